@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.22)
+project(jostle VERSION 0.1.0 LANGUAGES CXX)
+
+option(JOSTLE_PYTHON "Build the Python module" OFF)
+option(JOSTLE_TESTS "Build the tests (needs GoogleTest and FCL)" OFF)
+option(JOSTLE_BENCHMARKS "Build the benchmark's peers (needs Bullet and FCL)" OFF)
+option(JOSTLE_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+# The engine is linked into hosts' plug-ins, where none of its symbols may show.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+function(jostle_compile_options target)
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /W3 /fp:precise)
+  else()
+    # No fused multiply-add unless written out, so that results do not depend on the optimiser.
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno
+                                             $<$<BOOL:${JOSTLE_WERROR}>:-Werror>)
+  endif()
+endfunction()
+
+find_package(Threads REQUIRED)
+find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h DOC "Folder that holds Google Highway's hwy/highway.h")
+if(NOT HIGHWAY_INCLUDE_DIR)
+  message(FATAL_ERROR "Google Highway's headers were not found. Install them (libhwy-dev on Debian and "
+                      "Ubuntu, highway in Homebrew and vcpkg), or set HIGHWAY_INCLUDE_DIR.")
+endif()
+
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(jostle STATIC ${engine_sources})
+add_library(jostle::jostle ALIAS jostle)
+target_compile_features(jostle PUBLIC cxx_std_20)
+target_include_directories(jostle PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
+target_include_directories(jostle SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
+target_link_libraries(jostle PRIVATE Threads::Threads)
+jostle_compile_options(jostle)
+
+if(JOSTLE_PYTHON)
+  add_subdirectory(python)
+endif()
+if(JOSTLE_TESTS OR JOSTLE_BENCHMARKS)
+  add_subdirectory(tests/support)
+endif()
+if(JOSTLE_TESTS)
+  enable_testing()
+  add_subdirectory(tests/engine)
+endif()
+if(JOSTLE_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

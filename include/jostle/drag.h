@@ -1,0 +1,100 @@
+// Placing: move, rotate, scale and drop objects against the exact triangles of a Scene.
+//
+// The promise: a gesture never enters an object that it was clear of at the grab, and never goes deeper
+// into one that it started in. The exceptions are `through`, `sink`, and a twin in the same place, which
+// is ignored until the two have parted.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "jostle/scene.h"
+#include "jostle/types.h"
+
+namespace jostle {
+
+/// Grid steps that round what is wanted; contact still wins. Zero turns one off.
+struct Snap {
+  double offset = 0;
+  double angle = 0;
+  double factor = 0;
+};
+
+struct GrabOptions {
+  /// The world point that rotation and scale are about. By default the centre of the selection's box.
+  std::optional<Vec3> pivot;
+  /// One or two directions: the selection stays on that line or plane, except to ride over a seam.
+  std::vector<Vec3> within;
+  /// While turning or growing, the selection shifts as little as it must to make room.
+  bool give_way = true;
+  /// While moving, contacts may turn the selection, as they would a thing held loosely.
+  bool tilt = false;
+  /// How deep the selection may bed into whatever is beneath it.
+  double sink = 0;
+  Snap snap;
+  /// Objects that are no obstacle.
+  std::vector<ObjectId> ignore;
+};
+
+enum class Status {
+  kReached,     ///< The selection has the wanted pose.
+  kBlocked,     ///< It is as near as its contacts allow.
+  kUnfinished,  ///< The event ran out of steps at a safe pose; repeat it to go on.
+};
+
+struct Contact {
+  ObjectId object = 0;  ///< The obstacle.
+  Vec3 point;           ///< On the obstacle.
+  Vec3 normal;          ///< Of unit length, pointing at the selection.
+};
+
+struct DragResult {
+  Status status = Status::kReached;
+  /// What holds the selection back. Empty when the pose was reached.
+  std::vector<Contact> contacts;
+  /// The obstacles among the contacts, ascending.
+  std::vector<ObjectId> touched;
+};
+
+/// One gesture, from press to release, on objects that move as one.
+///
+/// A drag holds three totals since the grab, and each call replaces its own. The wanted pose is
+/// T(offset) T(pivot) R S T(-pivot) M, with M the matrix at the grab. Each call moves the selection
+/// from where it is toward that pose and writes the result to the scene. With `through`, that one call
+/// ignores collisions. A scene has one open drag at a time.
+class Drag {
+ public:
+  Drag(Scene& scene, std::span<const ObjectId> ids, const GrabOptions& options = {});
+  Drag(const Drag&) = delete;
+  Drag& operator=(const Drag&) = delete;
+  Drag(Drag&&) = delete;
+  Drag& operator=(Drag&&) = delete;
+  /// Finishes the drag, or cancels it if an exception is unwinding the stack.
+  ~Drag();
+
+  DragResult move(Vec3 offset, bool through = false);
+  /// About one axis the angle is unwrapped; when the axis changes, the turn is the shortest.
+  DragResult rotate(Vec3 axis, double angle, bool through = false);
+  /// Factors from 1e-6 to 1e6, along the first object's own axes.
+  DragResult scale(Vec3 factors, bool through = false);
+  DragResult scale(double factor, bool through = false) { return scale({factor, factor, factor}, through); }
+
+  /// Ends the drag and puts everything back, bit for bit.
+  void cancel();
+  /// Ends the drag and leaves everything where it is. Does nothing if it has ended.
+  void finish();
+  [[nodiscard]] bool isOpen() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Lowers each object straight down until it touches, lowest first, keeping its orientation. With
+/// `together` they fall as one, as a parent and its children should. Returns those that landed, in the
+/// order given; one with nothing beneath it, or with no triangles, stays where it is.
+std::vector<ObjectId> drop(Scene& scene, std::span<const ObjectId> ids, bool together = false);
+
+}  // namespace jostle

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "jostle/types.h"
+
+namespace jostle {
+
+struct MeshData;
+
+/// Three indices into a mesh's points, counter-clockwise seen from outside.
+using Corners = std::array<std::uint32_t, 3>;
+
+/// An immutable triangle soup: open, self-crossing, degenerate and empty ones are all fine.
+///
+/// Copies share their data and one bounding tree, which is built when something first comes near.
+/// A mesh may be used from any thread and in any number of scenes.
+class Mesh {
+ public:
+  Mesh(std::vector<Vec3> points, std::vector<Corners> triangles);
+
+  /// From flat arrays: x, y, z for each point and three indices for each triangle.
+  static Mesh fromArrays(std::span<const double> coordinates, std::span<const std::int64_t> indices);
+
+  [[nodiscard]] std::span<const Vec3> points() const;
+  [[nodiscard]] std::span<const Corners> triangles() const;
+
+  /// The engine's private form.
+  [[nodiscard]] const MeshData& data() const { return *data_; }
+
+  /// True for copies of one mesh, not for meshes that merely look alike.
+  friend bool operator==(const Mesh&, const Mesh&) = default;
+
+ private:
+  std::shared_ptr<const MeshData> data_;
+};
+
+}  // namespace jostle

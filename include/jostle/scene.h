@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "jostle/mesh.h"
+#include "jostle/types.h"
+
+namespace jostle {
+
+struct SceneState;
+
+/// Meshes placed by affine matrices, which may mirror, shear or flatten.
+///
+/// Calls from several threads take turns. While a Drag is open, the objects it holds cannot be moved or
+/// removed; any other edit is seen by its next event.
+class Scene {
+ public:
+  /// `up` is any vector of non-zero length.
+  explicit Scene(Vec3 up = {0, 1, 0});
+  Scene(const Scene&) = delete;
+  Scene& operator=(const Scene&) = delete;
+  Scene(Scene&&) = default;
+  Scene& operator=(Scene&&) = default;
+  ~Scene() = default;
+
+  ObjectId add(const Mesh& mesh, const Matrix4& matrix = kIdentity);
+  /// Adds all of the instances, or none if a matrix is bad.
+  std::vector<ObjectId> addMany(const Mesh& mesh, std::span<const Matrix4> matrices);
+  void remove(ObjectId id);
+  void setMatrix(ObjectId id, const Matrix4& matrix);
+
+  [[nodiscard]] Matrix4 matrix(ObjectId id) const;
+  [[nodiscard]] Mesh mesh(ObjectId id) const;
+  /// Every object, in ascending order.
+  [[nodiscard]] std::vector<ObjectId> ids() const;
+  /// Of unit length.
+  [[nodiscard]] Vec3 up() const;
+
+  /// The engine's private form.
+  [[nodiscard]] const std::shared_ptr<SceneState>& state() const { return state_; }
+
+ private:
+  std::shared_ptr<SceneState> state_;
+};
+
+}  // namespace jostle

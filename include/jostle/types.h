@@ -1,0 +1,38 @@
+// Plain data shared by every part of Jostle.
+//
+// Matrices are for column vectors, with the translation in the last column. Angles are radians, times
+// are seconds, and lengths are the scene's own units.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <stdexcept>
+
+namespace jostle {
+
+struct Vec3 {
+  double x = 0, y = 0, z = 0;
+  friend bool operator==(const Vec3&, const Vec3&) = default;
+};
+
+/// A unit quaternion.
+struct Quat {
+  double x = 0, y = 0, z = 0, w = 1;
+  friend bool operator==(const Quat&, const Quat&) = default;
+};
+
+/// Indexed as [row][column]. The last row is 0, 0, 0, 1.
+using Matrix4 = std::array<std::array<double, 4>, 4>;
+
+inline constexpr Matrix4 kIdentity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
+
+/// Names an object in a Scene. Ids ascend from 0 and are never reused.
+using ObjectId = std::int64_t;
+
+/// Thrown for bad input. The message names the argument and the element, and nothing has changed.
+class InputError : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+}  // namespace jostle

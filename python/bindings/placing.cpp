@@ -1,0 +1,98 @@
+#include "convert.h"
+#include "jostle/drag.h"
+
+namespace jostle::python {
+namespace {
+
+using Ids = std::vector<ObjectId>;
+
+template <class Event>
+nb::tuple play(const Event& event) {
+  DragResult result = unlocked(event);
+  std::vector<Vec3> points;
+  std::vector<Vec3> normals;
+  for (const Contact& contact : result.contacts) {
+    points.push_back(contact.point);
+    normals.push_back(contact.normal);
+  }
+  return nb::make_tuple(static_cast<int>(result.status), result.touched, toRows<double>(std::move(points)),
+                        toRows<double>(std::move(normals)));
+}
+
+void bindMesh(nb::module_& module) {
+  nb::class_<Mesh>(module, "Mesh")
+      .def(
+          "__init__",
+          [](Mesh* self, const ArrayIn<double>& points, const ArrayIn<std::int64_t>& triangles) {
+            new (self) Mesh(unlocked([&] { return Mesh::fromArrays(flat(points), flat(triangles)); }));
+          })
+      .def("key", [](const Mesh& mesh) { return reinterpret_cast<std::uintptr_t>(&mesh.data()); })
+      .def("points",
+           [](const Mesh& mesh) { return toRows<double>(std::vector(mesh.points().begin(), mesh.points().end())); })
+      .def("triangles", [](const Mesh& mesh) {
+        return toRows<std::int32_t>(std::vector(mesh.triangles().begin(), mesh.triangles().end()));
+      });
+}
+
+void bindScene(nb::module_& module) {
+  nb::class_<Scene>(module, "Scene")
+      .def(nb::init<Vec3>())
+      .def("add",
+           [](Scene& scene, const Mesh& mesh, const ArrayIn<double>& matrix) {
+             return unlocked([&] { return scene.add(mesh, records<Matrix4>(matrix).at(0)); });
+           })
+      .def("add_many",
+           [](Scene& scene, const Mesh& mesh, const ArrayIn<double>& matrices) {
+             return toRows<ObjectId>(unlocked([&] { return scene.addMany(mesh, records<Matrix4>(matrices)); }));
+           })
+      .def("set_matrix",
+           [](Scene& scene, ObjectId id, const ArrayIn<double>& matrix) {
+             unlocked([&] { scene.setMatrix(id, records<Matrix4>(matrix).at(0)); });
+           })
+      .def("matrix",
+           [](const Scene& scene, ObjectId id) {
+             return toArray<double>(std::vector<Matrix4>(1, unlocked([&] { return scene.matrix(id); })), {4, 4});
+           })
+      .def("remove", &Scene::remove, Unlocked())
+      .def("mesh", &Scene::mesh, Unlocked())
+      .def("ids", [](const Scene& scene) { return toRows<ObjectId>(unlocked([&] { return scene.ids(); })); })
+      .def("up", &Scene::up)
+      .def(
+          "drop", [](Scene& scene, const Ids& ids, bool together) { return drop(scene, ids, together); },
+          Unlocked());
+}
+
+void bindDrag(nb::module_& module) {
+  nb::class_<GrabOptions>(module, "GrabOptions")
+      .def(nb::init<>())
+      .def_rw("pivot", &GrabOptions::pivot)
+      .def_rw("within", &GrabOptions::within)
+      .def_rw("give_way", &GrabOptions::give_way)
+      .def_rw("tilt", &GrabOptions::tilt)
+      .def_rw("sink", &GrabOptions::sink)
+      .def_rw("ignore", &GrabOptions::ignore)
+      .def("set_snap", [](GrabOptions& options, Vec3 steps) { options.snap = {steps.x, steps.y, steps.z}; });
+
+  nb::class_<Drag>(module, "Drag")
+      .def("__init__", [](Drag* self, Scene& scene, const Ids& ids,
+                          const GrabOptions& options) { unlocked([&] { new (self) Drag(scene, ids, options); }); })
+      .def("move",
+           [](Drag& drag, Vec3 offset, bool through) { return play([&] { return drag.move(offset, through); }); })
+      .def("rotate", [](Drag& drag, Vec3 axis, double angle,
+                        bool through) { return play([&] { return drag.rotate(axis, angle, through); }); })
+      .def("scale", [](Drag& drag, Vec3 factors,
+                       bool through) { return play([&] { return drag.scale(factors, through); }); })
+      .def("cancel", &Drag::cancel, Unlocked())
+      .def("finish", &Drag::finish, Unlocked())
+      .def("is_open", &Drag::isOpen, Unlocked());
+}
+
+}  // namespace
+
+void bindPlacing(nb::module_& module) {
+  bindMesh(module);
+  bindScene(module);
+  bindDrag(module);
+}
+
+}  // namespace jostle::python

@@ -1,0 +1,77 @@
+"""Turns array-likes into what the engine takes. Shapes and types are checked here, values in the engine."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+Vector: TypeAlias = tuple[float, float, float]
+Ids: TypeAlias = int | np.integer[Any] | Iterable[int] | NDArray[np.integer[Any]]
+
+#: Stands for any length in a shape.
+ANY = -1
+
+
+def _numeric(value: object, name: str, shape: tuple[int, ...]) -> NDArray[Any]:
+    try:
+        array = np.asarray(value)
+        if array.dtype.kind == "O" and value is not None:
+            array = array.astype(np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} is not a regular array of numbers: {error}") from None
+    if array.dtype.kind not in "fiub":
+        raise ValueError(f"{name} must be real numbers, not {'None' if value is None else array.dtype.name}")
+    if array.shape == shape:
+        return array
+    if array.shape == (0,) and shape[:1] == (ANY,):
+        return array.reshape((0, *shape[1:]))
+    if array.ndim != len(shape) or any(want not in (ANY, got) for want, got in zip(shape, array.shape, strict=True)):
+        wanted = str(shape).replace(str(ANY), "n") if shape else "that of a single number"
+        raise ValueError(f"{name} has shape {array.shape}, but it must be {wanted}")
+    return array
+
+
+def floats(value: ArrayLike, name: str, *shape: int) -> Floats:
+    """A contiguous float64 array of the given shape."""
+    return np.require(_numeric(value, name, shape), np.float64, "CA")
+
+
+def integers(value: object, name: str, *shape: int) -> Integers:
+    """A contiguous int64 array of the given shape. Floats must be whole."""
+    array = _numeric(value, name, shape)
+    if array.dtype.kind == "b":
+        raise ValueError(f"{name} must be whole numbers, not true or false")
+    if array.dtype.kind == "f" or array.dtype == np.uint64:
+        wide = array.astype(np.float64)
+        bad = (wide != np.floor(wide)) | (np.abs(wide) >= 2.0**63)
+        if bad.any():
+            index = tuple(np.argwhere(bad)[0])
+            where = "".join(f"[{k}]" for k in index)
+            raise ValueError(f"{name}{where} is {array[index]}, but must be a whole number that fits 64 bits")
+    return np.require(array, np.int64, "CA")
+
+
+def number(value: ArrayLike, name: str) -> float:
+    return float(_numeric(value, name, ()))
+
+
+def integer(value: object, name: str) -> int:
+    return int(integers(value, name))
+
+
+def vector(value: ArrayLike, name: str) -> Vector:
+    x, y, z = _numeric(value, name, (3,)).tolist()
+    return float(x), float(y), float(z)
+
+
+def id_list(value: Ids, name: str) -> list[int]:
+    """From one id or any iterable of them."""
+    many = isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
+    listed = value if many and isinstance(value, np.ndarray) else list(value) if many else [value]  # type: ignore[arg-type]
+    result: list[int] = integers(listed, name, ANY).tolist()
+    return result

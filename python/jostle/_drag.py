@@ -1,0 +1,88 @@
+from __future__ import annotations
+
+from dataclasses import dataclass
+from types import TracebackType
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _engine
+from ._arguments import Floats, number, vector
+
+Status: TypeAlias = Literal["reached", "blocked", "unfinished"]
+_STATUSES: tuple[Status, ...] = ("reached", "blocked", "unfinished")
+
+
+@dataclass(frozen=True, eq=False)
+class DragResult:
+    """What one event of a drag did.
+
+    Attributes:
+        status: "reached" the wanted pose; "blocked", as near as contacts allow; or "unfinished", out of
+            steps at a safe pose, in which case repeating the event goes on.
+        touched: Ids of the obstacles that hold the selection back, ascending.
+        points: (n, 3) contact points, on the obstacles.
+        normals: (n, 3) unit normals at those points, pointing at the selection.
+    """
+
+    status: Status
+    touched: list[int]
+    points: Floats
+    normals: Floats
+
+
+def _result(event: tuple[int, list[int], Floats, Floats]) -> DragResult:
+    return DragResult(_STATUSES[event[0]], *event[1:])
+
+
+class Drag:
+    """One gesture, from press to release. Get it from `Scene.grab`, and use it in a `with` block.
+
+    Each call is a mouse event and gives the total wanted since the grab. The drag holds three totals,
+    and each call replaces its own. With `through`, that one event ignores collisions.
+    """
+
+    def __init__(self, handle: _engine.Drag) -> None:
+        self._handle = handle
+
+    def move(self, offset: ArrayLike, through: bool = False) -> DragResult:
+        """Moves toward the place at the grab plus `offset`, sliding along whatever is in the way."""
+        return _result(self._handle.move(vector(offset, "offset"), bool(through)))
+
+    def rotate(self, axis: ArrayLike, angle: float, through: bool = False) -> DragResult:
+        """Turns about a world axis through the pivot.
+
+        About one axis the angle is unwrapped; when the axis changes, the turn is the shortest.
+        """
+        return _result(self._handle.rotate(vector(axis, "axis"), number(angle, "angle"), bool(through)))
+
+    def scale(self, factor: ArrayLike, through: bool = False) -> DragResult:
+        """Scales about the pivot by a positive number, or by three along the first object's own axes."""
+        factors = (number(factor, "factor"),) * 3 if np.ndim(factor) == 0 else vector(factor, "factor")
+        return _result(self._handle.scale(factors, bool(through)))
+
+    def cancel(self) -> None:
+        """Ends the drag and puts everything back, bit for bit."""
+        self._handle.cancel()
+
+    def finish(self) -> None:
+        """Ends the drag and leaves everything where it is, as the end of a `with` block does."""
+        self._handle.finish()
+
+    @property
+    def is_open(self) -> bool:
+        """False once the drag has been finished or cancelled."""
+        return self._handle.is_open()
+
+    def __enter__(self) -> Drag:
+        if not self.is_open:
+            raise ValueError("this drag has ended; grab again to start another")
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        if kind is not None and self.is_open:
+            self.cancel()
+        self.finish()

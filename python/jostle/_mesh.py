@@ -1,0 +1,51 @@
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _engine
+from ._arguments import ANY, Floats, floats, integers
+
+
+class Mesh:
+    """An immutable triangle soup. Open, self-crossing, degenerate and empty ones are all fine.
+
+    Any number of objects may share a mesh, and with it one bounding tree, which is built when
+    something first comes near.
+
+    Args:
+        points: (n, 3) coordinates; they are copied.
+        triangles: (m, 3) indices into `points`.
+    """
+
+    def __init__(self, points: ArrayLike, triangles: ArrayLike) -> None:
+        self._handle = _engine.Mesh(floats(points, "points", ANY, 3), integers(triangles, "triangles", ANY, 3))
+
+    @classmethod
+    def _wrap(cls, handle: _engine.Mesh) -> Mesh:
+        mesh = cls.__new__(cls)
+        mesh._handle = handle
+        return mesh
+
+    @property
+    def points(self) -> Floats:
+        """A copy of the (n, 3) points."""
+        return self._handle.points()
+
+    @property
+    def triangles(self) -> NDArray[np.int32]:
+        """A copy of the (m, 3) indices."""
+        return self._handle.triangles()
+
+    def __eq__(self, other: object) -> bool:
+        """True for one and the same mesh, not for meshes that merely look alike."""
+        return isinstance(other, Mesh) and self._handle.key() == other._handle.key()
+
+    def __hash__(self) -> int:
+        return self._handle.key()
+
+
+def handle_of(mesh: object, name: str = "mesh") -> _engine.Mesh:
+    if not isinstance(mesh, Mesh):
+        raise ValueError(f"{name} must be a jostle.Mesh, not {type(mesh).__name__}")
+    return mesh._handle

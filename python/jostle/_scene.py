@@ -1,0 +1,120 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _engine
+from ._arguments import ANY, Floats, Ids, Integers, Vector, floats, id_list, integer, number, vector
+from ._drag import Drag
+from ._mesh import Mesh, handle_of
+
+
+def _directions(within: ArrayLike) -> list[Vector]:
+    try:
+        rows = floats(within, "within", 3)[None]
+    except ValueError:
+        rows = floats(within, "within", ANY, 3)
+    return [vector(row, "within") for row in rows]
+
+
+def _steps(snap: float | Sequence[float | None]) -> Vector:
+    if isinstance(snap, Sequence | np.ndarray):
+        return vector([0 if step is None else step for step in snap], "snap")
+    return number(snap, "snap"), 0.0, 0.0
+
+
+class Scene:
+    """Meshes placed by affine matrices, which may mirror, shear or flatten.
+
+    Calls from several threads take turns, and release the GIL. While a drag is open, the objects it
+    holds cannot be moved or removed; any other edit is seen by its next event.
+
+    Args:
+        up: The direction away from the ground.
+    """
+
+    def __init__(self, up: ArrayLike = (0, 1, 0)) -> None:
+        self._handle = _engine.Scene(vector(up, "up"))
+
+    @property
+    def up(self) -> Floats:
+        """The up direction, at unit length."""
+        return np.array(self._handle.up())
+
+    def add(self, mesh: Mesh, matrix: ArrayLike | None = None) -> int:
+        """Places a mesh, by default at the origin, and returns its id. Ids ascend and are never reused."""
+        return self._handle.add(handle_of(mesh), np.eye(4) if matrix is None else floats(matrix, "matrix", 4, 4))
+
+    def add_many(self, mesh: Mesh, matrices: ArrayLike) -> Integers:
+        """Places one instance for each of (k, 4, 4) matrices, and returns their k ids."""
+        return self._handle.add_many(handle_of(mesh), floats(matrices, "matrices", ANY, 4, 4))
+
+    def ids(self) -> Integers:
+        """Every object's id, ascending."""
+        return self._handle.ids()
+
+    def matrix(self, id: int) -> Floats:
+        """A copy of the object's matrix."""
+        return self._handle.matrix(integer(id, "id"))
+
+    def mesh(self, id: int) -> Mesh:
+        """The object's mesh."""
+        return Mesh._wrap(self._handle.mesh(integer(id, "id")))
+
+    def set_matrix(self, id: int, matrix: ArrayLike) -> None:
+        """Puts the object somewhere else, with no regard to collisions."""
+        self._handle.set_matrix(integer(id, "id"), floats(matrix, "matrix", 4, 4))
+
+    def remove(self, id: int) -> None:
+        """Takes the object out of the scene."""
+        self._handle.remove(integer(id, "id"))
+
+    def grab(
+        self,
+        ids: Ids,
+        *,
+        pivot: ArrayLike | None = None,
+        within: ArrayLike | None = None,
+        give_way: bool = True,
+        tilt: bool = False,
+        sink: float = 0.0,
+        snap: float | Sequence[float | None] | None = None,
+        ignore: Ids | None = None,
+    ) -> Drag:
+        """Starts a gesture on objects that move as one. A scene has one open drag at a time.
+
+        The gesture never enters an object that it was clear of at the grab, and never goes deeper into
+        one that it started in. A twin in the same place is ignored until the two have parted.
+
+        Args:
+            ids: The objects.
+            pivot: The world point that rotation and scale are about; by default the centre of their box.
+            within: One or two directions: the selection stays on that line or plane.
+            give_way: While turning or growing, the selection shifts as little as it must to make room.
+            tilt: While moving, contacts may turn it, as they would a thing held loosely.
+            sink: How deep it may bed into whatever is beneath it.
+            snap: Grid steps for (offset, angle, factor), with None or 0 for no grid; one number is the
+                step for offset. They round what is wanted, and contact still wins.
+            ignore: Objects that are no obstacle.
+        """
+        options = _engine.GrabOptions()
+        options.give_way, options.tilt, options.sink = bool(give_way), bool(tilt), number(sink, "sink")
+        if pivot is not None:
+            options.pivot = vector(pivot, "pivot")
+        if within is not None:
+            options.within = _directions(within)
+        if snap is not None:
+            options.set_snap(_steps(snap))
+        if ignore is not None:
+            options.ignore = id_list(ignore, "ignore")
+        return Drag(_engine.Drag(self._handle, id_list(ids, "ids"), options))
+
+    def drop(self, ids: Ids, *, together: bool = False) -> list[int]:
+        """Lowers objects straight down until they touch, lowest first, keeping their orientation.
+
+        With `together` they fall as one, as a parent and its children should. Returns the ids that
+        landed; an object with nothing beneath it, or with no triangles, stays where it is.
+        """
+        return self._handle.drop(id_list(ids, "ids"), bool(together))

@@ -1,0 +1,114 @@
+// A tree of axis boxes over a scene's objects, which follows edits one at a time.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "base/aabb.h"
+
+namespace jostle {
+
+class ObjectIndex {
+ public:
+  struct Entry {
+    ObjectId id;
+    Aabb box;
+  };
+
+  /// Replaces the contents; much quicker than inserting many entries singly.
+  void assign(std::span<const Entry> entries);
+  void insert(const Entry& entry);
+  /// Does nothing if the id is not there.
+  void erase(ObjectId id);
+
+  [[nodiscard]] Aabb bounds() const { return root_ == kNone ? Aabb{} : nodes_[root_].box; }
+  [[nodiscard]] int height() const { return root_ == kNone ? 0 : nodes_[root_].height; }
+
+  /// Calls `visit(id)`, nearest first, for each object that `box` meets as it moves by `travel`
+  /// times a share from 0 to `limit`. The visitor may lower `limit`; below zero ends the search.
+  template <class Visit>
+  void cast(const Aabb& box, Vec3 travel, const double& limit, const Visit& visit) const {
+    if (root_ == kNone) return;
+    const Caster caster(box, travel);
+    // Strictly in order: a visit to something behind the first obstacle would build its tree for nothing.
+    using Queued = std::pair<double, std::int32_t>;
+    std::vector<Queued> queue;
+    const auto offer = [&](std::int32_t index) {
+      const double enter = caster.enter(nodes_[index].box);
+      if (enter > limit || enter == kInfinity) return;
+      queue.emplace_back(enter, index);
+      std::push_heap(queue.begin(), queue.end(), std::greater<>());
+    };
+    queue.reserve(32);
+    offer(root_);
+    while (!queue.empty() && queue.front().first <= limit) {
+      const Branch& node = nodes_[queue.front().second];
+      std::pop_heap(queue.begin(), queue.end(), std::greater<>());
+      queue.pop_back();
+      if (node.height == 0) {
+        visit(ObjectId{node.child[0]});
+      } else {
+        offer(node.child[0]);
+        offer(node.child[1]);
+      }
+    }
+  }
+
+  template <class Visit>
+  void overlapping(const Aabb& box, const Visit& visit) const {
+    cast(box, {}, 0.0, visit);
+  }
+
+ private:
+  static constexpr std::int32_t kNone = -1;
+
+  struct Branch {
+    Aabb box;
+    std::int32_t parent = kNone;
+    std::array<std::int32_t, 2> child{kNone, kNone};  ///< A leaf keeps its id in the first.
+    std::int32_t height = 0;
+  };
+
+  class Caster {
+   public:
+    Caster(const Aabb& box, Vec3 travel) : box_(box), travel_(travel) {}
+
+    [[nodiscard]] double enter(const Aabb& other) const {
+      double first = 0;
+      double last = kInfinity;
+      for (int axis = 0; axis < 3; ++axis) {
+        const double ahead = at(other.low, axis) - at(box_.high, axis);
+        const double behind = at(other.high, axis) - at(box_.low, axis);
+        const double rate = at(travel_, axis);
+        if (rate != 0) {
+          first = std::max(first, (rate > 0 ? ahead : behind) / rate);
+          last = std::min(last, (rate > 0 ? behind : ahead) / rate);
+        } else if (ahead > 0 || behind < 0) {
+          return kInfinity;
+        }
+      }
+      return first <= last ? first : kInfinity;
+    }
+
+   private:
+    Aabb box_;
+    Vec3 travel_;
+  };
+
+  struct Centre;
+  std::int32_t build(std::span<Centre> leaves);
+  std::int32_t addLeaf(const Entry& entry);
+  std::int32_t allocate();
+  void adopt(std::int32_t parent, std::int32_t first, std::int32_t second);
+  void replace(std::int32_t parent, std::int32_t old_child, std::int32_t new_child);
+  void repairFrom(std::int32_t index);
+
+  std::vector<Branch> nodes_;
+  std::vector<std::int32_t> spare_;
+  std::vector<std::int32_t> leaf_of_;
+  std::int32_t root_ = kNone;
+};
+
+}  // namespace jostle

@@ -1,0 +1,228 @@
+// The larger of two boxes is opened, and its eight children are tested against the other at once.
+#include "collision/pair_walk.h"
+
+#include "collision/placed_tree.h"
+
+namespace jostle {
+namespace {
+
+constexpr std::size_t kMaxPlanes = 4;
+
+/// A walk that has run this many steps looks for a support plane, and again each time that doubles.
+/// Finding one costs about as much as these steps did.
+constexpr int kStepsBeforePlane = 96;
+
+struct Item {
+  BoxRef box;
+  Child child;
+
+  [[nodiscard]] float sizeSq() const { return box.lanes->size[box.index]; }
+  [[nodiscard]] Vec3 centre() const { return lane(box.lanes->centre, box.index); }
+  [[nodiscard]] double reach(Vec3 axis) const {
+    double sum = 0;
+    for (const Lanes3& half : box.lanes->half) sum += std::abs(dot(lane(half, box.index), axis));
+    return sum;
+  }
+  [[nodiscard]] Vec3 thinAxis() const {
+    Vec3 best;
+    double least = kInfinity;
+    for (const Lanes3& normal : box.lanes->normal) {
+      const Vec3 axis = normalized(lane(normal, box.index));
+      if (axis == Vec3{} || reach(axis) >= least) continue;
+      least = reach(axis);
+      best = axis;
+    }
+    return best;
+  }
+  [[nodiscard]] bool isTriangle() const { return child.isLeaf() && child.count() == 1; }
+};
+
+/// A support plane in the working space, at the start of the motion and at its end.
+struct Barrier {
+  Vec3 normal;
+  double start;
+  double end;
+};
+
+/// The last leaf placed, since the next pair of leaves usually shares one with this pair.
+struct LeafCache {
+  TriangleLanes triangles;
+  std::uint32_t key = 0;
+
+  const TriangleLanes& get(PlacedTree& tree, Child leaf) {
+    if (key != leaf.index()) tree.place(leaf, triangles);
+    key = leaf.index();
+    return triangles;
+  }
+};
+
+class Walk {
+ public:
+  Walk(const PairQuery& query, const double& limit, const PairVisitor& visit)
+      : query_(query),
+        kernels_(*query.kernels),
+        limit_(limit),
+        visit_(visit),
+        unit_(std::max(query.mover.body.size(), query.margin)),
+        margin_(query.margin / unit_),
+        deforms_(query.mover.deforms()),
+        mover_(query.mover, query.mover.body.centre(), unit_, kernels_),
+        obstacle_({query.obstacle}, query.mover.body.centre(), unit_, kernels_) {}
+
+  void run() {
+    const Node& mover_root = mover_.tree().nodes[0];
+    const Node& obstacle_root = obstacle_.tree().nodes[0];
+    BoxLanes a;
+    BoxLanes b;
+    mover_.place(mover_root, a);
+    obstacle_.place(obstacle_root, b);
+    if ((kernels_.testBoxes(b, {&a, 0}, false, filter()) & 1U) == 0) return;
+    recallPlanes();
+    step({{&a, 0}, mover_root.child[0]}, {{&b, 0}, obstacle_root.child[0]});
+  }
+
+ private:
+  [[nodiscard]] Filter filter() const {
+    return {static_cast<float>(margin_), static_cast<float>(limit_ * (1 + 1e-6)), deforms_};
+  }
+
+  void step(const Item& mover, const Item& obstacle) {
+    if (++steps_ == next_plane_) findPlane(mover, obstacle);
+    for (std::size_t k = 0; k < barrier_count_; ++k) {
+      if (hides(barriers_[k], obstacle)) return;
+    }
+    if (mover.child.isLeaf() && obstacle.child.isLeaf()) {
+      testLeaves(mover, obstacle);
+    } else if (worthOpening(mover, obstacle) >= worthOpening(obstacle, mover)) {
+      open<true>(mover, obstacle);
+    } else {
+      open<false>(obstacle, mover);
+    }
+  }
+
+  /// A leaf is opened only if it dwarfs the other side: a room's walls, say, round a dense prop.
+  static float worthOpening(const Item& item, const Item& other) {
+    if (!item.child.isLeaf()) return item.sizeSq();
+    return item.isTriangle() || item.sizeSq() < 2 * other.sizeSq() ? -1 : item.sizeSq();
+  }
+
+  template <bool kMoving>
+  void open(const Item& item, const Item& other) {
+    PlacedTree& tree = kMoving ? mover_ : obstacle_;
+    const Node* node = item.child.isLeaf() ? nullptr : &tree.tree().nodes[item.child.index()];
+    BoxLanes boxes;
+    if (node != nullptr) {
+      tree.place(*node, boxes);
+    } else {
+      kernels_.boxTriangles((kMoving ? mover_leaf_ : obstacle_leaf_).get(tree, item.child), boxes);
+    }
+    unsigned bits = kernels_.testBoxes(boxes, other.box, kMoving, filter()) &
+                    firstLanes(node != nullptr ? node->count : item.child.count());
+    while (bits != 0) {
+      const int k = takeEarliest(bits, boxes.enter);
+      if (boxes.enter[k] > filter().limit) return;
+      const Item child{{&boxes, k}, node != nullptr ? node->child[k] : Child::leaf(item.child.first() + k, 1)};
+      step(kMoving ? child : other, kMoving ? other : child);
+    }
+  }
+
+  void testLeaves(const Item& mover, const Item& obstacle) {
+    const TriangleLanes& theirs = obstacle_leaf_.get(obstacle_, obstacle.child);
+    const unsigned alive = kernels_.testTrianglesOnBox(theirs, mover.box, false, filter());
+    if (alive == 0) return;
+    const TriangleLanes& mine = mover_leaf_.get(mover_, mover.child);
+    unsigned rows = kernels_.testTrianglesOnBox(mine, obstacle.box, true, filter());
+    for (; rows != 0 && limit_ >= 0; rows &= rows - 1) {
+      const int row = std::countr_zero(rows);
+      Lanes enter;
+      unsigned bits = kernels_.testTriangles(mine, row, theirs, alive, filter(), enter);
+      while (bits != 0) {
+        const int k = takeEarliest(bits, enter);
+        if (enter[k] > filter().limit) break;
+        visit_(mover.child.first() + row, obstacle.child.first() + k);
+      }
+    }
+  }
+
+  /// A lone triangle is measured exactly: a floor may be so large that its box's rounding spans the gap.
+  [[nodiscard]] Triangle exactly(const Item& obstacle) const {
+    return obstacle_.matrix() * obstacle_.tree().triangle(obstacle.child.first());
+  }
+
+  [[nodiscard]] bool hides(const Barrier& barrier, const Item& obstacle) const {
+    const double top = obstacle.isTriangle()
+                           ? highest(exactly(obstacle), barrier.normal)
+                           : dot(obstacle.centre(), barrier.normal) + obstacle.reach(barrier.normal) +
+                                 obstacle.box.lanes->slack[obstacle.box.index];
+    return top + margin_ < barrier.start + std::min(0.0, (barrier.end - barrier.start) * limit_);
+  }
+
+  [[nodiscard]] double lowestUnder(const Mat3& linear, Vec3 normal) const {
+    return lowestAlong(mover_.tree(), transposedTimes(linear, normal), 0.03 * query_.margin);
+  }
+
+  /// The lowest point is concave in time, so it never dips below the line between its two ends.
+  [[nodiscard]] Barrier barrierOf(const SupportPlanes::Plane& plane) const {
+    const double end = deforms_ ? lowestUnder(query_.mover.end().matrix.linear, plane.normal) : plane.lowest;
+    const double base = dot(mover_.matrix().translation, plane.normal);
+    return {plane.normal, base + plane.lowest / unit_,
+            base + end / unit_ + dot(mover_.change().translation, plane.normal)};
+  }
+
+  void recallPlanes() {
+    if (query_.planes == nullptr) return;
+    SupportPlanes& kept = *query_.planes;
+    const Body& body = query_.mover.body;
+    if (kept.mesh != body.mesh || kept.linear != body.matrix.linear) kept = {body.mesh, body.matrix.linear, {}};
+    if (deforms_) return;
+    for (const SupportPlanes::Plane& plane : kept.planes) barriers_[barrier_count_++] = barrierOf(plane);
+  }
+
+  void findPlane(const Item& mover, const Item& obstacle) {
+    next_plane_ *= 2;
+    const Vec3 flat = obstacle.isTriangle() ? normalized(areaNormal(exactly(obstacle))) : obstacle.thinAxis();
+    const Vec3 on_it = obstacle.isTriangle() ? exactly(obstacle)[0] : obstacle.centre();
+    for (const Vec3 axis : {flat, mover.thinAxis()}) {
+      const Vec3 normal = dot(axis, on_it) > 0 ? -axis : axis;
+      // The mover's plane is no higher than this one box of it; if even that hides nothing, give up.
+      const double ceiling = dot(mover.centre(), normal);
+      if (axis == Vec3{} || !hides({normal, ceiling, ceiling}, obstacle)) continue;
+      const SupportPlanes::Plane plane{normal, lowestUnder(query_.mover.body.matrix.linear, normal)};
+      const Barrier barrier = barrierOf(plane);
+      if (!hides(barrier, obstacle)) continue;
+      barrier_count_ = std::min(barrier_count_ + 1, kMaxPlanes);
+      std::shift_right(barriers_.begin(), barriers_.end(), 1);
+      barriers_[0] = barrier;
+      if (query_.planes != nullptr) {
+        std::vector<SupportPlanes::Plane>& kept = query_.planes->planes;
+        if (kept.size() == kMaxPlanes) kept.pop_back();
+        kept.insert(kept.begin(), plane);
+      }
+      return;
+    }
+  }
+
+  const PairQuery& query_;
+  const Kernels& kernels_;
+  const double& limit_;
+  const PairVisitor& visit_;
+  double unit_;
+  double margin_;
+  bool deforms_;
+  PlacedTree mover_;
+  PlacedTree obstacle_;
+  LeafCache mover_leaf_;
+  LeafCache obstacle_leaf_;
+  std::array<Barrier, kMaxPlanes> barriers_;
+  std::size_t barrier_count_ = 0;
+  std::int64_t steps_ = 0;
+  std::int64_t next_plane_ = kStepsBeforePlane;
+};
+
+}  // namespace
+
+void walkPairs(const PairQuery& query, const double& limit, const PairVisitor& visit) {
+  Walk(query, limit, visit).run();
+}
+
+}  // namespace jostle

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <bit>
+
+#include "collision/body.h"
+#include "collision/kernels.h"
+
+namespace jostle {
+
+inline Float3 toFloats(Vec3 v) {
+  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
+}
+
+/// Carries the nodes and leaves of a body's tree into the kernels' working space. The long part of the
+/// way is done in double precision, so that floats only ever hold what is near and small.
+class PlacedTree {
+ public:
+  /// The working space has its origin at `centre`, and `unit` as its unit of length.
+  PlacedTree(const Motion& motion, Vec3 centre, double unit, const Kernels& kernels)
+      : tree_(motion.body.mesh->tree()),
+        kernels_(kernels),
+        matrix_{motion.body.matrix.linear * (1 / unit), (motion.body.matrix.translation - centre) / unit},
+        change_{motion.change.linear * (1 / unit), motion.change.translation / unit},
+        deforms_(motion.deforms()) {
+    const double scale = std::max({largestEntry(matrix_.linear), largestEntry(change_.linear), 1e-30});
+    frame_.scale = static_cast<float>(scale);
+    for (int k = 0; k < 3; ++k) {
+      frame_.linear[k] = toFloats(matrix_.linear.column[k] / scale);
+      frame_.change[k] = toFloats(change_.linear.column[k] / scale);
+    }
+  }
+
+  [[nodiscard]] const Tree& tree() const { return tree_; }
+  /// From the mesh's space to the working space, at the start of the motion.
+  [[nodiscard]] const Affine& matrix() const { return matrix_; }
+  [[nodiscard]] const Affine& change() const { return change_; }
+
+  void place(const Node& node, BoxLanes& out) {
+    centreOn(node.origin);
+    kernels_.placeBoxes(node, frame_, deforms_, out);
+  }
+
+  void place(Child leaf, TriangleLanes& out) {
+    const Vec3 origin = tree_.points[tree_.triangles[leaf.first()][0]];
+    out.count = leaf.count();
+    if (out.count < kWidth) out.corner = {};
+    for (int k = 0; k < out.count; ++k) {
+      const Corners& corners = tree_.triangles[leaf.first() + k];
+      for (int c = 0; c < 3; ++c) setLane(out.corner[c], k, tree_.points[corners[c]] - origin);
+    }
+    centreOn(origin);
+    kernels_.placeTriangles(frame_, out);
+  }
+
+ private:
+  void centreOn(Vec3 origin) {
+    frame_.origin = toFloats(matrix_ * origin);
+    frame_.velocity = toFloats(deforms_ ? change_ * origin : change_.translation);
+  }
+
+  const Tree& tree_;
+  const Kernels& kernels_;
+  Affine matrix_;
+  Affine change_;
+  bool deforms_;
+  Frame frame_{};
+};
+
+inline unsigned firstLanes(int count) { return (1U << static_cast<unsigned>(count)) - 1; }
+
+/// Removes the lane with the least `enter` from `bits`, and returns it.
+inline int takeEarliest(unsigned& bits, const Lanes& enter) {
+  int best = std::countr_zero(bits);
+  for (unsigned rest = bits & (bits - 1); rest != 0; rest &= rest - 1) {
+    const int k = std::countr_zero(rest);
+    best = enter[k] < enter[best] ? k : best;
+  }
+  bits ^= 1U << static_cast<unsigned>(best);
+  return best;
+}
+
+}  // namespace jostle

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/affine.h"
+#include "jostle/mesh.h"
+
+namespace jostle {
+
+/// The mesh under `linear`, with every face moved `depth` against its normal. Unlike a shrunken copy,
+/// this opens up holes and notches too. `depth` must be small beside the mesh's features.
+Mesh inset(const Mesh& mesh, const Mat3& linear, double depth);
+
+}  // namespace jostle

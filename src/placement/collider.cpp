@@ -1,0 +1,194 @@
+#include "placement/collider.h"
+
+#include "base/tolerances.h"
+
+namespace jostle {
+namespace {
+
+constexpr std::size_t kMaxNear = 24;
+constexpr double kNearGaps = 3.5;
+
+/// Each try sweeps the whole selection, and one lift usually frees all its parts.
+constexpr int kMaxLifts = 8;
+
+/// In gaps: what a flush pose may be out by, and how far short of it the single-precision filters can
+/// still tell a flat contact from a crossing.
+constexpr double kFlushError = 1e-3;
+constexpr double kFlushShortfall = 0.08;
+
+}  // namespace
+
+void Collider::moveTo(const Pose& pose) {
+  const bool scaled = pose.scale != pose_.scale;
+  pose_ = pose;
+  near_is_stale_ = true;
+  if (scaled) selection_.fitGaps(pose);
+}
+
+void Collider::restart(const Pose& pose) {
+  moveTo(pose);
+  forgetTouches();
+  selection_.survey(pose);
+  liftOffTouches();
+}
+
+Collider::Saved Collider::save() const {
+  Saved saved{pose_, near_, {}};
+  for (const Part& part : selection_.parts()) saved.allowances.push_back(part.allowances);
+  return saved;
+}
+
+void Collider::restore(const Saved& saved) {
+  moveTo(saved.pose);
+  near_ = saved.known;
+  for (std::size_t k = 0; k < saved.allowances.size(); ++k) selection_.parts()[k].allowances = saved.allowances[k];
+}
+
+void Collider::liftOffTouches() {
+  int tries = 0;
+  for (Part& part : selection_.parts()) {
+    for (auto next = part.allowances.begin(); next != part.allowances.end();) {
+      const auto entry = next++;
+      const ObjectId id = entry->first;
+      const Allowance allowance = entry->second;
+      if (allowance.shape || length(allowance.offset) > kFlushGaps * part.gap) continue;
+      const Body body = shifted(selection_.bodyAgainst(part, id, pose_), -allowance.offset);
+      bool clear = !isNear(body, selection_.world().body(id), kStopGaps * part.gap);
+      if (!clear && tries++ < kMaxLifts && !sweepTo(shifted(pose_, allowance.offset))) {
+        clear = !isNear(shifted(body, allowance.offset), selection_.world().body(id), kStopGaps * part.gap);
+        if (clear) moveTo(shifted(pose_, allowance.offset));
+      }
+      if (clear) part.allowances.erase(entry);
+      forgetTouches();
+    }
+  }
+}
+
+Motion Collider::motionOf(const Part& part, ObjectId obstacle, const Pose& to) const {
+  const Body body = selection_.bodyAgainst(part, obstacle, pose_);
+  if (to.linear == pose_.linear) return sliding(body, to.offset - pose_.offset);
+  return {body, selection_.grip().change(selection_.shapeAgainst(part, obstacle).grabbed, pose_, to)};
+}
+
+double Collider::atOnce(const Pose& to) const {
+  const double turned = largestEntry(to.linear - pose_.linear);
+  const double travel = length(to.offset - pose_.offset) + (turned > 0 ? turned * selection_.radius({}) : 0);
+  return kStopGaps * selection_.gap() / std::max(travel, 1e-300);
+}
+
+PlacedPair Collider::place(const Touch& touch) const {
+  return {selection_.bodyAgainst(*touch.part, touch.obstacle, pose_), selection_.world().body(touch.obstacle),
+          touch.pair};
+}
+
+Near Collider::measure(const Touch& touch) const {
+  const PlacedPair placed = place(touch);
+  return {touch, placed, separation(placed.mover, placed.obstacle)};
+}
+
+void Collider::refreshNear() {
+  if (!near_is_stale_) return;
+  near_is_stale_ = false;
+  for (Near& known : near_) known = measure(known.touch);
+  std::erase_if(near_, [](const Near& known) { return known.apart.distance > kNearGaps * known.touch.part->gap; });
+}
+
+std::optional<Impact> Collider::impactOf(const Near& known, const Pose& to, double limit) const {
+  const Touch& touch = known.touch;
+  return advance(known.placed.mover, velocityOf(motionOf(*touch.part, touch.obstacle, to), touch.pair.mover),
+                 known.placed.obstacle, known.apart, Selection::gapsAgainst(*touch.part, touch.obstacle), limit);
+}
+
+template <class Visit>
+void Collider::forEachMeeting(const Pose& to, const double& limit, const Visit& visit) {
+  for (Part& part : selection_.parts()) {
+    if (limit < 0) return;
+    Aabb box = selection_.reach(part, pose_);
+    if (to.linear != pose_.linear) box = merged(box, selection_.reach(part, shifted(to, pose_.offset - to.offset)));
+    selection_.world().index().cast(box, to.offset - pose_.offset, limit, [&](ObjectId id) {
+      if (selection_.isObstacle(id)) visit(part, id);
+    });
+  }
+}
+
+std::optional<Block> Collider::sweepTo(const Pose& to) {
+  refreshNear();
+  const double at_once = atOnce(to);
+  std::optional<Block> first;
+  for (const Near& known : near_) {
+    const auto impact = impactOf(known, to, first ? first->impact.time : 1);
+    if (impact) first = {known.touch, *impact};
+  }
+  double limit = !first ? 1 : first->impact.halt <= at_once ? -1 : first->impact.halt;
+  forEachMeeting(to, limit, [&](Part& part, ObjectId id) {
+    const auto hit = sweep(motionOf(part, id, to), selection_.world().body(id), Selection::gapsAgainst(part, id),
+                           limit, at_once, &part.planes);
+    if (hit) first = {{&part, id, hit->pair}, hit->impact};
+  });
+  if (!first) return {};
+
+  first->at_once = limit < 0;
+  if (std::none_of(near_.begin(), near_.end(), [&](const Near& known) { return known.touch == first->touch; })) {
+    if (near_.size() == kMaxNear) near_.erase(near_.begin());
+    near_.push_back(measure(first->touch));
+  }
+  return first;
+}
+
+bool Collider::holds(const Touch& touch, const Pose& to) const {
+  const auto impact = impactOf(measure(touch), to, 1);
+  return impact && impact->halt <= atOnce(to);
+}
+
+double Collider::travel(Vec3 by) {
+  const auto block = sweepTo(shifted(pose_, by));
+  const double share = !block ? 1 : block->at_once ? 0 : block->impact.halt;
+  moveTo(shifted(pose_, by * share));
+  return length(by) * share;
+}
+
+bool Collider::isFlushAfter(Vec3 by) {
+  refreshNear();
+  for (const Near& known : near_) {
+    const Triangle moved = shifted(known.placed.mover, by);
+    const double error = kFlushError * known.touch.part->gap;
+    if (separationAlong(moved, known.placed.obstacle, known.apart.normal) < -error) return false;
+  }
+  const Pose to = shifted(pose_, by * std::max(0.0, 1 - 2 * kFlushShortfall * selection_.gap() / length(by)));
+  double limit = 1;
+  forEachMeeting(to, limit, [&](Part& part, ObjectId id) {
+    const Gaps gaps = part.allowances.contains(id) ? Selection::gapsAgainst(part, id)
+                                                   : Gaps{part.gap, kFlushError * part.gap};
+    sweep(motionOf(part, id, to), selection_.world().body(id), gaps, limit, 1, &part.planes);
+  });
+  return limit > 0;
+}
+
+Vec3 Collider::armOf(const Block& block, const Pose& to) const {
+  const Shape& shape = selection_.shapeAgainst(*block.touch.part, block.touch.obstacle);
+  const Vec3 local = blend(shape.mesh.data().tree().triangle(block.touch.pair.mover), block.impact.found.weights);
+  const Vec3 arm = shifted(shape.grabbed, -selection_.grip().pivot) * local;
+  return lerp(pose_.linear * arm, to.linear * arm, block.impact.time);
+}
+
+std::vector<Contact> Collider::contacts() {
+  refreshNear();
+  std::vector<Contact> found;
+  for (const bool round : {false, true}) {  // of two at one point, the flat one has the truer normal
+    for (const Near& known : near_) {
+      const Separation& apart = known.apart;
+      const double gap = known.touch.part->gap;
+      if (apart.isRound() != round || apart.distance <= 0 || apart.distance > kNearGaps * gap) continue;
+      const Vec3 point = blend(known.placed.mover, apart.weights) - apart.normal * apart.distance;
+      const Contact contact{known.touch.obstacle, known.placed.origin + point, apart.normal};
+      const auto repeats = [&](const Contact& other) {
+        return other.object == contact.object && length(other.point - contact.point) < kSeamGaps * gap &&
+               (round || dot(other.normal, contact.normal) > 0.99);
+      };
+      if (std::none_of(found.begin(), found.end(), repeats)) found.push_back(contact);
+    }
+  }
+  return found;
+}
+
+}  // namespace jostle

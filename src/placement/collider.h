@@ -1,0 +1,85 @@
+// A selection at a pose that is known to be clear, and what it would meet on the way to another.
+#pragma once
+
+#include "collision/sweep.h"
+#include "placement/selection.h"
+
+namespace jostle {
+
+/// One triangle of a part and one of an obstacle.
+struct Touch {
+  Part* part = nullptr;
+  ObjectId obstacle = 0;
+  TrianglePair pair;
+  friend bool operator==(const Touch&, const Touch&) = default;
+};
+
+struct Block {
+  Touch touch;
+  Impact impact;
+  /// True if the step could not start, in which case none of it is known to be clear.
+  bool at_once = false;
+};
+
+struct Near {
+  Touch touch;
+  PlacedPair placed;
+  Separation apart;
+};
+
+class Collider {
+ public:
+  explicit Collider(Selection& selection) : selection_(selection) {}
+
+  [[nodiscard]] Selection& selection() const { return selection_; }
+  [[nodiscard]] const Pose& pose() const { return pose_; }
+  /// The caller vouches that the pose is clear.
+  void moveTo(const Pose& pose);
+  /// Starts afresh at a pose that may touch or be sunk. Lifts the selection off what it merely touches.
+  void restart(const Pose& pose);
+  /// Call after changing an allowance.
+  void forgetTouches() { near_.clear(); }
+
+  /// What first blocks the straight way to `to`. Unless it is at once, the way is clear up to its halt.
+  std::optional<Block> sweepTo(const Pose& to);
+  /// Whether this one pair would block the way to `to` at once.
+  [[nodiscard]] bool holds(const Touch& touch, const Pose& to) const;
+  /// Translates as far as is clear, and returns the distance.
+  double travel(Vec3 by);
+  /// Whether a shift of a gap or two would at most bring the selection flush with its obstacles.
+  bool isFlushAfter(Vec3 by);
+
+  [[nodiscard]] PlacedPair place(const Touch& touch) const;
+  /// From the pivot to the blocked point, at the time of the impact.
+  [[nodiscard]] Vec3 armOf(const Block& block, const Pose& to) const;
+  /// What the selection has lately been blocked by, and still rests on.
+  std::vector<Contact> contacts();
+
+  /// For trying something and taking it back.
+  struct Saved {
+    Pose pose;
+    std::vector<Near> known;
+    std::vector<std::map<ObjectId, Allowance>> allowances;
+  };
+  [[nodiscard]] Saved save() const;
+  void restore(const Saved& saved);
+
+ private:
+  [[nodiscard]] Motion motionOf(const Part& part, ObjectId obstacle, const Pose& to) const;
+  [[nodiscard]] double atOnce(const Pose& to) const;
+  [[nodiscard]] std::optional<Impact> impactOf(const Near& known, const Pose& to, double limit) const;
+  [[nodiscard]] Near measure(const Touch& touch) const;
+  void refreshNear();
+  void liftOffTouches();
+  /// Calls `visit(part, obstacle)` for each obstacle whose box a part may meet.
+  template <class Visit>
+  void forEachMeeting(const Pose& to, const double& limit, const Visit& visit);
+
+  Selection& selection_;
+  Pose pose_;
+  /// Pairs that blocked and are still near. Testing them first spares most steps a walk of the trees.
+  std::vector<Near> near_;
+  bool near_is_stale_ = false;
+};
+
+}  // namespace jostle

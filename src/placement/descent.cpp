@@ -1,0 +1,173 @@
+// The god-object method (Ortega, Redon and Coquillart), with its constraints found one at a time.
+//
+// The step is the nearest one to the goal that the known constraints allow. It is swept: if it cannot
+// start, the pair that blocks it adds a constraint; otherwise the selection moves as far as is clear and
+// the constraints are dropped. Gathering every near pair instead gives tens of thousands of constraints
+// for one flat contact. The selection only ever moves along a completed sweep.
+#include "placement/descent.h"
+
+#include "base/tolerances.h"
+
+namespace jostle {
+namespace {
+
+/// A turn is swept along its chord, which cuts the arc by an eighth of the angle squared: at most about a
+/// thousandth of the radius.
+constexpr double kMaxAngle = 0.1;
+/// Below this the chord is the arc, to a small share of a gap, so a block is real.
+constexpr double kFineAngle = 0.002;
+
+constexpr std::size_t kMaxConstraints = 40;
+constexpr int kMaxRetractions = 4;
+
+/// Resting and slack can alternate for ever, so this many moves without gain end a descent.
+constexpr int kMaxStalls = 8;
+
+class Descent {
+ public:
+  Descent(Collider& collider, const Aim& aim) : collider_(collider), aim_(aim) {
+    best_ = aim.distance(collider.pose());
+    begin();
+  }
+
+  Outcome run(int& budget) {
+    Outcome outcome;
+    while (!aim_.isMet(pose())) {
+      if (stalls_ > kMaxStalls) return {Status::kBlocked, {}};
+      const Step step = shortened_ ? *shortened_ : solve(constraints_.size());
+      shortened_.reset();
+      if (isStuck(step)) {
+        if (reconsider(outcome.holds)) continue;
+        outcome.status = Status::kBlocked;
+        return outcome;
+      }
+      if (budget <= 0) return {Status::kUnfinished, {}};
+      --budget;
+      attempt(step);
+    }
+    return {};
+  }
+
+ private:
+  struct Constraint {
+    HalfSpace space;
+    Block block;
+  };
+
+  [[nodiscard]] const Pose& pose() const { return collider_.pose(); }
+  [[nodiscard]] double gap() const { return collider_.selection().gap(); }
+  [[nodiscard]] Pose after(const Step& step) const { return aim_.apply(pose(), freedom_, step); }
+
+  void begin() {
+    constraints_.clear();
+    jammed_ = false;
+    if (!aim_.isMet(pose())) freedom_ = aim_.freedom(pose(), max_angle_);
+  }
+
+  void limitAngle(double angle) {
+    max_angle_ = std::clamp(angle, kFineAngle, kMaxAngle);
+    begin();
+  }
+
+  /// The best step under every constraint but the one numbered `without`.
+  [[nodiscard]] Step solve(std::size_t without) {
+    spaces_.assign(freedom_.bounds.begin(), freedom_.bounds.begin() + freedom_.bound_count);
+    for (std::size_t k = 0; k < constraints_.size(); ++k) {
+      if (k != without) spaces_.push_back(constraints_[k].space);
+    }
+    const double tolerance = 1e-5 * gap() + 1e-14 * length(freedom_.goal);
+    const auto step = project(freedom_.goal, spaces_, tolerance);
+    if (step && length(added(*step, freedom_.goal, -1)) < length(freedom_.goal) + 2 * gap()) return *step;
+    // Pinched, or nearly: regaining the full gap is impossible or a long way back. Just go no nearer.
+    for (HalfSpace& space : spaces_) space.least = std::min(space.least, 0.0);
+    return project(freedom_.goal, spaces_, tolerance).value_or(Step{});
+  }
+
+  [[nodiscard]] bool isStuck(const Step& step) const {
+    return jammed_ || (!constraints_.empty() && length(step) < kTinyGaps * gap() &&
+                       !(freedom_.way_left > 0 && aim_.isMet(after(step))));
+  }
+
+  /// Before giving up, checks that the constraints are real. True if there is more to try.
+  bool reconsider(std::vector<Hold>& holds) {
+    if (aim_.turns() && max_angle_ > kFineAngle) {
+      limitAngle(jammed_ ? max_angle_ / 4 : kFineAngle);
+      return true;
+    }
+    holds.clear();
+    for (std::size_t k = 0; k < constraints_.size(); ++k) {
+      const Step step = solve(k);
+      if (length(step) < gap()) continue;
+      const Block& block = constraints_[k].block;
+      // A neighbour's edge, met on the way into a surface, has a slanted normal that the surface lacks.
+      if (!jammed_ && retractions_ < kMaxRetractions && !collider_.holds(block.touch, after(step))) {
+        ++retractions_;
+        constraints_.erase(constraints_.begin() + static_cast<std::ptrdiff_t>(k));
+        return true;
+      }
+      holds.push_back({block.touch, block.impact.found, aim_.translation(step)});
+    }
+    return false;
+  }
+
+  void attempt(const Step& step) {
+    const Pose to = after(step);
+    const std::optional<Block> block = collider_.sweepTo(to);
+    if (!block) {
+      moveTo(to);
+    } else if (collider_.selection().ease(*block->touch.part, block->touch.obstacle, block->impact.found.normal,
+                                          pose())) {
+      collider_.forgetTouches();
+      begin();
+    } else if (block->at_once) {
+      constrain(*block, step, to);
+    } else if (aim_.turns()) {
+      shortened_ = added({}, step, block->impact.halt);  // part of a chord is not a turn: sweep it anew
+    } else {
+      moveTo(after(added({}, step, block->impact.halt)));
+    }
+  }
+
+  void moveTo(const Pose& to) {
+    collider_.moveTo(to);
+    const double distance = aim_.distance(to);
+    stalls_ = distance < best_ - kTinyGaps * gap() ? 0 : stalls_ + 1;
+    best_ = std::min(best_, distance);
+    retractions_ = 0;
+    limitAngle(2 * max_angle_);
+  }
+
+  /// The pair must end a full gap apart along the normal that it had at the impact.
+  void constrain(const Block& block, const Step& step, const Pose& to) {
+    const Separation& found = block.impact.found;
+    const Vec3 arm = collider_.armOf(block, to);
+    HalfSpace space;
+    for (std::size_t k = 0; k < step.size(); ++k) space.normal[k] = dot(found.normal, freedom_.field[k] * arm);
+    const double rate = dot(space.normal, step);
+    space.least = rate * block.impact.time + block.touch.part->gap - found.distance;
+    // If the pair is not approaching in the linear model, the constraint could be relaxed away, and the
+    // same step would come back for ever.
+    jammed_ = rate >= std::min(space.least, 0.0) - 1e-4 * gap() || constraints_.size() == kMaxConstraints;
+    constraints_.push_back({space, block});
+  }
+
+  Collider& collider_;
+  const Aim& aim_;
+  Freedom freedom_;
+  std::vector<Constraint> constraints_;
+  std::vector<HalfSpace> spaces_;
+  std::optional<Step> shortened_;
+  double max_angle_ = kMaxAngle;
+  double best_;
+  int stalls_ = 0;
+  int retractions_ = 0;
+  bool jammed_ = false;
+};
+
+}  // namespace
+
+Outcome descend(Collider& collider, const Aim& aim, int& budget) {
+  return aim.isMet(collider.pose()) ? Outcome{} : Descent(collider, aim).run(budget);
+}
+
+}  // namespace jostle

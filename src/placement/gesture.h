@@ -1,0 +1,58 @@
+// One gesture on checked input: follows the wanted pose, event by event. It reads the world and leaves
+// writing it to the caller.
+#pragma once
+
+#include "base/tolerances.h"
+#include "placement/collider.h"
+
+namespace jostle {
+
+class Gesture {
+ public:
+  /// `options.within` must be unit directions at right angles.
+  Gesture(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
+          double seam_gaps = kSeamGaps);
+  Gesture(const Gesture&) = delete;
+  Gesture& operator=(const Gesture&) = delete;
+  Gesture(Gesture&&) = delete;
+  Gesture& operator=(Gesture&&) = delete;
+  ~Gesture() = default;
+
+  DragResult move(Vec3 offset, bool through);
+  /// `axis` is of unit length.
+  DragResult rotate(Vec3 axis, double angle, bool through);
+  DragResult scale(Vec3 factors, bool through);
+
+  /// Call when obstacles were added, moved or removed.
+  void worldChanged();
+
+  /// The matrix, after the last event, of an object that had `grabbed`.
+  [[nodiscard]] Affine matrixOf(const Affine& grabbed) const { return selection_.grip().carry(grabbed, shown_); }
+
+ private:
+  DragResult follow(bool moving, bool through);
+  Status solve(bool moving);
+  [[nodiscard]] bool isWanted(const Pose& pose) const;
+  Pose flushPose();
+
+  Selection selection_;
+  Collider collider_;
+  std::vector<Vec3> axes_;
+  bool give_way_;
+  bool tilt_;
+  double seam_gaps_;
+
+  Pose wanted_;
+  Vec3 axis_;
+  double angle_ = 0;
+  /// Whole turns about `axis_` that are wanted, but left out of the pose's `turn_left`.
+  double skipped_ = 0;
+  /// The collided pose keeps a gap from everything; this one may be exactly flush.
+  Pose shown_;
+  /// The answer to the last event, while it would also answer the same question again.
+  std::optional<DragResult> settled_;
+  bool surveyed_ = false;
+  bool world_as_grabbed_ = true;
+};
+
+}  // namespace jostle

@@ -1,0 +1,205 @@
+#include "placement/selection.h"
+
+#include "base/tolerances.h"
+#include "geometry/inset.h"
+#include "placement/way_out.h"
+
+namespace jostle {
+namespace {
+
+/// Opposite contacts with one obstacle could otherwise ease its allowance to and fro without end.
+constexpr int kEasesPerEvent = 6;
+
+/// A way out longer than this share of the mover's size may mean that it is wedged, not sunk.
+constexpr double kLongWayOut = 0.25;
+
+/// The object's own axes at unit length; any that were flattened away are made up.
+Mat3 ownAxes(const Mat3& linear) {
+  Mat3 axes{{normalized(linear.column[0]), normalized(linear.column[1]), normalized(linear.column[2])}};
+  if (std::abs(determinant(axes)) > 1e-6) return axes;
+  auto& c = axes.column;
+  for (int k = 0; k < 3; ++k) {
+    if (const Vec3 normal = cross(c[(k + 1) % 3], c[(k + 2) % 3]); length(normal) > 1e-6) {
+      c[k] = normalized(normal);
+      return axes;
+    }
+  }
+  for (int k = 0; k < 3; ++k) {
+    if (c[k] == Vec3{}) continue;
+    c[(k + 1) % 3] = perpendicular(c[k]);
+    c[(k + 2) % 3] = cross(c[k], c[(k + 1) % 3]);
+    return axes;
+  }
+  return {};
+}
+
+const Allowance* find(const Part& part, ObjectId obstacle) {
+  const auto found = part.allowances.find(obstacle);
+  return found == part.allowances.end() ? nullptr : &found->second;
+}
+
+}  // namespace
+
+Selection::Selection(const World& world, std::span<const ObjectId> ids, const GrabOptions& options)
+    : world_(world), ignored_(options.ignore), sink_(options.sink) {
+  ignored_.insert(ignored_.end(), ids.begin(), ids.end());
+  std::sort(ignored_.begin(), ignored_.end());
+  Aabb box;
+  for (const ObjectId id : ids) {
+    if (!world.isSolid(id)) continue;
+    const Body body = world.body(id);
+    parts_.push_back({id, {world.mesh(id), body.matrix}, body.size(), 0});
+    box = merged(box, body.bounds());
+  }
+  if (box.empty()) {
+    for (const ObjectId id : ids) box.include(world.body(id).matrix.translation);
+  }
+  grip_ = {options.pivot.value_or(box.centre()), ownAxes(world.body(ids[0]).matrix.linear)};
+  grab_box_ = {box.low - grip_.pivot, box.high - grip_.pivot};
+  fitGaps({});
+}
+
+double Selection::radius(const Pose& pose) const {
+  return std::max(gap_, length(pose.linear * grab_box_.centre()) + sizeUnder(grab_box_, pose.linear) / 2);
+}
+
+bool Selection::isObstacle(ObjectId id) const {
+  return !std::binary_search(ignored_.begin(), ignored_.end(), id) &&
+         !std::binary_search(twins_.begin(), twins_.end(), id);
+}
+
+Body Selection::bodyOf(const Shape& shape, const Pose& pose) const {
+  return {&shape.mesh.data(), grip_.carry(shape.grabbed, pose)};
+}
+
+const Shape& Selection::shapeAgainst(const Part& part, ObjectId obstacle) const {
+  const Allowance* allowance = find(part, obstacle);
+  return allowance != nullptr && allowance->shape ? *allowance->shape : part.shape;
+}
+
+Body Selection::bodyAgainst(const Part& part, ObjectId obstacle, const Pose& pose) const {
+  const Allowance* allowance = find(part, obstacle);
+  const Body body = bodyOf(shapeAgainst(part, obstacle), pose);
+  return allowance != nullptr ? shifted(body, allowance->offset) : body;
+}
+
+Gaps Selection::gapsAgainst(const Part& part, ObjectId obstacle) {
+  const Allowance* allowance = find(part, obstacle);
+  return {part.gap, part.gap * (allowance != nullptr && allowance->started_in ? kSunkStopGaps : kStopGaps)};
+}
+
+Aabb Selection::reach(const Part& part, const Pose& pose) const {
+  const Aabb own = grown(bodyOf(part.shape, pose).bounds(), 4 * part.gap);
+  Aabb all = own;
+  for (const auto& [id, allowance] : part.allowances) {
+    all = merged(all, {own.low + allowance.offset, own.high + allowance.offset});
+  }
+  return all;
+}
+
+void Selection::fitGaps(const Pose& pose) {
+  gap_ = parts_.empty() ? 1 : kInfinity;
+  for (Part& part : parts_) {
+    const Body body = bodyOf(part.shape, pose);
+    // A gap that grew with every step would leave each resting contact too near, so it lags.
+    const double size = std::min(body.size(), std::max(part.grab_size, body.size() / 8));
+    part.gap = std::max({kGapPerSize * size, kGapPerDistance * largest(abs(body.centre())), 1e-20});
+    gap_ = std::min(gap_, part.gap);
+  }
+}
+
+void Selection::beginEvent() {
+  for (Part& part : parts_) {
+    for (auto& [id, allowance] : part.allowances) allowance.eases_left = kEasesPerEvent;
+  }
+}
+
+std::vector<ObjectId> Selection::neighbours(const Part& part, const Pose& pose) const {
+  std::vector<ObjectId> ids;
+  world_.index().overlapping(reach(part, pose), [&](ObjectId id) {
+    if (!std::binary_search(ignored_.begin(), ignored_.end(), id)) ids.push_back(id);
+  });
+  return ids;
+}
+
+void Selection::survey(const Pose& pose) {
+  twins_.clear();
+  std::vector<std::pair<Part*, ObjectId>> touching;
+  for (Part& part : parts_) {
+    part.allowances.clear();
+    const Body body = bodyOf(part.shape, pose);
+    for (const ObjectId id : neighbours(part, pose)) {
+      if (!isNear(body, world_.body(id), kStartGaps * part.gap)) continue;
+      touching.emplace_back(&part, id);
+      if (areTwins(body, world_.body(id), part.gap)) twins_.push_back(id);
+    }
+  }
+  // No part collides with any part's twin: a duplicated stack would be caught in the original.
+  std::sort(twins_.begin(), twins_.end());
+  for (const auto& [part, id] : touching) {
+    if (isObstacle(id)) allowStart(*part, id, pose);
+  }
+}
+
+void Selection::allowStart(Part& part, ObjectId obstacle, const Pose& pose) {
+  const Body body = bodyOf(part.shape, pose);
+  const Body other = world_.body(obstacle);
+  std::optional<Vec3> way = findWayOut(body, other, part.gap, world_.up(), 4 * part.gap);
+  if (!way && isExactFit(body, other, part.gap) && allowExactFit(part, obstacle, pose)) return;
+  if (!way) way = findWayOut(body, other, part.gap, world_.up(), kInfinity);
+
+  Allowance allowance;
+  allowance.started_in = true;
+  const auto shrinking =
+      !way || length(*way) > kLongWayOut * body.size() ? findShrinking(body, other, part.gap) : std::nullopt;
+  if (shrinking) {
+    allowance.shape = {part.shape.mesh, part.shape.grabbed * *shrinking};
+  } else if (way) {
+    allowance.offset = allowance.full = *way;
+  }
+  part.allowances[obstacle] = allowance;
+}
+
+bool Selection::allowExactFit(Part& part, ObjectId obstacle, const Pose& pose) {
+  const Affine& grabbed = part.shape.grabbed;
+  for (int side = 0; side < 2; ++side) {  // the second is for meshes that are inside out
+    std::optional<Shape>& shape = part.insets[side];
+    const double depth = kGapPerSize * part.grab_size * (side == 0 ? 1 : -1);
+    if (depth == 0) return false;
+    if (!shape) shape = {inset(part.shape.mesh, grabbed.linear, depth), {{}, grabbed.translation}};
+    if (isNear(bodyOf(*shape, pose), world_.body(obstacle), kStartGaps * part.gap)) continue;
+    part.allowances[obstacle] = {shape, {}, {}, true, 0};
+    return true;
+  }
+  return false;
+}
+
+void Selection::releaseTwins(const Pose& pose) {
+  if (twins_.empty()) return;
+  for (const Part& part : parts_) {
+    for (const ObjectId id : neighbours(part, pose)) {
+      if (!isObstacle(id) && isNear(bodyOf(part.shape, pose), world_.body(id), part.gap)) return;
+    }
+  }
+  twins_.clear();
+}
+
+bool Selection::ease(Part& part, ObjectId obstacle, Vec3 normal, const Pose& pose) {
+  if (sink_ == 0 && find(part, obstacle) == nullptr) return false;
+  Allowance& allowance =
+      part.allowances.try_emplace(obstacle, Allowance{{}, {}, {}, false, kEasesPerEvent}).first->second;
+  const Vec3 up = world_.up();
+  const Vec3 full = sink_ > 0 ? allowance.full + up * std::max(0.0, sink_ - dot(allowance.full, up))
+                              : allowance.full;
+  const Vec3 travel = (dot(normal, full) > -0.1 * length(full) ? full : Vec3{}) - allowance.offset;
+  if (length(travel) < 2 * part.gap || allowance.eases_left == 0) return false;
+  --allowance.eases_left;
+  double limit = 1;
+  sweep(sliding(bodyAgainst(part, obstacle, pose), travel), world_.body(obstacle), gapsAgainst(part, obstacle),
+        limit);
+  if (limit * length(travel) < part.gap) return false;
+  allowance.offset += travel * limit;
+  return true;
+}
+
+}  // namespace jostle

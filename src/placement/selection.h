@@ -1,0 +1,61 @@
+// The moving objects of a gesture, and the terms on which each meets each obstacle.
+#pragma once
+
+#include "collision/advance.h"
+#include "collision/world.h"
+#include "jostle/drag.h"
+#include "placement/part.h"
+#include "placement/pose.h"
+
+namespace jostle {
+
+class Selection {
+ public:
+  /// Objects without triangles follow along, but are not parts.
+  Selection(const World& world, std::span<const ObjectId> ids, const GrabOptions& options);
+
+  [[nodiscard]] const World& world() const { return world_; }
+  [[nodiscard]] const Grip& grip() const { return grip_; }
+  [[nodiscard]] std::vector<Part>& parts() { return parts_; }
+  /// The smallest among the parts.
+  [[nodiscard]] double gap() const { return gap_; }
+  /// How far the selection reaches from its pivot.
+  [[nodiscard]] double radius(const Pose& pose) const;
+
+  [[nodiscard]] bool isObstacle(ObjectId id) const;
+  /// A part as it is collided with one obstacle.
+  [[nodiscard]] const Shape& shapeAgainst(const Part& part, ObjectId obstacle) const;
+  [[nodiscard]] Body bodyAgainst(const Part& part, ObjectId obstacle, const Pose& pose) const;
+  [[nodiscard]] static Gaps gapsAgainst(const Part& part, ObjectId obstacle);
+  /// Holds the part as it is collided with any obstacle, and its gap.
+  [[nodiscard]] Aabb reach(const Part& part, const Pose& pose) const;
+
+  /// Forgets all terms, and makes new ones for whatever the selection touches or is sunk in at `pose`.
+  void survey(const Pose& pose);
+  /// Makes twins obstacles again once the selection has left them.
+  void releaseTwins(const Pose& pose);
+  /// Keeps the gaps in proportion as the selection is scaled.
+  void fitGaps(const Pose& pose);
+  void beginEvent();
+
+  /// Shifts an allowance's offset so as to relieve a contact with this normal. False if it cannot.
+  bool ease(Part& part, ObjectId obstacle, Vec3 normal, const Pose& pose);
+  /// Lets the part lie exactly flush with the obstacle from now on. False if it cannot.
+  bool allowExactFit(Part& part, ObjectId obstacle, const Pose& pose);
+
+ private:
+  [[nodiscard]] Body bodyOf(const Shape& shape, const Pose& pose) const;
+  [[nodiscard]] std::vector<ObjectId> neighbours(const Part& part, const Pose& pose) const;
+  void allowStart(Part& part, ObjectId obstacle, const Pose& pose);
+
+  const World& world_;
+  Grip grip_;
+  std::vector<Part> parts_;
+  Aabb grab_box_;  // measured from the pivot
+  std::vector<ObjectId> ignored_;
+  std::vector<ObjectId> twins_;
+  double sink_;
+  double gap_ = 1;
+};
+
+}  // namespace jostle
