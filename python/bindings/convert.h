@@ -57,7 +57,8 @@ std::span<const Number> flat(const ArrayIn<Number>& array) {
 template <class Record, class Number>
 std::vector<Record> records(const ArrayIn<Number>& array) {
   std::vector<Record> result(array.nbytes() / sizeof(Record));
-  if (!result.empty()) std::memcpy(static_cast<void*>(result.data()), array.data(), result.size() * sizeof(Record));
+  if (!result.empty())
+    std::memcpy(static_cast<void*>(result.data()), array.data(), result.size() * sizeof(Record));
   return result;
 }
 
@@ -86,5 +87,6 @@ auto unlocked(const Work& work) {
 }
 
 void bindPlacing(nb::module_& module);
+void bindPreview(nb::module_& module);
 
 }  // namespace jostle::python

@@ -21,14 +21,15 @@ nb::tuple play(const Event& event) {
 
 void bindMesh(nb::module_& module) {
   nb::class_<Mesh>(module, "Mesh")
-      .def(
-          "__init__",
-          [](Mesh* self, const ArrayIn<double>& points, const ArrayIn<std::int64_t>& triangles) {
-            new (self) Mesh(unlocked([&] { return Mesh::fromArrays(flat(points), flat(triangles)); }));
-          })
+      .def("__init__",
+           [](Mesh* self, const ArrayIn<double>& points, const ArrayIn<std::int64_t>& triangles) {
+             new (self) Mesh(unlocked([&] { return Mesh::fromArrays(flat(points), flat(triangles)); }));
+           })
       .def("key", [](const Mesh& mesh) { return reinterpret_cast<std::uintptr_t>(&mesh.data()); })
       .def("points",
-           [](const Mesh& mesh) { return toRows<double>(std::vector(mesh.points().begin(), mesh.points().end())); })
+           [](const Mesh& mesh) {
+             return toRows<double>(std::vector(mesh.points().begin(), mesh.points().end()));
+           })
       .def("triangles", [](const Mesh& mesh) {
         return toRows<std::int32_t>(std::vector(mesh.triangles().begin(), mesh.triangles().end()));
       });
@@ -43,7 +44,8 @@ void bindScene(nb::module_& module) {
            })
       .def("add_many",
            [](Scene& scene, const Mesh& mesh, const ArrayIn<double>& matrices) {
-             return toRows<ObjectId>(unlocked([&] { return scene.addMany(mesh, records<Matrix4>(matrices)); }));
+             return toRows<ObjectId>(
+                 unlocked([&] { return scene.addMany(mesh, records<Matrix4>(matrices)); }));
            })
       .def("set_matrix",
            [](Scene& scene, ObjectId id, const ArrayIn<double>& matrix) {
@@ -51,7 +53,8 @@ void bindScene(nb::module_& module) {
            })
       .def("matrix",
            [](const Scene& scene, ObjectId id) {
-             return toArray<double>(std::vector<Matrix4>(1, unlocked([&] { return scene.matrix(id); })), {4, 4});
+             return toArray<double>(std::vector<Matrix4>(1, unlocked([&] { return scene.matrix(id); })),
+                                    {4, 4});
            })
       .def("remove", &Scene::remove, Unlocked())
       .def("mesh", &Scene::mesh, Unlocked())
@@ -71,13 +74,17 @@ void bindDrag(nb::module_& module) {
       .def_rw("tilt", &GrabOptions::tilt)
       .def_rw("sink", &GrabOptions::sink)
       .def_rw("ignore", &GrabOptions::ignore)
-      .def("set_snap", [](GrabOptions& options, Vec3 steps) { options.snap = {steps.x, steps.y, steps.z}; });
+      .def("set_snap", [](GrabOptions& options, Vec3 steps) {
+        options.snap = {steps.x, steps.y, steps.z};
+      });
 
   nb::class_<Drag>(module, "Drag")
-      .def("__init__", [](Drag* self, Scene& scene, const Ids& ids,
-                          const GrabOptions& options) { unlocked([&] { new (self) Drag(scene, ids, options); }); })
-      .def("move",
-           [](Drag& drag, Vec3 offset, bool through) { return play([&] { return drag.move(offset, through); }); })
+      .def("__init__",
+           [](Drag* self, Scene& scene, const Ids& ids, const GrabOptions& options) {
+             unlocked([&] { new (self) Drag(scene, ids, options); });
+           })
+      .def("move", [](Drag& drag, Vec3 offset,
+                      bool through) { return play([&] { return drag.move(offset, through); }); })
       .def("rotate", [](Drag& drag, Vec3 axis, double angle,
                         bool through) { return play([&] { return drag.rotate(axis, angle, through); }); })
       .def("scale", [](Drag& drag, Vec3 factors,

@@ -6,7 +6,8 @@ own units. Bad input raises ValueError, naming the argument and the element, and
 
 from ._drag import Drag, DragResult
 from ._mesh import Mesh
+from ._preview import preview
 from ._scene import Scene
 
-__all__ = ["Drag", "DragResult", "Mesh", "Scene"]
+__all__ = ["Drag", "DragResult", "Mesh", "Scene", "preview"]
 __version__ = "0.1.0"

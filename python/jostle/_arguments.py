@@ -30,7 +30,9 @@ def _numeric(value: object, name: str, shape: tuple[int, ...]) -> NDArray[Any]:
         return array
     if array.shape == (0,) and shape[:1] == (ANY,):
         return array.reshape((0, *shape[1:]))
-    if array.ndim != len(shape) or any(want not in (ANY, got) for want, got in zip(shape, array.shape, strict=True)):
+    if array.ndim != len(shape) or any(
+        want not in (ANY, got) for want, got in zip(shape, array.shape, strict=True)
+    ):
         wanted = str(shape).replace(str(ANY), "n") if shape else "that of a single number"
         raise ValueError(f"{name} has shape {array.shape}, but it must be {wanted}")
     return array
@@ -38,7 +40,7 @@ def _numeric(value: object, name: str, shape: tuple[int, ...]) -> NDArray[Any]:
 
 def floats(value: ArrayLike, name: str, *shape: int) -> Floats:
     """A contiguous float64 array of the given shape."""
-    return np.require(_numeric(value, name, shape), np.float64, "CA")
+    return np.require(_numeric(value, name, shape), np.float64, ("C", "A"))
 
 
 def integers(value: object, name: str, *shape: int) -> Integers:
@@ -53,7 +55,7 @@ def integers(value: object, name: str, *shape: int) -> Integers:
             index = tuple(np.argwhere(bad)[0])
             where = "".join(f"[{k}]" for k in index)
             raise ValueError(f"{name}{where} is {array[index]}, but must be a whole number that fits 64 bits")
-    return np.require(array, np.int64, "CA")
+    return np.require(array, np.int64, ("C", "A"))
 
 
 def number(value: ArrayLike, name: str) -> float:
@@ -75,3 +77,11 @@ def id_list(value: Ids, name: str) -> list[int]:
     listed = value if many and isinstance(value, np.ndarray) else list(value) if many else [value]  # type: ignore[arg-type]
     result: list[int] = integers(listed, name, ANY).tolist()
     return result
+
+
+def small_integer(value: object, name: str) -> int:
+    """A whole number that fits the engine's 32 bits; the engine knows its real limits."""
+    whole = integer(value, name)
+    if abs(whole) >= 2**31:
+        raise ValueError(f"{name} is {whole}, which is far beyond the limit")
+    return whole

@@ -19,7 +19,9 @@ class Mesh:
     """
 
     def __init__(self, points: ArrayLike, triangles: ArrayLike) -> None:
-        self._handle = _engine.Mesh(floats(points, "points", ANY, 3), integers(triangles, "triangles", ANY, 3))
+        self._handle = _engine.Mesh(
+            floats(points, "points", ANY, 3), integers(triangles, "triangles", ANY, 3)
+        )
 
     @classmethod
     def _wrap(cls, handle: _engine.Mesh) -> Mesh:

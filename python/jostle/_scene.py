@@ -45,7 +45,9 @@ class Scene:
 
     def add(self, mesh: Mesh, matrix: ArrayLike | None = None) -> int:
         """Places a mesh, by default at the origin, and returns its id. Ids ascend and are never reused."""
-        return self._handle.add(handle_of(mesh), np.eye(4) if matrix is None else floats(matrix, "matrix", 4, 4))
+        return self._handle.add(
+            handle_of(mesh), np.eye(4) if matrix is None else floats(matrix, "matrix", 4, 4)
+        )
 
     def add_many(self, mesh: Mesh, matrices: ArrayLike) -> Integers:
         """Places one instance for each of (k, 4, 4) matrices, and returns their k ids."""

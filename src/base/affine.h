@@ -21,7 +21,9 @@ inline Vec3 operator*(const Mat3& m, Vec3 v) {
 inline Mat3 operator*(const Mat3& a, const Mat3& b) {
   return {{a * b.column[0], a * b.column[1], a * b.column[2]}};
 }
-inline Mat3 operator*(const Mat3& m, double s) { return {{m.column[0] * s, m.column[1] * s, m.column[2] * s}}; }
+inline Mat3 operator*(const Mat3& m, double s) {
+  return {{m.column[0] * s, m.column[1] * s, m.column[2] * s}};
+}
 inline Mat3 operator+(const Mat3& a, const Mat3& b) {
   return {{a.column[0] + b.column[0], a.column[1] + b.column[1], a.column[2] + b.column[2]}};
 }

@@ -9,7 +9,8 @@ namespace jostle {
 #if defined(__x86_64__) && defined(__GNUC__)
 
 bool hasSse4() {
-  return __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul") && __builtin_cpu_supports("aes");
+  return __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul") &&
+         __builtin_cpu_supports("aes");
 }
 
 bool hasAvx2() {

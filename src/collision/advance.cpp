@@ -16,8 +16,8 @@ double firstRoot(double a, double b, double c) {
   return bottom > 0 ? 2 * c / bottom : kInfinity;
 }
 
-double safeForFixedPlane(const Triangle& mover, const Triangle& velocity, const Triangle& obstacle, Vec3 normal,
-                         double stop) {
+double safeForFixedPlane(const Triangle& mover, const Triangle& velocity, const Triangle& obstacle,
+                         Vec3 normal, double stop) {
   const double plane = highest(obstacle, normal) + stop;
   double safe = kInfinity;
   for (int k = 0; k < 3; ++k) {
@@ -28,7 +28,8 @@ double safeForFixedPlane(const Triangle& mover, const Triangle& velocity, const 
 }
 
 /// How the normal must turn to stay at right angles to the nearest features.
-Vec3 normalRate(const Triangle& mover, const Triangle& velocity, const Triangle& obstacle, const Separation& s) {
+Vec3 normalRate(const Triangle& mover, const Triangle& velocity, const Triangle& obstacle,
+                const Separation& s) {
   if (s.feature_a == kAtCorner) return {};
   const int first = s.feature_a == kOnFace ? 0 : s.feature_a;
   const Vec3 u = edge(mover, first);
@@ -51,8 +52,9 @@ double safeForTurningPlane(const Triangle& mover, const Triangle& velocity, cons
   for (int k = 0; k < 3; ++k) {
     for (const Vec3 corner : obstacle) {
       const Vec3 apart = mover[k] - corner;
-      safe = std::min(safe, firstRoot(dot(velocity[k], rate) - stretch,
-                                      dot(velocity[k], normal) + dot(apart, rate), dot(apart, normal) - stop));
+      safe =
+          std::min(safe, firstRoot(dot(velocity[k], rate) - stretch,
+                                   dot(velocity[k], normal) + dot(apart, rate), dot(apart, normal) - stop));
     }
   }
   return safe;
@@ -80,14 +82,16 @@ std::optional<Impact> advance(const Triangle& mover, const Triangle& velocity, c
   Triangle now = mover;
   Separation found = start;
   double time = 0;
-  for (int iteration = 0; iteration < kMaxIterations && found.distance > stop + give / 2; ++iteration) {
+  for (int iteration = 0; iteration < kMaxIterations; ++iteration) {
     double safe = safeForFixedPlane(now, velocity, obstacle, found.normal, stop);
     if (deforms && time + safe <= limit && found.feature_a != kAtCorner) {
       const Vec3 rate = normalRate(now, velocity, obstacle, found);
       safe = std::max(safe, safeForTurningPlane(now, velocity, obstacle, found.normal, rate, stop));
     }
-    time += safe;
-    if (time > limit) return {};
+    if (time + safe > limit) return {};
+    // A pair may brush the stop distance in passing; it blocks only while it is still closing.
+    if (found.distance <= stop + give / 2 && dot(blend(velocity, found.weights), found.normal) < 0) break;
+    time += std::max(safe, 0.0);
     for (int k = 0; k < 3; ++k) now[k] = mover[k] + velocity[k] * time;
     const Separation next = separation(now, obstacle);
     if (next.distance <= 0) break;  // only rounding can do this; the last normal is the better one

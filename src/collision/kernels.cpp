@@ -65,7 +65,8 @@ HWY_INLINE V3 cross(const V3& a, const V3& b) {
   return {hn::MulSub(a.y, b.z, a.z * b.y), hn::MulSub(a.z, b.x, a.x * b.z), hn::MulSub(a.x, b.y, a.y * b.x)};
 }
 HWY_INLINE V3 times(const V33& m, const V3& v) {
-  return {dot({m[0].x, m[1].x, m[2].x}, v), dot({m[0].y, m[1].y, m[2].y}, v), dot({m[0].z, m[1].z, m[2].z}, v)};
+  return {dot({m[0].x, m[1].x, m[2].x}, v), dot({m[0].y, m[1].y, m[2].y}, v),
+          dot({m[0].z, m[1].z, m[2].z}, v)};
 }
 /// Never longer than 1, so that a separation along it is never overstated. Zero stays zero.
 HWY_INLINE V3 unit(const V3& v) {
@@ -336,7 +337,8 @@ unsigned testBall(BoxLanes& boxes, const Float3& travel, const Filter& filter) {
 }  // namespace
 
 // Constant data: code here, run at load, would be compiled for instructions that the processor may lack.
-constexpr Kernels kKernels{placeBoxes, placeTriangles, boxTriangles, testBoxes, testTrianglesOnBox, testTriangles, testBall};
+constexpr Kernels kKernels{placeBoxes,         placeTriangles, boxTriangles, testBoxes,
+                           testTrianglesOnBox, testTriangles,  testBall};
 
 }  // namespace jostle::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

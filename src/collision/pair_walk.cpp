@@ -121,7 +121,8 @@ class Walk {
     while (bits != 0) {
       const int k = takeEarliest(bits, boxes.enter);
       if (boxes.enter[k] > filter().limit) return;
-      const Item child{{&boxes, k}, node != nullptr ? node->child[k] : Child::leaf(item.child.first() + k, 1)};
+      const Item child{{&boxes, k},
+                       node != nullptr ? node->child[k] : Child::leaf(item.child.first() + k, 1)};
       step(kMoving ? child : other, kMoving ? other : child);
     }
   }
@@ -173,7 +174,8 @@ class Walk {
     if (query_.planes == nullptr) return;
     SupportPlanes& kept = *query_.planes;
     const Body& body = query_.mover.body;
-    if (kept.mesh != body.mesh || kept.linear != body.matrix.linear) kept = {body.mesh, body.matrix.linear, {}};
+    if (kept.mesh != body.mesh || kept.linear != body.matrix.linear)
+      kept = {body.mesh, body.matrix.linear, {}};
     if (deforms_) return;
     for (const SupportPlanes::Plane& plane : kept.planes) barriers_[barrier_count_++] = barrierOf(plane);
   }

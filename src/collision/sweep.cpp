@@ -28,7 +28,8 @@ std::optional<Hit> sweep(const Motion& mover, const Body& obstacle, Gaps gaps, d
   return first;
 }
 
-std::vector<TrianglePair> nearPairs(const Body& mover, const Body& obstacle, double distance, std::size_t most) {
+std::vector<TrianglePair> nearPairs(const Body& mover, const Body& obstacle, double distance,
+                                    std::size_t most) {
   std::vector<TrianglePair> pairs;
   double limit = 1;
   const auto test = [&](std::uint32_t mine, std::uint32_t theirs) {

@@ -33,11 +33,12 @@ Triangle velocityOf(const Motion& motion, std::uint32_t triangle);
 /// Sweeps from time 0 to `limit`. If anything blocks, returns the pair that halts the motion first and
 /// lowers `limit` to that time; the way up to there is clear. A halt at or before `at_once` ends the
 /// search, and sets `limit` below zero: nothing is then known to be clear.
-std::optional<Hit> sweep(const Motion& mover, const Body& obstacle, Gaps gaps, double& limit, double at_once = 0,
-                         SupportPlanes* planes = nullptr);
+std::optional<Hit> sweep(const Motion& mover, const Body& obstacle, Gaps gaps, double& limit,
+                         double at_once = 0, SupportPlanes* planes = nullptr);
 
 /// Up to `most` pairs that cross or are nearer than `distance`.
-std::vector<TrianglePair> nearPairs(const Body& mover, const Body& obstacle, double distance, std::size_t most);
+std::vector<TrianglePair> nearPairs(const Body& mover, const Body& obstacle, double distance,
+                                    std::size_t most);
 
 inline bool isNear(const Body& mover, const Body& obstacle, double distance) {
   return !nearPairs(mover, obstacle, distance, 1).empty();

@@ -10,18 +10,36 @@
 namespace jostle {
 namespace {
 
-/// For each point, the first one in the same place: hosts split points at hard edges and UV seams.
-std::vector<std::uint32_t> weld(std::span<const Vec3> points, double cell) {
+/// The points on edges that only one triangle uses.
+std::vector<std::uint32_t> borderPoints(std::span<const Corners> triangles) {
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> edges;
+  for (const Corners& c : triangles) {
+    for (int k = 0; k < 3; ++k) edges.emplace_back(std::minmax(c[k], c[(k + 1) % 3]));
+  }
+  std::sort(edges.begin(), edges.end());
+  std::vector<std::uint32_t> border;
+  for (std::size_t k = 0; k < edges.size(); ++k) {
+    const bool shared =
+        (k > 0 && edges[k - 1] == edges[k]) || (k + 1 < edges.size() && edges[k + 1] == edges[k]);
+    if (!shared) border.insert(border.end(), {edges[k].first, edges[k].second});
+  }
+  return border;
+}
+
+/// For each point, the one that stands for all in its place: files split points at hard edges and UV
+/// seams. Closed shells that merely touch, like the boards of a shelf, must stay apart.
+std::vector<std::uint32_t> weld(std::span<const Vec3> points, std::span<const Corners> triangles,
+                                double cell) {
   const auto key = [&](std::uint32_t k) {
     const Vec3 p = (points[k] - points[0]) / cell;
     return std::tuple(std::rint(p.x), std::rint(p.y), std::rint(p.z));
   };
-  std::vector<std::uint32_t> order(points.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<std::uint32_t> order = borderPoints(triangles);
   std::sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) { return key(a) < key(b); });
   std::vector<std::uint32_t> leader(points.size());
-  for (std::size_t k = 0; k < order.size(); ++k) {
-    leader[order[k]] = k > 0 && key(order[k]) == key(order[k - 1]) ? leader[order[k - 1]] : order[k];
+  std::iota(leader.begin(), leader.end(), 0);
+  for (std::size_t k = 1; k < order.size(); ++k) {
+    if (key(order[k]) == key(order[k - 1])) leader[order[k]] = leader[order[k - 1]];
   }
   return leader;
 }
@@ -31,7 +49,7 @@ std::vector<std::uint32_t> weld(std::span<const Vec3> points, double cell) {
 Mesh inset(const Mesh& mesh, const Mat3& linear, double depth) {
   std::vector<Vec3> points(mesh.points().begin(), mesh.points().end());
   for (Vec3& point : points) point = linear * point;
-  const std::vector<std::uint32_t> leader = weld(points, std::abs(depth) / 16);
+  const std::vector<std::uint32_t> leader = weld(points, mesh.triangles(), std::abs(depth) / 16);
 
   std::vector<Mat3> normal_equations(points.size(), Mat3{} * 1e-3);
   std::vector<Vec3> right_side(points.size());
@@ -44,7 +62,8 @@ Mesh inset(const Mesh& mesh, const Mat3& linear, double depth) {
       const Vec3 weighted = normal * std::atan2(length(area), -dot(edge(t, k), edge(t, (k + 2) % 3)));
       const std::uint32_t point = leader[corners[k]];
       right_side[point] += weighted;
-      for (int axis = 0; axis < 3; ++axis) normal_equations[point].column[axis] += weighted * at(normal, axis);
+      for (int axis = 0; axis < 3; ++axis)
+        normal_equations[point].column[axis] += weighted * at(normal, axis);
     }
   }
   const double inward = determinant(linear) < 0 ? depth : -depth;

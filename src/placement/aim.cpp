@@ -53,7 +53,8 @@ double Aim::distance(const Pose& pose) const {
   if (kind_ == Kind::kTurn) return length(pose.turn_left) * selection_.radius(pose);
   if (kind_ == Kind::kGrow) return scaleLeft(pose);
   if (kind_ == Kind::kShift) return length(offsetLeft(pose));
-  return std::hypot(length(offsetLeft(pose)), length(toTurn(pose.tilt)) * kTiltLever * selection_.radius(pose));
+  return std::hypot(length(offsetLeft(pose)),
+                    length(toTurn(pose.tilt)) * kTiltLever * selection_.radius(pose));
 }
 
 Freedom Aim::freedom(const Pose& pose, double max_angle) const {
@@ -71,7 +72,8 @@ Freedom Aim::freedom(const Pose& pose, double max_angle) const {
   } else if (kind_ == Kind::kGrow) {
     freedom.way_left = scaleLeft(pose);
     Vec3 rate;  // relative growth for a unit of the way
-    for (int k = 0; k < 3; ++k) at(rate, k) = (at(wanted_.scale, k) / at(pose.scale, k) - 1) / freedom.way_left;
+    for (int k = 0; k < 3; ++k)
+      at(rate, k) = (at(wanted_.scale, k) / at(pose.scale, k) - 1) / freedom.way_left;
     const Mat3 axes = toMat3(pose.tilt * pose.turn) * selection_.grip().scale_axes;
     addProgress(pose, axes * diagonal(rate) * inverse(axes), (kMaxGrowth - 1) / largest(abs(rate)), freedom);
   }
@@ -106,7 +108,8 @@ void Aim::addTilt(const Pose& pose, double max_angle, Freedom& freedom) const {
 Pose Aim::apply(const Pose& pose, const Freedom& freedom, const Step& step) const {
   const double rounding = kDoneGaps * selection_.gap();
   Pose next = shifted(pose, translation(step));
-  if (length(next.offset - wanted_.offset) <= rounding + 1e-15 * length(pose.offset)) next.offset = wanted_.offset;
+  if (length(next.offset - wanted_.offset) <= rounding + 1e-15 * length(pose.offset))
+    next.offset = wanted_.offset;
   if (kind_ == Kind::kTilt) {
     const Vec3 turn = Vec3{step[3], step[4], step[5]} * freedom.turn_rate;
     if (length(turn) * selection_.radius(pose) < rounding && pose.tilt == Quat{}) return next;

@@ -41,7 +41,8 @@ Collider::Saved Collider::save() const {
 void Collider::restore(const Saved& saved) {
   moveTo(saved.pose);
   near_ = saved.known;
-  for (std::size_t k = 0; k < saved.allowances.size(); ++k) selection_.parts()[k].allowances = saved.allowances[k];
+  for (std::size_t k = 0; k < saved.allowances.size(); ++k)
+    selection_.parts()[k].allowances = saved.allowances[k];
 }
 
 void Collider::liftOffTouches() {
@@ -90,13 +91,15 @@ void Collider::refreshNear() {
   if (!near_is_stale_) return;
   near_is_stale_ = false;
   for (Near& known : near_) known = measure(known.touch);
-  std::erase_if(near_, [](const Near& known) { return known.apart.distance > kNearGaps * known.touch.part->gap; });
+  std::erase_if(near_,
+                [](const Near& known) { return known.apart.distance > kNearGaps * known.touch.part->gap; });
 }
 
 std::optional<Impact> Collider::impactOf(const Near& known, const Pose& to, double limit) const {
   const Touch& touch = known.touch;
   return advance(known.placed.mover, velocityOf(motionOf(*touch.part, touch.obstacle, to), touch.pair.mover),
-                 known.placed.obstacle, known.apart, Selection::gapsAgainst(*touch.part, touch.obstacle), limit);
+                 known.placed.obstacle, known.apart, Selection::gapsAgainst(*touch.part, touch.obstacle),
+                 limit);
 }
 
 template <class Visit>
@@ -104,7 +107,8 @@ void Collider::forEachMeeting(const Pose& to, const double& limit, const Visit& 
   for (Part& part : selection_.parts()) {
     if (limit < 0) return;
     Aabb box = selection_.reach(part, pose_);
-    if (to.linear != pose_.linear) box = merged(box, selection_.reach(part, shifted(to, pose_.offset - to.offset)));
+    if (to.linear != pose_.linear)
+      box = merged(box, selection_.reach(part, shifted(to, pose_.offset - to.offset)));
     selection_.world().index().cast(box, to.offset - pose_.offset, limit, [&](ObjectId id) {
       if (selection_.isObstacle(id)) visit(part, id);
     });
@@ -121,14 +125,15 @@ std::optional<Block> Collider::sweepTo(const Pose& to) {
   }
   double limit = !first ? 1 : first->impact.halt <= at_once ? -1 : first->impact.halt;
   forEachMeeting(to, limit, [&](Part& part, ObjectId id) {
-    const auto hit = sweep(motionOf(part, id, to), selection_.world().body(id), Selection::gapsAgainst(part, id),
-                           limit, at_once, &part.planes);
+    const auto hit = sweep(motionOf(part, id, to), selection_.world().body(id),
+                           Selection::gapsAgainst(part, id), limit, at_once, &part.planes);
     if (hit) first = {{&part, id, hit->pair}, hit->impact};
   });
   if (!first) return {};
 
   first->at_once = limit < 0;
-  if (std::none_of(near_.begin(), near_.end(), [&](const Near& known) { return known.touch == first->touch; })) {
+  if (std::none_of(near_.begin(), near_.end(),
+                   [&](const Near& known) { return known.touch == first->touch; })) {
     if (near_.size() == kMaxNear) near_.erase(near_.begin());
     near_.push_back(measure(first->touch));
   }
@@ -164,11 +169,11 @@ bool Collider::isFlushAfter(Vec3 by) {
   return limit > 0;
 }
 
-Vec3 Collider::armOf(const Block& block, const Pose& to) const {
+Vec3 Collider::armOf(const Block& block) const {
   const Shape& shape = selection_.shapeAgainst(*block.touch.part, block.touch.obstacle);
-  const Vec3 local = blend(shape.mesh.data().tree().triangle(block.touch.pair.mover), block.impact.found.weights);
-  const Vec3 arm = shifted(shape.grabbed, -selection_.grip().pivot) * local;
-  return lerp(pose_.linear * arm, to.linear * arm, block.impact.time);
+  const Vec3 local =
+      blend(shape.mesh.data().tree().triangle(block.touch.pair.mover), block.impact.found.weights);
+  return shifted(shape.grabbed, -selection_.grip().pivot) * local;
 }
 
 std::vector<Contact> Collider::contacts() {

@@ -50,8 +50,8 @@ class Collider {
   bool isFlushAfter(Vec3 by);
 
   [[nodiscard]] PlacedPair place(const Touch& touch) const;
-  /// From the pivot to the blocked point, at the time of the impact.
-  [[nodiscard]] Vec3 armOf(const Block& block, const Pose& to) const;
+  /// From the pivot to the blocked point, as it was at the grab.
+  [[nodiscard]] Vec3 armOf(const Block& block) const;
   /// What the selection has lately been blocked by, and still rests on.
   std::vector<Contact> contacts();
 

@@ -52,11 +52,21 @@ class Descent {
   struct Constraint {
     HalfSpace space;
     Block block;
+    bool carried = false;  // from an earlier pose
   };
 
   [[nodiscard]] const Pose& pose() const { return collider_.pose(); }
   [[nodiscard]] double gap() const { return collider_.selection().gap(); }
   [[nodiscard]] Pose after(const Step& step) const { return aim_.apply(pose(), freedom_, step); }
+
+  [[nodiscard]] double angleOf(const Step& step) const {
+    return length(Vec3{step[3], step[4], step[5]}) * freedom_.turn_rate;
+  }
+
+  [[nodiscard]] bool isConstrained(const Touch& touch) const {
+    return std::any_of(constraints_.begin(), constraints_.end(),
+                       [&](const Constraint& constraint) { return constraint.block.touch == touch; });
+  }
 
   void begin() {
     constraints_.clear();
@@ -100,7 +110,8 @@ class Descent {
       if (length(step) < gap()) continue;
       const Block& block = constraints_[k].block;
       // A neighbour's edge, met on the way into a surface, has a slanted normal that the surface lacks.
-      if (!jammed_ && retractions_ < kMaxRetractions && !collider_.holds(block.touch, after(step))) {
+      if (!jammed_ && !constraints_[k].carried && retractions_ < kMaxRetractions &&
+          !collider_.holds(block.touch, after(step))) {
         ++retractions_;
         constraints_.erase(constraints_.begin() + static_cast<std::ptrdiff_t>(k));
         return true;
@@ -114,40 +125,58 @@ class Descent {
     const Pose to = after(step);
     const std::optional<Block> block = collider_.sweepTo(to);
     if (!block) {
-      moveTo(to);
-    } else if (collider_.selection().ease(*block->touch.part, block->touch.obstacle, block->impact.found.normal,
-                                          pose())) {
+      advanceBy(step);
+    } else if (collider_.selection().ease(*block->touch.part, block->touch.obstacle,
+                                          block->impact.found.normal, pose())) {
       collider_.forgetTouches();
       begin();
     } else if (block->at_once) {
       constrain(*block, step, to);
+    } else if (aim_.turns() && max_angle_ > kFineAngle && isConstrained(block->touch)) {
+      limitAngle(std::min(max_angle_, angleOf(step)) *
+                 std::clamp(block->impact.time, 0.2, 0.5));  // too curved
     } else if (aim_.turns()) {
       shortened_ = added({}, step, block->impact.halt);  // part of a chord is not a turn: sweep it anew
     } else {
-      moveTo(after(added({}, step, block->impact.halt)));
+      advanceBy(added({}, step, block->impact.halt));
     }
   }
 
-  void moveTo(const Pose& to) {
-    collider_.moveTo(to);
-    const double distance = aim_.distance(to);
+  void advanceBy(const Step& step) {
+    collider_.moveTo(after(step));
+    const double distance = aim_.distance(pose());
     stalls_ = distance < best_ - kTinyGaps * gap() ? 0 : stalls_ + 1;
     best_ = std::min(best_, distance);
     retractions_ = 0;
+    // A crease shallower than the gap never blocks, so each side would send the selection to the other.
+    // Remembering both finds the bottom.
+    std::vector<Constraint> kept;
+    if (stalls_ > 0 && freedom_.bound_count == 0) kept.swap(constraints_);
     limitAngle(2 * max_angle_);
+    for (const Constraint& constraint : kept) {
+      const auto& [normal, least] = constraint.space;
+      constraints_.push_back({{normal, least - dot(normal, step)}, constraint.block, true});
+    }
   }
 
   /// The pair must end a full gap apart along the normal that it had at the impact.
   void constrain(const Block& block, const Step& step, const Pose& to) {
     const Separation& found = block.impact.found;
-    const Vec3 arm = collider_.armOf(block, to);
+    const Vec3 grabbed_arm = collider_.armOf(block);
+    Vec3 arm = pose().linear * grabbed_arm;
+    if (const double half = angleOf(step) / 2; half > 0) {
+      // The chord is at right angles to the arm halfway along it. With the arm at the start, a step that
+      // meets the constraint would still dip into the obstacle.
+      arm = lerp(arm, to.linear * grabbed_arm, 0.5) * (std::tan(half) / half);
+    }
     HalfSpace space;
-    for (std::size_t k = 0; k < step.size(); ++k) space.normal[k] = dot(found.normal, freedom_.field[k] * arm);
+    for (std::size_t k = 0; k < step.size(); ++k)
+      space.normal[k] = dot(found.normal, freedom_.field[k] * arm);
     const double rate = dot(space.normal, step);
     space.least = rate * block.impact.time + block.touch.part->gap - found.distance;
     // If the pair is not approaching in the linear model, the constraint could be relaxed away, and the
     // same step would come back for ever.
-    jammed_ = rate >= std::min(space.least, 0.0) - 1e-4 * gap() || constraints_.size() == kMaxConstraints;
+    jammed_ = rate >= std::min(space.least, 0.0) - 1e-4 * gap() || constraints_.size() >= kMaxConstraints;
     constraints_.push_back({space, block});
   }
 

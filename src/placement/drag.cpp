@@ -13,7 +13,8 @@ GrabOptions checked(const SceneState& scene, GrabOptions options) {
   if (options.pivot) checkVector(*options.pivot, "pivot");
   std::vector<Vec3>& within = options.within;
   if (within.size() > 2) refuse("within has ", within.size(), " directions, but takes one or two");
-  for (std::size_t k = 0; k < within.size(); ++k) within[k] = checkedDirection(within[k], element("within", k));
+  for (std::size_t k = 0; k < within.size(); ++k)
+    within[k] = checkedDirection(within[k], element("within", k));
   if (within.size() == 2) {
     const Vec3 second = across(within[1], within[0]);
     if (length(second) < 1e-6) refuse("within[1] is parallel to within[0], so they give no plane");

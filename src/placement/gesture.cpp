@@ -13,7 +13,8 @@ constexpr int kMaxRounds = 6;
 
 }  // namespace
 
-Gesture::Gesture(const World& world, std::span<const ObjectId> ids, const GrabOptions& options, double seam_gaps)
+Gesture::Gesture(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
+                 double seam_gaps)
     : selection_(world, ids, options),
       collider_(selection_),
       axes_(options.within),
@@ -96,6 +97,10 @@ DragResult Gesture::follow(bool moving, bool through) {
   if (!isWanted(shown_)) {
     result.status = status == Status::kUnfinished ? status : Status::kBlocked;
     result.contacts = collider_.contacts();
+    if (result.contacts.empty()) {  // the last step slid off the triangles that it knew
+      collider_.sweepTo(shifted(collider_.pose(), wanted_.offset - collider_.pose().offset));
+      result.contacts = collider_.contacts();
+    }
     for (const Contact& contact : result.contacts) result.touched.push_back(contact.object);
     std::sort(result.touched.begin(), result.touched.end());
     result.touched.erase(std::unique(result.touched.begin(), result.touched.end()), result.touched.end());
@@ -123,8 +128,8 @@ Status Gesture::solve(bool moving) {
     slide(slider);
     if (tilt_ && (moving || turned.tilt != Quat{}) && !pursue(Aim::Kind::kTilt, axes_)) slide(slider);
     const Pose& now = collider_.pose();
-    const double change = length(now.offset - turned.offset) +
-                          largestEntry(now.linear - turned.linear) * selection_.radius({});
+    const double change =
+        length(now.offset - turned.offset) + largestEntry(now.linear - turned.linear) * selection_.radius({});
     if (!isDeforming() || change < kFlushGaps * selection_.gap()) break;
   }
   return budget > 0 ? Status::kBlocked : Status::kUnfinished;

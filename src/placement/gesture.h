@@ -27,7 +27,9 @@ class Gesture {
   void worldChanged();
 
   /// The matrix, after the last event, of an object that had `grabbed`.
-  [[nodiscard]] Affine matrixOf(const Affine& grabbed) const { return selection_.grip().carry(grabbed, shown_); }
+  [[nodiscard]] Affine matrixOf(const Affine& grabbed) const {
+    return selection_.grip().carry(grabbed, shown_);
+  }
 
  private:
   DragResult follow(bool moving, bool through);

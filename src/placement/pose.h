@@ -25,15 +25,16 @@ struct Grip {
   [[nodiscard]] Pose completed(Pose pose) const {
     const Vec3 s = pose.scale;
     const bool uniform = s.x == s.y && s.y == s.z;
-    pose.linear =
-        toMat3(pose.tilt * pose.turn) * (uniform ? diagonal(s) : scale_axes * diagonal(s) * inverse(scale_axes));
+    pose.linear = toMat3(pose.tilt * pose.turn) *
+                  (uniform ? diagonal(s) : scale_axes * diagonal(s) * inverse(scale_axes));
     return pose;
   }
 
   /// The matrix of an object that had `grabbed` at the grab.
   [[nodiscard]] Affine carry(const Affine& grabbed, const Pose& pose) const {
     if (pose.linear == Mat3{}) return pose.offset == Vec3{} ? grabbed : shifted(grabbed, pose.offset);
-    return {pose.linear * grabbed.linear, pivot + (pose.linear * (grabbed.translation - pivot) + pose.offset)};
+    return {pose.linear * grabbed.linear,
+            pivot + (pose.linear * (grabbed.translation - pivot) + pose.offset)};
   }
 
   /// The difference that a step makes to that matrix, free of the rounding of a far origin.

@@ -189,14 +189,14 @@ bool Selection::ease(Part& part, ObjectId obstacle, Vec3 normal, const Pose& pos
   Allowance& allowance =
       part.allowances.try_emplace(obstacle, Allowance{{}, {}, {}, false, kEasesPerEvent}).first->second;
   const Vec3 up = world_.up();
-  const Vec3 full = sink_ > 0 ? allowance.full + up * std::max(0.0, sink_ - dot(allowance.full, up))
-                              : allowance.full;
+  const Vec3 full =
+      sink_ > 0 ? allowance.full + up * std::max(0.0, sink_ - dot(allowance.full, up)) : allowance.full;
   const Vec3 travel = (dot(normal, full) > -0.1 * length(full) ? full : Vec3{}) - allowance.offset;
   if (length(travel) < 2 * part.gap || allowance.eases_left == 0) return false;
   --allowance.eases_left;
   double limit = 1;
-  sweep(sliding(bodyAgainst(part, obstacle, pose), travel), world_.body(obstacle), gapsAgainst(part, obstacle),
-        limit);
+  sweep(sliding(bodyAgainst(part, obstacle, pose), travel), world_.body(obstacle),
+        gapsAgainst(part, obstacle), limit);
   if (limit * length(travel) < part.gap) return false;
   allowance.offset += travel * limit;
   return true;

@@ -16,6 +16,20 @@ struct Ledge {
   double lift;
 };
 
+/// The ways in which a pair could pass each other, at right angles to their contact's normal.
+std::array<Vec3, 12> sidesOf(const PlacedPair& pair, Vec3 normal) {
+  std::array<Vec3, 12> sides;
+  for (int k = 0; k < 6; ++k) {
+    sides[k] = normalized(cross(normal, edge(k < 3 ? pair.mover : pair.obstacle, k % 3)));
+    sides[k + 6] = -sides[k];
+  }
+  return sides;
+}
+
+bool isFlush(const PlacedPair& pair, Vec3 side, double gap) {
+  return side != Vec3{} && std::abs(separationAlong(pair.mover, pair.obstacle, side)) < 0.05 * gap;
+}
+
 double mostLift(const Slider& slider, const Touch& touch, Vec3 up) {
   const Vec3 strayed = outside(slider.collider.pose().offset - slider.wanted.offset, slider.axes);
   return slider.seam_gaps * touch.part->gap - std::max(0.0, dot(strayed, up));
@@ -39,11 +53,7 @@ std::optional<Ledge> findLedge(const Slider& slider, const std::vector<Hold>& ho
         offer(slider.collider.selection().world().up());
         for (const Hold& other : holds) offer(other.found.normal);
       } else if (holds.size() == 1) {  // nothing presses it to a surface, so only the shapes show the way
-        for (int k = 0; k < 6; ++k) {
-          const Vec3 side = normalized(cross(hold.found.normal, edge(k < 3 ? pair.mover : pair.obstacle, k % 3)));
-          offer(side);
-          offer(-side);
-        }
+        for (const Vec3 side : sidesOf(pair, hold.found.normal)) offer(side);
       }
     }
     if (best) break;
@@ -90,15 +100,30 @@ class Slide {
     return false;
   }
 
+  /// Flush on one side, and on another once it is lifted off the first. One side alone may be chance.
+  bool isSlot(const Ledge& ledge, const Collider::Saved& before) {
+    const double gap = ledge.touch.part->gap;
+    if (!isFlush(collider_.place(ledge.touch), ledge.up, gap)) return false;
+    collider_.travel(ledge.up * ledge.lift);
+    const auto block = collider_.sweepTo(shifted(collider_.pose(), ledge.forward));
+    collider_.restore(before);
+    if (!block) return false;
+    const PlacedPair pair = collider_.place(block->touch);
+    const auto sides = sidesOf(pair, normalized(ledge.forward));
+    return std::any_of(sides.begin(), sides.end(),
+                       [&](Vec3 side) { return dot(side, ledge.up) < 0.9 && isFlush(pair, side, gap); });
+  }
+
   /// For a slot with no room for a gap on either side.
   bool slipIn(const Ledge& first, const Collider::Saved& before) {
     Part& part = *first.touch.part;
-    if (part.shape.mesh.triangles().size() > kMaxFitTriangles) return false;
+    if (part.shape.mesh.triangles().size() > kMaxFitTriangles || !isSlot(first, before)) return false;
     std::optional<Ledge> ledge = first;
     for (int side = 0; side < kMaxFitSides; ++side) {
       if (!ledge || ledge->touch.part != &part || ledge->lift > 1.1 * part.gap) break;
       const ObjectId id = ledge->touch.obstacle;
-      if (part.allowances.contains(id) || !collider_.selection().allowExactFit(part, id, collider_.pose())) break;
+      if (part.allowances.contains(id) || !collider_.selection().allowExactFit(part, id, collider_.pose()))
+        break;
       collider_.forgetTouches();
       outcome_ = descend(collider_, aim_, slider_.budget);
       if (gained(first, before)) return true;

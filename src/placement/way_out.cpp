@@ -27,21 +27,24 @@ struct Runner {
 std::vector<Vec3> mainNormals(const std::vector<Vec3>& normals) {
   std::vector<std::pair<Vec3, int>> groups;
   for (const Vec3 normal : normals) {
-    const auto group = std::find_if(groups.begin(), groups.end(),
-                                    [&](const auto& other) { return std::abs(dot(other.first, normal)) > 0.97; });
+    const auto group = std::find_if(groups.begin(), groups.end(), [&](const auto& other) {
+      return std::abs(dot(other.first, normal)) > 0.97;
+    });
     if (group != groups.end()) {
       ++group->second;
     } else if (groups.size() < 8 * kMainNormals && normal != Vec3{}) {
       groups.emplace_back(normal, 1);
     }
   }
-  std::stable_sort(groups.begin(), groups.end(), [](const auto& a, const auto& b) { return a.second > b.second; });
+  std::stable_sort(groups.begin(), groups.end(),
+                   [](const auto& a, const auto& b) { return a.second > b.second; });
   std::vector<Vec3> main;
   for (std::size_t k = 0; k < std::min(groups.size(), kMainNormals); ++k) main.push_back(groups[k].first);
   return main;
 }
 
-std::vector<Runner> chooseRunners(const Body& mover, const Body& obstacle, double gap, Vec3 up, double reach) {
+std::vector<Runner> chooseRunners(const Body& mover, const Body& obstacle, double gap, Vec3 up,
+                                  double reach) {
   std::vector<Vec3> theirs;
   std::vector<Vec3> mine;
   Vec3 facing;
@@ -107,7 +110,8 @@ Vec3 slideBack(const Body& mover, const Body& obstacle, Vec3 offset, double gap)
       spaces.clear();
     } else if (hit) {
       const Vec3 n = hit->impact.found.normal;
-      spaces.push_back({{n.x, n.y, n.z}, dot(n, travel) * hit->impact.time + gap - hit->impact.found.distance});
+      spaces.push_back(
+          {{n.x, n.y, n.z}, dot(n, travel) * hit->impact.time + gap - hit->impact.found.distance});
     }
   }
   return offset;
@@ -118,16 +122,16 @@ Vec3 slideBack(const Body& mover, const Body& obstacle, Vec3 offset, double gap)
 std::optional<Vec3> findWayOut(const Body& mover, const Body& obstacle, double gap, Vec3 up, double reach) {
   std::vector<Runner> runners = chooseRunners(mover, obstacle, gap, up, reach);
   while (!runners.empty()) {
-    const auto runner = std::min_element(runners.begin(), runners.end(), [](const Runner& a, const Runner& b) {
-      return a.distance * a.cost < b.distance * b.cost;
-    });
+    const auto runner = std::min_element(
+        runners.begin(), runners.end(),
+        [](const Runner& a, const Runner& b) { return a.distance * a.cost < b.distance * b.cost; });
     const Body moved = shifted(mover, runner->direction * runner->distance);
     const std::vector<TrianglePair> holding = nearPairs(moved, obstacle, 0.95 * gap, 1);
     if (holding.empty()) return slideBack(mover, obstacle, runner->direction * runner->distance, gap);
     const PlacedPair pair(moved, obstacle, holding[0]);
     // The least stride keeps fine meshes, whose triangles each let go at once, from taking thousands.
-    runner->distance += std::max({exitDistance(pair.mover, pair.obstacle, runner->direction, gap),
-                                  0.2 * runner->distance, 0.1 * gap});
+    runner->distance += std::max(
+        {exitDistance(pair.mover, pair.obstacle, runner->direction, gap), 0.2 * runner->distance, 0.1 * gap});
     if (runner->distance > runner->reach) runners.erase(runner);
   }
   return {};

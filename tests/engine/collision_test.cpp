@@ -56,8 +56,9 @@ TEST(PairWalk, MissesNoPairOnAnyInstructionSet) {
                         {randomTurn(random) * (seed % 2 * 0.3), random.inBall()}};
     std::set<std::pair<std::uint32_t, std::uint32_t>> expected;
     for (const double time : {0.0, random.uniform(), 1.0}) {
-      const Body now{&a.data(), {motion.body.matrix.linear + motion.change.linear * time,
-                                 motion.body.matrix.translation + motion.change.translation * time}};
+      const Body now{&a.data(),
+                     {motion.body.matrix.linear + motion.change.linear * time,
+                      motion.body.matrix.translation + motion.change.translation * time}};
       for (std::uint32_t i = 0; i < a.triangles().size(); i += 3) {
         for (std::uint32_t j = 0; j < b.triangles().size(); ++j) {
           if (separation(now.triangle(i), obstacle.triangle(j)).distance < 0.01) expected.emplace(i, j);
@@ -67,8 +68,9 @@ TEST(PairWalk, MissesNoPairOnAnyInstructionSet) {
     close_pairs += static_cast<int>(expected.size());
     for (const Kernels& kernels : supportedKernels()) {
       auto missed = expected;
-      walkPairs({motion, obstacle, 0.01, nullptr, &kernels}, 1.0,
-                [&](std::uint32_t i, std::uint32_t j) { missed.erase({i, j}); });
+      walkPairs({motion, obstacle, 0.01, nullptr, &kernels}, 1.0, [&](std::uint32_t i, std::uint32_t j) {
+        missed.erase({i, j});
+      });
       EXPECT_EQ(missed.size(), 0U) << "seed " << seed;
     }
   }
@@ -101,7 +103,8 @@ TEST(Sweep, HaltsJustShortOfWhatFclFinds) {
     Oracle oracle;
     oracle.addObstacle(b, toMatrix(obstacle.matrix));
     oracle.setMover(a, toMatrix(mover.matrix));
-    for (int k = 0; k <= 100; ++k) ASSERT_FALSE(oracle.crosses(travel * (limit * k / 100))) << "seed " << seed;
+    for (int k = 0; k <= 100; ++k)
+      ASSERT_FALSE(oracle.crosses(travel * (limit * k / 100))) << "seed " << seed;
     if (!hit) continue;
     ++hits;
     EXPECT_NEAR(oracle.distance(travel * limit), 2e-4, 1.1e-4) << "seed " << seed;

@@ -36,7 +36,7 @@ struct Heap {
     oracle.setMover(mesh, scene.matrix(ids[0]));
     const double distance = oracle.distance();
     EXPECT_GT(distance, 0) << "crossed";
-    EXPECT_LT(largest(abs(body().centre() - Vec3{0, 5, 0})), 6.5) << "left the room";
+    EXPECT_LT(largest(abs(body().triangle(0)[0] - Vec3{0, 5, 0})), 6) << "left the room";
     EXPECT_NE(result.status, Status::kUnfinished);
     if (result.status != Status::kBlocked) return;
     EXPECT_LT(distance, 5 * gap()) << "blocked by thin air";
@@ -47,10 +47,12 @@ struct Heap {
   bool hasWayForward(Vec3 pull, Random& random) {
     if (length(pull) < 300 * gap()) return false;
     for (int trial = 0; trial < 12; ++trial) {
-      const Vec3 way = normalized(across(random.direction(), normalized(pull)) + normalized(pull) * 0.03 * (trial + 1));
+      const Vec3 way =
+          normalized(across(random.direction(), normalized(pull)) + normalized(pull) * 0.03 * (trial + 1));
       bool open = true;
-      for (int k = 30; k > 0 && open; k -= 2) {
-        open = !oracle.crosses(way * (k * gap())) && oracle.distance(way * (k * gap())) > gap();
+      for (int k = 120; k > 0 && open; k -= k > 8 ? 4 : 1) {
+        const Vec3 offset = way * (k * gap() / 4);
+        open = !oracle.crosses(offset) && oracle.distance(offset) > gap();
       }
       if (open && length(pull - way * (30 * gap())) < length(pull)) return true;
     }
@@ -74,7 +76,7 @@ TEST(Drag, MovesNeverCrossAndStopOnlyWhereNoWayIsOpen) {
     Heap heap(random);
     Drag drag(heap.scene, heap.ids);
     Vec3 target;
-    for (int event = 0; event < 50 && !HasFailure(); ++event) {
+    for (int event = 0; event < 50; ++event) {
       SCOPED_TRACE("seed " + std::to_string(seed) + ", event " + std::to_string(event));
       target = wander(target, random);
       const DragResult result = drag.move(target - Heap::kStart);
@@ -108,7 +110,7 @@ TEST(Drag, MixedGesturesKeepThePromise) {
     Vec3 target;
     Vec3 axis{0, 1, 0};
     double angle = 0;
-    for (int event = 0; event < 40 && !HasFailure(); ++event) {
+    for (int event = 0; event < 40; ++event) {
       SCOPED_TRACE("seed " + std::to_string(seed) + ", event " + std::to_string(event));
       if (event == 0 || random.chance(0.4)) {
         target = wander(target, random);
@@ -166,7 +168,8 @@ TEST(Drag, AStartInsideAHeapNeverEntersAnythingElse) {
     const std::array ids{scene.add(mesh, start)};
     Drag drag(scene, ids, {.pivot = {}, .within = {}, .tilt = seed % 2 == 0, .snap = {}, .ignore = {}});
     for (int event = 0; event < 10; ++event) {
-      const DragResult result = event % 3 == 2 ? drag.rotate({1, 2, 3}, random.uniform()) : drag.move(random.inBall(2));
+      const DragResult result =
+          event % 3 == 2 ? drag.rotate({1, 2, 3}, random.uniform()) : drag.move(random.inBall(2));
       clear_at_grab.setMover(mesh, scene.matrix(ids[0]));
       EXPECT_FALSE(clear_at_grab.crosses()) << "event " << event;
       EXPECT_NE(result.status, Status::kUnfinished);

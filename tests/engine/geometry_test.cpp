@@ -46,7 +46,9 @@ TEST(Triangle, ATinyGapBesideALongEdgeKeepsItsNormal) {
 
 TEST(Tree, FindsTheExtremePointOfALargeMesh) {
   Random random(2);
-  const Mesh mesh = surface(90, 90, [&](double u, double v) { return Vec3{u, u * v, v} + random.inBall(0.01); });
+  const Mesh mesh = surface(90, 90, [&](double u, double v) {
+    return Vec3{u, u * v, v} + random.inBall(0.01);
+  });
   ASSERT_EQ(mesh.data().tree().triangles.size(), mesh.triangles().size());
   for (int trial = 0; trial < 50; ++trial) {
     const Vec3 direction = random.direction();
@@ -71,7 +73,11 @@ TEST(Inset, MovesEveryFaceOfAMirroredBoxInward) {
 TEST(Mesh, NamesTheBadElement) {
   using ::testing::HasSubstr;
   using ::testing::ThrowsMessage;
-  EXPECT_THAT([] { Mesh({{}, {0, std::nan(""), 0}}, {}); }, ThrowsMessage<InputError>(HasSubstr("points[1][1]")));
+  EXPECT_THAT(
+      [] {
+        Mesh({{}, {0, std::nan(""), 0}}, {});
+      },
+      ThrowsMessage<InputError>(HasSubstr("points[1][1]")));
   EXPECT_THAT([] { Mesh({{}, {}}, {{0, 1, 2}}); }, ThrowsMessage<InputError>(HasSubstr("triangles[0][2]")));
 }
 

@@ -17,7 +17,8 @@ inline int seeds(int usual) {
 }
 
 /// A grid over the unit square of (u, v).
-inline Mesh surface(std::uint32_t rows, std::uint32_t columns, const std::function<Vec3(double, double)>& point) {
+inline Mesh surface(std::uint32_t rows, std::uint32_t columns,
+                    const std::function<Vec3(double, double)>& point) {
   std::vector<Vec3> points;
   std::vector<Corners> triangles;
   for (std::uint32_t i = 0; i <= rows; ++i) {
@@ -72,9 +73,13 @@ inline Mesh randomProp(Random& random) {
         return Vec3{u - 0.5, 2 * a * (std::pow(u - 0.5, 2) + std::pow(v - 0.5, 2)), v - 0.5} * 1.6;
       });
     case 3:  // crumpled
-      return surface(cells, cells, [&](double u, double v) { return Vec3{u - 0.5, 0, v - 0.5} * 2 + random.inBall(a / 5); });
+      return surface(cells, cells, [&](double u, double v) {
+        return Vec3{u - 0.5, 0, v - 0.5} * 2 + random.inBall(a / 5);
+      });
     default:  // a spray of slivers
-      return surface(1, cells, [&](double u, double v) { return Vec3{2 * u - 1, v * a / 50, 0} + random.inBall(u * a / 2); });
+      return surface(1, cells, [&](double u, double v) {
+        return Vec3{2 * u - 1, v * a / 50, 0} + random.inBall(u * a / 2);
+      });
   }
 }
 

@@ -40,7 +40,8 @@ struct Oracle::State {
     if (!linear.isUnitary(1e-12) || linear.determinant() < 0) {
       return std::make_unique<Object>(modelOf(mesh, linear), fcl::Matrix3d::Identity(), translation);
     }
-    auto known = std::find_if(models.begin(), models.end(), [&](const auto& entry) { return entry.first == mesh; });
+    auto known =
+        std::find_if(models.begin(), models.end(), [&](const auto& entry) { return entry.first == mesh; });
     if (known == models.end()) known = models.emplace(known, mesh, modelOf(mesh, fcl::Matrix3d::Identity()));
     return std::make_unique<Object>(known->second, linear, translation);
   }
@@ -67,12 +68,13 @@ void Oracle::setMover(const Mesh& mesh, const Matrix4& matrix) {
 
 double Oracle::distance(Vec3 offset) {
   fcl::DistanceResultd result;
-  state_->manager.distance(state_->moverAt(offset), &result, [](Object* a, Object* b, void* data, double& least) {
-    auto& best = *static_cast<fcl::DistanceResultd*>(data);
-    fcl::distance(a, b, fcl::DistanceRequestd(), best);
-    least = best.min_distance;
-    return least <= 0;
-  });
+  state_->manager.distance(state_->moverAt(offset), &result,
+                           [](Object* a, Object* b, void* data, double& least) {
+                             auto& best = *static_cast<fcl::DistanceResultd*>(data);
+                             fcl::distance(a, b, fcl::DistanceRequestd(), best);
+                             least = best.min_distance;
+                             return least <= 0;
+                           });
   return std::max(0.0, result.min_distance);
 }
 

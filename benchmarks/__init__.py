@@ -1,0 +1,1 @@
+"""Benchmarks. `./run bench` builds the peers and runs them; docs/figures.md has the method."""

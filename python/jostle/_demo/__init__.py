@@ -1,0 +1,1 @@
+"""The demo: scenes made in code, what Jostle does to them, and pictures of it."""

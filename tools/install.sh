@@ -1,0 +1,47 @@
+# Sourced by ./run: installs what a command needs, and nothing that is already there.
+
+# need PACKAGE...: Debian's or Ubuntu's packages. Elsewhere, says what to install and hopes it is there.
+need() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. If the next step fails, install your system's versions of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    "${missing[@]}" >/dev/null
+}
+
+# The compiler, and a virtual environment with the Python tools.
+need_basics() {
+  need g++ cmake ninja-build libhwy-dev python3-dev python3-venv
+  [[ -x .venv/bin/python ]] || python3 -m venv .venv
+  if ! cmp -s requirements-dev.txt .venv/installed.txt; then
+    .venv/bin/python -m pip install -q --disable-pip-version-check -r requirements-dev.txt
+    cp requirements-dev.txt .venv/installed.txt
+  fi
+}
+
+# The package itself, built as a user's pip would build it.
+need_package() {
+  need_basics
+  echo "Building the package"
+  .venv/bin/python -m pip install -q --disable-pip-version-check --no-build-isolation --no-deps \
+    --config-settings=build-dir=build/wheel .
+}
+
+# configure PRESET
+configure() {
+  need_basics
+  need libgtest-dev libgmock-dev libfcl-dev libbullet-dev
+  cmake --preset "$1" --log-level=WARNING >/dev/null
+}
