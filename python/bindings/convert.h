@@ -88,5 +88,6 @@ auto unlocked(const Work& work) {
 
 void bindPlacing(nb::module_& module);
 void bindPreview(nb::module_& module);
+void bindSchooling(nb::module_& module);
 
 }  // namespace jostle::python

@@ -6,4 +6,5 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   nanobind::set_leak_warnings(false);
   jostle::python::bindPlacing(module);
   jostle::python::bindPreview(module);
+  jostle::python::bindSchooling(module);
 }

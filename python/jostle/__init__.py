@@ -1,13 +1,17 @@
-"""Collision-aware placing for 3D artists.
+"""Collision-aware placing, and schools of leaping fish, for 3D artists.
 
 Matrices are 4x4 for column vectors, angles are radians, times are seconds, and lengths are the scene's
 own units. Bad input raises ValueError, naming the argument and the element, and changes nothing.
 """
 
 from ._drag import Drag, DragResult
+from ._engine import Cancelled
+from ._fish_body import FishBody, cone_mesh, fish_mesh
 from ._mesh import Mesh
 from ._preview import preview
 from ._scene import Scene
+from ._school import School
+from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
 
-__all__ = ["Drag", "DragResult", "Mesh", "Scene", "preview"]
+__all__ = ["Cancelled", "Drag", "DragResult", "Droplets", "FishBody", "Frame", "Mesh", "Repeller", "Rings", "Scene", "School", "Splashes", "Spray", "cone_mesh", "fish_mesh", "preview"]
 __version__ = "0.1.0"

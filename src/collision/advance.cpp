@@ -3,18 +3,12 @@
 // the nearest features is tried as well.
 #include "collision/advance.h"
 
+#include "base/roots.h"
+
 namespace jostle {
 namespace {
 
 constexpr int kMaxIterations = 48;
-
-/// The first time at which c + b t + a t^2 falls to zero, given that c is positive.
-double firstRoot(double a, double b, double c) {
-  const double discriminant = b * b - 4 * a * c;
-  if (discriminant < 0) return kInfinity;
-  const double bottom = std::sqrt(discriminant) - b;
-  return bottom > 0 ? 2 * c / bottom : kInfinity;
-}
 
 double safeForFixedPlane(const Triangle& mover, const Triangle& velocity, const Triangle& obstacle,
                          Vec3 normal, double stop) {

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from . import placing
+from . import placing, schooling
 
 
 def show_placing(folder: Path) -> None:
@@ -21,12 +21,25 @@ def show_placing(folder: Path) -> None:
     print(f"Wrote {folder / 'placing.png'}")
 
 
+def show_schooling(folder: Path) -> None:
+    shot, seconds, rate = schooling.Shot(), 7, 20
+    print("Filming a school of fish...", flush=True)
+    frames = list(shot.film(seconds, rate))
+    palette = Image.fromarray(np.vstack(frames[::10])).quantize(96, Image.Quantize.MAXCOVERAGE, kmeans=2)
+    first, *rest = (Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(folder / "schooling.gif", save_all=True, append_images=rest, duration=1000 // rate, loop=0)
+    leaps = int((~shot.school.splashes(shot.START, shot.START + seconds).entering).sum())
+    print(f"{len(shot.school.at(0).ids)} fish followed a locator round a rock, and leapt {leaps} times.")
+    print(f"Wrote {folder / 'schooling.gif'}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="demo", description="Run the demo and write pictures of it.")
     parser.add_argument("-o", "--output", type=Path, default=Path("out"), metavar="FOLDER")
     folder = parser.parse_args().output
     folder.mkdir(parents=True, exist_ok=True)
     show_placing(folder)
+    show_schooling(folder)
 
 
 if __name__ == "__main__":

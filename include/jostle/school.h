@@ -1,0 +1,179 @@
+// Schooling: a school of leaping fish whose state is a pure function of its settings, keys and the time.
+//
+// On one build and platform, a time gives the same bits at any frame rate, thread count and order of
+// asking. A fish's nose is its +X and its back is its +Y.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "jostle/fish_body.h"
+#include "jostle/scene.h"
+
+namespace jostle {
+
+/// Values at ascending times: linear between them, and held before the first and after the last.
+template <class Value>
+struct Keys {
+  std::vector<double> times;
+  std::vector<Value> values;
+};
+
+enum class SchoolStyle {
+  kNatural,  ///< Swim, rise, a ballistic leap, dive and recover.
+  kClassic,  ///< The sine wave of Kian Bee Ng's 1999 system. It has no avoidance.
+};
+
+/// Lengths and speeds that are left unset follow from `length`, as given here for a length of 1.
+struct SchoolSettings {
+  std::int64_t count = 200;  ///< At most a million.
+  std::int64_t seed = 1;
+  SchoolStyle style = SchoolStyle::kNatural;
+
+  double length = 1;            ///< For avoidance, a fish is a capsule this long...
+  std::optional<double> width;  ///< ...and this wide: 0.2.
+  std::optional<Vec3> start;    ///< They start scattered round this point: two lengths under the water.
+  double start_time = 0;        ///< Earlier times give the starting state.
+
+  std::optional<double> speed;   ///< Cruising speed, and the horizontal speed of a leap: 6.
+  std::optional<double> height;  ///< The apex of a leap above the water: 1.5.
+  double leap_rate = 0.2;        ///< Leaps for each fish each second. A leap takes about two seconds.
+  double twist = 1;              ///< How much bodies roll, twist and arch in the air, from 0 to 3.
+  double glide = 0;              ///< Seconds of gliding after the apex.
+  double variation = 0.15;       ///< Each fish's speed and height lie within this share of the above.
+  double turn_rate = 3;          ///< Radians a second.
+  double max_beat_rate = 4;      ///< Tail beats a second. True rates would strobe at 24 frames a second.
+
+  double cohesion = 1;            ///< How strongly stragglers make for the school, from 0 to 4.
+  double alignment = 1;           ///< How strongly a fish heads the way of its neighbours, from 0 to 4.
+  std::optional<double> spacing;  ///< The mean distance between neighbours, seen from above: 1.25.
+  std::optional<double> depth;    ///< How deep the middle of the school swims: 2.4.
+
+  double water_level = 0;  ///< Measured along `up`.
+  double gravity = 9.81;
+  Vec3 up{0, 1, 0};
+  double swell_height = 0;             ///< From the mean level to the highest crest.
+  std::optional<double> swell_length;  ///< From crest to crest: 16.
+  Vec3 swell_direction{1, 0, 0};
+
+  bool avoid = true;  ///< Bodies never overlap each other or cross an obstacle.
+  int threads = 0;    ///< 0 is every core.
+  /// Checkpoints for scrubbing are thinned out to stay under this. The four latest states come on top.
+  std::int64_t cache_bytes = std::int64_t{256} << 20U;
+};
+
+/// The settings that take keys.
+enum class Control { kSpeed, kHeight, kLeapRate, kTwist };
+
+/// What one fish does differently. Whatever is unset follows the school.
+struct FishOverride {
+  std::optional<double> speed;
+  std::optional<double> height;
+  std::optional<double> size;  ///< Times the school's length and width, from 0.1 to 10.
+  std::optional<double> twist;
+  Keys<Vec3> target;
+  /// It leaves the water at these times, to within a tenth of a second, or as soon after as it can.
+  std::vector<double> leaps;
+};
+
+/// A predator or a boat.
+struct Repeller {
+  Keys<Vec3> position;
+  double radius = 5;    ///< Fish within this flee.
+  bool startle = true;  ///< They also leap.
+};
+
+/// One entry for each fish, by id.
+struct SchoolFrame {
+  std::vector<Vec3> positions;
+  std::vector<Vec3> velocities;
+  std::vector<Quat> orientations;  ///< Continuous in time: the sign never flips.
+  std::vector<double> lengths;
+  std::vector<Joints> joints;
+  std::vector<std::int32_t> poses;  ///< The nearest of FishBody's poses.
+};
+
+/// A fish's centre crossing the surface.
+struct Splash {
+  double time = 0;
+  std::int64_t fish = 0;
+  Vec3 position;
+  Vec3 velocity;
+  bool entering = false;
+};
+
+/// The id of a droplet, or of a ring, is the same for all its life and is never used for another.
+struct Droplet {
+  std::int64_t id = 0;
+  Vec3 position;
+  Vec3 velocity;
+  double radius = 0;
+};
+
+struct Ring {
+  std::int64_t id = 0;
+  Vec3 position;
+  double radius = 0;
+  double strength = 0;  ///< Fades from 1 to 0.
+};
+
+struct Spray {
+  std::vector<Droplet> droplets;
+  std::vector<Ring> rings;
+};
+
+/// Hears the share done, from 0 to 1, and returns false to cancel. It must not call the object at work.
+using Progress = std::function<bool(double)>;
+
+/// Thrown when a Progress returns false. The work done so far is kept.
+class Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("cancelled") {}
+};
+
+/// Calls from several threads take turns. Editing keys recomputes only what follows the edit. Times more
+/// than ten hours after the start are refused.
+class School {
+ public:
+  /// The meshes of `obstacles`, as they stand now, are avoided. Throws InputError if they leave no room.
+  explicit School(const SchoolSettings& settings, const Scene* obstacles = nullptr);
+  School(const School&) = delete;
+  School& operator=(const School&) = delete;
+  School(School&&) = delete;
+  School& operator=(School&&) = delete;
+  ~School();
+
+  /// The locator that leads the school. With no keys, the school swims along +X.
+  void setTarget(const Keys<Vec3>& keys);
+  [[nodiscard]] Keys<Vec3> target() const;
+  /// Live mode: says where the locator is now. That becomes a key and replaces any later ones. The past
+  /// is left as it was, so a school given `target()` replays the take exactly.
+  void feed(double time, Vec3 position);
+
+  /// A line to swim along, which outranks the target. The school mills at the end of an open one.
+  void setPath(std::span<const Vec3> points, bool closed = false);
+  void setRepellers(std::span<const Repeller> repellers);
+  /// With no keys, the control has its value from the settings.
+  void setKeys(Control control, const Keys<double>& keys);
+  /// Replaces any earlier override of that fish.
+  void setOverride(std::int64_t fish, const FishOverride& changes);
+
+  SchoolFrame at(double time, const Progress& progress = {});
+  /// Those from `begin` up to but not including `end`, by time.
+  std::vector<Splash> splashes(double begin, double end, const Progress& progress = {});
+  Spray spray(double time, const Progress& progress = {});
+  /// Each point moved along `up` onto the water's surface.
+  [[nodiscard]] std::vector<Vec3> surface(std::span<const Vec3> points, double time) const;
+
+  /// What the checkpoints hold now.
+  [[nodiscard]] std::int64_t cachedBytes() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace jostle

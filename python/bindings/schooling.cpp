@@ -1,0 +1,170 @@
+#include <chrono>
+
+#include "convert.h"
+#include "jostle/school.h"
+
+namespace jostle::python {
+namespace {
+
+template <class Value>
+Keys<Value> keysOf(const ArrayIn<double>& times, const ArrayIn<double>& values) {
+  return {records<double>(times), records<Value>(values)};
+}
+
+/// One member of each record, as an array.
+template <class Number, class Record, class Member>
+ArrayOut<Number> column(const std::vector<Record>& rows, Member Record::*member) {
+  using Stored = std::conditional_t<std::is_same_v<Member, bool>, std::uint8_t, Member>;
+  std::vector<Stored> values;
+  values.reserve(rows.size());
+  for (const Record& row : rows) values.push_back(row.*member);
+  return toRows<Number>(std::move(values));
+}
+
+/// Runs `work(progress)` without the GIL, taking it back now and then to hear Ctrl-C and to report.
+template <class Work>
+auto watched(const nb::object& callback, const Work& work) {
+  using Clock = std::chrono::steady_clock;
+  const bool reports = !callback.is_none();
+  auto last = Clock::now();
+  const Progress progress = [&](double share) {
+    if (!reports && Clock::now() - last < std::chrono::milliseconds(50)) return true;
+    last = Clock::now();
+    const nb::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    return !reports || nb::cast<bool>(callback(share));
+  };
+  return unlocked([&] { return work(progress); });
+}
+
+nb::tuple frameAt(School& school, double time, const nb::object& callback) {
+  SchoolFrame frame = watched(callback, [&](const Progress& progress) { return school.at(time, progress); });
+  const std::size_t count = frame.positions.size();
+  return nb::make_tuple(toRows<double>(std::move(frame.positions)), toRows<double>(std::move(frame.velocities)),
+                        toRows<double>(std::move(frame.orientations)), toRows<double>(std::move(frame.lengths)),
+                        toArray<double>(std::move(frame.joints), {count, 4, 3}), toRows<std::int32_t>(std::move(frame.poses)));
+}
+
+nb::tuple splashesIn(School& school, double begin, double end, const nb::object& callback) {
+  const auto found = watched(callback, [&](const Progress& progress) { return school.splashes(begin, end, progress); });
+  return nb::make_tuple(column<double>(found, &Splash::time), column<std::int64_t>(found, &Splash::fish),
+                        column<double>(found, &Splash::position), column<double>(found, &Splash::velocity),
+                        column<bool>(found, &Splash::entering));
+}
+
+nb::tuple sprayAt(School& school, double time, const nb::object& callback) {
+  const auto [droplets, rings] = watched(callback, [&](const Progress& progress) { return school.spray(time, progress); });
+  return nb::make_tuple(
+      nb::make_tuple(column<std::int64_t>(droplets, &Droplet::id), column<double>(droplets, &Droplet::position),
+                     column<double>(droplets, &Droplet::velocity), column<double>(droplets, &Droplet::radius)),
+      nb::make_tuple(column<std::int64_t>(rings, &Ring::id), column<double>(rings, &Ring::position),
+                     column<double>(rings, &Ring::radius), column<double>(rings, &Ring::strength)));
+}
+
+void bindSettings(nb::module_& module) {
+  using S = SchoolSettings;
+  nb::class_<S>(module, "SchoolSettings")
+      .def(nb::init<>())
+      .def("use_classic", [](S& settings) { settings.style = SchoolStyle::kClassic; })
+      .def_rw("count", &S::count)
+      .def_rw("seed", &S::seed)
+      .def_rw("length", &S::length)
+      .def_rw("width", &S::width)
+      .def_rw("start", &S::start)
+      .def_rw("start_time", &S::start_time)
+      .def_rw("speed", &S::speed)
+      .def_rw("height", &S::height)
+      .def_rw("leap_rate", &S::leap_rate)
+      .def_rw("twist", &S::twist)
+      .def_rw("glide", &S::glide)
+      .def_rw("variation", &S::variation)
+      .def_rw("turn_rate", &S::turn_rate)
+      .def_rw("max_beat_rate", &S::max_beat_rate)
+      .def_rw("cohesion", &S::cohesion)
+      .def_rw("alignment", &S::alignment)
+      .def_rw("spacing", &S::spacing)
+      .def_rw("depth", &S::depth)
+      .def_rw("water_level", &S::water_level)
+      .def_rw("gravity", &S::gravity)
+      .def_rw("up", &S::up)
+      .def_rw("swell_height", &S::swell_height)
+      .def_rw("swell_length", &S::swell_length)
+      .def_rw("swell_direction", &S::swell_direction)
+      .def_rw("avoid", &S::avoid)
+      .def_rw("threads", &S::threads)
+      .def_rw("cache_bytes", &S::cache_bytes);
+}
+
+void bindSchool(nb::module_& module) {
+  using Array = ArrayIn<double>;
+  using Maybe = std::optional<double>;
+  nb::class_<School>(module, "School")
+      .def(
+          "__init__",
+          [](School* self, const SchoolSettings& settings, const Scene* scene) {
+            unlocked([&] { new (self) School(settings, scene); });
+          },
+          nb::arg(), nb::arg().none())
+      .def("set_target", [](School& school, const Array& times, const Array& points) {
+             unlocked([&] { school.setTarget(keysOf<Vec3>(times, points)); });
+           })
+      .def("target", [](const School& school) {
+             Keys<Vec3> keys = unlocked([&] { return school.target(); });
+             return nb::make_tuple(toRows<double>(std::move(keys.times)), toRows<double>(std::move(keys.values)));
+           })
+      .def("feed", &School::feed, Unlocked())
+      .def("set_path", [](School& school, const Array& points, bool closed) {
+             unlocked([&] { school.setPath(records<Vec3>(points), closed); });
+           })
+      .def("set_repellers", [](School& school, const std::vector<std::tuple<Array, Array, double, bool>>& given) {
+             std::vector<Repeller> repellers;
+             repellers.reserve(given.size());
+             for (const auto& [times, points, radius, startle] : given) repellers.push_back({keysOf<Vec3>(times, points), radius, startle});
+             unlocked([&] { school.setRepellers(repellers); });
+           })
+      .def("set_keys", [](School& school, int control, const Array& times, const Array& values) {
+             unlocked([&] { school.setKeys(static_cast<Control>(control), keysOf<double>(times, values)); });
+           })
+      .def("set_override", [](School& school, std::int64_t id, const std::tuple<Maybe, Maybe, Maybe, Maybe>& traits,
+                              const Array& times, const Array& points, const Array& leaps) {
+             const auto& [speed, height, size, twist] = traits;
+             const FishOverride changes{speed, height, size, twist, keysOf<Vec3>(times, points), records<double>(leaps)};
+             unlocked([&] { school.setOverride(id, changes); });
+           })
+      .def("at", &frameAt, nb::arg(), nb::arg().none())
+      .def("splashes", &splashesIn, nb::arg(), nb::arg(), nb::arg().none())
+      .def("spray", &sprayAt, nb::arg(), nb::arg().none())
+      .def("surface", [](const School& school, const Array& points, double time) {
+             return toRows<double>(unlocked([&] { return school.surface(records<Vec3>(points), time); }));
+           })
+      .def("cached_bytes", &School::cachedBytes, Unlocked());
+}
+
+void bindBody(nb::module_& module) {
+  nb::class_<FishBody>(module, "FishBody")
+      .def(nb::init<const Mesh&, Vec3, Vec3>(), Unlocked())
+      .def("mesh", [](const FishBody& body) { return body.mesh(); })
+      .def("fitting", [](const FishBody& body) { return toArray<double>(std::vector<Matrix4>(1, body.fitting()), {4, 4}); })
+      .def("bend", [](const FishBody& body, const ArrayIn<double>& joints) {
+        return toRows<double>(unlocked([&] { return body.bend(records<Joints>(joints).at(0)); }));
+      });
+  module.def("pose_joints", [] {
+    std::vector<Joints> poses(FishBody::kPoses);
+    for (int k = 0; k < FishBody::kPoses; ++k) poses[k] = FishBody::pose(k);
+    return toArray<double>(std::move(poses), {FishBody::kPoses, 4, 3});
+  });
+  module.def("cone_mesh", &coneMesh);
+  module.def("fish_mesh", &fishMesh);
+}
+
+}  // namespace
+
+void bindSchooling(nb::module_& module) {
+  const nb::exception<Cancelled> cancelled(module, "Cancelled");
+  cancelled.attr("__doc__") = "Raised when a progress callback returns False. The work done so far is kept.";
+  bindSettings(module);
+  bindSchool(module);
+  bindBody(module);
+}
+
+}  // namespace jostle::python

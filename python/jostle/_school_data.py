@@ -1,0 +1,99 @@
+"""What a school takes and gives, as plain records."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ._arguments import Floats, Integers
+
+
+@dataclass(frozen=True, eq=False)
+class Repeller:
+    """A predator or a boat.
+
+    Attributes:
+        times: The times of its keys, ascending.
+        points: Where it is at each; linear between them.
+        radius: Fish within this flee.
+        startle: They also leap.
+    """
+
+    times: ArrayLike
+    points: ArrayLike
+    radius: float
+    startle: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The school at one time: one row a fish.
+
+    Attributes:
+        ids: (n,), ascending from 0.
+        positions: (n, 3) centres.
+        velocities: (n, 3).
+        orientations: (n, 4) quaternions x, y, z, w, continuous in time. The nose is +X and the back +Y.
+        lengths: (n,); scale a mesh in fish space by these.
+        joints: (n, 4, 3) angles about X, Y and Z for the head, upper body, lower body and tail.
+        poses: (n,) index of the nearest of `FishBody.poses()`.
+    """
+
+    ids: Integers
+    positions: Floats
+    velocities: Floats
+    orientations: Floats
+    lengths: Floats
+    joints: Floats
+    poses: NDArray[np.int32]
+
+    def matrices(self) -> Floats:
+        """(n, 4, 4) matrices from fish space to the world."""
+        vector, scalar = self.orientations[:, None, :3], self.orientations[:, None, 3:]
+        twice = 2 * np.cross(vector, np.eye(3))
+        axes = np.eye(3) + scalar * twice + np.cross(vector, twice)
+        matrices = np.tile(np.eye(4), (len(self.ids), 1, 1))
+        matrices[:, :3, :3] = axes.transpose(0, 2, 1) * self.lengths[:, None, None]
+        matrices[:, :3, 3] = self.positions
+        return matrices
+
+
+@dataclass(frozen=True, eq=False)
+class Splashes:
+    """Crossings of the surface by a fish's centre, one row each, by time. `ids` are the fish's."""
+
+    times: Floats
+    ids: Integers
+    positions: Floats
+    velocities: Floats
+    entering: NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Droplets:
+    """Ballistic drops of water. Each keeps its id for life, and no other has it."""
+
+    ids: Integers
+    positions: Floats
+    velocities: Floats
+    radii: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Rings:
+    """Ripples that spread on the surface while their strength fades from 1 to 0. Ids are as for droplets."""
+
+    ids: Integers
+    positions: Floats
+    radii: Floats
+    strengths: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Spray:
+    """What shows, at one time, of the splashes before it."""
+
+    droplets: Droplets
+    rings: Rings

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "base/vec.h"
+
+namespace jostle {
+
+/// The first time at which c + b t + a t^2 falls to zero, given that c is positive; infinite if never.
+inline double firstRoot(double a, double b, double c) {
+  const double discriminant = b * b - 4 * a * c;
+  if (discriminant < 0) return kInfinity;
+  const double bottom = std::sqrt(discriminant) - b;
+  return bottom > 0 ? 2 * c / bottom : kInfinity;
+}
+
+}  // namespace jostle

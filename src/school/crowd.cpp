@@ -1,0 +1,63 @@
+#include "school/crowd.h"
+
+namespace jostle::school {
+namespace {
+
+/// In spacings. A smaller cell holds too few fish for a steady count.
+constexpr double kCellSize = 2.2;
+
+/// Water that is this crowded, as a share of what the spacing asks for, starts to push.
+constexpr float kEasyDensity = 0.7F;
+
+}  // namespace
+
+template <class Visit>
+void Crowd::forEachCorner(Vec3 point, const Visit& visit) const {
+  const double x = lattice_.x(point.x);
+  const double z = lattice_.z(point.z);
+  const auto column = static_cast<std::int64_t>(x);
+  const auto row = static_cast<std::int64_t>(z);
+  const auto u = static_cast<float>(x - static_cast<double>(column));
+  const auto v = static_cast<float>(z - static_cast<double>(row));
+  visit(lattice_.cell(column, row), (1 - u) * (1 - v));
+  visit(lattice_.cell(column + 1, row), u * (1 - v));
+  visit(lattice_.cell(column, row + 1), (1 - u) * v);
+  visit(lattice_.cell(column + 1, row + 1), u * v);
+}
+
+Crowd::Crowd(const Rules& rules, const Tick& tick, const Aabb& bounds)
+    : lattice_(bounds, kCellSize * rules.spacing, 4 * tick.fish.size() + 1024, 4), nodes_(lattice_.cells()) {
+  for (const Fish& fish : tick.fish) {
+    const Knot& knot = tick.knots[fish.first_knot];
+    forEachCorner(knot.position, [&](std::uint32_t cell, float weight) {
+      nodes_[cell].count += weight;
+      nodes_[cell].heading_x += weight * knot.facing[0];
+      nodes_[cell].heading_z += weight * knot.facing[2];
+    });
+  }
+  const auto pressure = [&](std::int64_t column, std::int64_t row) {
+    constexpr auto kPerCell = static_cast<float>(1 / (kCellSize * kCellSize));
+    return std::max(0.0F, nodes_[lattice_.cell(column, row)].count * kPerCell - kEasyDensity);
+  };
+  for (std::int64_t row = 0; row < lattice_.rows; ++row) {
+    for (std::int64_t column = 0; column < lattice_.columns; ++column) {
+      Node& node = nodes_[lattice_.cell(column, row)];
+      if (node.count == 0) continue;
+      node.push_x = (pressure(column - 1, row) - pressure(column + 1, row)) / 2;
+      node.push_z = (pressure(column, row - 1) - pressure(column, row + 1)) / 2;
+    }
+  }
+}
+
+Crowd::Sample Crowd::at(Vec3 point) const {
+  Node sum;
+  forEachCorner(point, [&](std::uint32_t cell, float weight) {
+    const Node& node = nodes_[cell];
+    sum = {sum.count + weight * node.count, sum.heading_x + weight * node.heading_x,
+           sum.heading_z + weight * node.heading_z, sum.push_x + weight * node.push_x,
+           sum.push_z + weight * node.push_z};
+  });
+  return {{sum.push_x, 0, sum.push_z}, Vec3{sum.heading_x, 0, sum.heading_z} / (sum.count + 1)};
+}
+
+}  // namespace jostle::school

@@ -1,0 +1,37 @@
+// The school as a continuum: how crowded it is about each point, and which way the fish there head.
+//
+// Reading a field costs the same however dense the school is, and has none of the jitter of reacting to
+// single neighbours (Treuille, Cooper and Popovic, "Continuum Crowds").
+#pragma once
+
+#include "school/lattice.h"
+#include "school/tick.h"
+
+namespace jostle::school {
+
+class Crowd {
+ public:
+  Crowd(const Rules& rules, const Tick& tick, const Aabb& bounds);
+
+  struct Sample {
+    Vec3 push;     ///< Toward thinner water; about 1 long beside a jam.
+    Vec3 heading;  ///< Shorter than 1 where the fish disagree.
+  };
+  [[nodiscard]] Sample at(Vec3 point) const;
+
+ private:
+  struct Node {
+    float count = 0;
+    float heading_x = 0;
+    float heading_z = 0;
+    float push_x = 0;
+    float push_z = 0;
+  };
+  template <class Visit>
+  void forEachCorner(Vec3 point, const Visit& visit) const;
+
+  Lattice lattice_;
+  std::vector<Node> nodes_;
+};
+
+}  // namespace jostle::school

@@ -1,0 +1,37 @@
+// Reading and comparing keys.
+#pragma once
+
+#include "base/vec.h"
+#include "jostle/school.h"
+
+namespace jostle::school {
+
+/// There must be a key.
+template <class Value>
+Value valueAt(const Keys<Value>& keys, double time) {
+  const auto next = static_cast<std::size_t>(std::upper_bound(keys.times.begin(), keys.times.end(), time) - keys.times.begin());
+  if (next == 0) return keys.values.front();
+  if (next == keys.times.size()) return keys.values.back();
+  const double share = (time - keys.times[next - 1]) / (keys.times[next] - keys.times[next - 1]);
+  return keys.values[next - 1] + (keys.values[next] - keys.values[next - 1]) * share;
+}
+
+/// The latest time up to which, inclusive, two sets of keys are sure to give the same bits.
+template <class Value>
+double sameUntil(const Keys<Value>& a, const Keys<Value>& b) {
+  std::size_t same = 0;
+  const std::size_t both = std::min(a.times.size(), b.times.size());
+  while (same < both && a.times[same] == b.times[same] && a.values[same] == b.values[same]) ++same;
+  if (same == a.times.size() && same == b.times.size()) return kInfinity;
+  if (both == 0 || a.values[0] != b.values[0]) return -kInfinity;
+  // Both go on holding the last shared value for as long as their next keys repeat it.
+  const std::size_t last = std::max<std::size_t>(same, 1) - 1;
+  const auto heldUntil = [&](const Keys<Value>& keys) {
+    std::size_t k = last;
+    while (k + 1 < keys.times.size() && keys.values[k + 1] == keys.values[last]) ++k;
+    return k + 1 == keys.times.size() ? kInfinity : keys.times[k];
+  };
+  return std::min(heldUntil(a), heldUntil(b));
+}
+
+}  // namespace jostle::school

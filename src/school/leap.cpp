@@ -1,0 +1,155 @@
+// A leap is planned whole: rise, ballistic flight, an optional glide, dive and recovery. It keeps one
+// heading throughout, so nothing that happens later can bend it.
+#include "school/leap.h"
+
+#include "base/random.h"
+
+namespace jostle::school {
+namespace {
+
+constexpr double kLongestRiseSeconds = 1.7;
+constexpr double kRecoverySeconds = 0.33;
+constexpr std::size_t kMaxKnots = 1500;
+/// Spontaneous leaps hold off this long before an ordered one, on top of the flight.
+constexpr double kOrderedLeadSeconds = 2.5;
+
+struct Arc {
+  std::vector<Knot> knots;
+  double take_off = 0;  // in ticks
+  double landing = 0;
+};
+
+class Planner {
+ public:
+  Planner(const Rules& rules, Arc& arc) : rules_(rules), h_(rules.tick), arc_(arc) {}
+
+  /// False if no leap can start from here.
+  bool plan(const Knot& now, double time, double speed, double height) {
+    heading_ = normalized(Vec3{now.nose().x, 0, now.nose().z});
+    // Too slow a leap would flip over at the top, further in one leg than avoidance allows for.
+    speed_ = std::max(speed, rules_.gravity * h_ / 0.7);
+    double apex = height;
+    for (int pass = 0; pass < (rules_.water.crest() > 0 ? 3 : 1); ++pass) {
+      arc_.knots.assign(1, now);
+      if (!rise(apex)) return false;
+      const Knot& launch = arc_.knots.back();
+      const double climb = launch.velocity().y / rules_.gravity;
+      const double when = time + static_cast<double>(arc_.knots.size() - 1) * h_ + climb;
+      apex = height + rules_.water.heightAt(launch.position + heading_ * (speed_ * climb), when);
+    }
+    fly();
+    recover();
+    return arc_.knots.size() < kMaxKnots && isSmooth();
+  }
+
+ private:
+  [[nodiscard]] double trough() const { return -rules_.water.crest() - 0.02; }
+
+  void add(double level_speed, double rising) {
+    const Vec3 velocity = heading_ * level_speed + Vec3{0, rising, 0};
+    arc_.knots.push_back(following(arc_.knots.back(), normalized(velocity), length(velocity), h_));
+  }
+
+  /// The longest steady rise that is still under water when it has the speed to reach the apex.
+  bool rise(double apex) {
+    const Knot now = arc_.knots[0];
+    const double g = rules_.gravity;
+    const double rising = now.velocity().y;
+    const double level = dot(now.velocity(), heading_);
+    int legs = 0;
+    double launch = 0;
+    for (int n = 1; n * h_ < kLongestRiseSeconds; ++n) {
+      const double half = n * h_ / 2;
+      const double left = apex - now.position.y - rising * half;
+      const double needed = g * (std::sqrt(half * half + 2 * std::max(left, 0.0) / g) - half);
+      if (now.position.y + (rising + needed) * half > trough()) break;
+      legs = n;
+      launch = needed;
+    }
+    if (legs == 0 || launch <= 0) return false;
+    // From far down, the rise would end deep and the rest be a long coast. Wait until it is shallower.
+    const double coast = -(now.position.y + (rising + launch) * legs * h_ / 2);
+    if ((legs + 1) * h_ >= kLongestRiseSeconds && coast > 3 + apex + rules_.water.crest()) return false;
+    for (int n = 1; n <= legs; ++n) add(level + (speed_ - level) * n / legs, rising + (launch - rising) * n / legs);
+    return true;
+  }
+
+  void fly() {
+    const double g = rules_.gravity;
+    double rising = arc_.knots.back().velocity().y;
+    auto glide_legs = static_cast<int>(std::lround(rules_.glide / h_));
+    const auto height = [&] { return arc_.knots.back().position.y; };
+    const auto legs = [&] { return static_cast<double>(arc_.knots.size() - 1); };
+    const double apex = height() + rising * rising / (2 * g);
+    const double sink = std::min(g * h_, 0.5 * (apex - rules_.water.crest()) / std::max(rules_.glide, h_));
+    arc_.take_off = legs() + (rising - std::sqrt(2 * g * std::max(apex, 0.0))) / (g * h_);
+    while ((rising > 0 || height() > trough()) && arc_.knots.size() < kMaxKnots) {
+      const bool glides = rising <= 0 && sink > 0 && glide_legs-- > 0;
+      rising = glides ? -sink : rising - g * h_;
+      const double before = height();
+      add(speed_, rising);
+      if (before > 0) arc_.landing = legs() - std::max(0.0, -height()) / std::max(before - height(), 1e-12);
+    }
+  }
+
+  void recover() {
+    const double falling = arc_.knots.back().velocity().y;
+    const int legs = std::max({2, static_cast<int>(std::lround(kRecoverySeconds / h_)), static_cast<int>(-falling / (0.7 * speed_)) + 1});
+    for (int n = legs - 1; n >= 0; --n) add(speed_, falling * n / legs);
+    arc_.knots.resize(arc_.knots.size() + 2);
+    addStop(std::span(arc_.knots).last<3>(), h_);
+  }
+
+  [[nodiscard]] bool isSmooth() const {
+    const auto kinked = [](const Knot& a, const Knot& b) { return dot(a.nose(), b.nose()) < std::cos(kMaxLegAngle); };
+    return std::adjacent_find(arc_.knots.begin(), arc_.knots.end(), kinked) == arc_.knots.end();
+  }
+
+  const Rules& rules_;
+  double h_;
+  Arc& arc_;
+  Vec3 heading_;
+  double speed_ = 0;
+};
+
+}  // namespace
+
+void startLeaps(const Rules& rules, const Controls& controls, Tick& tick, Traffic& traffic) {
+  const double time = rules.timeOf(tick.index);
+  const FishOverride none;
+  Arc arc;
+  Planner planner(rules, arc);
+  for (std::uint32_t index = 0; index < tick.fish.size(); ++index) {
+    Fish& fish = tick.fish[index];
+    // The urge goes on growing while it waits, so that waiting does not lower the rate.
+    fish.urge = std::min(1.5F, fish.urge + static_cast<float>(controls.leap_rate * rules.tick));
+    if (controls.leap_rate == 0 && fish.fright == 0) fish.urge = std::min(fish.urge, -0.01F - 0.25F * (1 + fish.mood));
+    if (fish.leap_legs > 0 || (fish.urge < 0 && !fish.overridden)) continue;
+
+    Random random(rules.seed, fish.id, tick.index + 1);
+    const FishOverride& own = fish.overridden ? *rules.overrideOf(fish.id) : none;
+    const double height = own.height.value_or(controls.height * (1 + rules.variation * (0.7 * fish.spring + random.uniform(-0.3, 0.3))));
+    const double due = fish.ordered_leaps < own.leaps.size() ? own.leaps[fish.ordered_leaps] - time : kInfinity;
+    const bool ordered = due < kOrderedLeadSeconds + kLongestRiseSeconds + 3 * std::sqrt(2 * height / rules.gravity) + rules.glide;
+    const Knot now = tick.knots[fish.first_knot];
+    const double cruise = own.speed.value_or(controls.speed);
+    // One that is turning hard or held up would leap the wrong way, or from a standstill.
+    const bool busy = !fish.on_course || now.speed < 0.45 * cruise || fish.hugging;
+    if (height <= 0 || (!ordered && (fish.urge < 0 || busy))) continue;
+
+    const double speed = own.speed.value_or(std::clamp<double>(now.speed, cruise * (1 - rules.variation), cruise * (1 + rules.variation + fish.fright / 2)));
+    if (!planner.plan(now, time, speed, height)) continue;
+    if (ordered && due > (arc.take_off + 0.5) * rules.tick) continue;
+    if (!traffic.claimLeap(index, arc.knots)) continue;
+
+    fish.leap_legs = static_cast<std::uint16_t>(arc.knots.size() - 3);
+    fish.ordered_leaps += ordered ? 1 : 0;
+    fish.urge = std::max(-1.5F, fish.urge - static_cast<float>(random.uniform(0.45, 1.55)));
+    fish.take_off = static_cast<float>(arc.take_off);
+    fish.landing = static_cast<float>(std::max(arc.landing, arc.take_off + 1e-3));
+    fish.flourish = static_cast<float>(own.twist.value_or(controls.twist) * random.uniform(0.5, 1) * (random.chance(0.5) ? 1 : -1));
+    fish.yaw_rate = 0;
+  }
+}
+
+}  // namespace jostle::school

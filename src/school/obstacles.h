@@ -1,0 +1,31 @@
+// A snapshot of a scene, in school space. To it a fish is a ball as wide as the fish is long, so that a
+// fish that has stopped can always turn round.
+#pragma once
+
+#include "collision/world.h"
+#include "jostle/scene.h"
+
+namespace jostle::school {
+
+class Obstacles {
+ public:
+  Obstacles() = default;
+  Obstacles(const Scene& scene, Vec3 origin, const Mat3& inward);
+
+  [[nodiscard]] bool empty() const { return world_.index().bounds().empty(); }
+  /// Whether a ball can move in a straight line without touching anything.
+  [[nodiscard]] bool isClear(Vec3 from, Vec3 to, double radius) const;
+  /// A distance, of at most `most`, within which there is nothing. It may be short by three quarters.
+  [[nodiscard]] double freeRadius(Vec3 point, double most) const;
+
+  struct Sighting {
+    double distance;
+    Vec3 normal;  ///< Toward the viewer.
+  };
+  [[nodiscard]] std::optional<Sighting> look(Vec3 from, Vec3 direction, double range) const;
+
+ private:
+  World world_{{0, 1, 0}};
+};
+
+}  // namespace jostle::school

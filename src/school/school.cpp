@@ -1,0 +1,205 @@
+// The public face of a school: checks input, takes the lock, and works out what each edit outdates.
+#include "jostle/school.h"
+
+#include <atomic>
+#include <thread>
+#include <tuple>
+
+#include "base/check.h"
+#include "school/style.h"
+#include "school/spawn.h"
+#include "school/spray.h"
+
+namespace jostle {
+
+using namespace school;
+
+struct School::State {
+  State(const SchoolSettings& settings, const Scene* obstacles)
+      : rules(settings, obstacles),
+        style(settings.style == SchoolStyle::kClassic ? classicStyle(rules)
+                                                       : naturalStyle(rules, settings.threads, settings.cache_bytes)) {}
+
+  /// A lock that refuses, rather than hangs, when a progress callback calls back in.
+  class Turn {
+   public:
+    explicit Turn(State& state) : state_(state) {
+      if (state.holder == std::this_thread::get_id()) refuse("progress must not call the school that is at work");
+      state.mutex.lock();
+      state.holder = std::this_thread::get_id();
+    }
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    Turn(Turn&&) = delete;
+    Turn& operator=(Turn&&) = delete;
+    ~Turn() {
+      state_.holder = std::thread::id();
+      state_.mutex.unlock();
+    }
+
+   private:
+    State& state_;
+  };
+
+  template <class Value>
+  void replace(Keys<Value>& old, Keys<Value> keys) {
+    style->forgetAfter(sameUntil(old, keys));
+    old = std::move(keys);
+  }
+
+  [[nodiscard]] double checked(double time, std::string_view name) const {
+    rules.checkTime(time, name);
+    return std::max(time, rules.start_time);
+  }
+
+  Rules rules;
+  std::unique_ptr<Style> style;
+  Keys<Vec3> target;  // as given, in world space
+  std::mutex mutex;
+  std::atomic<std::thread::id> holder;
+};
+
+School::School(const SchoolSettings& settings, const Scene* obstacles)
+    : state_(std::make_unique<State>(settings, obstacles)) {
+  if (!state_->rules.obstacles.empty()) spawn(state_->rules);  // refuse now, not at the first frame
+}
+
+School::~School() = default;
+
+void School::setTarget(const Keys<Vec3>& keys) {
+  const State::Turn turn(*state_);
+  state_->replace(state_->rules.target, state_->rules.checkedKeys(keys, ""));
+  state_->target = keys;
+}
+
+Keys<Vec3> School::target() const {
+  const State::Turn turn(*state_);
+  return state_->target;
+}
+
+void School::feed(double time, Vec3 position) {
+  const State::Turn turn(*state_);
+  const Rules& rules = state_->rules;
+  rules.checkTime(time, "time");
+  checkVector(position, "position");
+  Keys<Vec3> keys = state_->target;
+  // The last tick before now keeps the value that it had, or the new key would reach back and change it.
+  const double last_tick = rules.timeOf(rules.tickAt(std::nextafter(time, -kInfinity)));
+  const std::optional<Vec3> then = keys.times.empty() ? std::nullopt : std::optional(valueAt(keys, last_tick));
+  const auto kept = static_cast<std::size_t>(std::lower_bound(keys.times.begin(), keys.times.end(), time) - keys.times.begin());
+  keys.times.resize(kept);
+  keys.values.resize(kept);
+  const auto append = [&](double when, Vec3 where) {
+    keys.times.push_back(when);
+    keys.values.push_back(where);
+  };
+  if (then && last_tick < time && (kept == 0 || keys.times.back() < last_tick)) append(last_tick, *then);
+  append(time, position);
+  state_->replace(state_->rules.target, rules.checkedKeys(keys, ""));
+  state_->target = std::move(keys);
+}
+
+void School::setPath(std::span<const Vec3> points, bool closed) {
+  const State::Turn turn(*state_);
+  std::vector<Vec3> inward;
+  for (const Vec3 point : points) {
+    if (!inRange(point)) checkVector(point, element("points", inward.size()));
+    inward.push_back(state_->rules.space.pointIn(point));
+  }
+  Path path(std::move(inward), closed);
+  if (path != state_->rules.path) state_->style->forgetAfter(-kInfinity);
+  state_->rules.path = std::move(path);
+}
+
+void School::setRepellers(std::span<const Repeller> repellers) {
+  const State::Turn turn(*state_);
+  Rules& rules = state_->rules;
+  std::vector<Repeller> inward;
+  double same = repellers.size() == rules.repellers.size() ? kInfinity : -kInfinity;
+  for (std::size_t k = 0; k < repellers.size(); ++k) {
+    const std::string name = element("repellers", k);
+    const Repeller& given = repellers[k];
+    checkBetween(given.radius, 0, kMaxMagnitude, name + " radius");
+    if (given.position.times.empty()) refuse(name, " has no keys");
+    inward.push_back({rules.checkedKeys(given.position, name + " "), given.radius / rules.space.unit, given.startle});
+    if (same == -kInfinity) continue;
+    const Repeller& old = rules.repellers[k];
+    const bool alike = old.radius == inward[k].radius && old.startle == given.startle;
+    same = alike ? std::min(same, sameUntil(old.position, inward[k].position)) : -kInfinity;
+  }
+  state_->style->forgetAfter(same);
+  rules.repellers = std::move(inward);
+}
+
+void School::setKeys(Control control, const Keys<double>& keys) {
+  const State::Turn turn(*state_);
+  checkBetween(static_cast<int>(control), 0, static_cast<int>(Control::kTwist), "control");
+  state_->replace(state_->rules.keyed[static_cast<std::size_t>(control)], state_->rules.checkedKeys(control, keys));
+}
+
+void School::setOverride(std::int64_t fish, const FishOverride& changes) {
+  const State::Turn turn(*state_);
+  Rules& rules = state_->rules;
+  if (fish < 0 || fish >= rules.count) refuse("id is ", fish, ", but there are ", rules.count, " fish, numbered from 0");
+  FishOverride inward = rules.checkedOverride(changes);
+  const auto id = static_cast<std::uint32_t>(fish);
+  const auto traits = [](const FishOverride& o) { return std::tie(o.speed, o.height, o.size, o.twist, o.leaps); };
+  const FishOverride* old = rules.overrideOf(id);
+  const bool alike = old != nullptr && traits(*old) == traits(inward);
+  state_->style->forgetAfter(alike ? sameUntil(old->target, inward.target) : -kInfinity);
+  rules.overrides[id] = std::move(inward);
+}
+
+SchoolFrame School::at(double time, const Progress& progress) {
+  const State::Turn turn(*state_);
+  time = state_->checked(time, "time");
+  const std::size_t count = state_->rules.count;
+  SchoolFrame frame{std::vector<Vec3>(count),   std::vector<Vec3>(count),   std::vector<Quat>(count),
+                    std::vector<double>(count), std::vector<Joints>(count), std::vector<std::int32_t>(count)};
+  state_->style->sample(time, progress, frame);
+  return frame;
+}
+
+std::vector<Splash> School::splashes(double begin, double end, const Progress& progress) {
+  const State::Turn turn(*state_);
+  begin = state_->checked(begin, "begin");
+  end = state_->checked(end, "end");
+  std::vector<Splash> found;
+  if (end <= begin) return found;
+  const Space& space = state_->rules.space;
+  for (const Crossing& crossing : state_->style->crossings(begin, end, progress)) {
+    const Splash& s = crossing.splash;
+    found.push_back({s.time, s.fish, space.pointOut(s.position), space.vectorOut(s.velocity), s.entering});
+  }
+  std::sort(found.begin(), found.end(), [](const Splash& a, const Splash& b) { return std::tie(a.time, a.fish) < std::tie(b.time, b.fish); });
+  return found;
+}
+
+Spray School::spray(double time, const Progress& progress) {
+  const State::Turn turn(*state_);
+  time = state_->checked(time, "time");
+  Spray spray;
+  for (const Crossing& crossing : state_->style->recentCrossings(time, progress)) addSpray(state_->rules, crossing, time, spray);
+  return spray;
+}
+
+std::vector<Vec3> School::surface(std::span<const Vec3> points, double time) const {
+  const Rules& rules = state_->rules;
+  checkNumber(time, "time");
+  std::vector<Vec3> result;
+  result.reserve(points.size());
+  for (const Vec3 point : points) {
+    if (!inRange(point)) checkVector(point, element("points", result.size()));
+    Vec3 inward = rules.space.pointIn(point);
+    inward.y = rules.water.heightAt(inward, std::max(time, rules.start_time));
+    result.push_back(rules.space.pointOut(inward));
+  }
+  return result;
+}
+
+std::int64_t School::cachedBytes() const {
+  const State::Turn turn(*state_);
+  return state_->style->cachedBytes();
+}
+
+}  // namespace jostle

@@ -1,0 +1,99 @@
+#include "school/spray.h"
+
+#include "base/random.h"
+
+namespace jostle::school {
+namespace {
+
+constexpr int kMaxDroplets = 24;
+constexpr int kRings = 2;
+/// The fastest droplet rises at this share of the fish's vertical speed.
+constexpr double kDropletLift = 0.75;
+/// On a swell, a leg is searched in this many pieces, since the surface moves too.
+constexpr int kSwellPieces = 8;
+
+double ringLife(const Rules& rules, const Crossing& crossing) { return 4.5 * std::sqrt(crossing.size / rules.gravity); }
+
+/// 1 for a fish that meets the water at an ordinary speed for its size.
+double vigour(const Rules& rules, const Crossing& crossing) {
+  return std::clamp(length(crossing.splash.velocity) / (2.6 * std::sqrt(rules.gravity * crossing.size)), 0.2, 2.0);
+}
+
+void findInLeg(const Rules& rules, Tick& tick, Fish& fish) {
+  const Leg leg(tick.planOf(fish), 0, rules.tick);
+  const double start = rules.timeOf(tick.index);
+  const double end = rules.timeOf(tick.index + 1);
+  const auto isAbove = [&](double share) {
+    // The leg's last point is the next leg's first, to the bit, so no crossing falls between two legs.
+    const Vec3 point = share == 1 ? tick.planOf(fish)[1].position : leg.position(share);
+    return point.y > rules.water.heightAt(point, share == 1 ? end : start + share * rules.tick);
+  };
+  const auto search = [&](double low, double high) {
+    const bool entering = isAbove(low);
+    if (entering == isAbove(high)) return;
+    for (int halving = 0; halving < 40; ++halving) (isAbove((low + high) / 2) == entering ? low : high) = (low + high) / 2;
+    const double time = std::min(start + low * rules.tick, std::nextafter(end, start));
+    const Splash splash{time, fish.id, leg.position(low), leg.travel(low) / rules.tick, entering};
+    tick.crossings.push_back({splash, fish.splashes++, fish.size});
+  };
+  if (rules.water.crest() > 0) {
+    for (int piece = 0; piece < kSwellPieces; ++piece) search(1.0 * piece / kSwellPieces, (piece + 1.0) / kSwellPieces);
+  } else {
+    const double top = leg.square.y < 0 ? std::clamp(-leg.linear.y / (2 * leg.square.y), 0.0, 1.0) : 0;
+    search(0, top);
+    search(top, 1);
+  }
+}
+
+}  // namespace
+
+void findCrossings(const Rules& rules, Tick& tick) {
+  for (Fish& fish : tick.fish) {
+    if (fish.leap_legs == 0) continue;
+    const Knot& from = tick.knots[fish.first_knot];
+    if (std::abs(from.position.y) < rules.water.crest() + rules.tick * (from.speed + tick.knots[fish.first_knot + 1].speed)) {
+      findInLeg(rules, tick, fish);
+    }
+  }
+}
+
+double sprayLife(const Rules& rules, const Crossing& crossing) {
+  return std::max(ringLife(rules, crossing), 2 * kDropletLift * std::abs(crossing.splash.velocity.y) / rules.gravity);
+}
+
+void addSpray(const Rules& rules, const Crossing& crossing, double time, Spray& spray) {
+  const Splash& splash = crossing.splash;
+  const double age = time - splash.time;
+  if (age < 0) return;
+  const Space& space = rules.space;
+  const double power = vigour(rules, crossing);
+  const std::int64_t first_id = (crossing.serial * std::int64_t{rules.count} + splash.fish) * kMaxDroplets;
+
+  for (int k = 0; k < kRings; ++k) {
+    const double spent = (age / ringLife(rules, crossing) - 0.25 * k) / (1 - 0.25 * k);
+    if (spent < 0 || spent >= 1) continue;
+    const Vec3 centre{splash.position.x, rules.water.heightAt(splash.position, time), splash.position.z};
+    const double radius = crossing.size * (0.1 + (0.4 + 0.8 * power) * (1 - 0.4 * k) * spent * (2 - spent));
+    spray.rings.push_back({first_id + k, space.pointOut(centre), radius * space.unit, 1 - spent});
+  }
+
+  // A fish that leaves drags water along with it; one that enters throws up a crown.
+  Random random(rules.seed + 1, splash.fish, crossing.serial);
+  const double lift = std::abs(splash.velocity.y);
+  const Vec3 forward = across(splash.velocity, {0, 1, 0});
+  const int count = std::min(kMaxDroplets, static_cast<int>((splash.entering ? 15 : 10) * power) + 1);
+  for (int k = 0; k < count; ++k) {
+    const double angle = random.uniform(0, 2 * kPi);
+    const double vigorous = random.uniform(0.3, 1);
+    const double spread = random.uniform(0.4, 1) * lift * (splash.entering ? 0.3 : 0.13);
+    const double radius = crossing.size * std::sqrt(power) * random.uniform(0.014, 0.04);
+    const Vec3 launch = Vec3{std::cos(angle) * spread, kDropletLift * lift * vigorous, std::sin(angle) * spread} +
+                        forward * (vigorous * (splash.entering ? 0.2 : 0.55));
+    if (age * rules.gravity >= 2 * launch.y) continue;
+    const Vec3 fall{0, -rules.gravity * age, 0};
+    spray.droplets.push_back({first_id + k, space.pointOut(splash.position + (launch + fall / 2) * age),
+                              space.vectorOut(launch + fall), radius * space.unit});
+  }
+}
+
+}  // namespace jostle::school

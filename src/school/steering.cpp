@@ -1,0 +1,142 @@
+// The school travels as a body: all fish head the way that its centre must go, and it starts to spin as
+// it arrives. If each made for the target itself, a large school would crush together there.
+#include "school/steering.h"
+
+#include "base/tolerances.h"
+
+namespace jostle::school {
+namespace {
+
+constexpr double kLookSeconds = 0.35;
+constexpr double kPressure = 0.55;
+constexpr double kAlignment = 0.45;
+constexpr double kMillLean = 2.6;
+constexpr double kWander = 0.14;
+/// The slowest that it swims behind a slow locator, and the fastest in a fright, as shares of its speed.
+constexpr double kIdle = 0.55;
+constexpr double kBolt = 1.5;
+constexpr double kCalmSeconds = 1.2;
+
+Vec3 level(Vec3 v) { return {v.x, 0, v.z}; }
+Vec3 leftOf(Vec3 v) { return {v.z, 0, -v.x}; }
+double ramp(double value, double from, double to) { return std::clamp((value - from) / (to - from), 0.0, 1.0); }
+
+/// Like the sine of `turns`, for a third of the cost. `turns` is positive.
+double wave(double turns) {
+  const double x = 2 * (turns - static_cast<double>(static_cast<std::int64_t>(turns))) - 1;
+  return 4 * x * (std::abs(x) - 1);
+}
+
+}  // namespace
+
+Steering::Steering(const Rules& rules, const Tick& tick, const Aabb& bounds, Vec3 centre)
+    : rules_(rules),
+      time_(rules.timeOf(tick.index)),
+      controls_(rules, time_),
+      crowd_(rules, tick, bounds),
+      turn_radius_(std::max(1.0, controls_.speed / rules.turn_rate)),
+      lead_{{1, 0, 0}, centre, 0, rules.radius(), -rules.start_depth} {
+  if (!rules.path.empty()) {
+    lead_ = leadTo(rules.path.at(rules.path.length()), {}, rules.path.at(rules.path.length()), rules.radius());
+  } else if (!rules.target.times.empty()) {
+    lead_ = leadTo(tick.target, tick.target_velocity, centre, rules.radius());
+  }
+  for (const Repeller& repeller : rules.repellers) {
+    const Vec3 position = valueAt(repeller.position, time_);
+    const Vec3 travel = position - valueAt(repeller.position, time_ - rules.tick);
+    const Vec3 coming = normalized(travel) * std::min(length(travel) * kLookSeconds / rules.tick, repeller.radius);
+    threats_.push_back({position, coming, repeller.radius, repeller.startle});
+  }
+}
+
+Steering::Lead Steering::leadTo(Vec3 target, Vec3 velocity, Vec3 centre, double radius) const {
+  const Vec3 way = level(target - centre);
+  const double range = std::max(0.6 * radius, 2.5 * turn_radius_);
+  const double pull = ramp(length(way), 0.7 * range, 1.7 * range);
+  const Vec3 escort = level(velocity) / std::max({controls_.speed, length(level(velocity)), 1e-9});
+  const double swirl = (1 - pull) * (1 - ramp(length(escort), 0.15, 0.5));
+  const double chase = ramp(length(way), 0, 1.7 * range) * (1 - swirl);
+  const Vec3 drive = normalized(way) * chase + escort * (1 - 0.8 * pull);
+  return {drive, lerp(centre, target, swirl), swirl, std::max(radius, 2 * turn_radius_ * swirl), target.y};
+}
+
+Steering::Lead Steering::leadAlongPath(Fish& fish, const Knot& now) const {
+  const Path& path = rules_.path;
+  const double lane = std::max(1.0, 0.6 * rules_.radius());
+  const double span = std::max(lane, 1.5 * turn_radius_);
+  const Vec3 here = path.at(fish.along_path);
+  const Vec3 along = normalized(level(path.at(fish.along_path + span) - path.at(fish.along_path - span / 2)));
+  const Vec3 off = level(now.position - here);
+  const double stride = rules_.tick * controls_.speed;
+  // Near the path it always creeps on, so that a hairpin or a steep part cannot hold it.
+  const double least = length(off) < lane + span ? 0.3 * stride : 0;
+  if (length(off) < 3 * (lane + span) + rules_.radius()) {
+    fish.along_path += std::clamp(dot(off, along) + stride, least, 3 * stride);
+  }
+  if (!path.loops() && fish.along_path >= path.length()) return lead_;
+  // It makes for a point ahead, in its own lane as long as that is near enough to the path.
+  const Vec3 beside = across(off, along);
+  const Vec3 ahead = path.at(fish.along_path + 2 * span) + beside * std::min(0.9, lane / (length(beside) + 1e-9));
+  return {normalized(level(ahead - now.position)), now.position, 0, kMaxMagnitude, here.y};
+}
+
+Steering::Lead Steering::leadOf(Fish& fish, const Knot& now) const {
+  if (const FishOverride* own = fish.overridden ? rules_.overrideOf(fish.id) : nullptr;
+      own != nullptr && !own->target.times.empty()) {
+    const Vec3 target = valueAt(own->target, time_);
+    return leadTo(target, (target - valueAt(own->target, time_ - rules_.tick)) / rules_.tick, now.position, 0);
+  }
+  return rules_.path.empty() ? lead_ : leadAlongPath(fish, now);
+}
+
+void Steering::flee(Fish& fish, const Knot& now, Vec3& heading) const {
+  double fright = std::max(0.0, fish.fright - rules_.tick / kCalmSeconds);
+  for (const Threat& threat : threats_) {
+    const Vec3 off = now.position - threat.position;
+    const double nearest = std::clamp(dot(off, threat.coming) / (lengthSq(threat.coming) + 1e-30), 0.0, 1.0);
+    const Vec3 away = off - threat.coming * nearest;
+    const double fear = 1 - ramp(length(away), 0.8 * threat.radius, 1.3 * threat.radius + turn_radius_);
+    heading += normalized(level(away)) * (5 * fear * fear);
+    const bool startled = threat.startle && length(away) < threat.radius;
+    if (startled && fish.fright < 1) fish.urge = std::max(fish.urge, 0.0F);
+    fright = std::max(fright, startled ? 1 : std::min(fear, 0.99));
+  }
+  fish.fright = static_cast<float>(fright);
+}
+
+Wish Steering::wishOf(Fish& fish, const Knot& now) const {
+  const Lead lead = leadOf(fish, now);
+  const Vec3 nose = level(now.nose());
+  const Vec3 off = level(now.position + now.velocity() * kLookSeconds - lead.centre);
+  const double distance = length(off);
+  const Vec3 outward = off / (distance + 1e-9);
+  const double soft = 1.5 * turn_radius_ + 0.1 * lead.radius;
+  const double strayed = ramp(distance, 0.9 * lead.radius, 0.9 * lead.radius + soft);
+  const double eye = 1 - ramp(distance, 0.8 * turn_radius_, 1.6 * turn_radius_);
+
+  Vec3 heading = lead.drive + leftOf(outward) * (lead.swirl * (1 - ramp(distance, lead.radius + soft, lead.radius + 3 * soft)));
+  // Fish lag behind their turns and leap along the tangent, so they would all drift out to the rim.
+  const double lean = (kMillLean * turn_radius_ / std::max(distance, 5 * turn_radius_) + 0.12) * ramp(distance, turn_radius_, 4 * turn_radius_);
+  heading += outward * (lead.swirl * (eye - lean - 0.6 * strayed) - 0.6 * rules_.cohesion * strayed);
+  const Crowd::Sample crowd = crowd_.at(now.position);
+  heading += crowd.push * (kPressure / std::max(1.0, length(crowd.push) / 2)) + crowd.heading * (kAlignment * rules_.alignment);
+  const double age = time_ - rules_.start_time;
+  const double own_time = age * (1 + 0.3 * fish.mood) + 50 * (1 + fish.spring);
+  heading += nose * 0.15 + leftOf(nose) * (kWander * (wave(own_time / 2.9) + 0.6 * wave(own_time / 7.3)));
+  if (!threats_.empty() || fish.fright > 0) flee(fish, now, heading);
+
+  // Those behind press on and those ahead ease off, within their share, so the school does not string out.
+  const double lag = -dot(outward, nose) * ramp(distance, 0.4 * lead.radius, 1.3 * lead.radius + 2) * (1 - lead.swirl);
+  const double effort = 0.55 * fish.pace + 0.3 * wave(own_time / 5.1) + 1.2 * rules_.cohesion * lag + 1.5 * dot(crowd.push, nose);
+  const FishOverride* own = fish.overridden ? rules_.overrideOf(fish.id) : nullptr;
+  const double speed = own != nullptr && own->speed ? *own->speed : controls_.speed * (1 + rules_.variation * std::clamp(effort, -1.0, 1.0));
+  const double hurry = std::clamp(length(lead.drive) + lead.swirl, kIdle, 1.0);
+
+  const double top = rules_.ceiling() - 0.35;
+  const double middle = std::min({lead.height, -rules_.depth - rules_.water.crest(), top});
+  const double band = std::min(top - middle, 0.75 * rules_.depth);
+  return {normalized(heading), speed * (hurry + (kBolt - hurry) * fish.fright),
+          middle + band * (0.85 * fish.level + 0.15 * wave(own_time / 11))};
+}
+
+}  // namespace jostle::school

@@ -1,0 +1,53 @@
+// Where a fish would like to go. Whether it may is for Traffic to say.
+#pragma once
+
+#include "school/crowd.h"
+
+namespace jostle::school {
+
+struct Wish {
+  Vec3 heading;  ///< Level, of unit length.
+  double speed = 0;
+  double height = 0;  ///< The y that it would swim at.
+};
+
+class Steering {
+ public:
+  /// `centre` is the mean position of the fish that follow the school.
+  Steering(const Rules& rules, const Tick& tick, const Aabb& bounds, Vec3 centre);
+
+  [[nodiscard]] const Controls& controls() const { return controls_; }
+  /// Also updates what the fish remembers: its fright, and its place along the path.
+  Wish wishOf(Fish& fish, const Knot& now) const;
+
+ private:
+  /// A group making for a point, and milling round it once there.
+  struct Lead {
+    Vec3 drive;    // the whole group's way; shorter than 1 where it need not hurry
+    Vec3 centre;   // what it keeps together about
+    double swirl;  // 1 when milling, 0 when travelling
+    double radius;
+    double height;
+  };
+  struct Threat {
+    Vec3 position;
+    Vec3 coming;
+    double radius;
+    bool startle;
+  };
+
+  [[nodiscard]] Lead leadTo(Vec3 target, Vec3 velocity, Vec3 centre, double radius) const;
+  [[nodiscard]] Lead leadOf(Fish& fish, const Knot& now) const;
+  [[nodiscard]] Lead leadAlongPath(Fish& fish, const Knot& now) const;
+  void flee(Fish& fish, const Knot& now, Vec3& heading) const;
+
+  const Rules& rules_;
+  double time_;
+  Controls controls_;
+  Crowd crowd_;
+  double turn_radius_;
+  Lead lead_;
+  std::vector<Threat> threats_;
+};
+
+}  // namespace jostle::school

@@ -1,0 +1,62 @@
+#include "school/timeline.h"
+
+#include "school/style.h"
+#include "school/step.h"
+
+namespace jostle::school {
+namespace {
+
+constexpr std::size_t kRecentTicks = 4;
+
+}  // namespace
+
+template <class Test>
+void Timeline::dropCheckpoints(const Test& test) {
+  std::erase_if(checkpoints_, [&](const auto& entry) { return test(entry.first); });
+  bytes_ = 0;
+  for (const auto& [index, tick] : checkpoints_) bytes_ += tick->bytes();
+}
+
+Timeline::Shared Timeline::latestUpTo(std::int64_t index) const {
+  const auto after = checkpoints_.upper_bound(index);
+  Shared best = after == checkpoints_.begin() ? nullptr : std::prev(after)->second;
+  for (const Shared& tick : recent_) {
+    if (tick->index <= index && (!best || tick->index > best->index)) best = tick;
+  }
+  return best;
+}
+
+Timeline::Shared Timeline::keep(Tick tick) {
+  if (recent_.size() == kRecentTicks) recent_.pop_front();
+  Shared shared = recent_.emplace_back(std::make_shared<const Tick>(std::move(tick)));
+  if (shared->index % stride_ != 0 || shared->bytes() > cache_bytes_) return shared;
+  if (checkpoints_.emplace(shared->index, shared).second) bytes_ += shared->bytes();
+  while (bytes_ > cache_bytes_) {
+    stride_ *= 2;
+    dropCheckpoints([&](std::int64_t index) { return index % stride_ != 0; });
+  }
+  return shared;
+}
+
+void Timeline::play(std::int64_t first, std::int64_t last, const Progress& progress,
+                    const std::function<void(const Tick&)>& visit) {
+  Shared tick = latestUpTo(first);
+  if (!tick) tick = keep(firstTick(rules_, pool_));
+  const std::int64_t from = tick->index;
+  while (true) {
+    if (tick->index >= first) visit(*tick);
+    if (tick->index == last) return;
+    report(progress, static_cast<double>(tick->index - from) / static_cast<double>(last - from));
+    const Shared known = latestUpTo(tick->index + 1);
+    tick = known && known->index > tick->index ? known : keep(nextTick(rules_, *tick, pool_));
+  }
+}
+
+void Timeline::forgetAfter(double time) {
+  const auto isLater = [&](std::int64_t index) { return rules_.timeOf(index) > time; };
+  std::erase_if(recent_, [&](const Shared& tick) { return isLater(tick->index); });
+  if (!checkpoints_.empty() && isLater(checkpoints_.rbegin()->first)) dropCheckpoints(isLater);
+  if (checkpoints_.empty()) stride_ = 4;
+}
+
+}  // namespace jostle::school

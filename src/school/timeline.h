@@ -1,0 +1,41 @@
+// Any tick on demand: the latest few are kept, with evenly spaced checkpoints under a cap on memory.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+
+#include "base/thread_pool.h"
+#include "school/tick.h"
+
+namespace jostle::school {
+
+class Timeline {
+ public:
+  Timeline(const Rules& rules, ThreadPool& pool, std::size_t cache_bytes)
+      : rules_(rules), pool_(pool), cache_bytes_(cache_bytes) {}
+
+  /// Calls `visit` with each tick from `first` to `last`.
+  void play(std::int64_t first, std::int64_t last, const Progress& progress,
+            const std::function<void(const Tick&)>& visit);
+  void forgetAfter(double time);
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  using Shared = std::shared_ptr<const Tick>;
+  [[nodiscard]] Shared latestUpTo(std::int64_t index) const;
+  Shared keep(Tick tick);
+  template <class Test>
+  void dropCheckpoints(const Test& test);
+
+  const Rules& rules_;
+  ThreadPool& pool_;
+  std::size_t cache_bytes_;
+  std::size_t bytes_ = 0;
+  std::int64_t stride_ = 4;
+  std::map<std::int64_t, Shared> checkpoints_;
+  /// Style blur asks for times on both sides of a frame.
+  std::deque<Shared> recent_;
+};
+
+}  // namespace jostle::school
