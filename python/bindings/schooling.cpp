@@ -40,23 +40,27 @@ auto watched(const nb::object& callback, const Work& work) {
 nb::tuple frameAt(School& school, double time, const nb::object& callback) {
   SchoolFrame frame = watched(callback, [&](const Progress& progress) { return school.at(time, progress); });
   const std::size_t count = frame.positions.size();
-  return nb::make_tuple(toRows<double>(std::move(frame.positions)), toRows<double>(std::move(frame.velocities)),
-                        toRows<double>(std::move(frame.orientations)), toRows<double>(std::move(frame.lengths)),
-                        toArray<double>(std::move(frame.joints), {count, 4, 3}), toRows<std::int32_t>(std::move(frame.poses)));
+  return nb::make_tuple(
+      toRows<double>(std::move(frame.positions)), toRows<double>(std::move(frame.velocities)),
+      toRows<double>(std::move(frame.orientations)), toRows<double>(std::move(frame.lengths)),
+      toArray<double>(std::move(frame.joints), {count, 4, 3}), toRows<std::int32_t>(std::move(frame.poses)));
 }
 
 nb::tuple splashesIn(School& school, double begin, double end, const nb::object& callback) {
-  const auto found = watched(callback, [&](const Progress& progress) { return school.splashes(begin, end, progress); });
+  const auto found =
+      watched(callback, [&](const Progress& progress) { return school.splashes(begin, end, progress); });
   return nb::make_tuple(column<double>(found, &Splash::time), column<std::int64_t>(found, &Splash::fish),
                         column<double>(found, &Splash::position), column<double>(found, &Splash::velocity),
                         column<bool>(found, &Splash::entering));
 }
 
 nb::tuple sprayAt(School& school, double time, const nb::object& callback) {
-  const auto [droplets, rings] = watched(callback, [&](const Progress& progress) { return school.spray(time, progress); });
+  const auto [droplets, rings] =
+      watched(callback, [&](const Progress& progress) { return school.spray(time, progress); });
   return nb::make_tuple(
-      nb::make_tuple(column<std::int64_t>(droplets, &Droplet::id), column<double>(droplets, &Droplet::position),
-                     column<double>(droplets, &Droplet::velocity), column<double>(droplets, &Droplet::radius)),
+      nb::make_tuple(
+          column<std::int64_t>(droplets, &Droplet::id), column<double>(droplets, &Droplet::position),
+          column<double>(droplets, &Droplet::velocity), column<double>(droplets, &Droplet::radius)),
       nb::make_tuple(column<std::int64_t>(rings, &Ring::id), column<double>(rings, &Ring::position),
                      column<double>(rings, &Ring::radius), column<double>(rings, &Ring::strength)));
 }
@@ -105,36 +109,44 @@ void bindSchool(nb::module_& module) {
             unlocked([&] { new (self) School(settings, scene); });
           },
           nb::arg(), nb::arg().none())
-      .def("set_target", [](School& school, const Array& times, const Array& points) {
+      .def("set_target",
+           [](School& school, const Array& times, const Array& points) {
              unlocked([&] { school.setTarget(keysOf<Vec3>(times, points)); });
            })
-      .def("target", [](const School& school) {
+      .def("target",
+           [](const School& school) {
              Keys<Vec3> keys = unlocked([&] { return school.target(); });
-             return nb::make_tuple(toRows<double>(std::move(keys.times)), toRows<double>(std::move(keys.values)));
+             return nb::make_tuple(toRows<double>(std::move(keys.times)),
+                                   toRows<double>(std::move(keys.values)));
            })
       .def("feed", &School::feed, Unlocked())
-      .def("set_path", [](School& school, const Array& points, bool closed) {
-             unlocked([&] { school.setPath(records<Vec3>(points), closed); });
-           })
-      .def("set_repellers", [](School& school, const std::vector<std::tuple<Array, Array, double, bool>>& given) {
+      .def("set_path", [](School& school, const Array& points,
+                          bool closed) { unlocked([&] { school.setPath(records<Vec3>(points), closed); }); })
+      .def("set_repellers",
+           [](School& school, const std::vector<std::tuple<Array, Array, double, bool>>& given) {
              std::vector<Repeller> repellers;
              repellers.reserve(given.size());
-             for (const auto& [times, points, radius, startle] : given) repellers.push_back({keysOf<Vec3>(times, points), radius, startle});
+             for (const auto& [times, points, radius, startle] : given)
+               repellers.push_back({keysOf<Vec3>(times, points), radius, startle});
              unlocked([&] { school.setRepellers(repellers); });
            })
-      .def("set_keys", [](School& school, int control, const Array& times, const Array& values) {
+      .def("set_keys",
+           [](School& school, int control, const Array& times, const Array& values) {
              unlocked([&] { school.setKeys(static_cast<Control>(control), keysOf<double>(times, values)); });
            })
-      .def("set_override", [](School& school, std::int64_t id, const std::tuple<Maybe, Maybe, Maybe, Maybe>& traits,
-                              const Array& times, const Array& points, const Array& leaps) {
+      .def("set_override",
+           [](School& school, std::int64_t id, const std::tuple<Maybe, Maybe, Maybe, Maybe>& traits,
+              const Array& times, const Array& points, const Array& leaps) {
              const auto& [speed, height, size, twist] = traits;
-             const FishOverride changes{speed, height, size, twist, keysOf<Vec3>(times, points), records<double>(leaps)};
+             const FishOverride changes{
+                 speed, height, size, twist, keysOf<Vec3>(times, points), records<double>(leaps)};
              unlocked([&] { school.setOverride(id, changes); });
            })
       .def("at", &frameAt, nb::arg(), nb::arg().none())
       .def("splashes", &splashesIn, nb::arg(), nb::arg(), nb::arg().none())
       .def("spray", &sprayAt, nb::arg(), nb::arg().none())
-      .def("surface", [](const School& school, const Array& points, double time) {
+      .def("surface",
+           [](const School& school, const Array& points, double time) {
              return toRows<double>(unlocked([&] { return school.surface(records<Vec3>(points), time); }));
            })
       .def("cached_bytes", &School::cachedBytes, Unlocked());
@@ -144,7 +156,10 @@ void bindBody(nb::module_& module) {
   nb::class_<FishBody>(module, "FishBody")
       .def(nb::init<const Mesh&, Vec3, Vec3>(), Unlocked())
       .def("mesh", [](const FishBody& body) { return body.mesh(); })
-      .def("fitting", [](const FishBody& body) { return toArray<double>(std::vector<Matrix4>(1, body.fitting()), {4, 4}); })
+      .def("fitting",
+           [](const FishBody& body) {
+             return toArray<double>(std::vector<Matrix4>(1, body.fitting()), {4, 4});
+           })
       .def("bend", [](const FishBody& body, const ArrayIn<double>& joints) {
         return toRows<double>(unlocked([&] { return body.bend(records<Joints>(joints).at(0)); }));
       });

@@ -13,5 +13,22 @@ from ._scene import Scene
 from ._school import School
 from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
 
-__all__ = ["Cancelled", "Drag", "DragResult", "Droplets", "FishBody", "Frame", "Mesh", "Repeller", "Rings", "Scene", "School", "Splashes", "Spray", "cone_mesh", "fish_mesh", "preview"]
+__all__ = [
+    "Cancelled",
+    "Drag",
+    "DragResult",
+    "Droplets",
+    "FishBody",
+    "Frame",
+    "Mesh",
+    "Repeller",
+    "Rings",
+    "Scene",
+    "School",
+    "Splashes",
+    "Spray",
+    "cone_mesh",
+    "fish_mesh",
+    "preview",
+]
 __version__ = "0.1.0"

@@ -30,11 +30,15 @@ class FishBody:
         back: The way that its back points. By default +Y, or +Z for a mesh that faces along Y.
     """
 
-    def __init__(self, mesh: Mesh | None = None, forward: ArrayLike = (1, 0, 0), back: ArrayLike | None = None) -> None:
+    def __init__(
+        self, mesh: Mesh | None = None, forward: ArrayLike = (1, 0, 0), back: ArrayLike | None = None
+    ) -> None:
         nose = vector(forward, "forward")
         if back is None:
             back = (0, 0, 1) if np.abs(nose).argmax() == 1 else (0, 1, 0)
-        self._handle = _engine.FishBody(handle_of(fish_mesh() if mesh is None else mesh), nose, vector(back, "back"))
+        self._handle = _engine.FishBody(
+            handle_of(fish_mesh() if mesh is None else mesh), nose, vector(back, "back")
+        )
 
     @property
     def mesh(self) -> Mesh:

@@ -119,14 +119,24 @@ class School:
             "gravity": gravity,
             "swell_height": swell_height,
         }
-        optional = {"width": width, "speed": speed, "height": height, "spacing": spacing, "depth": depth, "swell_length": swell_length}
+        optional = {
+            "width": width,
+            "speed": speed,
+            "height": height,
+            "spacing": spacing,
+            "depth": depth,
+            "swell_length": swell_length,
+        }
         for name, value in (numbers | {k: v for k, v in optional.items() if v is not None}).items():
             setattr(settings, name, number(value, name))
         if start is not None:
             settings.start = vector(start, "start")
         settings.up, settings.swell_direction = vector(up, "up"), vector(swell_direction, "swell_direction")
         settings.count, settings.seed = integer(count, "count"), integer(seed, "seed")
-        settings.threads, settings.cache_bytes = small_integer(threads, "threads"), integer(cache_bytes, "cache_bytes")
+        settings.threads, settings.cache_bytes = (
+            small_integer(threads, "threads"),
+            integer(cache_bytes, "cache_bytes"),
+        )
         settings.avoid = bool(avoid)
         self._handle = _engine.School(settings, None if scene is None else scene._handle)
 
@@ -159,14 +169,18 @@ class School:
             if not isinstance(one, Repeller):
                 raise ValueError(f"repellers[{k}] must be a jostle.Repeller, not {type(one).__name__}")
             name = f"repellers[{k}] "
-            given.append((*_keys(one.times, one.points, name), number(one.radius, f"{name}radius"), bool(one.startle)))
+            given.append(
+                (*_keys(one.times, one.points, name), number(one.radius, f"{name}radius"), bool(one.startle))
+            )
         self._handle.set_repellers(given)
 
     def set_keys(self, control: Control, times: ArrayLike, values: ArrayLike) -> None:
         """Keys "speed", "height", "leap_rate" or "twist". With no keys it has its value from the settings."""
         if control not in get_args(Control):
             raise ValueError(f"control is {control!r}, but only {', '.join(get_args(Control))} take keys")
-        self._handle.set_keys(get_args(Control).index(control), floats(times, "times", ANY), floats(values, "values", ANY))
+        self._handle.set_keys(
+            get_args(Control).index(control), floats(times, "times", ANY), floats(values, "values", ANY)
+        )
 
     def override(
         self,
@@ -205,7 +219,9 @@ class School:
 
     def splashes(self, begin: float, end: float, progress: Progress | None = None) -> Splashes:
         """Every time in [begin, end) that a fish's centre crosses the water."""
-        return Splashes(*self._handle.splashes(number(begin, "begin"), number(end, "end"), _going_on(progress)))
+        return Splashes(
+            *self._handle.splashes(number(begin, "begin"), number(end, "end"), _going_on(progress))
+        )
 
     def spray(self, time: float, progress: Progress | None = None) -> Spray:
         """The droplets and rings at a time."""

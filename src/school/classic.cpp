@@ -4,8 +4,8 @@
 // each trough it takes the level vector H to the locator, and then travels at 0.15 H a second, facing along
 // H. Troughs are found in continuous time, so the frame rate makes no difference.
 #include "base/random.h"
-#include "school/style.h"
 #include "school/spray.h"
+#include "school/style.h"
 
 namespace jostle::school {
 namespace {
@@ -39,7 +39,8 @@ class Classic final : public Style {
       reportAt(progress, id);
       const double half_period = kPi / rateOf(id);
       const Run kept = runs_[id];
-      for (auto k = std::max(1U, static_cast<std::uint32_t>((begin - rules_.start_time) / half_period));; ++k) {
+      for (auto k = std::max(1U, static_cast<std::uint32_t>((begin - rules_.start_time) / half_period));;
+           ++k) {
         const double time = rules_.start_time + k * half_period;
         if (time >= end) break;
         if (time < begin || heightOf(id, time) == 0) continue;
@@ -89,9 +90,11 @@ class Classic final : public Style {
     const FishOverride& own = overrideOf(id);
     const Keys<Vec3>& target = own.target.times.empty() ? rules_.target : own.target;
     const double time = rules_.start_time + run.begins;
-    run.velocity = target.times.empty() ? Vec3{own.speed.value_or(rules_.control(Control::kSpeed, time)), 0, 0}
-                                        : across(valueAt(target, time) - run.from, {0, 1, 0}) * kChase;
-    if (run.velocity != Vec3{}) run.yaw += std::remainder(std::atan2(-run.velocity.z, run.velocity.x) - run.yaw, 2 * kPi);
+    run.velocity = target.times.empty()
+                       ? Vec3{own.speed.value_or(rules_.control(Control::kSpeed, time)), 0, 0}
+                       : across(valueAt(target, time) - run.from, {0, 1, 0}) * kChase;
+    if (run.velocity != Vec3{})
+      run.yaw += std::remainder(std::atan2(-run.velocity.z, run.velocity.x) - run.yaw, 2 * kPi);
   }
 
   const Run& runAt(std::uint32_t id, double age) {
@@ -99,7 +102,11 @@ class Classic final : public Style {
     if (run.index < 0 || run.begins > age) {
       Random random(rules_.seed, id, 1);
       const double angle = random.uniform(0, 2 * kPi);
-      run = {0, 0, Vec3{std::cos(angle), 0, std::sin(angle)} * (rules_.radius() * std::sqrt(random.uniform())), {}, 0};
+      run = {0,
+             0,
+             Vec3{std::cos(angle), 0, std::sin(angle)} * (rules_.radius() * std::sqrt(random.uniform())),
+             {},
+             0};
       aim(id, run);
     }
     const double period = 2 * kPi / rateOf(id);
@@ -127,7 +134,8 @@ class Classic final : public Style {
     addFlight(posture, std::fmod(phase, 2 * kPi) / kPi, id % 2 == 0 ? 0.75 * twist : -0.75 * twist);
     return {level + Vec3{0, height * std::sin(phase) + rules_.water.heightAt(level, time), 0},
             run.velocity + Vec3{0, height * rate * std::cos(phase), 0},
-            fromTurn({0, run.yaw, 0}) * fromTurn({0, 0, kPitch * std::cos(phase)}), overrideOf(id).size.value_or(1), posture};
+            fromTurn({0, run.yaw, 0}) * fromTurn({0, 0, kPitch * std::cos(phase)}),
+            overrideOf(id).size.value_or(1), posture};
   }
 
   const Rules& rules_;

@@ -40,21 +40,24 @@ void steerRound(const Rules& rules, Fish& fish, const Knot& now, Wish& wish) {
   wish.height = std::min(wish.height, rules.ceiling() - 0.1);
 
   const auto isOpen = [&](Vec3 heading, double ahead_by = 1) {
-    return obstacles.isClear(now.position + heading * (0.5 * fish.size), now.position + heading * (range * ahead_by), 0.55 * fish.size);
+    return obstacles.isClear(now.position + heading * (0.5 * fish.size),
+                             now.position + heading * (range * ahead_by), 0.55 * fish.size);
   };
   const double wanted = angleBetween(nose, wish.heading);
   const bool free = isOpen(wish.heading);
   // While it follows a wall, its own way counts only from the wall's side, or from just ahead.
   if (free && (!fish.hugging || std::abs(wanted) < 0.6 || fish.free_radius > range)) {
     fish.hugging = false;
-    if (std::abs(wanted) < kScanAngle || isOpen(turned(nose, std::clamp(wanted, -kScanAngle, kScanAngle)))) return;
+    if (std::abs(wanted) < kScanAngle || isOpen(turned(nose, std::clamp(wanted, -kScanAngle, kScanAngle))))
+      return;
   }
   if (fish.detour == 0) {
     const auto seen = obstacles.look(now.position, nose, 2 * range);
     const double lean = seen ? cross(nose, seen->normal).y : -wanted;
     fish.detour = lean + 0.15 > 0 ? 1 : -1;  // biased, so that most of a school takes one side of a flat wall
   }
-  const Vec3 first = fish.hugging || std::abs(wanted) > kScanAngle ? turned(nose, -fish.detour * kScanAngle) : wish.heading;
+  const Vec3 first =
+      fish.hugging || std::abs(wanted) > kScanAngle ? turned(nose, -fish.detour * kScanAngle) : wish.heading;
   fish.detour_age = 0;
   const bool was_hugging = fish.hugging;
   fish.hugging = !free || was_hugging;

@@ -18,7 +18,8 @@ Matrix4 fittingOf(const Mesh& mesh, Vec3 forward, Vec3 back) {
   const Mat3 turn = transposed({{x, normalized(y), cross(x, normalized(y))}});
   Aabb box;
   for (const Vec3 point : mesh.points()) box.include(turn * point);
-  if (box.empty() || box.extent().x <= 1e-9 * length(box.extent())) refuse("mesh has no length along forward");
+  if (box.empty() || box.extent().x <= 1e-9 * length(box.extent()))
+    refuse("mesh has no length along forward");
   return toMatrix({turn * (1 / box.extent().x), box.centre() / -box.extent().x});
 }
 
@@ -47,7 +48,8 @@ std::vector<Vec3> FishBody::bend(const Joints& joints) const {
   for (int k = 0; k <= kSections; ++k) {
     const double place = std::clamp(4.0 * k / kSections - 0.5, 0.0, 3.0);
     const int part = std::min(static_cast<int>(place), 2);
-    sections[k].linear = toMat3(parts[part] * fromTurn(toTurn(conjugate(parts[part]) * parts[part + 1]) * (place - part)));
+    sections[k].linear =
+        toMat3(parts[part] * fromTurn(toTurn(conjugate(parts[part]) * parts[part + 1]) * (place - part)));
     if (k == 0) continue;
     const Vec3 along = normalized(sections[k - 1].linear.column[0] + sections[k].linear.column[0]);
     sections[k].translation = sections[k - 1].translation + along / kSections;
@@ -58,7 +60,8 @@ std::vector<Vec3> FishBody::bend(const Joints& joints) const {
     const double place = (point.x + 0.5) * kSections;
     const int k = std::clamp(static_cast<int>(place), 0, kSections - 1);
     const Vec3 section{0, point.y, point.z};
-    point = lerp(sections[k] * section, sections[k + 1] * section, place - k) - sections[kSections / 2].translation;
+    point = lerp(sections[k] * section, sections[k + 1] * section, place - k) -
+            sections[kSections / 2].translation;
   }
   return points;
 }

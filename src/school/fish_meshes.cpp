@@ -32,11 +32,12 @@ struct Builder {
 
   /// Sections run from nose to tail.
   void addBody(const std::vector<Section>& sections, std::uint32_t sides) {
-    addGrid(static_cast<std::uint32_t>(sections.size()), sides, true, [&](std::uint32_t row, std::uint32_t side) {
-      const double angle = 2 * kPi * side / sides;
-      const Section& s = sections[row];
-      return Vec3{s.x, s.half_height * std::cos(angle), s.half_width * std::sin(angle)};
-    });
+    addGrid(static_cast<std::uint32_t>(sections.size()), sides, true,
+            [&](std::uint32_t row, std::uint32_t side) {
+              const double angle = 2 * kPi * side / sides;
+              const Section& s = sections[row];
+              return Vec3{s.x, s.half_height * std::cos(angle), s.half_width * std::sin(angle)};
+            });
   }
 
   /// A sheet from a root on the body out to a tip, bellied toward its trailing edge.
@@ -63,9 +64,20 @@ Mesh coneMesh() {
 
 Mesh fishMesh() {
   Builder builder;
-  builder.addBody({{0.5, 0, 0}, {0.485, 0.02, 0.016}, {0.45, 0.043, 0.033}, {0.39, 0.066, 0.048}, {0.31, 0.084, 0.058},
-                   {0.22, 0.094, 0.063}, {0.12, 0.097, 0.063}, {0.02, 0.091, 0.057}, {-0.08, 0.078, 0.047},
-                   {-0.17, 0.06, 0.035}, {-0.25, 0.04, 0.022}, {-0.31, 0.026, 0.013}, {-0.35, 0.022, 0.008}, {-0.39, 0, 0}},
+  builder.addBody({{0.5, 0, 0},
+                   {0.485, 0.02, 0.016},
+                   {0.45, 0.043, 0.033},
+                   {0.39, 0.066, 0.048},
+                   {0.31, 0.084, 0.058},
+                   {0.22, 0.094, 0.063},
+                   {0.12, 0.097, 0.063},
+                   {0.02, 0.091, 0.057},
+                   {-0.08, 0.078, 0.047},
+                   {-0.17, 0.06, 0.035},
+                   {-0.25, 0.04, 0.022},
+                   {-0.31, 0.026, 0.013},
+                   {-0.35, 0.022, 0.008},
+                   {-0.39, 0, 0}},
                   12);
   builder.addFin({-0.31, 0.015, 0}, {-0.39, 0, 0}, {-0.47, 0.11, 0});
   builder.addFin({-0.31, -0.015, 0}, {-0.39, 0, 0}, {-0.5, -0.11, 0});

@@ -9,7 +9,8 @@ namespace jostle::school {
 /// There must be a key.
 template <class Value>
 Value valueAt(const Keys<Value>& keys, double time) {
-  const auto next = static_cast<std::size_t>(std::upper_bound(keys.times.begin(), keys.times.end(), time) - keys.times.begin());
+  const auto next = static_cast<std::size_t>(std::upper_bound(keys.times.begin(), keys.times.end(), time) -
+                                             keys.times.begin());
   if (next == 0) return keys.values.front();
   if (next == keys.times.size()) return keys.values.back();
   const double share = (time - keys.times[next - 1]) / (keys.times[next] - keys.times[next - 1]);

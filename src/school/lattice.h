@@ -13,7 +13,8 @@ struct Lattice {
   Lattice(const Aabb& bounds, double cell_size, std::size_t most, std::uint32_t least_side)
       : origin(bounds.low), per_unit(1 / cell_size) {
     const auto side = [&](double extent) {
-      return std::bit_ceil(std::max(least_side, static_cast<std::uint32_t>(std::min(extent * per_unit + 4, 1e6))));
+      return std::bit_ceil(
+          std::max(least_side, static_cast<std::uint32_t>(std::min(extent * per_unit + 4, 1e6))));
     };
     columns = side(bounds.extent().x);
     rows = side(bounds.extent().z);
@@ -25,7 +26,8 @@ struct Lattice {
   [[nodiscard]] double x(double world_x) const { return (world_x - origin.x) * per_unit + 0x1p20; }
   [[nodiscard]] double z(double world_z) const { return (world_z - origin.z) * per_unit + 0x1p20; }
   [[nodiscard]] std::uint32_t cell(std::int64_t column, std::int64_t row) const {
-    return (static_cast<std::uint32_t>(row) & (rows - 1)) * columns + (static_cast<std::uint32_t>(column) & (columns - 1));
+    return (static_cast<std::uint32_t>(row) & (rows - 1)) * columns +
+           (static_cast<std::uint32_t>(column) & (columns - 1));
   }
   [[nodiscard]] std::uint32_t cellOf(Vec3 point) const {
     return cell(static_cast<std::int64_t>(x(point.x)), static_cast<std::int64_t>(z(point.z)));

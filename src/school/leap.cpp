@@ -8,10 +8,11 @@ namespace jostle::school {
 namespace {
 
 constexpr double kLongestRiseSeconds = 1.7;
+constexpr double kLongestDipSeconds = 1.2;
 constexpr double kRecoverySeconds = 0.33;
 constexpr std::size_t kMaxKnots = 1500;
 /// Spontaneous leaps hold off this long before an ordered one, on top of the flight.
-constexpr double kOrderedLeadSeconds = 2.5;
+constexpr double kOrderedLeadSeconds = 1.5;
 
 struct Arc {
   std::vector<Knot> knots;
@@ -30,8 +31,7 @@ class Planner {
     speed_ = std::max(speed, rules_.gravity * h_ / 0.7);
     double apex = height;
     for (int pass = 0; pass < (rules_.water.crest() > 0 ? 3 : 1); ++pass) {
-      arc_.knots.assign(1, now);
-      if (!rise(apex)) return false;
+      if (!windUp(now, apex)) return false;
       const Knot& launch = arc_.knots.back();
       const double climb = launch.velocity().y / rules_.gravity;
       const double when = time + static_cast<double>(arc_.knots.size() - 1) * h_ + climb;
@@ -50,9 +50,21 @@ class Planner {
     arc_.knots.push_back(following(arc_.knots.back(), normalized(velocity), length(velocity), h_));
   }
 
+  /// A fish that is too shallow to gather speed dips first, no further than it must.
+  bool windUp(const Knot& now, double apex) {
+    for (int dip = 0; dip * h_ < kLongestDipSeconds; ++dip) {
+      arc_.knots.assign(1, now);
+      const double level = std::max(dot(now.velocity(), heading_), speed_ / 2);
+      for (int n = 0; n < dip; ++n) add(level, -level * (n == 0 ? 0.25 : 0.5));
+      if (rise(apex) && isSmooth()) return true;
+      if (now.position.y < -2 * apex - 3 - rules_.water.crest()) break;
+    }
+    return false;
+  }
+
   /// The longest steady rise that is still under water when it has the speed to reach the apex.
   bool rise(double apex) {
-    const Knot now = arc_.knots[0];
+    const Knot now = arc_.knots.back();
     const double g = rules_.gravity;
     const double rising = now.velocity().y;
     const double level = dot(now.velocity(), heading_);
@@ -70,7 +82,8 @@ class Planner {
     // From far down, the rise would end deep and the rest be a long coast. Wait until it is shallower.
     const double coast = -(now.position.y + (rising + launch) * legs * h_ / 2);
     if ((legs + 1) * h_ >= kLongestRiseSeconds && coast > 3 + apex + rules_.water.crest()) return false;
-    for (int n = 1; n <= legs; ++n) add(level + (speed_ - level) * n / legs, rising + (launch - rising) * n / legs);
+    for (int n = 1; n <= legs; ++n)
+      add(level + (speed_ - level) * n / legs, rising + (launch - rising) * n / legs);
     return true;
   }
 
@@ -94,14 +107,17 @@ class Planner {
 
   void recover() {
     const double falling = arc_.knots.back().velocity().y;
-    const int legs = std::max({2, static_cast<int>(std::lround(kRecoverySeconds / h_)), static_cast<int>(-falling / (0.7 * speed_)) + 1});
+    const int legs = std::max({2, static_cast<int>(std::lround(kRecoverySeconds / h_)),
+                               static_cast<int>(-falling / (0.7 * speed_)) + 1});
     for (int n = legs - 1; n >= 0; --n) add(speed_, falling * n / legs);
     arc_.knots.resize(arc_.knots.size() + 2);
     addStop(std::span(arc_.knots).last<3>(), h_);
   }
 
   [[nodiscard]] bool isSmooth() const {
-    const auto kinked = [](const Knot& a, const Knot& b) { return dot(a.nose(), b.nose()) < std::cos(kMaxLegAngle); };
+    const auto kinked = [](const Knot& a, const Knot& b) {
+      return dot(a.nose(), b.nose()) < std::cos(kMaxLegAngle);
+    };
     return std::adjacent_find(arc_.knots.begin(), arc_.knots.end(), kinked) == arc_.knots.end();
   }
 
@@ -123,21 +139,26 @@ void startLeaps(const Rules& rules, const Controls& controls, Tick& tick, Traffi
     Fish& fish = tick.fish[index];
     // The urge goes on growing while it waits, so that waiting does not lower the rate.
     fish.urge = std::min(1.5F, fish.urge + static_cast<float>(controls.leap_rate * rules.tick));
-    if (controls.leap_rate == 0 && fish.fright == 0) fish.urge = std::min(fish.urge, -0.01F - 0.25F * (1 + fish.mood));
+    if (controls.leap_rate == 0 && fish.fright == 0)
+      fish.urge = std::min(fish.urge, -0.01F - 0.25F * (1 + fish.mood));
     if (fish.leap_legs > 0 || (fish.urge < 0 && !fish.overridden)) continue;
 
     Random random(rules.seed, fish.id, tick.index + 1);
     const FishOverride& own = fish.overridden ? *rules.overrideOf(fish.id) : none;
-    const double height = own.height.value_or(controls.height * (1 + rules.variation * (0.7 * fish.spring + random.uniform(-0.3, 0.3))));
-    const double due = fish.ordered_leaps < own.leaps.size() ? own.leaps[fish.ordered_leaps] - time : kInfinity;
-    const bool ordered = due < kOrderedLeadSeconds + kLongestRiseSeconds + 3 * std::sqrt(2 * height / rules.gravity) + rules.glide;
+    const double height = own.height.value_or(
+        controls.height * (1 + rules.variation * (0.7 * fish.spring + random.uniform(-0.3, 0.3))));
+    const double due =
+        fish.ordered_leaps < own.leaps.size() ? own.leaps[fish.ordered_leaps] - time : kInfinity;
+    const bool ordered = due < kOrderedLeadSeconds + kLongestDipSeconds + kLongestRiseSeconds +
+                                   3 * std::sqrt(2 * height / rules.gravity) + rules.glide;
     const Knot now = tick.knots[fish.first_knot];
     const double cruise = own.speed.value_or(controls.speed);
     // One that is turning hard or held up would leap the wrong way, or from a standstill.
     const bool busy = !fish.on_course || now.speed < 0.45 * cruise || fish.hugging;
     if (height <= 0 || (!ordered && (fish.urge < 0 || busy))) continue;
 
-    const double speed = own.speed.value_or(std::clamp<double>(now.speed, cruise * (1 - rules.variation), cruise * (1 + rules.variation + fish.fright / 2)));
+    const double speed = own.speed.value_or(std::clamp<double>(
+        now.speed, cruise * (1 - rules.variation), cruise * (1 + rules.variation + fish.fright / 2)));
     if (!planner.plan(now, time, speed, height)) continue;
     if (ordered && due > (arc.take_off + 0.5) * rules.tick) continue;
     if (!traffic.claimLeap(index, arc.knots)) continue;
@@ -147,7 +168,8 @@ void startLeaps(const Rules& rules, const Controls& controls, Tick& tick, Traffi
     fish.urge = std::max(-1.5F, fish.urge - static_cast<float>(random.uniform(0.45, 1.55)));
     fish.take_off = static_cast<float>(arc.take_off);
     fish.landing = static_cast<float>(std::max(arc.landing, arc.take_off + 1e-3));
-    fish.flourish = static_cast<float>(own.twist.value_or(controls.twist) * random.uniform(0.5, 1) * (random.chance(0.5) ? 1 : -1));
+    fish.flourish = static_cast<float>(own.twist.value_or(controls.twist) * random.uniform(0.5, 1) *
+                                       (random.chance(0.5) ? 1 : -1));
     fish.yaw_rate = 0;
   }
 }

@@ -14,15 +14,19 @@ Quat orient(Vec3 nose, std::array<float, 2> earlier_half_yaw, double roll) {
   const auto [c, s] = halfYaw(nose, earlier_half_yaw);
   const double level = std::sqrt(nose.x * nose.x + nose.z * nose.z);
   const double t = roll / 4 * (1 + roll * roll / 48);  // the tangent of a quarter of it
-  return normalized(Quat{0, s, 0, c} * Quat{0, 0, nose.y, length(nose) + level} * Quat{2 * t, 0, 0, 1 - t * t});
+  return normalized(Quat{0, s, 0, c} * Quat{0, 0, nose.y, length(nose) + level} *
+                    Quat{2 * t, 0, 0, 1 - t * t});
 }
 
 Moment momentOf(const Rules& rules, const Tick& tick, const Fish& fish, double share) {
   const Leg leg(tick.planOf(fish), 0, rules.tick);
-  Posture posture{fish.beat_phase + fish.beat_rate * rules.tick * share, fish.effort.at(share), fish.curl.at(share)};
+  Posture posture{fish.beat_phase + fish.beat_rate * rules.tick * share, fish.effort.at(share),
+                  fish.curl.at(share)};
   double roll = -kBank * posture.curl;
-  if (fish.leap_legs > 0) roll += addFlight(posture, (share - fish.take_off) / (fish.landing - fish.take_off), fish.flourish);
-  return {leg.position(share), leg.travel(share) / rules.tick, orient(leg.nose(share), fish.half_yaw, roll), fish.size, posture};
+  if (fish.leap_legs > 0)
+    roll += addFlight(posture, (share - fish.take_off) / (fish.landing - fish.take_off), fish.flourish);
+  return {leg.position(share), leg.travel(share) / rules.tick, orient(leg.nose(share), fish.half_yaw, roll),
+          fish.size, posture};
 }
 
 class Natural final : public Style {
@@ -36,7 +40,8 @@ class Natural final : public Style {
     timeline_.play(index, index, progress, [&](const Tick& tick) {
       const std::span fish(tick.fish);
       pool_.forEach((fish.size() + kBlockFish - 1) / kBlockFish, [&](std::size_t block) {
-        for (const Fish& one : fish.subspan(block * kBlockFish, std::min(kBlockFish, fish.size() - block * kBlockFish))) {
+        for (const Fish& one :
+             fish.subspan(block * kBlockFish, std::min(kBlockFish, fish.size() - block * kBlockFish))) {
           write(rules_.space, momentOf(rules_, tick, one, share), one.id, frame);
         }
       });
@@ -48,7 +53,9 @@ class Natural final : public Style {
     timeline_.play(rules_.tickAt(begin), rules_.tickAt(end), progress, [&](const Tick& tick) {
       const double from = std::max(begin, rules_.timeOf(tick.index));
       std::copy_if(tick.crossings.begin(), tick.crossings.end(), std::back_inserter(found),
-                   [&](const Crossing& crossing) { return crossing.splash.time >= from && crossing.splash.time < end; });
+                   [&](const Crossing& crossing) {
+                     return crossing.splash.time >= from && crossing.splash.time < end;
+                   });
     });
     return found;
   }
@@ -61,7 +68,9 @@ class Natural final : public Style {
   }
 
   void forgetAfter(double time) override { timeline_.forgetAfter(time); }
-  [[nodiscard]] std::int64_t cachedBytes() const override { return static_cast<std::int64_t>(timeline_.bytes()); }
+  [[nodiscard]] std::int64_t cachedBytes() const override {
+    return static_cast<std::int64_t>(timeline_.bytes());
+  }
 
  private:
   const Rules& rules_;

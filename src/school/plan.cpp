@@ -8,8 +8,6 @@
 namespace jostle::school {
 namespace {
 
-/// The water kept between two bodies, as a share of their joint radius.
-constexpr double kClearance = 0.15;
 constexpr int kMaxSkips = 5;
 
 bool mayTouch(const Leg& a, Capsule body_a, const Leg& b, Capsule body_b) {
@@ -31,7 +29,8 @@ bool mayTouch(const Leg& a, Capsule body_a, const Leg& b, Capsule body_b) {
     if (skip == 0) keep = std::min(keep, 0.9 * clearance);  // two that are already close may still part
     if (clearance <= 0 || (skip > 0 && clearance < 1.05 * keep)) return true;
 
-    const double last_spines = std::abs(dot(a.last_nose, normal)) * body_a.half + std::abs(dot(b.last_nose, normal)) * body_b.half;
+    const double last_spines =
+        std::abs(dot(a.last_nose, normal)) * body_a.half + std::abs(dot(b.last_nose, normal)) * body_b.half;
     const double rate = dot(linear + square * (2 * share), normal) - (last_spines - spines) / (1 - share);
     share += firstRoot(dot(square, normal), rate, clearance - keep);
     if (share >= 1) return false;
@@ -41,32 +40,20 @@ bool mayTouch(const Leg& a, Capsule body_a, const Leg& b, Capsule body_b) {
 
 }  // namespace
 
-Aabb sweptBox(Plan plan, std::size_t first_leg, std::size_t end_leg, Capsule body, double tick) {
-  Aabb box;
-  for (std::size_t k = first_leg; k <= end_leg; ++k) {
-    const Knot& knot = plan[k];
-    const Vec3 reach = abs(knot.nose()) * body.half;
-    box = merged(box, {knot.position - reach, knot.position + reach});
-    if (k == end_leg) break;
-    // The ends of the spine follow parabolas too, which stay within the hull of their control points.
-    const Vec3 control = knot.position + knot.velocity() * (tick / 2);
-    const Vec3 middle = abs(knot.nose() + plan[k + 1].nose()) * (body.half / 2);
-    box = merged(box, {control - middle, control + middle});
-  }
-  return grown(box, body.radius * (1 + kClearance));
-}
-
-Passage::Passage(Plan plan, std::size_t first_leg, Capsule body, double tick) : plan_(plan), body_(body), tick_(tick) {
+Passage::Passage(Plan plan, std::size_t first_leg, Capsule body, double tick)
+    : plan_(plan), body_(body), tick_(tick) {
   const Vec3 forward = plan[first_leg + 1].nose();
   const Vec3 side = normalized(Vec3{-forward.z, 0, forward.x});
   const Vec3 upward = cross(side, forward);
   for (int k = 0; k < 3; ++k) {
-    frame_[k] = {static_cast<float>(at(forward, k)), static_cast<float>(at(upward, k)), static_cast<float>(at(side, k)), 0};
+    frame_[k] = {static_cast<float>(at(forward, k)), static_cast<float>(at(upward, k)),
+                 static_cast<float>(at(side, k)), 0};
   }
 }
 
 Passage::Float4 Passage::inFrame(float x, float y, float z) const {
   Float4 result;
+#pragma GCC unroll 1
   for (int k = 0; k < 4; ++k) result[k] = frame_[0][k] * x + frame_[1][k] * y + frame_[2][k] * z;
   return result;
 }
@@ -87,7 +74,10 @@ bool Passage::meets(Plan other, Capsule other_body, std::size_t first_leg, std::
     const Vec3 apart = a.position - b.position;
     const Float4 mine = inFrame(a.facing[0], a.facing[1], a.facing[2]);
     const Float4 theirs = inFrame(b.facing[0], b.facing[1], b.facing[2]);
-    Relative r{inFrame(static_cast<float>(apart.x), static_cast<float>(apart.y), static_cast<float>(apart.z)), {}, {}};
+    Relative r{inFrame(static_cast<float>(apart.x), static_cast<float>(apart.y), static_cast<float>(apart.z)),
+               {},
+               {}};
+#pragma GCC unroll 1
     for (int k = 0; k < 4; ++k) {
       r.control[k] = r.place[k] + (mine[k] * a.speed - theirs[k] * b.speed) * half_tick;
       r.reach[k] = std::abs(mine[k]) * my_half + std::abs(theirs[k]) * their_half + radius;
@@ -95,7 +85,6 @@ bool Passage::meets(Plan other, Capsule other_body, std::size_t first_leg, std::
     return r;
   };
 
-  if (first_leg >= end_leg) return false;
   Relative from = relative(first_leg);
   for (std::size_t leg = first_leg; leg < end_leg; ++leg) {
     const Relative to = relative(leg + 1);

@@ -15,7 +15,9 @@ struct Knot {
 
   [[nodiscard]] Vec3 nose() const { return {facing[0], facing[1], facing[2]}; }
   [[nodiscard]] Vec3 velocity() const { return nose() * speed; }
-  void face(Vec3 unit) { facing = {static_cast<float>(unit.x), static_cast<float>(unit.y), static_cast<float>(unit.z)}; }
+  void face(Vec3 unit) {
+    facing = {static_cast<float>(unit.x), static_cast<float>(unit.y), static_cast<float>(unit.z)};
+  }
 };
 
 using Plan = std::span<const Knot>;
@@ -59,15 +61,14 @@ struct Leg {
 
 /// A body for avoidance.
 struct Capsule {
-  Capsule(double size, double width)
-      : half(1.09 * size * (1 - width) / 2), radius(size * width / 2) {}
+  Capsule(double size, double width) : half(1.09 * size * (1 - width) / 2), radius(size * width / 2) {}
 
   double half;  ///< Of its spine, lengthened to make up for the short nose of the sharpest leg.
   double radius;
 };
 
-/// Holds the body all through some legs of a plan.
-Aabb sweptBox(Plan plan, std::size_t first_leg, std::size_t end_leg, Capsule body, double tick);
+/// The water kept between two bodies, as a share of their joint radius.
+inline constexpr double kClearance = 0.15;
 
 /// Tests one fish's plan against others'.
 class Passage {

@@ -21,7 +21,8 @@ const std::array<std::array<double, 2>, 4> kWave = [] {
   };
   std::array<std::array<double, 2>, 4> wave{};
   for (int part = 0; part < 4; ++part) {
-    for (int k = 0; k < 2; ++k) wave[part][k] = 4 * (sideways((part + 1) / 4.0, k / 4.0) - sideways(part / 4.0, k / 4.0));
+    for (int k = 0; k < 2; ++k)
+      wave[part][k] = 4 * (sideways((part + 1) / 4.0, k / 4.0) - sideways(part / 4.0, k / 4.0));
   }
   return wave;
 }();
@@ -35,14 +36,17 @@ Joints jointsOf(const Posture& posture) {
   const double sine = std::sin(angle) * posture.effort;
   Joints parts;
   for (int k = 0; k < 4; ++k) {
-    parts[k] = {1.7 * kBend[k] * posture.twist, kWave[k][0] * cosine + kWave[k][1] * sine + kBend[k] * posture.curl,
+    parts[k] = {1.7 * kBend[k] * posture.twist,
+                kWave[k][0] * cosine + kWave[k][1] * sine + kBend[k] * posture.curl,
                 -1.25 * kBend[k] * posture.arch};
   }
   return {parts[0] - parts[1], parts[1], parts[2] - parts[1], parts[3] - parts[2]};
 }
 
 int nearestPose(const Posture& posture) {
-  const auto nearest = [](double value, int count) { return std::clamp(static_cast<int>(value + 0.5), 0, count - 1); };
+  const auto nearest = [](double value, int count) {
+    return std::clamp(static_cast<int>(value + 0.5), 0, count - 1);
+  };
   if (posture.arch < kArches[0] / 2) return static_cast<int>(posture.beat * kBeatPoses + 0.5) % kBeatPoses;
   return kBeatPoses + kTwistPoses * nearest(posture.arch / kArches[0] - 1, kArches.size()) +
          nearest(posture.twist / kTwistPoseStep + (kTwistPoses - 1) / 2.0, kTwistPoses);
@@ -67,7 +71,8 @@ Joints FishBody::pose(int index) {
   checkBetween(index, 0, kPoses - 1, "index");
   if (index < kBeatPoses) return jointsOf({1.0 * index / kBeatPoses, 1});
   const int aloft = index - kBeatPoses;
-  return jointsOf({0, 0, 0, kArches[aloft / kTwistPoses], (aloft % kTwistPoses - (kTwistPoses - 1) / 2.0) * kTwistPoseStep});
+  return jointsOf({0, 0, 0, kArches[aloft / kTwistPoses],
+                   (aloft % kTwistPoses - (kTwistPoses - 1) / 2.0) * kTwistPoseStep});
 }
 
 }  // namespace jostle

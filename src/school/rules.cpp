@@ -85,7 +85,8 @@ Rules::Rules(const SchoolSettings& settings, const Scene* scene) : space(spaceOf
   tick = std::clamp(std::min({1 / pace, 0.5 * pace / gravity, 0.55 / turn_rate}), 1.0 / 120, 1.0 / 6);
   const std::array given{speed * space.unit, settings.height.value_or(1.5 * space.unit), settings.leap_rate,
                          settings.twist};
-  for (std::size_t k = 0; k < given.size(); ++k) plain[k] = checkedControl(Control(k), given[k], kControlNames[k]);
+  for (std::size_t k = 0; k < given.size(); ++k)
+    plain[k] = checkedControl(Control(k), given[k], kControlNames[k]);
   if (scene != nullptr && avoid && settings.style == SchoolStyle::kNatural) {
     const Mat3 inward = toMat3(conjugate(space.turn)) * (1 / space.unit);
     obstacles = Obstacles(*scene, space.origin, inward);

@@ -58,7 +58,9 @@ struct Rules {
   std::vector<Repeller> repellers;
   std::map<std::uint32_t, FishOverride> overrides;
 
-  [[nodiscard]] double timeOf(std::int64_t index) const { return start_time + static_cast<double>(index) * tick; }
+  [[nodiscard]] double timeOf(std::int64_t index) const {
+    return start_time + static_cast<double>(index) * tick;
+  }
   /// The tick that `time` falls in.
   [[nodiscard]] std::int64_t tickAt(double time) const;
   [[nodiscard]] double control(Control which, double time) const;

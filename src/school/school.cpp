@@ -6,9 +6,9 @@
 #include <tuple>
 
 #include "base/check.h"
-#include "school/style.h"
 #include "school/spawn.h"
 #include "school/spray.h"
+#include "school/style.h"
 
 namespace jostle {
 
@@ -17,14 +17,16 @@ using namespace school;
 struct School::State {
   State(const SchoolSettings& settings, const Scene* obstacles)
       : rules(settings, obstacles),
-        style(settings.style == SchoolStyle::kClassic ? classicStyle(rules)
-                                                       : naturalStyle(rules, settings.threads, settings.cache_bytes)) {}
+        style(settings.style == SchoolStyle::kClassic
+                  ? classicStyle(rules)
+                  : naturalStyle(rules, settings.threads, settings.cache_bytes)) {}
 
   /// A lock that refuses, rather than hangs, when a progress callback calls back in.
   class Turn {
    public:
     explicit Turn(State& state) : state_(state) {
-      if (state.holder == std::this_thread::get_id()) refuse("progress must not call the school that is at work");
+      if (state.holder == std::this_thread::get_id())
+        refuse("progress must not call the school that is at work");
       state.mutex.lock();
       state.holder = std::this_thread::get_id();
     }
@@ -85,8 +87,10 @@ void School::feed(double time, Vec3 position) {
   Keys<Vec3> keys = state_->target;
   // The last tick before now keeps the value that it had, or the new key would reach back and change it.
   const double last_tick = rules.timeOf(rules.tickAt(std::nextafter(time, -kInfinity)));
-  const std::optional<Vec3> then = keys.times.empty() ? std::nullopt : std::optional(valueAt(keys, last_tick));
-  const auto kept = static_cast<std::size_t>(std::lower_bound(keys.times.begin(), keys.times.end(), time) - keys.times.begin());
+  const std::optional<Vec3> then =
+      keys.times.empty() ? std::nullopt : std::optional(valueAt(keys, last_tick));
+  const auto kept = static_cast<std::size_t>(std::lower_bound(keys.times.begin(), keys.times.end(), time) -
+                                             keys.times.begin());
   keys.times.resize(kept);
   keys.values.resize(kept);
   const auto append = [&](double when, Vec3 where) {
@@ -121,7 +125,8 @@ void School::setRepellers(std::span<const Repeller> repellers) {
     const Repeller& given = repellers[k];
     checkBetween(given.radius, 0, kMaxMagnitude, name + " radius");
     if (given.position.times.empty()) refuse(name, " has no keys");
-    inward.push_back({rules.checkedKeys(given.position, name + " "), given.radius / rules.space.unit, given.startle});
+    inward.push_back(
+        {rules.checkedKeys(given.position, name + " "), given.radius / rules.space.unit, given.startle});
     if (same == -kInfinity) continue;
     const Repeller& old = rules.repellers[k];
     const bool alike = old.radius == inward[k].radius && old.startle == given.startle;
@@ -134,16 +139,20 @@ void School::setRepellers(std::span<const Repeller> repellers) {
 void School::setKeys(Control control, const Keys<double>& keys) {
   const State::Turn turn(*state_);
   checkBetween(static_cast<int>(control), 0, static_cast<int>(Control::kTwist), "control");
-  state_->replace(state_->rules.keyed[static_cast<std::size_t>(control)], state_->rules.checkedKeys(control, keys));
+  state_->replace(state_->rules.keyed[static_cast<std::size_t>(control)],
+                  state_->rules.checkedKeys(control, keys));
 }
 
 void School::setOverride(std::int64_t fish, const FishOverride& changes) {
   const State::Turn turn(*state_);
   Rules& rules = state_->rules;
-  if (fish < 0 || fish >= rules.count) refuse("id is ", fish, ", but there are ", rules.count, " fish, numbered from 0");
+  if (fish < 0 || fish >= rules.count)
+    refuse("id is ", fish, ", but there are ", rules.count, " fish, numbered from 0");
   FishOverride inward = rules.checkedOverride(changes);
   const auto id = static_cast<std::uint32_t>(fish);
-  const auto traits = [](const FishOverride& o) { return std::tie(o.speed, o.height, o.size, o.twist, o.leaps); };
+  const auto traits = [](const FishOverride& o) {
+    return std::tie(o.speed, o.height, o.size, o.twist, o.leaps);
+  };
   const FishOverride* old = rules.overrideOf(id);
   const bool alike = old != nullptr && traits(*old) == traits(inward);
   state_->style->forgetAfter(alike ? sameUntil(old->target, inward.target) : -kInfinity);
@@ -171,7 +180,9 @@ std::vector<Splash> School::splashes(double begin, double end, const Progress& p
     const Splash& s = crossing.splash;
     found.push_back({s.time, s.fish, space.pointOut(s.position), space.vectorOut(s.velocity), s.entering});
   }
-  std::sort(found.begin(), found.end(), [](const Splash& a, const Splash& b) { return std::tie(a.time, a.fish) < std::tie(b.time, b.fish); });
+  std::sort(found.begin(), found.end(), [](const Splash& a, const Splash& b) {
+    return std::tie(a.time, a.fish) < std::tie(b.time, b.fish);
+  });
   return found;
 }
 
@@ -179,7 +190,8 @@ Spray School::spray(double time, const Progress& progress) {
   const State::Turn turn(*state_);
   time = state_->checked(time, "time");
   Spray spray;
-  for (const Crossing& crossing : state_->style->recentCrossings(time, progress)) addSpray(state_->rules, crossing, time, spray);
+  for (const Crossing& crossing : state_->style->recentCrossings(time, progress))
+    addSpray(state_->rules, crossing, time, spray);
   return spray;
 }
 

@@ -14,7 +14,7 @@ namespace {
 using Cell = std::array<int, 3>;
 
 struct Layout {
-  Vec3 cell;  // along the heading, up, and across
+  Vec3 cell;    // along the heading, up, and across
   double band;  // how far above and below the start they may be
   double filled;
 };
@@ -42,7 +42,8 @@ class Spawner {
     const double tight = 1.3 * rules_.width;
     const double roomy = std::cbrt(0.65 * rules_.spacing * rules_.spacing * 2 * band / 1.3);
     const std::array layouts{Layout{max(Vec3{1.3, 0.9, 1.1} * roomy, {1.25, tight, tight}), band, 0.7},
-                             Layout{{1.25, 2 * tight, 2 * tight}, kInfinity, 1}, Layout{{1.2, tight, tight}, kInfinity, 1}};
+                             Layout{{1.25, 2 * tight, 2 * tight}, kInfinity, 1},
+                             Layout{{1.2, tight, tight}, kInfinity, 1}};
     for (const Layout& layout : layouts) {
       if (place(layout)) return populate();
     }
@@ -112,7 +113,9 @@ class Spawner {
     for (const auto& entry : large_) {
       const double size = entry.first;
       const auto fits = [&](Vec3 point) {
-        const auto crowds = [&](const auto& other) { return length(point - other.first) < 0.6 * (size + other.second); };
+        const auto crowds = [&](const auto& other) {
+          return length(point - other.first) < 0.6 * (size + other.second);
+        };
         return isClear(point, point, size) && std::none_of(taken.begin(), taken.end(), crowds);
       };
       const auto found = std::find_if(free.begin(), free.end(), fits);
@@ -132,7 +135,8 @@ class Spawner {
       std::swap(free[random.bits() % free.size()], free.back());
       const Vec3 centre = free.back();
       free.pop_back();
-      const Vec3 point = centre + axes_ * (diagonal(play) * Vec3{random.uniform(-1, 1), random.uniform(-1, 1), random.uniform(-1, 1)});
+      const Vec3 point = centre + axes_ * (diagonal(play) * Vec3{random.uniform(-1, 1), random.uniform(-1, 1),
+                                                                 random.uniform(-1, 1)});
       places_[id] = point.y < rules_.ceiling() && isClear(centre, point) ? point : centre;
     }
     return true;

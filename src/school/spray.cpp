@@ -12,11 +12,14 @@ constexpr double kDropletLift = 0.75;
 /// On a swell, a leg is searched in this many pieces, since the surface moves too.
 constexpr int kSwellPieces = 8;
 
-double ringLife(const Rules& rules, const Crossing& crossing) { return 4.5 * std::sqrt(crossing.size / rules.gravity); }
+double ringLife(const Rules& rules, const Crossing& crossing) {
+  return 4.5 * std::sqrt(crossing.size / rules.gravity);
+}
 
 /// 1 for a fish that meets the water at an ordinary speed for its size.
 double vigour(const Rules& rules, const Crossing& crossing) {
-  return std::clamp(length(crossing.splash.velocity) / (2.6 * std::sqrt(rules.gravity * crossing.size)), 0.2, 2.0);
+  return std::clamp(length(crossing.splash.velocity) / (2.6 * std::sqrt(rules.gravity * crossing.size)), 0.2,
+                    2.0);
 }
 
 void findInLeg(const Rules& rules, Tick& tick, Fish& fish) {
@@ -31,13 +34,15 @@ void findInLeg(const Rules& rules, Tick& tick, Fish& fish) {
   const auto search = [&](double low, double high) {
     const bool entering = isAbove(low);
     if (entering == isAbove(high)) return;
-    for (int halving = 0; halving < 40; ++halving) (isAbove((low + high) / 2) == entering ? low : high) = (low + high) / 2;
+    for (int halving = 0; halving < 40; ++halving)
+      (isAbove((low + high) / 2) == entering ? low : high) = (low + high) / 2;
     const double time = std::min(start + low * rules.tick, std::nextafter(end, start));
     const Splash splash{time, fish.id, leg.position(low), leg.travel(low) / rules.tick, entering};
     tick.crossings.push_back({splash, fish.splashes++, fish.size});
   };
   if (rules.water.crest() > 0) {
-    for (int piece = 0; piece < kSwellPieces; ++piece) search(1.0 * piece / kSwellPieces, (piece + 1.0) / kSwellPieces);
+    for (int piece = 0; piece < kSwellPieces; ++piece)
+      search(1.0 * piece / kSwellPieces, (piece + 1.0) / kSwellPieces);
   } else {
     const double top = leg.square.y < 0 ? std::clamp(-leg.linear.y / (2 * leg.square.y), 0.0, 1.0) : 0;
     search(0, top);
@@ -51,14 +56,16 @@ void findCrossings(const Rules& rules, Tick& tick) {
   for (Fish& fish : tick.fish) {
     if (fish.leap_legs == 0) continue;
     const Knot& from = tick.knots[fish.first_knot];
-    if (std::abs(from.position.y) < rules.water.crest() + rules.tick * (from.speed + tick.knots[fish.first_knot + 1].speed)) {
+    if (std::abs(from.position.y) <
+        rules.water.crest() + rules.tick * (from.speed + tick.knots[fish.first_knot + 1].speed)) {
       findInLeg(rules, tick, fish);
     }
   }
 }
 
 double sprayLife(const Rules& rules, const Crossing& crossing) {
-  return std::max(ringLife(rules, crossing), 2 * kDropletLift * std::abs(crossing.splash.velocity.y) / rules.gravity);
+  return std::max(ringLife(rules, crossing),
+                  2 * kDropletLift * std::abs(crossing.splash.velocity.y) / rules.gravity);
 }
 
 void addSpray(const Rules& rules, const Crossing& crossing, double time, Spray& spray) {
@@ -87,8 +94,9 @@ void addSpray(const Rules& rules, const Crossing& crossing, double time, Spray& 
     const double vigorous = random.uniform(0.3, 1);
     const double spread = random.uniform(0.4, 1) * lift * (splash.entering ? 0.3 : 0.13);
     const double radius = crossing.size * std::sqrt(power) * random.uniform(0.014, 0.04);
-    const Vec3 launch = Vec3{std::cos(angle) * spread, kDropletLift * lift * vigorous, std::sin(angle) * spread} +
-                        forward * (vigorous * (splash.entering ? 0.2 : 0.55));
+    const Vec3 launch =
+        Vec3{std::cos(angle) * spread, kDropletLift * lift * vigorous, std::sin(angle) * spread} +
+        forward * (vigorous * (splash.entering ? 0.2 : 0.55));
     if (age * rules.gravity >= 2 * launch.y) continue;
     const Vec3 fall{0, -rules.gravity * age, 0};
     spray.droplets.push_back({first_id + k, space.pointOut(splash.position + (launch + fall / 2) * age),

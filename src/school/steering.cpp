@@ -19,7 +19,9 @@ constexpr double kCalmSeconds = 1.2;
 
 Vec3 level(Vec3 v) { return {v.x, 0, v.z}; }
 Vec3 leftOf(Vec3 v) { return {v.z, 0, -v.x}; }
-double ramp(double value, double from, double to) { return std::clamp((value - from) / (to - from), 0.0, 1.0); }
+double ramp(double value, double from, double to) {
+  return std::clamp((value - from) / (to - from), 0.0, 1.0);
+}
 
 /// Like the sine of `turns`, for a third of the cost. `turns` is positive.
 double wave(double turns) {
@@ -37,14 +39,16 @@ Steering::Steering(const Rules& rules, const Tick& tick, const Aabb& bounds, Vec
       turn_radius_(std::max(1.0, controls_.speed / rules.turn_rate)),
       lead_{{1, 0, 0}, centre, 0, rules.radius(), -rules.start_depth} {
   if (!rules.path.empty()) {
-    lead_ = leadTo(rules.path.at(rules.path.length()), {}, rules.path.at(rules.path.length()), rules.radius());
+    lead_ =
+        leadTo(rules.path.at(rules.path.length()), {}, rules.path.at(rules.path.length()), rules.radius());
   } else if (!rules.target.times.empty()) {
     lead_ = leadTo(tick.target, tick.target_velocity, centre, rules.radius());
   }
   for (const Repeller& repeller : rules.repellers) {
     const Vec3 position = valueAt(repeller.position, time_);
     const Vec3 travel = position - valueAt(repeller.position, time_ - rules.tick);
-    const Vec3 coming = normalized(travel) * std::min(length(travel) * kLookSeconds / rules.tick, repeller.radius);
+    const Vec3 coming =
+        normalized(travel) * std::min(length(travel) * kLookSeconds / rules.tick, repeller.radius);
     threats_.push_back({position, coming, repeller.radius, repeller.startle});
   }
 }
@@ -76,7 +80,8 @@ Steering::Lead Steering::leadAlongPath(Fish& fish, const Knot& now) const {
   if (!path.loops() && fish.along_path >= path.length()) return lead_;
   // It makes for a point ahead, in its own lane as long as that is near enough to the path.
   const Vec3 beside = across(off, along);
-  const Vec3 ahead = path.at(fish.along_path + 2 * span) + beside * std::min(0.9, lane / (length(beside) + 1e-9));
+  const Vec3 ahead = path.at(fish.along_path + span + 3 * turn_radius_) +
+                     beside * std::min(0.5, lane / (length(beside) + 1e-9));
   return {normalized(level(ahead - now.position)), now.position, 0, kMaxMagnitude, here.y};
 }
 
@@ -84,7 +89,8 @@ Steering::Lead Steering::leadOf(Fish& fish, const Knot& now) const {
   if (const FishOverride* own = fish.overridden ? rules_.overrideOf(fish.id) : nullptr;
       own != nullptr && !own->target.times.empty()) {
     const Vec3 target = valueAt(own->target, time_);
-    return leadTo(target, (target - valueAt(own->target, time_ - rules_.tick)) / rules_.tick, now.position, 0);
+    return leadTo(target, (target - valueAt(own->target, time_ - rules_.tick)) / rules_.tick, now.position,
+                  0);
   }
   return rules_.path.empty() ? lead_ : leadAlongPath(fish, now);
 }
@@ -114,22 +120,30 @@ Wish Steering::wishOf(Fish& fish, const Knot& now) const {
   const double strayed = ramp(distance, 0.9 * lead.radius, 0.9 * lead.radius + soft);
   const double eye = 1 - ramp(distance, 0.8 * turn_radius_, 1.6 * turn_radius_);
 
-  Vec3 heading = lead.drive + leftOf(outward) * (lead.swirl * (1 - ramp(distance, lead.radius + soft, lead.radius + 3 * soft)));
+  Vec3 heading =
+      lead.drive +
+      leftOf(outward) * (lead.swirl * (1 - ramp(distance, lead.radius + soft, lead.radius + 3 * soft)));
   // Fish lag behind their turns and leap along the tangent, so they would all drift out to the rim.
-  const double lean = (kMillLean * turn_radius_ / std::max(distance, 5 * turn_radius_) + 0.12) * ramp(distance, turn_radius_, 4 * turn_radius_);
+  const double lean = (kMillLean * turn_radius_ / std::max(distance, 5 * turn_radius_) + 0.12) *
+                      ramp(distance, turn_radius_, 4 * turn_radius_);
   heading += outward * (lead.swirl * (eye - lean - 0.6 * strayed) - 0.6 * rules_.cohesion * strayed);
   const Crowd::Sample crowd = crowd_.at(now.position);
-  heading += crowd.push * (kPressure / std::max(1.0, length(crowd.push) / 2)) + crowd.heading * (kAlignment * rules_.alignment);
+  heading += crowd.push * (kPressure / std::max(1.0, length(crowd.push) / 2)) +
+             crowd.heading * (kAlignment * rules_.alignment);
   const double age = time_ - rules_.start_time;
   const double own_time = age * (1 + 0.3 * fish.mood) + 50 * (1 + fish.spring);
   heading += nose * 0.15 + leftOf(nose) * (kWander * (wave(own_time / 2.9) + 0.6 * wave(own_time / 7.3)));
   if (!threats_.empty() || fish.fright > 0) flee(fish, now, heading);
 
   // Those behind press on and those ahead ease off, within their share, so the school does not string out.
-  const double lag = -dot(outward, nose) * ramp(distance, 0.4 * lead.radius, 1.3 * lead.radius + 2) * (1 - lead.swirl);
-  const double effort = 0.55 * fish.pace + 0.3 * wave(own_time / 5.1) + 1.2 * rules_.cohesion * lag + 1.5 * dot(crowd.push, nose);
+  const double lag =
+      -dot(outward, nose) * ramp(distance, 0.4 * lead.radius, 1.3 * lead.radius + 2) * (1 - lead.swirl);
+  const double effort = 0.55 * fish.pace + 0.3 * wave(own_time / 5.1) + 1.2 * rules_.cohesion * lag +
+                        1.5 * dot(crowd.push, nose);
   const FishOverride* own = fish.overridden ? rules_.overrideOf(fish.id) : nullptr;
-  const double speed = own != nullptr && own->speed ? *own->speed : controls_.speed * (1 + rules_.variation * std::clamp(effort, -1.0, 1.0));
+  const double speed = own != nullptr && own->speed
+                           ? *own->speed
+                           : controls_.speed * (1 + rules_.variation * std::clamp(effort, -1.0, 1.0));
   const double hurry = std::clamp(length(lead.drive) + lead.swirl, kIdle, 1.0);
 
   const double top = rules_.ceiling() - 0.35;

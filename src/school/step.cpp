@@ -13,7 +13,7 @@ namespace {
 /// Below this many fish, waking other threads costs more than it saves.
 constexpr std::size_t kParallelFish = 256;
 constexpr std::size_t kBlockFish = 1024;
-constexpr std::size_t kJobsPerColour = 32;
+
 constexpr double kTargetSmoothingSeconds = 0.4;
 
 template <class Visit>
@@ -23,21 +23,20 @@ void forEachFish(std::size_t count, ThreadPool& pool, const Visit& visit) {
   });
 }
 
-void planSwimmers(const Rules& rules, Tick& tick, const Steering& steering, Traffic& traffic, ThreadPool& pool) {
-  for (int colour = 0; colour < Traffic::kColours; ++colour) {
-    const std::vector<std::uint32_t>& patches = traffic.patches(colour);
-    const std::size_t jobs = std::min(patches.size(), tick.fish.size() < kParallelFish ? 1 : kJobsPerColour);
-    pool.forEach(jobs, [&](std::size_t job) {
-      for (std::size_t k = job * patches.size() / jobs; k < (job + 1) * patches.size() / jobs; ++k) {
-        for (const std::uint32_t index : traffic.swimmers(patches[k])) {
-          Fish& fish = tick.fish[index];
-          const Knot& now = tick.knots[fish.first_knot];
-          Wish wish = steering.wishOf(fish, now);
-          if (!rules.obstacles.empty()) steerRound(rules, fish, now, wish);
-          swim(rules, tick, traffic, index, wish);
-        }
-      }
-    });
+void planSwimmers(const Rules& rules, Tick& tick, const Steering& steering, Traffic& traffic,
+                  ThreadPool& pool) {
+  ThreadPool this_thread(1);
+  for (const std::uint32_t odd : {0, 1}) {
+    (tick.fish.size() < kParallelFish ? this_thread : pool)
+        .forEach(traffic.stripes() / 2, [&](std::size_t pair) {
+          for (const std::uint32_t index : traffic.swimmers(static_cast<std::uint32_t>(2 * pair + odd))) {
+            Fish& fish = tick.fish[index];
+            const Knot& now = tick.knots[fish.first_knot];
+            Wish wish = steering.wishOf(fish, now);
+            if (!rules.obstacles.empty()) steerRound(rules, fish, now, wish);
+            swim(rules, tick, traffic, index, wish);
+          }
+        });
   }
 }
 
@@ -45,7 +44,8 @@ void planSwimmers(const Rules& rules, Tick& tick, const Steering& steering, Traf
 void animate(const Rules& rules, Fish& fish, Plan plan) {
   const double speed = plan[1].speed / fish.size;
   const double rate = 4 * (speed + 1) / 3;  // Bainbridge, 1958
-  const double shown = rate * rules.max_beat_rate / std::sqrt(rate * rate + rules.max_beat_rate * rules.max_beat_rate);
+  const double shown =
+      rate * rules.max_beat_rate / std::sqrt(rate * rate + rules.max_beat_rate * rules.max_beat_rate);
   fish.beat_rate = static_cast<float>(shown * (0.93 + 0.07 * fish.mood));
   const double surge = (plan[1].speed - plan[0].speed) / (rules.tick * 12);
   const double effort = std::clamp(0.3 + 0.7 * std::min(speed / 5, 1.2) + surge, 0.25, 1.4);
@@ -70,7 +70,8 @@ void plan(const Rules& rules, Tick& tick, ThreadPool& pool) {
   Traffic traffic(rules, tick, bounds, mostGain(rules, steering.controls()));
   planSwimmers(rules, tick, steering, traffic, pool);
   startLeaps(rules, steering.controls(), tick, traffic);
-  forEachFish(tick.fish.size(), pool, [&](std::size_t k) { animate(rules, tick.fish[k], tick.planOf(tick.fish[k])); });
+  forEachFish(tick.fish.size(), pool,
+              [&](std::size_t k) { animate(rules, tick.fish[k], tick.planOf(tick.fish[k])); });
   findCrossings(rules, tick);
 }
 
@@ -85,7 +86,8 @@ void age(const Rules& rules, Fish& fish, Plan old, std::span<Knot> plan) {
   --fish.leap_legs;
   --fish.take_off;
   --fish.landing;
-  if (!rules.path.empty()) fish.along_path += 0.7 * length(across(old[1].position - old[0].position, {0, 1, 0}));
+  if (!rules.path.empty())
+    fish.along_path += 0.7 * length(across(old[1].position - old[0].position, {0, 1, 0}));
 }
 
 }  // namespace
@@ -103,12 +105,15 @@ Tick nextTick(const Rules& rules, const Tick& last, ThreadPool& pool) {
   if (!rules.target.times.empty()) {
     tick.target = valueAt(rules.target, time);
     const Vec3 velocity = (tick.target - last.target) / rules.tick;
-    const Vec3 bounded = normalized(velocity) * std::min(length(velocity), 1.5 * rules.control(Control::kSpeed, time));
-    tick.target_velocity = lerp(last.target_velocity, bounded, rules.tick / (rules.tick + kTargetSmoothingSeconds));
+    const Vec3 bounded =
+        normalized(velocity) * std::min(length(velocity), 1.5 * rules.control(Control::kSpeed, time));
+    tick.target_velocity =
+        lerp(last.target_velocity, bounded, rules.tick / (rules.tick + kTargetSmoothingSeconds));
   }
   tick.crossings.reserve(last.crossings.size() + last.fish.size() / 8);
-  std::copy_if(last.crossings.begin(), last.crossings.end(), std::back_inserter(tick.crossings),
-               [&](const Crossing& crossing) { return crossing.splash.time + sprayLife(rules, crossing) > time; });
+  std::copy_if(
+      last.crossings.begin(), last.crossings.end(), std::back_inserter(tick.crossings),
+      [&](const Crossing& crossing) { return crossing.splash.time + sprayLife(rules, crossing) > time; });
   const std::size_t count = last.fish.size();
   if (count == 0) return tick;
 
@@ -116,7 +121,8 @@ Tick nextTick(const Rules& rules, const Tick& last, ThreadPool& pool) {
   for (const Fish& fish : last.fish) bounds.include(last.knots[fish.first_knot].position);
   const Lattice lattice(bounds, 8, count + 16, 1);
   std::vector<std::uint32_t> places(count);
-  for (std::size_t k = 0; k < count; ++k) places[k] = lattice.cellOf(last.knots[last.fish[k].first_knot].position);
+  for (std::size_t k = 0; k < count; ++k)
+    places[k] = lattice.cellOf(last.knots[last.fish[k].first_knot].position);
   bucketSort(places, lattice.cells());
   std::vector<std::uint32_t> source(count);
   for (std::uint32_t k = 0; k < count; ++k) source[places[k]] = k;

@@ -1,7 +1,7 @@
 #include "school/timeline.h"
 
-#include "school/style.h"
 #include "school/step.h"
+#include "school/style.h"
 
 namespace jostle::school {
 namespace {

@@ -13,7 +13,8 @@ class Water {
   /// `direction` is level and of unit length.
   Water(double height, double wavelength, Vec3 direction, double gravity) : crest_(height) {
     const Vec3 side{-direction.z, 0, direction.x};
-    const std::array<Vec3, 3> recipe{{{0.6, 1, 0}, {0.27, 0.61, 0.55}, {0.13, 0.37, -0.8}}};  // share, length, angle
+    const std::array<Vec3, 3> recipe{
+        {{0.6, 1, 0}, {0.27, 0.61, 0.55}, {0.13, 0.37, -0.8}}};  // share, length, angle
     for (std::size_t k = 0; k < 3; ++k) {
       const double number = 2 * kPi / (wavelength * recipe[k].y);
       waves_[k] = {(direction * std::cos(recipe[k].z) + side * std::sin(recipe[k].z)) * number,

@@ -22,11 +22,13 @@ def show_placing(folder: Path) -> None:
 
 
 def show_schooling(folder: Path) -> None:
-    shot, seconds, rate = schooling.Shot(), 7, 20
+    shot, seconds, rate = schooling.Shot(), 5, 20
     print("Filming a school of fish...", flush=True)
     frames = list(shot.film(seconds, rate))
     palette = Image.fromarray(np.vstack(frames[::10])).quantize(96, Image.Quantize.MAXCOVERAGE, kmeans=2)
-    first, *rest = (Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first, *rest = (
+        Image.fromarray(frame).quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames
+    )
     first.save(folder / "schooling.gif", save_all=True, append_images=rest, duration=1000 // rate, loop=0)
     leaps = int((~shot.school.splashes(shot.START, shot.START + seconds).entering).sum())
     print(f"{len(shot.school.at(0).ids)} fish followed a locator round a rock, and leapt {leaps} times.")

@@ -1,0 +1,64 @@
+"""Plays schools of three sizes, travelling and milling, beside Blender's boids."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+import jostle
+from tests.support.bodies import overlapping_pairs
+
+from .measure import in_fresh_process
+
+FPS = 24
+#: Frames before the timing starts, and frames timed, by the number of fish.
+FRAMES = {1000: (240, 96), 10000: (120, 48), 100000: (12, 12)}
+TARGETS = {"travelling": 5000.0, "milling": 0.0}
+
+
+def _jostle(count: int, target_x: float, threads: int) -> tuple[float, int]:
+    warm, timed = FRAMES[count]
+    school = jostle.School(count, threads=threads)
+    school.set_target([0], [(target_x, -2, 0)])
+    school.at(warm / FPS)
+    began = time.perf_counter()
+    for k in range(warm + 1, warm + timed + 1):
+        frame = school.at(k / FPS)
+    return (time.perf_counter() - began) / timed, overlapping_pairs(
+        frame.positions, frame.matrices()[:, :3, 0]
+    )
+
+
+def _boids(count: int, target_x: float) -> tuple[float, int]:
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder, "boids.npz")
+        blender = ["blender", "-b", "--factory-startup", "-t", "1", "--python-exit-code", "1", "--python"]
+        words = [Path(__file__).with_name("boids.py"), "--", count, target_x, *FRAMES[count], out]
+        # Debian's Blender takes its Python from the first one on PATH.
+        subprocess.run(
+            [*blender, *map(str, words)],
+            check=True,
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"PATH": "/usr/bin:/bin"},
+        )
+        with np.load(out) as saved:
+            noses = saved["velocities"] / (np.linalg.norm(saved["velocities"], axis=1, keepdims=True) + 1e-30)
+            return float(saved["seconds"].mean()), overlapping_pairs(saved["positions"].astype(float), noses)
+
+
+def run() -> None:
+    print(f"{'fish':>7} {'school':11}{'ms a frame':>11}{'all cores':>11}{'overlaps':>10}", end="")
+    print(f"{'boids ms':>11}{'overlaps':>10}{'boids / ours':>14}")
+    for count in FRAMES:
+        for name, target_x in TARGETS.items():
+            (one, overlaps), (every, _) = (
+                in_fresh_process(_jostle, count, target_x, threads) for threads in (1, 0)
+            )
+            theirs, their_overlaps = _boids(count, target_x)
+            print(f"{count:7} {name:11}{one * 1e3:11.2f}{every * 1e3:11.2f}{overlaps:10}", end="")
+            print(f"{theirs * 1e3:11.1f}{their_overlaps:10}{theirs / one:14.1f}", flush=True)

@@ -1,0 +1,91 @@
+#include "jostle/school.h"
+
+#include <gtest/gtest.h>
+
+#include "school/keys.h"
+#include "shapes.h"
+#include "support/oracle.h"
+
+namespace jostle::testing {
+namespace {
+
+/// Each fish's spine as a sliver, in one mesh.
+Mesh spinesOf(const SchoolFrame& frame) {
+  std::vector<Vec3> points;
+  std::vector<Corners> triangles;
+  for (std::uint32_t k = 0; k < frame.positions.size(); ++k) {
+    for (const Vec3 corner : {Vec3{0.4, 0, 0}, Vec3{-0.4, 0, 0}, Vec3{0, 1e-3, 0}}) {
+      points.push_back(frame.positions[k] + frame.orientations[k] * corner * frame.lengths[k]);
+    }
+    triangles.push_back({3 * k, 3 * k + 1, 3 * k + 2});
+  }
+  return {points, triangles};
+}
+
+TEST(School, KeepsClearOfRandomObstacles) {
+  for (int seed = 0; seed < seeds(3); ++seed) {
+    Random random(11, seed);
+    Scene scene;
+    Oracle oracle;
+    for (int k = 0; k < 12; ++k) {
+      const Mesh prop = k == 0 ? box({8, 4, 8}) : randomProp(random);
+      const Matrix4 matrix =
+          placedAt(k == 0 ? Vec3{} : random.inBall(9), (k == 0 ? Mat3{} : randomLinear(random)) * 3);
+      scene.add(prop, matrix);
+      oracle.addObstacle(prop, matrix);
+    }
+    SchoolSettings settings;
+    settings.count = 50;
+    settings.seed = seed;
+    settings.leap_rate = 0.5;
+    settings.swell_height = seed % 2 * 0.3;
+    School school(settings, &scene);
+    school.setTarget({{0, 6}, {random.inBall(20), random.inBall(20)}});
+    double travelled = 0;
+    for (int step = 0; step < 100; ++step) {
+      const SchoolFrame frame = school.at(step * 0.07);
+      oracle.setMover(spinesOf(frame), kIdentity);
+      ASSERT_GT(oracle.distance(), 0.098) << "seed " << seed << ", step " << step;
+      for (const Vec3 velocity : frame.velocities) travelled += length(velocity) * 0.07 / 50;
+    }
+    EXPECT_GT(travelled, 10) << "seed " << seed;
+  }
+}
+
+TEST(School, GivesTheSameBitsOnAnyNumberOfThreads) {
+  for (const SchoolStyle style : {SchoolStyle::kNatural, SchoolStyle::kClassic}) {
+    const auto play = [&](int threads) {
+      SchoolSettings settings;
+      settings.count = 2500;
+      settings.style = style;
+      settings.threads = threads;
+      School school(settings);
+      school.feed(0, {9, -2, 0});
+      EXPECT_FALSE(school.spray(2).droplets.empty());
+      return school.at(2.3).positions;
+    };
+    EXPECT_EQ(play(1), play(5));
+  }
+}
+
+TEST(Keys, AreTheSameUntilTheTimeThatIsClaimed) {
+  Random random(12);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const auto randomKeys = [&] {
+      Keys<double> keys;
+      for (int time = random.below(2); time < 5; time += 1 + random.below(3)) {
+        keys.times.push_back(time);
+        keys.values.push_back(random.below(2));
+      }
+      return keys;
+    };
+    const Keys<double> a = randomKeys();
+    const Keys<double> b = randomKeys();
+    for (int quarter = -4; quarter < 28 && quarter / 4.0 <= school::sameUntil(a, b); ++quarter) {
+      ASSERT_EQ(school::valueAt(a, quarter / 4.0), school::valueAt(b, quarter / 4.0)) << "trial " << trial;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace jostle::testing
