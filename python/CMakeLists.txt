@@ -1,10 +1,16 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
-execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
-                OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+if(Python_VERSION VERSION_GREATER_EQUAL 3.12 AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.26)
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module Development.SABIModule)
+endif()
+if(NOT nanobind_ROOT)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+endif()
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
-# STABLE_ABI takes effect from Python 3.12 on. A domain of our own keeps our types apart from those of any
+# STABLE_ABI takes effect from Python 3.12 and CMake 3.26 on.
+# A domain of our own keeps our types apart from those of any
 # other nanobind module in the host.
 nanobind_add_module(_engine STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS NB_DOMAIN jostle ${binding_sources})
 target_link_libraries(_engine PRIVATE jostle)

@@ -39,6 +39,16 @@ need_package() {
     --config-settings=build-dir=build/wheel .
 }
 
+# Blender, and the add-on for it in build/blender.
+need_addon() {
+  need_basics
+  need blender python3-numpy
+  local its_python
+  its_python=$(blender=$(command -v blender) && PATH=/usr/bin:/bin "$blender" -b --factory-startup \
+    --python-expr 'import sys; print("python:", sys.executable)' 2>/dev/null | sed -n 's/^python: //p')
+  .venv/bin/python tools/package.py --python "$its_python" -o build/blender >/dev/null
+}
+
 # configure PRESET
 configure() {
   need_basics

@@ -5,6 +5,7 @@
 // is ignored until the two have parted.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <span>
@@ -22,6 +23,20 @@ struct Snap {
   double factor = 0;
 };
 
+/// The channels of one transform that a host will not let change. They go into the solver, since masking
+/// its result afterwards could bring a crossing back.
+struct Locks {
+  std::array<bool, 3> translate{};
+  std::array<bool, 3> rotate{};
+  std::array<bool, 3> scale{};
+  /// The world point that the translate channels place. If one is locked, it becomes the pivot.
+  Vec3 origin;
+  /// In the world: the way that each translate channel moves it, and what each rotate channel turns it about.
+  /// With a rotate channel locked, a turn is about whichever free one is nearest, and nothing tilts.
+  std::array<Vec3, 3> translate_axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  std::array<Vec3, 3> rotate_axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+};
+
 struct GrabOptions {
   /// The world point that rotation and scale are about. By default the centre of the selection's box.
   std::optional<Vec3> pivot;
@@ -36,6 +51,8 @@ struct GrabOptions {
   Snap snap;
   /// Objects that are no obstacle.
   std::vector<ObjectId> ignore;
+  /// One for each transform of the selection that has locked channels.
+  std::vector<Locks> locks{};
 };
 
 enum class Status {
@@ -81,6 +98,9 @@ class Drag {
   DragResult scale(Vec3 factors, bool through = false);
   DragResult scale(double factor, bool through = false) { return scale({factor, factor, factor}, through); }
 
+  /// For the events that follow: a host's snap key may be pressed in mid-drag.
+  void setSnap(const Snap& snap);
+
   /// Ends the drag and puts everything back, bit for bit.
   void cancel();
   /// Ends the drag and leaves everything where it is. Does nothing if it has ended.
@@ -96,5 +116,8 @@ class Drag {
 /// `together` they fall as one, as a parent and its children should. Returns those that landed, in the
 /// order given; one with nothing beneath it, or with no triangles, stays where it is.
 std::vector<ObjectId> drop(Scene& scene, std::span<const ObjectId> ids, bool together = false);
+
+/// The same for several groups, each of which falls as one. Returns the indices of those that landed.
+std::vector<std::size_t> dropGroups(Scene& scene, std::span<const std::vector<ObjectId>> groups);
 
 }  // namespace jostle

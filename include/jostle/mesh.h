@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -26,6 +27,12 @@ class Mesh {
   /// From flat arrays: x, y, z for each point and three indices for each triangle.
   static Mesh fromArrays(std::span<const double> coordinates, std::span<const std::int64_t> indices);
 
+  /// A mesh that is only a box, from `low` to `high`, until something comes near it or asks for its
+  /// triangles. `source` then runs once, on the thread that made the call, and must not use that call's
+  /// scene. It may give an empty mesh, but none that reaches outside the box. If it throws, so does the
+  /// call, and it is asked again next time.
+  static Mesh onDemand(Vec3 low, Vec3 high, std::function<Mesh()> source);
+
   [[nodiscard]] std::span<const Vec3> points() const;
   [[nodiscard]] std::span<const Corners> triangles() const;
 
@@ -36,6 +43,8 @@ class Mesh {
   friend bool operator==(const Mesh&, const Mesh&) = default;
 
  private:
+  explicit Mesh(std::shared_ptr<const MeshData> data) : data_(std::move(data)) {}
+
   std::shared_ptr<const MeshData> data_;
 };
 

@@ -17,8 +17,9 @@ struct SceneState;
 /// removed; any other edit is seen by its next event.
 class Scene {
  public:
-  /// `up` is any vector of non-zero length.
-  explicit Scene(Vec3 up = {0, 1, 0});
+  /// `up` is any vector of non-zero length. Set `single_precision` if the results will be stored as floats:
+  /// far from the origin the gap then widens, so that they stay clear once rounded.
+  explicit Scene(Vec3 up = {0, 1, 0}, bool single_precision = false);
   Scene(const Scene&) = delete;
   Scene& operator=(const Scene&) = delete;
   Scene(Scene&&) = default;
@@ -28,6 +29,8 @@ class Scene {
   ObjectId add(const Mesh& mesh, const Matrix4& matrix = kIdentity);
   /// Adds all of the instances, or none if a matrix is bad.
   std::vector<ObjectId> addMany(const Mesh& mesh, std::span<const Matrix4> matrices);
+  /// The same with a mesh for each matrix, or one for them all.
+  std::vector<ObjectId> addEach(std::span<const Mesh> meshes, std::span<const Matrix4> matrices);
   void remove(ObjectId id);
   void setMatrix(ObjectId id, const Matrix4& matrix);
 

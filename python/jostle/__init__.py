@@ -4,7 +4,7 @@ Matrices are 4x4 for column vectors, angles are radians, times are seconds, and 
 own units. Bad input raises ValueError, naming the argument and the element, and changes nothing.
 """
 
-from ._drag import Drag, DragResult
+from ._drag import Drag, DragResult, Locks
 from ._engine import Cancelled
 from ._fish_body import FishBody, cone_mesh, fish_mesh
 from ._mesh import Mesh
@@ -20,7 +20,7 @@ __all__ = [
     "Droplets",
     "FishBody",
     "Frame",
-    "Mesh",
+    "Locks", "Mesh",
     "Repeller",
     "Rings",
     "Scene",

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from types import TracebackType
 from typing import Literal, TypeAlias
@@ -8,10 +9,46 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _engine
-from ._arguments import Floats, number, vector
+from ._arguments import Floats, Vector, floats, number, vector
 
 Status: TypeAlias = Literal["reached", "blocked", "unfinished"]
 _STATUSES: tuple[Status, ...] = ("reached", "blocked", "unfinished")
+
+
+Snap: TypeAlias = float | Sequence[float | None] | None
+_AXES = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
+
+
+def snap_steps(snap: Snap) -> Vector:
+    if isinstance(snap, Sequence | np.ndarray):
+        return vector([0 if step is None else step for step in snap], "snap")
+    return number(0 if snap is None else snap, "snap"), 0.0, 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Locks:
+    """The channels of one transform that must not change.
+
+    Attributes:
+        translate: Three flags. If one is set, `origin` becomes the pivot.
+        rotate: Three flags. If one is set, a turn is about the nearest free axis, and nothing tilts.
+        scale: Three flags, along the first object's axes.
+        origin: The world point that the translate channels place.
+        translate_axes: Three rows: the way, in the world, that each translate channel moves it.
+        rotate_axes: Three rows: what each rotate channel turns it about.
+    """
+
+    translate: ArrayLike = (False, False, False)
+    rotate: ArrayLike = (False, False, False)
+    scale: ArrayLike = (False, False, False)
+    origin: ArrayLike = (0, 0, 0)
+    translate_axes: ArrayLike = _AXES
+    rotate_axes: ArrayLike = _AXES
+
+    def _add_to(self, options: _engine.GrabOptions) -> None:
+        flags = [[flag != 0 for flag in vector(getattr(self, name), name)] for name in ("translate", "rotate", "scale")]
+        axes = [floats(getattr(self, name), name, 3, 3).tolist() for name in ("translate_axes", "rotate_axes")]
+        options.add_locks(flags, vector(self.origin, "origin"), axes[0], axes[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +98,10 @@ class Drag:
         """Scales about the pivot by a positive number, or by three along the first object's own axes."""
         factors = (number(factor, "factor"),) * 3 if np.ndim(factor) == 0 else vector(factor, "factor")
         return _result(self._handle.scale(factors, bool(through)))
+
+    def set_snap(self, snap: Snap) -> None:
+        """Changes the grab's `snap` for the events that follow."""
+        self._handle.set_snap(snap_steps(snap))
 
     def cancel(self) -> None:
         """Ends the drag and puts everything back, bit for bit."""

@@ -1,13 +1,13 @@
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _engine
 from ._arguments import ANY, Floats, Ids, Integers, Vector, floats, id_list, integer, number, vector
-from ._drag import Drag
+from ._drag import Drag, Locks, Snap, snap_steps
 from ._mesh import Mesh, handle_of
 
 
@@ -19,12 +19,6 @@ def _directions(within: ArrayLike) -> list[Vector]:
     return [vector(row, "within") for row in rows]
 
 
-def _steps(snap: float | Sequence[float | None]) -> Vector:
-    if isinstance(snap, Sequence | np.ndarray):
-        return vector([0 if step is None else step for step in snap], "snap")
-    return number(snap, "snap"), 0.0, 0.0
-
-
 class Scene:
     """Meshes placed by affine matrices, which may mirror, shear or flatten.
 
@@ -33,10 +27,12 @@ class Scene:
 
     Args:
         up: The direction away from the ground.
+        single_precision: Set this if results will be stored as floats. Far from the origin the gap then
+            widens, so that they stay clear once rounded.
     """
 
-    def __init__(self, up: ArrayLike = (0, 1, 0)) -> None:
-        self._handle = _engine.Scene(vector(up, "up"))
+    def __init__(self, up: ArrayLike = (0, 1, 0), *, single_precision: bool = False) -> None:
+        self._handle = _engine.Scene(vector(up, "up"), bool(single_precision))
 
     @property
     def up(self) -> Floats:
@@ -52,6 +48,20 @@ class Scene:
     def add_many(self, mesh: Mesh, matrices: ArrayLike) -> Integers:
         """Places one instance for each of (k, 4, 4) matrices, and returns their k ids."""
         return self._handle.add_many(handle_of(mesh), floats(matrices, "matrices", ANY, 4, 4))
+
+    def add_on_demand(self, boxes: ArrayLike, matrices: ArrayLike, source: Callable[[int], Mesh | None]) -> Integers:
+        """Adds k objects whose triangles are asked for only when something comes near, and returns their ids.
+
+        Args:
+            boxes: (k, 2, 3) lowest and highest corners, each in its mesh's own space.
+            matrices: (k, 4, 4).
+            source: Given a row's index, returns a mesh that lies within its box, or None for nothing. It
+                runs once a row, on the thread that needs the mesh, and must not call this scene.
+        """
+        empty, corners, placed = Mesh([], []), floats(boxes, "boxes", ANY, 2, 3), floats(matrices, "matrices", ANY, 4, 4)
+        if len(corners) != len(placed):
+            raise ValueError(f"boxes has {len(corners)} rows, but matrices has {len(placed)}")
+        return self._handle.add_on_demand(corners, placed, lambda k: handle_of(source(k) or empty, "what source returns"))
 
     def ids(self) -> Integers:
         """Every object's id, ascending."""
@@ -82,8 +92,9 @@ class Scene:
         give_way: bool = True,
         tilt: bool = False,
         sink: float = 0.0,
-        snap: float | Sequence[float | None] | None = None,
+        snap: Snap = None,
         ignore: Ids | None = None,
+        locks: Iterable[Locks] = (),
     ) -> Drag:
         """Starts a gesture on objects that move as one. A scene has one open drag at a time.
 
@@ -100,6 +111,7 @@ class Scene:
             snap: Grid steps for (offset, angle, factor), with None or 0 for no grid; one number is the
                 step for offset. They round what is wanted, and contact still wins.
             ignore: Objects that are no obstacle.
+            locks: Channels that a host will not let change: one for each transform that has any.
         """
         options = _engine.GrabOptions()
         options.give_way, options.tilt, options.sink = bool(give_way), bool(tilt), number(sink, "sink")
@@ -108,9 +120,11 @@ class Scene:
         if within is not None:
             options.within = _directions(within)
         if snap is not None:
-            options.set_snap(_steps(snap))
+            options.set_snap(snap_steps(snap))
         if ignore is not None:
             options.ignore = id_list(ignore, "ignore")
+        for one in locks:
+            one._add_to(options)
         return Drag(_engine.Drag(self._handle, id_list(ids, "ids"), options))
 
     def drop(self, ids: Ids, *, together: bool = False) -> list[int]:
@@ -120,3 +134,7 @@ class Scene:
         landed; an object with nothing beneath it, or with no triangles, stays where it is.
         """
         return self._handle.drop(id_list(ids, "ids"), bool(together))
+
+    def drop_groups(self, groups: Iterable[Ids]) -> list[int]:
+        """Drops several groups, each of which falls as one. Returns the indices of those that landed."""
+        return self._handle.drop_groups([id_list(group, f"groups[{k}]") for k, group in enumerate(groups)])

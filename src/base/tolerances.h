@@ -12,6 +12,10 @@ inline constexpr double kGapPerSize = 1e-4;
 /// The least gap, as a share of the distance from the origin: some hundreds of double roundings.
 inline constexpr double kGapPerDistance = 1e-13;
 
+/// How far a position moves when it is stored as floats, as a share of its largest coordinate. The gap is
+/// at least three times that, so that the half of it that is always kept outlasts the rounding.
+inline constexpr double kFloatRounding = 0x1p-23;
+
 /// A pair of triangles blocks a motion that would bring it nearer than this, in gaps. The band between
 /// this and one gap is what lets a mover slide over a tessellated floor without meeting every edge.
 inline constexpr double kStopGaps = 0.5;

@@ -224,7 +224,7 @@ class Walk {
 }  // namespace
 
 void walkPairs(const PairQuery& query, const double& limit, const PairVisitor& visit) {
-  Walk(query, limit, visit).run();
+  if (!query.obstacle.mesh->tree().triangles.empty()) Walk(query, limit, visit).run();
 }
 
 }  // namespace jostle

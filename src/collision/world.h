@@ -11,7 +11,7 @@ namespace jostle {
 /// The objects of a scene, without checks or locks. A copy is a snapshot that shares the meshes.
 class World {
  public:
-  explicit World(Vec3 up) : up_(up) {}
+  explicit World(Vec3 up, double rounding = 0) : up_(up), rounding_(rounding) {}
 
   void reserve(std::size_t more);
   ObjectId add(const Mesh& mesh, const Affine& matrix);
@@ -19,11 +19,15 @@ class World {
   void place(ObjectId id, const Affine& matrix);
 
   [[nodiscard]] Vec3 up() const { return up_; }
+  /// How far a stored position may be off, as a share of its largest coordinate.
+  [[nodiscard]] double rounding() const { return rounding_; }
   /// One more than the highest id ever given out.
   [[nodiscard]] ObjectId idLimit() const { return static_cast<ObjectId>(objects_.size()); }
   [[nodiscard]] bool contains(ObjectId id) const { return id >= 0 && id < idLimit() && objects_[id].mesh; }
-  /// There, and with a triangle.
+  /// There, and with a box. A mesh on demand is not asked for.
   [[nodiscard]] bool isSolid(ObjectId id) const { return contains(id) && !mesh(id).data().bounds.empty(); }
+  /// The same, once a mesh on demand has been asked for.
+  [[nodiscard]] bool hasTriangles(ObjectId id) const { return isSolid(id) && !mesh(id).triangles().empty(); }
   [[nodiscard]] const Mesh& mesh(ObjectId id) const { return *objects_[id].mesh; }
   [[nodiscard]] Body body(ObjectId id) const { return {&mesh(id).data(), objects_[id].matrix}; }
 
@@ -40,6 +44,7 @@ class World {
   };
 
   Vec3 up_;
+  double rounding_;
   std::vector<Object> objects_;
   ObjectIndex index_;
   ObjectId indexed_ = 0;
@@ -47,7 +52,7 @@ class World {
 
 /// What a Scene shares with its drags.
 struct SceneState {
-  explicit SceneState(Vec3 up) : world(up) {}
+  SceneState(Vec3 up, double rounding) : world(up, rounding) {}
 
   /// Throws InputError, calling the id by `name`, unless it is in the scene.
   void checkId(ObjectId id, std::string_view name) const;

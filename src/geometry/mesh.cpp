@@ -17,13 +17,39 @@ void checkIndex(std::int64_t index, std::size_t triangle, std::size_t corner, st
 
 }  // namespace
 
-const Tree& MeshData::tree() const {
+const MeshData& MeshData::loaded() const {
+  if (!source) return *this;
+  const std::lock_guard lock(building_);
+  if (!supplied_) {
+    Mesh mesh = source();
+    const Aabb& actual = mesh.data().bounds;
+    const double excess = largest(max(bounds.low - actual.low, actual.high - bounds.high));
+    if (excess > 0.1 * kGapPerSize * length(bounds.extent())) refuse("source gave a mesh that reaches ", excess, " outside its box");
+    supplied_ = std::move(mesh);
+  }
+  return supplied_->data().loaded();
+}
+
+const Tree& MeshData::build() const {
+  const Tree* shared = source ? &loaded().tree() : nullptr;
+  const std::lock_guard lock(building_);
   if (!hasTree()) {
-    const std::lock_guard lock(building_);
-    if (!hasTree()) tree_ = buildTree(points, triangles);
+    if (shared == nullptr) tree_ = triangles.empty() ? Tree{{Node{}}, {}, {}} : buildTree(points, triangles);
+    ready_ = shared == nullptr ? &tree_ : shared;
     built_.store(true, std::memory_order_release);
   }
-  return tree_;
+  return *ready_;
+}
+
+Mesh Mesh::onDemand(Vec3 low, Vec3 high, std::function<Mesh()> source) {
+  checkVector(low, "low");
+  checkVector(high, "high");
+  if (largest(low - high) > 0) refuse(element("low", largestAxis(low - high)), " is above high");
+  if (!source) refuse("source is missing");
+  auto data = std::make_shared<MeshData>();
+  data->bounds = {low, high};
+  data->source = std::move(source);
+  return Mesh(std::move(data));
 }
 
 Mesh::Mesh(std::vector<Vec3> points, std::vector<Corners> triangles) {
@@ -65,7 +91,7 @@ Mesh Mesh::fromArrays(std::span<const double> coordinates, std::span<const std::
   return {std::move(points), std::move(triangles)};
 }
 
-std::span<const Vec3> Mesh::points() const { return data_->points; }
-std::span<const Corners> Mesh::triangles() const { return data_->triangles; }
+std::span<const Vec3> Mesh::points() const { return data_->loaded().points; }
+std::span<const Corners> Mesh::triangles() const { return data_->loaded().triangles; }
 
 }  // namespace jostle

@@ -9,23 +9,17 @@
 namespace jostle {
 namespace {
 
-GrabOptions checked(const SceneState& scene, GrabOptions options) {
+void checkSnap(const Snap& snap) {
+  checkBetween(snap.offset, 0, kMaxMagnitude, "snap[0], the step for offset,");
+  checkBetween(snap.angle, 0, kMaxMagnitude, "snap[1], the step for angle,");
+  checkBetween(snap.factor, 0, kMaxFactor, "snap[2], the step for factor,");
+}
+
+void checkOptions(const SceneState& scene, const GrabOptions& options) {
   if (options.pivot) checkVector(*options.pivot, "pivot");
-  std::vector<Vec3>& within = options.within;
-  if (within.size() > 2) refuse("within has ", within.size(), " directions, but takes one or two");
-  for (std::size_t k = 0; k < within.size(); ++k)
-    within[k] = checkedDirection(within[k], element("within", k));
-  if (within.size() == 2) {
-    const Vec3 second = across(within[1], within[0]);
-    if (length(second) < 1e-6) refuse("within[1] is parallel to within[0], so they give no plane");
-    within[1] = normalized(second);
-  }
   checkBetween(options.sink, 0, kMaxMagnitude, "sink");
-  checkBetween(options.snap.offset, 0, kMaxMagnitude, "snap[0], the step for offset,");
-  checkBetween(options.snap.angle, 0, kMaxMagnitude, "snap[1], the step for angle,");
-  checkBetween(options.snap.factor, 0, kMaxFactor, "snap[2], the step for factor,");
-  options.ignore = checkedIds(scene, options.ignore, "ignore");
-  return options;
+  checkSnap(options.snap);
+  checkedIds(scene, options.ignore, "ignore");
 }
 
 double rounded(double value, double step) {
@@ -38,7 +32,7 @@ struct Drag::State {
   std::shared_ptr<SceneState> scene;
   std::vector<ObjectId> ids;
   std::vector<Affine> grabbed;
-  GrabOptions options;
+  Snap snap;
   std::unique_ptr<Gesture> gesture;  // gone once the drag has ended
   std::uint64_t edits_seen = 0;
   int exceptions_at_grab = std::uncaught_exceptions();
@@ -77,9 +71,10 @@ Drag::Drag(Scene& scene, std::span<const ObjectId> ids, const GrabOptions& optio
   State& state = *state_;
   state.scene = scene.state();
   state.ids = checkedIds(shared, ids, "ids");
-  state.options = checked(shared, options);
+  checkOptions(shared, options);
+  state.snap = options.snap;
   for (const ObjectId id : state.ids) state.grabbed.push_back(shared.world.body(id).matrix);
-  state.gesture = std::make_unique<Gesture>(shared.world, state.ids, state.options);
+  state.gesture = std::make_unique<Gesture>(shared.world, state.ids, options);
   state.edits_seen = shared.edits;
   shared.held = state.ids;
   std::sort(shared.held.begin(), shared.held.end());
@@ -93,34 +88,39 @@ Drag::~Drag() {
 
 DragResult Drag::move(Vec3 offset, bool through) {
   checkVector(offset, "offset");
-  const GrabOptions& options = state_->options;
-  if (const double step = options.snap.offset; step > 0) {
-    using Axes = std::span<const Vec3>;
-    const Mat3 world_axes;
+  return state_->play([&](Gesture& gesture) {
+    const double step = state_->snap.offset;
     Vec3 snapped;
-    for (const Vec3 axis : options.within.empty() ? Axes(world_axes.column) : Axes(options.within)) {
-      snapped += axis * rounded(dot(offset, axis), step);
-    }
-    offset = snapped;
-  }
-  return state_->play([&](Gesture& gesture) { return gesture.move(offset, through); });
+    for (const Vec3 axis : gesture.limits().axes()) snapped += axis * rounded(dot(offset, axis), step);
+    return gesture.move(step > 0 ? snapped : offset, through);
+  });
 }
 
 DragResult Drag::rotate(Vec3 axis, double angle, bool through) {
   axis = checkedDirection(axis, "axis");
   checkBetween(angle, -kMaxAngleTotal, kMaxAngleTotal, "angle");
-  angle = rounded(angle, state_->options.snap.angle);
-  return state_->play([&](Gesture& gesture) { return gesture.rotate(axis, angle, through); });
+  return state_->play([&](Gesture& gesture) {
+    const auto turn = gesture.limits().allowedTurn(axis, rounded(angle, state_->snap.angle));
+    return gesture.rotate(turn.first, turn.second, through);
+  });
 }
 
 DragResult Drag::scale(Vec3 factors, bool through) {
-  const double step = state_->options.snap.factor;
-  for (int axis = 0; axis < 3; ++axis) {
-    double& factor = at(factors, axis);
-    checkBetween(factor, 1 / kMaxFactor, kMaxFactor, element("factor", axis));
-    if (factor != 1) factor = std::max(rounded(factor, step), step);  // an axis left alone stays alone
-  }
-  return state_->play([&](Gesture& gesture) { return gesture.scale(factors, through); });
+  for (int k = 0; k < 3; ++k) checkBetween(at(factors, k), 1 / kMaxFactor, kMaxFactor, element("factor", k));
+  return state_->play([&](Gesture& gesture) {
+    const double step = state_->snap.factor;
+    for (double* factor : {&factors.x, &factors.y, &factors.z}) {
+      if (*factor != 1) *factor = std::max(rounded(*factor, step), step);  // an axis left alone stays alone
+    }
+    return gesture.scale(gesture.limits().allowedScale(factors), through);
+  });
+}
+
+void Drag::setSnap(const Snap& snap) {
+  const std::lock_guard lock(state_->scene->mutex);
+  state_->checkOpen();
+  checkSnap(snap);
+  state_->snap = snap;
 }
 
 void Drag::cancel() {

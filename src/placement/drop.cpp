@@ -15,7 +15,6 @@ constexpr double kDropSeamGaps = 1.5;
 
 /// The obstacles that the group lands on, or nothing if it would fall for ever.
 std::optional<std::vector<ObjectId>> lower(World& world, std::span<const ObjectId> group) {
-  if (std::none_of(group.begin(), group.end(), [&](ObjectId id) { return world.isSolid(id); })) return {};
   GrabOptions options;
   options.within = {world.up()};
   Gesture gesture(world, group, options, kDropSeamGaps);
@@ -29,35 +28,44 @@ std::optional<std::vector<ObjectId>> lower(World& world, std::span<const ObjectI
   return result.touched;
 }
 
-std::set<ObjectId> lowerEach(World& world, std::span<const ObjectId> ids) {
-  std::vector<std::pair<double, ObjectId>> heights;
-  for (const ObjectId id : ids) {
-    if (!world.isSolid(id)) continue;
-    heights.emplace_back(world.body(id).lowest(world.up(), kGapPerSize * world.body(id).size() / 16), id);
+using Groups = std::span<const std::vector<ObjectId>>;
+
+std::vector<std::size_t> lowerEach(World& world, Groups groups) {
+  world.refresh();
+  std::vector<std::pair<double, std::size_t>> heights;
+  for (std::size_t k = 0; k < groups.size(); ++k) {
+    double height = kInfinity;
+    for (const ObjectId id : groups[k]) {
+      if (!world.hasTriangles(id)) continue;
+      height = std::min(height, world.body(id).lowest(world.up(), kGapPerSize * world.body(id).size() / 16));
+    }
+    if (height < kInfinity) heights.emplace_back(height, k);
   }
   std::sort(heights.begin(), heights.end());
-  std::deque<ObjectId> queue;
-  for (const auto& [height, id] : heights) queue.push_back(id);
+  std::deque<std::size_t> queue;
+  for (const auto& [height, k] : heights) queue.push_back(k);
 
   // The lower of two may still be hooked over the other, so whatever rests on a faller falls again.
   // Two links of a chain would take turns for ever, hence the limit.
   std::size_t falls_left = 64 * queue.size();
-  std::map<ObjectId, std::vector<ObjectId>> riders;
-  std::set<ObjectId> landed;
+  std::map<ObjectId, std::vector<std::size_t>> riders;
+  std::set<std::size_t> landed;
   for (; !queue.empty() && falls_left > 0; queue.pop_front(), --falls_left) {
-    const ObjectId id = queue.front();
-    const Affine before = world.body(id).matrix;
-    const auto supports = lower(world, {&id, 1});
+    const std::size_t k = queue.front();
+    const Affine before = world.body(groups[k][0]).matrix;
+    const auto supports = lower(world, groups[k]);
     if (!supports) {
-      landed.erase(id);
+      landed.erase(k);
       continue;
     }
-    landed.insert(id);
-    for (const ObjectId support : *supports) riders[support].push_back(id);
-    if (world.body(id).matrix == before) continue;
-    for (const ObjectId rider : std::exchange(riders[id], {})) queue.push_back(rider);
+    landed.insert(k);
+    for (const ObjectId support : *supports) riders[support].push_back(k);
+    if (world.body(groups[k][0]).matrix == before) continue;
+    for (const ObjectId id : groups[k]) {
+      for (const std::size_t rider : std::exchange(riders[id], {})) queue.push_back(rider);
+    }
   }
-  return landed;
+  return {landed.begin(), landed.end()};
 }
 
 }  // namespace
@@ -66,13 +74,23 @@ std::vector<ObjectId> drop(Scene& scene, std::span<const ObjectId> ids, bool tog
   SceneState& state = *scene.state();
   const std::lock_guard lock(state.mutex);
   checkNoDrag(state);
-  std::vector<ObjectId> result = checkedIds(state, ids, "ids");
-  World& world = state.world;
-  world.refresh();
-  if (together) return lower(world, result) ? result : std::vector<ObjectId>{};
-  const std::set<ObjectId> landed = lowerEach(world, result);
-  std::erase_if(result, [&](ObjectId id) { return !landed.contains(id); });
-  return result;
+  std::vector<std::vector<ObjectId>> groups;
+  for (const ObjectId id : checkedIds(state, ids, "ids")) {
+    if (groups.empty() || !together) groups.emplace_back();
+    groups.back().push_back(id);
+  }
+  std::vector<ObjectId> landed;
+  for (const std::size_t k : lowerEach(state.world, groups)) landed.insert(landed.end(), groups[k].begin(), groups[k].end());
+  return landed;
+}
+
+std::vector<std::size_t> dropGroups(Scene& scene, Groups groups) {
+  SceneState& state = *scene.state();
+  const std::lock_guard lock(state.mutex);
+  checkNoDrag(state);
+  std::vector<std::vector<ObjectId>> checked;
+  for (std::size_t k = 0; k < groups.size(); ++k) checked.push_back(checkedIds(state, groups[k], element("groups", k)));
+  return lowerEach(state.world, checked);
 }
 
 }  // namespace jostle

@@ -15,17 +15,15 @@ constexpr int kMaxRounds = 6;
 
 Gesture::Gesture(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
                  double seam_gaps)
-    : selection_(world, ids, options),
+    : limits_(options),
+      selection_(world, ids, options, limits_.pivot() ? limits_.pivot() : options.pivot),
       collider_(selection_),
-      axes_(options.within),
       give_way_(options.give_way),
-      tilt_(options.tilt),
-      seam_gaps_(seam_gaps) {
-  if (axes_.empty()) axes_ = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-}
+      tilt_(options.tilt && limits_.mayTilt()),
+      seam_gaps_(seam_gaps) {}
 
 DragResult Gesture::move(Vec3 offset, bool through) {
-  offset -= outside(offset, axes_);
+  offset -= outside(offset, limits_.axes());
   if (offset != wanted_.offset) settled_.reset();
   wanted_.offset = offset;
   return follow(true, through);
@@ -87,7 +85,7 @@ DragResult Gesture::follow(bool moving, bool through) {
     collider_.restart(start);
     surveyed_ = true;
   }
-  selection_.beginEvent();
+  selection_.beginEvent(collider_.pose());
   const Status status = solve(moving);
   selection_.releaseTwins(collider_.pose());
   shown_ = flushPose();
@@ -111,8 +109,8 @@ DragResult Gesture::follow(bool moving, bool through) {
 
 Status Gesture::solve(bool moving) {
   int budget = kEventBudget;
-  const Slider slider{collider_, wanted_, axes_, seam_gaps_, budget};
-  const std::span<const Vec3> room = give_way_ ? axes_ : std::span<const Vec3>{};
+  const Slider slider{collider_, wanted_, limits_, seam_gaps_, budget};
+  const std::span<const Vec3> room = give_way_ ? limits_.axes() : std::span<const Vec3>{};
   const auto pursue = [&](Aim::Kind kind, std::span<const Vec3> axes) {
     return descend(collider_, {kind, selection_, wanted_, axes}, budget).status == Status::kReached;
   };
@@ -126,7 +124,7 @@ Status Gesture::solve(bool moving) {
     const Pose turned = collider_.pose();
     pursue(Aim::Kind::kGrow, room);
     slide(slider);
-    if (tilt_ && (moving || turned.tilt != Quat{}) && !pursue(Aim::Kind::kTilt, axes_)) slide(slider);
+    if (tilt_ && (moving || turned.tilt != Quat{}) && !pursue(Aim::Kind::kTilt, limits_.axes())) slide(slider);
     const Pose& now = collider_.pose();
     const double change =
         length(now.offset - turned.offset) + largestEntry(now.linear - turned.linear) * selection_.radius({});
@@ -138,15 +136,17 @@ Status Gesture::solve(bool moving) {
 Pose Gesture::flushPose() {
   Pose pose = collider_.pose();
   const double reach = kFlushGaps * selection_.gap();
-  const auto isFlush = [&](Vec3 by) { return length(by) <= reach && collider_.isFlushAfter(by); };
+  const auto isFlush = [&](Vec3 by) { return length(by) <= reach && selection_.rounding() < 0.1 * selection_.gap() && collider_.isFlushAfter(by); };
   const Vec3 missing = wanted_.offset - pose.offset;
-  const Vec3 strayed = outside(pose.offset, axes_);
+  const Vec3 strayed = outside(pose.offset, limits_.axes());
   if (missing == Vec3{} || isFlush(missing)) {
     pose.offset = wanted_.offset;
   } else if (world_as_grabbed_ && pose.linear == Mat3{} && length(pose.offset) <= reach) {
     pose.offset = {};
   } else if (strayed != Vec3{} && (length(strayed) < kTinyGaps * kTinyGaps * reach || isFlush(-strayed))) {
     pose.offset -= strayed;
+  } else if (!limits_.barred().empty()) {
+    pose.offset = outside(pose.offset, limits_.barred());  // no more than the lift off a touch
   }
   return pose;
 }

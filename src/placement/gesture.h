@@ -4,12 +4,13 @@
 
 #include "base/tolerances.h"
 #include "placement/collider.h"
+#include "placement/limits.h"
 
 namespace jostle {
 
 class Gesture {
  public:
-  /// `options.within` must be unit directions at right angles.
+  
   Gesture(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
           double seam_gaps = kSeamGaps);
   Gesture(const Gesture&) = delete;
@@ -22,6 +23,8 @@ class Gesture {
   /// `axis` is of unit length.
   DragResult rotate(Vec3 axis, double angle, bool through);
   DragResult scale(Vec3 factors, bool through);
+
+  [[nodiscard]] const Limits& limits() const { return limits_; }
 
   /// Call when obstacles were added, moved or removed.
   void worldChanged();
@@ -37,9 +40,10 @@ class Gesture {
   [[nodiscard]] bool isWanted(const Pose& pose) const;
   Pose flushPose();
 
+  Limits limits_;
   Selection selection_;
   Collider collider_;
-  std::vector<Vec3> axes_;
+  
   bool give_way_;
   bool tilt_;
   double seam_gaps_;

@@ -40,13 +40,13 @@ const Allowance* find(const Part& part, ObjectId obstacle) {
 
 }  // namespace
 
-Selection::Selection(const World& world, std::span<const ObjectId> ids, const GrabOptions& options)
+Selection::Selection(const World& world, std::span<const ObjectId> ids, const GrabOptions& options, std::optional<Vec3> pivot)
     : world_(world), ignored_(options.ignore), sink_(options.sink) {
   ignored_.insert(ignored_.end(), ids.begin(), ids.end());
   std::sort(ignored_.begin(), ignored_.end());
   Aabb box;
   for (const ObjectId id : ids) {
-    if (!world.isSolid(id)) continue;
+    if (!world.hasTriangles(id)) continue;
     const Body body = world.body(id);
     parts_.push_back({id, {world.mesh(id), body.matrix}, body.size(), 0});
     box = merged(box, body.bounds());
@@ -54,7 +54,7 @@ Selection::Selection(const World& world, std::span<const ObjectId> ids, const Gr
   if (box.empty()) {
     for (const ObjectId id : ids) box.include(world.body(id).matrix.translation);
   }
-  grip_ = {options.pivot.value_or(box.centre()), ownAxes(world.body(ids[0]).matrix.linear)};
+  grip_ = {pivot.value_or(box.centre()), ownAxes(world.body(ids[0]).matrix.linear)};
   grab_box_ = {box.low - grip_.pivot, box.high - grip_.pivot};
   fitGaps({});
 }
@@ -99,16 +99,20 @@ Aabb Selection::reach(const Part& part, const Pose& pose) const {
 
 void Selection::fitGaps(const Pose& pose) {
   gap_ = parts_.empty() ? 1 : kInfinity;
+  rounding_ = 0;
   for (Part& part : parts_) {
     const Body body = bodyOf(part.shape, pose);
     // A gap that grew with every step would leave each resting contact too near, so it lags.
     const double size = std::min(body.size(), std::max(part.grab_size, body.size() / 8));
-    part.gap = std::max({kGapPerSize * size, kGapPerDistance * largest(abs(body.centre())), 1e-20});
+    const double distance = largest(max(abs(body.centre()), abs(body.matrix.translation)));
+    rounding_ = std::max(rounding_, world_.rounding() * distance);
+    part.gap = std::max({kGapPerSize * size, std::max(kGapPerDistance, 3 * world_.rounding()) * distance, 1e-20});
     gap_ = std::min(gap_, part.gap);
   }
 }
 
-void Selection::beginEvent() {
+void Selection::beginEvent(const Pose& pose) {
+  if (world_.rounding() > 0) fitGaps(pose);
   for (Part& part : parts_) {
     for (auto& [id, allowance] : part.allowances) allowance.eases_left = kEasesPerEvent;
   }

@@ -12,13 +12,15 @@ namespace jostle {
 class Selection {
  public:
   /// Objects without triangles follow along, but are not parts.
-  Selection(const World& world, std::span<const ObjectId> ids, const GrabOptions& options);
+  Selection(const World& world, std::span<const ObjectId> ids, const GrabOptions& options, std::optional<Vec3> pivot);
 
   [[nodiscard]] const World& world() const { return world_; }
   [[nodiscard]] const Grip& grip() const { return grip_; }
   [[nodiscard]] std::vector<Part>& parts() { return parts_; }
   /// The smallest among the parts.
   [[nodiscard]] double gap() const { return gap_; }
+  /// How far the host's rounding may move it.
+  [[nodiscard]] double rounding() const { return rounding_; }
   /// How far the selection reaches from its pivot.
   [[nodiscard]] double radius(const Pose& pose) const;
 
@@ -36,7 +38,7 @@ class Selection {
   void releaseTwins(const Pose& pose);
   /// Keeps the gaps in proportion as the selection is scaled.
   void fitGaps(const Pose& pose);
-  void beginEvent();
+  void beginEvent(const Pose& pose);
 
   /// Shifts an allowance's offset so as to relieve a contact with this normal. False if it cannot.
   bool ease(Part& part, ObjectId obstacle, Vec3 normal, const Pose& pose);
@@ -56,6 +58,7 @@ class Selection {
   std::vector<ObjectId> twins_;
   double sink_;
   double gap_ = 1;
+  double rounding_ = 0;
 };
 
 }  // namespace jostle

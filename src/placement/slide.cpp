@@ -31,7 +31,7 @@ bool isFlush(const PlacedPair& pair, Vec3 side, double gap) {
 }
 
 double mostLift(const Slider& slider, const Touch& touch, Vec3 up) {
-  const Vec3 strayed = outside(slider.collider.pose().offset - slider.wanted.offset, slider.axes);
+  const Vec3 strayed = outside(slider.collider.pose().offset - slider.wanted.offset, slider.limits.axes());
   return slider.seam_gaps * touch.part->gap - std::max(0.0, dot(strayed, up));
 }
 
@@ -45,7 +45,7 @@ std::optional<Ledge> findLedge(const Slider& slider, const std::vector<Hold>& ho
         const Vec3 forward = across(hold.way_without, up);
         // A gentle slope is no ledge, however finely it is tessellated.
         const bool steep = hold.found.isRound() || dot(hold.found.normal, up) < 0.7;
-        if (up == Vec3{} || !steep || lift > mostLift(slider, hold.touch, up)) return;
+        if (length(outside(up, slider.limits.barred())) < 1 - 1e-9 || !steep || lift > mostLift(slider, hold.touch, up)) return;
         if (length(forward) < 0.7 * length(hold.way_without)) return;
         if (!best || lift < best->lift) best = {hold.touch, up, forward, std::max(lift, 0.0)};
       };
@@ -66,7 +66,7 @@ class Slide {
   explicit Slide(const Slider& slider)
       : slider_(slider),
         collider_(slider.collider),
-        aim_(Aim::Kind::kShift, collider_.selection(), slider.wanted, slider.axes) {}
+        aim_(Aim::Kind::kShift, collider_.selection(), slider.wanted, slider.limits.axes()) {}
 
   Status run() {
     outcome_ = descend(collider_, aim_, slider_.budget);
@@ -141,15 +141,9 @@ class Slide {
 
 }  // namespace
 
-Vec3 outside(Vec3 offset, std::span<const Vec3> axes) {
-  if (axes.size() == 3) return {};
-  for (const Vec3 axis : axes) offset = across(offset, axis);
-  return offset;
-}
-
 Status slide(const Slider& slider) {
   const Status status = Slide(slider).run();
-  const Vec3 strayed = outside(slider.collider.pose().offset - slider.wanted.offset, slider.axes);
+  const Vec3 strayed = outside(slider.collider.pose().offset - slider.wanted.offset, slider.limits.axes());
   if (length(strayed) > 1e-4 * slider.collider.selection().gap()) slider.collider.travel(-strayed);
   return status;
 }

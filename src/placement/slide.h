@@ -2,22 +2,20 @@
 #pragma once
 
 #include "placement/descent.h"
+#include "placement/limits.h"
 
 namespace jostle {
 
 struct Slider {
   Collider& collider;
   const Pose& wanted;
-  /// The directions in which the selection may move. It leaves them only by the height of a seam.
-  std::span<const Vec3> axes;
+  /// The selection leaves their axes only by the height of a seam.
+  const Limits& limits;
   /// The highest seam, in gaps.
   double seam_gaps;
   int& budget;
 };
 
 Status slide(const Slider& slider);
-
-/// The part of `offset` that lies outside the axes.
-Vec3 outside(Vec3 offset, std::span<const Vec3> axes);
 
 }  // namespace jostle

@@ -170,7 +170,7 @@ std::optional<Affine> findShrinking(const Body& mover, const Body& obstacle, dou
 
 bool areTwins(const Body& a, const Body& b, double gap) {
   const auto liesOn = [&](const Body& one, const Body& other) {
-    const std::size_t count = one.mesh->triangles.size();
+    const std::size_t count = one.mesh->tree().triangles.size();
     const std::size_t samples = std::min<std::size_t>(count, 64);
     for (std::size_t k = 0; k < samples; ++k) {
       const Triangle t = one.triangle(static_cast<std::uint32_t>(k * count / samples));

@@ -138,6 +138,9 @@ std::vector<std::uint8_t> renderPreview(const Scene& scene, const PreviewSetting
   SceneState& state = *scene.state();
   const std::lock_guard lock(state.mutex);
   state.world.refresh();
+  for (ObjectId id = 0; id < state.world.idLimit(); ++id) {
+    static_cast<void>(state.world.hasTriangles(id));  // a mesh on demand is asked for on this thread
+  }
   const Renderer renderer(state.world, settings);
   std::vector<std::uint8_t> bytes(std::size_t{3} * settings.width * settings.height);
   ThreadPool().forEach(settings.height, [&](std::size_t y) {

@@ -8,7 +8,7 @@ Obstacles::Obstacles(const Scene& scene, Vec3 origin, const Mat3& inward) {
   SceneState& state = *scene.state();
   const std::lock_guard lock(state.mutex);
   for (ObjectId id = 0; id < state.world.idLimit(); ++id) {
-    if (!state.world.isSolid(id)) continue;
+    if (!state.world.hasTriangles(id)) continue;  // asked for here, so that no worker thread has to
     world_.add(state.world.mesh(id), Affine{inward, {}} * shifted(state.world.body(id).matrix, -origin));
   }
   world_.refresh();

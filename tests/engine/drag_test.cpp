@@ -166,7 +166,9 @@ TEST(Drag, AStartInsideAHeapNeverEntersAnythingElse) {
       if (!one.crosses()) clear_at_grab.addObstacle(prop, matrix);
     }
     const std::array ids{scene.add(mesh, start)};
-    Drag drag(scene, ids, {.pivot = {}, .within = {}, .tilt = seed % 2 == 0, .snap = {}, .ignore = {}});
+    GrabOptions options;
+ options.tilt = seed % 2 == 0;
+ Drag drag(scene, ids, options);
     for (int event = 0; event < 10; ++event) {
       const DragResult result =
           event % 3 == 2 ? drag.rotate({1, 2, 3}, random.uniform()) : drag.move(random.inBall(2));

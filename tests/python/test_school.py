@@ -105,7 +105,8 @@ def test_a_live_take_responds_at_once_and_replays_exactly():
 
 @pytest.mark.parametrize("style", ["natural", "classic"])
 def test_chunks_in_other_processes_match_one_run(style):
-    code = f"import jostle; print(jostle.School(400, style={style!r}, threads=3).at(75 / 24).positions.tobytes().hex())"
+    frame = f"jostle.School(400, style={style!r}, threads=3).at(75 / 24)"
+    code = f"import jostle; print({frame}.positions.tobytes().hex())"
     chunk = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     played = jostle.School(400, style=style, threads=1)
     assert (

@@ -1,0 +1,43 @@
+"""Jostle in Blender: reads the scene, calls the engine, and writes the answer."""
+
+import bpy
+
+from . import meshes
+from .placing import drop, gizmos, keymap, settings, tools, transform
+from .schooling import bake, create, handlers, labels, panel
+from .schooling import settings as school_settings
+
+bl_info = {
+    "name": "Jostle",
+    "description": "Collision-aware placing, and schools of leaping fish",
+    "author": "The Jostle contributors",
+    "version": (0, 1, 0),
+    "blender": (3, 4, 0),
+    "location": "Toolbar, Object menu, and Add > Fish School",
+    "category": "Object",
+}
+
+# A module may list CLASSES, HANDLERS and MENU_ITEMS, and may have its own register and unregister.
+_MODULES = (meshes, settings, transform, drop, gizmos, tools, keymap, school_settings, create, bake, panel, handlers, labels)
+
+
+def register() -> None:
+    for module in _MODULES:
+        for cls in getattr(module, "CLASSES", ()):
+            bpy.utils.register_class(cls)
+        for event, handler in getattr(module, "HANDLERS", ()):
+            getattr(bpy.app.handlers, event).append(bpy.app.handlers.persistent(handler))
+        for menu, draw in getattr(module, "MENU_ITEMS", ()):
+            getattr(bpy.types, menu).append(draw)
+        getattr(module, "register", lambda: None)()
+
+
+def unregister() -> None:
+    for module in reversed(_MODULES):
+        getattr(module, "unregister", lambda: None)()
+        for menu, draw in getattr(module, "MENU_ITEMS", ()):
+            getattr(bpy.types, menu).remove(draw)
+        for event, handler in getattr(module, "HANDLERS", ()):
+            getattr(bpy.app.handlers, event).remove(handler)
+        for cls in reversed(getattr(module, "CLASSES", ())):
+            bpy.utils.unregister_class(cls)

@@ -1,0 +1,59 @@
+"""The engine, which packaging puts inside the add-on, and small things that both tools need."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import jostle
+else:
+    from . import jostle
+
+__all__ = ["jostle"]
+
+Floats: TypeAlias = NDArray[np.float64]
+UP = (0.0, 0.0, 1.0)
+#: A custom property that marks a school and its water. Such objects are never obstacles.
+ROLE = "jostle_role"
+
+
+def in_words(error: Exception) -> str:
+    """The engine and the add-on refuse with ValueError; anything else is a fault, but still no traceback."""
+    text = str(error).strip() or type(error).__name__
+    return text[0].upper() + text[1:] if isinstance(error, ValueError) else f"Jostle could not finish: {text}"
+
+
+@contextlib.contextmanager
+def reporting(operator: bpy.types.Operator) -> Iterator[None]:
+    """Turns an exception into a report. The code after the block then runs."""
+    try:
+        yield
+    except Exception as error:
+        operator.report({"ERROR"}, in_words(error))
+
+
+def column(collection: Any, name: str, dtype: type[np.generic], *shape: int) -> NDArray[Any]:
+    """One property of every item. The dtype must be Blender's own, or this is thirty times slower."""
+    values = np.empty((len(collection), *shape), dtype)
+    collection.foreach_get(name, values.reshape(-1))
+    return values
+
+
+def fcurves(owner: bpy.types.ID) -> list[bpy.types.FCurve]:
+    """From 4.4 on, actions are layered."""
+    animation = owner.animation_data
+    if animation is None or animation.action is None:
+        return []
+    if not hasattr(animation, "action_slot"):
+        return list(animation.action.fcurves)
+    slot, layers = animation.action_slot, animation.action.layers
+    bags = [strip.channelbag(slot) for layer in layers for strip in layer.strips] if slot else []
+    return [curve for bag in bags if bag for curve in bag.fcurves]
+
+
+def in_object_mode(context: bpy.types.Context) -> bool:
+    return bool(context.mode == "OBJECT")

@@ -1,0 +1,1 @@
+"""Move, rotate, scale and drop."""

@@ -1,0 +1,111 @@
+"""One object's location, rotation and scale: from channels to a world matrix, and back."""
+
+import bpy
+import numpy as np
+from mathutils import Euler, Matrix, Quaternion
+
+from ..common import Floats, fcurves, jostle
+
+_ROTATION_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+#: Blender's matrices are floats, so they are only ever this square.
+_SHEAR = 1e-5
+
+
+def _parent_matrix(obj: bpy.types.Object) -> Floats:
+    steered = [c for c in obj.constraints if c.enabled and c.influence > 0]
+    if other := next((c for c in steered if c.type != "CHILD_OF"), None):
+        raise ValueError(f'"{obj.name}" is placed by its constraint "{other.name}"; disable that first')
+    if steered or (obj.parent and obj.parent_type != "OBJECT"):
+        matrix = np.array(obj.matrix_world) @ np.linalg.pinv(np.array(obj.matrix_basis))
+    else:
+        matrix = np.array(obj.parent.matrix_world) @ np.array(obj.matrix_parent_inverse) if obj.parent else np.eye(4)
+    if np.linalg.cond(matrix[:3, :3]) > 1e7:
+        raise ValueError(f'"{obj.name}" has a parent that is scaled flat')
+    matrix[3] = 0, 0, 0, 1
+    return np.asarray(matrix, np.float64)
+
+
+class Channels:
+    """Remembers the channels at the grab. Its `frame` is the object's world matrix without its own scale."""
+
+    def __init__(self, obj: bpy.types.Object) -> None:
+        if obj.library:
+            raise ValueError(f'"{obj.name}" is linked from another file')
+        self.object = obj
+        self._path = _ROTATION_PATHS.get(obj.rotation_mode, "rotation_euler")
+        self._start = {path: tuple(getattr(obj, path)) for path in ("location", self._path, "scale")}
+        self._parent = _parent_matrix(obj)
+        if self._path == "rotation_euler":
+            self._delta, own = Euler(obj.delta_rotation_euler, obj.rotation_mode), obj.rotation_euler
+        elif self._path == "rotation_quaternion":
+            self._delta, own = obj.delta_rotation_quaternion.normalized(), obj.rotation_quaternion.normalized()
+        else:
+            self._delta, own = Quaternion(), Quaternion(obj.rotation_axis_angle[1:], obj.rotation_axis_angle[0])
+        self._local = np.eye(4)
+        self._local[:3, :3] = self._delta.to_matrix() @ own.to_matrix()
+        self._local[:3, 3] = np.add(obj.location, obj.delta_location)
+        self.frame = self._parent @ self._local
+
+    def locks(self) -> list[jostle.Locks]:
+        """Channels that a driver sets count as locked."""
+        obj = self.object
+        flags = {"location": list(obj.lock_location), self._path: list(obj.lock_rotation), "scale": list(obj.lock_scale)}
+        for driver in obj.animation_data.drivers if obj.animation_data else ():
+            if driver.data_path in flags and not driver.mute:
+                flags[driver.data_path][driver.array_index % 3] = True
+        if not np.any(list(flags.values())):
+            return []
+        gimbal, turned = np.eye(3), np.array(self._delta.to_matrix())
+        for letter in reversed(obj.rotation_mode) if self._path == "rotation_euler" else ():
+            k = "XYZ".index(letter)
+            gimbal[k], turned = turned[:, k], turned @ np.array(Matrix.Rotation(obj.rotation_euler[k], 3, letter))
+        parent = self._parent[:3, :3]
+        return [jostle.Locks(flags["location"], flags[self._path], flags["scale"], self.frame[:3, 3], parent.T, gimbal @ parent.T)]
+
+    def solve(self, frame: Floats) -> dict[str, tuple[float, ...]]:
+        """The channels that give this frame. Those that it does not change keep their bits."""
+        local, values = np.linalg.solve(self._parent, frame), dict(self._start)
+        if not np.array_equal(frame[:3, 3], self.frame[:3, 3]):
+            values["location"] = tuple(self._start["location"] + (local[:3, 3] - self._local[:3, 3]))
+        if np.array_equal(frame[:3, :3], self.frame[:3, :3]):
+            return values
+        factors = np.linalg.norm(local[:3, :3], axis=0)
+        turn = local[:3, :3] / factors
+        if np.abs(turn.T @ turn - np.eye(3)).max() > _SHEAR:
+            raise ValueError(f'that would shear "{self.object.name}", which Blender cannot store')
+        values["scale"] = tuple(np.where(np.abs(factors - 1) > 1e-6, factors, 1) * self._start["scale"])
+        if np.abs(turn - self._local[:3, :3]).max() > 3e-7:
+            values[self._path] = self._rotation(self._delta.to_matrix().transposed() @ Matrix(turn))
+        return values
+
+    def _rotation(self, turn: Matrix) -> tuple[float, ...]:
+        """In the object's rotation mode, and nearest to what it shows now, so that angles count on."""
+        obj = self.object
+        if self._path == "rotation_euler":
+            angles = turn.to_euler(obj.rotation_mode, obj.rotation_euler)
+            return tuple(np.where(obj.lock_rotation, self._start[self._path], angles))
+        quaternion = turn.to_quaternion()
+        if self._path == "rotation_quaternion":
+            quaternion.make_compatible(obj.rotation_quaternion)
+            return tuple(quaternion)
+        return (quaternion.angle, *quaternion.axis)
+
+    def write(self, values: dict[str, tuple[float, ...]]) -> None:
+        values = values | {"location": tuple(np.where(self.object.lock_location, self._start["location"], values["location"]))}
+        for path, value in values.items():
+            if np.any(np.array(value, np.float32) != tuple(getattr(self.object, path))):
+                setattr(self.object, path, value)
+
+    def restore(self) -> None:
+        self.write(self._start)
+
+    def auto_key(self, context: bpy.types.Context) -> None:
+        tools, edit = context.scene.tool_settings, context.preferences.edit
+        if not tools.use_keyframe_insert_auto:
+            return
+        curves = {curve.data_path: curve for curve in fcurves(self.object)}
+        for path, start in self._start.items():
+            keyed_now = path in curves and any(key.co.x == context.scene.frame_current for key in curves[path].keyframe_points)
+            allowed = keyed_now if tools.auto_keying_mode == "REPLACE_KEYS" else path in curves or not edit.use_keyframe_insert_available
+            if allowed and tuple(getattr(self.object, path)) != start:
+                self.object.keyframe_insert(path, group="Object Transforms")

@@ -1,0 +1,64 @@
+"""Writes one frame of a school to its mesh: a point for each fish, droplet and ring."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+from ..common import ROLE, Floats, column, jostle
+from .prototypes import DROPLET, FIRST_RING, RINGS
+
+
+def _eulers(quaternions: Floats) -> Floats:
+    """XYZ, which is all that the nodes of Blender 3.4 take."""
+    x, y, z, w = quaternions.T
+    pitch = np.arcsin(np.clip(2 * (w * y - z * x), -1, 1))
+    return np.column_stack([np.arctan2(2 * (w * x + y * z), 1 - 2 * (x * x + y * y)), pitch, np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))])
+
+
+def _set(mesh: bpy.types.Mesh, name: str, kind: str, values: NDArray[Any]) -> None:
+    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "POINT")
+    flat = values.astype(np.int32 if kind == "INT" else np.float32).ravel()
+    attribute.data.foreach_set("vector" if kind == "FLOAT_VECTOR" else "value", flat)
+
+
+def write(obj: bpy.types.Object, school: jostle.School, frame: float, fps: float) -> None:
+    fish = school.at(frame / fps)
+    # Motion blur loses track of an instance that changes shape, so the shapes hold for a whole frame.
+    poses = fish.poses if frame == round(frame) else school.at(round(frame) / fps).poses
+    parts: list[tuple[NDArray[Any], ...]] = [(fish.positions, fish.lengths, poses, fish.ids)]
+    if obj.jostle_school.splashes:
+        spray, count = school.spray(frame / fps), len(fish.ids)
+        drops, rings = spray.droplets, spray.rings
+        room = (2**31 - 1 - count) // 2
+        parts.append((drops.positions, drops.radii, np.full(len(drops.ids), DROPLET), count + drops.ids % room))
+        fading = FIRST_RING + (rings.strengths * (RINGS - 1)).round()
+        parts.append((rings.positions, rings.radii, fading, count + room + rings.ids % room))
+    positions, sizes, shapes, ids = (np.concatenate(pieces) for pieces in zip(*parts, strict=True))
+    turns = np.zeros_like(positions)
+    turns[: len(fish.ids)] = _eulers(fish.orientations)
+
+    mesh = obj.data
+    if len(mesh.vertices) != len(positions):
+        mesh.clear_geometry()
+        mesh.vertices.add(len(positions))
+    mesh.vertices.foreach_set("co", (positions - obj.matrix_world.translation[:]).astype(np.float32).ravel())
+    if len(positions):
+        _set(mesh, "turn", "FLOAT_VECTOR", turns)
+        _set(mesh, "size", "FLOAT", sizes)
+        _set(mesh, "shape", "INT", shapes)
+        _set(mesh, "id", "INT", ids)
+    mesh.update()
+
+
+def write_swell(water: bpy.types.Object | None, school: jostle.School, time: float) -> None:
+    """Only the sheet that came with the school is bent; the artist's own water is left alone."""
+    if water is None or water.get(ROLE) != "water":
+        return
+    matrix, local = np.array(water.matrix_world), column(water.data.vertices, "co", np.float32, 3)
+    heights = (school.surface(local @ matrix[:3, :3].T + matrix[:3, 3], time)[:, 2] - matrix[2, 3]) / (matrix[2, 2] or 1)
+    if np.abs(heights - local[:, 2]).max(initial=0) > 1e-6:
+        local[:, 2] = heights
+        water.data.vertices.foreach_set("co", local.ravel())
+        water.data.update()

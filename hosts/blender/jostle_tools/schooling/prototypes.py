@@ -1,0 +1,133 @@
+"""What a school instances: its fish in each pose, a droplet and rings, and the nodes that pick among them."""
+
+import hashlib
+
+import bmesh
+import bpy
+import numpy as np
+
+from ..common import Floats, column, jostle
+
+POSES = 31
+DROPLET = POSES
+FIRST_RING, RINGS = POSES + 1, 8
+_MODIFIER, _SIGNATURE = "Jostle", "jostle_signature"
+
+
+def material(name: str, colour: tuple[float, float, float, float], roughness: float) -> bpy.types.Material:
+    if name in bpy.data.materials:
+        return bpy.data.materials[name]
+    made = bpy.data.materials.new(name)
+    made.diffuse_color, made.roughness = colour, roughness
+    if made.node_tree is None:
+        made.use_nodes = True
+    inputs = next(node for node in made.node_tree.nodes if node.type == "BSDF_PRINCIPLED").inputs
+    inputs["Base Color"].default_value, inputs["Alpha"].default_value = colour, colour[3]
+    inputs["Roughness"].default_value = roughness
+    if colour[3] < 1 and bpy.app.version < (4, 2):
+        made.blend_method = "BLEND"
+    return made
+
+
+def _direction(name: str) -> Floats:
+    return np.asarray(np.eye(3)["XYZ".index(name[1])] * (1 if name[0] == "+" else -1))
+
+
+def fish_of(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> tuple[bpy.types.Mesh, Floats]:
+    """A new mesh of the straight fish, with its materials, and its points in each pose."""
+    settings = school.jostle_school
+    if settings.fish and not settings.cone:
+        if settings.forward[1] == settings.back[1]:
+            raise ValueError("the fish's Nose and Back must be different axes")
+        evaluated = settings.fish.evaluated_get(depsgraph)
+        source = jostle.Mesh(column(evaluated.data.vertices, "co", np.float32, 3), [])
+        body = jostle.FishBody(source, _direction(settings.forward), _direction(settings.back))
+        mesh = bpy.data.meshes.new_from_object(evaluated)
+        mesh.vertices.foreach_set("co", body.mesh.points.astype(np.float32).ravel())
+    else:
+        body = jostle.FishBody(jostle.cone_mesh() if settings.cone else None)
+        mesh = bpy.data.meshes.new("Fish")
+        mesh.from_pydata(body.mesh.points.tolist(), [], body.mesh.triangles.tolist())
+        mesh.polygons.foreach_set("use_smooth", [True] * len(mesh.polygons))
+        mesh.materials.append(material("Jostle Fish", (0.85, 0.45, 0.15, 1), 0.3))
+    return mesh, body.poses()
+
+
+def _splash_meshes() -> list[bpy.types.Mesh]:
+    droplet, shape = bpy.data.meshes.new("Droplet"), bmesh.new()
+    bmesh.ops.create_icosphere(shape, subdivisions=1, radius=1)
+    shape.to_mesh(droplet)
+    shape.free()
+    made, turn = [droplet], np.linspace(0, 2 * np.pi, 32, endpoint=False)
+    for width in 0.12 * np.linspace(0.15, 1, RINGS) ** 2:  # a ring fades by thinning
+        points = [(r * np.cos(a), r * np.sin(a), 0.02) for a in turn for r in (1 - width, 1)]
+        made.append(bpy.data.meshes.new("Ring"))
+        made[-1].from_pydata(points, [], [(k, k + 1, (k + 3) % 64, (k + 2) % 64) for k in range(0, 64, 2)])
+    for mesh in made:
+        mesh.materials.append(material("Jostle Foam", (0.95, 0.97, 1, 1), 0.2))
+    return made
+
+
+def _nodes(collection: bpy.types.Collection) -> bpy.types.NodeTree:
+    tree = bpy.data.node_groups.new("Jostle School", "GeometryNodeTree")
+    for side, way in (("inputs", "INPUT"), ("outputs", "OUTPUT")):
+        if hasattr(tree, "interface"):
+            tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+        else:
+            getattr(tree, side).new("NodeSocketGeometry", "Geometry")
+
+    def node(kind: str, x: int, y: int) -> bpy.types.Node:
+        made = tree.nodes.new(kind)
+        made.location = x, y
+        return made
+
+    instancer, shapes = node("GeometryNodeInstanceOnPoints", 0, 0), node("GeometryNodeCollectionInfo", -300, 0)
+    shapes.inputs["Collection"].default_value = collection
+    shapes.inputs["Separate Children"].default_value = instancer.inputs["Pick Instance"].default_value = True
+    tree.links.new(node("NodeGroupInput", -300, 120).outputs[0], instancer.inputs["Points"])
+    tree.links.new(shapes.outputs[0], instancer.inputs["Instance"])
+    tree.links.new(instancer.outputs[0], node("NodeGroupOutput", 250, 0).inputs[0])
+    sockets = [("Instance Index", "shape", "INT"), ("Rotation", "turn", "FLOAT_VECTOR"), ("Scale", "size", "FLOAT")]
+    for row, (socket, attribute, kind) in enumerate(sockets):
+        reader = node("GeometryNodeInputNamedAttribute", -300, -200 - 150 * row)
+        reader.data_type, reader.inputs["Name"].default_value = kind, attribute
+        tree.links.new(next(output for output in reader.outputs if output.enabled), instancer.inputs[socket])
+    return tree
+
+
+def _signature(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> str:
+    settings = school.jostle_school
+    if settings.cone or not settings.fish:
+        return "cone" if settings.cone else "fish"
+    data = settings.fish.evaluated_get(depsgraph).data
+    looks = f"{settings.forward}{settings.back}{len(data.polygons)}{[m and m.name for m in data.materials]}"
+    return hashlib.sha1(column(data.vertices, "co", np.float32, 3).tobytes() + looks.encode()).hexdigest()
+
+
+def _discard(tree: bpy.types.NodeTree | None) -> None:
+    """Unless a duplicate of the school still uses it."""
+    if tree is None or tree.users or _SIGNATURE not in tree:
+        return
+    collections = {node.inputs[0].default_value for node in tree.nodes if node.type == "COLLECTION_INFO"} - {None}
+    objects = [obj for collection in collections for obj in collection.objects]
+    bpy.data.batch_remove([tree, *collections, *objects, *(obj.data for obj in objects)])
+
+
+def update(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
+    """Makes the prototypes anew if the fish has changed."""
+    modifier = school.modifiers.get(_MODIFIER) or school.modifiers.new(_MODIFIER, "NODES")
+    old, signature = modifier.node_group, _signature(school, depsgraph)
+    if old and old.get(_SIGNATURE) == signature:
+        return
+    straight, poses = fish_of(school, depsgraph)
+    shapes = [straight.copy() for _ in poses]
+    bpy.data.meshes.remove(straight)
+    for mesh, points in zip(shapes, poses, strict=True):
+        mesh.vertices.foreach_set("co", points.astype(np.float32).ravel())
+        mesh.update()
+    collection = bpy.data.collections.new("Jostle Shapes")
+    for k, mesh in enumerate(shapes + _splash_meshes()):
+        collection.objects.link(bpy.data.objects.new(f"Jostle {k:02}", mesh))  # nodes take them in order of name
+    modifier.node_group = _nodes(collection)
+    modifier.node_group[_SIGNATURE] = signature
+    _discard(old)

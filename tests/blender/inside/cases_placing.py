@@ -1,0 +1,174 @@
+"""Placing, through the operators as a script calls them."""
+
+import addon_utils
+import bpy
+import numpy as np
+from stage import add, addon, addon_name, adopt, assert_at, box, floor, position, refusal, select
+
+jostle = bpy.ops.jostle
+
+
+def case_a_child_of_a_turned_unevenly_scaled_parent_moves_as_if_it_had_none():
+    floor()
+    parent, child = add("Parent", None, (3, 1, 2), rotation_euler=(0.3, 0.5, 1), scale=(1, 2, 3)), box("Child", (0, 0, 4))
+    adopt(child, parent)
+    select(child)
+    jostle.move(value=(2, 1, -9))
+    assert_at("Child", 2, 1, 0.5)
+    assert_at("Parent", 3, 1, 2, within=0)
+    assert (child.rotation_euler[:], child.scale[:]) == ((0, 0, 0), (1, 1, 1))
+
+
+def case_a_drop_lands_the_shape_and_its_children_and_skips_the_empty():
+    floor()
+    cube = box("Cube", (0, 0, 5))
+    for vertex in cube.data.vertices:
+        vertex.co.z += 10
+    adopt(box("Child", (0.2, 0, 15.3)), cube)
+    adopt(add("Lamp", bpy.data.lights.new("Lamp", "POINT"), (0, 0, 9)), cube)
+    select(cube, add("Hollow", bpy.data.meshes.new("Hollow"), (5, 0, 3)))
+    jostle.drop()
+    assert_at("Cube", 0, 0, -9.5)
+    assert_at("Child", 0.2, 0, 0.8)
+    assert_at("Lamp", 0, 0, -5.5)
+    assert_at("Hollow", 5, 0, 3, within=0)
+
+
+def case_a_far_drop_is_clear_after_rounding():
+    floor(100000.3)
+    select(box("Cube", (0, 0, 100004), (1, 1, 0.77)))
+    jostle.drop()
+    assert 0 < position("Cube")[2] - 0.385 - (position("Floor")[2] + 0.5) < 0.05
+
+
+def lands_at(height, x=0.0):
+    cube = bpy.data.objects.get("Cube") or box("Cube")
+    cube.location = x, 0, 20
+    select(cube)
+    jostle.drop()
+    assert_at("Cube", x, 0, height + 0.5)
+
+
+def case_collection_and_node_instances_are_obstacles_and_move_whole():
+    floor()
+    shelves = bpy.data.collections.new("Shelves")
+    shelf = box("Shelf", (0, 0, 1), collection=shelves)
+    instance = add("Instance", None, (0, 0, 2), instance_type="COLLECTION", instance_collection=shelves)
+    lands_at(3.5)
+    select(instance)
+    jostle.drop()
+    assert_at("Instance", 0, 0, -0.5)
+
+    tree = addon("schooling.prototypes")._nodes(shelves)
+    tree.links.remove(next(link for link in tree.links if link.to_socket.name == "Scale"))
+    box("Points", (6, 0, 3)).modifiers.new("Scatter", "NODES").node_group = tree
+    lands_at(5, x=6)
+    shelf.data.vertices[1].co.z = shelf.data.vertices[5].co.z = 1.5
+    shelf.data.update()
+    lands_at(6, x=6)
+
+
+def case_modifiers_count_as_they_are_now():
+    array = box("Shelf").modifiers.new("Array", "ARRAY")
+    array.relative_offset_displace = 0, 0, 1
+    for count in (3, 2):
+        array.count = count
+        lands_at(count - 0.5)
+
+
+def case_curves_and_text_collide():
+    floor()
+    text = add("Text", bpy.data.curves.new("Text", "FONT"), (-0.3, -0.3, 2))
+    text.data.body, text.data.extrude = "H", 0.25
+    lands_at(2.25)
+    text.data.extrude = 0.5
+    lands_at(2.5)
+    bpy.ops.curve.primitive_bezier_circle_add(radius=0.3, location=(5, 0, 3))
+    bpy.context.active_object.data.bevel_depth = 0.1
+    lands_at(3.1, x=5)
+
+
+def case_hidden_and_ignored_objects_are_no_obstacle():
+    floor()
+    ignored = bpy.context.scene.jostle.ignore = bpy.data.collections.new("Ignored")
+    bpy.context.scene.collection.children.link(ignored)
+    box("Ignored", (0, 0, 2), collection=ignored)
+    box("Hidden", (0, 0, 4)).hide_set(True)
+    box("Disabled", (0, 0, 6), hide_viewport=True)
+    box("Cutter", (0, 0, 8), display_type="WIRE")
+    lands_at(0)
+
+
+def case_triangles_are_pulled_only_when_near_and_only_once():
+    meshes, pulled = addon("meshes"), []
+    read, meshes._read = meshes._read, lambda data, old: pulled.append(len(data.vertices)) or read(data, old)
+    try:
+        floor()
+        box("Far", (9, 9, 9))
+        lands_at(0)
+        lands_at(0, x=1)
+    finally:
+        meshes._read = read
+    assert len(pulled) == 2
+
+
+def case_locks_hold():
+    box("Ramp", (3, 0, 0), (2, 2, 2), rotation_euler=(0, np.pi / 4, 0))
+    cube = box("Cube", (0, 0, 0.7), lock_location=(False, False, True), lock_rotation=(True, True, False), lock_scale=(True, False, False))
+    select(cube)
+    jostle.move(value=(9, 0, 1))
+    assert_at("Cube", 3 - 2**0.5 + 0.2 - 0.5, 0, 0.7)
+    jostle.rotate(value=0.3, axis=(1, 0, 1))
+    jostle.scale(value=(0.5, 0.5, 0.5))
+    assert cube.location.z == np.float32(0.7)
+    np.testing.assert_allclose([cube.rotation_euler, cube.scale], [(0, 0, 0.3), (1, 0.5, 0.5)], atol=1e-6)
+
+
+def case_every_rotation_mode_turns_and_keeps_its_mirror_and_deltas():
+    for mode in ("XYZ", "ZXY", "QUATERNION", "AXIS_ANGLE"):
+        cube = box(mode, rotation_euler=(0.3, 0.2, 0.1), scale=(-1, 2, 1), delta_location=(1, 0, 0), delta_rotation_euler=(0, 0.4, 0))
+        cube.rotation_mode = mode
+        select(cube)
+        before = np.array(cube.matrix_world)
+        jostle.rotate(value=np.pi / 2)
+        position(mode)
+        np.testing.assert_allclose(np.array(cube.matrix_world)[:3, :3], [-before[1, :3], before[0, :3], before[2, :3]], atol=1e-5)
+        assert cube.scale[:] == (-1, 2, 1)
+        bpy.data.objects.remove(cube)
+
+
+def case_pivot_settings_are_honoured():
+    select(box("A", (2, 0, 0)), box("B", (6, 0, 0)))
+    for mode, a, b in [("INDIVIDUAL_ORIGINS", 2, 6), ("MEDIAN_POINT", 6, 2), ("ACTIVE_ELEMENT", 6, 10), ("CURSOR", -6, -10)]:
+        bpy.context.scene.tool_settings.transform_pivot_point = mode
+        jostle.rotate(value=np.pi)
+        assert_at("A", a, 0, 0)
+        assert_at("B", b, 0, 0)
+
+
+def case_shear_and_constraints_are_refused_with_a_reason():
+    select(box("A"), box("B", (3, 0, 0), rotation_euler=(0, 0, 0.5)))
+    assert 'shear "B"' in refusal(lambda: jostle.scale(value=(2, 1, 1)))
+    assert bpy.data.objects["A"].scale[:] == (1, 1, 1)
+    bpy.data.objects["A"].constraints.new("LIMIT_LOCATION")
+    assert "Limit Location" in refusal(lambda: jostle.move(value=(1, 0, 0)))
+
+
+def case_auto_key_keys_what_changed_and_nothing_else_is_touched():
+    floor()
+    bpy.context.scene.tool_settings.use_keyframe_insert_auto = True
+    select(box("Cube", (0, 0, 3)))
+    before = [len(kind) for kind in (bpy.data.objects, bpy.data.meshes, bpy.data.collections)]
+    jostle.drop()
+    assert {curve.data_path for curve in addon("common").fcurves(bpy.data.objects["Cube"])} == {"location"}
+    assert before == [len(kind) for kind in (bpy.data.objects, bpy.data.meshes, bpy.data.collections)]
+
+
+def case_it_switches_off_cleanly_and_on_again():
+    name = addon_name()
+    addon_utils.disable(name, default_set=True)
+    assert not hasattr(bpy.types.Object, "jostle_school")
+    assert not [handler for handler in bpy.app.handlers.frame_change_pre if "jostle" in handler.__module__]
+    addon_utils.enable(name, default_set=True)
+    floor()
+    lands_at(0)

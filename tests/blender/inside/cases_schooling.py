@@ -1,0 +1,147 @@
+"""Schools: every way of arriving at a frame must agree."""
+
+import shutil
+from pathlib import Path
+
+import addon_utils
+import bpy
+import numpy as np
+from stage import add, add_school, addon, addon_name, adopt, box, fish, refusal, scratch, select
+
+
+def at(frame, name="Fish School", subframe=0.0):
+    bpy.context.scene.frame_set(frame, subframe=subframe)
+    return fish(name)
+
+
+def key(owner, path, *frames_and_values):
+    for frame, value in frames_and_values:
+        setattr(owner, path, value)
+        owner.keyframe_insert(path, frame=frame)
+    bpy.context.view_layer.update()
+
+
+def directed_school():
+    school = add_school()
+    settings = school.jostle_school
+    key(settings.locator, "location", (1, (15, 0, 0)), (80, (0, 30, 0)))
+    key(settings, "height", (1, 1), (80, 3))
+    settings.obstacles = bpy.data.collections.new("Rocks")
+    bpy.context.scene.collection.children.link(settings.obstacles)
+    box("Rock", (12, 6, 0), (3, 3, 12), collection=settings.obstacles)
+    settings.repellers.add().object = add("Shark", None, (8, 14, -1))
+    override = settings.overrides.add()
+    override.fish, override.size, override.use_leap = 3, 2, True
+    settings.swell_height = 0.2
+    bpy.ops.jostle.refresh_school()
+    return school
+
+
+def case_one_click_gives_instances_that_match_the_engine():
+    school = add_school()
+    shown = at(60)
+    expected = addon("schooling.simulation").simulation_of(school).school.at(60 / 24)
+    np.testing.assert_allclose(shown, expected.matrices(), atol=1e-4)
+    assert len(bpy.context.scene.objects) == 3
+    assert shown[:, 0, 3].mean() > 8
+    names = [i.object.name[:9] for i in bpy.context.evaluated_depsgraph_get().object_instances if i.is_instance]
+    assert names[:40] == [f"Jostle {pose:02}" for pose in expected.poses]
+    assert {"Jostle 31", "Jostle 36"} <= set(names)
+
+
+def case_scrubbing_duplicating_and_reopening_agree():
+    school = directed_school()
+    played = [at(frame) for frame in range(1, 91)]
+    np.testing.assert_array_equal(at(37), played[36])
+    assert np.linalg.norm(played[89][3, :3, 0]) > 1.99
+    select(school)
+    bpy.ops.object.duplicate(linked=True)
+    bpy.context.view_layer.update()
+    np.testing.assert_array_equal(at(90, "Fish School.001"), played[89])
+    bpy.data.objects["Fish School.001"].jostle_school.seed = 2
+    bpy.ops.jostle.refresh_school()
+    assert not np.array_equal(at(70, "Fish School.001"), played[69])
+    bpy.ops.wm.save_as_mainfile(filepath=scratch("school.blend"))
+    bpy.ops.wm.open_mainfile(filepath=scratch("school.blend"))
+    np.testing.assert_array_equal(at(83), played[82])
+
+
+def case_a_constrained_locator_is_sampled_like_a_keyed_one():
+    school = add_school()
+    carrier = add("Carrier")
+    key(carrier, "location", (1, (0, 0, 0)), (60, (0, 40, 0)))
+    bpy.context.scene.frame_set(1)
+    adopt(school.jostle_school.locator, carrier)
+    bpy.ops.jostle.refresh_school()
+    assert at(200)[:, 1, 3].mean() > 30
+
+
+def case_renders_and_motion_blur_see_the_frames_that_playing_does():
+    directed_school()
+    scene, seen = bpy.context.scene, {}
+    scene.camera = add("Camera", bpy.data.cameras.new("Camera"), (10, 5, 40))
+    scene.render.engine, scene.render.filepath = "CYCLES", scratch("render")
+    scene.render.resolution_x = scene.render.resolution_y = 16
+    scene.cycles.samples, scene.cycles.use_denoising, scene.render.use_motion_blur = 1, False, True
+
+    def watch(scene, depsgraph):
+        seen[scene.frame_current, scene.frame_subframe] = fish(depsgraph=depsgraph)
+
+    scene.frame_set(70)
+    bpy.app.handlers.frame_change_post.append(watch)
+    bpy.ops.render.render()
+    scene.frame_start, scene.frame_end = 50, 51
+    bpy.ops.render.render(animation=True)
+    bpy.app.handlers.frame_change_post.remove(watch)
+    scene.frame_start, scene.frame_end = 1, 250
+    bpy.context.view_layer.update()
+    assert {(70, 0.25), (50, 0), (50, 0.75)} <= seen.keys()
+    for (frame, subframe), rendered in seen.items():
+        np.testing.assert_array_equal(rendered, at(frame, subframe=subframe))
+
+
+def case_any_mesh_is_the_fish_whichever_way_it_faces():
+    school = add_school(3)
+    settings = school.jostle_school
+    for forward in ("+X", "-X", "+Y", "-Y", "+Z", "-Z"):
+        nose = np.eye(3)["XYZ".index(forward[1])] * (1 if forward[0] == "+" else -1)
+        settings.fish = box("Eel", size=1 + 7 * np.abs(nose))
+        settings.forward, settings.back = forward, "+Y" if forward[1] == "Z" else "+Z"
+        bpy.ops.jostle.refresh_school()
+        tree = school.modifiers[0].node_group
+        bent = next(n for n in tree.nodes if n.type == "COLLECTION_INFO").inputs[0].default_value.objects[0].data
+        front = [np.dot(vertex.co, nose) > 0 for vertex in settings.fish.data.vertices]
+        np.testing.assert_allclose([vertex.co.x for vertex in bent.vertices], np.where(front, 0.5, -0.5), atol=0.06)
+    assert len([c for c in bpy.data.collections if c.name.startswith("Jostle")]) == 1
+    settings.back = "+Z"
+    assert "different axes" in refusal(bpy.ops.jostle.refresh_school)
+
+
+def case_a_bake_matches_and_needs_no_add_on():
+    add_school(6)
+    bpy.context.scene.frame_end = 240
+    live = at(130)
+    bpy.ops.jostle.bake_school()
+    curves = addon("common").fcurves(bpy.data.objects["Fish 2"])
+    turns = np.array([[k.co.y for k in c.keyframe_points] for c in curves if c.data_path == "rotation_quaternion"])
+    assert (turns[:, 1:] * turns[:, :-1]).sum(axis=0).min() > 0.9
+    name = addon_name()
+    addon_utils.disable(name, default_set=True)
+    shapes = []
+    for frame in (131, 130):
+        bpy.context.scene.frame_set(frame)
+        baked = bpy.data.objects["Fish 2"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+        shapes.append(np.array([vertex.co for vertex in baked.data.vertices]))
+    addon_utils.enable(name, default_set=True)
+    np.testing.assert_allclose([bpy.data.objects[f"Fish {k}"].matrix_world for k in range(6)], live, atol=1e-4)
+    assert 0.005 < np.abs(shapes[0] - shapes[1]).max() < 0.3
+
+
+def case_a_scene_stored_by_version_1_opens_whole():
+    bpy.ops.wm.open_mainfile(filepath=shutil.copy(Path(__file__).with_name("version_1.blend"), scratch("old.blend")))
+    settings = bpy.data.objects["Fish School"].jostle_school
+    assert (settings.count, settings.overrides[0].size, settings.repellers[0].object.name) == (40, 2, "Shark")
+    assert bpy.context.scene.jostle.sink == 0.25
+    assert at(200)[:, 1, 3].mean() > 20
+    settings.version = 2
+    assert "newer Jostle" in refusal(bpy.ops.jostle.refresh_school)

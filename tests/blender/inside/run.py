@@ -1,0 +1,48 @@
+"""Runs in Blender. A case that is a generator is stepped by a timer, so that its events get handled."""
+
+import importlib
+import json
+import os
+import sys
+import traceback
+from pathlib import Path
+
+import bpy
+
+sys.path.insert(0, str(Path(__file__).parent))
+import stage
+
+module, zips, home = sys.argv[sys.argv.index("--") + 1 :]
+
+
+def install():
+    if bpy.app.version >= (4, 2):
+        archive = next(Path(zips).glob("*-extension.zip"))
+        bpy.ops.extensions.package_install_files(filepath=str(archive), repo="user_default", enable_on_install=True)
+    else:
+        bpy.ops.preferences.addon_install(filepath=str(next(Path(zips).glob("*-classic.zip"))))
+        bpy.ops.preferences.addon_enable(module="jostle_tools")
+
+
+def play():
+    results = {}
+    for name, case in vars(importlib.import_module(module)).items():
+        if name.startswith("case_"):
+            try:
+                stage.clear()
+                yield from case() or ()
+                results[name] = "passed"
+            except Exception:
+                results[name] = traceback.format_exc()
+            Path(home, "results.json").write_text(json.dumps(results))
+    sys.stdout.flush()
+    os._exit(0)
+
+
+bpy.context.preferences.view.show_splash = False
+bpy.context.preferences.system.viewport_aa = "OFF"
+install()
+steps = play()
+if bpy.app.background:
+    list(steps)
+bpy.app.timers.register(lambda: next(steps) or 0.02, first_interval=0.5, persistent=True)

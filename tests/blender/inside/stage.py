@@ -1,0 +1,96 @@
+"""Small scenes for the cases. Z is up."""
+
+import sys
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+
+def addon_name():
+    return next(name for name in sys.modules if name.endswith("jostle_tools"))
+
+
+def addon(module):
+    return sys.modules[f"{addon_name()}.{module}"]
+
+
+def scratch(name):
+    return str(Path.home() / name)
+
+
+def clear():
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
+    scene = bpy.context.scene
+    scene.property_unset("jostle")
+    scene.tool_settings.transform_pivot_point = "MEDIAN_POINT"
+    scene.tool_settings.use_keyframe_insert_auto = False
+    scene.frame_end = 250
+    scene.frame_set(1)
+
+
+def add(name, data=None, location=(0, 0, 0), collection=None, **properties):
+    obj = bpy.data.objects.new(name, data)
+    (collection or bpy.context.scene.collection).objects.link(obj)
+    for key, value in {"location": location, **properties}.items():
+        setattr(obj, key, value)
+    return obj
+
+
+def box(name, location=(0, 0, 0), size=(1, 1, 1), **properties):
+    mesh = bpy.data.meshes.new(name)
+    corners = [np.multiply((x, y, z), size) / 2 for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]
+    mesh.from_pydata(corners, [], [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
+    return add(name, mesh, location, **properties)
+
+
+def floor(height=0.0):
+    return box("Floor", (0, 0, height - 0.5), (40, 40, 1))
+
+
+def adopt(child, parent):
+    """Parents it without moving it."""
+    bpy.context.view_layer.update()
+    child.parent, child.matrix_parent_inverse = parent, Matrix(parent.matrix_world).inverted()
+
+
+def select(*objects):
+    bpy.context.view_layer.update()
+    for obj in bpy.context.view_layer.objects:
+        obj.select_set(obj in objects)
+    bpy.context.view_layer.objects.active = objects[0]
+
+
+def position(name):
+    bpy.context.view_layer.update()
+    return np.array(bpy.data.objects[name].matrix_world.translation)
+
+
+def assert_at(name, *expected, within=1e-3):
+    np.testing.assert_allclose(position(name), expected, rtol=0, atol=within)
+
+
+def refusal(call):
+    """The report of an operator that must fail."""
+    try:
+        call()
+    except RuntimeError as error:
+        return str(error)
+    raise AssertionError("it was not refused")
+
+
+def add_school(count=40):
+    bpy.ops.jostle.add_school()
+    school = bpy.context.active_object
+    school.jostle_school.count = count
+    bpy.ops.jostle.refresh_school()
+    return school
+
+
+def fish(name="Fish School", depsgraph=None):
+    """The world matrices of the instances that Blender really makes, by id."""
+    count = bpy.data.objects[name].jostle_school.count
+    instances = (depsgraph or bpy.context.evaluated_depsgraph_get()).object_instances
+    found = [np.array(i.matrix_world) for i in instances if i.is_instance and i.parent.name == name]
+    return np.array(found[:count])
