@@ -1,6 +1,7 @@
 find_package(Bullet REQUIRED)
 
-add_library(jostle_peers MODULE peers.cpp bullet_drag.cpp)
+file(GLOB peer_sources CONFIGURE_DEPENDS *.cpp)
+add_library(jostle_peers MODULE ${peer_sources})
 target_include_directories(jostle_peers SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
 target_link_libraries(jostle_peers PRIVATE jostle_oracle ${BULLET_LIBRARIES})
 set_target_properties(jostle_peers PROPERTIES PREFIX "")

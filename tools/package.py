@@ -15,7 +15,11 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-BLENDERS = {10: "blender.org's 3.4 to 4.0", 11: "4.1 to 5.0, and Debian's 3.4", 12: "5.1 and later, and Debian's 4.3"}
+BLENDERS = {
+    10: "blender.org's 3.4 to 4.0",
+    11: "4.1 to 5.0, and Debian's 3.4",
+    12: "5.1 and later, and Debian's 4.3",
+}
 _PROBE = "import sys, sysconfig, os; print(sys.version_info[1] * os.path.exists(sysconfig.get_path('include') + '/Python.h'))"
 
 
@@ -31,7 +35,11 @@ def find_pythons(given: list[str]) -> dict[int, str]:
     names = [f"python3.{minor}" for minor in range(10, 16)]
     pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")).glob("versions/3.1[0-9]*/bin/python3")
     found: dict[int, str] = {}
-    for candidate in given or [sys.executable, *filter(None, map(shutil.which, names)), *map(str, sorted(pyenv))]:
+    for candidate in given or [
+        sys.executable,
+        *filter(None, map(shutil.which, names)),
+        *map(str, sorted(pyenv)),
+    ]:
         minor = min(int(_output(candidate, "-c", _PROBE) or 0), 12)
         if minor in BLENDERS:
             found.setdefault(minor, candidate)
@@ -54,7 +62,9 @@ def build_engine(minor: int, python: str, into: Path) -> None:
         ["--build", folder, "--config", "Release", "--parallel", os.cpu_count() or 1],
         ["--install", folder, "--config", "Release", "--prefix", into],
     ):
-        subprocess.run([sys.executable, "-m", "cmake", *map(str, command)], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [sys.executable, "-m", "cmake", *map(str, command)], check=True, stdout=subprocess.DEVNULL
+        )
 
 
 def _platform() -> str:
@@ -64,7 +74,9 @@ def _platform() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run package", description=__doc__)
-    parser.add_argument("--python", action="append", default=[], help="an interpreter to build for; repeatable")
+    parser.add_argument(
+        "--python", action="append", default=[], help="an interpreter to build for; repeatable"
+    )
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "dist", metavar="FOLDER")
     arguments = parser.parse_args()
     pythons, addon = find_pythons(arguments.python), ROOT / "build/blender/addons/jostle_tools"
@@ -79,13 +91,18 @@ def main() -> None:
     for minor, python in sorted(pythons.items()):
         build_engine(minor, python, addon)
 
-    manifest, name = addon / "blender_manifest.toml", arguments.output.resolve() / f"jostle-blender-{_platform()}"
+    manifest, name = (
+        addon / "blender_manifest.toml",
+        arguments.output.resolve() / f"jostle-blender-{_platform()}",
+    )
     manifest.write_text(manifest.read_text() + f'platforms = ["{_platform()}"]\n')
     print("Wrote", shutil.make_archive(f"{name}-extension", "zip", addon))
     manifest.unlink()
     print("Wrote", shutil.make_archive(f"{name}-classic", "zip", addon.parent, addon.name))
     for minor in sorted(BLENDERS.keys() - pythons.keys()) if not arguments.python else ():
-        print(f"These will not load in Blender {BLENDERS[minor]}: install Python 3.{minor} and run this again.")
+        print(
+            f"These will not load in Blender {BLENDERS[minor]}: install Python 3.{minor} and run this again."
+        )
 
 
 if __name__ == "__main__":

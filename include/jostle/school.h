@@ -125,15 +125,6 @@ struct Spray {
   std::vector<Ring> rings;
 };
 
-/// Hears the share done, from 0 to 1, and returns false to cancel. It must not call the object at work.
-using Progress = std::function<bool(double)>;
-
-/// Thrown when a Progress returns false. The work done so far is kept.
-class Cancelled : public std::runtime_error {
- public:
-  Cancelled() : std::runtime_error("cancelled") {}
-};
-
 /// Calls from several threads take turns. Editing keys recomputes only what follows the edit. Times more
 /// than ten hours after the start are refused.
 class School {

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <stdexcept>
 
 namespace jostle {
@@ -33,6 +34,15 @@ using ObjectId = std::int64_t;
 class InputError : public std::invalid_argument {
  public:
   using std::invalid_argument::invalid_argument;
+};
+
+/// Hears the share done, from 0 to 1, and returns false to cancel. It must not call the object at work.
+using Progress = std::function<bool(double)>;
+
+/// Thrown when a Progress returns false. A School keeps the work done so far; a Scene is unchanged.
+class Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("cancelled") {}
 };
 
 }  // namespace jostle

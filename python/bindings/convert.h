@@ -8,6 +8,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <chrono>
 #include <cstring>
 #include <memory>
 #include <span>
@@ -86,6 +87,23 @@ auto unlocked(const Work& work) {
   return work();
 }
 
+/// Runs `work(progress)` without the GIL, taking it back now and then to hear Ctrl-C and to report.
+template <class Work>
+auto watched(const nb::object& callback, const Work& work) {
+  using Clock = std::chrono::steady_clock;
+  const bool reports = !callback.is_none();
+  auto last = Clock::now();
+  const Progress progress = [&](double share) {
+    if (!reports && Clock::now() - last < std::chrono::milliseconds(50)) return true;
+    last = Clock::now();
+    const nb::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    return !reports || nb::cast<bool>(callback(share));
+  };
+  return unlocked([&] { return work(progress); });
+}
+
+void bindDressing(nb::module_& module);
 void bindPlacing(nb::module_& module);
 void bindPreview(nb::module_& module);
 void bindSchooling(nb::module_& module);

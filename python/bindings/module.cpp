@@ -5,6 +5,7 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   // Hosts exit with scenes still held by their own scripts; that is no leak worth reporting.
   nanobind::set_leak_warnings(false);
   jostle::python::bindPlacing(module);
+  jostle::python::bindDressing(module);
   jostle::python::bindPreview(module);
   jostle::python::bindSchooling(module);
 }

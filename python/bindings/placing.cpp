@@ -31,21 +31,25 @@ void bindMesh(nb::module_& module) {
       .def("key", [](const Mesh& mesh) { return reinterpret_cast<std::uintptr_t>(&mesh.data()); })
       .def("points",
            [](const Mesh& mesh) {
-             return toRows<double>(unlocked([&] { return std::vector(mesh.points().begin(), mesh.points().end()); }));
+             return toRows<double>(
+                 unlocked([&] { return std::vector(mesh.points().begin(), mesh.points().end()); }));
            })
       .def("triangles", [](const Mesh& mesh) {
-        return toRows<std::int32_t>(unlocked([&] { return std::vector(mesh.triangles().begin(), mesh.triangles().end()); }));
+        return toRows<std::int32_t>(
+            unlocked([&] { return std::vector(mesh.triangles().begin(), mesh.triangles().end()); }));
       });
 }
 
 using Source = std::function<Mesh(std::size_t)>;
 
-ArrayOut<ObjectId> addOnDemand(Scene& scene, const ArrayIn<double>& box_array, const ArrayIn<double>& matrix_array, Source source) {
+ArrayOut<ObjectId> addOnDemand(Scene& scene, const ArrayIn<double>& box_array,
+                               const ArrayIn<double>& matrix_array, Source source) {
   const auto shared = std::make_shared<Source>(std::move(source));
   return toRows<ObjectId>(unlocked([&] {
     std::vector<Mesh> meshes;
     for (const auto& [low, high] : records<std::array<Vec3, 2>>(box_array)) {
-      meshes.push_back(Mesh::onDemand(low, high, [shared, index = meshes.size()] { return (*shared)(index); }));
+      meshes.push_back(
+          Mesh::onDemand(low, high, [shared, index = meshes.size()] { return (*shared)(index); }));
     }
     return scene.addEach(meshes, records<Matrix4>(matrix_array));
   }));
@@ -55,7 +59,9 @@ void bindScene(nb::module_& module) {
   nb::class_<Scene>(module, "Scene")
       .def(nb::init<Vec3, bool>())
       .def("add_on_demand", &addOnDemand)
-      .def("drop_groups", [](Scene& scene, const std::vector<Ids>& groups) { return dropGroups(scene, groups); }, Unlocked())
+      .def(
+          "drop_groups",
+          [](Scene& scene, const std::vector<Ids>& groups) { return dropGroups(scene, groups); }, Unlocked())
       .def("add",
            [](Scene& scene, const Mesh& mesh, const ArrayIn<double>& matrix) {
              return unlocked([&] { return scene.add(mesh, records<Matrix4>(matrix).at(0)); });
@@ -92,8 +98,11 @@ void bindDrag(nb::module_& module) {
       .def_rw("tilt", &GrabOptions::tilt)
       .def_rw("sink", &GrabOptions::sink)
       .def_rw("ignore", &GrabOptions::ignore)
-      .def("add_locks", [](GrabOptions& options, const std::array<std::array<bool, 3>, 3>& flags, Vec3 origin, const std::array<Vec3, 3>& translate_axes, const std::array<Vec3, 3>& rotate_axes) {
-        options.locks.push_back({flags[0], flags[1], flags[2], origin, translate_axes, rotate_axes}); })
+      .def("add_locks",
+           [](GrabOptions& options, const std::array<std::array<bool, 3>, 3>& flags, Vec3 origin,
+              const std::array<Vec3, 3>& translate_axes, const std::array<Vec3, 3>& rotate_axes) {
+             options.locks.push_back({flags[0], flags[1], flags[2], origin, translate_axes, rotate_axes});
+           })
       .def("set_snap", [](GrabOptions& options, Vec3 steps) {
         options.snap = {steps.x, steps.y, steps.z};
       });
@@ -109,8 +118,13 @@ void bindDrag(nb::module_& module) {
                         bool through) { return play([&] { return drag.rotate(axis, angle, through); }); })
       .def("scale", [](Drag& drag, Vec3 factors,
                        bool through) { return play([&] { return drag.scale(factors, through); }); })
-      .def("set_snap", [](Drag& drag, Vec3 steps) { drag.setSnap({steps.x, steps.y, steps.z}); }, Unlocked())
-.def("cancel", &Drag::cancel, Unlocked())
+      .def(
+          "set_snap",
+          [](Drag& drag, Vec3 steps) {
+            drag.setSnap({steps.x, steps.y, steps.z});
+          },
+          Unlocked())
+      .def("cancel", &Drag::cancel, Unlocked())
       .def("finish", &Drag::finish, Unlocked())
       .def("is_open", &Drag::isOpen, Unlocked());
 }

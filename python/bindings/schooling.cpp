@@ -1,4 +1,3 @@
-#include <chrono>
 
 #include "convert.h"
 #include "jostle/school.h"
@@ -19,22 +18,6 @@ ArrayOut<Number> column(const std::vector<Record>& rows, Member Record::*member)
   values.reserve(rows.size());
   for (const Record& row : rows) values.push_back(row.*member);
   return toRows<Number>(std::move(values));
-}
-
-/// Runs `work(progress)` without the GIL, taking it back now and then to hear Ctrl-C and to report.
-template <class Work>
-auto watched(const nb::object& callback, const Work& work) {
-  using Clock = std::chrono::steady_clock;
-  const bool reports = !callback.is_none();
-  auto last = Clock::now();
-  const Progress progress = [&](double share) {
-    if (!reports && Clock::now() - last < std::chrono::milliseconds(50)) return true;
-    last = Clock::now();
-    const nb::gil_scoped_acquire held;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    return !reports || nb::cast<bool>(callback(share));
-  };
-  return unlocked([&] { return work(progress); });
 }
 
 nb::tuple frameAt(School& school, double time, const nb::object& callback) {
@@ -176,7 +159,7 @@ void bindBody(nb::module_& module) {
 
 void bindSchooling(nb::module_& module) {
   const nb::exception<Cancelled> cancelled(module, "Cancelled");
-  cancelled.attr("__doc__") = "Raised when a progress callback returns False. The work done so far is kept.";
+  cancelled.attr("__doc__") = "Raised when a progress callback returns False.";
   bindSettings(module);
   bindSchool(module);
   bindBody(module);

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,6 +15,8 @@ Ids: TypeAlias = int | np.integer[Any] | Iterable[int] | NDArray[np.integer[Any]
 
 #: Stands for any length in a shape.
 ANY = -1
+#: Hears the share done, from 0 to 1. Returning False cancels.
+Progress: TypeAlias = Callable[[float], bool | None]
 
 
 def _numeric(value: object, name: str, shape: tuple[int, ...]) -> NDArray[Any]:
@@ -85,3 +87,13 @@ def small_integer(value: object, name: str) -> int:
     if abs(whole) >= 2**31:
         raise ValueError(f"{name} is {whole}, which is far beyond the limit")
     return whole
+
+
+def id_groups(groups: Iterable[Ids]) -> list[list[int]]:
+    return [id_list(group, f"groups[{k}]") for k, group in enumerate(groups)]
+
+
+def going_on(progress: Progress | None) -> Callable[[float], bool] | None:
+    if progress is None:
+        return None
+    return lambda share: (answer := progress(share)) is None or bool(answer)

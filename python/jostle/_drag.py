@@ -46,8 +46,13 @@ class Locks:
     rotate_axes: ArrayLike = _AXES
 
     def _add_to(self, options: _engine.GrabOptions) -> None:
-        flags = [[flag != 0 for flag in vector(getattr(self, name), name)] for name in ("translate", "rotate", "scale")]
-        axes = [floats(getattr(self, name), name, 3, 3).tolist() for name in ("translate_axes", "rotate_axes")]
+        flags = [
+            [flag != 0 for flag in vector(getattr(self, name), name)]
+            for name in ("translate", "rotate", "scale")
+        ]
+        axes = [
+            floats(getattr(self, name), name, 3, 3).tolist() for name in ("translate_axes", "rotate_axes")
+        ]
         options.add_locks(flags, vector(self.origin, "origin"), axes[0], axes[1])
 
 

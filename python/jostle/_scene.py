@@ -6,8 +6,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _engine
-from ._arguments import ANY, Floats, Ids, Integers, Vector, floats, id_list, integer, number, vector
+from ._arguments import (
+    ANY,
+    Floats,
+    Ids,
+    Integers,
+    Vector,
+    floats,
+    id_groups,
+    id_list,
+    integer,
+    number,
+    vector,
+)
 from ._drag import Drag, Locks, Snap, snap_steps
+from ._dressing import Dressing
 from ._mesh import Mesh, handle_of
 
 
@@ -19,7 +32,7 @@ def _directions(within: ArrayLike) -> list[Vector]:
     return [vector(row, "within") for row in rows]
 
 
-class Scene:
+class Scene(Dressing):
     """Meshes placed by affine matrices, which may mirror, shear or flatten.
 
     Calls from several threads take turns, and release the GIL. While a drag is open, the objects it
@@ -49,7 +62,9 @@ class Scene:
         """Places one instance for each of (k, 4, 4) matrices, and returns their k ids."""
         return self._handle.add_many(handle_of(mesh), floats(matrices, "matrices", ANY, 4, 4))
 
-    def add_on_demand(self, boxes: ArrayLike, matrices: ArrayLike, source: Callable[[int], Mesh | None]) -> Integers:
+    def add_on_demand(
+        self, boxes: ArrayLike, matrices: ArrayLike, source: Callable[[int], Mesh | None]
+    ) -> Integers:
         """Adds k objects whose triangles are asked for only when something comes near, and returns their ids.
 
         Args:
@@ -58,10 +73,16 @@ class Scene:
             source: Given a row's index, returns a mesh that lies within its box, or None for nothing. It
                 runs once a row, on the thread that needs the mesh, and must not call this scene.
         """
-        empty, corners, placed = Mesh([], []), floats(boxes, "boxes", ANY, 2, 3), floats(matrices, "matrices", ANY, 4, 4)
+        empty, corners, placed = (
+            Mesh([], []),
+            floats(boxes, "boxes", ANY, 2, 3),
+            floats(matrices, "matrices", ANY, 4, 4),
+        )
         if len(corners) != len(placed):
             raise ValueError(f"boxes has {len(corners)} rows, but matrices has {len(placed)}")
-        return self._handle.add_on_demand(corners, placed, lambda k: handle_of(source(k) or empty, "what source returns"))
+        return self._handle.add_on_demand(
+            corners, placed, lambda k: handle_of(source(k) or empty, "what source returns")
+        )
 
     def ids(self) -> Integers:
         """Every object's id, ascending."""
@@ -137,4 +158,4 @@ class Scene:
 
     def drop_groups(self, groups: Iterable[Ids]) -> list[int]:
         """Drops several groups, each of which falls as one. Returns the indices of those that landed."""
-        return self._handle.drop_groups([id_list(group, f"groups[{k}]") for k, group in enumerate(groups)])
+        return self._handle.drop_groups(id_groups(groups))

@@ -1,29 +1,21 @@
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _engine
-from ._arguments import ANY, Floats, floats, integer, number, small_integer, vector
+from ._arguments import ANY, Floats, Progress, floats, going_on, integer, number, small_integer, vector
 from ._scene import Scene
 from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
 
 Control: TypeAlias = Literal["speed", "height", "leap_rate", "twist"]
-#: Hears the share done, from 0 to 1. Returning False cancels.
-Progress: TypeAlias = Callable[[float], bool | None]
 
 
 def _keys(times: ArrayLike, points: ArrayLike, owner: str = "") -> tuple[Floats, Floats]:
     return floats(times, f"{owner}times", ANY), floats(points, f"{owner}points", ANY, 3)
-
-
-def _going_on(progress: Progress | None) -> Callable[[float], bool] | None:
-    if progress is None:
-        return None
-    return lambda share: (answer := progress(share)) is None or bool(answer)
 
 
 class School:
@@ -214,18 +206,18 @@ class School:
         A long catch-up calls `progress` with the share done; if that returns False, this raises
         `Cancelled`. Ctrl-C works too. Either way the work done so far is kept.
         """
-        columns = self._handle.at(number(time, "time"), _going_on(progress))
+        columns = self._handle.at(number(time, "time"), going_on(progress))
         return Frame(np.arange(len(columns[0]), dtype=np.int64), *columns)
 
     def splashes(self, begin: float, end: float, progress: Progress | None = None) -> Splashes:
         """Every time in [begin, end) that a fish's centre crosses the water."""
         return Splashes(
-            *self._handle.splashes(number(begin, "begin"), number(end, "end"), _going_on(progress))
+            *self._handle.splashes(number(begin, "begin"), number(end, "end"), going_on(progress))
         )
 
     def spray(self, time: float, progress: Progress | None = None) -> Spray:
         """The droplets and rings at a time."""
-        droplets, rings = self._handle.spray(number(time, "time"), _going_on(progress))
+        droplets, rings = self._handle.spray(number(time, "time"), going_on(progress))
         return Spray(Droplets(*droplets), Rings(*rings))
 
     def surface(self, points: ArrayLike, time: float) -> Floats:

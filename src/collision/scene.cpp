@@ -21,17 +21,22 @@ void SceneState::checkId(ObjectId id, std::string_view name) const {
          " the scene");
 }
 
-Scene::Scene(Vec3 up, bool single_precision) : state_(std::make_shared<SceneState>(checkedDirection(up, "up"), single_precision ? kFloatRounding : 0)) {}
+Scene::Scene(Vec3 up, bool single_precision)
+    : state_(
+          std::make_shared<SceneState>(checkedDirection(up, "up"), single_precision ? kFloatRounding : 0)) {}
 
 ObjectId Scene::add(const Mesh& mesh, const Matrix4& matrix) {
   checkMatrix(matrix, "matrix");
   return addMany(mesh, {&matrix, 1})[0];
 }
 
-std::vector<ObjectId> Scene::addMany(const Mesh& mesh, std::span<const Matrix4> matrices) { return addEach({&mesh, 1}, matrices); }
+std::vector<ObjectId> Scene::addMany(const Mesh& mesh, std::span<const Matrix4> matrices) {
+  return addEach({&mesh, 1}, matrices);
+}
 
 std::vector<ObjectId> Scene::addEach(std::span<const Mesh> meshes, std::span<const Matrix4> matrices) {
-  if (meshes.size() != 1 && meshes.size() != matrices.size()) refuse("there are ", meshes.size(), " meshes for ", matrices.size(), " matrices");
+  if (meshes.size() != 1 && meshes.size() != matrices.size())
+    refuse("there are ", meshes.size(), " meshes for ", matrices.size(), " matrices");
   const std::lock_guard lock(state_->mutex);
   if (matrices.size() + state_->world.idLimit() > kMaxObjects) {
     refuse("matrices has ", matrices.size(), " rows, but a scene gives out at most ", kMaxObjects, " ids");
@@ -42,7 +47,8 @@ std::vector<ObjectId> Scene::addEach(std::span<const Mesh> meshes, std::span<con
   std::vector<ObjectId> ids;
   ids.reserve(matrices.size());
   state_->world.reserve(matrices.size());
-  for (const Matrix4& matrix : matrices) ids.push_back(state_->world.add(meshes[ids.size() % meshes.size()], toAffine(matrix)));
+  for (const Matrix4& matrix : matrices)
+    ids.push_back(state_->world.add(meshes[ids.size() % meshes.size()], toAffine(matrix)));
   ++state_->edits;
   return ids;
 }

@@ -24,7 +24,8 @@ const MeshData& MeshData::loaded() const {
     Mesh mesh = source();
     const Aabb& actual = mesh.data().bounds;
     const double excess = largest(max(bounds.low - actual.low, actual.high - bounds.high));
-    if (excess > 0.1 * kGapPerSize * length(bounds.extent())) refuse("source gave a mesh that reaches ", excess, " outside its box");
+    if (excess > 0.1 * kGapPerSize * length(bounds.extent()))
+      refuse("source gave a mesh that reaches ", excess, " outside its box");
     supplied_ = std::move(mesh);
   }
   return supplied_->data().loaded();

@@ -80,7 +80,8 @@ std::vector<ObjectId> drop(Scene& scene, std::span<const ObjectId> ids, bool tog
     groups.back().push_back(id);
   }
   std::vector<ObjectId> landed;
-  for (const std::size_t k : lowerEach(state.world, groups)) landed.insert(landed.end(), groups[k].begin(), groups[k].end());
+  for (const std::size_t k : lowerEach(state.world, groups))
+    landed.insert(landed.end(), groups[k].begin(), groups[k].end());
   return landed;
 }
 
@@ -89,7 +90,8 @@ std::vector<std::size_t> dropGroups(Scene& scene, Groups groups) {
   const std::lock_guard lock(state.mutex);
   checkNoDrag(state);
   std::vector<std::vector<ObjectId>> checked;
-  for (std::size_t k = 0; k < groups.size(); ++k) checked.push_back(checkedIds(state, groups[k], element("groups", k)));
+  for (std::size_t k = 0; k < groups.size(); ++k)
+    checked.push_back(checkedIds(state, groups[k], element("groups", k)));
   return lowerEach(state.world, checked);
 }
 

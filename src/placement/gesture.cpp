@@ -124,7 +124,8 @@ Status Gesture::solve(bool moving) {
     const Pose turned = collider_.pose();
     pursue(Aim::Kind::kGrow, room);
     slide(slider);
-    if (tilt_ && (moving || turned.tilt != Quat{}) && !pursue(Aim::Kind::kTilt, limits_.axes())) slide(slider);
+    if (tilt_ && (moving || turned.tilt != Quat{}) && !pursue(Aim::Kind::kTilt, limits_.axes()))
+      slide(slider);
     const Pose& now = collider_.pose();
     const double change =
         length(now.offset - turned.offset) + largestEntry(now.linear - turned.linear) * selection_.radius({});
@@ -136,7 +137,10 @@ Status Gesture::solve(bool moving) {
 Pose Gesture::flushPose() {
   Pose pose = collider_.pose();
   const double reach = kFlushGaps * selection_.gap();
-  const auto isFlush = [&](Vec3 by) { return length(by) <= reach && selection_.rounding() < 0.1 * selection_.gap() && collider_.isFlushAfter(by); };
+  const auto isFlush = [&](Vec3 by) {
+    return length(by) <= reach && selection_.rounding() < 0.1 * selection_.gap() &&
+           collider_.isFlushAfter(by);
+  };
   const Vec3 missing = wanted_.offset - pose.offset;
   const Vec3 strayed = outside(pose.offset, limits_.axes());
   if (missing == Vec3{} || isFlush(missing)) {

@@ -10,7 +10,6 @@ namespace jostle {
 
 class Gesture {
  public:
-  
   Gesture(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
           double seam_gaps = kSeamGaps);
   Gesture(const Gesture&) = delete;
@@ -43,7 +42,7 @@ class Gesture {
   Limits limits_;
   Selection selection_;
   Collider collider_;
-  
+
   bool give_way_;
   bool tilt_;
   double seam_gaps_;

@@ -50,7 +50,8 @@ void Limits::add(const Locks& locks, const std::string& name) {
   if (any(locks.translate)) {
     checkVector(locks.origin, name + " origin");
     Mat3 axes;
-    for (int k = 0; k < 3; ++k) axes.column[k] = checkedDirection(locks.translate_axes[k], element(name + " translate_axes", k));
+    for (int k = 0; k < 3; ++k)
+      axes.column[k] = checkedDirection(locks.translate_axes[k], element(name + " translate_axes", k));
     if (std::abs(determinant(axes)) < 1e-9) refuse(name, " translate_axes lie in one plane");
     const Mat3 channels = transposed(inverse(axes));  // how much a shift changes each
     for (int k = 0; k < 3; ++k) {
@@ -64,7 +65,8 @@ void Limits::add(const Locks& locks, const std::string& name) {
     for (int k = 0; k < 3; ++k) {
       const Vec3 axis = checkedDirection(locks.rotate_axes[k], element(name + " rotate_axes", k));
       const auto shared = [&](Vec3 other) { return length(cross(other, axis)) < kParallel; };
-      if (!locks.rotate[k] && (!turn_axes_ || std::any_of(turn_axes_->begin(), turn_axes_->end(), shared))) free.push_back(axis);
+      if (!locks.rotate[k] && (!turn_axes_ || std::any_of(turn_axes_->begin(), turn_axes_->end(), shared)))
+        free.push_back(axis);
     }
     turn_axes_ = free;
   }

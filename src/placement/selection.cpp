@@ -40,7 +40,8 @@ const Allowance* find(const Part& part, ObjectId obstacle) {
 
 }  // namespace
 
-Selection::Selection(const World& world, std::span<const ObjectId> ids, const GrabOptions& options, std::optional<Vec3> pivot)
+Selection::Selection(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
+                     std::optional<Vec3> pivot)
     : world_(world), ignored_(options.ignore), sink_(options.sink) {
   ignored_.insert(ignored_.end(), ids.begin(), ids.end());
   std::sort(ignored_.begin(), ignored_.end());
@@ -106,7 +107,8 @@ void Selection::fitGaps(const Pose& pose) {
     const double size = std::min(body.size(), std::max(part.grab_size, body.size() / 8));
     const double distance = largest(max(abs(body.centre()), abs(body.matrix.translation)));
     rounding_ = std::max(rounding_, world_.rounding() * distance);
-    part.gap = std::max({kGapPerSize * size, std::max(kGapPerDistance, 3 * world_.rounding()) * distance, 1e-20});
+    part.gap =
+        std::max({kGapPerSize * size, std::max(kGapPerDistance, 3 * world_.rounding()) * distance, 1e-20});
     gap_ = std::min(gap_, part.gap);
   }
 }

@@ -12,7 +12,8 @@ namespace jostle {
 class Selection {
  public:
   /// Objects without triangles follow along, but are not parts.
-  Selection(const World& world, std::span<const ObjectId> ids, const GrabOptions& options, std::optional<Vec3> pivot);
+  Selection(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
+            std::optional<Vec3> pivot);
 
   [[nodiscard]] const World& world() const { return world_; }
   [[nodiscard]] const Grip& grip() const { return grip_; }

@@ -45,7 +45,9 @@ std::optional<Ledge> findLedge(const Slider& slider, const std::vector<Hold>& ho
         const Vec3 forward = across(hold.way_without, up);
         // A gentle slope is no ledge, however finely it is tessellated.
         const bool steep = hold.found.isRound() || dot(hold.found.normal, up) < 0.7;
-        if (length(outside(up, slider.limits.barred())) < 1 - 1e-9 || !steep || lift > mostLift(slider, hold.touch, up)) return;
+        if (length(outside(up, slider.limits.barred())) < 1 - 1e-9 || !steep ||
+            lift > mostLift(slider, hold.touch, up))
+          return;
         if (length(forward) < 0.7 * length(hold.way_without)) return;
         if (!best || lift < best->lift) best = {hold.touch, up, forward, std::max(lift, 0.0)};
       };

@@ -167,8 +167,8 @@ TEST(Drag, AStartInsideAHeapNeverEntersAnythingElse) {
     }
     const std::array ids{scene.add(mesh, start)};
     GrabOptions options;
- options.tilt = seed % 2 == 0;
- Drag drag(scene, ids, options);
+    options.tilt = seed % 2 == 0;
+    Drag drag(scene, ids, options);
     for (int event = 0; event < 10; ++event) {
       const DragResult result =
           event % 3 == 2 ? drag.rotate({1, 2, 3}, random.uniform()) : drag.move(random.inBall(2));

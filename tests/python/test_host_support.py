@@ -64,7 +64,9 @@ def test_locked_turns_and_scales_keep_their_channels(scene):
         drag.rotate((0.5, -1, 0), 0.5)
         drag.scale(2)
         drag.move(X)
-    np.testing.assert_allclose(scene.matrix(cube), translation(*X) @ rotation(Y, -np.degrees(0.5)) @ scaling(2, 2, 1), atol=1e-12)
+    np.testing.assert_allclose(
+        scene.matrix(cube), translation(*X) @ rotation(Y, -np.degrees(0.5)) @ scaling(2, 2, 1), atol=1e-12
+    )
 
 
 @pytest.mark.parametrize("seed", range(10))

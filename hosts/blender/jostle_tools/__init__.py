@@ -18,7 +18,21 @@ bl_info = {
 }
 
 # A module may list CLASSES, HANDLERS and MENU_ITEMS, and may have its own register and unregister.
-_MODULES = (meshes, settings, transform, drop, gizmos, tools, keymap, school_settings, create, bake, panel, handlers, labels)
+_MODULES = (
+    meshes,
+    settings,
+    transform,
+    drop,
+    gizmos,
+    tools,
+    keymap,
+    school_settings,
+    create,
+    bake,
+    panel,
+    handlers,
+    labels,
+)
 
 
 def register() -> None:

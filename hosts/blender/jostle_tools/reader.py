@@ -32,14 +32,24 @@ class SceneReader:
         moving: Original objects whose shapes must be listed in `ids_of` instead.
     """
 
-    def __init__(self, depsgraph: bpy.types.Depsgraph, is_obstacle: Callable[[bpy.types.Object], bool], moving: frozenset[bpy.types.Object] = frozenset()) -> None:
+    def __init__(
+        self,
+        depsgraph: bpy.types.Depsgraph,
+        is_obstacle: Callable[[bpy.types.Object], bool],
+        moving: frozenset[bpy.types.Object] = frozenset(),
+    ) -> None:
         meshes.trim()
         self.scene = jostle.Scene(UP, single_precision=True)
         self.ids_of: dict[bpy.types.Object, list[int]] = defaultdict(list)
         self._add_objects(depsgraph, is_obstacle, moving)
         self._add_instances(depsgraph, is_obstacle, moving)
 
-    def _add_objects(self, depsgraph: bpy.types.Depsgraph, is_obstacle: Callable[[bpy.types.Object], bool], moving: frozenset[bpy.types.Object]) -> None:
+    def _add_objects(
+        self,
+        depsgraph: bpy.types.Depsgraph,
+        is_obstacle: Callable[[bpy.types.Object], bool],
+        moving: frozenset[bpy.types.Object],
+    ) -> None:
         listed = depsgraph.objects
         objects = list(listed)
         corners = column(listed, "bound_box", np.float32, 8, 3)
@@ -54,9 +64,16 @@ class SceneReader:
         for original in sorted(moving, key=lambda obj: obj.name_full):
             evaluated = original.evaluated_get(depsgraph)
             if _is_solid(evaluated) and ROLE not in original and original.visible_get():
-                self.ids_of[original].append(self.scene.add(meshes.of_object(evaluated), evaluated.matrix_world))
+                self.ids_of[original].append(
+                    self.scene.add(meshes.of_object(evaluated), evaluated.matrix_world)
+                )
 
-    def _add_instances(self, depsgraph: bpy.types.Depsgraph, is_obstacle: Callable[[bpy.types.Object], bool], moving: frozenset[bpy.types.Object]) -> None:
+    def _add_instances(
+        self,
+        depsgraph: bpy.types.Depsgraph,
+        is_obstacle: Callable[[bpy.types.Object], bool],
+        moving: frozenset[bpy.types.Object],
+    ) -> None:
         wanted: dict[bpy.types.Object, bool] = {}
         shapes: dict[int, bpy.types.Object | jostle.Mesh] = {}
         matrices = defaultdict(list)
@@ -84,7 +101,9 @@ class SceneReader:
             elif owner is not None:
                 ids = self.scene.add_many(meshes.of_object(shape), placed)
             else:
-                ids = self.scene.add_on_demand(_boxes(np.array([shape.bound_box])).repeat(len(placed), axis=0), placed, _puller(shape))
+                ids = self.scene.add_on_demand(
+                    _boxes(np.array([shape.bound_box])).repeat(len(placed), axis=0), placed, _puller(shape)
+                )
             if owner is not None:
                 self.ids_of[owner] += ids.tolist()
 

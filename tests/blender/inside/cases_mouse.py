@@ -13,7 +13,10 @@ class Hand:
         self.area = next(area for area in self.window.screen.areas if area.type == "VIEW_3D")
         self.region = next(region for region in self.area.regions if region.type == "WINDOW")
         self.view = self.area.spaces.active.region_3d
-        self.view.view_perspective, self.view.view_rotation = "ORTHO", Euler((np.pi / 2, 0, 0)).to_quaternion()
+        self.view.view_perspective, self.view.view_rotation = (
+            "ORTHO",
+            Euler((np.pi / 2, 0, 0)).to_quaternion(),
+        )
         self.view.view_location, self.view.view_distance = (0, 0, 1), distance
         self.area.spaces.active.overlay.show_ortho_grid = False
         bpy.context.preferences.addons[addon_name()].preferences.take_over_keys = take_over
@@ -32,7 +35,12 @@ class Hand:
 
     def go(self, x, z, steps=6, pixels=(0, 0)):
         yield
-        end = np.add(location_3d_to_region_2d(self.region, self.view, (x, 0, z)), (self.region.x, self.region.y)) + pixels
+        end = (
+            np.add(
+                location_3d_to_region_2d(self.region, self.view, (x, 0, z)), (self.region.x, self.region.y)
+            )
+            + pixels
+        )
         for self.pixel in np.linspace(self.pixel, end, steps + 1)[1:]:  # noqa: B020
             yield from self.send("MOUSEMOVE")
 
@@ -43,7 +51,9 @@ class Hand:
     def tap(self, *keys, **modifiers):
         names = {"-": "MINUS", ".": "PERIOD", "2": "TWO", "3": "THREE", "4": "FOUR", "5": "FIVE", "9": "NINE"}
         for key in keys:
-            yield from self.send(names.get(key, key), "PRESS", **modifiers, **({"unicode": key} if key in names else {}))
+            yield from self.send(
+                names.get(key, key), "PRESS", **modifiers, **({"unicode": key} if key in names else {})
+            )
             yield from self.send(names.get(key, key), "RELEASE")
         yield
 

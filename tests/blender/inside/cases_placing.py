@@ -10,7 +10,10 @@ jostle = bpy.ops.jostle
 
 def case_a_child_of_a_turned_unevenly_scaled_parent_moves_as_if_it_had_none():
     floor()
-    parent, child = add("Parent", None, (3, 1, 2), rotation_euler=(0.3, 0.5, 1), scale=(1, 2, 3)), box("Child", (0, 0, 4))
+    parent, child = (
+        add("Parent", None, (3, 1, 2), rotation_euler=(0.3, 0.5, 1), scale=(1, 2, 3)),
+        box("Child", (0, 0, 4)),
+    )
     adopt(child, parent)
     select(child)
     jostle.move(value=(2, 1, -9))
@@ -114,7 +117,13 @@ def case_triangles_are_pulled_only_when_near_and_only_once():
 
 def case_locks_hold():
     box("Ramp", (3, 0, 0), (2, 2, 2), rotation_euler=(0, np.pi / 4, 0))
-    cube = box("Cube", (0, 0, 0.7), lock_location=(False, False, True), lock_rotation=(True, True, False), lock_scale=(True, False, False))
+    cube = box(
+        "Cube",
+        (0, 0, 0.7),
+        lock_location=(False, False, True),
+        lock_rotation=(True, True, False),
+        lock_scale=(True, False, False),
+    )
     select(cube)
     jostle.move(value=(9, 0, 1))
     assert_at("Cube", 3 - 2**0.5 + 0.2 - 0.5, 0, 0.7)
@@ -126,20 +135,33 @@ def case_locks_hold():
 
 def case_every_rotation_mode_turns_and_keeps_its_mirror_and_deltas():
     for mode in ("XYZ", "ZXY", "QUATERNION", "AXIS_ANGLE"):
-        cube = box(mode, rotation_euler=(0.3, 0.2, 0.1), scale=(-1, 2, 1), delta_location=(1, 0, 0), delta_rotation_euler=(0, 0.4, 0))
+        cube = box(
+            mode,
+            rotation_euler=(0.3, 0.2, 0.1),
+            scale=(-1, 2, 1),
+            delta_location=(1, 0, 0),
+            delta_rotation_euler=(0, 0.4, 0),
+        )
         cube.rotation_mode = mode
         select(cube)
         before = np.array(cube.matrix_world)
         jostle.rotate(value=np.pi / 2)
         position(mode)
-        np.testing.assert_allclose(np.array(cube.matrix_world)[:3, :3], [-before[1, :3], before[0, :3], before[2, :3]], atol=1e-5)
+        np.testing.assert_allclose(
+            np.array(cube.matrix_world)[:3, :3], [-before[1, :3], before[0, :3], before[2, :3]], atol=1e-5
+        )
         assert cube.scale[:] == (-1, 2, 1)
         bpy.data.objects.remove(cube)
 
 
 def case_pivot_settings_are_honoured():
     select(box("A", (2, 0, 0)), box("B", (6, 0, 0)))
-    for mode, a, b in [("INDIVIDUAL_ORIGINS", 2, 6), ("MEDIAN_POINT", 6, 2), ("ACTIVE_ELEMENT", 6, 10), ("CURSOR", -6, -10)]:
+    for mode, a, b in [
+        ("INDIVIDUAL_ORIGINS", 2, 6),
+        ("MEDIAN_POINT", 6, 2),
+        ("ACTIVE_ELEMENT", 6, 10),
+        ("CURSOR", -6, -10),
+    ]:
         bpy.context.scene.tool_settings.transform_pivot_point = mode
         jostle.rotate(value=np.pi)
         assert_at("A", a, 0, 0)

@@ -44,7 +44,9 @@ def case_one_click_gives_instances_that_match_the_engine():
     np.testing.assert_allclose(shown, expected.matrices(), atol=1e-4)
     assert len(bpy.context.scene.objects) == 3
     assert shown[:, 0, 3].mean() > 8
-    names = [i.object.name[:9] for i in bpy.context.evaluated_depsgraph_get().object_instances if i.is_instance]
+    names = [
+        i.object.name[:9] for i in bpy.context.evaluated_depsgraph_get().object_instances if i.is_instance
+    ]
     assert names[:40] == [f"Jostle {pose:02}" for pose in expected.poses]
     assert {"Jostle 31", "Jostle 36"} <= set(names)
 
@@ -109,9 +111,13 @@ def case_any_mesh_is_the_fish_whichever_way_it_faces():
         settings.forward, settings.back = forward, "+Y" if forward[1] == "Z" else "+Z"
         bpy.ops.jostle.refresh_school()
         tree = school.modifiers[0].node_group
-        bent = next(n for n in tree.nodes if n.type == "COLLECTION_INFO").inputs[0].default_value.objects[0].data
+        bent = (
+            next(n for n in tree.nodes if n.type == "COLLECTION_INFO").inputs[0].default_value.objects[0].data
+        )
         front = [np.dot(vertex.co, nose) > 0 for vertex in settings.fish.data.vertices]
-        np.testing.assert_allclose([vertex.co.x for vertex in bent.vertices], np.where(front, 0.5, -0.5), atol=0.06)
+        np.testing.assert_allclose(
+            [vertex.co.x for vertex in bent.vertices], np.where(front, 0.5, -0.5), atol=0.06
+        )
     assert len([c for c in bpy.data.collections if c.name.startswith("Jostle")]) == 1
     settings.back = "+Z"
     assert "different axes" in refusal(bpy.ops.jostle.refresh_school)
@@ -123,7 +129,9 @@ def case_a_bake_matches_and_needs_no_add_on():
     live = at(130)
     bpy.ops.jostle.bake_school()
     curves = addon("common").fcurves(bpy.data.objects["Fish 2"])
-    turns = np.array([[k.co.y for k in c.keyframe_points] for c in curves if c.data_path == "rotation_quaternion"])
+    turns = np.array(
+        [[k.co.y for k in c.keyframe_points] for c in curves if c.data_path == "rotation_quaternion"]
+    )
     assert (turns[:, 1:] * turns[:, :-1]).sum(axis=0).min() > 0.9
     name = addon_name()
     addon_utils.disable(name, default_set=True)
@@ -133,12 +141,16 @@ def case_a_bake_matches_and_needs_no_add_on():
         baked = bpy.data.objects["Fish 2"].evaluated_get(bpy.context.evaluated_depsgraph_get())
         shapes.append(np.array([vertex.co for vertex in baked.data.vertices]))
     addon_utils.enable(name, default_set=True)
-    np.testing.assert_allclose([bpy.data.objects[f"Fish {k}"].matrix_world for k in range(6)], live, atol=1e-4)
+    np.testing.assert_allclose(
+        [bpy.data.objects[f"Fish {k}"].matrix_world for k in range(6)], live, atol=1e-4
+    )
     assert 0.005 < np.abs(shapes[0] - shapes[1]).max() < 0.3
 
 
 def case_a_scene_stored_by_version_1_opens_whole():
-    bpy.ops.wm.open_mainfile(filepath=shutil.copy(Path(__file__).with_name("version_1.blend"), scratch("old.blend")))
+    bpy.ops.wm.open_mainfile(
+        filepath=shutil.copy(Path(__file__).with_name("version_1.blend"), scratch("old.blend"))
+    )
     settings = bpy.data.objects["Fish School"].jostle_school
     assert (settings.count, settings.overrides[0].size, settings.repellers[0].object.name) == (40, 2, "Shark")
     assert bpy.context.scene.jostle.sink == 0.25

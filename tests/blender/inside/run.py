@@ -18,7 +18,9 @@ module, zips, home = sys.argv[sys.argv.index("--") + 1 :]
 def install():
     if bpy.app.version >= (4, 2):
         archive = next(Path(zips).glob("*-extension.zip"))
-        bpy.ops.extensions.package_install_files(filepath=str(archive), repo="user_default", enable_on_install=True)
+        bpy.ops.extensions.package_install_files(
+            filepath=str(archive), repo="user_default", enable_on_install=True
+        )
     else:
         bpy.ops.preferences.addon_install(filepath=str(next(Path(zips).glob("*-classic.zip"))))
         bpy.ops.preferences.addon_enable(module="jostle_tools")

@@ -41,7 +41,9 @@ def add(name, data=None, location=(0, 0, 0), collection=None, **properties):
 def box(name, location=(0, 0, 0), size=(1, 1, 1), **properties):
     mesh = bpy.data.meshes.new(name)
     corners = [np.multiply((x, y, z), size) / 2 for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]
-    mesh.from_pydata(corners, [], [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
+    mesh.from_pydata(
+        corners, [], [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+    )
     return add(name, mesh, location, **properties)
 
 

@@ -18,7 +18,11 @@ def _parent_matrix(obj: bpy.types.Object) -> Floats:
     if steered or (obj.parent and obj.parent_type != "OBJECT"):
         matrix = np.array(obj.matrix_world) @ np.linalg.pinv(np.array(obj.matrix_basis))
     else:
-        matrix = np.array(obj.parent.matrix_world) @ np.array(obj.matrix_parent_inverse) if obj.parent else np.eye(4)
+        matrix = (
+            np.array(obj.parent.matrix_world) @ np.array(obj.matrix_parent_inverse)
+            if obj.parent
+            else np.eye(4)
+        )
     if np.linalg.cond(matrix[:3, :3]) > 1e7:
         raise ValueError(f'"{obj.name}" has a parent that is scaled flat')
     matrix[3] = 0, 0, 0, 1
@@ -38,9 +42,15 @@ class Channels:
         if self._path == "rotation_euler":
             self._delta, own = Euler(obj.delta_rotation_euler, obj.rotation_mode), obj.rotation_euler
         elif self._path == "rotation_quaternion":
-            self._delta, own = obj.delta_rotation_quaternion.normalized(), obj.rotation_quaternion.normalized()
+            self._delta, own = (
+                obj.delta_rotation_quaternion.normalized(),
+                obj.rotation_quaternion.normalized(),
+            )
         else:
-            self._delta, own = Quaternion(), Quaternion(obj.rotation_axis_angle[1:], obj.rotation_axis_angle[0])
+            self._delta, own = (
+                Quaternion(),
+                Quaternion(obj.rotation_axis_angle[1:], obj.rotation_axis_angle[0]),
+            )
         self._local = np.eye(4)
         self._local[:3, :3] = self._delta.to_matrix() @ own.to_matrix()
         self._local[:3, 3] = np.add(obj.location, obj.delta_location)
@@ -49,7 +59,11 @@ class Channels:
     def locks(self) -> list[jostle.Locks]:
         """Channels that a driver sets count as locked."""
         obj = self.object
-        flags = {"location": list(obj.lock_location), self._path: list(obj.lock_rotation), "scale": list(obj.lock_scale)}
+        flags = {
+            "location": list(obj.lock_location),
+            self._path: list(obj.lock_rotation),
+            "scale": list(obj.lock_scale),
+        }
         for driver in obj.animation_data.drivers if obj.animation_data else ():
             if driver.data_path in flags and not driver.mute:
                 flags[driver.data_path][driver.array_index % 3] = True
@@ -58,9 +72,21 @@ class Channels:
         gimbal, turned = np.eye(3), np.array(self._delta.to_matrix())
         for letter in reversed(obj.rotation_mode) if self._path == "rotation_euler" else ():
             k = "XYZ".index(letter)
-            gimbal[k], turned = turned[:, k], turned @ np.array(Matrix.Rotation(obj.rotation_euler[k], 3, letter))
+            gimbal[k], turned = (
+                turned[:, k],
+                turned @ np.array(Matrix.Rotation(obj.rotation_euler[k], 3, letter)),
+            )
         parent = self._parent[:3, :3]
-        return [jostle.Locks(flags["location"], flags[self._path], flags["scale"], self.frame[:3, 3], parent.T, gimbal @ parent.T)]
+        return [
+            jostle.Locks(
+                flags["location"],
+                flags[self._path],
+                flags["scale"],
+                self.frame[:3, 3],
+                parent.T,
+                gimbal @ parent.T,
+            )
+        ]
 
     def solve(self, frame: Floats) -> dict[str, tuple[float, ...]]:
         """The channels that give this frame. Those that it does not change keep their bits."""
@@ -91,7 +117,11 @@ class Channels:
         return (quaternion.angle, *quaternion.axis)
 
     def write(self, values: dict[str, tuple[float, ...]]) -> None:
-        values = values | {"location": tuple(np.where(self.object.lock_location, self._start["location"], values["location"]))}
+        values = values | {
+            "location": tuple(
+                np.where(self.object.lock_location, self._start["location"], values["location"])
+            )
+        }
         for path, value in values.items():
             if np.any(np.array(value, np.float32) != tuple(getattr(self.object, path))):
                 setattr(self.object, path, value)
@@ -105,7 +135,13 @@ class Channels:
             return
         curves = {curve.data_path: curve for curve in fcurves(self.object)}
         for path, start in self._start.items():
-            keyed_now = path in curves and any(key.co.x == context.scene.frame_current for key in curves[path].keyframe_points)
-            allowed = keyed_now if tools.auto_keying_mode == "REPLACE_KEYS" else path in curves or not edit.use_keyframe_insert_available
+            keyed_now = path in curves and any(
+                key.co.x == context.scene.frame_current for key in curves[path].keyframe_points
+            )
+            allowed = (
+                keyed_now
+                if tools.auto_keying_mode == "REPLACE_KEYS"
+                else path in curves or not edit.use_keyframe_insert_available
+            )
             if allowed and tuple(getattr(self.object, path)) != start:
                 self.object.keyframe_insert(path, group="Object Transforms")

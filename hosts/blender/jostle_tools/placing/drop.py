@@ -8,7 +8,10 @@ from .selection import Held, Selection
 
 
 def _may_fall(held: Held) -> bool:
-    changes = [np.linalg.solve(np.transpose(locks.translate_axes), UP) * np.asarray(locks.translate) for locks in held.channels.locks()]
+    changes = [
+        np.linalg.solve(np.transpose(locks.translate_axes), UP) * np.asarray(locks.translate)
+        for locks in held.channels.locks()
+    ]
     return bool(np.allclose(changes, 0, atol=1e-6))
 
 
@@ -24,7 +27,9 @@ class Drop(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         with reporting(self):
             selection = Selection(context)
-            landed = set(selection.scene.drop_groups([held.ids if _may_fall(held) else [] for held in selection.held]))
+            landed = set(
+                selection.scene.drop_groups([held.ids if _may_fall(held) else [] for held in selection.held])
+            )
             selection.write()
             selection.auto_key(context)
             left = [held.channels.object.name for k, held in enumerate(selection.held) if k not in landed]

@@ -19,7 +19,9 @@ class Gesture:
         own_origins = context.scene.tool_settings.transform_pivot_point == "INDIVIDUAL_ORIGINS"
         self._singly = own_origins and mode != "MOVE" and len(self.selection.held) > 1
         scene = self.selection.scene
-        self._grabbed = {id: scene.matrix(id) for held in self.selection.held for id in held.ids} if self._singly else {}
+        self._grabbed = (
+            {id: scene.matrix(id) for held in self.selection.held for id in held.ids} if self._singly else {}
+        )
         self._within: Sequence[Floats] = ()
         self._drag: jostle.Drag | None = None
 
@@ -65,5 +67,7 @@ class Gesture:
         own = channels.frame[:3, :3] / np.linalg.norm(channels.frame[:3, :3], axis=0)
         share = ((np.array(axes) @ own) ** 2).sum(axis=0)
         if np.abs(share - share.round()).max() > 1e-6:
-            raise ValueError(f'that would shear "{channels.object.name}", which Blender cannot store; use its Local axes')
+            raise ValueError(
+                f'that would shear "{channels.object.name}", which Blender cannot store; use its Local axes'
+            )
         return np.where(share > 0.5, factor, 1.0)

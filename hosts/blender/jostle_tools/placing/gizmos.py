@@ -52,7 +52,9 @@ class _Handles(bpy.types.GizmoGroup):
         matrix[:3, 3] = pivot_of(context)
         for gizmo, axis in zip(self.gizmos, self.axes, strict=True):
             # A gizmo points along its own Z.
-            matrix[:3, :3] = (orientation_of(context, "VIEW") if axis == VIEW else np.roll(basis, 2 - axis, axis=0)).T
+            matrix[:3, :3] = (
+                orientation_of(context, "VIEW") if axis == VIEW else np.roll(basis, 2 - axis, axis=0)
+            ).T
             gizmo.matrix_basis = Matrix(matrix)
 
 

@@ -25,7 +25,9 @@ def register() -> None:
 class Preferences(bpy.types.AddonPreferences):
     bl_idname = ADDON
 
-    take_over_keys: BoolProperty(name="Use Jostle for G, R, S and Shift D in Object Mode", update=lambda _self, _context: register())
+    take_over_keys: BoolProperty(
+        name="Use Jostle for G, R, S and Shift D in Object Mode", update=lambda _self, _context: register()
+    )
 
     def draw(self, _context: bpy.types.Context) -> None:
         self.layout.prop(self, "take_over_keys")

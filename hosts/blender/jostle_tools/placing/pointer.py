@@ -51,7 +51,9 @@ class Constraint:
     @property
     def axes(self) -> list[Floats]:
         """None, one or two."""
-        return [] if all(self.chosen) else [axis for axis, on in zip(self.basis, self.chosen, strict=True) if on]
+        return (
+            [] if all(self.chosen) else [axis for axis, on in zip(self.basis, self.chosen, strict=True) if on]
+        )
 
     def __str__(self) -> str:
         letters = "".join(letter for letter, on in zip("XYZ", self.chosen, strict=True) if on)
@@ -69,7 +71,9 @@ class TypedNumbers:
         if event.type == "TAB" and len(self._fields) < 3:
             self._fields.append("")
         elif event.type == "BACK_SPACE":
-            self._fields = [*self._fields[:-1], text[:-1]] if text or len(self._fields) == 1 else self._fields[:-1]
+            self._fields = (
+                [*self._fields[:-1], text[:-1]] if text or len(self._fields) == 1 else self._fields[:-1]
+            )
         elif event.ascii == "-":
             self._fields[-1] = text[1:] if text.startswith("-") else "-" + text
         elif event.ascii.isdigit() or (event.ascii in (".", ",") and "." not in text):
@@ -80,7 +84,9 @@ class TypedNumbers:
 
     @property
     def values(self) -> list[float]:
-        return [float(text) if text.strip("-.") else 0.0 for text in self._fields] if any(self._fields) else []
+        return (
+            [float(text) if text.strip("-.") else 0.0 for text in self._fields] if any(self._fields) else []
+        )
 
     def __str__(self) -> str:
         return f"[{' | '.join(self._fields)}]"
@@ -112,13 +118,20 @@ class Pointer:
     def offset(self, axes: list[Floats]) -> Floats:
         """So that the pivot follows the mouse along the axes, or across the view."""
         spot = self._centre + self._now - self._start
-        flat = np.array(view3d_utils.region_2d_to_location_3d(*self._view, spot, self._pivot) - view3d_utils.region_2d_to_location_3d(*self._view, self._centre, self._pivot))
+        flat = np.array(
+            view3d_utils.region_2d_to_location_3d(*self._view, spot, self._pivot)
+            - view3d_utils.region_2d_to_location_3d(*self._view, self._centre, self._pivot)
+        )
         if not axes:
             return flat
         ray = view3d_utils.region_2d_to_vector_3d(*self._view, spot)
         first_ray = view3d_utils.region_2d_to_vector_3d(*self._view, self._centre)
         # An axis is read on the plane through it that best faces the view.
-        normal = Vector(axes[0]).cross(Vector(axes[1]) if len(axes) == 2 else first_ray.cross(Vector(axes[0]))).normalized()
+        normal = (
+            Vector(axes[0])
+            .cross(Vector(axes[1]) if len(axes) == 2 else first_ray.cross(Vector(axes[0])))
+            .normalized()
+        )
         facing = normal.dot(first_ray)
         if abs(facing) > 0.03 and normal.dot(ray) / facing > 0.03:  # neither edge-on nor past the horizon
             flat = np.array(geometry.intersect_line_plane(Vector(flat), Vector(flat) + ray, Vector(), normal))

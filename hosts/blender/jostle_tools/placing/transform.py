@@ -21,7 +21,9 @@ class _Transform(bpy.types.Operator):
     MODE = ""
 
     constraint_axis: BoolVectorProperty(options={"HIDDEN", "SKIP_SAVE"})
-    orientation: StringProperty(description="For the axes; by default the scene's", options={"HIDDEN", "SKIP_SAVE"})
+    orientation: StringProperty(
+        description="For the axes; by default the scene's", options={"HIDDEN", "SKIP_SAVE"}
+    )
     release_confirm: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
 
     @classmethod
@@ -52,9 +54,16 @@ class _Transform(bpy.types.Operator):
             self.gesture = Gesture(context, self.MODE)
             # A click-drag is recognised some pixels after the press.
             late = event.value == "CLICK_DRAG"
-            press = (event.mouse_prev_press_x, event.mouse_prev_press_y) if late else (event.mouse_x, event.mouse_y)
+            press = (
+                (event.mouse_prev_press_x, event.mouse_prev_press_y)
+                if late
+                else (event.mouse_x, event.mouse_y)
+            )
             self.pointer = Pointer(context, self.gesture.pivot, press)
-            self.constraint, self.typed = Constraint(context, tuple(self.constraint_axis), self.orientation), TypedNumbers()
+            self.constraint, self.typed = (
+                Constraint(context, tuple(self.constraint_axis), self.orientation),
+                TypedNumbers(),
+            )
             self.gesture.confine(self.constraint.axes)
             self.refusal, self.overlay = "", Overlay()
             context.workspace.status_text_set(_HINTS)
@@ -78,7 +87,9 @@ class _Transform(bpy.types.Operator):
         pressed = event.value == "PRESS"
         if pressed and event.type in ("ESC", "RIGHTMOUSE"):
             return "CANCELLED"
-        clicked = event.type == "LEFTMOUSE" and event.value == ("RELEASE" if self.release_confirm else "PRESS")
+        clicked = event.type == "LEFTMOUSE" and event.value == (
+            "RELEASE" if self.release_confirm else "PRESS"
+        )
         if clicked or (pressed and event.type in ("RET", "NUMPAD_ENTER", "SPACE")):
             if self.refusal:
                 self.report({"WARNING"}, self.refusal)
@@ -134,7 +145,10 @@ class Move(_Transform):
 
     def wanted(self, through: bool) -> tuple[Event, str]:
         axes = self.constraint.axes
-        typed = [value * axis for value, axis in zip(self.typed.values, axes or self.constraint.basis, strict=False)]
+        typed = [
+            value * axis
+            for value, axis in zip(self.typed.values, axes or self.constraint.basis, strict=False)
+        ]
         offset = np.sum(typed, axis=0) if typed else self.pointer.offset(axes)
         return lambda drag: drag.move(offset, through), "  ".join(f"{value:.3f}" for value in offset)
 
@@ -151,8 +165,18 @@ class Rotate(_Transform):
 
     def wanted(self, through: bool) -> tuple[Event, str]:
         axes, viewer = self.constraint.axes, self.pointer.toward_viewer
-        axis = -viewer if not axes else axes[0] if len(axes) == 1 else self.constraint.basis[self.constraint.chosen.index(False)]
-        angle = math.radians(self.typed.values[0]) if self.typed.values else self.pointer.angle * (1 if axis @ viewer >= 0 else -1)
+        axis = (
+            -viewer
+            if not axes
+            else axes[0]
+            if len(axes) == 1
+            else self.constraint.basis[self.constraint.chosen.index(False)]
+        )
+        angle = (
+            math.radians(self.typed.values[0])
+            if self.typed.values
+            else self.pointer.angle * (1 if axis @ viewer >= 0 else -1)
+        )
         return lambda drag: drag.rotate(axis, angle, through), f"{math.degrees(angle):.1f}°"
 
 
@@ -160,7 +184,9 @@ class Scale(_Transform):
     """Scale the selection, making room or stopping at other meshes"""
 
     bl_idname, bl_label, MODE = "jostle.scale", "Jostle Scale", "SCALE"
-    value: FloatVectorProperty(name="Scale", default=(1, 1, 1), description="Along the object's own axes", options={"SKIP_SAVE"})
+    value: FloatVectorProperty(
+        name="Scale", default=(1, 1, 1), description="Along the object's own axes", options={"SKIP_SAVE"}
+    )
 
     def scripted(self) -> Event:
         return lambda drag: drag.scale(tuple(self.value))

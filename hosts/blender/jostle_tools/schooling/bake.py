@@ -22,7 +22,9 @@ def _key(owner: bpy.types.ID, path: str, frames: Floats, values: ArrayLike, inte
         if curve.data_path == path:
             keys = curve.keyframe_points
             keys.add(len(frames) - 1)
-            keys.foreach_set("co", np.column_stack([frames, columns[:, curve.array_index]]).astype(np.float32).ravel())
+            keys.foreach_set(
+                "co", np.column_stack([frames, columns[:, curve.array_index]]).astype(np.float32).ravel()
+            )
             keys.foreach_set("interpolation", [interpolation] * len(frames))
             curve.update()
 
@@ -41,16 +43,25 @@ class BakeSchool(SchoolOperator):
     """Make a keyed object for each fish over the scene's frames, and hide the school. Splashes are not baked"""
 
     bl_idname, bl_label, bl_options = "jostle.bake_school", "Bake to Objects", {"REGISTER", "UNDO"}
-    bend: BoolProperty(name="Bend Bodies", default=True, description="Give each fish its own mesh, with shape keys")
+    bend: BoolProperty(
+        name="Bend Bodies", default=True, description="Give each fish its own mesh, with shape keys"
+    )
 
     def edit(self, school: bpy.types.Object, context: bpy.types.Context) -> None:
         scene, count = context.scene, school.jostle_school.count
         frames = np.arange(scene.frame_start, scene.frame_end + 1.0)
         if count * len(frames) > MOST_KEYS:
-            raise ValueError(f"{count} fish over {len(frames)} frames is too much to bake; the limit is {MOST_KEYS:,} in all")
+            raise ValueError(
+                f"{count} fish over {len(frames)} frames is too much to bake; the limit is {MOST_KEYS:,} in all"
+            )
         handlers.refresh(school, context)
         states = (simulation_of(school).school.at(frame / frames_a_second(scene)) for frame in frames)
-        rows = np.array([np.column_stack([s.positions, np.roll(s.orientations, 1, axis=1), s.poses, s.lengths]) for s in states])
+        rows = np.array(
+            [
+                np.column_stack([s.positions, np.roll(s.orientations, 1, axis=1), s.poses, s.lengths])
+                for s in states
+            ]
+        )
         mesh, poses = prototypes.fish_of(school, context.evaluated_depsgraph_get())
         collection = bpy.data.collections.new(f"{school.name} Baked")
         context.window_manager.progress_begin(0, count)

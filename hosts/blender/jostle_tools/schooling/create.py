@@ -32,7 +32,11 @@ class AddSchool(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         with reporting(self):
             scene, new = context.scene, bpy.data.objects.new
-            school, locator, water = new("Fish School", bpy.data.meshes.new("Fish School")), new("Fish Locator", None), new("Water", _water_mesh())
+            school, locator, water = (
+                new("Fish School", bpy.data.meshes.new("Fish School")),
+                new("Fish Locator", None),
+                new("Water", _water_mesh()),
+            )
             school[ROLE], water[ROLE] = "school", "water"
             for obj, offset in ((school, (0, 0, -2)), (locator, (15, 0, 0)), (water, (0, 0, 0))):
                 obj.location = [a + b for a, b in zip(scene.cursor.location, offset, strict=True)]
@@ -96,7 +100,9 @@ class EditList(SchoolOperator):
 
     bl_idname, bl_label = "jostle.edit_list", "Edit List"
     which: EnumProperty(items=[("repellers", "Repellers", ""), ("overrides", "Overrides", "")])
-    remove: IntProperty(default=-1, description="The entry to remove; by default one is added", options={"SKIP_SAVE"})
+    remove: IntProperty(
+        default=-1, description="The entry to remove; by default one is added", options={"SKIP_SAVE"}
+    )
 
     def edit(self, school: bpy.types.Object, context: bpy.types.Context) -> None:
         entries = getattr(school.jostle_school, self.which)

@@ -32,7 +32,9 @@ def _working() -> Iterator[None]:
 
 def schools_in(scene: bpy.types.Scene) -> list[bpy.types.Object]:
     if scene.name_full not in _State.schools:
-        _State.schools[scene.name_full] = [obj.name for obj in scene.objects if is_school(obj) and not obj.library]
+        _State.schools[scene.name_full] = [
+            obj.name for obj in scene.objects if is_school(obj) and not obj.library
+        ]
     return [obj for name in _State.schools[scene.name_full] if is_school(obj := scene.objects.get(name))]
 
 
@@ -45,7 +47,9 @@ def active_school(context: bpy.types.Context) -> bpy.types.Object | None:
 
 
 def _is_playing() -> bool:
-    return not _State.rendering and any(w.screen.is_animation_playing for w in bpy.context.window_manager.windows)
+    return not _State.rendering and any(
+        w.screen.is_animation_playing for w in bpy.context.window_manager.windows
+    )
 
 
 def _is_free(locator: bpy.types.Object) -> bool:
@@ -60,7 +64,9 @@ def _steer(obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
     if now is None or (moved and not _is_playing()):
         sampling.forget(obj, lambda name: name == "take")
     elif moved:
-        simulation.school.feed(scene.frame_current_final / frames_a_second(scene), np.add(now, locator.delta_location))
+        simulation.school.feed(
+            scene.frame_current_final / frames_a_second(scene), np.add(now, locator.delta_location)
+        )
         sampling.store(obj, "take", *simulation.school.target())
 
 
@@ -116,7 +122,9 @@ def _on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
         return
     updated = {update.id.original for update in depsgraph.updates}
     known = _State.schools.get(scene.name_full, ())
-    if depsgraph.id_type_updated("COLLECTION") or any(is_school(id) and id.name not in known for id in updated):
+    if depsgraph.id_type_updated("COLLECTION") or any(
+        is_school(id) and id.name not in known for id in updated
+    ):
         _State.schools.clear()
         forget_all_but([obj for each in bpy.data.scenes for obj in schools_in(each)])
     timing = depsgraph.id_type_updated("ACTION") or (depsgraph.id_type_updated("SCENE") and len(updated) == 1)

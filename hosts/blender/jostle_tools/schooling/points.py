@@ -14,7 +14,13 @@ def _eulers(quaternions: Floats) -> Floats:
     """XYZ, which is all that the nodes of Blender 3.4 take."""
     x, y, z, w = quaternions.T
     pitch = np.arcsin(np.clip(2 * (w * y - z * x), -1, 1))
-    return np.column_stack([np.arctan2(2 * (w * x + y * z), 1 - 2 * (x * x + y * y)), pitch, np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))])
+    return np.column_stack(
+        [
+            np.arctan2(2 * (w * x + y * z), 1 - 2 * (x * x + y * y)),
+            pitch,
+            np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)),
+        ]
+    )
 
 
 def _set(mesh: bpy.types.Mesh, name: str, kind: str, values: NDArray[Any]) -> None:
@@ -32,7 +38,9 @@ def write(obj: bpy.types.Object, school: jostle.School, frame: float, fps: float
         spray, count = school.spray(frame / fps), len(fish.ids)
         drops, rings = spray.droplets, spray.rings
         room = (2**31 - 1 - count) // 2
-        parts.append((drops.positions, drops.radii, np.full(len(drops.ids), DROPLET), count + drops.ids % room))
+        parts.append(
+            (drops.positions, drops.radii, np.full(len(drops.ids), DROPLET), count + drops.ids % room)
+        )
         fading = FIRST_RING + (rings.strengths * (RINGS - 1)).round()
         parts.append((rings.positions, rings.radii, fading, count + room + rings.ids % room))
     positions, sizes, shapes, ids = (np.concatenate(pieces) for pieces in zip(*parts, strict=True))
@@ -57,7 +65,9 @@ def write_swell(water: bpy.types.Object | None, school: jostle.School, time: flo
     if water is None or water.get(ROLE) != "water":
         return
     matrix, local = np.array(water.matrix_world), column(water.data.vertices, "co", np.float32, 3)
-    heights = (school.surface(local @ matrix[:3, :3].T + matrix[:3, 3], time)[:, 2] - matrix[2, 3]) / (matrix[2, 2] or 1)
+    heights = (school.surface(local @ matrix[:3, :3].T + matrix[:3, 3], time)[:, 2] - matrix[2, 3]) / (
+        matrix[2, 2] or 1
+    )
     if np.abs(heights - local[:, 2]).max(initial=0) > 1e-6:
         local[:, 2] = heights
         water.data.vertices.foreach_set("co", local.ravel())

@@ -81,13 +81,20 @@ def _nodes(collection: bpy.types.Collection) -> bpy.types.NodeTree:
         made.location = x, y
         return made
 
-    instancer, shapes = node("GeometryNodeInstanceOnPoints", 0, 0), node("GeometryNodeCollectionInfo", -300, 0)
+    instancer, shapes = (
+        node("GeometryNodeInstanceOnPoints", 0, 0),
+        node("GeometryNodeCollectionInfo", -300, 0),
+    )
     shapes.inputs["Collection"].default_value = collection
     shapes.inputs["Separate Children"].default_value = instancer.inputs["Pick Instance"].default_value = True
     tree.links.new(node("NodeGroupInput", -300, 120).outputs[0], instancer.inputs["Points"])
     tree.links.new(shapes.outputs[0], instancer.inputs["Instance"])
     tree.links.new(instancer.outputs[0], node("NodeGroupOutput", 250, 0).inputs[0])
-    sockets = [("Instance Index", "shape", "INT"), ("Rotation", "turn", "FLOAT_VECTOR"), ("Scale", "size", "FLOAT")]
+    sockets = [
+        ("Instance Index", "shape", "INT"),
+        ("Rotation", "turn", "FLOAT_VECTOR"),
+        ("Scale", "size", "FLOAT"),
+    ]
     for row, (socket, attribute, kind) in enumerate(sockets):
         reader = node("GeometryNodeInputNamedAttribute", -300, -200 - 150 * row)
         reader.data_type, reader.inputs["Name"].default_value = kind, attribute
@@ -108,7 +115,9 @@ def _discard(tree: bpy.types.NodeTree | None) -> None:
     """Unless a duplicate of the school still uses it."""
     if tree is None or tree.users or _SIGNATURE not in tree:
         return
-    collections = {node.inputs[0].default_value for node in tree.nodes if node.type == "COLLECTION_INFO"} - {None}
+    collections = {node.inputs[0].default_value for node in tree.nodes if node.type == "COLLECTION_INFO"} - {
+        None
+    }
     objects = [obj for collection in collections for obj in collection.objects]
     bpy.data.batch_remove([tree, *collections, *objects, *(obj.data for obj in objects)])
 
@@ -127,7 +136,9 @@ def update(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
         mesh.update()
     collection = bpy.data.collections.new("Jostle Shapes")
     for k, mesh in enumerate(shapes + _splash_meshes()):
-        collection.objects.link(bpy.data.objects.new(f"Jostle {k:02}", mesh))  # nodes take them in order of name
+        collection.objects.link(
+            bpy.data.objects.new(f"Jostle {k:02}", mesh)
+        )  # nodes take them in order of name
     modifier.node_group = _nodes(collection)
     modifier.node_group[_SIGNATURE] = signature
     _discard(old)

@@ -24,7 +24,11 @@ class _Input:
     path: str  # "location" means the position in the world
 
     def read(self) -> ArrayLike:
-        value: ArrayLike = self.owner.matrix_world.translation[:] if self.path == "location" else self.owner.path_resolve(self.path)
+        value: ArrayLike = (
+            self.owner.matrix_world.translation[:]
+            if self.path == "location"
+            else self.owner.path_resolve(self.path)
+        )
         return value
 
     def curves(self) -> list[bpy.types.FCurve]:
@@ -33,9 +37,13 @@ class _Input:
     def needs_playing(self) -> bool:
         """Whether only evaluating the scene at each frame can tell where it goes."""
         animation = self.owner.animation_data
-        if animation and (animation.nla_tracks or any(driver.data_path == self.path for driver in animation.drivers)):
+        if animation and (
+            animation.nla_tracks or any(driver.data_path == self.path for driver in animation.drivers)
+        ):
             return True
-        return self.path == "location" and bool(self.owner.parent or self.owner.constraints or self.owner.rigid_body)
+        return self.path == "location" and bool(
+            self.owner.parent or self.owner.constraints or self.owner.rigid_body
+        )
 
 
 def _inputs(school: bpy.types.Object) -> Iterator[_Input]:
@@ -60,7 +68,9 @@ def track(school: bpy.types.Object, name: str) -> tuple[Floats, Floats]:
     stored = school.get(KEYS, {}).get(name)
     if stored is None:
         return np.zeros(0), np.zeros((0, 3))
-    return np.array(stored["frames"], float), np.array(stored["values"], float).reshape(len(stored["frames"]), -1)
+    return np.array(stored["frames"], float), np.array(stored["values"], float).reshape(
+        len(stored["frames"]), -1
+    )
 
 
 def store(school: bpy.types.Object, name: str, frames: Floats, values: ArrayLike) -> None:
@@ -80,7 +90,9 @@ def forget(school: bpy.types.Object, unwanted: Callable[[str], bool]) -> None:
 
 def _frames(school: bpy.types.Object, scene: bpy.types.Scene) -> Floats:
     first = school.jostle_school.start_frame
-    return np.arange(first, max(first, scene.frame_end, scene.frame_preview_end * scene.use_preview_range) + 2.0)
+    return np.arange(
+        first, max(first, scene.frame_end, scene.frame_preview_end * scene.use_preview_range) + 2.0
+    )
 
 
 def sample_curves(school: bpy.types.Object, scene: bpy.types.Scene) -> None:
@@ -96,7 +108,12 @@ def sample_curves(school: bpy.types.Object, scene: bpy.types.Scene) -> None:
         rows = np.tile(np.array(one.owner.path_resolve(one.path), float), (len(frames) if curves else 1, 1))
         for curve in curves:
             rows[:, curve.array_index] = [curve.evaluate(frame) for frame in frames]
-        store(school, one.name, frames[: len(rows)], rows + (one.owner.delta_location[:] if one.path == "location" else 0))
+        store(
+            school,
+            one.name,
+            frames[: len(rows)],
+            rows + (one.owner.delta_location[:] if one.path == "location" else 0),
+        )
 
 
 def sample_by_playing(school: bpy.types.Object, scene: bpy.types.Scene) -> None:
@@ -106,7 +123,12 @@ def sample_by_playing(school: bpy.types.Object, scene: bpy.types.Scene) -> None:
         return
     # Changing frame throws away any move of an animated object that has not been keyed yet.
     paths = ("location", "rotation_euler", "rotation_quaternion", "scale")
-    unkeyed = [(obj, path, getattr(obj, path).copy()) for obj in scene.objects if obj.animation_data for path in paths]
+    unkeyed = [
+        (obj, path, getattr(obj, path).copy())
+        for obj in scene.objects
+        if obj.animation_data
+        for path in paths
+    ]
     now, samples = (scene.frame_current, scene.frame_subframe), []
     try:
         for frame in frames:

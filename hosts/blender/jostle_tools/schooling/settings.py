@@ -3,7 +3,14 @@
 from typing import Any, Final
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+)
 
 from ..common import ROLE
 
@@ -18,13 +25,22 @@ def is_school(obj: bpy.types.Object | None) -> bool:
     return obj is not None and obj.get(ROLE) == "school"
 
 
-def _number(name: str, default: float, low: float, high: float, description: str, keyable: bool = False, **more: Any) -> Any:
+def _number(
+    name: str, default: float, low: float, high: float, description: str, keyable: bool = False, **more: Any
+) -> Any:
     options = {"ANIMATABLE"} if keyable else set()
-    return FloatProperty(name=name, default=default, min=low, max=high, description=description, options=options, **more)
+    return FloatProperty(
+        name=name, default=default, min=low, max=high, description=description, options=options, **more
+    )
 
 
 def _object(name: str, description: str, kind: str = "") -> Any:
-    return PointerProperty(name=name, description=description, type=bpy.types.Object, poll=lambda _, obj: not is_school(obj) and kind in ("", obj.type))
+    return PointerProperty(
+        name=name,
+        description=description,
+        type=bpy.types.Object,
+        poll=lambda _, obj: not is_school(obj) and kind in ("", obj.type),
+    )
 
 
 class JostleRepeller(bpy.types.PropertyGroup):
@@ -53,8 +69,17 @@ class JostleSchool(bpy.types.PropertyGroup):
     path: _object("Path", "A curve to swim along, instead of following the locator", "CURVE")
     count: IntProperty(name="Number", default=200, min=0, max=1_000_000, soft_max=5000, options=set())
     seed: IntProperty(name="Seed", default=1, options=set())
-    start_frame: IntProperty(name="Start Frame", default=1, description="Before this, the fish wait", options=set())
-    style: EnumProperty(name="Style", options=set(), items=[("natural", "Natural", "Swim, leap and dive", 0), ("classic", "Classic", "A plain sine wave, with no avoidance", 1)])
+    start_frame: IntProperty(
+        name="Start Frame", default=1, description="Before this, the fish wait", options=set()
+    )
+    style: EnumProperty(
+        name="Style",
+        options=set(),
+        items=[
+            ("natural", "Natural", "Swim, leap and dive", 0),
+            ("classic", "Classic", "A plain sine wave, with no avoidance", 1),
+        ],
+    )
 
     cohesion: _number("Cohesion", 1, 0, 4, "How strongly stragglers make for the school")
     alignment: _number("Alignment", 1, 0, 4, "How strongly a fish heads the way of its neighbours")
@@ -71,14 +96,28 @@ class JostleSchool(bpy.types.PropertyGroup):
     max_beat_rate: _number("Tail Beats", 4, 0, 100, "The most tail beats a second", soft_max=10)
 
     fish: _object("Mesh", "Any mesh, to be bent as it swims", "MESH")
-    forward: EnumProperty(name="Nose", default="-Y", options=set(), description="The way that the mesh faces", items=[(sign + axis, sign + axis, "") for sign in "+-" for axis in "XYZ"])
-    back: EnumProperty(name="Back", default="+Z", options=set(), description="The way that its back points", items=[(sign + axis, sign + axis, "") for sign in "+-" for axis in "XYZ"])
+    forward: EnumProperty(
+        name="Nose",
+        default="-Y",
+        options=set(),
+        description="The way that the mesh faces",
+        items=[(sign + axis, sign + axis, "") for sign in "+-" for axis in "XYZ"],
+    )
+    back: EnumProperty(
+        name="Back",
+        default="+Z",
+        options=set(),
+        description="The way that its back points",
+        items=[(sign + axis, sign + axis, "") for sign in "+-" for axis in "XYZ"],
+    )
     cone: BoolProperty(name="Cone Stand-in", options=set())
     length: _number("Length", 1, 1e-4, 1e4, "Of one fish", unit="LENGTH")
     width: _number("Width", 0.2, 0.011, 1, "For avoidance, in body lengths")
 
     avoid: BoolProperty(name="Avoid Collisions", default=True, options=set())
-    obstacles: PointerProperty(name="Obstacles", type=bpy.types.Collection, description="Meshes to avoid. They must not be animated")
+    obstacles: PointerProperty(
+        name="Obstacles", type=bpy.types.Collection, description="Meshes to avoid. They must not be animated"
+    )
     repellers: CollectionProperty(type=JostleRepeller)
 
     water: _object("Water", "Its height is the water level")

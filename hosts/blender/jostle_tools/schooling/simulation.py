@@ -12,7 +12,19 @@ from ..reader import SceneReader
 from . import sampling
 from .settings import IN_LENGTHS, KEYABLE, VERSION
 
-_PLAIN = ("count", "seed", "style", "length", "cohesion", "alignment", "glide", "variation", "turn_rate", "max_beat_rate", "avoid")
+_PLAIN = (
+    "count",
+    "seed",
+    "style",
+    "length",
+    "cohesion",
+    "alignment",
+    "glide",
+    "variation",
+    "turn_rate",
+    "max_beat_rate",
+    "avoid",
+)
 
 
 def frames_a_second(scene: bpy.types.Scene) -> float:
@@ -25,7 +37,11 @@ def _path_of(curve: bpy.types.Object | None) -> tuple[Floats, bool]:
     spline = curve.data.splines[0]
     knots = list(spline.bezier_points)
     spans = zip(knots, knots[1:] + knots[:1] * spline.use_cyclic_u, strict=False)
-    points = [p for a, b in spans for p in geometry.interpolate_bezier(a.co, a.handle_right, b.handle_left, b.co, 13)]
+    points = [
+        p
+        for a, b in spans
+        for p in geometry.interpolate_bezier(a.co, a.handle_right, b.handle_left, b.co, 13)
+    ]
     points += [point.co.xyz for point in spline.points]
     return np.array([curve.matrix_world @ point for point in points]).reshape(-1, 3), spline.use_cyclic_u
 
@@ -54,9 +70,17 @@ class Simulation:
 
     def read_obstacles(self, obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
         collection = obj.jostle_school.obstacles
-        members = frozenset(member for member in collection.all_objects if ROLE not in member) if collection else frozenset()
+        members = (
+            frozenset(member for member in collection.all_objects if ROLE not in member)
+            if collection
+            else frozenset()
+        )
         reader = SceneReader(depsgraph, lambda _: False, members) if members else None
-        found = [(reader.scene.mesh(id), reader.scene.matrix(id)) for ids in reader.ids_of.values() for id in ids] if reader else []
+        found = (
+            [(reader.scene.mesh(id), reader.scene.matrix(id)) for ids in reader.ids_of.values() for id in ids]
+            if reader
+            else []
+        )
         signature = [(mesh, matrix.tobytes()) for mesh, matrix in found]
         if signature != self._obstacles_from:
             self._obstacles_from, self._obstacles = signature, jostle.Scene(UP)
@@ -71,7 +95,10 @@ class Simulation:
         unit = {name: settings.length if name in IN_LENGTHS else 1 for name in (*KEYABLE, *IN_LENGTHS)}
         keyed = {name: sampling.track(obj, name) for name in KEYABLE}
         arguments: dict[str, Any] = {name: getattr(settings, name) for name in _PLAIN}
-        arguments |= {name: (keyed[name][1][0, 0] if name in keyed else getattr(settings, name)) * unit[name] for name in unit}
+        arguments |= {
+            name: (keyed[name][1][0, 0] if name in keyed else getattr(settings, name)) * unit[name]
+            for name in unit
+        }
         arguments |= {
             "start": obj.matrix_world.translation[:],
             "start_time": settings.start_frame / fps,
@@ -87,8 +114,17 @@ class Simulation:
 
         path, closed = _path_of(settings.path)
         tracks = {name: sampling.track(obj, name) for name in obj[sampling.KEYS].keys()}  # noqa: SIM118
-        directions = [[getattr(one, name) for name in one.bl_rna.properties.keys()] for one in (*settings.repellers, *settings.overrides)]  # noqa: SIM118
-        signature = (fps, path.tobytes(), closed, directions, {name: (f.tobytes(), v.tobytes()) for name, (f, v) in tracks.items()})
+        directions = [
+            [getattr(one, name) for name in one.bl_rna.properties.keys()]
+            for one in (*settings.repellers, *settings.overrides)
+        ]  # noqa: SIM118
+        signature = (
+            fps,
+            path.tobytes(),
+            closed,
+            directions,
+            {name: (f.tobytes(), v.tobytes()) for name, (f, v) in tracks.items()},
+        )
         if signature == self._directed_by:
             return
 
@@ -100,13 +136,23 @@ class Simulation:
         # A take is kept in seconds, as the engine gave it, so that it replays to the bit.
         school.set_target(*(tracks["take"] if "take" in tracks else keys("locator")))
         school.set_path(path, closed)
-        school.set_repellers(jostle.Repeller(*keys(f"repeller {k}"), one.radius, one.startle) for k, one in enumerate(settings.repellers) if one.object)
+        school.set_repellers(
+            jostle.Repeller(*keys(f"repeller {k}"), one.radius, one.startle)
+            for k, one in enumerate(settings.repellers)
+            if one.object
+        )
         for name in KEYABLE:
             school.set_keys(name, keys(name)[0], keys(name)[1][:, 0] * unit[name])
         for fish, k in overridden.items():
             one = settings.overrides[k]
             own = {name: _own(one, name, unit[name]) for name in ("speed", "height", "twist")}
-            school.override(fish, size=one.size, target=keys(f"override {k}"), leaps=[one.leap / fps] * one.use_leap, **own)
+            school.override(
+                fish,
+                size=one.size,
+                target=keys(f"override {k}"),
+                leaps=[one.leap / fps] * one.use_leap,
+                **own,
+            )
         self._directed_by, self.revision = signature, self.revision + 1
 
 
