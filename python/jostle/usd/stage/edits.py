@@ -1,0 +1,42 @@
+"""Values to author, gathered first so that a refusal leaves the stage as it was."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pxr import Sdf, Usd
+
+
+class Edit(NamedTuple):
+    prim: Usd.Prim
+    attribute: str
+    kind: Sdf.ValueTypeName
+    #: By time code; None is the default time.
+    values: dict[float | None, object]
+
+
+def _check(edit: Edit) -> None:
+    stage = edit.prim.GetStage()
+    target, layers = stage.GetEditTarget().GetLayer(), stage.GetLayerStack()
+    if not target.permissionToEdit:
+        raise ValueError(f"the layer {target.GetDisplayName()} is locked")
+    if target not in layers or not (attribute := edit.prim.GetAttribute(edit.attribute)):
+        return
+    stronger = layers[: layers.index(target)]
+    for spec in attribute.GetPropertyStack(Usd.TimeCode.Default()):
+        if spec.layer in stronger and (spec.HasDefaultValue() or spec.HasInfo("timeSamples")):
+            raise ValueError(
+                f"{edit.prim.GetPath()} cannot be moved in this layer, because the stronger "
+                f"{spec.layer.GetDisplayName()} sets its {edit.attribute}"
+            )
+
+
+def author(edits: Iterable[Edit]) -> None:
+    edits = list(edits)
+    for edit in edits:
+        _check(edit)
+    for prim, name, kind, values in edits:
+        attribute = prim.GetAttribute(name) or prim.CreateAttribute(name, kind, False)
+        for time, value in values.items():
+            attribute.Set(value, Usd.TimeCode.Default() if time is None else time)

@@ -1,0 +1,132 @@
+"""A scene as plain arrays, whatever file it came from."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.float64]
+Integers: TypeAlias = NDArray[np.int64]
+
+MAX_OBJECTS = 5_000_000
+#: Of distinct meshes; instances add none.
+MAX_TRIANGLES = 100_000_000
+MAX_DEPTH = 200
+MAX_COORDINATE = 1e12
+
+
+class LimitError(ValueError):
+    """The scene is past a stated limit. Unlike a fault in one mesh, this stops the reading."""
+
+
+def check_limit(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise LimitError(f"the scene has at least {count:,} {what}; the limit is {limit:,}")
+
+
+def in_range(numbers: Floats) -> NDArray[np.bool_]:
+    """False for what is not a number, too."""
+    return np.abs(numbers) <= MAX_COORDINATE
+
+
+class Geometry(NamedTuple):
+    points: Floats
+    triangles: Integers
+
+
+@dataclass(eq=False)
+class Layout:
+    """One row for each placed shape.
+
+    Attributes:
+        meshes: The distinct meshes.
+        names: Paths, with `/` before a child and `[3]` for an instance.
+        mesh_indices: (n,) into `meshes`.
+        matrices: (n, 4, 4) from a mesh's space to the world.
+        assets: (n,); the shapes of one asset share a number.
+        skipped: What could not be read, each as "name: reason".
+        up: The direction away from the ground.
+        metres_per_unit: The length of one unit.
+        single_precision: Some positions are stored as floats.
+    """
+
+    meshes: list[Geometry]
+    names: list[str]
+    mesh_indices: Integers
+    matrices: Floats
+    assets: Integers
+    skipped: list[str] = field(default_factory=list)
+    up: tuple[float, float, float] = (0, 1, 0)
+    metres_per_unit: float = 1.0
+    single_precision: bool = False
+
+    def __post_init__(self) -> None:
+        sound = np.asarray(in_range(self.matrices).all(axis=(1, 2)))
+        affine = (np.abs(self.matrices[:, 3] - (0, 0, 0, 1)) < 1e-6).all(axis=1)
+        for row in np.flatnonzero(~(sound & affine)):
+            fault = "has perspective" if sound[row] else f"is not finite, or is beyond {MAX_COORDINATE:g}"
+            self.skipped.append(f"{self.names[row]}: its transform {fault}")
+        if not (kept := sound & affine).all():
+            self.names = [self.names[row] for row in np.flatnonzero(kept)]
+            self.mesh_indices, self.assets = self.mesh_indices[kept], self.assets[kept]
+            self.matrices = self.matrices[kept]
+        self.matrices[:, 3] = (0, 0, 0, 1)
+
+    @property
+    def triangle_count(self) -> int:
+        """With every instance counted."""
+        return int(np.array([len(mesh.triangles) for mesh in self.meshes])[self.mesh_indices].sum())
+
+    @cached_property
+    def _by_name(self) -> list[int]:
+        return sorted(range(len(self.names)), key=self.names.__getitem__)
+
+    def rows(self, name: str) -> list[int]:
+        """The shapes at and beneath a name, ascending."""
+        order, found = self._by_name, []
+        for low, high in ((name, name + "\0"), (name + "/", name + "0"), (name + "[", name + "\\")):
+            first, last = (bisect_left(order, end, key=self.names.__getitem__) for end in (low, high))
+            found += order[first:last]
+        return sorted(found)
+
+    def asset_rows(self) -> list[Integers]:
+        """The rows of each asset that has more than one shape."""
+        shared = np.flatnonzero(np.bincount(self.assets)[self.assets] > 1)
+        return [shared[rows] for rows in grouped(self.assets[shared]).values()]
+
+    def merged(self, rows: Iterable[int]) -> Geometry:
+        """Some shapes as one mesh, in the world."""
+        points, triangles, count = [np.zeros((0, 3))], [np.zeros((0, 3), np.int64)], 0
+        rows = list(rows)
+        total = sum(len(self.meshes[index].triangles) for index in self.mesh_indices[rows])
+        check_limit(total, MAX_TRIANGLES, "triangles in one prop")
+        for row in rows:
+            mesh, matrix = self.meshes[self.mesh_indices[row]], self.matrices[row]
+            points.append(mesh.points @ matrix[:3, :3].T + matrix[:3, 3])
+            triangles.append(mesh.triangles[:, :: -1 if np.linalg.det(matrix) < 0 else 1] + count)
+            count += len(mesh.points)
+        return Geometry(np.concatenate(points), np.concatenate(triangles))
+
+
+def grouped(keys: Integers) -> dict[int, Integers]:
+    """For each key, ascending, the places where it occurs."""
+    order = np.argsort(keys, kind="stable")
+    distinct, starts = np.unique(keys[order], return_index=True)
+    return dict(zip(distinct.tolist(), np.split(order, starts[1:]), strict=False))
+
+
+def lineage(name: str) -> list[str]:
+    """`/a/b[2]` gives `/a`, `/a/b` and `/a/b[2]`."""
+    return [*(name[:k] for k, letter in enumerate(name) if k and letter in "/["), name]
+
+
+def outermost(names: Iterable[str]) -> list[str]:
+    """Each name once, without those that lie beneath another."""
+    given = dict.fromkeys(names)
+    return [name for name in given if not any(above in given for above in lineage(name)[:-1])]

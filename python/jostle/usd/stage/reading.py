@@ -1,0 +1,297 @@
+"""Walks a stage for everything that would be drawn.
+
+Each prototype is walked once, into a branch that knows how many shapes it holds. Instances are multiplied
+out only afterwards, so a small file that nests its way to billions is refused before any is made.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from pxr import Kind, Sdf, Tf, Usd, UsdGeom
+
+from .layout import (
+    MAX_DEPTH,
+    MAX_OBJECTS,
+    Floats,
+    Geometry,
+    Integers,
+    Layout,
+    LimitError,
+    check_limit,
+    grouped,
+)
+from .matrices import from_usd
+from .shapes import IMPLICIT, Shapes
+
+# Not "defined": prototypes are often kept beneath an over or a class.
+_CHILDREN = Usd.TraverseInstanceProxies(Usd.PrimIsActive & Usd.PrimHasDefiningSpecifier)
+#: In place of an asset's number: the shape is an asset by itself, unless a component holds it.
+_LOOSE = -1
+
+
+class _Place(NamedTuple):
+    """What a prim inherits, within its branch."""
+
+    name: str
+    matrix: Floats
+    purpose: str
+    depth: int
+    component: int = _LOOSE
+    #: The transform stack was reset, so `matrix` is in the world, wherever the branch is put.
+    reset: bool = False
+
+
+class _Rows(NamedTuple):
+    names: list[str]
+    meshes: Integers
+    matrices: Floats
+    assets: Integers
+    #: Whether the asset is a point instance, which a component round it does not absorb.
+    instanced: Integers
+    reset: Integers
+
+
+class _Copies(NamedTuple):
+    place: _Place
+    branch: _Branch
+    #: For point instances, their indices and matrices.
+    indices: Integers | None = None
+    matrices: Floats | None = None
+
+
+@dataclass(eq=False)
+class _Branch:
+    shapes: list[tuple[_Place, int]] = field(default_factory=list)
+    copies: list[_Copies] = field(default_factory=list)
+    components: int = 0
+    count: int = 0
+
+    @cached_property
+    def rows(self) -> _Rows:
+        places = [place for place, _ in self.shapes]
+        parts = [
+            _Rows(
+                [place.name for place in places],
+                np.array([mesh for _, mesh in self.shapes], np.int64),
+                np.array([place.matrix for place in places]).reshape(-1, 4, 4),
+                np.array([place.component for place in places], np.int64),
+                np.zeros(len(places), np.int64),
+                np.array([place.reset for place in places], np.int64),
+            )
+        ]
+        free = self.components
+        for place, branch, indices, matrices in self.copies:
+            rows = branch.rows
+            if indices is None or matrices is None:
+                assets = np.where(rows.assets == _LOOSE, _LOOSE, rows.assets + free)
+                free = max(free, assets.max() + 1)
+                if place.component != _LOOSE:
+                    assets[rows.instanced == 0] = place.component
+                placed = np.where(rows.reset[:, None, None], rows.matrices, place.matrix @ rows.matrices)
+                names = [place.name + name for name in rows.names]
+                parts.append(
+                    _Rows(names, rows.meshes, placed, assets, rows.instanced, rows.reset | place.reset)
+                )
+            else:
+                total = len(indices) * branch.count
+                parts.append(
+                    _Rows(
+                        [f"{place.name}[{index}]{name}" for index in indices.tolist() for name in rows.names],
+                        np.tile(rows.meshes, len(indices)),
+                        ((place.matrix @ matrices)[:, None] @ rows.matrices).reshape(-1, 4, 4),
+                        free + np.arange(total) // branch.count,
+                        np.ones(total, np.int64),
+                        np.full(total, int(place.reset)),
+                    )
+                )
+                free += len(indices)
+        columns = list(zip(*parts, strict=True))
+        return _Rows([name for names in columns[0] for name in names], *map(np.concatenate, columns[1:]))
+
+
+class _Walk:
+    def __init__(self, time: Usd.TimeCode, purpose: str, shapes: Shapes) -> None:
+        self.skipped: list[str] = []
+        self.found_instancer = False
+        self._time, self._purposes, self._shapes = time, ("default", purpose), shapes
+        self._branches: dict[tuple[object, str], _Branch | None] = {}
+
+    def children(self, prim: Usd.Prim, place: _Place, into: _Branch, shown: str) -> None:
+        """`shown` goes before a name in a message, to place the branch in the stage."""
+        for child in prim.GetFilteredChildren(_CHILDREN):
+            if child.GetSpecifier() != Sdf.SpecifierClass:
+                name = f"{place.name}/{child.GetName()}"
+                self._visit(child, place._replace(name=name, depth=place.depth + 1), into, shown)
+
+    def _visit(self, prim: Usd.Prim, place: _Place, into: _Branch, shown: str) -> None:
+        check_limit(place.depth, MAX_DEPTH, "levels of nesting")
+        if imageable := UsdGeom.Imageable(prim):
+            if imageable.GetVisibilityAttr().Get(self._time) == "invisible":
+                return
+            if (purpose := imageable.GetPurposeAttr()).HasAuthoredValue():
+                place = place._replace(purpose=str(purpose.Get()))
+        elif prim.GetTypeName() in ("Material", "Shader", "NodeGraph", "GeomSubset"):
+            return
+        if (xformable := UsdGeom.Xformable(prim)) and (ops := xformable.GetOrderedXformOps()):
+            local = from_usd(xformable.GetLocalTransformation(ops, self._time))
+        else:
+            local = None
+        if xformable and xformable.GetResetXformStack():
+            place = place._replace(matrix=np.eye(4), reset=True)
+        if local is not None:
+            place = place._replace(matrix=place.matrix @ local)
+        kind = Usd.ModelAPI(prim).GetKind()
+        if place.component == _LOOSE and kind and Kind.Registry.IsA(kind, "component"):
+            place = place._replace(component=into.components)
+            into.components += 1
+        try:
+            if not prim.IsLoaded():
+                raise ValueError("its payload is not loaded")
+            if prim.IsA(UsdGeom.PointInstancer):
+                self._instancer(UsdGeom.PointInstancer(prim), place, into, shown)
+                return
+            if prim.IsA(UsdGeom.Gprim) and place.purpose in self._purposes:
+                self._shape(prim, place, into, shown)
+        except LimitError:
+            raise
+        except ValueError as error:
+            self.skipped.append(f"{shown}{place.name}: {error}")
+            if not prim.IsA(UsdGeom.Gprim):
+                return
+        if prim.IsInstance():
+            self._add(_Copies(place, self._branch(prim.GetPrototype(), place, shown + place.name)), into)
+        else:
+            self.children(prim, place, into, shown)
+
+    def _shape(self, prim: Usd.Prim, place: _Place, into: _Branch, shown: str) -> None:
+        if prim.IsA(UsdGeom.Mesh):
+            into.shapes.append((place, self._shapes.mesh(prim)))
+            if prim.HasAttribute("primvars:skel:jointIndices"):
+                self.skipped.append(f"{shown}{place.name}: its skinning is left out; it collides at rest")
+        elif prim.GetTypeName() in IMPLICIT:
+            mesh, sizing = self._shapes.implicit(prim)
+            into.shapes.append((place._replace(matrix=place.matrix @ sizing), mesh))
+        else:
+            raise ValueError(f"{prim.GetTypeName()} prims have no triangles")
+        into.count += 1
+
+    def _branch(self, root: Usd.Prim, place: _Place, shown: str) -> _Branch:
+        key = (root.GetPath(), place.purpose)
+        if key not in self._branches:
+            self._branches[key] = None
+            walked = _Branch()
+            walk = self.children if root.IsPrototype() else self._visit
+            walk(root, _Place("", np.eye(4), place.purpose, place.depth + 1), walked, shown)
+            self._branches[key] = walked
+        if (branch := self._branches[key]) is None:
+            self.skipped.append(f"{shown}: it is an instance of itself")
+        return branch or _Branch()
+
+    def _add(self, copies: _Copies, into: _Branch) -> None:
+        if copies.branch.count:
+            into.copies.append(copies)
+            into.count += copies.branch.count * (1 if copies.indices is None else len(copies.indices))
+            check_limit(into.count, MAX_OBJECTS, "objects")
+
+    def _instancer(self, instancer: UsdGeom.PointInstancer, place: _Place, into: _Branch, shown: str) -> None:
+        self.found_instancer = True
+        which = instancer.GetProtoIndicesAttr().Get(self._time)
+        if which is None or not (count := np.size(which)):
+            return
+        check_limit(count, MAX_OBJECTS, "objects")
+        matrices = instance_matrices(instancer, self._time)
+        if len(matrices) != count:
+            raise ValueError("its arrays differ in length, or name a prototype that it does not have")
+        mask = instancer.ComputeMaskAtTime(self._time)
+        visible = np.flatnonzero(mask) if len(mask) == count else np.arange(count)
+        targets = instancer.GetPrototypesRel().GetTargets()
+        for number, rows in grouped(np.asarray(which, np.int64)[visible]).items():
+            indices = visible[rows]
+            name = f"{shown}{place.name}[{indices[0]}]"
+            if root := instancer.GetPrim().GetStage().GetPrimAtPath(targets[number]):
+                self._add(_Copies(place, self._branch(root, place, name), indices, matrices[indices]), into)
+            else:
+                self.skipped.append(f"{name}: its prototype {targets[number]} is missing")
+
+
+def instance_matrices(instancer: UsdGeom.PointInstancer, time: Usd.TimeCode) -> Floats:
+    """Of every instance, hidden or not, in the instancer's space. Empty if its arrays make no sense."""
+    try:
+        found = instancer.ComputeInstanceTransformsAtTime(
+            time, time, UsdGeom.PointInstancer.ExcludeProtoXform, UsdGeom.PointInstancer.IgnoreMask
+        )
+    except Tf.ErrorException:
+        found = []
+    return from_usd(found) if len(found) else np.zeros((0, 4, 4))
+
+
+def default_time(stage: Usd.Stage, time: float | Usd.TimeCode | None = None) -> Usd.TimeCode:
+    """The start of the stage, unless a time is given. USD's own default time would ignore all animation."""
+    if time is None or (isinstance(time, Usd.TimeCode) and time.IsDefault()):
+        return Usd.TimeCode(stage.GetStartTimeCode())
+    code = Usd.TimeCode(time)
+    if not np.isfinite(code.GetValue()):
+        raise ValueError(f"time is {time}, but must be finite")
+    return code
+
+
+def _composition_faults(stage: Usd.Stage) -> list[str]:
+    errors = stage.GetCompositionErrors() if hasattr(stage, "GetCompositionErrors") else []
+    places = defaultdict(set)
+    for error in errors:
+        text = " ".join(str(error).split())
+        if "InvalidAssetPath" in type(error).__name__ or "InvalidSublayerPath" in type(error).__name__:
+            text = f"the file {text.split('@')[1]} is missing or cannot be read"
+        places[text].add(str(error.rootSite.path))
+    return sorted(
+        f"{min(paths)}{f' and {len(paths) - 1} more' if len(paths) > 1 else ''}: {text}"
+        for text, paths in places.items()
+    )
+
+
+def read_layout(
+    stage: Usd.Stage,
+    time: float | Usd.TimeCode | None = None,
+    *,
+    purpose: str = "render",
+    subdivide: int = 0,
+    cache: dict[Hashable, Geometry] | None = None,
+) -> Layout:
+    """Every visible shape of a stage, with instances of both kinds multiplied out.
+
+    Args:
+        stage: It is not changed.
+        time: A time code; by default the stage's start.
+        purpose: "render" or "proxy": which shapes count, besides those of the default purpose.
+        subdivide: Levels for subdivision meshes. At 0 they are their cages.
+        cache: Pass the same dictionary again, and unchanged meshes are the very same `Geometry` objects.
+    """
+    if purpose not in ("render", "proxy"):
+        raise ValueError(f"purpose is {purpose!r}, but must be 'render' or 'proxy'")
+    known = {} if cache is None else cache
+    code = default_time(stage, time)
+    shapes = Shapes(code, subdivide, known)
+    walk, root = _Walk(code, purpose, shapes), _Branch()
+    with np.errstate(all="ignore"):  # Layout names the shapes whose matrices overflow
+        walk.children(stage.GetPseudoRoot(), _Place("", np.eye(4), "default", 0), root, "")
+        rows = root.rows
+    for unused in known.keys() - shapes.indices.keys():
+        del known[unused]
+    alone = rows.assets.max(initial=0) + 1 + np.arange(len(rows.assets))
+    return Layout(
+        shapes.meshes,
+        rows.names,
+        rows.meshes,
+        rows.matrices,
+        np.where(rows.assets == _LOOSE, alone, rows.assets),
+        walk.skipped + _composition_faults(stage),
+        (0, 0, 1) if UsdGeom.GetStageUpAxis(stage) == "Z" else (0, 1, 0),
+        UsdGeom.GetStageMetersPerUnit(stage),
+        walk.found_instancer,
+    )

@@ -1,0 +1,189 @@
+"""The triangles of one prim: a mesh, or an implicit shape."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from pxr import Usd
+
+from .layout import MAX_TRIANGLES, Floats, Geometry, Integers, check_limit
+from .matrices import affine
+from .polygons import check_faces, triangulate
+from .subdivision import Cage, subdivide
+
+#: Round shapes get this many sides, which keeps their facets within the engine's touching gap.
+SIDES = 96
+MAX_LEVEL = 6
+IMPLICIT = {"Cube", "Sphere", "Plane", "Cone", "Cylinder", "Cylinder_1", "Capsule", "Capsule_1"}
+#: Where X, Y and Z go, as columns, for a shape that is built along Z.
+_AXES = {"X": np.eye(3)[:, [1, 2, 0]], "Y": np.eye(3)[:, [2, 0, 1]], "Z": np.eye(3)}
+
+
+def _lathe(profile: Floats) -> Geometry:
+    """Spins (radius, z) points about Z, and closes both ends."""
+    angle = np.arange(SIDES) * 2 * np.pi / SIDES
+    rings = [np.stack([r * np.cos(angle), r * np.sin(angle), np.full(SIDES, z)], axis=1) for r, z in profile]
+    points = np.concatenate([rings[0] * (0, 0, 1), *rings, rings[-1] * (0, 0, 1)])
+    points, welded = np.unique(points + 0.0, axis=0, return_inverse=True)
+    index = welded.reshape(-1, SIDES)
+    turned = np.roll(index, -1, axis=1)
+    quads = np.stack([index[:-1], turned[:-1], turned[1:], index[1:]], axis=-1)
+    triangles = quads[..., [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+    return Geometry(points, triangles[(triangles != np.roll(triangles, 1, axis=1)).all(axis=1)])
+
+
+def _capsule(bottom: float, top: float, height: float) -> Geometry:
+    """The hull of two balls, whose centres are `height` apart."""
+    seam = np.arcsin(np.clip((bottom - top) / height, -1, 1)) if height else 0.0
+    low, high = (np.linspace(a, b, SIDES // 4 + 1) for a, b in ((-np.pi / 2, seam), (seam, np.pi / 2)))
+    radii = np.append(bottom * np.cos(low).round(15), top * np.cos(high).round(15))
+    heights = np.append(bottom * np.sin(low) - height / 2, top * np.sin(high) + height / 2)
+    return _lathe(np.stack([radii, heights], axis=1))
+
+
+def _build(kind: str, *sizes: float) -> Geometry:
+    if kind == "Capsule":
+        return _capsule(*sizes)
+    if kind == "Cylinder":
+        return _lathe(np.array([(sizes[0], -0.5), (sizes[1], 0.5)]))
+    points = np.array([(x, y, z) for z in (-0.5, 0.5) for y in (-0.5, 0.5) for x in (-0.5, 0.5)])
+    if kind == "Plane":
+        return Geometry(points[:4] * (1, 1, 0), np.array([(0, 1, 3), (0, 3, 2)]))
+    quads = np.array([(0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5)])
+    return Geometry(points, quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+
+
+class Shapes:
+    """Gives prims that look alike one mesh, whether or not they are instances."""
+
+    def __init__(self, time: Usd.TimeCode, level: int, known: dict[Hashable, Geometry]) -> None:
+        if not 0 <= level <= MAX_LEVEL:
+            raise ValueError(f"the subdivision level is {level}, but must be from 0 to {MAX_LEVEL}")
+        self.meshes: list[Geometry] = []
+        self.indices: dict[Hashable, int] = {}
+        self._time, self._level, self._known, self._triangles = time, level, known, 0
+
+    def _get(self, prim: Usd.Prim, name: str) -> Any:  # noqa: ANN401
+        attribute = prim.GetAttribute(name)
+        return attribute.Get(self._time) if attribute else None
+
+    def _index(self, key: Hashable) -> int:
+        if key not in self.indices:
+            self.indices[key] = len(self.meshes)
+            self.meshes.append(self._known[key])
+            self._triangles += len(self._known[key].triangles)
+            check_limit(self._triangles, MAX_TRIANGLES, "distinct triangles")
+        return self.indices[key]
+
+    def implicit(self, prim: Usd.Prim) -> tuple[int, Floats]:
+        """A mesh of unit size, and the matrix that gives it the prim's size and axis."""
+
+        def size(name: str) -> float:
+            value = self._get(prim, name)
+            if not isinstance(value, int | float) or not np.isfinite(value):
+                raise ValueError(f"its {name} is not a finite number")
+            return abs(value)
+
+        kind, axis = prim.GetTypeName(), self._get(prim, "axis") or "Z"
+        if not isinstance(axis, str) or axis not in _AXES:
+            raise ValueError(f"its axis is {axis}, not X, Y or Z")
+        key: tuple[Any, ...]
+        if kind == "Cube":
+            key, scale = ("Cube",), [size("size")] * 3
+        elif kind == "Sphere":
+            key, scale = ("Capsule", 1, 1, 0), [size("radius")] * 3
+        elif kind == "Plane":
+            # The width lies along X, or along Z if the plane faces X.
+            key, scale = ("Plane",), [*[size("width"), size("length")][:: 1 if axis == "Z" else -1], 1]
+        else:
+            two = kind.endswith("_1")
+            bottom = size("radiusBottom" if two else "radius")
+            top = 0 if kind == "Cone" else size("radiusTop" if two else "radius")
+            unit = max(bottom, top) or 1
+            if kind.startswith("Capsule"):
+                key, scale = ("Capsule", bottom / unit, top / unit, size("height") / unit), [unit] * 3
+            else:
+                key, scale = ("Cylinder", bottom / unit, top / unit), [unit, unit, size("height")]
+        if key not in self._known:
+            self._known[key] = _build(*key)
+        return self._index(key), affine(_AXES[axis] * scale)
+
+    def _array(self, prim: Usd.Prim, name: str, kinds: str, *row: int) -> Any:  # noqa: ANN401
+        value = self._get(prim, name)
+        array = np.zeros((0, *row), np.int64) if value is None else np.asarray(value)
+        if array.shape[:1] == (0,):
+            return np.zeros((0, *row), np.int64)
+        if array.dtype.kind not in kinds or array.ndim == 0 or array.shape[1:] != row:
+            raise ValueError(f"its {name} are of the wrong type")
+        return array
+
+    def mesh(self, prim: Usd.Prim) -> int:
+        points = self._array(prim, "points", "fiu", 3)
+        counts, corners, holes = (
+            self._array(prim, name, "iu") for name in ("faceVertexCounts", "faceVertexIndices", "holeIndices")
+        )
+        if not len(points) or not len(counts):
+            raise ValueError(f"it has no {'faces' if len(points) else 'points'}")
+        scheme = str(self._get(prim, "subdivisionScheme")) if self._level else "none"
+        sharp = [
+            self._array(prim, name, "fiu")
+            for name in (
+                "creaseIndices",
+                "creaseLengths",
+                "creaseSharpnesses",
+                "cornerIndices",
+                "cornerSharpnesses",
+            )
+            if scheme != "none"
+        ]
+        flipped = self._get(prim, "orientation") == "leftHanded"
+        pinned = scheme != "none" and self._get(prim, "interpolateBoundary") == "edgeAndCorner"
+        digest = hashlib.sha256()
+        for array in (points, counts, corners, holes, *sharp):
+            digest.update(f"{array.dtype}{array.shape}".encode())
+            digest.update(np.ascontiguousarray(array).data)
+        key = (digest.digest(), scheme, self._level, flipped, pinned)
+        if key not in self._known:
+            points, counts, corners = (
+                points.astype(np.float64),
+                counts.astype(np.int64),
+                corners.astype(np.int64),
+            )
+            check_faces(points, counts, corners)
+            is_hole = np.isin(np.arange(len(counts)), holes).astype(np.int64)
+            if scheme != "none":
+                if scheme == "loop" and (counts != 3).any():
+                    scheme = "catmullClark"
+                finest = self._triangles + len(corners) * 4**self._level // (3 if scheme == "loop" else 2)
+                check_limit(finest, MAX_TRIANGLES, f"distinct triangles at subdivision level {self._level}")
+                cage = Cage(points, counts, corners, is_hole, *_sharpness(len(points), *sharp))
+                for _ in range(self._level):
+                    cage = subdivide(cage, scheme, pinned)
+                points, counts, corners, is_hole = cage[:4]
+            solid = is_hole == 0
+            triangles = triangulate(points, counts[solid], corners[np.repeat(solid, counts)])
+            self._known[key] = Geometry(points, triangles[:, :: -1 if flipped else 1])
+        return self._index(key)
+
+
+def _sharpness(
+    size: int, chains: Integers, lengths: Integers, values: Floats, corners: Integers, corner_values: Floats
+) -> tuple[Integers, Floats, Floats]:
+    """USD gives creases as chains of points, with a sharpness for each chain or for each of its edges."""
+    if (
+        (lengths < 2).any()
+        or lengths.sum() != len(chains)
+        or len(values) not in (len(lengths), len(chains) - len(lengths))
+        or len(corners) != len(corner_values)
+        or ((corners < 0) | (corners >= size)).any()
+    ):
+        raise ValueError("its creases or corners are inconsistent")
+    first = np.delete(np.arange(len(chains)), np.cumsum(lengths) - 1)
+    at_points = np.zeros(size)
+    at_points[corners] = corner_values
+    along = values if len(values) == len(first) else np.repeat(values, lengths - 1)
+    pairs = np.stack([chains[first], chains[first + 1]], axis=1).astype(np.int64)
+    return pairs, np.nan_to_num(along).clip(0, 10), np.nan_to_num(at_points)
