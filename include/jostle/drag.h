@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -15,6 +16,8 @@
 #include "jostle/types.h"
 
 namespace jostle {
+
+class Session;
 
 /// Grid steps that round what is wanted; contact still wins. Zero turns one off.
 struct Snap {
@@ -40,7 +43,7 @@ struct Locks {
 struct GrabOptions {
   /// The world point that rotation and scale are about. By default the centre of the selection's box.
   std::optional<Vec3> pivot;
-  /// One or two directions: the selection stays on that line or plane, except to ride over a seam.
+  /// One or two directions: the selection stays on that line or plane.
   std::vector<Vec3> within;
   /// While turning or growing, the selection shifts as little as it must to make room.
   bool give_way = true;
@@ -53,12 +56,22 @@ struct GrabOptions {
   std::vector<ObjectId> ignore;
   /// One for each transform of the selection that has locked channels.
   std::vector<Locks> locks{};
+  /// Objects that the selection shoves along, in chains, until something fixed stops them. They slide
+  /// without turning. Those that are also grabbed or ignored are left out.
+  std::vector<ObjectId> push{};
+  /// More of the same, in groups that each move as one. No object may be in two.
+  std::vector<std::vector<ObjectId>> push_groups{};
+  /// Seconds after which an event returns, unfinished, at a safe pose. Zero is no limit; 0.008 suits a
+  /// viewport. Repeating the event goes on, to the very pose that it would have reached in one go.
+  double time_budget = 0;
+  /// Keeps what Drag::recording() needs.
+  bool record = false;
 };
 
 enum class Status {
   kReached,     ///< The selection has the wanted pose.
   kBlocked,     ///< It is as near as its contacts allow.
-  kUnfinished,  ///< The event ran out of steps at a safe pose; repeat it to go on.
+  kUnfinished,  ///< The event ran out of time or steps at a safe pose; repeat it to go on.
 };
 
 struct Contact {
@@ -73,6 +86,8 @@ struct DragResult {
   std::vector<Contact> contacts;
   /// The obstacles among the contacts, ascending.
   std::vector<ObjectId> touched;
+  /// Every object that the drag has shoved so far, in this event or an earlier one, ascending.
+  std::vector<ObjectId> pushed{};
 };
 
 /// One gesture, from press to release, on objects that move as one.
@@ -101,15 +116,22 @@ class Drag {
   /// For the events that follow: a host's snap key may be pressed in mid-drag.
   void setSnap(const Snap& snap);
 
-  /// Ends the drag and puts everything back, bit for bit.
+  /// For the events that follow: on release, a host sets zero and repeats an unfinished event.
+  void setTimeBudget(double seconds);
+
+  /// The gesture so far, as the bytes of a `.jostle` file for replay(). It holds the meshes that the
+  /// selection came near, and no others. Needs GrabOptions::record; works after the drag has ended too.
+  [[nodiscard]] std::vector<std::uint8_t> recording() const;
+
+  /// Ends the drag and puts everything back, pushed objects too, bit for bit.
   void cancel();
   /// Ends the drag and leaves everything where it is. Does nothing if it has ended.
   void finish();
   [[nodiscard]] bool isOpen() const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<Session> session_;
+  int exceptions_at_grab_;
 };
 
 /// Lowers each object straight down until it touches, lowest first, keeping its orientation. With

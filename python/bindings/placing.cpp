@@ -2,7 +2,7 @@
 #include <nanobind/stl/function.h>
 
 #include "convert.h"
-#include "jostle/drag.h"
+#include "jostle/replay.h"
 
 namespace jostle::python {
 namespace {
@@ -19,7 +19,7 @@ nb::tuple play(const Event& event) {
     normals.push_back(contact.normal);
   }
   return nb::make_tuple(static_cast<int>(result.status), result.touched, toRows<double>(std::move(points)),
-                        toRows<double>(std::move(normals)));
+                        toRows<double>(std::move(normals)), result.pushed);
 }
 
 void bindMesh(nb::module_& module) {
@@ -98,6 +98,10 @@ void bindDrag(nb::module_& module) {
       .def_rw("tilt", &GrabOptions::tilt)
       .def_rw("sink", &GrabOptions::sink)
       .def_rw("ignore", &GrabOptions::ignore)
+      .def_rw("push", &GrabOptions::push)
+      .def_rw("push_groups", &GrabOptions::push_groups)
+      .def_rw("time_budget", &GrabOptions::time_budget)
+      .def_rw("record", &GrabOptions::record)
       .def("add_locks",
            [](GrabOptions& options, const std::array<std::array<bool, 3>, 3>& flags, Vec3 origin,
               const std::array<Vec3, 3>& translate_axes, const std::array<Vec3, 3>& rotate_axes) {
@@ -124,9 +128,27 @@ void bindDrag(nb::module_& module) {
             drag.setSnap({steps.x, steps.y, steps.z});
           },
           Unlocked())
+      .def("set_time_budget", &Drag::setTimeBudget, Unlocked())
+      .def("recording",
+           [](const Drag& drag) {
+             const std::vector<std::uint8_t> bytes = unlocked([&] { return drag.recording(); });
+             return nb::bytes(bytes.data(), bytes.size());
+           })
       .def("cancel", &Drag::cancel, Unlocked())
       .def("finish", &Drag::finish, Unlocked())
       .def("is_open", &Drag::isOpen, Unlocked());
+}
+
+nb::tuple replayBytes(const nb::bytes& data, const nb::object& callback) {
+  const std::span bytes(static_cast<const std::uint8_t*>(data.data()), data.size());
+  Replay played = watched(callback, [&](const Progress& progress) { return replay(bytes, progress); });
+  nb::list rows;
+  for (const ReplayedEvent& event : played.events) {
+    rows.append(nb::make_tuple(static_cast<int>(event.kind), static_cast<int>(event.recorded_status),
+                               static_cast<int>(event.status), event.recorded_seconds, event.seconds,
+                               event.deviation));
+  }
+  return nb::make_tuple(std::move(played.scene), played.grabbed, rows, played.first_difference);
 }
 
 }  // namespace
@@ -135,6 +157,7 @@ void bindPlacing(nb::module_& module) {
   bindMesh(module);
   bindScene(module);
   bindDrag(module);
+  module.def("replay", &replayBytes, nb::arg(), nb::arg().none());
 }
 
 }  // namespace jostle::python

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import TracebackType
 from typing import Literal, TypeAlias
 
@@ -12,7 +12,7 @@ from . import _engine
 from ._arguments import Floats, Vector, floats, number, vector
 
 Status: TypeAlias = Literal["reached", "blocked", "unfinished"]
-_STATUSES: tuple[Status, ...] = ("reached", "blocked", "unfinished")
+STATUSES: tuple[Status, ...] = ("reached", "blocked", "unfinished")
 
 
 Snap: TypeAlias = float | Sequence[float | None] | None
@@ -62,20 +62,22 @@ class DragResult:
 
     Attributes:
         status: "reached" the wanted pose; "blocked", as near as contacts allow; or "unfinished", out of
-            steps at a safe pose, in which case repeating the event goes on.
+            time or steps at a safe pose, in which case repeating the event goes on.
         touched: Ids of the obstacles that hold the selection back, ascending.
         points: (n, 3) contact points, on the obstacles.
         normals: (n, 3) unit normals at those points, pointing at the selection.
+        pushed: Ids of every object that the drag has shoved so far, in this event or an earlier one.
     """
 
     status: Status
     touched: list[int]
     points: Floats
     normals: Floats
+    pushed: list[int] = field(default_factory=list)
 
 
-def _result(event: tuple[int, list[int], Floats, Floats]) -> DragResult:
-    return DragResult(_STATUSES[event[0]], *event[1:])
+def _result(event: tuple[int, list[int], Floats, Floats, list[int]]) -> DragResult:
+    return DragResult(STATUSES[event[0]], *event[1:])
 
 
 class Drag:
@@ -108,8 +110,20 @@ class Drag:
         """Changes the grab's `snap` for the events that follow."""
         self._handle.set_snap(snap_steps(snap))
 
+    def set_time_budget(self, seconds: float | None) -> None:
+        """Changes the grab's `time_budget`. On release, a host sets None and repeats an unfinished event."""
+        self._handle.set_time_budget(number(0 if seconds is None else seconds, "time_budget"))
+
+    def recording(self) -> bytes:
+        """The gesture so far, as the contents of a `.jostle` file for `jostle.replay`.
+
+        It holds the meshes that the selection came near, and no others. The grab must have had
+        `record=True`; the drag may have ended.
+        """
+        return self._handle.recording()
+
     def cancel(self) -> None:
-        """Ends the drag and puts everything back, bit for bit."""
+        """Ends the drag and puts everything back, pushed objects too, bit for bit."""
         self._handle.cancel()
 
     def finish(self) -> None:

@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 
 from ._arguments import Floats, Integers, Vector
 
-_Event: TypeAlias = tuple[int, list[int], Floats, Floats]
+_Event: TypeAlias = tuple[int, list[int], Floats, Floats, list[int]]
+_Replayed: TypeAlias = tuple[int, int, int, float, float, float]
 _Progress: TypeAlias = Callable[[float], bool] | None
 
 class Mesh:
@@ -38,6 +39,10 @@ class GrabOptions:
     tilt: bool
     sink: float
     ignore: list[int]
+    push: list[int]
+    push_groups: list[list[int]]
+    time_budget: float
+    record: bool
     def add_locks(
         self,
         flags: list[list[bool]],
@@ -54,9 +59,13 @@ class Drag:
     def rotate(self, axis: Vector, angle: float, through: bool, /) -> _Event: ...
     def scale(self, factors: Vector, through: bool, /) -> _Event: ...
     def set_snap(self, steps: Vector, /) -> None: ...
+    def set_time_budget(self, seconds: float, /) -> None: ...
+    def recording(self) -> bytes: ...
     def cancel(self) -> None: ...
     def finish(self) -> None: ...
     def is_open(self) -> bool: ...
+
+def replay(data: bytes, progress: _Progress, /) -> tuple[Scene, list[int], list[_Replayed], int | None]: ...
 
 class ScatterOptions:
     count: int

@@ -116,6 +116,10 @@ class Scene(Dressing):
         snap: Snap = None,
         ignore: Ids | None = None,
         locks: Iterable[Locks] = (),
+        push: Ids | None = None,
+        push_groups: Iterable[Ids] | None = None,
+        time_budget: float | None = None,
+        record: bool = False,
     ) -> Drag:
         """Starts a gesture on objects that move as one. A scene has one open drag at a time.
 
@@ -133,6 +137,12 @@ class Scene(Dressing):
                 step for offset. They round what is wanted, and contact still wins.
             ignore: Objects that are no obstacle.
             locks: Channels that a host will not let change: one for each transform that has any.
+            push: Objects that it shoves along, in chains, until something fixed stops them. They slide
+                without turning. Those that are also grabbed or ignored are left out.
+            push_groups: More of the same, in groups that each move as one.
+            time_budget: Seconds after which an event returns "unfinished", at a safe pose; 0.008 suits a
+                viewport. Repeating the event goes on, to the pose that it would have reached in one go.
+            record: Keeps what `Drag.recording` needs.
         """
         options = _engine.GrabOptions()
         options.give_way, options.tilt, options.sink = bool(give_way), bool(tilt), number(sink, "sink")
@@ -144,6 +154,13 @@ class Scene(Dressing):
             options.set_snap(snap_steps(snap))
         if ignore is not None:
             options.ignore = id_list(ignore, "ignore")
+        if push is not None:
+            options.push = id_list(push, "push")
+        if push_groups is not None:
+            options.push_groups = [id_list(ids, f"push_groups[{k}]") for k, ids in enumerate(push_groups)]
+        if time_budget is not None:
+            options.time_budget = number(time_budget, "time_budget")
+        options.record = bool(record)
         for one in locks:
             one._add_to(options)
         return Drag(_engine.Drag(self._handle, id_list(ids, "ids"), options))

@@ -26,32 +26,39 @@ class ObjectIndex {
   [[nodiscard]] Aabb bounds() const { return root_ == kNone ? Aabb{} : nodes_[root_].box; }
   [[nodiscard]] int height() const { return root_ == kNone ? 0 : nodes_[root_].height; }
 
-  /// Calls `visit(id)`, nearest first, for each object that `box` meets as it moves by `travel`
-  /// times a share from 0 to `limit`. The visitor may lower `limit`; below zero ends the search.
+  /// Calls `visit(id)`, nearest first and then by id, for each object that `box` meets as it moves by
+  /// `travel` times a share from 0 to `limit`. The visitor may lower `limit`; below zero ends the search.
   template <class Visit>
   void cast(const Aabb& box, Vec3 travel, const double& limit, const Visit& visit) const {
     if (root_ == kNone) return;
     const Caster caster(box, travel);
     // Strictly in order: a visit to something behind the first obstacle would build its tree for nothing.
-    using Queued = std::pair<double, std::int32_t>;
+    // Branches go before leaves that are as near, so that the order does not depend on the tree's shape.
+    struct Queued {
+      double enter;
+      std::int32_t rank;  // an object's id, or the complement of a branch's index
+      bool operator>(const Queued& other) const {
+        return enter != other.enter ? enter > other.enter : rank > other.rank;
+      }
+    };
     std::vector<Queued> queue;
     const auto offer = [&](std::int32_t index) {
-      const double enter = caster.enter(nodes_[index].box);
+      const Branch& node = nodes_[index];
+      const double enter = caster.enter(node.box);
       if (enter > limit || enter == kInfinity) return;
-      queue.emplace_back(enter, index);
+      queue.push_back({enter, node.height == 0 ? node.child[0] : -1 - index});
       std::push_heap(queue.begin(), queue.end(), std::greater<>());
     };
     queue.reserve(32);
     offer(root_);
-    while (!queue.empty() && queue.front().first <= limit) {
-      const Branch& node = nodes_[queue.front().second];
+    while (!queue.empty() && queue.front().enter <= limit) {
+      const std::int32_t rank = queue.front().rank;
       std::pop_heap(queue.begin(), queue.end(), std::greater<>());
       queue.pop_back();
-      if (node.height == 0) {
-        visit(ObjectId{node.child[0]});
+      if (rank >= 0) {
+        visit(ObjectId{rank});
       } else {
-        offer(node.child[0]);
-        offer(node.child[1]);
+        for (const std::int32_t child : nodes_[-1 - rank].child) offer(child);
       }
     }
   }

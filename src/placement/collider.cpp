@@ -110,7 +110,7 @@ void Collider::forEachMeeting(const Pose& to, const double& limit, const Visit& 
     if (to.linear != pose_.linear)
       box = merged(box, selection_.reach(part, shifted(to, pose_.offset - to.offset)));
     selection_.world().index().cast(box, to.offset - pose_.offset, limit, [&](ObjectId id) {
-      if (selection_.isObstacle(id)) visit(part, id);
+      if (selection_.meets(part, id)) visit(part, id);
     });
   }
 }
@@ -174,6 +174,10 @@ Vec3 Collider::armOf(const Block& block) const {
   const Vec3 local =
       blend(shape.mesh.data().tree().triangle(block.touch.pair.mover), block.impact.found.weights);
   return shifted(shape.grabbed, -selection_.grip().pivot) * local;
+}
+
+Vec3 Collider::travelOf(const Block& block, const Pose& to) const {
+  return (to.linear - pose_.linear) * armOf(block) + (to.offset - pose_.offset);
 }
 
 std::vector<Contact> Collider::contacts() {

@@ -39,6 +39,7 @@ class Collider {
   void restart(const Pose& pose);
   /// Call after changing an allowance.
   void forgetTouches() { near_.clear(); }
+  void obstaclesMoved() { near_is_stale_ = true; }
 
   /// What first blocks the straight way to `to`. Unless it is at once, the way is clear up to its halt.
   std::optional<Block> sweepTo(const Pose& to);
@@ -52,6 +53,8 @@ class Collider {
   [[nodiscard]] PlacedPair place(const Touch& touch) const;
   /// From the pivot to the blocked point, as it was at the grab.
   [[nodiscard]] Vec3 armOf(const Block& block) const;
+  /// How far the blocked point would travel on the way to `to`.
+  [[nodiscard]] Vec3 travelOf(const Block& block, const Pose& to) const;
   /// What the selection has lately been blocked by, and still rests on.
   std::vector<Contact> contacts();
 

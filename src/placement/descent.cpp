@@ -25,28 +25,81 @@ constexpr int kMaxStalls = 8;
 
 class Descent {
  public:
-  Descent(Collider& collider, const Aim& aim) : collider_(collider), aim_(aim) {
-    best_ = aim.distance(collider.pose());
+  Descent(Collider& collider, const Aim& aim, Effort effort)
+      : collider_(collider), aim_(aim), effort_(effort), best_(aim.distance(collider.pose())) {
     begin();
   }
 
-  Outcome run(int& budget) {
-    Outcome outcome;
+  /// The step to try next, or nothing once the descent is over.
+  std::optional<Step> next() {
     while (!aim_.isMet(pose())) {
-      if (stalls_ > kMaxStalls) return {Status::kBlocked, {}};
+      if (stalls_ > kMaxStalls) {
+        outcome_ = {Status::kBlocked, {}};
+        return {};
+      }
       const Step step = shortened_ ? *shortened_ : solve(constraints_.size());
       shortened_.reset();
-      if (isStuck(step)) {
-        if (reconsider(outcome.holds)) continue;
-        outcome.status = Status::kBlocked;
-        return outcome;
-      }
-      if (budget <= 0) return {Status::kUnfinished, {}};
-      --budget;
-      attempt(step);
+      if (!isStuck(step)) return step;
+      if (reconsider(outcome_.holds)) continue;
+      outcome_.status = Status::kBlocked;
+      return {};
+    }
+    outcome_ = {};
+    return {};
+  }
+
+  /// Takes as much of the step as it can, or learns why not. Returns what blocks it at once.
+  std::optional<Block> attempt(const Step& step, const Pose& to) {
+    const std::optional<Block> block = collider_.sweepTo(to);
+    if (!block) {
+      advanceBy(step);
+    } else if (collider_.selection().ease(*block->touch.part, block->touch.obstacle,
+                                          block->impact.found.normal, pose())) {
+      collider_.forgetTouches();
+      begin();
+    } else if (block->at_once) {
+      return block;
+    } else if (aim_.turns() && max_angle_ > kFineAngle && isConstrained(block->touch)) {
+      limitAngle(std::min(max_angle_, angleOf(step)) *
+                 std::clamp(block->impact.time, 0.2, 0.5));  // too curved
+    } else if (aim_.turns()) {
+      shortened_ = added({}, step, block->impact.halt);  // part of a chord is not a turn: sweep it anew
+    } else {
+      advanceBy(added({}, step, block->impact.halt));
     }
     return {};
   }
+
+  /// Something was pushed out of the way of this much of a step.
+  void follow(const Step& step) {
+    std::erase_if(constraints_,
+                  [&](const Constraint& known) { return effort_.mayPush(known.block.touch.obstacle); });
+    shortened_ = step;
+  }
+
+  /// The pair must end a full gap apart along the normal that it had at the impact.
+  void constrain(const Block& block, const Step& step, const Pose& to) {
+    const Separation& found = block.impact.found;
+    const Vec3 grabbed_arm = collider_.armOf(block);
+    Vec3 arm = pose().linear * grabbed_arm;
+    if (const double half = angleOf(step) / 2; half > 0) {
+      // The chord is at right angles to the arm halfway along it. With the arm at the start, a step that
+      // meets the constraint would still dip into the obstacle.
+      arm = lerp(arm, to.linear * grabbed_arm, 0.5) * (std::tan(half) / half);
+    }
+    HalfSpace space;
+    for (std::size_t k = 0; k < step.size(); ++k)
+      space.normal[k] = dot(found.normal, freedom_.field[k] * arm);
+    const double rate = dot(space.normal, step);
+    space.least = rate * block.impact.time + block.touch.part->gap - found.distance;
+    // If the pair is not approaching in the linear model, the constraint could be relaxed away, and the
+    // same step would come back for ever.
+    jammed_ = rate >= std::min(space.least, 0.0) - 1e-4 * gap() || constraints_.size() >= kMaxConstraints;
+    constraints_.push_back({space, block});
+  }
+
+  [[nodiscard]] Pose after(const Step& step) const { return aim_.apply(pose(), freedom_, step); }
+  Outcome& outcome() { return outcome_; }
 
  private:
   struct Constraint {
@@ -57,7 +110,6 @@ class Descent {
 
   [[nodiscard]] const Pose& pose() const { return collider_.pose(); }
   [[nodiscard]] double gap() const { return collider_.selection().gap(); }
-  [[nodiscard]] Pose after(const Step& step) const { return aim_.apply(pose(), freedom_, step); }
 
   [[nodiscard]] double angleOf(const Step& step) const {
     return length(Vec3{step[3], step[4], step[5]}) * freedom_.turn_rate;
@@ -121,27 +173,6 @@ class Descent {
     return false;
   }
 
-  void attempt(const Step& step) {
-    const Pose to = after(step);
-    const std::optional<Block> block = collider_.sweepTo(to);
-    if (!block) {
-      advanceBy(step);
-    } else if (collider_.selection().ease(*block->touch.part, block->touch.obstacle,
-                                          block->impact.found.normal, pose())) {
-      collider_.forgetTouches();
-      begin();
-    } else if (block->at_once) {
-      constrain(*block, step, to);
-    } else if (aim_.turns() && max_angle_ > kFineAngle && isConstrained(block->touch)) {
-      limitAngle(std::min(max_angle_, angleOf(step)) *
-                 std::clamp(block->impact.time, 0.2, 0.5));  // too curved
-    } else if (aim_.turns()) {
-      shortened_ = added({}, step, block->impact.halt);  // part of a chord is not a turn: sweep it anew
-    } else {
-      advanceBy(added({}, step, block->impact.halt));
-    }
-  }
-
   void advanceBy(const Step& step) {
     collider_.moveTo(after(step));
     const double distance = aim_.distance(pose());
@@ -151,7 +182,8 @@ class Descent {
     // A crease shallower than the gap never blocks, so each side would send the selection to the other.
     // Remembering both finds the bottom.
     std::vector<Constraint> kept;
-    if (stalls_ > 0 && freedom_.bound_count == 0) kept.swap(constraints_);
+    const bool pushed = effort_.pushing != nullptr && effort_.pushing->closeUp(collider_);
+    if (stalls_ > 0 && !pushed && freedom_.bound_count == 0) kept.swap(constraints_);
     limitAngle(2 * max_angle_);
     for (const Constraint& constraint : kept) {
       const auto& [normal, least] = constraint.space;
@@ -159,29 +191,10 @@ class Descent {
     }
   }
 
-  /// The pair must end a full gap apart along the normal that it had at the impact.
-  void constrain(const Block& block, const Step& step, const Pose& to) {
-    const Separation& found = block.impact.found;
-    const Vec3 grabbed_arm = collider_.armOf(block);
-    Vec3 arm = pose().linear * grabbed_arm;
-    if (const double half = angleOf(step) / 2; half > 0) {
-      // The chord is at right angles to the arm halfway along it. With the arm at the start, a step that
-      // meets the constraint would still dip into the obstacle.
-      arm = lerp(arm, to.linear * grabbed_arm, 0.5) * (std::tan(half) / half);
-    }
-    HalfSpace space;
-    for (std::size_t k = 0; k < step.size(); ++k)
-      space.normal[k] = dot(found.normal, freedom_.field[k] * arm);
-    const double rate = dot(space.normal, step);
-    space.least = rate * block.impact.time + block.touch.part->gap - found.distance;
-    // If the pair is not approaching in the linear model, the constraint could be relaxed away, and the
-    // same step would come back for ever.
-    jammed_ = rate >= std::min(space.least, 0.0) - 1e-4 * gap() || constraints_.size() >= kMaxConstraints;
-    constraints_.push_back({space, block});
-  }
-
   Collider& collider_;
   const Aim& aim_;
+  Effort effort_;
+  Outcome outcome_;
   Freedom freedom_;
   std::vector<Constraint> constraints_;
   std::vector<HalfSpace> spaces_;
@@ -195,8 +208,25 @@ class Descent {
 
 }  // namespace
 
-Outcome descend(Collider& collider, const Aim& aim, int& budget) {
-  return aim.isMet(collider.pose()) ? Outcome{} : Descent(collider, aim).run(budget);
+Task<Outcome> descend(Collider& collider, Aim aim, Effort effort) {
+  if (aim.isMet(collider.pose())) co_return Outcome{};
+  Descent descent(collider, aim, effort);
+  while (true) {
+    const std::optional<Step> step = descent.next();
+    if (!step) co_return std::move(descent.outcome());
+    co_await effort.budget.step();
+    const Pose to = descent.after(*step);
+    const std::optional<Block> block = descent.attempt(*step, to);
+    if (!block) continue;
+    double share = 0;
+    if (effort.mayPush(block->touch.obstacle))
+      share = co_await effort.pushing->shove(collider, *block, to, effort.budget);
+    if (share > 0) {
+      descent.follow(added({}, *step, share));
+    } else {
+      descent.constrain(*block, *step, to);
+    }
+  }
 }
 
 }  // namespace jostle

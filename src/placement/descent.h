@@ -2,7 +2,7 @@
 #pragma once
 
 #include "placement/aim.h"
-#include "placement/collider.h"
+#include "placement/pushing.h"
 
 namespace jostle {
 
@@ -18,7 +18,16 @@ struct Outcome {
   std::vector<Hold> holds;
 };
 
-/// Each sweep takes one from `budget`; with none left the outcome is unfinished.
-Outcome descend(Collider& collider, const Aim& aim, int& budget);
+/// What the descents of one event share.
+struct Effort {
+  Budget& budget;
+  Pushing* pushing = nullptr;  ///< Null if nothing can be pushed.
+
+  [[nodiscard]] bool mayPush(ObjectId id) const { return pushing != nullptr && pushing->mayPush(id); }
+  [[nodiscard]] std::uint64_t pushes() const { return pushing != nullptr ? pushing->moves() : 0; }
+};
+
+/// Ends reached or blocked. What the arguments refer to must outlive the task.
+Task<Outcome> descend(Collider& collider, Aim aim, Effort effort);
 
 }  // namespace jostle

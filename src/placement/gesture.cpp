@@ -5,9 +5,6 @@
 namespace jostle {
 namespace {
 
-/// Sweeps that one event may make. A mouse event takes tens; a jump across a whole scan, thousands.
-constexpr int kEventBudget = 20000;
-
 /// Moving may make room to turn, and turning room to move.
 constexpr int kMaxRounds = 6;
 
@@ -24,7 +21,7 @@ Gesture::Gesture(const World& world, std::span<const ObjectId> ids, const GrabOp
 
 DragResult Gesture::move(Vec3 offset, bool through) {
   offset -= outside(offset, limits_.axes());
-  if (offset != wanted_.offset) settled_.reset();
+  if (offset != wanted_.offset) forget();
   wanted_.offset = offset;
   return follow(true, through);
 }
@@ -49,19 +46,32 @@ DragResult Gesture::rotate(Vec3 axis, double angle, bool through) {
   collider_.moveTo(pose);
   axis_ = axis;
   angle_ = angle;
-  settled_.reset();
+  forget();
   return follow(false, through);
 }
 
 DragResult Gesture::scale(Vec3 factors, bool through) {
-  if (factors != wanted_.scale) settled_.reset();
+  if (factors != wanted_.scale) forget();
   wanted_.scale = factors;
   return follow(false, through);
 }
 
 void Gesture::worldChanged() {
-  settled_.reset();
+  forget();
   surveyed_ = world_as_grabbed_ = false;
+}
+
+void Gesture::allowPushing(World& world, const PushGroups& groups, std::vector<ObjectId> ignore) {
+  pushing_.emplace(world, collider_, groups, std::move(ignore));
+}
+
+void Gesture::undoPushing() {
+  if (pushing_) pushing_->undo();
+}
+
+void Gesture::forget() {
+  settled_.reset();
+  solving_.reset();
 }
 
 bool Gesture::isWanted(const Pose& pose) const {
@@ -70,68 +80,97 @@ bool Gesture::isWanted(const Pose& pose) const {
 }
 
 DragResult Gesture::follow(bool moving, bool through) {
+  budget_.renew();
   if (through || selection_.parts().empty()) {
+    forget();
     shown_ = selection_.grip().completed(wanted_);
     collider_.moveTo(shown_);
-    settled_.reset();
     surveyed_ = false;
     skipped_ = 0;
-    return {};
+    return resultAt(Status::kReached);
   }
   if (settled_) return *settled_;  // a still mouse must not make anything creep
+  if (solving_) {
+    if (pushing_) pushing_->resume();
+    budget_.resume();
+  } else {
+    begin();
+    solving_.emplace(solve(moving));
+  }
+  shown_ = collider_.pose();
+  shown_.offset = outside(shown_.offset, limits_.barred());
+  if (!solving_->isDone()) return resultAt(Status::kUnfinished);
+
+  Task<bool> solved = std::move(*solving_);
+  solving_.reset();
+  solved.take();
+  selection_.releaseTwins(collider_.pose());
+  shown_ = flushPose();
+  if (shown_.turn_left == Vec3{}) skipped_ = 0;
+  settled_ = resultAt(isWanted(shown_) ? Status::kReached : Status::kBlocked);
+  return *settled_;
+}
+
+void Gesture::begin() {
+  if (pushing_) surveyed_ ? pushing_->beginEvent() : pushing_->resurvey();
   if (!surveyed_) {
     Pose start = collider_.pose();
     start.offset = shown_.offset;
     collider_.restart(start);
     surveyed_ = true;
+  } else if (was_unfinished_) {
+    selection_.releaseTwins(collider_.pose());
   }
   selection_.beginEvent(collider_.pose());
-  const Status status = solve(moving);
-  selection_.releaseTwins(collider_.pose());
-  shown_ = flushPose();
-  if (shown_.turn_left == Vec3{}) skipped_ = 0;
+}
 
+DragResult Gesture::resultAt(Status status) {
   DragResult result;
-  if (!isWanted(shown_)) {
-    result.status = status == Status::kUnfinished ? status : Status::kBlocked;
+  result.status = status;
+  was_unfinished_ = status == Status::kUnfinished;
+  if (pushing_) result.pushed = pushing_->pushed();
+  if (status == Status::kReached) return result;
+  if (status == Status::kUnfinished) {  // from a copy, so that a pause leaves no trace in the solve
+    result.contacts = Collider(collider_).contacts();
+  } else {
     result.contacts = collider_.contacts();
     if (result.contacts.empty()) {  // the last step slid off the triangles that it knew
       collider_.sweepTo(shifted(collider_.pose(), wanted_.offset - collider_.pose().offset));
       result.contacts = collider_.contacts();
     }
-    for (const Contact& contact : result.contacts) result.touched.push_back(contact.object);
-    std::sort(result.touched.begin(), result.touched.end());
-    result.touched.erase(std::unique(result.touched.begin(), result.touched.end()), result.touched.end());
   }
-  if (result.status != Status::kUnfinished) settled_ = result;
+  for (const Contact& contact : result.contacts) result.touched.push_back(contact.object);
+  std::sort(result.touched.begin(), result.touched.end());
+  result.touched.erase(std::unique(result.touched.begin(), result.touched.end()), result.touched.end());
   return result;
 }
 
-Status Gesture::solve(bool moving) {
-  int budget = kEventBudget;
-  const Slider slider{collider_, wanted_, limits_, seam_gaps_, budget};
+Task<bool> Gesture::solve(bool moving) {
+  const Effort effort{budget_, pushing_ ? &*pushing_ : nullptr};
+  const Slider slider{collider_, wanted_, limits_, seam_gaps_, effort};
   const std::span<const Vec3> room = give_way_ ? limits_.axes() : std::span<const Vec3>{};
-  const auto pursue = [&](Aim::Kind kind, std::span<const Vec3> axes) {
-    return descend(collider_, {kind, selection_, wanted_, axes}, budget).status == Status::kReached;
-  };
-  const auto isDeforming = [&] {
-    return collider_.pose().turn_left != Vec3{} || collider_.pose().scale != wanted_.scale;
-  };
+  const Aim turn(Aim::Kind::kTurn, selection_, wanted_, room);
+  const Aim grow(Aim::Kind::kGrow, selection_, wanted_, room);
+  const Aim tilt(Aim::Kind::kTilt, selection_, wanted_, limits_.axes());
+  const auto isDeforming = [&] { return !turn.isMet(collider_.pose()) || !grow.isMet(collider_.pose()); };
 
-  if (moving && isDeforming()) slide(slider);
+  if (moving && isDeforming()) co_await slide(slider);
   for (int round = 0; round < kMaxRounds; ++round) {
-    pursue(Aim::Kind::kTurn, room);
+    if (!turn.isMet(collider_.pose())) co_await descend(collider_, turn, effort);
     const Pose turned = collider_.pose();
-    pursue(Aim::Kind::kGrow, room);
-    slide(slider);
-    if (tilt_ && (moving || turned.tilt != Quat{}) && !pursue(Aim::Kind::kTilt, limits_.axes()))
-      slide(slider);
+    if (!grow.isMet(collider_.pose())) co_await descend(collider_, grow, effort);
+    co_await slide(slider);
+    if (tilt_ && (moving || turned.tilt != Quat{})) {
+      const Outcome tilted = co_await descend(collider_, tilt, effort);
+      if (tilted.status != Status::kReached) co_await slide(slider);
+    }
     const Pose& now = collider_.pose();
     const double change =
         length(now.offset - turned.offset) + largestEntry(now.linear - turned.linear) * selection_.radius({});
     if (!isDeforming() || change < kFlushGaps * selection_.gap()) break;
   }
-  return budget > 0 ? Status::kBlocked : Status::kUnfinished;
+  if (pushing_) pushing_->closeUp(collider_);
+  co_return true;
 }
 
 Pose Gesture::flushPose() {
@@ -145,7 +184,8 @@ Pose Gesture::flushPose() {
   const Vec3 strayed = outside(pose.offset, limits_.axes());
   if (missing == Vec3{} || isFlush(missing)) {
     pose.offset = wanted_.offset;
-  } else if (world_as_grabbed_ && pose.linear == Mat3{} && length(pose.offset) <= reach) {
+  } else if (world_as_grabbed_ && (!pushing_ || pushing_->pushed().empty()) && pose.linear == Mat3{} &&
+             length(pose.offset) <= reach) {
     pose.offset = {};
   } else if (strayed != Vec3{} && (length(strayed) < kTinyGaps * kTinyGaps * reach || isFlush(-strayed))) {
     pose.offset -= strayed;

@@ -1,10 +1,10 @@
 // One gesture on checked input: follows the wanted pose, event by event. It reads the world and leaves
-// writing it to the caller.
+// writing the selection to the caller.
 #pragma once
 
 #include "base/tolerances.h"
-#include "placement/collider.h"
 #include "placement/limits.h"
+#include "placement/pushing.h"
 
 namespace jostle {
 
@@ -25,6 +25,14 @@ class Gesture {
 
   [[nodiscard]] const Limits& limits() const { return limits_; }
 
+  /// Before the first event. `world` is the gesture's own, and `groups` must outlive it.
+  void allowPushing(World& world, const PushGroups& groups, std::vector<ObjectId> ignore);
+  void undoPushing();
+  void reportTo(Selection::Witness witness) { selection_.reportTo(std::move(witness)); }
+  /// These hold for every event until they are set again. Zero seconds is no limit.
+  void limitEvents(double seconds, std::uint32_t steps) { budget_.limit(seconds, steps); }
+  [[nodiscard]] std::uint32_t stepsTaken() const { return budget_.taken(); }
+
   /// Call when obstacles were added, moved or removed.
   void worldChanged();
 
@@ -35,13 +43,19 @@ class Gesture {
 
  private:
   DragResult follow(bool moving, bool through);
-  Status solve(bool moving);
+  void begin();
+  Task<bool> solve(bool moving);
+  DragResult resultAt(Status status);
+  /// Drops the last answer, and the solve that was under way.
+  void forget();
   [[nodiscard]] bool isWanted(const Pose& pose) const;
   Pose flushPose();
 
   Limits limits_;
   Selection selection_;
   Collider collider_;
+  std::optional<Pushing> pushing_;
+  Budget budget_;
 
   bool give_way_;
   bool tilt_;
@@ -57,7 +71,10 @@ class Gesture {
   /// The answer to the last event, while it would also answer the same question again.
   std::optional<DragResult> settled_;
   bool surveyed_ = false;
+  bool was_unfinished_ = false;
   bool world_as_grabbed_ = true;
+  /// The solve that an unfinished event paused. Last, since it refers to the rest.
+  std::optional<Task<bool>> solving_;
 };
 
 }  // namespace jostle

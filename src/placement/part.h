@@ -35,6 +35,14 @@ struct Part {
   SupportPlanes planes{};
   /// Copies moved a gap inward and outward, made when first needed.
   std::array<std::optional<Shape>, 2> insets{};
+  /// Ascending: its twins, and those of the parts that were duplicated along with it and lie against it.
+  std::vector<ObjectId> twins{};
+  /// The parts of one such cluster share this number.
+  std::size_t cluster = 0;
+
+  [[nodiscard]] bool hasTwin(ObjectId other) const {
+    return std::binary_search(twins.begin(), twins.end(), other);
+  }
 };
 
 }  // namespace jostle

@@ -1,5 +1,8 @@
 #include "placement/selection.h"
 
+#include <numeric>
+#include <set>
+
 #include "base/tolerances.h"
 #include "geometry/inset.h"
 #include "placement/way_out.h"
@@ -64,9 +67,16 @@ double Selection::radius(const Pose& pose) const {
   return std::max(gap_, length(pose.linear * grab_box_.centre()) + sizeUnder(grab_box_, pose.linear) / 2);
 }
 
-bool Selection::isObstacle(ObjectId id) const {
-  return !std::binary_search(ignored_.begin(), ignored_.end(), id) &&
-         !std::binary_search(twins_.begin(), twins_.end(), id);
+const Part* Selection::partOf(ObjectId id) const {
+  const auto found =
+      std::find_if(parts_.begin(), parts_.end(), [&](const Part& part) { return part.id == id; });
+  return found == parts_.end() ? nullptr : &*found;
+}
+
+bool Selection::meets(const Part& part, ObjectId id) const {
+  if (std::binary_search(ignored_.begin(), ignored_.end(), id) || part.hasTwin(id)) return false;
+  if (witness_) witness_(id);
+  return true;
 }
 
 Body Selection::bodyOf(const Shape& shape, const Pose& pose) const {
@@ -125,26 +135,72 @@ std::vector<ObjectId> Selection::neighbours(const Part& part, const Pose& pose) 
   world_.index().overlapping(reach(part, pose), [&](ObjectId id) {
     if (!std::binary_search(ignored_.begin(), ignored_.end(), id)) ids.push_back(id);
   });
+  if (witness_) std::for_each(ids.begin(), ids.end(), std::cref(witness_));
   return ids;
 }
 
 void Selection::survey(const Pose& pose) {
-  twins_.clear();
+  has_twins_ = false;
   std::vector<std::pair<Part*, ObjectId>> touching;
   for (Part& part : parts_) {
     part.allowances.clear();
+    part.twins.clear();
     const Body body = bodyOf(part.shape, pose);
     for (const ObjectId id : neighbours(part, pose)) {
       if (!isNear(body, world_.body(id), kStartGaps * part.gap)) continue;
       touching.emplace_back(&part, id);
-      if (areTwins(body, world_.body(id), part.gap)) twins_.push_back(id);
+      if (areTwins(body, world_.body(id), part.gap)) part.twins.push_back(id);
+    }
+    has_twins_ = has_twins_ || !part.twins.empty();
+  }
+  if (has_twins_) shareTwins(pose);
+  for (const auto& [part, id] : touching) {
+    if (!part->hasTwin(id)) allowStart(*part, id, pose);
+  }
+}
+
+/// A duplicated stack would be caught in the original if each plate passed through only its own twin. So
+/// duplicated parts that lie on or in each other share their twins. Any other part collides with them all.
+void Selection::shareTwins(const Pose& pose) {
+  std::vector<std::size_t> leader(parts_.size());
+  std::iota(leader.begin(), leader.end(), 0);
+  const auto clusterOf = [&](std::size_t k) {
+    while (leader[k] != k) k = leader[k] = leader[leader[k]];
+    return k;
+  };
+  std::map<ObjectId, std::size_t> copy_of;
+  for (std::size_t k = 0; k < parts_.size(); ++k) {
+    for (const ObjectId twin : parts_[k].twins) copy_of.emplace(twin, k);
+  }
+  for (std::size_t k = 0; k < parts_.size(); ++k) {
+    if (parts_[k].twins.empty()) continue;
+    for (const ObjectId id : neighbours(parts_[k], pose)) {
+      if (const auto copy = copy_of.find(id); copy != copy_of.end())
+        leader[clusterOf(k)] = clusterOf(copy->second);
     }
   }
-  // No part collides with any part's twin: a duplicated stack would be caught in the original.
-  std::sort(twins_.begin(), twins_.end());
-  for (const auto& [part, id] : touching) {
-    if (isObstacle(id)) allowStart(*part, id, pose);
+  std::vector<std::vector<ObjectId>> shared(parts_.size());
+  for (const auto& [twin, k] : copy_of) shared[clusterOf(k)].push_back(twin);
+  for (std::size_t k = 0; k < parts_.size(); ++k) {
+    parts_[k].cluster = clusterOf(k);
+    parts_[k].twins = shared[parts_[k].cluster];
   }
+}
+
+bool Selection::mend(const Pose& pose, const std::function<bool(const Part&, ObjectId)>& suspect) {
+  bool changed = false;
+  for (Part& part : parts_) {
+    for (const ObjectId id : neighbours(part, pose)) {
+      if (part.hasTwin(id) || !suspect(part, id) ||
+          !isNear(bodyAgainst(part, id, pose), world_.body(id), kStartGaps * part.gap))
+        continue;
+      changed = true;
+      part.allowances.erase(id);
+      if (isNear(bodyOf(part.shape, pose), world_.body(id), kStartGaps * part.gap))
+        allowStart(part, id, pose);
+    }
+  }
+  return changed;
 }
 
 void Selection::allowStart(Part& part, ObjectId obstacle, const Pose& pose) {
@@ -181,13 +237,20 @@ bool Selection::allowExactFit(Part& part, ObjectId obstacle, const Pose& pose) {
 }
 
 void Selection::releaseTwins(const Pose& pose) {
-  if (twins_.empty()) return;
+  if (!has_twins_) return;
+  std::set<std::size_t> caught;
   for (const Part& part : parts_) {
-    for (const ObjectId id : neighbours(part, pose)) {
-      if (!isObstacle(id) && isNear(bodyOf(part.shape, pose), world_.body(id), part.gap)) return;
-    }
+    if (part.twins.empty() || caught.contains(part.cluster)) continue;
+    const std::vector<ObjectId> ids = neighbours(part, pose);
+    const auto holds = [&](ObjectId id) {
+      return part.hasTwin(id) && isNear(bodyOf(part.shape, pose), world_.body(id), part.gap);
+    };
+    if (std::any_of(ids.begin(), ids.end(), holds)) caught.insert(part.cluster);
   }
-  twins_.clear();
+  for (Part& part : parts_) {
+    if (!caught.contains(part.cluster)) part.twins.clear();
+  }
+  has_twins_ = !caught.empty();
 }
 
 bool Selection::ease(Part& part, ObjectId obstacle, Vec3 normal, const Pose& pose) {

@@ -25,7 +25,15 @@ class Selection {
   /// How far the selection reaches from its pivot.
   [[nodiscard]] double radius(const Pose& pose) const;
 
-  [[nodiscard]] bool isObstacle(ObjectId id) const;
+  [[nodiscard]] const Part* partOf(ObjectId id) const;
+
+  /// Hears of every object whose triangles the selection is about to depend on, perhaps many times.
+  using Witness = std::function<void(ObjectId)>;
+  void reportTo(Witness witness) { witness_ = std::move(witness); }
+  [[nodiscard]] const Witness& witness() const { return witness_; }
+
+  /// Whether the part collides with this object. If so, the witness hears of it.
+  [[nodiscard]] bool meets(const Part& part, ObjectId id) const;
   /// A part as it is collided with one obstacle.
   [[nodiscard]] const Shape& shapeAgainst(const Part& part, ObjectId obstacle) const;
   [[nodiscard]] Body bodyAgainst(const Part& part, ObjectId obstacle, const Pose& pose) const;
@@ -35,7 +43,9 @@ class Selection {
 
   /// Forgets all terms, and makes new ones for whatever the selection touches or is sunk in at `pose`.
   void survey(const Pose& pose);
-  /// Makes twins obstacles again once the selection has left them.
+  /// Makes new terms with each `suspect` neighbour that has moved in on a part. True if there was one.
+  bool mend(const Pose& pose, const std::function<bool(const Part&, ObjectId)>& suspect);
+  /// Makes twins obstacles again once their copies have left them.
   void releaseTwins(const Pose& pose);
   /// Keeps the gaps in proportion as the selection is scaled.
   void fitGaps(const Pose& pose);
@@ -49,6 +59,7 @@ class Selection {
  private:
   [[nodiscard]] Body bodyOf(const Shape& shape, const Pose& pose) const;
   [[nodiscard]] std::vector<ObjectId> neighbours(const Part& part, const Pose& pose) const;
+  void shareTwins(const Pose& pose);
   void allowStart(Part& part, ObjectId obstacle, const Pose& pose);
 
   const World& world_;
@@ -56,7 +67,8 @@ class Selection {
   std::vector<Part> parts_;
   Aabb grab_box_;  // measured from the pivot
   std::vector<ObjectId> ignored_;
-  std::vector<ObjectId> twins_;
+  bool has_twins_ = false;
+  Witness witness_;
   double sink_;
   double gap_ = 1;
   double rounding_ = 0;

@@ -9,6 +9,9 @@ namespace {
 constexpr std::size_t kMaxFitTriangles = 20000;
 constexpr int kMaxFitSides = 4;
 
+/// How far a seam may take the selection off its line or plane, in gaps: under the 5 that count as touching.
+constexpr double kStrayGaps = 4.5;
+
 struct Ledge {
   Touch touch;
   Vec3 up;  // the way over it
@@ -32,7 +35,10 @@ bool isFlush(const PlacedPair& pair, Vec3 side, double gap) {
 
 double mostLift(const Slider& slider, const Touch& touch, Vec3 up) {
   const Vec3 strayed = outside(slider.collider.pose().offset - slider.wanted.offset, slider.limits.axes());
-  return slider.seam_gaps * touch.part->gap - std::max(0.0, dot(strayed, up));
+  const Vec3 leaves = outside(up, slider.limits.axes());
+  const double most = std::min(kStrayGaps, slider.seam_gaps) * slider.collider.selection().gap();
+  const double room = std::max(0.0, most - (dot(strayed, leaves) < 0 ? 0 : length(strayed)));
+  return std::min(slider.seam_gaps * touch.part->gap, room / std::max(length(leaves), 1e-9));
 }
 
 std::optional<Ledge> findLedge(const Slider& slider, const std::vector<Hold>& holds) {
@@ -70,18 +76,20 @@ class Slide {
         collider_(slider.collider),
         aim_(Aim::Kind::kShift, collider_.selection(), slider.wanted, slider.limits.axes()) {}
 
-  Status run() {
-    outcome_ = descend(collider_, aim_, slider_.budget);
+  Task<Status> run() {
+    outcome_ = co_await descend(collider_, aim_, slider_.effort);
     while (outcome_.status == Status::kBlocked) {
       const std::optional<Ledge> ledge = findLedge(slider_, outcome_.holds);
       if (!ledge) break;
       const Collider::Saved before = collider_.save();
       const double most = mostLift(slider_, ledge->touch, ledge->up);
-      if (!climb(*ledge, ledge->lift, before) && !climb(*ledge, most, before) && !slipIn(*ledge, before)) {
-        return slider_.budget > 0 ? Status::kBlocked : Status::kUnfinished;
-      }
+      pushes_ = slider_.effort.pushes();
+      bool passed = co_await climb(*ledge, ledge->lift, before);
+      if (!passed) passed = co_await climb(*ledge, most, before);
+      if (!passed) passed = co_await slipIn(*ledge, before);
+      if (!passed) co_return Status::kBlocked;
     }
-    return outcome_.status;
+    co_return outcome_.status;
   }
 
  private:
@@ -92,20 +100,38 @@ class Slide {
            aim_.distance(collider_.pose()) < aim_.distance(before.pose) + slider_.seam_gaps * gap;
   }
 
-  bool climb(const Ledge& ledge, double lift, const Collider::Saved& before) {
-    slider_.budget -= 2;
+  void retreat(const Collider::Saved& before) {
+    if (pushes_ == slider_.effort.pushes()) {
+      collider_.restore(before);
+    } else {  // something may have been pushed into the place that it left
+      collider_.travel(before.pose.offset - collider_.pose().offset);
+    }
+  }
+
+  Task<bool> climb(const Ledge& ledge, double lift, const Collider::Saved& before) {
+    const Effort& effort = slider_.effort;
+    co_await effort.budget.step();
     collider_.travel(ledge.up * lift);
-    collider_.travel(ledge.forward);
-    if (gained(ledge, before)) outcome_ = descend(collider_, aim_, slider_.budget);
-    if (gained(ledge, before)) return true;
-    collider_.restore(before);
-    return false;
+    Vec3 forward = ledge.forward;
+    if (effort.pushing != nullptr) {  // over the seam, and no further: the descent pushes what comes next
+      forward = forward * std::min(1.0, slider_.seam_gaps * ledge.touch.part->gap / length(forward));
+      const Pose to = shifted(collider_.pose(), forward);
+      const std::optional<Block> block = collider_.sweepTo(to);
+      if (block && effort.mayPush(block->touch.obstacle))
+        co_await effort.pushing->shove(collider_, *block, to, effort.budget);
+    }
+    collider_.travel(forward);
+    if (gained(ledge, before)) outcome_ = co_await descend(collider_, aim_, effort);
+    if (gained(ledge, before)) co_return true;
+    retreat(before);
+    co_return false;
   }
 
   /// Flush on one side, and on another once it is lifted off the first. One side alone may be chance.
-  bool isSlot(const Ledge& ledge, const Collider::Saved& before) {
+  bool isSlot(const Ledge& ledge) {
     const double gap = ledge.touch.part->gap;
     if (!isFlush(collider_.place(ledge.touch), ledge.up, gap)) return false;
+    const Collider::Saved before = collider_.save();
     collider_.travel(ledge.up * ledge.lift);
     const auto block = collider_.sweepTo(shifted(collider_.pose(), ledge.forward));
     collider_.restore(before);
@@ -117,9 +143,9 @@ class Slide {
   }
 
   /// For a slot with no room for a gap on either side.
-  bool slipIn(const Ledge& first, const Collider::Saved& before) {
+  Task<bool> slipIn(const Ledge& first, const Collider::Saved& before) {
     Part& part = *first.touch.part;
-    if (part.shape.mesh.triangles().size() > kMaxFitTriangles || !isSlot(first, before)) return false;
+    if (part.shape.mesh.triangles().size() > kMaxFitTriangles || !isSlot(first)) co_return false;
     std::optional<Ledge> ledge = first;
     for (int side = 0; side < kMaxFitSides; ++side) {
       if (!ledge || ledge->touch.part != &part || ledge->lift > 1.1 * part.gap) break;
@@ -127,27 +153,29 @@ class Slide {
       if (part.allowances.contains(id) || !collider_.selection().allowExactFit(part, id, collider_.pose()))
         break;
       collider_.forgetTouches();
-      outcome_ = descend(collider_, aim_, slider_.budget);
-      if (gained(first, before)) return true;
+      outcome_ = co_await descend(collider_, aim_, slider_.effort);
+      if (gained(first, before)) co_return true;
       ledge = findLedge(slider_, outcome_.holds);
     }
-    collider_.restore(before);
-    return false;
+    retreat(before);
+    co_return false;
   }
 
   const Slider& slider_;
   Collider& collider_;
   Aim aim_;
   Outcome outcome_;
+  std::uint64_t pushes_ = 0;  // when the climb began
 };
 
 }  // namespace
 
-Status slide(const Slider& slider) {
-  const Status status = Slide(slider).run();
+Task<Status> slide(const Slider& slider) {
+  Slide sliding(slider);
+  const Status status = co_await sliding.run();
   const Vec3 strayed = outside(slider.collider.pose().offset - slider.wanted.offset, slider.limits.axes());
   if (length(strayed) > 1e-4 * slider.collider.selection().gap()) slider.collider.travel(-strayed);
-  return status;
+  co_return status;
 }
 
 }  // namespace jostle

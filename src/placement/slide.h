@@ -9,13 +9,14 @@ namespace jostle {
 struct Slider {
   Collider& collider;
   const Pose& wanted;
-  /// The selection leaves their axes only by the height of a seam.
+  /// The selection leaves their axes only by a few gaps, at a seam.
   const Limits& limits;
   /// The highest seam, in gaps.
   double seam_gaps;
-  int& budget;
+  Effort effort;
 };
 
-Status slide(const Slider& slider);
+/// Ends reached or blocked. The slider must outlive the task.
+Task<Status> slide(const Slider& slider);
 
 }  // namespace jostle

@@ -46,13 +46,21 @@ def test_an_axis_handle_that_is_blocked_stays_exactly_on_its_axis(scene):
     assert list(scene.position(cube)[1:]) == [0.5, 0]
 
 
-@pytest.mark.parametrize("within", [None, [X]])
-def test_seams_do_not_snag_a_slide_that_does_not_press(scene, within):
+@pytest.mark.parametrize(("within", "seam"), [(None, 1e-3), ([X], 5e-4)])
+def test_seams_do_not_snag_a_slide_that_does_not_press(scene, within, seam):
     for k in range(6):
-        scene.put(box(2, 1, 2), 2 * k, -0.5 + 1e-3 * (k % 2), 0)
+        scene.put(box(2, 1, 2), 2 * k, -0.5 + seam * (k % 2), 0)
     cube = scene.put(box(), 0, 0.5, 0)
     move(scene, cube, (8, 0, 0), within=within)
     scene.assert_at(cube, 8, 0.5, 0)
+
+
+def test_a_line_is_not_left_for_a_seam_that_would_show(scene):
+    for k in range(6):
+        scene.put(box(2, 1, 2), 2 * k, -0.5 + 5e-4 * k, 0)
+    cube = scene.put(box(), 0, 0.5, 0)
+    move(scene, cube, (8, 0, 0), within=X)
+    scene.assert_at(cube, 2.5, 0.5, 0, within=8e-4)
 
 
 def test_a_seam_in_a_wall_does_not_snag_but_a_kerb_does(scene):
@@ -149,6 +157,20 @@ def test_a_duplicated_stack_lifts_out_of_the_original(scene):
     assert move(scene, stack, *np.linspace(0 * Y, 2 * Y, 30)).status == "reached"
     move(scene, stack, (0, -5, 0))
     scene.assert_at(stack[0], 0, 0.6, 0)
+
+
+def test_a_twin_is_an_obstacle_to_the_rest_of_the_selection(scene):
+    scene.put(box(), 0, 0, 0)
+    copy, other = scene.put(box(), 0, 0, 0), scene.put(box(), -3, 0, 0)
+    move(scene, [copy, other], (9, 0, 0))
+    scene.assert_at(other, -1, 0, 0)
+
+
+def test_duplicates_that_stand_apart_do_not_pass_through_each_others_originals(scene):
+    for _ in range(2):
+        pair = [scene.put(box(), x, 0, 0) for x in (0, 4)]
+    move(scene, pair, (9, 0, 0))
+    scene.assert_at(pair[0], 3, 0, 0)
 
 
 def test_sink_beds_into_the_floor_but_not_into_the_ceiling(scene):

@@ -1,0 +1,283 @@
+// One body moves at a time, along its own completed sweeps, so the promise holds for each as it does for
+// the selection. A blocked pusher sends the blocker a stride ahead, which may send the next one ahead in
+// turn, and then follows. What turns out to have gone too far slides back until it touches again.
+#include "placement/pushing.h"
+
+#include "base/check.h"
+#include "placement/slide.h"
+
+namespace jostle {
+namespace {
+
+/// Within this cone round the contact's normal, a pushed object goes the way that it is pushed. With no
+/// friction every round thing would roll off its pusher at once.
+constexpr double kFriction = 0.6;
+
+/// A contact whose normal is nearer to the vertical than this lifts or presses. Any other shoves level,
+/// since nothing would bring a prop down again that had been squeezed up into the air.
+constexpr double kSteep = 0.85;
+
+/// As shares of the smaller of the two: how far one shove goes, and how far the contact may slip during
+/// it, which is how stale its normal can get.
+constexpr double kStride = 0.25;
+constexpr double kSlip = 0.03;
+
+/// A body that yields less than this share of the way it slid is being squeezed out sideways: jammed.
+constexpr double kLeastYield = 0.1;
+
+/// For one body, while the lead stands still. Bounds the work in a tight pack.
+constexpr int kMaxShoves = 48;
+constexpr int kCloseUpPasses = 3;
+
+/// The unit direction in which a contact drives the pushed body. `into` is the normal, pointing at it.
+Vec3 driven(Vec3 into, Vec3 travel, Vec3 up) {
+  const double rise = dot(into, up);
+  if (rise < -kSteep) return -up;
+  if (rise <= kSteep) {
+    into = normalized(across(into, up));
+    travel = across(travel, up);
+  }
+  const double press = dot(travel, into);
+  if (press <= 0) return into;
+  const Vec3 sideways = across(travel, into);
+  return normalized(into * press + normalized(sideways) * std::min(length(sideways), kFriction * press));
+}
+
+}  // namespace
+
+PushGroups::PushGroups(const GrabOptions& options, std::span<const ObjectId> grabbed) {
+  if (options.push.empty() && options.push_groups.empty()) return;
+  std::vector<ObjectId> left_out = options.ignore;
+  left_out.insert(left_out.end(), grabbed.begin(), grabbed.end());
+  std::sort(left_out.begin(), left_out.end());
+  const auto add = [&](std::vector<ObjectId> group) {
+    std::sort(group.begin(), group.end());
+    group.erase(std::unique(group.begin(), group.end()), group.end());
+    starts_.push_back(members_.size());
+    for (const ObjectId id : group) {
+      if (std::binary_search(left_out.begin(), left_out.end(), id)) continue;
+      members_.push_back(id);
+      group_of_.emplace_back(id, starts_.size() - 1);
+    }
+  };
+  for (const std::vector<ObjectId>& group : options.push_groups) add(group);
+  for (const ObjectId id : options.push) add({id});
+  starts_.push_back(members_.size());
+
+  std::sort(group_of_.begin(), group_of_.end());
+  const auto repeats = [&](const auto& first, const auto& second) {
+    if (first.first == second.first && second.second < options.push_groups.size()) {
+      refuse(element("push_groups", second.second), " has ", first.first, ", which is also in ",
+             element("push_groups", first.second));
+    }
+    return first.first == second.first;
+  };
+  group_of_.erase(std::unique(group_of_.begin(), group_of_.end(), repeats), group_of_.end());
+}
+
+std::vector<ObjectId> PushGroups::ids() const {
+  std::vector<ObjectId> ids;
+  ids.reserve(group_of_.size());
+  for (const auto& [id, group] : group_of_) ids.push_back(id);
+  return ids;
+}
+
+std::optional<std::size_t> PushGroups::groupOf(ObjectId id) const {
+  const auto found = std::lower_bound(group_of_.begin(), group_of_.end(), std::pair(id, std::size_t{0}));
+  if (found == group_of_.end() || found->first != id) return {};
+  return found->second;
+}
+
+std::span<const ObjectId> PushGroups::members(std::size_t group) const {
+  return std::span(members_).subspan(starts_[group], starts_[group + 1] - starts_[group]);
+}
+
+/// One group, from when it is first met.
+class Pushed {
+ public:
+  Pushed(const World& world, std::span<const ObjectId> members, const GrabOptions& options)
+      : ids(members), selection(world, ids, options, {}), collider(selection) {
+    for (const ObjectId id : ids) grabbed.push_back(world.body(id).matrix);
+  }
+
+  void placeIn(World& world, const Pose& pose) const {
+    for (std::size_t k = 0; k < ids.size(); ++k)
+      world.place(ids[k], selection.grip().carry(grabbed[k], pose));
+  }
+
+  [[nodiscard]] bool isJammed(Vec3 direction) const {
+    return busy || shoves >= kMaxShoves || std::any_of(jammed.begin(), jammed.end(), [&](Vec3 other) {
+             return dot(other, direction) > 0.98;
+           });
+  }
+
+  std::span<const ObjectId> ids;
+  std::vector<Affine> grabbed;
+  Selection selection;
+  Collider collider;
+  bool surveyed = false;
+  bool reported = false;
+  /// It is waiting for something that it pushes, so a ring of bodies cannot push it in turn.
+  bool busy = false;
+  /// Since the lead last moved.
+  int shoves = 0;
+  std::vector<Vec3> jammed;
+};
+
+Pushing::Pushing(World& world, Collider& lead, const PushGroups& groups, std::vector<ObjectId> ignore)
+    : world_(world), lead_(lead), groups_(groups), ignore_(std::move(ignore)) {}
+
+Pushing::~Pushing() = default;
+
+void Pushing::beginEvent() {
+  for (Pushed* pushed : std::exchange(tried_, {})) {
+    pushed->placeIn(world_, pushed->collider.pose());  // an abandoned event may have left it in mid-shove
+    pushed->busy = false;
+    pushed->shoves = 0;
+    pushed->jammed.clear();
+  }
+}
+
+void Pushing::resurvey() {
+  beginEvent();
+  shoves_.clear();
+  for (auto& [group, pushed] : met_) pushed->surveyed = false;
+}
+
+Pushed& Pushing::pushedOf(std::size_t group) {
+  if (!met_.contains(group)) {
+    GrabOptions options;
+    options.ignore = ignore_;
+    auto pushed = std::make_unique<Pushed>(world_, groups_.members(group), options);
+    pushed->selection.reportTo(lead_.selection().witness());
+    met_.emplace(group, std::move(pushed));
+  }
+  return *met_[group];
+}
+
+void Pushing::place(Collider& collider) {
+  for (const Part& part : collider.selection().parts())
+    world_.place(part.id, collider.selection().grip().carry(part.shape.grabbed, collider.pose()));
+}
+
+const Part* Pushing::partOf(ObjectId id) {
+  const auto group = groups_.groupOf(id);
+  if (!group) return lead_.selection().partOf(id);
+  const auto found = met_.find(*group);
+  return found == met_.end() ? nullptr : found->second->selection.partOf(id);
+}
+
+void Pushing::lookAgain(Collider& collider) {
+  // Two that began in each other each keep their own terms, and a move on one's can break the other's.
+  const bool changed = collider.selection().mend(collider.pose(), [&](const Part& part, ObjectId id) {
+    const Part* other = partOf(id);
+    return other != nullptr &&
+           (part.allowances.contains(id) || other->allowances.contains(part.id) || other->hasTwin(part.id));
+  });
+  if (changed) collider.forgetTouches();
+  collider.obstaclesMoved();
+}
+
+Task<double> Pushing::shove(Collider& pusher, const Block& block, const Pose& to, Budget& budget) {
+  Pushed& pushed = pushedOf(groups_.groupOf(block.touch.obstacle).value_or(0));
+  const Separation& found = block.impact.found;
+  const Vec3 into = -found.normal;
+  const Vec3 travel = pusher.travelOf(block, to);
+  const Vec3 direction = driven(into, travel, world_.up());
+  const double closing = dot(travel, into);
+  const double leverage = dot(direction, into);
+  if (closing <= 0 || leverage < kLeastYield || pushed.isJammed(direction)) co_return 0;
+
+  const double gap = block.touch.part->gap;
+  const double size = std::min(gap, pushed.selection.gap()) / kGapPerSize;
+  const double slip = length(travel - direction * (closing / leverage));
+  const double stride = std::min(kStride * size / length(travel), kSlip * size / std::max(slip, 1e-300));
+  const double share = std::min(1.0, block.impact.time + stride);
+  const double depth = closing * (share - block.impact.time) + gap - found.distance;
+
+  if (pushed.shoves++ == 0) tried_.push_back(&pushed);
+  place(pusher);
+  if (!pushed.surveyed) {
+    pushed.collider.forgetTouches();
+    pushed.selection.survey(pushed.collider.pose());
+    pushed.surveyed = true;
+  }
+  lookAgain(pushed.collider);
+  pushed.selection.beginEvent(pushed.collider.pose());
+  const std::size_t first = shoves_.size();
+  const std::uint64_t moves = moves_;
+  shoves_.push_back({&pushed, pushed.collider.save()});
+
+  const Vec3 start = pushed.collider.pose().offset;
+  const Pose wanted = shifted(pushed.collider.pose(), direction * (depth / leverage));
+  const Limits free{GrabOptions{}};
+  const Slider slider{pushed.collider, wanted, free, kSeamGaps, {budget, this}};
+  pushed.busy = true;
+  co_await slide(slider);
+  pushed.busy = false;
+
+  const Vec3 moved = pushed.collider.pose().offset - start;
+  if (dot(moved, into) > std::max(std::min(depth, gap) / 2, kLeastYield * length(moved))) {
+    ++moves_;
+    pushed.placeIn(world_, pushed.collider.pose());
+    lookAgain(pusher);
+    co_return share;
+  }
+  for (; shoves_.size() > first; shoves_.pop_back()) {
+    const Shove& last = shoves_.back();
+    last.pushed->collider.restore(last.before);
+    last.pushed->placeIn(world_, last.before.pose);
+  }
+  moves_ = moves;
+  pushed.jammed.push_back(direction);
+  co_return 0;
+}
+
+bool Pushing::closeUp(Collider& pusher) {
+  if (&pusher != &lead_) return false;
+  beginEvent();
+  if (shoves_.empty()) return false;
+  std::vector<std::pair<Pushed*, Pose>> starts;
+  for (const Shove& shove : std::exchange(shoves_, {})) {
+    if (shove.pushed->shoves++ == 0) starts.emplace_back(shove.pushed, shove.before.pose);
+  }
+  for (const auto& [pushed, start] : starts) pushed->shoves = 0;
+
+  place(lead_);
+  const std::uint64_t before = moves_;
+  for (int pass = 0; pass < kCloseUpPasses; ++pass) {
+    const std::uint64_t moves = moves_;
+    for (const auto& [pushed, start] : starts) {
+      Collider& collider = pushed->collider;
+      if (collider.pose().offset == start.offset) continue;
+      lookAgain(collider);
+      const auto block = collider.sweepTo(start);
+      if (block && block->at_once) continue;
+      const Vec3 back = start.offset - collider.pose().offset;
+      collider.moveTo(block ? shifted(collider.pose(), back * block->impact.halt) : start);
+      pushed->placeIn(world_, collider.pose());
+      ++moves_;
+    }
+    if (moves == moves_) break;
+  }
+  lookAgain(lead_);
+  return before != moves_;
+}
+
+const std::vector<ObjectId>& Pushing::pushed() {
+  for (Pushed* pushed : tried_) pushed->placeIn(world_, pushed->collider.pose());
+  const std::size_t known = pushed_.size();
+  for (auto& [group, pushed] : met_) {
+    if (pushed->reported || pushed->collider.pose().offset == Vec3{}) continue;
+    pushed->reported = true;
+    pushed_.insert(pushed_.end(), pushed->ids.begin(), pushed->ids.end());
+  }
+  if (pushed_.size() > known) std::sort(pushed_.begin(), pushed_.end());
+  return pushed_;
+}
+
+void Pushing::undo() {
+  for (const auto& [group, pushed] : met_) pushed->placeIn(world_, {});
+}
+
+}  // namespace jostle

@@ -1,0 +1,15 @@
+// The `.jostle` file. docs/placing.md describes its layout.
+#pragma once
+
+#include "placement/journal.h"
+
+namespace jostle {
+
+/// Objects are renumbered from 0, in their order, and those that were never met are left out.
+std::vector<std::uint8_t> encode(const Journal& journal);
+
+/// Throws InputError. Allocates no more than a few times the size of `bytes`. Every id in the result is
+/// that of one of its meshes; numbers are left for the engine to check.
+Journal decode(std::span<const std::uint8_t> bytes);
+
+}  // namespace jostle

@@ -1,0 +1,65 @@
+#include "jostle/replay.h"
+
+#include "base/check.h"
+#include "placement/session.h"
+#include "replay/format.h"
+
+namespace jostle {
+namespace {
+
+/// Ids must keep their order, so an object that an edit brings in later waits as a point out of reach.
+constexpr Affine kWaiting{kZeroMat3, {kMaxMagnitude, kMaxMagnitude, kMaxMagnitude}};
+
+void edit(Scene& scene, std::span<const Journal::Placing> placings) {
+  for (const auto& [id, matrix] : placings)
+    matrix ? scene.setMatrix(id, toMatrix(*matrix)) : scene.remove(id);
+  ++scene.state()->edits;  // an edit of something far away also makes a gesture look again
+}
+
+Scene sceneOf(const Journal& journal) {
+  Scene scene(journal.up, journal.single_precision);
+  // Making a direction of unit length a second time could change its last bit.
+  World& world = scene.state()->world;
+  if (length(world.up() - journal.up) < 1e-12) world = World(journal.up, world.rounding());
+  for (const auto& [id, mesh] : journal.meshes) scene.add(mesh, toMatrix(kWaiting));
+  edit(scene, journal.placings);
+  return scene;
+}
+
+double deviation(const Body& body, const Affine& recorded) {
+  const Aabb box = body.mesh->bounds.empty() ? Aabb{{-1, -1, -1}, {1, 1, 1}} : body.mesh->bounds;
+  const Affine change{body.matrix.linear - recorded.linear, body.matrix.translation - recorded.translation};
+  return length(change * box.centre()) + sizeUnder(box, change.linear) / 2;
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> Drag::recording() const { return encode(session_->journal()); }
+
+Replay replay(std::span<const std::uint8_t> recording, const Progress& progress) {
+  const Journal journal = decode(recording);
+  Replay result{sceneOf(journal), journal.grabbed, {}, {}};
+  const World& world = result.scene.state()->world;
+  Session session(result.scene, journal.grabbed, journal.options);
+  for (const Journal::Entry& entry : journal.entries) {
+    const std::size_t index = result.events.size();
+    if (progress && !progress(static_cast<double>(index) / static_cast<double>(journal.entries.size())))
+      throw Cancelled();
+    if (entry.edited) edit(result.scene, entry.placings);
+    session.setSnap(entry.snap);
+    const bool paused = entry.status == Status::kUnfinished;
+    const auto began = Budget::Clock::now();
+    const DragResult played =
+        session.play(entry.event, paused ? std::min(entry.steps, Budget::kMaxSteps) : Budget::kMaxSteps);
+    const std::chrono::duration<double> spent = Budget::Clock::now() - began;
+    const double off = deviation(world.body(journal.grabbed[0]), entry.matrix) +
+                       length(sumOfPositions(world, played.pushed) - entry.pushed_sum);
+    result.events.push_back(
+        {entry.event.kind, entry.status, played.status, entry.seconds, spent.count(), off});
+    if (!result.first_difference && (played.status != entry.status || off != 0))
+      result.first_difference = index;
+  }
+  return result;
+}
+
+}  // namespace jostle
