@@ -1,0 +1,269 @@
+// Likely directions race outward, cheapest first. Each is a drag that ignores what the group is in and slides
+// along everything else, so none leads through a wall. The first few to come clear slide back toward the
+// start, and the nearest wins.
+#include "dressing/untangle.h"
+
+#include <memory>
+#include <numeric>
+#include <utility>
+
+#include "collision/probe.h"
+#include "dressing/overlap.h"
+#include "placement/gesture.h"
+
+namespace jostle {
+namespace {
+
+constexpr std::size_t kSamplePairs = 256;
+constexpr std::size_t kMaxNormals = 16;
+constexpr int kFinishers = 3;
+constexpr int kMaxStrides = 200;
+
+/// How much longer a way seems that leads out through the back of a surface.
+constexpr double kThroughBackCost = 3;
+
+/// A surface whose normal rises by this much is ground.
+constexpr double kGroundRise = 0.3;
+
+struct Runner {
+  Vec3 direction;
+  double cost = 1;  // for each unit of distance
+  double distance = 0;
+  int strides = 0;
+  std::unique_ptr<Gesture> drag;
+};
+
+/// A pair of triangles that keeps the group in an obstacle.
+struct Hold {
+  PlacedPair placed;
+  Vec3 facing;      // the obstacle's normal
+  Vec3 own_facing;  // the group's
+};
+
+class Escape {
+ public:
+  Escape(Edit& edit, const Group& group, std::vector<ObjectId> holders)
+      : edit_(edit), world_(edit.world()), group_(group), holders_(std::move(holders)) {
+    for (const ObjectId id : group) {
+      start_.push_back(world_.body(id));
+      if (!world_.hasTriangles(id)) continue;
+      solids_.push_back(world_.body(id));
+      gap_ = std::min(gap_, gapOf(world_, solids_.back()));
+      box_ = merged(box_, solids_.back().bounds());
+    }
+  }
+
+  bool run() {
+    std::vector<Runner> runners = chooseRunners();
+    std::optional<Vec3> best;
+    double least = kInfinity;
+    for (int finished = 0; finished < kFinishers && !runners.empty();) {
+      const auto runner = std::min_element(runners.begin(), runners.end(), [](const auto& a, const auto& b) {
+        return a.distance * a.cost < b.distance * b.cost;
+      });
+      if (runner->distance * runner->cost > 2 * least) break;
+      const Vec3 offset = advance(*runner);
+      const std::vector<Hold> holds = holdsAt(offset, 16);
+      if (!holds.empty()) {
+        if (!stride(*runner, offset, holds)) runners.erase(runner);
+        continue;
+      }
+      if (const auto end = isBuried(offset) ? std::nullopt : slideBack(offset)) {
+        ++finished;
+        if (length(*end) * runner->cost < least) best = end;
+        least = std::min(least, length(*end) * runner->cost);
+      }
+      runners.erase(runner);
+    }
+    if (best) placeAt(*best);
+    return best.has_value();
+  }
+
+ private:
+  [[nodiscard]] std::vector<Hold> holdsAt(Vec3 offset, std::size_t most) const {
+    std::vector<Hold> holds;
+    for (const Body& solid : solids_) {
+      const Body body = shifted(solid, offset);
+      for (const ObjectId id : holders_) {
+        const Body holder = world_.body(id);
+        for (const TrianglePair pair : nearPairs(body, holder, 0.95 * gap_, most))
+          holds.push_back({{body, holder, pair}, holder.normal(pair.obstacle), body.normal(pair.mover)});
+      }
+    }
+    return holds;
+  }
+
+  [[nodiscard]] bool sinksThroughGround(Vec3 direction, std::span<const Hold> holds) const {
+    const Vec3 up = world_.up();
+    return dot(direction, up) < -1e-3 && std::any_of(holds.begin(), holds.end(), [&](const Hold& hold) {
+             return dot(hold.facing, up) > kGroundRise && dot(hold.facing, direction) < -1e-3;
+           });
+  }
+
+  [[nodiscard]] std::vector<Runner> chooseRunners() const {
+    const std::vector<Hold> holds = holdsAt({}, kSamplePairs);
+    Vec3 facing;
+    for (const Hold& hold : holds) facing += hold.facing / static_cast<double>(holds.size());
+
+    const Vec3 up = world_.up();
+    std::vector<Runner> runners;
+    const auto offer = [&](Vec3 way, double alike) {
+      for (const Vec3 direction : {normalized(way), -normalized(way)}) {
+        const auto same = [&](const Runner& other) { return dot(other.direction, direction) > alike; };
+        if (length(way) < 1e-9 || std::any_of(runners.begin(), runners.end(), same)) continue;
+        if (sinksThroughGround(direction, holds)) continue;
+        Runner& runner = runners.emplace_back();
+        runner.direction = direction;
+        runner.cost =
+            (1 - 1e-3 * dot(direction, up)) * (dot(direction, facing) < -0.6 ? kThroughBackCost : 1);
+      }
+    };
+    offer(up, 1);
+    offer(facing, 0.9999);
+    offer(across(facing, up), 0.9999);
+    for (const ObjectId id : holders_)
+      offer(normalized(across(box_.centre() - world_.body(id).centre(), up)), 0.99);
+    for (std::size_t k = 0; k < holds.size() && runners.size() < kMaxNormals; ++k)
+      offer(holds[k].facing, 0.95);
+    for (std::size_t k = 0; k < holds.size() && runners.size() < 2 * kMaxNormals; ++k)
+      offer(holds[k].own_facing, 0.95);
+    const Vec3 side = perpendicular(up);
+    for (int cell = 0; cell < 13; ++cell) {
+      const std::array<int, 3> place{cell % 3 - 1, cell / 3 % 3 - 1, cell / 9 - 1};
+      offer(side * place[0] + cross(up, side) * place[1] + up * place[2], 0.95);
+    }
+    return runners;
+  }
+
+  /// Returns the offset that the runner's drag reaches.
+  Vec3 advance(Runner& runner) const {
+    if (runner.distance == 0) return {};
+    if (!runner.drag) {
+      GrabOptions options;
+      options.ignore = holders_;
+      runner.drag = std::make_unique<Gesture>(world_, group_, options);
+    }
+    runner.drag->move(runner.direction * runner.distance, false);
+    return runner.drag->matrixOf(start_[0].matrix).translation - start_[0].matrix.translation;
+  }
+
+  /// Skips to where these pairs let go. False if the runner is out of the race.
+  bool stride(Runner& runner, Vec3 offset, std::span<const Hold> holds) const {
+    const bool blocked = runner.distance > 100 * gap_ && dot(offset, runner.direction) < runner.distance / 4;
+    if (blocked || ++runner.strides > kMaxStrides || sinksThroughGround(normalized(offset), holds))
+      return false;
+    double exit = 0;
+    for (const Hold& hold : holds)
+      exit = std::max(exit, exitDistance(hold.placed.mover, hold.placed.obstacle, runner.direction, gap_));
+    // The least stride keeps fine meshes, whose triangles each let go at once, from taking thousands.
+    runner.distance += std::max({exit, 0.15 * runner.distance, gap_});
+    return runner.distance < kMaxMagnitude;
+  }
+
+  /// True if the group would be clear only by being wholly inside a solid. A room is not one, whichever way
+  /// its walls face.
+  [[nodiscard]] bool isBuried(Vec3 offset) const {
+    const Triangle first = solids_[0].triangle(0);
+    const Vec3 point = (first[0] + first[1] + first[2]) / 3 + offset;
+    return std::any_of(holders_.begin(), holders_.end(), [&](ObjectId id) {
+      const Body holder = world_.body(id);
+      double narrowest = kInfinity;
+      for (const Vec3 axis : Mat3{}.column) {
+        const double width = depthBehind(holder, point, axis) + depthBehind(holder, point, -axis);
+        if (width == kInfinity) return false;
+        narrowest = std::min(narrowest, width);
+      }
+      return narrowest < 4 * length(box_.extent());
+    });
+  }
+
+  /// How far a ray goes to meet the body from behind; infinite if it meets the front first, or nothing.
+  [[nodiscard]] double depthBehind(const Body& body, Vec3 point, Vec3 direction) const {
+    const Vec3 travel = direction * body.size();
+    double limit = 1;
+    double depth = kInfinity;
+    const auto test = [&](const Triangle& triangle, std::uint32_t index) {
+      const Vec3 normal = body.normal(index);
+      const double time = dot(triangle[0], normal) / dot(travel, normal);
+      if (!(time >= 0 && time < limit)) return;
+      if (separation({}, shifted(triangle, travel * -time)).distance > gap_) return;
+      limit = time;
+      depth = dot(normal, direction) > 0 ? time * length(travel) : kInfinity;
+    };
+    walkTriangles(body, {point, travel, gap_}, limit, std::ref(test));
+    return depth;
+  }
+
+  void placeAt(Vec3 offset) {
+    for (std::size_t k = 0; k < group_.size(); ++k) edit_.place(group_[k], shifted(start_[k].matrix, offset));
+  }
+
+  /// From an offset that is clear of the holders to the least one nearby, if that overlaps nothing.
+  std::optional<Vec3> slideBack(Vec3 offset) {
+    placeAt(offset);
+    Gesture drag(world_, group_, {});
+    drag.move(-offset, false);
+    const Vec3 end = drag.matrixOf(world_.body(group_[0]).matrix).translation - start_[0].matrix.translation;
+    placeAt(end);
+    const bool clear = overlappedBy(world_, group_).empty();
+    for (std::size_t k = 0; k < group_.size(); ++k) edit_.place(group_[k], start_[k].matrix);
+    return clear ? std::optional(end) : std::nullopt;
+  }
+
+  Edit& edit_;
+  const World& world_;
+  const Group& group_;
+  std::vector<ObjectId> holders_;
+  std::vector<Body> start_;
+  std::vector<Body> solids_;
+  Aabb box_;
+  double gap_ = kInfinity;
+};
+
+}  // namespace
+
+std::vector<ObjectId> overlappedBy(const World& world, const Group& group) {
+  std::vector<ObjectId> found;
+  for (const ObjectId id : group) {
+    if (!world.hasTriangles(id)) continue;
+    const Body body = world.body(id);
+    for (const ObjectId other : objectsIn(world, grown(body.bounds(), gapOf(world, body)))) {
+      if (std::find(group.begin(), group.end(), other) == group.end() &&
+          overlap(world, body, world.body(other)))
+        found.push_back(other);
+    }
+  }
+  std::sort(found.begin(), found.end());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
+std::vector<std::size_t> untangle(Edit& edit, std::span<const Group> groups, const Progress& progress) {
+  const World& world = edit.world();
+  // The cup moves, not the table; and of two alike, the later one, which is the duplicate.
+  std::vector<float> sizes(groups.size());
+  for (std::size_t k = 0; k < groups.size(); ++k) {
+    for (const ObjectId id : groups[k]) sizes[k] += world.isSolid(id) ? world.body(id).size() : 0;
+  }
+  std::vector<std::size_t> waiting(groups.size());
+  std::iota(waiting.rbegin(), waiting.rend(), 0);
+  std::stable_sort(waiting.begin(), waiting.end(), [&](auto a, auto b) { return sizes[a] < sizes[b]; });
+
+  // One that is hemmed in may be freed by the others' leaving.
+  std::vector<std::size_t> clear;
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const std::size_t k : std::exchange(waiting, {})) {
+      report(progress, static_cast<double>(clear.size()) / static_cast<double>(groups.size()));
+      std::vector<ObjectId> holders = overlappedBy(world, groups[k]);
+      const bool was_clear = holders.empty();
+      const bool freed = !was_clear && Escape(edit, groups[k], std::move(holders)).run();
+      (was_clear || freed ? clear : waiting).push_back(k);
+      changed |= freed;
+    }
+  }
+  std::sort(clear.begin(), clear.end());
+  return clear;
+}
+
+}  // namespace jostle

@@ -1,0 +1,14 @@
+// The shortest way clear for things that overlap.
+#pragma once
+
+#include "dressing/edit.h"
+
+namespace jostle {
+
+/// The objects outside the group that it overlaps, ascending.
+std::vector<ObjectId> overlappedBy(const World& world, const Group& group);
+
+/// Moves each group that overlaps something clear, smallest first. Returns the indices of those now clear.
+std::vector<std::size_t> untangle(Edit& edit, std::span<const Group> groups, const Progress& progress);
+
+}  // namespace jostle
