@@ -1,8 +1,14 @@
-find_package(fcl REQUIRED)
+option(JOSTLE_PLAIN_ORACLE "Judge the tests by brute force, where there is no FCL" OFF)
 
-add_library(jostle_oracle STATIC oracle.cpp)
+if(JOSTLE_PLAIN_ORACLE)
+  add_library(jostle_oracle STATIC plain_oracle.cpp)
+else()
+  find_package(fcl REQUIRED)
+  add_library(jostle_oracle STATIC oracle.cpp)
+  target_link_libraries(jostle_oracle PRIVATE fcl)
+endif()
 target_include_directories(jostle_oracle PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(jostle_oracle PUBLIC jostle PRIVATE fcl)
+target_link_libraries(jostle_oracle PUBLIC jostle)
 jostle_compile_options(jostle_oracle)
 if(NOT MSVC)
   # Eigen under the sanitizers is slow to build and to run, and is not what is being tested.
