@@ -1,0 +1,169 @@
+// Props are let go one at a time, and each comes to rest before the next (Visscher and Bolsterli, "Random
+// packing of equal and unequal spheres in two and three dimensions"). Then the heap settles as a whole.
+#include "base/quat.h"
+#include "base/random.h"
+#include "dressing/heap.h"
+#include "dressing/overlap.h"
+#include "jostle/dressing.h"
+
+namespace jostle {
+namespace {
+
+constexpr std::int64_t kMaxCount = 100'000;
+
+/// Real props arrive with a knock, which rolls them down the heap and shakes them into its hollows. Laid down
+/// gently they would build a tower that is mostly air. So each is first drawn outward by this share of its
+/// weight, and then beds in with this share of its friction against the others.
+constexpr double kSpread = 0.55;
+constexpr double kPouredFrictionShare = 0.25;
+
+/// A prop that finds nothing to land on is let go from this many places before it is left out.
+constexpr int kTries = 8;
+
+constexpr int kStepsEach = 4000;
+
+void check(std::span<const Mesh> meshes, const ScatterOptions& options) {
+  if (meshes.empty()) refuse("meshes is empty; there is nothing to pour");
+  if (options.count < 0 || options.count > kMaxCount)
+    refuse("count is ", options.count, ", but must be from 0 to ", kMaxCount);
+  checkVector(options.centre, "centre");
+  checkBetween(options.radius, 0, kMaxMagnitude, "radius");
+  if (!(options.size_variation >= 0 && options.size_variation < 1))
+    refuse("size_variation is ", options.size_variation, ", but must be from 0 up to but not including 1");
+  checkBetween(options.settle.friction, 0, kMaxFriction, "friction");
+  if (!options.matrices.empty() && options.matrices.size() != meshes.size())
+    refuse("there are ", options.matrices.size(), " matrices for ", meshes.size(), " meshes");
+  for (std::size_t k = 0; k < options.matrices.size(); ++k)
+    checkMatrix(options.matrices[k], element("matrices", k));
+  for (std::size_t k = 0; k < meshes.size(); ++k) {
+    if (meshes[k].triangles().empty()) refuse("meshes[", k, "] has no triangles");
+  }
+}
+
+/// Uniform over all rotations, or over those about `up`.
+Mat3 randomTurn(Random& random, Vec3 up, bool upright) {
+  if (upright) return toMat3(fromTurn(up * random.uniform(-kPi, kPi)));
+  while (true) {
+    const Vec3 axis = random.inBall();
+    const double w = random.uniform(-1, 1);
+    if (lengthSq(axis) + w * w <= 1) return toMat3(normalized(Quat{axis.x, axis.y, axis.z, w}));
+  }
+}
+
+class Pour {
+ public:
+  Pour(Edit& edit, Scales& scales, const ScatterOptions& options)
+      : edit_(edit), world_(edit.world()), scales_(scales), options_(options), random_(options.seed) {
+    footing_ = {options.settle.friction, options.settle.upright,
+                world_.idLimit(),        kPouredFrictionShare * options.settle.friction,
+                options.centre,          kSpread};
+  }
+
+  /// Which of `kinds` meshes each prop is: every round of them has each once.
+  std::vector<std::size_t> deal(std::size_t kinds) {
+    std::vector<std::size_t> order;
+    while (order.size() < static_cast<std::size_t>(options_.count)) {
+      const std::size_t first = order.size();
+      for (std::size_t k = 0; k < kinds; ++k) {
+        order.push_back(k);
+        std::swap(order.back(), order[first + random_.bits() % (k + 1)]);
+      }
+    }
+    order.resize(options_.count);
+    return order;
+  }
+
+  std::optional<ObjectId> add(const Mesh& mesh, const Mat3& linear, const std::function<void()>& heartbeat) {
+    const Group group{edit_.add(mesh, {linear, options_.centre})};
+    const Group* groups = &group;
+    const Mat3 sized = linear * (1 + options_.size_variation * random_.uniform(-1, 1));
+    for (int attempt = 0; attempt < kTries; ++attempt) {
+      heartbeat();
+      Body body{&mesh.data(), {randomTurn(random_, world_.up(), footing_.upright) * sized, {}}};
+      body.matrix.translation = options_.centre + inDisc() - body.centre();
+      edit_.place(group[0], liftedClear(body, group[0]));
+      Fallers fallers(world_, scales_, {&groups, 1});
+      const Outcome outcome = tumble(fallers, world_.up(), footing_, kStepsEach, heartbeat);
+      if (outcome.kind == Outcome::kLost) continue;
+      if (outcome.kind == Outcome::kMoved) carry(edit_, group, fallers.bodies()[0].moved);
+      return group[0];
+    }
+    edit_.remove(group[0]);
+    return {};
+  }
+
+ private:
+  Vec3 inDisc() {
+    const Vec3 east = perpendicular(world_.up());
+    while (true) {
+      const double x = random_.uniform(-1, 1);
+      const double y = random_.uniform(-1, 1);
+      if (x * x + y * y <= 1) return (east * x + cross(world_.up(), east) * y) * options_.radius;
+    }
+  }
+
+  /// Raises the body above whatever has been poured over it, and until it is clear of everything.
+  [[nodiscard]] Affine liftedClear(Body body, ObjectId self) const {
+    const Vec3 up = world_.up();
+    const double gap = gapOf(world_, body);
+    const Vec3 climb = up * (dot(world_.index().bounds().extent(), abs(up)) + body.size());
+    const double bottom = body.lowest(up, gap);
+    double lift = 0;
+    world_.index().cast(body.bounds(), climb, 1.0, [&](ObjectId id) {
+      if (id < footing_.first_poured || id == self) return;
+      const Body other = world_.body(id);
+      lift = std::max(lift, dot(other.centre(), up) + other.size() / 2 - bottom);
+    });
+    body = shifted(body, up * lift);
+    const auto isCrowded = [&] {
+      const std::vector<ObjectId> ids = objectsIn(world_, grown(body.bounds(), 4 * gap));
+      return std::any_of(ids.begin(), ids.end(),
+                         [&](ObjectId id) { return id != self && isNear(body, world_.body(id), 4 * gap); });
+    };
+    for (double stride = body.size() / 8 + gap; isCrowded(); stride *= 1.1) body = shifted(body, up * stride);
+    return body.matrix;
+  }
+
+  Edit& edit_;
+  const World& world_;
+  Scales& scales_;
+  const ScatterOptions& options_;
+  Random random_;
+  Footing footing_;
+};
+
+}  // namespace
+
+std::vector<ObjectId> scatter(Scene& scene, std::span<const Mesh> meshes, const ScatterOptions& options,
+                              const Progress& progress) {
+  SceneState& state = *scene.state();
+  const std::lock_guard lock(state.mutex);
+  checkNoDrag(state);
+  check(meshes, options);
+  if (static_cast<std::size_t>(options.count + state.world.idLimit()) > kMaxObjects)
+    refuse("count is ", options.count, ", but a scene gives out at most ", kMaxObjects, " ids");
+
+  Edit edit(state.world);
+  Scales scales;
+  Pour pour(edit, scales, options);
+  const auto count = static_cast<double>(options.count);
+  std::vector<Group> groups;
+  double done = 0;
+  for (const std::size_t kind : pour.deal(meshes.size())) {
+    const Mat3 linear = options.matrices.empty() ? Mat3{} : toAffine(options.matrices[kind]).linear;
+    if (const auto id = pour.add(meshes[kind], linear, [&] { report(progress, 0.8 * done / count); }))
+      groups.push_back({*id});
+    ++done;
+  }
+  Heap heap(edit, scales, {options.settle.friction, options.settle.upright}, groups,
+            [&](std::size_t seen) { report(progress, 0.8 + 0.15 * static_cast<double>(seen) / count); });
+  heap.settle();
+  std::vector<ObjectId> ids;
+  ids.reserve(groups.size());
+  for (const Group& group : groups) ids.push_back(group[0]);
+  report(progress, 1);
+  edit.keep();
+  return ids;
+}
+
+}  // namespace jostle
