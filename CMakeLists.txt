@@ -16,11 +16,14 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 function(jostle_compile_options target)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /W3 /fp:precise)
+    target_compile_options(${target} PRIVATE /W3 /fp:precise /utf-8 /permissive- /bigobj /EHsc /DNOMINMAX)
   else()
     # No fused multiply-add unless written out, so that results do not depend on the optimiser.
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno
-                                             $<$<BOOL:${JOSTLE_WERROR}>:-Werror>)
+                                             -fno-trapping-math $<$<BOOL:${JOSTLE_WERROR}>:-Werror>)
+  endif()
+  if(MINGW)  # GCC does not align the stack for AVX on Windows
+    target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move)
   endif()
 endfunction()
 
