@@ -9,6 +9,7 @@ from ._engine import Cancelled
 from ._fish_body import FishBody, cone_mesh, fish_mesh
 from ._mesh import Mesh
 from ._preview import preview
+from ._replay import Replay, ReplayedEvent, replay
 from ._scene import Scene
 from ._school import School
 from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
@@ -23,6 +24,8 @@ __all__ = [
     "Locks",
     "Mesh",
     "Repeller",
+    "Replay",
+    "ReplayedEvent",
     "Rings",
     "Scene",
     "School",
@@ -31,5 +34,6 @@ __all__ = [
     "cone_mesh",
     "fish_mesh",
     "preview",
+    "replay",
 ]
 __version__ = "0.1.0"

@@ -1,0 +1,91 @@
+"""The `jostle` command."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from typing import NoReturn
+
+from pxr import Tf, UsdUtils
+
+from .. import __version__
+from .._files.usd import plain_words
+from . import checking, demo, dressing, gestures, replaying, schooling
+from .options import Parser
+from .run import Run, counted
+
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="jostle",
+        description="Collision-aware placing, and schools of leaping fish, in USD, glTF and OBJ scenes.",
+        epilog="jostle COMMAND --help tells more. The input is never changed.\n"
+        "Exit status: 0 done, 1 check found overlaps or a replay differed, 2 bad input.",
+    )
+    parser.add_argument("--version", action="version", version=f"jostle {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in (demo, checking, gestures, dressing, schooling, replaying):
+        module.add_commands(commands)
+    return parser
+
+
+def _interrupt(_number: int, _frame: object) -> NoReturn:
+    raise KeyboardInterrupt
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, MemoryError):
+        return "there is not enough memory"
+    return plain_words(error) if isinstance(error, Tf.ErrorException) else str(error)
+
+
+def _show(run: Run, warnings: list[str]) -> None:
+    verbose = run.arguments.verbose
+    shown = run.skipped if verbose else run.skipped[:5]
+    notes = [f"skipped {line}" for line in shown]
+    if len(shown) < len(run.skipped):
+        notes.append(f"skipped {len(run.skipped) - len(shown)} more; --verbose lists them")
+    if verbose:
+        notes += [f"USD: {warning}" for warning in warnings]
+    elif warnings:
+        notes.append(f"USD gave {counted(len(warnings), 'warning')}; --verbose lists them")
+    for note in notes:
+        print(f"jostle: {note}", file=sys.stderr)
+    print(json.dumps(run.report) if run.arguments.json else "\n".join(run.lines), flush=True)
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Returns the exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a console may lack the letters of a name
+            stream.reconfigure(errors="backslashreplace")
+    words = sys.argv[1:] if words is None else words
+    on_termination = signal.signal(signal.SIGTERM, _interrupt)
+    usd_messages = UsdUtils.CoalescingDiagnosticDelegate()  # while it lives, USD prints nothing
+    status = 0
+    try:
+        arguments = _parser().parse_args(words or ["--help"])
+        with Run(arguments) as run:
+            status = arguments.command(run) or 0
+        _show(run, [" ".join(one.commentary.split()) for one in usd_messages.TakeUncoalescedDiagnostics()])
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        print("jostle: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except (ValueError, OSError, MemoryError, Tf.ErrorException) as error:
+        if "--verbose" in words:
+            traceback.print_exc()
+        print("jostle:", *_cause(error).splitlines(), file=sys.stderr)
+        return BAD_INPUT
+    finally:
+        signal.signal(signal.SIGTERM, on_termination)
+    return status

@@ -1,0 +1,105 @@
+"""Runs the demo's scenes, and writes them as USD and as pictures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+from pxr import Gf, Sdf, Usd, UsdGeom
+
+from .._arguments import Floats, Vector
+from .._demo import placing, schooling
+from .._demo.shapes import Shape
+from .._files.usd import export
+from .._fish_body import FishBody
+from ..usd import bake_school
+from ..usd import stage as io
+from ..usd.stage.pouring import define_mesh, unused_path
+from .options import Commands, add_command
+from .pictures import save_gif
+from .run import Run, progress_bar
+from .school_picture import SEA, SchoolPicture
+
+
+def _stage(things: Iterable[tuple[str, Shape, Floats, Vector]]) -> Usd.Stage:
+    stage = Usd.Stage.CreateInMemory()
+    UsdGeom.SetStageUpAxis(stage, "Y")
+    UsdGeom.SetStageMetersPerUnit(stage, 1)
+    stage.SetDefaultPrim(UsdGeom.Xform.Define(stage, "/Set").GetPrim())
+    for name, shape, matrix, colour in things:
+        mesh = define_mesh(
+            stage, unused_path(stage, Sdf.Path("/Set"), name.title().replace(" ", "")), io.Geometry(*shape)
+        )
+        mesh.CreateDisplayColorAttr([Gf.Vec3f(*(channel**2.2 for channel in colour))])
+        io.move(stage, {str(mesh.GetPath()): matrix})
+    return stage
+
+
+def _room_stage(room: placing.Room, names: Iterable[str]) -> Usd.Stage:
+    return _stage(
+        (name, Shape(mesh.points, mesh.triangles.astype(np.int64)), room.scene.matrix(id), room.colours[id])
+        for name in names
+        for id in [room.ids[name]]
+        for mesh in [room.scene.mesh(id)]
+    )
+
+
+def _placing(run: Run, folder: Path) -> None:
+    room = placing.furnish()
+    export(_room_stage(room, room.ids).GetRootLayer(), run.draft(folder / "room.usdc"))
+    before = room.picture()
+    run.lines += placing.tidy(room)
+    export(_room_stage(room, room.ids).GetRootLayer(), run.draft(folder / "placing.usdc"))
+    image = Image.fromarray(np.hstack([before, np.full_like(before[:, :6], 255), room.picture()]))
+    for x, label in ((0, "Before"), (before.shape[1] + 6, "After four drags")):
+        ImageDraw.Draw(image).text((x + 22, 16), label, fill=(50, 55, 65), font=ImageFont.load_default(24))
+    image.save(run.draft(folder / "placing.png"))
+
+
+def _schooling(run: Run, folder: Path) -> None:
+    shot = schooling.Shot()
+    painter = SchoolPicture(shot.school, FishBody(), shot.scene, reach=12)
+    first, last = shot.FRAMES
+    pictures = []
+    with progress_bar("Filming the school") as progress:
+        for frame in range(first, last + 1):
+            time = frame / shot.FPS
+            pictures.append(
+                painter.draw(time, *shot.camera(time), {0: schooling.ROCK}, width=560, height=315, samples=2)
+            )
+            progress((frame - first) / (last - first))
+    save_gif(pictures, run.draft(folder / "schooling.gif"), 1000 / shot.FPS)
+
+    sea = painter.sea(first / shot.FPS, (0, 0, 0))
+    stage = _stage([("rock", shot.rock, np.eye(4), schooling.ROCK), ("sea", sea, np.eye(4), SEA)])
+    stage.SetTimeCodesPerSecond(shot.FPS)
+    stage.SetFramesPerSecond(shot.FPS)
+    stage.SetStartTimeCode(first)
+    stage.SetEndTimeCode(last)
+    for frame in range(first, last + 1):
+        points = painter.sea(frame / shot.FPS, (0, 0, 0)).points
+        stage.GetPrimAtPath("/Set/Sea").GetAttribute("points").Set(points.astype(np.float32), frame)
+    bake_school(shot.school, stage, first, last, path="/Set/School")
+    export(stage.GetRootLayer(), run.draft(folder / "schooling.usdc"))
+    leaps = int((~shot.school.splashes(first / shot.FPS, last / shot.FPS).entering).sum())
+    run.lines.append(
+        f"{len(shot.school.at(0).ids)} fish followed a locator round a rock, and leapt {leaps} times."
+    )
+
+
+def demo(run: Run) -> None:
+    folder = run.arguments.folder
+    folder.mkdir(parents=True, exist_ok=True)
+    _placing(run, folder)
+    _schooling(run, folder)
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(
+        commands, "demo", demo, "run both tools, and write USD and pictures of them", "-o out"
+    )
+    parser.add_argument(
+        "-o", "--output", dest="folder", type=Path, default=Path("out"), metavar="FOLDER", help="default: out"
+    )

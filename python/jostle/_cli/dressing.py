@@ -1,0 +1,178 @@
+"""drop, settle, separate and scatter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from .._arguments import Progress
+from ..usd._binding import centred, pour
+from ..usd.stage import Geometry, Layout, Prop
+from .editing import Edit
+from .options import NAMES, XYZ, Commands, Parser, add_command, add_edit, number
+from .pictures import corners
+from .run import Run, counted, listed, progress_bar
+
+Groups = list[list[int]]
+
+
+def _dress(
+    run: Run, title: str, call: Callable[[Edit, Groups, Progress], list[int]], turning: bool = False
+) -> tuple[list[str], list[str], list[str]]:
+    """Returns the names that the call reports, the others, and those that have moved."""
+    edit = Edit(run)
+    units = edit.units(run.arguments.names, run.arguments.each)
+    if turning:
+        edit.will_turn(units)
+    edit.film.shoot(edit.binding.ids(units))
+    with progress_bar(title) as progress:
+        reported = set(call(edit, edit.groups(units), progress))
+    done, left = ([unit for k, unit in enumerate(units) if (k in reported) == side] for side in (True, False))
+    return done, left, edit.write_moves(done)
+
+
+def _report_landing(run: Run, verb: str, landed: list[str], left: list[str]) -> None:
+    run.report |= {"landed": landed, "nothing_beneath": left}
+    run.lines.append(f"{verb} {counted(len(landed), 'object')}{': ' if landed else ''}{listed(landed)}.")
+    if left:
+        run.lines.append(f"Left in place, with nothing beneath: {listed(left)}.")
+
+
+def drop(run: Run) -> None:
+    landed, left, _ = _dress(run, "Dropping", lambda edit, groups, _: edit.scene.drop_groups(groups))
+    _report_landing(run, "Dropped", landed, left)
+
+
+def settle(run: Run) -> None:
+    friction, upright = run.arguments.friction, run.arguments.upright
+
+    def call(edit: Edit, groups: Groups, progress: Progress) -> list[int]:
+        return edit.scene.settle_groups(groups, friction=friction, upright=upright, progress=progress)
+
+    landed, left, _ = _dress(run, "Settling", call, turning=not upright)
+    _report_landing(run, "Settled", landed, left)
+
+
+def separate(run: Run) -> None:
+    clear, stuck, moved = _dress(
+        run,
+        "Separating",
+        lambda edit, groups, progress: edit.scene.separate_groups(groups, progress=progress),
+    )
+    run.report |= {"clear": clear, "stuck": stuck}
+    run.lines.append(
+        f"Moved {counted(len(moved), 'object')}; {len(clear):,} of {len(clear + stuck):,} are clear."
+    )
+    if stuck:
+        run.lines.append(f"Could not be freed: {listed(stuck)}.")
+
+
+def whole(layout: Layout, path: Path, up: tuple[float, float, float]) -> Geometry:
+    """All of another file as one mesh, in its own units, stood up as the scene is."""
+    points, triangles = layout.merged(range(len(layout.names)))
+    if not len(triangles):
+        raise ValueError(f"{path} has no triangles")
+    if layout.up != up:
+        points = points[:, [0, 2, 1]] * ((1, -1, 1) if up[2] else (1, 1, -1))
+    return Geometry(points, triangles)
+
+
+def _props(run: Run, edit: Edit) -> list[Prop]:
+    given, layout = run.arguments, edit.document.layout
+    props = []
+    for unit in edit.units(given.names, given.each):
+        geometry, origin = edit.binding.prop(unit)
+        props.append(Prop(unit.rpartition("/")[2], geometry, unit, origin))
+    for path in given.prop:
+        points, triangles = whole(run.open(path).layout, path, layout.up)
+        props.append(Prop(path.stem, centred(Geometry(points * given.prop_scale, triangles))[0]))
+    if not props:
+        raise ValueError("there is nothing to pour: give a NAME in the scene, or --prop FILE")
+    return props
+
+
+def scatter(run: Run) -> None:
+    given, edit = run.arguments, Edit(run)
+    if given.prop_scale <= 0:
+        raise ValueError("--prop-scale must be positive")
+    props, up = _props(run, edit), edit.scene.up
+    size = max(float(np.linalg.norm(np.ptp(prop.geometry.points, axis=0))) for prop in props)
+    centre, radius, beneath = given.centre, 2 * size, edit.ids(given.over)
+    if beneath:
+        points = corners(edit.scene, beneath)
+        middle, span = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0)
+        centre, radius = (
+            middle + up * (span @ up + size) / 2,
+            max(span[up == 0].min() - size, 0.1 * size) * 0.45,
+        )
+    with progress_bar("Pouring") as progress:
+        ids, which, matrices = pour(
+            edit.scene,
+            [prop.geometry for prop in props],
+            count=given.count,
+            centre=centre,
+            radius=radius if given.radius is None else given.radius,
+            seed=given.seed,
+            size_variation=given.size_variation,
+            friction=given.friction,
+            upright=given.upright,
+            progress=progress,
+        )
+    if ids:
+        edit.document.add(given.name, props, which, matrices)
+    edit.save(ids)
+    run.report |= {"poured": len(ids), "missed": given.count - len(ids)}
+    run.lines.append(f"Poured {counted(len(ids), 'prop')}.")
+    if len(ids) < given.count:
+        run.lines.append(f"{given.count - len(ids):,} found nothing to land on, and were left out.")
+
+
+def _add_falling(parser: Parser) -> None:
+    parser.add_argument(
+        "--friction",
+        type=number,
+        default=0.6,
+        metavar="SLOPE",
+        help="the steepest that things stay on (default: 0.6)",
+    )
+    parser.add_argument("--upright", action="store_true", help="nothing tips; for trees and posts")
+
+
+def add_commands(commands: Commands) -> None:
+    parsers = [
+        add_command(commands, name, action, summary, f"set.usd {example} -o out.usda")
+        for name, action, summary, example in (
+            ("drop", drop, "lower things straight down until they touch", "'Cup*'"),
+            ("settle", settle, "let things fall, tip and come to rest", "/Set/Rocks --each"),
+            ("separate", separate, "move overlapping things the shortest way clear", "'Chair*'"),
+            ("scatter", scatter, "pour copies of props into or over something", "Apple Pear --over Crate"),
+        )
+    ]
+    for parser in parsers:
+        add_edit(parser, "*" if parser is parsers[-1] else "+")
+        parser.add_argument(
+            "--each", action="store_true", help="take every asset beneath the names by itself"
+        )
+    _add_falling(parsers[1])
+    parser = parsers[-1]
+    where = parser.add_mutually_exclusive_group(required=True)
+    where.add_argument("--over", **NAMES, help="pour from just above these")
+    where.add_argument("--centre", "--center", **XYZ, help="pour from the level disc round this point")
+    parser.add_argument("--radius", type=number, help="of that disc (default: to fit --over, or two props)")
+    parser.add_argument("--count", type=int, default=60, help="how many in all (default: 60)")
+    parser.add_argument("--seed", type=int, default=1, help="the same seed gives the same heap (default: 1)")
+    parser.add_argument("--size-variation", type=number, default=0, metavar="SHARE", help="from 0 to under 1")
+    parser.add_argument(
+        "--prop",
+        nargs="+",
+        action="extend",
+        default=[],
+        type=Path,
+        metavar="FILE",
+        help="pour these files' geometry too",
+    )
+    parser.add_argument("--prop-scale", type=number, default=1, metavar="FACTOR", help="for those files")
+    parser.add_argument("--name", default="Scatter", help="of the new instancer or group (default: Scatter)")
+    _add_falling(parser)

@@ -1,0 +1,175 @@
+"""move, rotate and scale: one drag each, as a hand would make it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from .._arguments import Floats
+from .._drag import Drag, DragResult
+from ..usd.stage.matrices import product
+from .editing import Edit
+from .options import NAMES, XYZ, Commands, Parser, add_command, add_edit, number
+from .run import Run, counted, listed, progress_bar
+
+EVENTS = 24
+#: How often an event that ran out of steps is repeated.
+PATIENCE = 200
+
+
+def _play(run: Run, verb: str, event: Callable[[Drag, float], DragResult], **options: object) -> None:
+    """`event` makes a share of the gesture."""
+    given, edit = run.arguments, Edit(run)
+    recording = run.draft(given.record, ".jostle") if given.record else None
+    units, ignored = edit.units(given.names), edit.ids(given.ignore)
+    ids = edit.binding.ids(units)
+    held = {*ids, *ignored}
+    pushed = [
+        unit for unit in edit.units(given.push, each=given.each) if held.isdisjoint(edit.binding.ids([unit]))
+    ]
+    if verb != "Moved" or given.tilt:
+        edit.will_turn(units)
+    options |= {"within": given.within, "sink": given.sink, "ignore": ignored, "record": bool(recording)}
+    shown = edit.binding.ids(units + pushed)
+    with (
+        edit.scene.grab(ids, push_groups=edit.groups(pushed), **options) as drag,  # type: ignore[arg-type]
+        progress_bar("Dragging") as progress,
+    ):
+        for step in range(1, EVENTS + 1):
+            edit.film.shoot(shown)
+            for _ in range(PATIENCE):
+                if (result := event(drag, step / EVENTS)).status != "unfinished":
+                    break
+            progress(step / EVENTS)
+    if recording:
+        recording.write_bytes(drag.recording())
+    pushed = list(edit.binding.moves(pushed))
+    touched = sorted(map(edit.binding.name, result.touched))
+    centre = np.append(
+        np.mean(edit.document.layout.matrices[edit.document.layout.rows(units[0])][:, :3, 3], 0), 1
+    )
+    move = edit.binding.moves(units[:1]).get(units[0], np.eye(4))
+    edit.write_moves(units + pushed, result.touched)
+    run.report |= {"status": result.status, "touched": touched, "pushed": pushed}
+    run.lines.append(f"{verb} {listed(units)} by {_amount(verb, move, centre)}.")
+    if pushed:
+        run.lines.append(f"Pushed {counted(len(pushed), 'object')}: {listed(pushed)}.")
+    if result.status == "blocked":
+        run.lines.append(f"Blocked by {listed(touched)}." if touched else "Blocked short of the goal.")
+    elif result.status == "unfinished":
+        run.lines.append("Stopped at a safe place short of the goal; run it again on the result to go on.")
+
+
+def _amount(verb: str, move: Floats, point: Floats) -> str:
+    linear = move[:3, :3]
+    if verb == "Rotated":
+        return f"{np.degrees(np.arccos(np.clip((linear.trace() - 1) / 2, -1, 1))):.4g} degrees"
+    if verb == "Scaled":
+        stretches = np.linalg.svd(linear, compute_uv=False)
+        return " to ".join(dict.fromkeys(f"{value:.4g}" for value in stretches[[2, 0]]))
+    offset = (move @ point - point)[:3]
+    return " ".join(f"{value if abs(value) > 1e-9 * np.abs(offset).max() else 0:.4g}" for value in offset)
+
+
+def move(run: Run) -> None:
+    given = run.arguments
+    _play(
+        run,
+        "Moved",
+        lambda drag, share: drag.move(np.multiply(given.by, share), given.through),
+        tilt=given.tilt,
+    )
+
+
+def rotate(run: Run) -> None:
+    given, angles = run.arguments, np.radians(run.arguments.by)
+    if np.count_nonzero(angles) <= 1:  # unwrapped, so that 270 goes the long way
+        axis, angle = np.eye(3)[np.abs(angles).argmax()], float(angles.sum())
+    else:
+        x, y, z = np.column_stack([np.diag(np.sin(angles / 2)), np.cos(angles / 2)])
+        turn = product(z, product(y, x))
+        turn *= -1 if turn[3] < 0 else 1
+        axis, angle = turn[:3], 2 * float(np.arctan2(np.linalg.norm(turn[:3]), turn[3]))
+    _play(
+        run,
+        "Rotated",
+        lambda drag, share: drag.rotate(axis, angle * share, given.through),
+        pivot=given.pivot,
+        give_way=given.give_way,
+    )
+
+
+def scale(run: Run) -> None:
+    given = run.arguments
+    if len(given.by) not in (1, 3) or min(given.by) <= 0:
+        raise ValueError("--by takes one positive factor, or three")
+    factors = np.broadcast_to(given.by, 3)
+    _play(
+        run,
+        "Scaled",
+        lambda drag, share: drag.scale(factors**share, given.through),
+        pivot=given.pivot,
+        give_way=given.give_way,
+    )
+
+
+def _add_shared(parser: Parser) -> None:
+    add_edit(parser)
+    parser.add_argument(
+        "--within", **XYZ, action="append", help="stay on this line; given twice, on this plane"
+    )
+    parser.add_argument("--sink", type=number, default=0, metavar="DEPTH", help="bed into what is beneath")
+    parser.add_argument("--ignore", **NAMES, help="these are no obstacle")
+    parser.add_argument("--through", action="store_true", help="ignore all collisions")
+    parser.add_argument("--record", type=Path, metavar="FILE", help="save a .jostle recording, for replay")
+
+
+def add_commands(commands: Commands) -> None:
+    parser = add_command(
+        commands,
+        "move",
+        move,
+        "move things, sliding along what is in the way",
+        "set.usd Chair --by 0 0 -2 -o moved.usda",
+    )
+    parser.add_argument("--by", **XYZ, required=True, help="the offset in the world")
+    parser.add_argument("--push", **NAMES, help="shove these along instead of stopping at them")
+    parser.add_argument("--each", action="store_true", help="push every asset beneath those names by itself")
+    parser.add_argument("--tilt", action="store_true", help="let contacts turn it")
+    _add_shared(parser)
+
+    turning = add_command(
+        commands,
+        "rotate",
+        rotate,
+        "turn things, as far as there is room",
+        "set.glb Chair --by 0 90 0 -o turned.glb",
+    )
+    turning.add_argument("--by", **XYZ, required=True, help="degrees about the world's X, then Y, then Z")
+    growing = add_command(
+        commands,
+        "scale",
+        scale,
+        "grow or shrink things, as far as there is room",
+        "set.obj Rock --by 1.5 -o grown.obj",
+    )
+    growing.add_argument(
+        "--by",
+        nargs="+",
+        type=number,
+        required=True,
+        metavar="FACTOR",
+        help="one, or three along its own axes",
+    )
+    for parser in (turning, growing):
+        parser.set_defaults(push=[], each=False)
+        parser.add_argument("--pivot", **XYZ, help="default: the centre of its box")
+        parser.add_argument(
+            "--no-give-way",
+            dest="give_way",
+            action="store_false",
+            help="stop at a contact; do not shift to make room",
+        )
+        _add_shared(parser)

@@ -1,0 +1,99 @@
+"""The options that commands share."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+
+if TYPE_CHECKING:
+    from .run import Run
+
+Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
+
+
+def number(word: str) -> float:
+    if not math.isfinite(value := float(word)):
+        raise ValueError(word)
+    return value
+
+
+#: For `add_argument`.
+XYZ: dict[str, Any] = {"nargs": 3, "type": number, "metavar": ("X", "Y", "Z")}
+NAMES: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "NAME"}
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:  # noqa: ANN401
+        # An abbreviation that works today would break when an option is added.
+        super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **settings)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # argparse takes -1e-3 for an option
+
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message}; see {self.prog} --help")
+
+
+def add_command(
+    commands: Commands, name: str, action: Callable[[Run], int | None], summary: str, example: str
+) -> Parser:
+    parser = commands.add_parser(
+        name,
+        help=summary,
+        description=f"{summary[0].upper()}{summary[1:]}.",
+        epilog=f"example:\n  jostle {name} {example}",
+    )
+    parser.set_defaults(command=action, picture=None, output=None)
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    parser.add_argument(
+        "--verbose", action="store_true", help="list all that was skipped, and USD's warnings"
+    )
+    return parser
+
+
+def add_picture(parser: Parser) -> None:
+    group = parser.add_argument_group("preview")
+    group.add_argument("--picture", type=Path, metavar="FILE", help="a .png of the result, or a moving .gif")
+    group.add_argument("--eye", **XYZ, help="where its camera stands (default: where it sees the most)")
+
+
+def add_reading(parser: Parser) -> None:
+    group = parser.add_argument_group("reading the scene")
+    group.add_argument("--up", choices=("y", "z"), type=str.lower, help="default: the file's; y for OBJ")
+    group.add_argument("--time", type=number, metavar="CODE", help="USD: when (default: the stage's start)")
+    group.add_argument(
+        "--purpose", choices=("render", "proxy"), default="render", help="USD: which shapes (default: render)"
+    )
+    group.add_argument(
+        "--subdivide",
+        type=int,
+        default=0,
+        metavar="LEVEL",
+        help="USD: for subdivision meshes (default: 0, the cage)",
+    )
+
+
+def add_scene(parser: Parser) -> None:
+    parser.add_argument("scene", type=Path, metavar="SCENE", help=".usd .usda .usdc .usdz .gltf .glb or .obj")
+    add_reading(parser)
+    add_picture(parser)
+
+
+def add_edit(parser: Parser, names: str = "+") -> None:
+    add_scene(parser)
+    parser.add_argument(
+        "names",
+        nargs=names,
+        metavar="NAME",
+        help="a path, the end of one, or a quoted glob: Chair, '/Set/Cup*', 'Pawns[3]'",
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="OUT",
+        help="in SCENE's format; for USD, a layer of overrides",
+    )

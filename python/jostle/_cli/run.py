@@ -1,0 +1,102 @@
+"""One run of a command: what it says, and files that appear whole or not at all."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from types import TracebackType
+
+from tqdm import tqdm
+
+from .._arguments import Progress
+from .._files import Document, Reading, open_document
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    """Shown on a terminal, once the work has taken half a second."""
+    shape = "{desc} {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left"
+    with tqdm(desc=title, total=1000, bar_format=shape, delay=0.5, leave=False, disable=None) as bar:
+
+        def hear(share: float) -> None:
+            bar.update(int(1000 * share) - bar.n)
+
+        yield hear
+
+
+class Run:
+    """Each output is written under another name beside its place, and all are renamed once all are whole."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments = arguments
+        #: The result, as words and for --json.
+        self.lines: list[str] = []
+        self.report: dict[str, object] = {}
+        self.skipped: list[str] = []
+        self._inputs: list[Path] = []
+        self._drafts: dict[Path, Path] = {}
+
+    def protect(self, inputs: Iterable[Path]) -> None:
+        self._inputs += filter(os.path.exists, inputs)
+        for output in filter(os.path.exists, self._drafts):
+            if any(map(output.samefile, self._inputs)):
+                raise ValueError(f"{output} is part of the input, which is never changed; give another name")
+
+    def open(self, path: Path) -> Document:
+        given = self.arguments
+        self.protect([path])
+        document = open_document(path, Reading(given.time, given.purpose, given.subdivide))
+        self.protect(document.inputs)
+        if given.up:
+            document.layout.up = (0, 0, 1) if given.up == "z" else (0, 1, 0)
+        self.skipped += document.layout.skipped
+        self.report["skipped"] = self.skipped
+        return document
+
+    def draft(self, path: Path, *suffixes: str) -> Path:
+        """Where to write what will become `path`. Ask early, so that a bad name costs no work."""
+        if suffixes and path.suffix.lower() not in suffixes:
+            raise ValueError(f"{path} must end in {' or '.join(suffixes)}")
+        if path.exists() and not path.is_file():
+            raise ValueError(f"{path} is there already, and is not a file")
+        if not path.parent.is_dir():
+            raise ValueError(f"{path} cannot be written: there is no folder {path.parent}")
+        if not os.access(path.parent, os.W_OK):
+            raise ValueError(f"{path} cannot be written: its folder is read-only")
+        self._drafts[path] = path.with_name(f".jostle-{secrets.token_hex(6)}{path.suffix.lower()}")
+        self.protect([])
+        return self._drafts[path]
+
+    def picture_draft(self) -> Path | None:
+        return self.draft(self.arguments.picture, ".png", ".gif") if self.arguments.picture else None
+
+    def __enter__(self) -> Run:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        try:
+            for path, draft in self._drafts.items() if kind is None else ():
+                if path.exists():
+                    shutil.copymode(path, draft)
+                draft.replace(path)
+                self.lines.append(f"Wrote {path}")
+            if self._drafts:
+                self.report["wrote"] = list(map(str, self._drafts))
+        finally:
+            for draft in self._drafts.values():
+                draft.unlink(missing_ok=True)

@@ -1,0 +1,105 @@
+"""What the formats have in common."""
+
+from __future__ import annotations
+
+import codecs
+import os
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from .._arguments import Floats, Integers
+from ..usd._names import component
+from ..usd.stage import Layout, Prop
+
+#: For glTF and OBJ, which are held in memory whole.
+MAX_FILE_BYTES = 2 << 30
+
+
+@dataclass(frozen=True)
+class Reading:
+    time: float | None = None
+    purpose: str = "render"
+    subdivide: int = 0
+
+
+class Document(ABC):
+    """A scene file in memory. It takes one edit, which `layout` does not show, and is then saved."""
+
+    #: What a result may be saved as.
+    SUFFIXES: ClassVar[tuple[str, ...]]
+    layout: Layout
+
+    def __init__(self, path: Path, reading: Reading) -> None:
+        self.path, self.reading = path, reading
+        #: Every file that the scene is made of; none may be written over.
+        self.inputs = [path]
+
+    def movable(self, name: str) -> list[str]:
+        """What must move to move `name`."""
+        return [name]
+
+    def squaring(self, names: Sequence[str]) -> dict[str, Floats]:
+        """Tiny world moves to make before turning things, where the file could not otherwise be exact."""
+        return {}
+
+    @abstractmethod
+    def move(self, moves: Mapping[str, Floats]) -> None:
+        """Applies world moves to names, of which none is beneath another."""
+
+    @abstractmethod
+    def add(self, name: str, props: Sequence[Prop], which: Integers, matrices: Floats) -> None:
+        """Adds a copy of `props[which[k]]` at each of `matrices[k]`."""
+
+    @abstractmethod
+    def save(self, path: Path) -> None:
+        """References to other files are made relative to `path`'s folder."""
+
+
+class UniqueNames:
+    """The second "cup" becomes "cup#2"."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+
+    def __call__(self, own: str, parent: str = "") -> str:
+        name = stem = f"{parent}/{component(own)}" if parent else component(own)
+        while self._counts[name]:
+            self._counts[stem] += 1
+            name = f"{stem}#{self._counts[stem]}"
+        self._counts[name] += 1
+        return name
+
+
+def read_bytes(path: Path) -> bytes:
+    if not path.is_file():
+        raise ValueError(f"the file {path.name} is missing")
+    if (size := path.stat().st_size) > MAX_FILE_BYTES:
+        raise ValueError(f"{path.name} has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
+    return path.read_bytes()
+
+
+def decode(data: bytes) -> tuple[str, str]:
+    """The text, and an encoding that gives the same bytes back. A byte-order mark stays in the text."""
+    wide = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(data[:2])
+    for encoding in (wide,) if wide else ("utf-8", "cp1252", "latin-1"):
+        try:
+            return data.decode(encoding), encoding
+        except UnicodeDecodeError:
+            continue
+    raise ValueError("its UTF-16 text is damaged")
+
+
+def relative(file: Path, beside: Path) -> str:
+    """The way to a file from another's folder, or its full path if it is on another drive."""
+    try:
+        return Path(os.path.relpath(file, beside.parent)).as_posix()
+    except ValueError:
+        return file.absolute().as_posix()
+
+
+def same_folder(a: Path, b: Path) -> bool:
+    return a.parent.resolve() == b.parent.resolve()

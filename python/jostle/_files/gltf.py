@@ -1,0 +1,252 @@
+"""A glTF file. An edit changes the moved nodes, and nothing else."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from .._arguments import Floats, Integers
+from ..usd.stage import Geometry, Layout, Prop
+from ..usd.stage.layout import MAX_DEPTH, MAX_OBJECTS, MAX_TRIANGLES, check_limit, lineage
+from ..usd.stage.matrices import affine, alike, in_space, quaternion, rotation, turn_and_scale
+from .document import Document, Reading, UniqueNames, read_bytes
+from .gltf_data import GltfData, Json
+from .gltf_meshes import has_surface, read_mesh
+
+#: In the extras of a node that only holds a move. Such a node is no part of anything's name.
+_HOLDER = {"jostle": {"version": 1}}
+_PARTS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
+
+
+class _Node(NamedTuple):
+    name: str
+    parent: int | None
+    world: Floats
+
+
+def _local(node: Json) -> Floats:
+    if "matrix" in node:
+        return np.array(node["matrix"], np.float64).reshape(4, 4).T
+    offset, turn, scale = (np.array(node.get(k, v), np.float64).reshape(len(v)) for k, v in _PARTS.items())
+    return affine(rotation(turn) * scale, offset)
+
+
+def _set_local(node: Json, matrix: Floats) -> bool:
+    """False if it has shear, which no node may hold."""
+    old = _local(node)
+    if (split := turn_and_scale(matrix[:3, :3], node.get("scale", (1, 1, 1)))) is None:
+        return False
+    if "matrix" in node:
+        node["matrix"] = matrix.T.ravel().tolist()
+        return True
+    if not np.array_equal(matrix[:3, 3], old[:3, 3]):
+        node["translation"] = matrix[:3, 3].tolist()
+    if not np.allclose(split[1], node.get("scale", 1), rtol=1e-9, atol=0):
+        node["scale"] = split[1].tolist()
+    if not alike(_local(node)[:3, :3], matrix[:3, :3], 1e-9):
+        node["rotation"] = quaternion(split[0]).tolist()
+    return True
+
+
+def _is_holder(node: Json) -> bool:
+    return node.get("extras") == _HOLDER and "mesh" not in node
+
+
+class GltfDocument(Document):
+    SUFFIXES = (".gltf", ".glb")
+
+    def __init__(self, path: Path, reading: Reading) -> None:
+        super().__init__(path, reading)
+        try:
+            with np.errstate(all="ignore"):  # Layout names the shapes whose matrices overflow
+                self._data = GltfData(path, read_bytes(path))
+                self.inputs += self._data.files()
+                self._walk()
+                self.layout = self._lay_out()
+        except KeyError as error:
+            raise ValueError(f"it is not valid glTF: {error} is missing or unknown") from error
+        except (TypeError, AttributeError, IndexError, OverflowError, RecursionError) as error:
+            raise ValueError(f"it is not valid glTF: a value has the wrong type or size ({error})") from error
+
+    def _node(self, index: int) -> Json:
+        return self._data.item("nodes", index)
+
+    def _walk(self) -> None:
+        data, unique = self._data, UniqueNames()
+        if data.json.get("scenes"):
+            self._roots = data.item("scenes", data.json.get("scene", 0)).setdefault("nodes", [])
+        else:
+            nodes = data.json.get("nodes", [])
+            children = {child for node in nodes for child in node.get("children", ())}
+            self._roots = [index for index in range(len(nodes)) if index not in children]
+        self._nodes: dict[int, _Node] = {}
+        self._named: dict[str, int] = {}
+        pending: list[tuple[int, int | None, int]] = [(index, None, 0) for index in reversed(self._roots)]
+        while pending:
+            index, parent, depth = pending.pop()
+            check_limit(depth, MAX_DEPTH, "levels of nesting")
+            node, above = (
+                self._node(index),
+                _Node("", None, np.eye(4)) if parent is None else self._nodes[parent],
+            )
+            if index in self._nodes:
+                raise ValueError(f"nodes[{index}] has two parents, or is its own ancestor")
+            if node.get("extensions", {}).get("KHR_node_visibility", {}).get("visible") is False:
+                continue
+            name = above.name
+            if not _is_holder(node):
+                own = node.get("name") or ("mesh" in node and data.item("meshes", node["mesh"]).get("name"))
+                name = unique(str(own or f"node{index}"), above.name)
+                self._named[name] = index
+            self._nodes[index] = _Node(name, parent, above.world @ _local(node))
+            pending += [(child, index, depth + 1) for child in reversed(node.get("children", []))]
+        self._animated = {
+            channel["target"].get("node")
+            for animation in data.json.get("animations", ())
+            for channel in animation["channels"]
+            if channel["target"]["path"] in _PARTS
+        }
+
+    def _joints(self, node: Json) -> Floats | None:
+        if "skin" not in node:
+            return None
+        skin = self._data.item("skins", node["skin"])
+        worlds = np.array([self._nodes[joint].world for joint in skin["joints"]])
+        if "inverseBindMatrices" not in skin:
+            return worlds
+        inverses = self._data.accessor(skin["inverseBindMatrices"], 16)[: len(worlds)]
+        return np.asarray(worlds @ inverses.reshape(-1, 4, 4).swapaxes(1, 2))
+
+    def _instances(self, node: Json) -> Floats | None:
+        if not (
+            attributes := node.get("extensions", {}).get("EXT_mesh_gpu_instancing", {}).get("attributes")
+        ):
+            return None
+        count = self._data.item("accessors", next(iter(attributes.values())))["count"]
+        check_limit(count, MAX_OBJECTS, "objects")
+        offset, turn, scale = (
+            self._data.accessor(attributes[part.upper()], len(blank), count)
+            if part.upper() in attributes
+            else np.tile(np.array(blank, np.float64), (count, 1))
+            for part, blank in _PARTS.items()
+        )
+        matrices = np.tile(np.eye(4), (count, 1, 1))
+        matrices[:, :3, :3], matrices[:, :3, 3] = rotation(turn) * scale[:, None], offset
+        return matrices
+
+    def _lay_out(self) -> Layout:
+        meshes: list[Geometry] = []
+        known: dict[object, int] = {}
+        names: list[str] = []
+        indices, matrices, skipped, triangles = [], [np.zeros((0, 4, 4))], [], 0
+        for index, (name, _, world) in self._nodes.items():
+            if "mesh" not in (node := self._node(index)):
+                continue
+            mesh = self._data.item("meshes", node["mesh"])
+            weights = node.get("weights") or mesh.get("weights") or ()
+            if (key := (node["mesh"], tuple(weights), node.get("skin"))) not in known:
+                known[key] = len(meshes)
+                meshes.append(read_mesh(self._data, mesh, weights, self._joints(node)))
+                triangles += len(meshes[-1].triangles)
+                check_limit(triangles, MAX_TRIANGLES, "distinct triangles")
+            if not all(map(has_surface, mesh["primitives"])):
+                skipped.append(f"{name}: its lines and points have no surface")
+            if not len(meshes[known[key]].triangles):
+                continue
+            placed = np.eye(4) if "skin" in node else world  # its joints place a skinned mesh
+            instances = self._instances(node)
+            matrices.append(placed[None] if instances is None else placed @ instances)
+            check_limit(len(names) + len(matrices[-1]), MAX_OBJECTS, "objects")
+            names += [name] if instances is None else [f"{name}[{k}]" for k in range(len(instances))]
+            indices += [known[key]] * len(matrices[-1])
+        if (others := len(self._data.json.get("scenes", ())) - 1) > 0:
+            skipped.append(f"scenes: only the default one is read, and there are {others} more")
+        return Layout(
+            meshes,
+            names,
+            np.array(indices, np.int64),
+            np.concatenate(matrices),
+            np.arange(len(names)),
+            skipped,
+            single_precision=True,
+        )
+
+    def movable(self, name: str) -> list[str]:
+        """A skinned mesh goes where its joints do, so what moves must hold them too."""
+        if name not in self._named:
+            raise ValueError(f"{name} is a GPU instance, which cannot be moved by itself in glTF")
+        nodes = (
+            self._node(self._named[self.layout.names[row].partition("[")[0]])
+            for row in self.layout.rows(name)
+        )
+        skins = {node["skin"] for node in nodes if "skin" in node}
+        joints = [self._nodes[k].name for skin in skins for k in self._data.item("skins", skin)["joints"]]
+        for above in reversed(lineage(name)):
+            if all(above in lineage(joint) for joint in joints):
+                return [above]
+        raise ValueError(f"{name} is skinned, and cannot be moved: no node holds both it and its joints")
+
+    def _holders(self, child: Json, move: Floats) -> list[Json]:
+        """New nodes that together make `move`, from the inside out. Shear takes two."""
+        inner, outer = (
+            {"name": f"{child.get('name', 'node')} offset", "extras": copy.deepcopy(_HOLDER)}
+            for _ in range(2)
+        )
+        if _set_local(inner, move):
+            return [inner]
+        left, stretch, right = np.linalg.svd(move[:3, :3])
+        _set_local(inner, affine(right))
+        _set_local(outer, affine(left * stretch, move[:3, 3]))
+        return [inner, outer]
+
+    def _hold(self, index: int, move: Floats) -> int:
+        """Puts a node beneath new ones that move it, and returns the outermost."""
+        for holder in self._holders(self._node(index), move):
+            index = self._data.append("nodes", holder | {"children": [index]})
+        return index
+
+    def move(self, moves: Mapping[str, Floats]) -> None:
+        for name, move in moves.items():
+            index = self._named[name]
+            parent = self._nodes[index].parent
+            if index in self._animated and parent is not None and _is_holder(self._node(parent)):
+                index, parent = parent, self._nodes[parent].parent
+            local = in_space(move, np.eye(4) if parent is None else self._nodes[parent].world, name)
+            if index in self._animated or not _set_local(
+                self._node(index), local @ _local(self._node(index))
+            ):
+                outer = self._hold(index, local)
+                scenes = [scene.get("nodes", []) for scene in self._data.json.get("scenes", ())]
+                for siblings in scenes if parent is None else [self._node(parent)["children"]]:
+                    siblings[:] = [outer if sibling == index else sibling for sibling in siblings]
+
+    def _copy(self, index: int) -> int:
+        """A node and all beneath it, sharing their meshes."""
+        node = {key: value for key, value in self._node(index).items() if key not in ("children", "camera")}
+        if "skin" in node:
+            raise ValueError(f"{self._nodes[index].name} is skinned, and cannot be poured")
+        if children := [self._copy(child) for child in self._node(index).get("children", ())]:
+            node["children"] = children
+        return self._data.append("nodes", node)
+
+    def add(self, name: str, props: Sequence[Prop], which: Integers, matrices: Floats) -> None:
+        meshes = {k: self._data.add_mesh(p.name, *p.geometry) for k, p in enumerate(props) if not p.source}
+        children = []
+        for number, (k, matrix) in enumerate(zip(which, matrices, strict=True)):
+            if source := props[k].source:
+                index, parent = self._copy(self._named[source]), self._nodes[self._named[source]].parent
+                matrix = matrix @ affine(offset=-np.array(props[k].origin))
+                matrix = matrix if parent is None else matrix @ self._nodes[parent].world
+            else:
+                index = self._data.append("nodes", {"mesh": meshes[k]})
+            node = self._node(index)
+            node["name"] = f"{props[k].name}_{number}"
+            children.append(index if _set_local(node, matrix @ _local(node)) else self._hold(index, matrix))
+        self._roots.append(self._data.append("nodes", {"name": name, "children": children}))
+
+    def save(self, path: Path) -> None:
+        self._data.save(path)

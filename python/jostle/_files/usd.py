@@ -1,0 +1,80 @@
+"""A USD file, beneath a new layer that takes the edits."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from pxr import Ar, Sdf, Tf, Usd
+
+from .._arguments import Floats, Integers
+from ..usd import stage as io
+from .document import Document, Reading, relative
+
+
+def plain_words(error: Exception) -> str:
+    """USD's first complaint, without its source lines and function names."""
+    first = error.args[0] if error.args else error
+    text = " ".join(str(getattr(first, "commentary", first)).split())
+    return re.sub(r"^.*?:(\d+):\d+: ", r"line \1: ", text)[:300]
+
+
+def export(layer: Sdf.Layer, path: Path) -> None:
+    try:
+        written = layer.Export(str(path))
+    except Tf.ErrorException as error:
+        raise OSError(plain_words(error)) from error
+    if not written:
+        raise OSError("USD could not write the result")
+
+
+class UsdDocument(Document):
+    SUFFIXES = (".usd", ".usda", ".usdc")
+
+    def __init__(self, path: Path, reading: Reading) -> None:
+        super().__init__(path, reading)
+        with path.open("rb") as file:
+            if file.read(3).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+                raise ValueError("USD cannot read a byte-order mark; save it as UTF-8 without one")
+        try:
+            self._open(os.path.abspath(path))
+        except Tf.ErrorException as error:
+            raise ValueError(f"USD cannot read it: {plain_words(error)}") from error
+
+    def _open(self, path: str) -> None:
+        if not (source := Sdf.Layer.FindOrOpen(path)):
+            raise ValueError("USD cannot read it")
+        self._layer = Sdf.Layer.CreateAnonymous(".usda")
+        # A stage takes its metadata from its root layer alone.
+        for key in set(source.pseudoRoot.ListInfoKeys()) - {"subLayers", "subLayerOffsets", "documentation"}:
+            self._layer.pseudoRoot.SetInfo(key, source.pseudoRoot.GetInfo(key))
+        self._layer.subLayerPaths.append(path)
+        self.stage = Usd.Stage.Open(self._layer, Ar.GetResolver().CreateDefaultContextForAsset(path))
+        self.inputs += [Path(layer.realPath) for layer in self.stage.GetUsedLayers() if layer.realPath]
+        reading = self.reading
+        self.layout = io.read_layout(
+            self.stage, reading.time, purpose=reading.purpose, subdivide=reading.subdivide
+        )
+
+    def movable(self, name: str) -> list[str]:
+        return io.movable(self.stage, name)
+
+    def squaring(self, names: Sequence[str]) -> dict[str, Floats]:
+        return io.squaring(self.stage, names, self.reading.time)
+
+    def move(self, moves: Mapping[str, Floats]) -> None:
+        io.move(self.stage, moves, self.reading.time)
+
+    def add(self, name: str, props: Sequence[io.Prop], which: Integers, matrices: Floats) -> None:
+        io.add_instancer(self.stage, name, props, which, matrices, self.reading.time)
+
+    def save(self, path: Path) -> None:
+        layer = Sdf.Layer.CreateAnonymous(".usda")
+        layer.TransferContent(self._layer)
+        way = relative(self.path, path)
+        # Without its "./", USD would take it for a search path.
+        layer.subLayerPaths[0] = way if way.startswith("../") or os.path.isabs(way) else f"./{way}"
+        export(layer, path)

@@ -1,0 +1,102 @@
+"""Keeps an engine scene in step with a layout, and tells how names have moved in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from .._arguments import Floats, Integers, Progress
+from .._mesh import Mesh
+from .._scene import Scene
+from .stage import Geometry, Layout, motion
+from .stage.layout import grouped
+
+
+class Binding:
+    def __init__(self, layout: Layout) -> None:
+        self.scene = Scene(layout.up, single_precision=layout.single_precision)
+        self.layout = layout
+        self._meshes = [Mesh(*geometry) for geometry in layout.meshes]
+        #: The engine's id for each row of the layout.
+        self.row_ids: Integers = np.zeros(len(layout.names), np.int64)
+        self._add(np.arange(len(layout.names)))
+
+    def _add(self, rows: Integers) -> None:
+        for index, places in grouped(self.layout.mesh_indices[rows]).items():
+            alike = rows[places]
+            self.row_ids[alike] = self.scene.add_many(self._meshes[index], self.layout.matrices[alike])
+        self._rows_by_id = np.argsort(self.row_ids)
+
+    def rebind(self, layout: Layout) -> None:
+        """Shapes that keep their name and their mesh keep their id."""
+
+        def keys(of: Layout) -> list[tuple[str, int]]:
+            return [(name, id(of.meshes[k])) for name, k in zip(of.names, of.mesh_indices, strict=True)]
+
+        present = set(self.scene.ids().tolist())
+        pairs = zip(keys(self.layout), self.row_ids.tolist(), strict=True)
+        old_ids = {key: known for key, known in pairs if known in present}
+        old_meshes = dict(zip(map(id, self.layout.meshes), self._meshes, strict=True))
+        ids = np.array([old_ids.pop(key, -1) for key in keys(layout)], np.int64)
+        for row in np.flatnonzero(ids >= 0):
+            if not np.array_equal(self.scene.matrix(ids[row]), layout.matrices[row]):
+                self.scene.set_matrix(ids[row], layout.matrices[row])
+        for gone in old_ids.values():
+            self.scene.remove(gone)
+        self._meshes = [old_meshes.get(id(geometry)) or Mesh(*geometry) for geometry in layout.meshes]
+        self.layout, self.row_ids = layout, ids
+        self._add(np.flatnonzero(ids < 0))
+
+    def ids(self, names: Iterable[str]) -> list[int]:
+        """Of the shapes at and beneath full names."""
+        return [int(self.row_ids[row]) for name in names for row in self.layout.rows(name)]
+
+    def name(self, id: int) -> str:
+        place = np.searchsorted(self.row_ids, id, sorter=self._rows_by_id)
+        if place == len(self.row_ids) or self.row_ids[self._rows_by_id[place]] != id:
+            raise ValueError(f"id is {id}, which is no shape of the stage")
+        return self.layout.names[int(self._rows_by_id[place])]
+
+    def overlaps(self, progress: Progress | None = None) -> list[tuple[str, str]]:
+        assets = [self.row_ids[rows] for rows in self.layout.asset_rows()]
+        pairs = (sorted(map(self.name, pair)) for pair in self.scene.overlaps(assets, progress=progress))
+        return sorted((first, second) for first, second in pairs)
+
+    def apply(self, moves: Mapping[str, Floats]) -> None:
+        """Makes world moves in the engine, with no regard to collisions."""
+        for name, move in moves.items():
+            for id in self.ids([name]):
+                self.scene.set_matrix(id, move @ self.scene.matrix(id))
+
+    def moves(self, names: Iterable[str]) -> dict[str, Floats]:
+        """For each name that the engine has moved, the world move from where the layout has it."""
+        moves = {}
+        for name in names:
+            rows = self.layout.rows(name)
+            before = self.layout.matrices[rows]
+            after = np.array([self.scene.matrix(id) for id in self.row_ids[rows]]).reshape(-1, 4, 4)
+            if not np.array_equal(before, after):
+                spread = np.linalg.svd(before[:, :3, :3], compute_uv=False)
+                roundest = (spread[:, 1:].sum(axis=1) / np.maximum(spread[:, 0], 1e-300)).argmax()
+                moves[name] = motion(before[roundest], after[roundest])
+                if not np.allclose(moves[name] @ before, after, rtol=0, atol=1e-6 * np.abs(after).max()):
+                    raise ValueError(f"the shapes of {name} have not moved as one")
+        return moves
+
+    def prop(self, name: str) -> tuple[Geometry, tuple[float, float, float]]:
+        return centred(self.layout.merged(self.layout.rows(name)))
+
+
+def centred(geometry: Geometry) -> tuple[Geometry, tuple[float, float, float]]:
+    """With the middle of its box at the origin, and where that middle was."""
+    x, y, z = ((geometry.points.min(axis=0) + geometry.points.max(axis=0)) / 2).tolist()
+    return Geometry(geometry.points - (x, y, z), geometry.triangles), (x, y, z)
+
+
+def pour(scene: Scene, props: list[Geometry], **options: object) -> tuple[list[int], Integers, Floats]:
+    """Scatters, and returns each new object's id, prop and matrix."""
+    meshes = [Mesh(*geometry) for geometry in props]
+    ids = scene.scatter(meshes, **options)  # type: ignore[arg-type]
+    which = np.array([meshes.index(scene.mesh(id)) for id in ids], np.int64)
+    return ids, which, np.array([scene.matrix(id) for id in ids]).reshape(-1, 4, 4)

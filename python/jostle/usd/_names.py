@@ -1,0 +1,70 @@
+"""Finds what a user means by a path, a name or a glob."""
+
+from __future__ import annotations
+
+import difflib
+import fnmatch
+import re
+import unicodedata
+from collections.abc import Callable, Collection, Iterable
+
+from .stage.layout import Layout, lineage, outermost
+
+
+def component(name: str) -> str:
+    """A file's own name for something, without the marks that give a path its structure."""
+    return unicodedata.normalize("NFC", name).translate(str.maketrans("/[]", "_()"))
+
+
+def _matcher(pattern: str) -> Callable[[str], bool]:
+    """A relative pattern matches the end of a path. `*` stays within one part, and `[3]` is an instance."""
+    anchored, parts = pattern.startswith("/"), pattern.strip("/").split("/")
+    literal = (re.sub(r"\[(?=(\d+|\*)\])", "[[]", part) for part in parts)
+    tests = [re.compile(fnmatch.translate(part)).match for part in literal][::-1]
+
+    def matches(name: str) -> bool:
+        own = name.lstrip("/").split("/")
+        fits = len(own) == len(tests) if anchored else len(own) >= len(tests)
+        return fits and all(test(part) for test, part in zip(tests, reversed(own), strict=False))
+
+    return matches
+
+
+def _suggestion(pattern: str, paths: Iterable[str]) -> str:
+    depth = pattern.strip("/").count("/") + 1
+    endings = {
+        "/".join(path.lstrip("/").split("/")[-depth:]).casefold(): path
+        for path in reversed([path for path in paths if "[" in pattern or "[" not in path][:20_000])
+    }
+    close = difflib.get_close_matches(pattern.strip("/").casefold()[:200], endings, 1, 0.5)
+    return f"; did you mean {endings[close[0]]}?" if close else ""
+
+
+def choose(paths: Collection[str], given: str, noun: str) -> list[str]:
+    """The outermost matches. A name that is no glob must mean just one thing."""
+    spellings = dict.fromkeys((given, unicodedata.normalize("NFC", given), component(given)))
+    matches = next(filter(None, (outermost(filter(_matcher(one), paths)) for one in spellings)), [])
+    if not matches:
+        raise ValueError(f"no {noun} is called {given}{_suggestion(given, paths)}")
+    if len(matches) > 1 and not re.search(r"[*?]|\[(?!\d+\])", given):
+        listed = ", ".join(matches[:4]) + (", ..." if len(matches) > 4 else "")
+        raise ValueError(f"{given} could be any of {listed}; give more of its path, or a glob for all")
+    return matches
+
+
+def find(layout: Layout, patterns: Iterable[str]) -> list[str]:
+    """Full names that hold shapes, none beneath another."""
+    found: list[str] = []
+    paths: dict[str, None] = {}
+    for pattern in patterns:
+        if pattern and layout.rows(pattern):
+            found.append(pattern)
+            continue
+        paths = paths or dict.fromkeys(path for name in layout.names for path in lineage(name))
+        try:
+            found += choose(paths, pattern, "visible shape")
+        except ValueError as error:
+            matches = _matcher(pattern)
+            faults = (line for line in layout.skipped if matches(line.partition(": ")[0]))
+            raise ValueError(next(faults, error)) from None
+    return outermost(found)

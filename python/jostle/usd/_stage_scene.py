@@ -1,0 +1,187 @@
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, Literal, TypeAlias
+
+from pxr import Tf, Usd
+
+from .._arguments import Progress
+from .._drag import Drag
+from .._scene import Scene
+from . import stage as io
+from ._binding import Binding, pour
+from ._names import find
+from .stage.layout import outermost
+
+Names: TypeAlias = str | Iterable[str]
+
+
+class StageScene:
+    """Binds a live `Usd.Stage` to a `Scene`.
+
+    Names are paths, ends of paths or globs, as on the command line. Results are authored in the stage's
+    edit target. Any change to the stage is picked up by the next call; shapes that are still there keep
+    their ids.
+
+    Args:
+        stage: The stage.
+        time: The time code at which it is read; by default its start.
+        purpose: Which shapes count, besides those of the default purpose.
+        subdivide: Levels for subdivision meshes. At 0 they collide as their cages.
+    """
+
+    def __init__(
+        self,
+        stage: Usd.Stage,
+        time: float | None = None,
+        *,
+        purpose: Literal["render", "proxy"] = "render",
+        subdivide: int = 0,
+    ) -> None:
+        if not isinstance(stage, Usd.Stage):
+            raise ValueError(f"stage must be a Usd.Stage, not {type(stage).__name__}")
+        self._stage, self._time = stage, io.default_time(stage, time)
+        self._purpose, self._subdivide = purpose, subdivide
+        self._cache: dict[Hashable, io.Geometry] = {}
+        self._binding = Binding(self._read())
+        self._stale = self._dragging = False
+        self._listener = Tf.Notice.Register(Usd.Notice.ObjectsChanged, self._hear, stage)
+
+    def _read(self) -> io.Layout:
+        return io.read_layout(
+            self._stage, self._time, purpose=self._purpose, subdivide=self._subdivide, cache=self._cache
+        )
+
+    def _hear(self, _notice: object, _sender: object) -> None:
+        self._stale = True
+
+    def _fresh(self) -> Binding:
+        if self._stale and not self._dragging:
+            self._binding.rebind(self._read())
+            self._stale = False
+        return self._binding
+
+    @property
+    def scene(self) -> Scene:
+        """The engine's scene. What you move in it stays off the stage until you `write` it."""
+        return self._fresh().scene
+
+    @property
+    def time(self) -> float:
+        """The time code at which the stage is read. It may be set."""
+        return float(self._time.GetValue())
+
+    @time.setter
+    def time(self, time: float) -> None:
+        self._time, self._stale = io.default_time(self._stage, time), True
+
+    @property
+    def skipped(self) -> list[str]:
+        """What could not be read, each as "name: reason"."""
+        return list(self._fresh().layout.skipped)
+
+    def _find(self, names: Names) -> list[str]:
+        return find(
+            self._fresh().layout,
+            map(str, names) if isinstance(names, Iterable) and not isinstance(names, str) else [str(names)],
+        )
+
+    def find(self, names: Names) -> list[str]:
+        """The full names of what would move: for a part of an instance, that is the whole instance."""
+        units = outermost(unit for name in self._find(names) for unit in io.movable(self._stage, name))
+        return [unit for unit in units if self._binding.layout.rows(unit)]
+
+    def ids(self, names: Names) -> list[int]:
+        """The ids in `scene` of all the shapes at and beneath the names."""
+        return self._binding.ids(self._find(names))
+
+    def name(self, id: int) -> str:
+        """The full name of a shape in `scene`."""
+        return self._fresh().name(id)
+
+    def overlaps(self, *, progress: Progress | None = None) -> list[tuple[str, str]]:
+        """The sorted pairs of shapes that cross, other than those within one asset."""
+        return self._fresh().overlaps(progress)
+
+    def write(self, names: Names) -> None:
+        """Moves prims or point instances to where their shapes now are in `scene`."""
+        stale, self._stale = self._stale, False  # a fresh reading would undo what is to be written
+        try:
+            self._write(self.find(names))
+        finally:
+            self._stale |= stale
+
+    def _write(self, units: list[str]) -> None:
+        io.move(self._stage, self._binding.moves(units), self._time)
+
+    @contextmanager
+    def _editing(self, units: list[str], turning: bool) -> Iterator[list[list[int]]]:
+        """Gives each unit's ids, and writes the units afterwards. On any failure the scene is read anew."""
+        if self._dragging:
+            raise ValueError("a drag is open on this stage")
+        self._dragging = True
+        try:
+            if turning:
+                self._binding.apply(io.squaring(self._stage, units, self._time))
+            yield [self._binding.ids([unit]) for unit in units]
+        except BaseException:
+            self._stale = True
+            raise
+        finally:
+            self._dragging = False
+
+    @contextmanager
+    def grab(self, names: Names, *, push: Names = (), ignore: Names = (), **options: Any) -> Iterator[Drag]:  # noqa: ANN401
+        """`Scene.grab` by name, for a `with` block. The result is written when the block ends."""
+        units, ignored = self.find(names), self.ids(ignore)
+        held = {*self._binding.ids(units), *ignored}
+        pushed = [unit for unit in self.find(push) if held.isdisjoint(self._binding.ids([unit]))]
+        if pushed:
+            options["push_groups"] = [self._binding.ids([unit]) for unit in pushed]
+        with self._editing(units, turning=True):
+            scene, ids = self._binding.scene, self._binding.ids(units)
+            before = [scene.matrix(id).tobytes() for id in ids]
+            with scene.grab(ids, ignore=ignored, **options) as drag:
+                yield drag
+            self._stale = True
+            if before != [scene.matrix(id).tobytes() for id in ids]:
+                self._write(units + pushed)
+
+    def _dress(self, names: Names, call: str, turning: bool, **options: object) -> list[str]:
+        units = self.find(names)
+        with self._editing(units, turning) as groups:
+            done = [units[k] for k in getattr(self._binding.scene, call)(groups, **options)]
+            self._stale = True
+            self._write(done)
+        return done
+
+    def drop(self, names: Names) -> list[str]:
+        """Drops each name as one piece, writes the result, and returns those that landed."""
+        return self._dress(names, "drop_groups", turning=False)
+
+    def settle(
+        self, names: Names, *, friction: float = 0.6, upright: bool = False, progress: Progress | None = None
+    ) -> list[str]:
+        """Settles each name as one piece, writes the result, and returns those that landed."""
+        return self._dress(
+            names, "settle_groups", not upright, friction=friction, upright=upright, progress=progress
+        )
+
+    def separate(self, names: Names, *, progress: Progress | None = None) -> list[str]:
+        """Frees each name as one piece, writes the result, and returns those that are now clear."""
+        return self._dress(names, "separate_groups", turning=False, progress=progress)
+
+    def scatter(self, names: Names, *, name: str = "Scatter", **options: Any) -> str:  # noqa: ANN401
+        """Pours copies of the names, as `Scene.scatter` does, and returns their point instancer's path."""
+        units = self.find(names)
+        props = [
+            io.Prop(unit.rpartition("/")[2], geometry, unit, origin)
+            for unit in units
+            for geometry, origin in [self._binding.prop(unit)]
+        ]
+        with self._editing([], turning=False):
+            ids, which, matrices = pour(self._binding.scene, [prop.geometry for prop in props], **options)
+            for id in ids:
+                self._binding.scene.remove(id)
+            return io.add_instancer(self._stage, name, props, which, matrices, self._time)

@@ -1,0 +1,221 @@
+"""Each command on each format. Results are read back by OpenUSD or by trimesh."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import trimesh
+from file_tools import Command, usd_text, write_scene
+from PIL import Image
+from pxr import Usd, UsdGeom
+
+from jostle._cli import main, pictures
+
+
+@pytest.fixture
+def jostle(capfd):
+    return Command(capfd)
+
+
+@pytest.fixture(params=[".usda", ".glb", ".obj"])
+def file(request, tmp_path):
+    return write_scene(tmp_path / f"my set{request.param}")
+
+
+@pytest.fixture
+def usd(tmp_path):
+    return write_scene(tmp_path / "set.usda")
+
+
+def bounds(path, start):
+    """Of the one thing whose name starts so."""
+    if path.suffix == ".usda":
+        stage = Usd.Stage.Open(str(path))
+        (prim,) = (prim for prim in stage.Traverse() if prim.GetName().startswith(start))
+        box = UsdGeom.BBoxCache(0, ["default"]).ComputeWorldBound(prim).ComputeAlignedRange()
+        return np.array([box.min, box.max])
+    scene = trimesh.load_scene(path, split_objects=True, group_material=False)
+    (node,) = (node for node in scene.graph.nodes_geometry if node.startswith(start))
+    matrix, mesh = scene.graph[node]
+    return scene.geometry[mesh].copy().apply_transform(matrix).bounds
+
+
+def test_check_tells_crossing_from_resting(jostle, file):
+    report = jostle("check", file, status=1)
+    assert (report["objects"], report["triangles"], report["skipped"]) == (4, 48, [])
+    assert [[name.rpartition("/")[2] for name in pair] for pair in report["overlaps"]] == [["crate", "stray"]]
+
+
+def test_drop_lands_and_leaves_the_input_alone(jostle, file):
+    before, out = file.read_bytes(), file.with_stem("out")
+    report = jostle("drop", file, "caf*", "floor", "-o", out)
+    assert len(report["landed"]) == len(report["nothing_beneath"]) == 1
+    np.testing.assert_allclose(bounds(out, "caf"), [(-0.5, 0, -0.5), (0.5, 1, 0.5)], atol=1e-3)
+    np.testing.assert_array_equal(bounds(out, "crate"), bounds(file, "crate"))
+    assert file.read_bytes() == before
+    assert set(file.parent.iterdir()) == {file, out}
+
+
+def test_a_move_slides_is_blocked_and_pushes(jostle, file):
+    out = file.with_stem("out")
+    jostle("drop", file, "caf*", "-o", start := file.with_stem("start"))
+    report = jostle("move", start, "caf*", "--by", 3, "-1e-1", 0, "-o", out)
+    assert report["status"] == "blocked"
+    assert bounds(out, "caf")[1, 0] == pytest.approx(2.5, abs=1e-3)
+    report = jostle(
+        "move",
+        start,
+        "caf*",
+        "--by",
+        3,
+        0,
+        0,
+        "--push",
+        "crate",
+        "--ignore",
+        "stray",
+        "-o",
+        file.with_stem("b"),
+    )
+    assert report["status"] == "reached"
+    assert bounds(file.with_stem("b"), "crate")[0, 0] == pytest.approx(3.5, abs=2e-3)
+
+
+def test_rotate_and_scale(jostle, file):
+    jostle("scale", file, "caf*", "--by", 1, 2, 3, "-o", tall := file.with_stem("tall"))
+    np.testing.assert_allclose(np.ptp(bounds(tall, "caf"), axis=0), (1, 2, 3), atol=1e-5)
+    jostle("rotate", tall, "caf*", "--by", 90, 90, 0, "-o", turned := file.with_stem("turned"))
+    np.testing.assert_allclose(np.ptp(bounds(turned, "caf"), axis=0), (2, 3, 1), atol=1e-5)
+    jostle(
+        "scale",
+        file,
+        "caf*",
+        "--by",
+        9,
+        "--no-give-way",
+        "--ignore",
+        "crate",
+        "stray",
+        "-o",
+        big := file.with_stem("big"),
+    )
+    assert bounds(big, "caf")[0, 1] == pytest.approx(0, abs=5e-3)
+
+
+def test_separate_leaves_no_overlap(jostle, file):
+    report = jostle("separate", file, "stray", "-o", out := file.with_stem("out"))
+    assert (len(report["moved"]), report["stuck"]) == (1, [])
+    assert jostle("check", out)["overlaps"] == []
+
+
+def test_each_takes_a_group_apart(jostle, usd):
+    assert jostle("drop", usd, "Set", "-o", usd.with_stem("a"))["landed"] == []
+    assert "/Set/cafe_table" in jostle("drop", usd, "Set", "--each", "-o", usd.with_stem("b"))["landed"]
+
+
+def test_a_usd_result_keeps_its_metadata_and_travels_with_its_source(jostle, tmp_path):
+    for name in ("show/sets", "show/shots"):
+        (tmp_path / name).mkdir(parents=True)
+    source = write_scene(tmp_path / "show/sets/@ é'.usda")
+    jostle("drop", source, "cafe_table", "-o", tmp_path / "show/shots/out.usda")
+    out = (tmp_path / "show").rename(tmp_path / "moved") / "shots/out.usda"
+    stage = Usd.Stage.Open(str(out))
+    assert (UsdGeom.GetStageMetersPerUnit(stage), stage.GetTimeCodesPerSecond()) == (0.1, 30)
+    assert stage.GetDefaultPrim().GetName() == "Set"
+    assert bounds(out, "caf")[0, 1] == pytest.approx(0, abs=1e-3)
+
+
+def test_a_recorded_gesture_replays(jostle, usd, tmp_path):
+    jostle(
+        "move",
+        usd,
+        "cafe_table",
+        "--by",
+        1,
+        -5,
+        0,
+        "--record",
+        tmp_path / "a.jostle",
+        "-o",
+        usd.with_stem("out"),
+    )
+    report = jostle("replay", tmp_path / "a.jostle")
+    assert (report["first_difference"], report["events"][-1]["status"]) == (None, "blocked")
+    assert "set.usda" in jostle.refuses("replay", usd)
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.GIF"])
+def test_pictures_show_what_moved(jostle, usd, name, monkeypatch):
+    for size in (pictures.STILL, pictures.MOVING):
+        monkeypatch.setitem(size, "width", 90)
+        monkeypatch.setitem(size, "height", 60)
+    jostle(
+        "move",
+        usd,
+        "cafe_table",
+        "--by",
+        0,
+        -5,
+        0,
+        "-o",
+        usd.with_stem("out"),
+        "--picture",
+        usd.parent / name,
+    )
+    with Image.open(usd.parent / name) as image:
+        assert (image.n_frames > 5) == (name == "a.GIF")
+        red, _, blue = np.asarray(image.convert("RGB"), int).T
+    assert 0.005 < (red > blue + 80).mean() < 0.5
+
+
+def test_bad_input_gets_one_line_and_writes_nothing(jostle, file):
+    out, folder = file.with_stem("out"), file.parent
+    (broken := file.with_stem("broken")).write_bytes(file.read_bytes()[:200] + b"\nf 1 2 999\n")
+    os.link(file, twin := file.with_stem("twin"))
+    for words, cause in [
+        ([file.with_stem("gone"), "crate", "-o", out], "gone"),
+        ([broken, "crate", "-o", out], "broken"),
+        ([folder, "crate", "-o", out], "not a file"),
+        ([file, "crates", "-o", out], "crate?"),
+        ([file, "crate", "-o", file], "never changed"),
+        ([file, "crate", "-o", twin], "never changed"),
+        ([file, "crate", "-o", folder / "no" / out.name], "no folder"),
+        ([file, "crate", "-o", folder / "out.fbx"], "must end in"),
+        ([file, "crate", "-o", out, "--picture", folder / "a.jpg"], ".png or .gif"),
+        ([file, "crate"], "--output"),
+    ]:
+        assert cause in jostle.refuses("drop", *words)
+    assert "nan" in jostle.refuses("move", file, "crate", "--by", 0, "nan", 0, "-o", out)
+    assert set(folder.iterdir()) == {file, broken, twin}
+
+
+def test_a_layer_beneath_the_input_is_not_written_over(jostle, usd):
+    jostle("drop", usd, "cafe_table", "-o", out := usd.with_stem("out"))
+    assert "never changed" in jostle.refuses("drop", out, "crate", "-o", usd)
+
+
+def test_an_ambiguous_name_is_refused(jostle, usd):
+    usd.write_text(usd_text() + 'def "Other" (references = </Set>) {}')
+    assert "/Set/crate, /Other/crate" in jostle.refuses("drop", usd, "crate", "-o", usd.with_stem("out"))
+    assert len(jostle("drop", usd, "*/crate", "-o", usd.with_stem("out"))["landed"]) == 2
+
+
+def test_ctrl_c_keeps_the_old_output(usd, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(pictures.Film, "save", interrupt)  # by then the layer has been written
+    (out := usd.with_stem("out")).write_text("old")
+    assert main(["drop", str(usd), "cafe_table", "-o", str(out)]) == 130
+    assert (out.read_text(), set(usd.parent.iterdir())) == ("old", {usd, out})
+
+
+def test_usd_s_own_warnings_are_summed_up(usd):
+    usd.write_text(usd_text() + 'def "Lost" (references = @lost.usd@) {}')
+    run = subprocess.run([sys.executable, "-m", "jostle", "check", usd], capture_output=True, text=True)
+    skipped, summary = run.stderr.splitlines()
+    assert "/Lost" in skipped
+    assert "lost.usd" in skipped
+    assert summary == "jostle: USD gave 1 warning; --verbose lists them"
