@@ -96,6 +96,16 @@ struct SchoolFrame {
   std::vector<std::int32_t> poses;  ///< The nearest of FishBody's poses.
 };
 
+/// The columns of a SchoolFrame in the caller's own memory, each with one entry for each fish.
+struct SchoolArrays {
+  std::span<Vec3> positions;
+  std::span<Vec3> velocities;
+  std::span<Quat> orientations;
+  std::span<double> lengths;
+  std::span<Joints> joints;
+  std::span<std::int32_t> poses;
+};
+
 /// A fish's centre crossing the surface.
 struct Splash {
   double time = 0;
@@ -152,7 +162,10 @@ class School {
   /// Replaces any earlier override of that fish.
   void setOverride(std::int64_t fish, const FishOverride& changes);
 
+  [[nodiscard]] std::size_t count() const;
   SchoolFrame at(double time, const Progress& progress = {});
+  /// The same as `at`, without the cost of a new frame's memory.
+  void fill(double time, const SchoolArrays& arrays, const Progress& progress = {});
   /// Those from `begin` up to but not including `end`, by time.
   std::vector<Splash> splashes(double begin, double end, const Progress& progress = {});
   Spray spray(double time, const Progress& progress = {});

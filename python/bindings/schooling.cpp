@@ -1,4 +1,3 @@
-
 #include "convert.h"
 #include "jostle/school.h"
 
@@ -20,13 +19,25 @@ ArrayOut<Number> column(const std::vector<Record>& rows, Member Record::*member)
   return toRows<Number>(std::move(values));
 }
 
+/// An array that the engine is about to fill. Clearing it first would be a pass that threads cannot share.
+template <class Number, class Record>
+ArrayOut<Number> unfilled(std::span<Record>& records, std::initializer_list<std::size_t> shape) {
+  const std::size_t rows = *shape.begin();
+  void* memory = ::operator new(rows * sizeof(Record));
+  const nb::capsule owner(memory, [](void* p) noexcept { ::operator delete(p); });
+  records = {static_cast<Record*>(memory), rows};
+  return {static_cast<Number*>(memory), shape, owner};
+}
+
 nb::tuple frameAt(School& school, double time, const nb::object& callback) {
-  SchoolFrame frame = watched(callback, [&](const Progress& progress) { return school.at(time, progress); });
-  const std::size_t count = frame.positions.size();
-  return nb::make_tuple(
-      toRows<double>(std::move(frame.positions)), toRows<double>(std::move(frame.velocities)),
-      toRows<double>(std::move(frame.orientations)), toRows<double>(std::move(frame.lengths)),
-      toArray<double>(std::move(frame.joints), {count, 4, 3}), toRows<std::int32_t>(std::move(frame.poses)));
+  const std::size_t count = school.count();
+  SchoolArrays arrays;
+  nb::tuple frame = nb::make_tuple(
+      unfilled<double>(arrays.positions, {count, 3}), unfilled<double>(arrays.velocities, {count, 3}),
+      unfilled<double>(arrays.orientations, {count, 4}), unfilled<double>(arrays.lengths, {count}),
+      unfilled<double>(arrays.joints, {count, 4, 3}), unfilled<std::int32_t>(arrays.poses, {count}));
+  watched(callback, [&](const Progress& progress) { school.fill(time, arrays, progress); });
+  return frame;
 }
 
 nb::tuple splashesIn(School& school, double begin, double end, const nb::object& callback) {

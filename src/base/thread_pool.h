@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <cstdint>
 #include <exception>
 #include <functional>
 #include <mutex>
@@ -22,7 +23,10 @@ class ThreadPool {
   ThreadPool& operator=(ThreadPool&&) = delete;
   ~ThreadPool();
 
-  /// Calls `job` with each index below `count` and waits. Rethrows an exception from any of them.
+  [[nodiscard]] std::size_t threads() const { return helpers_ + 1; }
+
+  /// Calls `job` with each index below `count`, starting them in order, and waits.
+  /// Rethrows an exception from any of them.
   void forEach(std::size_t count, const std::function<void(std::size_t)>& job);
 
  private:
@@ -34,10 +38,11 @@ class ThreadPool {
   std::mutex mutex_;
   std::condition_variable wake_;
   std::condition_variable done_;
+  std::atomic<std::uint64_t> loops_ = 0;  // begun so far
   const std::function<void(std::size_t)>* job_ = nullptr;
   std::size_t count_ = 0;
   std::atomic<std::size_t> next_ = 0;
-  std::size_t busy_ = 0;
+  std::atomic<std::size_t> busy_ = 0;
   bool closing_ = false;
   std::exception_ptr error_;
 };

@@ -4,6 +4,7 @@
 // each trough it takes the level vector H to the locator, and then travels at 0.15 H a second, facing along
 // H. Troughs are found in continuous time, so the frame rate makes no difference.
 #include "base/random.h"
+#include "school/posture.h"
 #include "school/spray.h"
 #include "school/style.h"
 
@@ -22,11 +23,29 @@ struct Run {
   double yaw = 0;  // unwrapped
 };
 
+/// One fish at one time, in school space.
+struct Moment {
+  Vec3 position;
+  Vec3 velocity;
+  Quat orientation;
+  double size;
+  Posture posture;
+};
+
+void write(const Space& space, const Moment& moment, std::uint32_t id, const SchoolArrays& frame) {
+  frame.positions[id] = space.pointOut(moment.position);
+  frame.velocities[id] = space.vectorOut(moment.velocity);
+  frame.orientations[id] = space.turn * moment.orientation;
+  frame.lengths[id] = moment.size * space.unit;
+  frame.joints[id] = jointsOf(anglesOf(moment.posture));
+  frame.poses[id] = nearestPose(moment.posture);
+}
+
 class Classic final : public Style {
  public:
   explicit Classic(const Rules& rules) : rules_(rules), runs_(rules.count) {}
 
-  void sample(double time, const Progress& progress, SchoolFrame& frame) override {
+  void sample(double time, const Progress& progress, const SchoolArrays& frame) override {
     for (std::uint32_t id = 0; id < rules_.count; ++id) {
       reportAt(progress, id);
       write(rules_.space, momentOf(id, time - rules_.start_time), id, frame);
@@ -45,7 +64,8 @@ class Classic final : public Style {
         if (time >= end) break;
         if (time < begin || heightOf(id, time) == 0) continue;
         const Moment moment = momentOf(id, k * half_period);
-        found.push_back({{time, id, moment.position, moment.velocity, k % 2 == 1}, k, moment.size});
+        found.push_back(
+            {{time, id, moment.position, moment.velocity, k % 2 == 1}, k, static_cast<float>(moment.size)});
       }
       if (kept.index > runs_[id].index) runs_[id] = kept;
     }
@@ -55,7 +75,7 @@ class Classic final : public Style {
   std::vector<Crossing> recentCrossings(double time, const Progress& progress) override {
     Crossing largest{{0, 0, {}, {0, 4 * rules_.control(Control::kHeight, time), 0}}};
     for (const auto& [id, own] : rules_.overrides) {
-      largest.size = std::max(largest.size, own.size.value_or(1));
+      largest.size = std::max(largest.size, static_cast<float>(own.size.value_or(1)));
       largest.splash.velocity.y = std::max(largest.splash.velocity.y, 4 * own.height.value_or(0));
     }
     const double begin = std::max(rules_.start_time, time - 2 * sprayLife(rules_, largest));
@@ -128,10 +148,10 @@ class Classic final : public Style {
     const double height = heightOf(id, time);
     const Vec3 level = run.from + run.velocity * (age - run.begins);
 
-    Posture posture{age * rules_.max_beat_rate * rate / 4, 1};
-    posture.beat -= std::floor(posture.beat);
+    Posture posture{static_cast<float>(std::fmod(age * rules_.max_beat_rate * rate / 4, 1)), 1};
     const double twist = overrideOf(id).twist.value_or(rules_.control(Control::kTwist, time));
-    addFlight(posture, std::fmod(phase, 2 * kPi) / kPi, id % 2 == 0 ? 0.75 * twist : -0.75 * twist);
+    addFlight(posture, static_cast<float>(std::fmod(phase, 2 * kPi) / kPi),
+              static_cast<float>((id % 2 == 0 ? 0.75 : -0.75) * twist));
     return {level + Vec3{0, height * std::sin(phase) + rules_.water.heightAt(level, time), 0},
             run.velocity + Vec3{0, height * rate * std::cos(phase), 0},
             fromTurn({0, run.yaw, 0}) * fromTurn({0, 0, kPitch * std::cos(phase)}),

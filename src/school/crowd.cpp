@@ -25,14 +25,14 @@ void Crowd::forEachCorner(Vec3 point, const Visit& visit) const {
   visit(lattice_.cell(column + 1, row + 1), u * v);
 }
 
-Crowd::Crowd(const Rules& rules, const Tick& tick, const Aabb& bounds)
-    : lattice_(bounds, kCellSize * rules.spacing, 4 * tick.fish.size() + 1024, 4), nodes_(lattice_.cells()) {
-  for (const Fish& fish : tick.fish) {
-    const Knot& knot = tick.knots[fish.first_knot];
-    forEachCorner(knot.position, [&](std::uint32_t cell, float weight) {
+void Crowd::measure(const Rules& rules, std::span<const Outlook> fish, const Aabb& bounds) {
+  lattice_ = {bounds, kCellSize * rules.spacing, 4 * fish.size() + 1024, 4};
+  nodes_.assign(lattice_.cells(), {});
+  for (const Outlook& one : fish) {
+    forEachCorner(one.anchor(), [&](std::uint32_t cell, float weight) {
       nodes_[cell].count += weight;
-      nodes_[cell].heading_x += weight * knot.facing[0];
-      nodes_[cell].heading_z += weight * knot.facing[2];
+      nodes_[cell].heading_x += weight * one.heading_x;
+      nodes_[cell].heading_z += weight * one.heading_z;
     });
   }
   const auto pressure = [&](std::int64_t column, std::int64_t row) {

@@ -11,7 +11,8 @@ namespace jostle::school {
 
 class Crowd {
  public:
-  Crowd(const Rules& rules, const Tick& tick, const Aabb& bounds);
+  /// Each fish counts at its anchor.
+  void measure(const Rules& rules, std::span<const Outlook> fish, const Aabb& bounds);
 
   struct Sample {
     Vec3 push;     ///< Toward thinner water; about 1 long beside a jam.

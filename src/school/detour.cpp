@@ -12,9 +12,6 @@ constexpr int kScanSteps = 9;
 
 Vec3 turned(Vec3 v, double angle) { return fromTurn({0, angle, 0}) * v; }
 
-/// The angle from `a` to `b`, about Y.
-double angleBetween(Vec3 a, Vec3 b) { return std::atan2(cross(a, b).y, dot(a, b)); }
-
 }  // namespace
 
 void steerRound(const Rules& rules, Fish& fish, const Knot& now, Wish& wish) {
@@ -22,11 +19,9 @@ void steerRound(const Rules& rules, Fish& fish, const Knot& now, Wish& wish) {
   const double speed = std::max<double>(now.speed, 0.5 * wish.speed);
   const double range = fish.size + speed * (1.2 / rules.turn_rate + 2 * rules.tick);
   if (fish.detour != 0 && ++fish.detour_age * rules.tick > kMemorySeconds) fish.detour = 0;
-  if (length(now.position - fish.free_centre) + range > fish.free_radius) {
-    fish.free_centre = now.position;
-    fish.free_radius = obstacles.freeRadius(now.position, 2.5 * range);
-  }
-  if (length(now.position - fish.free_centre) + range <= fish.free_radius && !fish.hugging) return;
+  if (range > fish.free_radius)
+    fish.free_radius = static_cast<float>(0.999 * obstacles.freeRadius(now.position, 2.5 * range));
+  if (range <= fish.free_radius && !fish.hugging) return;
 
   const double room = 0.9 * fish.size;
   const Vec3 nose = normalized(Vec3{now.nose().x, 0, now.nose().z});
@@ -43,7 +38,7 @@ void steerRound(const Rules& rules, Fish& fish, const Knot& now, Wish& wish) {
     return obstacles.isClear(now.position + heading * (0.5 * fish.size),
                              now.position + heading * (range * ahead_by), 0.55 * fish.size);
   };
-  const double wanted = angleBetween(nose, wish.heading);
+  const double wanted = yawBetween(nose, wish.heading);
   const bool free = isOpen(wish.heading);
   // While it follows a wall, its own way counts only from the wall's side, or from just ahead.
   if (free && (!fish.hugging || std::abs(wanted) < 0.6 || fish.free_radius > range)) {

@@ -9,6 +9,7 @@ namespace jostle::school {
 
 /// Square cells seen from above. The lattice wraps round, so that a far straggler costs no memory.
 struct Lattice {
+  Lattice() = default;
   /// Covers `bounds` without wrapping if that takes no more than about `most` cells.
   Lattice(const Aabb& bounds, double cell_size, std::size_t most, std::uint32_t least_side)
       : origin(bounds.low), per_unit(1 / cell_size) {
@@ -29,14 +30,14 @@ struct Lattice {
     return (static_cast<std::uint32_t>(row) & (rows - 1)) * columns +
            (static_cast<std::uint32_t>(column) & (columns - 1));
   }
-  [[nodiscard]] std::uint32_t cellOf(Vec3 point) const {
-    return cell(static_cast<std::int64_t>(x(point.x)), static_cast<std::int64_t>(z(point.z)));
-  }
+  [[nodiscard]] std::int64_t column(double world_x) const { return static_cast<std::int64_t>(x(world_x)); }
+  [[nodiscard]] std::int64_t row(double world_z) const { return static_cast<std::int64_t>(z(world_z)); }
+  [[nodiscard]] std::uint32_t cellOf(Vec3 point) const { return cell(column(point.x), row(point.z)); }
 
   Vec3 origin;
-  double per_unit;
-  std::uint32_t columns;
-  std::uint32_t rows;
+  double per_unit = 1;
+  std::uint32_t columns = 1;
+  std::uint32_t rows = 1;
 };
 
 }  // namespace jostle::school

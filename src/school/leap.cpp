@@ -1,5 +1,5 @@
-// A leap is planned whole: rise, ballistic flight, an optional glide, dive and recovery. It keeps one
-// heading throughout, so nothing that happens later can bend it.
+// A leap is planned whole: rise, ballistic flight, an optional glide, dive and recovery. It takes its aim
+// during the rise and keeps that heading, so nothing that happens later can bend it.
 #include "school/leap.h"
 
 #include "base/random.h"
@@ -7,15 +7,18 @@
 namespace jostle::school {
 namespace {
 
+constexpr double kUsualRiseSeconds = 0.7;
 constexpr double kLongestRiseSeconds = 1.7;
 constexpr double kLongestDipSeconds = 1.2;
 constexpr double kRecoverySeconds = 0.33;
+/// A rising fish turns at no more than this share of its rate.
+constexpr double kRiseTurn = 0.7;
 constexpr std::size_t kMaxKnots = 1500;
 /// Spontaneous leaps hold off this long before an ordered one, on top of the flight.
 constexpr double kOrderedLeadSeconds = 1.5;
 
 struct Arc {
-  std::vector<Knot> knots;
+  std::vector<Knot>& knots;
   double take_off = 0;  // in ticks
   double landing = 0;
 };
@@ -25,8 +28,8 @@ class Planner {
   Planner(const Rules& rules, Arc& arc) : rules_(rules), h_(rules.tick), arc_(arc) {}
 
   /// False if no leap can start from here.
-  bool plan(const Knot& now, double time, double speed, double height) {
-    heading_ = normalized(Vec3{now.nose().x, 0, now.nose().z});
+  bool plan(const Knot& now, double time, double speed, double height, double turn) {
+    turn_ = turn;
     // Too slow a leap would flip over at the top, further in one leg than avoidance allows for.
     speed_ = std::max(speed, rules_.gravity * h_ / 0.7);
     double apex = height;
@@ -47,15 +50,17 @@ class Planner {
 
   void add(double level_speed, double rising) {
     const Vec3 velocity = heading_ * level_speed + Vec3{0, rising, 0};
-    arc_.knots.push_back(following(arc_.knots.back(), normalized(velocity), length(velocity), h_));
+    const double speed = std::sqrt(level_speed * level_speed + rising * rising);
+    arc_.knots.push_back(following(arc_.knots.back(), velocity * (1 / speed), speed, h_));
   }
 
   /// A fish that is too shallow to gather speed dips first, no further than it must.
   bool windUp(const Knot& now, double apex) {
     for (int dip = 0; dip * h_ < kLongestDipSeconds; ++dip) {
       arc_.knots.assign(1, now);
-      const double level = std::max(dot(now.velocity(), heading_), speed_ / 2);
-      for (int n = 0; n < dip; ++n) add(level, -level * (n == 0 ? 0.25 : 0.5));
+      heading_ = normalized(level(now.nose()));
+      const double pace = std::max(dot(now.velocity(), heading_), speed_ / 2);
+      for (int n = 0; n < dip; ++n) add(pace, -pace * (n == 0 ? 0.25 : 0.5));
       if (rise(apex) && isSmooth()) return true;
       if (now.position.y < -2 * apex - 3 - rules_.water.crest()) break;
     }
@@ -67,7 +72,7 @@ class Planner {
     const Knot now = arc_.knots.back();
     const double g = rules_.gravity;
     const double rising = now.velocity().y;
-    const double level = dot(now.velocity(), heading_);
+    const double pace = dot(now.velocity(), heading_);
     int legs = 0;
     double launch = 0;
     for (int n = 1; n * h_ < kLongestRiseSeconds; ++n) {
@@ -82,8 +87,12 @@ class Planner {
     // From far down, the rise would end deep and the rest be a long coast. Wait until it is shallower.
     const double coast = -(now.position.y + (rising + launch) * legs * h_ / 2);
     if ((legs + 1) * h_ >= kLongestRiseSeconds && coast > 3 + apex + rules_.water.crest()) return false;
-    for (int n = 1; n <= legs; ++n)
-      add(level + (speed_ - level) * n / legs, rising + (launch - rising) * n / legs);
+    const double turn =
+        std::clamp(turn_ / legs, -kRiseTurn * rules_.sharpestTurn(), kRiseTurn * rules_.sharpestTurn());
+    for (int n = 1; n <= legs; ++n) {
+      heading_ = yawed(heading_, turn);
+      add(pace + (speed_ - pace) * n / legs, rising + (launch - rising) * n / legs);
+    }
     return true;
   }
 
@@ -126,52 +135,49 @@ class Planner {
   Arc& arc_;
   Vec3 heading_;
   double speed_ = 0;
+  double turn_ = 0;
 };
 
 }  // namespace
 
-void startLeaps(const Rules& rules, const Controls& controls, Tick& tick, Traffic& traffic) {
+std::optional<Fish> planLeap(const Rules& rules, const Steering& steering, const Tick& tick, const Fish& fish,
+                             std::vector<Knot>& knots) {
+  static const FishOverride none;
+  const Controls& controls = steering.controls();
   const double time = rules.timeOf(tick.index);
-  const FishOverride none;
-  Arc arc;
-  Planner planner(rules, arc);
-  for (std::uint32_t index = 0; index < tick.fish.size(); ++index) {
-    Fish& fish = tick.fish[index];
-    // The urge goes on growing while it waits, so that waiting does not lower the rate.
-    fish.urge = std::min(1.5F, fish.urge + static_cast<float>(controls.leap_rate * rules.tick));
-    if (controls.leap_rate == 0 && fish.fright == 0)
-      fish.urge = std::min(fish.urge, -0.01F - 0.25F * (1 + fish.mood));
-    if (fish.leap_legs > 0 || (fish.urge < 0 && !fish.overridden)) continue;
+  Random random(rules.seed, fish.id, tick.index + 1);
+  const FishOverride& own = fish.overridden ? *rules.overrideOf(fish.id) : none;
+  const double height = own.height.value_or(
+      controls.height * (1 + rules.variation * (0.7 * fish.spring + random.uniform(-0.3, 0.3))));
+  const double climb = std::sqrt(2 * height / rules.gravity);
+  const double due = fish.ordered_leaps < own.leaps.size() ? own.leaps[fish.ordered_leaps] - time : kInfinity;
+  const bool ordered =
+      due < kOrderedLeadSeconds + kLongestDipSeconds + kLongestRiseSeconds + 3 * climb + rules.glide;
+  const Knot& now = tick.knots[fish.first_knot];
+  const double cruise = own.speed.value_or(controls.speed);
+  // One that is turning hard or held up would leap the wrong way, or from a standstill.
+  const bool busy = !fish.on_course || now.speed < 0.45 * cruise || fish.hugging;
+  if (height <= 0 || (!ordered && (fish.urge < 0 || busy))) return {};
 
-    Random random(rules.seed, fish.id, tick.index + 1);
-    const FishOverride& own = fish.overridden ? *rules.overrideOf(fish.id) : none;
-    const double height = own.height.value_or(
-        controls.height * (1 + rules.variation * (0.7 * fish.spring + random.uniform(-0.3, 0.3))));
-    const double due =
-        fish.ordered_leaps < own.leaps.size() ? own.leaps[fish.ordered_leaps] - time : kInfinity;
-    const bool ordered = due < kOrderedLeadSeconds + kLongestDipSeconds + kLongestRiseSeconds +
-                                   3 * std::sqrt(2 * height / rules.gravity) + rules.glide;
-    const Knot now = tick.knots[fish.first_knot];
-    const double cruise = own.speed.value_or(controls.speed);
-    // One that is turning hard or held up would leap the wrong way, or from a standstill.
-    const bool busy = !fish.on_course || now.speed < 0.45 * cruise || fish.hugging;
-    if (height <= 0 || (!ordered && (fish.urge < 0 || busy))) continue;
+  const double speed = own.speed.value_or(std::clamp<double>(
+      now.speed, cruise * (1 - rules.variation), cruise * (1 + rules.variation + fish.fright / 2)));
+  const double turn = steering.turnForLeap(fish, now, speed * kUsualRiseSeconds,
+                                           speed * (2 * climb + rules.glide + kRecoverySeconds));
+  Arc arc{knots};
+  if (!Planner(rules, arc).plan(now, time, speed, height, turn)) return {};
+  if (ordered && due > (arc.take_off + 0.5) * rules.tick) return {};
 
-    const double speed = own.speed.value_or(std::clamp<double>(
-        now.speed, cruise * (1 - rules.variation), cruise * (1 + rules.variation + fish.fright / 2)));
-    if (!planner.plan(now, time, speed, height)) continue;
-    if (ordered && due > (arc.take_off + 0.5) * rules.tick) continue;
-    if (!traffic.claimLeap(index, arc.knots)) continue;
-
-    fish.leap_legs = static_cast<std::uint16_t>(arc.knots.size() - 3);
-    fish.ordered_leaps += ordered ? 1 : 0;
-    fish.urge = std::max(-1.5F, fish.urge - static_cast<float>(random.uniform(0.45, 1.55)));
-    fish.take_off = static_cast<float>(arc.take_off);
-    fish.landing = static_cast<float>(std::max(arc.landing, arc.take_off + 1e-3));
-    fish.flourish = static_cast<float>(own.twist.value_or(controls.twist) * random.uniform(0.5, 1) *
-                                       (random.chance(0.5) ? 1 : -1));
-    fish.yaw_rate = 0;
-  }
+  Fish leaper = fish;
+  if (!steering.keepsCourse(leaper, knots) && !ordered) return {};
+  leaper.knot_count = static_cast<std::uint32_t>(knots.size());
+  leaper.leap_legs = static_cast<std::uint16_t>(knots.size() - 3);
+  leaper.ordered_leaps += ordered ? 1 : 0;
+  leaper.urge = std::max(-1.5F, fish.urge - static_cast<float>(random.uniform(0.45, 1.55)));
+  leaper.take_off = static_cast<float>(arc.take_off);
+  leaper.landing = static_cast<float>(std::max(arc.landing, arc.take_off + 1e-3));
+  const double flourish = own.twist.value_or(controls.twist) * random.uniform(0.5, 1);
+  leaper.flourish = static_cast<float>(random.chance(0.5) ? flourish : -flourish);
+  return leaper;
 }
 
 }  // namespace jostle::school

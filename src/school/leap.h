@@ -1,10 +1,24 @@
 #pragma once
 
+#include <optional>
+
+#include "school/steering.h"
 #include "school/traffic.h"
 
 namespace jostle::school {
 
-/// Lets each swimmer that is due to leap do so, if its whole leap is clear. The others go on waiting.
-void startLeaps(const Rules& rules, const Controls& controls, Tick& tick, Traffic& traffic);
+/// Lets a fish's urge to leap grow by one tick. True for a swimmer that may now want to.
+inline bool growsEager(const Rules& rules, const Controls& controls, Fish& fish) {
+  // The urge goes on growing while it waits, so that waiting does not lower the rate.
+  fish.urge = std::min(1.5F, fish.urge + static_cast<float>(controls.leap_rate * rules.tick));
+  if (controls.leap_rate == 0 && fish.fright == 0)
+    fish.urge = std::min(fish.urge, -0.01F - 0.25F * (1 + fish.mood));
+  return fish.leap_legs == 0 && (fish.urge >= 0 || fish.overridden);
+}
+
+/// If a leap is due and can start from here, puts it in `knots` and returns the fish as it would be in that
+/// leap. Whether the way is clear is for Traffic to say.
+std::optional<Fish> planLeap(const Rules& rules, const Steering& steering, const Tick& tick, const Fish& fish,
+                             std::vector<Knot>& knots);
 
 }  // namespace jostle::school

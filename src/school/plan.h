@@ -2,6 +2,7 @@
 // is constant, so a ballistic arc is exact. Every plan ends at rest, and is taken to stay there for ever.
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "base/aabb.h"
@@ -59,34 +60,26 @@ struct Leg {
   Vec3 last_nose;
 };
 
-/// A body for avoidance.
-struct Capsule {
-  Capsule(double size, double width) : half(1.09 * size * (1 - width) / 2), radius(size * width / 2) {}
+/// Turns a vector about Y. The half-angle form needs no trigonometry, and never overshoots.
+inline Vec3 yawed(Vec3 v, double angle) {
+  const double t = angle / 2;
+  const double scale = 1 / (1 + t * t);
+  const double c = (1 - t * t) * scale;
+  const double s = 2 * t * scale;
+  return {c * v.x + s * v.z, v.y, c * v.z - s * v.x};
+}
 
-  double half;  ///< Of its spine, lengthened to make up for the short nose of the sharpest leg.
-  double radius;
-};
+/// The angle about Y from `a` to `b`, to within 0.002 radians: ample for steering, at a fraction of the cost.
+inline double yawBetween(Vec3 a, Vec3 b) {
+  const double sine = a.z * b.x - a.x * b.z;
+  const double cosine = a.x * b.x + a.z * b.z;
+  const double r =
+      std::min(std::abs(sine), std::abs(cosine)) / std::max({std::abs(sine), std::abs(cosine), 1e-300});
+  const double octant = r * (kPi / 4 + (1 - r) * (0.2447 + 0.0663 * r));
+  const double quadrant = std::abs(sine) > std::abs(cosine) ? kPi / 2 - octant : octant;
+  return std::copysign(cosine < 0 ? kPi - quadrant : quadrant, sine);
+}
 
-/// The water kept between two bodies, as a share of their joint radius.
-inline constexpr double kClearance = 0.15;
-
-/// Tests one fish's plan against others'.
-class Passage {
- public:
-  /// It is quickest for legs near `first_leg`.
-  Passage(Plan plan, std::size_t first_leg, Capsule body, double tick);
-
-  /// Whether the two bodies might touch during any of these legs.
-  [[nodiscard]] bool meets(Plan other, Capsule other_body, std::size_t first_leg, std::size_t end_leg) const;
-
- private:
-  using Float4 = std::array<float, 4>;
-  [[nodiscard]] Float4 inFrame(float x, float y, float z) const;
-
-  Plan plan_;
-  Capsule body_;
-  double tick_;
-  std::array<Float4, 3> frame_;  // takes x, y and z to forward, upward and sideways
-};
+inline Vec3 level(Vec3 v) { return {v.x, 0, v.z}; }
 
 }  // namespace jostle::school

@@ -67,6 +67,8 @@ struct Rules {
   [[nodiscard]] const FishOverride* overrideOf(std::uint32_t fish) const;
   /// A swimmer's centre stays below this, and so under the deepest trough.
   [[nodiscard]] double ceiling() const { return -water.crest() - 0.25; }
+  /// The most that a swimmer turns in one tick, in radians.
+  [[nodiscard]] double sharpestTurn() const { return std::min(0.97 * turn_rate * tick, 0.6); }
   /// Of the disc that the school fills at its spacing.
   [[nodiscard]] double radius() const { return spacing * std::sqrt(count / kPi); }
 

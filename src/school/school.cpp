@@ -159,14 +159,27 @@ void School::setOverride(std::int64_t fish, const FishOverride& changes) {
   rules.overrides[id] = std::move(inward);
 }
 
+std::size_t School::count() const { return state_->rules.count; }
+
 SchoolFrame School::at(double time, const Progress& progress) {
-  const State::Turn turn(*state_);
-  time = state_->checked(time, "time");
-  const std::size_t count = state_->rules.count;
-  SchoolFrame frame{std::vector<Vec3>(count),   std::vector<Vec3>(count),   std::vector<Quat>(count),
-                    std::vector<double>(count), std::vector<Joints>(count), std::vector<std::int32_t>(count)};
-  state_->style->sample(time, progress, frame);
+  const std::size_t rows = count();
+  SchoolFrame frame{std::vector<Vec3>(rows),   std::vector<Vec3>(rows),   std::vector<Quat>(rows),
+                    std::vector<double>(rows), std::vector<Joints>(rows), std::vector<std::int32_t>(rows)};
+  fill(time,
+       {frame.positions, frame.velocities, frame.orientations, frame.lengths, frame.joints, frame.poses},
+       progress);
   return frame;
+}
+
+void School::fill(double time, const SchoolArrays& arrays, const Progress& progress) {
+  for (const std::size_t rows :
+       {arrays.positions.size(), arrays.velocities.size(), arrays.orientations.size(), arrays.lengths.size(),
+        arrays.joints.size(), arrays.poses.size()}) {
+    if (rows != count())
+      refuse("arrays has a column of ", rows, " entries, but there are ", count(), " fish");
+  }
+  const State::Turn turn(*state_);
+  state_->style->sample(state_->checked(time, "time"), progress, arrays);
 }
 
 std::vector<Splash> School::splashes(double begin, double end, const Progress& progress) {

@@ -147,10 +147,11 @@ class Spawner {
     const Vec3 heading = axes_.column[0];
     double speed = rules_.control(Control::kSpeed, rules_.start_time);
     Tick tick;
+    tick.index = -1;
     for (std::uint32_t id = 0; id < rules_.count; ++id) {
       Random random(rules_.seed, id);
       const auto draw = [&] { return static_cast<float>(random.uniform(-1, 1)); };
-      Fish& fish = tick.fish.emplace_back();
+      Fish& fish = tick.fish.emplace_back(Fish{});
       fish.id = id;
       fish.pace = draw();
       fish.spring = draw();
@@ -168,11 +169,11 @@ class Spawner {
       fish.first_knot = kSwimKnots * fish.id;
       fish.knot_count = kSwimKnots;
       const std::span<Knot> plan(&tick.knots[fish.first_knot], kSwimKnots);
-      plan[0].position = places_[fish.id];
+      plan[0] = {places_[fish.id]};
       plan[0].face(heading);
       plan[0].speed = static_cast<float>(speed);
-      addStop(plan.first<3>(), rules_.tick);
-      plan[3] = plan[2];
+      plan[1] = plan[0];
+      addStop(plan.last<3>(), rules_.tick);
     }
     if (!rules_.target.times.empty()) tick.target = valueAt(rules_.target, rules_.start_time);
     return tick;

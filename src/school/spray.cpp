@@ -22,45 +22,61 @@ double vigour(const Rules& rules, const Crossing& crossing) {
                     2.0);
 }
 
-void findInLeg(const Rules& rules, Tick& tick, Fish& fish) {
-  const Leg leg(tick.planOf(fish), 0, rules.tick);
-  const double start = rules.timeOf(tick.index);
-  const double end = rules.timeOf(tick.index + 1);
-  const auto isAbove = [&](double share) {
-    // The leg's last point is the next leg's first, to the bit, so no crossing falls between two legs.
-    const Vec3 point = share == 1 ? tick.planOf(fish)[1].position : leg.position(share);
-    return point.y > rules.water.heightAt(point, share == 1 ? end : start + share * rules.tick);
-  };
-  const auto search = [&](double low, double high) {
-    const bool entering = isAbove(low);
-    if (entering == isAbove(high)) return;
-    for (int halving = 0; halving < 40; ++halving)
-      (isAbove((low + high) / 2) == entering ? low : high) = (low + high) / 2;
-    const double time = std::min(start + low * rules.tick, std::nextafter(end, start));
-    const Splash splash{time, fish.id, leg.position(low), leg.travel(low) / rules.tick, entering};
-    tick.crossings.push_back({splash, fish.splashes++, fish.size});
-  };
-  if (rules.water.crest() > 0) {
-    for (int piece = 0; piece < kSwellPieces; ++piece)
-      search(1.0 * piece / kSwellPieces, (piece + 1.0) / kSwellPieces);
-  } else {
-    const double top = leg.square.y < 0 ? std::clamp(-leg.linear.y / (2 * leg.square.y), 0.0, 1.0) : 0;
-    search(0, top);
-    search(top, 1);
+/// Where `height` changes sign, by false position (the Illinois form).
+template <class Height>
+double rootOf(const Height& height, double low, double high, double at_low, double at_high) {
+  int last_moved = 0;
+  for (int step = 0; step < 40 && std::abs(at_low) > 1e-11; ++step) {
+    const double middle = low + (high - low) * at_low / (at_low - at_high);
+    const double here = height(middle);
+    if (std::abs(here) <= 1e-11) return middle;
+    const int moved = (here > 0) == (at_low > 0) ? -1 : 1;
+    (moved < 0 ? low : high) = middle;
+    (moved < 0 ? at_low : at_high) = here;
+    if (moved == last_moved) (moved < 0 ? at_high : at_low) /= 2;
+    last_moved = moved;
   }
+  return low;
 }
 
 }  // namespace
 
-void findCrossings(const Rules& rules, Tick& tick) {
-  for (Fish& fish : tick.fish) {
-    if (fish.leap_legs == 0) continue;
-    const Knot& from = tick.knots[fish.first_knot];
-    if (std::abs(from.position.y) <
-        rules.water.crest() + rules.tick * (from.speed + tick.knots[fish.first_knot + 1].speed)) {
-      findInLeg(rules, tick, fish);
+void findCrossings(const Rules& rules, const Tick& tick, Fish& fish, std::vector<Crossing>& found) {
+  const Plan plan = tick.planOf(fish);
+  const double crest = rules.water.crest();
+  const double control = plan[0].position.y + plan[0].velocity().y * (rules.tick / 2);
+  if (std::min({plan[0].position.y, control, plan[1].position.y}) > crest ||
+      std::max({plan[0].position.y, control, plan[1].position.y}) < -crest)
+    return;
+
+  const Leg leg(plan, 0, rules.tick);
+  const double start = rules.timeOf(tick.index);
+  const double end = rules.timeOf(tick.index + 1);
+  const auto height = [&](double share) {
+    // The leg's last point is the next leg's first, to the bit, so no crossing falls between two legs.
+    const Vec3 point = share == 1 ? plan[1].position : leg.position(share);
+    return point.y - rules.water.heightAt(point, share == 1 ? end : start + share * rules.tick);
+  };
+  double low = 0;
+  double at_low = height(0);
+  const auto searchUpTo = [&](double high) {
+    const double at_high = height(high);
+    if ((at_low > 0) != (at_high > 0)) {
+      const double share = rootOf(height, low, high, at_low, at_high);
+      const double time = std::min(start + share * rules.tick, std::nextafter(end, start));
+      const Splash splash{time, fish.id, leg.position(share), leg.travel(share) / rules.tick, at_low > 0};
+      found.push_back({splash, fish.splashes++, fish.size});
+      found.back().gone = time + sprayLife(rules, found.back());
     }
+    low = high;
+    at_low = at_high;
+  };
+  if (crest > 0) {
+    for (int piece = 1; piece < kSwellPieces; ++piece) searchUpTo(1.0 * piece / kSwellPieces);
+  } else if (leg.linear.y > 0 && leg.travel(1).y < 0) {
+    searchUpTo(-leg.linear.y / (2 * leg.square.y));
   }
+  searchUpTo(1);
 }
 
 double sprayLife(const Rules& rules, const Crossing& crossing) {

@@ -5,8 +5,8 @@
 
 namespace jostle::school {
 
-/// Adds the crossings of the tick's first legs to it.
-void findCrossings(const Rules& rules, Tick& tick);
+/// Appends the crossings of a leaping fish during this tick.
+void findCrossings(const Rules& rules, const Tick& tick, Fish& fish, std::vector<Crossing>& found);
 
 /// Seconds after which nothing of a splash shows.
 double sprayLife(const Rules& rules, const Crossing& crossing);

@@ -3,6 +3,7 @@
 #include "school/steering.h"
 
 #include "base/tolerances.h"
+#include "school/bounded.h"
 
 namespace jostle::school {
 namespace {
@@ -17,11 +18,8 @@ constexpr double kIdle = 0.55;
 constexpr double kBolt = 1.5;
 constexpr double kCalmSeconds = 1.2;
 
-Vec3 level(Vec3 v) { return {v.x, 0, v.z}; }
 Vec3 leftOf(Vec3 v) { return {v.z, 0, -v.x}; }
-double ramp(double value, double from, double to) {
-  return std::clamp((value - from) / (to - from), 0.0, 1.0);
-}
+double ramp(double value, double from, double to) { return bounded((value - from) / (to - from), 0, 1); }
 
 /// Like the sine of `turns`, for a third of the cost. `turns` is positive.
 double wave(double turns) {
@@ -31,11 +29,11 @@ double wave(double turns) {
 
 }  // namespace
 
-Steering::Steering(const Rules& rules, const Tick& tick, const Aabb& bounds, Vec3 centre)
+Steering::Steering(const Rules& rules, const Tick& tick, const Crowd& crowd, Vec3 centre)
     : rules_(rules),
       time_(rules.timeOf(tick.index)),
       controls_(rules, time_),
-      crowd_(rules, tick, bounds),
+      crowd_(crowd),
       turn_radius_(std::max(1.0, controls_.speed / rules.turn_rate)),
       lead_{{1, 0, 0}, centre, 0, rules.radius(), -rules.start_depth} {
   if (!rules.path.empty()) {
@@ -127,7 +125,7 @@ Wish Steering::wishOf(Fish& fish, const Knot& now) const {
   const double lean = (kMillLean * turn_radius_ / std::max(distance, 5 * turn_radius_) + 0.12) *
                       ramp(distance, turn_radius_, 4 * turn_radius_);
   heading += outward * (lead.swirl * (eye - lean - 0.6 * strayed) - 0.6 * rules_.cohesion * strayed);
-  const Crowd::Sample crowd = crowd_.at(now.position);
+  const Crowd::Sample crowd = crowd_.at(anchorOf(now, rules_.tick));
   heading += crowd.push * (kPressure / std::max(1.0, length(crowd.push) / 2)) +
              crowd.heading * (kAlignment * rules_.alignment);
   const double age = time_ - rules_.start_time;
@@ -143,7 +141,7 @@ Wish Steering::wishOf(Fish& fish, const Knot& now) const {
   const FishOverride* own = fish.overridden ? rules_.overrideOf(fish.id) : nullptr;
   const double speed = own != nullptr && own->speed
                            ? *own->speed
-                           : controls_.speed * (1 + rules_.variation * std::clamp(effort, -1.0, 1.0));
+                           : controls_.speed * (1 + rules_.variation * bounded(effort, -1, 1));
   const double hurry = std::clamp(length(lead.drive) + lead.swirl, kIdle, 1.0);
 
   const double top = rules_.ceiling() - 0.35;
@@ -152,5 +150,8 @@ Wish Steering::wishOf(Fish& fish, const Knot& now) const {
   return {normalized(heading), speed * (hurry + (kBolt - hurry) * fish.fright),
           middle + band * (0.85 * fish.level + 0.15 * wave(own_time / 11))};
 }
+
+double Steering::turnForLeap(const Fish&, const Knot&, double, double) const { return 0; }
+bool Steering::keepsCourse(Fish&, Plan) const { return true; }
 
 }  // namespace jostle::school

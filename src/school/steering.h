@@ -14,11 +14,17 @@ struct Wish {
 class Steering {
  public:
   /// `centre` is the mean position of the fish that follow the school.
-  Steering(const Rules& rules, const Tick& tick, const Aabb& bounds, Vec3 centre);
+  Steering(const Rules& rules, const Tick& tick, const Crowd& crowd, Vec3 centre);
 
   [[nodiscard]] const Controls& controls() const { return controls_; }
   /// Also updates what the fish remembers: its fright, and its place along the path.
   Wish wishOf(Fish& fish, const Knot& now) const;
+
+  /// A leap cannot bend, so on a curved course it is aimed along the chord. This is the angle to turn through
+  /// while rising, given how far the rise and the rest of the leap will carry the fish.
+  [[nodiscard]] double turnForLeap(const Fish& fish, const Knot& now, double rise, double rest) const;
+  /// False for a leap that would leave the path. Also moves the fish's place on the path to where it lands.
+  bool keepsCourse(Fish& fish, Plan leap) const;
 
  private:
   /// A group making for a point, and milling round it once there.
@@ -44,7 +50,7 @@ class Steering {
   const Rules& rules_;
   double time_;
   Controls controls_;
-  Crowd crowd_;
+  const Crowd& crowd_;
   double turn_radius_;
   Lead lead_;
   std::vector<Threat> threats_;

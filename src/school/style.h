@@ -1,7 +1,6 @@
 // A style of motion. Times are no earlier than the start, and have been checked.
 #pragma once
 
-#include "school/posture.h"
 #include "school/tick.h"
 
 namespace jostle::school {
@@ -16,7 +15,7 @@ class Style {
   virtual ~Style() = default;
 
   /// Fills a frame that has a row for each fish.
-  virtual void sample(double time, const Progress& progress, SchoolFrame& frame) = 0;
+  virtual void sample(double time, const Progress& progress, const SchoolArrays& frame) = 0;
   /// In any order.
   virtual std::vector<Crossing> crossings(double begin, double end, const Progress& progress) = 0;
   /// At least those whose spray shows at `time`.
@@ -29,24 +28,6 @@ class Style {
 /// Both keep a reference to the rules.
 std::unique_ptr<Style> naturalStyle(const Rules& rules, int threads, std::int64_t cache_bytes);
 std::unique_ptr<Style> classicStyle(const Rules& rules);
-
-/// One fish at one time, in school space.
-struct Moment {
-  Vec3 position;
-  Vec3 velocity;
-  Quat orientation;
-  double size;
-  Posture posture;
-};
-
-inline void write(const Space& space, const Moment& moment, std::uint32_t id, SchoolFrame& frame) {
-  frame.positions[id] = space.pointOut(moment.position);
-  frame.velocities[id] = space.vectorOut(moment.velocity);
-  frame.orientations[id] = space.turn * moment.orientation;
-  frame.lengths[id] = moment.size * space.unit;
-  frame.joints[id] = jointsOf(moment.posture);
-  frame.poses[id] = nearestPose(moment.posture);
-}
 
 inline void report(const Progress& progress, double share) {
   if (progress && !progress(share)) throw Cancelled();

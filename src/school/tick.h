@@ -1,6 +1,7 @@
 // The whole state of a school for one tick, from which the next follows.
 #pragma once
 
+#include "school/buffer.h"
 #include "school/plan.h"
 #include "school/rules.h"
 
@@ -11,8 +12,8 @@ struct Ramp {
   float from = 0;
   float to = 0;
 
-  [[nodiscard]] double at(double share) const { return from + (to - from) * share; }
-  void next(double value) { *this = {to, static_cast<float>(value)}; }
+  /// Closes a share of the way to `value` by the end.
+  void approach(float value, float share) { to = from + (value - from) * share; }
 };
 
 struct Fish {
@@ -42,35 +43,51 @@ struct Fish {
   float urge = 0;
   float fright = 0;
   /// The flight's start and end, in ticks from now, and how it twists.
-  float take_off = 0;
-  float landing = 0;
+  float take_off = -2;
+  float landing = -1;
   float flourish = 0;
 
-  float yaw_rate = 0;
-  std::array<float, 2> half_yaw{1, 0};  ///< Cosine and sine, which fix the sign of its quaternion.
+  float yaw_rate = 0;                   ///< Of the leg that it last planned.
+  std::array<float, 2> half_yaw{1, 0};  ///< Fixes the sign of its quaternion: see halfYaw.
   float beat_phase = 0;                 ///< In beats.
   float beat_rate = 0;
   Ramp effort;
   Ramp curl;
+  float free_radius = 0;  ///< There is no obstacle this near.
   double along_path = 0;
-
-  /// A ball that is known to hold no obstacle.
-  Vec3 free_centre;
-  double free_radius = 0;
 };
 
 /// A splash in school space.
 struct Crossing {
   Splash splash;
   std::uint32_t serial = 0;  ///< Counts that fish's splashes.
-  double size = 1;
+  float size = 1;
+  double gone = 0;  ///< The time by which nothing of it shows.
+};
+
+/// What laying out the next tick needs to know of a fish. It is kept apart, so that the one step that no
+/// two threads can share reads little.
+struct Outlook {
+  double x;  ///< Of its anchor then: see anchorOf.
+  double z;
+  float heading_x;
+  float heading_z;
+  float reach;  ///< How far from the anchor its claims may extend, if it does not speed up.
+  std::uint32_t id;
+  std::uint16_t knot_count;
+  bool leaping;
+  bool follows;  ///< It has no target of its own.
+
+  [[nodiscard]] Vec3 anchor() const { return {x, 0, z}; }
 };
 
 struct Tick {
   std::int64_t index = 0;
   /// In the order of the grid, not of their ids, so that neighbours are near in memory.
-  std::vector<Fish> fish;
-  std::vector<Knot> knots;
+  Buffer<Fish> fish;
+  Buffer<Outlook> outlooks;
+  Buffer<Knot> knots;
+  Buffer<std::uint32_t> row_of_id;
   /// This tick's, and the earlier ones whose spray may still show.
   std::vector<Crossing> crossings;
   Vec3 target;
@@ -78,7 +95,8 @@ struct Tick {
 
   [[nodiscard]] Plan planOf(const Fish& one) const { return {&knots[one.first_knot], one.knot_count}; }
   [[nodiscard]] std::size_t bytes() const {
-    return sizeof(Tick) + fish.capacity() * sizeof(Fish) + knots.capacity() * sizeof(Knot) +
+    return sizeof(Tick) + fish.capacity() * sizeof(Fish) + outlooks.capacity() * sizeof(Outlook) +
+           knots.capacity() * sizeof(Knot) + row_of_id.capacity() * sizeof(std::uint32_t) +
            crossings.capacity() * sizeof(Crossing);
   }
 };
@@ -86,19 +104,24 @@ struct Tick {
 /// A swimmer plans one leg, and then two in which to stop should the next plan fail.
 inline constexpr std::size_t kSwimKnots = 4;
 
+/// About the middle of the water that a swimmer will claim, seen from above.
+inline Vec3 anchorOf(const Knot& now, double tick) {
+  return level(now.position + now.velocity() * (0.9 * tick));
+}
+
 /// Appends the two legs that stop a fish.
 inline void addStop(std::span<Knot, 3> knots, double tick) {
   knots[1] = following(knots[0], knots[0].nose(), knots[0].speed / 2, tick);
   knots[2] = following(knots[1], knots[0].nose(), 0, tick);
 }
 
-/// Cosine and sine of half the heading, on the same side as `earlier`.
-inline std::array<double, 2> halfYaw(Vec3 nose, std::array<float, 2> earlier) {
-  const double level = std::sqrt(nose.x * nose.x + nose.z * nose.z);
-  const double c = nose.x > 0 ? level + nose.x : -nose.z;
-  const double s = nose.x > 0 ? -nose.z : level - nose.x;
-  const double scale = std::copysign(1 / std::sqrt(c * c + s * s + 1e-300), c * earlier[0] + s * earlier[1]);
-  return {c * scale, s * scale};
+/// Cosine and sine of half the heading, on the same side as `earlier`, and not of unit length.
+inline std::array<float, 2> halfYaw(float nose_x, float nose_z, float earlier_cosine, float earlier_sine) {
+  const float sum = std::sqrt(nose_x * nose_x + nose_z * nose_z) + std::abs(nose_x);
+  const float c = nose_x > 0 ? sum : -nose_z;
+  const float s = nose_x > 0 ? -nose_z : sum;
+  const float sign = std::copysign(1.0F, c * earlier_cosine + s * earlier_sine);
+  return {c * sign, s * sign};
 }
 
 }  // namespace jostle::school

@@ -1,12 +1,11 @@
 #include "school/timeline.h"
 
-#include "school/step.h"
 #include "school/style.h"
 
 namespace jostle::school {
 namespace {
 
-constexpr std::size_t kRecentTicks = 4;
+constexpr std::size_t kRecentTicks = 3;
 
 }  // namespace
 
@@ -26,9 +25,19 @@ Timeline::Shared Timeline::latestUpTo(std::int64_t index) const {
   return best;
 }
 
-Timeline::Shared Timeline::keep(Tick tick) {
-  if (recent_.size() == kRecentTicks) recent_.pop_front();
-  Shared shared = recent_.emplace_back(std::make_shared<const Tick>(std::move(tick)));
+Timeline::Shared Timeline::advance(const Shared& last) {
+  // Fresh memory costs about as much to touch as to fill, so that of a tick on its way out is used again.
+  Shared shared = spare_ ? std::move(spare_) : std::make_shared<Tick>();
+  if (last) {
+    stepper_.next(*last, *shared);
+  } else {
+    stepper_.first(*shared);
+  }
+  recent_.push_back(shared);
+  if (recent_.size() > kRecentTicks) {
+    if (recent_.front().use_count() == 1) spare_ = recent_.front();
+    recent_.pop_front();
+  }
   if (shared->index % stride_ != 0 || shared->bytes() > cache_bytes_) return shared;
   if (checkpoints_.emplace(shared->index, shared).second) bytes_ += shared->bytes();
   while (bytes_ > cache_bytes_) {
@@ -41,14 +50,14 @@ Timeline::Shared Timeline::keep(Tick tick) {
 void Timeline::play(std::int64_t first, std::int64_t last, const Progress& progress,
                     const std::function<void(const Tick&)>& visit) {
   Shared tick = latestUpTo(first);
-  if (!tick) tick = keep(firstTick(rules_, pool_));
+  if (!tick) tick = advance(nullptr);
   const std::int64_t from = tick->index;
   while (true) {
     if (tick->index >= first) visit(*tick);
     if (tick->index == last) return;
     report(progress, static_cast<double>(tick->index - from) / static_cast<double>(last - from));
     const Shared known = latestUpTo(tick->index + 1);
-    tick = known && known->index > tick->index ? known : keep(nextTick(rules_, *tick, pool_));
+    tick = known && known->index > tick->index ? known : advance(tick);
   }
 }
 

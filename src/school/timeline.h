@@ -5,15 +5,14 @@
 #include <functional>
 #include <map>
 
-#include "base/thread_pool.h"
-#include "school/tick.h"
+#include "school/step.h"
 
 namespace jostle::school {
 
 class Timeline {
  public:
   Timeline(const Rules& rules, ThreadPool& pool, std::size_t cache_bytes)
-      : rules_(rules), pool_(pool), cache_bytes_(cache_bytes) {}
+      : rules_(rules), stepper_(rules, pool), cache_bytes_(cache_bytes) {}
 
   /// Calls `visit` with each tick from `first` to `last`.
   void play(std::int64_t first, std::int64_t last, const Progress& progress,
@@ -22,20 +21,22 @@ class Timeline {
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
-  using Shared = std::shared_ptr<const Tick>;
+  using Shared = std::shared_ptr<Tick>;
   [[nodiscard]] Shared latestUpTo(std::int64_t index) const;
-  Shared keep(Tick tick);
+  /// Works out the tick after `last`, or with null the first, and keeps it.
+  Shared advance(const Shared& last);
   template <class Test>
   void dropCheckpoints(const Test& test);
 
   const Rules& rules_;
-  ThreadPool& pool_;
+  Stepper stepper_;
   std::size_t cache_bytes_;
   std::size_t bytes_ = 0;
   std::int64_t stride_ = 4;
   std::map<std::int64_t, Shared> checkpoints_;
-  /// Style blur asks for times on both sides of a frame.
+  /// Motion blur asks for times on both sides of a frame.
   std::deque<Shared> recent_;
+  Shared spare_;
 };
 
 }  // namespace jostle::school

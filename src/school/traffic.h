@@ -5,78 +5,56 @@
 // alone cannot promise that, least of all to a fish that is about to land.
 #pragma once
 
-#include "school/hull.h"
-#include "school/lattice.h"
-#include "school/tick.h"
+#include "school/passing.h"
+#include "school/stripes.h"
 
 namespace jostle::school {
 
+/// Calls that name a stripe, by its index in Stripes::all, may run side by side for different stripes.
 class Traffic {
  public:
-  /// No swimmer may gain more than `most_gain` in speed this tick.
-  Traffic(const Rules& rules, Tick& tick, const Aabb& bounds, double most_gain);
+  Traffic(const Rules& rules, const Stripes& stripes, const Passing& passing)
+      : rules_(rules), stripes_(stripes), passing_(passing), build_(rules.width, rules.tick) {}
 
-  /// Swimmers by stripe of the lattice, as indices in the tick. Two even stripes are too far apart to meet,
-  /// as are two odd ones, so they can plan at the same time and get the same result as in turn.
-  [[nodiscard]] std::uint32_t stripes() const;
-  [[nodiscard]] std::span<const std::uint32_t> swimmers(std::uint32_t stripe) const;
+  /// A tick begins with every fish holding on to its old plan, in the order of the rows.
+  void begin(Tick& tick);
+  void hold(std::uint32_t stripe, const Fish& fish);
+  void fileHeld(ThreadPool& pool);
 
-  [[nodiscard]] double mostGain() const { return most_gain_; }
+  /// Each starts to fetch what will be read next: the hulls about a stripe, and the plans about some rows.
+  void prefetchHulls(std::uint32_t stripe) const;
+  void prefetchPlans(std::uint32_t stripe, std::uint32_t first_row, std::uint32_t last_row) const;
 
   struct Verdict {
     bool clear;
     const Knot* blocker;  ///< The first knot of its plan; null for an obstacle.
   };
-  /// Each gives the fish the plan if it is clear. Leaps must be claimed one at a time.
-  Verdict claimSwim(std::uint32_t fish, std::span<const Knot, kSwimKnots> plan);
-  bool claimLeap(std::uint32_t fish, Plan plan);
+  /// Gives the fish the plan if it is clear. Neighbouring stripes must take turns.
+  Verdict claimSwim(std::uint32_t stripe, std::uint32_t row, std::span<const Knot, kSwimKnots> plan);
+
+  /// Once swimmers have planned, leaps are each tested against the plans that are held, and then against
+  /// each other, where the one whose knots come first in the tick has the right of way.
+  [[nodiscard]] bool isClear(const Fish& fish, Plan leap) const;
+  void bid(std::uint32_t stripe, const Fish& fish, Plan leap);
+  /// Each stripe's leaps have been copied into the tick, in order, from its entry in `first_knots` on.
+  void fileBids(std::span<const std::uint32_t> first_knots, ThreadPool& pool);
+  /// For a fish as it would be with its leap.
+  [[nodiscard]] bool winsBid(const Fish& leaper) const;
 
  private:
-  /// Some legs of one fish's plan. The last claim of a plan lasts for ever.
-  struct Claim {
-    std::uint32_t first_knot;  // these three repeat the fish's, to spare a cache miss
-    float size;
-    std::uint16_t knot_count;
-    std::uint16_t first_leg;
-    std::uint16_t end_leg;
-  };
-  struct LateClaim {
-    PackedHull hull;
-    Claim claim;
-    std::int32_t next;
-  };
-
-  template <class Visit>
-  void forEachStretch(const Fish& fish, Plan plan, const Visit& visit) const;
-
-  [[nodiscard]] Capsule bodyOf(float size) const { return {size, rules_.width}; }
-  [[nodiscard]] static Claim claimOf(const Fish& fish, std::size_t first_leg, std::size_t end_leg);
-  [[nodiscard]] Vec3 anchorOf(const Fish& fish) const;
-  [[nodiscard]] bool clearsObstacles(Fish& fish, Plan plan) const;
-  [[nodiscard]] const Knot* findBlocker(const Claim& mine, Plan plan, const Hull& hull) const;
-
-  void setHull(std::uint32_t slot, const PackedHull& hull);
-  void fileClaims();
-  void formStripes();
+  [[nodiscard]] Stretch stretchOf(Plan plan, std::uint32_t first_knot, float size, std::uint32_t index) const;
+  [[nodiscard]] bool isClearOf(const Claims& claims, const Fish& fish, Plan plan, Exempt exempt) const;
+  [[nodiscard]] bool clearsObstacles(const Fish& fish, Plan plan) const;
 
   const Rules& rules_;
-  Tick& tick_;
-  double most_gain_;
-  /// No claim's hull reaches further than this, seen from above, from the point that it is filed under.
-  double reach_;
-  Lattice lattice_;
-
-  // Claims sorted by cell. No block spans two rows, so no thread reads one that another is writing.
-  std::vector<std::uint32_t> cell_start_;
-  std::vector<Claim> claims_;
-  std::vector<HullBlock> hulls_;
-  std::vector<std::uint32_t> slot_of_;
-  // Leaps claimed during this tick, chained by cell.
-  std::vector<std::int32_t> late_start_;
-  std::vector<LateClaim> late_;
-
-  std::vector<std::uint32_t> stripe_start_;
-  std::vector<std::uint32_t> stripe_fish_;
+  const Stripes& stripes_;
+  const Passing& passing_;
+  Build build_;
+  Tick* tick_ = nullptr;
+  std::vector<Batch> held_batches_;
+  std::vector<Batch> bid_batches_;
+  Claims held_;
+  Claims bids_;
 };
 
 }  // namespace jostle::school

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace jostle::school {
+
+/// Large blocks are put on huge pages where the system offers that, which spares most page faults.
+void* allocateBlock(std::size_t bytes);
+void freeBlock(void* block, std::size_t bytes);
+
+/// Leaves new elements of a vector unset. Setting them would be a pass over memory on one thread.
+template <class Plain>
+struct UnsetAllocator {
+  using value_type = Plain;
+
+  UnsetAllocator() = default;
+  template <class Other>
+  explicit UnsetAllocator(const UnsetAllocator<Other>& /*other*/) {}
+  bool operator==(const UnsetAllocator&) const = default;
+
+  Plain* allocate(std::size_t count) { return static_cast<Plain*>(allocateBlock(count * sizeof(Plain))); }
+  void deallocate(Plain* block, std::size_t count) { freeBlock(block, count * sizeof(Plain)); }
+  void construct(Plain* /*place*/) { static_assert(std::is_trivially_copyable_v<Plain>); }
+};
+
+template <class Plain>
+using Buffer = std::vector<Plain, UnsetAllocator<Plain>>;
+
+/// Resizes without keeping the contents, and with a share to spare if it has to grow.
+template <class Plain>
+void renew(Buffer<Plain>& buffer, std::size_t size, double spare = 0) {
+  buffer.clear();
+  if (size > buffer.capacity()) buffer.reserve(size + static_cast<std::size_t>(spare * size));
+  buffer.resize(size);
+}
+
+}  // namespace jostle::school
