@@ -15,7 +15,7 @@ struct PreviewSettings {
   double field_of_view = 0.55;  ///< From the top of the picture to the bottom.
   int width = 640;              ///< At most 8192, as is the height.
   int height = 480;
-  int samples = 8;  ///< Rays a pixel, at most 1024. More give smoother shadows.
+  int samples = 8;  ///< Rays a pixel where it needs them, at most 1024. More give smoother shadows.
   /// sRGB, each from 0 to 1. Other objects are a warm grey.
   std::map<ObjectId, Vec3> colours;
   /// An object to show as the surface of water, and how far one can see beneath it.

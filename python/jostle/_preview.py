@@ -30,7 +30,7 @@ def preview(
         target: What it looks at.
         colours: Red, green and blue from 0 to 1, by id. Other objects are a warm grey.
         field_of_view: The angle from the top of the picture to the bottom.
-        samples: Rays a pixel. More give smoother shadows.
+        samples: Rays a pixel, where it needs them. More give smoother shadows.
         water: An object to show as the surface of water.
         clarity: How far one can see beneath that surface.
     """

@@ -4,7 +4,7 @@
 
 #include "base/check.h"
 #include "base/thread_pool.h"
-#include "collision/probe.h"
+#include "preview/ray_caster.h"
 
 namespace jostle {
 namespace {
@@ -14,9 +14,27 @@ constexpr Vec3 kHorizon{0.86, 0.89, 0.93};
 constexpr Vec3 kZenith{0.36, 0.55, 0.86};
 constexpr Vec3 kSkyLight{0.5, 0.55, 0.63};
 constexpr Vec3 kKeyLight{0.78, 0.7, 0.58};
+constexpr double kVisibleStep = 0.025;
 
 Vec3 tinted(Vec3 a, Vec3 b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
+Vec3 linear(Vec3 c) { return {std::pow(c.x, 2.2), std::pow(c.y, 2.2), std::pow(c.z, 2.2)}; }
 double fraction(double value) { return value - std::floor(value); }
+
+template <int Exponent>
+double power(double value) {
+  if constexpr (Exponent == 0) {
+    return 1;
+  } else {
+    return power<Exponent / 2>(value * value) * (Exponent % 2 == 1 ? value : 1);
+  }
+}
+
+/// Van der Corput's sequence: however many are taken, they spread evenly from 0 to 1.
+double bitsReversed(int index) {
+  double value = 0;
+  for (int step = 2; index != 0; index /= 2, step *= 2) value += static_cast<double>(index % 2) / step;
+  return value;
+}
 
 Vec3 onDisc(Vec3 axis, double u, double v) {
   const Vec3 side = perpendicular(axis);
@@ -27,27 +45,33 @@ class Renderer {
  public:
   Renderer(const World& world, const PreviewSettings& settings)
       : world_(world),
+        rays_(world),
         settings_(settings),
+        albedos_(world.idLimit(), linear(kGrey)),
         range_(length(settings.target - settings.eye)),
+        pitch_(2 * std::tan(settings.field_of_view / 2) / settings.height),
         forward_((settings.target - settings.eye) / range_) {
     const Vec3 side = cross(forward_, world.up());
     right_ = length(side) > 1e-6 ? normalized(side) : perpendicular(forward_);
     light_ = normalized(world.up() * 1.3 - right_ * 0.9 - across(forward_, world.up()) * 0.45);
+    for (const auto& [id, colour] : settings.colours) {
+      if (world.contains(id)) albedos_[id] = linear(colour);
+    }
   }
 
-  [[nodiscard]] Vec3 pixel(int x, int y) const {
-    const double pitch = 2 * std::tan(settings_.field_of_view / 2) / settings_.height;
+  /// The sum of some of a pixel's samples.
+  [[nodiscard]] Vec3 pixel(int x, int y, int first, int last) const {
     const double dither_u = 0.7548776662 * x + 0.5698402910 * y;
     const double dither_v = 52.9829189 * fraction(0.06711056 * x + 0.00583715 * y);
     Vec3 sum;
-    for (int k = 0; k < settings_.samples; ++k) {
+    for (int k = first; k < last; ++k) {
       const double across_by = x + fraction(0.5 + 0.7548776662 * k) - settings_.width / 2.0;
       const double down_by = y + fraction(0.5 + 0.5698402910 * k) - settings_.height / 2.0;
       const Vec3 ray =
-          normalized(forward_ + (right_ * across_by + cross(forward_, right_) * down_by) * pitch);
-      sum += trace(ray, (k + fraction(dither_u)) / settings_.samples, fraction(dither_v + 0.6180339887 * k));
+          normalized(forward_ + (right_ * across_by + cross(forward_, right_) * down_by) * pitch_);
+      sum += trace(ray, fraction(dither_u + bitsReversed(k)), fraction(dither_v + 0.6180339887 * k));
     }
-    return sum / settings_.samples;
+    return sum;
   }
 
  private:
@@ -55,11 +79,7 @@ class Renderer {
     return lerp(kHorizon, kZenith, std::clamp(1.6 * dot(ray, world_.up()), 0.0, 1.0));
   }
 
-  [[nodiscard]] Vec3 albedo(ObjectId id) const {
-    const auto found = settings_.colours.find(id);
-    const Vec3 c = found == settings_.colours.end() ? kGrey : found->second;
-    return {std::pow(c.x, 2.2), std::pow(c.y, 2.2), std::pow(c.z, 2.2)};
-  }
+  [[nodiscard]] Vec3 albedo(ObjectId id) const { return albedos_[id]; }
 
   [[nodiscard]] Vec3 facing(const RayHit& hit, Vec3 ray) const {
     const Vec3 normal = world_.body(hit.object).normal(hit.triangle);
@@ -67,12 +87,11 @@ class Renderer {
   }
 
   [[nodiscard]] bool isOpen(Vec3 from, Vec3 ray, double reach) const {
-    const auto hit = castRay(world_, from, ray, reach);
-    return !hit || hit->object == settings_.water;
+    return !rays_.isBlocked(from, ray, reach, settings_.water);
   }
 
   [[nodiscard]] Vec3 trace(Vec3 ray, double u, double v) const {
-    const auto hit = castRay(world_, settings_.eye, ray, kInfinity);
+    const auto hit = rays_.first(settings_.eye, ray, kInfinity);
     if (!hit) return sky(ray);
     const Vec3 point = settings_.eye + ray * hit->time;
     const Vec3 colour =
@@ -88,7 +107,7 @@ class Renderer {
         dot(normal, to_light) > 0 && isOpen(from, to_light, kInfinity) ? dot(normal, to_light) : 0;
     const bool open = isOpen(from, onDisc(normal, u, v) + normal * std::sqrt(1 - u), range_ / 12);
     const double ambient = (open ? 1 : 0.45) * (0.8 + 0.2 * dot(normal, world_.up()));
-    const double gloss = std::pow(std::max(0.0, dot(normal, normalized(to_light - ray))), 48);
+    const double gloss = power<48>(std::max(0.0, dot(normal, normalized(to_light - ray))));
     return tinted(albedo(hit.object), kSkyLight * ambient + kKeyLight * lit) +
            kKeyLight * (0.12 * lit * gloss);
   }
@@ -97,25 +116,38 @@ class Renderer {
     const Vec3 normal = facing(hit, ray);
     const double skip = 1e-6 * range_;
     Vec3 below = albedo(hit.object) * (isOpen(point + normal * skip, light_, kInfinity) ? 1 : 0.7);
-    const auto seen = castRay(world_, point + ray * skip, ray, 4 * settings_.clarity);
-    if (seen && seen->object != settings_.water) {
+    const auto seen = rays_.first(point + ray * skip, ray, 4 * settings_.clarity, settings_.water);
+    if (seen) {
       const Vec3 colour = solid(*seen, point + ray * (skip + seen->time), ray, u, v);
       below = lerp(below, tinted(colour, {0.45, 0.8, 0.9}), 0.85 * std::exp(-seen->time / settings_.clarity));
     }
     const Vec3 mirrored = ray - normal * (2 * dot(ray, normal));
-    const auto above = castRay(world_, point + normal * skip, mirrored, kInfinity);
-    const Vec3 reflected =
-        above && above->object != settings_.water ? albedo(above->object) * 0.5 : sky(mirrored);
-    return lerp(below, reflected, 0.03 + 0.97 * std::pow(1 + dot(ray, normal), 5));
+    const auto above = rays_.first(point + normal * skip, mirrored, kInfinity, settings_.water);
+    const Vec3 reflected = above ? albedo(above->object) * 0.5 : sky(mirrored);
+    return lerp(below, reflected, 0.03 + 0.97 * power<5>(1 + dot(ray, normal)));
   }
 
   const World& world_;
+  RayCaster rays_;
   const PreviewSettings& settings_;
+  std::vector<Vec3> albedos_;
   double range_;
+  double pitch_;
   Vec3 forward_;
   Vec3 right_;
   Vec3 light_;
 };
+
+bool isEven(const std::vector<Vec3>& picture, const PreviewSettings& settings, int x, int y) {
+  const auto colour = [&](int column, int row) {
+    return picture[std::clamp(row, 0, settings.height - 1) * settings.width +
+                   std::clamp(column, 0, settings.width - 1)];
+  };
+  for (int k = 0; k < 9; ++k) {
+    if (largest(abs(colour(x + k % 3 - 1, y + k / 3 - 1) - colour(x, y))) > kVisibleStep) return false;
+  }
+  return true;
+}
 
 void check(const PreviewSettings& settings) {
   checkVector(settings.eye, "eye");
@@ -137,15 +169,24 @@ std::vector<std::uint8_t> renderPreview(const Scene& scene, const PreviewSetting
   check(settings);
   SceneState& state = *scene.state();
   const std::lock_guard lock(state.mutex);
-  state.world.refresh();
-  for (ObjectId id = 0; id < state.world.idLimit(); ++id) {
-    static_cast<void>(state.world.hasTriangles(id));  // a mesh on demand is asked for on this thread
-  }
   const Renderer renderer(state.world, settings);
   std::vector<std::uint8_t> bytes(std::size_t{3} * settings.width * settings.height);
-  ThreadPool().forEach(settings.height, [&](std::size_t y) {
+  // A quarter of the samples come first. The rest go only where those differ from a neighbour's.
+  const int early = (settings.samples + 3) / 4;
+  std::vector<Vec3> rough(bytes.size() / 3);
+  ThreadPool pool;
+  pool.forEach(settings.height, [&](std::size_t y) {
     for (int x = 0; x < settings.width; ++x) {
-      const Vec3 colour = renderer.pixel(x, static_cast<int>(y));
+      rough[y * settings.width + x] = renderer.pixel(x, static_cast<int>(y), 0, early) / early;
+    }
+  });
+  pool.forEach(settings.height, [&](std::size_t y) {
+    for (int x = 0; x < settings.width; ++x) {
+      Vec3 colour = rough[y * settings.width + x];
+      if (!isEven(rough, settings, x, static_cast<int>(y))) {
+        colour = (colour * early + renderer.pixel(x, static_cast<int>(y), early, settings.samples)) /
+                 settings.samples;
+      }
       for (int k = 0; k < 3; ++k) {
         const double shown = std::pow(std::clamp(at(colour, k), 0.0, 1.0), 1 / 2.2);
         bytes[3 * (y * settings.width + x) + k] = static_cast<std::uint8_t>(std::lround(255 * shown));

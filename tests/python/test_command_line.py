@@ -219,3 +219,33 @@ def test_usd_s_own_warnings_are_summed_up(usd):
     assert "/Lost" in skipped
     assert "lost.usd" in skipped
     assert summary == "jostle: USD gave 1 warning; --verbose lists them"
+
+
+def test_settle_tips_a_leaning_cube_flat(jostle, file):
+    jostle("rotate", file, "caf*", "--by", 20, 0, 10, "-o", leaning := file.with_stem("leaning"))
+    jostle("settle", leaning, "caf*", "-o", out := file.with_stem("out"))
+    np.testing.assert_allclose(bounds(out, "caf")[:, 1], (0, 1), atol=5e-3)
+
+
+def test_scatter_adds_props_that_cross_nothing(jostle, file):
+    prop = file.parent / "pebble.obj"
+    trimesh.creation.icosphere(1, 0.4).export(prop)
+    words = [
+        "crate",
+        "--prop",
+        prop,
+        "--count",
+        6,
+        "--centre",
+        -4,
+        3,
+        0,
+        "--radius",
+        2,
+        "--size-variation",
+        0.2,
+    ]
+    out = file.with_stem("out")
+    assert jostle("scatter", file, *words, "-o", out)["poured"] == 6
+    report = jostle("check", out, status=1)
+    assert (report["objects"], report["triangles"], len(report["overlaps"])) == (10, 48 + 3 * (12 + 80), 1)

@@ -62,3 +62,13 @@ def test_what_is_moved_in_the_scene_can_be_written(stage):
     for name in ("crate", "stray"):
         bound.write(name)
     np.testing.assert_allclose([position(stage, "crate")[2], position(stage, "stray")[2]], (4, 4.2))
+
+
+def test_a_scatter_becomes_instances_that_can_be_moved(stage):
+    bound = StageScene(stage)
+    assert bound.separate("stray") == ["/Set/stray"]
+    path = bound.scatter("crate", count=4, centre=(-4, 2, 0), radius=3)
+    assert UsdGeom.PointInstancer(stage.GetPrimAtPath(path)).GetInstanceCount() == 4
+    assert (len(bound.scene.ids()), bound.overlaps()) == (8, [])
+    assert len(bound.settle("Scatter[*]")) == 4
+    assert bound.overlaps() == []

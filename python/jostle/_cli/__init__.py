@@ -49,7 +49,7 @@ def _cause(error: BaseException) -> str:
 
 def _show(run: Run, warnings: list[str]) -> None:
     verbose = run.arguments.verbose
-    shown = run.skipped if verbose else run.skipped[:5]
+    shown = run.skipped if verbose else run.skipped[:10]
     notes = [f"skipped {line}" for line in shown]
     if len(shown) < len(run.skipped):
         notes.append(f"skipped {len(run.skipped) - len(shown)} more; --verbose lists them")

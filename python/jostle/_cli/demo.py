@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from pxr import Gf, Sdf, Usd, UsdGeom
 
 from .._arguments import Floats, Vector
-from .._demo import placing, schooling
+from .._demo import crate, placing, schooling
 from .._demo.shapes import Shape
 from .._files.usd import export
 from .._fish_body import FishBody
@@ -23,6 +23,14 @@ from .run import Run, progress_bar
 from .school_picture import SEA, SchoolPicture
 
 
+def _save(stage: Usd.Stage, path: Path) -> None:
+    export(stage.GetRootLayer(), path)
+
+
+def _paint(prim: UsdGeom.Gprim, colour: Vector) -> None:
+    prim.CreateDisplayColorAttr([Gf.Vec3f(*(channel**2.2 for channel in colour))])
+
+
 def _stage(things: Iterable[tuple[str, Shape, Floats, Vector]]) -> Usd.Stage:
     stage = Usd.Stage.CreateInMemory()
     UsdGeom.SetStageUpAxis(stage, "Y")
@@ -32,7 +40,7 @@ def _stage(things: Iterable[tuple[str, Shape, Floats, Vector]]) -> Usd.Stage:
         mesh = define_mesh(
             stage, unused_path(stage, Sdf.Path("/Set"), name.title().replace(" ", "")), io.Geometry(*shape)
         )
-        mesh.CreateDisplayColorAttr([Gf.Vec3f(*(channel**2.2 for channel in colour))])
+        _paint(mesh, colour)
         io.move(stage, {str(mesh.GetPath()): matrix})
     return stage
 
@@ -48,14 +56,31 @@ def _room_stage(room: placing.Room, names: Iterable[str]) -> Usd.Stage:
 
 def _placing(run: Run, folder: Path) -> None:
     room = placing.furnish()
-    export(_room_stage(room, room.ids).GetRootLayer(), run.draft(folder / "room.usdc"))
+    _save(_room_stage(room, room.ids), run.draft(folder / "room.usdc"))
     before = room.picture()
     run.lines += placing.tidy(room)
-    export(_room_stage(room, room.ids).GetRootLayer(), run.draft(folder / "placing.usdc"))
+    _save(_room_stage(room, room.ids), run.draft(folder / "placing.usdc"))
     image = Image.fromarray(np.hstack([before, np.full_like(before[:, :6], 255), room.picture()]))
     for x, label in ((0, "Before"), (before.shape[1] + 6, "After four drags")):
         ImageDraw.Draw(image).text((x + 22, 16), label, fill=(50, 55, 65), font=ImageFont.load_default(24))
     image.save(run.draft(folder / "placing.png"))
+
+
+def _dressing(run: Run, folder: Path) -> None:
+    with progress_bar("Filling a crate") as progress:
+        stall = crate.Stall(progress)
+    Image.fromarray(stall.picture()).save(run.draft(folder / "dressing.png"))
+    stage = _stage((name, shape, np.eye(4), colour) for name, shape, colour in stall.fixed)
+    props = [io.Prop(name.title(), io.Geometry(*shape)) for name, shape, _ in stall.props]
+    path = io.add_instancer(stage, "Vegetables", props, np.array(stall.kinds), stall.matrices())
+    for prototype, (*_, colour) in zip(
+        stage.GetPrimAtPath(f"{path}/Prototypes").GetChildren(), stall.props, strict=True
+    ):
+        _paint(UsdGeom.Gprim(prototype), colour)
+    _save(stage, run.draft(folder / "dressing.usdc"))
+    run.lines.append(
+        f"{len(stall.kinds)} vegetables were poured, with {len(stall.scene.overlaps())} overlaps."
+    )
 
 
 def _schooling(run: Run, folder: Path) -> None:
@@ -67,7 +92,7 @@ def _schooling(run: Run, folder: Path) -> None:
         for frame in range(first, last + 1):
             time = frame / shot.FPS
             pictures.append(
-                painter.draw(time, *shot.camera(time), {0: schooling.ROCK}, width=560, height=315, samples=2)
+                painter.draw(time, *shot.camera(time), {0: schooling.ROCK}, width=512, height=288, samples=2)
             )
             progress((frame - first) / (last - first))
     save_gif(pictures, run.draft(folder / "schooling.gif"), 1000 / shot.FPS)
@@ -82,7 +107,7 @@ def _schooling(run: Run, folder: Path) -> None:
         points = painter.sea(frame / shot.FPS, (0, 0, 0)).points
         stage.GetPrimAtPath("/Set/Sea").GetAttribute("points").Set(points.astype(np.float32), frame)
     bake_school(shot.school, stage, first, last, path="/Set/School")
-    export(stage.GetRootLayer(), run.draft(folder / "schooling.usdc"))
+    _save(stage, run.draft(folder / "schooling.usdc"))
     leaps = int((~shot.school.splashes(first / shot.FPS, last / shot.FPS).entering).sum())
     run.lines.append(
         f"{len(shot.school.at(0).ids)} fish followed a locator round a rock, and leapt {leaps} times."
@@ -93,6 +118,7 @@ def demo(run: Run) -> None:
     folder = run.arguments.folder
     folder.mkdir(parents=True, exist_ok=True)
     _placing(run, folder)
+    _dressing(run, folder)
     _schooling(run, folder)
 
 

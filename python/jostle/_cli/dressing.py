@@ -30,7 +30,7 @@ def _dress(
     with progress_bar(title) as progress:
         reported = set(call(edit, edit.groups(units), progress))
     done, left = ([unit for k, unit in enumerate(units) if (k in reported) == side] for side in (True, False))
-    return done, left, edit.write_moves(done)
+    return done, left, edit.write_moves(units)
 
 
 def _report_landing(run: Run, verb: str, landed: list[str], left: list[str]) -> None:

@@ -46,7 +46,7 @@ class Edit:
         return [self.binding.ids([unit]) for unit in units]
 
     def will_turn(self, units: Sequence[str]) -> None:
-        self.binding.apply(self.document.squaring(units))
+        self.binding.nudge(self.document.squaring(units))
 
     def write_moves(self, units: Sequence[str], touched: Sequence[int] = ()) -> list[str]:
         """Returns those that have moved."""

@@ -17,7 +17,7 @@ from .._scene import Scene
 from .run import progress_bar
 
 MOVED, TOUCHED, CROSSING = (0.96, 0.55, 0.16), (0.36, 0.6, 0.85), (0.9, 0.25, 0.2)
-STILL = {"width": 960, "height": 640, "samples": 6}
+STILL = {"width": 960, "height": 640, "samples": 12}
 MOVING = {"width": 540, "height": 360, "samples": 2}
 
 

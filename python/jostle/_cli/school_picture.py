@@ -35,7 +35,7 @@ class SchoolPicture:
         self._poses = [Mesh(points, body.mesh.triangles) for points in body.poses()]
         self._drop = Mesh(*shapes.ball(1, 6))
         self._rings = [Mesh(*ring) for ring in ring_meshes(scene.up)]
-        points, triangles = shapes.sheet(2, 72)
+        points, triangles = shapes.sheet(2, 100)
         points = reach * (points + 6 * points**5)
         self._sea = shapes.Shape(points[:, [2, 0, 1]] if scene.up[2] else points, triangles)
 

@@ -14,7 +14,7 @@ ROCK = (0.5, 0.49, 0.47)
 
 class Shot:
     FPS = 20
-    FRAMES = (30, 129)
+    FRAMES = (40, 119)
 
     def __init__(self) -> None:
         self.rock = shapes.rock(2.1, 28, seed=5).under(translation(0, -1.5, 0) @ scaling(1, 1.8, 1))

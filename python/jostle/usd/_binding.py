@@ -21,6 +21,7 @@ class Binding:
         #: The engine's id for each row of the layout.
         self.row_ids: Integers = np.zeros(len(layout.names), np.int64)
         self._add(np.arange(len(layout.names)))
+        self._nudged: dict[str, Floats] = {}
 
     def _add(self, rows: Integers) -> None:
         for index, places in grouped(self.layout.mesh_indices[rows]).items():
@@ -45,7 +46,7 @@ class Binding:
         for gone in old_ids.values():
             self.scene.remove(gone)
         self._meshes = [old_meshes.get(id(geometry)) or Mesh(*geometry) for geometry in layout.meshes]
-        self.layout, self.row_ids = layout, ids
+        self.layout, self.row_ids, self._nudged = layout, ids, {}
         self._add(np.flatnonzero(ids < 0))
 
     def ids(self, names: Iterable[str]) -> list[int]:
@@ -63,20 +64,22 @@ class Binding:
         pairs = (sorted(map(self.name, pair)) for pair in self.scene.overlaps(assets, progress=progress))
         return sorted((first, second) for first, second in pairs)
 
-    def apply(self, moves: Mapping[str, Floats]) -> None:
-        """Makes world moves in the engine, with no regard to collisions."""
+    def _matrices(self, name: str) -> Floats:
+        return np.array([self.scene.matrix(id) for id in self.ids([name])]).reshape(-1, 4, 4)
+
+    def nudge(self, moves: Mapping[str, Floats]) -> None:
+        """Makes tiny world moves in the engine. A name that goes no further counts as not moved."""
         for name, move in moves.items():
             for id in self.ids([name]):
                 self.scene.set_matrix(id, move @ self.scene.matrix(id))
+            self._nudged[name] = self._matrices(name)
 
     def moves(self, names: Iterable[str]) -> dict[str, Floats]:
         """For each name that the engine has moved, the world move from where the layout has it."""
         moves = {}
         for name in names:
-            rows = self.layout.rows(name)
-            before = self.layout.matrices[rows]
-            after = np.array([self.scene.matrix(id) for id in self.row_ids[rows]]).reshape(-1, 4, 4)
-            if not np.array_equal(before, after):
+            before, after = self.layout.matrices[self.layout.rows(name)], self._matrices(name)
+            if not np.array_equal(self._nudged.get(name, before), after):
                 spread = np.linalg.svd(before[:, :3, :3], compute_uv=False)
                 roundest = (spread[:, 1:].sum(axis=1) / np.maximum(spread[:, 0], 1e-300)).argmax()
                 moves[name] = motion(before[roundest], after[roundest])

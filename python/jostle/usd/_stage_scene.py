@@ -117,19 +117,16 @@ class StageScene:
 
     @contextmanager
     def _editing(self, units: list[str], turning: bool) -> Iterator[list[list[int]]]:
-        """Gives each unit's ids, and writes the units afterwards. On any failure the scene is read anew."""
+        """Gives each unit's ids. The stage is read anew afterwards, so the scene never strays from it."""
         if self._dragging:
             raise ValueError("a drag is open on this stage")
         self._dragging = True
         try:
             if turning:
-                self._binding.apply(io.squaring(self._stage, units, self._time))
+                self._binding.nudge(io.squaring(self._stage, units, self._time))
             yield [self._binding.ids([unit]) for unit in units]
-        except BaseException:
-            self._stale = True
-            raise
         finally:
-            self._dragging = False
+            self._stale, self._dragging = True, False
 
     @contextmanager
     def grab(self, names: Names, *, push: Names = (), ignore: Names = (), **options: Any) -> Iterator[Drag]:  # noqa: ANN401
@@ -137,23 +134,18 @@ class StageScene:
         units, ignored = self.find(names), self.ids(ignore)
         held = {*self._binding.ids(units), *ignored}
         pushed = [unit for unit in self.find(push) if held.isdisjoint(self._binding.ids([unit]))]
-        if pushed:
-            options["push_groups"] = [self._binding.ids([unit]) for unit in pushed]
+        push_groups = [self._binding.ids([unit]) for unit in pushed]
         with self._editing(units, turning=True):
             scene, ids = self._binding.scene, self._binding.ids(units)
-            before = [scene.matrix(id).tobytes() for id in ids]
-            with scene.grab(ids, ignore=ignored, **options) as drag:
+            with scene.grab(ids, ignore=ignored, push_groups=push_groups, **options) as drag:
                 yield drag
-            self._stale = True
-            if before != [scene.matrix(id).tobytes() for id in ids]:
-                self._write(units + pushed)
+            self._write(units + pushed)
 
     def _dress(self, names: Names, call: str, turning: bool, **options: object) -> list[str]:
         units = self.find(names)
         with self._editing(units, turning) as groups:
             done = [units[k] for k in getattr(self._binding.scene, call)(groups, **options)]
-            self._stale = True
-            self._write(done)
+            self._write(units)
         return done
 
     def drop(self, names: Names) -> list[str]:
