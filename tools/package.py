@@ -1,7 +1,8 @@
 """Builds the Blender add-on's zips into dist/, with the engine inside. Needs cmake and nanobind from pip.
 
 The engine is built for each Python that Blender has used: 3.10, 3.11, and 3.12 or later, which one
-stable-ABI module serves. Interpreters are looked for on PATH and in pyenv, unless --python names them.
+stable-ABI module serves. Interpreters are looked for on PATH, in pyenv and through the Windows
+launcher, unless --python names them.
 """
 
 from __future__ import annotations
@@ -20,7 +21,11 @@ BLENDERS = {
     11: "4.1 to 5.0, and Debian's 3.4",
     12: "5.1 and later, and Debian's 4.3",
 }
-_PROBE = "import sys, sysconfig, os; print(sys.version_info[1] * os.path.exists(sysconfig.get_path('include') + '/Python.h'))"
+#: Prints the minor version, or 0 if the headers are missing.
+_PROBE = (
+    "import sys, sysconfig, os;"
+    "print(sys.version_info[1] * os.path.exists(sysconfig.get_path('include') + '/Python.h'))"
+)
 
 
 def _output(*command: str | Path) -> str:
@@ -33,11 +38,13 @@ def _output(*command: str | Path) -> str:
 def find_pythons(given: list[str]) -> dict[int, str]:
     """By their key in BLENDERS. Each has its C headers."""
     names = [f"python3.{minor}" for minor in range(10, 16)]
+    asked = "import sys; print(sys.executable)"
+    launched = [_output("py", f"-3.{minor}", "-c", asked) for minor in range(10, 16) if os.name == "nt"]
     pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")).glob("versions/3.1[0-9]*/bin/python3")
     found: dict[int, str] = {}
     for candidate in given or [
         sys.executable,
-        *filter(None, map(shutil.which, names)),
+        *filter(None, [*map(shutil.which, names), *launched]),
         *map(str, sorted(pyenv)),
     ]:
         minor = min(int(_output(candidate, "-c", _PROBE) or 0), 12)
@@ -59,12 +66,15 @@ def build_engine(minor: int, python: str, into: Path) -> None:
     }
     for command in (
         ["-S", ROOT, "-B", folder, *(f"-D{name}={value}" for name, value in options.items())],
-        ["--build", folder, "--config", "Release", "--parallel", os.cpu_count() or 1],
-        ["--install", folder, "--config", "Release", "--prefix", into],
+        ["--build", folder, "--config", "Release", "--target", "_engine", "--parallel", os.cpu_count() or 1],
     ):
-        subprocess.run(
-            [sys.executable, "-m", "cmake", *map(str, command)], check=True, stdout=subprocess.DEVNULL
-        )
+        cmake = [sys.executable, "-m", "cmake", *map(str, command)]
+        done = subprocess.run(cmake, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
+        if done.returncode:
+            sys.exit(f"{done.stdout}\npackage: the engine could not be built for {python}")
+    # Some generators put it in a folder named after the configuration.
+    modules = [file for file in (folder / "python").rglob("_engine*") if file.suffix in (".so", ".pyd")]
+    shutil.copy(max(modules, key=lambda file: file.stat().st_mtime), into)
 
 
 def _platform() -> str:
@@ -89,12 +99,10 @@ def main() -> None:
     shutil.copytree(ROOT / "python/jostle", addon / "jostle", ignore=litter)
     shutil.copy(ROOT / "LICENSE", addon)
     for minor, python in sorted(pythons.items()):
-        build_engine(minor, python, addon)
+        build_engine(minor, python, addon / "jostle")
 
-    manifest, name = (
-        addon / "blender_manifest.toml",
-        arguments.output.resolve() / f"jostle-blender-{_platform()}",
-    )
+    manifest = addon / "blender_manifest.toml"
+    name = arguments.output.resolve() / f"jostle-blender-{_platform()}"
     manifest.write_text(manifest.read_text() + f'platforms = ["{_platform()}"]\n')
     print("Wrote", shutil.make_archive(f"{name}-extension", "zip", addon))
     manifest.unlink()

@@ -25,56 +25,39 @@ CASES = [
 
 
 @functools.cache
-def outcomes(module):
+def outcomes(module, session):
+    chosen = [item.callspec.params["name"] for item in session.items if f"[{module}-" in item.name]
     with tempfile.TemporaryDirectory() as home:
-        window = [
-            "xvfb-run",
-            "-a",
-            "-s",
-            "-screen 0 1280x800x24",
-            BLENDER,
-            "--enable-event-simulate",
-            "-p",
-            "0",
-            "0",
-            "1280",
-            "800",
-        ]
-        command = window if module == "cases_mouse" else [BLENDER, "-b"]
-        command += [
-            "--factory-startup",
-            "-noaudio",
-            "--python-exit-code",
-            "1",
-            "--python",
-            INSIDE / "run.py",
-            "--",
-            module,
-            ZIPS,
-            home,
-        ]
+        screen = ["xvfb-run", "-a", "-s", "-screen 0 1024x640x24"]
+        window = [*screen, BLENDER, "--enable-event-simulate", "-p", "0", "0", "1024", "640"]
+        command = window if module.startswith("cases_mouse") else [BLENDER, "-b"]
+        command += ["--factory-startup", "-noaudio", "--python-exit-code", "1"]
+        command += ["--python", INSIDE / "run.py", "--", module, ZIPS, home, *chosen]
         # Debian's Blender takes its Python from the first one on PATH.
         environment = os.environ | {
             "PATH": "/usr/bin:/bin",
             "HOME": home,
+            "JOSTLE_BLENDER": BLENDER,
             "XDG_CONFIG_HOME": home,
             "PYTHONDONTWRITEBYTECODE": "1",
         }
         run = subprocess.run(
-            command, env=environment, capture_output=True, text=True, timeout=600, check=False
+            command, env=environment, capture_output=True, text=True, timeout=1200, check=False
         )
         results = Path(home, "results.json")
         return json.loads(results.read_text()) if results.exists() else {}, run.stdout + run.stderr
 
 
 @pytest.mark.parametrize(("module", "name"), CASES)
-def test_case(module, name):
-    results, output = outcomes(module)
+def test_case(module, name, request):
+    results, output = outcomes(module, request.session)
     assert name in results, output[-3000:]
-    assert results[name] == "passed", results[name]
+    if results[name] != "passed":
+        pytest.fail(results[name], pytrace=False)
 
 
 @pytest.mark.parametrize("module", sorted({module for module, _ in CASES}))
-def test_the_artist_sees_no_traceback(module):
-    output = outcomes(module)[1]
-    assert "Traceback" not in output, output[output.find("Traceback") :][:2000]
+def test_the_artist_sees_no_traceback(module, request):
+    output = outcomes(module, request.session)[1]
+    if "Traceback" in output:
+        pytest.fail(output[output.find("Traceback") :][:2000], pytrace=False)

@@ -2,8 +2,9 @@
 
 import bpy
 
-from . import meshes
-from .placing import drop, gizmos, keymap, settings, tools, transform
+from . import menus, meshes, settings, tools
+from .dressing import brush, operators, overlapping, pouring
+from .placing import gizmos, keymap, recording, transform
 from .schooling import bake, create, handlers, labels, panel
 from .schooling import settings as school_settings
 
@@ -22,9 +23,14 @@ _MODULES = (
     meshes,
     settings,
     transform,
-    drop,
+    recording,
+    operators,
+    overlapping,
+    pouring,
+    brush,
     gizmos,
     tools,
+    menus,
     keymap,
     school_settings,
     create,
@@ -52,6 +58,7 @@ def unregister() -> None:
         for menu, draw in getattr(module, "MENU_ITEMS", ()):
             getattr(bpy.types, menu).remove(draw)
         for event, handler in getattr(module, "HANDLERS", ()):
-            getattr(bpy.app.handlers, event).remove(handler)
+            if handler in getattr(bpy.app.handlers, event):  # some scripts clear the whole list
+                getattr(bpy.app.handlers, event).remove(handler)
         for cls in reversed(getattr(module, "CLASSES", ())):
             bpy.utils.unregister_class(cls)

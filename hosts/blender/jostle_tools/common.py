@@ -1,7 +1,8 @@
 """The engine, which packaging puts inside the add-on, and small things that both tools need."""
 
 import contextlib
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import bpy
@@ -11,7 +12,13 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     import jostle
 else:
-    from . import jostle
+    try:
+        from . import jostle
+    except ImportError as error:
+        raise ImportError(
+            f"this copy of Jostle has no engine for Python {sys.version_info[0]}.{sys.version_info[1]} on "
+            f"{sys.platform}; build its zip on this system, with that Python installed ({error})"
+        ) from None
 
 __all__ = ["jostle"]
 
@@ -34,6 +41,11 @@ def reporting(operator: bpy.types.Operator) -> Iterator[None]:
         yield
     except Exception as error:
         operator.report({"ERROR"}, in_words(error))
+
+
+def named(objects: Sequence[bpy.types.Object]) -> str:
+    more = f" and {len(objects) - 5} more" if len(objects) > 5 else ""
+    return ", ".join(obj.name for obj in objects[:5]) + more
 
 
 def column(collection: Any, name: str, dtype: type[np.generic], *shape: int) -> NDArray[Any]:

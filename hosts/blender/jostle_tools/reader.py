@@ -1,88 +1,131 @@
 """Turns what the viewport shows into an engine scene."""
 
+import bisect
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 from numpy.typing import NDArray
 
 from . import meshes
-from .common import ROLE, UP, column, jostle
+from .common import ROLE, UP, Floats, column, jostle
+from .job import on_main_thread
+from .settings import settings_of
+
+Test = Callable[[bpy.types.Object], bool]
 
 
 def _is_solid(evaluated: bpy.types.Object) -> bool:
     """Curves and text are not: their surfaces come as instances. Nor are boolean cutters shown as wire."""
     hidden_instancer = evaluated.is_instancer and not evaluated.show_instancer_for_viewport
-    return bool(evaluated.type == "MESH" and evaluated.display_type != "WIRE" and not hidden_instancer)
+    shown = evaluated.is_evaluated and evaluated.display_type != "WIRE" and not hidden_instancer
+    return bool(evaluated.type == "MESH" and shown)
 
 
 def _boxes(corners: NDArray[np.float32]) -> NDArray[np.float32]:
     """From (n, 8, 3) corners. Blender's box may come from a subdivision cage, and fall a little short."""
-    low, high = np.minimum(corners[:, 0], corners[:, 6]), np.maximum(corners[:, 0], corners[:, 6])
-    slack = 0.01 * (high - low).max(axis=1, keepdims=True)
-    return np.stack([low - slack, high + slack], axis=1)
+    low, high = corners[:, 0].T.copy(), corners[:, 6].T.copy()  # NumPy is slow along rows of three
+    low, high = np.minimum(low, high), np.maximum(low, high)
+    slack = 0.01 * (high - low).max(axis=0)
+    return np.array([low - slack, high + slack]).transpose(2, 0, 1)
+
+
+def _array(matrices: Sequence[Matrix]) -> Floats:
+    """NumPy takes several times longer to find its own way through Blender's matrices."""
+    return np.array([row[:] for matrix in matrices for row in matrix]).reshape(-1, 4, 4)
+
+
+def obstacle_test(context: bpy.types.Context) -> Test:
+    """Passes what the artist sees in this viewport and has not chosen to ignore."""
+    ignore, view = settings_of(context).ignore, context.space_data
+    ignored = set(ignore.all_objects) if ignore else set()
+    where = {"view_layer": context.view_layer}
+    if view and view.type == "VIEW_3D":
+        where["viewport"] = view
+    return lambda obj: ROLE not in obj and obj not in ignored and obj.visible_get(**where)
 
 
 class SceneReader:
     """Reads only boxes and matrices. An object's triangles are pulled when something first comes near it.
 
     Args:
-        is_obstacle: Says whether an original object, and whatever it instances, is one.
-        moving: Original objects whose shapes must be listed in `ids_of` instead.
+        is_obstacle: Says whether an original object, and whatever it instances, is one. With None, none is.
+        listed: Original objects that are read at once, and whose shapes are listed in `ids_of`.
     """
 
     def __init__(
         self,
         depsgraph: bpy.types.Depsgraph,
-        is_obstacle: Callable[[bpy.types.Object], bool],
-        moving: frozenset[bpy.types.Object] = frozenset(),
+        is_obstacle: Test | None,
+        listed: Iterable[bpy.types.Object] = (),
     ) -> None:
         meshes.trim()
         self.scene = jostle.Scene(UP, single_precision=True)
         self.ids_of: dict[bpy.types.Object, list[int]] = defaultdict(list)
-        self._add_objects(depsgraph, is_obstacle, moving)
-        self._add_instances(depsgraph, is_obstacle, moving)
+        self._first_ids: list[int] = []
+        self._owners: list[Sequence[bpy.types.Object]] = []
+        wanted = frozenset(obj for obj in listed if ROLE not in obj)
+        if is_obstacle:
+            self._add_obstacles(depsgraph, is_obstacle, wanted)
+        for original in sorted(wanted, key=lambda obj: obj.name_full):
+            if _is_solid(evaluated := original.evaluated_get(depsgraph)):
+                id = self.scene.add(meshes.of_object(evaluated), evaluated.matrix_world)
+                self.ids_of[original].append(id)
+                self._note(id, [original])
+        self._add_instances(depsgraph, is_obstacle, wanted)
 
-    def _add_objects(
-        self,
-        depsgraph: bpy.types.Depsgraph,
-        is_obstacle: Callable[[bpy.types.Object], bool],
-        moving: frozenset[bpy.types.Object],
+    def owner_of(self, id: int) -> bpy.types.Object:
+        """The original object that is, or instances, this shape."""
+        run = bisect.bisect(self._first_ids, id) - 1
+        return self._owners[run][id - self._first_ids[run]]
+
+    def _note(self, first_id: int, owners: Sequence[bpy.types.Object]) -> None:
+        self._first_ids.append(first_id)
+        self._owners.append(owners)
+
+    def _add_obstacles(
+        self, depsgraph: bpy.types.Depsgraph, is_obstacle: Test, listed: frozenset[bpy.types.Object]
     ) -> None:
-        listed = depsgraph.objects
-        objects = list(listed)
-        corners = column(listed, "bound_box", np.float32, 8, 3)
-        matrices = column(listed, "matrix_world", np.float32, 4, 4).transpose(0, 2, 1)
+        # Blender copies evaluated boxes and matrices to the originals, which are five times quicker to read.
+        everything = depsgraph.view_layer.objects
+        objects = everything[:]
+        corners = column(everything, "bound_box", np.float32, 8, 3)
+        matrices = column(everything, "matrix_world", np.float32, 4, 4).transpose(0, 2, 1)
 
         def source(index: int) -> jostle.Mesh | None:
-            original = objects[index].original
-            wanted = original not in moving and ROLE not in original and is_obstacle(original)
-            return meshes.of_object(objects[index]) if wanted and _is_solid(objects[index]) else None
-
-        self.scene.add_on_demand(_boxes(corners), matrices, source)
-        for original in sorted(moving, key=lambda obj: obj.name_full):
+            original = objects[index]
+            if original in listed or not is_obstacle(original):
+                return None
             evaluated = original.evaluated_get(depsgraph)
-            if _is_solid(evaluated) and ROLE not in original and original.visible_get():
-                self.ids_of[original].append(
-                    self.scene.add(meshes.of_object(evaluated), evaluated.matrix_world)
-                )
+            return meshes.of_object(evaluated) if _is_solid(evaluated) else None
+
+        # One damaged object somewhere in the file must not stop all work.
+        if not np.isfinite(corners.sum() + matrices.sum()):
+            sound = np.isfinite(corners.sum(axis=(1, 2)) + matrices.sum(axis=(1, 2)))
+            objects, corners, matrices = (
+                [objects[k] for k in np.flatnonzero(sound)],
+                corners[sound],
+                matrices[sound],
+            )
+        if objects:
+            self._note(
+                self.scene.add_on_demand(_boxes(corners), matrices, on_main_thread(source))[0], objects
+            )
 
     def _add_instances(
-        self,
-        depsgraph: bpy.types.Depsgraph,
-        is_obstacle: Callable[[bpy.types.Object], bool],
-        moving: frozenset[bpy.types.Object],
+        self, depsgraph: bpy.types.Depsgraph, is_obstacle: Test | None, listed: frozenset[bpy.types.Object]
     ) -> None:
         wanted: dict[bpy.types.Object, bool] = {}
         shapes: dict[int, bpy.types.Object | jostle.Mesh] = {}
-        matrices = defaultdict(list)
+        found = defaultdict(list)
         for instance in depsgraph.object_instances:
             if not instance.is_instance:
                 continue
             owner, shown = instance.parent.original, instance.object
             if owner not in wanted:
-                wanted[owner] = ROLE not in owner and (owner in moving or is_obstacle(owner))
+                wanted[owner] = owner in listed or bool(is_obstacle and is_obstacle(owner))
             if not wanted[owner] or shown.type != "MESH":
                 continue
             key = shown.data.as_pointer()
@@ -90,23 +133,24 @@ class SceneReader:
                 source = shown.original.evaluated_get(depsgraph)
                 lasting = source.type == "MESH" and source.data.as_pointer() == key
                 shapes[key] = source if lasting else meshes.of_generated(instance)
-            matrices[key, owner if owner in moving else None].append(instance.matrix_world.copy())
+            found[key, owner in listed].append((owner, instance.matrix_world.copy()))
 
-        for (key, owner), placed in matrices.items():
-            shape = shapes[key]
+        for (key, is_listed), rows in found.items():
+            shape, (owners, matrices) = shapes[key], zip(*rows, strict=True)
+            placed = _array(matrices)
             if isinstance(shape, jostle.Mesh):
                 ids = self.scene.add_many(shape, placed)
             elif shape.display_type == "WIRE":
                 continue
-            elif owner is not None:
+            elif is_listed:
                 ids = self.scene.add_many(meshes.of_object(shape), placed)
             else:
-                ids = self.scene.add_on_demand(
-                    _boxes(np.array([shape.bound_box])).repeat(len(placed), axis=0), placed, _puller(shape)
-                )
-            if owner is not None:
-                self.ids_of[owner] += ids.tolist()
+                boxes = _boxes(np.array([shape.bound_box])).repeat(len(placed), axis=0)
+                ids = self.scene.add_on_demand(boxes, placed, _puller(shape.original, depsgraph))
+            self._note(ids[0], owners)
+            for owner, id in zip(owners, ids.tolist(), strict=True) if is_listed else ():
+                self.ids_of[owner].append(id)
 
 
-def _puller(evaluated: bpy.types.Object) -> Callable[[int], jostle.Mesh]:
-    return lambda _: meshes.of_object(evaluated)
+def _puller(original: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Callable[[int], jostle.Mesh]:
+    return on_main_thread(lambda _: meshes.of_object(original.evaluated_get(depsgraph)))

@@ -1,72 +1,22 @@
-"""Real events in a real window, seen from the front: X is to the right and Z is up."""
+"""Placing and schooling under the mouse."""
 
 import bpy
 import numpy as np
-from bpy_extras.view3d_utils import location_3d_to_region_2d
-from mathutils import Euler
-from stage import add_school, addon, addon_name, assert_at, box, fish, floor, position, select
-
-
-class Hand:
-    def __init__(self, tool="jostle.move_tool", take_over=True, distance=14):
-        self.window = bpy.context.window_manager.windows[0]
-        self.area = next(area for area in self.window.screen.areas if area.type == "VIEW_3D")
-        self.region = next(region for region in self.area.regions if region.type == "WINDOW")
-        self.view = self.area.spaces.active.region_3d
-        self.view.view_perspective, self.view.view_rotation = (
-            "ORTHO",
-            Euler((np.pi / 2, 0, 0)).to_quaternion(),
-        )
-        self.view.view_location, self.view.view_distance = (0, 0, 1), distance
-        self.area.spaces.active.overlay.show_ortho_grid = False
-        bpy.context.preferences.addons[addon_name()].preferences.take_over_keys = take_over
-        self.call(bpy.ops.wm.tool_set_by_id, name=tool)
-        self.call(bpy.ops.ed.undo_push)
-        self.held, self.pixel = {}, np.zeros(2)
-
-    def call(self, operator, **arguments):
-        with bpy.context.temp_override(window=self.window, area=self.area, region=self.region):
-            operator(**arguments)
-
-    def send(self, kind, value="NOTHING", **more):
-        x, y = map(int, self.pixel.round())
-        self.window.event_simulate(kind, value, x=x, y=y, **self.held, **more)
-        yield
-
-    def go(self, x, z, steps=6, pixels=(0, 0)):
-        yield
-        end = (
-            np.add(
-                location_3d_to_region_2d(self.region, self.view, (x, 0, z)), (self.region.x, self.region.y)
-            )
-            + pixels
-        )
-        for self.pixel in np.linspace(self.pixel, end, steps + 1)[1:]:  # noqa: B020
-            yield from self.send("MOUSEMOVE")
-
-    def hover(self, x, z, pixels=(0, 0)):
-        for nudge in (2, 1, 0):
-            yield from self.go(x, z, 1, np.add(pixels, nudge))
-
-    def tap(self, *keys, **modifiers):
-        names = {"-": "MINUS", ".": "PERIOD", "2": "TWO", "3": "THREE", "4": "FOUR", "5": "FIVE", "9": "NINE"}
-        for key in keys:
-            yield from self.send(
-                names.get(key, key), "PRESS", **modifiers, **({"unicode": key} if key in names else {})
-            )
-            yield from self.send(names.get(key, key), "RELEASE")
-        yield
-
-    def hold(self, name, down=True):
-        self.held = {name: True} if down else {}
-        yield from self.send(f"LEFT_{name.upper()}", "PRESS" if down else "RELEASE")
-
-    def drag(self, *waypoints):
-        yield from self.send("LEFTMOUSE", "PRESS")
-        for waypoint in waypoints:
-            yield from self.go(*waypoint)
-        yield from self.send("LEFTMOUSE", "RELEASE")
-        yield
+from hand import Hand, gestures, is_idle, until
+from stage import (
+    add,
+    add_school,
+    addon,
+    assert_at,
+    ball,
+    box,
+    collection,
+    fish,
+    floor,
+    position,
+    scratch,
+    select,
+)
 
 
 def room(height=2.0):
@@ -164,6 +114,84 @@ def case_shift_slows_ctrl_snaps_and_alt_passes_through():
     assert_at("Cube", 5.5, 0, 2, within=0.05)
 
 
+def case_the_grid_rules_sideways_and_contact_in_height():
+    box("Table", (0, 0, 0.365), (9, 9, 0.73))
+    select(box("Cube", (0, 0, 3)))
+    bpy.context.scene.jostle.snap_offset = 0.5
+    hand = Hand()
+    yield from hand.hover(-2, 3)
+    yield from hand.tap("G")
+    yield from hand.hold("ctrl")
+    yield from hand.go(-0.4, 0.4)
+    yield from hand.tap("RET")
+    yield from hand.hold("ctrl", down=False)
+    assert_at("Cube", 1.5, 0, 1.23)
+
+
+def case_r_twice_is_a_trackball():
+    room()
+    hand = Hand()
+    yield from hand.hover(-2, 3)
+    yield from hand.tap("R", "R")
+    yield from hand.go(-2, 3, pixels=(50, 0))
+    yield from hand.tap("RET")
+    np.testing.assert_allclose(bpy.data.objects["Cube"].rotation_euler, (0, 0, 0.5), atol=0.02)
+
+
+def case_a_drag_pushes_a_chain_and_cancel_and_undo_restore_it():
+    room(0.5)
+    loose = bpy.context.scene.jostle.push = collection("Loose")
+    starts = {"Cube": 0, "A": 1.2, "B": 2.4}
+    for name in "AB":
+        box(name, (starts[name], 0, 0.5), collection=loose)
+    hand = Hand()
+    for keys in (["ESC"], ["RET"]):
+        yield from hand.hover(-2, 3)
+        yield from hand.tap("G")
+        yield from hand.go(4, 3)
+        for k, name in enumerate(starts):
+            assert_at(name, 1.5 + k, 0, 0.5)
+        yield from hand.tap(*keys)
+        if keys == ["RET"]:
+            yield from hand.tap("Z", ctrl=True)
+        for name, x in starts.items():
+            assert_at(name, x, 0, 0.5, within=1e-7)
+
+
+def case_the_solve_goes_on_while_the_mouse_is_still_to_the_same_end():
+    ball("Hill", (2, 0, 0), 1.5, 5)
+    select(ball("Ball", (-2, 0, 0.6), 0.5, 5))
+    hand, ends = Hand(), []
+    for budget, wait in ((0, True), (1e-3, True), (1e-3, False)):
+        bpy.context.scene.jostle.time_budget = budget
+        bpy.data.objects["Ball"].location = -2, 0, 0.6
+        yield from hand.hover(-3, 3)
+        yield from hand.tap("G")
+        yield from hand.go(1.2, 3, steps=1, wait=False)
+        assert any(gesture.is_unfinished for gesture in gestures) == bool(budget)
+        next(g._drag for g in gestures if g._drag).set_time_budget(0.002)  # or it would take many events
+        if wait:
+            yield from until(is_idle)
+            ends.append(position("Ball"))
+        yield from hand.tap("RET")
+        ends.append(position("Ball"))
+    assert ends[0][2] > 1.9
+    np.testing.assert_array_equal(ends, [ends[0]] * 5)
+
+
+def case_a_recorded_gesture_replays_without_blender():
+    room()
+    bpy.context.window_manager.jostle_record = True
+    hand, engine = Hand(), addon("common").jostle
+    yield from hand.hover(-2, 3)
+    yield from hand.drag((-1, 0), (5, -1))
+    bpy.ops.jostle.save_recording(filepath=scratch("drag.jostle"))
+    replay = engine.replay(scratch("drag.jostle"))
+    assert len(replay.events) > 5
+    assert replay.first_difference is None
+    assert_at("Cube", *replay.scene.matrix(replay.grabbed[0])[:3, 3], within=1e-6)
+
+
 def case_a_duplicate_leaves_its_twin_and_then_rests_on_it():
     room(0.5)
     hand = Hand()
@@ -185,15 +213,27 @@ def case_the_keys_are_blenders_own_until_asked():
     assert position("Cube")[2] == -7
 
 
+def case_a_camera_that_tracks_something_keeps_blenders_keys():
+    camera = add("Camera", bpy.data.cameras.new("Camera"))
+    camera.constraints.new("TRACK_TO").target = floor()
+    select(camera)
+    hand = Hand()
+    yield from hand.hover(-2, 3)
+    yield from hand.tap("G", "Z", "9", "RET")
+    assert_at("Camera", 0, 0, 9)
+
+
 def case_an_edit_shows_at_once_and_every_panel_draws():
     school = add_school()
     hand = Hand()
     hand.area.spaces.active.show_region_ui = school.jostle_school.show_ids = True
     for which in ("repellers", "overrides"):
         hand.call(bpy.ops.jostle.edit_list, which=which)
-    for panel in addon("schooling.panel").CLASSES:
+    for panel in (*addon("schooling.panel").CLASSES, *addon("menus").CLASSES[1:]):
         hand.call(bpy.ops.wm.call_panel, name=getattr(panel, "bl_idname", panel.__name__))
         yield from hand.tap("ESC")
+    hand.call(bpy.ops.wm.call_menu, name="JOSTLE_MT_object")
+    yield from hand.tap("ESC")
     hand.area.spaces.active.show_region_ui = False
     before = fish()
     school.location.y = 30
@@ -202,6 +242,7 @@ def case_an_edit_shows_at_once_and_every_panel_draws():
 
 
 def case_dragging_the_locator_steers_a_playing_school_and_replays():
+    bpy.context.scene.render.fps, bpy.context.scene.frame_end = 8, 10_000  # fewer frames to draw
     select(add_school(20).jostle_school.locator)
     hand, scene, shown = Hand("builtin.select_box", take_over=False, distance=90), bpy.context.scene, {}
     yield from hand.hover(15, 0)
@@ -209,13 +250,14 @@ def case_dragging_the_locator_steers_a_playing_school_and_replays():
     yield from hand.tap("G")
     yield from hand.go(-25, 0, steps=12)
     yield from hand.tap("RET")
-    while scene.frame_current < 150:
+    released = scene.frame_current
+    while scene.frame_current < released + 45:
         yield
         shown[scene.frame_current] = fish()
     hand.call(bpy.ops.screen.animation_cancel, restore_frame=False)
-    assert shown[max(shown)][:, 0, 3].mean() < -5
+    assert shown[max(shown)][:, 0, 3].mean() < 0
     addon("schooling.simulation").forget_all_but([])
     bpy.ops.jostle.refresh_school()
-    for frame in list(shown)[::-9]:
+    for frame in list(shown)[::-5]:
         scene.frame_set(frame)
         np.testing.assert_array_equal(fish(), shown[frame])

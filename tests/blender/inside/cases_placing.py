@@ -3,7 +3,20 @@
 import addon_utils
 import bpy
 import numpy as np
-from stage import add, addon, addon_name, adopt, assert_at, box, floor, position, refusal, select
+from stage import (
+    add,
+    addon,
+    addon_name,
+    adopt,
+    assert_at,
+    box,
+    collection,
+    floor,
+    position,
+    refusal,
+    said,
+    select,
+)
 
 jostle = bpy.ops.jostle
 
@@ -30,7 +43,7 @@ def case_a_drop_lands_the_shape_and_its_children_and_skips_the_empty():
     adopt(box("Child", (0.2, 0, 15.3)), cube)
     adopt(add("Lamp", bpy.data.lights.new("Lamp", "POINT"), (0, 0, 9)), cube)
     select(cube, add("Hollow", bpy.data.meshes.new("Hollow"), (5, 0, 3)))
-    jostle.drop()
+    assert said(jostle.drop).strip().endswith("over nothing: Hollow")
     assert_at("Cube", 0, 0, -9.5)
     assert_at("Child", 0.2, 0, 0.8)
     assert_at("Lamp", 0, 0, -5.5)
@@ -93,8 +106,7 @@ def case_curves_and_text_collide():
 
 def case_hidden_and_ignored_objects_are_no_obstacle():
     floor()
-    ignored = bpy.context.scene.jostle.ignore = bpy.data.collections.new("Ignored")
-    bpy.context.scene.collection.children.link(ignored)
+    ignored = bpy.context.scene.jostle.ignore = collection("Ignored")
     box("Ignored", (0, 0, 2), collection=ignored)
     box("Hidden", (0, 0, 4)).hide_set(True)
     box("Disabled", (0, 0, 6), hide_viewport=True)
@@ -179,11 +191,32 @@ def case_shear_and_constraints_are_refused_with_a_reason():
 def case_auto_key_keys_what_changed_and_nothing_else_is_touched():
     floor()
     bpy.context.scene.tool_settings.use_keyframe_insert_auto = True
+    bpy.context.preferences.edit.use_keyframe_insert_available = False
     select(box("Cube", (0, 0, 3)))
     before = [len(kind) for kind in (bpy.data.objects, bpy.data.meshes, bpy.data.collections)]
     jostle.drop()
     assert {curve.data_path for curve in addon("common").fcurves(bpy.data.objects["Cube"])} == {"location"}
     assert before == [len(kind) for kind in (bpy.data.objects, bpy.data.meshes, bpy.data.collections)]
+
+
+def case_only_free_neighbours_are_pushed_and_their_children_follow():
+    loose = bpy.context.scene.jostle.push = collection("Loose")
+    cube, near = box("Cube", collection=loose), box("Near", (2, 0, 0), collection=loose)
+    adopt(box("Handle", (2, 0, 0.6), (0.2, 0.2, 0.4), collection=loose), near)
+    box("Locked", (6, 0, 0), collection=loose, lock_location=(False, True, False))
+    box("Led", (-2, 0, 0), collection=loose).constraints.new("LIMIT_LOCATION")
+    select(cube)
+    jostle.move(value=(9, 0, 0))
+    for name, x, z in [("Cube", 4, 0), ("Near", 5, 0), ("Handle", 5, 0.6), ("Locked", 6, 0)]:
+        assert_at(name, x, 0, z)
+    jostle.move(value=(-9, 0, 0))
+    assert_at("Cube", -1, 0, 0)
+
+
+def case_newer_tool_settings_are_refused():
+    select(box("Cube"))
+    bpy.context.scene.jostle.version = 2
+    assert "newer Jostle" in refusal(jostle.drop)
 
 
 def case_it_switches_off_cleanly_and_on_again():

@@ -1,12 +1,14 @@
 """Schools: every way of arriving at a frame must agree."""
 
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import addon_utils
 import bpy
 import numpy as np
-from stage import add, add_school, addon, addon_name, adopt, box, fish, refusal, scratch, select
+from stage import add, add_school, addon, addon_name, adopt, box, collection, fish, refusal, scratch, select
 
 
 def at(frame, name="Fish School", subframe=0.0):
@@ -26,8 +28,7 @@ def directed_school():
     settings = school.jostle_school
     key(settings.locator, "location", (1, (15, 0, 0)), (80, (0, 30, 0)))
     key(settings, "height", (1, 1), (80, 3))
-    settings.obstacles = bpy.data.collections.new("Rocks")
-    bpy.context.scene.collection.children.link(settings.obstacles)
+    settings.obstacles = collection("Rocks")
     box("Rock", (12, 6, 0), (3, 3, 12), collection=settings.obstacles)
     settings.repellers.add().object = add("Shark", None, (8, 14, -1))
     override = settings.overrides.add()
@@ -56,6 +57,9 @@ def case_scrubbing_duplicating_and_reopening_agree():
     played = [at(frame) for frame in range(1, 91)]
     np.testing.assert_array_equal(at(37), played[36])
     assert np.linalg.norm(played[89][3, :3, 0]) > 1.99
+    bpy.data.objects["Rock"].hide_set(True)
+    bpy.ops.jostle.refresh_school()
+    np.testing.assert_array_equal(at(90), played[89])
     select(school)
     bpy.ops.object.duplicate(linked=True)
     bpy.context.view_layer.update()
@@ -100,6 +104,39 @@ def case_renders_and_motion_blur_see_the_frames_that_playing_does():
     assert {(70, 0.25), (50, 0), (50, 0.75)} <= seen.keys()
     for (frame, subframe), rendered in seen.items():
         np.testing.assert_array_equal(rendered, at(frame, subframe=subframe))
+
+
+def case_farm_chunks_in_other_processes_match_one_run():
+    directed_school()
+    expected = {frame: at(frame) for frame in (50, 100)}
+    bpy.context.scene.frame_end = 20
+    at(1)
+    bpy.ops.wm.save_as_mainfile(filepath=scratch("farm.blend"), copy=True)
+    for frame, fishes in expected.items():
+        # The add-on comes on only after the file has opened, as it does with --addons.
+        script = f"""
+import sys, addon_utils, bpy, numpy
+sys.path.insert(0, {str(Path(__file__).parent)!r})
+import stage
+addon_utils.enable({addon_name()!r}, default_set=True)
+bpy.context.scene.frame_set({frame})
+numpy.save(stage.scratch("chunk.npy"), stage.fish())
+"""
+        blender = [os.environ["JOSTLE_BLENDER"], "-b", "--factory-startup", "--python-exit-code", "1"]
+        subprocess.run([*blender, scratch("farm.blend"), "--python-expr", script], check=True)
+        np.testing.assert_array_equal(np.load(scratch("chunk.npy")), fishes)
+
+
+def case_a_turned_parent_changes_nothing_and_a_moving_one_is_refused():
+    school = add_school()
+    before = at(60)
+    rig = add("Rig", None, school.location)
+    adopt(school, rig)
+    rig.rotation_euler, rig.scale = (0.3, 0.2, 1), (2, 2, 2)
+    bpy.context.view_layer.update()
+    np.testing.assert_allclose(at(60), before, atol=1e-3)
+    key(rig, "location", (1, (0, 0, 0)), (9, (1, 0, 0)))
+    assert '"Rig" moves the school' in refusal(bpy.ops.jostle.refresh_school)
 
 
 def case_any_mesh_is_the_fish_whichever_way_it_faces():
@@ -153,7 +190,9 @@ def case_a_scene_stored_by_version_1_opens_whole():
     )
     settings = bpy.data.objects["Fish School"].jostle_school
     assert (settings.count, settings.overrides[0].size, settings.repellers[0].object.name) == (40, 2, "Shark")
-    assert bpy.context.scene.jostle.sink == 0.25
+    tools = bpy.context.scene.jostle
+    assert (tools.sink, tools.push.name, tools.props.name) == (0.25, "Loose", "Loose")
+    assert (tools.settle_on_release, tools.friction, tools.count, tools.time_budget) == (True, 0.5, 7, 4)
     assert at(200)[:, 1, 3].mean() > 20
     settings.version = 2
     assert "newer Jostle" in refusal(bpy.ops.jostle.refresh_school)

@@ -12,7 +12,7 @@ import bpy
 sys.path.insert(0, str(Path(__file__).parent))
 import stage
 
-module, zips, home = sys.argv[sys.argv.index("--") + 1 :]
+module, zips, home, *chosen = sys.argv[sys.argv.index("--") + 1 :]
 
 
 def install():
@@ -29,13 +29,16 @@ def install():
 def play():
     results = {}
     for name, case in vars(importlib.import_module(module)).items():
-        if name.startswith("case_"):
+        if name.startswith("case_") and (name in chosen or not chosen):
             try:
                 stage.clear()
                 yield from case() or ()
                 results[name] = "passed"
             except Exception:
                 results[name] = traceback.format_exc()
+                for window in () if bpy.app.background else bpy.context.window_manager.windows:
+                    window.event_simulate("ESC", "PRESS")  # so that an open gesture spoils no other case
+                    yield
             Path(home, "results.json").write_text(json.dumps(results))
     sys.stdout.flush()
     os._exit(0)
@@ -47,4 +50,4 @@ install()
 steps = play()
 if bpy.app.background:
     list(steps)
-bpy.app.timers.register(lambda: next(steps) or 0.02, first_interval=0.5, persistent=True)
+bpy.app.timers.register(lambda: next(steps) or 0.001, first_interval=0.5, persistent=True)

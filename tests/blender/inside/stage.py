@@ -1,11 +1,16 @@
 """Small scenes for the cases. Z is up."""
 
+import contextlib
+import io
+import itertools
 import sys
 from pathlib import Path
 
+import bmesh
 import bpy
 import numpy as np
 from mathutils import Matrix
+from mathutils.bvhtree import BVHTree
 
 
 def addon_name():
@@ -26,7 +31,8 @@ def clear():
     scene.property_unset("jostle")
     scene.tool_settings.transform_pivot_point = "MEDIAN_POINT"
     scene.tool_settings.use_keyframe_insert_auto = False
-    scene.frame_end = 250
+    scene.frame_end, scene.render.fps, scene.cursor.location = 250, 24, (0, 0, 0)
+    bpy.context.window_manager.jostle_record = False
     scene.frame_set(1)
 
 
@@ -45,6 +51,19 @@ def box(name, location=(0, 0, 0), size=(1, 1, 1), **properties):
         corners, [], [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
     )
     return add(name, mesh, location, **properties)
+
+
+def ball(name, location, radius=0.5, subdivisions=2):
+    mesh, shape = bpy.data.meshes.new(name), bmesh.new()
+    bmesh.ops.create_icosphere(shape, subdivisions=subdivisions, radius=radius)
+    shape.to_mesh(mesh)
+    return add(name, mesh, location)
+
+
+def collection(name):
+    made = bpy.data.collections.new(name)
+    bpy.context.scene.collection.children.link(made)
+    return made
 
 
 def floor(height=0.0):
@@ -71,6 +90,32 @@ def position(name):
 
 def assert_at(name, *expected, within=1e-3):
     np.testing.assert_allclose(position(name), expected, rtol=0, atol=within)
+
+
+def corners(obj):
+    bpy.context.view_layer.update()
+    return np.array([obj.matrix_world @ vertex.co for vertex in obj.data.vertices])
+
+
+def crossings():
+    """The names of the pairs of meshes that cross, as Blender's own trees see it."""
+    trees = {
+        obj.name: BVHTree.FromPolygons(corners(obj).tolist(), [face.vertices for face in obj.data.polygons])
+        for obj in bpy.context.scene.objects
+        if obj.type == "MESH"
+    }
+    return [(a, b) for a, b in itertools.combinations(sorted(trees), 2) if trees[a].overlap(trees[b])]
+
+
+def poured():
+    return [obj for obj in bpy.context.scene.objects if obj.users_collection[0].name == "Poured"]
+
+
+def said(call):
+    """The reports of an operator that succeeds."""
+    with contextlib.redirect_stdout(io.StringIO()) as text:
+        assert call() == {"FINISHED"}
+    return text.getvalue()
 
 
 def refusal(call):

@@ -29,6 +29,15 @@ def _parent_matrix(obj: bpy.types.Object) -> Floats:
     return np.asarray(matrix, np.float64)
 
 
+def gimbal_axes(obj: bpy.types.Object) -> Floats:
+    """As rows, in the parent's space: what each of its Euler angles turns it about."""
+    axes, turned = np.eye(3), Euler(obj.delta_rotation_euler, obj.rotation_mode).to_matrix()
+    for letter in reversed(obj.rotation_mode):
+        k = "XYZ".index(letter)
+        axes[k], turned = turned.col[k], turned @ Matrix.Rotation(obj.rotation_euler[k], 3, letter)
+    return axes
+
+
 class Channels:
     """Remembers the channels at the grab. Its `frame` is the object's world matrix without its own scale."""
 
@@ -56,6 +65,11 @@ class Channels:
         self._local[:3, 3] = np.add(obj.location, obj.delta_location)
         self.frame = self._parent @ self._local
 
+    @property
+    def turns_without_shear(self) -> bool:
+        """False under an unevenly scaled parent."""
+        return bool(np.linalg.cond(self._parent[:3, :3]) < 1 + _SHEAR / 4)
+
     def locks(self) -> list[jostle.Locks]:
         """Channels that a driver sets count as locked."""
         obj = self.object
@@ -67,15 +81,9 @@ class Channels:
         for driver in obj.animation_data.drivers if obj.animation_data else ():
             if driver.data_path in flags and not driver.mute:
                 flags[driver.data_path][driver.array_index % 3] = True
-        if not np.any(list(flags.values())):
+        if not any(map(any, flags.values())):
             return []
-        gimbal, turned = np.eye(3), np.array(self._delta.to_matrix())
-        for letter in reversed(obj.rotation_mode) if self._path == "rotation_euler" else ():
-            k = "XYZ".index(letter)
-            gimbal[k], turned = (
-                turned[:, k],
-                turned @ np.array(Matrix.Rotation(obj.rotation_euler[k], 3, letter)),
-            )
+        gimbal = gimbal_axes(obj) if self._path == "rotation_euler" else np.eye(3)
         parent = self._parent[:3, :3]
         return [
             jostle.Locks(

@@ -6,58 +6,106 @@ import bpy
 import numpy as np
 
 from ..common import Floats, jostle
+from ..job import Work
+from ..settings import settings_of
+from . import recording
+from .falling import settling
 from .selection import Held, Selection, pivot_of
 
 Event = Callable[[jostle.Drag], jostle.DragResult]
 
 
 class Gesture:
-    def __init__(self, context: bpy.types.Context, mode: str) -> None:
-        self.selection, self.pivot = Selection(context), pivot_of(context)
+    """With `budgeted`, an event may stop early at a safe pose, and `go_on` takes it further."""
+
+    def __init__(self, context: bpy.types.Context, mode: str, budgeted: bool) -> None:
+        self._settings, self._mode = settings_of(context), mode
+        self.selection, self.pivot = Selection(context, self._settings.push), pivot_of(context)
         self.results: list[jostle.DragResult] = []
-        self._settings, self._mode = context.scene.jostle, mode
+        held, scene = self.selection.held, self.selection.scene
         own_origins = context.scene.tool_settings.transform_pivot_point == "INDIVIDUAL_ORIGINS"
-        self._singly = own_origins and mode != "MOVE" and len(self.selection.held) > 1
-        scene = self.selection.scene
-        self._grabbed = (
-            {id: scene.matrix(id) for held in self.selection.held for id in held.ids} if self._singly else {}
-        )
+        self._singly = own_origins and mode != "MOVE" and len(held) > 1
+        replayed = held + self.selection.loose if self._singly else []
+        self._grabbed = {id: scene.matrix(id) for one in replayed for id in one.ids}
+        self._budget = self._settings.time_budget / 1000 if budgeted and not self._singly else 0
+        self._record = context.window_manager.jostle_record
         self._within: Sequence[Floats] = ()
         self._drag: jostle.Drag | None = None
+        self._unfinished: Event | None = None
 
     def _grab(self, group: list[Held], pivot: Floats) -> jostle.Drag:
-        return self.selection.scene.grab(
+        self._drag = self.selection.scene.grab(
             [id for held in group for id in held.ids],
             pivot=pivot,
             within=np.array(self._within) if self._mode == "MOVE" and self._within else None,
             give_way=self._settings.give_way,
-            tilt=self._settings.tilt,
+            tilt=self._settings.tilt and all(held.channels.turns_without_shear for held in group),
             sink=self._settings.sink,
             locks=[locks for held in group for locks in held.channels.locks()],
+            push_groups=[one.ids for one in self.selection.loose],
+            time_budget=self._budget or None,
+            record=self._record,
         )
+        return self._drag
 
     def confine(self, within: Sequence[Floats]) -> None:
         """Starts again from the grab, as Blender does when an axis key is pressed."""
-        if self._drag:
+        if self._drag and self._drag.is_open:
             self._drag.cancel()
-        self._within, self._drag = within, None
+        self._within, self._drag, self._unfinished = within, None, None
 
     def play(self, event: Event, snap: bool) -> None:
         settings, scene = self._settings, self.selection.scene
         steps = (settings.snap_offset, settings.snap_angle, settings.snap_factor) if snap else None
-        if self._singly:  # a scene has one drag at a time, so each event replays them all from the grab
-            for id, matrix in self._grabbed.items():
-                scene.set_matrix(id, matrix)
-            self.results = []
-            for held in self.selection.held:
-                with self._grab([held], held.channels.frame[:3, 3]) as drag:
-                    drag.set_snap(steps)
-                    self.results.append(event(drag))
-        else:
-            self._drag = self._drag or self._grab(self.selection.held, self.pivot)
-            self._drag.set_snap(steps)
+        if not self._singly:
+            (self._drag or self._grab(self.selection.held, self.pivot)).set_snap(steps)
+            self._unfinished = event
+            self.go_on()
+            return
+        # A scene has one drag at a time, so each event replays them all from the grab.
+        for id, matrix in self._grabbed.items():
+            scene.set_matrix(id, matrix)
+        self.results = []
+        for held in self.selection.held:
+            with self._grab([held], held.channels.frame[:3, 3]) as drag:
+                drag.set_snap(steps)
+                self.results.append(event(drag))
+        self._write()
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self._unfinished is not None
+
+    def go_on(self) -> None:
+        event, self._unfinished = self._unfinished, None
+        if event and self._drag:
             self.results = [event(self._drag)]
+            self._write()
+            self._unfinished = event if self.results[0].status == "unfinished" else None
+
+    def _write(self) -> None:
+        for result in self.results:
+            self.selection.note_pushed(result.pushed)
         self.selection.write()
+
+    def _let_go(self) -> None:
+        drag, self._drag, self._unfinished = self._drag, None, None
+        if drag:
+            drag.finish()
+            if self._record:
+                recording.keep(drag.recording())
+
+    def release(self) -> Work | None:
+        """Ends the drag. Returns the settling that should follow, if any; write the selection after it."""
+        self._let_go()
+        falling = [held for held in self.selection.moved if len(held.ids) > 1]
+        if not (self._settings.settle_on_release and falling and self.selection.is_written):
+            return None
+        return settling(self.selection.scene, falling, self._settings.friction, self._settings.upright)
+
+    def cancel(self) -> None:
+        self.selection.restore()
+        self._let_go()
 
     def own_factors(self, axes: Sequence[Floats], factor: float) -> Floats:
         """Scaling along world directions, as factors along the first object's own axes."""

@@ -19,7 +19,10 @@ def register() -> None:
     if keys and addon and addon.preferences.take_over_keys:
         keymap = keys.keymaps.new(name="Object Mode")
         for key, name in {"G": "move", "R": "rotate", "S": "scale", "D": "duplicate_move"}.items():
-            _bound.append((keymap, keymap.keymap_items.new(f"jostle.{name}", key, "PRESS", shift=key == "D")))
+            item = keymap.keymap_items.new(f"jostle.{name}", key, "PRESS", shift=key == "D")
+            if key != "D":
+                item.properties.only_shapes = True
+            _bound.append((keymap, item))
 
 
 class Preferences(bpy.types.AddonPreferences):

@@ -24,16 +24,16 @@ class Overlay:
     def _draw(self) -> None:
         view = bpy.context.region_data
         for k, axis in self.axes.items():
-            _lines(self.pivot + np.outer((-1, 1), axis) * 50 * view.view_distance, AXIS_COLOURS[k], 1)
+            draw_lines(self.pivot + np.outer((-1, 1), axis) * 50 * view.view_distance, AXIS_COLOURS[k], 1)
         # For each contact, a cross that faces the viewer and a line along the normal.
         right, up = np.array(view.view_matrix)[:2, :3] * 0.007 * view.view_distance
         ends = [self.points + way for way in (right + up, -right - up, right - up, up - right)]
         ends += [self.points, self.points + self.normals * 0.04 * view.view_distance]
         if len(self.points):
-            _lines(np.stack(ends, axis=1).reshape(-1, 3), _CONTACT, 2)
+            draw_lines(np.stack(ends, axis=1).reshape(-1, 3), _CONTACT, 2)
 
 
-def _lines(ends: Floats, colour: tuple[float, float, float], width: float) -> None:
+def draw_lines(ends: Floats, colour: tuple[float, float, float], width: float) -> None:
     shader = gpu.shader.from_builtin(("" if bpy.app.version >= (4, 0) else "3D_") + "POLYLINE_UNIFORM_COLOR")
     shader.bind()
     shader.uniform_float("color", (*colour, 1))

@@ -5,9 +5,10 @@ import math
 import bpy
 import numpy as np
 from bpy_extras import view3d_utils
-from mathutils import Vector, geometry
+from mathutils import Matrix, Vector, geometry
 
 from ..common import Floats
+from .channels import gimbal_axes
 
 
 def orientation_of(context: bpy.types.Context, name: str = "") -> Floats:
@@ -15,7 +16,10 @@ def orientation_of(context: bpy.types.Context, name: str = "") -> Floats:
     slot, active = context.scene.transform_orientation_slots[0], context.active_object
     name = name or slot.type
     matrix = None
-    if name in ("LOCAL", "NORMAL", "GIMBAL") and active:
+    if name == "GIMBAL" and active and len(active.rotation_mode) == 3:
+        matrix = Matrix(gimbal_axes(active).T)
+        matrix = active.parent.matrix_world.to_3x3() @ matrix if active.parent else matrix
+    elif name in ("LOCAL", "NORMAL", "GIMBAL") and active:
         matrix = active.matrix_world
     elif name == "PARENT" and active and active.parent:
         matrix = active.parent.matrix_world
@@ -114,6 +118,11 @@ class Pointer:
     @property
     def factor(self) -> float:
         return float((self._now - self._centre).length / max((self._start - self._centre).length, 5))
+
+    def roll(self) -> tuple[Floats, float]:
+        """The axis and angle of a trackball."""
+        travel, (right, up) = self._now - self._start, np.array(self._view[1].view_matrix)[:2, :3]
+        return (travel.x * up - travel.y * right if travel.length else up), 0.01 * travel.length
 
     def offset(self, axes: list[Floats]) -> Floats:
         """So that the pivot follows the mouse along the axes, or across the view."""

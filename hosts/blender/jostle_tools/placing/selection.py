@@ -1,40 +1,60 @@
 """The selected objects, held in an engine scene with everything else that is visible."""
 
+import contextlib
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import bpy
 import numpy as np
 
 from ..common import Floats, jostle
-from ..reader import SceneReader
+from ..reader import SceneReader, obstacle_test
 from .channels import Channels
 
+Families = dict[bpy.types.Object, list[bpy.types.Object]]
 
-@dataclass
+
+@dataclass(eq=False)
 class Held:
-    """A selected object with no selected ancestor, and everything that follows it."""
+    """An object and everything that follows it."""
 
     channels: Channels
     ids: list[int]  # the first has no triangles, and stands for `channels.frame`
 
+    @property
+    def object(self) -> bpy.types.Object:
+        return self.channels.object
 
-def _families(context: bpy.types.Context) -> dict[bpy.types.Object, list[bpy.types.Object]]:
-    selected = dict.fromkeys(sorted(context.selected_objects, key=lambda obj: obj != context.active_object))
-    children = defaultdict(list)  # Object.children would search the whole file for each
-    for obj in context.scene.objects:
-        if parent := obj.parent:
-            children[parent].append(obj)
-    families = {}
-    for root in selected:
-        ancestor = root.parent
-        while ancestor and ancestor not in selected:
-            ancestor = ancestor.parent
-        if not ancestor:
-            families[root] = family = [root]
-            for member in family:
-                family += children[member]
+    def is_locked(self, kind: str) -> bool:
+        """Whether any of its "translate", "rotate" or "scale" channels is."""
+        return any(np.any(getattr(locks, kind)) for locks in self.channels.locks())
+
+
+def ancestors(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    found = []
+    while obj := obj.parent:
+        found.append(obj)
+    return found
+
+
+def families_of(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> Families:
+    """For each object that does not descend from another of them: itself, then all its descendants."""
+    chosen, children = dict.fromkeys(objects), defaultdict(list)
+    # Object.children would search the whole file for each.
+    for child in [obj for obj in context.view_layer.objects[:] if obj.parent] if chosen else ():
+        children[child.parent].append(child)
+    families = {root: [root] for root in chosen if chosen.keys().isdisjoint(ancestors(root))}
+    for family in families.values():
+        for member in family:
+            family += children[member]
     return families
+
+
+def read_with(context: bpy.types.Context, families: Families) -> SceneReader:
+    """The scene, with the shapes of these families listed."""
+    shown = [member for family in families.values() for member in family if member.visible_get()]
+    return SceneReader(context.evaluated_depsgraph_get(), obstacle_test(context), shown)
 
 
 def pivot_of(context: bpy.types.Context) -> Floats:
@@ -50,34 +70,53 @@ def pivot_of(context: bpy.types.Context) -> Floats:
 
 
 class Selection:
-    def __init__(self, context: bpy.types.Context) -> None:
-        families = _families(context)
+    """`held` is what is selected, and `loose` what may be pushed: the members of `push` that are free."""
+
+    def __init__(self, context: bpy.types.Context, push: bpy.types.Collection | None = None) -> None:
+        context.view_layer.update()  # a script may just have added or removed objects
+        active = context.active_object
+        families = families_of(context, sorted(context.selected_objects, key=lambda obj: obj != active))
         if not families:
             raise ValueError("nothing is selected")
-        settings, view = context.scene.jostle, context.space_data
-        ignored = set(settings.ignore.all_objects) if settings.ignore else set()
-        where = {"viewport": view} if view and view.type == "VIEW_3D" else {}
-        reader = SceneReader(
-            context.evaluated_depsgraph_get(),
-            lambda obj: obj not in ignored and obj.visible_get(**where),
-            frozenset(member for family in families.values() for member in family),
-        )
-        self.scene, self.held, nothing = reader.scene, [], jostle.Mesh([], [])
-        for root, family in families.items():
-            channels = Channels(root)
-            ids = [id for member in family for id in reader.ids_of[member]]
-            self.held.append(Held(channels, [self.scene.add(nothing, channels.frame), *ids]))
+        # Pushing an ancestor of the selection would move the selection too.
+        taken = {obj for root, family in families.items() for obj in (*family, *ancestors(root))}
+        members = [obj for obj in push.all_objects if obj not in taken] if push else []
+        neighbours = families_of(context, filter(obstacle_test(context), members))
+        reader, nothing = read_with(context, families | neighbours), jostle.Mesh([], [])
+        self.scene = reader.scene
+
+        def hold(family: list[bpy.types.Object]) -> Held:
+            channels, ids = Channels(family[0]), [id for member in family for id in reader.ids_of[member]]
+            return Held(channels, [self.scene.add(nothing, channels.frame), *ids])
+
+        self.held = [hold(family) for family in families.values()]
+        self.loose: list[Held] = []
+        for family in neighbours.values():
+            with contextlib.suppress(ValueError):  # one that cannot be placed stays a plain obstacle
+                if not (one := hold(family)).is_locked("translate"):
+                    self.loose.append(one)
+        self._loose_by_id = {id: one for one in self.loose for id in one.ids}
+        #: The selection, and whatever it has pushed so far.
+        self.moved = list(self.held)
+        #: False while the engine has a pose that Blender refused.
+        self.is_written = True
+
+    def note_pushed(self, ids: Iterable[int]) -> None:
+        self.moved = list(dict.fromkeys([*self.moved, *(self._loose_by_id[id] for id in ids)]))
 
     def write(self) -> None:
         """Copies the engine's result to Blender: all of it, or none if Blender cannot hold some."""
-        solved = [held.channels.solve(self.scene.matrix(held.ids[0])) for held in self.held]
-        for held, values in zip(self.held, solved, strict=True):
+        self.is_written = False
+        solved = [held.channels.solve(self.scene.matrix(held.ids[0])) for held in self.moved]
+        for held, values in zip(self.moved, solved, strict=True):
             held.channels.write(values)
+        self.is_written = True
 
     def restore(self) -> None:
-        for held in self.held:
-            held.channels.restore()
+        for held in self.moved:
+            with contextlib.suppress(ReferenceError):  # a script has deleted it meanwhile
+                held.channels.restore()
 
     def auto_key(self, context: bpy.types.Context) -> None:
-        for held in self.held:
+        for held in self.moved:
             held.channels.auto_key(context)

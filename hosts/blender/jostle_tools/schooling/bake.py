@@ -40,7 +40,7 @@ def _add_poses(obj: bpy.types.Object, poses: Floats) -> Floats:
 
 
 class BakeSchool(SchoolOperator):
-    """Make a keyed object for each fish over the scene's frames, and hide the school. Splashes are not baked"""
+    """Make a keyed object for each fish over the scene's frames, without splashes, and hide the school"""
 
     bl_idname, bl_label, bl_options = "jostle.bake_school", "Bake to Objects", {"REGISTER", "UNDO"}
     bend: BoolProperty(
@@ -52,7 +52,7 @@ class BakeSchool(SchoolOperator):
         frames = np.arange(scene.frame_start, scene.frame_end + 1.0)
         if count * len(frames) > MOST_KEYS:
             raise ValueError(
-                f"{count} fish over {len(frames)} frames is too much to bake; the limit is {MOST_KEYS:,} in all"
+                f"{count} fish over {len(frames)} frames is too much to bake; the limit is {MOST_KEYS:,}"
             )
         handlers.refresh(school, context)
         states = (simulation_of(school).school.at(frame / frames_a_second(scene)) for frame in frames)

@@ -77,7 +77,7 @@ class SchoolOperator(bpy.types.Operator):
 
 
 class RefreshSchool(SchoolOperator):
-    """Read the school's locators and obstacles again. Scripts need this after editing a constrained locator"""
+    """Read the school's locators and obstacles again. Scripts need this for a constrained locator"""
 
     bl_idname, bl_label = "jostle.refresh_school", "Refresh"
 

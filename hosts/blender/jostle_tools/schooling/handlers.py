@@ -1,6 +1,7 @@
 """Keeps every school in step with the frame, and with edits."""
 
 import contextlib
+import threading
 from collections.abc import Iterator
 
 import bpy
@@ -8,7 +9,7 @@ import numpy as np
 
 from ..common import fcurves, in_words
 from . import points, prototypes, sampling
-from .settings import is_school
+from .settings import VERSION, is_school
 from .simulation import forget_all_but, frames_a_second, simulation_of
 
 #: Stepping through the frames waits this many seconds for the edits to stop.
@@ -70,11 +71,24 @@ def _steer(obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
         sampling.store(obj, "take", *simulation.school.target())
 
 
+def _first_depsgraph(scene: bpy.types.Scene) -> bpy.types.Depsgraph:
+    """For a school not yet read: the add-on came on after the file opened, or it is in another scene."""
+    if threading.current_thread() is not threading.main_thread():
+        raise ValueError("show this school's scene once before rendering it")
+    layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
+    layer.update()
+    return layer.depsgraph
+
+
 def sync(obj: bpy.types.Object, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph | None = None) -> None:
     """Shows the school at the scene's frame. With a depsgraph, first reads whatever may have been edited."""
     simulation = simulation_of(obj)
     try:
         with _working():
+            if obj.jostle_school.version > VERSION:  # before anything that it stores is touched
+                raise ValueError("this school was saved by a newer Jostle")
+            if depsgraph is None and not simulation.knows_obstacles:
+                depsgraph = _first_depsgraph(scene)
             _steer(obj, scene)
             if depsgraph is not None:
                 if obj.data.users > 1:  # a linked duplicate needs points of its own
@@ -84,7 +98,8 @@ def sync(obj: bpy.types.Object, scene: bpy.types.Scene, depsgraph: bpy.types.Dep
                 sampling.sample_curves(obj, scene)
             simulation.update(obj, scene)
             frame, fps, settings = scene.frame_current_final, frames_a_second(scene), obj.jostle_school
-            showing = (frame, simulation.revision, settings.splashes, obj.data.as_pointer())
+            where = obj.data.as_pointer(), obj.matrix_world.copy()
+            showing = (frame, simulation.revision, settings.splashes, where)
             if showing != simulation.shown:
                 points.write(obj, simulation.school, frame, fps)
                 points.write_swell(settings.water, simulation.school, frame / fps)
@@ -97,7 +112,8 @@ def refresh(obj: bpy.types.Object, context: bpy.types.Context) -> None:
     """Reads everything again, stepping through the frames if need be. Raises what goes wrong."""
     _State.schools.clear()
     with _working():
-        sampling.sample_by_playing(obj, context.scene)
+        if obj.jostle_school.version <= VERSION:
+            sampling.sample_by_playing(obj, context.scene)
         sync(obj, context.scene, context.evaluated_depsgraph_get())
     if simulation_of(obj).error:
         raise ValueError(simulation_of(obj).error)
@@ -154,10 +170,11 @@ def _on_save(*_: object) -> None:
 def _on_reload(*_: object) -> None:
     """After undo or loading, the locator has not been moved by hand, wherever it is now."""
     _State.schools.clear()
-    for obj in schools_in(bpy.context.scene):
-        simulation_of(obj).locator_seen = simulation_of(obj).shown = None
-        with _working():
-            sync(obj, bpy.context.scene, bpy.context.evaluated_depsgraph_get())
+    for scene in bpy.data.scenes:
+        for obj in schools_in(scene):
+            simulation_of(obj).locator_seen = simulation_of(obj).shown = None
+            with _working():
+                sync(obj, scene, _first_depsgraph(scene))
 
 
 def unregister(*_: object) -> None:

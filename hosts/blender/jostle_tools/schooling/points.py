@@ -4,10 +4,20 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 from numpy.typing import NDArray
 
 from ..common import ROLE, Floats, column, jostle
 from .prototypes import DROPLET, FIRST_RING, RINGS
+
+
+def _into(obj: bpy.types.Object) -> tuple[Floats, float]:
+    """The turn and the factor from the world to the object, which a parent may have turned and scaled."""
+    linear = np.array(obj.matrix_world)[:3, :3]
+    size = float(np.cbrt(np.linalg.det(linear)))
+    if size <= 0 or not np.allclose(linear.T @ linear / size**2, np.eye(3), atol=1e-4):
+        raise ValueError(f'"{obj.name}" is mirrored or scaled unevenly; use Length to resize the fish')
+    return linear.T / size, 1 / size
 
 
 def _eulers(quaternions: Floats) -> Floats:
@@ -44,14 +54,18 @@ def write(obj: bpy.types.Object, school: jostle.School, frame: float, fps: float
         fading = FIRST_RING + (rings.strengths * (RINGS - 1)).round()
         parts.append((rings.positions, rings.radii, fading, count + room + rings.ids % room))
     positions, sizes, shapes, ids = (np.concatenate(pieces) for pieces in zip(*parts, strict=True))
-    turns = np.zeros_like(positions)
-    turns[: len(fish.ids)] = _eulers(fish.orientations)
+    turn, factor = _into(obj)
+    quaternions = np.tile((0.0, 0.0, 0.0, 1.0), (len(positions), 1))
+    quaternions[: len(fish.ids)] = fish.orientations
+    w, x, y, z = Matrix(turn).to_quaternion()
+    turns = _eulers(quaternions @ np.array([(w, z, -y, -x), (-z, w, x, -y), (y, -x, w, -z), (x, y, z, w)]))
+    positions, sizes = (positions - obj.matrix_world.translation[:]) @ turn.T * factor, sizes * factor
 
     mesh = obj.data
     if len(mesh.vertices) != len(positions):
         mesh.clear_geometry()
         mesh.vertices.add(len(positions))
-    mesh.vertices.foreach_set("co", (positions - obj.matrix_world.translation[:]).astype(np.float32).ravel())
+    mesh.vertices.foreach_set("co", positions.astype(np.float32).ravel())
     if len(positions):
         _set(mesh, "turn", "FLOAT_VECTOR", turns)
         _set(mesh, "size", "FLOAT", sizes)

@@ -15,6 +15,8 @@ from ..common import Floats, fcurves
 from .settings import KEYABLE
 
 KEYS = "jostle_keys"
+#: A stray key far beyond the shot is not sampled up to.
+_MOST_FRAMES = 100_000
 
 
 @dataclass
@@ -88,16 +90,20 @@ def forget(school: bpy.types.Object, unwanted: Callable[[str], bool]) -> None:
         del school[KEYS][name]
 
 
-def _frames(school: bpy.types.Object, scene: bpy.types.Scene) -> Floats:
+def _frames(school: bpy.types.Object, scene: bpy.types.Scene, inputs: list[_Input]) -> Floats:
+    """Never fewer than before, so that narrowing the scene's range, as a farm does, changes no frame."""
     first = school.jostle_school.start_frame
-    return np.arange(
-        first, max(first, scene.frame_end, scene.frame_preview_end * scene.use_preview_range) + 2.0
-    )
+    ends = [first, scene.frame_end + 1, (scene.frame_preview_end + 1) * scene.use_preview_range]
+    for one in inputs:
+        ends += [min(curve.range()[1], first + _MOST_FRAMES) for curve in one.curves()]
+        ends += track(school, one.name)[0][-1:].tolist()
+    return np.arange(first, max(ends) + 1.0)
 
 
 def sample_curves(school: bpy.types.Object, scene: bpy.types.Scene) -> None:
     """Samples whatever is still or plainly keyed. That is quick, and safe in any handler."""
-    inputs, frames = list(_inputs(school)), _frames(school, scene)
+    inputs = list(_inputs(school))
+    frames = _frames(school, scene, inputs)
     forget(school, lambda name: name != "take" and name not in {one.name for one in inputs})
     for one in inputs:
         if one.needs_playing():
@@ -118,9 +124,10 @@ def sample_curves(school: bpy.types.Object, scene: bpy.types.Scene) -> None:
 
 def sample_by_playing(school: bpy.types.Object, scene: bpy.types.Scene) -> None:
     """Samples the rest by stepping through the frames. Never call this from a frame or render handler."""
-    inputs, frames = [one for one in _inputs(school) if one.needs_playing()], _frames(school, scene)
+    inputs = [one for one in _inputs(school) if one.needs_playing()]
     if not inputs:
         return
+    frames = _frames(school, scene, inputs)
     # Changing frame throws away any move of an animated object that has not been keyed yet.
     paths = ("location", "rotation_euler", "rotation_quaternion", "scale")
     unkeyed = [

@@ -7,10 +7,10 @@ import bpy
 import numpy as np
 from mathutils import geometry
 
-from ..common import ROLE, UP, Floats, jostle
+from ..common import UP, Floats, fcurves, jostle
 from ..reader import SceneReader
 from . import sampling
-from .settings import IN_LENGTHS, KEYABLE, VERSION
+from .settings import IN_LENGTHS, KEYABLE
 
 _PLAIN = (
     "count",
@@ -25,6 +25,7 @@ _PLAIN = (
     "max_beat_rate",
     "avoid",
 )
+_TRANSFORMS = ("location", "rotation_", "scale", "delta_")
 
 
 def frames_a_second(scene: bpy.types.Scene) -> float:
@@ -50,6 +51,14 @@ def _own(override: bpy.types.PropertyGroup, name: str, unit: float) -> float | N
     return getattr(override, name) * unit if getattr(override, f"use_{name}") else None
 
 
+def _check_still(obj: bpy.types.Object | None) -> None:
+    """Where the school starts, and the water level, are settings: the engine takes no keys for them."""
+    while obj:
+        if any(curve.data_path.startswith(_TRANSFORMS) and not curve.mute for curve in fcurves(obj)):
+            raise ValueError(f'"{obj.name}" moves the school or its water; animate the locator instead')
+        obj = obj.parent
+
+
 class Simulation:
     def __init__(self) -> None:
         self.error = ""
@@ -68,14 +77,13 @@ class Simulation:
             raise ValueError(self.error or "the school has not been computed yet")
         return self._school
 
+    @property
+    def knows_obstacles(self) -> bool:
+        return self._obstacles is not None
+
     def read_obstacles(self, obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
         collection = obj.jostle_school.obstacles
-        members = (
-            frozenset(member for member in collection.all_objects if ROLE not in member)
-            if collection
-            else frozenset()
-        )
-        reader = SceneReader(depsgraph, lambda _: False, members) if members else None
+        reader = SceneReader(depsgraph, None, collection.all_objects) if collection else None
         found = (
             [(reader.scene.mesh(id), reader.scene.matrix(id)) for ids in reader.ids_of.values() for id in ids]
             if reader
@@ -90,8 +98,8 @@ class Simulation:
     def update(self, obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
         """Brings the engine up to date with the settings and the stored keys."""
         settings, fps = obj.jostle_school, frames_a_second(scene)
-        if settings.version > VERSION:
-            raise ValueError("this school was saved by a newer Jostle")
+        _check_still(obj)
+        _check_still(settings.water)
         unit = {name: settings.length if name in IN_LENGTHS else 1 for name in (*KEYABLE, *IN_LENGTHS)}
         keyed = {name: sampling.track(obj, name) for name in KEYABLE}
         arguments: dict[str, Any] = {name: getattr(settings, name) for name in _PLAIN}
@@ -115,9 +123,9 @@ class Simulation:
         path, closed = _path_of(settings.path)
         tracks = {name: sampling.track(obj, name) for name in obj[sampling.KEYS].keys()}  # noqa: SIM118
         directions = [
-            [getattr(one, name) for name in one.bl_rna.properties.keys()]
+            [getattr(one, name) for name in type(one).__annotations__]
             for one in (*settings.repellers, *settings.overrides)
-        ]  # noqa: SIM118
+        ]
         signature = (
             fps,
             path.tobytes(),

@@ -1,0 +1,1 @@
+"""Dressing a set: drop, settle, separate, pour, and find what overlaps."""

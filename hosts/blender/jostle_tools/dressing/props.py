@@ -1,0 +1,109 @@
+"""The objects that are poured: their shapes for the engine, and their linked copies in Blender."""
+
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..common import Floats, jostle
+from ..placing.selection import families_of, read_with
+from ..reader import SceneReader
+from ..settings import settings_of
+
+_COLLECTION = "Poured"
+
+
+@dataclass(eq=False)
+class Prop:
+    family: list[bpy.types.Object]
+    mesh: jostle.Mesh  # all of the family's shapes, in its first object's space
+    matrix: Floats
+    size: float
+
+
+def _prop(reader: SceneReader, family: list[bpy.types.Object]) -> Prop | None:
+    matrix, points, triangles, count = np.array(family[0].matrix_world), [], [], 0
+    for id in (id for member in family for id in reader.ids_of[member]):
+        mesh, placed = reader.scene.mesh(id), reader.scene.matrix(id)
+        triangles.append(mesh.triangles + count)
+        points.append(mesh.points @ placed[:3, :3].T + placed[:3, 3])
+        count += len(points[-1])
+    if not any(len(rows) for rows in triangles):
+        return None
+    squares = matrix[:3, :3].T @ matrix[:3, :3]
+    lengths = np.sqrt(np.diag(squares))
+    if not lengths.all() or not np.allclose(squares / np.outer(lengths, lengths), np.eye(3), atol=1e-5):
+        raise ValueError(f'"{family[0].name}" is sheared or scaled flat, so a copy cannot be turned')
+    world = np.concatenate(points)
+    local = np.linalg.solve(matrix[:3, :3], (world - matrix[:3, 3]).T).T
+    size = float(np.linalg.norm(np.ptp(world, axis=0)))
+    return Prop(family, jostle.Mesh(local, np.concatenate(triangles)), matrix, size)
+
+
+def _copy(family: list[bpy.types.Object], matrix: Floats) -> list[bpy.types.Object]:
+    copies = {member: member.copy() for member in family}
+    for copy in copies.values():
+        copy.parent = copies.get(copy.parent)
+        for part in (*copy.modifiers, *copy.constraints):
+            for name in ("object", "mirror_object", "offset_object", "origin", "target"):
+                if getattr(part, name, None) in family:
+                    setattr(part, name, copies[getattr(part, name)])
+    for member, copy in copies.items():
+        copy.matrix_parent_inverse = member.matrix_parent_inverse  # which setting a parent clears
+    root = copies[family[0]]
+    root.constraints.clear()
+    root.animation_data_clear()
+    root.matrix_world = Matrix(matrix)
+    return list(copies.values())
+
+
+class Props:
+    """The visible members of the Props collection, or else the selection, and the scene to pour them into."""
+
+    def __init__(self, context: bpy.types.Context) -> None:
+        context.view_layer.update()  # a script may just have added or removed objects
+        chosen = settings_of(context).props
+        objects = (
+            [obj for obj in chosen.all_objects if obj.visible_get()] if chosen else context.selected_objects
+        )
+        families = families_of(context, sorted(objects, key=lambda obj: obj.name_full))
+        reader = read_with(context, families)
+        self.scene = reader.scene
+        self.kinds = [prop for family in families.values() if (prop := _prop(reader, family))]
+        if not self.kinds:
+            raise ValueError(
+                f'the Props collection "{chosen.name}" has nothing visible to pour'
+                if chosen
+                else "select the objects to pour, or choose a Props collection"
+            )
+        self._made: list[bpy.types.ID] = []
+        self._collection: bpy.types.Collection | None = None
+
+    def _home(self, context: bpy.types.Context) -> bpy.types.Collection:
+        for layer in context.view_layer.layer_collection.children:
+            if layer.name.partition(".")[0] == _COLLECTION and layer.is_visible:
+                return layer.collection
+        collection = bpy.data.collections.new(_COLLECTION)
+        context.scene.collection.children.link(collection)
+        self._made.append(collection)
+        return collection
+
+    def place(self, context: bpy.types.Context, ids: list[int]) -> None:
+        """Makes the objects for what the engine has poured. They share their originals' data."""
+        by_mesh, view = {prop.mesh: prop for prop in self.kinds}, context.space_data
+        copies = [
+            obj for id in ids for obj in _copy(by_mesh[self.scene.mesh(id)].family, self.scene.matrix(id))
+        ]
+        self._made += copies
+        for copy in copies:
+            self._collection = self._collection or self._home(context)
+            self._collection.objects.link(copy)
+        context.view_layer.update()
+        for copy in copies:
+            copy.select_set(False)
+            if getattr(view, "local_view", None):
+                copy.local_view_set(view, True)
+
+    def take_back(self) -> None:
+        bpy.data.batch_remove(self._made)

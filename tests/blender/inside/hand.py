@@ -1,0 +1,115 @@
+"""Real events in a real window, seen from the front: X is to the right and Z is up.
+
+Each `yield` lets Blender run its loop once, which handles every event sent so far and redraws. Whatever may
+take longer than that is waited for by its condition, so a busy machine changes nothing.
+"""
+
+import time
+import weakref
+
+import bpy
+import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Euler
+from stage import addon, addon_name
+
+gestures = weakref.WeakSet()
+_start_gesture = addon("placing.gesture").Gesture.__init__
+
+
+def _watch(gesture, *arguments, **keywords):
+    _start_gesture(gesture, *arguments, **keywords)
+    gestures.add(gesture)
+
+
+addon("placing.gesture").Gesture.__init__ = _watch
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        yield
+
+
+def is_idle():
+    return not addon("job")._running and not any(gesture.is_unfinished for gesture in gestures)
+
+
+class Hand:
+    def __init__(self, tool="jostle.move_tool", take_over=True, distance=14):
+        self.window = bpy.context.window_manager.windows[0]
+        self.area = next(area for area in self.window.screen.areas if area.type == "VIEW_3D")
+        self.region = next(region for region in self.area.regions if region.type == "WINDOW")
+        self.view = self.area.spaces.active.region_3d
+        self.view.view_perspective, self.view.view_rotation = (
+            "ORTHO",
+            Euler((np.pi / 2, 0, 0)).to_quaternion(),
+        )
+        self.view.view_location, self.view.view_distance = (0, 0, 1), distance
+        self.area.spaces.active.overlay.show_ortho_grid = False
+        bpy.context.preferences.addons[addon_name()].preferences.take_over_keys = take_over
+        self.call(bpy.ops.wm.tool_set_by_id, name=tool)
+        self.call(bpy.ops.ed.undo_push)
+        self.area.spaces.active.overlay.show_floor = False
+        self.area.spaces.active.shading.type = "WIREFRAME"  # the quickest to draw with no graphics card
+        self.held, self.pixel = {}, np.zeros(2)
+
+    def call(self, operator, *context, **arguments):
+        with bpy.context.temp_override(window=self.window, area=self.area, region=self.region):
+            return operator(*context, **arguments)
+
+    def send(self, kind, value="NOTHING", wait=True, **more):
+        x, y = map(int, self.pixel.round())
+        self.window.event_simulate(kind, value, x=x, y=y, **self.held, **more)
+        yield
+        if wait:
+            yield from until(is_idle)
+
+    def look_down(self):
+        self.view.view_perspective, self.view.view_rotation = "PERSP", Euler((0.9, 0, 0)).to_quaternion()
+
+    def go(self, x, z, steps=4, pixels=(0, 0), wait=True):
+        yield
+        end = (
+            np.add(
+                location_3d_to_region_2d(self.region, self.view, (x, 0, z)), (self.region.x, self.region.y)
+            )
+            + pixels
+        )
+        for self.pixel in np.linspace(self.pixel, end, steps + 1)[1:]:  # noqa: B020
+            yield from self.send("MOUSEMOVE", wait=wait)
+
+    def hover(self, x, z, pixels=(0, 0)):
+        for nudge in (2, 1, 0):
+            yield from self.go(x, z, 1, np.add(pixels, nudge))
+
+    def tap(self, *keys, **modifiers):
+        names = {"-": "MINUS", ".": "PERIOD", "2": "TWO", "3": "THREE", "4": "FOUR", "5": "FIVE", "9": "NINE"}
+        for key in keys:
+            yield from self.send(
+                names.get(key, key), "PRESS", **modifiers, **({"unicode": key} if key in names else {})
+            )
+            yield from self.send(names.get(key, key), "RELEASE")
+        yield
+
+    def press_button(self, operator, **arguments):
+        """As a click on its button in a menu does: by invoking it, with an undo step."""
+        keys = bpy.context.window_manager.keyconfigs.addon.keymaps.new(name="Object Mode").keymap_items
+        item = keys.new(operator, "F7", "PRESS")
+        for name, value in arguments.items():
+            setattr(item.properties, name, value)
+        yield from self.hover(0, 0)
+        yield from self.send("F7", "PRESS", wait=False)
+        keys.remove(item)
+
+    def hold(self, name, down=True):
+        self.held = {name: True} if down else {}
+        yield from self.send(f"LEFT_{name.upper()}", "PRESS" if down else "RELEASE")
+
+    def drag(self, *waypoints):
+        yield from self.send("LEFTMOUSE", "PRESS")
+        for waypoint in waypoints:
+            yield from self.go(*waypoint)
+        yield from self.send("LEFTMOUSE", "RELEASE")
+        yield
