@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
@@ -53,6 +54,14 @@ def column(collection: Any, name: str, dtype: type[np.generic], *shape: int) -> 
     values = np.empty((len(collection), *shape), dtype)
     collection.foreach_get(name, values.reshape(-1))
     return values
+
+
+def placement(obj: bpy.types.Object) -> Matrix:
+    """Its world matrix, also if it is disabled in viewports: newer Blenders then never compute one."""
+    if obj.constraints or (obj.parent and obj.parent_type != "OBJECT"):
+        return obj.matrix_world.copy()
+    above = placement(obj.parent) @ obj.matrix_parent_inverse if obj.parent else Matrix()
+    return above @ obj.matrix_basis
 
 
 def fcurves(owner: bpy.types.ID) -> list[bpy.types.FCurve]:

@@ -23,6 +23,16 @@ def key(owner, path, *frames_and_values):
     bpy.context.view_layer.update()
 
 
+def reopen():
+    bpy.ops.wm.save_as_mainfile(filepath=scratch("school.blend"))
+    bpy.ops.wm.open_mainfile(filepath=scratch("school.blend"))
+
+
+def first_pose(school):
+    node = next(node for node in school.modifiers[0].node_group.nodes if node.type == "COLLECTION_INFO")
+    return np.array([vertex.co for vertex in node.inputs[0].default_value.objects[0].data.vertices])
+
+
 def directed_school():
     school = add_school()
     settings = school.jostle_school
@@ -67,8 +77,7 @@ def case_scrubbing_duplicating_and_reopening_agree():
     bpy.data.objects["Fish School.001"].jostle_school.seed = 2
     bpy.ops.jostle.refresh_school()
     assert not np.array_equal(at(70, "Fish School.001"), played[69])
-    bpy.ops.wm.save_as_mainfile(filepath=scratch("school.blend"))
-    bpy.ops.wm.open_mainfile(filepath=scratch("school.blend"))
+    reopen()
     np.testing.assert_array_equal(at(83), played[82])
 
 
@@ -147,17 +156,41 @@ def case_any_mesh_is_the_fish_whichever_way_it_faces():
         settings.fish = box("Eel", size=1 + 7 * np.abs(nose))
         settings.forward, settings.back = forward, "+Y" if forward[1] == "Z" else "+Z"
         bpy.ops.jostle.refresh_school()
-        tree = school.modifiers[0].node_group
-        bent = (
-            next(n for n in tree.nodes if n.type == "COLLECTION_INFO").inputs[0].default_value.objects[0].data
-        )
         front = [np.dot(vertex.co, nose) > 0 for vertex in settings.fish.data.vertices]
-        np.testing.assert_allclose(
-            [vertex.co.x for vertex in bent.vertices], np.where(front, 0.5, -0.5), atol=0.06
-        )
+        np.testing.assert_allclose(first_pose(school)[:, 0], np.where(front, 0.5, -0.5), atol=0.06)
     assert len([c for c in bpy.data.collections if c.name.startswith("Jostle")]) == 1
     settings.back = "+Z"
     assert "different axes" in refusal(bpy.ops.jostle.refresh_school)
+
+
+def case_an_imported_fish_is_taken_as_it_stands_and_its_nose_is_guessed():
+    school = add_school(3)
+    models = collection("Models")
+    wedge = box("Wedge", size=(1, 2, 8), rotation_euler=(np.pi / 2, 0, 0), collection=models)
+    for vertex in wedge.data.vertices:
+        vertex.co.x *= 1 if vertex.co.z > 0 else 0.1
+    select(wedge)
+    school.jostle_school.fish = wedge
+    assert school.jostle_school.width == 0.25
+    select(school)
+    bpy.ops.jostle.refresh_school()
+    bent = first_pose(school)
+    given = np.array([vertex.co for vertex in wedge.data.vertices])
+    np.testing.assert_allclose(bent[:, :2], given[:, [2, 1]] / 8, atol=0.06)
+    bpy.context.view_layer.layer_collection.children["Models"].exclude = True
+    reopen()
+    np.testing.assert_array_equal(first_pose(bpy.data.objects["Fish School"]), bent)
+
+
+def case_obstacles_count_though_they_are_switched_off():
+    directed_school().jostle_school.water.location.z = 0.5
+    bpy.ops.jostle.refresh_school()
+    shown = at(90)
+    bpy.context.view_layer.layer_collection.children["Rocks"].exclude = True
+    for name in ("Fish Locator", "Shark", "Water", "Rock"):
+        bpy.data.objects[name].hide_viewport = True
+    reopen()
+    np.testing.assert_array_equal(at(90), shown)
 
 
 def case_a_bake_matches_and_needs_no_add_on():

@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..common import in_object_mode
-from .overlay import AXIS_COLOURS
+from .overlay import AXIS_COLOURS, Overlay
 from .pointer import orientation_of
 from .selection import pivot_of
 
@@ -56,6 +56,7 @@ class _Handles(bpy.types.GizmoGroup):
                 orientation_of(context, "VIEW") if axis == VIEW else np.roll(basis, 2 - axis, axis=0)
             ).T
             gizmo.matrix_basis = Matrix(matrix)
+            gizmo.hide = Overlay.is_shown and not gizmo.is_modal  # or it would cover the contacts
 
 
 class MoveHandles(_Handles):

@@ -51,9 +51,16 @@ class Transform(bpy.types.Operator):
     def scripted(self) -> Event:
         raise NotImplementedError
 
-    def wanted(self, through: bool) -> tuple[Event, str]:
-        """The event that the mouse and keys ask for, and how to show it."""
+    def wanted(self, through: bool) -> Event:
+        """What the mouse and keys ask for."""
         raise NotImplementedError
+
+    def shown(self, context: bpy.types.Context) -> str:
+        """The amount, for the header."""
+        raise NotImplementedError
+
+    def snapped(self, value: float, step: float) -> float:
+        return round(value / step) * step if self.snap and step else value
 
     def take_key(self, event: bpy.types.Event) -> bool:
         """Whether this press changes what is asked for so much that the gesture should start again."""
@@ -97,7 +104,7 @@ class Transform(bpy.types.Operator):
             self.pointer, self.typed = Pointer(context, self.gesture.pivot, press), TypedNumbers()
             self.constraint = Constraint(context, tuple(self.constraint_axis), self.orientation)
             self.gesture.confine(self.constraint.axes)
-            self.refusal, self.shown, self.overlay = "", "", Overlay()
+            self.refusal, self.snap, self.overlay = "", False, Overlay()
             self.released_at: float | None = None
             self.settling: Job | None = None
             self.timer = context.window_manager.event_timer_add(0.01, window=context.window)
@@ -170,13 +177,13 @@ class Transform(bpy.types.Operator):
     def _play(self, context: bpy.types.Context, event: bpy.types.Event | None) -> None:
         """With no event, goes on with the last."""
         self.refusal = ""
+        if event:
+            self.snap = event.ctrl != context.scene.tool_settings.use_snap and not self.typed.values
         try:
             if event is None:
                 self.gesture.go_on()
             else:
-                wanted, self.shown = self.wanted(event.alt)
-                snap = event.ctrl != context.scene.tool_settings.use_snap and not self.typed.values
-                self.gesture.play(wanted, snap)
+                self.gesture.play(self.wanted(event.alt), self.snap)
         except ValueError as error:  # the last pose that Blender could hold stays
             self.refusal = in_words(error)
         results, overlay = self.gesture.results, self.overlay
@@ -187,9 +194,8 @@ class Transform(bpy.types.Operator):
         overlay.axes = {k: self.constraint.basis[k] for k in range(3) if self.constraint.chosen[k]}
         touching = any(result.touched for result in results)
         state = "solving" if self.gesture.is_unfinished else "touching" * touching
-        text = (
-            f"{self.bl_label} {self.typed if self.typed.values else self.shown}{self.constraint}    {state}"
-        )
+        amount = self.typed if self.typed.values else self.shown(context)
+        text = f"{self.bl_label} {amount}{self.constraint}    {state}"
         context.area.header_text_set(self.refusal or text)
         context.area.tag_redraw()
 

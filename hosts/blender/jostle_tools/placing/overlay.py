@@ -12,13 +12,18 @@ _CONTACT = (1.0, 0.1, 0.75)
 
 
 class Overlay:
+    #: Whether a gesture is going on.
+    is_shown = False
+
     def __init__(self) -> None:
         self.points, self.normals = np.zeros((0, 3)), np.zeros((0, 3))
         self.pivot: Floats = np.zeros(3)
         self.axes: dict[int, Floats] = {}
+        Overlay.is_shown = True
         self._handle = bpy.types.SpaceView3D.draw_handler_add(self._draw, (), "WINDOW", "POST_VIEW")
 
     def remove(self) -> None:
+        Overlay.is_shown = False
         bpy.types.SpaceView3D.draw_handler_remove(self._handle, "WINDOW")
 
     def _draw(self) -> None:

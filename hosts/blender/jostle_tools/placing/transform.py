@@ -19,14 +19,21 @@ class Move(Transform):
     def scripted(self) -> Event:
         return lambda drag: drag.move(tuple(self.value))
 
-    def wanted(self, through: bool) -> tuple[Event, str]:
+    def wanted(self, through: bool) -> Event:
         axes = self.constraint.axes
         typed = [
             value * axis
             for value, axis in zip(self.typed.values, axes or self.constraint.basis, strict=False)
         ]
         offset = np.sum(typed, axis=0) if typed else self.pointer.offset(axes)
-        return lambda drag: drag.move(offset, through), "  ".join(f"{value:.3f}" for value in offset)
+        return lambda drag: drag.move(offset, through)
+
+    def shown(self, context: bpy.types.Context) -> str:
+        """How far it has really gone."""
+        held, units = self.gesture.selection.held[0], context.scene.unit_settings
+        offset = (self.gesture.selection.scene.matrix(held.ids[0]) - held.channels.frame)[:3, 3]
+        lengths = (round(value * units.scale_length, 4) + 0.0 for value in offset)
+        return "   ".join(bpy.utils.units.to_string(units.system, "LENGTH", x, precision=4) for x in lengths)
 
 
 class Rotate(Transform):
@@ -36,7 +43,7 @@ class Rotate(Transform):
     value: FloatProperty(name="Angle", unit="ROTATION", options={"SKIP_SAVE"})
     axis: FloatVectorProperty(name="Axis", default=(0, 0, 1), options={"SKIP_SAVE"})
 
-    trackball = False
+    trackball, angle = False, 0.0
 
     def take_key(self, event: bpy.types.Event) -> bool:
         if event.type != "R":
@@ -47,7 +54,7 @@ class Rotate(Transform):
     def scripted(self) -> Event:
         return lambda drag: drag.rotate(tuple(self.axis), self.value)
 
-    def wanted(self, through: bool) -> tuple[Event, str]:
+    def wanted(self, through: bool) -> Event:
         axes, viewer = self.constraint.axes, self.pointer.toward_viewer
         axis = axes[0] if axes else -viewer
         if len(axes) == 2:
@@ -57,7 +64,11 @@ class Rotate(Transform):
             angle = math.radians(self.typed.values[0])
         elif self.trackball and not axes:
             axis, angle = self.pointer.roll()
-        return lambda drag: drag.rotate(axis, angle, through), f"{math.degrees(angle):.1f}°"
+        self.angle = angle
+        return lambda drag: drag.rotate(axis, angle, through)
+
+    def shown(self, context: bpy.types.Context) -> str:
+        return f"{math.degrees(self.snapped(self.angle, context.scene.jostle.snap_angle)):.1f}°"
 
 
 class Scale(Transform):
@@ -71,7 +82,7 @@ class Scale(Transform):
     def scripted(self) -> Event:
         return lambda drag: drag.scale(tuple(self.value))
 
-    def wanted(self, through: bool) -> tuple[Event, str]:
+    def wanted(self, through: bool) -> Event:
         typed = self.typed.values
         if typed and min(typed) < 0:
             raise ValueError("a negative scale would turn the selection inside out; use Object > Mirror")
@@ -80,7 +91,10 @@ class Scale(Transform):
         if len(typed) > 1:
             each = zip(self.constraint.axes or self.constraint.basis, typed, strict=False)
             factors = np.prod([self.gesture.own_factors([axis], value or 1) for axis, value in each], axis=0)
-        return lambda drag: drag.scale(factors, through), f"{factor:.3f}"
+        return lambda drag: drag.scale(factors, through)
+
+    def shown(self, context: bpy.types.Context) -> str:
+        return f"{self.snapped(self.pointer.factor, context.scene.jostle.snap_factor):.3f}"
 
 
 class DuplicateMove(bpy.types.Macro):

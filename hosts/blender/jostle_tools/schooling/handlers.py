@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import bpy
 import numpy as np
 
-from ..common import fcurves, in_words
+from ..common import fcurves, in_words, placement
 from . import points, prototypes, sampling
 from .settings import VERSION, is_school
 from .simulation import forget_all_but, frames_a_second, simulation_of
@@ -98,7 +98,7 @@ def sync(obj: bpy.types.Object, scene: bpy.types.Scene, depsgraph: bpy.types.Dep
                 sampling.sample_curves(obj, scene)
             simulation.update(obj, scene)
             frame, fps, settings = scene.frame_current_final, frames_a_second(scene), obj.jostle_school
-            where = obj.data.as_pointer(), obj.matrix_world.copy()
+            where = obj.data.as_pointer(), placement(obj)
             showing = (frame, simulation.revision, settings.splashes, where)
             if showing != simulation.shown:
                 points.write(obj, simulation.school, frame, fps)

@@ -7,13 +7,13 @@ import numpy as np
 from mathutils import Matrix
 from numpy.typing import NDArray
 
-from ..common import ROLE, Floats, column, jostle
+from ..common import ROLE, Floats, column, jostle, placement
 from .prototypes import DROPLET, FIRST_RING, RINGS
 
 
 def _into(obj: bpy.types.Object) -> tuple[Floats, float]:
     """The turn and the factor from the world to the object, which a parent may have turned and scaled."""
-    linear = np.array(obj.matrix_world)[:3, :3]
+    linear = np.array(placement(obj))[:3, :3]
     size = float(np.cbrt(np.linalg.det(linear)))
     if size <= 0 or not np.allclose(linear.T @ linear / size**2, np.eye(3), atol=1e-4):
         raise ValueError(f'"{obj.name}" is mirrored or scaled unevenly; use Length to resize the fish')
@@ -59,7 +59,7 @@ def write(obj: bpy.types.Object, school: jostle.School, frame: float, fps: float
     quaternions[: len(fish.ids)] = fish.orientations
     w, x, y, z = Matrix(turn).to_quaternion()
     turns = _eulers(quaternions @ np.array([(w, z, -y, -x), (-z, w, x, -y), (y, -x, w, -z), (x, y, z, w)]))
-    positions, sizes = (positions - obj.matrix_world.translation[:]) @ turn.T * factor, sizes * factor
+    positions, sizes = (positions - placement(obj).translation[:]) @ turn.T * factor, sizes * factor
 
     mesh = obj.data
     if len(mesh.vertices) != len(positions):
@@ -78,7 +78,7 @@ def write_swell(water: bpy.types.Object | None, school: jostle.School, time: flo
     """Only the sheet that came with the school is bent; the artist's own water is left alone."""
     if water is None or water.get(ROLE) != "water":
         return
-    matrix, local = np.array(water.matrix_world), column(water.data.vertices, "co", np.float32, 3)
+    matrix, local = np.array(placement(water)), column(water.data.vertices, "co", np.float32, 3)
     heights = (school.surface(local @ matrix[:3, :3].T + matrix[:3, 3], time)[:, 2] - matrix[2, 3]) / (
         matrix[2, 2] or 1
     )

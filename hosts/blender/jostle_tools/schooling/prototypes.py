@@ -6,7 +6,7 @@ import bmesh
 import bpy
 import numpy as np
 
-from ..common import Floats, column, jostle
+from ..common import Floats, column, jostle, placement
 
 POSES = 31
 DROPLET = POSES
@@ -33,6 +33,23 @@ def _direction(name: str) -> Floats:
     return np.asarray(np.eye(3)["XYZ".index(name[1])] * (1 if name[0] == "+" else -1))
 
 
+def _points_of(evaluated: bpy.types.Object) -> Floats:
+    """Turned and scaled as the artist sees them: an imported mesh usually lies on its side in its object."""
+    points = column(evaluated.data.vertices, "co", np.float32, 3)
+    if not len(points):
+        raise ValueError(f'the fish "{evaluated.name}" has no vertices')
+    return np.asarray(points @ np.array(placement(evaluated.original))[:3, :3].T)
+
+
+def _guess_nose(points: Floats, back: Floats) -> Floats:
+    """Seen from above, a fish is widest nearer its nose than its tail."""
+    spans = np.ptp(points, axis=0)
+    way = np.eye(3)[np.where(back, -1, spans).argmax()]
+    along, aside = points @ way, points @ np.cross(way, back)
+    weights = (aside - (aside.min() + aside.max()) / 2) ** 2
+    return np.asarray(way if weights @ (along - (along.min() + along.max()) / 2) >= 0 else -way)
+
+
 def fish_of(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> tuple[bpy.types.Mesh, Floats]:
     """A new mesh of the straight fish, with its materials, and its points in each pose."""
     settings = school.jostle_school
@@ -40,9 +57,12 @@ def fish_of(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> tuple[b
         if settings.forward[1] == settings.back[1]:
             raise ValueError("the fish's Nose and Back must be different axes")
         evaluated = settings.fish.evaluated_get(depsgraph)
-        source = jostle.Mesh(column(evaluated.data.vertices, "co", np.float32, 3), [])
-        body = jostle.FishBody(source, _direction(settings.forward), _direction(settings.back))
+        points, back = _points_of(evaluated), _direction(settings.back)
+        nose = _guess_nose(points, back) if settings.forward == "AUTO" else _direction(settings.forward)
+        body = jostle.FishBody(jostle.Mesh(points, []), nose, back)
         mesh = bpy.data.meshes.new_from_object(evaluated)
+        if placement(settings.fish).is_negative:
+            mesh.flip_normals()
         mesh.vertices.foreach_set("co", body.mesh.points.astype(np.float32).ravel())
     else:
         body = jostle.FishBody(jostle.cone_mesh() if settings.cone else None)
@@ -102,13 +122,17 @@ def _nodes(collection: bpy.types.Collection) -> bpy.types.NodeTree:
     return tree
 
 
-def _signature(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> str:
+def _signature(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph, old: str) -> str:
     settings = school.jostle_school
     if settings.cone or not settings.fish:
         return "cone" if settings.cone else "fish"
-    data = settings.fish.evaluated_get(depsgraph).data
-    looks = f"{settings.forward}{settings.back}{len(data.polygons)}{[m and m.name for m in data.materials]}"
-    return hashlib.sha1(column(data.vertices, "co", np.float32, 3).tobytes() + looks.encode()).hexdigest()
+    choice = f"{settings.fish.name} {settings.forward} {settings.back} "
+    if old.startswith(choice) and not settings.fish.visible_get(view_layer=depsgraph.view_layer):
+        return old  # Blender may not run the modifiers of a mesh that has been put away
+    evaluated = settings.fish.evaluated_get(depsgraph)
+    data = evaluated.data
+    looks = f"{len(data.polygons)}{[m and m.name for m in data.materials]}"
+    return choice + hashlib.sha1(_points_of(evaluated).tobytes() + looks.encode()).hexdigest()
 
 
 def _discard(tree: bpy.types.NodeTree | None) -> None:
@@ -125,7 +149,8 @@ def _discard(tree: bpy.types.NodeTree | None) -> None:
 def update(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
     """Makes the prototypes anew if the fish has changed."""
     modifier = school.modifiers.get(_MODIFIER) or school.modifiers.new(_MODIFIER, "NODES")
-    old, signature = modifier.node_group, _signature(school, depsgraph)
+    old = modifier.node_group
+    signature = _signature(school, depsgraph, old.get(_SIGNATURE, "") if old else "")
     if old and old.get(_SIGNATURE) == signature:
         return
     straight, poses = fish_of(school, depsgraph)

@@ -19,6 +19,7 @@ VERSION = 1
 KEYABLE: Final = ("speed", "height", "leap_rate", "twist")
 #: Shown in body lengths, so that a school can be resized with one control.
 IN_LENGTHS = ("speed", "height", "width", "spacing", "depth", "swell_height", "swell_length")
+_DIRECTIONS = [(name, name, "", k) for k, name in enumerate(("+X", "+Y", "+Z", "-X", "-Y", "-Z"))]
 
 
 def is_school(obj: bpy.types.Object | None) -> bool:
@@ -34,13 +35,20 @@ def _number(
     )
 
 
-def _object(name: str, description: str, kind: str = "") -> Any:
+def _object(name: str, description: str, kind: str = "", **more: Any) -> Any:
     return PointerProperty(
         name=name,
         description=description,
         type=bpy.types.Object,
         poll=lambda _, obj: not is_school(obj) and kind in ("", obj.type),
+        **more,
     )
+
+
+def _fit_width(settings: "JostleSchool", _context: bpy.types.Context) -> None:
+    """Or the bodies of a fat fish would pass through each other."""
+    _, girth, length = sorted(settings.fish.dimensions) if settings.fish else (0, 0, 0)
+    settings.width = girth / length if length else 0.2
 
 
 class JostleRepeller(bpy.types.PropertyGroup):
@@ -95,20 +103,22 @@ class JostleSchool(bpy.types.PropertyGroup):
     turn_rate: _number("Turn Rate", 3, 0.051, 30, "The most that a fish turns in a second", unit="ROTATION")
     max_beat_rate: _number("Tail Beats", 4, 0, 100, "The most tail beats a second", soft_max=10)
 
-    fish: _object("Mesh", "Any mesh, to be bent as it swims", "MESH")
+    fish: _object(
+        "Mesh", "Any mesh, to be bent as it swims. Choosing one sets Width", "MESH", update=_fit_width
+    )
     forward: EnumProperty(
         name="Nose",
-        default="-Y",
+        default="AUTO",
         options=set(),
-        description="The way that the mesh faces",
-        items=[(sign + axis, sign + axis, "") for sign in "+-" for axis in "XYZ"],
+        description="The way that the mesh faces, as it stands in the world",
+        items=[*_DIRECTIONS, ("AUTO", "Guess", "Along its length, toward the thicker end", 6)],
     )
     back: EnumProperty(
         name="Back",
         default="+Z",
         options=set(),
-        description="The way that its back points",
-        items=[(sign + axis, sign + axis, "") for sign in "+-" for axis in "XYZ"],
+        description="The way that its back points in the world",
+        items=_DIRECTIONS,
     )
     cone: BoolProperty(name="Cone Stand-in", options=set())
     length: _number("Length", 1, 1e-4, 1e4, "Of one fish", unit="LENGTH")

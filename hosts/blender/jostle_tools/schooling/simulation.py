@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils import geometry
 
-from ..common import UP, Floats, fcurves, jostle
+from ..common import UP, Floats, fcurves, jostle, placement
 from ..reader import SceneReader
 from . import sampling
 from .settings import IN_LENGTHS, KEYABLE
@@ -44,7 +44,8 @@ def _path_of(curve: bpy.types.Object | None) -> tuple[Floats, bool]:
         for p in geometry.interpolate_bezier(a.co, a.handle_right, b.handle_left, b.co, 13)
     ]
     points += [point.co.xyz for point in spline.points]
-    return np.array([curve.matrix_world @ point for point in points]).reshape(-1, 3), spline.use_cyclic_u
+    matrix = placement(curve)
+    return np.array([matrix @ point for point in points]).reshape(-1, 3), spline.use_cyclic_u
 
 
 def _own(override: bpy.types.PropertyGroup, name: str, unit: float) -> float | None:
@@ -108,9 +109,9 @@ class Simulation:
             for name in unit
         }
         arguments |= {
-            "start": obj.matrix_world.translation[:],
+            "start": placement(obj).translation[:],
             "start_time": settings.start_frame / fps,
-            "water_level": settings.water.matrix_world.translation.z if settings.water else 0,
+            "water_level": placement(settings.water).translation.z if settings.water else 0,
             "gravity": (scene.gravity.length or 9.81) / scene.unit_settings.scale_length,
             "swell_direction": (math.cos(settings.swell_angle), math.sin(settings.swell_angle), 0),
             "scene": self._obstacles,
