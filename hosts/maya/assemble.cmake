@@ -1,0 +1,26 @@
+# Lays out the module for one Maya and platform, beside any others in DIST, and lists them all in jostle.mod.
+#   cmake -DPLUGIN=... -DDIST=... -DYEAR=2024 -DPLATFORM=linux -DVERSION=0.1.0 -P assemble.cmake
+foreach(name PLUGIN DIST YEAR PLATFORM VERSION)
+  if(NOT ${name})
+    message(FATAL_ERROR "${name} is not set.")
+  endif()
+endforeach()
+
+set(here ${CMAKE_CURRENT_LIST_DIR})
+set(module ${DIST}/jostle/${YEAR}-${PLATFORM})
+file(REMOVE_RECURSE ${module})
+file(COPY ${here}/module/ ${here}/../../LICENSE DESTINATION ${module} PATTERN __pycache__ EXCLUDE)
+file(COPY ${here}/../../python/jostle/usd/stage DESTINATION ${module}/scripts/jostle_maya
+     PATTERN __pycache__ EXCLUDE)
+file(COPY ${PLUGIN} DESTINATION ${module}/plug-ins)
+
+set(entries "")
+file(GLOB builds RELATIVE ${DIST}/jostle ${DIST}/jostle/*)
+foreach(build ${builds})
+  if(build MATCHES "^([0-9]+)-([a-z0-9]+)$")
+    string(APPEND entries
+           "+ MAYAVERSION:${CMAKE_MATCH_1} PLATFORM:${CMAKE_MATCH_2} Jostle ${VERSION} ./jostle/${build}\n\n")
+  endif()
+endforeach()
+file(WRITE ${DIST}/jostle.mod "${entries}")
+message(STATUS "The Maya ${YEAR} module is in ${DIST}")

@@ -1,0 +1,107 @@
+#include "core/edit.h"
+
+#include "core/paths.h"
+#include "core/text.h"
+
+namespace jostle::maya {
+namespace {
+
+class Write : public Undoable {
+ public:
+  explicit Write(Placement placement) : placement_(std::move(placement)) {}
+  void undo() override { placement_.object->restore(); }
+  void redo() override { placement_.object->write(placement_.values); }
+
+ private:
+  Placement placement_;
+};
+
+std::string flag(const std::string& name, const Path& path, const Values& values) {
+  return " -" + name + ' ' + literal(path) + ' ' + literal(toText(values));
+}
+
+}  // namespace
+
+template <class Work>
+void Edit::atomically(const Work& work) {
+  const std::size_t steps = steps_.size(), paths = paths_.size(), flags = flags_.size();
+  try {
+    work();
+  } catch (...) {
+    undoDownTo(steps);
+    steps_.resize(steps);
+    paths_.resize(paths);
+    flags_.resize(flags);
+    throw;
+  }
+}
+
+void Edit::write(const Placement& placement) {
+  const Node& node = placement.object->node();
+  for (int k = 0; node.channels && k < 12; ++k) {
+    if (node.locked[k] && placement.values[k] != node.channels->values[k]) {
+      throw InputError(std::string(kChannelNames[k]) + " of " + nameOf(node.path) +
+                       " is locked or connected");
+    }
+  }
+  steps_.push_back(std::make_unique<Write>(placement));
+  steps_.back()->redo();
+  paths_.push_back(node.path);
+}
+
+void Edit::place(Host& host, std::span<const Placement> placements) {
+  atomically([&] {
+    std::vector<std::string> plugs;
+    for (const Placement& placement : placements) {
+      const Node& node = placement.object->node();
+      write(placement);
+      flags_ += flag("place", node.path, placement.values);
+      for (int k = 0; node.channels && k < 12; ++k) {
+        if (placement.values[k] != node.channels->values[k])
+          plugs.push_back(node.path + '.' + kChannelNames[k]);
+      }
+    }
+    if (std::unique_ptr<Undoable> keys = host.autoKey(plugs)) steps_.push_back(std::move(keys));
+  });
+}
+
+void Edit::pour(Host& host, const Path& source, std::span<const Values> values) {
+  if (values.empty()) return;
+  atomically([&] {
+    Instances made = host.instance(source, values.size());
+    steps_.push_back(std::move(made.creation));
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      write({host.open(made.paths.at(k)), values[k]});
+      flags_ += flag("instance", source, values[k]);
+    }
+  });
+}
+
+void Edit::undoDownTo(std::size_t steps) {
+  for (std::size_t k = steps_.size(); k > steps; --k) steps_[k - 1]->undo();
+}
+
+void Edit::undo() { undoDownTo(0); }
+
+void Edit::redo() {
+  for (const std::unique_ptr<Undoable>& step : steps_) step->redo();
+}
+
+Edit replayed(Host& host, std::span<const std::pair<Path, Values>> places,
+              std::span<const std::pair<Path, Values>> instances) {
+  std::vector<Placement> placements;
+  for (const auto& [path, values] : places) placements.push_back({host.open(path), values});
+  std::map<Path, std::vector<Values>> by_source;
+  for (const auto& [path, values] : instances) by_source[path].push_back(values);
+  Edit edit;
+  try {
+    edit.place(host, placements);
+    for (const auto& [source, values] : by_source) edit.pour(host, source, values);
+  } catch (...) {
+    edit.undo();
+    throw;
+  }
+  return edit;
+}
+
+}  // namespace jostle::maya

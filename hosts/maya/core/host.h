@@ -1,0 +1,85 @@
+// All that placing asks of Maya. The plug-in implements it on Maya's types, and the tests on plain data.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/channels.h"
+#include "jostle/mesh.h"
+
+namespace jostle::maya {
+
+/// A full DAG path, such as "|set|crate", or for a prim a UFE path, such as "|stage|stageShape,/Set/Crate".
+using Path = std::string;
+
+/// One visible instance of a mesh.
+struct Shape {
+  Path path;
+  Matrix4 world;
+  Mesh mesh;
+};
+
+/// A transform or a prim, as it stands.
+struct Node {
+  Path path;
+  Matrix4 world = kIdentity;
+  /// None for a prim, which is given whole matrices.
+  std::optional<Channels> channels;
+  /// The parent's world matrix, if it is inherited, times the offset parent matrix.
+  Matrix4 parent = kIdentity;
+  /// Of a prim, in the world.
+  Vec3 pivot;
+  /// Locked, or driven by anything but keys.
+  std::array<bool, 12> locked{};
+  std::array<std::optional<double>, 12> least, most;
+  /// Other paths to the same transform, which share its channels.
+  std::vector<Path> aliases;
+};
+
+/// Something to move. It stays valid when it is renamed, and when its deletion is undone.
+class Object {
+ public:
+  virtual ~Object() = default;
+  /// As it was when it was opened.
+  [[nodiscard]] virtual const Node& node() const = 0;
+  /// Throws InputError if a prim cannot hold the values.
+  virtual void write(const Values& values) = 0;
+  /// Takes back every write.
+  virtual void restore() = 0;
+};
+
+/// Something that has been done.
+class Undoable {
+ public:
+  virtual ~Undoable() = default;
+  virtual void undo() = 0;
+  virtual void redo() = 0;
+};
+
+struct Instances {
+  std::unique_ptr<Undoable> creation;
+  std::vector<Path> paths;
+};
+
+class Host {
+ public:
+  virtual ~Host() = default;
+  [[nodiscard]] virtual Vec3 up() const = 0;
+  virtual std::vector<Shape> shapes() = 0;
+  /// Throws InputError if there is no such thing.
+  virtual std::shared_ptr<Object> open(const Path& path) = 0;
+  /// False if something between the two does not inherit its parent's transform.
+  virtual bool follows(const Path& shape, const Path& ancestor) = 0;
+  /// Of an object set. None if there is no such set.
+  virtual std::vector<Path> members(const std::string& set) = 0;
+  /// If auto key is on, keys those of the "path.channel" plugs that have a curve. Null if it keyed none.
+  virtual std::unique_ptr<Undoable> autoKey(std::span<const std::string> plugs) = 0;
+  /// New siblings of the source, with its channels.
+  virtual Instances instance(const Path& source, std::size_t count) = 0;
+  virtual void warn(const std::string& message) = 0;
+};
+
+}  // namespace jostle::maya

@@ -1,0 +1,44 @@
+// A school as Maya's instancer and its animation curves take it.
+#pragma once
+
+#include <vector>
+
+#include "jostle/school.h"
+
+namespace jostle::maya {
+
+/// The splash instancer's prototypes are a droplet and then this many rings, from faint to strong.
+inline constexpr int kRingShapes = 8;
+
+/// Ids and indices are doubles, since that is all that Maya's exporters read.
+struct InstanceArrays {
+  std::vector<Vec3> positions;
+  /// Degrees, XYZ.
+  std::vector<Vec3> rotations;
+  std::vector<Vec3> scales;
+  std::vector<double> ids;
+  std::vector<double> shapes;
+};
+
+/// `whole_frame` is the time of the nearest frame. Motion blur loses an instance that changes its prototype,
+/// and spins one whose angles wrap, so both are taken from there.
+InstanceArrays fishInstances(School& school, double time, double whole_frame);
+InstanceArrays splashInstances(School& school, double time);
+
+/// One fish's keys, one for each time. Angles are radians, and never wrap from one key to the next.
+struct BakedFish {
+  double length = 0;
+  std::vector<Vec3> positions;
+  /// XYZ.
+  std::vector<Vec3> rotations;
+  /// Head, upper body, lower body and tail, XZY. Empty unless asked for.
+  std::array<std::vector<Vec3>, 4> joints;
+};
+
+/// Fish times frames. A key costs Maya about 60 bytes, and each of these makes 6, or 18 with joints.
+inline constexpr std::size_t kMostBakedPoses = 2'000'000;
+
+std::vector<BakedFish> bake(School& school, std::span<const double> times, bool with_joints,
+                            const Progress& progress = {});
+
+}  // namespace jostle::maya

@@ -1,0 +1,33 @@
+// The hierarchy, read from paths alone, so that it runs on from the DAG into a USD stage.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "core/host.h"
+
+namespace jostle::maya {
+
+inline bool isPrim(std::string_view path) { return path.find(',') != std::string_view::npos; }
+
+/// The last name of the path, in quotes, for a message.
+std::string nameOf(std::string_view path);
+
+/// Some paths, each with everything under it.
+class Subtrees {
+ public:
+  explicit Subtrees(std::span<const Path> roots);
+  /// The index of the outermost root that is this path or holds it.
+  [[nodiscard]] std::optional<std::size_t> find(std::string_view path) const;
+  [[nodiscard]] bool holds(std::string_view path) const { return find(path).has_value(); }
+
+ private:
+  std::map<Path, std::size_t, std::less<>> roots_;
+};
+
+/// Without repeats, and without those that lie under another.
+std::vector<Path> outermost(std::span<const Path> paths);
+
+}  // namespace jostle::maya

@@ -1,0 +1,84 @@
+#include "core/pourer.h"
+
+#include "core/algebra.h"
+#include "core/paths.h"
+#include "jostle/dressing.h"
+
+namespace jostle::maya {
+
+Pourer::Pourer(Host& host, std::span<const Path> selection, const Options& options,
+               const std::optional<std::vector<Path>>& only)
+    : host_(host), options_(options), workspace_(host, selection, options, false, only) {
+  if (selection.empty()) throw InputError("select the props to pour");
+  for (const Held& one : workspace_.held) {
+    const Node& node = one.mover.node();
+    const std::string name = nameOf(node.path);
+    if (!node.channels) throw InputError(name + " is a USD prim; only Maya's own objects can be poured");
+    if (!node.aliases.empty())
+      throw InputError(name + " is inside an instanced group, so it cannot be poured");
+    if (one.mover.locks({}))
+      throw InputError(name + " has locked or connected channels, so it cannot be poured");
+    props_.push_back(merged(workspace_.scene, one.ids, one.mover.rotatePivot()));
+    if (props_.back().triangles().empty()) throw InputError(name + " has no visible mesh");
+    const auto bounds = boundsOf(props_.back().points());
+    prop_size_ = std::max(prop_size_, length(bounds.second - bounds.first));
+  }
+  if (options_.radius == 0) options_.radius = prop_size_;
+}
+
+std::size_t Pourer::pour(Vec3 centre, double count, const Progress& progress) {
+  ScatterOptions scatter_options;
+  scatter_options.count = static_cast<std::int64_t>(count);
+  scatter_options.centre = centre;
+  scatter_options.radius = options_.radius;
+  scatter_options.seed = static_cast<std::uint64_t>(options_.seed++);
+  scatter_options.size_variation = options_.size_variation;
+  scatter_options.settle = {options_.friction, options_.upright};
+  // A small dab would otherwise take the first few props every time.
+  std::vector<Mesh> props = props_;
+  std::rotate(props.begin(), props.begin() + static_cast<std::ptrdiff_t>(edit_.paths().size() % props.size()),
+              props.end());
+  Scene& scene = workspace_.scene;
+  const std::vector<ObjectId> ids = scatter(scene, props, scatter_options, progress);
+
+  std::vector<std::vector<Values>> values(props_.size());
+  for (const ObjectId id : ids) {
+    const auto k =
+        static_cast<std::size_t>(std::find(props_.begin(), props_.end(), scene.mesh(id)) - props_.begin());
+    const Mover& source = workspace_.held.at(k).mover;
+    values[k].push_back(source.solve(scene.matrix(id) * withOrigin(source.frame(), {})));
+  }
+  try {
+    for (std::size_t k = 0; k < values.size(); ++k)
+      edit_.pour(host_, workspace_.held[k].mover.node().path, values[k]);
+  } catch (...) {
+    edit_.undo();
+    edit_ = {};
+    throw;
+  }
+  return ids.size();
+}
+
+std::size_t Pourer::dab(Vec3 origin, Vec3 direction, double reach) {
+  const std::optional<Vec3> surface = surfaceAlong(origin, normalized(direction), reach);
+  if (!surface || (last_dab_ && length(*surface - *last_dab_) < options_.radius)) return 0;
+  const std::size_t poured = pour(*surface + host_.up() * prop_size_, options_.flow);
+  last_dab_ = surfaceAlong(origin, normalized(direction), reach);  // which may now be the top of the heap
+  return poured;
+}
+
+/// Sweeps a speck along the ray, so that the brush meets just what the props will, USD prims included.
+std::optional<Vec3> Pourer::surfaceAlong(Vec3 origin, Vec3 direction, double reach) {
+  const Mesh speck({{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}},
+                   {{0, 1, 2}, {0, 3, 1}, {0, 2, 3}, {1, 3, 2}});
+  Scene& scene = workspace_.scene;
+  const ObjectId id = scene.add(speck, withOrigin(scaling(Vec3{1, 1, 1} * (prop_size_ / 100)), origin));
+  GrabOptions along;
+  along.within = {direction};
+  const DragResult result = Drag(scene, {&id, 1}, along).move(direction * reach);
+  const Vec3 stop = column(scene.matrix(id), 3);
+  scene.remove(id);
+  return result.status == Status::kBlocked ? std::optional(stop) : std::nullopt;
+}
+
+}  // namespace jostle::maya

@@ -1,0 +1,154 @@
+#include "core/workspace.h"
+
+#include <set>
+
+#include "core/algebra.h"
+#include "core/paths.h"
+
+namespace jostle::maya {
+namespace {
+
+std::vector<Path> rootsOf(const std::vector<Held>& held) {
+  std::vector<Path> roots;
+  roots.reserve(held.size());
+  for (const Held& one : held) roots.push_back(one.mover.node().path);
+  return roots;
+}
+
+/// Adds the selection, and returns the other paths through its transforms.
+std::vector<Path> holdSelection(Host& host, std::span<const Path> selection, std::vector<Held>& held) {
+  std::set<Path> aliases;
+  for (const Path& path : outermost(std::vector(selection.rbegin(), selection.rend()))) {
+    if (aliases.contains(path)) continue;
+    held.push_back({Mover(host.open(path)), {}});
+    const std::vector<Path>& others = held.back().mover.node().aliases;
+    aliases.insert(others.begin(), others.end());
+    if (!others.empty()) {
+      host.warn(nameOf(path) +
+                " is inside an instanced group; its other instances follow it without colliding");
+    }
+  }
+  return {aliases.begin(), aliases.end()};
+}
+
+/// A member that could not go wherever it is shoved stays a fixed obstacle.
+void holdPushed(Host& host, const std::string& set, std::vector<Held>& held) {
+  std::vector<Path> all = rootsOf(held);
+  const Subtrees selection(all);
+  const std::vector<Path> members = outermost(host.members(set));
+  const Subtrees pushed(members);
+  std::set<std::size_t> holding_selection;
+  for (const Path& root : all) {
+    if (const auto member = pushed.find(root)) holding_selection.insert(*member);
+  }
+  for (std::size_t k = 0; k < members.size(); ++k) {
+    if (holding_selection.contains(k) || selection.holds(members[k])) continue;
+    try {
+      Mover mover(host.open(members[k]));
+      if (mover.isFree(kTranslateX) && mover.node().aliases.empty()) held.push_back({std::move(mover), {}});
+    } catch (const InputError& error) {
+      host.warn(error.what());
+    }
+  }
+}
+
+}  // namespace
+
+Workspace::Workspace(Host& host, std::span<const Path> selection, const Options& options, bool pushing,
+                     const std::optional<std::vector<Path>>& only)
+    : scene(host.up(), std::any_of(selection.begin(), selection.end(), isPrim)) {
+  std::vector<Path> left_out = holdSelection(host, selection, held);
+  selected = held.size();
+  if (pushing) holdPushed(host, options.push_set, held);
+  for (Path& member : host.members(options.ignore_set)) left_out.push_back(std::move(member));
+
+  const Mesh nothing({}, {});
+  for (Held& one : held) one.ids.push_back(scene.add(nothing, one.mover.frame()));
+  paths.resize(held.size());
+
+  const Subtrees moving(rootsOf(held)), ignored(left_out), isolated(only.value_or(std::vector<Path>{}));
+  for (Shape& shape : host.shapes()) {
+    std::optional<std::size_t> owner = moving.find(shape.path);
+    if (owner && !host.follows(shape.path, held[*owner].mover.node().path)) owner.reset();
+    const bool is_selected = owner && *owner < selected;
+    if (!is_selected && (ignored.holds(shape.path) || (only && !isolated.holds(shape.path)))) continue;
+    try {
+      const ObjectId id = scene.add(shape.mesh, shape.world);
+      if (owner) held[*owner].ids.push_back(id);
+      paths.push_back(std::move(shape.path));
+    } catch (const InputError& error) {
+      host.warn(nameOf(shape.path) + " is left out: " + error.what());
+    }
+  }
+}
+
+void Workspace::show() {
+  std::vector<Values> before, after;
+  for (const Held& one : held) {
+    before.push_back(one.mover.shown());
+    after.push_back(one.mover.solve(scene.matrix(one.ids[0])));
+  }
+  std::size_t done = 0;
+  try {
+    for (; done < held.size(); ++done) held[done].mover.show(after[done]);
+  } catch (...) {
+    while (done-- > 0) held[done].mover.show(before[done]);
+    throw;
+  }
+}
+
+void Workspace::restore() {
+  for (auto one = held.rbegin(); one != held.rend(); ++one) one->mover.show(one->mover.start());
+}
+
+Edit Workspace::commit(Host& host) {
+  std::vector<Placement> placements;
+  for (const Held& one : held) {
+    if (one.mover.shown() != one.mover.start()) placements.push_back({one.mover.object(), one.mover.shown()});
+  }
+  Edit edit;
+  edit.place(host, placements);
+  return edit;
+}
+
+std::optional<Vec3> Workspace::centre() const {
+  std::vector<Vec3> corners;
+  for (std::size_t k = 0; k < selected; ++k) {
+    const Mesh mesh = merged(scene, held[k].ids, {});
+    if (mesh.points().empty()) continue;
+    const auto bounds = boundsOf(mesh.points());
+    corners.insert(corners.end(), {bounds.first, bounds.second});
+  }
+  if (corners.empty()) return std::nullopt;
+  const auto bounds = boundsOf(corners);
+  return (bounds.first + bounds.second) * 0.5;
+}
+
+Mesh merged(const Scene& scene, std::span<const ObjectId> ids, Vec3 origin) {
+  std::vector<Vec3> points;
+  std::vector<Corners> triangles;
+  for (const ObjectId id : ids) {
+    const Mesh mesh = scene.mesh(id);
+    const Matrix4 matrix = translation(origin * -1) * scene.matrix(id);
+    const auto first = static_cast<std::uint32_t>(points.size());
+    const bool mirrored = determinant(matrix) < 0;
+    for (const Vec3 point : mesh.points()) points.push_back(mapPoint(matrix, point));
+    for (const Corners& c : mesh.triangles()) {
+      triangles.push_back({first + c[0], first + c[mirrored ? 2 : 1], first + c[mirrored ? 1 : 2]});
+    }
+  }
+  return {std::move(points), std::move(triangles)};
+}
+
+std::pair<Vec3, Vec3> boundsOf(std::span<const Vec3> points) {
+  Vec3 low = points[0], high = points[0];
+  for (const Vec3 point : points) {
+    for (int k = 0; k < 3; ++k) {
+      at(low, k) = std::min(at(low, k), at(point, k));
+      at(high, k) = std::max(at(high, k), at(point, k));
+    }
+  }
+  return {low, high};
+}
+
+}  // namespace jostle::maya

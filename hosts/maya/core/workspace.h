@@ -1,0 +1,47 @@
+// The engine's scene for one gesture or command. Matrices and boxes are read afresh each time, so nothing
+// can be stale; triangles and trees come from the host's cache.
+#pragma once
+
+#include "core/edit.h"
+#include "core/mover.h"
+#include "core/options.h"
+
+namespace jostle::maya {
+
+/// A mover, and everything that follows it.
+struct Held {
+  Mover mover;
+  /// The first has no triangles, and stands for the mover's frame.
+  std::vector<ObjectId> ids;
+};
+
+struct Workspace {
+  /// `selection` is in Maya's order, with the lead object last. What is in `only`, if it is given, and not in
+  /// the ignore set is an obstacle.
+  Workspace(Host& host, std::span<const Path> selection, const Options& options, bool pushing = false,
+            const std::optional<std::vector<Path>>& only = {});
+
+  /// Writes the engine's result to the host: all of it, or none if it throws.
+  void show();
+  /// Puts the host's objects back.
+  void restore();
+  /// What is shown, as an undo step.
+  Edit commit(Host& host);
+  /// Of the selection's triangles, in the world.
+  [[nodiscard]] std::optional<Vec3> centre() const;
+
+  Scene scene;
+  /// The selection, lead first, and then what it may push.
+  std::vector<Held> held;
+  std::size_t selected = 0;
+  /// By id. Empty for a frame.
+  std::vector<Path> paths;
+};
+
+/// The meshes as one, in the world, less `origin`.
+Mesh merged(const Scene& scene, std::span<const ObjectId> ids, Vec3 origin);
+
+/// The lowest and the highest corner. There must be a point.
+std::pair<Vec3, Vec3> boundsOf(std::span<const Vec3> points);
+
+}  // namespace jostle::maya

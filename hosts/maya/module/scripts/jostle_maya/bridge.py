@@ -1,0 +1,202 @@
+"""The Python end of the bridge to USD prims. It needs `pxr` and NumPy, and nothing of Maya.
+
+The plug-in calls `Bridge.call` with a verb and strings, and gets one string. A reply that starts with "!" is
+a refusal. Lines end in newlines and fields in tabs; arrays are their bytes in hexadecimal. A matrix is its
+four columns of three doubles, in Maya's world. A path is a UFE path: `|stage|stageShape,/Set/Pawns/3`.
+
+    shapes                  a line for each: path, serial, matrix with the low and high corners of its box
+    mesh serial             points as floats, and triangles as 32-bit integers
+    movable path            a line for each path that must move to move that one
+    open path closed        a token, and the matrix with the pivot; `closed` lists tokens that are done with
+    write token numbers     places it at that matrix, given as text
+    restore token           takes back every write
+"""
+
+from __future__ import annotations
+
+import itertools
+import re
+import uuid
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pxr import Tf, Usd, UsdGeom
+
+from .snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from jostle.usd import stage as usd
+else:
+    from . import stage as usd  # the module ships a copy
+
+Floats = NDArray[np.float64]
+
+
+class Proxy(NamedTuple):
+    """A stage as Maya shows it."""
+
+    stage: Usd.Stage
+    #: From the stage to Maya's world, for column vectors.
+    matrix: Floats
+    time: Usd.TimeCode
+    purpose: str = "render"
+    visible: bool = True
+
+
+def _hex(matrix: Floats, *points: ArrayLike) -> str:
+    return np.concatenate([matrix[:3].T.ravel(), *points]).astype(np.float64).tobytes().hex()
+
+
+def _to_path(shape: str, name: str) -> str:
+    return f"{shape},{name.replace('[', '/').replace(']', '')}"
+
+
+@dataclass(eq=False)
+class _Shared:
+    """The instances of one instancer live in the same arrays, so those moved together share a snapshot."""
+
+    moved: int = 0
+    snapshot: Snapshot | None = None
+
+
+@dataclass
+class _Prim:
+    """It keeps the edit target and the time that it was opened with, so that redo does the same again."""
+
+    proxy: Proxy
+    name: str
+    target: Usd.EditTarget
+    shared: _Shared
+    start: Floats = field(init=False)
+    wanted: Floats | None = None
+
+    def __post_init__(self) -> None:
+        self.start = self.proxy.matrix @ usd.world_matrix(self.proxy.stage, self.name, self.proxy.time)
+
+    @property
+    def prim(self) -> Usd.Prim:
+        return self.proxy.stage.GetPrimAtPath(self.name.partition("[")[0])
+
+    def pivot(self) -> Floats:
+        local = [0.0, 0.0, 0.0]
+        for op in () if "[" in self.name else UsdGeom.Xformable(self.prim).GetOrderedXformOps():
+            if op.GetName() in ("xformOp:translate:pivot", "xformOp:translate:rotatePivot"):
+                local = list(op.GetAttr().Get(self.proxy.time) or local)
+        return np.asarray(self.start @ [*local, 1])[:3]
+
+    def _move_to(self, wanted: Floats) -> None:
+        stage, time, inward = self.proxy.stage, self.proxy.time, np.linalg.inv(self.proxy.matrix)
+        now, goal = usd.world_matrix(stage, self.name, time), inward @ wanted
+        if np.array_equal(wanted[:3, :3], (self.start if self.wanted is None else self.wanted)[:3, :3]):
+            goal[:3, :3] = now[:3, :3]  # rounding is no reason to write a rotation
+        with Usd.EditContext(stage, self.target):
+            usd.move(stage, {self.name: usd.motion(now, goal)}, time)
+
+    def write(self, wanted: Floats) -> None:
+        if not self.prim:
+            raise ValueError(f"the stage has no {self.name}")
+        if not self.shared.moved:
+            self.shared.snapshot = Snapshot(
+                self.target.GetLayer(), self.target.MapToSpecPath(self.prim.GetPath())
+            )
+        self._move_to(wanted)
+        self.shared.moved += self.wanted is None
+        self.wanted = wanted
+
+    def restore(self) -> None:
+        if self.wanted is None or self.shared.snapshot is None:
+            return
+        if self.shared.moved > 1:
+            self._move_to(self.start)
+        else:
+            self.shared.snapshot.restore()
+        self.shared.moved -= 1
+        self.wanted = None
+
+
+class Bridge:
+    def __init__(self, proxies: Callable[[], dict[str, Proxy]], warn: Callable[[str], None]) -> None:
+        """`proxies` gives the stages by the full path of their shapes."""
+        self._proxies, self._warn = proxies, warn
+        self._caches: dict[str, dict[Hashable, usd.Geometry]] = {}
+        #: By the identity of the geometry: its serial, itself and its box.
+        self._meshes: dict[int, tuple[str, usd.Geometry, Floats]] = {}
+        self._by_serial: dict[str, usd.Geometry] = {}
+        self._warned: set[str] = set()
+        self._open: dict[str, _Prim] = {}
+        self._tokens = itertools.count()
+
+    def call(self, verb: str, *arguments: str) -> str:
+        try:
+            return str(getattr(self, f"_do_{verb}")(*arguments) or "")
+        except (ValueError, Tf.ErrorException) as error:
+            return "!" + " ".join(str(error).split())
+
+    def _find(self, path: str) -> tuple[str, Proxy, str]:
+        shape, _, name = path.partition(",")
+        if (proxy := self._proxies().get(shape)) is None:
+            raise ValueError(f'there is no USD stage at "{shape}"')
+        return shape, proxy, re.sub(r"/(\d+)(?=/|$)", r"[\1]", name)
+
+    def _describe(self, mesh: usd.Geometry) -> tuple[str, usd.Geometry, Floats]:
+        if known := self._meshes.get(id(mesh)):
+            return known
+        points = mesh.points.astype(np.float32) if len(mesh.points) else np.zeros((1, 3))
+        return uuid.uuid4().hex, mesh, np.concatenate([points.min(axis=0), points.max(axis=0)])
+
+    def _do_shapes(self) -> str:
+        proxies = {shape: proxy for shape, proxy in self._proxies().items() if proxy.visible}
+        self._caches = {shape: self._caches.get(shape, {}) for shape in proxies}
+        lines = []
+        meshes: dict[int, tuple[str, usd.Geometry, Floats]] = {}
+        for shape, proxy in proxies.items():
+            layout = usd.read_layout(
+                proxy.stage, proxy.time, purpose=proxy.purpose, cache=self._caches[shape]
+            )
+            if new := [line for line in layout.skipped if line not in self._warned]:
+                self._warn(f"left out {new[0]}" + (f", and {len(new) - 1} more" if len(new) > 1 else ""))
+                self._warned.update(new)
+            meshes |= {id(mesh): self._describe(mesh) for mesh in layout.meshes}
+            for name, index, matrix in zip(
+                layout.names, layout.mesh_indices, proxy.matrix @ layout.matrices, strict=True
+            ):
+                serial, _, box = meshes[id(layout.meshes[index])]
+                lines.append(f"{_to_path(shape, name)}\t{serial}\t{_hex(matrix, box)}")
+        self._meshes, self._by_serial = meshes, {serial: mesh for serial, mesh, _ in meshes.values()}
+        return "\n".join(lines)
+
+    def _do_mesh(self, serial: str) -> str:
+        if (mesh := self._by_serial.get(serial)) is None:
+            raise ValueError("a USD stage changed during the gesture")
+        arrays = mesh.points.astype(np.float32), mesh.triangles.astype(np.int32)
+        return "\t".join(array.tobytes().hex() for array in arrays)
+
+    def _do_movable(self, path: str) -> str:
+        shape, proxy, name = self._find(path)
+        return "\n".join(_to_path(shape, unit) for unit in usd.movable(proxy.stage, name))
+
+    def _do_open(self, path: str, closed: str) -> str:
+        for token in closed.split():
+            self._open.pop(token, None)
+        _, proxy, name = self._find(path)
+        if np.linalg.matrix_rank(proxy.matrix) < 4:
+            raise ValueError(f"{name} is in a stage that is scaled flat")
+        opened = _Prim(proxy, name, proxy.stage.GetEditTarget(), _Shared())
+        for other in reversed(self._open.values()) if "[" in name else ():
+            if other.prim == opened.prim and other.target == opened.target:
+                opened.shared = other.shared if other.shared.snapshot is None else opened.shared
+                break
+        token = str(next(self._tokens))
+        self._open[token] = opened
+        return f"{token}\t{_hex(opened.start, opened.pivot())}"
+
+    def _do_write(self, token: str, numbers: str) -> None:
+        matrix = np.eye(4)
+        matrix[:3] = np.array(numbers.split(), float).reshape(4, 3).T
+        self._open[token].write(matrix)
+
+    def _do_restore(self, token: str) -> None:
+        self._open[token].restore()

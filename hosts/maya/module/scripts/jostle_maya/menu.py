@@ -1,0 +1,82 @@
+"""The Jostle menu and shelf."""
+
+from collections.abc import Callable
+from functools import partial
+
+from maya import cmds, mel
+
+from . import actions, hotkeys, tools, window
+from .common import reporting
+
+_MENU, _SHELF = "jostleMenu", "Jostle"
+
+#: Label, icon and work, by a key. Artists' saved shelves call `run` with these keys, so they never change.
+ITEMS: dict[str, tuple[str, str | None, Callable[[], object]]] = {
+    "move": ("Move Tool", "Move", partial(tools.activate, "move")),
+    "rotate": ("Rotate Tool", "Rotate", partial(tools.activate, "rotate")),
+    "scale": ("Scale Tool", "Scale", partial(tools.activate, "scale")),
+    "pour": ("Pour Brush", "Pour", partial(tools.activate, "pour")),
+    "drop": ("Drop", "Drop", actions.drop),
+    "settle": ("Settle", "Settle", actions.settle),
+    "separate": ("Separate", "Separate", actions.separate),
+    "scatter": ("Scatter over Last Selected", None, actions.scatter),
+    "overlaps": ("Select Overlapping", "Overlaps", actions.select_overlapping),
+    "ignore": ("Add to Ignore Set", None, partial(actions.change_set, "ignoreSet", True)),
+    "unignore": ("Remove from Ignore Set", None, partial(actions.change_set, "ignoreSet", False)),
+    "push": ("Add to Push Set", None, partial(actions.change_set, "pushSet", True)),
+    "unpush": ("Remove from Push Set", None, partial(actions.change_set, "pushSet", False)),
+    "school": ("Create School", "School", window.create_school),
+    "controls": ("School Controls...", "Controls", window.show),
+    "hotkeys": ("Use W, E and R for Jostle", None, hotkeys.turn_on),
+    "unhotkeys": ("Restore W, E and R", None, hotkeys.turn_off),
+}
+_DIVIDERS = {"move": "Tools", "drop": "Dress", "ignore": "Sets", "school": "Fish", "hotkeys": "Hotkeys"}
+
+
+def run(key: str) -> None:
+    reporting(ITEMS[key][2])()
+
+
+def _command(key: str) -> str:
+    return f"import jostle_maya.menu; jostle_maya.menu.run({key!r})"
+
+
+def _add_shelf() -> None:
+    """Once: from then on it is the artist's, and Maya saves it with the others."""
+    if cmds.shelfLayout(_SHELF, exists=True):
+        return
+    mel.eval(f'addNewShelfTab "{_SHELF}"')
+    for key, (label, icon, _) in ITEMS.items():
+        if icon:
+            button = cmds.shelfButton(
+                parent=_SHELF,
+                label=label,
+                annotation=f"Jostle: {label}",
+                image1=f"jostle{icon}.svg",
+                sourceType="python",
+                command=_command(key),
+            )
+            if key in tools.MODES:
+                cmds.shelfButton(
+                    button, edit=True, doubleClickCommand="import maya.cmds; maya.cmds.toolPropertyWindow()"
+                )
+
+
+def install() -> None:
+    if cmds.menu(_MENU, exists=True):
+        cmds.deleteUI(_MENU)
+    cmds.menu(_MENU, label="Jostle", parent="MayaWindow", tearOff=True)
+    for key, (label, icon, _) in ITEMS.items():
+        if key in _DIVIDERS:
+            cmds.menuItem(parent=_MENU, divider=True, dividerLabel=_DIVIDERS[key])
+        item = cmds.menuItem(parent=_MENU, label=label, sourceType="python", command=_command(key))
+        if icon:
+            cmds.menuItem(item, edit=True, image=f"jostle{icon}.svg")
+    cmds.evalDeferred(_add_shelf, lowestPriority=True)  # at start-up, the saved shelves load after plug-ins
+
+
+def uninstall() -> None:
+    window.close()
+    tools.remove()
+    if cmds.menu(_MENU, exists=True):
+        cmds.deleteUI(_MENU)

@@ -1,0 +1,236 @@
+#include "plugin/commands.h"
+
+#include <maya/MAngle.h>
+#include <maya/MArgDatabase.h>
+#include <maya/MArgList.h>
+
+#include "core/actions.h"
+#include "core/algebra.h"
+#include "core/gesture.h"
+#include "core/pourer.h"
+#include "core/text.h"
+#include "plugin/flags.h"
+#include "plugin/session.h"
+
+namespace jostle::maya {
+namespace {
+
+/// One call of a command. It starts from the default options, so a script never depends on the tools'.
+struct Call {
+  const MArgParser& parser;
+  MayaHost& host;
+  Options options;
+  Progress progress;
+  Edit& edit;
+
+  [[nodiscard]] std::vector<Path> objects() const {
+    MStringArray names;
+    parser.getObjects(names);
+    return host.named(names);
+  }
+};
+
+using Result = std::vector<std::string>;
+
+template <class Value>
+Value needed(const std::optional<Value>& value, const std::string& flag) {
+  if (!value) throw InputError("the flag " + flag + " is missing");
+  return *value;
+}
+
+void addTriple(MSyntax& syntax, const char* brief, const char* name, MSyntax::MArgType type) {
+  syntax.addFlag(brief, name, type, type, type);
+}
+
+template <Tool kTool>
+struct Dragging {
+  static constexpr Use kUse = kForDrags;
+
+  static void addOwnFlags(MSyntax& syntax) {
+    syntax.addFlag("-th", "-through", MSyntax::kBoolean);
+    addTriple(syntax, "-p", "-pivot", MSyntax::kDistance);
+    if (kTool == Tool::kMove) {
+      addTriple(syntax, "-o", "-offset", MSyntax::kDistance);
+      addTriple(syntax, "-w", "-within", MSyntax::kDouble);
+      syntax.makeFlagMultiUse("-w");
+    } else if (kTool == Tool::kRotate) {
+      addTriple(syntax, "-ax", "-axis", MSyntax::kDouble);
+      syntax.addFlag("-a", "-angle", MSyntax::kAngle);
+    } else {
+      addTriple(syntax, "-f", "-factors", MSyntax::kDouble);
+    }
+  }
+
+  static Wish wishOf(const Call& call) {
+    const MArgParser& parser = call.parser;
+    Wish wish;
+    wish.through = parser.isFlagSet("-th") && parser.flagArgumentBool("-th", 0);
+    if (kTool == Tool::kMove) {
+      wish.offset = needed(pointFlag(parser, "-o"), "-offset");
+      for (unsigned k = 0; k < parser.numberOfFlagUses("-w"); ++k) {
+        MArgList list;
+        check(parser.getFlagArgumentList("-w", k, list), "read the flag -within");
+        wish.within.push_back({list.asDouble(0), list.asDouble(1), list.asDouble(2)});
+      }
+    } else if (kTool == Tool::kRotate) {
+      if (!parser.isFlagSet("-a")) throw InputError("the flag -angle is missing");
+      wish.axis = vectorFlag(parser, "-ax").value_or(call.host.up());
+      wish.angle = parser.flagArgumentMAngle("-a", 0).asRadians();
+    } else {
+      wish.factors = needed(vectorFlag(parser, "-f"), "-factors");
+    }
+    return wish;
+  }
+
+  /// The status, and then the shapes that stopped it.
+  static Result run(Call& call) {
+    constexpr std::array kStatusNames{"reached", "blocked", "unfinished"};
+    const std::vector<Path> objects = call.objects();
+    std::optional<Vec3> pivot = pointFlag(call.parser, "-p");
+    if (!pivot) pivot = column(handleFrame(call.host, objects, kTool, call.options), 3);
+    call.options.budget_ms = 0;
+    Gesture gesture(call.host, objects, kTool, call.options, *pivot);
+    gesture.play(wishOf(call));
+    if (!gesture.refusal().empty()) throw InputError(gesture.refusal());
+    call.edit = gesture.finish(call.progress);
+    Result result = gesture.touched();
+    result.insert(result.begin(), kStatusNames.at(static_cast<std::size_t>(gesture.result().status)));
+    return result;
+  }
+};
+
+template <Action kAction>
+struct Acting {
+  static constexpr Use kUse = kAction == Action::kSettle ? kForSettling : kForLooking;
+  static void addOwnFlags(MSyntax& /*syntax*/) {}
+  static Result run(Call& call) {
+    Workspace workspace(call.host, call.objects(), call.options);
+    Result helped = perform(kAction, call.host, workspace, call.options, call.progress);
+    call.edit = workspace.commit(call.host);
+    return helped;
+  }
+};
+
+struct Scattering {
+  static constexpr Use kUse = kForPouring;
+  static void addOwnFlags(MSyntax& syntax) { addTriple(syntax, "-c", "-center", MSyntax::kDistance); }
+  static Result run(Call& call) {
+    const Vec3 centre = needed(pointFlag(call.parser, "-c"), "-center");
+    Pourer pourer(call.host, call.objects(), call.options);
+    const auto lost =
+        static_cast<std::size_t>(call.options.count) - pourer.pour(centre, call.options.count, call.progress);
+    if (lost > 0) call.host.warn(std::to_string(lost) + " props found nothing to land on, and were left out");
+    call.edit = std::move(pourer.edit());
+    return call.edit.paths();
+  }
+};
+
+struct FindingOverlaps {
+  static constexpr Use kUse = kForLooking;
+  static void addOwnFlags(MSyntax& syntax) { syntax.setObjectType(MSyntax::kNone); }
+  static Result run(Call& call) { return overlapping(call.host, call.options, call.progress); }
+};
+
+template <class Work>
+class Command : public MPxCommand {
+ public:
+  static CommandSpec spec(const char* name) {
+    return {name, []() -> void* { return new Command; }, newSyntax};
+  }
+
+  MStatus doIt(const MArgList& args) override {
+    MStatus status;
+    const MArgDatabase parser(syntax(), args, &status);
+    if (!status) return status;
+    return guarded([&] {
+      ProgressBar bar;
+      Call call{parser, session().host, {}, bar.listener(), edit_};
+      readFlags(parser, Work::kUse, call.options);
+      const MStringArray result = toMaya(Work::run(call));
+      clearResult();  // of the commands that the work ran
+      setResult(result);
+    });
+  }
+  MStatus redoIt() override {
+    return guarded([&] { edit_.redo(); });
+  }
+  MStatus undoIt() override {
+    return guarded([&] { edit_.undo(); });
+  }
+  [[nodiscard]] bool isUndoable() const override { return !edit_.empty(); }
+
+ private:
+  static MSyntax newSyntax() {
+    MSyntax result;
+    result.setObjectType(MSyntax::kStringObjects);
+    addFlags(result, Work::kUse);
+    Work::addOwnFlags(result);
+    return result;
+  }
+
+  Edit edit_;
+};
+
+/// The uses of a flag that takes a path and twelve numbers.
+std::vector<std::pair<Path, Values>> valuesFlag(const MArgParser& parser, const char* flag) {
+  std::vector<std::pair<Path, Values>> uses;
+  for (unsigned k = 0; k < parser.numberOfFlagUses(flag); ++k) {
+    MArgList list;
+    check(parser.getFlagArgumentList(flag, k, list), std::string("read the flag ") + flag);
+    uses.emplace_back(toString(list.asString(0)), valuesFromText(toString(list.asString(1))));
+  }
+  return uses;
+}
+
+}  // namespace
+
+std::span<const CommandSpec> placingCommands() {
+  static const std::array kCommands{
+      Command<Dragging<Tool::kMove>>::spec("jostleMove"),
+      Command<Dragging<Tool::kRotate>>::spec("jostleRotate"),
+      Command<Dragging<Tool::kScale>>::spec("jostleScale"),
+      Command<Acting<Action::kDrop>>::spec("jostleDrop"),
+      Command<Acting<Action::kSettle>>::spec("jostleSettle"),
+      Command<Acting<Action::kSeparate>>::spec("jostleSeparate"),
+      Command<Scattering>::spec("jostleScatter"),
+      Command<FindingOverlaps>::spec("jostleOverlaps"),
+  };
+  return kCommands;
+}
+
+EditCommand::EditCommand() { setCommandString(kEditCommand); }
+
+MSyntax EditCommand::newSyntax() {
+  MSyntax result;
+  result.addFlag("-p", "-place", MSyntax::kString, MSyntax::kString);
+  result.addFlag("-i", "-instance", MSyntax::kString, MSyntax::kString);
+  result.makeFlagMultiUse("-p");
+  result.makeFlagMultiUse("-i");
+  return result;
+}
+
+MStatus EditCommand::doIt(const MArgList& args) {
+  MStatus status;
+  const MArgDatabase parser(syntax(), args, &status);
+  if (!status) return status;
+  return guarded(
+      [&] { edit_ = replayed(session().host, valuesFlag(parser, "-p"), valuesFlag(parser, "-i")); });
+}
+
+MStatus EditCommand::redoIt() {
+  return guarded([&] { edit_.redo(); });
+}
+
+MStatus EditCommand::undoIt() {
+  return guarded([&] { edit_.undo(); });
+}
+
+/// The whole line stands where the command's name would. Maya does not say how it quotes or rounds the
+/// arguments that follow, and this way it has none to touch.
+MStatus EditCommand::finalize() {
+  MArgList line;
+  const MStatus status = guarded([&] { line.addArg(toMaya(edit_.journal())); });
+  return status ? doFinalize(line) : status;
+}
+
+}  // namespace jostle::maya

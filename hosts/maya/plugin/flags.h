@@ -1,0 +1,28 @@
+// Options as command flags, and as stored preferences.
+#pragma once
+
+#include <maya/MArgParser.h>
+#include <maya/MSyntax.h>
+
+#include <optional>
+
+#include "core/options.h"
+#include "jostle/types.h"
+
+namespace jostle::maya {
+
+MString flagOf(const Option& option);
+/// With kForAll, those of the tools too.
+void addFlags(MSyntax& syntax, Use use);
+/// Lengths and angles are given in the scene's units. If one is bad, it throws and none is set.
+void readFlags(const MArgParser& parser, Use use, Options& options);
+
+/// A flag of three lengths, in centimetres, or of three numbers.
+std::optional<Vec3> pointFlag(const MArgParser& parser, const char* flag);
+std::optional<Vec3> vectorFlag(const MArgParser& parser, const char* flag);
+
+/// Each is an optionVar named "jostle_" and its flag, in centimetres and radians.
+Options loadPreferences();
+void savePreferences(const Options& options);
+
+}  // namespace jostle::maya

@@ -1,0 +1,226 @@
+#include "plugin/maya_host.h"
+
+#include <maya/MAnimControl.h>
+#include <maya/MAnimUtil.h>
+#include <maya/MDGModifier.h>
+#include <maya/MFnDagNode.h>
+#include <maya/MFnSet.h>
+#include <maya/MItDag.h>
+#include <maya/MObjectHandle.h>
+#include <maya/MSelectionList.h>
+
+#include <set>
+
+#include "core/paths.h"
+#include "core/text.h"
+#include "plugin/meshes.h"
+#include "plugin/support.h"
+#include "plugin/transform.h"
+
+namespace jostle::maya {
+namespace {
+
+/// MEL commands, which Maya undoes itself.
+class Script : public Undoable {
+ public:
+  explicit Script(std::span<const std::string> commands) {
+    for (const std::string& command : commands) modifier_.commandToExecute(toMaya(command));
+    const MStatus status = modifier_.doIt();
+    if (!status) modifier_.undoIt();
+    check(status, "run " + commands[0]);
+  }
+  void undo() override { check(modifier_.undoIt(), "undo"); }
+  void redo() override { check(modifier_.doIt(), "redo"); }
+
+ private:
+  MDGModifier modifier_;
+};
+
+/// Maya's `instance` selects what it makes, but the brush needs its props to stay selected.
+class KeptSelection {
+ public:
+  KeptSelection() { MGlobal::getActiveSelectionList(list_); }
+  KeptSelection(const KeptSelection&) = delete;
+  KeptSelection& operator=(const KeptSelection&) = delete;
+  KeptSelection(KeptSelection&&) = delete;
+  KeptSelection& operator=(KeptSelection&&) = delete;
+  ~KeptSelection() { MGlobal::setActiveSelectionList(list_); }
+
+ private:
+  MSelectionList list_;
+};
+
+std::string askPython(const std::string& arguments) {
+  MString reply;
+  const std::string source =
+      "__import__('importlib').import_module('jostle_maya.usd').call(" + arguments + ')';
+  check(MGlobal::executePythonCommand(toMaya(source), reply), "reach the USD stage");
+  return toString(reply);
+}
+
+/// Without one, neither Python nor USD is touched.
+bool hasStage() {
+  constexpr const char* kType = "mayaUsdProxyShapeBase";
+  int loaded = 0;
+  MGlobal::executeCommand("pluginInfo -query -loaded mayaUsdPlugin", loaded);
+  MStringArray stages;
+  if (loaded != 0) MGlobal::executeCommand(MString("ls -type ") + kType, stages);
+  return stages.length() > 0;
+}
+
+Selected transformsIn(const MSelectionList& list) {
+  Selected found;
+  for (unsigned k = 0; k < list.length(); ++k) {
+    MDagPath path;
+    MObject component;
+    if (!list.getDagPath(k, path, component)) continue;
+    found.has_components = found.has_components || !component.isNull();
+    found.paths.push_back(toString(transformOf(path).fullPathName()));
+  }
+  return found;
+}
+
+std::vector<Path> childrenOf(const MDagPath& parent) {
+  MObject node = parent.length() > 0 ? parent.node() : MItDag().root();
+  const MFnDagNode dag(node);
+  const std::string prefix = parent.length() > 0 ? toString(parent.fullPathName()) : "";
+  std::vector<Path> children;
+  for (unsigned k = 0; k < dag.childCount(); ++k) {
+    MObject child = dag.child(k);
+    children.push_back(prefix + '|' + toString(MFnDependencyNode(child).name()));
+  }
+  return children;
+}
+
+}  // namespace
+
+MayaHost::MayaHost() : usd_(askPython, meshes_) {}
+
+Vec3 MayaHost::up() const { return toVec3(MGlobal::upAxis()); }
+
+void MayaHost::warn(const std::string& message) { MGlobal::displayWarning(toMaya("Jostle: " + message)); }
+
+std::vector<Shape> MayaHost::shapes() {
+  std::vector<Shape> shapes = hasStage() ? usd_.shapes() : std::vector<Shape>{};
+  std::unordered_multimap<unsigned, std::pair<MObject, Mesh>> known;  // instances share one
+  for (MItDag walk(MItDag::kDepthFirst, MFn::kMesh); !walk.isDone(); walk.next()) {
+    MDagPath path;
+    if (!walk.getPath(path) || !path.isVisible() || path.isTemplated()) continue;
+    if (MFnDagNode(path).isIntermediateObject()) continue;
+    const MObject node = path.node();
+    const unsigned hash = MObjectHandle(node).hashCode();
+    const auto alike = known.equal_range(hash);
+    auto found =
+        std::find_if(alike.first, alike.second, [&](const auto& one) { return one.second.first == node; });
+    const Path name = toString(path.fullPathName());
+    try {
+      if (found == alike.second) found = known.emplace(hash, std::pair(node, meshOnDemand(path, meshes_)));
+      shapes.push_back({name, toMatrix4(path.inclusiveMatrix()), found->second.second});
+    } catch (const InputError& error) {
+      warn(nameOf(name) + " is left out: " + error.what());
+    }
+  }
+  return shapes;
+}
+
+std::shared_ptr<Object> MayaHost::open(const Path& path) {
+  return isPrim(path) ? usd_.open(path) : openTransform(pathNamed(path));
+}
+
+bool MayaHost::follows(const Path& shape, const Path& ancestor) {
+  if (isPrim(ancestor)) return true;  // the bridge moves even those that reset their transform stack
+  const auto depth = static_cast<unsigned>(std::count(ancestor.begin(), ancestor.end(), '|'));
+  for (MDagPath path = pathNamed(shape.substr(0, shape.find(','))); path.length() > depth; path.pop()) {
+    if (path.node().hasFn(MFn::kTransform) && !plugOf(path.node(), "inheritsTransform").asBool())
+      return false;
+  }
+  return true;
+}
+
+std::vector<Path> MayaHost::members(const std::string& set) {
+  MSelectionList list;
+  MObject node;
+  if (set.empty() || !list.add(toMaya(set)) || !list.getDependNode(0, node)) return {};
+  if (!node.hasFn(MFn::kSet)) throw InputError('"' + set + "\" is not a set");
+  MSelectionList members;
+  check(MFnSet(node).getMembers(members, true), "read the set \"" + set + '"');
+  return transformsIn(members).paths;
+}
+
+std::unique_ptr<Undoable> MayaHost::autoKey(std::span<const std::string> plugs) {
+  if (!MAnimControl::autoKeyMode()) return nullptr;
+  std::string keyed;  // in one command, before which Maya cannot evaluate the others back to their curves
+  for (const std::string& plug : plugs) {
+    const std::size_t dot = plug.rfind('.');
+    if (MAnimUtil::isAnimated(plugOf(nodeNamed(plug.substr(0, dot)), plug.substr(dot + 1)))) {
+      keyed += ' ' + literal(plug);
+    }
+  }
+  return keyed.empty() ? nullptr : std::make_unique<Script>(std::vector{"setKeyframe" + keyed});
+}
+
+/// Maya's own command is used because it also gives each instance its materials.
+Instances MayaHost::instance(const Path& source, std::size_t count) {
+  MDagPath parent = pathNamed(source);
+  parent.pop();
+  const std::vector<Path> before = childrenOf(parent);
+  const std::set<Path> old(before.begin(), before.end());
+  const KeptSelection selection;
+  Instances made{std::make_unique<Script>(std::vector(count, "instance " + literal(source))),
+                 childrenOf(parent)};
+  std::erase_if(made.paths, [&](const Path& path) { return old.contains(path); });
+  if (made.paths.size() != count) {
+    made.creation->undo();
+    throw InputError("could not make instances of " + nameOf(source));
+  }
+  return made;
+}
+
+void MayaHost::addPrim(const Path& prim, std::vector<Path>& paths) {
+  for (Path& path : usd_.movable(prim)) paths.push_back(std::move(path));
+}
+
+Selected MayaHost::selected() {
+  MSelectionList list;
+  MGlobal::getActiveSelectionList(list);
+  Selected found = transformsIn(list);
+  MStringArray items;
+  if (hasStage()) MGlobal::executeCommand("ls -selection -long -ufe", items);
+  for (unsigned k = 0; k < items.length(); ++k) {
+    if (const Path item = toString(items[k]); isPrim(item)) addPrim(item, found.paths);
+  }
+  return found;
+}
+
+std::vector<Path> MayaHost::named(const MStringArray& names) {
+  Selected found = names.length() == 0 ? selected() : Selected{};
+  for (unsigned k = 0; k < names.length(); ++k) {
+    const std::string name = toString(names[k]);
+    if (isPrim(name)) {
+      addPrim(name, found.paths);
+      continue;
+    }
+    MSelectionList list;
+    const Selected matches = list.add(names[k]) ? transformsIn(list) : Selected{};
+    if (matches.paths.empty()) throw InputError("there is no object called \"" + name + '"');
+    found.paths.insert(found.paths.end(), matches.paths.begin(), matches.paths.end());
+    found.has_components = found.has_components || matches.has_components;
+  }
+  if (found.has_components) throw InputError("this works on whole objects, not on components");
+  if (found.paths.empty()) throw InputError("nothing is selected");
+  return found.paths;
+}
+
+std::optional<std::vector<Path>> MayaHost::isolated() {
+  MString panel, kind, set;
+  int on = 0;
+  MGlobal::executeCommand("getPanel -withFocus", panel);
+  const MString argument = toMaya(literal(toString(panel)));
+  if (panel.length() > 0) MGlobal::executeCommand("getPanel -typeOf " + argument, kind);
+  if (kind == "modelPanel") MGlobal::executeCommand("isolateSelect -query -state " + argument, on);
+  if (on == 0) return std::nullopt;
+  MGlobal::executeCommand("isolateSelect -query -viewObjects " + argument, set);
+  return members(toString(set));
+}
+
+}  // namespace jostle::maya

@@ -1,0 +1,43 @@
+// Maya's scene, with the prims of its USD stages, as placing sees it.
+#pragma once
+
+#include <maya/MStringArray.h>
+
+#include "core/usd_link.h"
+
+namespace jostle::maya {
+
+struct Selected {
+  /// Transforms and prims, the lead last.
+  std::vector<Path> paths;
+  bool has_components = false;
+};
+
+class MayaHost : public Host {
+ public:
+  MayaHost();
+
+  [[nodiscard]] Vec3 up() const override;
+  std::vector<Shape> shapes() override;
+  std::shared_ptr<Object> open(const Path& path) override;
+  bool follows(const Path& shape, const Path& ancestor) override;
+  std::vector<Path> members(const std::string& set) override;
+  std::unique_ptr<Undoable> autoKey(std::span<const std::string> plugs) override;
+  Instances instance(const Path& source, std::size_t count) override;
+  void warn(const std::string& message) override;
+
+  Selected selected();
+  /// A command's objects: names, patterns or UFE paths. With none, the selection.
+  std::vector<Path> named(const MStringArray& names);
+  /// What the view under the artist's hand shows, if Isolate Select is on there.
+  std::optional<std::vector<Path>> isolated();
+  MeshCache& meshes() { return meshes_; }
+
+ private:
+  void addPrim(const Path& prim, std::vector<Path>& paths);
+
+  MeshCache meshes_;
+  UsdLink usd_;
+};
+
+}  // namespace jostle::maya

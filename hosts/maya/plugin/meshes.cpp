@@ -1,0 +1,129 @@
+#include "plugin/meshes.h"
+
+#include <maya/MBoundingBox.h>
+#include <maya/MDoubleArray.h>
+#include <maya/MFnMeshData.h>
+#include <maya/MIntArray.h>
+#include <maya/MMeshSmoothOptions.h>
+#include <maya/MPointArray.h>
+#include <maya/MUintArray.h>
+
+#include "core/workspace.h"
+#include "plugin/support.h"
+
+namespace jostle::maya {
+namespace {
+
+template <class Number, class Array>
+std::vector<Number> copied(const Array& array) {
+  std::vector<Number> numbers(array.length());
+  if (!numbers.empty()) array.get(numbers.data());
+  return numbers;
+}
+
+/// Valid only until the mesh changes.
+std::span<const float> rawPoints(const MFnMesh& mesh) {
+  MStatus status;
+  const int count = mesh.numVertices();
+  const float* points = count > 0 ? mesh.getRawPoints(&status) : nullptr;
+  if (points == nullptr) return {};
+  return {points, 3 * static_cast<std::size_t>(count)};
+}
+
+Mesh triangulated(const MFnMesh& mesh) {
+  MIntArray counts, corners;
+  if (mesh.numPolygons() > 0) check(mesh.getTriangles(counts, corners), "triangulate a mesh");
+  return meshFrom(rawPoints(mesh), copied<int>(corners));
+}
+
+Fingerprint fingerprintOf(const MFnMesh& mesh) {
+  MIntArray counts, corners;
+  mesh.getVertices(counts, corners);
+  return Fingerprint().add<int>(copied<int>(counts)).add<int>(copied<int>(corners)).add(rawPoints(mesh));
+}
+
+void addSmoothing(Fingerprint& content, const MFnMesh& mesh, const MMeshSmoothOptions& options) {
+  content.add(options.divisions()).add(options.smoothness()).add(static_cast<int>(options.subdivisionType()));
+  content.add(static_cast<int>(options.boundaryRule()))
+      .add(static_cast<int>(options.openSubdivVertexBoundary()));
+  content.add(static_cast<int>(options.openSubdivCreaseMethod()));
+  content.add(options.keepBorderEdge() ? 1 : 0).add(options.keepHardEdge() ? 1 : 0);
+  MUintArray edges, vertices;
+  MDoubleArray edge_creases, vertex_creases;
+  mesh.getCreaseEdges(edges, edge_creases);  // these fail, and give nothing, if there are no creases
+  mesh.getCreaseVertices(vertices, vertex_creases);
+  content.add<unsigned>(copied<unsigned>(edges)).add<double>(copied<double>(edge_creases));
+  content.add<unsigned>(copied<unsigned>(vertices)).add<double>(copied<double>(vertex_creases));
+}
+
+Mesh readShape(const MDagPath& shape, bool smooth, MeshCache& cache) {
+  if (!shape.isValid()) return {{}, {}};
+  MStatus status;
+  MFnMesh mesh(shape, &status);
+  if (!status || mesh.numPolygons() == 0) return {{}, {}};
+  Fingerprint content = fingerprintOf(mesh);
+  if (!smooth) return cache.get(content, [&] { return triangulated(mesh); });
+  MMeshSmoothOptions options;
+  check(mesh.getSmoothMeshDisplayOptions(options), "read a mesh's smooth preview");
+  addSmoothing(content, mesh, options);
+  return cache.get(content, [&] {
+    const MObject owner = MFnMeshData().create();  // with no owner, Maya would add a node to the scene
+    MObject smoothed = mesh.generateSmoothMesh(owner, &options, &status);
+    check(status, "smooth " + toString(shape.partialPathName()));
+    return triangulated(MFnMesh(smoothed));
+  });
+}
+
+}  // namespace
+
+std::vector<Vec3> pointsOf(const MFnMesh& mesh) {
+  const Mesh cloud = meshFrom(rawPoints(mesh), {});
+  return {cloud.points().begin(), cloud.points().end()};
+}
+
+Mesh readMeshData(const MObject& data, MeshCache& cache) {
+  MStatus status;
+  const MFnMesh mesh(data, &status);
+  if (data.isNull() || !status) return cache.get({}, [] { return Mesh({}, {}); });
+  return cache.get(fingerprintOf(mesh), [&] { return triangulated(mesh); });
+}
+
+Mesh meshOnDemand(const MDagPath& shape, MeshCache& cache) {
+  const bool smooth = plugOf(shape.node(), "displaySmoothMesh").asInt() != 0;
+  std::pair<Vec3, Vec3> bounds;
+  if (smooth) {  // the cage holds the smooth surface, whichever of the two Maya's own box is of
+    const std::vector<Vec3> cage = pointsOf(MFnMesh(shape));
+    if (!cage.empty()) bounds = boundsOf(cage);
+  } else {
+    const MBoundingBox box = MFnDagNode(shape).boundingBox();
+    if (box.min().x <= box.max().x) bounds = {toVec3(box.min()), toVec3(box.max())};
+  }
+  return boxedMesh(bounds.first, bounds.second,
+                   [shape, smooth, &cache] { return readShape(shape, smooth, cache); });
+}
+
+MObject newMeshData(std::span<const Vec3> points, std::span<const Corners> triangles, const MObject& like) {
+  MPointArray positions;
+  for (const Vec3 point : points) positions.append(point.x, point.y, point.z);
+  MStatus status;
+  MObject data = MFnMeshData().create(&status);
+  check(status, "make mesh data");
+  MFnMesh mesh;
+  MIntArray indices;
+  if (like.isNull()) {
+    const auto count = static_cast<unsigned>(triangles.size());
+    for (unsigned k = 0; k < 3 * count; ++k) indices.append(static_cast<int>(triangles[k / 3][k % 3]));
+    mesh.create(static_cast<int>(points.size()), static_cast<int>(count), positions, MIntArray(count, 3),
+                indices, data, &status);
+    check(status, "make a mesh");
+  } else {
+    mesh.copy(like, data, &status);
+    check(status, "copy a mesh");
+    check(mesh.setPoints(positions), "bend a mesh");
+    for (unsigned k = 0; k < positions.length(); ++k) indices.append(static_cast<int>(k));
+    mesh.unlockVertexNormals(indices);  // imported normals would not turn with the points
+  }
+  return data;
+}
+
+}  // namespace jostle::maya

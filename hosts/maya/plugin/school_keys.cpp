@@ -1,0 +1,236 @@
+#include "plugin/school_keys.h"
+
+#include <maya/MAnimControl.h>
+#include <maya/MAnimMessage.h>
+#include <maya/MArgDatabase.h>
+#include <maya/MDGContext.h>
+#include <maya/MDGContextGuard.h>
+#include <maya/MDGMessage.h>
+#include <maya/MDGModifier.h>
+#include <maya/MDoubleArray.h>
+#include <maya/MFnDoubleArrayData.h>
+#include <maya/MIntArray.h>
+#include <maya/MObjectHandle.h>
+#include <maya/MSceneMessage.h>
+#include <maya/MSelectionList.h>
+#include <maya/MTime.h>
+#include <maya/MTimerMessage.h>
+
+#include "plugin/session.h"
+
+namespace jostle::maya {
+namespace {
+
+constexpr float kLookSeconds = 0.1F;
+
+MPlug plugOf(const SchoolNode& school, const MObject& attribute) { return {school.thisMObject(), attribute}; }
+
+double frameSeconds() { return MTime(1.0, MTime::uiUnit()).as(MTime::kSeconds); }
+
+std::vector<double> storedKeys(const SchoolNode& school) {
+  MObject data = plugOf(school, SchoolNode::attributes().keys).asMObject();
+  if (data.isNull()) return {};
+  const MDoubleArray array = MFnDoubleArrayData(data).array();
+  std::vector<double> stored(array.length());
+  if (!stored.empty()) array.get(stored.data());
+  return stored;
+}
+
+MObject dataOf(const std::vector<double>& stored) {
+  return MFnDoubleArrayData().create(MDoubleArray(stored.data(), static_cast<unsigned>(stored.size())));
+}
+
+/// The keys follow from the scene, so this is no undo step: undoing the edit samples them again.
+void store(const SchoolNode& school, const Tracks& tracks) {
+  const std::vector<double> stored = tracks.encode();
+  if (stored == storedKeys(school)) return;
+  check(plugOf(school, SchoolNode::attributes().keys).setMObject(dataOf(stored)), "store a school's keys");
+}
+
+/// The inputs that have a source, and so may change with time.
+class Inputs {
+ public:
+  explicit Inputs(const SchoolNode& school) {
+    const SchoolAttributes& a = SchoolNode::attributes();
+    add({TrackId::kLeader}, plugOf(school, a.leader_matrix));
+    for (std::size_t k = 0; k < a.controls.size(); ++k) {
+      if (const std::optional<Control> control = allControls()[k].keyed) {
+        add({TrackId::kControl, static_cast<int>(*control)}, plugOf(school, a.controls[k]));
+      }
+    }
+    addEach(TrackId::kRepeller, plugOf(school, a.repellers), a.repeller_matrix);
+    addEach(TrackId::kFishTarget, plugOf(school, a.overrides), a.fish_target);
+
+    seen_.step = frameSeconds();
+    seen_.first = plugOf(school, a.start_frame).asMTime().as(MTime::kSeconds);
+    seen_.last = std::max(MAnimControl::animationEndTime().as(MTime::kSeconds), lastRendered());
+    seen_.time = MAnimControl::currentTime().as(MTime::kSeconds);
+    seen_.values = read();
+  }
+
+  [[nodiscard]] const Observation& observation() const { return seen_; }
+
+  void sampleInto(Tracks& tracks) const {
+    tracks.sample(seen_.ids, seen_.first, seen_.last, seen_.step, [&](double time) {
+      const MDGContext context(MTime(time, MTime::kSeconds));
+      const MDGContextGuard guard(context);
+      return read();
+    });
+  }
+
+ private:
+  static double lastRendered() {
+    MSelectionList list;
+    MPlug end;
+    const bool found = list.add("defaultRenderGlobals.endFrame") && list.getPlug(0, end);
+    return found ? end.asMTime().as(MTime::kSeconds) : 0;
+  }
+
+  void add(TrackId id, const MPlug& plug) {
+    if (!plug.isDestination()) return;
+    seen_.ids.push_back(id);
+    plugs_.push_back(plug);
+  }
+
+  void addEach(TrackId::Kind kind, MPlug array, MObject child) {
+    MIntArray indices;
+    array.getExistingArrayAttributeIndices(indices);
+    for (unsigned k = 0; k < indices.length(); ++k) {
+      add({kind, indices[k]}, array.elementByLogicalIndex(static_cast<unsigned>(indices[k])).child(child));
+    }
+  }
+
+  [[nodiscard]] std::vector<Vec3> read() const {
+    std::vector<Vec3> values;
+    for (std::size_t k = 0; k < plugs_.size(); ++k) {
+      const bool is_number = seen_.ids[k].kind == TrackId::kControl;
+      values.push_back(is_number ? Vec3{plugs_[k].asDouble(), 0, 0} : originOf(matrixOf(plugs_[k])));
+    }
+    return values;
+  }
+
+  std::vector<MPlug> plugs_;
+  Observation seen_;
+};
+
+void steer(const SchoolNode& school, Tracks& tracks, const MTime& time) {
+  const MPlug leader = plugOf(school, SchoolNode::attributes().leader_matrix);
+  const double step = frameSeconds() * std::max(MAnimControl::playbackBy(), 1e-3);
+  if (tracks.steer(time.as(MTime::kSeconds), step, originOf(matrixOf(leader)))) store(school, tracks);
+}
+
+/// Schools whose keys cannot be read are passed over: the node itself says why.
+template <class Visit>
+void forEachSchool(const Visit& visit) {
+  if (isFileBusy()) return;
+  guarded([&] {
+    for (SchoolNode* school : std::vector(session().schools.begin(), session().schools.end())) {
+      if (!MObjectHandle(school->thisMObject()).isValid()) continue;
+      if (const std::string error = school->takeError(); !error.empty()) {
+        MGlobal::displayError(school->name() + ": " + toMaya(error));
+      }
+      std::optional<Tracks> tracks;
+      try {
+        tracks = Tracks::decode(storedKeys(*school));
+      } catch (const InputError&) {
+        continue;
+      }
+      visit(*school, *tracks);
+    }
+  });
+}
+
+void look(float /*elapsed*/, float /*last*/, void* /*data*/) {
+  if (session().schools.empty() || MAnimControl::isPlaying() || MAnimControl::isScrubbing()) return;
+  forEachSchool([](SchoolNode& school, Tracks& tracks) {
+    const Inputs inputs(school);
+    if (!school.watch().isDue(inputs.observation(), tracks)) return;
+    inputs.sampleInto(tracks);
+    if (tracks.hasTake()) steer(school, tracks, MAnimControl::currentTime());
+    store(school, tracks);
+  });
+}
+
+void timeChanged(MTime& time, void* /*data*/) {
+  if (session().schools.empty() || !MAnimControl::isPlaying()) return;
+  forEachSchool([&](SchoolNode& school, Tracks& tracks) {
+    if (plugOf(school, SchoolNode::attributes().leader_matrix).isDestination()) steer(school, tracks, time);
+  });
+}
+
+void touchAll() {
+  for (SchoolNode* school : session().schools) school->watch().touch();
+}
+
+void connectionChanged(MPlug& /*source*/, MPlug& destination, bool /*made*/, void* /*data*/) {
+  if (!session().schools.empty() && !destination.node().hasFn(MFn::kManipulator3D)) touchAll();
+}
+
+void beforeWriting(void* /*data*/) {
+  forEachSchool([](SchoolNode& school, Tracks& /*tracks*/) { refreshKeys(school); });
+}
+
+class KeysCommand : public MPxCommand {
+ public:
+  static MSyntax newSyntax() {
+    MSyntax result;
+    result.addFlag("-ct", "-clearTake");
+    result.addArg(MSyntax::kString);
+    return result;
+  }
+
+  MStatus doIt(const MArgList& args) override {
+    MStatus status;
+    const MArgDatabase parser(syntax(), args, &status);
+    if (!status) return status;
+    return guarded([&] {
+      SchoolNode& school = SchoolNode::named(toString(parser.commandArgumentString(0)));
+      refreshKeys(school);
+      Tracks tracks = Tracks::decode(storedKeys(school));
+      cleared_ = parser.isFlagSet("-ct") && tracks.hasTake();
+      if (!cleared_) return;
+      tracks.clearTake();
+      MObject data = dataOf(tracks.encode());
+      modifier_.newPlugValue(plugOf(school, SchoolNode::attributes().keys), data);
+      check(modifier_.doIt(), "clear the take");
+    });
+  }
+  MStatus redoIt() override { return modifier_.doIt(); }
+  MStatus undoIt() override { return modifier_.undoIt(); }
+  [[nodiscard]] bool isUndoable() const override { return cleared_; }
+
+ private:
+  MDGModifier modifier_;
+  bool cleared_ = false;
+};
+
+}  // namespace
+
+void refreshKeys(SchoolNode& school) {
+  const std::vector<double> stored = storedKeys(school);
+  Tracks tracks;
+  try {
+    tracks = Tracks::decode(stored);
+  } catch (const InputError&) {
+    if (stored[0] > Tracks::kVersion) throw;
+  }
+  Inputs(school).sampleInto(tracks);
+  store(school, tracks);
+}
+
+void watchSchools(Callbacks& callbacks) {
+  callbacks.add(MSceneMessage::addCallback(MSceneMessage::kBeforeSave, beforeWriting));
+  callbacks.add(MSceneMessage::addCallback(MSceneMessage::kBeforeExport, beforeWriting));
+  if (MGlobal::mayaState() != MGlobal::kInteractive) return;
+  callbacks.add(MTimerMessage::addTimerCallback(kLookSeconds, look));
+  callbacks.add(MDGMessage::addTimeChangeCallback(timeChanged));
+  callbacks.add(MDGMessage::addConnectionCallback(connectionChanged));
+  callbacks.add(
+      MAnimMessage::addAnimCurveEditedCallback([](MObjectArray& /*curves*/, void* /*data*/) { touchAll(); }));
+}
+
+CommandSpec keysCommand() {
+  return {"jostleKeys", []() -> void* { return new KeysCommand; }, KeysCommand::newSyntax};
+}
+
+}  // namespace jostle::maya

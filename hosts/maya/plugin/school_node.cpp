@@ -1,0 +1,196 @@
+#include "plugin/school_node.h"
+
+#include <maya/MAngle.h>
+#include <maya/MArrayDataHandle.h>
+#include <maya/MDataBlock.h>
+#include <maya/MDataHandle.h>
+#include <maya/MDistance.h>
+#include <maya/MDoubleArray.h>
+#include <maya/MFnArrayAttrsData.h>
+#include <maya/MFnDoubleArrayData.h>
+#include <maya/MFnNurbsCurve.h>
+#include <maya/MNodeCacheSetupInfo.h>
+#include <maya/MPoint.h>
+#include <maya/MTime.h>
+#include <maya/MVectorArray.h>
+
+#include <cmath>
+#include <iostream>
+#include <utility>
+
+#include "core/instances.h"
+#include "plugin/meshes.h"
+#include "plugin/session.h"
+
+namespace jostle::maya {
+namespace {
+
+constexpr int kPointsForEachSpan = 12;
+
+double secondsOf(const MDataHandle& handle) { return handle.asTime().as(MTime::kSeconds); }
+
+double numberOf(const MDataHandle& handle, ControlSpec::Kind kind) {
+  switch (kind) {
+    case ControlSpec::kSwitch:
+      return handle.asBool() ? 1 : 0;
+    case ControlSpec::kChoice:
+      return handle.asShort();
+    case ControlSpec::kWhole:
+      return handle.asInt();
+    case ControlSpec::kDistance:
+      return handle.asDistance().asCentimeters();
+    case ControlSpec::kAngle:
+      return handle.asAngle().asRadians();
+    default:
+      return handle.asDouble();
+  }
+}
+
+template <class Visit>
+void forEachElement(MDataBlock& data, const MObject& attribute, const Visit& visit) {
+  MArrayDataHandle array = data.inputArrayValue(attribute);
+  for (unsigned k = 0; k < array.elementCount(); ++k) {
+    array.jumpToArrayElement(k);
+    MDataHandle element = array.inputValue();
+    visit(static_cast<int>(array.elementIndex()), element);
+  }
+}
+
+void readPath(MDataHandle handle, SchoolInputs& inputs) {
+  if (handle.data().isNull()) return;
+  MObject data = handle.asNurbsCurveTransformed();  // whose own space is the world
+  MStatus status;
+  const MFnNurbsCurve curve(data, &status);
+  double first = 0, last = 0;
+  if (!status || curve.numSpans() == 0 || !curve.getKnotDomain(first, last)) return;
+  inputs.closed = curve.form() != MFnNurbsCurve::kOpen;
+  const int steps = kPointsForEachSpan * curve.numSpans();
+  for (int k = 0; k < steps + (inputs.closed ? 0 : 1); ++k) {
+    MPoint point;
+    const double parameter = std::min(last, first + (last - first) * k / steps);
+    check(curve.getPointAtParam(parameter, point), "read the path");
+    inputs.path.push_back({point.x, point.y, point.z});
+  }
+}
+
+MObject instancerData(const InstanceArrays& arrays) {
+  MFnArrayAttrsData data;
+  MObject made = data.create();
+  for (const auto& [name, vectors] : {std::pair{"position", &arrays.positions},
+                                      {"rotation", &arrays.rotations},
+                                      {"scale", &arrays.scales}}) {
+    MVectorArray array = data.vectorArray(name);  // which refers to the data's own
+    for (const Vec3 vector : *vectors) array.append(toMaya(vector));
+  }
+  for (const auto& [name, numbers] : {std::pair{"id", &arrays.ids}, {"objectIndex", &arrays.shapes}}) {
+    MDoubleArray array = data.doubleArray(name);
+    for (const double number : *numbers) array.append(number);
+  }
+  return made;
+}
+
+}  // namespace
+
+SchoolNode& SchoolNode::named(const std::string& name) {
+  const MFnDependencyNode node(nodeNamed(name));
+  if (node.typeId() != MTypeId(kSchoolId)) throw InputError('"' + name + "\" is not a jostleSchool node");
+  return *static_cast<SchoolNode*>(node.userNode());
+}
+
+SchoolNode::~SchoolNode() { session().schools.erase(this); }
+
+void SchoolNode::postConstructor() {
+  setExistWithoutInConnections(true);
+  guarded([&] { session().schools.insert(this); });
+}
+
+void SchoolNode::getCacheSetup(const MEvaluationNode& node, MNodeCacheDisablingInfo& disabling,
+                               MNodeCacheSetupInfo& setup, MObjectArray& monitored) const {
+  MPxNode::getCacheSetup(node, disabling, setup, monitored);
+  setup.setPreference(MNodeCacheSetupInfo::kWantToCacheByDefault, true);
+}
+
+SchoolInputs SchoolNode::readInputs(MDataBlock& data) {
+  const SchoolAttributes& a = attributes();
+  SchoolInputs inputs;
+  for (std::size_t k = 0; k < a.controls.size(); ++k) {
+    const ControlSpec& spec = allControls()[k];
+    inputs.controls.*spec.member = numberOf(data.inputValue(a.controls[k]), spec.kind);
+  }
+  inputs.start = originOf(data.inputValue(a.start_matrix).asMatrix());
+  inputs.start_time = secondsOf(data.inputValue(a.start_frame));
+  const Vec3 leader = originOf(data.inputValue(a.leader_matrix).asMatrix());
+  if (data.inputValue(a.use_leader).asBool()) inputs.leader = leader;
+  readPath(data.inputValue(a.path), inputs);
+  if (MObject keys = data.inputValue(a.keys).data(); !keys.isNull()) {
+    const MDoubleArray stored = MFnDoubleArrayData(keys).array();
+    inputs.keys.resize(stored.length());
+    if (!inputs.keys.empty()) stored.get(inputs.keys.data());
+  }
+  forEachElement(data, a.obstacles, [&](int /*index*/, MDataHandle& one) {
+    inputs.obstacles.emplace_back(readMeshData(one.child(a.obstacle_mesh).asMesh(), obstacle_meshes_),
+                                  toMatrix4(one.child(a.obstacle_matrix).asMatrix()));
+  });
+  forEachElement(data, a.repellers, [&](int index, MDataHandle& one) {
+    inputs.repellers[index] = {originOf(one.child(a.repeller_matrix).asMatrix()),
+                               one.child(a.repeller_radius).asDouble() * inputs.controls.length,
+                               one.child(a.repeller_startle).asBool()};
+  });
+  forEachElement(data, a.overrides, [&](int index, MDataHandle& one) {
+    OverrideInput& fish = inputs.overrides[index];
+    fish = {one.child(a.fish_id).asInt(), one.child(a.fish_size).asDouble(),
+            one.child(a.fish_speed).asDouble(), one.child(a.fish_height).asDouble(),
+            one.child(a.fish_twist).asDouble()};
+    if (one.child(a.fish_use_target).asBool()) fish.target = originOf(one.child(a.fish_target).asMatrix());
+    if (one.child(a.fish_use_leap).asBool()) fish.leap = secondsOf(one.child(a.fish_leap));
+  });
+  return inputs;
+}
+
+MStatus SchoolNode::compute(const MPlug& plug, MDataBlock& data) {
+  const SchoolAttributes& a = attributes();
+  if (plug != a.out_fish && plug != a.out_splashes) return MS::kUnknownParameter;
+  InstanceArrays arrays;  // a school that cannot be computed is shown empty
+  try {
+    const MTime time = data.inputValue(a.time).asTime();
+    const MTime whole_frame(std::round(time.as(MTime::uiUnit())), MTime::uiUnit());
+    const double seconds = time.as(MTime::kSeconds);
+    const SchoolInputs inputs = readInputs(data);
+    simulation_.with(inputs, [&](School& school) {
+      if (plug == a.out_fish) {
+        arrays = fishInstances(school, seconds, whole_frame.as(MTime::kSeconds));
+      } else if (inputs.controls.splashes != 0) {
+        arrays = splashInstances(school, seconds);
+      }
+    });
+    report({});
+  } catch (const std::exception& error) {
+    report(error.what());
+  }
+  try {
+    data.outputValue(plug).set(instancerData(arrays));
+  } catch (const std::exception&) {
+    return MS::kFailure;
+  }
+  return data.setClean(plug);
+}
+
+void SchoolNode::report(const std::string& error) {
+  const std::lock_guard lock(error_mutex_);
+  if (error == error_) return;
+  error_ = error;
+  error_shown_ = error.empty();
+  if (!error_shown_) std::cerr << "Error: jostleSchool: " << error << '\n';  // for a render's log
+}
+
+std::string SchoolNode::takeError() {
+  const std::lock_guard lock(error_mutex_);
+  return std::exchange(error_shown_, true) ? std::string() : error_;
+}
+
+void SchoolNode::withSchool(const std::function<void(School&)>& use) {
+  MDataBlock data = forceCache();
+  simulation_.with(readInputs(data), use);
+}
+
+}  // namespace jostle::maya

@@ -1,0 +1,29 @@
+// What lives from loading the plug-in to unloading it. Maya makes commands, tools and nodes through functions
+// that take no argument, so they reach it through `session()`.
+#pragma once
+
+#include <set>
+
+#include "core/options.h"
+#include "plugin/maya_host.h"
+#include "plugin/support.h"
+
+namespace jostle::maya {
+
+class SchoolNode;
+class ToolContext;
+
+struct Session {
+  MayaHost host;
+  /// Shared by the tools, and kept in the artist's preferences.
+  Options options;
+  /// The one that is active, if any is.
+  ToolContext* tool = nullptr;
+  /// Deleted ones too, while undo can bring them back.
+  std::set<SchoolNode*> schools;
+  Callbacks callbacks;
+};
+
+Session& session();
+
+}  // namespace jostle::maya

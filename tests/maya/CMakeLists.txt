@@ -1,0 +1,9 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(jostle_maya_tests ${test_sources})
+target_link_libraries(jostle_maya_tests PRIVATE jostle_maya_core jostle_oracle GTest::gmock GTest::gtest_main)
+jostle_compile_options(jostle_maya_tests)
+gtest_discover_tests(jostle_maya_tests DISCOVERY_MODE PRE_TEST)
+add_dependencies(jostle_tests jostle_maya_tests)

@@ -1,0 +1,182 @@
+// A scene of plain data behind the Host interface. Y is up.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <map>
+#include <set>
+
+#include "core/algebra.h"
+#include "core/host.h"
+#include "core/mesh_cache.h"
+#include "reference.h"
+#include "support/oracle.h"
+
+namespace jostle::maya {
+
+inline Mesh cube() {
+  std::vector<Vec3> points(8);
+  for (unsigned k = 0; k < 8; ++k) points[k] = {(k & 1U) - 0.5, (k >> 1U & 1U) - 0.5, (k >> 2U) - 0.5};
+  return {points,
+          {{0, 2, 3},
+           {0, 3, 1},
+           {4, 5, 7},
+           {4, 7, 6},
+           {0, 1, 5},
+           {0, 5, 4},
+           {2, 6, 7},
+           {2, 7, 3},
+           {0, 4, 6},
+           {0, 6, 2},
+           {1, 3, 7},
+           {1, 7, 5}}};
+}
+
+struct FakeNode {
+  Channels channels;
+  Matrix4 offset = kIdentity;
+  bool inherits = true;
+  bool has_cube = true;
+  /// Only its locks, limits and aliases count.
+  Node rules;
+};
+
+class FakeHost : public Host {
+ public:
+  std::map<Path, FakeNode> nodes;
+  std::map<std::string, std::vector<Path>> sets;
+  std::vector<std::string> warnings;
+  std::set<Path> pulled;
+  bool auto_key = false;
+  std::vector<std::string> keyed;
+  /// Writes to this are refused.
+  Path unwritable;
+
+  FakeNode& add(const Path& path, Vec3 position, Vec3 size = {1, 1, 1}) {
+    FakeNode& node = nodes[path];
+    node.channels.values = {position.x, position.y, position.z, 0, 0, 0, size.x, size.y, size.z, 0, 0, 0};
+    return node;
+  }
+  /// Its top is at 0.
+  void addFloor() { add("|floor", {0, -0.5, 0}, {200, 1, 200}); }
+  Values& values(const Path& path) { return nodes.at(path).channels.values; }
+
+  [[nodiscard]] Matrix4 parentOf(const Path& path) const {
+    const FakeNode& node = nodes.at(path);
+    const Path above = path.substr(0, path.rfind('|'));
+    return reference::product({above.empty() || !node.inherits ? kIdentity : world(above), node.offset});
+  }
+  [[nodiscard]] Matrix4 world(const Path& path) const {
+    return reference::product({parentOf(path), reference::local(nodes.at(path).channels)});
+  }
+  [[nodiscard]] std::map<Path, Values> state() const {
+    std::map<Path, Values> all;
+    for (const auto& [path, node] : nodes) all[path] = node.channels.values;
+    return all;
+  }
+  /// By FCL, from the channels as they stand to the nearest other cube. Zero if they cross.
+  [[nodiscard]] double gap(const Path& path) const {
+    testing::Oracle oracle;
+    oracle.setMover(cube(), world(path));
+    for (const auto& [other, node] : nodes) {
+      if (other != path && node.has_cube) oracle.addObstacle(cube(), world(other));
+    }
+    return oracle.distance();
+  }
+
+  [[nodiscard]] Vec3 up() const override { return {0, 1, 0}; }
+
+  std::vector<Shape> shapes() override {
+    std::vector<Shape> shapes;
+    for (const auto& entry : nodes) {
+      const auto source = [this, path = entry.first] {
+        pulled.insert(path);
+        return cube();
+      };
+      if (!entry.second.has_cube) continue;
+      shapes.push_back({entry.first + "|shape", world(entry.first),
+                        boxedMesh({-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}, source)});
+    }
+    return shapes;
+  }
+
+  std::shared_ptr<Object> open(const Path& path) override {
+    if (!nodes.contains(path)) throw InputError("there is no " + path);
+    Node node = nodes.at(path).rules;
+    node.path = path;
+    node.world = world(path);
+    node.parent = parentOf(path);
+    node.channels = nodes.at(path).channels;
+    return std::make_shared<FakeObject>(*this, std::move(node));
+  }
+
+  bool follows(const Path& shape, const Path& ancestor) override {
+    const Path above = shape.substr(0, shape.rfind('|'));
+    return above == ancestor || (nodes.at(above).inherits && follows(above, ancestor));
+  }
+
+  std::vector<Path> members(const std::string& set) override { return sets[set]; }
+  void warn(const std::string& message) override { warnings.push_back(message); }
+
+  std::unique_ptr<Undoable> autoKey(std::span<const std::string> plugs) override {
+    if (!auto_key || plugs.empty()) return nullptr;
+    return std::make_unique<Done>([this, keys = std::vector(plugs.begin(), plugs.end())] { keyed = keys; },
+                                  [this] { keyed.clear(); });
+  }
+
+  Instances instance(const Path& source, std::size_t count) override {
+    std::vector<Path> paths(count);
+    for (std::size_t k = 0; k < count; ++k) paths[k] = source + std::to_string(nodes.size() + k);
+    const auto make = [this, paths, like = nodes.at(source)] {
+      for (const Path& path : paths) nodes[path] = like;
+    };
+    const auto unmake = [this, paths] {
+      for (const Path& path : paths) nodes.erase(path);
+    };
+    return {std::make_unique<Done>(make, unmake), paths};
+  }
+
+ private:
+  class FakeObject : public Object {
+   public:
+    FakeObject(FakeHost& host, Node node) : host_(host), node_(std::move(node)) {}
+    [[nodiscard]] const Node& node() const override { return node_; }
+    void write(const Values& values) override {
+      if (node_.path == host_.unwritable) throw InputError("it cannot be written");
+      host_.values(node_.path) = values;
+    }
+    void restore() override { host_.values(node_.path) = node_.channels->values; }
+
+   private:
+    FakeHost& host_;
+    Node node_;
+  };
+
+  class Done : public Undoable {
+   public:
+    Done(std::function<void()> forward, std::function<void()> back)
+        : forward_(std::move(forward)), back_(std::move(back)) {
+      forward_();
+    }
+    void undo() override { back_(); }
+    void redo() override { forward_(); }
+
+   private:
+    std::function<void()> forward_, back_;
+  };
+};
+
+/// Clear of everything, and near enough to touch.
+MATCHER(Touches, "") { return arg > 0 && arg < 2e-3; }
+
+template <class Work>
+std::string refusalOf(const Work& work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "no refusal";
+}
+
+}  // namespace jostle::maya

@@ -1,0 +1,114 @@
+"""The module's layout, and that the names which its scripts use are the ones that the plug-in declares."""
+
+import ast
+import importlib
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+
+import jostle
+
+
+def text_of(folder, *patterns):
+    return "\n".join(file.read_text() for pattern in patterns for file in sorted(folder.glob(pattern)))
+
+
+def strings_in(file, *names):
+    """Those in the values that are assigned to the names, but not dictionaries' keys."""
+    found = []
+    for node in ast.parse(file.read_text()).body:
+        if isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "") in names:
+            value = ast.literal_eval(node.value)
+            found += sum(value.values(), ()) if isinstance(value, dict) else value
+    return found
+
+
+def test_the_mod_file_lists_every_build(dist):
+    assert dist.joinpath("jostle.mod").read_text().split("\n\n") == [
+        "+ MAYAVERSION:2024 PLATFORM:linux Jostle 1.2.3 ./jostle/2024-linux",
+        "+ MAYAVERSION:2026 PLATFORM:win64 Jostle 1.2.3 ./jostle/2026-win64",
+        "",
+    ]
+    assert (dist / "jostle/2026-win64/plug-ins/jostle.mll").exists()
+
+
+def test_each_mel_file_is_named_after_its_procedure_and_calls_what_exists(scripts):
+    files = list(scripts.glob("*.mel"))
+    assert len(files) == 5
+    for file in files:
+        assert f"global proc {file.stem}(" in file.read_text()
+        for module, function in re.findall(r"jostle_maya\.(\w+)\.(\w+)\(", file.read_text()):
+            assert f"def {function}(" in (scripts / "jostle_maya" / f"{module}.py").read_text()
+
+
+def test_every_icon_is_there(scripts):
+    used = set(
+        re.findall(r'^    "\w+": \("[^"]+", "(\w+)"', (scripts / "jostle_maya/menu.py").read_text(), re.M)
+    )
+    icons = list((scripts.parent / "icons").iterdir())
+    assert {icon.name for icon in icons} == {f"jostle{name}.svg" for name in used}
+    assert all(ElementTree.parse(icon).getroot().get("width") == "32" for icon in icons)
+
+
+def test_the_sheet_and_the_manual_have_every_option(host, scripts):
+    declared = re.findall(r'Option\{"(\w+)", "\w+", Option::k(\w+)', (host / "core/options.cpp").read_text())
+    shown = re.findall(r'"(\w+)",\s+(bool|int|float|str),', (scripts / "jostle_maya/sheet.py").read_text())
+    types = {"Switch": "bool", "Whole": "int", "Text": "str"}
+    assert dict(shown) == {name: types.get(kind, "float") for name, kind in declared}
+    manual = (host.parents[1] / "docs/maya.md").read_text()
+    assert [name for name, _ in declared if f"`{name}`" not in manual] == []
+
+
+def test_the_scripts_use_only_attributes_that_exist_and_show_every_control(host, scripts):
+    pair = r'[({]"(\w+)",\s+"(\w{3})"[,)]'
+    controls = dict(re.findall(pair, text_of(host, "core/controls.cpp")))
+    others = re.findall(pair, text_of(host, "plugin/school_attributes.cpp", "plugin/fish_node.cpp"))
+    declared = controls | dict(others)
+    assert len(set(declared.values())) == len(controls) + len(others)
+
+    template = set(re.findall(r'-(?:addControl|suppress) "(\w+)"', text_of(scripts, "AE*.mel")))
+    window = set(strings_in(scripts / "jostle_maya/window.py", "SECTIONS", "REPELLER", "OVERRIDE", "BODY"))
+    plugs = set(re.findall(r"\{(?:school|fish|element|override)\}\.(\w+)", text_of(scripts, "**/*.py")))
+    assert len(plugs) > 20
+    assert (template | window | plugs) - declared.keys() == set()
+    assert controls.keys() - template == set()
+    assert controls.keys() - window == {"waterLevel", "upAxis"}  # which follow the water and the scene
+
+
+def test_the_scripts_call_only_commands_that_exist(host, scripts):
+    called = set(re.findall(r"cmds\.(jostle\w+)", text_of(scripts, "**/*.py")))
+    assert len(called) == 12
+    assert called <= set(re.findall(r'"(jostle\w+)"', text_of(host, "plugin/*", "core/*")))
+
+
+def test_the_scripts_counts_are_the_plugins(host, scripts):
+    poses, rings = re.search(
+        r"POSES, RINGS = (\d+), (\d+)", text_of(scripts, "jostle_maya/school.py")
+    ).groups()
+    assert int(poses) == len(jostle.FishBody().poses())
+    assert f"kRingShapes = {rings};" in text_of(host, "core/instances.h")
+
+
+def test_a_skinned_fish_bends_as_the_engine_does(scripts):
+    skeleton = importlib.import_module("jostle_maya.skeleton")
+    body = jostle.FishBody()
+    points = np.c_[body.mesh.points, np.ones(len(body.mesh.points))]
+    weights = np.array([skeleton.weights(x) for x in points[:, 0]])
+    assert np.allclose(weights.sum(axis=1), 1)
+
+    def world(joint, angles):
+        _, parent, place = skeleton.JOINTS[joint]
+        matrix = np.eye(4)
+        matrix[0, 3] = place
+        for axis in (1, 2, 0):  # rotateOrder xzy
+            i, j, step = (axis + 1) % 3, (axis + 2) % 3, np.eye(4)
+            step[i, i] = step[j, j] = np.cos(angles[joint, axis])
+            step[j, i], step[i, j] = np.sin(angles[joint, axis]), -np.sin(angles[joint, axis])
+            matrix = matrix @ step
+        return matrix if parent is None else world(parent, angles) @ matrix
+
+    for angles in jostle.School(count=20).at(3.0).joints:
+        skins = [world(k, angles) @ np.linalg.inv(world(k, 0 * angles)) for k in range(4)]
+        skinned = np.einsum("pk,kij,pj->pi", weights, skins, points)[:, :3]
+        assert np.abs(skinned - body.bend(angles)).max() < 0.03
