@@ -49,6 +49,10 @@ class Peer:
         self._c.peerMove(self._handle, self._vector)
         return list(self._vector)
 
+    def pose(self, matrix: Floats) -> None:
+        """For FCL: the offsets that follow are from here. A matrix that scales costs a new tree."""
+        self._c.peerPlace(self._handle, _SIZE(0), np.ascontiguousarray(matrix).ctypes, True)
+
     def distance(self, offset: Floats) -> float:
         self._vector[:] = offset.tolist()
         return float(self._c.peerDistance(self._handle, self._vector))

@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-import jostle
 from jostle._arguments import Floats
 
+from . import turning
 from .measure import in_fresh_process, resident_megabytes
 from .models import Models
 from .peers import Kind, Peer
@@ -38,10 +38,7 @@ class Run:
 
 
 def _jostle(drag: StandardDrag) -> Player:
-    scene, meshes = jostle.Scene(), [jostle.Mesh(*shape) for shape in drag.shapes]
-    for index, matrix in drag.obstacles:
-        scene.add(meshes[index], matrix)
-    mover = scene.add(meshes[0], drag.start_matrix)
+    scene, mover = drag.staged()
     gesture = scene.grab([mover])
     return lambda target: gesture.move(target - drag.start), lambda: scene.matrix(mover)[:3, 3]
 
@@ -106,6 +103,13 @@ def _stopped(drag: StandardDrag, run: Run) -> NDArray[np.bool_]:
 
 
 def run(library: Path, models: Models, names: Iterable[str]) -> None:
+    names = list(names)
+    _moves(library, models, names)
+    print()
+    turning.run(library, models, names)
+
+
+def _moves(library: Path, models: Models, names: Iterable[str]) -> None:
     print(f"{'drag':11}{'method':17}{'events':>7}{'first ms':>10}{'median ms':>11}{'p99 ms':>9}", end="")
     print(f"{'MB':>7}{'error %':>9}{'median / ours':>15}{'p99 / ours':>12}")
     for name in names:

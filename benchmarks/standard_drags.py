@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+import jostle
 from jostle._arguments import Floats
 from jostle._demo import shapes
 from jostle._demo.shapes import Shape, rotation, translation
@@ -20,6 +21,8 @@ class StandardDrag:
     obstacles: list[tuple[int, Floats]]  # an index into `shapes`, and a matrix
     start: Floats
     targets: Floats  # the position wanted at each mouse event
+    #: Columns: sideways, away from the surface that the mover is pressed on, and the other way sideways.
+    axes: Floats = field(default_factory=lambda: np.eye(3))
 
     @property
     def start_matrix(self) -> Floats:
@@ -28,6 +31,13 @@ class StandardDrag:
     @property
     def size(self) -> float:
         return float(np.linalg.norm(np.ptp(self.shapes[0].points, axis=0)))
+
+    def staged(self) -> tuple[jostle.Scene, int]:
+        """The scene, and the mover in it."""
+        scene, meshes = jostle.Scene(), [jostle.Mesh(*shape) for shape in self.shapes]
+        for index, matrix in self.obstacles:
+            scene.add(meshes[index], matrix)
+        return scene, scene.add(meshes[0], self.start_matrix)
 
 
 def _on(mover: Shape, obstacle: Shape, start: Floats, targets: Floats) -> StandardDrag:
@@ -69,7 +79,7 @@ def flat(_: Models) -> StandardDrag:
     tilt, t = rotation((1, 0.3, 0.7), 35), np.arange(300)
     targets = np.column_stack([0.1 * np.sin(0.2 * t), np.full(300, 0.45), 0.1 * np.sin(0.13 * t)])
     cube, floor = shapes.box(cells=128).under(tilt), shapes.sheet(1.3, 100).under(tilt)
-    return _on(cube, floor, 0.52 * tilt[:3, 1], targets @ tilt[:3, :3].T)
+    return replace(_on(cube, floor, 0.52 * tilt[:3, 1], targets @ tilt[:3, :3].T), axes=tilt[:3, :3])
 
 
 def _stirred(dish: Shape, height: Floats) -> StandardDrag:

@@ -97,6 +97,19 @@ struct Span {
     keep(mover.low - obstacle.high - margin, mover.low_change - drift);
     keep(obstacle.low - mover.high - margin, hn::Neg(mover.high_change) - drift);
   }
+  /// Keeps the times at which `rate * t` lies from `low` to `high`, which must include the margin.
+  HWY_INLINE void keepBetween(V low, V high, V rate) {
+    const V slowness = all(1) / hn::CopySignToAbs(hn::Max(hn::Abs(rate), all(1e-30F)), rate);
+    const V first = low * slowness;
+    const V second = high * slowness;
+    enter = hn::Max(enter, hn::Min(first, second));
+    exit = hn::Min(exit, hn::Max(first, second));
+  }
+  /// For a mover that only slides. It leaves the drift to widen(), and so takes half the work.
+  HWY_INLINE void pass(const Shadow& mover, const Shadow& obstacle) {
+    keepBetween(obstacle.low - mover.high - margin, obstacle.high - mover.low + margin, mover.low_change);
+  }
+  HWY_INLINE void widen() { margin = hn::MulAdd(drift, hn::Min(exit, all(1e30F)), margin); }
   [[nodiscard]] HWY_INLINE unsigned bits() const {
     std::array<std::uint8_t, 8> bytes{};
     hn::StoreMaskBits(Tag(), hn::Not(enter > exit), bytes.data());
@@ -112,6 +125,7 @@ enum class Role { kStill, kSliding, kDeforming };
 
 template <Role kRole, bool kOne>
 struct Boxes {
+  static constexpr bool kSlides = kRole == Role::kSliding;
   const BoxLanes& lanes;
   int k;
 
@@ -133,6 +147,7 @@ struct Boxes {
 
 template <Role kRole, bool kOne>
 struct Triangles {
+  static constexpr bool kSlides = kRole == Role::kSliding;
   const TriangleLanes& lanes;
   int k;
 
@@ -170,8 +185,16 @@ struct Pair {
   Span span;
 
   HWY_INLINE Pair(Mover a, Obstacle b, const Filter& filter)
-      : mover(a), obstacle(b), span(begin(filter, a.slack() + b.slack(), a.speed())) {}
-  HWY_INLINE void test(const V3& axis) { span.meet(mover.shadow(axis), obstacle.shadow(axis)); }
+      : mover(a), obstacle(b), span(begin(filter, a.slack() + b.slack(), a.speed())) {
+    if constexpr (Mover::kSlides) span.widen();
+  }
+  HWY_INLINE void test(const V3& axis) {
+    if constexpr (Mover::kSlides) {
+      span.pass(mover.shadow(axis), obstacle.shadow(axis));
+    } else {
+      span.meet(mover.shadow(axis), obstacle.shadow(axis));
+    }
+  }
 };
 
 /// The lanes and the single box, each in its role.
@@ -184,30 +207,53 @@ HWY_INLINE auto pairWithBox(const Data& lanes, int k, BoxRef box, const Filter& 
   }
 }
 
-void placeBoxes(const Node& node, const Frame& frame, bool deforms, BoxLanes& out) {
+template <bool kDeforms, bool kEven>
+void placeBoxesAs(const Node& node, const Frame& frame, BoxLanes& out) {
   const V33 linear = all(frame.linear);
   const V scale = all(frame.scale);
   for (int k = 0; k < kWidth; k += kStep) {
     const V3 centre = mul(load(node.centre, k), scale);
     const V3 half = mul(load(node.half, k), scale);
     const std::array halves{half.x, half.y, half.z};
+    const V girth = half.x + half.y + half.z;
     V33 axes;
-    V size = all(0);
+    V33 edges;
     for (int a = 0; a < 3; ++a) {
       axes[a] = times(linear, load(node.axis[a], k));
-      const V3 edge = mul(axes[a], halves[a]);
-      store(edge, out.half[a], k);
-      size = size + dot(edge, edge);
-      if (!deforms) continue;
-      const V3 change = mul(times(all(frame.change), load(node.axis[a], k)), halves[a]);
-      store(add(edge, change), out.half_end[a], k);
+      edges[a] = mul(axes[a], halves[a]);
+      store(edges[a], out.half[a], k);
+      if constexpr (kEven) {
+        store(mul(axes[a], all(0.999F * frame.to_unit)), out.normal[a], k);
+        store(hn::MulAdd(girth, all(4e-6F), halves[a]) * all(0.999F / frame.to_unit), out.reach[a], k);
+      }
+      if constexpr (kDeforms) {
+        const V3 change = mul(times(all(frame.change), load(node.axis[a], k)), halves[a]);
+        store(add(edges[a], change), out.half_end[a], k);
+      }
     }
-    for (int a = 0; a < 3; ++a) store(unit(cross(axes[(a + 1) % 3], axes[(a + 2) % 3])), out.normal[a], k);
-    store(add(times(linear, centre), all(frame.origin)), out.centre, k);
+    if constexpr (kEven) {
+      store(dot(half, half) * all(1 / (frame.to_unit * frame.to_unit)), out.size, k);
+    } else {
+      for (int a = 0; a < 3; ++a) {
+        const V3 normal = unit(cross(axes[(a + 1) % 3], axes[(a + 2) % 3]));
+        store(normal, out.normal[a], k);
+        store(radius(edges, normal), out.reach[a], k);
+      }
+      store(dot(edges[0], edges[0]) + dot(edges[1], edges[1]) + dot(edges[2], edges[2]), out.size, k);
+    }
+    const V3 origin = all(frame.origin);
+    store(add(times(linear, centre), origin), out.centre, k);
     const V3 velocity = all(frame.velocity);
-    store(deforms ? add(velocity, times(all(frame.change), centre)) : velocity, out.velocity, k);
-    store(size, out.size, k);
-    store((norm1(centre) + norm1(half) + norm1(all(frame.origin))) * all(kFloatSlack), out.slack, k);
+    store(kDeforms ? add(velocity, times(all(frame.change), centre)) : velocity, out.velocity, k);
+    store((norm1(centre) + girth + norm1(origin)) * all(kFloatSlack), out.slack, k);
+  }
+}
+
+void placeBoxes(const Node& node, const Frame& frame, bool deforms, BoxLanes& out) {
+  if (frame.to_unit > 0) {
+    deforms ? placeBoxesAs<true, true>(node, frame, out) : placeBoxesAs<false, true>(node, frame, out);
+  } else {
+    deforms ? placeBoxesAs<true, false>(node, frame, out) : placeBoxesAs<false, false>(node, frame, out);
   }
 }
 
@@ -235,7 +281,9 @@ void boxTriangles(const TriangleLanes& triangles, BoxLanes& out) {
     for (int a = 0; a < 3; ++a) {
       store(edges[a], out.half[a], k);
       store(a < 2 ? add(edges[a], mul(sub(v[a + 1], v[0]), half)) : none, out.half_end[a], k);
-      store(a < 2 ? unit(cross(normal, edges[1 - a])) : normal, out.normal[a], k);
+      const V3 side = a < 2 ? unit(cross(normal, edges[1 - a])) : normal;
+      store(side, out.normal[a], k);
+      store(hn::Abs(dot(edges[0], side)) + hn::Abs(dot(edges[1], side)), out.reach[a], k);
     }
     store(mul(add(p[1], p[2]), half), out.centre, k);
     store(mul(add(v[1], v[2]), half), out.velocity, k);
@@ -259,13 +307,37 @@ unsigned testBoxesAs(BoxLanes& boxes, BoxRef other, const Filter& filter) {
   return bits;
 }
 
+/// The commonest test of all, written out so as to use each box's known reach along its own normals.
+unsigned testSlidingBoxes(BoxLanes& boxes, BoxRef other, bool moving, const Filter& filter) {
+  const BoxLanes& one = *other.lanes;
+  const int index = other.index;
+  unsigned bits = 0;
+  for (int k = 0; k < kWidth; k += kStep) {
+    const V3 travel = moving ? load(boxes.velocity, k) : mul(load<true>(one.velocity, index), all(-1));
+    const V3 apart = sub(load<true>(one.centre, index), load(boxes.centre, k));
+    Span span = begin(filter, load(boxes.slack, k) + load<true>(one.slack, index), norm1(travel));
+    span.widen();
+    const auto test = [&](const V3& axis, V own, const V33& half) HWY_ATTR {
+      const V reach = own + span.margin + radius(half, axis);
+      const V middle = dot(apart, axis);
+      span.keepBetween(middle - reach, middle + reach, dot(travel, axis));
+    };
+    for (int face = 0; face < 3; ++face)
+      test(load<true>(one.normal[face], index), load<true>(one.reach[face], index), load(boxes.half, k));
+    for (int face = 0; face < 3; ++face)
+      test(load(boxes.normal[face], k), load(boxes.reach[face], k), load<true>(one.half, index));
+    store(span.enter, boxes.enter, k);
+    bits |= span.bits() << static_cast<unsigned>(k);
+  }
+  return bits;
+}
+
 unsigned testBoxes(BoxLanes& boxes, BoxRef other, bool moving, const Filter& filter) {
   if (filter.deforms) {
     return moving ? testBoxesAs<Role::kDeforming, true>(boxes, other, filter)
                   : testBoxesAs<Role::kDeforming, false>(boxes, other, filter);
   }
-  return moving ? testBoxesAs<Role::kSliding, true>(boxes, other, filter)
-                : testBoxesAs<Role::kSliding, false>(boxes, other, filter);
+  return testSlidingBoxes(boxes, other, moving, filter);
 }
 
 template <Role kRole, bool kMoving>
@@ -289,22 +361,26 @@ unsigned testTrianglesOnBox(const TriangleLanes& triangles, BoxRef other, bool m
                 : testTrianglesOnBoxAs<Role::kSliding, false>(triangles, other, filter);
 }
 
-template <Role kRole>
-unsigned testTrianglesAs(const TriangleLanes& mover, int index, const TriangleLanes& obstacle, unsigned alive,
-                         const Filter& filter, Lanes& enter) {
+template <Role kRole, bool kMoving>
+unsigned testTrianglesAs(const TriangleLanes& triangles, unsigned alive, const TriangleLanes& others,
+                         int index, const Filter& filter, Lanes& enter) {
   unsigned bits = 0;
-  for (int k = 0; k < obstacle.count; k += kStep) {
-    Pair pair(Triangles<kRole, true>{mover, index}, Triangles<Role::kStill, false>{obstacle, k}, filter);
+  for (int k = 0; k < triangles.count; k += kStep) {
+    Pair pair(Triangles<kRole, !kMoving>{kMoving ? triangles : others, kMoving ? k : index},
+              Triangles<Role::kStill, kMoving>{kMoving ? others : triangles, kMoving ? index : k}, filter);
     const unsigned mine = alive >> static_cast<unsigned>(k);
-    const V3 mover_normal = pair.mover.normal();
-    const V3 obstacle_normal = pair.obstacle.normal();
-    pair.test(mover_normal);
-    pair.test(obstacle_normal);
-    for (int e = 0; e < 3; ++e) pair.test(unit(cross(mover_normal, pair.mover.edge(e))));
+    const Triangles<Role::kStill, true> one{others, index};
+    const Triangles<Role::kStill, false> many{triangles, k};
+    const V3 one_normal = one.normal();
+    const V3 many_normal = many.normal();
+    pair.test(one_normal);
+    pair.test(many_normal);
     if ((pair.span.bits() & mine) == 0) continue;
-    for (int e = 0; e < 3; ++e) pair.test(unit(cross(obstacle_normal, pair.obstacle.edge(e))));
+    for (int e = 0; e < 3; ++e) pair.test(unit(cross(one_normal, one.edge(e))));
+    if ((pair.span.bits() & mine) == 0) continue;
+    for (int e = 0; e < 3; ++e) pair.test(unit(cross(many_normal, many.edge(e))));
     for (int e = 0; e < 3 && (pair.span.bits() & mine) != 0; ++e) {
-      for (int f = 0; f < 3; ++f) pair.test(unit(cross(pair.mover.edge(e), pair.obstacle.edge(f))));
+      for (int f = 0; f < 3; ++f) pair.test(unit(cross(one.edge(e), many.edge(f))));
     }
     store(pair.span.enter, enter, k);
     bits |= pair.span.bits() << static_cast<unsigned>(k);
@@ -312,10 +388,13 @@ unsigned testTrianglesAs(const TriangleLanes& mover, int index, const TriangleLa
   return bits & alive;
 }
 
-unsigned testTriangles(const TriangleLanes& mover, int index, const TriangleLanes& obstacle, unsigned alive,
-                       const Filter& filter, Lanes& enter) {
-  return filter.deforms ? testTrianglesAs<Role::kDeforming>(mover, index, obstacle, alive, filter, enter)
-                        : testTrianglesAs<Role::kSliding>(mover, index, obstacle, alive, filter, enter);
+unsigned testTriangles(const TriangleLanes& triangles, unsigned alive, const TriangleLanes& others, int index,
+                       bool moving, const Filter& filter, Lanes& enter) {
+  const auto test = filter.deforms ? moving ? testTrianglesAs<Role::kDeforming, true>
+                                            : testTrianglesAs<Role::kDeforming, false>
+                    : moving ? testTrianglesAs<Role::kSliding, true>
+                                   : testTrianglesAs<Role::kSliding, false>;
+  return test(triangles, alive, others, index, filter, enter);
 }
 
 unsigned testBall(BoxLanes& boxes, const Float3& travel, const Filter& filter) {

@@ -17,6 +17,8 @@ struct Frame {
   std::array<Float3, 3> linear;  ///< Columns, with no entry above 1; the magnitude is in `scale`.
   std::array<Float3, 3> change;  ///< Of `linear`, over the whole motion.
   float scale;
+  /// If `linear` only turns, mirrors and scales evenly: the inverse of that scale. Otherwise zero.
+  float to_unit;
   Float3 origin;
   Float3 velocity;  ///< Of the origin.
 };
@@ -25,6 +27,7 @@ struct alignas(32) BoxLanes {
   Lanes3 centre;
   std::array<Lanes3, 3> half;    ///< Half of each edge.
   std::array<Lanes3, 3> normal;  ///< Of each pair of faces; zero if flattened away.
+  Lanes3 reach;                  ///< From the centre, along each normal.
   Lanes3 velocity;
   std::array<Lanes3, 3> half_end;  ///< Only for a mover that deforms.
   Lanes size;
@@ -62,9 +65,9 @@ struct Kernels {
   unsigned (*testBoxes)(BoxLanes& boxes, BoxRef other, bool moving, const Filter& filter);
   unsigned (*testTrianglesOnBox)(const TriangleLanes& triangles, BoxRef other, bool moving,
                                  const Filter& filter);
-  /// One triangle of the mover against those of the obstacle that are `alive`.
-  unsigned (*testTriangles)(const TriangleLanes& mover, int index, const TriangleLanes& obstacle,
-                            unsigned alive, const Filter& filter, Lanes& enter);
+  /// The triangles that are `alive` against one of the `others`.
+  unsigned (*testTriangles)(const TriangleLanes& triangles, unsigned alive, const TriangleLanes& others,
+                            int index, bool moving, const Filter& filter, Lanes& enter);
   /// A ball of radius `margin` that starts at the origin and moves by `travel`.
   unsigned (*testBall)(BoxLanes& boxes, const Float3& travel, const Filter& filter);
 };

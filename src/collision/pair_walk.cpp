@@ -10,11 +10,20 @@ constexpr std::size_t kMaxPlanes = 4;
 
 /// A walk that has run this many steps looks for a support plane, and again each time that doubles.
 /// Finding one costs about as much as these steps did.
-constexpr int kStepsBeforePlane = 96;
+constexpr int kStepsBeforePlane = 256;
+
+/// Every step of a walk pays for each plane, so one that has not cut a walk short for this long is dropped.
+constexpr int kMaxIdleWalks = 6;
+constexpr int kShortWalk = 16;
+
+/// Of up to eight. The portable build has no instruction for it, and would call a library.
+unsigned countLanes(unsigned bits) { return (bits * 0x08040201U >> 3U & 0x11111111U) * 0x11111111U >> 28U; }
 
 struct Item {
   BoxRef box;
   Child child;
+  /// Set for one triangle of a leaf that was opened: that leaf, with the triangle in its box's lane.
+  const TriangleLanes* opened = nullptr;
 
   [[nodiscard]] float sizeSq() const { return box.lanes->size[box.index]; }
   [[nodiscard]] Vec3 centre() const { return lane(box.lanes->centre, box.index); }
@@ -44,16 +53,20 @@ struct Barrier {
   double end;
 };
 
-/// The last leaf placed, since the next pair of leaves usually shares one with this pair.
-struct LeafCache {
-  TriangleLanes triangles;
-  std::uint32_t key = 0;
-
+/// Leaves that were lately placed, since each is usually near several of the other side's.
+class LeafCache {
+ public:
   const TriangleLanes& get(PlacedTree& tree, Child leaf) {
-    if (key != leaf.index()) tree.place(leaf, triangles);
-    key = leaf.index();
-    return triangles;
+    const std::size_t slot = (leaf.first() + kWidth - 1) / kWidth % kSlots;
+    if (keys_[slot] != leaf.index()) tree.place(leaf, leaves_[slot]);
+    keys_[slot] = leaf.index();
+    return leaves_[slot];
   }
+
+ private:
+  static constexpr std::size_t kSlots = 16;
+  std::array<TriangleLanes, kSlots> leaves_;
+  std::array<std::uint32_t, kSlots> keys_{};
 };
 
 class Walk {
@@ -89,7 +102,10 @@ class Walk {
   void step(const Item& mover, const Item& obstacle) {
     if (++steps_ == next_plane_) findPlane(mover, obstacle);
     for (std::size_t k = 0; k < barrier_count_; ++k) {
-      if (hides(barriers_[k], obstacle)) return;
+      if (!hides(barriers_[k], obstacle)) continue;
+      if (query_.planes != nullptr && !deforms_ && steps_ < kShortWalk)
+        query_.planes->planes[k].idle_walks = 0;
+      return;
     }
     if (mover.child.isLeaf() && obstacle.child.isLeaf()) {
       testLeaves(mover, obstacle);
@@ -100,10 +116,10 @@ class Walk {
     }
   }
 
-  /// A leaf is opened only if it dwarfs the other side: a room's walls, say, round a dense prop.
+  /// A leaf is opened only if it is the larger: a room's walls, say, round a dense prop.
   static float worthOpening(const Item& item, const Item& other) {
     if (!item.child.isLeaf()) return item.sizeSq();
-    return item.isTriangle() || item.sizeSq() < 2 * other.sizeSq() ? -1 : item.sizeSq();
+    return item.isTriangle() || item.sizeSq() < other.sizeSq() ? -1 : item.sizeSq();
   }
 
   template <bool kMoving>
@@ -111,36 +127,69 @@ class Walk {
     PlacedTree& tree = kMoving ? mover_ : obstacle_;
     const Node* node = item.child.isLeaf() ? nullptr : &tree.tree().nodes[item.child.index()];
     BoxLanes boxes;
+    const TriangleLanes* opened = nullptr;  // nothing below here places another leaf of this side
     if (node != nullptr) {
       tree.place(*node, boxes);
     } else {
-      kernels_.boxTriangles((kMoving ? mover_leaf_ : obstacle_leaf_).get(tree, item.child), boxes);
+      opened = &(kMoving ? mover_leaf_ : obstacle_leaf_).get(tree, item.child);
+      kernels_.boxTriangles(*opened, boxes);
     }
     unsigned bits = kernels_.testBoxes(boxes, other.box, kMoving, filter()) &
                     firstLanes(node != nullptr ? node->count : item.child.count());
+    const std::size_t depth = depth_++;
+    const bool marks = query_.planes != nullptr && depth < query_.planes->trail.size();
+    const int start = marks ? query_.planes->trail[depth] : 0;
     while (bits != 0) {
-      const int k = takeEarliest(bits, boxes.enter);
-      if (boxes.enter[k] > filter().limit) return;
-      const Item child{{&boxes, k},
-                       node != nullptr ? node->child[k] : Child::leaf(item.child.first() + k, 1)};
+      const int k = takeEarliest(bits, boxes.enter, start);
+      if (boxes.enter[k] > filter().limit) break;
+      const Item child{
+          {&boxes, k}, node != nullptr ? node->child[k] : Child::leaf(item.child.first() + k, 1), opened};
       step(kMoving ? child : other, kMoving ? other : child);
+      if (limit_ >= 0) continue;
+      if (marks) query_.planes->trail[depth] = static_cast<std::uint8_t>(k);
+      break;
     }
+    --depth_;
+  }
+
+  /// The lanes of a leaf that are still in question.
+  struct Side {
+    const TriangleLanes* triangles;
+    unsigned alive;
+    std::uint32_t first;  // the triangle in lane 0
+  };
+
+  template <bool kMoving>
+  Side sideOf(const Item& leaf, const Item& other) {
+    if (leaf.opened != nullptr) {
+      const auto lane = static_cast<unsigned>(leaf.box.index);
+      return {leaf.opened, 1U << lane, leaf.child.first() - lane};
+    }
+    const TriangleLanes& triangles =
+        kMoving ? mover_leaf_.get(mover_, leaf.child) : obstacle_leaf_.get(obstacle_, leaf.child);
+    return {&triangles,
+            other.isTriangle() ? firstLanes(triangles.count)
+                               : kernels_.testTrianglesOnBox(triangles, other.box, kMoving, filter()),
+            leaf.child.first()};
   }
 
   void testLeaves(const Item& mover, const Item& obstacle) {
-    const TriangleLanes& theirs = obstacle_leaf_.get(obstacle_, obstacle.child);
-    const unsigned alive = kernels_.testTrianglesOnBox(theirs, mover.box, false, filter());
-    if (alive == 0) return;
-    const TriangleLanes& mine = mover_leaf_.get(mover_, mover.child);
-    unsigned rows = kernels_.testTrianglesOnBox(mine, obstacle.box, true, filter());
-    for (; rows != 0 && limit_ >= 0; rows &= rows - 1) {
+    const Side theirs = sideOf<false>(obstacle, mover);
+    if (theirs.alive == 0) return;
+    const Side mine = sideOf<true>(mover, obstacle);
+    // The side with fewer triangles left goes one at a time, against all of the other's at once.
+    const bool moving = countLanes(theirs.alive) < countLanes(mine.alive);
+    const Side& many = moving ? mine : theirs;
+    const Side& few = moving ? theirs : mine;
+    for (unsigned rows = few.alive; rows != 0 && limit_ >= 0; rows &= rows - 1) {
       const int row = std::countr_zero(rows);
       Lanes enter;
-      unsigned bits = kernels_.testTriangles(mine, row, theirs, alive, filter(), enter);
+      unsigned bits =
+          kernels_.testTriangles(*many.triangles, many.alive, *few.triangles, row, moving, filter(), enter);
       while (bits != 0) {
         const int k = takeEarliest(bits, enter);
         if (enter[k] > filter().limit) break;
-        visit_(mover.child.first() + row, obstacle.child.first() + k);
+        moving ? visit_(mine.first + k, theirs.first + row) : visit_(mine.first + row, theirs.first + k);
       }
     }
   }
@@ -175,8 +224,10 @@ class Walk {
     SupportPlanes& kept = *query_.planes;
     const Body& body = query_.mover.body;
     if (kept.mesh != body.mesh || kept.linear != body.matrix.linear)
-      kept = {body.mesh, body.matrix.linear, {}};
+      kept = {body.mesh, body.matrix.linear, {}, kept.trail};
     if (deforms_) return;
+    std::erase_if(kept.planes,
+                  [](SupportPlanes::Plane& plane) { return ++plane.idle_walks > kMaxIdleWalks; });
     for (const SupportPlanes::Plane& plane : kept.planes) barriers_[barrier_count_++] = barrierOf(plane);
   }
 
@@ -217,6 +268,7 @@ class Walk {
   LeafCache obstacle_leaf_;
   std::array<Barrier, kMaxPlanes> barriers_;
   std::size_t barrier_count_ = 0;
+  std::size_t depth_ = 0;
   std::int64_t steps_ = 0;
   std::int64_t next_plane_ = kStepsBeforePlane;
 };

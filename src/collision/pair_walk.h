@@ -15,10 +15,14 @@ struct SupportPlanes {
   struct Plane {
     Vec3 normal;
     double lowest;  ///< Of the mesh under `linear`, without its translation.
+    int idle_walks = 0;
   };
   const MeshData* mesh = nullptr;
   Mat3 linear;
   std::vector<Plane> planes;
+  /// The lanes that led to the pair which last ended a walk. The next walk starts there and goes round,
+  /// since what it had passed is the least likely to block.
+  std::array<std::uint8_t, 24> trail{};
 };
 
 struct PairQuery {

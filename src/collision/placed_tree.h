@@ -11,6 +11,13 @@ inline Float3 toFloats(Vec3 v) {
   return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
 }
 
+/// Zero unless the matrix keeps angles, to a part in a million.
+inline double inverseOfEvenScale(const Mat3& linear) {
+  const double square = lengthSq(linear.column[0]);
+  const double uneven = largestEntry(transposed(linear) * linear - diagonal({square, square, square}));
+  return square > 1e-12 && uneven < 1e-6 * square ? 1 / std::sqrt(square) : 0;
+}
+
 /// Carries the nodes and leaves of a body's tree into the kernels' working space. The long part of the
 /// way is done in double precision, so that floats only ever hold what is near and small.
 class PlacedTree {
@@ -24,6 +31,7 @@ class PlacedTree {
         deforms_(motion.deforms()) {
     const double scale = std::max({largestEntry(matrix_.linear), largestEntry(change_.linear), 1e-30});
     frame_.scale = static_cast<float>(scale);
+    frame_.to_unit = static_cast<float>(inverseOfEvenScale(matrix_.linear * (1 / scale)));
     for (int k = 0; k < 3; ++k) {
       frame_.linear[k] = toFloats(matrix_.linear.column[k] / scale);
       frame_.change[k] = toFloats(change_.linear.column[k] / scale);
@@ -68,12 +76,12 @@ class PlacedTree {
 
 inline unsigned firstLanes(int count) { return (1U << static_cast<unsigned>(count)) - 1; }
 
-/// Removes the lane with the least `enter` from `bits`, and returns it.
-inline int takeEarliest(unsigned& bits, const Lanes& enter) {
+/// Removes the lane with the least `enter` from `bits`, and returns it. Of equals, the first from `start` on.
+inline int takeEarliest(unsigned& bits, const Lanes& enter, int start = 0) {
   int best = std::countr_zero(bits);
   for (unsigned rest = bits & (bits - 1); rest != 0; rest &= rest - 1) {
     const int k = std::countr_zero(rest);
-    best = enter[k] < enter[best] ? k : best;
+    best = enter[k] < enter[best] || (enter[k] == enter[best] && best < start && k >= start) ? k : best;
   }
   bits ^= 1U << static_cast<unsigned>(best);
   return best;

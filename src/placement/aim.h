@@ -37,6 +37,7 @@ class Aim {
       : kind_(kind), selection_(selection), wanted_(wanted), axes_(axes) {}
 
   [[nodiscard]] bool turns() const { return kind_ == Kind::kTilt || kind_ == Kind::kTurn; }
+  [[nodiscard]] bool tilts() const { return kind_ == Kind::kTilt; }
   [[nodiscard]] bool isMet(const Pose& pose) const;
   /// Falls as the pose improves, in units of length.
   [[nodiscard]] double distance(const Pose& pose) const;

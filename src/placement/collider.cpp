@@ -65,21 +65,41 @@ void Collider::liftOffTouches() {
   }
 }
 
+bool Collider::dropPhantoms() {
+  refreshNear();
+  std::vector<std::pair<Part*, ObjectId>> tried;
+  bool dropped = false;
+  for (const Near& known : near_) {
+    const std::pair meeting(known.touch.part, known.touch.obstacle);
+    const auto found = meeting.first->allowances.find(meeting.second);
+    if (found == meeting.first->allowances.end() || std::count(tried.begin(), tried.end(), meeting) > 0)
+      continue;
+    const Allowance& allowance = found->second;
+    const bool shrunken = allowance.shape && allowance.shape->mesh == meeting.first->shape.mesh;
+    if (!shrunken && (allowance.shape || dot(known.apart.normal, allowance.offset) > -2 * meeting.first->gap))
+      continue;
+    tried.push_back(meeting);
+    dropped = selection_.setAside(*meeting.first, meeting.second, pose_) || dropped;
+  }
+  near_is_stale_ = near_is_stale_ || !tried.empty();
+  return dropped;
+}
+
 Motion Collider::motionOf(const Part& part, ObjectId obstacle, const Pose& to) const {
   const Body body = selection_.bodyAgainst(part, obstacle, pose_);
   if (to.linear == pose_.linear) return sliding(body, to.offset - pose_.offset);
   return {body, selection_.grip().change(selection_.shapeAgainst(part, obstacle).grabbed, pose_, to)};
 }
 
-double Collider::atOnce(const Pose& to) const {
+double Collider::atOnce(const Pose& to, double soon) const {
   const double turned = largestEntry(to.linear - pose_.linear);
   const double travel = length(to.offset - pose_.offset) + (turned > 0 ? turned * selection_.radius({}) : 0);
-  return kStopGaps * selection_.gap() / std::max(travel, 1e-300);
+  return soon * selection_.gap() / std::max(travel, 1e-300);
 }
 
 PlacedPair Collider::place(const Touch& touch) const {
-  return {selection_.bodyAgainst(*touch.part, touch.obstacle, pose_), selection_.world().body(touch.obstacle),
-          touch.pair};
+  return {selection_.bodyAgainst(*touch.part, touch.obstacle, pose_),
+          selection_.obstacleTo(*touch.part, touch.obstacle), touch.pair};
 }
 
 Near Collider::measure(const Touch& touch) const {
@@ -92,13 +112,13 @@ void Collider::refreshNear() {
   near_is_stale_ = false;
   for (Near& known : near_) known = measure(known.touch);
   std::erase_if(near_,
-                [](const Near& known) { return known.apart.distance > kNearGaps * known.touch.part->gap; });
+                [&](const Near& known) { return known.apart.distance > kNearGaps * gapOf(known.touch); });
 }
 
 std::optional<Impact> Collider::impactOf(const Near& known, const Pose& to, double limit) const {
   const Touch& touch = known.touch;
   return advance(known.placed.mover, velocityOf(motionOf(*touch.part, touch.obstacle, to), touch.pair.mover),
-                 known.placed.obstacle, known.apart, Selection::gapsAgainst(*touch.part, touch.obstacle),
+                 known.placed.obstacle, known.apart, selection_.gapsAgainst(*touch.part, touch.obstacle),
                  limit);
 }
 
@@ -115,9 +135,9 @@ void Collider::forEachMeeting(const Pose& to, const double& limit, const Visit& 
   }
 }
 
-std::optional<Block> Collider::sweepTo(const Pose& to) {
+std::optional<Block> Collider::sweepTo(const Pose& to, double soon) {
   refreshNear();
-  const double at_once = atOnce(to);
+  const double at_once = atOnce(to, soon);
   std::optional<Block> first;
   for (const Near& known : near_) {
     const auto impact = impactOf(known, to, first ? first->impact.time : 1);
@@ -125,8 +145,8 @@ std::optional<Block> Collider::sweepTo(const Pose& to) {
   }
   double limit = !first ? 1 : first->impact.halt <= at_once ? -1 : first->impact.halt;
   forEachMeeting(to, limit, [&](Part& part, ObjectId id) {
-    const auto hit = sweep(motionOf(part, id, to), selection_.world().body(id),
-                           Selection::gapsAgainst(part, id), limit, at_once, &part.planes);
+    const auto hit = sweep(motionOf(part, id, to), selection_.obstacleTo(part, id),
+                           selection_.gapsAgainst(part, id), limit, at_once, &part.planes);
     if (hit) first = {{&part, id, hit->pair}, hit->impact};
   });
   if (!first) return {};
@@ -140,9 +160,9 @@ std::optional<Block> Collider::sweepTo(const Pose& to) {
   return first;
 }
 
-bool Collider::holds(const Touch& touch, const Pose& to) const {
+bool Collider::holds(const Touch& touch, const Pose& to, double soon) const {
   const auto impact = impactOf(measure(touch), to, 1);
-  return impact && impact->halt <= atOnce(to);
+  return impact && impact->halt <= atOnce(to, soon);
 }
 
 double Collider::travel(Vec3 by) {
@@ -162,9 +182,9 @@ bool Collider::isFlushAfter(Vec3 by) {
   const Pose to = shifted(pose_, by * std::max(0.0, 1 - 2 * kFlushShortfall * selection_.gap() / length(by)));
   double limit = 1;
   forEachMeeting(to, limit, [&](Part& part, ObjectId id) {
-    const Gaps gaps = part.allowances.contains(id) ? Selection::gapsAgainst(part, id)
+    const Gaps gaps = part.allowances.contains(id) ? selection_.gapsAgainst(part, id)
                                                    : Gaps{part.gap, kFlushError * part.gap};
-    sweep(motionOf(part, id, to), selection_.world().body(id), gaps, limit, 1, &part.planes);
+    sweep(motionOf(part, id, to), selection_.obstacleTo(part, id), gaps, limit, 1, &part.planes);
   });
   return limit > 0;
 }
@@ -178,6 +198,17 @@ Vec3 Collider::armOf(const Block& block) const {
 
 Vec3 Collider::travelOf(const Block& block, const Pose& to) const {
   return (to.linear - pose_.linear) * armOf(block) + (to.offset - pose_.offset);
+}
+
+void Collider::feelAround() {
+  const double limit = 0;
+  forEachMeeting(pose_, limit, [&](Part& part, ObjectId id) {
+    const Body body = selection_.bodyAgainst(part, id, pose_);
+    for (const TrianglePair pair :
+         nearPairs(body, selection_.obstacleTo(part, id), kNearGaps * part.gap, 2)) {
+      if (near_.size() < kMaxNear) near_.push_back(measure({&part, id, pair}));
+    }
+  });
 }
 
 std::vector<Contact> Collider::contacts() {

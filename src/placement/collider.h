@@ -1,6 +1,7 @@
 // A selection at a pose that is known to be clear, and what it would meet on the way to another.
 #pragma once
 
+#include "base/tolerances.h"
 #include "collision/sweep.h"
 #include "placement/selection.h"
 
@@ -41,20 +42,32 @@ class Collider {
   void forgetTouches() { near_.clear(); }
   void obstaclesMoved() { near_is_stale_ = true; }
 
+  /// Where an allowance holds the selection back from a surface that it does not really touch, sets
+  /// that allowance aside. True if that changed anything.
+  bool dropPhantoms();
+
   /// What first blocks the straight way to `to`. Unless it is at once, the way is clear up to its halt.
-  std::optional<Block> sweepTo(const Pose& to);
+  /// A halt within `soon` gaps of travel counts as at once.
+  std::optional<Block> sweepTo(const Pose& to, double soon = kStopGaps);
   /// Whether this one pair would block the way to `to` at once.
-  [[nodiscard]] bool holds(const Touch& touch, const Pose& to) const;
+  [[nodiscard]] bool holds(const Touch& touch, const Pose& to, double soon) const;
   /// Translates as far as is clear, and returns the distance.
   double travel(Vec3 by);
   /// Whether a shift of a gap or two would at most bring the selection flush with its obstacles.
   bool isFlushAfter(Vec3 by);
 
+  /// The distance at which the pair rests.
+  [[nodiscard]] double gapOf(const Touch& touch) const {
+    return selection_.gapsAgainst(*touch.part, touch.obstacle).rest;
+  }
+  [[nodiscard]] Near measure(const Touch& touch) const;
   [[nodiscard]] PlacedPair place(const Touch& touch) const;
   /// From the pivot to the blocked point, as it was at the grab.
   [[nodiscard]] Vec3 armOf(const Block& block) const;
   /// How far the blocked point would travel on the way to `to`.
   [[nodiscard]] Vec3 travelOf(const Block& block, const Pose& to) const;
+  /// Learns of a pair or two with each obstacle that the selection rests on.
+  void feelAround();
   /// What the selection has lately been blocked by, and still rests on.
   std::vector<Contact> contacts();
 
@@ -69,9 +82,8 @@ class Collider {
 
  private:
   [[nodiscard]] Motion motionOf(const Part& part, ObjectId obstacle, const Pose& to) const;
-  [[nodiscard]] double atOnce(const Pose& to) const;
+  [[nodiscard]] double atOnce(const Pose& to, double soon) const;
   [[nodiscard]] std::optional<Impact> impactOf(const Near& known, const Pose& to, double limit) const;
-  [[nodiscard]] Near measure(const Touch& touch) const;
   void refreshNear();
   void liftOffTouches();
   /// Calls `visit(part, obstacle)` for each obstacle whose box a part may meet.

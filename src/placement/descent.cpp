@@ -17,7 +17,17 @@ constexpr double kMaxAngle = 0.1;
 /// Below this the chord is the arc, to a small share of a gap, so a block is real.
 constexpr double kFineAngle = 0.002;
 
+/// A turn that is blocked within this many gaps of travel gains a constraint and does not move, since moving
+/// would take a second sweep. That one is a little shorter than the first allowed, or it would often fail
+/// too.
+constexpr double kSoonGaps = 30;
+constexpr double kShortening = 0.97;
+
+/// A tilt converges by ever smaller steps. One of fewer gaps than this does not show, and is not taken.
+constexpr double kTiltDoneGaps = 10;
+
 constexpr std::size_t kMaxConstraints = 40;
+constexpr int kMaxDrops = 8;
 constexpr int kMaxRetractions = 4;
 
 /// Resting and slack can alternate for ever, so this many moves without gain end a descent.
@@ -38,7 +48,13 @@ class Descent {
         return {};
       }
       const Step step = shortened_ ? *shortened_ : solve(constraints_.size());
+      const bool was_shortened = shortened_.has_value();
       shortened_.reset();
+      if (aim_.tilts() && !was_shortened && !constraints_.empty() && length(step) < kTiltDoneGaps * gap() &&
+          max_angle_ > 4 * kFineAngle) {
+        outcome_ = {Status::kBlocked, {}};
+        return {};
+      }
       if (!isStuck(step)) return step;
       if (reconsider(outcome_.holds)) continue;
       outcome_.status = Status::kBlocked;
@@ -50,7 +66,7 @@ class Descent {
 
   /// Takes as much of the step as it can, or learns why not. Returns what blocks it at once.
   std::optional<Block> attempt(const Step& step, const Pose& to) {
-    const std::optional<Block> block = collider_.sweepTo(to);
+    const std::optional<Block> block = collider_.sweepTo(to, soon());
     if (!block) {
       advanceBy(step);
     } else if (collider_.selection().ease(*block->touch.part, block->touch.obstacle,
@@ -63,7 +79,8 @@ class Descent {
       limitAngle(std::min(max_angle_, angleOf(step)) *
                  std::clamp(block->impact.time, 0.2, 0.5));  // too curved
     } else if (aim_.turns()) {
-      shortened_ = added({}, step, block->impact.halt);  // part of a chord is not a turn: sweep it anew
+      shortened_ =
+          added({}, step, block->impact.halt * kShortening);  // part of a chord is not a turn: sweep it anew
     } else {
       advanceBy(added({}, step, block->impact.halt));
     }
@@ -91,9 +108,10 @@ class Descent {
     for (std::size_t k = 0; k < step.size(); ++k)
       space.normal[k] = dot(found.normal, freedom_.field[k] * arm);
     const double rate = dot(space.normal, step);
-    space.least = rate * block.impact.time + block.touch.part->gap - found.distance;
+    space.least = rate * block.impact.time + collider_.gapOf(block.touch) - found.distance;
     // If the pair is not approaching in the linear model, the constraint could be relaxed away, and the
     // same step would come back for ever.
+    if (constraints_.size() >= kMaxConstraints) dropSlack(step);
     jammed_ = rate >= std::min(space.least, 0.0) - 1e-4 * gap() || constraints_.size() >= kMaxConstraints;
     constraints_.push_back({space, block});
   }
@@ -111,6 +129,8 @@ class Descent {
   [[nodiscard]] const Pose& pose() const { return collider_.pose(); }
   [[nodiscard]] double gap() const { return collider_.selection().gap(); }
 
+  [[nodiscard]] double soon() const { return aim_.turns() ? kSoonGaps : kStopGaps; }
+
   [[nodiscard]] double angleOf(const Step& step) const {
     return length(Vec3{step[3], step[4], step[5]}) * freedom_.turn_rate;
   }
@@ -124,6 +144,14 @@ class Descent {
     constraints_.clear();
     jammed_ = false;
     if (!aim_.isMet(pose())) freedom_ = aim_.freedom(pose(), max_angle_);
+  }
+
+  /// Where surfaces touch all over, most constraints are soon outdone by their neighbours'.
+  void dropSlack(const Step& step) {
+    if (++drops_ > kMaxDrops) return;
+    std::erase_if(constraints_, [&](const Constraint& known) {
+      return dot(known.space.normal, step) > known.space.least + kTinyGaps * gap();
+    });
   }
 
   void limitAngle(double angle) {
@@ -163,7 +191,7 @@ class Descent {
       const Block& block = constraints_[k].block;
       // A neighbour's edge, met on the way into a surface, has a slanted normal that the surface lacks.
       if (!jammed_ && !constraints_[k].carried && retractions_ < kMaxRetractions &&
-          !collider_.holds(block.touch, after(step))) {
+          !collider_.holds(block.touch, after(step), soon())) {
         ++retractions_;
         constraints_.erase(constraints_.begin() + static_cast<std::ptrdiff_t>(k));
         return true;
@@ -178,16 +206,23 @@ class Descent {
     const double distance = aim_.distance(pose());
     stalls_ = distance < best_ - kTinyGaps * gap() ? 0 : stalls_ + 1;
     best_ = std::min(best_, distance);
-    retractions_ = 0;
+    retractions_ = drops_ = 0;
     // A crease shallower than the gap never blocks, so each side would send the selection to the other.
     // Remembering both finds the bottom.
     std::vector<Constraint> kept;
     const bool pushed = effort_.pushing != nullptr && effort_.pushing->closeUp(collider_);
     if (stalls_ > 0 && !pushed && freedom_.bound_count == 0) kept.swap(constraints_);
     limitAngle(2 * max_angle_);
-    for (const Constraint& constraint : kept) {
-      const auto& [normal, least] = constraint.space;
-      constraints_.push_back({{normal, least - dot(normal, step)}, constraint.block, true});
+    for (Constraint constraint : kept) {
+      // Measured afresh: the move may have taken it round a corner, where the old plane no longer holds.
+      const Separation apart = collider_.measure(constraint.block.touch).apart;
+      if (apart.distance <= 0) continue;
+      for (int k = 0; k < 3; ++k)
+        constraint.space.normal[k] = dot(apart.normal, freedom_.field[k].translation);
+      constraint.space.least = collider_.gapOf(constraint.block.touch) - apart.distance;
+      constraint.block.impact.found = apart;
+      constraint.carried = true;
+      constraints_.push_back(constraint);
     }
   }
 
@@ -203,6 +238,7 @@ class Descent {
   double best_;
   int stalls_ = 0;
   int retractions_ = 0;
+  int drops_ = 0;
   bool jammed_ = false;
 };
 

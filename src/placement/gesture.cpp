@@ -138,6 +138,10 @@ DragResult Gesture::resultAt(Status status) {
       collider_.sweepTo(shifted(collider_.pose(), wanted_.offset - collider_.pose().offset));
       result.contacts = collider_.contacts();
     }
+    if (result.contacts.empty()) {
+      collider_.feelAround();
+      result.contacts = collider_.contacts();
+    }
   }
   for (const Contact& contact : result.contacts) result.touched.push_back(contact.object);
   std::sort(result.touched.begin(), result.touched.end());
@@ -159,14 +163,12 @@ Task<bool> Gesture::solve(bool moving) {
     if (!turn.isMet(collider_.pose())) co_await descend(collider_, turn, effort);
     const Pose turned = collider_.pose();
     if (!grow.isMet(collider_.pose())) co_await descend(collider_, grow, effort);
+    if (tilt_ && (moving || turned.tilt != Quat{})) co_await descend(collider_, tilt, effort);
     co_await slide(slider);
-    if (tilt_ && (moving || turned.tilt != Quat{})) {
-      const Outcome tilted = co_await descend(collider_, tilt, effort);
-      if (tilted.status != Status::kReached) co_await slide(slider);
-    }
     const Pose& now = collider_.pose();
     const double change =
         length(now.offset - turned.offset) + largestEntry(now.linear - turned.linear) * selection_.radius({});
+    if (!isWanted(now) && collider_.dropPhantoms()) continue;
     if (!isDeforming() || change < kFlushGaps * selection_.gap()) break;
   }
   if (pushing_) pushing_->closeUp(collider_);

@@ -115,7 +115,9 @@ class Pushed {
   std::vector<Affine> grabbed;
   Selection selection;
   Collider collider;
-  bool surveyed = false;
+  /// Its place among those that have been surveyed.
+  std::optional<std::size_t> rank;
+  double senior_reach = 0;
   bool reported = false;
   /// It is waiting for something that it pushes, so a ring of bodies cannot push it in turn.
   bool busy = false;
@@ -141,7 +143,7 @@ void Pushing::beginEvent() {
 void Pushing::resurvey() {
   beginEvent();
   shoves_.clear();
-  for (auto& [group, pushed] : met_) pushed->surveyed = false;
+  for (Pushed* pushed : std::exchange(surveyed_, {})) pushed->rank.reset();
 }
 
 Pushed& Pushing::pushedOf(std::size_t group) {
@@ -150,6 +152,7 @@ Pushed& Pushing::pushedOf(std::size_t group) {
     options.ignore = ignore_;
     auto pushed = std::make_unique<Pushed>(world_, groups_.members(group), options);
     pushed->selection.reportTo(lead_.selection().witness());
+    pushed->selection.deferTo([this, junior = pushed.get()](ObjectId id) { return seniorOf(id, *junior); });
     met_.emplace(group, std::move(pushed));
   }
   return *met_[group];
@@ -160,22 +163,40 @@ void Pushing::place(Collider& collider) {
     world_.place(part.id, collider.selection().grip().carry(part.shape.grabbed, collider.pose()));
 }
 
-const Part* Pushing::partOf(ObjectId id) {
-  const auto group = groups_.groupOf(id);
-  if (!group) return lead_.selection().partOf(id);
-  const auto found = met_.find(*group);
-  return found == met_.end() ? nullptr : found->second->selection.partOf(id);
+std::optional<Senior> Pushing::seniorOf(ObjectId id, const Pushed& junior) {
+  const Collider* owner = &lead_;
+  if (const auto group = groups_.groupOf(id)) {
+    const auto found = met_.find(*group);
+    if (found == met_.end() || !found->second->rank || found->second->rank >= junior.rank) return {};
+    owner = &found->second->collider;
+  }
+  const Part* part = owner->selection().partOf(id);
+  if (part == nullptr) return {};
+  return Senior{&owner->selection(), part, &owner->pose()};
 }
 
-void Pushing::lookAgain(Collider& collider) {
-  // Two that began in each other each keep their own terms, and a move on one's can break the other's.
-  const bool changed = collider.selection().mend(collider.pose(), [&](const Part& part, ObjectId id) {
-    const Part* other = partOf(id);
-    return other != nullptr &&
-           (part.allowances.contains(id) || other->allowances.contains(part.id) || other->hasTwin(part.id));
-  });
-  if (changed) collider.forgetTouches();
-  collider.obstaclesMoved();
+void Pushing::survey(Pushed& pushed) {
+  pushed.senior_reach = 0;
+  for (const Pushed* senior : surveyed_) {
+    for (const ObjectId id : pushed.ids)
+      pushed.senior_reach = std::max(pushed.senior_reach, senior->selection.reachAgainst(id));
+  }
+  pushed.rank = surveyed_.size();
+  pushed.collider.forgetTouches();
+  try {
+    pushed.selection.survey(pushed.collider.pose());
+  } catch (...) {  // a mesh on demand failed
+    pushed.rank.reset();
+    throw;
+  }
+  surveyed_.push_back(&pushed);
+}
+
+void Pushing::lookAgain(Pushed& pushed) {
+  double reach = pushed.senior_reach;
+  for (const ObjectId id : pushed.ids) reach = std::max(reach, lead_.selection().reachAgainst(id));
+  pushed.selection.setSeniorReach(reach);
+  pushed.collider.obstaclesMoved();
 }
 
 Task<double> Pushing::shove(Collider& pusher, const Block& block, const Pose& to, Budget& budget) {
@@ -188,8 +209,8 @@ Task<double> Pushing::shove(Collider& pusher, const Block& block, const Pose& to
   const double leverage = dot(direction, into);
   if (closing <= 0 || leverage < kLeastYield || pushed.isJammed(direction)) co_return 0;
 
-  const double gap = block.touch.part->gap;
-  const double size = std::min(gap, pushed.selection.gap()) / kGapPerSize;
+  const double gap = pusher.gapOf(block.touch);
+  const double size = std::min(block.touch.part->gap, pushed.selection.gap()) / kGapPerSize;
   const double slip = length(travel - direction * (closing / leverage));
   const double stride = std::min(kStride * size / length(travel), kSlip * size / std::max(slip, 1e-300));
   const double share = std::min(1.0, block.impact.time + stride);
@@ -197,12 +218,9 @@ Task<double> Pushing::shove(Collider& pusher, const Block& block, const Pose& to
 
   if (pushed.shoves++ == 0) tried_.push_back(&pushed);
   place(pusher);
-  if (!pushed.surveyed) {
-    pushed.collider.forgetTouches();
-    pushed.selection.survey(pushed.collider.pose());
-    pushed.surveyed = true;
-  }
-  lookAgain(pushed.collider);
+  if (!pushed.rank) survey(pushed);
+  lookAgain(pushed);
+  pushed.selection.releaseTwins(pushed.collider.pose());
   pushed.selection.beginEvent(pushed.collider.pose());
   const std::size_t first = shoves_.size();
   const std::uint64_t moves = moves_;
@@ -220,7 +238,7 @@ Task<double> Pushing::shove(Collider& pusher, const Block& block, const Pose& to
   if (dot(moved, into) > std::max(std::min(depth, gap) / 2, kLeastYield * length(moved))) {
     ++moves_;
     pushed.placeIn(world_, pushed.collider.pose());
-    lookAgain(pusher);
+    pusher.obstaclesMoved();
     co_return share;
   }
   for (; shoves_.size() > first; shoves_.pop_back()) {
@@ -250,7 +268,7 @@ bool Pushing::closeUp(Collider& pusher) {
     for (const auto& [pushed, start] : starts) {
       Collider& collider = pushed->collider;
       if (collider.pose().offset == start.offset) continue;
-      lookAgain(collider);
+      lookAgain(*pushed);
       const auto block = collider.sweepTo(start);
       if (block && block->at_once) continue;
       const Vec3 back = start.offset - collider.pose().offset;
@@ -260,7 +278,7 @@ bool Pushing::closeUp(Collider& pusher) {
     }
     if (moves == moves_) break;
   }
-  lookAgain(lead_);
+  lead_.obstaclesMoved();
   return before != moves_;
 }
 

@@ -67,9 +67,10 @@ class Pushing {
 
   Pushed& pushedOf(std::size_t group);
   void place(Collider& collider);
-  /// Call before a selection moves, if others have moved since it last did.
-  void lookAgain(Collider& collider);
-  [[nodiscard]] const Part* partOf(ObjectId id);
+  void survey(Pushed& pushed);
+  /// Call before it moves, since others have.
+  void lookAgain(Pushed& pushed);
+  [[nodiscard]] std::optional<Senior> seniorOf(ObjectId id, const Pushed& junior);
 
   World& world_;
   Collider& lead_;
@@ -79,6 +80,8 @@ class Pushing {
   /// Since the lead last moved, pushers before what they pushed.
   std::vector<Shove> shoves_;
   std::vector<Pushed*> tried_;
+  /// By seniority.
+  std::vector<Pushed*> surveyed_;
   std::vector<ObjectId> pushed_;
   std::uint64_t moves_ = 0;
 };

@@ -75,6 +75,7 @@ const Part* Selection::partOf(ObjectId id) const {
 
 bool Selection::meets(const Part& part, ObjectId id) const {
   if (std::binary_search(ignored_.begin(), ignored_.end(), id) || part.hasTwin(id)) return false;
+  if (const auto senior = seniorOf(id); senior && senior->part->hasTwin(part.id)) return false;
   if (witness_) witness_(id);
   return true;
 }
@@ -94,13 +95,29 @@ Body Selection::bodyAgainst(const Part& part, ObjectId obstacle, const Pose& pos
   return allowance != nullptr ? shifted(body, allowance->offset) : body;
 }
 
-Gaps Selection::gapsAgainst(const Part& part, ObjectId obstacle) {
+Body Selection::obstacleTo(const Part& part, ObjectId obstacle) const {
+  const auto senior = seniorOf(obstacle);
+  return senior ? senior->selection->bodyAgainst(*senior->part, part.id, *senior->pose)
+                : world_.body(obstacle);
+}
+
+double Selection::reachAgainst(ObjectId id) const {
+  double reach = 0;
+  for (const Part& part : parts_) {
+    const Allowance* allowance = find(part, id);
+    reach = std::max(reach, 4 * part.gap + sink_ + (allowance != nullptr ? length(allowance->full) : 0));
+  }
+  return reach;
+}
+
+Gaps Selection::gapsAgainst(const Part& part, ObjectId obstacle) const {
+  if (const auto senior = seniorOf(obstacle)) return senior->selection->gapsAgainst(*senior->part, part.id);
   const Allowance* allowance = find(part, obstacle);
   return {part.gap, part.gap * (allowance != nullptr && allowance->started_in ? kSunkStopGaps : kStopGaps)};
 }
 
 Aabb Selection::reach(const Part& part, const Pose& pose) const {
-  const Aabb own = grown(bodyOf(part.shape, pose).bounds(), 4 * part.gap);
+  const Aabb own = grown(bodyOf(part.shape, pose).bounds(), 4 * part.gap + senior_reach_);
   Aabb all = own;
   for (const auto& [id, allowance] : part.allowances) {
     all = merged(all, {own.low + allowance.offset, own.high + allowance.offset});
@@ -147,7 +164,7 @@ void Selection::survey(const Pose& pose) {
     part.twins.clear();
     const Body body = bodyOf(part.shape, pose);
     for (const ObjectId id : neighbours(part, pose)) {
-      if (!isNear(body, world_.body(id), kStartGaps * part.gap)) continue;
+      if (seniorOf(id) || !isNear(body, world_.body(id), kStartGaps * part.gap)) continue;
       touching.emplace_back(&part, id);
       if (areTwins(body, world_.body(id), part.gap)) part.twins.push_back(id);
     }
@@ -187,22 +204,6 @@ void Selection::shareTwins(const Pose& pose) {
   }
 }
 
-bool Selection::mend(const Pose& pose, const std::function<bool(const Part&, ObjectId)>& suspect) {
-  bool changed = false;
-  for (Part& part : parts_) {
-    for (const ObjectId id : neighbours(part, pose)) {
-      if (part.hasTwin(id) || !suspect(part, id) ||
-          !isNear(bodyAgainst(part, id, pose), world_.body(id), kStartGaps * part.gap))
-        continue;
-      changed = true;
-      part.allowances.erase(id);
-      if (isNear(bodyOf(part.shape, pose), world_.body(id), kStartGaps * part.gap))
-        allowStart(part, id, pose);
-    }
-  }
-  return changed;
-}
-
 void Selection::allowStart(Part& part, ObjectId obstacle, const Pose& pose) {
   const Body body = bodyOf(part.shape, pose);
   const Body other = world_.body(obstacle);
@@ -223,6 +224,7 @@ void Selection::allowStart(Part& part, ObjectId obstacle, const Pose& pose) {
 }
 
 bool Selection::allowExactFit(Part& part, ObjectId obstacle, const Pose& pose) {
+  if (seniorOf(obstacle)) return false;
   const Affine& grabbed = part.shape.grabbed;
   for (int side = 0; side < 2; ++side) {  // the second is for meshes that are inside out
     std::optional<Shape>& shape = part.insets[side];
@@ -251,6 +253,22 @@ void Selection::releaseTwins(const Pose& pose) {
     if (!caught.contains(part.cluster)) part.twins.clear();
   }
   has_twins_ = !caught.empty();
+}
+
+bool Selection::setAside(Part& part, ObjectId obstacle, const Pose& pose) {
+  Allowance& allowance = part.allowances.at(obstacle);
+  const Body body = bodyOf(part.shape, pose);
+  if (allowance.shape) {
+    if (isNear(body, world_.body(obstacle), kStartGaps * part.gap)) return false;
+    allowance.shape.reset();
+    allowance.offset = {};
+    return true;
+  }
+  // It slides there, and does not jump: a part that crosses nothing may be wholly under the floor.
+  const Vec3 before = allowance.offset;
+  allowance.offset = slideBack(body, world_.body(obstacle), before, part.gap);
+  allowance.eases_left = 0;
+  return length(allowance.offset - before) > part.gap;
 }
 
 bool Selection::ease(Part& part, ObjectId obstacle, Vec3 normal, const Pose& pose) {

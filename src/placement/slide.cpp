@@ -12,6 +12,12 @@ constexpr int kMaxFitSides = 4;
 /// How far a seam may take the selection off its line or plane, in gaps: under the 5 that count as touching.
 constexpr double kStrayGaps = 4.5;
 
+/// A lift of no more gaps than this is past an edge that is flush, or on which the selection is balanced.
+constexpr double kBrinkGaps = 1.5;
+
+/// A climb may end a little further from the aim than it began, so two could undo each other for ever.
+constexpr int kMaxIdleClimbs = 3;
+
 struct Ledge {
   Touch touch;
   Vec3 up;  // the way over it
@@ -46,13 +52,14 @@ std::optional<Ledge> findLedge(const Slider& slider, const std::vector<Hold>& ho
   for (const bool along_edges : {false, true}) {
     for (const Hold& hold : holds) {
       const PlacedPair pair = slider.collider.place(hold.touch);
-      const auto offer = [&](Vec3 up) {
+      const auto offer = [&](Vec3 up, double most_gaps = kInfinity) {
         const double lift = hold.touch.part->gap - separationAlong(pair.mover, pair.obstacle, up);
-        const Vec3 forward = across(hold.way_without, up);
+        const Vec3 level = across(hold.way_without, up);
+        const Vec3 forward = level - outside(level, slider.limits.axes());
         // A gentle slope is no ledge, however finely it is tessellated.
         const bool steep = hold.found.isRound() || dot(hold.found.normal, up) < 0.7;
         if (length(outside(up, slider.limits.barred())) < 1 - 1e-9 || !steep ||
-            lift > mostLift(slider, hold.touch, up))
+            lift > std::min(mostLift(slider, hold.touch, up), most_gaps * hold.touch.part->gap))
           return;
         if (length(forward) < 0.7 * length(hold.way_without)) return;
         if (!best || lift < best->lift) best = {hold.touch, up, forward, std::max(lift, 0.0)};
@@ -60,8 +67,9 @@ std::optional<Ledge> findLedge(const Slider& slider, const std::vector<Hold>& ho
       if (!along_edges) {
         offer(slider.collider.selection().world().up());
         for (const Hold& other : holds) offer(other.found.normal);
-      } else if (holds.size() == 1) {  // nothing presses it to a surface, so only the shapes show the way
-        for (const Vec3 side : sidesOf(pair, hold.found.normal)) offer(side);
+      } else if (holds.size() <= 2) {  // if nothing presses it to a surface, only the shapes show the way
+        for (const Vec3 side : sidesOf(pair, hold.found.normal))
+          offer(side, holds.size() == 1 ? kInfinity : kBrinkGaps);
       }
     }
     if (best) break;
@@ -78,15 +86,22 @@ class Slide {
 
   Task<Status> run() {
     outcome_ = co_await descend(collider_, aim_, slider_.effort);
-    while (outcome_.status == Status::kBlocked) {
+    double best = kInfinity;
+    for (int idle = 0; outcome_.status == Status::kBlocked;) {
+      const double distance = aim_.distance(collider_.pose());
+      idle = distance < best - kTinyGaps * collider_.selection().gap() ? 0 : idle + 1;
+      best = std::min(best, distance);
+      if (idle > kMaxIdleClimbs) break;
       const std::optional<Ledge> ledge = findLedge(slider_, outcome_.holds);
       if (!ledge) break;
       const Collider::Saved before = collider_.save();
       const double most = mostLift(slider_, ledge->touch, ledge->up);
+      const bool is_loose = outcome_.holds.size() <= 2;  // three make a pit
       pushes_ = slider_.effort.pushes();
       bool passed = co_await climb(*ledge, ledge->lift, before);
       if (!passed) passed = co_await climb(*ledge, most, before);
       if (!passed) passed = co_await slipIn(*ledge, before);
+      if (!passed && is_loose) passed = co_await sidestep(*ledge, before);
       if (!passed) co_return Status::kBlocked;
     }
     co_return outcome_.status;
@@ -123,6 +138,18 @@ class Slide {
     collider_.travel(forward);
     if (gained(ledge, before)) outcome_ = co_await descend(collider_, aim_, effort);
     if (gained(ledge, before)) co_return true;
+    retreat(before);
+    co_return false;
+  }
+
+  /// Off a brink, to whatever slope lies beyond it.
+  Task<bool> sidestep(const Ledge& ledge, const Collider::Saved& before) {
+    const double gap = ledge.touch.part->gap;
+    if (ledge.lift > kBrinkGaps * gap) co_return false;
+    co_await slider_.effort.budget.step();
+    collider_.travel((ledge.up - outside(ledge.up, slider_.limits.axes())) * (ledge.lift + gap));
+    outcome_ = co_await descend(collider_, aim_, slider_.effort);
+    if (aim_.distance(collider_.pose()) < aim_.distance(before.pose) - gap / 2) co_return true;
     retreat(before);
     co_return false;
   }

@@ -95,7 +95,8 @@ std::vector<Runner> chooseRunners(const Body& mover, const Body& obstacle, doubl
   return runners;
 }
 
-/// From a clear `offset`, slides along the obstacle to the least offset nearby.
+}  // namespace
+
 Vec3 slideBack(const Body& mover, const Body& obstacle, Vec3 offset, double gap) {
   const Gaps gaps{gap, kSunkStopGaps * gap};
   std::vector<HalfSpace> spaces;
@@ -116,8 +117,6 @@ Vec3 slideBack(const Body& mover, const Body& obstacle, Vec3 offset, double gap)
   }
   return offset;
 }
-
-}  // namespace
 
 std::optional<Vec3> findWayOut(const Body& mover, const Body& obstacle, double gap, Vec3 up, double reach) {
   std::vector<Runner> runners = chooseRunners(mover, obstacle, gap, up, reach);

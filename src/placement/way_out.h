@@ -14,6 +14,9 @@ namespace jostle {
 /// crossed surface faces. Nothing if there is none within `reach`.
 std::optional<Vec3> findWayOut(const Body& mover, const Body& obstacle, double gap, Vec3 up, double reach);
 
+/// From an `offset` at which the mover is clear, slides it along the obstacle to the least offset nearby.
+Vec3 slideBack(const Body& mover, const Body& obstacle, Vec3 offset, double gap);
+
 /// True if the two touch all over but hardly cross, as a drawer does its cabinet.
 bool isExactFit(const Body& mover, const Body& obstacle, double gap);
 

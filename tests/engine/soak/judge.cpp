@@ -20,7 +20,8 @@ bool crossesDeeply(Oracle& oracle, Vec3 shift, double depth, const Mat3& axes) {
     const std::array<int, 3> place{cell % 3 - 1, cell / 3 % 3 - 1, cell / 9 - 1};
     Vec3 way;
     for (int axis = 0; axis < 3; ++axis) way += normalized(axes.column[axis]) * place[axis];
-    if (!oracle.crosses(shift + way * depth) || !oracle.crosses(shift + random.direction() * depth)) return false;
+    if (!oracle.crosses(shift + way * depth) || !oracle.crosses(shift + random.direction() * depth))
+      return false;
   }
   return true;
 }
@@ -45,7 +46,9 @@ bool Judge::isGrabbed(ObjectId id) const { return std::count(grabbed_.begin(), g
 
 std::vector<ObjectId> Judge::obstacles() const {
   std::vector<ObjectId> ids = set_.scene.ids();
-  std::erase_if(ids, [&](ObjectId id) { return isGrabbed(id) || std::count(ignored_.begin(), ignored_.end(), id) > 0; });
+  std::erase_if(ids, [&](ObjectId id) {
+    return isGrabbed(id) || std::count(ignored_.begin(), ignored_.end(), id) > 0;
+  });
   return ids;
 }
 
@@ -94,9 +97,11 @@ bool Judge::startedIn(ObjectId mover, ObjectId obstacle) {
   const auto [entry, is_new] = started_in_.try_emplace({mover, obstacle}, false);
   if (!is_new) return entry->second;
   Pair* pair = pairOf(mover, obstacle, start_.at(mover), start_.at(obstacle), 0);
-  const double depth = kOverlap * sizeUnder(set_.surfaces.at(mover).data().bounds, start_.at(mover).linear) / 8;
-  entry->second = areCopies(mover, obstacle) ||
-                  (pair != nullptr && crossesDeeply(pair->oracle, pair->shift, depth, start_.at(mover).linear));
+  const double depth =
+      kOverlap * sizeUnder(set_.surfaces.at(mover).data().bounds, start_.at(mover).linear) / 8;
+  entry->second =
+      areCopies(mover, obstacle) ||
+      (pair != nullptr && crossesDeeply(pair->oracle, pair->shift, depth, start_.at(mover).linear));
   // Duplicates that lie against each other pass through each other's originals too.
   const auto hasCopy = [&](ObjectId id, const std::vector<ObjectId>& among) {
     return std::any_of(among.begin(), among.end(), [&](ObjectId other) { return areCopies(id, other); });
@@ -112,11 +117,15 @@ std::string Judge::leftRoom(ObjectId id) const {
   const Vec3 below = room.low - start.low;
   const Vec3 above = start.high - room.high;
   // With a shallow start in the floor alone, "no deeper" has one plain meaning.
-  if (std::max({below.x, below.z, largest(above)}) > slack / 8 || below.y > 0.1 * start.extent().y + slack / 8) return {};
+  if (std::max({below.x, below.z, largest(above)}) > slack / 8 ||
+      below.y > 0.1 * start.extent().y + slack / 8)
+    return {};
   const Aabb now = tightBox(set_.surfaces.at(id), set_.matrix(id));
   const double depth = std::max({0.0, below.y, isGrabbed(id) ? sink_ : 0});
   const double out = largest(max(room.low - Vec3{0, depth, 0} - now.low, now.high - room.high));
-  return out <= slack ? "" : "went " + std::to_string(out / slack) + " gaps into the room's shell: object " + std::to_string(id);
+  return out <= slack ? ""
+                      : "went " + std::to_string(out / slack) + " gaps into the room's shell: object " +
+                            std::to_string(id);
 }
 
 std::string Judge::brokenPromise(std::span<const ObjectId> pushed) {
@@ -129,9 +138,11 @@ std::string Judge::brokenPromise(std::span<const ObjectId> pushed) {
     if (sink_ > 0 && isGrabbed(mover)) continue;
     for (const ObjectId other : others) {
       Pair* pair = other == mover || other == 0 ? nullptr : pairNow(mover, other, 0);
-      if (pair == nullptr || !crossesDeeply(pair->oracle, pair->shift, gapOf(mover), set_.matrix(mover).linear))
+      if (pair == nullptr ||
+          !crossesDeeply(pair->oracle, pair->shift, gapOf(mover), set_.matrix(mover).linear))
         continue;
-      if (!startedIn(mover, other)) return "crossed: " + std::to_string(mover) + " and " + std::to_string(other);
+      if (!startedIn(mover, other))
+        return "crossed: " + std::to_string(mover) + " and " + std::to_string(other);
     }
   }
   return {};
@@ -139,10 +150,12 @@ std::string Judge::brokenPromise(std::span<const ObjectId> pushed) {
 
 std::string Judge::stopInThinAir() {
   for (const ObjectId mover : grabbed_) {
-    const double touch = kTouch * std::max(set_.body(mover).size(), largest_.at(mover));
+    const double touch = kTouch * std::max(set_.body(mover).size(), largest_.at(mover)) + sink_;
     for (const ObjectId other : obstacles()) {
       Pair* pair = pairNow(mover, other, touch);
-      if (pair != nullptr && (pair->oracle.crosses(pair->shift) || pair->oracle.distance(pair->shift) < touch)) return {};
+      if (pair != nullptr &&
+          (pair->oracle.crosses(pair->shift) || pair->oracle.distance(pair->shift) < touch))
+        return {};
     }
   }
   return "blocked by thin air";
@@ -151,7 +164,7 @@ std::string Judge::stopInThinAir() {
 std::string Judge::falseStop(Vec3 pull, std::span<const Vec3> axes, Random& random) {
   double widest = 0;
   for (const ObjectId mover : grabbed_) widest = std::max(widest, gapOf(mover));
-  if (length(pull) < 300 * widest) return {};
+  if (length(pull) < 300 * widest || sink_ > 0) return {};  // a thin prop may be wholly under the floor
   std::vector<std::pair<Pair*, double>> near;
   for (const ObjectId mover : grabbed_) {
     for (const ObjectId other : obstacles()) {
@@ -173,7 +186,8 @@ std::string Judge::falseStop(Vec3 pull, std::span<const Vec3> axes, Random& rand
   for (int trial = 0; trial < 12; ++trial) {
     Vec3 aside;
     for (const Vec3 axis : axes) aside += axis * random.uniform(-1, 1);
-    const Vec3 way = normalized(across(normalized(aside), normalized(pull)) + normalized(pull) * 0.03 * (trial + 1));
+    const Vec3 way =
+        normalized(across(normalized(aside), normalized(pull)) + normalized(pull) * 0.03 * (trial + 1));
     if (length(pull - way * (30 * widest)) < length(pull) && isOpen(way))
       return "stopped with a way open, of slope " + std::to_string(dot(way, normalized(pull)));
   }

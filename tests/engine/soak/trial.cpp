@@ -111,7 +111,8 @@ class Trial {
       return [&](bool through) { return drag.move(set_.offset(offset_), through); };
     }
     if (random_.chance(0.6)) {
-      if (random_.chance(0.2)) axis_ = random_.chance(0.5) ? random_.direction() : Mat3{}.column[random_.below(3)];
+      if (random_.chance(0.2))
+        axis_ = random_.chance(0.5) ? random_.direction() : Mat3{}.column[random_.below(3)];
       angle_ += random_.uniform(-1, 1) * (random_.chance(0.1) ? 7 : 0.2);
       return [&](bool through) { return drag.rotate(set_.offset(axis_), angle_, through); };
     }
@@ -128,7 +129,8 @@ class Trial {
     const int most_calls = impatient ? 1 + random_.below(20) : kMaxSweeps / (paused ? 1 : kSweepsPerCall);
     const std::clock_t began = std::clock();
     DragResult result = event(through);
-    for (int calls = 1; calls < most_calls && result.status == Status::kUnfinished; ++calls) result = event(through);
+    for (int calls = 1; calls < most_calls && result.status == Status::kUnfinished; ++calls)
+      result = event(through);
     const double seconds = static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
     verdict_.slowest_seconds = std::max(verdict_.slowest_seconds, seconds);
     ++verdict_.events;
@@ -148,9 +150,11 @@ class Trial {
     const Mat3 change = now.linear * inverse(grabbed_[0].linear);
     const Vec3 moved = now.translation - change * (grabbed_[0].translation - pivot_) - pivot_;
     const double gap = 1e-4 * set_.body(ids_[0]).size();
-    const double widest = std::max(gap, 1e-4 * sizeUnder(set_.body(ids_[0]).mesh->bounds, grabbed_[0].linear));
+    const double widest =
+        std::max(gap, 1e-4 * sizeUnder(set_.body(ids_[0]).mesh->bounds, grabbed_[0].linear));
     widest_ = std::max({widest_, widest, 1e-4 * set_.body(ids_.back()).size()});
-    if (length(moved - alongAxes(moved)) > (options_.locks.empty() ? 5 : 0.01) * widest_) return "left its line or plane";
+    if (length(moved - alongAxes(moved)) > (options_.locks.empty() ? 5 : 0.01) * widest_)
+      return "left its line or plane";
 
     const bool snaps = options_.snap.offset > 0;
     const Vec3 pull = alongAxes(offset_ - moved);
