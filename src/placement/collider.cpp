@@ -160,6 +160,16 @@ std::optional<Block> Collider::sweepTo(const Pose& to, double soon) {
   return first;
 }
 
+Block Collider::earliest(const Block& block, const Pose& to) {
+  Part& part = *block.touch.part;
+  const ObjectId id = block.touch.obstacle;
+  const double stop = selection_.gapsAgainst(part, id).stop;
+  double limit = 0.99 * block.impact.time;
+  const auto hit = sweep(motionOf(part, id, to), selection_.obstacleTo(part, id), {1.01 * stop, stop}, limit,
+                         0, &part.planes);
+  return hit ? Block{{&part, id, hit->pair}, hit->impact, block.at_once} : block;
+}
+
 bool Collider::holds(const Touch& touch, const Pose& to, double soon) const {
   const auto impact = impactOf(measure(touch), to, 1);
   return impact && impact->halt <= atOnce(to, soon);

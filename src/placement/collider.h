@@ -49,6 +49,8 @@ class Collider {
   /// What first blocks the straight way to `to`. Unless it is at once, the way is clear up to its halt.
   /// A halt within `soon` gaps of travel counts as at once.
   std::optional<Block> sweepTo(const Pose& to, double soon = kStopGaps);
+  /// The very first pair of that part and that obstacle to meet. Only its normal is sure to be the surfaces'.
+  Block earliest(const Block& block, const Pose& to);
   /// Whether this one pair would block the way to `to` at once.
   [[nodiscard]] bool holds(const Touch& touch, const Pose& to, double soon) const;
   /// Translates as far as is clear, and returns the distance.

@@ -22,6 +22,9 @@ constexpr double kSteep = 0.85;
 constexpr double kStride = 0.25;
 constexpr double kSlip = 0.03;
 
+/// The slope at which a body that was shoved up over something comes down again.
+constexpr double kDescent = 0.4;
+
 /// A body that yields less than this share of the way it slid is being squeezed out sideways: jammed.
 constexpr double kLeastYield = 0.1;
 
@@ -119,6 +122,8 @@ class Pushed {
   std::optional<std::size_t> rank;
   double senior_reach = 0;
   bool reported = false;
+  /// How much of its height it was given by a pusher, and not by the ground.
+  double lifted = 0;
   /// It is waiting for something that it pushes, so a ring of bodies cannot push it in turn.
   bool busy = false;
   /// Since the lead last moved.
@@ -199,7 +204,8 @@ void Pushing::lookAgain(Pushed& pushed) {
   pushed.collider.obstaclesMoved();
 }
 
-Task<double> Pushing::shove(Collider& pusher, const Block& block, const Pose& to, Budget& budget) {
+Task<double> Pushing::shove(Collider& pusher, const Block& met, const Pose& to, Budget& budget) {
+  const Block block = pusher.earliest(met, to);
   Pushed& pushed = pushedOf(groups_.groupOf(block.touch.obstacle).value_or(0));
   const Separation& found = block.impact.found;
   const Vec3 into = -found.normal;
@@ -227,7 +233,11 @@ Task<double> Pushing::shove(Collider& pusher, const Block& block, const Pose& to
   shoves_.push_back({&pushed, pushed.collider.save()});
 
   const Vec3 start = pushed.collider.pose().offset;
-  const Pose wanted = shifted(pushed.collider.pose(), direction * (depth / leverage));
+  const Vec3 up = world_.up();
+  const bool level = std::abs(dot(direction, up)) < 1e-6;
+  const double climbed = level ? std::max(0.0, dot(start, up) - pushed.lifted) : 0;
+  const Vec3 way = direction * (depth / leverage) - up * std::min(climbed, kDescent * depth);
+  const Pose wanted = shifted(pushed.collider.pose(), way);
   const Limits free{GrabOptions{}};
   const Slider slider{pushed.collider, wanted, free, kSeamGaps, {budget, this}};
   pushed.busy = true;
@@ -237,6 +247,7 @@ Task<double> Pushing::shove(Collider& pusher, const Block& block, const Pose& to
   const Vec3 moved = pushed.collider.pose().offset - start;
   if (dot(moved, into) > std::max(std::min(depth, gap) / 2, kLeastYield * length(moved))) {
     ++moves_;
+    if (!level) pushed.lifted += dot(moved, up);
     pushed.placeIn(world_, pushed.collider.pose());
     pusher.obstaclesMoved();
     co_return share;

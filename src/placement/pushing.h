@@ -45,9 +45,9 @@ class Pushing {
   void resurvey();
 
   [[nodiscard]] bool mayPush(ObjectId id) const { return groups_.groupOf(id).has_value(); }
-  /// Moves the pushable object of `block` out of the way that `pusher` wants to go. Gives the share of that
+  /// Moves the pushable object of `met` out of the way that `pusher` wants to go. Gives the share of that
   /// way which it made room for: zero if it is jammed, and then nothing has changed.
-  Task<double> shove(Collider& pusher, const Block& block, const Pose& to, Budget& budget);
+  Task<double> shove(Collider& pusher, const Block& met, const Pose& to, Budget& budget);
   /// Call when a selection has moved, or will move no more. If it is the lead, whatever was shoved further
   /// than it needed comes back to rest against it. True if anything moved.
   bool closeUp(Collider& pusher);
