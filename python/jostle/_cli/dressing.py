@@ -23,7 +23,7 @@ def _dress(
 ) -> tuple[list[str], list[str], list[str]]:
     """Returns the names that the call reports, the others, and those that have moved."""
     edit = Edit(run)
-    units = edit.units(run.arguments.names, run.arguments.each)
+    units = edit.units(run.arguments.names, run.arguments.each, loose=True)
     if turning:
         edit.will_turn(units)
     edit.film.shoot(edit.binding.ids(units))

@@ -30,12 +30,16 @@ class Edit:
             holders[asset] = [step for step in holders.get(asset, own) if step in own]
         return [steps[-1] for steps in holders.values()]
 
-    def units(self, patterns: Iterable[str], each: bool = False) -> list[str]:
-        """The things that move, each as one piece."""
+    def units(self, patterns: Iterable[str], each: bool = False, loose: bool = False) -> list[str]:
+        """The things that move, each as one piece. With `loose`, an instancer stands for its instances."""
         layout = self.document.layout
         names = find(layout, patterns)
-        if each:
-            names = [asset for name in names for asset in self._assets(name)]
+        apart = {
+            name
+            for name in names
+            if each or (loose and layout.names[layout.rows(name)[0]].startswith(f"{name}["))
+        }
+        names = [part for name in names for part in (self._assets(name) if name in apart else [name])]
         units = outermost(unit for name in names for unit in self.document.movable(name))
         return [unit for unit in units if layout.rows(unit)]
 

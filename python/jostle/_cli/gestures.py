@@ -12,6 +12,7 @@ from .._drag import Drag, DragResult
 from ..usd.stage.matrices import product
 from .editing import Edit
 from .options import NAMES, XYZ, Commands, Parser, add_command, add_edit, number
+from .pictures import corners
 from .run import Run, counted, listed, progress_bar
 
 EVENTS = 24
@@ -27,11 +28,14 @@ def _play(run: Run, verb: str, event: Callable[[Drag, float], DragResult], **opt
     ids = edit.binding.ids(units)
     held = {*ids, *ignored}
     pushed = [
-        unit for unit in edit.units(given.push, each=given.each) if held.isdisjoint(edit.binding.ids([unit]))
+        unit
+        for unit in edit.units(given.push, given.each, loose=True)
+        if held.isdisjoint(edit.binding.ids([unit]))
     ]
     if verb != "Moved" or given.tilt:
         edit.will_turn(units)
     options |= {"within": given.within, "sink": given.sink, "ignore": ignored, "record": bool(recording)}
+    centre = np.append(corners(edit.scene, ids).mean(axis=0), 1)
     shown = edit.binding.ids(units + pushed)
     with (
         edit.scene.grab(ids, push_groups=edit.groups(pushed), **options) as drag,  # type: ignore[arg-type]
@@ -47,13 +51,12 @@ def _play(run: Run, verb: str, event: Callable[[Drag, float], DragResult], **opt
         recording.write_bytes(drag.recording())
     pushed = list(edit.binding.moves(pushed))
     touched = sorted(map(edit.binding.name, result.touched))
-    centre = np.append(
-        np.mean(edit.document.layout.matrices[edit.document.layout.rows(units[0])][:, :3, 3], 0), 1
-    )
     move = edit.binding.moves(units[:1]).get(units[0], np.eye(4))
     edit.write_moves(units + pushed, result.touched)
     run.report |= {"status": result.status, "touched": touched, "pushed": pushed}
-    run.lines.append(f"{verb} {listed(units)} by {_amount(verb, move, centre)}.")
+    wanted = " ".join(f"{value:g}" for value in given.by)
+    amount = wanted if result.status == "reached" else f"{_amount(verb, move, centre)}, of {wanted} wanted"
+    run.lines.append(f"{verb} {listed(units)} by {amount}.")
     if pushed:
         run.lines.append(f"Pushed {counted(len(pushed), 'object')}: {listed(pushed)}.")
     if result.status == "blocked":
@@ -70,7 +73,7 @@ def _amount(verb: str, move: Floats, point: Floats) -> str:
         stretches = np.linalg.svd(linear, compute_uv=False)
         return " to ".join(dict.fromkeys(f"{value:.4g}" for value in stretches[[2, 0]]))
     offset = (move @ point - point)[:3]
-    return " ".join(f"{value if abs(value) > 1e-9 * np.abs(offset).max() else 0:.4g}" for value in offset)
+    return " ".join(f"{value if abs(value) > 1e-6 * np.abs(offset).max() else 0:.4g}" for value in offset)
 
 
 def move(run: Run) -> None:

@@ -67,7 +67,7 @@ SHOT: dict[str, tuple[dict[str, Any], str]] = {
         "obstacles, units and up axis; a USD one becomes a sublayer",
     ),
     "fish": ({"type": Path, "metavar": "MESH"}, "a file with an unrigged fish (a flying fish)"),
-    "fish_forward": (options.XYZ, "the way that its nose points in that file (1 0 0)"),
+    "fish_forward": (options.XYZ, "the way that its nose points in that file (judged from its shape)"),
     "splashes": (_SWITCH, "write droplets and rings (on)"),
 }
 DIRECTION: dict[str, tuple[dict[str, Any], str]] = {

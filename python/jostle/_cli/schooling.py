@@ -57,13 +57,24 @@ def _prim_keys(document: Document | None, name: str) -> tuple[str, Floats, Float
     return found[0], codes / stage.GetTimeCodesPerSecond(), points
 
 
+def _nose(points: Floats, up: Floats) -> list[int]:
+    """A fish is longest from nose to tail, and its tail is the thinner end."""
+    side, along = sorted(np.flatnonzero(up == 0), key=lambda axis: np.ptp(points[:, axis]))
+    low, high, reach = points[:, along].min(), points[:, along].max(), np.ptp(points[:, along]) / 4
+    behind, ahead = (np.ptp(points[np.abs(points[:, along] - end) <= reach, side]) for end in (low, high))
+    return [(1 if ahead >= behind else -1) * int(axis == along) for axis in range(3)]
+
+
 def _body(run: Run, settings: dict[str, Any]) -> FishBody:
     if (path := settings.get("fish")) is None:
         return FishBody()
     layout = run.open(path).layout
-    forward = np.array(settings.get("fish_forward", (1, 0, 0)))
-    back = None if np.array(layout.up)[np.abs(forward).argmax()] else layout.up
-    return FishBody(Mesh(*whole(layout, path, layout.up)), forward, back)
+    points, triangles = whole(layout, path, layout.up)
+    if (forward := settings.get("fish_forward")) is None:
+        forward = _nose(points, np.array(layout.up))
+        run.lines.append(f"Took the fish to face {' '.join(map(str, forward))}; --fish-forward changes that.")
+    back = None if layout.up[np.abs(forward).argmax()] else layout.up
+    return FishBody(Mesh(points, triangles), forward, back)
 
 
 def _draw(run: Run, path: Path, school: School, body: FishBody, scene: Scene, times: Floats) -> None:

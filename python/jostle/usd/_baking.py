@@ -76,18 +76,22 @@ def _place(
     shapes: Integers,
     positions: Floats,
     sizes: Floats,
+    radius: float = 1.01,
 ) -> None:
+    """No prototype reaches further than `radius` from its origin."""
     instancer.CreateIdsAttr().Set(Vt.Int64Array.FromNumpy(ids), time)
     instancer.CreateProtoIndicesAttr().Set(Vt.IntArray.FromNumpy(shapes.astype(np.int32)), time)
     instancer.CreatePositionsAttr().Set(vectors(positions), time)
     instancer.CreateScalesAttr().Set(vectors(np.repeat(sizes[:, None], 3, axis=1)), time)
-    reach = 1.01 * sizes[:, None]  # no prototype reaches further from its middle
+    reach = radius * sizes[:, None]
     box = [(positions - reach).min(axis=0), (positions + reach).max(axis=0)] if len(ids) else np.zeros((2, 3))
     instancer.CreateExtentAttr().Set(vectors(np.array(box)), time)
 
 
-def _fish(instancer: UsdGeom.PointInstancer, time: int, now: Frame, soon: Frame, seconds: float) -> None:
-    _place(instancer, time, now.ids, now.poses.astype(np.int64), now.positions, now.lengths)
+def _fish(
+    instancer: UsdGeom.PointInstancer, time: int, now: Frame, soon: Frame, seconds: float, radius: float
+) -> None:
+    _place(instancer, time, now.ids, now.poses.astype(np.int64), now.positions, now.lengths, radius)
     instancer.CreateVelocitiesAttr().Set(vectors(now.velocities), time)
     instancer.CreateOrientationsAttr().Set(orientations(now.orientations, halves=True), time)
     if HAS_FLOAT_ORIENTATIONS:
@@ -147,6 +151,7 @@ def bake_school(
     try:
         UsdGeom.Xform.Define(stage, root).GetPrim().SetCustomDataByKey("jostle:version", VERSION)
         poses = [Geometry(points, body.mesh.triangles.astype(np.int64)) for points in body.poses()]
+        radius = max(float(np.linalg.norm(pose.points, axis=1).max()) for pose in poses)
         fish = _instancer(stage, root.AppendChild("Fish"), poses, FISH_COLOUR)
         if splashes:
             droplets = _instancer(stage, root.AppendChild("Droplets"), None, FOAM_COLOUR)
@@ -155,7 +160,7 @@ def bake_school(
             now = school.at(time / rate)
             if splashes:
                 _spray(droplets, rings, time, school.spray(time / rate))
-            _fish(fish, time, now, school.at((time + 0.5) / rate), 0.5 / rate)
+            _fish(fish, time, now, school.at((time + 0.5) / rate), 0.5 / rate, radius)
             if hear and not hear((time - first + 1) / (last - first + 1)):
                 raise Cancelled("the bake was cancelled")
     except BaseException:

@@ -23,6 +23,8 @@ def _matcher(pattern: str) -> Callable[[str], bool]:
     tests = [re.compile(fnmatch.translate(part)).match for part in literal][::-1]
 
     def matches(name: str) -> bool:
+        if not tests[0](name.rpartition("/")[2]):
+            return False
         own = name.lstrip("/").split("/")
         fits = len(own) == len(tests) if anchored else len(own) >= len(tests)
         return fits and all(test(part) for test, part in zip(tests, reversed(own), strict=False))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ MAX_OBJECTS = 5_000_000
 MAX_TRIANGLES = 100_000_000
 MAX_DEPTH = 200
 MAX_COORDINATE = 1e12
+_MARK = re.compile(r"[/\[]")
 
 
 class LimitError(ValueError):
@@ -123,7 +125,7 @@ def grouped(keys: Integers) -> dict[int, Integers]:
 
 def lineage(name: str) -> list[str]:
     """`/a/b[2]` gives `/a`, `/a/b` and `/a/b[2]`."""
-    return [*(name[:k] for k, letter in enumerate(name) if k and letter in "/["), name]
+    return [*(name[: mark.start()] for mark in _MARK.finditer(name, 1)), name]
 
 
 def outermost(names: Iterable[str]) -> list[str]:
