@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -16,13 +17,18 @@ from tests.support.bodies import overlapping_pairs
 from .measure import in_fresh_process
 
 FPS = 24
-#: Frames before the timing starts, and frames timed, by the number of fish.
-FRAMES = {1000: (240, 96), 10000: (120, 48), 100000: (12, 12)}
+#: Frames before the timing starts, and frames timed. They are the same for every count, so that each is timed
+#: in the same state: formed up, and leaping at its full rate.
+FRAMES = (120, 144)
+#: The same for boids, by count. At 100,000 they take seconds a frame.
+BOIDS_FRAMES = {1000: (120, 144), 10000: (120, 48), 100000: (12, 12)}
+#: Each of our figures is the median of this many runs.
+RUNS = 3
 TARGETS = {"travelling": 5000.0, "milling": 0.0}
 
 
 def _jostle(count: int, target_x: float, threads: int) -> tuple[float, int]:
-    warm, timed = FRAMES[count]
+    warm, timed = FRAMES
     school = jostle.School(count, threads=threads)
     school.set_target([0], [(target_x, -2, 0)])
     school.at(warm / FPS)
@@ -38,7 +44,7 @@ def _boids(count: int, target_x: float) -> tuple[float, int]:
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "boids.npz")
         blender = ["blender", "-b", "--factory-startup", "-t", "1", "--python-exit-code", "1", "--python"]
-        words = [Path(__file__).with_name("boids.py"), "--", count, target_x, *FRAMES[count], out]
+        words = [Path(__file__).with_name("boids.py"), "--", count, target_x, *BOIDS_FRAMES[count], out]
         # Debian's Blender takes its Python from the first one on PATH.
         subprocess.run(
             [*blender, *map(str, words)],
@@ -51,14 +57,20 @@ def _boids(count: int, target_x: float) -> tuple[float, int]:
             return float(saved["seconds"].mean()), overlapping_pairs(saved["positions"].astype(float), noses)
 
 
+def _ours(count: int, target_x: float) -> tuple[float, float, int]:
+    """Seconds a frame on one thread and on two, and the most overlaps that any run ended with."""
+    runs = [in_fresh_process(_jostle, count, target_x, threads) for _ in range(RUNS) for threads in (1, 2)]
+    one, two = (statistics.median(seconds for seconds, _ in runs[k::2]) for k in (0, 1))
+    return one, two, max(overlaps for _, overlaps in runs)
+
+
 def run() -> None:
-    print(f"{'fish':>7} {'school':11}{'ms a frame':>11}{'all cores':>11}{'overlaps':>10}", end="")
-    print(f"{'boids ms':>11}{'overlaps':>10}{'boids / ours':>14}")
-    for count in FRAMES:
-        for name, target_x in TARGETS.items():
-            (one, overlaps), (every, _) = (
-                in_fresh_process(_jostle, count, target_x, threads) for threads in (1, 0)
-            )
+    print(f"{'fish':>7} {'school':11}{'ms a frame':>11}{'2 threads':>11}{'speed-up':>10}", end="")
+    print(f"{'/ 10,000':>10}{'overlaps':>10}{'boids ms':>11}{'overlaps':>10}{'boids / ours':>14}")
+    for name, target_x in TARGETS.items():
+        ours = {count: _ours(count, target_x) for count in BOIDS_FRAMES}
+        for count, (one, two, overlaps) in ours.items():
             theirs, their_overlaps = _boids(count, target_x)
-            print(f"{count:7} {name:11}{one * 1e3:11.2f}{every * 1e3:11.2f}{overlaps:10}", end="")
+            print(f"{count:7} {name:11}{one * 1e3:11.2f}{two * 1e3:11.2f}{one / two:10.2f}", end="")
+            print(f"{one / ours[10000][0]:10.1f}{overlaps:10}", end="")
             print(f"{theirs * 1e3:11.1f}{their_overlaps:10}{theirs / one:14.1f}", flush=True)

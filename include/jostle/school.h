@@ -166,7 +166,8 @@ class School {
   SchoolFrame at(double time, const Progress& progress = {});
   /// The same as `at`, without the cost of a new frame's memory.
   void fill(double time, const SchoolArrays& arrays, const Progress& progress = {});
-  /// Those from `begin` up to but not including `end`, by time.
+  /// Those from `begin` up to but not including `end`, by time. The span in seconds times the count may
+  /// be at most 20 million.
   std::vector<Splash> splashes(double begin, double end, const Progress& progress = {});
   Spray spray(double time, const Progress& progress = {});
   /// Each point moved along `up` onto the water's surface.

@@ -13,6 +13,9 @@ constexpr double kLongestDipSeconds = 1.2;
 constexpr double kRecoverySeconds = 0.33;
 /// A rising fish turns at no more than this share of its rate.
 constexpr double kRiseTurn = 0.7;
+/// In a shorter flight than this, a full twist would be a twitch.
+constexpr double kFlourishSeconds = 0.6;
+constexpr double kRetrySeconds = 0.08;
 constexpr std::size_t kMaxKnots = 1500;
 /// Spontaneous leaps hold off this long before an ordered one, on top of the flight.
 constexpr double kOrderedLeadSeconds = 1.5;
@@ -40,7 +43,7 @@ class Planner {
       const double when = time + static_cast<double>(arc_.knots.size() - 1) * h_ + climb;
       apex = height + rules_.water.heightAt(launch.position + heading_ * (speed_ * climb), when);
     }
-    fly();
+    fly(apex - height);
     recover();
     return arc_.knots.size() < kMaxKnots && isSmooth();
   }
@@ -56,7 +59,7 @@ class Planner {
 
   /// A fish that is too shallow to gather speed dips first, no further than it must.
   bool windUp(const Knot& now, double apex) {
-    for (int dip = 0; dip * h_ < kLongestDipSeconds; ++dip) {
+    for (int dip = 0; dip * h_ < kLongestDipSeconds; dip += 1 + dip / 4) {
       arc_.knots.assign(1, now);
       heading_ = normalized(level(now.nose()));
       const double pace = std::max(dot(now.velocity(), heading_), speed_ / 2);
@@ -96,7 +99,8 @@ class Planner {
     return true;
   }
 
-  void fly() {
+  /// `water` is the height of the surface under the apex.
+  void fly(double water) {
     const double g = rules_.gravity;
     double rising = arc_.knots.back().velocity().y;
     auto glide_legs = static_cast<int>(std::lround(rules_.glide / h_));
@@ -104,13 +108,14 @@ class Planner {
     const auto legs = [&] { return static_cast<double>(arc_.knots.size() - 1); };
     const double apex = height() + rising * rising / (2 * g);
     const double sink = std::min(g * h_, 0.5 * (apex - rules_.water.crest()) / std::max(rules_.glide, h_));
-    arc_.take_off = legs() + (rising - std::sqrt(2 * g * std::max(apex, 0.0))) / (g * h_);
+    arc_.take_off = legs() + (rising - std::sqrt(2 * g * std::max(apex - water, 0.0))) / (g * h_);
     while ((rising > 0 || height() > trough()) && arc_.knots.size() < kMaxKnots) {
       const bool glides = rising <= 0 && sink > 0 && glide_legs-- > 0;
       rising = glides ? -sink : rising - g * h_;
       const double before = height();
       add(speed_, rising);
-      if (before > 0) arc_.landing = legs() - std::max(0.0, -height()) / std::max(before - height(), 1e-12);
+      if (before > water)
+        arc_.landing = legs() - std::max(0.0, water - height()) / std::max(before - height(), 1e-12);
     }
   }
 
@@ -124,8 +129,8 @@ class Planner {
   }
 
   [[nodiscard]] bool isSmooth() const {
-    const auto kinked = [](const Knot& a, const Knot& b) {
-      return dot(a.nose(), b.nose()) < std::cos(kMaxLegAngle);
+    const auto kinked = [&](const Knot& a, const Knot& b) {
+      return dot(a.nose(), b.nose()) < kLeastLegCosine || b.speed * h_ > Hull::kLongestLeg;
     };
     return std::adjacent_find(arc_.knots.begin(), arc_.knots.end(), kinked) == arc_.knots.end();
   }
@@ -157,7 +162,10 @@ std::optional<Fish> planLeap(const Rules& rules, const Steering& steering, const
   const double cruise = own.speed.value_or(controls.speed);
   // One that is turning hard or held up would leap the wrong way, or from a standstill.
   const bool busy = !fish.on_course || now.speed < 0.45 * cruise || fish.hugging;
-  if (height <= 0 || (!ordered && (fish.urge < 0 || busy))) return {};
+  // Where ticks are short, trying at every one would cost much and find little new.
+  const auto between_tries = std::max<std::int64_t>(1, std::llround(kRetrySeconds / rules.tick));
+  if (height <= 0 || (!ordered && (fish.urge < 0 || busy || (tick.index + fish.id) % between_tries != 0)))
+    return {};
 
   const double speed = own.speed.value_or(std::clamp<double>(
       now.speed, cruise * (1 - rules.variation), cruise * (1 + rules.variation + fish.fright / 2)));
@@ -175,7 +183,9 @@ std::optional<Fish> planLeap(const Rules& rules, const Steering& steering, const
   leaper.urge = std::max(-1.5F, fish.urge - static_cast<float>(random.uniform(0.45, 1.55)));
   leaper.take_off = static_cast<float>(arc.take_off);
   leaper.landing = static_cast<float>(std::max(arc.landing, arc.take_off + 1e-3));
-  const double flourish = own.twist.value_or(controls.twist) * random.uniform(0.5, 1);
+  const double leisure = std::min(1.0, (leaper.landing - leaper.take_off) * rules.tick / kFlourishSeconds);
+  const double unwinged = 2 * climb / (2 * climb + 3 * rules.glide);  // a glider keeps its wings about level
+  const double flourish = own.twist.value_or(controls.twist) * leisure * unwinged * random.uniform(0.5, 1);
   leaper.flourish = static_cast<float>(random.chance(0.5) ? flourish : -flourish);
   return leaper;
 }

@@ -1,8 +1,29 @@
 #include "school/obstacles.h"
 
 #include "collision/probe.h"
+#include "school/bounded.h"
 
 namespace jostle::school {
+namespace {
+
+constexpr int kMostMeasured = 8;
+
+/// Whether a ball that moves from the origin by `travel` touches a triangle. Nearly all the triangles of a
+/// fine mesh are plainly in its way or plainly not, and only the rest are measured.
+bool touches(Vec3 travel, double radius, const Triangle& triangle) {
+  const Vec3 middle = (triangle[0] + triangle[1] + triangle[2]) * (1.0 / 3);
+  const Vec3 nearest = travel * bounded(dot(middle, travel) / (lengthSq(travel) + 1e-300), 0, 1);
+  const Vec3 way = middle - nearest;
+  if (lengthSq(way) < radius * radius) return true;
+  const auto parts = [&](Vec3 axis) {
+    const double gap = std::min({dot(triangle[0], axis), dot(triangle[1], axis), dot(triangle[2], axis)}) -
+                       std::max(0.0, dot(travel, axis));
+    return gap > 0 && gap * gap > radius * radius * lengthSq(axis);
+  };
+  return !parts(way) && separation({{{}, travel, travel}}, triangle).distance < radius;
+}
+
+}  // namespace
 
 Obstacles::Obstacles(const Scene& scene, Vec3 origin, const Mat3& inward) {
   SceneState& state = *scene.state();
@@ -14,24 +35,36 @@ Obstacles::Obstacles(const Scene& scene, Vec3 origin, const Mat3& inward) {
   world_.refresh();
 }
 
-bool Obstacles::isClear(Vec3 from, Vec3 to, double radius) const {
+template <class Test>
+bool Obstacles::findsNone(Vec3 from, Vec3 travel, double radius, const Test& test) const {
   double limit = 1;
-  const Vec3 travel = to - from;
-  const auto test = [&](const Triangle& triangle, std::uint32_t) {
-    if (separation({{{}, travel, travel}}, triangle).distance < radius) limit = -1;
+  const auto visit = [&](const Triangle& triangle, std::uint32_t) {
+    if (test(triangle)) limit = -1;
   };
   world_.index().cast(grown({from, from}, radius), travel, limit, [&](ObjectId id) {
-    walkTriangles(world_.body(id), {from, travel, radius}, limit, std::ref(test));
+    walkTriangles(world_.body(id), {from, travel, radius}, limit, std::ref(visit));
   });
   return limit > 0;
 }
 
+bool Obstacles::isClear(Vec3 from, Vec3 to, double radius) const {
+  const Vec3 travel = to - from;
+  return findsNone(from, travel, radius,
+                   [&](const Triangle& triangle) { return touches(travel, radius, triangle); });
+}
+
 double Obstacles::freeRadius(Vec3 point, double most) const {
-  // The true nearest point would mean measuring many triangles; any one that is too near ends each try.
-  for (const double share : {1.0, 0.5, 0.25}) {
-    if (isClear(point, point, most * share)) return most * share;
+  // So large a ball can graze thousands of triangles. Each try gives up at the first few that might touch.
+  double found = 0;
+  for (const double radius : {most / 2, most}) {
+    int measured = 0;
+    const auto stops = [&](const Triangle& triangle) {
+      return ++measured > kMostMeasured || touches({}, radius, triangle);
+    };
+    if (!findsNone(point, {}, radius, stops)) break;
+    found = radius;
   }
-  return 0;
+  return found;
 }
 
 std::optional<Obstacles::Sighting> Obstacles::look(Vec3 from, Vec3 direction, double range) const {

@@ -15,7 +15,7 @@ class Obstacles {
   [[nodiscard]] bool empty() const { return world_.index().bounds().empty(); }
   /// Whether a ball can move in a straight line without touching anything.
   [[nodiscard]] bool isClear(Vec3 from, Vec3 to, double radius) const;
-  /// A distance, of at most `most`, within which there is nothing. It may be short by three quarters.
+  /// A distance, of at most `most`, within which there is nothing. It may fall well short of the truth.
   [[nodiscard]] double freeRadius(Vec3 point, double most) const;
 
   struct Sighting {
@@ -25,6 +25,10 @@ class Obstacles {
   [[nodiscard]] std::optional<Sighting> look(Vec3 from, Vec3 direction, double range) const;
 
  private:
+  /// Whether `test` is false of every triangle near a moving ball, each measured from `from`.
+  template <class Test>
+  bool findsNone(Vec3 from, Vec3 travel, double radius, const Test& test) const;
+
   World world_{{0, 1, 0}};
 };
 

@@ -23,8 +23,8 @@ struct Knot {
 
 using Plan = std::span<const Knot>;
 
-/// The nose turns by no more than this in one leg, in radians.
-inline constexpr double kMaxLegAngle = 0.8;
+/// The nose turns by no more than 0.8 radians in one leg.
+inline constexpr double kLeastLegCosine = 0.697;
 
 /// The knot one tick later, for a fish that is then heading along `nose` at `speed`.
 inline Knot following(const Knot& from, Vec3 nose, double speed, double tick) {

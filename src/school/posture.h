@@ -14,7 +14,7 @@ struct Posture {
   float beat = 0;    ///< The phase of the wave along the body, in beats. Not negative.
   float effort = 0;  ///< Its amplitude: 1 when cruising.
   float curl = 0;    ///< Into a turn to the left: 1 at the sharpest.
-  float arch = 0;    ///< Over the top of a leap.
+  float arch = 0;    ///< Over the top of a leap; negative as it pulls up.
   float twist = 0;
 };
 
@@ -79,7 +79,7 @@ inline float addFlight(Posture& posture, float progress, float flourish) {
   const float vigour = std::abs(flourish);
   posture.effort *= 1 - 0.75F * hump;
   posture.curl += 0.9F * flourish * aloft * (1 - 2 * share);
-  posture.arch = bounded(0.3F + 0.7F * vigour, 0, 1.3F) * hump * bounded(4 * vigour, 0, 1);
+  posture.arch += bounded(0.3F + 0.7F * vigour, 0, 1.3F) * hump * bounded(4 * vigour, 0, 1);
   // The head leads the roll and the tail follows, so the body twists one way and then back.
   posture.twist = bounded(2.6F * flourish * hump * (1 - 2 * share), -1.5F, 1.5F);
   return 1.1F * flourish * aloft;

@@ -10,6 +10,8 @@ constexpr std::array kControlNames{"speed", "height", "leap_rate", "twist"};
 /// In lengths, and lengths a second.
 constexpr double kMaxSpeed = 200;
 constexpr double kMaxSpan = 1000;
+/// In lengths a second squared. Beyond it a whole leap would fall between two ticks.
+constexpr double kMaxGravity = 10000;
 /// A leap is planned whole, so its ticks are memory.
 constexpr double kMaxFlightTicks = 400;
 
@@ -70,6 +72,10 @@ Rules::Rules(const SchoolSettings& settings, const Scene* scene) : space(spaceOf
   spacing = inLengths(settings.spacing, 1.25, 0.3, kMaxSpan, "spacing");
   depth = inLengths(settings.depth, 2.4, 0.3, kMaxSpan, "depth");
   gravity = plainly(settings.gravity, 1e-9, kMaxMagnitude, "gravity") / space.unit;
+  if (gravity > kMaxGravity) {
+    refuse("gravity is ", settings.gravity, ", but the limit for a length of ", space.unit, " is ",
+           kMaxGravity * space.unit, ": give both in the scene's units");
+  }
   avoid = settings.avoid;
   checkBetween(settings.threads, 0, 1024, "threads");
   checkBetween(static_cast<double>(settings.cache_bytes), 0, kMaxMagnitude, "cache_bytes");

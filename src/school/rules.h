@@ -14,6 +14,9 @@ namespace jostle::school {
 
 inline constexpr std::int64_t kMaxFish = 1000000;
 inline constexpr double kMaxSeconds = 36000;
+/// Fish times seconds in one call for splashes. At the usual rate of leaps, their list takes about a
+/// gigabyte.
+inline constexpr double kMaxFishSeconds = 2e7;
 
 struct Space {
   Quat turn;  ///< From school space to the world.

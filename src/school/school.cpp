@@ -188,6 +188,10 @@ std::vector<Splash> School::splashes(double begin, double end, const Progress& p
   end = state_->checked(end, "end");
   std::vector<Splash> found;
   if (end <= begin) return found;
+  if ((end - begin) * state_->rules.count > kMaxFishSeconds) {
+    refuse("end is ", end - begin, " seconds after begin, but the limit for ", state_->rules.count,
+           " fish is ", kMaxFishSeconds / state_->rules.count, ": ask for the splashes in parts");
+  }
   const Space& space = state_->rules.space;
   for (const Crossing& crossing : state_->style->crossings(begin, end, progress)) {
     const Splash& s = crossing.splash;

@@ -13,6 +13,9 @@ namespace {
 
 using Cell = std::array<int, 3>;
 
+/// So many large fish are each found a place. With more, the cells grow to hold the rest.
+constexpr std::size_t kMostLarge = 16;
+
 struct Layout {
   Vec3 cell;    // along the heading, up, and across
   double band;  // how far above and below the start they may be
@@ -34,25 +37,31 @@ class Spawner {
       if (own.size.value_or(1) > 1) large_.emplace_back(own.size.value_or(1), id);
     }
     std::sort(large_.rbegin(), large_.rend());
+    if (large_.size() > kMostLarge) {
+      usual_ = large_[kMostLarge].first;
+      std::erase_if(large_, [&](const auto& entry) { return entry.first <= usual_; });
+    }
     seed_ = findOpenWater({0, std::min(-rules.start_depth, rules.ceiling() - 0.35), 0});
   }
 
   Tick run() {
     const double band = 0.75 * rules_.depth;
-    const double tight = 1.3 * rules_.width;
+    const double tight = 1.3 * rules_.width * usual_;
     const double roomy = std::cbrt(0.65 * rules_.spacing * rules_.spacing * 2 * band / 1.3);
-    const std::array layouts{Layout{max(Vec3{1.3, 0.9, 1.1} * roomy, {1.25, tight, tight}), band, 0.7},
-                             Layout{{1.25, 2 * tight, 2 * tight}, kInfinity, 1},
-                             Layout{{1.2, tight, tight}, kInfinity, 1}};
+    const std::array layouts{
+        Layout{max(Vec3{1.3, 0.9, 1.1} * roomy, {1.25 * usual_, tight, tight}), band, 0.7},
+        Layout{{1.25 * usual_, 2 * tight, 2 * tight}, kInfinity, 1},
+        Layout{{1.2 * usual_, tight, tight}, kInfinity, 1}};
     for (const Layout& layout : layouts) {
       if (place(layout)) return populate();
     }
+    if (unplaced_) refuse("size of fish ", *unplaced_, " is too large for the room round start");
     refuse("count is ", rules_.count, ", but the obstacles round start leave room for only ", room_, " fish");
   }
 
  private:
-  [[nodiscard]] bool isClear(Vec3 from, Vec3 to, double size = 1) const {
-    return rules_.obstacles.empty() || rules_.obstacles.isClear(from, to, 0.52 * size);
+  [[nodiscard]] bool isClear(Vec3 from, Vec3 to, double size = 0) const {
+    return rules_.obstacles.empty() || rules_.obstacles.isClear(from, to, 0.52 * std::max(size, usual_));
   }
 
   /// The start point itself, or if it is against a surface, a point nearby on the same side.
@@ -104,9 +113,11 @@ class Spawner {
     double cells = rules_.count / layout.filled;
     const double slop = length(layout.cell) / 2;
     for (const auto& [size, id] : large_) {
-      cells += std::pow(1.2 * size + 1 + 2 * slop, 3) / (layout.cell.x * layout.cell.y * layout.cell.z);
+      cells +=
+          std::pow(1.2 * (size + usual_) + 2 * slop, 3) / (layout.cell.x * layout.cell.y * layout.cell.z);
     }
     std::vector<Vec3> free = flood(layout, static_cast<std::size_t>(std::ceil(cells)));
+    unplaced_.reset();
     places_.assign(rules_.count, {});
     std::vector<bool> placed(rules_.count);
     std::vector<std::pair<Vec3, double>> taken;
@@ -119,17 +130,20 @@ class Spawner {
         return isClear(point, point, size) && std::none_of(taken.begin(), taken.end(), crowds);
       };
       const auto found = std::find_if(free.begin(), free.end(), fits);
-      if (found == free.end()) return false;
+      if (found == free.end()) {
+        unplaced_ = entry.second;
+        return false;
+      }
       const Vec3 point = places_[entry.second] = *found;
       placed[entry.second] = true;
       taken.emplace_back(point, size);
-      std::erase_if(free, [&](Vec3 other) { return length(other - point) < 0.6 * (size + 1) + slop; });
+      std::erase_if(free, [&](Vec3 other) { return length(other - point) < 0.6 * (size + usual_) + slop; });
     }
     room_ = free.size() + large_.size();
     if (room_ < rules_.count) return false;
 
     Random random(rules_.seed, rules_.count);
-    const Vec3 play = (layout.cell - Vec3{1.15, 1.2 * rules_.width, 1.2 * rules_.width}) / 2;
+    const Vec3 play = (layout.cell - Vec3{1.16, 1.2 * rules_.width, 1.2 * rules_.width} * usual_) / 2;
     for (std::uint32_t id = 0; id < rules_.count; ++id) {
       if (placed[id]) continue;
       std::swap(free[random.bits() % free.size()], free.back());
@@ -183,6 +197,8 @@ class Spawner {
   Mat3 axes_;
   Vec3 seed_;
   std::vector<std::pair<double, std::uint32_t>> large_;
+  double usual_ = 1;  // the largest size among the rest
+  std::optional<std::uint32_t> unplaced_;
   std::vector<Vec3> places_;
   std::size_t room_ = 0;
 };

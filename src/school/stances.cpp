@@ -37,6 +37,8 @@ void gather(const Rules& rules, const Tick& tick, std::size_t first_id, Block& b
     block.effort[1][k] = fish.effort.to;
     block.curl[0][k] = fish.curl.from;
     block.curl[1][k] = fish.curl.to;
+    block.hollow[0][k] = fish.hollow.from;
+    block.hollow[1][k] = fish.hollow.to;
     block.half_yaw_cosine[k] = fish.half_yaw[0];
     block.half_yaw_sine[k] = fish.half_yaw[1];
     block.flourish[k] = fish.flourish;
@@ -103,7 +105,7 @@ Shown show(const Rules& rules, const Block& block, float share) {
       shown.offset[axis][k] = (first + velocity) * half_time;
     }
 
-    Posture posture{now(block.beat), now(block.effort), now(block.curl)};
+    Posture posture{now(block.beat), now(block.effort), now(block.curl), -now(block.hollow)};
     const float bank = -kBank * posture.curl;
     const float roll = bank + addFlight(posture, now(block.flight), block.flourish[k]);
     const Angles angles = anglesOf(posture);

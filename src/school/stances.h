@@ -21,7 +21,7 @@ class Stances {
   /// Pairs are for the start and the end of the tick.
   struct alignas(64) Block {
     std::array<Vec3, kBlockFish> start;  // in the world
-    std::array<Column, 2> nose_x, nose_y, nose_z, speed, beat, effort, curl, flight;
+    std::array<Column, 2> nose_x, nose_y, nose_z, speed, beat, effort, curl, hollow, flight;
     Column half_yaw_cosine, half_yaw_sine, flourish, size;
   };
 

@@ -17,6 +17,13 @@ constexpr double kWander = 0.14;
 constexpr double kIdle = 0.55;
 constexpr double kBolt = 1.5;
 constexpr double kCalmSeconds = 1.2;
+/// How far along a path a fish looks, in turning radii. Further, and it cuts corners; nearer, and it weaves.
+constexpr double kPathLook = 3.2;
+/// The most that a leap is aimed off a fish's heading, in radians.
+constexpr double kWidestAim = 0.9;
+/// In a mill a leap takes this share of the chord's angle. With all of it, leapers would cut across the rest.
+constexpr double kMillAim = 0.6;
+constexpr int kCoursePieces = 16;
 
 Vec3 leftOf(Vec3 v) { return {v.z, 0, -v.x}; }
 double ramp(double value, double from, double to) { return bounded((value - from) / (to - from), 0, 1); }
@@ -35,6 +42,8 @@ Steering::Steering(const Rules& rules, const Tick& tick, const Crowd& crowd, Vec
       controls_(rules, time_),
       crowd_(crowd),
       turn_radius_(std::max(1.0, controls_.speed / rules.turn_rate)),
+      lane_(std::max(1.0, 0.6 * rules.radius())),
+      span_(std::max(lane_, 1.5 * turn_radius_)),
       lead_{{1, 0, 0}, centre, 0, rules.radius(), -rules.start_depth} {
   if (!rules.path.empty()) {
     lead_ =
@@ -62,33 +71,37 @@ Steering::Lead Steering::leadTo(Vec3 target, Vec3 velocity, Vec3 centre, double 
   return {drive, lerp(centre, target, swirl), swirl, std::max(radius, 2 * turn_radius_ * swirl), target.y};
 }
 
+Vec3 Steering::pathHeading(double along) const {
+  return normalized(level(rules_.path.at(along + span_ / 2) - rules_.path.at(along - span_ / 2)));
+}
+
 Steering::Lead Steering::leadAlongPath(Fish& fish, const Knot& now) const {
   const Path& path = rules_.path;
-  const double lane = std::max(1.0, 0.6 * rules_.radius());
-  const double span = std::max(lane, 1.5 * turn_radius_);
   const Vec3 here = path.at(fish.along_path);
-  const Vec3 along = normalized(level(path.at(fish.along_path + span) - path.at(fish.along_path - span / 2)));
+  const Vec3 along = pathHeading(fish.along_path + span_ / 4);
   const Vec3 off = level(now.position - here);
   const double stride = rules_.tick * controls_.speed;
   // Near the path it always creeps on, so that a hairpin or a steep part cannot hold it.
-  const double least = length(off) < lane + span ? 0.3 * stride : 0;
-  if (length(off) < 3 * (lane + span) + rules_.radius()) {
+  const double least = length(off) < lane_ + span_ ? 0.3 * stride : 0;
+  if (isOnPath(fish, now.position))
     fish.along_path += std::clamp(dot(off, along) + stride, least, 3 * stride);
-  }
   if (!path.loops() && fish.along_path >= path.length()) return lead_;
   // It makes for a point ahead, in its own lane as long as that is near enough to the path.
-  const Vec3 beside = across(off, along);
-  const Vec3 ahead = path.at(fish.along_path + span + 3 * turn_radius_) +
-                     beside * std::min(0.5, lane / (length(beside) + 1e-9));
-  return {normalized(level(ahead - now.position)), now.position, 0, kMaxMagnitude, here.y};
+  const double ahead = fish.along_path + std::max(kPathLook * turn_radius_, 0.5 * span_);
+  const double aside = bounded(0.8 * dot(off, leftOf(along)), -0.8 * lane_, 0.8 * lane_);
+  const Vec3 goal = path.at(ahead) + leftOf(pathHeading(ahead)) * aside;
+  return {normalized(level(goal - now.position)), now.position, 0, kMaxMagnitude, here.y};
+}
+
+const Keys<Vec3>* Steering::ownTarget(const Fish& fish) const {
+  const FishOverride* own = fish.overridden ? rules_.overrideOf(fish.id) : nullptr;
+  return own == nullptr || own->target.times.empty() ? nullptr : &own->target;
 }
 
 Steering::Lead Steering::leadOf(Fish& fish, const Knot& now) const {
-  if (const FishOverride* own = fish.overridden ? rules_.overrideOf(fish.id) : nullptr;
-      own != nullptr && !own->target.times.empty()) {
-    const Vec3 target = valueAt(own->target, time_);
-    return leadTo(target, (target - valueAt(own->target, time_ - rules_.tick)) / rules_.tick, now.position,
-                  0);
+  if (const Keys<Vec3>* own = ownTarget(fish)) {
+    const Vec3 target = valueAt(*own, time_);
+    return leadTo(target, (target - valueAt(*own, time_ - rules_.tick)) / rules_.tick, now.position, 0);
   }
   return rules_.path.empty() ? lead_ : leadAlongPath(fish, now);
 }
@@ -151,7 +164,57 @@ Wish Steering::wishOf(Fish& fish, const Knot& now) const {
           middle + band * (0.85 * fish.level + 0.15 * wave(own_time / 11))};
 }
 
-double Steering::turnForLeap(const Fish&, const Knot&, double, double) const { return 0; }
-bool Steering::keepsCourse(Fish&, Plan) const { return true; }
+bool Steering::isOnPath(const Fish& fish, Vec3 position) const {
+  const Path& path = rules_.path;
+  return !path.empty() && ownTarget(fish) == nullptr && (path.loops() || fish.along_path < path.length()) &&
+         length(level(position - path.at(fish.along_path))) < 3 * (lane_ + span_) + rules_.radius();
+}
+
+double Steering::turnForLeap(const Fish& fish, const Knot& now, double rise, double rest) const {
+  const auto turnToward = [&](Vec3 goal) {
+    const Vec3 pivot = now.position + normalized(level(now.nose())) * (rise / 2);
+    return bounded(yawBetween(now.nose(), goal - pivot), -kWidestAim, kWidestAim);
+  };
+  if (isOnPath(fish, now.position)) {
+    const double here = fish.along_path - rules_.tick * controls_.speed;
+    const double there = here + rise + rest;
+    const double aside = dot(now.position - rules_.path.at(here), leftOf(pathHeading(here)));
+    return turnToward(rules_.path.at(there) + leftOf(pathHeading(there)) * bounded(aside, -lane_, lane_));
+  }
+  Fish unchanged = fish;
+  const Lead lead = leadOf(unchanged, now);
+  if (lead.swirl == 0) return 0;
+  const Vec3 off = level(now.position - lead.centre);
+  return kMillAim * lead.swirl * turnToward(lead.centre + yawed(off, (rise + rest) / (length(off) + 1e-9)));
+}
+
+bool Steering::keepsCourse(Fish& fish, Plan leap) const {
+  if (!isOnPath(fish, leap.front().position)) return true;
+  const double stride = 1.5 * length(level(leap.back().position - leap.front().position)) / kCoursePieces;
+  const double first = fish.along_path - 2 * stride;
+  std::array<Vec3, kCoursePieces + 1> course;
+  for (int k = 0; k <= kCoursePieces; ++k) course[k] = level(rules_.path.at(first + k * stride));
+
+  const auto distanceOf = [&](const Knot& knot) {
+    double least = kInfinity;
+    for (int k = 0; k < kCoursePieces; ++k) {
+      const Vec3 piece = course[k + 1] - course[k];
+      const Vec3 off = level(knot.position) - course[k];
+      const double share = bounded(dot(off, piece) / (lengthSq(piece) + 1e-30), 0, 1);
+      if (const double distance = length(off - piece * share); distance < least) {
+        least = distance;
+        fish.along_path = first + (k + share) * stride;
+      }
+    }
+    return least;
+  };
+  // One that has waited long grows less particular, or a path that is all corners would see no leaps.
+  const double late = std::max(0.0F, fish.urge);
+  const double allowed = std::max(lane_, distanceOf(leap.front())) + 0.5 + 1.5 * late * late;
+  double widest = 0;
+  for (std::size_t part = 1; part <= 4; ++part)
+    widest = std::max(widest, distanceOf(leap[(leap.size() - 1) * part / 4]));
+  return widest <= allowed;
+}
 
 }  // namespace jostle::school

@@ -43,6 +43,9 @@ class Steering {
   };
 
   [[nodiscard]] Lead leadTo(Vec3 target, Vec3 velocity, Vec3 centre, double radius) const;
+  [[nodiscard]] const Keys<Vec3>* ownTarget(const Fish& fish) const;
+  [[nodiscard]] bool isOnPath(const Fish& fish, Vec3 position) const;
+  [[nodiscard]] Vec3 pathHeading(double along) const;
   [[nodiscard]] Lead leadOf(Fish& fish, const Knot& now) const;
   [[nodiscard]] Lead leadAlongPath(Fish& fish, const Knot& now) const;
   void flee(Fish& fish, const Knot& now, Vec3& heading) const;
@@ -52,6 +55,8 @@ class Steering {
   Controls controls_;
   const Crowd& crowd_;
   double turn_radius_;
+  double lane_;  // how far to either side of a path the school spreads
+  double span_;  // the length of path over which its heading is taken
   Lead lead_;
   std::vector<Threat> threats_;
 };

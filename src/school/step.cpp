@@ -42,6 +42,7 @@ void age(const Rules& rules, Fish& fish, Plan old, Knot* plan) {
   fish.beat_phase -= static_cast<float>(static_cast<int>(fish.beat_phase));
   fish.effort.from = fish.effort.to;
   fish.curl.from = fish.curl.to;
+  fish.hollow.from = fish.hollow.to;
   if (fish.free_radius > 0)
     fish.free_radius -= static_cast<float>(1.001 * length(old[1].position - old[0].position));
   if (fish.leap_legs == 0) return;
@@ -62,6 +63,9 @@ void animate(const Rules& rules, Fish& fish, Plan plan) {
   const float follow = tick / (tick + 0.1F);
   fish.effort.approach(bounded(0.3F + 0.14F * std::min(speed, 6.0F) + surge, 0.25F, 1.4F), follow);
   fish.curl.approach(bounded(fish.yaw_rate / 3, -1, 1), follow);
+  // The plan's next leg counts too, or the bend would come after the pull. Slight changes of depth show none.
+  const float pull = (plan[2].facing[1] - plan[0].facing[1]) / (2 * tick);
+  fish.hollow.approach(bounded(0.5F * pull - 0.15F, 0, 0.7F), follow);
 }
 
 Outlook outlookOf(const Rules& rules, const Fish& fish, Plan plan) {

@@ -53,6 +53,7 @@ struct Fish {
   float beat_rate = 0;
   Ramp effort;
   Ramp curl;
+  Ramp hollow;            ///< Of its back, as it pulls up.
   float free_radius = 0;  ///< There is no obstacle this near.
   double along_path = 0;
 };

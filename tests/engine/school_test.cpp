@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "school/keys.h"
+#include "school/step.h"
 #include "shapes.h"
 #include "support/oracle.h"
 
@@ -66,6 +67,39 @@ TEST(School, GivesTheSameBitsOnAnyNumberOfThreads) {
     };
     EXPECT_EQ(play(1), play(5));
   }
+}
+
+TEST(School, GivesTheSameBitsOnEveryInstructionSet) {
+  SchoolSettings settings;
+  settings.count = 150;
+  settings.spacing = 0.6;
+  settings.leap_rate = 0.5;
+  school::Rules rules(settings, nullptr);
+  rules.target = {{0}, {{3, -2, 0}}};
+  const auto play = [&](const school::Passing& passing) {
+    ThreadPool pool(1);
+    school::Stepper stepper(rules, pool, passing);
+    std::array<school::Tick, 2> ticks;
+    stepper.first(ticks[0]);
+    for (int k = 0; k < 30; ++k) stepper.next(ticks[k % 2], ticks[1 - k % 2]);
+    std::vector<Vec3> positions;
+    for (const school::Fish& fish : ticks[0].fish) positions.push_back(ticks[0].planOf(fish)[0].position);
+    return positions;
+  };
+  const std::vector<Vec3> portable = play(school::supportedPassing().back());
+  ASSERT_EQ(portable.size(), 150U);
+  for (const school::Passing& passing : school::supportedPassing()) EXPECT_EQ(play(passing), portable);
+}
+
+TEST(School, FillsOnlyArraysOfItsOwnSize) {
+  School school({});
+  SchoolFrame frame = school.at(0);
+  SchoolArrays arrays{frame.positions, frame.velocities, frame.orientations,
+                      frame.lengths,   frame.joints,     frame.poses};
+  school.fill(1, arrays);
+  EXPECT_EQ(frame.positions, school.at(1).positions);
+  arrays.joints = arrays.joints.first(199);
+  EXPECT_THROW(school.fill(1, arrays), InputError);
 }
 
 TEST(Keys, AreTheSameUntilTheTimeThatIsClaimed) {

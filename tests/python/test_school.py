@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -114,6 +115,25 @@ def test_chunks_in_other_processes_match_one_run(style):
     )
 
 
+def test_python_threads_share_one_school():
+    shared, targets = school(400), [(5000, -2, 0), (0, -2, 40)]
+    times = np.arange(0, 4, 0.4)
+    expected = [[school(400, target).at(time).positions for target in targets] for time in times]
+
+    def scrub(seed):
+        random = np.random.default_rng(seed)
+        for k in random.integers(len(times), size=25):
+            positions = shared.at(times[k], lambda _: True).positions
+            assert any(np.array_equal(positions, one) for one in expected[k])
+            shared.spray(times[k])
+            shared.splashes(0, times[k])
+            if random.random() < 0.3:
+                shared.set_target([0], [targets[random.integers(2)]])
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(scrub, range(3)))
+
+
 def test_checkpoints_keep_to_their_cap_and_change_nothing():
     tight, roomy = school(cache_bytes=200_000), school()
     for time in (60, 3, 41.3, 0):
@@ -166,6 +186,16 @@ def test_one_fish_can_be_directed():
     assert np.linalg.norm(made.at(20).positions[9] - (0, -2, -60)) < 8
 
 
+def test_every_fish_can_have_its_own_size():
+    made, sizes = school(3000), np.random.default_rng(0).uniform(0.6, 1.8, 3000)
+    for fish, size in enumerate(sizes):
+        made.override(fish, size=size)
+    for frame in (made.at(0), made.at(2)):
+        np.testing.assert_allclose(frame.lengths, sizes, rtol=1e-6)
+        assert overlapping_pairs(frame.positions, noses(frame), frame.lengths) == 0
+        assert np.abs(frame.positions).max() < 70
+
+
 @pytest.mark.parametrize("depth", [0.5, 6])
 def test_shallow_and_deep_schools_leap_high_at_their_rate(depth):
     made = school(100, (5000, 0, 0), depth=depth, height=3, leap_rate=0.1, spacing=2)
@@ -178,6 +208,22 @@ def test_a_glide_stretches_the_flight_but_not_the_height():
         return np.diff(made.splashes(0, 20).times)[0], film(made, 20, fps=60)[..., 1].max()
 
     assert np.subtract(flight(2), flight(0)) == pytest.approx([1.7, 0], abs=0.2)
+
+
+def test_a_glider_keeps_its_wings_level():
+    def steepest_roll(glide):
+        return np.abs(film(school(5, glide=glide), 12, "orientations")[..., 0]).max()
+
+    assert steepest_roll(2) < 0.15 < 0.3 < steepest_roll(0)
+
+
+def test_a_fish_hollows_its_back_to_rise_and_arches_it_in_the_air():
+    made = school(1, leap_rate=0)
+    made.override(0, leaps=[3])
+    arch = film(made, 5, "joints")[:, 0, 3, 2]
+    assert arch[:72].min() < -0.08
+    assert arch[72:].max() > 0.15
+    assert not arch[:30].any()
 
 
 def test_splashes_lie_on_the_swell():
@@ -212,6 +258,19 @@ def test_a_path_is_followed_round_and_round():
     around = film(made, 60, fps=2)[..., ::2] - (0, 25)
     assert np.percentile(np.abs(np.linalg.norm(around, axis=2) - 25), 95) < 5
     assert np.ptp(np.unwrap(np.arctan2(*around.T), axis=1), axis=1).min() > 4 * np.pi
+
+
+@pytest.mark.parametrize("sides", [4, 40])
+def test_leaps_keep_to_a_path_that_bends(sides):
+    made, angle = school(), np.linspace(0, 2 * np.pi, sides + 1)
+    corners = np.column_stack([20 * np.sin(angle), 0 * angle - 2, 20 - 20 * np.cos(angle)])
+    made.set_path(corners[:-1], closed=True)
+    line = np.linspace(corners[:-1], corners[1:], 200 // sides).reshape(-1, 3)
+    positions = film(made, 40, fps=4)[30:].reshape(-1, 1, 3)
+    off = np.linalg.norm((positions - line)[..., ::2], axis=2).min(axis=1)
+    assert off[positions[:, 0, 1] > 0].max() < 6
+    assert np.percentile(off, 95) < 4.5
+    assert (~made.splashes(10, 40).entering).sum() == pytest.approx(0.2 * 60 * 30, rel=0.15)
 
 
 def test_an_open_path_ends_in_a_mill():
@@ -329,6 +388,8 @@ def test_no_fish_and_no_speed_are_fine():
         (lambda: jostle.School(gravity=1e-6), "height is 1.5"),
         (lambda: jostle.School(up=(0, 0, 0)), "up has no length"),
         (lambda: jostle.School(900, scene=scene_of(box(4, 6, 4))), "room for only"),
+        (lambda: jostle.School(length=1e-6), "gravity is 9.81"),
+        (lambda: school(10**6).splashes(0, 100), "limit for 1000000 fish is 20"),
         (lambda: school().at(1e9), "time is 1e+09"),
         (lambda: school().splashes(0, np.nan), "end is nan"),
         (lambda: school().set_target([1, 1], np.zeros((2, 3))), "times[1]"),
