@@ -3,10 +3,10 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from . import models, placing, schooling
+from . import models, placing, pouring, schooling
 from .standard_drags import DRAGS
 
-NAMES = [*DRAGS, "school"]
+NAMES = [*DRAGS, "pour", "school"]
 
 
 def main() -> None:
@@ -22,6 +22,8 @@ def main() -> None:
         parser.error(f"{arguments.models} has no kit folder")
     if drags := [name for name in names if name in DRAGS]:
         placing.run(arguments.peers, models.load(arguments.models), drags)
+    if "pour" in names:
+        pouring.run(arguments.peers)
     if "school" in names:
         schooling.run()
 

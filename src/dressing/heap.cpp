@@ -16,13 +16,41 @@ namespace {
 /// A group that carries more than this is buried, and counts as held. The cost of a trial grows with the
 /// cube.
 constexpr std::size_t kMaxLoad = 11;
+/// A larger load that is no wider than this is a tower, and is tried as one rigid body.
+constexpr std::size_t kTowerWidth = 2;
+constexpr std::size_t kMaxTower = 256;
+
+/// In gaps: the widest ledge that a fall slips past, and a fall too short to be worth making.
+constexpr double kFlushSeamGaps = 1.5;
+constexpr double kLeastFallGaps = 4;
 
 /// Steps in one turn: enough to roll down a hill. A load need only start to topple.
 constexpr int kStepsAlone = 4000;
 constexpr int kStepsLoaded = 24;
+constexpr int kStepsAsTower = 6;
 
 /// Every move lowers the heap, so it does end; this bounds how long that may take.
 constexpr std::size_t kTurnsEach = 500;
+
+/// In gaps: what is further off than the shortest step of a tumble has no say in whether a body rests.
+constexpr double kTouchGaps = 20;
+
+/// The objects outside the group that are near enough to matter to it, among those that are `wanted`.
+std::vector<ObjectId> touching(const World& world, const Group& group,
+                               const std::function<bool(ObjectId)>& wanted = {}) {
+  std::vector<ObjectId> ids;
+  for (const ObjectId id : group) {
+    if (!world.hasTriangles(id)) continue;
+    const Body body = world.body(id);
+    const double gap = gapOf(world, body);
+    for (const ObjectId other : objectsIn(world, grown(body.bounds(), 5 * kTouchGaps * gap))) {
+      if ((wanted && !wanted(other)) || std::find(group.begin(), group.end(), other) != group.end()) continue;
+      const double reach = kTouchGaps * std::clamp(gapOf(world, world.body(other)), gap, 5 * gap);
+      if (isNear(body, world.body(other), reach)) ids.push_back(other);
+    }
+  }
+  return ids;
+}
 
 }  // namespace
 
@@ -62,26 +90,21 @@ void Heap::enqueue(std::size_t prop) {
 
 void Heap::wakeAround(std::size_t prop) {
   enqueue(prop);
-  for (const ObjectId id : *props_[prop].ids) {
-    if (!world_.hasTriangles(id)) continue;
-    const Body body = world_.body(id);
-    const double gap = gapOf(world_, body);
-    world_.index().overlapping(grown(body.bounds(), 100 * gap), [&](ObjectId other) {
-      const auto found = prop_of_.find(other);
-      if (found == prop_of_.end() || props_[found->second].waiting || !world_.hasTriangles(other)) return;
-      if (isNear(body, world_.body(other), 20 * std::max(gap, gapOf(world_, world_.body(other)))))
-        enqueue(found->second);
-    });
-  }
+  const auto isAsleep = [&](ObjectId id) {
+    const auto found = prop_of_.find(id);
+    return found != prop_of_.end() && !props_[found->second].waiting;
+  };
+  for (const ObjectId id : touching(world_, *props_[prop].ids, isAsleep)) enqueue(prop_of_.at(id));
   for (const std::size_t rider : props_[prop].riders) enqueue(rider);
 }
 
-void Heap::move(std::span<const std::size_t> props, std::span<const Fallers::Faller> bodies) {
-  for (const std::size_t prop : props) props_[prop].waiting = true;  // until it has its new height
+void Heap::move(std::span<const std::size_t> props, std::span<const Affine> motions) {
+  std::vector<bool> queued(props.size());  // the others join the queue when they have their new heights
+  for (std::size_t k = 0; k < props.size(); ++k) queued[k] = std::exchange(props_[props[k]].waiting, true);
   for (const std::size_t prop : props) wakeAround(prop);
   for (std::size_t k = 0; k < props.size(); ++k) {
-    carry(edit_, *props_[props[k]].ids, bodies[k].moved);
-    props_[props[k]].waiting = false;
+    carry(edit_, *props_[props[k]].ids, motions[k]);
+    props_[props[k]].waiting = queued[k];
     enqueue(props[k]);
   }
   for (const std::size_t prop : props) wakeAround(prop);
@@ -109,33 +132,66 @@ void Heap::setSupports(std::size_t prop, std::span<const ObjectId> ids) {
 }
 
 void Heap::takeTurn(std::size_t prop) {
+  if (!std::exchange(props_[prop].seen, true)) {
+    ++seen_;
+    if (const std::vector<std::size_t> company = companyOf(prop); company.size() > 1) lower(company);
+    lowerAlone(prop);
+    if (!props_[prop].loose) return;
+  }
   Fallers fallers(world_, scales_, {&props_[prop].ids, 1});
-  if (fallers.isWedged()) return slideDown(prop);
+  if (fallers.isWedged()) return lowerAlone(prop);  // as a peg in its hole, it can only go straight down
   const Outcome outcome = tumble(fallers, world_.up(), footing_, kStepsAlone, heartbeat_);
   setSupports(prop, outcome.supports);
-  if (outcome.kind == Outcome::kMoved) move({&prop, 1}, fallers.bodies());
+  if (outcome.kind == Outcome::kMoved) move({&prop, 1}, {&fallers.bodies()[0].moved, 1});
   if (outcome.kind == Outcome::kLost) giveUp(prop);
 }
 
-/// What fits its place exactly, as a peg does a hole, can only go straight down. A drag knows how.
-void Heap::slideDown(std::size_t prop) {
-  const Group& ids = *props_[prop].ids;
+/// The prop and whatever hangs in the air with it, touching. One at a time, the bricks of a wall could not
+/// fall into the exact slots that the others left. Empty if they touch anything else.
+std::vector<std::size_t> Heap::companyOf(std::size_t prop) {
+  if (std::exchange(props_[prop].accompanied, true)) return {};
+  std::vector<std::size_t> company{prop};
+  std::set<std::size_t> members{prop};
+  for (std::size_t k = 0; k < company.size(); ++k) {
+    for (const ObjectId id : touching(world_, *props_[company[k]].ids)) {
+      const auto found = prop_of_.find(id);
+      if (found != prop_of_.end() && members.contains(found->second)) continue;
+      if (found == prop_of_.end() || std::exchange(props_[found->second].accompanied, true)) return {};
+      company.push_back(found->second);
+      members.insert(found->second);
+    }
+  }
+  return company;
+}
+
+/// Straight down and as one, by a drag, which slips past flush edges. Returns what they land on, if anything.
+std::optional<std::vector<ObjectId>> Heap::lower(std::span<const std::size_t> props) {
+  Group ids;
+  for (const std::size_t prop : props)
+    ids.insert(ids.end(), props_[prop].ids->begin(), props_[prop].ids->end());
   GrabOptions options;
   options.within = {world_.up()};
-  Gesture drag(world_, ids, options);
+  Gesture drag(world_, ids, options, kFlushSeamGaps);
   const Vec3 down = world_.up() * (-2 * dot(world_.index().bounds().extent(), abs(world_.up())));
   DragResult result;
   do {
     heartbeat_();
     result = drag.move(down, false);
   } while (result.status == Status::kUnfinished);
-  setSupports(prop, result.touched);
-  if (result.status == Status::kReached) return giveUp(prop);
-  const Body body = world_.body(ids[0]);
-  Fallers::Faller lowered;
-  lowered.moved.translation = drag.matrixOf(body.matrix).translation - body.matrix.translation;
-  if (-dot(lowered.moved.translation, world_.up()) > kStopGaps * gapOf(world_, body))
-    move({&prop, 1}, {&lowered, 1});
+  if (result.status == Status::kReached) return {};
+  double gap = 0;
+  for (const ObjectId id : ids) gap = std::max(gap, world_.isSolid(id) ? gapOf(world_, world_.body(id)) : 0);
+  const Affine before = world_.body(ids[0]).matrix;
+  const Affine fall{{}, drag.matrixOf(before).translation - before.translation};
+  if (-dot(fall.translation, world_.up()) > kLeastFallGaps * gap)
+    move(props, std::vector(props.size(), fall));
+  return result.touched;
+}
+
+void Heap::lowerAlone(std::size_t prop) {
+  const auto supports = lower({&prop, 1});
+  setSupports(prop, supports.value_or(std::vector<ObjectId>{}));
+  if (!supports) giveUp(prop);
 }
 
 /// Puts it back where it was, unless something else has fallen there, and leaves it.
@@ -156,17 +212,40 @@ void Heap::giveUp(std::size_t prop) {
   wakeAround(prop);
 }
 
-/// The prop and all that rests on it; nothing if that is too much.
+/// The prop and all that rests on it; nothing if that is too much, unless it is a tower.
 std::vector<std::size_t> Heap::withLoad(std::size_t prop) const {
   std::vector<std::size_t> all{prop};
+  std::size_t widest = 0;
   for (std::size_t k = 0; k < all.size(); ++k) {
     for (const std::size_t rider : props_[all[k]].riders) {
       if (std::find(all.begin(), all.end(), rider) != all.end()) continue;
-      if (all.size() > kMaxLoad) return {};
+      widest = std::max(widest, all.size() - k);
+      if (all.size() > (widest <= kTowerWidth ? kMaxTower : kMaxLoad)) return {};
       all.push_back(rider);
     }
   }
   return all;
+}
+
+/// True if it gave way.
+bool Heap::tryLoad(std::span<const std::size_t> props) {
+  std::vector<const Group*> groups;
+  Group tower;
+  for (const std::size_t prop : props) {
+    groups.push_back(props_[prop].ids);
+    tower.insert(tower.end(), groups.back()->begin(), groups.back()->end());
+  }
+  const bool is_tower = props.size() > kMaxLoad + 1;
+  if (is_tower) groups = {&tower};
+  Fallers fallers(world_, scales_, groups);
+  if (fallers.isWedged()) return false;
+  if (tumble(fallers, world_.up(), footing_, is_tower ? kStepsAsTower : kStepsLoaded, heartbeat_).kind !=
+      Outcome::kMoved)
+    return false;
+  std::vector<Affine> motions(props.size());
+  for (std::size_t k = 0; k < props.size(); ++k) motions[k] = fallers.bodies()[k % groups.size()].moved;
+  move(props, motions);
+  return true;
 }
 
 /// True if anything moved.
@@ -184,14 +263,7 @@ bool Heap::tryLoads() {
     if (all.size() < 2 || !props_[prop].loose || turns_left_ == 0) continue;
     heartbeat_();
     --turns_left_;
-    std::vector<const Group*> groups;
-    groups.reserve(all.size());
-    for (const std::size_t member : all) groups.push_back(props_[member].ids);
-    Fallers fallers(world_, scales_, groups);
-    if (fallers.isWedged() ||
-        tumble(fallers, world_.up(), footing_, kStepsLoaded, heartbeat_).kind != Outcome::kMoved)
-      continue;
-    move(all, fallers.bodies());
+    if (!tryLoad(all)) continue;
     drain();
     moved = true;
   }
@@ -203,7 +275,7 @@ void Heap::drain() {
     const std::size_t prop = queue_.begin()->second;
     queue_.erase(queue_.begin());
     props_[prop].waiting = false;
-    if (!std::exchange(props_[prop].seen, true)) ++seen_;
+    if (!props_[prop].loose) continue;
     heartbeat_();
     takeTurn(prop);
   }

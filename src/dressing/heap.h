@@ -22,6 +22,7 @@ class Heap {
     bool loose = true;
     bool waiting = false;
     bool seen = false;
+    bool accompanied = false;  ///< Its company has been looked for.
     /// True if it rests on something that is not loose.
     bool grounded = false;
     /// Whether anything at or round it has changed since it was last tried with its load.
@@ -32,12 +33,15 @@ class Heap {
 
   void enqueue(std::size_t prop);
   void wakeAround(std::size_t prop);
-  void move(std::span<const std::size_t> props, std::span<const Fallers::Faller> bodies);
+  void move(std::span<const std::size_t> props, std::span<const Affine> motions);
   void takeTurn(std::size_t prop);
-  void slideDown(std::size_t prop);
+  std::vector<std::size_t> companyOf(std::size_t prop);
+  std::optional<std::vector<ObjectId>> lower(std::span<const std::size_t> props);
+  void lowerAlone(std::size_t prop);
   void giveUp(std::size_t prop);
   void setSupports(std::size_t prop, std::span<const ObjectId> ids);
   [[nodiscard]] std::vector<std::size_t> withLoad(std::size_t prop) const;
+  bool tryLoad(std::span<const std::size_t> props);
   bool tryLoads();
   void drain();
 

@@ -25,6 +25,9 @@ constexpr double kThroughBackCost = 3;
 /// A surface whose normal rises by this much is ground.
 constexpr double kGroundRise = 0.3;
 
+/// A hollow this many times the size of what is in it is taken for a room.
+constexpr double kRoomSizes = 4;
+
 struct Runner {
   Vec3 direction;
   double cost = 1;  // for each unit of distance
@@ -42,8 +45,13 @@ struct Hold {
 
 class Escape {
  public:
-  Escape(Edit& edit, const Group& group, std::vector<ObjectId> holders)
+  /// The way may lead through the `holders`, and through whatever is `passable`.
+  Escape(Edit& edit, const Group& group, std::vector<ObjectId> holders, std::span<const ObjectId> passable)
       : edit_(edit), world_(edit.world()), group_(group), holders_(std::move(holders)) {
+    options_.ignore = holders_;
+    std::copy_if(passable.begin(), passable.end(), std::back_inserter(options_.ignore),
+                 [&](ObjectId id) { return std::find(group.begin(), group.end(), id) == group.end(); });
+    std::sort(options_.ignore.begin(), options_.ignore.end());
     for (const ObjectId id : group) {
       start_.push_back(world_.body(id));
       if (!world_.hasTriangles(id)) continue;
@@ -84,7 +92,8 @@ class Escape {
     std::vector<Hold> holds;
     for (const Body& solid : solids_) {
       const Body body = shifted(solid, offset);
-      for (const ObjectId id : holders_) {
+      for (const ObjectId id : objectsIn(world_, grown(body.bounds(), gap_))) {
+        if (!std::binary_search(options_.ignore.begin(), options_.ignore.end(), id)) continue;
         const Body holder = world_.body(id);
         for (const TrianglePair pair : nearPairs(body, holder, 0.95 * gap_, most))
           holds.push_back({{body, holder, pair}, holder.normal(pair.obstacle), body.normal(pair.mover)});
@@ -138,11 +147,7 @@ class Escape {
   /// Returns the offset that the runner's drag reaches.
   Vec3 advance(Runner& runner) const {
     if (runner.distance == 0) return {};
-    if (!runner.drag) {
-      GrabOptions options;
-      options.ignore = holders_;
-      runner.drag = std::make_unique<Gesture>(world_, group_, options);
-    }
+    if (!runner.drag) runner.drag = std::make_unique<Gesture>(world_, group_, options_);
     runner.drag->move(runner.direction * runner.distance, false);
     return runner.drag->matrixOf(start_[0].matrix).translation - start_[0].matrix.translation;
   }
@@ -160,21 +165,28 @@ class Escape {
     return runner.distance < kMaxMagnitude;
   }
 
-  /// True if the group would be clear only by being wholly inside a solid. A room is not one, whichever way
-  /// its walls face.
+  /// True if the group would be clear only by being wholly inside a holder, or by swallowing one.
   [[nodiscard]] bool isBuried(Vec3 offset) const {
-    const Triangle first = solids_[0].triangle(0);
-    const Vec3 point = (first[0] + first[1] + first[2]) / 3 + offset;
-    return std::any_of(holders_.begin(), holders_.end(), [&](ObjectId id) {
-      const Body holder = world_.body(id);
-      double narrowest = kInfinity;
-      for (const Vec3 axis : Mat3{}.column) {
-        const double width = depthBehind(holder, point, axis) + depthBehind(holder, point, -axis);
-        if (width == kInfinity) return false;
-        narrowest = std::min(narrowest, width);
+    for (const Body& solid : solids_) {
+      const Body body = shifted(solid, offset);
+      for (const ObjectId id : holders_) {
+        if (isInside(body, world_.body(id)) || isInside(world_.body(id), body)) return true;
       }
-      return narrowest < 4 * length(box_.extent());
-    });
+    }
+    return false;
+  }
+
+  /// For surfaces that do not cross. A room is no solid, whichever way its walls face.
+  [[nodiscard]] bool isInside(const Body& inner, const Body& outer) const {
+    const Triangle first = inner.triangle(0);
+    const Vec3 point = (first[0] + first[1] + first[2]) / 3;
+    double narrowest = kInfinity;
+    for (const Vec3 axis : Mat3{}.column) {
+      const double width = depthBehind(outer, point, axis) + depthBehind(outer, point, -axis);
+      if (width == kInfinity) return false;
+      narrowest = std::min(narrowest, width);
+    }
+    return narrowest < kRoomSizes * inner.size();
   }
 
   /// How far a ray goes to meet the body from behind; infinite if it meets the front first, or nothing.
@@ -214,6 +226,7 @@ class Escape {
   const World& world_;
   const Group& group_;
   std::vector<ObjectId> holders_;
+  GrabOptions options_;
   std::vector<Body> start_;
   std::vector<Body> solids_;
   Aabb box_;
@@ -249,18 +262,24 @@ std::vector<std::size_t> untangle(Edit& edit, std::span<const Group> groups, con
   std::iota(waiting.rbegin(), waiting.rend(), 0);
   std::stable_sort(waiting.begin(), waiting.end(), [&](auto a, auto b) { return sizes[a] < sizes[b]; });
 
-  // One that is hemmed in may be freed by the others' leaving.
   std::vector<std::size_t> clear;
-  for (bool changed = true; changed;) {
-    changed = false;
+  const auto freeEach = [&](std::span<const ObjectId> passable) {
     for (const std::size_t k : std::exchange(waiting, {})) {
       report(progress, static_cast<double>(clear.size()) / static_cast<double>(groups.size()));
       std::vector<ObjectId> holders = overlappedBy(world, groups[k]);
-      const bool was_clear = holders.empty();
-      const bool freed = !was_clear && Escape(edit, groups[k], std::move(holders)).run();
-      (was_clear || freed ? clear : waiting).push_back(k);
-      changed |= freed;
+      const bool is_clear = holders.empty() || Escape(edit, groups[k], std::move(holders), passable).run();
+      (is_clear ? clear : waiting).push_back(k);
     }
+  };
+  freeEach({});
+  // One that is hemmed in by the others may have been freed by their leaving, or can leave through them.
+  if (groups.size() > 1 && !waiting.empty()) {
+    std::vector<ObjectId> all;
+    for (const Group& group : groups) all.insert(all.end(), group.begin(), group.end());
+    freeEach(all);
+  }
+  for (const std::size_t k : waiting) {
+    if (overlappedBy(world, groups[k]).empty()) clear.push_back(k);
   }
   std::sort(clear.begin(), clear.end());
   return clear;
