@@ -25,6 +25,11 @@ constexpr double kLongestPull = 512;
 constexpr double kRestGaps = 2;
 constexpr double kStillGaps = 3;
 
+/// A descent of fewer gaps than this is undone, or a body that friction only just holds would creep. Several
+/// bodies can also trade their hovers among themselves.
+constexpr double kLeastGaps = 2.5;
+constexpr double kLeastLoadedGaps = 50;
+
 /// A rest must outlast a tilt of this many radians, or a box could be left on its edge.
 constexpr double kNudge = 0.01;
 
@@ -61,10 +66,21 @@ class Tumble {
     }
     if (rests && !nudge()) return stayed;
     if (!sink(rests ? 8 * shortest_ : 0)) return {Outcome::kLost, {}};
-    return descent() > gap_ * lightest_ ? Outcome{Outcome::kMoved, {}} : stayed;
+    return hasComeDown() ? Outcome{Outcome::kMoved, {}} : stayed;
   }
 
  private:
+  [[nodiscard]] bool hasComeDown() const {
+    const double least = starts_.size() == 1 ? kLeastGaps : kLeastLoadedGaps;
+    for (std::size_t k = 0; k < starts_.size(); ++k) {
+      const Fallers::Faller& body = fallers_.bodies()[k];
+      const double worthwhile = least * body.gap;
+      if (dot(starts_[k] - body.mass.centre, up_) > worthwhile && descent() > inertias_[k].mass * worthwhile / 2)
+        return true;
+    }
+    return false;
+  }
+
   /// The weight times how far it has come down.
   [[nodiscard]] double descent() const {
     double sum = 0;
