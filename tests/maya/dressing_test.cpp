@@ -74,6 +74,9 @@ TEST_F(MayaDressing, WhatCannotTurnSettlesAsItStands) {
 TEST_F(MayaDressing, OverlapsAreFoundAndSeparated) {
   host.add("|b", {0.6, 3.1, 0.1});
   EXPECT_THAT(overlapping(host, options), ElementsAre("|a|shape", "|b|shape"));
+  host.nodes.at("|a").asset = host.nodes.at("|b").asset = "one";
+  EXPECT_TRUE(overlapping(host, options).empty());
+  host.nodes.at("|b").asset = "other";
   act(Action::kSeparate, {"|b"});
   EXPECT_THAT(host.gap("|b"), Touches());
   EXPECT_TRUE(overlapping(host, options).empty());

@@ -37,6 +37,7 @@ struct FakeNode {
   Matrix4 offset = kIdentity;
   bool inherits = true;
   bool has_cube = true;
+  std::string asset;
   /// Only its locks, limits and aliases count.
   Node rules;
 };
@@ -95,7 +96,7 @@ class FakeHost : public Host {
       };
       if (!entry.second.has_cube) continue;
       shapes.push_back({entry.first + "|shape", world(entry.first),
-                        boxedMesh({-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}, source)});
+                        boxedMesh({-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}, source), entry.second.asset});
     }
     return shapes;
   }

@@ -222,6 +222,23 @@ TEST(MayaSchool, InstancesFaceWhereTheySwimAndHoldTheirShapeThroughAShutter) {
   }
 }
 
+TEST(MayaSchool, TheWaterFacesUpAndSwellsAboutItsLevel) {
+  for (const double up_axis : {0, 1}) {
+    const Controls controls{.up_axis = up_axis, .water_level = 500, .swell_height = 0.5};
+    const Mesh water = waterSurface(School(settingsOf(controls, {}, 0)), controls, {}, 2);
+    double lowest = 500, highest = 500;
+    for (const Corners& corners : water.triangles()) {
+      const Vec3 a = water.points()[corners[0]], b = water.points()[corners[1]],
+                 c = water.points()[corners[2]];
+      ASSERT_GT(dot(cross(b - a, c - a), upOf(controls)), 0);
+      lowest = std::min(lowest, dot(a, upOf(controls)));
+      highest = std::max(highest, dot(a, upOf(controls)));
+    }
+    EXPECT_NEAR(lowest, 450, 10);
+    EXPECT_NEAR(highest, 550, 10);
+  }
+}
+
 TEST(MayaBake, AnglesRunOnThroughThreeCircles) {
   Controls controls;
   controls.count = 3;

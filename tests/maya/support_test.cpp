@@ -111,7 +111,7 @@ std::string doubles(std::string_view digits) {
 class MayaUsdLink : public ::testing::Test {
  protected:
   std::map<std::string, std::string> replies{
-      {R"("shapes")", "|s,/T\tabc\t" + doubles("100010001010000110")},
+      {R"("shapes")", "|s,/T\tabc\t" + doubles("100010001010000110") + "\t0.1"},
       {R"("mesh", "abc")",
        "0000000000000000000000000000803f0000000000000000000000000000803f00000000\t000000000100000002000000"},
       {R"("open", "|s,/T", "")", "0\t" + doubles("100010001010010")},
@@ -124,6 +124,7 @@ class MayaUsdLink : public ::testing::Test {
 TEST_F(MayaUsdLink, TrianglesCrossOnlyWhenNeededAndOnlyOnce) {
   const Shape shape = link.shapes().at(0);
   EXPECT_EQ(shape.path, "|s,/T");
+  EXPECT_EQ(shape.asset, "0.1");
   EXPECT_EQ(shape.world, translation({0, 1, 0}));
   EXPECT_EQ(calls.size(), 1);
   EXPECT_EQ(shape.mesh.points()[2], (Vec3{0, 1, 0}));

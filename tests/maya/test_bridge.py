@@ -61,7 +61,7 @@ class Plugin:
 
     def shapes(self):
         rows = (line.split("\t") for line in self.call("shapes").splitlines())
-        return {path.partition(",")[2]: (serial, matrix_in(numbers)) for path, serial, numbers in rows}
+        return {path.partition(",")[2]: (serial, matrix_in(numbers)) for path, serial, numbers, _ in rows}
 
     def open(self, name):
         token, numbers = self.call("open", f"{SHAPE},{name}", "").split("\t")
@@ -104,6 +104,12 @@ def test_shapes_are_in_mayas_world_under_ufe_paths(plugin):
     assert plugin.call("shapes") == ""
 
 
+def test_only_the_shapes_of_one_asset_share_its_name(plugin):
+    UsdGeom.Cube.Define(plugin.stage, "/Set/Pawns/Pawn/Foot")
+    assets = [line.split("\t")[3] for line in plugin.call("shapes").splitlines()]
+    assert sorted(map(assets.count, set(assets))) == [1, 1, 1, 2, 2, 2]
+
+
 TRIANGLE = """#usda 1.0
 def Mesh "T" {
     point3f[] points = [(0, 0, 0), (1, 0, 0), (0, 1, 0)]
@@ -121,7 +127,7 @@ def test_replies_are_those_that_the_plugins_tests_parse(scripts):
         return "".join("000000000000f03f" if digit == "1" else "0" * 16 for digit in digits)
 
     plugin = Plugin(TRIANGLE, np.eye(4))
-    path, serial, numbers = plugin.call("shapes").split("\t")
+    path, serial, numbers, _ = plugin.call("shapes").split("\t")
     assert (path, numbers) == (f"{SHAPE},/T", doubles("100010001010000110"))
     assert plugin.call("mesh", serial) == (
         "0000000000000000000000000000803f0000000000000000000000000000803f00000000\t000000000100000002000000"

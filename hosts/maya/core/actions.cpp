@@ -81,8 +81,11 @@ std::vector<Path> perform(Action action, Host& host, Workspace& workspace, const
 
 std::vector<Path> overlapping(Host& host, const Options& options, const Progress& progress) {
   const Workspace workspace(host, {}, options);
+  std::vector<std::vector<ObjectId>> assets;
+  assets.reserve(workspace.assets.size());
+  for (const auto& asset : workspace.assets) assets.push_back(asset.second);
   std::vector<Path> paths;
-  for (const auto& pair : overlaps(workspace.scene, {}, progress)) {
+  for (const auto& pair : overlaps(workspace.scene, assets, progress)) {
     for (const ObjectId id : {pair.first, pair.second})
       paths.push_back(workspace.paths[static_cast<std::size_t>(id)]);
   }

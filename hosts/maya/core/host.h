@@ -20,6 +20,8 @@ struct Shape {
   Path path;
   Matrix4 world;
   Mesh mesh;
+  /// The prims of one USD asset share this, and may cross each other. Empty for Maya's own meshes.
+  std::string asset{};
 };
 
 /// A transform or a prim, as it stands.

@@ -43,6 +43,22 @@ InstanceArrays splashInstances(School& school, double time) {
   return arrays;
 }
 
+Mesh waterSurface(const School& school, const Controls& controls, Vec3 middle, double time) {
+  constexpr std::uint32_t kCells = 100, kRow = kCells + 1;
+  const Vec3 along = kAxes[0] * controls.length, across = cross(upOf(controls), along);
+  std::vector<Vec3> points;
+  std::vector<Corners> triangles;
+  for (std::uint32_t row = 0; row < kRow; ++row) {
+    for (std::uint32_t place = 0; place < kRow; ++place) {
+      const std::uint32_t k = row * kRow + place;
+      points.push_back(middle + along * (place - kCells / 2.0) + across * (row - kCells / 2.0));
+      if (row == kCells || place == kCells) continue;
+      triangles.insert(triangles.end(), {{k, k + 1, k + kRow + 1}, {k, k + kRow + 1, k + kRow}});
+    }
+  }
+  return {school.surface(points, time), std::move(triangles)};
+}
+
 std::vector<BakedFish> bake(School& school, std::span<const double> times, bool with_joints,
                             const Progress& progress) {
   std::vector<BakedFish> baked;

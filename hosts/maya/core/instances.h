@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "jostle/school.h"
+#include "core/controls.h"
 
 namespace jostle::maya {
 
@@ -24,6 +24,9 @@ struct InstanceArrays {
 /// and spins one whose angles wrap, so both are taken from there.
 InstanceArrays fishInstances(School& school, double time, double whole_frame);
 InstanceArrays splashInstances(School& school, double time);
+
+/// The water's surface, with its swell: a grid, a body length to a cell, round the point `middle`.
+Mesh waterSurface(const School& school, const Controls& controls, Vec3 middle, double time);
 
 /// One fish's keys, one for each time. Angles are radians, and never wrap from one key to the next.
 struct BakedFish {

@@ -95,14 +95,14 @@ std::vector<Shape> UsdLink::shapes() {
   std::unordered_map<std::string, Mesh> meshes;
   std::vector<Shape> shapes;
   for (const std::string_view line : split(reply, '\n')) {
-    const std::vector<std::string_view> parts = fields(line, 3);
+    const std::vector<std::string_view> parts = fields(line, 4);
     const std::vector<double> numbers = fromHex<double>(parts[2], 18);
     const std::string serial(parts[1]);
     if (!meshes.contains(serial)) {
       meshes.emplace(serial, boxedMesh(pointIn(numbers, 12), pointIn(numbers, 15),
                                        [this, serial] { return readMesh(serial); }));
     }
-    shapes.push_back({Path(parts[0]), matrixIn(numbers), meshes.at(serial)});
+    shapes.push_back({Path(parts[0]), matrixIn(numbers), meshes.at(serial), std::string(parts[3])});
   }
   return shapes;
 }

@@ -75,6 +75,7 @@ Workspace::Workspace(Host& host, std::span<const Path> selection, const Options&
     try {
       const ObjectId id = scene.add(shape.mesh, shape.world);
       if (owner) held[*owner].ids.push_back(id);
+      if (!shape.asset.empty()) assets[shape.asset].push_back(id);
       paths.push_back(std::move(shape.path));
     } catch (const InputError& error) {
       host.warn(nameOf(shape.path) + " is left out: " + error.what());

@@ -2,6 +2,8 @@
 // can be stale; triangles and trees come from the host's cache.
 #pragma once
 
+#include <map>
+
 #include "core/edit.h"
 #include "core/mover.h"
 #include "core/options.h"
@@ -36,6 +38,7 @@ struct Workspace {
   std::size_t selected = 0;
   /// By id. Empty for a frame.
   std::vector<Path> paths;
+  std::map<std::string, std::vector<ObjectId>> assets;
 };
 
 /// The meshes as one, in the world, less `origin`.

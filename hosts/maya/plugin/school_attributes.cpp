@@ -84,9 +84,9 @@ MObject list(const char* name, const char* brief, std::initializer_list<MObject>
   return made;
 }
 
-MObject output(const char* name, const char* brief) {
+MObject output(const char* name, const char* brief, MFnData::Type type = MFnData::kDynArrayAttrs) {
   MFnTypedAttribute attribute;
-  MObject made = attribute.create(name, brief, MFnData::kDynArrayAttrs);
+  MObject made = attribute.create(name, brief, type);
   attribute.setStorable(false);
   attribute.setWritable(false);
   return made;
@@ -140,13 +140,15 @@ MStatus SchoolNode::initialize() {
     a.show_ids = plain("showIds", "sid", S::kSwitch, 0);
     a.out_fish = output("outFish", "ofs");
     a.out_splashes = output("outSplashes", "osp");
-    for (const MObject& one : {a.show_ids, a.out_fish, a.out_splashes})
+    a.out_water = output("outWater", "owt", MFnData::kMesh);
+    for (const MObject& one : {a.show_ids, a.out_fish, a.out_splashes, a.out_water})
       check(addAttribute(one), "add an output");
     for (const MObject& one : inputs) check(addAttribute(one), "add " + toString(MFnAttribute(one).name()));
     inputs.insert(inputs.end(), children.begin(), children.end());
     for (const MObject& one : inputs) {
       check(attributeAffects(one, a.out_fish), "link an input to the fish");
       check(attributeAffects(one, a.out_splashes), "link an input to the splashes");
+      check(attributeAffects(one, a.out_water), "link an input to the water");
     }
   });
 }

@@ -170,6 +170,13 @@ void beforeWriting(void* /*data*/) {
   forEachSchool([](SchoolNode& school, Tracks& /*tracks*/) { refreshKeys(school); });
 }
 
+/// Referenced animation may have changed since the save, and in batch no timer will notice.
+void afterOpeningInBatch(void* /*data*/) {
+  for (SchoolNode* school : session().schools) {
+    if (MObjectHandle(school->thisMObject()).isValid()) guarded([&] { refreshKeys(*school); });
+  }
+}
+
 class KeysCommand : public MPxCommand {
  public:
   static MSyntax newSyntax() {
@@ -221,7 +228,10 @@ void refreshKeys(SchoolNode& school) {
 void watchSchools(Callbacks& callbacks) {
   callbacks.add(MSceneMessage::addCallback(MSceneMessage::kBeforeSave, beforeWriting));
   callbacks.add(MSceneMessage::addCallback(MSceneMessage::kBeforeExport, beforeWriting));
-  if (MGlobal::mayaState() != MGlobal::kInteractive) return;
+  if (MGlobal::mayaState() != MGlobal::kInteractive) {
+    callbacks.add(MSceneMessage::addCallback(MSceneMessage::kAfterOpen, afterOpeningInBatch));
+    return;
+  }
   callbacks.add(MTimerMessage::addTimerCallback(kLookSeconds, look));
   callbacks.add(MDGMessage::addTimeChangeCallback(timeChanged));
   callbacks.add(MDGMessage::addConnectionCallback(connectionChanged));

@@ -8,6 +8,7 @@
 #include <maya/MDoubleArray.h>
 #include <maya/MFnArrayAttrsData.h>
 #include <maya/MFnDoubleArrayData.h>
+#include <maya/MFnMeshData.h>
 #include <maya/MFnNurbsCurve.h>
 #include <maya/MNodeCacheSetupInfo.h>
 #include <maya/MPoint.h>
@@ -149,8 +150,9 @@ SchoolInputs SchoolNode::readInputs(MDataBlock& data) {
 
 MStatus SchoolNode::compute(const MPlug& plug, MDataBlock& data) {
   const SchoolAttributes& a = attributes();
-  if (plug != a.out_fish && plug != a.out_splashes) return MS::kUnknownParameter;
+  if (plug != a.out_fish && plug != a.out_splashes && plug != a.out_water) return MS::kUnknownParameter;
   InstanceArrays arrays;  // a school that cannot be computed is shown empty
+  std::optional<Mesh> water;
   try {
     const MTime time = data.inputValue(a.time).asTime();
     const MTime whole_frame(std::round(time.as(MTime::uiUnit())), MTime::uiUnit());
@@ -159,6 +161,8 @@ MStatus SchoolNode::compute(const MPlug& plug, MDataBlock& data) {
     simulation_.with(inputs, [&](School& school) {
       if (plug == a.out_fish) {
         arrays = fishInstances(school, seconds, whole_frame.as(MTime::kSeconds));
+      } else if (plug == a.out_water) {
+        water = waterSurface(school, inputs.controls, inputs.start, seconds);
       } else if (inputs.controls.splashes != 0) {
         arrays = splashInstances(school, seconds);
       }
@@ -168,7 +172,9 @@ MStatus SchoolNode::compute(const MPlug& plug, MDataBlock& data) {
     report(error.what());
   }
   try {
-    data.outputValue(plug).set(instancerData(arrays));
+    data.outputValue(plug).set(plug != a.out_water ? instancerData(arrays)
+                               : water ? newMeshData(water->points(), water->triangles(), MObject())
+                                       : MFnMeshData().create());
   } catch (const std::exception&) {
     return MS::kFailure;
   }

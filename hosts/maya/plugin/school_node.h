@@ -19,7 +19,7 @@ struct SchoolAttributes {
   MObject repellers, repeller_matrix, repeller_radius, repeller_startle;
   MObject overrides, fish_id, fish_size, fish_speed, fish_height, fish_twist;
   MObject fish_use_target, fish_target, fish_use_leap, fish_leap;
-  MObject out_fish, out_splashes;
+  MObject out_fish, out_splashes, out_water;
 };
 
 class SchoolNode : public MPxNode {

@@ -4,7 +4,7 @@ The plug-in calls `Bridge.call` with a verb and strings, and gets one string. A 
 a refusal. Lines end in newlines and fields in tabs; arrays are their bytes in hexadecimal. A matrix is its
 four columns of three doubles, in Maya's world. A path is a UFE path: `|stage|stageShape,/Set/Pawns/3`.
 
-    shapes                  a line for each: path, serial, matrix with the low and high corners of its box
+    shapes                  a line for each: path, serial, matrix with its box's low and high corners, asset
     mesh serial             points as floats, and triangles as 32-bit integers
     movable path            a line for each path that must move to move that one
     open path closed        a token, and the matrix with the pivot; `closed` lists tokens that are done with
@@ -152,7 +152,7 @@ class Bridge:
         self._caches = {shape: self._caches.get(shape, {}) for shape in proxies}
         lines = []
         meshes: dict[int, tuple[str, usd.Geometry, Floats]] = {}
-        for shape, proxy in proxies.items():
+        for number, (shape, proxy) in enumerate(proxies.items()):
             layout = usd.read_layout(
                 proxy.stage, proxy.time, purpose=proxy.purpose, cache=self._caches[shape]
             )
@@ -160,11 +160,10 @@ class Bridge:
                 self._warn(f"left out {new[0]}" + (f", and {len(new) - 1} more" if len(new) > 1 else ""))
                 self._warned.update(new)
             meshes |= {id(mesh): self._describe(mesh) for mesh in layout.meshes}
-            for name, index, matrix in zip(
-                layout.names, layout.mesh_indices, proxy.matrix @ layout.matrices, strict=True
-            ):
-                serial, _, box = meshes[id(layout.meshes[index])]
-                lines.append(f"{_to_path(shape, name)}\t{serial}\t{_hex(matrix, box)}")
+            for row, matrix in enumerate(proxy.matrix @ layout.matrices):
+                serial, _, box = meshes[id(layout.meshes[layout.mesh_indices[row]])]
+                path, asset = _to_path(shape, layout.names[row]), f"{number}.{layout.assets[row]}"
+                lines.append(f"{path}\t{serial}\t{_hex(matrix, box)}\t{asset}")
         self._meshes, self._by_serial = meshes, {serial: mesh for serial, mesh, _ in meshes.values()}
         return "\n".join(lines)
 

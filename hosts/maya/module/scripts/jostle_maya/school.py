@@ -186,6 +186,14 @@ def set_path(school: str, curve: str | None) -> None:
             cmds.disconnectAttr(source, f"{school}.pathCurve")
 
 
+def add_surface(school: str) -> str:
+    """A mesh of the water round the start, which moves with the swell."""
+    with one_step("Add Water Surface"):
+        surface = mesh_from(f"{school}.outWater", "Surface", part(school, "rootGroup"))
+        cmds.setAttr(f"{surface}.inheritsTransform", False)
+    return surface
+
+
 def elements(school: str, array: str) -> list[str]:
     """The plugs of its "obstacles", "repellers" or "overrides"."""
     return [f"{school}.{array}[{k}]" for k in cmds.getAttr(f"{school}.{array}", multiIndices=True) or ()]

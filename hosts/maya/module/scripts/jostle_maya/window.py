@@ -100,6 +100,9 @@ class _Panel:
                 f"Remove Repeller: {_source(f'{element}.repellerMatrix')}", partial(schools.remove, element)
             )
 
+    def water(self) -> None:
+        self.button("Add Surface Mesh", lambda: schools.add_surface(self.school))
+
     def body(self) -> None:
         _controls(schools.part(self.school, "fishBody"), BODY)
         self.button("Use Selected Mesh", lambda: schools.use_mesh(self.school, _lead()))
@@ -127,6 +130,7 @@ class _Panel:
         extras = {
             "Leader": self.leader,
             "Avoidance": self.avoidance,
+            "Water": self.water,
             "Body": self.body,
             "Single Fish": self.single_fish,
             "Bake": self.bake,
