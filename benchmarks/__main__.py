@@ -1,31 +1,38 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
-from . import models, placing, pouring, schooling
+from . import blender, checking, models, placing, pouring, schooling, turning
 from .standard_drags import DRAGS
-
-NAMES = [*DRAGS, "pour", "school"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run bench", description="Time Jostle beside its peers.")
-    parser.add_argument("only", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}; by default all")
+    benchmarks: dict[str, Callable[[], None]] = {
+        "move": lambda: placing.run(given.peers, models.load(given.models), given.drag or DRAGS),
+        "turn": lambda: turning.run(given.peers, models.load(given.models), given.drag or DRAGS),
+        "pour": lambda: pouring.run(given.peers),
+        "check": lambda: checking.run(given.peers, given.scene),
+        "blender": blender.run,
+        "school": schooling.run,
+    }
+    parser.add_argument(
+        "only", nargs="*", metavar="NAME", help=f"any of {', '.join(benchmarks)}; by default all"
+    )
+    parser.add_argument("--drag", action="append", choices=DRAGS, help="for move and turn; by default all")
     parser.add_argument("--models", type=Path, help="a folder with kit/*.obj and scan/*.obj; else stand-ins")
+    parser.add_argument("--scene", type=Path, help="the file for check; else a generated scene")
     parser.add_argument("--peers", type=Path, required=True, help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    names = arguments.only or NAMES
-    if unknown := set(names) - {*NAMES}:
+    given = parser.parse_args()
+    if unknown := set(given.only) - {*benchmarks}:
         parser.error(f"no benchmark is called {unknown.pop()}")
-    if arguments.models and not (arguments.models / "kit").is_dir():
-        parser.error(f"{arguments.models} has no kit folder")
-    if drags := [name for name in names if name in DRAGS]:
-        placing.run(arguments.peers, models.load(arguments.models), drags)
-    if "pour" in names:
-        pouring.run(arguments.peers)
-    if "school" in names:
-        schooling.run()
+    if given.models and not (given.models / "kit").is_dir():
+        parser.error(f"{given.models} has no kit folder")
+    for name in given.only or benchmarks:
+        print(f"\n{name}", flush=True)
+        benchmarks[name]()
 
 
 if __name__ == "__main__":

@@ -75,7 +75,8 @@ class Tumble {
     for (std::size_t k = 0; k < starts_.size(); ++k) {
       const Fallers::Faller& body = fallers_.bodies()[k];
       const double worthwhile = least * body.gap;
-      if (dot(starts_[k] - body.mass.centre, up_) > worthwhile && descent() > inertias_[k].mass * worthwhile / 2)
+      if (dot(starts_[k] - body.mass.centre, up_) > worthwhile &&
+          descent() > inertias_[k].mass * worthwhile / 2)
         return true;
     }
     return false;

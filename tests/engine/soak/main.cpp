@@ -39,9 +39,9 @@ int soak(std::int64_t events, std::uint64_t first_seed, const std::string& folde
       std::copy(verdict.recording.begin(), verdict.recording.end(), std::ostreambuf_iterator(file));
     }
   }
-  std::cout << played << " events (" << blocked << " blocked, " << pushing << " pushing) on seeds " << first_seed
-            << " to " << seed - 1 << ": " << faults << " faults. The slowest took " << 1000 * slowest.first
-            << " ms, on seed " << slowest.second << ".\n";
+  std::cout << played << " events (" << blocked << " blocked, " << pushing << " pushing) on seeds "
+            << first_seed << " to " << seed - 1 << ": " << faults << " faults. The slowest took "
+            << 1000 * slowest.first << " ms, on seed " << slowest.second << ".\n";
   return faults == 0 ? 0 : 1;
 }
 
@@ -50,8 +50,8 @@ int soak(std::int64_t events, std::uint64_t first_seed, const std::string& folde
 
 int main(int count, char** words) {
   try {
-    return jostle::testing::soak(count > 1 ? std::stoll(words[1]) : 1000000, count > 2 ? std::stoull(words[2]) : 0,
-                                 count > 3 ? words[3] : "");
+    return jostle::testing::soak(count > 1 ? std::stoll(words[1]) : 1000000,
+                                 count > 2 ? std::stoull(words[2]) : 0, count > 3 ? words[3] : "");
   } catch (const std::exception& error) {
     std::cerr << "jostle_soak [EVENTS [FIRST_SEED [FOLDER]]]: " << error.what() << "\n";
     return 2;

@@ -35,7 +35,8 @@ Set::Set(Random& random) : world_(randomWorld(random)), scene(offset({0, 1, 0}))
 }
 
 ObjectId Set::add(const Mesh& surface, const Affine& matrix, Random& random) {
-  const ObjectId id = scene.add(random.chance(0.3) ? spoiled(surface, random) : surface, toMatrix(world_ * matrix));
+  const ObjectId id =
+      scene.add(random.chance(0.3) ? spoiled(surface, random) : surface, toMatrix(world_ * matrix));
   surfaces.emplace(id, surface);
   return id;
 }
@@ -48,7 +49,8 @@ ObjectId Set::addProp(Random& random) {
   const Mesh surface = randomProp(random);
   const double size = random.chance(0.85) ? 1 : std::pow(10, random.uniform(-2, 0.2));
   const Mat3 linear = randomLinear(random) * size;
-  const Vec3 place{random.uniform(-2, 2), random.uniform(random.chance(0.1) ? 0.2 : 2, 7), random.uniform(-2, 2)};
+  const Vec3 place{random.uniform(-2, 2), random.uniform(random.chance(0.1) ? 0.2 : 2, 7),
+                   random.uniform(-2, 2)};
   return add(surface, {linear, place}, random);
 }
 
@@ -67,7 +69,8 @@ std::optional<ObjectId> Set::edit(Random& random, std::span<const ObjectId> held
     scene.remove(id);
     surfaces.erase(id);
   } else {
-    scene.setMatrix(id, toMatrix({toAffine(scene.matrix(id)).linear, point(random.inBall(2) + Vec3{0, 4, 0})}));
+    scene.setMatrix(id,
+                    toMatrix({toAffine(scene.matrix(id)).linear, point(random.inBall(2) + Vec3{0, 4, 0})}));
   }
   return id;
 }
