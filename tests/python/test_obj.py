@@ -111,3 +111,11 @@ def test_materials_are_found_from_another_folder(tmp_path):
 def test_a_bad_line_is_named(tmp_path, line, message):
     with pytest.raises(ValueError, match=message):
         read(tmp_path / "a.obj", f"v 0 0 0\nv 1 \\\n0 0\nv 0 1 0\n{line}\n".encode())
+
+
+def test_the_groups_of_a_lone_object_are_its_parts(tmp_path):
+    document = read(tmp_path / "a.obj", b"o set\n" + VARIANTS["groups"])
+    assert document.layout.names[2] == "set/crate"
+    document.move({"set": translation(0, 1, 0)})
+    document.save(out := tmp_path / "out.obj")
+    np.testing.assert_allclose(soups(open_document(out).layout), np.add(soups(document.layout), (0, 1, 0)))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
-from pxr import Gf, Sdf, Usd, UsdGeom
+from pxr import Sdf, Usd, UsdGeom
 
 from .._arguments import Floats, Vector
 from .._demo import crate, placing, schooling
@@ -16,6 +16,7 @@ from .._files.usd import export
 from .._fish_body import FishBody
 from ..usd import bake_school
 from ..usd import stage as io
+from ..usd._looks import paint
 from ..usd.stage.pouring import define_mesh, unused_path
 from .options import Commands, add_command
 from .pictures import save_gif
@@ -28,7 +29,9 @@ def _save(stage: Usd.Stage, path: Path) -> None:
 
 
 def _paint(prim: UsdGeom.Gprim, colour: Vector) -> None:
-    prim.CreateDisplayColorAttr([Gf.Vec3f(*(channel**2.2 for channel in colour))])
+    red, green, blue = (channel**2.2 for channel in colour)
+    looks = UsdGeom.Scope.Define(stage := prim.GetPrim().GetStage(), "/Set/Looks").GetPath()
+    paint(stage, looks.AppendChild(prim.GetPath().name), [prim], (red, green, blue))
 
 
 def _stage(things: Iterable[tuple[str, Shape, Floats, Vector]]) -> Usd.Stage:

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from .._arguments import Floats, Integers
+from ..usd._names import component
 from ..usd.stage import Geometry, Layout, Prop
 from ..usd.stage.layout import MAX_COORDINATE, MAX_TRIANGLES, check_limit, grouped, in_range
 from ..usd.stage.polygons import triangulate
@@ -77,8 +78,17 @@ class ObjDocument(Document):
         runs: dict[tuple[int, str], list[Integers]] = defaultdict(list)
         for one, end in used:
             runs[(0, one.group) if by_group else one.object or (-1, "")].append(np.arange(one.start, end))
-        self._unique = unique = UniqueNames()
-        return {unique(name or self.path.stem): np.concatenate(parts) for (_, name), parts in runs.items()}
+        self._keyword, self._unique = "g" if by_group else "o", UniqueNames()
+        whole = component((objects.pop() or (0, ""))[1]) if by_group else ""
+        return {
+            self._unique(name or self.path.stem, whole): np.concatenate(parts)
+            for (_, name), parts in runs.items()
+        }
+
+    def _beneath(self, name: str) -> Integers:
+        if name in self._elements:
+            return self._elements[name]
+        return np.concatenate([one for own, one in self._elements.items() if own.startswith(f"{name}/")])
 
     def _corner_rows(self, elements: Integers) -> Integers:
         counts = self._obj.counts[elements]
@@ -107,7 +117,7 @@ class ObjDocument(Document):
         obj, matrices = self._obj, [np.eye(4), *moves.values()]
         owner = np.zeros(len(obj.corners), np.int64)
         for number, name in enumerate(moves, 1):
-            owner[self._corner_rows(self._elements[name])] = number
+            owner[self._corner_rows(self._beneath(name))] = number
         renumbered = obj.corners.copy()
         turned = np.array([not np.array_equal(matrix[:3, :3], np.eye(3)) for matrix in matrices])
         shifted: list[Integers] = []
@@ -143,7 +153,7 @@ class ObjDocument(Document):
             corners = np.full((*prop.geometry.triangles.shape, 3), -1)
             corners[..., _VERTEX] = prop.geometry.triangles
             return prop.geometry.points, np.zeros((0, 3)), [("", face) for face in corners]
-        obj, elements = self._obj, self._elements[prop.source]
+        obj, elements = self._obj, self._beneath(prop.source)
         faces = elements[obj.is_face[elements] != 0]
         corners, values = obj.corners[self._corner_rows(faces)], []
         for slot in (_VERTEX, _NORMAL):
@@ -161,13 +171,11 @@ class ObjDocument(Document):
         check_limit(total, MAX_TRIANGLES // 10, "poured triangles, which OBJ cannot instance")
         templates, lines = [self._template(prop) for prop in props], [""]
         first = np.array([len(self._obj.places["v"]), 0, len(self._obj.places["vn"])])
-        keywords = "og" if len({section.object for section in self._obj.sections} - {None}) == 1 else "o"
-        keywords = keywords if self._obj.places["o"] else "g"
         material = self._obj.sections[-1].material
         for number, (k, matrix) in enumerate(zip(which, matrices, strict=True)):
             points, normals, faces = templates[k]
             own = self._unique(f"{name}_{number}_{props[k].name}")
-            lines += [f"{keyword} {own}" for keyword in keywords]
+            lines.append(f"{self._keyword} {own}")
             for slot, values in ((_VERTEX, points), (_NORMAL, normals)):
                 lines += [" ".join([KINDS[slot], *_numbers(value)]) for value in _moved(values, matrix, slot)]
             for wanted, face in faces:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import numpy as np
-from pxr import Gf, Sdf, Usd, UsdGeom, Vt
+from pxr import Sdf, Usd, UsdGeom, Vt
 
 from .._arguments import Floats, Integers, Progress, going_on, integer, number
 from .._engine import Cancelled
 from .._fish_body import FishBody
 from .._school import School
 from .._school_data import Frame, Spray
+from ._looks import paint
 from .stage import Geometry
 from .stage.instances import HAS_FLOAT_ORIENTATIONS, orientations, vectors
 from .stage.matrices import product
@@ -63,8 +64,8 @@ def _instancer(
     if not shapes:
         shapes = [UsdGeom.Sphere.Define(stage, scope.AppendChild("Drop"))]
         shapes[0].CreateExtentAttr([(-1, -1, -1), (1, 1, 1)])
+    paint(stage, path.GetParentPath().AppendChild(f"{path.name}Look"), shapes, colour)
     for shape in shapes:
-        shape.CreateDisplayColorAttr([Gf.Vec3f(*colour)])
         instancer.CreatePrototypesRel().AddTarget(shape.GetPath())
     return instancer
 
