@@ -22,6 +22,9 @@ using Corners = std::array<std::uint32_t, 3>;
 /// A mesh may be used from any thread and in any number of scenes.
 class Mesh {
  public:
+  static constexpr std::size_t kMaxTriangles = (std::size_t{1} << 28U) - 1;
+  static constexpr std::size_t kMaxPoints = 3 * kMaxTriangles;
+
   Mesh(std::vector<Vec3> points, std::vector<Corners> triangles);
 
   /// From flat arrays: x, y, z for each point and three indices for each triangle.

@@ -13,10 +13,14 @@ struct SceneState;
 
 /// Meshes placed by affine matrices, which may mirror, shear or flatten.
 ///
-/// Calls from several threads take turns. While a Drag is open, the objects it holds cannot be moved or
+/// Calls from several threads take turns, and one from a callback of the same scene is refused.
+/// While a Drag is open, the objects it holds cannot be moved or
 /// removed; any other edit is seen by its next event.
 class Scene {
  public:
+  /// How many ids a scene gives out.
+  static constexpr std::size_t kMaxObjects = std::size_t{1} << 29U;
+
   /// `up` is any vector of non-zero length. Set `single_precision` if the results will be stored as floats:
   /// far from the origin the gap then widens, so that they stay clear once rounded.
   explicit Scene(Vec3 up = {0, 1, 0}, bool single_precision = false);

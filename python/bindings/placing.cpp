@@ -89,6 +89,26 @@ void bindScene(nb::module_& module) {
           Unlocked());
 }
 
+/// Ending an open drag waits for the scene, whose holder may be waiting for the GIL.
+class HeldDrag {
+ public:
+  HeldDrag(Scene& scene, const Ids& ids, const GrabOptions& options) {
+    unlocked([&] { drag_ = std::make_unique<Drag>(scene, ids, options); });
+  }
+  HeldDrag(const HeldDrag&) = delete;
+  HeldDrag& operator=(const HeldDrag&) = delete;
+  HeldDrag(HeldDrag&&) = delete;
+  HeldDrag& operator=(HeldDrag&&) = delete;
+  ~HeldDrag() {
+    if (drag_->isOpen()) unlocked([&] { drag_.reset(); });
+  }
+
+  Drag* operator->() const { return drag_.get(); }
+
+ private:
+  std::unique_ptr<Drag> drag_;
+};
+
 void bindDrag(nb::module_& module) {
   nb::class_<GrabOptions>(module, "GrabOptions")
       .def(nb::init<>())
@@ -111,32 +131,33 @@ void bindDrag(nb::module_& module) {
         options.snap = {steps.x, steps.y, steps.z};
       });
 
-  nb::class_<Drag>(module, "Drag")
-      .def("__init__",
-           [](Drag* self, Scene& scene, const Ids& ids, const GrabOptions& options) {
-             unlocked([&] { new (self) Drag(scene, ids, options); });
-           })
-      .def("move", [](Drag& drag, Vec3 offset,
-                      bool through) { return play([&] { return drag.move(offset, through); }); })
-      .def("rotate", [](Drag& drag, Vec3 axis, double angle,
-                        bool through) { return play([&] { return drag.rotate(axis, angle, through); }); })
-      .def("scale", [](Drag& drag, Vec3 factors,
-                       bool through) { return play([&] { return drag.scale(factors, through); }); })
+  nb::class_<HeldDrag>(module, "Drag")
+      .def(nb::init<Scene&, const Ids&, const GrabOptions&>())
+      .def("move", [](const HeldDrag& drag, Vec3 offset,
+                      bool through) { return play([&] { return drag->move(offset, through); }); })
+      .def("rotate", [](const HeldDrag& drag, Vec3 axis, double angle,
+                        bool through) { return play([&] { return drag->rotate(axis, angle, through); }); })
+      .def("scale", [](const HeldDrag& drag, Vec3 factors,
+                       bool through) { return play([&] { return drag->scale(factors, through); }); })
       .def(
           "set_snap",
-          [](Drag& drag, Vec3 steps) {
-            drag.setSnap({steps.x, steps.y, steps.z});
+          [](const HeldDrag& drag, Vec3 steps) {
+            drag->setSnap({steps.x, steps.y, steps.z});
           },
           Unlocked())
-      .def("set_time_budget", &Drag::setTimeBudget, Unlocked())
+      .def(
+          "set_time_budget", [](const HeldDrag& drag, double seconds) { drag->setTimeBudget(seconds); },
+          Unlocked())
       .def("recording",
-           [](const Drag& drag) {
-             const std::vector<std::uint8_t> bytes = unlocked([&] { return drag.recording(); });
+           [](const HeldDrag& drag) {
+             const std::vector<std::uint8_t> bytes = unlocked([&] { return drag->recording(); });
              return nb::bytes(bytes.data(), bytes.size());
            })
-      .def("cancel", &Drag::cancel, Unlocked())
-      .def("finish", &Drag::finish, Unlocked())
-      .def("is_open", &Drag::isOpen, Unlocked());
+      .def(
+          "cancel", [](const HeldDrag& drag) { drag->cancel(); }, Unlocked())
+      .def(
+          "finish", [](const HeldDrag& drag) { drag->finish(); }, Unlocked())
+      .def("is_open", [](const HeldDrag& drag) { return drag->isOpen(); });
 }
 
 nb::tuple replayBytes(const nb::bytes& data, const nb::object& callback) {
@@ -154,6 +175,9 @@ nb::tuple replayBytes(const nb::bytes& data, const nb::object& callback) {
 }  // namespace
 
 void bindPlacing(nb::module_& module) {
+  module.attr("MAX_POINTS") = Mesh::kMaxPoints;
+  module.attr("MAX_TRIANGLES") = Mesh::kMaxTriangles;
+  module.attr("MAX_OBJECTS") = Scene::kMaxObjects;
   bindMesh(module);
   bindScene(module);
   bindDrag(module);

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from . import _engine
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -38,6 +40,12 @@ def _numeric(value: object, name: str, shape: tuple[int, ...]) -> NDArray[Any]:
         wanted = str(shape).replace(str(ANY), "n") if shape else "that of a single number"
         raise ValueError(f"{name} has shape {array.shape}, but it must be {wanted}")
     return array
+
+
+def check_rows(value: object, name: str, most: int) -> None:
+    """Refuses too long an array before it is copied: a view or a memory map costs nothing until then."""
+    if isinstance(value, Sized) and getattr(value, "ndim", 1) > 0 and len(value) > most:
+        raise ValueError(f"{name} has {len(value)} rows; the limit is {most}")
 
 
 def floats(value: ArrayLike, name: str, *shape: int) -> Floats:
@@ -75,6 +83,7 @@ def vector(value: ArrayLike, name: str) -> Vector:
 
 def id_list(value: Ids, name: str) -> list[int]:
     """From one id or any iterable of them."""
+    check_rows(value, name, _engine.MAX_OBJECTS)
     many = isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
     listed = value if many and isinstance(value, np.ndarray) else list(value) if many else [value]  # type: ignore[arg-type]
     result: list[int] = integers(listed, name, ANY).tolist()

@@ -10,6 +10,10 @@ _Event: TypeAlias = tuple[int, list[int], Floats, Floats, list[int]]
 _Replayed: TypeAlias = tuple[int, int, int, float, float, float]
 _Progress: TypeAlias = Callable[[float], bool] | None
 
+MAX_POINTS: int
+MAX_TRIANGLES: int
+MAX_OBJECTS: int
+
 class Mesh:
     def __init__(self, points: Floats, triangles: Integers, /) -> None: ...
     def key(self) -> int: ...

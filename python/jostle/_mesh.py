@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _engine
-from ._arguments import ANY, Floats, floats, integers
+from ._arguments import ANY, Floats, check_rows, floats, integers
 
 
 class Mesh:
@@ -19,6 +19,8 @@ class Mesh:
     """
 
     def __init__(self, points: ArrayLike, triangles: ArrayLike) -> None:
+        check_rows(points, "points", _engine.MAX_POINTS)
+        check_rows(triangles, "triangles", _engine.MAX_TRIANGLES)
         self._handle = _engine.Mesh(
             floats(points, "points", ANY, 3), integers(triangles, "triangles", ANY, 3)
         )

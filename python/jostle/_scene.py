@@ -12,6 +12,7 @@ from ._arguments import (
     Ids,
     Integers,
     Vector,
+    check_rows,
     floats,
     id_groups,
     id_list,
@@ -60,6 +61,7 @@ class Scene(Dressing):
 
     def add_many(self, mesh: Mesh, matrices: ArrayLike) -> Integers:
         """Places one instance for each of (k, 4, 4) matrices, and returns their k ids."""
+        check_rows(matrices, "matrices", _engine.MAX_OBJECTS)
         return self._handle.add_many(handle_of(mesh), floats(matrices, "matrices", ANY, 4, 4))
 
     def add_on_demand(
@@ -73,6 +75,8 @@ class Scene(Dressing):
             source: Given a row's index, returns a mesh that lies within its box, or None for nothing. It
                 runs once a row, on the thread that needs the mesh, and must not call this scene.
         """
+        check_rows(boxes, "boxes", _engine.MAX_OBJECTS)
+        check_rows(matrices, "matrices", _engine.MAX_OBJECTS)
         empty, corners, placed = (
             Mesh([], []),
             floats(boxes, "boxes", ANY, 2, 3),

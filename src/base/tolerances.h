@@ -3,6 +3,8 @@
 
 #include <cstddef>
 
+#include "jostle/mesh.h"
+
 namespace jostle {
 
 /// The gap as a share of the mover's size. At 1e-3 it shows on screen and jams in the creases of scans;
@@ -50,9 +52,7 @@ inline constexpr double kMaxFactor = 1e6;
 inline constexpr double kMaxAngleTotal = 1e6;
 
 /// A leaf of a mesh's tree keeps its first triangle in 28 bits.
-inline constexpr std::size_t kMaxTriangles = (std::size_t{1} << 28U) - 1;
-
-/// The scene index numbers its nodes, two an object, in 31 bits.
-inline constexpr std::size_t kMaxObjects = std::size_t{1} << 29U;
+inline constexpr std::size_t kMaxTriangles = Mesh::kMaxTriangles;
+static_assert(kMaxTriangles < std::size_t{1} << 28U);
 
 }  // namespace jostle

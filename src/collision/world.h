@@ -3,6 +3,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/turn_lock.h"
 #include "collision/body.h"
 #include "collision/object_index.h"
 
@@ -57,7 +58,7 @@ struct SceneState {
   /// Throws InputError, calling the id by `name`, unless it is in the scene.
   void checkId(ObjectId id, std::string_view name) const;
 
-  std::mutex mutex;
+  TurnLock mutex;
   World world;
   /// Counts the caller's edits, so that an open drag can tell when to look again.
   std::uint64_t edits = 0;

@@ -6,7 +6,7 @@ namespace {
 
 void checkCounts(std::size_t points, std::size_t triangles) {
   if (triangles > kMaxTriangles) refuse("triangles has ", triangles, " rows; the limit is ", kMaxTriangles);
-  if (points > 3 * kMaxTriangles) refuse("points has ", points, " rows; the limit is ", 3 * kMaxTriangles);
+  if (points > Mesh::kMaxPoints) refuse("points has ", points, " rows; the limit is ", Mesh::kMaxPoints);
 }
 
 void checkIndex(std::int64_t index, std::size_t triangle, std::size_t corner, std::size_t points) {

@@ -67,22 +67,17 @@ void Collider::liftOffTouches() {
 
 bool Collider::dropPhantoms() {
   refreshNear();
-  std::vector<std::pair<Part*, ObjectId>> tried;
-  bool dropped = false;
-  for (const Near& known : near_) {
-    const std::pair meeting(known.touch.part, known.touch.obstacle);
-    const auto found = meeting.first->allowances.find(meeting.second);
-    if (found == meeting.first->allowances.end() || std::count(tried.begin(), tried.end(), meeting) > 0)
-      continue;
-    const Allowance& allowance = found->second;
-    const bool shrunken = allowance.shape && allowance.shape->mesh == meeting.first->shape.mesh;
-    if (!shrunken && (allowance.shape || dot(known.apart.normal, allowance.offset) > -2 * meeting.first->gap))
-      continue;
-    tried.push_back(meeting);
-    dropped = selection_.setAside(*meeting.first, meeting.second, pose_) || dropped;
+  for (auto known = near_.begin(); known != near_.end(); ++known) {
+    const auto repeats = [&](const Near& other) {
+      return other.touch.part == known->touch.part && other.touch.obstacle == known->touch.obstacle &&
+             dot(other.apart.normal, known->apart.normal) > 0.9;
+    };
+    if (known->touch.part->allowances.empty() || std::any_of(near_.begin(), known, repeats)) continue;
+    near_is_stale_ = true;
+    if (selection_.setAside(*known->touch.part, known->touch.obstacle, known->apart.normal, pose_))
+      return true;
   }
-  near_is_stale_ = near_is_stale_ || !tried.empty();
-  return dropped;
+  return false;
 }
 
 Motion Collider::motionOf(const Part& part, ObjectId obstacle, const Pose& to) const {

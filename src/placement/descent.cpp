@@ -23,7 +23,7 @@ constexpr double kFineAngle = 0.002;
 constexpr double kSoonGaps = 30;
 constexpr double kShortening = 0.97;
 
-/// A tilt converges by ever smaller steps. One of fewer gaps than this does not show, and is not taken.
+/// A tilt converges by ever smaller steps. After one of fewer gaps than this, the rest would not show.
 constexpr double kTiltDoneGaps = 10;
 
 constexpr std::size_t kMaxConstraints = 40;
@@ -50,8 +50,9 @@ class Descent {
       const Step step = shortened_ ? *shortened_ : solve(constraints_.size());
       const bool was_shortened = shortened_.has_value();
       shortened_.reset();
-      if (aim_.tilts() && !was_shortened && !constraints_.empty() && length(step) < kTiltDoneGaps * gap() &&
-          max_angle_ > 4 * kFineAngle) {
+      is_last_ = aim_.tilts() && !was_shortened && !constraints_.empty() && max_angle_ > 4 * kFineAngle &&
+                 length(step) < kTiltDoneGaps * gap();
+      if (is_last_ && length(step) < gap()) {
         outcome_ = {Status::kBlocked, {}};
         return {};
       }
@@ -69,6 +70,7 @@ class Descent {
     const std::optional<Block> block = collider_.sweepTo(to, soon());
     if (!block) {
       advanceBy(step);
+      if (is_last_) stalls_ = kMaxStalls + 1;
     } else if (collider_.selection().ease(*block->touch.part, block->touch.obstacle,
                                           block->impact.found.normal, pose())) {
       collider_.forgetTouches();
@@ -240,6 +242,7 @@ class Descent {
   int retractions_ = 0;
   int drops_ = 0;
   bool jammed_ = false;
+  bool is_last_ = false;
 };
 
 }  // namespace

@@ -10,7 +10,7 @@ Drag::Drag(Scene& scene, std::span<const ObjectId> ids, const GrabOptions& optio
     : session_(std::make_unique<Session>(scene, ids, options)),
       exceptions_at_grab_(std::uncaught_exceptions()) {}
 
-Drag::~Drag() { session_->end(std::uncaught_exceptions() > exceptions_at_grab_); }
+Drag::~Drag() { session_->close(std::uncaught_exceptions() > exceptions_at_grab_); }
 
 DragResult Drag::move(Vec3 offset, bool through) {
   return session_->play({EventKind::kMove, offset, 0, through});

@@ -5,8 +5,10 @@
 namespace jostle {
 namespace {
 
-/// Moving may make room to turn, and turning room to move.
-constexpr int kMaxRounds = 6;
+/// Moving may make room to turn, and turning room to move, so they take turns while that gains anything.
+constexpr int kMaxIdleRounds = 4;
+constexpr int kMaxRounds = 40;
+constexpr int kMaxPhantoms = 6;
 
 }  // namespace
 
@@ -159,17 +161,28 @@ Task<bool> Gesture::solve(bool moving) {
   const auto isDeforming = [&] { return !turn.isMet(collider_.pose()) || !grow.isMet(collider_.pose()); };
 
   if (moving && isDeforming()) co_await slide(slider);
-  for (int round = 0; round < kMaxRounds; ++round) {
+  double best = kInfinity;
+  for (int round = 0, idle = 0; round < kMaxRounds && idle < kMaxIdleRounds; ++round) {
     if (!turn.isMet(collider_.pose())) co_await descend(collider_, turn, effort);
     const Pose turned = collider_.pose();
     if (!grow.isMet(collider_.pose())) co_await descend(collider_, grow, effort);
-    if (tilt_ && (moving || turned.tilt != Quat{})) co_await descend(collider_, tilt, effort);
+    const bool tilts = tilt_ && (moving || turned.tilt != Quat{});
+    if (tilts) co_await descend(collider_, tilt, effort);
+    const Vec3 tilted_at = collider_.pose().offset;
     co_await slide(slider);
+
     const Pose& now = collider_.pose();
+    const double gap = selection_.gap();
+    bool freed = false;
+    for (int k = 0; k < kMaxPhantoms && !isWanted(now) && collider_.dropPhantoms(); ++k) freed = true;
     const double change =
         length(now.offset - turned.offset) + largestEntry(now.linear - turned.linear) * selection_.radius({});
-    if (!isWanted(now) && collider_.dropPhantoms()) continue;
-    if (!isDeforming() || change < kFlushGaps * selection_.gap()) break;
+    const bool may_untilt =
+        tilts && now.tilt != Quat{} && length(now.offset - tilted_at) > 3 * kSeamGaps * gap;
+    if (!freed && !may_untilt && (!isDeforming() || change < kFlushGaps * gap)) break;
+    const double left = turn.distance(now) + grow.distance(now) + tilt.distance(now);
+    idle = left < best - kFlushGaps * gap ? 0 : idle + 1;
+    best = std::min(best, left);
   }
   if (pushing_) pushing_->closeUp(collider_);
   co_return true;

@@ -30,6 +30,10 @@ constexpr double kLeastYield = 0.1;
 
 /// For one body, while the lead stands still. Bounds the work in a tight pack.
 constexpr int kMaxShoves = 48;
+/// A body in a wedge gives a little each time, for thousands of times. After this many shoves in one event
+/// that gained less than this share of what they asked, it counts as jammed.
+constexpr int kMaxPoorShoves = 24;
+constexpr double kPoorShare = 0.25;
 constexpr int kCloseUpPasses = 3;
 
 /// The unit direction in which a contact drives the pushed body. `into` is the normal, pointing at it.
@@ -109,9 +113,9 @@ class Pushed {
   }
 
   [[nodiscard]] bool isJammed(Vec3 direction) const {
-    return busy || shoves >= kMaxShoves || std::any_of(jammed.begin(), jammed.end(), [&](Vec3 other) {
-             return dot(other, direction) > 0.98;
-           });
+    return busy || shoves >= kMaxShoves || poor_shoves >= kMaxPoorShoves ||
+           std::any_of(jammed.begin(), jammed.end(),
+                       [&](Vec3 other) { return dot(other, direction) > 0.98; });
   }
 
   std::span<const ObjectId> ids;
@@ -126,6 +130,8 @@ class Pushed {
   double lifted = 0;
   /// It is waiting for something that it pushes, so a ring of bodies cannot push it in turn.
   bool busy = false;
+  /// In this event.
+  int poor_shoves = 0;
   /// Since the lead last moved.
   int shoves = 0;
   std::vector<Vec3> jammed;
@@ -137,6 +143,11 @@ Pushing::Pushing(World& world, Collider& lead, const PushGroups& groups, std::ve
 Pushing::~Pushing() = default;
 
 void Pushing::beginEvent() {
+  forgetTries();
+  for (Pushed* pushed : surveyed_) pushed->poor_shoves = 0;
+}
+
+void Pushing::forgetTries() {
   for (Pushed* pushed : std::exchange(tried_, {})) {
     pushed->placeIn(world_, pushed->collider.pose());  // an abandoned event may have left it in mid-shove
     pushed->busy = false;
@@ -247,6 +258,7 @@ Task<double> Pushing::shove(Collider& pusher, const Block& met, const Pose& to, 
   const Vec3 moved = pushed.collider.pose().offset - start;
   if (dot(moved, into) > std::max(std::min(depth, gap) / 2, kLeastYield * length(moved))) {
     ++moves_;
+    if (dot(moved, into) < kPoorShare * depth) ++pushed.poor_shoves;
     if (!level) pushed.lifted += dot(moved, up);
     pushed.placeIn(world_, pushed.collider.pose());
     pusher.obstaclesMoved();
@@ -264,7 +276,7 @@ Task<double> Pushing::shove(Collider& pusher, const Block& met, const Pose& to, 
 
 bool Pushing::closeUp(Collider& pusher) {
   if (&pusher != &lead_) return false;
-  beginEvent();
+  forgetTries();
   if (shoves_.empty()) return false;
   std::vector<std::pair<Pushed*, Pose>> starts;
   for (const Shove& shove : std::exchange(shoves_, {})) {

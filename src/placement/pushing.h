@@ -67,6 +67,7 @@ class Pushing {
 
   Pushed& pushedOf(std::size_t group);
   void place(Collider& collider);
+  void forgetTries();
   void survey(Pushed& pushed);
   /// Call before it moves, since others have.
   void lookAgain(Pushed& pushed);

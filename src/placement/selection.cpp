@@ -255,18 +255,20 @@ void Selection::releaseTwins(const Pose& pose) {
   has_twins_ = !caught.empty();
 }
 
-bool Selection::setAside(Part& part, ObjectId obstacle, const Pose& pose) {
-  Allowance& allowance = part.allowances.at(obstacle);
-  const Body body = bodyOf(part.shape, pose);
-  if (allowance.shape) {
-    if (isNear(body, world_.body(obstacle), kStartGaps * part.gap)) return false;
-    allowance.shape.reset();
-    allowance.offset = {};
+bool Selection::setAside(Part& part, ObjectId obstacle, Vec3 normal, const Pose& pose) {
+  const auto found = part.allowances.find(obstacle);
+  if (found == part.allowances.end()) return false;
+  Allowance& allowance = found->second;
+  const Vec3 before = allowance.offset;
+  const bool shrunken = allowance.shape && allowance.shape->mesh == part.shape.mesh;
+  if (!shrunken && length(before) < 2 * part.gap) return false;
+  if (hasComeOut(bodyOf(part.shape, pose), world_.body(obstacle), before, part.gap)) {
+    allowance = {{}, {}, allowance.full, allowance.started_in, 0};
     return true;
   }
-  // It slides there, and does not jump: a part that crosses nothing may be wholly under the floor.
-  const Vec3 before = allowance.offset;
-  allowance.offset = slideBack(body, world_.body(obstacle), before, part.gap);
+  if (dot(normal, before) > -2 * part.gap) return false;
+  allowance.offset =
+      slideBack(bodyOf(shapeAgainst(part, obstacle), pose), world_.body(obstacle), before, part.gap);
   allowance.eases_left = 0;
   return length(allowance.offset - before) > part.gap;
 }

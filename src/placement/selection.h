@@ -71,8 +71,8 @@ class Selection {
 
   /// Shifts an allowance's offset so as to relieve a contact with this normal. False if it cannot.
   bool ease(Part& part, ObjectId obstacle, Vec3 normal, const Pose& pose);
-  /// Takes back as much of an allowance as it can. False if that is nothing.
-  bool setAside(Part& part, ObjectId obstacle, const Pose& pose);
+  /// Takes back as much of an allowance as it can, if that may relieve a contact with this normal.
+  bool setAside(Part& part, ObjectId obstacle, Vec3 normal, const Pose& pose);
   /// Lets the part lie exactly flush with the obstacle from now on. False if it cannot.
   bool allowExactFit(Part& part, ObjectId obstacle, const Pose& pose);
 

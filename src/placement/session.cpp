@@ -178,21 +178,33 @@ void Session::setTimeBudget(double seconds) {
 }
 
 bool Session::end(bool undo) {
+  if (!is_open_) return false;
   const std::lock_guard lock(scene_->mutex);
   if (!gesture_) return false;
+  release(undo);
+  return true;
+}
+
+void Session::close(bool undo) {
+  if (!is_open_) return;
+  if (scene_->mutex.isMine()) {
+    release(false);  // the call under way is reading the world
+    return;
+  }
+  scene_->mutex.wait();
+  release(undo);
+  scene_->mutex.unlock();
+}
+
+void Session::release(bool undo) {
   if (undo) {
     for (std::size_t k = 0; k < ids_.size(); ++k) scene_->world.place(ids_[k], grabbed_[k]);
     gesture_->undoPushing();
   }
   gesture_.reset();
+  is_open_ = false;
   scene_->dragging = false;
   scene_->held.clear();
-  return true;
-}
-
-bool Session::isOpen() const {
-  const std::lock_guard lock(scene_->mutex);
-  return gesture_ != nullptr;
 }
 
 Journal Session::journal() const {

@@ -14,20 +14,23 @@ class Session {
   Session& operator=(const Session&) = delete;
   Session(Session&&) = delete;
   Session& operator=(Session&&) = delete;
-  ~Session() { end(false); }
+  ~Session() { close(false); }
 
   DragResult play(const Event& event, std::uint32_t most_steps = Budget::kMaxSteps);
   void setSnap(const Snap& snap);
   void setTimeBudget(double seconds);
   /// False if it had already ended.
   bool end(bool undo);
-  [[nodiscard]] bool isOpen() const;
+  /// The same for a destructor, which a garbage collector may run inside one of the scene's callbacks.
+  void close(bool undo);
+  [[nodiscard]] bool isOpen() const { return is_open_; }
   /// Throws InputError if none is kept.
   [[nodiscard]] Journal journal() const;
 
   [[noreturn]] static void refuseEnded();
 
  private:
+  void release(bool undo);
   DragResult dispatch(const Event& event);
   void note(ObjectId id);
   void noteEdits();
@@ -39,6 +42,8 @@ class Session {
   double time_budget_ = 0;
   std::optional<PushGroups> push_groups_;
   std::unique_ptr<Gesture> gesture_;  // gone once the drag has ended
+  /// Says the same without the lock, so that dropping an ended drag never waits for another thread.
+  std::atomic<bool> is_open_ = true;
   std::uint64_t edits_seen_ = 0;
 
   std::optional<Journal> journal_;

@@ -10,6 +10,7 @@ namespace jostle {
 namespace {
 
 constexpr std::size_t kSamplePairs = 2048;
+constexpr std::size_t kSampleLines = 24;
 constexpr std::size_t kMainNormals = 4;
 
 /// How much longer a way seems that leads out through the back of a surface, and through the ground.
@@ -134,6 +135,20 @@ std::optional<Vec3> findWayOut(const Body& mover, const Body& obstacle, double g
     if (runner->distance > runner->reach) runners.erase(runner);
   }
   return {};
+}
+
+bool hasComeOut(const Body& mover, const Body& obstacle, Vec3 offset, double gap) {
+  if (isNear(mover, obstacle, kStartGaps * gap)) return false;
+  const std::size_t count = mover.mesh->tree().triangles.size();
+  for (std::size_t k = 0; k < kSampleLines; ++k) {
+    const Vec3 from = mover.triangle(static_cast<std::uint32_t>(k * count / kSampleLines))[k % 3];
+    double limit = 1;
+    walkTriangles(obstacle, {from, offset, gap}, limit, [&](const Triangle& triangle, std::uint32_t) {
+      if (separation({Vec3{}, offset, offset}, triangle).distance < kTinyGaps * gap) limit = -1;
+    });
+    if (limit > 0) return true;
+  }
+  return false;
 }
 
 bool isExactFit(const Body& mover, const Body& obstacle, double gap) {

@@ -17,6 +17,10 @@ std::optional<Vec3> findWayOut(const Body& mover, const Body& obstacle, double g
 /// From an `offset` at which the mover is clear, slides it along the obstacle to the least offset nearby.
 Vec3 slideBack(const Body& mover, const Body& obstacle, Vec3 offset, double gap);
 
+/// True if the mover keeps clear of the obstacle, and is on the same side of it as when moved by `offset`.
+/// One that crosses nothing could still be wholly under the floor.
+bool hasComeOut(const Body& mover, const Body& obstacle, Vec3 offset, double gap);
+
 /// True if the two touch all over but hardly cross, as a drawer does its cabinet.
 bool isExactFit(const Body& mover, const Body& obstacle, double gap);
 

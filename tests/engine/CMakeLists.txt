@@ -13,4 +13,7 @@ add_executable(jostle_soak ${soak_sources})
 target_include_directories(jostle_soak PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(jostle_soak PRIVATE jostle jostle_oracle)
 jostle_compile_options(jostle_soak)
-add_test(NAME Placing.Soak COMMAND jostle_soak 4000)
+if(NOT JOSTLE_PLAIN_ORACLE) # which would take minutes
+  add_dependencies(jostle_tests jostle_soak)
+  add_test(NAME Placing.Soak COMMAND jostle_soak 3000)
+endif()

@@ -8,7 +8,7 @@ import pytest
 
 import jostle
 from jostle._demo.shapes import ball, box, rock, sheet, translation
-from jostle._replay import replay
+
 
 FIXTURE = Path(__file__).with_name("version-1.jostle")
 #: So short that every event pauses after its first sweep.
@@ -42,7 +42,7 @@ def gesture(scene, **options):
 def test_a_budget_changes_when_an_event_ends_but_not_where(scene):
     paused, poses = gesture(scene, time_budget=INSTANT, record=True)
     np.testing.assert_array_equal(poses, gesture(type(scene)())[1])
-    played = replay(paused.recording())
+    played = jostle.replay(paused.recording())
     assert sum(event.status == "unfinished" for event in played.events) > 20
     assert played.first_difference is None
 
@@ -62,7 +62,7 @@ def test_a_mouse_that_never_rests_still_gets_somewhere(scene):
 def test_a_replay_holds_only_what_came_near_and_repeats_every_bit(scene, tmp_path):
     drag, poses = gesture(scene, record=True)
     (tmp_path / "gesture.jostle").write_bytes(drag.recording())
-    played = replay(tmp_path / "gesture.jostle")
+    played = jostle.replay(tmp_path / "gesture.jostle")
     assert played.first_difference is None
     assert [event.kind for event in played.events] == ["move", "move", "rotate", "move", "scale", "move"]
     assert len(played.scene.ids()) == 4
@@ -76,21 +76,21 @@ def test_meshes_on_demand_are_recorded_with_their_boxes(scene):
     ids = scene.add_on_demand(boxes, matrices, lambda k: asked.append(k) or jostle.Mesh(*rock(0.5, 8)))
     with scene.grab(ids[1], record=True) as drag:
         drag.move((0.1, -3, 0))
-    assert replay(drag.recording()).first_difference is None
+    assert jostle.replay(drag.recording()).first_difference is None
     assert sorted(asked) == [0, 1]
 
 
 def test_a_replay_finds_the_first_event_that_differs(scene):
     data = gesture(scene, record=True)[0].recording()
     asked = struct.pack("<3d", 2.5, -3, 0)
-    played = replay(data.replace(asked, struct.pack("<3d", 2.6, -3, 0)))
+    played = jostle.replay(data.replace(asked, struct.pack("<3d", 2.6, -3, 0)))
     assert played.first_difference == 1
     assert played.events[0].deviation == 0
     assert played.events[1].deviation > 0.05
 
 
 def test_a_version_1_file_still_plays():
-    played = replay(FIXTURE)
+    played = jostle.replay(FIXTURE)
     assert [event.status for event in played.events] == [event.recorded_status for event in played.events]
     assert len(played.events) == 6
     assert played.events[0].deviation < 0.01
@@ -100,18 +100,18 @@ def test_damaged_and_newer_files_are_refused():
     data = FIXTURE.read_bytes()
     for size in [*range(8, 400), *range(400, len(data), 37)]:
         with pytest.raises(ValueError, match="cut short"):
-            replay(data[:size])
+            jostle.replay(data[:size])
     with pytest.raises(ValueError, match="not a Jostle recording"):
-        replay(Path(__file__))
+        jostle.replay(Path(__file__))
     with pytest.raises(ValueError, match=r"version 2.*newer"):
-        replay(data[:8] + b"\2" + data[9:])
+        jostle.replay(data[:8] + b"\2" + data[9:])
     with pytest.raises(ValueError, match="more after its end"):
-        replay(data + b"\0")
+        jostle.replay(data + b"\0")
 
 
 def test_a_replay_can_be_cancelled():
     with pytest.raises(jostle.Cancelled):
-        replay(FIXTURE, progress=lambda share: share < 0.5)
+        jostle.replay(FIXTURE, progress=lambda share: share < 0.5)
 
 
 def test_bad_requests_are_refused(scene):

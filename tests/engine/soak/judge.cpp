@@ -148,6 +148,15 @@ std::string Judge::brokenPromise(std::span<const ObjectId> pushed) {
   return {};
 }
 
+bool Judge::mayBeBuried(std::span<const ObjectId> touched) {
+  for (const ObjectId mover : grabbed_) {
+    if (set_.matrix(mover).linear == start_.at(mover).linear) continue;
+    if (std::any_of(touched.begin(), touched.end(), [&](ObjectId id) { return startedIn(mover, id); }))
+      return true;
+  }
+  return false;
+}
+
 std::string Judge::stopInThinAir() {
   for (const ObjectId mover : grabbed_) {
     const double touch = kTouch * std::max(set_.body(mover).size(), largest_.at(mover)) + sink_;

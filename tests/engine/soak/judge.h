@@ -19,6 +19,8 @@ class Judge {
   /// Each of these says what is wrong, or nothing.
   std::string brokenPromise(std::span<const ObjectId> pushed);
   std::string stopInThinAir();
+  /// Having turned or shrunk, what began partly behind a surface may be wholly behind it, and no deeper.
+  bool mayBeBuried(std::span<const ObjectId> touched);
   /// Whether a straight way along `axes`, 30 gaps long, keeps a full gap from everything and gets nearer.
   std::string falseStop(Vec3 pull, std::span<const Vec3> axes, Random& random);
 

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+#include "jostle/types.h"
+
+namespace jostle {
+
+/// A mutex that refuses the thread which holds it. A user's callback that called the object at work would
+/// otherwise freeze its host for good.
+class TurnLock {
+ public:
+  void lock() {
+    if (isMine()) throw InputError("a callback must not call the scene that is calling it");
+    wait();
+  }
+  /// For a caller that knows that it does not hold the lock.
+  void wait() {
+    mutex_.lock();
+    holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
+  }
+  void unlock() {
+    holder_.store({}, std::memory_order_relaxed);
+    mutex_.unlock();
+  }
+  [[nodiscard]] bool isMine() const {
+    return holder_.load(std::memory_order_relaxed) == std::this_thread::get_id();
+  }
+
+ private:
+  std::mutex mutex_;
+  std::atomic<std::thread::id> holder_;
+};
+
+}  // namespace jostle
