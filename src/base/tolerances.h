@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "jostle/mesh.h"
+#include "jostle/scene.h"
 
 namespace jostle {
 
@@ -54,5 +54,9 @@ inline constexpr double kMaxAngleTotal = 1e6;
 /// A leaf of a mesh's tree keeps its first triangle in 28 bits.
 inline constexpr std::size_t kMaxTriangles = Mesh::kMaxTriangles;
 static_assert(kMaxTriangles < std::size_t{1} << 28U);
+
+/// The scene index numbers its nodes, two an object, in 31 bits.
+inline constexpr std::size_t kMaxObjects = Scene::kMaxObjects;
+static_assert(kMaxObjects <= std::size_t{1} << 29U);
 
 }  // namespace jostle

@@ -17,3 +17,10 @@ if(NOT JOSTLE_PLAIN_ORACLE) # which would take minutes
   add_dependencies(jostle_tests jostle_soak)
   add_test(NAME Placing.Soak COMMAND jostle_soak 3000)
 endif()
+
+# Compiled in every build, so that it cannot rot; only tools/fuzz.sh links it.
+add_library(jostle_fuzz_entry OBJECT ../fuzz/recording_fuzzer.cpp)
+target_include_directories(jostle_fuzz_entry PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(jostle_fuzz_entry PRIVATE jostle)
+jostle_compile_options(jostle_fuzz_entry)
+add_dependencies(jostle_tests jostle_fuzz_entry)

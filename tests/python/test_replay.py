@@ -9,7 +9,6 @@ import pytest
 import jostle
 from jostle._demo.shapes import ball, box, rock, sheet, translation
 
-
 FIXTURE = Path(__file__).with_name("version-1.jostle")
 #: So short that every event pauses after its first sweep.
 INSTANT = 1e-12
