@@ -81,7 +81,9 @@ class Pour {
       heartbeat();
       Body body{&mesh.data(), {randomTurn(random_, world_.up(), footing_.upright) * sized, {}}};
       body.matrix.translation = options_.centre + inDisc() - body.centre();
-      edit_.place(group[0], liftedClear(body, group[0]));
+      const Affine start = liftedClear(body, group[0]);
+      if (passesCeiling(body, start.translation - body.matrix.translation)) continue;
+      edit_.place(group[0], start);
       Fallers fallers(world_, scales_, {&groups, 1});
       const Outcome outcome = tumble(fallers, world_.up(), footing_, kStepsEach, heartbeat);
       if (outcome.kind == Outcome::kLost) continue;
@@ -122,6 +124,19 @@ class Pour {
     };
     for (double stride = body.size() / 8 + gap; isCrowded(); stride *= 1.1) body = shifted(body, up * stride);
     return body.matrix;
+  }
+
+  /// What is poured onto a full shelf must not appear on the one above. A disc that lies on the ground starts
+  /// in it, and that is no ceiling.
+  [[nodiscard]] bool passesCeiling(const Body& body, Vec3 lift) const {
+    if (lift == Vec3{}) return false;
+    const double gap = gapOf(world_, body);
+    const std::vector<ObjectId> ids = objectsIn(world_, merged(body.bounds(), shifted(body, lift).bounds()));
+    return std::any_of(ids.begin(), ids.end(), [&](ObjectId id) {
+      double limit = 1;
+      return id < footing_.first_poured && !isNear(body, world_.body(id), gap) &&
+             sweep(sliding(body, lift), world_.body(id), {gap, gap / 2}, limit).has_value();
+    });
   }
 
   Edit& edit_;

@@ -204,6 +204,13 @@ def test_upright_props_are_poured_standing(scene, floor):
         assert soup(scene, id)[..., 1].max() == pytest.approx(1, abs=1e-3)
 
 
+def test_a_full_shelf_does_not_spill_onto_the_one_above(scene):
+    scene.put(box(2, 1.5, 2), 0, 0.75, 0)
+    ids = scene.scatter(jostle.Mesh(*box(0.4, 0.4, 0.4)), 60, (0, 0.9, 0), 0.45)
+    assert 10 < len(ids) < 60
+    assert matrices(scene, ids)[:, 1, 3].max() < 1.5
+
+
 def test_a_pour_over_nothing_adds_nothing(scene, floor):
     assert scene.scatter(jostle.Mesh(*box()), 3, (100, 3, 0)) == []
     assert scene.overlaps() == []
