@@ -104,19 +104,17 @@ class Pour {
     }
   }
 
-  /// Raises the body above whatever has been poured over it, and until it is clear of everything.
+  /// Raises the body to the top of whatever has been poured over it, and until it is clear of everything.
   [[nodiscard]] Affine liftedClear(Body body, ObjectId self) const {
     const Vec3 up = world_.up();
     const double gap = gapOf(world_, body);
     const Vec3 climb = up * (dot(world_.index().bounds().extent(), abs(up)) + body.size());
-    const double bottom = body.lowest(up, gap);
-    double lift = 0;
-    world_.index().cast(body.bounds(), climb, 1.0, [&](ObjectId id) {
-      if (id < footing_.first_poured || id == self) return;
-      const Body other = world_.body(id);
-      lift = std::max(lift, dot(other.centre(), up) + other.size() / 2 - bottom);
+    const Motion fall = sliding(shifted(body, climb), -climb);
+    double limit = 1;
+    world_.index().cast(grown(fall.body.bounds(), 10 * gap), -climb, limit, [&](ObjectId id) {
+      if (id >= footing_.first_poured && id != self) sweep(fall, world_.body(id), {10 * gap, 5 * gap}, limit);
     });
-    body = shifted(body, up * lift);
+    body = shifted(body, climb * (1 - limit));
     const auto isCrowded = [&] {
       const std::vector<ObjectId> ids = objectsIn(world_, grown(body.bounds(), 4 * gap));
       return std::any_of(ids.begin(), ids.end(),

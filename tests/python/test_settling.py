@@ -207,7 +207,7 @@ def test_upright_props_are_poured_standing(scene, floor):
 def test_a_full_shelf_does_not_spill_onto_the_one_above(scene):
     scene.put(box(2, 1.5, 2), 0, 0.75, 0)
     ids = scene.scatter(jostle.Mesh(*box(0.4, 0.4, 0.4)), 60, (0, 0.9, 0), 0.45)
-    assert 10 < len(ids) < 60
+    assert 12 < len(ids) < 60
     assert matrices(scene, ids)[:, 1, 3].max() < 1.5
 
 
