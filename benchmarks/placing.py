@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from jostle._arguments import Floats
 
-from . import turning
 from .measure import in_fresh_process, resident_megabytes
 from .models import Models
 from .peers import Kind, Peer
@@ -24,6 +23,8 @@ from .standard_drags import DRAGS, StandardDrag
 #: A peer is cut off after this many seconds of events.
 PATIENCE = 6.0
 ERROR_SAMPLES = 12
+#: What the hosts allow one event, in seconds.
+BUDGET = 0.008
 
 #: Plays one event, and reads the position afterwards; only the first is timed.
 Player = tuple[Callable[[Floats], object], Callable[[], ArrayLike]]
@@ -81,6 +82,21 @@ def _play(library: Path, kind: Kind | None, drag: StandardDrag) -> Run:
     return Run(setup + times[0], times[:count], places[:count], resident_megabytes() - memory)
 
 
+def _play_on_budget(drag: StandardDrag) -> tuple[Floats, Floats]:
+    """The seconds of every call, and the positions, when each event is repeated until it finishes."""
+    scene, mover = drag.staged()
+    calls, positions = [], []
+    with scene.grab([mover], time_budget=BUDGET) as gesture:
+        for offset in drag.targets - drag.start:
+            status = "unfinished"
+            while status == "unfinished":
+                began = time.perf_counter()
+                status = gesture.move(offset).status
+                calls.append(time.perf_counter() - began)
+            positions.append(scene.matrix(mover)[:3, 3])
+    return np.array(calls), np.array(positions)
+
+
 def _error(judge: Peer, drag: StandardDrag, run: Run) -> float:
     """The median gap or depth of crossing at the stops, as a share of the mover's size."""
     stops = np.flatnonzero(_stopped(drag, run))
@@ -103,13 +119,6 @@ def _stopped(drag: StandardDrag, run: Run) -> NDArray[np.bool_]:
 
 
 def run(library: Path, models: Models, names: Iterable[str]) -> None:
-    names = list(names)
-    _moves(library, models, names)
-    print()
-    turning.run(library, models, names)
-
-
-def _moves(library: Path, models: Models, names: Iterable[str]) -> None:
     print(f"{'drag':11}{'method':17}{'events':>7}{'first ms':>10}{'median ms':>11}{'p99 ms':>9}", end="")
     print(f"{'MB':>7}{'error %':>9}{'median / ours':>15}{'p99 / ours':>12}")
     for name in names:
@@ -139,3 +148,8 @@ def _moves(library: Path, models: Models, names: Iterable[str]) -> None:
                 f"{name:11}{method:17}{len(result.events):7}{result.first * 1e3:10.1f}{median:11.3f}", end=""
             )
             print(f"{p99:9.2f}{result.megabytes:7.1f}{error:>9}{last}", flush=True)
+        calls, positions = in_fresh_process(_play_on_budget, drag)
+        median, p99 = np.percentile(calls, [50, 99]) * 1e3
+        end = "the same" if np.array_equal(positions, ours.positions) else "ANOTHER"
+        print(f"{name:11}{'Jostle, budgeted':17}{len(calls):7}{'-':>10}{median:11.3f}{p99:9.2f}", end="")
+        print(f"{'-':>7}{'-':>9}   {end} result", flush=True)

@@ -100,9 +100,8 @@ def _original(library: Path, kind: str, models: Models, count: int) -> Figures:
 
 
 def run(library: Path, models: Models) -> None:
-    print(
-        f"{'scene':24}{'first ms':>10}{'original ms':>13}{'sooner':>8}{'median ms':>11}{'MB':>8}{'bytes each':>12}"
-    )
+    print(f"{'scene':24}{'first ms':>10}{'original ms':>13}{'sooner':>8}", end="")
+    print(f"{'median ms':>11}{'MB':>8}{'bytes each':>12}")
     for kind, count in [
         ("instances", 100),
         ("instances", MOST_ORIGINAL_INSTANCES),

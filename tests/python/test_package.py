@@ -131,8 +131,9 @@ def test_importing_needs_only_numpy():
     assert {name.split(".")[0] for name in loaded.split()} - sys.stdlib_module_names <= {"jostle", "numpy"}
 
 
-def test_the_readme_examples_print_what_they_say(capsys):
-    readme = (Path(__file__).parents[2] / "README.md").read_text()
-    code = "\n".join(re.findall(r"```python\n(.*?)```", readme, re.DOTALL))
+@pytest.mark.parametrize("page", ["README.md", "docs/placing.md", "docs/dressing.md"])
+def test_the_examples_of_a_page_print_what_they_say(capsys, page):
+    text = (Path(__file__).parents[2] / page).read_text()
+    code = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", code) != []
