@@ -11,7 +11,9 @@ from file_tools import Command, usd_text, write_scene
 from PIL import Image
 from pxr import Usd, UsdGeom
 
+from jostle import _engine
 from jostle._cli import main, pictures
+from jostle._demo.schooling import Shot
 
 
 @pytest.fixture
@@ -249,3 +251,26 @@ def test_scatter_adds_props_that_cross_nothing(jostle, file):
     assert jostle("scatter", file, *words, "-o", out)["poured"] == 6
     report = jostle("check", out, status=1)
     assert (report["objects"], report["triangles"], len(report["overlaps"])) == (10, 48 + 3 * (12 + 80), 1)
+
+
+def test_the_demo_writes_scenes_in_which_nothing_crosses(jostle, tmp_path, monkeypatch):
+    render = _engine.render_preview
+    monkeypatch.setattr(_engine, "render_preview", lambda *given: render(*given[:4], 32, 18, *given[6:]))
+    monkeypatch.setattr(Shot, "FRAMES", (60, 64))
+    assert len(jostle("demo", "-o", tmp_path)["wrote"]) == len(list(tmp_path.iterdir())) == 7
+    assert jostle("check", tmp_path / "placing.usdc")["objects"] == 8
+    assert jostle("check", tmp_path / "dressing.usdc")["objects"] > 75
+    with Image.open(tmp_path / "schooling.gif") as film:
+        assert film.n_frames == 5
+
+
+def test_an_instancer_drops_as_its_instances(jostle, usd):
+    rocks = """def PointInstancer "Rocks" {
+        rel prototypes = </Rocks/Rock>
+        int[] protoIndices = [0, 0]
+        point3f[] positions = [(-4, 3, 0), (-7, 8, 0)]
+        def Cube "Rock" {}
+    }"""
+    usd.write_text(usd_text() + rocks)
+    jostle("drop", usd, "Rocks", "-o", out := usd.with_stem("out"))
+    np.testing.assert_allclose(bounds(out, "Rocks"), [(-8, 0, -1), (-3, 2, 1)], atol=2e-3)

@@ -4,10 +4,12 @@ import json
 
 import numpy as np
 import pytest
+import trimesh
 from file_tools import Command, usd_text
 from pxr import Usd, UsdGeom
 
 import jostle
+from jostle._demo.shapes import Shape, rotation
 from jostle.usd import bake_school
 
 #: A settings file as version 1 wrote it. It must give the same school for ever.
@@ -126,3 +128,16 @@ def test_bad_settings_are_named(command, tmp_path, settings, cause):
     (path := tmp_path / "shot.json").write_text(json.dumps(settings))
     assert cause in command.refuses("school", "--settings", path, "-o", tmp_path / "a.usdc")
     assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180])
+def test_a_fish_file_is_turned_to_swim_nose_first(command, tmp_path, degrees):
+    fish = jostle.fish_mesh()
+    slim = Shape(fish.points * (1, 1, 0.5), fish.triangles)
+    trimesh.Trimesh(*slim.under(rotation((0, 1, 0), degrees)), process=False).export(tmp_path / "fish.obj")
+    command(
+        "school", "--count", 2, "--frames", 1, 1, "--fish", tmp_path / "fish.obj", "-o", tmp_path / "a.usdc"
+    )
+    stage = Usd.Stage.Open(str(tmp_path / "a.usdc"))
+    points = stage.GetPrimAtPath("/School/Fish/Prototypes/Shape00").GetAttribute("points").Get()
+    np.testing.assert_allclose(points, jostle.FishBody(jostle.Mesh(*slim)).poses()[0], atol=1e-5)

@@ -285,3 +285,13 @@ def test_an_instance_stored_in_halves_turns_exactly_once_squared():
     expected = move @ io.world_matrix(stage, name)
     io.move(stage, {name: move})
     np.testing.assert_allclose(instances(stage, "/Set/Many")[1], expected, atol=2e-6)
+
+
+@pytest.mark.parametrize(
+    "line", ["int scales = 3", "float3[] orientationsf = [(0, 0, 0)]", "int[] xformOp:translate = [1]"]
+)
+def test_a_value_of_the_wrong_type_skips_only_its_prim(line):
+    order = 'uniform token[] xformOpOrder = ["xformOp:translate"]' * ("xformOp" in line)
+    layout = io.read_layout(open_text(SET.replace("int64[] invisibleIds = [1]", f"{line}\n{order}")))
+    assert len(layout.names) == 4
+    assert any(note.startswith("/Set/Many") and "wrong type" in note for note in layout.skipped)

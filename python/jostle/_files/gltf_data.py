@@ -151,7 +151,7 @@ class GltfData:
 
     def save(self, path: Path) -> None:
         for item, file in [] if same_folder(path, self._path) else self._linked():
-            item["uri"] = quote(relative(file, path))
+            item["uri"] = quote(relative(file.resolve(), path.resolve()))
         if path.suffix.lower() == ".gltf":
             if self.json.get("buffers") and _BINARY in dict(self._chunks):
                 self.json["buffers"][0].setdefault(

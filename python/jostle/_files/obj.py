@@ -174,7 +174,7 @@ class ObjDocument(Document):
         material = self._obj.sections[-1].material
         for number, (k, matrix) in enumerate(zip(which, matrices, strict=True)):
             points, normals, faces = templates[k]
-            own = self._unique(f"{name}_{number}_{props[k].name}")
+            own = self._unique(re.sub(r"[\s\\]", "_", f"{name}_{number}_{props[k].name}"))
             lines.append(f"{self._keyword} {own}")
             for slot, values in ((_VERTEX, points), (_NORMAL, normals)):
                 lines += [" ".join([KINDS[slot], *_numbers(value)]) for value in _moved(values, matrix, slot)]
@@ -192,7 +192,7 @@ class ObjDocument(Document):
             for names in ([whole], whole.split()):
                 files = [self.path.parent / name.replace("\\", "/") for name in names]
                 if files and all(map(os.path.isfile, files)):
-                    ways = [relative(file, path) for file in files]
+                    ways = [relative(file.resolve(), path.resolve()) for file in files]
                     lines[index] = " ".join(["mtllib", *ways]) + self._newline
                     break
         path.write_bytes((self._mark + "".join(lines)).encode(self._encoding, "replace"))

@@ -139,7 +139,11 @@ class _Walk:
         elif prim.GetTypeName() in ("Material", "Shader", "NodeGraph", "GeomSubset"):
             return
         if (xformable := UsdGeom.Xformable(prim)) and (ops := xformable.GetOrderedXformOps()):
-            local = from_usd(xformable.GetLocalTransformation(ops, self._time))
+            try:
+                local = from_usd(xformable.GetLocalTransformation(ops, self._time))
+            except Tf.ErrorException:
+                self.skipped.append(f"{shown}{place.name}: a transform op is of the wrong type")
+                return
         else:
             local = None
         if xformable and xformable.GetResetXformStack():
@@ -201,16 +205,21 @@ class _Walk:
 
     def _instancer(self, instancer: UsdGeom.PointInstancer, place: _Place, into: _Branch, shown: str) -> None:
         self.found_instancer = True
+        for name in instancer.GetSchemaAttributeNames(False):
+            attribute = instancer.GetPrim().GetAttribute(name)
+            value = attribute.Get(self._time)
+            if value is not None and not isinstance(value, attribute.GetTypeName().type.pythonClass):
+                raise ValueError(f"its {name} are of the wrong type")
         which = instancer.GetProtoIndicesAttr().Get(self._time)
         if which is None or not (count := np.size(which)):
             return
         check_limit(count, MAX_OBJECTS, "objects")
         matrices = instance_matrices(instancer, self._time)
-        if len(matrices) != count:
+        targets = instancer.GetPrototypesRel().GetTargets()
+        if len(matrices) != count or not 0 <= np.min(which) <= np.max(which) < len(targets):
             raise ValueError("its arrays differ in length, or name a prototype that it does not have")
         mask = instancer.ComputeMaskAtTime(self._time)
         visible = np.flatnonzero(mask) if len(mask) == count else np.arange(count)
-        targets = instancer.GetPrototypesRel().GetTargets()
         for number, rows in grouped(np.asarray(which, np.int64)[visible]).items():
             indices = visible[rows]
             name = f"{shown}{place.name}[{indices[0]}]"

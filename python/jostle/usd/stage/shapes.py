@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from pxr import Usd
 
-from .layout import MAX_TRIANGLES, Floats, Geometry, Integers, check_limit
+from .layout import MAX_COORDINATE, MAX_TRIANGLES, Floats, Geometry, Integers, check_limit
 from .matrices import affine
 from .polygons import check_faces, triangulate
 from .subdivision import Cage, subdivide
@@ -83,8 +83,8 @@ class Shapes:
 
         def size(name: str) -> float:
             value = self._get(prim, name)
-            if not isinstance(value, int | float) or not np.isfinite(value):
-                raise ValueError(f"its {name} is not a finite number")
+            if not isinstance(value, int | float) or not abs(value) <= MAX_COORDINATE:
+                raise ValueError(f"its {name} is not a number within {MAX_COORDINATE:g}")
             return abs(value)
 
         kind, axis = prim.GetTypeName(), self._get(prim, "axis") or "Z"

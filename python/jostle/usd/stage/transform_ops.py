@@ -20,6 +20,7 @@ from .matrices import affine, alike, euler_degrees, from_usd, quaternion, turn_a
 #: Saved layers hold this name, and a second edit looks for it.
 OFFSET_OP = "xformOp:transform:jostle"
 _TYPES = Sdf.ValueTypeNames
+_FINE = (_TYPES.Double3, _TYPES.Float3, _TYPES.Quatd, _TYPES.Quatf, _TYPES.Matrix4d)
 
 
 @dataclass
@@ -56,9 +57,7 @@ def _read(xformable: UsdGeom.Xformable, time: Usd.TimeCode) -> list[_Op]:
 def _is_free(op: _Op, ops: list[_Op]) -> bool:
     """Whether it may take a new value: it is still, no pivot, and finer than halves."""
     paired = sum(other.name.removeprefix("!invert!") == op.name for other in ops) != 1
-    return not (
-        op.animated or paired or "pivot" in op.name.lower() or op.kind in (_TYPES.Half3, _TYPES.Quath)
-    )
+    return not (op.animated or paired or "pivot" in op.name.lower() or op.kind not in _FINE)
 
 
 def _insert(prim: Usd.Prim, ops: list[_Op], at: int, name: str, kind: Sdf.ValueTypeName) -> _Op | None:
