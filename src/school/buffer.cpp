@@ -10,10 +10,12 @@ namespace jostle::school {
 namespace {
 
 [[maybe_unused]] constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+/// Other threads wait while one clears a huge page, so it pays only where there are several.
+[[maybe_unused]] constexpr std::size_t kLarge = 4 * kHugePage;
 
 std::align_val_t alignmentOf([[maybe_unused]] std::size_t bytes) {
 #ifdef __linux__
-  if (bytes >= kHugePage) return std::align_val_t{kHugePage};
+  if (bytes >= kLarge) return std::align_val_t{kHugePage};
 #endif
   return std::align_val_t{64};
 }
@@ -23,7 +25,7 @@ std::align_val_t alignmentOf([[maybe_unused]] std::size_t bytes) {
 void* allocateBlock(std::size_t bytes) {
   void* block = ::operator new(bytes, alignmentOf(bytes));
 #ifdef __linux__
-  if (bytes >= kHugePage) madvise(block, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);  // only a hint
+  if (bytes >= kLarge) madvise(block, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);  // only a hint
 #endif
   return block;
 }

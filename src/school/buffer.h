@@ -29,11 +29,12 @@ struct UnsetAllocator {
 template <class Plain>
 using Buffer = std::vector<Plain, UnsetAllocator<Plain>>;
 
-/// Resizes without keeping the contents, and with a share to spare if it has to grow.
+/// Resizes without keeping the contents, and with a share to spare.
 template <class Plain>
 void renew(Buffer<Plain>& buffer, std::size_t size, double spare = 0) {
   buffer.clear();
-  if (size > buffer.capacity()) buffer.reserve(size + static_cast<std::size_t>(spare * size));
+  const auto extra = static_cast<std::size_t>(spare * static_cast<double>(size));
+  if (buffer.capacity() < size + extra) buffer.reserve(size + extra + extra / 2);
   buffer.resize(size);
 }
 

@@ -45,8 +45,8 @@ void Claims::file(const Lattice& cells, double farthest, std::span<Batch> batche
     for (std::uint32_t& place : batch.places) place = cell_end[place]++;
   }
 
-  renew(claims, slots, 0.25);
-  renew(hulls, slots / HullBlock::kSize, 0.25);
+  renew(claims, slots, 0.1);
+  renew(hulls, slots / HullBlock::kSize, 0.1);
   // Neighbouring batches write to the same cache lines, so each task takes a run of them.
   const std::size_t tasks = slots < kParallelClaims ? 1 : std::min<std::size_t>(batches.size(), 16);
   pool.forEach(tasks, [&](std::size_t task) {

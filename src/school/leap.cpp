@@ -15,10 +15,17 @@ constexpr double kRecoverySeconds = 0.33;
 constexpr double kRiseTurn = 0.7;
 /// In a shorter flight than this, a full twist would be a twitch.
 constexpr double kFlourishSeconds = 0.6;
-constexpr double kRetrySeconds = 0.08;
+constexpr double kRetrySeconds = 0.25;
 constexpr std::size_t kMaxKnots = 1500;
 /// Spontaneous leaps hold off this long before an ordered one, on top of the flight.
 constexpr double kOrderedLeadSeconds = 1.5;
+
+double climbSeconds(const Rules& rules, double height) { return std::sqrt(2 * height / rules.gravity); }
+
+/// How long before an ordered leap a fish starts to heed it.
+double noticeSeconds(const Rules& rules, double climb) {
+  return kOrderedLeadSeconds + kLongestDipSeconds + kLongestRiseSeconds + 3 * climb + rules.glide;
+}
 
 struct Arc {
   std::vector<Knot>& knots;
@@ -145,6 +152,17 @@ class Planner {
 
 }  // namespace
 
+double leapsSameUntil(const Rules& rules, const FishOverride& old, const std::vector<double>& leaps) {
+  const auto [was, is] = std::mismatch(old.leaps.begin(), old.leaps.end(), leaps.begin(), leaps.end());
+  const double first =
+      std::min(was == old.leaps.end() ? kInfinity : *was, is == leaps.end() ? kInfinity : *is);
+  constexpr auto kHeight = static_cast<std::size_t>(Control::kHeight);
+  double highest = rules.plain[kHeight];
+  for (const double height : rules.keyed[kHeight].values) highest = std::max(highest, height);
+  highest = old.height.value_or(highest * (1 + rules.variation));
+  return first - noticeSeconds(rules, climbSeconds(rules, highest)) - rules.tick;
+}
+
 std::optional<Fish> planLeap(const Rules& rules, const Steering& steering, const Tick& tick, const Fish& fish,
                              std::vector<Knot>& knots) {
   static const FishOverride none;
@@ -154,18 +172,17 @@ std::optional<Fish> planLeap(const Rules& rules, const Steering& steering, const
   const FishOverride& own = fish.overridden ? *rules.overrideOf(fish.id) : none;
   const double height = own.height.value_or(
       controls.height * (1 + rules.variation * (0.7 * fish.spring + random.uniform(-0.3, 0.3))));
-  const double climb = std::sqrt(2 * height / rules.gravity);
+  const double climb = climbSeconds(rules, height);
   const double due = fish.ordered_leaps < own.leaps.size() ? own.leaps[fish.ordered_leaps] - time : kInfinity;
-  const bool ordered =
-      due < kOrderedLeadSeconds + kLongestDipSeconds + kLongestRiseSeconds + 3 * climb + rules.glide;
+  const bool ordered = due < noticeSeconds(rules, climb);
   const Knot& now = tick.knots[fish.first_knot];
   const double cruise = own.speed.value_or(controls.speed);
   // One that is turning hard or held up would leap the wrong way, or from a standstill.
   const bool busy = !fish.on_course || now.speed < 0.45 * cruise || fish.hugging;
-  // Where ticks are short, trying at every one would cost much and find little new.
-  const auto between_tries = std::max<std::int64_t>(1, std::llround(kRetrySeconds / rules.tick));
-  if (height <= 0 || (!ordered && (fish.urge < 0 || busy || (tick.index + fish.id) % between_tries != 0)))
-    return {};
+  // Whatever stops a leap is mostly still there a moment later, so a fish tries only now and then.
+  const double pause = fish.fright >= 1 ? kRetrySeconds / 4 : kRetrySeconds;
+  const bool tries = (tick.index + fish.id) % static_cast<std::int64_t>(1 + pause / rules.tick) == 0;
+  if (height <= 0 || (!ordered && (fish.urge < 0 || busy || !tries))) return {};
 
   const double speed = own.speed.value_or(std::clamp<double>(
       now.speed, cruise * (1 - rules.variation), cruise * (1 + rules.variation + fish.fright / 2)));

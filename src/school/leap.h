@@ -16,6 +16,9 @@ inline bool growsEager(const Rules& rules, const Controls& controls, Fish& fish)
   return fish.leap_legs == 0 && (fish.urge >= 0 || fish.overridden);
 }
 
+/// The time up to which a fish moves the same under either list of ordered leaps.
+double leapsSameUntil(const Rules& rules, const FishOverride& old, const std::vector<double>& leaps);
+
 /// If a leap is due and can start from here, puts it in `knots` and returns the fish as it would be in that
 /// leap. Whether the way is clear is for Traffic to say.
 std::optional<Fish> planLeap(const Rules& rules, const Steering& steering, const Tick& tick, const Fish& fish,

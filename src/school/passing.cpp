@@ -232,7 +232,7 @@ class Search {
   const Claim* scan(std::int64_t first_row, std::int64_t end_row, std::uint32_t column,
                     std::uint32_t columns) {
     constexpr std::uint32_t kSize = HullBlock::kSize;
-    std::array<std::uint32_t, 2 * kWindow> near;
+    std::array<std::uint32_t, 2 * kWindow> found;
     std::uint32_t count = 0;
     for (std::int64_t row = first_row; row < end_row; ++row) {
       const std::uint32_t cell = claims_.lattice.cell(column, row);
@@ -246,19 +246,19 @@ class Search {
         const std::uint64_t wanted =
             (std::uint64_t{1} << (next - base)) - (std::uint64_t{1} << (slot - base));
         for (std::uint64_t hits = wanted & ~missed; hits != 0; hits &= hits - 1) {
-          near[count] = base + static_cast<std::uint32_t>(std::countr_zero(hits));
-          const Claim& theirs = claims_.claims[near[count]];
+          found[count] = base + static_cast<std::uint32_t>(std::countr_zero(hits));
+          const Claim& theirs = claims_.claims[found[count]];
           count += theirs.first_knot - exempt_.first_knot >= exempt_.count ? 1 : 0;
           prefetchKnots(knots_, theirs);
         }
         if (count > kWindow) {
-          if (const Claim* blocker = test(near.data(), count)) return blocker;
+          if (const Claim* blocker = test(found.data(), count)) return blocker;
           count = 0;
         }
         slot = next;
       }
     }
-    return count == 0 ? nullptr : test(near.data(), count);
+    return count == 0 ? nullptr : test(found.data(), count);
   }
 
   const Claim* test(const std::uint32_t* slots, std::uint32_t count) const {

@@ -10,6 +10,7 @@ constexpr std::array kControlNames{"speed", "height", "leap_rate", "twist"};
 /// In lengths, and lengths a second.
 constexpr double kMaxSpeed = 200;
 constexpr double kMaxSpan = 1000;
+constexpr double kMaxStartDepth = 100000;
 /// In lengths a second squared. Beyond it a whole leap would fall between two ticks.
 constexpr double kMaxGravity = 10000;
 /// A leap is planned whole, so its ticks are memory.
@@ -62,6 +63,8 @@ Rules::Rules(const SchoolSettings& settings, const Scene* scene) : space(spaceOf
   seed = static_cast<std::uint64_t>(settings.seed);
   start_time = plainly(settings.start_time, -1e7, 1e7, "start_time");
   start_depth = settings.start ? -space.pointIn(*settings.start).y : 2;
+  if (start_depth > kMaxStartDepth)
+    refuse("start is ", start_depth, " lengths under the water, but the limit is ", kMaxStartDepth);
   width = inLengths(settings.width, 0.2, 0.01, 1, "width");
   glide = plainly(settings.glide, 0, 30, "glide");
   variation = plainly(settings.variation, 0, 0.9, "variation");

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "base/check.h"
+#include "school/leap.h"
 #include "school/spawn.h"
 #include "school/spray.h"
 #include "school/style.h"
@@ -150,12 +151,12 @@ void School::setOverride(std::int64_t fish, const FishOverride& changes) {
     refuse("id is ", fish, ", but there are ", rules.count, " fish, numbered from 0");
   FishOverride inward = rules.checkedOverride(changes);
   const auto id = static_cast<std::uint32_t>(fish);
-  const auto traits = [](const FishOverride& o) {
-    return std::tie(o.speed, o.height, o.size, o.twist, o.leaps);
-  };
+  const auto traits = [](const FishOverride& o) { return std::tie(o.speed, o.height, o.size, o.twist); };
   const FishOverride* old = rules.overrideOf(id);
   const bool alike = old != nullptr && traits(*old) == traits(inward);
-  state_->style->forgetAfter(alike ? sameUntil(old->target, inward.target) : -kInfinity);
+  state_->style->forgetAfter(
+      alike ? std::min(sameUntil(old->target, inward.target), leapsSameUntil(rules, *old, inward.leaps))
+            : -kInfinity);
   rules.overrides[id] = std::move(inward);
 }
 

@@ -65,7 +65,7 @@ void Stripes::arrange(const Rules& rules, const Tick& last, double most_gain, Ti
   }
   renew(tick.fish, count);
   renew(tick.outlooks, count);
-  renew(tick.knots, all_knots, 0.25);  // with room for this tick's leaps
+  renew(tick.knots, all_knots, 0.18);  // with room for this tick's leaps
 }
 
 void Stripes::forEachInTurn(ThreadPool& pool, const std::function<void(std::uint32_t)>& job) const {

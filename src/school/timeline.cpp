@@ -65,7 +65,7 @@ void Timeline::forgetAfter(double time) {
   const auto isLater = [&](std::int64_t index) { return rules_.timeOf(index) > time; };
   std::erase_if(recent_, [&](const Shared& tick) { return isLater(tick->index); });
   if (!checkpoints_.empty() && isLater(checkpoints_.rbegin()->first)) dropCheckpoints(isLater);
-  if (checkpoints_.empty()) stride_ = 4;
+  if (checkpoints_.empty()) stride_ = kFirstStride;
 }
 
 }  // namespace jostle::school

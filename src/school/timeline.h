@@ -32,7 +32,9 @@ class Timeline {
   Stepper stepper_;
   std::size_t cache_bytes_;
   std::size_t bytes_ = 0;
-  std::int64_t stride_ = 4;
+  /// Ticks between checkpoints: a second, usually. It doubles whenever they outgrow the cap.
+  static constexpr std::int64_t kFirstStride = 6;
+  std::int64_t stride_ = kFirstStride;
   std::map<std::int64_t, Shared> checkpoints_;
   /// Motion blur asks for times on both sides of a frame.
   std::deque<Shared> recent_;

@@ -150,6 +150,16 @@ def test_an_edit_recomputes_only_what_follows_it():
     assert 0 < len(steps) <= 16
 
 
+def test_moving_an_ordered_leap_recomputes_only_its_run_up():
+    moved, fresh, steps = school(), school(), []
+    moved.override(3, leaps=[4, 28])
+    moved.at(30)
+    for made in (moved, fresh):
+        made.override(3, leaps=[4, 27])
+    np.testing.assert_array_equal(moved.at(30, steps.append).positions, fresh.at(30).positions)
+    assert 0 < len(steps) < 70
+
+
 def test_a_catch_up_can_be_cancelled_and_resumed():
     made, shares = school(), []
     with pytest.raises(jostle.Cancelled):
@@ -390,6 +400,7 @@ def test_no_fish_and_no_speed_are_fine():
         (lambda: jostle.School(900, scene=scene_of(box(4, 6, 4))), "room for only"),
         (lambda: jostle.School(length=1e-6), "gravity is 9.81"),
         (lambda: school(10**6).splashes(0, 100), "limit for 1000000 fish is 20"),
+        (lambda: jostle.School(start=(0, -1e12, 0)), "start is 1e+12 lengths under"),
         (lambda: school().at(1e9), "time is 1e+09"),
         (lambda: school().splashes(0, np.nan), "end is nan"),
         (lambda: school().set_target([1, 1], np.zeros((2, 3))), "times[1]"),
