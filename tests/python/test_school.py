@@ -248,7 +248,7 @@ def test_splashes_lie_on_the_swell():
 
 @pytest.mark.parametrize("style", ["natural", "classic"])
 def test_droplets_are_ballistic_and_rings_spread_under_stable_ids(style):
-    made = school(target=(30, -2, 0), style=style)
+    made = school(300, (30, -2, 0), style=style)
     a, b = made.spray(6), made.spray(6.1)
     _, i, j = np.intersect1d(a.droplets.ids, b.droplets.ids, return_indices=True)
     assert len(i) > 100
