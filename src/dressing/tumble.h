@@ -1,22 +1,9 @@
 // Brings a few bodies to rest among a world that stands still.
 #pragma once
 
-#include "dressing/fallers.h"
+#include "dressing/stepper.h"
 
 namespace jostle {
-
-inline constexpr double kMaxFriction = 10;
-
-struct Footing {
-  double friction = 0;
-  bool upright = false;
-  /// Objects from this id on are being poured, and have `poured_friction` against each other.
-  ObjectId first_poured = std::numeric_limits<ObjectId>::max();
-  double poured_friction = 0;
-  /// On its way down over those, a body is also drawn away from this point by `spread` times its weight.
-  Vec3 source{};
-  double spread = 0;
-};
 
 struct Outcome {
   enum Kind {
