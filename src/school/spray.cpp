@@ -9,8 +9,8 @@ constexpr int kMaxDroplets = 24;
 constexpr int kRings = 2;
 /// The fastest droplet rises at this share of the fish's vertical speed.
 constexpr double kDropletLift = 0.75;
-/// On a swell, a leg is searched in this many pieces, since the surface moves too.
-constexpr int kSwellPieces = 8;
+/// Two crossings within this share of a tick are a graze, which makes no splash.
+constexpr double kBriefest = 1.0 / 4096;
 
 double ringLife(const Rules& rules, const Crossing& crossing) {
   return 4.5 * std::sqrt(crossing.size / rules.gravity);
@@ -57,11 +57,25 @@ void findCrossings(const Rules& rules, const Tick& tick, Fish& fish, std::vector
     const Vec3 point = share == 1 ? plan[1].position : leg.position(share);
     return point.y - rules.water.heightAt(point, share == 1 ? end : start + share * rules.tick);
   };
-  double low = 0;
+  // Knowing how sharply the height can bend, a piece is halved until it surely holds one crossing or none.
+  const double fastest = std::max(plan[0].speed, plan[1].speed);
+  const double tick_sq = rules.tick * rules.tick;
+  const double bend = 2 * std::abs(leg.square.y) +
+                      tick_sq * rules.water.mostBend(fastest, 2 * length(level(leg.square)) / tick_sq);
   double at_low = height(0);
-  const auto searchUpTo = [&](double high) {
+  double low = 0;
+  double span = 1;
+  while (low < 1) {
+    const double high = std::min(low + span, 1.0);
     const double at_high = height(high);
-    if ((at_low > 0) != (at_high > 0)) {
+    const bool crosses = (at_low > 0) != (at_high > 0);
+    const bool steady = std::abs(at_high - at_low) > bend * span * span;
+    const bool distant = !crosses && std::min(std::abs(at_low), std::abs(at_high)) > bend * span * span / 8;
+    if (!steady && !distant && span > kBriefest) {
+      span /= 2;
+      continue;
+    }
+    if (crosses) {
       const double share = rootOf(height, low, high, at_low, at_high);
       const double time = std::min(start + share * rules.tick, std::nextafter(end, start));
       const Splash splash{time, fish.id, leg.position(share), leg.travel(share) / rules.tick, at_low > 0};
@@ -70,13 +84,8 @@ void findCrossings(const Rules& rules, const Tick& tick, Fish& fish, std::vector
     }
     low = high;
     at_low = at_high;
-  };
-  if (crest > 0) {
-    for (int piece = 1; piece < kSwellPieces; ++piece) searchUpTo(1.0 * piece / kSwellPieces);
-  } else if (leg.linear.y > 0 && leg.travel(1).y < 0) {
-    searchUpTo(-leg.linear.y / (2 * leg.square.y));
+    span *= 2;
   }
-  searchUpTo(1);
 }
 
 double sprayLife(const Rules& rules, const Crossing& crossing) {

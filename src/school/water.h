@@ -32,6 +32,17 @@ class Water {
     return sum;
   }
 
+  /// A bound on the second derivative, in time, of the height under a point that moves no faster than this.
+  [[nodiscard]] double mostBend(double speed, double acceleration) const {
+    if (crest_ == 0) return 0;
+    double sum = 0;
+    for (const Wave& wave : waves_) {
+      const double rate = length(wave.number) * speed + wave.rate;
+      sum += wave.height * (rate * rate + length(wave.number) * acceleration);
+    }
+    return sum;
+  }
+
  private:
   struct Wave {
     Vec3 number;

@@ -284,7 +284,7 @@ TEST(SchoolSoak, NeverOverlapsCrossesOrHangs) {
   }
   std::cout << "Played " << played << " schools of " << count
             << "; the rest had no room or were past a limit\n";
-  EXPECT_GT(played, count / 2);
+  EXPECT_TRUE(HasFailure() || played > count / 2);
 }
 
 }  // namespace
