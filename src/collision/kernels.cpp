@@ -250,6 +250,7 @@ void placeBoxesAs(const Node& node, const Frame& frame, BoxLanes& out) {
 }
 
 void placeBoxes(const Node& node, const Frame& frame, bool deforms, BoxLanes& out) {
+  out.has_cuts = false;
   if (frame.to_unit > 0) {
     deforms ? placeBoxesAs<true, true>(node, frame, out) : placeBoxesAs<false, true>(node, frame, out);
   } else {
@@ -273,6 +274,7 @@ void placeTriangles(const Frame& frame, TriangleLanes& triangles) {
 void boxTriangles(const TriangleLanes& triangles, BoxLanes& out) {
   const V half = all(0.5F);
   const V3 none{all(0), all(0), all(0)};
+  out.has_cuts = true;
   for (int k = 0; k < kWidth; k += kStep) {
     const V33 p = load(triangles.corner, k);
     const V33 v = load(triangles.velocity, k);
@@ -285,6 +287,13 @@ void boxTriangles(const TriangleLanes& triangles, BoxLanes& out) {
       store(side, out.normal[a], k);
       store(hn::Abs(dot(edges[0], side)) + hn::Abs(dot(edges[1], side)), out.reach[a], k);
     }
+    const V3 diagonal = sub(edges[1], edges[0]);
+    const V3 cut = unit(cross(diagonal, normal));
+    const V corner = hn::Neg(dot(add(edges[0], edges[1]), cut));
+    const V skew = hn::Abs(dot(diagonal, cut));
+    store(cut, out.cut, k);
+    store(hn::Min(corner, hn::Neg(skew)), out.cut_low, k);
+    store(hn::Max(corner, skew), out.cut_high, k);
     store(mul(add(p[1], p[2]), half), out.centre, k);
     store(mul(add(v[1], v[2]), half), out.velocity, k);
     store(dot(edges[0], edges[0]) + dot(edges[1], edges[1]), out.size, k);
@@ -326,6 +335,20 @@ unsigned testSlidingBoxes(BoxLanes& boxes, BoxRef other, bool moving, const Filt
       test(load<true>(one.normal[face], index), load<true>(one.reach[face], index), load(boxes.half, k));
     for (int face = 0; face < 3; ++face)
       test(load(boxes.normal[face], k), load(boxes.reach[face], k), load<true>(one.half, index));
+    if (one.has_cuts) {
+      const V3 axis = load<true>(one.cut, index);
+      const V reach = span.margin + radius(load(boxes.half, k), axis);
+      const V middle = dot(apart, axis);
+      span.keepBetween(middle + load<true>(one.cut_low, index) - reach,
+                       middle + load<true>(one.cut_high, index) + reach, dot(travel, axis));
+    }
+    if (boxes.has_cuts) {
+      const V3 axis = load(boxes.cut, k);
+      const V reach = span.margin + radius(load<true>(one.half, index), axis);
+      const V middle = dot(apart, axis);
+      span.keepBetween(middle - load(boxes.cut_high, k) - reach, middle - load(boxes.cut_low, k) + reach,
+                       dot(travel, axis));
+    }
     store(span.enter, boxes.enter, k);
     bits |= span.bits() << static_cast<unsigned>(k);
   }

@@ -33,6 +33,11 @@ struct alignas(32) BoxLanes {
   Lanes size;
   Lanes slack;  ///< A bound on the rounding.
   Lanes enter;  ///< When the box may first touch what it was tested against.
+  /// A triangle fills half of its box. Along `cut`, it lies from `cut_low` to `cut_high` of the centre.
+  Lanes3 cut;
+  Lanes cut_low;
+  Lanes cut_high;
+  bool has_cuts;
 };
 
 struct alignas(32) TriangleLanes {

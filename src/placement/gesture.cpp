@@ -184,7 +184,7 @@ Task<bool> Gesture::solve(bool moving) {
     idle = left < best - kFlushGaps * gap ? 0 : idle + 1;
     best = std::min(best, left);
   }
-  if (pushing_) pushing_->closeUp(collider_);
+  if (pushing_) pushing_->closeUp(collider_, collider_.contacts());
   co_return true;
 }
 

@@ -113,9 +113,11 @@ class Pushed {
   }
 
   [[nodiscard]] bool isJammed(Vec3 direction) const {
-    return busy || shoves >= kMaxShoves || poor_shoves >= kMaxPoorShoves ||
-           std::any_of(jammed.begin(), jammed.end(),
-                       [&](Vec3 other) { return dot(other, direction) > 0.98; });
+    // Shoved back the way it came, it is caught between two sides of its pusher.
+    return busy || dot(direction, last_direction) < -0.5 || shoves >= kMaxShoves ||
+           poor_shoves >= kMaxPoorShoves || std::any_of(jammed.begin(), jammed.end(), [&](Vec3 other) {
+             return dot(other, direction) > 0.98;
+           });
   }
 
   std::span<const ObjectId> ids;
@@ -134,6 +136,7 @@ class Pushed {
   int poor_shoves = 0;
   /// Since the lead last moved.
   int shoves = 0;
+  Vec3 last_direction;
   std::vector<Vec3> jammed;
 };
 
@@ -152,6 +155,7 @@ void Pushing::forgetTries() {
     pushed->placeIn(world_, pushed->collider.pose());  // an abandoned event may have left it in mid-shove
     pushed->busy = false;
     pushed->shoves = 0;
+    pushed->last_direction = {};
     pushed->jammed.clear();
   }
 }
@@ -258,6 +262,7 @@ Task<double> Pushing::shove(Collider& pusher, const Block& met, const Pose& to, 
   const Vec3 moved = pushed.collider.pose().offset - start;
   if (dot(moved, into) > std::max(std::min(depth, gap) / 2, kLeastYield * length(moved))) {
     ++moves_;
+    pushed.last_direction = direction;
     if (dot(moved, into) < kPoorShare * depth) ++pushed.poor_shoves;
     if (!level) pushed.lifted += dot(moved, up);
     pushed.placeIn(world_, pushed.collider.pose());
@@ -274,7 +279,7 @@ Task<double> Pushing::shove(Collider& pusher, const Block& met, const Pose& to, 
   co_return 0;
 }
 
-bool Pushing::closeUp(Collider& pusher) {
+bool Pushing::closeUp(Collider& pusher, std::span<const Contact> rests) {
   if (&pusher != &lead_) return false;
   forgetTries();
   if (shoves_.empty()) return false;
@@ -283,6 +288,10 @@ bool Pushing::closeUp(Collider& pusher) {
     if (shove.pushed->shoves++ == 0) starts.emplace_back(shove.pushed, shove.before.pose);
   }
   for (const auto& [pushed, start] : starts) pushed->shoves = 0;
+  for (const Contact& contact : rests) {
+    std::erase_if(
+        starts, [&](const auto& entry) { return entry.first->selection.partOf(contact.object) != nullptr; });
+  }
 
   place(lead_);
   const std::uint64_t before = moves_;

@@ -48,9 +48,9 @@ class Pushing {
   /// Moves the pushable object of `met` out of the way that `pusher` wants to go. Gives the share of that
   /// way which it made room for: zero if it is jammed, and then nothing has changed.
   Task<double> shove(Collider& pusher, const Block& met, const Pose& to, Budget& budget);
-  /// Call when a selection has moved, or will move no more. If it is the lead, whatever was shoved further
-  /// than it needed comes back to rest against it. True if anything moved.
-  bool closeUp(Collider& pusher);
+  /// Call when a selection has moved, or will move no more and so `rests` on some things. If it is the lead,
+  /// whatever was shoved further than it needed comes back to rest against it. True if anything moved.
+  bool closeUp(Collider& pusher, std::span<const Contact> rests = {});
   /// Differs whenever something has been pushed in between.
   [[nodiscard]] std::uint64_t moves() const { return moves_; }
 

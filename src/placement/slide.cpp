@@ -13,7 +13,7 @@ constexpr int kMaxFitSides = 4;
 constexpr double kStrayGaps = 4.5;
 
 /// A lift of no more gaps than this is past an edge that is flush, or on which the selection is balanced.
-constexpr double kBrinkGaps = 1.5;
+constexpr double kBrinkGaps = 2.5;
 
 /// A climb may end a little further from the aim than it began, so two could undo each other for ever.
 constexpr int kMaxIdleClimbs = 3;
@@ -77,6 +77,18 @@ std::optional<Ledge> findLedge(const Slider& slider, const std::vector<Hold>& ho
   return best;
 }
 
+/// Corner against corner is a balance that any nudge upsets, though no shape shows a way round it.
+std::optional<Ledge> findTip(const std::vector<Hold>& holds) {
+  for (std::size_t k = 0; k < holds.size() && holds.size() <= 2; ++k) {
+    const Vec3 normal = holds[k].found.normal;
+    if (!holds[k].found.isRound()) continue;
+    const Vec3 side =
+        holds.size() == 1 ? perpendicular(normal) : normalized(cross(normal, holds[1 - k].found.normal));
+    if (side != Vec3{}) return Ledge{holds[k].touch, side, {}, 0};
+  }
+  return {};
+}
+
 class Slide {
  public:
   explicit Slide(const Slider& slider)
@@ -93,15 +105,13 @@ class Slide {
       best = std::min(best, distance);
       if (idle > kMaxIdleClimbs) break;
       const std::optional<Ledge> ledge = findLedge(slider_, outcome_.holds);
-      if (!ledge) break;
+      const std::optional<Ledge> tip = findTip(outcome_.holds);
+      if (!ledge && !tip) break;
       const Collider::Saved before = collider_.save();
-      const double most = mostLift(slider_, ledge->touch, ledge->up);
-      const bool is_loose = outcome_.holds.size() <= 2;  // three make a pit
       pushes_ = slider_.effort.pushes();
-      bool passed = co_await climb(*ledge, ledge->lift, before);
-      if (!passed) passed = co_await climb(*ledge, most, before);
-      if (!passed) passed = co_await slipIn(*ledge, before);
-      if (!passed && is_loose) passed = co_await sidestep(*ledge, before);
+      bool passed = false;
+      if (ledge) passed = co_await pass(*ledge, before);
+      if (tip && !passed) passed = co_await sidestep(*tip, before);
       if (!passed) co_return Status::kBlocked;
     }
     co_return outcome_.status;
@@ -113,6 +123,16 @@ class Slide {
     const double needed = std::min(3 * gap, length(ledge.forward) / 2);
     return dot(collider_.pose().offset - before.pose.offset, normalized(ledge.forward)) > needed &&
            aim_.distance(collider_.pose()) < aim_.distance(before.pose) + slider_.seam_gaps * gap;
+  }
+
+  Task<bool> pass(const Ledge& ledge, const Collider::Saved& before) {
+    const double most = mostLift(slider_, ledge.touch, ledge.up);
+    const bool is_loose = outcome_.holds.size() <= 2;  // three make a pit
+    bool passed = co_await climb(ledge, ledge.lift, before);
+    if (!passed) passed = co_await climb(ledge, most, before);
+    if (!passed) passed = co_await slipIn(ledge, before);
+    if (!passed && is_loose) passed = co_await sidestep(ledge, before);
+    co_return passed;
   }
 
   void retreat(const Collider::Saved& before) {

@@ -180,6 +180,11 @@ std::string Judge::falseStop(Vec3 pull, std::span<const Vec3> axes, Random& rand
       if (Pair* pair = pairNow(mover, other, 32 * widest)) near.emplace_back(pair, gapOf(mover));
     }
   }
+  // A rest of two or three gaps is still a touch, and using up that slack is no way forward.
+  for (auto& [pair, gap] : near) {
+    const double distance = pair->oracle.distance(pair->shift);
+    if (distance < 3 * gap) gap = std::max(gap, distance);
+  }
   const auto isOpen = [&](Vec3 way) {
     for (int k = 120; k > 0; k -= k > 8 ? 4 : 1) {
       const Vec3 by = way * (k * widest / 4);
