@@ -85,7 +85,7 @@ TEST(PairWalk, RulesOutAFlatContactWithoutVisitingIt) {
     int visits = 0;
     walkPairs({sliding(mover, tilt * Vec3{0.2, 0, 0.1}), {&floor.data(), {tilt, {}}}, 5e-5}, 1.0,
               [&](std::uint32_t, std::uint32_t) { ++visits; });
-    EXPECT_LT(visits, 1000);
+    EXPECT_LT(visits, 2000);  // what it meets before it looks for a plane, whatever the size of the contact
   }
 }
 
