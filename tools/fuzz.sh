@@ -4,15 +4,18 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-flags="-O1 -g1 -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all"
-cmake -S . -B build/fuzz -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_COMPILER=clang++ \
-  -DCMAKE_CXX_FLAGS="$flags -fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp"
-cmake --build build/fuzz --target jostle -j "${JOBS:-$(getconf _NPROCESSORS_ONLN)}"
-# shellcheck disable=SC2086
-clang++ -std=c++20 $flags -fsanitize=fuzzer -Iinclude -Isrc tests/fuzz/recording_fuzzer.cpp \
-  build/fuzz/libjostle.a -o build/fuzz/recording_fuzzer
+flags=(-std=c++20 -O1 -g1 -ffp-contract=off -D_GLIBCXX_ASSERTIONS -Iinclude -Isrc
+  "-fsanitize=address,undefined,fuzzer-no-link" -fno-sanitize-recover=all
+  -fno-sanitize=function) # with which clang 14 cannot compile a coroutine
+rm -rf build/fuzz/objects
+mkdir -p build/fuzz/{objects,corpus}
+# Only what a recording can reach. The vector kernels have no branch on the input that is worth finding.
+printf '%s\n' src/{base,geometry,collision,placement,replay}/*.cpp tests/fuzz/recording_fuzzer.cpp |
+  xargs -P "$(getconf _NPROCESSORS_ONLN)" -I{} bash -c '
+    [[ $0 == */kernels.cpp ]] && set -- "$@" -fno-sanitize=all
+    clang++ "$@" -c "$0" -o "build/fuzz/objects/${0//\//-}.o"' {} "${flags[@]}"
+clang++ -fsanitize=address,undefined,fuzzer build/fuzz/objects/*.o -o build/fuzz/recording_fuzzer
 
-mkdir -p build/fuzz/corpus
 cp tests/python/version-1.jostle build/fuzz/corpus
 build/fuzz/recording_fuzzer -max_total_time="${1:-60}" -timeout=30 -malloc_limit_mb=64 -max_len=16384 \
   -verbosity=0 -print_final_stats=1 -artifact_prefix=build/fuzz/ build/fuzz/corpus

@@ -18,9 +18,9 @@ constexpr double kMaxAngle = 0.1;
 constexpr double kFineAngle = 0.002;
 
 /// A turn that is blocked within this many gaps of travel gains a constraint and does not move, since moving
-/// would take a second sweep. That one is a little shorter than the first allowed, or it would often fail
-/// too.
+/// would take a second sweep.
 constexpr double kSoonGaps = 30;
+/// That sweep is a little shorter than the first allowed, or it would often be blocked too.
 constexpr double kShortening = 0.97;
 
 /// A tilt converges by ever smaller steps. After one of fewer gaps than this, the rest would not show.
@@ -81,8 +81,8 @@ class Descent {
       limitAngle(std::min(max_angle_, angleOf(step)) *
                  std::clamp(block->impact.time, 0.2, 0.5));  // too curved
     } else if (aim_.turns()) {
-      shortened_ =
-          added({}, step, block->impact.halt * kShortening);  // part of a chord is not a turn: sweep it anew
+      // Part of a chord is not a turn: sweep it anew.
+      shortened_ = added({}, step, block->impact.halt * kShortening);
     } else {
       advanceBy(added({}, step, block->impact.halt));
     }
@@ -111,9 +111,9 @@ class Descent {
       space.normal[k] = dot(found.normal, freedom_.field[k] * arm);
     const double rate = dot(space.normal, step);
     space.least = rate * block.impact.time + collider_.gapOf(block.touch) - found.distance;
+    if (constraints_.size() >= kMaxConstraints) dropSlack(step);
     // If the pair is not approaching in the linear model, the constraint could be relaxed away, and the
     // same step would come back for ever.
-    if (constraints_.size() >= kMaxConstraints) dropSlack(step);
     jammed_ = rate >= std::min(space.least, 0.0) - 1e-4 * gap() || constraints_.size() >= kMaxConstraints;
     constraints_.push_back({space, block});
   }
