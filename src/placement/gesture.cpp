@@ -101,11 +101,12 @@ DragResult Gesture::follow(bool moving, bool through) {
   }
   shown_ = collider_.pose();
   shown_.offset = outside(shown_.offset, limits_.barred());
-  if (!solving_->isDone()) return resultAt(Status::kUnfinished);
+  if (!solving_->isDone() && !budget_.isExhausted()) return resultAt(Status::kUnfinished);
 
   Task<bool> solved = std::move(*solving_);
   solving_.reset();
-  solved.take();
+  if (solved.isDone()) solved.take();  // throws what the solve threw
+  if (pushing_) pushing_->closeUp(collider_, collider_.contacts());
   selection_.releaseTwins(collider_.pose());
   shown_ = flushPose();
   if (shown_.turn_left == Vec3{}) skipped_ = 0;
@@ -114,6 +115,7 @@ DragResult Gesture::follow(bool moving, bool through) {
 }
 
 void Gesture::begin() {
+  budget_.beginSolve();
   if (pushing_) surveyed_ ? pushing_->beginEvent() : pushing_->resurvey();
   if (!surveyed_) {
     Pose start = collider_.pose();
@@ -184,7 +186,6 @@ Task<bool> Gesture::solve(bool moving) {
     idle = left < best - kFlushGaps * gap ? 0 : idle + 1;
     best = std::min(best, left);
   }
-  if (pushing_) pushing_->closeUp(collider_, collider_.contacts());
   co_return true;
 }
 

@@ -21,6 +21,8 @@ constexpr double kSteep = 0.85;
 /// it, which is how stale its normal can get.
 constexpr double kStride = 0.25;
 constexpr double kSlip = 0.03;
+/// A speck counts as this share of its pusher, or sweeping it along would never end.
+constexpr double kLeastSize = 0.02;
 
 /// The slope at which a body that was shoved up over something comes down again.
 constexpr double kDescent = 0.4;
@@ -219,6 +221,20 @@ void Pushing::lookAgain(Pushed& pushed) {
   pushed.collider.obstaclesMoved();
 }
 
+double Pushing::freeRun(Pushed& pushed, Vec3 direction) {
+  const Pose& pose = pushed.collider.pose();
+  double limit = length(pose.offset);  // so that the strides double, and any jump takes few
+  for (const Part& part : pushed.selection.parts()) {
+    world_.index().cast(pushed.selection.reach(part, pose), direction, limit, [&](ObjectId id) {
+      if (!pushed.selection.meets(part, id) || lead_.selection().partOf(id) != nullptr) return;
+      const auto group = groups_.groupOf(id);
+      const auto other = group ? met_.find(*group) : met_.end();
+      if (other == met_.end() || other->second->collider.pose().offset == Vec3{}) limit = -1;
+    });
+  }
+  return limit;
+}
+
 Task<double> Pushing::shove(Collider& pusher, const Block& met, const Pose& to, Budget& budget) {
   const Block block = pusher.earliest(met, to);
   Pushed& pushed = pushedOf(groups_.groupOf(block.touch.obstacle).value_or(0));
@@ -231,9 +247,11 @@ Task<double> Pushing::shove(Collider& pusher, const Block& met, const Pose& to, 
   if (closing <= 0 || leverage < kLeastYield || pushed.isJammed(direction)) co_return 0;
 
   const double gap = pusher.gapOf(block.touch);
-  const double size = std::min(block.touch.part->gap, pushed.selection.gap()) / kGapPerSize;
+  const double own = block.touch.part->gap;
+  const double size = std::clamp(pushed.selection.gap(), kLeastSize * own, own) / kGapPerSize;
   const double slip = length(travel - direction * (closing / leverage));
-  const double stride = std::min(kStride * size / length(travel), kSlip * size / std::max(slip, 1e-300));
+  const double stride = std::min(std::max(kStride * size, freeRun(pushed, direction)) / length(travel),
+                                 kSlip * size / std::max(slip, 1e-300));
   const double share = std::min(1.0, block.impact.time + stride);
   const double depth = closing * (share - block.impact.time) + gap - found.distance;
 

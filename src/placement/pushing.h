@@ -68,6 +68,8 @@ class Pushing {
   Pushed& pushedOf(std::size_t group);
   void place(Collider& collider);
   void forgetTries();
+  /// How far it may go in one shove, if that is through empty space.
+  [[nodiscard]] double freeRun(Pushed& pushed, Vec3 direction);
   void survey(Pushed& pushed);
   /// Call before it moves, since others have.
   void lookAgain(Pushed& pushed);

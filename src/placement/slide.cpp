@@ -78,12 +78,16 @@ std::optional<Ledge> findLedge(const Slider& slider, const std::vector<Hold>& ho
 }
 
 /// Corner against corner is a balance that any nudge upsets, though no shape shows a way round it.
-std::optional<Ledge> findTip(const std::vector<Hold>& holds) {
+std::optional<Ledge> findTip(const Collider& collider, const std::vector<Hold>& holds) {
   for (std::size_t k = 0; k < holds.size() && holds.size() <= 2; ++k) {
-    const Vec3 normal = holds[k].found.normal;
-    if (!holds[k].found.isRound()) continue;
-    const Vec3 side =
-        holds.size() == 1 ? perpendicular(normal) : normalized(cross(normal, holds[1 - k].found.normal));
+    const Separation& found = holds[k].found;
+    if (!found.isRound()) continue;
+    const PlacedPair pair = collider.place(holds[k].touch);
+    const Vec3 ridge = holds.size() == 2              ? holds[1 - k].found.normal
+                       : found.feature_a != kAtCorner ? edge(pair.mover, found.feature_a)
+                       : found.feature_b != kAtCorner ? edge(pair.obstacle, found.feature_b)
+                                                      : perpendicular(found.normal);
+    const Vec3 side = normalized(cross(found.normal, ridge));
     if (side != Vec3{}) return Ledge{holds[k].touch, side, {}, 0};
   }
   return {};
@@ -105,13 +109,16 @@ class Slide {
       best = std::min(best, distance);
       if (idle > kMaxIdleClimbs) break;
       const std::optional<Ledge> ledge = findLedge(slider_, outcome_.holds);
-      const std::optional<Ledge> tip = findTip(outcome_.holds);
+      std::optional<Ledge> tip = findTip(collider_, outcome_.holds);
       if (!ledge && !tip) break;
       const Collider::Saved before = collider_.save();
       pushes_ = slider_.effort.pushes();
       bool passed = false;
       if (ledge) passed = co_await pass(*ledge, before);
-      if (tip && !passed) passed = co_await sidestep(*tip, before);
+      for (int side = 0; side < 2 && tip && !passed; ++side) {
+        passed = co_await sidestep(*tip, before);
+        tip->up = -tip->up;
+      }
       if (!passed) co_return Status::kBlocked;
     }
     co_return outcome_.status;

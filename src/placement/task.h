@@ -70,12 +70,18 @@ class Budget {
   /// Steps that one event may take. A mouse event takes tens; a jump across a whole scan, thousands.
   static constexpr std::uint32_t kMaxSteps = 20000;
 
+  /// Steps that one solve may take over all its events, so that repeating an event always comes to an end.
+  static constexpr std::uint32_t kMaxSolveSteps = 200000;
+
   struct Step {
     Budget* budget;
 
     [[nodiscard]] bool await_ready() const { return !budget->isSpent(); }
     void await_suspend(std::coroutine_handle<> task) const { budget->paused_ = task; }
-    void await_resume() const { ++budget->taken_; }
+    void await_resume() const {
+      ++budget->taken_;
+      ++budget->in_solve_;
+    }
   };
 
   /// Zero seconds is no limit. An event always gets one step.
@@ -87,6 +93,8 @@ class Budget {
     taken_ = 0;
     if (seconds_ > 0) began_ = Clock::now();
   }
+  void beginSolve() { in_solve_ = 0; }
+  [[nodiscard]] bool isExhausted() const { return in_solve_ >= kMaxSolveSteps; }
   Step step() { return {this}; }
   /// Goes on with the task that was paused, which must still exist.
   void resume() { std::exchange(paused_, {}).resume(); }
@@ -95,11 +103,12 @@ class Budget {
  private:
   [[nodiscard]] bool isSpent() const {
     if (taken_ == 0) return false;
-    return taken_ >= most_ ||
+    return taken_ >= most_ || isExhausted() ||
            (seconds_ > 0 && std::chrono::duration<double>(Clock::now() - began_).count() >= seconds_);
   }
 
   std::uint32_t taken_ = 0;
+  std::uint32_t in_solve_ = 0;
   std::uint32_t most_ = kMaxSteps;
   double seconds_ = 0;
   Clock::time_point began_;

@@ -118,6 +118,24 @@ def test_a_ring_round_the_pusher_follows_it_every_way(room):
     room.assert_at(frame, -2.2, 0.5, -2.2, within=0.01)
 
 
+def test_a_jump_to_the_horizon_takes_a_row_along_in_one_event(scene):
+    scene.put(sheet(20))
+    row = [scene.put(box(), 2 * k, 0.5, 0) for k in range(4)]
+    with scene.grab(row[0], push=row) as drag:
+        assert drag.move((1e9, 0, 0)).status == "reached"
+    scene.assert_at(row[3], 1e9 + 3, 0.5, 0, within=NEAR)
+
+
+def test_a_shove_that_would_take_for_ever_is_given_up(scene):
+    scene.put(sheet(1e9))
+    first, second = scene.put(box(), 0, 0.5, 0), scene.put(box(), 2, 0.5, 0)
+    with scene.grab(first, push=[second]) as drag:
+        statuses = [drag.move((1e8, 0, 0)).status for _ in range(11)]
+    assert statuses[0] == "unfinished"
+    assert statuses[-1] == "blocked"
+    assert scene.position(second)[0] - scene.position(first)[0] == pytest.approx(1, abs=NEAR)
+
+
 def test_bad_lists_are_refused_and_pushable_objects_are_held(room):
     a, b, c = (room.put(box(), 2 * k, 0.5, 0) for k in range(3))
     with pytest.raises(ValueError, match=r"push\[1\] is 99"):

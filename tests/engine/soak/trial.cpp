@@ -10,7 +10,7 @@ namespace jostle::testing {
 namespace {
 
 /// An event that needs more sweeps than this has hung.
-constexpr int kMaxSweeps = 200000;
+constexpr int kMaxSweeps = 100000;
 constexpr int kSweepsPerCall = 20000;
 
 class Trial {
