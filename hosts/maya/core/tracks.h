@@ -20,7 +20,10 @@ struct TrackId {
   Kind kind = kLeader;
   /// A Control, or the logical index of an array attribute's element.
   int index = 0;
-  friend auto operator<=>(const TrackId&, const TrackId&) = default;
+  friend bool operator==(const TrackId&, const TrackId&) = default;
+  friend bool operator<(TrackId a, TrackId b) {
+    return a.kind != b.kind ? a.kind < b.kind : a.index < b.index;
+  }
 };
 
 class Tracks {

@@ -99,7 +99,7 @@ void Workspace::show() {
 }
 
 void Workspace::restore() {
-  for (auto one = held.rbegin(); one != held.rend(); ++one) one->mover.show(one->mover.start());
+  for (std::size_t k = held.size(); k-- > 0;) held[k].mover.show(held[k].mover.start());
 }
 
 Edit Workspace::commit(Host& host) {
