@@ -168,12 +168,21 @@ std::vector<ObjectId> scatter(Scene& scene, std::span<const Mesh> meshes, const 
       groups.push_back({*id});
     ++done;
   }
-  Heap heap(edit, scales, {options.settle.friction, options.settle.upright}, groups,
-            [&](std::size_t seen) { report(progress, 0.8 + 0.15 * static_cast<double>(seen) / count); });
-  heap.settle();
+  // One may yet topple off the edge of the world, and the rest must then settle without it.
+  double share = 0.8;
+  const auto heard = [&](std::size_t seen) {
+    share = std::max(share, 0.8 + 0.15 * static_cast<double>(seen) / count);
+    report(progress, share);
+  };
   std::vector<ObjectId> ids;
-  ids.reserve(groups.size());
-  for (const Group& group : groups) ids.push_back(group[0]);
+  do {
+    const Footing footing{options.settle.friction, options.settle.upright};
+    ids = idsOf(groups, Heap(edit, scales, footing, groups, heard).settle());
+  } while (std::erase_if(groups, [&](const Group& group) {
+             const bool lost = !std::binary_search(ids.begin(), ids.end(), group[0]);
+             if (lost) edit.remove(group[0]);
+             return lost;
+           }) > 0);
   report(progress, 1);
   edit.keep();
   return ids;

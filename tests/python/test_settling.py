@@ -211,6 +211,16 @@ def test_a_full_shelf_does_not_spill_onto_the_one_above(scene):
     assert matrices(scene, ids)[:, 1, 3].max() < 1.5
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_what_falls_off_a_small_table_is_left_out(scene, seed):
+    table = scene.put(box(1, 0.1, 1))
+    ids = scene.scatter(
+        [jostle.Mesh(*box(0.9, 0.03, 0.2)), jostle.Mesh(*box(0.3, 0.3, 0.3))], 12, (0, 1, 0), 0.6, seed
+    )
+    assert scene.ids().tolist() == [table, *ids]
+    assert_sound_heap(scene, ids, [table])
+
+
 def test_a_pour_over_nothing_adds_nothing(scene, floor):
     assert scene.scatter(jostle.Mesh(*box()), 3, (100, 3, 0)) == []
     assert scene.overlaps() == []
