@@ -232,7 +232,7 @@ class Search {
   const Claim* scan(std::int64_t first_row, std::int64_t end_row, std::uint32_t column,
                     std::uint32_t columns) {
     constexpr std::uint32_t kSize = HullBlock::kSize;
-    std::array<std::uint32_t, 2 * kWindow> found;
+    std::array<std::uint32_t, std::size_t{2} * kWindow> found;
     std::uint32_t count = 0;
     for (std::int64_t row = first_row; row < end_row; ++row) {
       const std::uint32_t cell = claims_.lattice.cell(column, row);
