@@ -17,7 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BLENDERS = {
-    10: "blender.org's 3.4 to 4.0",
+    10: "3.4 to 4.0 from blender.org",
     11: "4.1 to 5.0, and Debian's 3.4",
     12: "5.1 and later, and Debian's 4.3",
 }

@@ -17,7 +17,7 @@ def _add(name: str, shape: Any, colour: tuple[float, ...], collection: bpy.types
     mesh.from_pydata(shape.points.tolist(), [], shape.triangles.tolist())
     mesh.transform(Y_UP_TO_Z_UP)
     mesh.materials.append(bpy.data.materials.new(name))
-    mesh.materials[0].diffuse_color = (*(value**1.6 for value in colour), 1)
+    mesh.materials[0].diffuse_color = (*(value**2 for value in colour), 1)
     obj = bpy.data.objects.new(name, mesh)
     collection.objects.link(obj)
     return obj
@@ -29,17 +29,17 @@ def _collection(name: str) -> bpy.types.Collection:
     return collection
 
 
-def _add_room() -> None:
-    room = importlib.import_module("jostle_tools.jostle._demo.placing").furnish()
+def _add_room(addon: str) -> None:
+    room = importlib.import_module(f"{addon}.jostle._demo.placing").furnish()
     for name, id in room.ids.items():
         obj = _add(name.title(), room.scene.mesh(id), room.colours[id], bpy.context.collection)
         obj.matrix_world = Y_UP_TO_Z_UP @ Matrix(room.scene.matrix(id)) @ Y_UP_TO_Z_UP.transposed()
     bpy.data.meshes["Floor"].transform(Matrix.Scale(0.045, 4))
 
 
-def _add_crate() -> None:
+def _add_crate(addon: str) -> None:
     """The 3D cursor is left in it, and the fruit are the props, so that Pour at Cursor adds more."""
-    shapes = importlib.import_module("jostle_tools.jostle._demo.shapes")
+    shapes = importlib.import_module(f"{addon}.jostle._demo.shapes")
     slats = [
         shapes.box(1.3, 0.14, 0.04).under(shapes.rotation((0, 1, 0), turn) @ shapes.translation(0, y, 0.63))
         for turn in (0, 90, 180, 270)
@@ -70,22 +70,21 @@ def _add_crate() -> None:
     bpy.ops.jostle.scatter(count=45)
 
 
-def build() -> None:
-    addon_utils.enable("jostle_tools", default_set=True)
+def build(addon: str) -> None:
     context = bpy.context
     context.preferences.view.show_splash = False
-    context.preferences.addons["jostle_tools"].preferences.take_over_keys = True
+    context.preferences.addons[addon].preferences.take_over_keys = True
     context.preferences.use_preferences_save = False
     bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.type == "MESH"])
     for obj in bpy.data.objects:  # the camera and the light
         obj.hide_set(True)
-    _add_room()
+    _add_room(addon)
 
     context.scene.cursor.location = -22, 20, -0.5
     bpy.ops.jostle.add_school()
     context.active_object.jostle_school.count = 120
     context.active_object.select_set(False)
-    _add_crate()
+    _add_crate(addon)
     context.scene.frame_set(90)
     chair = context.view_layer.objects.active = bpy.data.objects["Chair"]
     chair.select_set(True)
@@ -98,11 +97,13 @@ def build() -> None:
     space.overlay.show_floor = space.overlay.show_axis_x = space.overlay.show_axis_y = False
     # Outlines would turn the thin rings on the water black.
     space.shading.show_object_outline, space.shading.show_shadows = False, True
-    space.shading.background_type, space.shading.background_color = "VIEWPORT", (0.35, 0.5, 0.65)
+    space.shading.background_type, space.shading.background_color = "VIEWPORT", (0.1, 0.25, 0.42)
+    space.shading.type, space.shading.studio_light = "SOLID", "paint.sl"
     with context.temp_override(window=window, area=area):
         bpy.ops.wm.tool_set_by_id(name="jostle.move_tool")
         bpy.ops.ed.undo_push(message="Demo scene")
 
 
 if __name__ == "__main__":
-    build()
+    addon_utils.enable("jostle_tools", default_set=True)
+    build("jostle_tools")

@@ -28,8 +28,8 @@ CASES = [
 def outcomes(module, session):
     chosen = [item.callspec.params["name"] for item in session.items if f"[{module}-" in item.name]
     with tempfile.TemporaryDirectory() as home:
-        screen = ["xvfb-run", "-a", "-s", "-screen 0 1024x640x24"]
-        window = [*screen, BLENDER, "--enable-event-simulate", "-p", "0", "0", "1024", "640"]
+        screen = ["xvfb-run", "-a", "-s", "-screen 0 800x520x24"]
+        window = [*screen, BLENDER, "--enable-event-simulate", "-p", "0", "0", "800", "520"]
         command = window if module.startswith("cases_mouse") else [BLENDER, "-b"]
         command += ["--factory-startup", "-noaudio", "--python-exit-code", "1"]
         command += ["--python", INSIDE / "run.py", "--", module, ZIPS, home, *chosen]

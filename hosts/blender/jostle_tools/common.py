@@ -49,9 +49,12 @@ def named(objects: Sequence[bpy.types.Object]) -> str:
     return ", ".join(obj.name for obj in objects[:5]) + more
 
 
-def column(collection: Any, name: str, dtype: type[np.generic], *shape: int) -> NDArray[Any]:
-    """One property of every item. The dtype must be Blender's own, or this is thirty times slower."""
-    values = np.empty((len(collection), *shape), dtype)
+def column(collection: Any, name: str, dtype: type[np.generic], *shape: int, count: int = 0) -> NDArray[Any]:
+    """One property of every item. The dtype must be Blender's own, or this is thirty times slower.
+
+    Give `count` if it is known, since Blender counts some collections by walking them.
+    """
+    values = np.empty((count or len(collection), *shape), dtype)
     collection.foreach_get(name, values.reshape(-1))
     return values
 

@@ -80,7 +80,8 @@ class Job:
             _running.remove(self)
         if self._timer:
             context.window_manager.event_timer_remove(self._timer)
-            context.workspace.status_text_set(None)
+            if context.workspace:
+                context.workspace.status_text_set(None)
             self._timer = None
 
     def result(self, context: bpy.types.Context) -> Any:

@@ -3,6 +3,7 @@
 import bpy
 
 from .common import in_object_mode
+from .schooling.handlers import active_school
 from .settings import draw_settings
 
 
@@ -47,9 +48,15 @@ class PlacingPanel(_Panel):
 class DressingPanel(_Panel):
     bl_idname, bl_label = "JOSTLE_PT_dressing", "Dressing"
 
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        """It makes way for a school's panel."""
+        return in_object_mode(context) and not (context.selected_objects and active_school(context))
+
     def draw(self, context: bpy.types.Context) -> None:
-        for names in (("drop", "settle"), ("select_overlapping", "separate")):
-            row = self.layout.row(align=True)
+        column = self.layout.column(align=True)
+        for names in (("drop", "settle"), ("select_overlapping",), ("separate",)):
+            row = column.row(align=True)
             for name in names:
                 row.operator(f"jostle.{name}")
         self.section(context, "friction", "upright")

@@ -40,7 +40,8 @@ def _shapes_of(owner: bpy.types.ID) -> dict[int, _Entry]:
 def of_object(evaluated: bpy.types.Object) -> jostle.Mesh:
     """Linked duplicates without modifiers share one mesh."""
     original = evaluated.original
-    plain = not original.modifiers and original.data.shape_keys is None
+    deformed = original.modifiers or original.parent_type in ("ARMATURE", "LATTICE")
+    plain = not deformed and original.data.shape_keys is None
     shapes = _shapes_of(original.data if plain else original)
     entry = shapes.get(0)
     if entry is None or not entry.fresh:

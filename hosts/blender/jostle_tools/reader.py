@@ -37,6 +37,12 @@ def _array(matrices: Sequence[Matrix]) -> Floats:
     return np.array([row[:] for matrix in matrices for row in matrix]).reshape(-1, 4, 4)
 
 
+def _backdrops(scene: bpy.types.Scene) -> list[bpy.types.ViewLayer]:
+    """What is shown of its background scenes."""
+    behind = scene.background_set
+    return [behind.view_layers[0], *_backdrops(behind)] if behind else []
+
+
 def obstacle_test(context: bpy.types.Context) -> Test:
     """Passes what the artist sees in this viewport and has not chosen to ignore."""
     ignore, view = settings_of(context).ignore, context.space_data
@@ -44,7 +50,8 @@ def obstacle_test(context: bpy.types.Context) -> Test:
     where = {"view_layer": context.view_layer}
     if view and view.type == "VIEW_3D":
         where["viewport"] = view
-    return lambda obj: ROLE not in obj and obj not in ignored and obj.visible_get(**where)
+    places = [where, *({"view_layer": layer} for layer in _backdrops(context.scene))]
+    return lambda obj: ROLE not in obj and obj not in ignored and any(obj.visible_get(**at) for at in places)
 
 
 class SceneReader:
@@ -68,7 +75,8 @@ class SceneReader:
         self._owners: list[Sequence[bpy.types.Object]] = []
         wanted = frozenset(obj for obj in listed if ROLE not in obj)
         if is_obstacle:
-            self._add_obstacles(depsgraph, is_obstacle, wanted)
+            for layer in (depsgraph.view_layer, *_backdrops(depsgraph.scene)):
+                self._add_obstacles(depsgraph, layer, is_obstacle, wanted)
         for original in sorted(wanted, key=lambda obj: obj.name_full):
             if _is_solid(evaluated := original.evaluated_get(depsgraph)):
                 id = self.scene.add(meshes.of_object(evaluated), evaluated.matrix_world)
@@ -86,13 +94,17 @@ class SceneReader:
         self._owners.append(owners)
 
     def _add_obstacles(
-        self, depsgraph: bpy.types.Depsgraph, is_obstacle: Test, listed: frozenset[bpy.types.Object]
+        self,
+        depsgraph: bpy.types.Depsgraph,
+        layer: bpy.types.ViewLayer,
+        is_obstacle: Test,
+        listed: frozenset[bpy.types.Object],
     ) -> None:
         # Blender copies evaluated boxes and matrices to the originals, which are five times quicker to read.
-        everything = depsgraph.view_layer.objects
+        everything = layer.objects
         objects = everything[:]
-        corners = column(everything, "bound_box", np.float32, 8, 3)
-        matrices = column(everything, "matrix_world", np.float32, 4, 4).transpose(0, 2, 1)
+        corners = column(everything, "bound_box", np.float32, 8, 3, count=len(objects))
+        matrices = column(everything, "matrix_world", np.float32, 4, 4, count=len(objects)).transpose(0, 2, 1)
 
         def source(index: int) -> jostle.Mesh | None:
             original = objects[index]

@@ -38,7 +38,7 @@ class Pouring(Falling):
         description="Of the disc that props are poured from",
     )
     size_variation: FloatProperty(
-        name="Size Variation",
+        name="Vary Size",
         min=0,
         max=0.9,
         subtype="FACTOR",

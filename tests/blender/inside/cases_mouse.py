@@ -59,7 +59,7 @@ def case_a_box_handle_scales_until_it_fits():
     box("Other Wall", (-1.5, 0, 2), (1, 9, 4))
     hand = Hand("jostle.scale_tool")
     yield from hand.hover(0, 2, pixels=(40, 0))
-    yield from hand.drag((0, 2, 6, (400, 0)))
+    yield from hand.drag((0, 2, 6, (300, 0)))
     np.testing.assert_allclose(bpy.data.objects["Cube"].scale, (5, 1, 1), atol=1e-3)
 
 

@@ -1,9 +1,24 @@
 """Dressing under the mouse: each tool is one undo step, and Escape changes nothing."""
 
+import runpy
+from pathlib import Path
+
 import bpy
 import numpy as np
 from hand import Hand, is_idle, until
-from stage import addon, assert_at, ball, box, collection, corners, crossings, floor, poured, select
+from stage import (
+    addon,
+    addon_name,
+    assert_at,
+    ball,
+    box,
+    collection,
+    corners,
+    crossings,
+    floor,
+    poured,
+    select,
+)
 
 
 def state():
@@ -78,3 +93,13 @@ def case_the_brush_pours_under_the_mouse_in_one_undo_step():
     assert crossings() == []
     yield from hand.tap("Z", ctrl=True)
     assert state() == before
+
+
+def case_the_demo_scene_is_ready_to_drag_and_its_crate_is_full():
+    hand = Hand()
+    runpy.run_path(str(Path(__file__).parents[3] / "hosts/blender/demo.py"))["build"](addon_name())
+    crate = bpy.data.objects["Crate"].location
+    assert sum((obj.location - crate).xy.length < 0.9 for obj in poured()) > 35
+    yield from hand.hover(0, 0)
+    yield from hand.tap("G", "Y", "2", "RET")
+    assert -2 < bpy.data.objects["Chair"].location.y < -0.5

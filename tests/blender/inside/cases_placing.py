@@ -104,6 +104,22 @@ def case_curves_and_text_collide():
     lands_at(3.1, x=5)
 
 
+def case_a_background_scene_collides():
+    backdrop = bpy.context.scene.background_set = bpy.data.scenes.new("Set")
+    try:
+        box("Stage", (0, 0, 2), collection=backdrop.collection)
+        lands_at(2.5)
+    finally:
+        bpy.data.scenes.remove(backdrop)
+
+
+def case_a_damaged_object_elsewhere_stops_nothing():
+    floor()
+    box("Damaged", (9, 9, 9)).data.vertices[0].co.x = float("nan")
+    box("Lost", (float("nan"), 9, 9))
+    lands_at(0)
+
+
 def case_hidden_and_ignored_objects_are_no_obstacle():
     floor()
     ignored = bpy.context.scene.jostle.ignore = collection("Ignored")

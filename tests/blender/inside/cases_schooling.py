@@ -33,6 +33,20 @@ def first_pose(school):
     return np.array([vertex.co for vertex in node.inputs[0].default_value.objects[0].data.vertices])
 
 
+def assert_bake_matches(school):
+    bpy.context.scene.frame_end = 3
+    live = at(3)
+    bpy.ops.jostle.bake_school(bend=False)
+    bpy.context.scene.frame_set(3)
+    baked = bpy.data.collections["Fish School Baked"]
+    np.testing.assert_allclose([obj.matrix_world for obj in baked.objects], live, atol=1e-4)
+    straight = [vertex.co for vertex in baked.objects[0].data.vertices]
+    np.testing.assert_allclose(straight, first_pose(school), atol=0.15)
+    bpy.data.batch_remove([baked, *baked.objects])
+    school.hide_set(False)
+    select(school)
+
+
 def directed_school():
     school = add_school()
     settings = school.jostle_school
@@ -115,6 +129,21 @@ def case_renders_and_motion_blur_see_the_frames_that_playing_does():
         np.testing.assert_array_equal(rendered, at(frame, subframe=subframe))
 
 
+def case_instances_keep_their_ids_while_droplets_come_and_go():
+    add_school()
+
+    def places(subframe):
+        bpy.context.scene.frame_set(60, subframe=subframe)
+        instances = bpy.context.evaluated_depsgraph_get().object_instances
+        return {i.persistent_id[:]: i.matrix_world.translation.copy() for i in instances if i.is_instance}
+
+    before, after = places(0.1), places(0.9)
+    assert before.keys() != after.keys()
+    steps = [(after[id] - before[id]).length for id in before.keys() & after.keys()]
+    assert len(steps) > 0.8 * len(before)
+    assert max(steps) < 0.4
+
+
 def case_farm_chunks_in_other_processes_match_one_run():
     directed_school()
     expected = {frame: at(frame) for frame in (50, 100)}
@@ -158,6 +187,7 @@ def case_any_mesh_is_the_fish_whichever_way_it_faces():
         bpy.ops.jostle.refresh_school()
         front = [np.dot(vertex.co, nose) > 0 for vertex in settings.fish.data.vertices]
         np.testing.assert_allclose(first_pose(school)[:, 0], np.where(front, 0.5, -0.5), atol=0.06)
+        assert_bake_matches(school)
     assert len([c for c in bpy.data.collections if c.name.startswith("Jostle")]) == 1
     settings.back = "+Z"
     assert "different axes" in refusal(bpy.ops.jostle.refresh_school)

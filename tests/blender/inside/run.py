@@ -26,8 +26,19 @@ def install():
         bpy.ops.preferences.addon_enable(module="jostle_tools")
 
 
+def fill_window():
+    """With no graphics card, redrawing the other editors would take most of the time."""
+    window = bpy.context.window_manager.windows[0]
+    area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
+    with bpy.context.temp_override(window=window, area=area):
+        bpy.ops.screen.screen_full_area()
+    yield
+
+
 def play():
     results = {}
+    if not bpy.app.background:
+        yield from fill_window()
     for name, case in vars(importlib.import_module(module)).items():
         if name.startswith("case_") and (name in chosen or not chosen):
             try:

@@ -33,7 +33,7 @@ class _Handles(bpy.types.GizmoGroup):
         call = gizmo.target_set_operator(self.OPERATOR)
         call.constraint_axis, call.release_confirm = [k in confined for k in range(3)], True
         call.orientation = self.ORIENTATION
-        self.axes.append(axis)
+        self.handles.append((kind, axis))
 
     def add_planes(self) -> None:
         for axis in range(3):
@@ -44,19 +44,25 @@ class _Handles(bpy.types.GizmoGroup):
         raise NotImplementedError
 
     def setup(self, _context: bpy.types.Context) -> None:
-        self.axes: list[int] = []
+        self.handles: list[tuple[str, int]] = []
         self.add_handles()
 
     def draw_prepare(self, context: bpy.types.Context) -> None:
         basis, matrix = orientation_of(context, self.ORIENTATION), np.eye(4)
         matrix[:3, 3] = pivot_of(context)
-        for gizmo, axis in zip(self.gizmos, self.axes, strict=True):
+        view = np.array(context.region_data.view_matrix.inverted())
+        to_eye = view[:3, 3] - matrix[:3, 3] if context.region_data.is_perspective else view[:3, 2]
+        for gizmo, (kind, axis) in zip(self.gizmos, self.handles, strict=True):
             # A gizmo points along its own Z.
             matrix[:3, :3] = (
                 orientation_of(context, "VIEW") if axis == VIEW else np.roll(basis, 2 - axis, axis=0)
             ).T
             gizmo.matrix_basis = Matrix(matrix)
-            gizmo.hide = Overlay.is_shown and not gizmo.is_modal  # or it would cover the contacts
+            # A plane seen edge-on, or an arrow end-on, is no use and steals its neighbours' clicks.
+            facing = abs(matrix[:3, 2] @ to_eye) / (np.linalg.norm(to_eye) or 1)
+            useless = {"primitive": facing < 0.2, "arrow": facing > 0.98}.get(kind, False)
+            # During a gesture the handles would cover the contacts.
+            gizmo.hide = bool(useless or Overlay.is_shown) and not gizmo.is_modal
 
 
 class MoveHandles(_Handles):

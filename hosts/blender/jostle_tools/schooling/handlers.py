@@ -136,6 +136,8 @@ def _on_frame(scene: bpy.types.Scene, *_: object) -> None:
 def _on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     if _State.busy or _State.rendering:
         return
+    if not (schools_in(scene) or depsgraph.id_type_updated("COLLECTION")):
+        return  # listing the updates of a large scene takes milliseconds
     updated = {update.id.original for update in depsgraph.updates}
     known = _State.schools.get(scene.name_full, ())
     if depsgraph.id_type_updated("COLLECTION") or any(
