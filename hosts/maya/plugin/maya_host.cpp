@@ -186,22 +186,22 @@ Selected MayaHost::selected() {
   Selected found = transformsIn(list);
   MStringArray items;
   if (hasStage()) MGlobal::executeCommand("ls -selection -long -ufe", items);
-  for (unsigned k = 0; k < items.length(); ++k) {
-    if (const Path item = toString(items[k]); isPrim(item)) addPrim(item, found.paths);
+  for (const MString& item : items) {
+    if (const Path path = toString(item); isPrim(path)) addPrim(path, found.paths);
   }
   return found;
 }
 
 std::vector<Path> MayaHost::named(const MStringArray& names) {
   Selected found = names.length() == 0 ? selected() : Selected{};
-  for (unsigned k = 0; k < names.length(); ++k) {
-    const std::string name = toString(names[k]);
+  for (const MString& given : names) {
+    const std::string name = toString(given);
     if (isPrim(name)) {
       addPrim(name, found.paths);
       continue;
     }
     MSelectionList list;
-    const Selected matches = list.add(names[k]) ? transformsIn(list) : Selected{};
+    const Selected matches = list.add(given) ? transformsIn(list) : Selected{};
     if (matches.paths.empty()) throw InputError("there is no object called \"" + name + '"');
     found.paths.insert(found.paths.end(), matches.paths.begin(), matches.paths.end());
     found.has_components = found.has_components || matches.has_components;
