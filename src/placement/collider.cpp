@@ -1,6 +1,7 @@
 #include "placement/collider.h"
 
 #include "base/tolerances.h"
+#include "placement/limits.h"
 
 namespace jostle {
 namespace {
@@ -10,6 +11,9 @@ constexpr double kNearGaps = 3.5;
 
 /// Each try sweeps the whole selection, and one lift usually frees all its parts.
 constexpr int kMaxLifts = 8;
+
+/// Less the half gap that is always kept, this stays under the one gap that counts as an overlap.
+constexpr double kMostHiddenGaps = 1.45;
 
 /// In gaps: what a flush pose may be out by, and how far short of it the single-precision filters can
 /// still tell a flat contact from a crossing.
@@ -25,11 +29,11 @@ void Collider::moveTo(const Pose& pose) {
   if (scaled) selection_.fitGaps(pose);
 }
 
-void Collider::restart(const Pose& pose) {
+void Collider::restart(const Pose& pose, std::span<const Vec3> barred) {
   moveTo(pose);
   forgetTouches();
   selection_.survey(pose);
-  liftOffTouches();
+  liftOffTouches(barred);
 }
 
 Collider::Saved Collider::save() const {
@@ -45,7 +49,8 @@ void Collider::restore(const Saved& saved) {
     selection_.parts()[k].allowances = saved.allowances[k];
 }
 
-void Collider::liftOffTouches() {
+void Collider::liftOffTouches(std::span<const Vec3> barred) {
+  const Vec3 start = pose_.offset;
   int tries = 0;
   for (Part& part : selection_.parts()) {
     for (auto next = part.allowances.begin(); next != part.allowances.end();) {
@@ -55,7 +60,9 @@ void Collider::liftOffTouches() {
       if (allowance.shape || length(allowance.offset) > kFlushGaps * part.gap) continue;
       const Body body = shifted(selection_.bodyAgainst(part, id, pose_), -allowance.offset);
       bool clear = !isNear(body, selection_.world().body(id), kStopGaps * part.gap);
-      if (!clear && tries++ < kMaxLifts && !sweepTo(shifted(pose_, allowance.offset))) {
+      const Vec3 lift = pose_.offset + allowance.offset - start;
+      const bool hides = length(lift - outside(lift, barred)) <= kMostHiddenGaps * selection_.gap();
+      if (!clear && hides && tries++ < kMaxLifts && !sweepTo(shifted(pose_, allowance.offset))) {
         clear = !isNear(shifted(body, allowance.offset), selection_.world().body(id), kStopGaps * part.gap);
         if (clear) moveTo(shifted(pose_, allowance.offset));
       }
@@ -222,7 +229,7 @@ std::vector<Contact> Collider::contacts() {
   for (const bool round : {false, true}) {  // of two at one point, the flat one has the truer normal
     for (const Near& known : near_) {
       const Separation& apart = known.apart;
-      const double gap = known.touch.part->gap;
+      const double gap = gapOf(known.touch);
       if (apart.isRound() != round || apart.distance <= 0 || apart.distance > kNearGaps * gap) continue;
       const Vec3 point = blend(known.placed.mover, apart.weights) - apart.normal * apart.distance;
       const Contact contact{known.touch.obstacle, known.placed.origin + point, apart.normal};

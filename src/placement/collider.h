@@ -37,7 +37,8 @@ class Collider {
   /// The caller vouches that the pose is clear.
   void moveTo(const Pose& pose);
   /// Starts afresh at a pose that may touch or be sunk. Lifts the selection off what it merely touches.
-  void restart(const Pose& pose);
+  /// A lift along the `barred` directions will be hidden from the user, so none may exceed the least gap.
+  void restart(const Pose& pose, std::span<const Vec3> barred);
   /// Call after changing an allowance.
   void forgetTouches() { near_.clear(); }
   void obstaclesMoved() { near_is_stale_ = true; }
@@ -87,7 +88,7 @@ class Collider {
   [[nodiscard]] double atOnce(const Pose& to, double soon) const;
   [[nodiscard]] std::optional<Impact> impactOf(const Near& known, const Pose& to, double limit) const;
   void refreshNear();
-  void liftOffTouches();
+  void liftOffTouches(std::span<const Vec3> barred);
   /// Calls `visit(part, obstacle)` for each obstacle whose box a part may meet.
   template <class Visit>
   void forEachMeeting(const Pose& to, const double& limit, const Visit& visit);

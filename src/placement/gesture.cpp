@@ -120,7 +120,7 @@ void Gesture::begin() {
   if (!surveyed_) {
     Pose start = collider_.pose();
     start.offset = shown_.offset;
-    collider_.restart(start);
+    collider_.restart(start, limits_.barred());
     surveyed_ = true;
   } else if (was_unfinished_) {
     selection_.releaseTwins(collider_.pose());

@@ -23,6 +23,8 @@ struct Allowance {
   Vec3 full;
   bool started_in = false;
   int eases_left = 0;
+  /// The part's gap when `offset` was found. A smaller one would let it in deeper as it shrinks.
+  double gap = 0;
 };
 
 /// One object of a selection.

@@ -105,7 +105,7 @@ double Selection::reachAgainst(ObjectId id) const {
   double reach = 0;
   for (const Part& part : parts_) {
     const Allowance* allowance = find(part, id);
-    reach = std::max(reach, 4 * part.gap + sink_ + (allowance != nullptr ? length(allowance->full) : 0));
+    reach = std::max(reach, 4 * part.gap + sink_ + (allowance != nullptr ? length(allowance->full) + allowance->gap : 0));
   }
   return reach;
 }
@@ -113,14 +113,15 @@ double Selection::reachAgainst(ObjectId id) const {
 Gaps Selection::gapsAgainst(const Part& part, ObjectId obstacle) const {
   if (const auto senior = seniorOf(obstacle)) return senior->selection->gapsAgainst(*senior->part, part.id);
   const Allowance* allowance = find(part, obstacle);
-  return {part.gap, part.gap * (allowance != nullptr && allowance->started_in ? kSunkStopGaps : kStopGaps)};
+  const double gap = std::max(part.gap, allowance != nullptr ? allowance->gap : 0);
+  return {gap, gap * (allowance != nullptr && allowance->started_in ? kSunkStopGaps : kStopGaps)};
 }
 
 Aabb Selection::reach(const Part& part, const Pose& pose) const {
   const Aabb own = grown(bodyOf(part.shape, pose).bounds(), 4 * part.gap + senior_reach_);
   Aabb all = own;
   for (const auto& [id, allowance] : part.allowances) {
-    all = merged(all, {own.low + allowance.offset, own.high + allowance.offset});
+    all = merged(all, grown({own.low + allowance.offset, own.high + allowance.offset}, allowance.gap));
   }
   return all;
 }
@@ -219,6 +220,7 @@ void Selection::allowStart(Part& part, ObjectId obstacle, const Pose& pose) {
     allowance.shape = {part.shape.mesh, part.shape.grabbed * *shrinking};
   } else if (way) {
     allowance.offset = allowance.full = *way;
+    allowance.gap = part.gap;
   }
   part.allowances[obstacle] = allowance;
 }
@@ -263,7 +265,7 @@ bool Selection::setAside(Part& part, ObjectId obstacle, Vec3 normal, const Pose&
   const bool shrunken = allowance.shape && allowance.shape->mesh == part.shape.mesh;
   if (!shrunken && length(before) < 2 * part.gap) return false;
   if (hasComeOut(bodyOf(part.shape, pose), world_.body(obstacle), before, part.gap)) {
-    allowance = {{}, {}, allowance.full, allowance.started_in, 0};
+    allowance = {{}, {}, allowance.full, allowance.started_in, 0, 0};
     return true;
   }
   if (dot(normal, before) > -2 * part.gap) return false;

@@ -228,8 +228,12 @@ Task<Status> slide(const Slider& slider) {
   Slide sliding(slider);
   const Status status = co_await sliding.run();
   const Vec3 strayed = outside(slider.collider.pose().offset - slider.wanted.offset, slider.limits.axes());
-  if (length(strayed) > 1e-4 * slider.collider.selection().gap()) slider.collider.travel(-strayed);
-  co_return status;
+  const double gap = slider.collider.selection().gap();
+  if (length(strayed) <= 1e-4 * gap || slider.collider.travel(-strayed) < 2 * gap) co_return status;
+  // Back on its line or plane, it may be clear of what held it.
+  const Aim aim(Aim::Kind::kShift, slider.collider.selection(), slider.wanted, slider.limits.axes());
+  const Outcome outcome = co_await descend(slider.collider, aim, slider.effort);
+  co_return outcome.status;
 }
 
 }  // namespace jostle

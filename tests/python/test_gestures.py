@@ -173,6 +173,16 @@ def test_duplicates_that_stand_apart_do_not_pass_through_each_others_originals(s
     scene.assert_at(pair[0], 3, 0, 0)
 
 
+def test_shrinking_does_not_work_an_exact_fit_into_its_neighbour(scene):
+    for x in (-1, 1):
+        scene.put(box(1, 9, 9), x, 0, 0)
+    cube = scene.put(box())
+    with scene.grab(cube, pivot=(0.5, 0, 0)) as drag:
+        drag.move((1, 0, 0))
+        drag.scale(0.05)
+    assert -1e-5 < 0.475 - scene.position(cube)[0] < 2e-4
+
+
 def test_sink_beds_into_the_floor_but_not_into_the_ceiling(scene):
     scene.put(box(9, 4, 9).under(scaling(-1, 1, 1)), 0, 2, 0)
     rock = scene.put(ball(0.5), 0, 2, 0)
