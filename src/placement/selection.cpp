@@ -105,7 +105,8 @@ double Selection::reachAgainst(ObjectId id) const {
   double reach = 0;
   for (const Part& part : parts_) {
     const Allowance* allowance = find(part, id);
-    reach = std::max(reach, 4 * part.gap + sink_ + (allowance != nullptr ? length(allowance->full) + allowance->gap : 0));
+    reach = std::max(
+        reach, 4 * part.gap + sink_ + (allowance != nullptr ? length(allowance->full) + allowance->gap : 0));
   }
   return reach;
 }
@@ -210,6 +211,8 @@ void Selection::allowStart(Part& part, ObjectId obstacle, const Pose& pose) {
   const Body other = world_.body(obstacle);
   std::optional<Vec3> way = findWayOut(body, other, part.gap, world_.up(), 4 * part.gap);
   if (!way && isExactFit(body, other, part.gap) && allowExactFit(part, obstacle, pose)) return;
+  // Wedged, but crossing nothing: a long way out would let it that far in. It just comes no nearer.
+  if (!way && !isNear(body, other, kTinyGaps * kTinyGaps * part.gap)) return;
   if (!way) way = findWayOut(body, other, part.gap, world_.up(), kInfinity);
 
   Allowance allowance;
