@@ -3,6 +3,7 @@
 import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 
 import bpy
 import numpy as np
@@ -132,9 +133,7 @@ class SceneReader:
         wanted: dict[bpy.types.Object, bool] = {}
         shapes: dict[int, bpy.types.Object | jostle.Mesh] = {}
         found = defaultdict(list)
-        for instance in depsgraph.object_instances:
-            if not instance.is_instance:
-                continue
+        for instance in filter(attrgetter("is_instance"), depsgraph.object_instances):
             owner, shown = instance.parent.original, instance.object
             if owner not in wanted:
                 wanted[owner] = owner in listed or bool(is_obstacle and is_obstacle(owner))

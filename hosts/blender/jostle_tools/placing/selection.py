@@ -4,6 +4,7 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 
 import bpy
 import numpy as np
@@ -42,7 +43,7 @@ def families_of(context: bpy.types.Context, objects: Iterable[bpy.types.Object])
     """For each object that does not descend from another of them: itself, then all its descendants."""
     chosen, children = dict.fromkeys(objects), defaultdict(list)
     # Object.children would search the whole file for each.
-    for child in [obj for obj in context.view_layer.objects[:] if obj.parent] if chosen else ():
+    for child in filter(attrgetter("parent"), context.view_layer.objects[:]) if chosen else ():
         children[child.parent].append(child)
     families = {root: [root] for root in chosen if chosen.keys().isdisjoint(ancestors(root))}
     for family in families.values():
