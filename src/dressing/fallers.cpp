@@ -36,7 +36,10 @@ Fallers::Fallers(const World& world, Scales& scales, std::span<const Group* cons
       body.mass.include(scales.weigh(placed));
       body.gap = std::min(body.gap, parts_.back().gap);
     }
-    for (const Part& part : std::span(parts_).subspan(first)) {
+    // One gap for all its parts, or the solver would aim nearer than a large part's sweep allows.
+    for (const Part& part : std::span(parts_).subspan(first)) body.gap = std::max(body.gap, part.gap / 100);
+    for (Part& part : std::span(parts_).subspan(first)) {
+      part.gap = body.gap;
       const double reach = length(part.placed.centre() - body.mass.centre) + part.placed.size() / 2;
       body.radius = std::max({body.radius, reach, part.gap});
     }

@@ -165,6 +165,15 @@ def test_a_group_keeps_its_shape(scene, floor):
     assert scene.position(parts[1])[1] < 0.8
 
 
+@pytest.mark.parametrize("small", [0.3, 0.02, 1e-5])
+def test_a_group_of_unlike_sizes_tips_over(scene, floor, small):
+    turn = rotation((1, 0.2, 0.5), 30)
+    cube = scene.put(box(), 0, 2, 0, turn=turn)
+    knob = scene.put(box(small, small, small), 0, 2, 0, turn=turn @ translation(0, 0.5 + small / 2, 0))
+    assert scene.settle_groups([[cube, knob]]) == [0]
+    assert scene.position(cube)[1] == pytest.approx(0.5, abs=8e-4)
+
+
 def test_a_tangled_clump_settles_into_a_sound_heap(scene, floor):
     random = np.random.default_rng(2)
     ids = [scene.put(rock(0.4, 8, k), *random.uniform(0, 1, 3)) for k in range(12)]
