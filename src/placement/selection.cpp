@@ -16,6 +16,12 @@ constexpr int kEasesPerEvent = 6;
 /// A way out longer than this share of the mover's size may mean that it is wedged, not sunk.
 constexpr double kLongWayOut = 0.25;
 
+/// Enough to leave a corner of three faces.
+constexpr double kShortWayGaps = 1.8;
+
+/// To an obstacle under this share of the mover's size, a fraction of the mover's gap is an overlap.
+constexpr double kSpeck = 0.25;
+
 /// The object's own axes at unit length; any that were flattened away are made up.
 Mat3 ownAxes(const Mat3& linear) {
   Mat3 axes{{normalized(linear.column[0]), normalized(linear.column[1]), normalized(linear.column[2])}};
@@ -211,8 +217,10 @@ void Selection::allowStart(Part& part, ObjectId obstacle, const Pose& pose) {
   const Body other = world_.body(obstacle);
   std::optional<Vec3> way = findWayOut(body, other, part.gap, world_.up(), 4 * part.gap);
   if (!way && isExactFit(body, other, part.gap) && allowExactFit(part, obstacle, pose)) return;
-  // Wedged, but crossing nothing: a long way out would let it that far in. It just comes no nearer.
-  if (!way && !isNear(body, other, kTinyGaps * kTinyGaps * part.gap)) return;
+  // An allowance lets it in by what the way out exceeds a gap, and a tenth of one. Where that would count as
+  // an overlap and nothing crosses yet, it gets none, and just comes no nearer.
+  const bool costly = !way || length(*way) > kShortWayGaps * part.gap || other.size() < kSpeck * body.size();
+  if (costly && !isNear(body, other, kTinyGaps * kTinyGaps * part.gap)) return;
   if (!way) way = findWayOut(body, other, part.gap, world_.up(), kInfinity);
 
   Allowance allowance;
