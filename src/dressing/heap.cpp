@@ -8,7 +8,7 @@
 
 #include "dressing/overlap.h"
 #include "dressing/untangle.h"
-#include "placement/gesture.h"
+#include "placement/fall.h"
 
 namespace jostle {
 namespace {
@@ -20,8 +20,7 @@ constexpr std::size_t kMaxLoad = 11;
 constexpr std::size_t kTowerWidth = 2;
 constexpr std::size_t kMaxTower = 256;
 
-/// In gaps: the widest ledge that a fall slips past, and a fall too short to be worth making.
-constexpr double kFlushSeamGaps = 1.5;
+/// A fall of fewer gaps than this is not worth making.
 constexpr double kLeastFallGaps = 4;
 
 /// Steps in one turn: enough to roll down a hill. A load need only start to topple.
@@ -169,23 +168,13 @@ std::optional<std::vector<ObjectId>> Heap::lower(std::span<const std::size_t> pr
   Group ids;
   for (const std::size_t prop : props)
     ids.insert(ids.end(), props_[prop].ids->begin(), props_[prop].ids->end());
-  GrabOptions options;
-  options.within = {world_.up()};
-  Gesture drag(world_, ids, options, kFlushSeamGaps);
-  const Vec3 down = world_.up() * (-2 * dot(world_.index().bounds().extent(), abs(world_.up())));
-  DragResult result;
-  do {
-    heartbeat_();
-    result = drag.move(down, false);
-  } while (result.status == Status::kUnfinished);
-  if (result.status == Status::kReached) return {};
+  const std::optional<Fall> fall = findFall(world_, ids, heartbeat_);
+  if (!fall) return {};
   double gap = 0;
   for (const ObjectId id : ids) gap = std::max(gap, world_.isSolid(id) ? gapOf(world_, world_.body(id)) : 0);
-  const Affine before = world_.body(ids[0]).matrix;
-  const Affine fall{{}, drag.matrixOf(before).translation - before.translation};
-  if (-dot(fall.translation, world_.up()) > kLeastFallGaps * gap)
-    move(props, std::vector(props.size(), fall));
-  return result.touched;
+  if (-dot(fall->by, world_.up()) > kLeastFallGaps * gap)
+    move(props, std::vector(props.size(), Affine{{}, fall->by}));
+  return fall->supports;
 }
 
 void Heap::lowerAlone(std::size_t prop) {

@@ -1,32 +1,15 @@
-// A drop is a drag along one line, to a point beneath the whole scene.
+// Groups fall in turn, lowest first.
 #include <deque>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "placement/gesture.h"
+#include "base/tolerances.h"
+#include "placement/fall.h"
 #include "placement/ids.h"
 
 namespace jostle {
 namespace {
-
-/// Enough to slip past an edge that is exactly flush, and no more.
-constexpr double kDropSeamGaps = 1.5;
-
-/// The obstacles that the group lands on, or nothing if it would fall for ever.
-std::optional<std::vector<ObjectId>> lower(World& world, std::span<const ObjectId> group) {
-  GrabOptions options;
-  options.within = {world.up()};
-  Gesture gesture(world, group, options, kDropSeamGaps);
-  const double depth = 2 * dot(world.index().bounds().extent(), abs(world.up()));
-  DragResult result;
-  do {
-    result = gesture.move(world.up() * -depth, false);
-  } while (result.status == Status::kUnfinished);
-  if (result.status == Status::kReached) return {};
-  for (const ObjectId id : group) world.place(id, gesture.matrixOf(world.body(id).matrix));
-  return result.touched;
-}
 
 using Groups = std::span<const std::vector<ObjectId>>;
 
@@ -52,16 +35,16 @@ std::vector<std::size_t> lowerEach(World& world, Groups groups) {
   std::set<std::size_t> landed;
   for (; !queue.empty() && falls_left > 0; queue.pop_front(), --falls_left) {
     const std::size_t k = queue.front();
-    const Affine before = world.body(groups[k][0]).matrix;
-    const auto supports = lower(world, groups[k]);
-    if (!supports) {
+    const std::optional<Fall> fall = findFall(world, groups[k]);
+    if (!fall) {
       landed.erase(k);
       continue;
     }
     landed.insert(k);
-    for (const ObjectId support : *supports) riders[support].push_back(k);
-    if (world.body(groups[k][0]).matrix == before) continue;
+    for (const ObjectId support : fall->supports) riders[support].push_back(k);
+    if (fall->by == Vec3{}) continue;
     for (const ObjectId id : groups[k]) {
+      world.place(id, shifted(world.body(id).matrix, fall->by));
       for (const std::size_t rider : std::exchange(riders[id], {})) queue.push_back(rider);
     }
   }
