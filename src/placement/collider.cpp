@@ -177,8 +177,7 @@ bool Collider::holds(const Touch& touch, const Pose& to, double soon) const {
   return impact && impact->halt <= atOnce(to, soon);
 }
 
-double Collider::travel(Vec3 by) {
-  const auto block = sweepTo(shifted(pose_, by));
+double Collider::travel(Vec3 by, const std::optional<Block>& block) {
   const double share = !block ? 1 : block->at_once ? 0 : block->impact.halt;
   moveTo(shifted(pose_, by * share));
   return length(by) * share;

@@ -55,7 +55,9 @@ class Collider {
   /// Whether this one pair would block the way to `to` at once.
   [[nodiscard]] bool holds(const Touch& touch, const Pose& to, double soon) const;
   /// Translates as far as is clear, and returns the distance.
-  double travel(Vec3 by);
+  double travel(Vec3 by) { return travel(by, sweepTo(shifted(pose_, by))); }
+  /// The same, where that way has just been swept.
+  double travel(Vec3 by, const std::optional<Block>& block);
   /// Whether a shift of a gap or two would at most bring the selection flush with its obstacles.
   bool isFlushAfter(Vec3 by);
 

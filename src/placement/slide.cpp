@@ -2,6 +2,8 @@
 // forward and let down again, as a character controller climbs a stair. If that gains nothing it is undone.
 #include "placement/slide.h"
 
+#include "placement/brink.h"
+
 namespace jostle {
 namespace {
 
@@ -17,6 +19,9 @@ constexpr double kBrinkGaps = 2.5;
 
 /// A climb may end a little further from the aim than it began, so two could undo each other for ever.
 constexpr int kMaxIdleClimbs = 3;
+
+/// Each nudge that fails shows more of what holds the selection, and so rules out others.
+constexpr int kMaxNudges = 4;
 
 struct Ledge {
   Touch touch;
@@ -43,8 +48,11 @@ double mostLift(const Slider& slider, const Touch& touch, Vec3 up) {
   const Vec3 strayed = outside(slider.collider.pose().offset - slider.wanted.offset, slider.limits.axes());
   const Vec3 leaves = outside(up, slider.limits.axes());
   const double most = std::min(kStrayGaps, slider.seam_gaps) * slider.collider.selection().gap();
-  const double room = std::max(0.0, most - (dot(strayed, leaves) < 0 ? 0 : length(strayed)));
-  return std::min(slider.seam_gaps * touch.part->gap, room / std::max(length(leaves), 1e-9));
+  // From where it has strayed to the edge of the tube that it must stay in.
+  const double along = dot(strayed, normalized(leaves));
+  const double room = std::sqrt(along * along + std::max(0.0, most * most - lengthSq(strayed))) - along;
+  const double highest = slider.seam_gaps * touch.part->gap;
+  return room >= highest * length(leaves) ? highest : room / length(leaves);
 }
 
 std::optional<Ledge> findLedge(const Slider& slider, const std::vector<Hold>& holds) {
@@ -77,54 +85,42 @@ std::optional<Ledge> findLedge(const Slider& slider, const std::vector<Hold>& ho
   return best;
 }
 
-/// Corner against corner is a balance that any nudge upsets, though no shape shows a way round it.
-std::optional<Ledge> findTip(const Collider& collider, const std::vector<Hold>& holds) {
-  for (std::size_t k = 0; k < holds.size() && holds.size() <= 2; ++k) {
-    const Separation& found = holds[k].found;
-    if (!found.isRound()) continue;
-    const PlacedPair pair = collider.place(holds[k].touch);
-    const Vec3 ridge = holds.size() == 2              ? holds[1 - k].found.normal
-                       : found.feature_a != kAtCorner ? edge(pair.mover, found.feature_a)
-                       : found.feature_b != kAtCorner ? edge(pair.obstacle, found.feature_b)
-                                                      : perpendicular(found.normal);
-    const Vec3 side = normalized(cross(found.normal, ridge));
-    if (side != Vec3{}) return Ledge{holds[k].touch, side, {}, 0};
-  }
-  return {};
-}
-
 class Slide {
  public:
   explicit Slide(const Slider& slider)
       : slider_(slider),
         collider_(slider.collider),
-        aim_(Aim::Kind::kShift, collider_.selection(), slider.wanted, slider.limits.axes()) {}
+        aim_(Aim::Kind::kShift, collider_.selection(), slider.wanted, slider.limits.axes()),
+        pushes_(slider.effort.pushes()) {}
 
   Task<Status> run() {
     outcome_ = co_await descend(collider_, aim_, slider_.effort);
+    // Shoving may have gone to and fro until it gave up, though there is a way round what it shoved.
+    if (outcome_.status == Status::kBlocked && outcome_.holds.empty() && slider_.effort.pushes() != pushes_)
+      outcome_ = co_await descend(collider_, aim_, {slider_.effort.budget});
     double best = kInfinity;
     for (int idle = 0; outcome_.status == Status::kBlocked;) {
       const double distance = aim_.distance(collider_.pose());
       idle = distance < best - kTinyGaps * collider_.selection().gap() ? 0 : idle + 1;
       best = std::min(best, distance);
       if (idle > kMaxIdleClimbs) break;
-      const std::optional<Ledge> ledge = findLedge(slider_, outcome_.holds);
-      std::optional<Ledge> tip = findTip(collider_, outcome_.holds);
-      if (!ledge && !tip) break;
-      const Collider::Saved before = collider_.save();
-      pushes_ = slider_.effort.pushes();
+      Brinks brinks(collider_, pull(), slider_.limits.axes());
+      brinks.learn(outcome_.holds);
       bool passed = false;
-      if (ledge) passed = co_await pass(*ledge, before);
-      for (int side = 0; side < 2 && tip && !passed; ++side) {
-        passed = co_await sidestep(*tip, before);
-        tip->up = -tip->up;
-      }
+      if (const std::optional<Ledge> ledge = findLedge(slider_, outcome_.holds))
+        passed = co_await pass(*ledge);
+      if (!passed) passed = co_await sidestep(brinks);
       if (!passed) co_return Status::kBlocked;
     }
     co_return outcome_.status;
   }
 
  private:
+  [[nodiscard]] Vec3 pull() const {
+    const Vec3 left = slider_.wanted.offset - collider_.pose().offset;
+    return left - outside(left, slider_.limits.axes());
+  }
+
   [[nodiscard]] bool gained(const Ledge& ledge, const Collider::Saved& before) const {
     const double gap = ledge.touch.part->gap;
     const double needed = std::min(3 * gap, length(ledge.forward) / 2);
@@ -132,14 +128,18 @@ class Slide {
            aim_.distance(collider_.pose()) < aim_.distance(before.pose) + slider_.seam_gaps * gap;
   }
 
-  Task<bool> pass(const Ledge& ledge, const Collider::Saved& before) {
+  Task<bool> pass(const Ledge& ledge) {
+    const Collider::Saved before = mark();
     const double most = mostLift(slider_, ledge.touch, ledge.up);
-    const bool is_loose = outcome_.holds.size() <= 2;  // three make a pit
     bool passed = co_await climb(ledge, ledge.lift, before);
     if (!passed) passed = co_await climb(ledge, most, before);
     if (!passed) passed = co_await slipIn(ledge, before);
-    if (!passed && is_loose) passed = co_await sidestep(ledge, before);
     co_return passed;
+  }
+
+  Collider::Saved mark() {
+    pushes_ = slider_.effort.pushes();
+    return collider_.save();
   }
 
   void retreat(const Collider::Saved& before) {
@@ -155,14 +155,18 @@ class Slide {
     co_await effort.budget.step();
     collider_.travel(ledge.up * lift);
     Vec3 forward = ledge.forward;
-    if (effort.pushing != nullptr) {  // over the seam, and no further: the descent pushes what comes next
+    std::optional<Block> block = collider_.sweepTo(shifted(collider_.pose(), forward));
+    if (block && effort.mayPush(block->touch.obstacle)) {
+      // Over the seam, and no further: the descent pushes what comes next.
       forward = forward * std::min(1.0, slider_.seam_gaps * ledge.touch.part->gap / length(forward));
       const Pose to = shifted(collider_.pose(), forward);
-      const std::optional<Block> block = collider_.sweepTo(to);
-      if (block && effort.mayPush(block->touch.obstacle))
+      block = collider_.sweepTo(to);
+      if (block && effort.mayPush(block->touch.obstacle)) {
         co_await effort.pushing->shove(collider_, *block, to, effort.budget);
+        block = collider_.sweepTo(to);
+      }
     }
-    collider_.travel(forward);
+    collider_.travel(forward, block);
     if (gained(ledge, before)) outcome_ = co_await descend(collider_, aim_, effort);
     if (gained(ledge, before)) co_return true;
     retreat(before);
@@ -170,14 +174,19 @@ class Slide {
   }
 
   /// Off a brink, to whatever slope lies beyond it.
-  Task<bool> sidestep(const Ledge& ledge, const Collider::Saved& before) {
-    const double gap = ledge.touch.part->gap;
-    if (ledge.lift > kBrinkGaps * gap) co_return false;
-    co_await slider_.effort.budget.step();
-    collider_.travel((ledge.up - outside(ledge.up, slider_.limits.axes())) * (ledge.lift + gap));
-    outcome_ = co_await descend(collider_, aim_, slider_.effort);
-    if (aim_.distance(collider_.pose()) < aim_.distance(before.pose) - gap / 2) co_return true;
-    retreat(before);
+  Task<bool> sidestep(Brinks& brinks) {
+    for (int tries = 0; tries < kMaxNudges; ++tries) {
+      const std::optional<Vec3> nudge = brinks.next();
+      if (!nudge) break;
+      const Collider::Saved before = mark();
+      co_await slider_.effort.budget.step();
+      collider_.travel(*nudge);
+      outcome_ = co_await descend(collider_, aim_, slider_.effort);
+      if (aim_.distance(collider_.pose()) < aim_.distance(before.pose) - collider_.selection().gap() / 2)
+        co_return true;
+      retreat(before);
+      brinks.learn(outcome_.holds);
+    }
     co_return false;
   }
 
@@ -219,7 +228,7 @@ class Slide {
   Collider& collider_;
   Aim aim_;
   Outcome outcome_;
-  std::uint64_t pushes_ = 0;  // when the climb began
+  std::uint64_t pushes_;  // at the start, and then at the last mark
 };
 
 }  // namespace

@@ -1,0 +1,39 @@
+// A selection may be balanced on an edge or a corner: its contacts hold it, yet a nudge would set it free.
+#pragma once
+
+#include "placement/descent.h"
+
+namespace jostle {
+
+class Brinks {
+ public:
+  /// `pull` is the way that the selection wants to go, along the `axes`. The collider must outlive this.
+  Brinks(const Collider& collider, Vec3 pull, std::span<const Vec3> axes);
+
+  /// Takes account of more pairs. Call with the selection where it was held.
+  void learn(std::span<const Hold> holds);
+  /// The nudge after which the known pairs allow the most gain, if they allow any. None is given twice.
+  std::optional<Vec3> next();
+
+ private:
+  static constexpr int kWays = 12;
+
+  struct Known {
+    Near pair;
+    double gap;  // what it must keep
+  };
+
+  /// The step nearest to `goal` that the known pairs allow, once the selection is shifted `by`.
+  [[nodiscard]] std::optional<Vec3> allowed(Vec3 by, Vec3 goal);
+  [[nodiscard]] Vec3 way(int k) const;
+
+  const Collider& collider_;
+  Vec3 pull_;
+  std::span<const Vec3> axes_;
+  std::vector<Known> known_;
+  std::vector<HalfSpace> spaces_;
+  double gap_ = 0;
+  std::array<bool, kWays> is_spent_{};
+};
+
+}  // namespace jostle
