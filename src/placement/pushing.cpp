@@ -32,10 +32,14 @@ constexpr double kLeastYield = 0.1;
 
 /// For one body, while the lead stands still. Bounds the work in a tight pack.
 constexpr int kMaxShoves = 48;
-/// A body in a wedge gives a little each time, for thousands of times. After this many shoves in one event
-/// that gained less than this share of what they asked, it counts as jammed.
+/// A body in a wedge gives a little each time, for thousands of times. It counts as jammed after this many
+/// shoves in one event that gained a poor share of what they asked, or kept next to none of it.
 constexpr int kMaxPoorShoves = 24;
 constexpr double kPoorShare = 0.25;
+constexpr double kLeastKept = 0.01;
+/// Likewise after this many that fell short at all: a speck caught in a crease would nudge it across a scene.
+constexpr int kMaxShortShoves = 2000;
+constexpr double kFullShare = 0.9;
 constexpr int kCloseUpPasses = 3;
 
 /// The unit direction in which a contact drives the pushed body. `into` is the normal, pointing at it.
@@ -117,9 +121,9 @@ class Pushed {
   [[nodiscard]] bool isJammed(Vec3 direction) const {
     // Shoved back the way it came, it is caught between two sides of its pusher.
     return busy || dot(direction, last_direction) < -0.5 || shoves >= kMaxShoves ||
-           poor_shoves >= kMaxPoorShoves || std::any_of(jammed.begin(), jammed.end(), [&](Vec3 other) {
-             return dot(other, direction) > 0.98;
-           });
+           poor_shoves >= kMaxPoorShoves || short_shoves >= kMaxShortShoves ||
+           std::any_of(jammed.begin(), jammed.end(),
+                       [&](Vec3 other) { return dot(other, direction) > 0.98; });
   }
 
   std::span<const ObjectId> ids;
@@ -136,6 +140,7 @@ class Pushed {
   bool busy = false;
   /// In this event.
   int poor_shoves = 0;
+  int short_shoves = 0;
   /// Since the lead last moved.
   int shoves = 0;
   Vec3 last_direction;
@@ -149,12 +154,13 @@ Pushing::~Pushing() = default;
 
 void Pushing::beginEvent() {
   forgetTries();
-  for (Pushed* pushed : surveyed_) pushed->poor_shoves = 0;
+  for (Pushed* pushed : surveyed_) pushed->poor_shoves = pushed->short_shoves = 0;
 }
 
 void Pushing::forgetTries() {
   for (Pushed* pushed : std::exchange(tried_, {})) {
     pushed->placeIn(world_, pushed->collider.pose());  // an abandoned event may have left it in mid-shove
+    lead_.obstaclesMoved();
     pushed->busy = false;
     pushed->shoves = 0;
     pushed->last_direction = {};
@@ -278,6 +284,7 @@ Task<double> Pushing::shove(Collider& pusher, const Block& met, const Pose& to, 
   pushed.busy = false;
 
   const Vec3 moved = pushed.collider.pose().offset - start;
+  if (dot(moved, into) < kFullShare * depth) ++pushed.short_shoves;
   if (dot(moved, into) > std::max(std::min(depth, gap) / 2, kLeastYield * length(moved))) {
     ++moves_;
     pushed.last_direction = direction;
@@ -323,6 +330,7 @@ bool Pushing::closeUp(Collider& pusher, std::span<const Contact> rests) {
       if (block && block->at_once) continue;
       const Vec3 back = start.offset - collider.pose().offset;
       collider.moveTo(block ? shifted(collider.pose(), back * block->impact.halt) : start);
+      if (length(collider.pose().offset - start.offset) < kLeastKept * length(back)) ++pushed->poor_shoves;
       pushed->placeIn(world_, collider.pose());
       ++moves_;
     }
