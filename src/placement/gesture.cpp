@@ -180,9 +180,12 @@ Task<bool> Gesture::solve(bool moving) {
     const double change =
         length(now.offset - turned.offset) + largestEntry(now.linear - turned.linear) * selection_.radius({});
     const bool may_untilt =
-        tilts && now.tilt != Quat{} && length(now.offset - tilted_at) > 3 * kSeamGaps * gap;
+        tilts && now.tilt != Quat{} &&
+        (length(now.offset - tilted_at) > 3 * kSeamGaps * gap || collider_.contacts().empty());
     if (!freed && !may_untilt && (!isDeforming() || change < kFlushGaps * gap)) break;
-    const double left = turn.distance(now) + grow.distance(now) + tilt.distance(now);
+    // At a fixed radius, or growing would seem to lose ground on the turn.
+    const double left =
+        length(now.turn_left) * selection_.radius({}) + grow.distance(now) + tilt.distance(now);
     idle = left < best - kFlushGaps * gap ? 0 : idle + 1;
     best = std::min(best, left);
   }
