@@ -216,11 +216,12 @@ void Selection::allowStart(Part& part, ObjectId obstacle, const Pose& pose) {
   const Body body = bodyOf(part.shape, pose);
   const Body other = world_.body(obstacle);
   std::optional<Vec3> way = findWayOut(body, other, part.gap, world_.up(), 4 * part.gap);
-  if (!way && isExactFit(body, other, part.gap) && allowExactFit(part, obstacle, pose)) return;
   // An allowance lets it in by what the way out exceeds a gap, and a tenth of one. Where that would count as
   // an overlap and nothing crosses yet, it gets none, and just comes no nearer.
-  const bool costly = !way || length(*way) > kShortWayGaps * part.gap || other.size() < kSpeck * body.size();
-  if (costly && !isNear(body, other, kTinyGaps * kTinyGaps * part.gap)) return;
+  const auto crosses = [&] { return isNear(body, other, kTinyGaps * kTinyGaps * part.gap); };
+  if (other.size() < kSpeck * body.size() && !crosses()) return;
+  if (!way && isExactFit(body, other, part.gap) && allowExactFit(part, obstacle, pose)) return;
+  if ((!way || length(*way) > kShortWayGaps * part.gap) && !crosses()) return;
   if (!way) way = findWayOut(body, other, part.gap, world_.up(), kInfinity);
 
   Allowance allowance;

@@ -13,6 +13,9 @@ constexpr std::size_t kSamplePairs = 2048;
 constexpr std::size_t kSampleLines = 24;
 constexpr std::size_t kMainNormals = 4;
 
+/// A way out must get this far from every triangle, so all that are nearer have a say in its direction.
+constexpr double kClearGaps = 0.95;
+
 /// How much longer a way seems that leads out through the back of a surface, and through the ground.
 constexpr double kThroughBackCost = 4;
 constexpr double kThroughGroundCost = 50;
@@ -50,7 +53,7 @@ std::vector<Runner> chooseRunners(const Body& mover, const Body& obstacle, doubl
   std::vector<Vec3> mine;
   Vec3 facing;
   Vec3 inward;  // the same normals, each turned toward the mover's middle
-  for (const TrianglePair pair : nearPairs(mover, obstacle, kStopGaps * gap, kSamplePairs)) {
+  for (const TrianglePair pair : nearPairs(mover, obstacle, kClearGaps * gap, kSamplePairs)) {
     const Vec3 normal = obstacle.normal(pair.obstacle);
     theirs.push_back(normal);
     mine.push_back(mover.normal(pair.mover));
@@ -126,7 +129,7 @@ std::optional<Vec3> findWayOut(const Body& mover, const Body& obstacle, double g
         runners.begin(), runners.end(),
         [](const Runner& a, const Runner& b) { return a.distance * a.cost < b.distance * b.cost; });
     const Body moved = shifted(mover, runner->direction * runner->distance);
-    const std::vector<TrianglePair> holding = nearPairs(moved, obstacle, 0.95 * gap, 1);
+    const std::vector<TrianglePair> holding = nearPairs(moved, obstacle, kClearGaps * gap, 1);
     if (holding.empty()) return slideBack(mover, obstacle, runner->direction * runner->distance, gap);
     const PlacedPair pair(moved, obstacle, holding[0]);
     // The least stride keeps fine meshes, whose triangles each let go at once, from taking thousands.

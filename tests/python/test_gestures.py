@@ -137,6 +137,25 @@ def test_a_start_sunk_in_a_corner_of_one_mesh_goes_no_deeper_either_way(scene):
     scene.assert_at(cube, 3.8, 0.4, 1)
 
 
+@pytest.mark.parametrize("gaps", [0.3, 0.6, 0.9, 1.2])
+def test_a_sunk_start_just_short_of_a_wall_of_the_same_mesh_stays_out_of_it(scene, gaps):
+    scene.put(box(10, 10, 10), 0, 5, 0)
+    sliver = box(1, 0.3, 0.2).under(rotation((1, 2, 3), 40))
+    low, high = sliver.points.min(axis=0), sliver.points.max(axis=0)
+    start = np.array([5 - high[0] - gaps * 1e-4 * np.linalg.norm(high - low), -low[1] - 0.03, 0])
+    prop = scene.put(sliver, *start)
+    move(scene, prop, (2, -2, 1))
+    scene.assert_at(prop, *(start + Z))
+
+
+@pytest.mark.parametrize("corner", [(1, 1), (1, -1), (-1, 1), (-1, -1)])
+def test_a_cube_that_is_balanced_corner_on_corner_slips_off(scene, corner):
+    scene.put(box(), 0, 0.5, 0)
+    cube = scene.put(box(), corner[0], 3, corner[1])
+    move(scene, cube, (0, -2.5, 0))
+    scene.assert_at(cube, corner[0], 0.5, corner[1])
+
+
 def test_a_sunk_start_leaves_no_gap_on_the_far_side(scene):
     scene.put(box(2, 2, 2))
     cube = scene.put(box(), 1.2, 0, 0)
