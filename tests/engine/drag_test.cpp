@@ -126,6 +126,47 @@ TEST(Drag, MixedGesturesKeepThePromise) {
   }
 }
 
+TEST(Drag, InSinglePrecisionEveryPoseStaysClearOnceRounded) {
+  const auto rounded = [](Matrix4 matrix) {
+    for (auto& row : matrix) {
+      for (double& entry : row) entry = static_cast<float>(entry);
+    }
+    return matrix;
+  };
+  int blocked = 0;
+  for (int seed = 0; seed < seeds(16); ++seed) {
+    Random random(11, seed);
+    const Vec3 origin = random.direction() * std::pow(10, random.uniform(1, 4.5));
+    Scene scene({0, 1, 0}, true);
+    Oracle oracle;
+    for (int k = 0; k < 5; ++k) {
+      const Mesh prop = randomProp(random);
+      const Vec3 position = origin + random.inBall(1.5);
+      const Matrix4 matrix = rounded(placedAt(position, randomLinear(random)));
+      scene.add(prop, matrix);
+      oracle.addObstacle(prop, matrix);
+    }
+    const Mesh mesh = randomProp(random);
+    const std::array ids{scene.add(mesh, rounded(placedAt(origin + Heap::kStart, randomLinear(random))))};
+    for (int gesture = 0; gesture < 8; ++gesture) {
+      GrabOptions options;
+      options.tilt = random.chance(0.3);
+      const Vec3 inward = origin - toAffine(scene.matrix(ids[0])).translation;
+      Drag drag(scene, ids, options);
+      for (int event = 0; event < 5; ++event) {
+        const DragResult result = random.chance(0.7) ? drag.move(inward + random.inBall())
+                                                     : drag.rotate({1, 2, 3}, random.uniform(-1, 1));
+        blocked += static_cast<int>(result.status == Status::kBlocked);
+        oracle.setMover(mesh, rounded(scene.matrix(ids[0])));
+        ASSERT_FALSE(oracle.crosses()) << "seed " << seed << ", gesture " << gesture << ", event " << event;
+      }
+      drag.finish();
+      scene.setMatrix(ids[0], rounded(scene.matrix(ids[0])));
+    }
+  }
+  EXPECT_GT(blocked, 200);
+}
+
 TEST(Drag, ASunkStartGoesNoDeeperAndLiftsOut) {
   for (int seed = 0; seed < seeds(30); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));

@@ -20,8 +20,10 @@ bool crossesDeeply(Oracle& oracle, Vec3 shift, double depth, const Mat3& axes) {
     const std::array<int, 3> place{cell % 3 - 1, cell / 3 % 3 - 1, cell / 9 - 1};
     Vec3 way;
     for (int axis = 0; axis < 3; ++axis) way += normalized(axes.column[axis]) * place[axis];
-    if (!oracle.crosses(shift + way * depth) || !oracle.crosses(shift + random.direction() * depth))
-      return false;
+    for (const Vec3 by : {way * depth, random.direction() * depth}) {
+      // In a tight place the longer shift would meet the other side.
+      if (!oracle.crosses(shift + by) || !oracle.crosses(shift + by / 8)) return false;
+    }
   }
   return true;
 }
@@ -148,11 +150,19 @@ std::string Judge::brokenPromise(std::span<const ObjectId> pushed) {
   return {};
 }
 
-bool Judge::mayBeBuried(std::span<const ObjectId> touched) {
+bool Judge::isBuried(std::span<const Contact> contacts) {
   for (const ObjectId mover : grabbed_) {
-    if (set_.matrix(mover).linear == start_.at(mover).linear) continue;
-    if (std::any_of(touched.begin(), touched.end(), [&](ObjectId id) { return startedIn(mover, id); }))
-      return true;
+    const Affine matrix = set_.matrix(mover);
+    for (const Contact& contact : contacts) {
+      const auto isBehind = [&](Vec3 point) {
+        return dot(set_.point(matrix * point) - contact.point, contact.normal) < 0;
+      };
+      const auto points = set_.surfaces.at(mover).points();
+      const auto behind = static_cast<std::size_t>(std::count_if(points.begin(), points.end(), isBehind));
+      // Having turned, it may reach past the edge of what it is behind.
+      const std::size_t needed = matrix.linear == start_.at(mover).linear ? points.size() : 1;
+      if (behind >= needed && startedIn(mover, contact.object)) return true;
+    }
   }
   return false;
 }
@@ -180,10 +190,10 @@ std::string Judge::falseStop(Vec3 pull, std::span<const Vec3> axes, Random& rand
       if (Pair* pair = pairNow(mover, other, 32 * widest)) near.emplace_back(pair, gapOf(mover));
     }
   }
-  // A rest of two or three gaps is still a touch, and using up that slack is no way forward.
+  // A rest of a few gaps is still a touch, and using up that slack is no way forward.
   for (auto& [pair, gap] : near) {
     const double distance = pair->oracle.distance(pair->shift);
-    if (distance < 3 * gap) gap = std::max(gap, distance);
+    if (distance < gap * kTouch / kOverlap) gap = std::max(gap, distance);
   }
   const auto isOpen = [&](Vec3 way) {
     for (int k = 120; k > 0; k -= k > 8 ? 4 : 1) {

@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 
+#include "jostle/drag.h"
 #include "set.h"
 #include "support/oracle.h"
 
@@ -19,8 +20,8 @@ class Judge {
   /// Each of these says what is wrong, or nothing.
   std::string brokenPromise(std::span<const ObjectId> pushed);
   std::string stopInThinAir();
-  /// Having turned or shrunk, what began partly behind a surface may be wholly behind it, and no deeper.
-  bool mayBeBuried(std::span<const ObjectId> touched);
+  /// What began partly behind a surface may come to be wholly behind it, and be held at that depth.
+  bool isBuried(std::span<const Contact> contacts);
   /// Whether a straight way along `axes`, 30 gaps long, keeps a full gap from everything and gets nearer.
   std::string falseStop(Vec3 pull, std::span<const Vec3> axes, Random& random);
 

@@ -166,7 +166,7 @@ class Trial {
     }
     if (result.status != Status::kBlocked) return {};
     if (result.contacts.empty()) return "blocked with no contact";
-    if (judge.mayBeBuried(result.touched)) return {};
+    if (judge.isBuried(result.contacts)) return {};
     if (std::string fault = judge.stopInThinAir(); !fault.empty()) return fault;
     return snaps ? "" : judge.falseStop(pull, axes_, random_);
   }
