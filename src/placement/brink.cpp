@@ -2,31 +2,80 @@
 // so the pairs are measured there, all round the pull. Only a nudge that then gains is worth a real sweep.
 #include "placement/brink.h"
 
+#include <utility>
+
 namespace jostle {
 namespace {
 
 /// Past an edge that is flush, and the gap that is kept round it.
 constexpr double kNudgeGaps = 3;
 
+/// Two corners that meet make fewer pairs than this within this many gaps, doubled faces and all.
+constexpr std::size_t kMaxAround = 128;
+constexpr double kAroundGaps = 2;
+
+/// How far the pair can slide before its nearest features change.
+double firmness(const Near& pair) {
+  const Separation& apart = pair.apart;
+  if (apart.isRound()) return 0;
+  const Triangle& a = pair.placed.mover;
+  const Triangle& b = pair.placed.obstacle;
+  const Vec3 point = blend(a, apart.weights);
+  const auto fromLine = [&](Vec3 on_it, Vec3 along) {
+    return std::abs(dot(point - on_it, normalized(cross(apart.normal, along))));
+  };
+  if (apart.feature_a == kOnFace || apart.feature_b == kOnFace) {
+    const Triangle& face = apart.feature_a == kOnFace ? a : b;
+    return std::min({fromLine(face[0], edge(face, 0)), fromLine(face[1], edge(face, 1)),
+                     fromLine(face[2], edge(face, 2))});
+  }
+  const int i = apart.feature_a;
+  const int j = apart.feature_b;
+  return std::min({fromLine(a[i], edge(b, j)), fromLine(a[(i + 1) % 3], edge(b, j)),
+                   fromLine(b[j], edge(a, i)), fromLine(b[(j + 1) % 3], edge(a, i))});
+}
+
 }  // namespace
 
-Brinks::Brinks(const Collider& collider, Vec3 pull, std::span<const Vec3> axes)
+Brinks::Brinks(const Collider& collider, std::span<const Hold> holds, Vec3 pull, std::span<const Vec3> axes)
     : collider_(collider), pull_(pull), axes_(axes) {
+  learn(holds);
+  const bool is_firm = std::all_of(known_.begin(), known_.end(), std::mem_fn(&Known::is_firm));
   // A plane has two ways aside, and a line none.
   for (int k = 0; k < kWays; ++k)
-    is_spent_[k] = axes.size() < 2 || (axes.size() == 2 && k % (kWays / 2) != 0);
+    is_spent_[k] = is_firm || axes.size() < 2 || (axes.size() == 2 && k % (kWays / 2) != 0);
 }
 
 void Brinks::learn(std::span<const Hold> holds) {
-  for (const Hold& hold : holds) {
-    const auto same = [&](const Known& known) { return known.pair.touch == hold.touch; };
-    if (std::any_of(known_.begin(), known_.end(), same)) continue;
-    const Near pair = collider_.measure(hold.touch);
-    if (pair.apart.distance <= 0) continue;
-    const double gap = collider_.gapOf(hold.touch);
-    known_.push_back({pair, std::min(gap, pair.apart.distance)});
-    gap_ = std::max(gap_, gap);
+  for (const Hold& hold : holds) learn(hold.touch);
+}
+
+void Brinks::learn(const Touch& touch) {
+  if (std::any_of(known_.begin(), known_.end(),
+                  [&](const Known& known) { return known.pair.touch == touch; }))
+    return;
+  const Near pair = collider_.measure(touch);
+  if (pair.apart.distance <= 0) return;
+  const double gap = collider_.gapOf(touch);
+  known_.push_back({pair, std::min(gap, pair.apart.distance), firmness(pair) > kNudgeGaps * gap});
+  gap_ = std::max(gap_, gap);
+}
+
+bool Brinks::lookAround() {
+  std::vector<Touch> around;
+  for (const Known& known : known_) {
+    const Touch& touch = known.pair.touch;
+    const auto is_alike = [&](const Touch& other) {
+      return other.part == touch.part && other.obstacle == touch.obstacle;
+    };
+    if (known.is_firm || std::any_of(around.begin(), around.end(), is_alike)) continue;
+    const std::vector<Touch> more =
+        collider_.touchesWith(*touch.part, touch.obstacle, kAroundGaps, kMaxAround);
+    if (more.size() == kMaxAround) return false;
+    around.insert(around.end(), more.begin(), more.end());
   }
+  for (const Touch& touch : around) learn(touch);
+  return true;
 }
 
 Vec3 Brinks::way(int k) const {
@@ -46,10 +95,13 @@ std::optional<Vec3> Brinks::allowed(Vec3 by, Vec3 goal) {
     return step;
   };
   spaces_.clear();
-  for (const auto& [pair, gap] : known_) {
-    const Separation apart =
-        by == Vec3{} ? pair.apart : separation(shifted(pair.placed.mover, by), pair.placed.obstacle);
-    spaces_.push_back({toStep(apart.normal), gap - apart.distance});
+  for (const auto& [pair, gap, is_firm] : known_) {
+    if (is_firm || by == Vec3{}) {
+      spaces_.push_back({toStep(pair.apart.normal), gap - pair.apart.distance - dot(by, pair.apart.normal)});
+    } else {
+      const Separation apart = separation(shifted(pair.placed.mover, by), pair.placed.obstacle);
+      spaces_.push_back({toStep(apart.normal), gap - apart.distance});
+    }
   }
   const std::optional<Step> step = project(toStep(goal), spaces_, 1e-5 * gap_ + 1e-14 * length(goal));
   if (!step) return {};
@@ -58,21 +110,29 @@ std::optional<Vec3> Brinks::allowed(Vec3 by, Vec3 goal) {
   return sum;
 }
 
-std::optional<Vec3> Brinks::next() {
-  std::optional<std::pair<int, Vec3>> best;
+std::optional<Brinks::Nudge> Brinks::best() {
+  std::optional<Nudge> found;
   double least = length(pull_) - gap_;
-  for (int k = 0; k < kWays && !known_.empty(); ++k) {
+  for (int k = 0; k < kWays; ++k) {
     if (is_spent_[k]) continue;
-    const Vec3 nudge = allowed({}, way(k) * (kNudgeGaps * gap_)).value_or(Vec3{});
-    if (length(nudge) < gap_) continue;
-    const double left = length(pull_ - nudge - allowed(nudge, pull_ - nudge).value_or(Vec3{}));
+    const Vec3 by = allowed({}, way(k) * (kNudgeGaps * gap_)).value_or(Vec3{});
+    const double left =
+        length(by) < gap_ ? kInfinity : length(pull_ - by - allowed(by, pull_ - by).value_or(Vec3{}));
+    is_spent_[k] = left >= length(pull_) - gap_;
     if (left >= least) continue;
     least = left;
-    best = {k, nudge};
+    found = {k, by};
   }
-  if (!best) return {};
-  is_spent_[best->first] = true;
-  return best->second;
+  return found;
+}
+
+std::optional<Vec3> Brinks::next() {
+  std::optional<Nudge> nudge = best();
+  // Most edges are only where a surface goes on in another triangle.
+  if (nudge && !std::exchange(has_looked_, true)) nudge = lookAround() ? best() : std::nullopt;
+  if (!nudge) return {};
+  is_spent_[nudge->way] = true;
+  return nudge->by;
 }
 
 }  // namespace jostle

@@ -7,10 +7,11 @@ namespace jostle {
 
 class Brinks {
  public:
-  /// `pull` is the way that the selection wants to go, along the `axes`. The collider must outlive this.
-  Brinks(const Collider& collider, Vec3 pull, std::span<const Vec3> axes);
+  /// `pull` is the way that the selection wants to go, along the `axes`. The collider must outlive this,
+  /// and be where the `holds` held it at every call.
+  Brinks(const Collider& collider, std::span<const Hold> holds, Vec3 pull, std::span<const Vec3> axes);
 
-  /// Takes account of more pairs. Call with the selection where it was held.
+  /// Takes account of more pairs.
   void learn(std::span<const Hold> holds);
   /// The nudge after which the known pairs allow the most gain, if they allow any. None is given twice.
   std::optional<Vec3> next();
@@ -20,12 +21,22 @@ class Brinks {
 
   struct Known {
     Near pair;
-    double gap;  // what it must keep
+    double gap;    // what it must keep
+    bool is_firm;  // no nudge changes its plane
   };
 
+  struct Nudge {
+    int way;
+    Vec3 by;
+  };
+
+  void learn(const Touch& touch);
+  /// Learns the pairs round each brink. False if there are so many that the surfaces touch all over.
+  bool lookAround();
   /// The step nearest to `goal` that the known pairs allow, once the selection is shifted `by`.
   [[nodiscard]] std::optional<Vec3> allowed(Vec3 by, Vec3 goal);
   [[nodiscard]] Vec3 way(int k) const;
+  std::optional<Nudge> best();
 
   const Collider& collider_;
   Vec3 pull_;
@@ -33,6 +44,7 @@ class Brinks {
   std::vector<Known> known_;
   std::vector<HalfSpace> spaces_;
   double gap_ = 0;
+  bool has_looked_ = false;
   std::array<bool, kWays> is_spent_{};
 };
 

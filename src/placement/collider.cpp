@@ -211,13 +211,20 @@ Vec3 Collider::travelOf(const Block& block, const Pose& to) const {
   return (to.linear - pose_.linear) * armOf(block) + (to.offset - pose_.offset);
 }
 
+std::vector<Touch> Collider::touchesWith(Part& part, ObjectId obstacle, double gaps, std::size_t most) const {
+  const Body body = selection_.bodyAgainst(part, obstacle, pose_);
+  const double reach = gaps * selection_.gapsAgainst(part, obstacle).rest;
+  std::vector<Touch> touches;
+  for (const TrianglePair pair : nearPairs(body, selection_.obstacleTo(part, obstacle), reach, most))
+    touches.push_back({&part, obstacle, pair});
+  return touches;
+}
+
 void Collider::feelAround() {
   const double limit = 0;
   forEachMeeting(pose_, limit, [&](Part& part, ObjectId id) {
-    const Body body = selection_.bodyAgainst(part, id, pose_);
-    for (const TrianglePair pair :
-         nearPairs(body, selection_.obstacleTo(part, id), kNearGaps * part.gap, 2)) {
-      if (near_.size() < kMaxNear) near_.push_back(measure({&part, id, pair}));
+    for (const Touch& touch : touchesWith(part, id, kNearGaps, 2)) {
+      if (near_.size() < kMaxNear) near_.push_back(measure(touch));
     }
   });
 }

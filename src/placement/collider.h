@@ -71,6 +71,9 @@ class Collider {
   [[nodiscard]] Vec3 armOf(const Block& block) const;
   /// How far the blocked point would travel on the way to `to`.
   [[nodiscard]] Vec3 travelOf(const Block& block, const Pose& to) const;
+  /// Up to `most` pairs of a part and an obstacle that are within so many gaps.
+  [[nodiscard]] std::vector<Touch> touchesWith(Part& part, ObjectId obstacle, double gaps,
+                                               std::size_t most) const;
   /// Learns of a pair or two with each obstacle that the selection rests on.
   void feelAround();
   /// What the selection has lately been blocked by, and still rests on.

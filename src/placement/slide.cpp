@@ -104,8 +104,7 @@ class Slide {
       idle = distance < best - kTinyGaps * collider_.selection().gap() ? 0 : idle + 1;
       best = std::min(best, distance);
       if (idle > kMaxIdleClimbs) break;
-      Brinks brinks(collider_, pull(), slider_.limits.axes());
-      brinks.learn(outcome_.holds);
+      Brinks brinks(collider_, outcome_.holds, pull(), slider_.limits.axes());
       bool passed = false;
       if (const std::optional<Ledge> ledge = findLedge(slider_, outcome_.holds))
         passed = co_await pass(*ledge);
