@@ -105,11 +105,16 @@ class Slide {
       best = std::min(best, distance);
       if (idle > kMaxIdleClimbs) break;
       Brinks brinks(collider_, outcome_.holds, pull(), slider_.limits.axes());
+      const std::uint64_t pushes = slider_.effort.pushes();
       bool passed = false;
       if (const std::optional<Ledge> ledge = findLedge(slider_, outcome_.holds))
         passed = co_await pass(*ledge);
       if (!passed) passed = co_await sidestep(brinks);
-      if (!passed) co_return Status::kBlocked;
+      if (passed) continue;
+      if (pushes == slider_.effort.pushes()) co_return Status::kBlocked;
+      // A try that failed still shoved something, and left room.
+      outcome_ = co_await descend(collider_, aim_, {slider_.effort.budget});
+      break;
     }
     co_return outcome_.status;
   }

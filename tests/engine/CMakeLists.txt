@@ -17,7 +17,7 @@ if(NOT JOSTLE_PLAIN_ORACLE) # which would take minutes
   add_dependencies(jostle_tests jostle_soak)
   add_test(NAME Placing.Soak COMMAND jostle_soak 3000)
   # Sets with something that one in thousands has: a balance, a wedged speck, a push that goes to and fro.
-  foreach(seed 207 2002 2177 7321 11289 40063 42131 42257 42454 45338 45404 50222)
+  foreach(seed 207 2002 2177 5553 7321 11289 40063 42131 42257 42454 45338 45404 50222)
     add_test(NAME Placing.SoakSet${seed} COMMAND jostle_soak 1 ${seed})
   endforeach()
 endif()
