@@ -158,10 +158,11 @@ bool Judge::isBuried(std::span<const Contact> contacts) {
         return dot(set_.point(matrix * point) - contact.point, contact.normal) < 0;
       };
       const auto points = set_.surfaces.at(mover).points();
-      const auto behind = static_cast<std::size_t>(std::count_if(points.begin(), points.end(), isBehind));
-      // Having turned, it may reach past the edge of what it is behind.
-      const std::size_t needed = matrix.linear == start_.at(mover).linear ? points.size() : 1;
-      if (behind >= needed && startedIn(mover, contact.object)) return true;
+      // Having turned or shrunk, it may be wholly under a floor, and held by the wall above it.
+      const bool has_changed = matrix.linear != start_.at(mover).linear;
+      if ((has_changed || std::all_of(points.begin(), points.end(), isBehind)) &&
+          startedIn(mover, contact.object))
+        return true;
     }
   }
   return false;
