@@ -18,4 +18,4 @@ clang++ -fsanitize=address,undefined,fuzzer build/fuzz/objects/*.o -o build/fuzz
 
 cp tests/python/version-1.jostle build/fuzz/corpus
 build/fuzz/recording_fuzzer -max_total_time="${1:-60}" -timeout=30 -malloc_limit_mb=64 -max_len=16384 \
-  -verbosity=0 -print_final_stats=1 -artifact_prefix=build/fuzz/ build/fuzz/corpus
+  -verbosity=0 -print_funcs=0 -print_final_stats=1 -artifact_prefix=build/fuzz/ build/fuzz/corpus
