@@ -5,6 +5,7 @@ option(JOSTLE_PYTHON "Build the Python module" OFF)
 option(JOSTLE_TESTS "Build the tests (needs GoogleTest and FCL)" OFF)
 option(JOSTLE_BENCHMARKS "Build the benchmark's peers (needs Bullet and FCL)" OFF)
 option(JOSTLE_WERROR "Treat warnings as errors" OFF)
+option(JOSTLE_ASSERTIONS "Check what the engine's callers vouch for, at some cost in speed" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -41,6 +42,10 @@ target_compile_features(jostle PUBLIC cxx_std_20)
 target_include_directories(jostle PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_include_directories(jostle SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
 target_link_libraries(jostle PRIVATE Threads::Threads)
+if(JOSTLE_ASSERTIONS)
+  # The tests include the engine's private headers, and must see the same inline functions as the engine does.
+  target_compile_definitions(jostle PUBLIC $<BUILD_INTERFACE:JOSTLE_ASSERTIONS>)
+endif()
 jostle_compile_options(jostle)
 
 if(JOSTLE_PYTHON)
