@@ -15,11 +15,11 @@ from pathlib import Path
 import numpy as np
 
 from jostle._arguments import Integers
+from jostle._binding import Binding
 from jostle._demo import crate
-from jostle._demo.shapes import rotation, scaling, translation
 from jostle._files import open_document
-from jostle.usd._binding import Binding
-from jostle.usd.stage import Geometry, Layout
+from jostle._layout import Geometry, Layout
+from jostle._shapes import rotation, scaling, translation
 
 REPEATS = 5
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from jostle._demo import shapes
-from jostle._demo.shapes import Shape, scaling, translation
+from jostle import _shapes as shapes
+from jostle._shapes import Shape, scaling, translation
 
 
 def read_obj(path: Path) -> Shape:

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 import jostle
+from jostle import _shapes as shapes
 from jostle._arguments import Floats
-from jostle._demo import shapes
 from tests.support.heaps import judge
 
 from .measure import in_fresh_process

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 import jostle
+from jostle import _shapes as shapes
 from jostle._arguments import Floats
-from jostle._demo import shapes
-from jostle._demo.shapes import Shape
+from jostle._shapes import Shape
 
 from .measure import in_fresh_process, resident_megabytes
 from .models import Models, standing

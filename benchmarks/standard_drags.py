@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 import jostle
+from jostle import _shapes as shapes
 from jostle._arguments import Floats
-from jostle._demo import shapes
-from jostle._demo.shapes import Shape, rotation, translation
+from jostle._shapes import Shape, rotation, translation
 
 from .models import Models, refined, standing
 

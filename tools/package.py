@@ -96,7 +96,9 @@ def main() -> None:
     shutil.rmtree(addon, ignore_errors=True)
     litter = shutil.ignore_patterns("__pycache__")
     shutil.copytree(ROOT / "hosts/blender/jostle_tools", addon, ignore=litter)
-    unused = shutil.ignore_patterns("__pycache__", "__main__.py", "_cli", "_files", "usd")
+    unused = shutil.ignore_patterns(
+        "__pycache__", "__main__.py", "_binding.py", "_cli", "_files", "_layout", "usd"
+    )
     shutil.copytree(ROOT / "python/jostle", addon / "jostle", ignore=unused)
     shutil.copy(ROOT / "LICENSE", addon)
     for minor, python in sorted(pythons.items()):

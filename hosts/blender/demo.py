@@ -39,7 +39,7 @@ def _add_room(addon: str) -> None:
 
 def _add_crate(addon: str) -> None:
     """The 3D cursor is left in it, and the fruit are the props, so that Pour at Cursor adds more."""
-    shapes = importlib.import_module(f"{addon}.jostle._demo.shapes")
+    shapes = importlib.import_module(f"{addon}.jostle._shapes")
     slats = [
         shapes.box(1.3, 0.14, 0.04).under(shapes.rotation((0, 1, 0), turn) @ shapes.translation(0, y, 0.63))
         for turn in (0, 90, 180, 270)

@@ -21,11 +21,11 @@ with atheris.instrument_imports(include=["jostle"]):
     from test_usd_school import VERSION_1
 
     from jostle import School
+    from jostle._binding import Binding, centred
     from jostle._cli import school_settings
-    from jostle._demo.shapes import rotation
     from jostle._files import open_document
-    from jostle.usd._binding import Binding, centred
-    from jostle.usd.stage import Prop
+    from jostle._layout import Prop
+    from jostle._shapes import rotation
 
 ODD = [None, True, -1, 0, 1, 2, 3, 5, 6, 5121, 5126, 2**31, 10**30, 0.5, 1e308, "", "a/[", "VEC4", "MAT4"]
 ODD += [[], {}, [0], [1, 0], [0, 0, 0], [0, 0, 0, 0], [1] * 16, [{}], [[]], {"POSITION": 0}, {"uri": "x"}]

@@ -3,6 +3,8 @@
 import ast
 import importlib
 import re
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -31,6 +33,11 @@ def test_the_mod_file_lists_every_build(dist):
         "",
     ]
     assert (dist / "jostle/2026-win64/plug-ins/jostle.mll").exists()
+
+
+def test_the_bridge_to_usd_works_without_the_package(scripts):
+    code = "import sys; sys.modules['jostle'] = None; import jostle_maya.bridge"
+    subprocess.run([sys.executable, "-B", "-c", code], cwd=scripts, check=True)
 
 
 def test_each_mel_file_is_named_after_its_procedure_and_calls_what_exists(scripts):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._demo import shapes
+from jostle import _shapes as shapes
 
 
 class Set(jostle.Scene):

@@ -6,7 +6,7 @@ import struct
 import numpy as np
 
 from jostle._cli import main
-from jostle._demo.shapes import box
+from jostle._shapes import box
 
 QUADS = [(0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5)]
 CORNERS = np.array([(x, y, z) for z in (-0.5, 0.5) for y in (-0.5, 0.5) for x in (-0.5, 0.5)])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from jostle._demo import placing
-from jostle._demo.shapes import ball, box, join, post, ring, rotation, scaling, sheet, translation
+from jostle._shapes import ball, box, join, post, ring, rotation, scaling, sheet, translation
 
 X, Y, Z = np.eye(3)
 

@@ -8,8 +8,8 @@ import pytest
 import trimesh
 from file_tools import glb_bytes, gltf_parts
 
-from jostle._demo.shapes import box, rotation, scaling, translation
 from jostle._files import open_document
+from jostle._shapes import box, rotation, scaling, translation
 
 MOVE = translation(1, 2, 3) @ rotation((1, 1, 0), 50)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._demo.shapes import box, rotation, scaling, sheet, translation
+from jostle._shapes import box, rotation, scaling, sheet, translation
 
 X, Y, Z = np.eye(3)
 UNIT = [(-0.5,) * 3, (0.5,) * 3]

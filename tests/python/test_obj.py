@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from file_tools import obj_text
 
-from jostle._demo.shapes import rotation, translation
 from jostle._files import open_document
+from jostle._shapes import rotation, translation
 
 CLEAN = obj_text()
 MOVE = translation(1, 2, 3) @ rotation((0, 0, 1), 90)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._demo import shapes
-from jostle._demo.shapes import ball, box, join, rock, rotation, scaling, sheet, translation
+from jostle import _shapes as shapes
+from jostle._shapes import ball, box, join, rock, rotation, scaling, sheet, translation
 from tests.support.heaps import clearance
 
 FLIPPED = rotation((1, 0, 0), 180)

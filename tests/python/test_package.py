@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from file_tools import write_scene
 
 import jostle
-from jostle._demo.shapes import ball, box, sheet, translation
+from jostle._shapes import ball, box, sheet, translation
 
 POINTS, TRIANGLES = box()
 HOLED = POINTS.copy()
@@ -129,6 +130,22 @@ def test_importing_needs_only_numpy():
     code = "import sys, numpy; old = set(sys.modules); import jostle; print(*set(sys.modules) - old)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert {name.split(".")[0] for name in loaded.split()} - sys.stdlib_module_names <= {"jostle", "numpy"}
+
+
+def test_obj_and_gltf_are_read_without_usd(tmp_path):
+    files = [write_scene(tmp_path / name) for name in ("set.obj", "set.glb")]
+    code = """
+import sys, pathlib
+sys.modules["pxr"] = None
+from jostle._binding import Binding
+from jostle._files import open_document
+for file in sys.argv[1:]:
+    print(*Binding(open_document(pathlib.Path(file)).layout).overlaps())
+"""
+    found = subprocess.run(
+        [sys.executable, "-c", code, *files], stdout=subprocess.PIPE, text=True, check=True
+    )
+    assert found.stdout.replace("/", "").splitlines() == ["('crate', 'stray')"] * 2
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/placing.md", "docs/dressing.md"])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._demo.shapes import ball, rotation, scaling, translation
+from jostle._shapes import ball, rotation, scaling, translation
 
 
 @pytest.mark.parametrize("far", [0, 1e7])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from jostle._demo.shapes import ball, box, join, post, rotation, sheet, translation
+from jostle._shapes import ball, box, join, post, rotation, sheet, translation
 
 NEAR = 2e-3
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._demo.shapes import ball, box, rock, sheet, translation
+from jostle._shapes import ball, box, rock, sheet, translation
 
 FIXTURE = Path(__file__).with_name("version-1.jostle")
 #: So short that every event pauses after its first sweep.

@@ -8,13 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from jostle._demo.shapes import box, rock, sheet, translation
+from jostle._shapes import box, rock, sheet, translation
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="measures memory as Linux does")
 
 PRELUDE = """
 import numpy as np, jostle
-from jostle._demo.shapes import box, rock, sheet, translation
+from jostle._shapes import box, rock, sheet, translation
 scene, cube = jostle.Scene(), jostle.Mesh(*box())
 """
 

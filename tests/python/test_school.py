@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._demo.shapes import box, join, post, rotation, sheet, translation
+from jostle._shapes import box, join, post, rotation, sheet, translation
 from tests.support.bodies import overlapping_pairs
 
 

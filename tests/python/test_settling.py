@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._demo import shapes
-from jostle._demo.shapes import box, join, post, ring, rock, rotation, sheet, translation
+from jostle import _shapes as shapes
+from jostle._shapes import box, join, post, ring, rock, rotation, sheet, translation
 from tests.support.heaps import judge
 
 Z = (0, 0, 1)

@@ -5,7 +5,7 @@ import pytest
 from file_tools import usd_text
 from pxr import Gf, Usd, UsdGeom
 
-from jostle._demo.shapes import translation
+from jostle._shapes import translation
 from jostle.usd import StageScene
 
 

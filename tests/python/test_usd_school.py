@@ -9,7 +9,7 @@ from file_tools import Command, usd_text
 from pxr import Usd, UsdGeom
 
 import jostle
-from jostle._demo.shapes import Shape, rotation
+from jostle._shapes import Shape, rotation
 from jostle.usd import bake_school
 
 #: A settings file as version 1 wrote it. It must give the same school for ever.

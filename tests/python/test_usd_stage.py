@@ -1,16 +1,12 @@
 """Reading and moving a stage, judged by OpenUSD's own transforms."""
 
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 from pxr import Gf, Sdf, Usd, UsdGeom
 
-from jostle._demo.shapes import rotation, scaling, translation
+from jostle._layout.polygons import triangulate
+from jostle._shapes import rotation, scaling, translation
 from jostle.usd import stage as io
-from jostle.usd.stage.polygons import triangulate
 
 
 def open_text(text, header=""):
@@ -271,11 +267,6 @@ def test_poured_instances_stand_where_they_were_put():
 def test_the_motion_of_a_flattened_shape_is_found():
     flat = rotation((1, 1, 0), 20) @ scaling(2, 0, 1)
     np.testing.assert_allclose(io.motion(flat, MOVES[1] @ flat), MOVES[1], atol=1e-12)
-
-
-def test_the_folder_works_without_the_engine():
-    code = "import sys; sys.path.insert(0, sys.argv[1]); import stage; assert 'jostle' not in sys.modules"
-    assert subprocess.run([sys.executable, "-B", "-c", code, Path(io.__file__).parents[1]]).returncode == 0
 
 
 def test_an_instance_stored_in_halves_turns_exactly_once_squared():

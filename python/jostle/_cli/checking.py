@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from ..usd._binding import Binding
+from .._binding import Binding
 from .options import Commands, add_command, add_scene
 from .pictures import CROSSING, Film
 from .run import Run, counted, progress_bar

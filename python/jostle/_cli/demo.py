@@ -11,9 +11,9 @@ from pxr import Sdf, Usd, UsdGeom
 
 from .._arguments import Floats, Vector
 from .._demo import crate, placing, schooling
-from .._demo.shapes import Shape
 from .._files.usd import export
 from .._fish_body import FishBody
+from .._shapes import Shape
 from ..usd import bake_school
 from ..usd import stage as io
 from ..usd._looks import paint

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from .._arguments import Progress
-from ..usd._binding import centred, pour
-from ..usd.stage import Geometry, Layout, Prop
+from .._binding import centred, pour
+from .._layout import Geometry, Layout, Prop
 from .editing import Edit
 from .options import NAMES, XYZ, Commands, Parser, add_command, add_edit, number
 from .pictures import corners

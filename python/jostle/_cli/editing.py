@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ..usd._binding import Binding
-from ..usd._names import find
-from ..usd.stage.layout import lineage, outermost
+from .._binding import Binding
+from .._layout.layout import lineage, outermost
+from .._layout.names import find
 from .pictures import MOVED, TOUCHED, Film
 from .run import Run
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._arguments import Floats
 from .._drag import Drag, DragResult
-from ..usd.stage.matrices import product
+from .._layout.matrices import product
 from .editing import Edit
 from .options import NAMES, XYZ, Commands, Parser, add_command, add_edit, number
 from .pictures import corners

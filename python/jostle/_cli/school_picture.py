@@ -7,15 +7,15 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .. import _shapes as shapes
 from .._arguments import Floats, Vector
-from .._demo import shapes
 from .._fish_body import FishBody
+from .._layout.layout import grouped
 from .._mesh import Mesh
 from .._preview import preview
 from .._scene import Scene
 from .._school import School
 from ..usd._baking import ring_meshes, ring_steps
-from ..usd.stage.layout import grouped
 
 FISH, FOAM, SEA = (0.98, 0.72, 0.42), (1.0, 1.0, 1.0), (0.05, 0.36, 0.5)
 

@@ -9,16 +9,16 @@ from PIL import Image
 from pxr import Sdf, Usd, UsdGeom
 
 from .._arguments import Floats
-from .._files import Document, UsdDocument
-from .._files.usd import export
+from .._binding import Binding
+from .._files import Document
+from .._files.usd import UsdDocument, export
 from .._fish_body import FishBody
+from .._layout.names import choose
 from .._mesh import Mesh
 from .._scene import Scene
 from .._school import School
 from ..usd import bake_school
 from ..usd._baking import MAX_FRAMES, check_size
-from ..usd._binding import Binding
-from ..usd._names import choose
 from ..usd.stage import world_matrix
 from ..usd.stage.pouring import unused_path
 from .dressing import whole

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import Mesh, Scene, preview
+from .. import _shapes as shapes
 from .._arguments import Floats, Progress, Vector
-from . import shapes
-from .shapes import Shape, box, rotation, scaling, translation
+from .._shapes import Shape, box, rotation, scaling, translation
 
 WOOD, GROUND, LEAF = (0.8, 0.63, 0.42), (0.86, 0.85, 0.83), (0.33, 0.55, 0.2)
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import Mesh, Scene, preview
+from .. import _shapes as shapes
 from .._arguments import Floats, Vector
-from . import shapes
-from .shapes import Shape, rotation, translation
+from .._shapes import Shape, rotation, translation
 
 
 @dataclass

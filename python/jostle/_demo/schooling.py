@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from .. import Mesh, Scene, School
+from .. import _shapes as shapes
 from .._arguments import Vector
-from . import shapes
-from .shapes import scaling, translation
+from .._shapes import scaling, translation
 
 ROCK = (0.5, 0.49, 0.47)
 

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from pathlib import Path
 
 from .document import Document, Reading
 from .gltf import GltfDocument
 from .obj import ObjDocument
-from .usd import UsdDocument
 
-__all__ = ["Document", "Reading", "UsdDocument", "open_document"]
+__all__ = ["Document", "Reading", "open_document"]
 
-_KINDS: dict[str, type[Document]] = {
-    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), UsdDocument),
+
+def _open_usd(path: Path, reading: Reading) -> Document:
+    from .usd import UsdDocument  # Imported late, so that the other formats work without pxr.
+
+    return UsdDocument(path, reading)
+
+
+_KINDS: dict[str, Callable[[Path, Reading], Document]] = {
+    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), _open_usd),
     **dict.fromkeys((".gltf", ".glb"), GltfDocument),
     ".obj": ObjDocument,
 }

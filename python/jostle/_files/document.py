@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import ClassVar
 
 from .._arguments import Floats, Integers
-from ..usd._names import component
-from ..usd.stage import Layout, Prop
+from .._layout import Layout, Prop
+from .._layout.names import component
 
 #: For glTF and OBJ, which are held in memory whole.
 MAX_FILE_BYTES = 2 << 30

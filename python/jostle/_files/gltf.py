@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arguments import Floats, Integers
-from ..usd.stage import Geometry, Layout, Prop
-from ..usd.stage.layout import MAX_DEPTH, MAX_OBJECTS, MAX_TRIANGLES, check_limit, lineage
-from ..usd.stage.matrices import affine, alike, in_space, quaternion, rotation, turn_and_scale
+from .._layout import Geometry, Layout, Prop
+from .._layout.layout import MAX_DEPTH, MAX_OBJECTS, MAX_TRIANGLES, check_limit, lineage
+from .._layout.matrices import affine, alike, in_space, quaternion, rotation, turn_and_scale
 from .document import Document, Reading, UniqueNames, read_bytes
 from .gltf_data import GltfData, Json
 from .gltf_meshes import has_surface, read_mesh

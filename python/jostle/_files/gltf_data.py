@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arguments import Floats, Integers
-from ..usd.stage.layout import MAX_TRIANGLES, check_limit
+from .._layout.layout import MAX_TRIANGLES, check_limit
 from .document import decode, read_bytes, relative, same_folder
 
 Json: TypeAlias = dict[str, Any]

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._arguments import Floats, Integers
-from ..usd.stage import Geometry
-from ..usd.stage.layout import MAX_TRIANGLES, check_limit
-from ..usd.stage.polygons import check_faces
+from .._layout import Geometry
+from .._layout.layout import MAX_TRIANGLES, check_limit
+from .._layout.polygons import check_faces
 from .gltf_data import GltfData, Json
 
 #: Modes; strips lie between these two.

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from .._arguments import Floats, Integers
-from ..usd._names import component
-from ..usd.stage import Geometry, Layout, Prop
-from ..usd.stage.layout import MAX_COORDINATE, MAX_TRIANGLES, check_limit, grouped, in_range
-from ..usd.stage.polygons import triangulate
+from .._layout import Geometry, Layout, Prop
+from .._layout.layout import MAX_COORDINATE, MAX_TRIANGLES, check_limit, grouped, in_range
+from .._layout.names import component
+from .._layout.polygons import triangulate
 from .document import Document, Reading, UniqueNames, decode, read_bytes, relative, same_folder
 from .obj_text import KINDS, Section, parse, rest_of, words_of
 

@@ -8,12 +8,12 @@ from pxr import Sdf, Usd, UsdGeom, Vt
 from .._arguments import Floats, Integers, Progress, going_on, integer, number
 from .._engine import Cancelled
 from .._fish_body import FishBody
+from .._layout import Geometry
+from .._layout.matrices import product
 from .._school import School
 from .._school_data import Frame, Spray
 from ._looks import paint
-from .stage import Geometry
 from .stage.instances import HAS_FLOAT_ORIENTATIONS, orientations, vectors
-from .stage.matrices import product
 from .stage.pouring import define_mesh
 
 #: Of the prims and attributes that a bake holds; it is stored in the root prim's custom data.

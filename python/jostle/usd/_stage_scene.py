@@ -7,12 +7,12 @@ from typing import Any, Literal, TypeAlias
 from pxr import Tf, Usd
 
 from .._arguments import Progress
+from .._binding import Binding, pour
 from .._drag import Drag
+from .._layout.layout import outermost
+from .._layout.names import find
 from .._scene import Scene
 from . import stage as io
-from ._binding import Binding, pour
-from ._names import find
-from .stage.layout import outermost
 
 Names: TypeAlias = str | Iterable[str]
 

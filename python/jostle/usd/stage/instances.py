@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from pxr import Sdf, Usd, UsdGeom, Vt
 
+from ..._layout.layout import Floats
+from ..._layout.matrices import affine, motion, product, quaternion, rotation, turn_and_scale
 from .edits import Edit
-from .layout import Floats
-from .matrices import affine, motion, product, quaternion, rotation, turn_and_scale
 from .reading import instance_matrices
 
 _TYPES = Sdf.ValueTypeNames

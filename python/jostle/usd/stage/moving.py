@@ -9,11 +9,11 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from pxr import Sdf, Usd, UsdGeom
 
+from ..._layout.layout import Floats, lineage
+from ..._layout.matrices import in_space, motion
 from .edits import Edit, author
 from .instances import move_instances, refresh_extent, squared
-from .layout import Floats, lineage
-from .matrices import from_usd, in_space, motion
-from .reading import default_time, instance_matrices
+from .reading import default_time, from_usd, instance_matrices
 from .transform_ops import move_prim
 
 

@@ -3,32 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, Vt
 
+from ..._layout.layout import Floats, Geometry, Integers, Prop
+from ..._layout.matrices import affine, quaternion
 from .instances import HAS_FLOAT_ORIENTATIONS, orientations, vectors
-from .layout import Floats, Geometry, Integers
-from .matrices import affine, from_usd, quaternion
 from .moving import locate, world_matrix
-from .reading import default_time
-
-
-class Prop(NamedTuple):
-    """Something to pour.
-
-    Attributes:
-        name: What its prototype is called.
-        geometry: As it stands in the world, less `origin`.
-        source: The name of its original in the scene. Without one, `geometry` itself is written.
-        origin: The world point of the original that becomes an instance's position.
-    """
-
-    name: str
-    geometry: Geometry
-    source: str | None = None
-    origin: tuple[float, float, float] = (0, 0, 0)
+from .reading import default_time, from_usd
 
 
 def unused_path(stage: Usd.Stage, parent: Sdf.Path, name: str) -> Sdf.Path:

@@ -13,9 +13,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pxr import Kind, Sdf, Tf, Usd, UsdGeom
 
-from .layout import (
+from ..._layout.layout import (
     MAX_DEPTH,
     MAX_OBJECTS,
     Floats,
@@ -26,7 +27,6 @@ from .layout import (
     check_limit,
     grouped,
 )
-from .matrices import from_usd
 from .shapes import IMPLICIT, Shapes
 
 # Not "defined": prototypes are often kept beneath an over or a class.
@@ -238,6 +238,10 @@ def instance_matrices(instancer: UsdGeom.PointInstancer, time: Usd.TimeCode) -> 
     except Tf.ErrorException:
         found = []
     return from_usd(found) if len(found) else np.zeros((0, 4, 4))
+
+
+def from_usd(matrices: ArrayLike) -> Floats:
+    return np.array(matrices, np.float64).swapaxes(-1, -2)
 
 
 def default_time(stage: Usd.Stage, time: float | Usd.TimeCode | None = None) -> Usd.TimeCode:

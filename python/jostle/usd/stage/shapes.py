@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from pxr import Usd
 
-from .layout import MAX_COORDINATE, MAX_TRIANGLES, Floats, Geometry, Integers, check_limit
-from .matrices import affine
-from .polygons import check_faces, triangulate
+from ..._layout.layout import MAX_COORDINATE, MAX_TRIANGLES, Floats, Geometry, Integers, check_limit
+from ..._layout.matrices import affine
+from ..._layout.polygons import check_faces, triangulate
 from .subdivision import Cage, subdivide
 
 #: Round shapes get this many sides, which keeps their facets within the engine's touching gap.

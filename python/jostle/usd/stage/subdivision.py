@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .layout import Floats, Integers
+from ..._layout.layout import Floats, Integers
 
 
 class Cage(NamedTuple):

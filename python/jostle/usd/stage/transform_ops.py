@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 from pxr import Gf, Sdf, Usd, UsdGeom, Vt
 
+from ..._layout.layout import Floats
+from ..._layout.matrices import affine, alike, euler_degrees, quaternion, turn_and_scale
 from .edits import Edit
-from .layout import Floats
-from .matrices import affine, alike, euler_degrees, from_usd, quaternion, turn_and_scale
+from .reading import from_usd
 
 #: Saved layers hold this name, and a second edit looks for it.
 OFFSET_OP = "xformOp:transform:jostle"

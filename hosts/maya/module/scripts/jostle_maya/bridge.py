@@ -30,7 +30,7 @@ from .snapshot import Snapshot
 if TYPE_CHECKING:
     from jostle.usd import stage as usd
 else:
-    from . import stage as usd  # the module ships a copy
+    from .jostle.usd import stage as usd  # the module ships a copy
 
 Floats = NDArray[np.float64]
 

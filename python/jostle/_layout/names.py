@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
 
-from .stage.layout import Layout, lineage, outermost
+from .layout import Layout, lineage, outermost
 
 
 def component(name: str) -> str:

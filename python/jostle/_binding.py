@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from .._arguments import Floats, Integers, Progress
-from .._mesh import Mesh
-from .._scene import Scene
-from .stage import Geometry, Layout, motion
-from .stage.layout import grouped
+from ._arguments import Floats, Integers, Progress
+from ._layout import Geometry, Layout
+from ._layout.layout import grouped
+from ._layout.matrices import motion
+from ._mesh import Mesh
+from ._scene import Scene
 
 
 class Binding:

@@ -1,4 +1,4 @@
-"""Meshes and matrices made in code, for the demo, the tests and the benchmarks. Y is up."""
+"""Meshes and matrices made in code, for pictures, the demo, the tests and the benchmarks. Y is up."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._arguments import Floats, Integers
+from ._arguments import Floats, Integers
 
 
 class Shape(NamedTuple):

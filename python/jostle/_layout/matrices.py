@@ -8,10 +8,6 @@ from numpy.typing import ArrayLike
 from .layout import Floats
 
 
-def from_usd(matrices: ArrayLike) -> Floats:
-    return np.array(matrices, np.float64).swapaxes(-1, -2)
-
-
 def affine(linear: ArrayLike = ((1, 0, 0), (0, 1, 0), (0, 0, 1)), offset: ArrayLike = (0, 0, 0)) -> Floats:
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = linear, offset

@@ -42,6 +42,22 @@ class Geometry(NamedTuple):
     triangles: Integers
 
 
+class Prop(NamedTuple):
+    """Something to pour.
+
+    Attributes:
+        name: What its prototype is called.
+        geometry: As it stands in the world, less `origin`.
+        source: The name of its original in the scene. Without one, `geometry` itself is written.
+        origin: The world point of the original that becomes an instance's position.
+    """
+
+    name: str
+    geometry: Geometry
+    source: str | None = None
+    origin: tuple[float, float, float] = (0, 0, 0)
+
+
 @dataclass(eq=False)
 class Layout:
     """One row for each placed shape.
