@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ..common import fcurves, in_words, placement
-from . import points, prototypes, sampling
+from . import instancer, points, sampling
 from .settings import VERSION, is_school
 from .simulation import forget_all_but, frames_a_second, simulation_of
 
@@ -89,11 +89,10 @@ def sync(obj: bpy.types.Object, scene: bpy.types.Scene, depsgraph: bpy.types.Dep
                 raise ValueError("this school was saved by a newer Jostle")
             if depsgraph is None and not simulation.knows_obstacles:
                 depsgraph = _first_depsgraph(scene)
+            points.claim_mesh(obj)
             _steer(obj, scene)
             if depsgraph is not None:
-                if obj.data.users > 1:  # a linked duplicate needs points of its own
-                    obj.data = obj.data.copy()
-                prototypes.update(obj, depsgraph)
+                instancer.update(obj, depsgraph)
                 simulation.read_obstacles(obj, depsgraph)
                 sampling.sample_curves(obj, scene)
             simulation.update(obj, scene)

@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from ..common import ROLE, Floats, column, jostle, placement
 from .prototypes import DROPLET, FIRST_RING, RINGS
 
+#: Marks our water and its mesh when they are first seen, so that a mesh put there later can be told apart.
+_SHEET = "jostle_sheet"
+
 
 def _into(obj: bpy.types.Object) -> tuple[Floats, float]:
     """The turn and the factor from the world to the object, which a parent may have turned and scaled."""
@@ -37,6 +40,18 @@ def _set(mesh: bpy.types.Mesh, name: str, kind: str, values: NDArray[Any]) -> No
     attribute = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "POINT")
     flat = values.astype(np.int32 if kind == "INT" else np.float32).ravel()
     attribute.data.foreach_set("vector" if kind == "FLOAT_VECTOR" else "value", flat)
+
+
+def claim_mesh(obj: bpy.types.Object) -> None:
+    """Makes sure that writing the school's points destroys nothing, as it would a mesh applied or joined."""
+    mesh = obj.data
+    if obj.type != "MESH" or len(mesh.edges) or (len(mesh.vertices) and "shape" not in mesh.attributes):
+        raise ValueError(
+            f'"{obj.name}" holds geometry of your own, so it does not swim; delete that geometry, '
+            f"or delete the custom property {ROLE} to make it an ordinary object"
+        )
+    if mesh.users > 1:  # a linked duplicate needs points of its own
+        obj.data = mesh.copy()
 
 
 def write(obj: bpy.types.Object, school: jostle.School, frame: float, fps: float) -> None:
@@ -77,6 +92,10 @@ def write(obj: bpy.types.Object, school: jostle.School, frame: float, fps: float
 def write_swell(water: bpy.types.Object | None, school: jostle.School, time: float) -> None:
     """Only the sheet that came with the school is bent; the artist's own water is left alone."""
     if water is None or water.get(ROLE) != "water":
+        return
+    if _SHEET not in water:
+        water[_SHEET] = water.data[_SHEET] = True
+    if _SHEET not in water.data:
         return
     matrix, local = np.array(placement(water)), column(water.data.vertices, "co", np.float32, 3)
     heights = (school.surface(local @ matrix[:3, :3].T + matrix[:3, 3], time)[:, 2] - matrix[2, 3]) / (

@@ -1,4 +1,4 @@
-"""What a school instances: its fish in each pose, a droplet and rings, and the nodes that pick among them."""
+"""The meshes that a school instances: its fish in each pose, a droplet and rings."""
 
 import hashlib
 
@@ -11,7 +11,6 @@ from ..common import Floats, column, jostle, placement
 POSES = 31
 DROPLET = POSES
 FIRST_RING, RINGS = POSES + 1, 8
-_MODIFIER, _SIGNATURE = "Jostle", "jostle_signature"
 
 
 def material(name: str, colour: tuple[float, float, float, float], roughness: float) -> bpy.types.Material:
@@ -73,7 +72,7 @@ def fish_of(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> tuple[b
     return mesh, body.poses()
 
 
-def _splash_meshes() -> list[bpy.types.Mesh]:
+def splash_meshes() -> list[bpy.types.Mesh]:
     droplet, shape = bpy.data.meshes.new("Droplet"), bmesh.new()
     bmesh.ops.create_icosphere(shape, subdivisions=1, radius=1)
     shape.to_mesh(droplet)
@@ -88,41 +87,8 @@ def _splash_meshes() -> list[bpy.types.Mesh]:
     return made
 
 
-def _nodes(collection: bpy.types.Collection) -> bpy.types.NodeTree:
-    tree = bpy.data.node_groups.new("Jostle School", "GeometryNodeTree")
-    for side, way in (("inputs", "INPUT"), ("outputs", "OUTPUT")):
-        if hasattr(tree, "interface"):
-            tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
-        else:
-            getattr(tree, side).new("NodeSocketGeometry", "Geometry")
-
-    def node(kind: str, x: int, y: int) -> bpy.types.Node:
-        made = tree.nodes.new(kind)
-        made.location = x, y
-        return made
-
-    instancer, shapes = (
-        node("GeometryNodeInstanceOnPoints", 0, 0),
-        node("GeometryNodeCollectionInfo", -300, 0),
-    )
-    shapes.inputs["Collection"].default_value = collection
-    shapes.inputs["Separate Children"].default_value = instancer.inputs["Pick Instance"].default_value = True
-    tree.links.new(node("NodeGroupInput", -300, 120).outputs[0], instancer.inputs["Points"])
-    tree.links.new(shapes.outputs[0], instancer.inputs["Instance"])
-    tree.links.new(instancer.outputs[0], node("NodeGroupOutput", 250, 0).inputs[0])
-    sockets = [
-        ("Instance Index", "shape", "INT"),
-        ("Rotation", "turn", "FLOAT_VECTOR"),
-        ("Scale", "size", "FLOAT"),
-    ]
-    for row, (socket, attribute, kind) in enumerate(sockets):
-        reader = node("GeometryNodeInputNamedAttribute", -300, -200 - 150 * row)
-        reader.data_type, reader.inputs["Name"].default_value = kind, attribute
-        tree.links.new(next(output for output in reader.outputs if output.enabled), instancer.inputs[socket])
-    return tree
-
-
-def _signature(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph, old: str) -> str:
+def signature(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph, old: str) -> str:
+    """Returns a text that changes whenever the poses must be made again."""
     settings = school.jostle_school
     if settings.cone or not settings.fish:
         return "cone" if settings.cone else "fish"
@@ -135,35 +101,11 @@ def _signature(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph, old: st
     return choice + hashlib.sha1(_points_of(evaluated).tobytes() + looks.encode()).hexdigest()
 
 
-def _discard(tree: bpy.types.NodeTree | None) -> None:
-    """Unless a duplicate of the school still uses it."""
-    if tree is None or tree.users or _SIGNATURE not in tree:
-        return
-    collections = {node.inputs[0].default_value for node in tree.nodes if node.type == "COLLECTION_INFO"} - {
-        None
-    }
-    objects = [obj for collection in collections for obj in collection.objects]
-    bpy.data.batch_remove([tree, *collections, *objects, *(obj.data for obj in objects)])
-
-
-def update(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
-    """Makes the prototypes anew if the fish has changed."""
-    modifier = school.modifiers.get(_MODIFIER) or school.modifiers.new(_MODIFIER, "NODES")
-    old = modifier.node_group
-    signature = _signature(school, depsgraph, old.get(_SIGNATURE, "") if old else "")
-    if old and old.get(_SIGNATURE) == signature:
-        return
-    straight, poses = fish_of(school, depsgraph)
-    shapes = [straight.copy() for _ in poses]
-    bpy.data.meshes.remove(straight)
-    for mesh, points in zip(shapes, poses, strict=True):
+def pose_meshes(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> list[bpy.types.Mesh]:
+    """Returns a new mesh of the fish for each pose."""
+    first, poses = fish_of(school, depsgraph)
+    meshes = [first, *(first.copy() for _ in poses[1:])]
+    for mesh, points in zip(meshes, poses, strict=True):
         mesh.vertices.foreach_set("co", points.astype(np.float32).ravel())
         mesh.update()
-    collection = bpy.data.collections.new("Jostle Shapes")
-    for k, mesh in enumerate(shapes + _splash_meshes()):
-        collection.objects.link(
-            bpy.data.objects.new(f"Jostle {k:02}", mesh)
-        )  # nodes take them in order of name
-    modifier.node_group = _nodes(collection)
-    modifier.node_group[_SIGNATURE] = signature
-    _discard(old)
+    return meshes

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..common import Floats, fcurves
+from . import unkeyed
 from .settings import KEYABLE
 
 KEYS = "jostle_keys"
@@ -128,23 +129,13 @@ def sample_by_playing(school: bpy.types.Object, scene: bpy.types.Scene) -> None:
     if not inputs:
         return
     frames = _frames(school, scene, inputs)
-    # Changing frame throws away any move of an animated object that has not been keyed yet.
-    paths = ("location", "rotation_euler", "rotation_quaternion", "scale")
-    unkeyed = [
-        (obj, path, getattr(obj, path).copy())
-        for obj in scene.objects
-        if obj.animation_data
-        for path in paths
-    ]
     now, samples = (scene.frame_current, scene.frame_subframe), []
-    try:
-        for frame in frames:
-            scene.frame_set(int(frame))
-            samples.append([one.read() for one in inputs])
-    finally:
-        scene.frame_set(now[0], subframe=now[1])
-        for obj, path, value in unkeyed:
-            if getattr(obj, path) != value:
-                setattr(obj, path, value)
+    with unkeyed.kept(bpy.context.view_layer):
+        try:
+            for frame in frames:
+                scene.frame_set(int(frame))
+                samples.append([one.read() for one in inputs])
+        finally:
+            scene.frame_set(now[0], subframe=now[1])
     for one, values in zip(inputs, zip(*samples, strict=True), strict=True):
         store(school, one.name, frames, np.array(values))

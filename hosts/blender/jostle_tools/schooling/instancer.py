@@ -1,0 +1,177 @@
+"""The geometry nodes that put a shape on each of a school's points, and the collection of those shapes.
+
+The artist may add to both, so they are made once and never replaced. When the fish changes, only the meshes
+of its poses are exchanged, and those meshes are the only thing that is ever removed. The node tree lists what
+we made by pointer, because a tag on a data block would also be on the artist's duplicates of it.
+"""
+
+import re
+import statistics
+from dataclasses import dataclass
+
+import bpy
+
+from . import prototypes
+
+_MODIFIER = "Jostle"
+#: Custom properties of the node tree: which fish its poses show, and the stored form of `_Parts`.
+_SIGNATURE, _PARTS = "jostle_signature", "jostle_parts"
+#: These refer to a data block only to show it in an editor.
+_INTERFACE = (bpy.types.Screen, bpy.types.WindowManager, bpy.types.WorkSpace)
+
+
+@dataclass
+class _Parts:
+    """What we made for one node tree, less whatever the artist has since removed or taken over."""
+
+    collection: bpy.types.Collection
+    poses: dict[int, bpy.types.Object]
+
+    def store(self, tree: bpy.types.NodeTree) -> None:
+        poses = {str(k): {"object": obj, "mesh": obj.data} for k, obj in self.poses.items()}
+        tree[_PARTS] = {"collection": self.collection, "poses": poses}
+
+
+def _collection_inputs(tree: bpy.types.NodeTree) -> list[bpy.types.NodeSocket]:
+    nodes = sorted((node for node in tree.nodes if node.type == "COLLECTION_INFO"), key=lambda n: n.name)
+    return [node.inputs[0] for node in nodes if node.inputs[0].default_value]
+
+
+def _stem(block: bpy.types.ID) -> str:
+    return re.sub(r"\.\d+$", "", block.name)
+
+
+def _recognise_parts(tree: bpy.types.NodeTree) -> _Parts | None:
+    """A tree from Jostle 0.1 has no list. Its poses are the first objects of their names, and are alike."""
+    numbers = {_shape_name(k): k for k in range(prototypes.POSES)}
+    for collection in (socket.default_value for socket in _collection_inputs(tree)):
+        named = [obj for obj in collection.objects if obj.type == "MESH" and _stem(obj) in numbers]
+        poses = {numbers[_stem(obj)]: obj for obj in reversed(named)}
+        if len(poses) > len(numbers) / 2:
+            looks = {k: (_stem(obj.data), len(obj.data.vertices)) for k, obj in poses.items()}
+            usual = statistics.mode(looks.values())
+            return _Parts(collection, {k: obj for k, obj in poses.items() if looks[k] == usual})
+    return None
+
+
+def _parts_of(tree: bpy.types.NodeTree) -> _Parts | None:
+    if _PARTS not in tree:
+        return _recognise_parts(tree)
+    collection = tree[_PARTS].get("collection")
+    if collection is None:
+        return None
+    members = set(collection.objects)
+    poses = {
+        int(k): pose["object"]
+        for k, pose in tree[_PARTS]["poses"].items()
+        if pose.get("object") in members and pose["object"].data == pose.get("mesh")
+    }
+    return _Parts(collection, poses)
+
+
+def _shared(blocks: list[bpy.types.ID], *owners: bpy.types.ID) -> set[bpy.types.ID]:
+    """Returns the blocks that are linked from a library, or that something besides `owners` uses."""
+    return {
+        block
+        for block, users in bpy.data.user_map(subset=blocks).items()
+        if block.library or any(user not in owners and not isinstance(user, _INTERFACE) for user in users)
+    }
+
+
+def _make_single_user(modifier: bpy.types.NodesModifier, parts: _Parts) -> None:
+    """Copies what a duplicate of the school, or anything of the artist's, also uses, so that it keeps it."""
+    if _shared([modifier.node_group], modifier.id_data):
+        modifier.node_group = modifier.node_group.copy()
+    tree = modifier.node_group
+    if _shared([parts.collection], tree):
+        original, parts.collection = parts.collection, parts.collection.copy()
+        for socket in _collection_inputs(tree):
+            if socket.default_value == original:
+                socket.default_value = parts.collection
+    shared = _shared(list(parts.poses.values()), tree, parts.collection)
+    for k, obj in parts.poses.items():
+        if obj in shared:
+            parts.poses[k] = obj.copy()
+            parts.collection.objects.link(parts.poses[k])
+            parts.collection.objects.unlink(obj)
+
+
+def _exchange_poses(tree: bpy.types.NodeTree, parts: _Parts, meshes: list[bpy.types.Mesh]) -> None:
+    ours = {*meshes, *(obj.data for obj in parts.poses.values())}
+    for k, obj in parts.poses.items():
+        obj.data = meshes[k]
+    parts.store(tree)
+    bpy.data.batch_remove([mesh for mesh in ours if not mesh.users])
+
+
+def _shape_name(index: int) -> str:
+    """The nodes number the shapes in the order of their names."""
+    return f"Jostle {index:02}"
+
+
+def _new_tree(poses: list[bpy.types.Mesh]) -> bpy.types.NodeTree:
+    collection = bpy.data.collections.new("Jostle Shapes")
+    for k, mesh in enumerate(poses + prototypes.splash_meshes()):
+        collection.objects.link(bpy.data.objects.new(_shape_name(k), mesh))
+    tree = _nodes(collection)
+    _Parts(collection, dict(enumerate(collection.objects[: len(poses)]))).store(tree)
+    return tree
+
+
+def _nodes(collection: bpy.types.Collection) -> bpy.types.NodeTree:
+    tree = bpy.data.node_groups.new("Jostle School", "GeometryNodeTree")
+    for side, way in (("inputs", "INPUT"), ("outputs", "OUTPUT")):
+        if hasattr(tree, "interface"):
+            tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
+        else:
+            getattr(tree, side).new("NodeSocketGeometry", "Geometry")
+
+    def node(kind: str, x: int, y: int) -> bpy.types.Node:
+        made = tree.nodes.new(kind)
+        made.location = x, y
+        return made
+
+    instancer, shapes = (
+        node("GeometryNodeInstanceOnPoints", 0, 0),
+        node("GeometryNodeCollectionInfo", -300, 0),
+    )
+    shapes.inputs["Collection"].default_value = collection
+    shapes.inputs["Separate Children"].default_value = instancer.inputs["Pick Instance"].default_value = True
+    tree.links.new(node("NodeGroupInput", -300, 120).outputs[0], instancer.inputs["Points"])
+    tree.links.new(shapes.outputs[0], instancer.inputs["Instance"])
+    tree.links.new(instancer.outputs[0], node("NodeGroupOutput", 250, 0).inputs[0])
+    sockets = [
+        ("Instance Index", "shape", "INT"),
+        ("Rotation", "turn", "FLOAT_VECTOR"),
+        ("Scale", "size", "FLOAT"),
+    ]
+    for row, (socket, attribute, kind) in enumerate(sockets):
+        reader = node("GeometryNodeInputNamedAttribute", -300, -200 - 150 * row)
+        reader.data_type, reader.inputs["Name"].default_value = kind, attribute
+        tree.links.new(next(output for output in reader.outputs if output.enabled), instancer.inputs[socket])
+    return tree
+
+
+def _modifier_of(school: bpy.types.Object) -> bpy.types.NodesModifier:
+    nodes = [modifier for modifier in school.modifiers if modifier.type == "NODES"]
+    ours = [modifier for modifier in nodes if modifier.node_group and _SIGNATURE in modifier.node_group]
+    ours += [modifier for modifier in nodes if modifier.name == _MODIFIER]
+    return ours[0] if ours else school.modifiers.new(_MODIFIER, "NODES")
+
+
+def update(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
+    """Makes the school's nodes if it has none, and gives them new poses if the fish has changed."""
+    modifier = _modifier_of(school)
+    tree = modifier.node_group
+    if tree and _SIGNATURE not in tree:
+        return  # the artist draws the points with a node tree of their own
+    signature = prototypes.signature(school, depsgraph, tree[_SIGNATURE] if tree else "")
+    if tree is None:
+        modifier.node_group = _new_tree(prototypes.pose_meshes(school, depsgraph))
+    elif tree[_SIGNATURE] != signature and (parts := _parts_of(tree)):
+        meshes = prototypes.pose_meshes(school, depsgraph)
+        _make_single_user(modifier, parts)
+        _exchange_poses(modifier.node_group, parts, meshes)
+    else:
+        return
+    modifier.node_group[_SIGNATURE] = signature
