@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "jostle/controls.h"
 #include "jostle/fish_body.h"
 #include "jostle/scene.h"
 
@@ -78,6 +79,13 @@ struct FishOverride {
   /// It leaves the water at these times, to within a tenth of a second, or as soon after as it can.
   std::vector<double> leaps;
 };
+
+/// The defaults, limits and meanings of the members of SchoolSettings.
+const ControlTable<SchoolSettings>& schoolControls();
+/// The same for the numbers of a FishOverride.
+const ControlTable<FishOverride>& overrideControls();
+/// Returns the row of schoolControls() for a control that takes keys.
+const ControlSpec& specOf(Control control);
 
 /// A predator or a boat.
 struct Repeller {

@@ -103,6 +103,7 @@ auto watched(const nb::object& callback, const Work& work) {
   return unlocked([&] { return work(progress); });
 }
 
+void bindControls(nb::module_& module);
 void bindDressing(nb::module_& module);
 void bindPlacing(nb::module_& module);
 void bindPreview(nb::module_& module);

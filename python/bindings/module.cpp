@@ -4,6 +4,7 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   module.doc() = "The C++ engine. Private: use the jostle package.";
   // Hosts exit with scenes still held by their own scripts; that is no leak worth reporting.
   nanobind::set_leak_warnings(false);
+  jostle::python::bindControls(module);
   jostle::python::bindPlacing(module);
   jostle::python::bindDressing(module);
   jostle::python::bindPreview(module);

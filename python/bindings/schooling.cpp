@@ -1,4 +1,4 @@
-#include "convert.h"
+#include "controls.h"
 #include "jostle/school.h"
 
 namespace jostle::python {
@@ -59,43 +59,8 @@ nb::tuple sprayAt(School& school, double time, const nb::object& callback) {
                      column<double>(rings, &Ring::radius), column<double>(rings, &Ring::strength)));
 }
 
-void bindSettings(nb::module_& module) {
-  using S = SchoolSettings;
-  nb::class_<S>(module, "SchoolSettings")
-      .def(nb::init<>())
-      .def("use_classic", [](S& settings) { settings.style = SchoolStyle::kClassic; })
-      .def_rw("count", &S::count)
-      .def_rw("seed", &S::seed)
-      .def_rw("length", &S::length)
-      .def_rw("width", &S::width)
-      .def_rw("start", &S::start)
-      .def_rw("start_time", &S::start_time)
-      .def_rw("speed", &S::speed)
-      .def_rw("height", &S::height)
-      .def_rw("leap_rate", &S::leap_rate)
-      .def_rw("twist", &S::twist)
-      .def_rw("glide", &S::glide)
-      .def_rw("variation", &S::variation)
-      .def_rw("turn_rate", &S::turn_rate)
-      .def_rw("max_beat_rate", &S::max_beat_rate)
-      .def_rw("cohesion", &S::cohesion)
-      .def_rw("alignment", &S::alignment)
-      .def_rw("spacing", &S::spacing)
-      .def_rw("depth", &S::depth)
-      .def_rw("water_level", &S::water_level)
-      .def_rw("gravity", &S::gravity)
-      .def_rw("up", &S::up)
-      .def_rw("swell_height", &S::swell_height)
-      .def_rw("swell_length", &S::swell_length)
-      .def_rw("swell_direction", &S::swell_direction)
-      .def_rw("avoid", &S::avoid)
-      .def_rw("threads", &S::threads)
-      .def_rw("cache_bytes", &S::cache_bytes);
-}
-
 void bindSchool(nb::module_& module) {
   using Array = ArrayIn<double>;
-  using Maybe = std::optional<double>;
   nb::class_<School>(module, "School")
       .def(
           "__init__",
@@ -128,14 +93,7 @@ void bindSchool(nb::module_& module) {
            [](School& school, int control, const Array& times, const Array& values) {
              unlocked([&] { school.setKeys(static_cast<Control>(control), keysOf<double>(times, values)); });
            })
-      .def("set_override",
-           [](School& school, std::int64_t id, const std::tuple<Maybe, Maybe, Maybe, Maybe>& traits,
-              const Array& times, const Array& points, const Array& leaps) {
-             const auto& [speed, height, size, twist] = traits;
-             const FishOverride changes{
-                 speed, height, size, twist, keysOf<Vec3>(times, points), records<double>(leaps)};
-             unlocked([&] { school.setOverride(id, changes); });
-           })
+      .def("set_override", &School::setOverride, Unlocked())
       .def("at", &frameAt, nb::arg(), nb::arg().none())
       .def("splashes", &splashesIn, nb::arg(), nb::arg(), nb::arg().none())
       .def("spray", &sprayAt, nb::arg(), nb::arg().none())
@@ -171,7 +129,13 @@ void bindBody(nb::module_& module) {
 void bindSchooling(nb::module_& module) {
   const nb::exception<Cancelled> cancelled(module, "Cancelled");
   cancelled.attr("__doc__") = "Raised when a progress callback returns False.";
-  bindSettings(module);
+  bindSettings(module, "SchoolSettings", schoolControls());
+  bindSettings(module, "FishOverride", overrideControls())
+      .def("direct", [](FishOverride& changes, const ArrayIn<double>& times, const ArrayIn<double>& points,
+                        const ArrayIn<double>& leaps) {
+        changes.target = keysOf<Vec3>(times, points);
+        changes.leaps = records<double>(leaps);
+      });
   bindSchool(module);
   bindBody(module);
 }

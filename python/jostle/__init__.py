@@ -4,6 +4,7 @@ Matrices are 4x4 for column vectors, angles are radians, times are seconds, and 
 own units. Bad input raises ValueError, naming the argument and the element, and changes nothing.
 """
 
+from . import controls
 from ._drag import Drag, DragResult, Locks
 from ._engine import Cancelled
 from ._fish_body import FishBody, cone_mesh, fish_mesh
@@ -32,6 +33,7 @@ __all__ = [
     "Splashes",
     "Spray",
     "cone_mesh",
+    "controls",
     "fish_mesh",
     "preview",
     "replay",

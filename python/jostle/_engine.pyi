@@ -108,35 +108,33 @@ def render_preview(
 
 class Cancelled(Exception): ...
 
-class SchoolSettings:
-    count: int
-    seed: int
-    threads: int
-    cache_bytes: int
-    length: float
-    start_time: float
-    leap_rate: float
-    twist: float
-    glide: float
-    variation: float
-    turn_rate: float
-    max_beat_rate: float
-    cohesion: float
-    alignment: float
-    water_level: float
-    gravity: float
-    swell_height: float
-    width: float | None
-    speed: float | None
-    height: float | None
-    spacing: float | None
-    depth: float | None
-    swell_length: float | None
-    up: Vector
-    swell_direction: Vector
-    start: Vector | None
-    avoid: bool
-    def use_classic(self) -> None: ...
+_Value: TypeAlias = bool | int | float | Vector | str | None
+
+class ControlSpec:
+    name: str
+    label: str
+    group: str
+    help: str
+    initial: _Value
+    keyable: bool
+    optional: bool
+    hosts: int
+    kind: int
+    unit: int
+    limits: tuple[float, float]
+    slider: tuple[float, float]
+    aliases: tuple[str, str, str]
+    choices: list[tuple[str, str, str]]
+
+class _Settings:
+    @staticmethod
+    def controls() -> list[ControlSpec]: ...
+    def set(self, name: str, value: _Value, /) -> None: ...
+
+class SchoolSettings(_Settings): ...
+
+class FishOverride(_Settings):
+    def direct(self, times: Floats, points: Floats, leaps: Floats, /) -> None: ...
 
 class School:
     def __init__(self, settings: SchoolSettings, scene: Scene | None, /) -> None: ...
@@ -146,9 +144,7 @@ class School:
     def set_path(self, points: Floats, closed: bool, /) -> None: ...
     def set_repellers(self, repellers: Sequence[tuple[Floats, Floats, float, bool]], /) -> None: ...
     def set_keys(self, control: int, times: Floats, values: Floats, /) -> None: ...
-    def set_override(
-        self, id: int, traits: tuple[float | None, ...], times: Floats, points: Floats, leaps: Floats, /
-    ) -> None: ...
+    def set_override(self, id: int, changes: FishOverride, /) -> None: ...
     def at(
         self, time: float, progress: _Progress, /
     ) -> tuple[Floats, Floats, Floats, Floats, Floats, NDArray[np.int32]]: ...

@@ -1,13 +1,14 @@
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Literal, TypeAlias, get_args
+import inspect
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _engine
-from ._arguments import ANY, Floats, Progress, floats, going_on, integer, number, small_integer, vector
+from . import _engine, controls
+from ._arguments import ANY, Floats, Progress, floats, going_on, integer, number, vector
 from ._scene import Scene
 from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
 
@@ -18,42 +19,26 @@ def _keys(times: ArrayLike, points: ArrayLike, owner: str = "") -> tuple[Floats,
     return floats(times, f"{owner}times", ANY), floats(points, f"{owner}points", ANY, 3)
 
 
+def _override(given: Mapping[str, Any]) -> _engine.FishOverride:
+    """Takes the keyword arguments of `School.override`."""
+    target = given.get("target")
+    if target is not None and (not isinstance(target, tuple | list) or len(target) != 2):
+        raise ValueError("target must be a pair: times and points")
+    changes = _engine.FishOverride()
+    controls.fill(changes, controls.OVERRIDE, given)
+    times, points = target or ((), ())
+    changes.direct(*_keys(times, points, "target "), floats(given.get("leaps", ()), "leaps", ANY))
+    return changes
+
+
 class School:
     """A school of leaping fish, whose state is a pure function of its settings, keys and the time.
 
-    Lengths and speeds left as None follow from `length`; the numbers below are for a length of 1.
-    Settings are fixed once the school is made. Calls from several threads take turns.
+    The settings are fixed once the school is made, and `jostle.controls.SCHOOL` describes each of them.
+    Those left as None follow from `length`. The meshes of `scene`, as they stand now, are the obstacles.
+    Calls from several threads take turns.
 
     Args:
-        count: How many fish, up to a million.
-        seed: Another seed gives another school.
-        style: "natural", or "classic" for the sine wave of the 1999 original, which has no avoidance.
-        length: For avoidance, a fish is a capsule this long...
-        width: ...and this wide: 0.2.
-        start: They start scattered round this point: two lengths under the water.
-        start_time: Earlier times give the starting state.
-        speed: Cruising speed, and the horizontal speed of a leap: 6.
-        height: The apex of a leap above the water: 1.5.
-        leap_rate: Leaps for each fish each second.
-        twist: How much bodies roll, twist and arch in the air, from 0 to 3.
-        glide: Seconds of gliding after the apex.
-        variation: Each fish's speed and height lie within this share of the above.
-        turn_rate: Radians a second.
-        max_beat_rate: Tail beats a second. True rates would strobe at 24 frames a second.
-        cohesion: How strongly stragglers make for the school, from 0 to 4.
-        alignment: How strongly a fish heads the way of its neighbours, from 0 to 4.
-        spacing: The mean distance between neighbours, seen from above: 1.25.
-        depth: How deep the middle of the school swims, unless the target is deeper: 2.4.
-        water_level: Measured along `up`.
-        gravity: In the scene's units.
-        up: The direction out of the water.
-        swell_height: From the mean level to the highest crest.
-        swell_length: From crest to crest: 16.
-        swell_direction: The way that the swell travels.
-        avoid: Bodies never overlap each other or cross an obstacle.
-        scene: Its meshes, as they stand now, are the obstacles.
-        threads: 0 is every core. The result is the same for any number.
-        cache_bytes: Checkpoints for scrubbing are thinned out to stay under this.
     """
 
     def __init__(
@@ -89,47 +74,11 @@ class School:
         threads: int = 0,
         cache_bytes: int = 256 << 20,
     ) -> None:
-        if style not in ("natural", "classic"):
-            raise ValueError(f"style is {style!r}, but must be 'natural' or 'classic'")
+        given = locals()
         if scene is not None and not isinstance(scene, Scene):
             raise ValueError(f"scene must be a jostle.Scene, not {type(scene).__name__}")
         settings = _engine.SchoolSettings()
-        if style == "classic":
-            settings.use_classic()
-        numbers = {
-            "length": length,
-            "start_time": start_time,
-            "leap_rate": leap_rate,
-            "twist": twist,
-            "glide": glide,
-            "variation": variation,
-            "turn_rate": turn_rate,
-            "max_beat_rate": max_beat_rate,
-            "cohesion": cohesion,
-            "alignment": alignment,
-            "water_level": water_level,
-            "gravity": gravity,
-            "swell_height": swell_height,
-        }
-        optional = {
-            "width": width,
-            "speed": speed,
-            "height": height,
-            "spacing": spacing,
-            "depth": depth,
-            "swell_length": swell_length,
-        }
-        for name, value in (numbers | {k: v for k, v in optional.items() if v is not None}).items():
-            setattr(settings, name, number(value, name))
-        if start is not None:
-            settings.start = vector(start, "start")
-        settings.up, settings.swell_direction = vector(up, "up"), vector(swell_direction, "swell_direction")
-        settings.count, settings.seed = integer(count, "count"), integer(seed, "seed")
-        settings.threads, settings.cache_bytes = (
-            small_integer(threads, "threads"),
-            integer(cache_bytes, "cache_bytes"),
-        )
-        settings.avoid = bool(avoid)
+        controls.fill(settings, controls.SCHOOL, given)
         self._handle = _engine.School(settings, None if scene is None else scene._handle)
 
     def set_target(self, times: ArrayLike, points: ArrayLike) -> None:
@@ -193,12 +142,8 @@ class School:
             leaps: It leaves the water at these times, to within a tenth of a second, or as soon after
                 as it can.
         """
-        if target is not None and (not isinstance(target, tuple | list) or len(target) != 2):
-            raise ValueError("target must be a pair: times and points")
-        named = {"speed": speed, "height": height, "size": size, "twist": twist}
-        traits = tuple(None if value is None else number(value, name) for name, value in named.items())
-        times, points = _keys(*(target or ((), ())), "target ")
-        self._handle.set_override(integer(id, "id"), traits, times, points, floats(leaps, "leaps", ANY))
+        changes = _override(locals())
+        self._handle.set_override(integer(id, "id"), changes)
 
     def at(self, time: float, progress: Progress | None = None) -> Frame:
         """The school at any time, asked in any order, up to ten hours after the start.
@@ -228,3 +173,8 @@ class School:
     def cached_bytes(self) -> int:
         """What the checkpoints hold now."""
         return self._handle.cached_bytes()
+
+
+School.__doc__ = inspect.cleandoc(School.__doc__ or "") + "".join(
+    f"\n    {name}: {spec.help}" for name, spec in controls.SCHOOL.items()
+)

@@ -1,0 +1,123 @@
+"""The engine's tables of controls, from which hosts make their flags, properties and panels.
+
+Each table maps names to `ControlSpec`s, in the order that a panel shows them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, get_args
+
+from . import _engine
+from ._arguments import Vector, integer, number, vector
+
+# These three are in the order of the enums in jostle/controls.h.
+Kind: TypeAlias = Literal["switch", "choice", "whole", "number", "point", "direction", "text"]
+Unit: TypeAlias = Literal["none", "distance", "body_lengths", "angle"]
+Host: TypeAlias = Literal["command_line", "blender", "maya"]
+
+Value: TypeAlias = bool | int | float | Vector | str | None
+Table: TypeAlias = Mapping[str, "ControlSpec"]
+
+
+class Choice(NamedTuple):
+    name: str
+    label: str
+    help: str
+
+
+@dataclass(frozen=True)
+class ControlSpec:
+    """All that is known about one control.
+
+    Attributes:
+        name: Its name in Python.
+        label: Its name in a panel.
+        group: The section of a panel that it belongs in.
+        help: What it does, in whole sentences.
+        unit: A "distance" is in the scene's units, and an "angle" in radians. Calls take "body_lengths" in
+            the scene's units too, but the default, limits and slider are multiples of the length of a fish.
+        default: For a choice, its name. None where it depends on something else.
+        optional: Whether a call takes None for it, which stands for the default.
+        limits: The least and the most that the engine takes. They may be infinite.
+        slider: The usual values, which lie within the limits.
+        keyable: Whether it takes keys.
+        hosts: The name that it has in each front end that offers it.
+    """
+
+    name: str
+    label: str
+    group: str
+    help: str
+    kind: Kind
+    unit: Unit
+    default: Value
+    optional: bool
+    limits: tuple[float, float]
+    slider: tuple[float, float]
+    keyable: bool
+    choices: tuple[Choice, ...]
+    hosts: Mapping[Host, str]
+
+    def converted(self, value: Any) -> Value:  # noqa: ANN401
+        """Returns the value as the engine takes it. Its type is checked here, and its range by the engine."""
+        if value is None and self.optional:
+            return None
+        match self.kind:
+            case "switch":
+                return bool(value)
+            case "choice":
+                if value not in (names := [choice.name for choice in self.choices]):
+                    raise ValueError(f"{self.name} is {value!r}, but must be {' or '.join(map(repr, names))}")
+                return names.index(value)
+            case "whole":
+                return integer(value, self.name)
+            case "number":
+                return number(value, self.name)
+            case "point" | "direction":
+                return vector(value, self.name)
+            case "text":
+                return str(value)
+
+
+class _Settings(Protocol):
+    def set(self, name: str, value: Value, /) -> None: ...
+
+
+def fill(settings: _Settings, table: Table, values: Mapping[str, Any]) -> None:
+    """Sets each control that `values` names on one of the engine's structs, and passes over other names."""
+    for name, spec in table.items():
+        if name in values:
+            settings.set(name, spec.converted(values[name]))
+
+
+def _spec(row: _engine.ControlSpec) -> ControlSpec:
+    choices = tuple(Choice(*words) for words in row.choices)
+    aliases = zip(get_args(Host), row.aliases, strict=True)
+    return ControlSpec(
+        name=row.name,
+        label=row.label,
+        group=row.group,
+        help=row.help,
+        kind=get_args(Kind)[row.kind],
+        unit=get_args(Unit)[row.unit],
+        default=choices[integer(row.initial, row.name)].name if choices else row.initial,
+        optional=row.optional,
+        limits=row.limits,
+        slider=row.slider,
+        keyable=row.keyable,
+        choices=choices,
+        hosts={host: alias or row.name for bit, (host, alias) in enumerate(aliases) if row.hosts >> bit & 1},
+    )
+
+
+def _table(rows: Iterable[_engine.ControlSpec]) -> Table:
+    return MappingProxyType({row.name: _spec(row) for row in rows})
+
+
+#: The settings of a `School`.
+SCHOOL = _table(_engine.SchoolSettings.controls())
+#: What `School.override` can change about one fish.
+OVERRIDE = _table(_engine.FishOverride.controls())
