@@ -5,6 +5,7 @@ Each table maps names to `ControlSpec`s, in the order that a panel shows them.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -80,6 +81,39 @@ class ControlSpec:
                 return vector(value, self.name)
             case "text":
                 return str(value)
+
+    def shown_default(self, host: Host | None = None) -> str:
+        """Returns the default as a help text or the manual gives it, or "" if there is none to give."""
+        match self.default:
+            case None:
+                return ""
+            case bool(on):
+                return "on" if on else "off"
+            case str(text):
+                return text
+            case tuple(point):
+                return " ".join(map(_figure, point))
+            case value:
+                in_metres = host == "maya" and self.unit == "distance" and value != 0
+                return self._shown([value], host) + " m" * in_metres
+
+    def shown_limits(self, host: Host | None = None) -> str:
+        """Returns the limits in the same way."""
+        if self.choices or not math.isfinite(self.limits[0]):
+            return ""
+        if not math.isfinite(self.limits[1]):
+            return f"{self._shown([self.limits[0]], host)} or more"
+        return self._shown(list(self.limits), host)
+
+    def _shown(self, values: list[float], host: Host | None) -> str:
+        unit = {"body_lengths": " lengths", "angle": " radians"}.get(self.unit, "")
+        if self.unit == "angle" and host in ("blender", "maya"):
+            values, unit = [round(math.degrees(value), 1) for value in values], "°"
+        return " to ".join(map(_figure, values)) + unit * any(values)
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.10g}".replace("e+", "e").replace("e-0", "e-")
 
 
 class _Settings(Protocol):

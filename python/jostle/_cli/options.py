@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 if TYPE_CHECKING:
+    from ..controls import ControlSpec
     from .run import Run
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
@@ -24,6 +25,26 @@ def number(word: str) -> float:
 #: For `add_argument`.
 XYZ: dict[str, Any] = {"nargs": 3, "type": number, "metavar": ("X", "Y", "Z")}
 NAMES: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "NAME"}
+WHOLE: dict[str, Any] = {"type": int, "metavar": "N"}
+NUMBER: dict[str, Any] = {"type": number, "metavar": "X"}
+SWITCH: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+
+
+def flag_shape(spec: ControlSpec) -> dict[str, Any]:
+    """Returns the arguments of `add_argument` that say what a control's flag takes."""
+    if spec.choices:
+        return {"choices": [choice.name for choice in spec.choices]}
+    return {"switch": SWITCH, "whole": WHOLE, "number": NUMBER, "point": XYZ, "direction": XYZ, "text": {}}[
+        spec.kind
+    ]
+
+
+def add_control(group: argparse._ActionsContainer, spec: ControlSpec) -> None:
+    """Adds a control's flag. Its value is under the control's name, and is None unless the flag is given."""
+    sentences = [spec.help, *(f"{choice.name}: {choice.help}" for choice in spec.choices)]
+    sentences += [f"({default})"] if (default := spec.shown_default("command_line")) else []
+    flag = "--" + spec.hosts["command_line"].replace("_", "-")
+    group.add_argument(flag, dest=spec.name, **flag_shape(spec), help=" ".join(sentences).replace("%", "%%"))
 
 
 class Parser(argparse.ArgumentParser):
