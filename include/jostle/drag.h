@@ -17,7 +17,9 @@
 
 namespace jostle {
 
-class Session;
+class DragSession;
+
+enum class EventKind { kMove, kRotate, kScale };
 
 /// Grid steps that round what is wanted; contact still wins. Zero turns one off.
 struct Snap {
@@ -130,16 +132,20 @@ class Drag {
   [[nodiscard]] bool isOpen() const;
 
  private:
-  std::unique_ptr<Session> session_;
+  std::unique_ptr<DragSession> session_;
   int exceptions_at_grab_;
 };
 
 /// Lowers each object straight down until it touches, lowest first, keeping its orientation. With
 /// `together` they fall as one, as a parent and its children should. Returns those that landed, in the
-/// order given; one with nothing beneath it, or with no triangles, stays where it is.
-std::vector<ObjectId> drop(Scene& scene, std::span<const ObjectId> ids, bool together = false);
+/// order given; one with nothing beneath it, or with no triangles, stays where it is. A drop that fails or is
+/// cancelled changes nothing.
+std::vector<ObjectId> drop(Scene& scene, std::span<const ObjectId> ids, bool together = false,
+                           const Progress& progress = {});
 
-/// The same for several groups, each of which falls as one. Returns the indices of those that landed.
-std::vector<std::size_t> dropGroups(Scene& scene, std::span<const std::vector<ObjectId>> groups);
+/// Drops several groups, each of which falls as one, and returns the indices of those that landed. No object
+/// may be in two groups.
+std::vector<std::size_t> dropGroups(Scene& scene, std::span<const std::vector<ObjectId>> groups,
+                                    const Progress& progress = {});
 
 }  // namespace jostle

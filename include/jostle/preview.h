@@ -23,7 +23,7 @@ struct PreviewSettings {
   double clarity = 3;
 };
 
-/// Red, green and blue bytes for each pixel, row by row from the top. Uses every core.
+/// Red, green and blue bytes for each pixel, row by row from the top. It uses the scene's threads.
 std::vector<std::uint8_t> renderPreview(const Scene& scene, const PreviewSettings& settings);
 
 }  // namespace jostle

@@ -10,8 +10,6 @@
 
 namespace jostle {
 
-enum class EventKind { kMove, kRotate, kScale };
-
 struct ReplayedEvent {
   EventKind kind = EventKind::kMove;
   Status recorded_status = Status::kReached;
@@ -33,6 +31,7 @@ struct Replay {
 };
 
 /// Takes the bytes of a `.jostle` file. Throws InputError if they are damaged, or of a newer version.
-Replay replay(std::span<const std::uint8_t> recording, const Progress& progress = {});
+/// `threads` is as for a Scene.
+Replay replay(std::span<const std::uint8_t> recording, const Progress& progress = {}, int threads = 0);
 
 }  // namespace jostle

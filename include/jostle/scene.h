@@ -22,8 +22,9 @@ class Scene {
   static constexpr std::size_t kMaxObjects = std::size_t{1} << 29U;
 
   /// `up` is any vector of non-zero length. Set `single_precision` if the results will be stored as floats:
-  /// far from the origin the gap then widens, so that they stay clear once rounded.
-  explicit Scene(Vec3 up = {0, 1, 0}, bool single_precision = false);
+  /// far from the origin the gap then widens, so that they stay clear once rounded. No call on the scene uses
+  /// more than `threads` threads, counting the caller's, and 0 means one for each core.
+  explicit Scene(Vec3 up = {0, 1, 0}, bool single_precision = false, int threads = 0);
   Scene(const Scene&) = delete;
   Scene& operator=(const Scene&) = delete;
   Scene(Scene&&) = default;

@@ -1,11 +1,11 @@
 // Axis-aligned boxes.
 #pragma once
 
-#include "base/affine.h"
+#include "jostle/math.h"
 
 namespace jostle {
 
-/// Empty by default.
+/// An axis-aligned bounding box. It is empty by default.
 struct Aabb {
   Vec3 low{kInfinity, kInfinity, kInfinity};
   Vec3 high{-kInfinity, -kInfinity, -kInfinity};
@@ -21,6 +21,10 @@ struct Aabb {
 
 inline Aabb merged(const Aabb& a, const Aabb& b) { return {min(a.low, b.low), max(a.high, b.high)}; }
 
+inline bool intersect(const Aabb& a, const Aabb& b) {
+  return largest(max(a.low - b.high, b.low - a.high)) <= 0;
+}
+
 inline Aabb grown(const Aabb& box, double margin) {
   const Vec3 all{margin, margin, margin};
   return {box.low - all, box.high + all};
@@ -34,7 +38,7 @@ inline Aabb transformed(const Aabb& box, const Affine& m) {
   return {centre - reach, centre + reach};
 }
 
-/// The diagonal of the box as `linear` stretches it: an object's "size".
+/// Returns the diagonal of the box as `linear` stretches it, which the manual calls an object's size.
 inline double sizeUnder(const Aabb& box, const Mat3& linear) {
   const Vec3 e = box.extent();
   const auto& [a, b, c] = linear.column;

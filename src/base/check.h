@@ -1,11 +1,11 @@
-// Checks on outside data. Each throws InputError with the name it is given.
+// Checks on outside data. Each throws InputError, and calls the value by the name that it is given.
 #pragma once
 
 #include <sstream>
 #include <string_view>
 
-#include "base/affine.h"
 #include "base/tolerances.h"
+#include "jostle/math.h"
 
 namespace jostle {
 
@@ -18,7 +18,7 @@ template <class... Parts>
   throw InputError(message.str());
 }
 
-/// False for NaN and infinity too.
+/// Returns true if the magnitude is within the engine's limit, which NaN and infinity are not.
 inline bool inRange(double value) { return std::abs(value) <= kMaxMagnitude; }
 inline bool inRange(Vec3 v) { return inRange(v.x) && inRange(v.y) && inRange(v.z); }
 bool isAffine(const Matrix4& matrix);
@@ -27,10 +27,10 @@ void checkNumber(double value, std::string_view name);
 void checkBetween(double value, double low, double high, std::string_view name);
 void checkVector(Vec3 v, std::string_view name);
 void checkMatrix(const Matrix4& matrix, std::string_view name);
-/// Returns the direction at unit length.
+/// Checks a direction, and returns it at unit length.
 Vec3 checkedDirection(Vec3 v, std::string_view name);
 
-/// "name[index]"
+/// Returns "name[index]".
 std::string element(std::string_view name, std::size_t index);
 
 }  // namespace jostle

@@ -1,4 +1,4 @@
-// Which of Highway's x86 instruction sets this processor runs. Both are false on any other.
+// Tells which of Highway's x86 instruction sets this processor runs. On any other processor, both say no.
 #pragma once
 
 namespace jostle {

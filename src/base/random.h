@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "base/vec.h"
+#include "jostle/math.h"
 
 namespace jostle {
 
@@ -15,7 +15,7 @@ class Random {
       : state_(mix(mix(mix(seed + kStride) + stream) + draw)) {}
 
   std::uint64_t bits() { return mix(state_ += kStride); }
-  /// From `low` up to `high`.
+  /// Returns a number from `low` up to but not including `high`.
   double uniform(double low = 0, double high = 1) {
     return low + (high - low) * static_cast<double>(bits() >> 11U) * 0x1p-53;
   }

@@ -1,10 +1,12 @@
+// Roots of polynomials.
 #pragma once
 
-#include "base/vec.h"
+#include "jostle/math.h"
 
 namespace jostle {
 
-/// The first time at which c + b t + a t^2 falls to zero, given that c is positive; infinite if never.
+/// Returns the first time at which c + b t + a t^2 falls to zero, or infinity if it never does. The caller
+/// vouches that c is positive.
 inline double firstRoot(double a, double b, double c) {
   const double discriminant = b * b - 4 * a * c;
   if (discriminant < 0) return kInfinity;

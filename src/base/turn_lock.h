@@ -1,9 +1,11 @@
+// The lock by which calls from several threads take turns.
 #pragma once
 
 #include <atomic>
 #include <mutex>
 #include <thread>
 
+#include "base/assert.h"
 #include "jostle/types.h"
 
 namespace jostle {
@@ -16,8 +18,9 @@ class TurnLock {
     if (isMine()) throw InputError("a callback must not call the scene that is calling it");
     wait();
   }
-  /// For a caller that knows that it does not hold the lock.
+  /// Takes the lock and never throws. The caller vouches that this thread does not hold it.
   void wait() {
+    JOSTLE_ASSERT(!isMine());
     mutex_.lock();
     holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
   }

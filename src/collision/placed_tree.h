@@ -1,9 +1,10 @@
+// Carries an OBB tree into the working space of the swept SAT, a node or a leaf at a time.
 #pragma once
 
 #include <bit>
 
-#include "collision/body.h"
-#include "collision/kernels.h"
+#include "collision/swept_sat.h"
+#include "geometry/mesh_instance.h"
 
 namespace jostle {
 
@@ -11,22 +12,22 @@ inline Float3 toFloats(Vec3 v) {
   return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
 }
 
-/// Zero unless the matrix keeps angles, to a part in a million.
+/// Returns the inverse of the scale of a matrix that keeps angles to a part in a million, and otherwise zero.
 inline double inverseOfEvenScale(const Mat3& linear) {
   const double square = lengthSq(linear.column[0]);
   const double uneven = largestEntry(transposed(linear) * linear - diagonal({square, square, square}));
   return square > 1e-12 && uneven < 1e-6 * square ? 1 / std::sqrt(square) : 0;
 }
 
-/// Carries the nodes and leaves of a body's tree into the kernels' working space. The long part of the
+/// Carries the nodes and leaves of an instance's tree into the kernels' working space. The long part of the
 /// way is done in double precision, so that floats only ever hold what is near and small.
 class PlacedTree {
  public:
   /// The working space has its origin at `centre`, and `unit` as its unit of length.
-  PlacedTree(const Motion& motion, Vec3 centre, double unit, const Kernels& kernels)
-      : tree_(motion.body.mesh->tree()),
+  PlacedTree(const Motion& motion, Vec3 centre, double unit, const SatKernels& kernels)
+      : tree_(motion.start.mesh->tree()),
         kernels_(kernels),
-        matrix_{motion.body.matrix.linear * (1 / unit), (motion.body.matrix.translation - centre) / unit},
+        matrix_{motion.start.matrix.linear * (1 / unit), (motion.start.matrix.translation - centre) / unit},
         change_{motion.change.linear * (1 / unit), motion.change.translation / unit},
         deforms_(motion.deforms()) {
     const double scale = std::max({largestEntry(matrix_.linear), largestEntry(change_.linear), 1e-30});
@@ -38,12 +39,12 @@ class PlacedTree {
     }
   }
 
-  [[nodiscard]] const Tree& tree() const { return tree_; }
-  /// From the mesh's space to the working space, at the start of the motion.
+  [[nodiscard]] const ObbTree& tree() const { return tree_; }
+  /// Returns the map from the mesh's space to the working space, at the start of the motion.
   [[nodiscard]] const Affine& matrix() const { return matrix_; }
   [[nodiscard]] const Affine& change() const { return change_; }
 
-  void place(const Node& node, BoxLanes& out) {
+  void place(const ObbNode& node, BoxLanes& out) {
     centreOn(node.origin);
     kernels_.placeBoxes(node, frame_, deforms_, out);
   }
@@ -66,17 +67,19 @@ class PlacedTree {
     frame_.velocity = toFloats(deforms_ ? change_ * origin : change_.translation);
   }
 
-  const Tree& tree_;
-  const Kernels& kernels_;
+  const ObbTree& tree_;
+  const SatKernels& kernels_;
   Affine matrix_;
   Affine change_;
   bool deforms_;
-  Frame frame_{};
+  WorkingFrame frame_{};
 };
 
+/// Returns a bit for each of the first `count` lanes.
 inline unsigned firstLanes(int count) { return (1U << static_cast<unsigned>(count)) - 1; }
 
-/// Removes the lane with the least `enter` from `bits`, and returns it. Of equals, the first from `start` on.
+/// Removes the lane with the least `enter` from `bits`, and returns it. Among equals, it takes the first from
+/// `start` on. At least one bit must be set.
 inline int takeEarliest(unsigned& bits, const Lanes& enter, int start = 0) {
   int best = std::countr_zero(bits);
   for (unsigned rest = bits & (bits - 1); rest != 0; rest &= rest - 1) {

@@ -1,10 +1,10 @@
-// Every overlap in a scene, on all cores.
+// Finds every overlap in a scene: the broad phase gives pairs of objects, which are then tested in parallel.
 #include <unordered_map>
 
-#include "base/thread_pool.h"
-#include "dressing/edit.h"
-#include "dressing/overlap.h"
+#include "base/progress.h"
+#include "contact/overlap.h"
 #include "jostle/dressing.h"
+#include "scene/groups.h"
 
 namespace jostle {
 namespace {
@@ -17,7 +17,7 @@ constexpr std::size_t kBatch = 1024;
 std::vector<std::pair<ObjectId, ObjectId>> overlaps(const Scene& scene, std::span<const Group> groups,
                                                     const Progress& progress) {
   SceneState& state = *scene.state();
-  const std::lock_guard lock(state.mutex);
+  const SceneCall call(state);
   std::unordered_map<ObjectId, std::size_t> group_of;
   const std::vector<Group> checked = checkedGroups(state, groups);
   for (std::size_t k = 0; k < checked.size(); ++k) {
@@ -31,24 +31,23 @@ std::vector<std::pair<ObjectId, ObjectId>> overlaps(const Scene& scene, std::spa
 
   World& world = state.world;
   world.refresh();
-  ThreadPool pool;
   std::vector<std::pair<ObjectId, ObjectId>> found;
   for (ObjectId next = 0; next < world.idLimit();) {
-    report(progress, static_cast<double>(next) / static_cast<double>(world.idLimit()));
+    report(progress, shareOf(next, world.idLimit()));
     std::vector<std::pair<ObjectId, ObjectId>> pairs;
     for (std::size_t seen = 0; next < world.idLimit() && pairs.size() < kBatch && seen < 16 * kBatch;
          ++next, ++seen) {
-      if (!world.isSolid(next)) continue;
-      const Body body = world.body(next);
+      if (!world.hasBounds(next)) continue;
+      const MeshInstance body = world.instance(next);
       // Meshes on demand are asked for here, since a host can only answer on its own thread.
-      world.index().overlapping(grown(body.bounds(), gapOf(world, body)), [&](ObjectId other) {
+      world.broadPhase().overlapping(grown(body.bounds(), gapOf(world, body)), [&](ObjectId other) {
         if (other > next && !areKin(next, other) && world.hasTriangles(next) && world.hasTriangles(other))
           pairs.emplace_back(next, other);
       });
     }
     std::vector<char> crossing(pairs.size());
-    pool.forEach(pairs.size(), [&](std::size_t k) {
-      crossing[k] = overlap(world, world.body(pairs[k].first), world.body(pairs[k].second)) ? 1 : 0;
+    parallelFor(pairs.size(), [&](std::size_t k) {
+      crossing[k] = overlap(world, world.instance(pairs[k].first), world.instance(pairs[k].second)) ? 1 : 0;
     });
     for (std::size_t k = 0; k < pairs.size(); ++k) {
       if (crossing[k] != 0) found.push_back(pairs[k]);

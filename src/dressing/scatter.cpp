@@ -1,9 +1,9 @@
 // Props are let go one at a time, and each comes to rest before the next (Visscher and Bolsterli, "Random
 // packing of equal and unequal spheres in two and three dimensions"). Then the heap settles as a whole.
-#include "base/quat.h"
+#include "base/check.h"
 #include "base/random.h"
-#include "dressing/heap.h"
-#include "dressing/overlap.h"
+#include "contact/overlap.h"
+#include "dressing/settle_scheduler.h"
 #include "jostle/dressing.h"
 
 namespace jostle {
@@ -52,11 +52,15 @@ Mat3 randomTurn(Random& random, Vec3 up, bool upright) {
 
 class Pour {
  public:
-  Pour(Edit& edit, Scales& scales, const ScatterOptions& options)
-      : edit_(edit), world_(edit.world()), scales_(scales), options_(options), random_(options.seed) {
-    footing_ = {options.settle.friction, options.settle.upright,
-                world_.idLimit(),        kPouredFrictionShare * options.settle.friction,
-                options.centre,          kSpread};
+  Pour(Transaction& transaction, MassCache& masses, const ScatterOptions& options)
+      : transaction_(transaction),
+        world_(transaction.world()),
+        masses_(masses),
+        options_(options),
+        random_(options.seed) {
+    settings_ = {options.settle.friction, options.settle.upright,
+                 world_.idLimit(),        kPouredFrictionShare * options.settle.friction,
+                 options.centre,          kSpread};
   }
 
   /// Which of `kinds` meshes each prop is: every round of them has each once.
@@ -74,23 +78,23 @@ class Pour {
   }
 
   std::optional<ObjectId> add(const Mesh& mesh, const Mat3& linear, const std::function<void()>& heartbeat) {
-    const Group group{edit_.add(mesh, {linear, options_.centre})};
+    const Group group{transaction_.add(mesh, {linear, options_.centre})};
     const Group* groups = &group;
     const Mat3 sized = linear * (1 + options_.size_variation * random_.uniform(-1, 1));
     for (int attempt = 0; attempt < kTries; ++attempt) {
       heartbeat();
-      Body body{&mesh.data(), {randomTurn(random_, world_.up(), footing_.upright) * sized, {}}};
+      MeshInstance body{&mesh.data(), {randomTurn(random_, world_.up(), settings_.upright) * sized, {}}};
       body.matrix.translation = options_.centre + inDisc() - body.centre();
       const Affine start = liftedClear(body, group[0]);
       if (passesCeiling(body, start.translation - body.matrix.translation)) continue;
-      edit_.place(group[0], start);
-      Fallers fallers(world_, scales_, {&groups, 1});
-      const Outcome outcome = tumble(fallers, world_.up(), footing_, kStepsEach, heartbeat);
-      if (outcome.kind == Outcome::kLost) continue;
-      if (outcome.kind == Outcome::kMoved) carry(edit_, group, fallers.bodies()[0].moved);
+      transaction_.place(group[0], start);
+      Island island(world_, masses_, {&groups, 1});
+      const TumbleResult outcome = tumble(island, world_.up(), settings_, kStepsEach, heartbeat);
+      if (outcome.kind == TumbleResult::kLost) continue;
+      if (outcome.kind == TumbleResult::kMoved) transaction_.move(group, island.bodies()[0].moved);
       return group[0];
     }
-    edit_.remove(group[0]);
+    transaction_.remove(group[0]);
     return {};
   }
 
@@ -105,20 +109,22 @@ class Pour {
   }
 
   /// Raises the body to the top of whatever has been poured over it, and until it is clear of everything.
-  [[nodiscard]] Affine liftedClear(Body body, ObjectId self) const {
+  [[nodiscard]] Affine liftedClear(MeshInstance body, ObjectId self) const {
     const Vec3 up = world_.up();
     const double gap = gapOf(world_, body);
-    const Vec3 climb = up * (dot(world_.index().bounds().extent(), abs(up)) + body.size());
+    const Vec3 climb = up * (dot(world_.broadPhase().bounds().extent(), abs(up)) + body.size());
     const Motion fall = sliding(shifted(body, climb), -climb);
     double limit = 1;
-    world_.index().cast(grown(fall.body.bounds(), 10 * gap), -climb, limit, [&](ObjectId id) {
-      if (id >= footing_.first_poured && id != self) sweep(fall, world_.body(id), {10 * gap, 5 * gap}, limit);
+    world_.broadPhase().cast(grown(fall.start.bounds(), 10 * gap), -climb, limit, [&](ObjectId id) {
+      if (id >= settings_.first_poured && id != self)
+        castShape(fall, world_.instance(id), {10 * gap, 5 * gap}, limit);
     });
     body = shifted(body, climb * (1 - limit));
     const auto isCrowded = [&] {
-      const std::vector<ObjectId> ids = objectsIn(world_, grown(body.bounds(), 4 * gap));
-      return std::any_of(ids.begin(), ids.end(),
-                         [&](ObjectId id) { return id != self && isNear(body, world_.body(id), 4 * gap); });
+      const std::vector<ObjectId> ids = world_.objectsIn(grown(body.bounds(), 4 * gap));
+      return std::any_of(ids.begin(), ids.end(), [&](ObjectId id) {
+        return id != self && isNear(body, world_.instance(id), 4 * gap);
+      });
     };
     for (double stride = body.size() / 8 + gap; isCrowded(); stride *= 1.1) body = shifted(body, up * stride);
     return body.matrix;
@@ -126,39 +132,36 @@ class Pour {
 
   /// What is poured onto a full shelf must not appear on the one above. A disc that lies on the ground starts
   /// in it, and that is no ceiling.
-  [[nodiscard]] bool passesCeiling(const Body& body, Vec3 lift) const {
+  [[nodiscard]] bool passesCeiling(const MeshInstance& body, Vec3 lift) const {
     if (lift == Vec3{}) return false;
     const double gap = gapOf(world_, body);
-    const std::vector<ObjectId> ids = objectsIn(world_, merged(body.bounds(), shifted(body, lift).bounds()));
+    const std::vector<ObjectId> ids = world_.objectsIn(merged(body.bounds(), shifted(body, lift).bounds()));
     return std::any_of(ids.begin(), ids.end(), [&](ObjectId id) {
       double limit = 1;
-      return id < footing_.first_poured && !isNear(body, world_.body(id), gap) &&
-             sweep(sliding(body, lift), world_.body(id), {gap, gap / 2}, limit).has_value();
+      return id < settings_.first_poured && !isNear(body, world_.instance(id), gap) &&
+             castShape(sliding(body, lift), world_.instance(id), {gap, gap / 2}, limit).has_value();
     });
   }
 
-  Edit& edit_;
+  Transaction& transaction_;
   const World& world_;
-  Scales& scales_;
+  MassCache& masses_;
   const ScatterOptions& options_;
   Random random_;
-  Footing footing_;
+  TumbleSettings settings_;
 };
 
 }  // namespace
 
 std::vector<ObjectId> scatter(Scene& scene, std::span<const Mesh> meshes, const ScatterOptions& options,
                               const Progress& progress) {
-  SceneState& state = *scene.state();
-  const std::lock_guard lock(state.mutex);
-  checkNoDrag(state);
+  Transaction transaction(scene);
   check(meshes, options);
-  if (static_cast<std::size_t>(options.count + state.world.idLimit()) > kMaxObjects)
+  if (static_cast<std::size_t>(options.count + transaction.world().idLimit()) > kMaxObjects)
     refuse("count is ", options.count, ", but a scene gives out at most ", kMaxObjects, " ids");
 
-  Edit edit(state.world);
-  Scales scales;
-  Pour pour(edit, scales, options);
+  MassCache masses;
+  Pour pour(transaction, masses, options);
   const auto count = static_cast<double>(options.count);
   std::vector<Group> groups;
   double done = 0;
@@ -176,15 +179,14 @@ std::vector<ObjectId> scatter(Scene& scene, std::span<const Mesh> meshes, const 
   };
   std::vector<ObjectId> ids;
   do {
-    const Footing footing{options.settle.friction, options.settle.upright};
-    ids = idsOf(groups, Heap(edit, scales, footing, groups, heard).settle());
+    const TumbleSettings settings{options.settle.friction, options.settle.upright};
+    ids = idsOf(groups, SettleScheduler(transaction, masses, settings, groups, heard).settle());
   } while (std::erase_if(groups, [&](const Group& group) {
              const bool lost = !std::binary_search(ids.begin(), ids.end(), group[0]);
-             if (lost) edit.remove(group[0]);
+             if (lost) transaction.remove(group[0]);
              return lost;
            }) > 0);
-  report(progress, 1);
-  edit.keep();
+  transaction.commit(progress);
   return ids;
 }
 

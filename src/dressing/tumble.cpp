@@ -5,10 +5,7 @@
 namespace jostle {
 namespace {
 
-/// Contacts nearer than this, in gaps, bear weight. A body that has come to rest within the first is found at
-/// rest within the second, and with a little more grip, after a host has rounded it.
-constexpr double kRestGaps = 2;
-constexpr double kStillGaps = 3;
+/// A body that has settled is tested again with this much more grip, since a host may have rounded its pose.
 constexpr double kStillGrip = 0.02;
 
 /// A descent of fewer gaps than this is undone, or a body that friction only just holds would creep. Several
@@ -26,8 +23,8 @@ constexpr int kStallSteps = 8;
 
 class Tumble {
  public:
-  Tumble(Fallers& fallers, Vec3 up, const Footing& footing)
-      : bodies_(fallers.bodies()), stepper_(fallers, footing), up_(up), footing_(footing) {
+  Tumble(Island& island, Vec3 up, const TumbleSettings& settings)
+      : bodies_(island.bodies()), stepper_(island, settings), up_(up), settings_(settings) {
     for (std::size_t k = 0; k < bodies_.size(); ++k) {
       starts_.push_back(bodies_[k].mass.centre);
       gap_ = std::min(gap_, bodies_[k].gap);
@@ -35,12 +32,12 @@ class Tumble {
     }
   }
 
-  Outcome run(int most_steps, const std::function<void()>& heartbeat) {
+  TumbleResult run(int most_steps, const std::function<void()>& heartbeat) {
     const bool rests = stepper_.isAtRest({-up_, kStillGrip}, kStillGaps);
-    Outcome stayed{Outcome::kStayed, stepper_.bearers()};
+    TumbleResult stayed{TumbleResult::kStayed, stepper_.bearers()};
     if (rests && !nudge()) return stayed;
-    if (!sink(rests, most_steps, heartbeat)) return {Outcome::kLost, {}};
-    return hasComeDown() ? Outcome{Outcome::kMoved, {}} : stayed;
+    if (!sink(rests, most_steps, heartbeat)) return {TumbleResult::kLost, {}};
+    return hasComeDown() ? TumbleResult{TumbleResult::kMoved, {}} : stayed;
   }
 
  private:
@@ -65,7 +62,7 @@ class Tumble {
 
   /// If the rest would not outlast a slight tilt, starts the bodies on their way and returns true.
   bool nudge() {
-    if (footing_.upright) return false;
+    if (settings_.upright) return false;
     const Vec3 east = perpendicular(up_);
     for (const double angle : {0.3, 0.3 + 2 * kPi / 3, 0.3 + 4 * kPi / 3}) {
       const Vec3 aside = east * std::cos(angle) + cross(up_, east) * std::sin(angle);
@@ -78,11 +75,11 @@ class Tumble {
   }
 
   [[nodiscard]] Load outward() const {
-    const Vec3 away = normalized(across(bodies_[0].mass.centre - footing_.source, up_));
-    return {normalized(away * footing_.spread - up_), 0, true};
+    const Vec3 away = normalized(across(bodies_[0].mass.centre - settings_.source, up_));
+    return {normalized(away * settings_.spread - up_), 0, true};
   }
 
-  [[nodiscard]] double nextLength(double length, const Stride& last) const {
+  [[nodiscard]] double nextLength(double length, const StepResult& last) const {
     if (last.arrived) return length / 8;
     if (last.length < length / 2 || last.reversed) return length / 2;
     return length * (length < stepper_.longest() / 8 ? 3 : 1.5);
@@ -95,8 +92,8 @@ class Tumble {
     double cap = stepper_.longest();
     double best = descent();
     int stalled = 0;
-    bool spreading = footing_.spread > 0;
-    Stride last;
+    bool spreading = settings_.spread > 0;
+    StepResult last;
     last.on_fixed = nudged;
     for (int step = 1; step <= most_steps; ++step) {
       if (step % 64 == 0) heartbeat();
@@ -129,10 +126,10 @@ class Tumble {
     return stepper_.fall() < kInfinity;
   }
 
-  std::span<const Fallers::Faller> bodies_;
-  Stepper stepper_;
+  std::span<const Island::RigidBody> bodies_;
+  IslandStepper stepper_;
   Vec3 up_;
-  const Footing& footing_;
+  const TumbleSettings& settings_;
   std::vector<Vec3> starts_;
   double gap_ = kInfinity;
   double lightest_ = 1;
@@ -140,9 +137,9 @@ class Tumble {
 
 }  // namespace
 
-Outcome tumble(Fallers& fallers, Vec3 up, const Footing& footing, int most_steps,
-               const std::function<void()>& heartbeat) {
-  return Tumble(fallers, up, footing).run(most_steps, heartbeat);
+TumbleResult tumble(Island& island, Vec3 up, const TumbleSettings& settings, int most_steps,
+                    const std::function<void()>& heartbeat) {
+  return Tumble(island, up, settings).run(most_steps, heartbeat);
 }
 
 }  // namespace jostle

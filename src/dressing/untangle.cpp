@@ -7,9 +7,9 @@
 #include <numeric>
 #include <utility>
 
-#include "collision/probe.h"
-#include "dressing/overlap.h"
-#include "placement/gesture.h"
+#include "collision/sphere_cast.h"
+#include "contact/overlap.h"
+#include "drag/gesture.h"
 
 namespace jostle {
 namespace {
@@ -37,7 +37,7 @@ struct Runner {
 };
 
 /// A pair of triangles that keeps the group in an obstacle.
-struct Hold {
+struct Crossing {
   PlacedPair placed;
   Vec3 facing;      // the obstacle's normal
   Vec3 own_facing;  // the group's
@@ -46,16 +46,17 @@ struct Hold {
 class Escape {
  public:
   /// The way may lead through the `holders`, and through whatever is `passable`.
-  Escape(Edit& edit, const Group& group, std::vector<ObjectId> holders, std::span<const ObjectId> passable)
-      : edit_(edit), world_(edit.world()), group_(group), holders_(std::move(holders)) {
+  Escape(Transaction& transaction, const Group& group, std::vector<ObjectId> holders,
+         std::span<const ObjectId> passable)
+      : transaction_(transaction), world_(transaction.world()), group_(group), holders_(std::move(holders)) {
     options_.ignore = holders_;
     std::copy_if(passable.begin(), passable.end(), std::back_inserter(options_.ignore),
                  [&](ObjectId id) { return std::find(group.begin(), group.end(), id) == group.end(); });
     std::sort(options_.ignore.begin(), options_.ignore.end());
     for (const ObjectId id : group) {
-      start_.push_back(world_.body(id));
+      start_.push_back(world_.instance(id));
       if (!world_.hasTriangles(id)) continue;
-      solids_.push_back(world_.body(id));
+      solids_.push_back(world_.instance(id));
       gap_ = std::min(gap_, gapOf(world_, solids_.back()));
       box_ = merged(box_, solids_.back().bounds());
     }
@@ -71,7 +72,7 @@ class Escape {
       });
       if (runner->distance * runner->cost > 2 * least) break;
       const Vec3 offset = advance(*runner);
-      const std::vector<Hold> holds = holdsAt(offset, 16);
+      const std::vector<Crossing> holds = holdsAt(offset, 16);
       if (!holds.empty()) {
         if (!stride(*runner, offset, holds)) runners.erase(runner);
         continue;
@@ -88,13 +89,13 @@ class Escape {
   }
 
  private:
-  [[nodiscard]] std::vector<Hold> holdsAt(Vec3 offset, std::size_t most) const {
-    std::vector<Hold> holds;
-    for (const Body& solid : solids_) {
-      const Body body = shifted(solid, offset);
-      for (const ObjectId id : objectsIn(world_, grown(body.bounds(), gap_))) {
+  [[nodiscard]] std::vector<Crossing> holdsAt(Vec3 offset, std::size_t most) const {
+    std::vector<Crossing> holds;
+    for (const MeshInstance& solid : solids_) {
+      const MeshInstance body = shifted(solid, offset);
+      for (const ObjectId id : world_.objectsIn(grown(body.bounds(), gap_))) {
         if (!std::binary_search(options_.ignore.begin(), options_.ignore.end(), id)) continue;
-        const Body holder = world_.body(id);
+        const MeshInstance holder = world_.instance(id);
         for (const TrianglePair pair : nearPairs(body, holder, 0.95 * gap_, most))
           holds.push_back({{body, holder, pair}, holder.normal(pair.obstacle), body.normal(pair.mover)});
       }
@@ -102,17 +103,17 @@ class Escape {
     return holds;
   }
 
-  [[nodiscard]] bool sinksThroughGround(Vec3 direction, std::span<const Hold> holds) const {
+  [[nodiscard]] bool sinksThroughGround(Vec3 direction, std::span<const Crossing> holds) const {
     const Vec3 up = world_.up();
-    return dot(direction, up) < -1e-3 && std::any_of(holds.begin(), holds.end(), [&](const Hold& hold) {
+    return dot(direction, up) < -1e-3 && std::any_of(holds.begin(), holds.end(), [&](const Crossing& hold) {
              return dot(hold.facing, up) > kGroundRise && dot(hold.facing, direction) < -1e-3;
            });
   }
 
   [[nodiscard]] std::vector<Runner> chooseRunners() const {
-    const std::vector<Hold> holds = holdsAt({}, kSamplePairs);
+    const std::vector<Crossing> holds = holdsAt({}, kSamplePairs);
     Vec3 facing;
-    for (const Hold& hold : holds) facing += hold.facing / static_cast<double>(holds.size());
+    for (const Crossing& hold : holds) facing += hold.facing / static_cast<double>(holds.size());
 
     const Vec3 up = world_.up();
     std::vector<Runner> runners;
@@ -131,7 +132,7 @@ class Escape {
     offer(facing, 0.9999);
     offer(across(facing, up), 0.9999);
     for (const ObjectId id : holders_)
-      offer(normalized(across(box_.centre() - world_.body(id).centre(), up)), 0.99);
+      offer(normalized(across(box_.centre() - world_.instance(id).centre(), up)), 0.99);
     for (std::size_t k = 0; k < holds.size() && runners.size() < kMaxNormals; ++k)
       offer(holds[k].facing, 0.95);
     for (std::size_t k = 0; k < holds.size() && runners.size() < 2 * kMaxNormals; ++k)
@@ -153,12 +154,12 @@ class Escape {
   }
 
   /// Skips to where these pairs let go. False if the runner is out of the race.
-  bool stride(Runner& runner, Vec3 offset, std::span<const Hold> holds) const {
+  bool stride(Runner& runner, Vec3 offset, std::span<const Crossing> holds) const {
     const bool blocked = runner.distance > 100 * gap_ && dot(offset, runner.direction) < runner.distance / 4;
     if (blocked || ++runner.strides > kMaxStrides || sinksThroughGround(normalized(offset), holds))
       return false;
     double exit = 0;
-    for (const Hold& hold : holds)
+    for (const Crossing& hold : holds)
       exit = std::max(exit, exitDistance(hold.placed.mover, hold.placed.obstacle, runner.direction, gap_));
     // The least stride keeps fine meshes, whose triangles each let go at once, from taking thousands.
     runner.distance += std::max({exit, 0.15 * runner.distance, gap_});
@@ -167,17 +168,17 @@ class Escape {
 
   /// True if the group would be clear only by being wholly inside a holder, or by swallowing one.
   [[nodiscard]] bool isBuried(Vec3 offset) const {
-    for (const Body& solid : solids_) {
-      const Body body = shifted(solid, offset);
+    for (const MeshInstance& solid : solids_) {
+      const MeshInstance body = shifted(solid, offset);
       for (const ObjectId id : holders_) {
-        if (isInside(body, world_.body(id)) || isInside(world_.body(id), body)) return true;
+        if (isInside(body, world_.instance(id)) || isInside(world_.instance(id), body)) return true;
       }
     }
     return false;
   }
 
   /// For surfaces that do not cross. A room is no solid, whichever way its walls face.
-  [[nodiscard]] bool isInside(const Body& inner, const Body& outer) const {
+  [[nodiscard]] bool isInside(const MeshInstance& inner, const MeshInstance& outer) const {
     const Triangle first = inner.triangle(0);
     const Vec3 point = (first[0] + first[1] + first[2]) / 3;
     double narrowest = kInfinity;
@@ -190,7 +191,7 @@ class Escape {
   }
 
   /// How far a ray goes to meet the body from behind; infinite if it meets the front first, or nothing.
-  [[nodiscard]] double depthBehind(const Body& body, Vec3 point, Vec3 direction) const {
+  [[nodiscard]] double depthBehind(const MeshInstance& body, Vec3 point, Vec3 direction) const {
     const Vec3 travel = direction * body.size();
     double limit = 1;
     double depth = kInfinity;
@@ -198,16 +199,17 @@ class Escape {
       const Vec3 normal = body.normal(index);
       const double time = dot(triangle[0], normal) / dot(travel, normal);
       if (!(time >= 0 && time < limit)) return;
-      if (separation({}, shifted(triangle, travel * -time)).distance > gap_) return;
+      if (closestPoints({}, shifted(triangle, travel * -time)).distance > gap_) return;
       limit = time;
       depth = dot(normal, direction) > 0 ? time * length(travel) : kInfinity;
     };
-    walkTriangles(body, {point, travel, gap_}, limit, std::ref(test));
+    castSphere(body, {point, travel, gap_}, limit, std::ref(test));
     return depth;
   }
 
   void placeAt(Vec3 offset) {
-    for (std::size_t k = 0; k < group_.size(); ++k) edit_.place(group_[k], shifted(start_[k].matrix, offset));
+    for (std::size_t k = 0; k < group_.size(); ++k)
+      transaction_.place(group_[k], shifted(start_[k].matrix, offset));
   }
 
   /// From an offset that is clear of the holders to the least one nearby, if that overlaps nothing.
@@ -215,20 +217,21 @@ class Escape {
     placeAt(offset);
     Gesture drag(world_, group_, {});
     drag.move(-offset, false);
-    const Vec3 end = drag.matrixOf(world_.body(group_[0]).matrix).translation - start_[0].matrix.translation;
+    const Vec3 end =
+        drag.matrixOf(world_.instance(group_[0]).matrix).translation - start_[0].matrix.translation;
     placeAt(end);
     const bool clear = overlappedBy(world_, group_).empty();
-    for (std::size_t k = 0; k < group_.size(); ++k) edit_.place(group_[k], start_[k].matrix);
+    for (std::size_t k = 0; k < group_.size(); ++k) transaction_.place(group_[k], start_[k].matrix);
     return clear ? std::optional(end) : std::nullopt;
   }
 
-  Edit& edit_;
+  Transaction& transaction_;
   const World& world_;
   const Group& group_;
   std::vector<ObjectId> holders_;
   GrabOptions options_;
-  std::vector<Body> start_;
-  std::vector<Body> solids_;
+  std::vector<MeshInstance> start_;
+  std::vector<MeshInstance> solids_;
   Aabb box_;
   double gap_ = kInfinity;
 };
@@ -239,10 +242,10 @@ std::vector<ObjectId> overlappedBy(const World& world, const Group& group) {
   std::vector<ObjectId> found;
   for (const ObjectId id : group) {
     if (!world.hasTriangles(id)) continue;
-    const Body body = world.body(id);
-    for (const ObjectId other : objectsIn(world, grown(body.bounds(), gapOf(world, body)))) {
+    const MeshInstance body = world.instance(id);
+    for (const ObjectId other : world.objectsIn(grown(body.bounds(), gapOf(world, body)))) {
       if (std::find(group.begin(), group.end(), other) == group.end() &&
-          overlap(world, body, world.body(other)))
+          overlap(world, body, world.instance(other)))
         found.push_back(other);
     }
   }
@@ -251,12 +254,13 @@ std::vector<ObjectId> overlappedBy(const World& world, const Group& group) {
   return found;
 }
 
-std::vector<std::size_t> untangle(Edit& edit, std::span<const Group> groups, const Progress& progress) {
-  const World& world = edit.world();
+std::vector<std::size_t> untangle(Transaction& transaction, std::span<const Group> groups,
+                                  const Progress& progress) {
+  const World& world = transaction.world();
   // The cup moves, not the table; and of two alike, the later one, which is the duplicate.
   std::vector<float> sizes(groups.size());
   for (std::size_t k = 0; k < groups.size(); ++k) {
-    for (const ObjectId id : groups[k]) sizes[k] += world.isSolid(id) ? world.body(id).size() : 0;
+    for (const ObjectId id : groups[k]) sizes[k] += world.hasBounds(id) ? world.instance(id).size() : 0;
   }
   std::vector<std::size_t> waiting(groups.size());
   std::iota(waiting.rbegin(), waiting.rend(), 0);
@@ -267,7 +271,8 @@ std::vector<std::size_t> untangle(Edit& edit, std::span<const Group> groups, con
     for (const std::size_t k : std::exchange(waiting, {})) {
       report(progress, static_cast<double>(clear.size()) / static_cast<double>(groups.size()));
       std::vector<ObjectId> holders = overlappedBy(world, groups[k]);
-      const bool is_clear = holders.empty() || Escape(edit, groups[k], std::move(holders), passable).run();
+      const bool is_clear =
+          holders.empty() || Escape(transaction, groups[k], std::move(holders), passable).run();
       (is_clear ? clear : waiting).push_back(k);
     }
   };

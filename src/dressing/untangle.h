@@ -1,7 +1,7 @@
 // The shortest way clear for things that overlap.
 #pragma once
 
-#include "dressing/edit.h"
+#include "scene/transaction.h"
 
 namespace jostle {
 
@@ -9,6 +9,7 @@ namespace jostle {
 std::vector<ObjectId> overlappedBy(const World& world, const Group& group);
 
 /// Moves each group that overlaps something clear, smallest first. Returns the indices of those now clear.
-std::vector<std::size_t> untangle(Edit& edit, std::span<const Group> groups, const Progress& progress);
+std::vector<std::size_t> untangle(Transaction& transaction, std::span<const Group> groups,
+                                  const Progress& progress);
 
 }  // namespace jostle

@@ -5,12 +5,13 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/assert.h"
 #include "geometry/triangle.h"
 
 namespace jostle {
 namespace {
 
-/// The points on edges that only one triangle uses.
+/// Returns the points on edges that only one triangle uses.
 std::vector<std::uint32_t> borderPoints(std::span<const Corners> triangles) {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> edges;
   for (const Corners& c : triangles) {
@@ -26,10 +27,10 @@ std::vector<std::uint32_t> borderPoints(std::span<const Corners> triangles) {
   return border;
 }
 
-/// For each point, the one that stands for all in its place: files split points at hard edges and UV
-/// seams. Closed shells that merely touch, like the boards of a shelf, must stay apart.
-std::vector<std::uint32_t> weld(std::span<const Vec3> points, std::span<const Corners> triangles,
-                                double cell) {
+/// Returns, for each point, the index that stands for all the points in its place. Files split points at hard
+/// edges and UV seams. Only borders are welded, since closed shells that merely touch must stay apart.
+std::vector<std::uint32_t> weldBorders(std::span<const Vec3> points, std::span<const Corners> triangles,
+                                       double cell) {
   const auto key = [&](std::uint32_t k) {
     const Vec3 p = (points[k] - points[0]) / cell;
     return std::tuple(std::rint(p.x), std::rint(p.y), std::rint(p.z));
@@ -47,9 +48,10 @@ std::vector<std::uint32_t> weld(std::span<const Vec3> points, std::span<const Co
 }  // namespace
 
 Mesh inset(const Mesh& mesh, const Mat3& linear, double depth) {
+  JOSTLE_ASSERT(depth != 0);
   std::vector<Vec3> points(mesh.points().begin(), mesh.points().end());
   for (Vec3& point : points) point = linear * point;
-  const std::vector<std::uint32_t> leader = weld(points, mesh.triangles(), std::abs(depth) / 16);
+  const std::vector<std::uint32_t> leader = weldBorders(points, mesh.triangles(), std::abs(depth) / 16);
 
   std::vector<Mat3> normal_equations(points.size(), Mat3{} * 1e-3);
   std::vector<Vec3> right_side(points.size());

@@ -1,11 +1,12 @@
+// Offsetting a mesh's surface.
 #pragma once
 
-#include "base/affine.h"
+#include "jostle/math.h"
 #include "jostle/mesh.h"
 
 namespace jostle {
 
-/// The mesh under `linear`, with every face moved `depth` against its normal. Unlike a shrunken copy,
+/// Returns the mesh under `linear`, with every face moved `depth` against its normal. Unlike a shrunken copy,
 /// this opens up holes and notches too. `depth` must be small beside the mesh's features.
 Mesh inset(const Mesh& mesh, const Mat3& linear, double depth);
 

@@ -1,4 +1,5 @@
 #include "base/check.h"
+#include "base/executor.h"
 #include "geometry/mesh_data.h"
 
 namespace jostle {
@@ -31,11 +32,12 @@ const MeshData& MeshData::loaded() const {
   return supplied_->data().loaded();
 }
 
-const Tree& MeshData::build() const {
-  const Tree* shared = source ? &loaded().tree() : nullptr;
-  const std::lock_guard lock(building_);
+const ObbTree& MeshData::build() const {
+  const ObbTree* shared = source ? &loaded().tree() : nullptr;
+  const std::unique_lock lock = Executor::lockAndHelp(building_);
   if (!hasTree()) {
-    if (shared == nullptr) tree_ = triangles.empty() ? Tree{{Node{}}, {}, {}} : buildTree(points, triangles);
+    if (shared == nullptr)
+      tree_ = triangles.empty() ? ObbTree{{ObbNode{}}, {}, {}} : buildObbTree(points, triangles);
     ready_ = shared == nullptr ? &tree_ : shared;
     built_.store(true, std::memory_order_release);
   }

@@ -1,3 +1,4 @@
+// The private form of a Mesh: its arrays, its bounds, and its tree once that is built.
 #pragma once
 
 #include <atomic>
@@ -5,33 +6,34 @@
 #include <optional>
 
 #include "base/aabb.h"
-#include "geometry/tree.h"
+#include "geometry/obb_tree.h"
 
 namespace jostle {
 
 struct MeshData {
   std::vector<Vec3> points;
   std::vector<Corners> triangles;
-  /// Of the points that triangles use; for a mesh on demand, what its owner promised.
+  /// The box round the points that triangles use. For a mesh on demand, it is the box that its owner
+  /// promised.
   Aabb bounds;
 
-  /// For a mesh on demand, which keeps its points and triangles in what this gives.
+  /// Set for a mesh on demand, whose points and triangles are in the mesh that this gives.
   std::function<Mesh()> source;
 
-  /// What holds the points and triangles: this, or what the source gave. A mesh on demand may turn out empty.
+  /// Returns the data that holds the points and triangles, loading a mesh on demand. It may turn out empty.
   [[nodiscard]] const MeshData& loaded() const;
-  /// Built by the first caller. An empty mesh has a root without children.
-  [[nodiscard]] const Tree& tree() const { return hasTree() ? *ready_ : build(); }
+  /// Returns the tree, which the first caller builds. An empty mesh has a root without children.
+  [[nodiscard]] const ObbTree& tree() const { return hasTree() ? *ready_ : build(); }
   [[nodiscard]] bool hasTree() const { return built_.load(std::memory_order_acquire); }
 
  private:
-  [[nodiscard]] const Tree& build() const;
+  [[nodiscard]] const ObbTree& build() const;
 
   mutable std::mutex building_;
   mutable std::optional<Mesh> supplied_;
-  mutable const Tree* ready_ = nullptr;
+  mutable const ObbTree* ready_ = nullptr;
   mutable std::atomic<bool> built_ = false;
-  mutable Tree tree_;
+  mutable ObbTree tree_;
 };
 
 }  // namespace jostle

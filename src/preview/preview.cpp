@@ -1,10 +1,10 @@
-// One soft key light, a sky that is occluded within a short reach, and a hazy horizon. The samples of a
-// pixel follow Roberts' low-discrepancy sequence, which leaves far less grain than random ones.
+// The picture has one soft key light, a sky that is occluded within a short reach, and a hazy horizon. The
+// samples of a pixel follow Roberts' low-discrepancy sequence, which leaves far less grain than random ones.
 #include "jostle/preview.h"
 
 #include "base/check.h"
-#include "base/thread_pool.h"
-#include "preview/ray_caster.h"
+#include "scene/query.h"
+#include "scene/scene_state.h"
 
 namespace jostle {
 namespace {
@@ -29,7 +29,7 @@ double power(double value) {
   }
 }
 
-/// Van der Corput's sequence: however many are taken, they spread evenly from 0 to 1.
+/// Returns a term of Van der Corput's sequence. However many are taken, they spread evenly from 0 to 1.
 double bitsReversed(int index) {
   double value = 0;
   for (int step = 2; index != 0; index /= 2, step *= 2) value += static_cast<double>(index % 2) / step;
@@ -45,8 +45,8 @@ class Renderer {
  public:
   Renderer(const World& world, const PreviewSettings& settings)
       : world_(world),
-        rays_(world),
         settings_(settings),
+        water_(&settings.water, 1),
         albedos_(world.idLimit(), linear(kGrey)),
         range_(length(settings.target - settings.eye)),
         pitch_(2 * std::tan(settings.field_of_view / 2) / settings.height),
@@ -59,7 +59,7 @@ class Renderer {
     }
   }
 
-  /// The sum of some of a pixel's samples.
+  /// Returns the sum of some of a pixel's samples.
   [[nodiscard]] Vec3 pixel(int x, int y, int first, int last) const {
     const double dither_u = 0.7548776662 * x + 0.5698402910 * y;
     const double dither_v = 52.9829189 * fraction(0.06711056 * x + 0.00583715 * y);
@@ -81,17 +81,12 @@ class Renderer {
 
   [[nodiscard]] Vec3 albedo(ObjectId id) const { return albedos_[id]; }
 
-  [[nodiscard]] Vec3 facing(const RayHit& hit, Vec3 ray) const {
-    const Vec3 normal = world_.body(hit.object).normal(hit.triangle);
-    return dot(normal, ray) > 0 ? -normal : normal;
-  }
-
   [[nodiscard]] bool isOpen(Vec3 from, Vec3 ray, double reach) const {
-    return !rays_.isBlocked(from, ray, reach, settings_.water);
+    return !castRay(world_, {from, ray, reach, true}, water_);
   }
 
   [[nodiscard]] Vec3 trace(Vec3 ray, double u, double v) const {
-    const auto hit = rays_.first(settings_.eye, ray, kInfinity);
+    const auto hit = castRay(world_, {settings_.eye, ray});
     if (!hit) return sky(ray);
     const Vec3 point = settings_.eye + ray * hit->time;
     const Vec3 colour =
@@ -99,8 +94,8 @@ class Renderer {
     return lerp(kHorizon, colour, std::exp(-std::pow(std::max(0.0, hit->time / range_ - 1.3) / 3, 2)));
   }
 
-  [[nodiscard]] Vec3 solid(const RayHit& hit, Vec3 point, Vec3 ray, double u, double v) const {
-    const Vec3 normal = facing(hit, ray);
+  [[nodiscard]] Vec3 solid(const WorldHit& hit, Vec3 point, Vec3 ray, double u, double v) const {
+    const Vec3 normal = hit.normal;
     const Vec3 from = point + normal * (1e-6 * range_);
     const Vec3 to_light = normalized(light_ + onDisc(light_, u, v) * 0.09);
     const double lit =
@@ -112,24 +107,24 @@ class Renderer {
            kKeyLight * (0.12 * lit * gloss);
   }
 
-  [[nodiscard]] Vec3 water(const RayHit& hit, Vec3 point, Vec3 ray, double u, double v) const {
-    const Vec3 normal = facing(hit, ray);
+  [[nodiscard]] Vec3 water(const WorldHit& hit, Vec3 point, Vec3 ray, double u, double v) const {
+    const Vec3 normal = hit.normal;
     const double skip = 1e-6 * range_;
     Vec3 below = albedo(hit.object) * (isOpen(point + normal * skip, light_, kInfinity) ? 1 : 0.7);
-    const auto seen = rays_.first(point + ray * skip, ray, 4 * settings_.clarity, settings_.water);
+    const auto seen = castRay(world_, {point + ray * skip, ray, 4 * settings_.clarity}, water_);
     if (seen) {
       const Vec3 colour = solid(*seen, point + ray * (skip + seen->time), ray, u, v);
       below = lerp(below, tinted(colour, {0.45, 0.8, 0.9}), 0.85 * std::exp(-seen->time / settings_.clarity));
     }
     const Vec3 mirrored = ray - normal * (2 * dot(ray, normal));
-    const auto above = rays_.first(point + normal * skip, mirrored, kInfinity, settings_.water);
+    const auto above = castRay(world_, {point + normal * skip, mirrored}, water_);
     const Vec3 reflected = above ? albedo(above->object) * 0.5 : sky(mirrored);
     return lerp(below, reflected, 0.03 + 0.97 * power<5>(1 + dot(ray, normal)));
   }
 
   const World& world_;
-  RayCaster rays_;
   const PreviewSettings& settings_;
+  std::span<const ObjectId> water_;  // what the rays that see through the water leave out
   std::vector<Vec3> albedos_;
   double range_;
   double pitch_;
@@ -138,6 +133,7 @@ class Renderer {
   Vec3 light_;
 };
 
+/// Returns true if a pixel looks the same as all its neighbours.
 bool isEven(const std::vector<Vec3>& picture, const PreviewSettings& settings, int x, int y) {
   const auto colour = [&](int column, int row) {
     return picture[std::clamp(row, 0, settings.height - 1) * settings.width +
@@ -168,19 +164,21 @@ void check(const PreviewSettings& settings) {
 std::vector<std::uint8_t> renderPreview(const Scene& scene, const PreviewSettings& settings) {
   check(settings);
   SceneState& state = *scene.state();
-  const std::lock_guard lock(state.mutex);
+  const SceneCall call(state);
+  state.world.refresh();
+  // Meshes on demand are loaded here, since a host can only answer on its own thread.
+  for (ObjectId id = 0; id < state.world.idLimit(); ++id) static_cast<void>(state.world.hasTriangles(id));
   const Renderer renderer(state.world, settings);
   std::vector<std::uint8_t> bytes(std::size_t{3} * settings.width * settings.height);
   // A quarter of the samples come first. The rest go only where those differ from a neighbour's.
   const int early = (settings.samples + 3) / 4;
   std::vector<Vec3> rough(bytes.size() / 3);
-  ThreadPool pool;
-  pool.forEach(settings.height, [&](std::size_t y) {
+  parallelFor(settings.height, [&](std::size_t y) {
     for (int x = 0; x < settings.width; ++x) {
       rough[y * settings.width + x] = renderer.pixel(x, static_cast<int>(y), 0, early) / early;
     }
   });
-  pool.forEach(settings.height, [&](std::size_t y) {
+  parallelFor(settings.height, [&](std::size_t y) {
     for (int x = 0; x < settings.width; ++x) {
       Vec3 colour = rough[y * settings.width + x];
       if (!isEven(rough, settings, x, static_cast<int>(y))) {

@@ -1,7 +1,7 @@
 // The `.jostle` file. docs/placing.md describes its layout.
 #pragma once
 
-#include "placement/journal.h"
+#include "replay/journal.h"
 
 namespace jostle {
 

@@ -1,7 +1,7 @@
 #include "jostle/replay.h"
 
 #include "base/check.h"
-#include "placement/session.h"
+#include "drag/session.h"
 #include "replay/format.h"
 
 namespace jostle {
@@ -16,8 +16,8 @@ void edit(Scene& scene, std::span<const Journal::Placing> placings) {
   ++scene.state()->edits;  // an edit of something far away also makes a gesture look again
 }
 
-Scene sceneOf(const Journal& journal) {
-  Scene scene(journal.up, journal.single_precision);
+Scene sceneOf(const Journal& journal, int threads) {
+  Scene scene(journal.up, journal.single_precision, threads);
   // Making a direction of unit length a second time could change its last bit.
   World& world = scene.state()->world;
   if (length(world.up() - journal.up) < 1e-12) world = World(journal.up, world.rounding());
@@ -26,7 +26,7 @@ Scene sceneOf(const Journal& journal) {
   return scene;
 }
 
-double deviation(const Body& body, const Affine& recorded) {
+double deviation(const MeshInstance& body, const Affine& recorded) {
   const Aabb box = body.mesh->bounds.empty() ? Aabb{{-1, -1, -1}, {1, 1, 1}} : body.mesh->bounds;
   const Affine change{body.matrix.linear - recorded.linear, body.matrix.translation - recorded.translation};
   return length(change * box.centre()) + sizeUnder(box, change.linear) / 2;
@@ -36,11 +36,11 @@ double deviation(const Body& body, const Affine& recorded) {
 
 std::vector<std::uint8_t> Drag::recording() const { return encode(session_->journal()); }
 
-Replay replay(std::span<const std::uint8_t> recording, const Progress& progress) {
+Replay replay(std::span<const std::uint8_t> recording, const Progress& progress, int threads) {
   const Journal journal = decode(recording);
-  Replay result{sceneOf(journal), journal.grabbed, {}, {}};
+  Replay result{sceneOf(journal, threads), journal.grabbed, {}, {}};
   const World& world = result.scene.state()->world;
-  Session session(result.scene, journal.grabbed, journal.options);
+  DragSession session(result.scene, journal.grabbed, journal.options);
   for (const Journal::Entry& entry : journal.entries) {
     const std::size_t index = result.events.size();
     if (progress && !progress(static_cast<double>(index) / static_cast<double>(journal.entries.size())))
@@ -52,7 +52,7 @@ Replay replay(std::span<const std::uint8_t> recording, const Progress& progress)
     const DragResult played =
         session.play(entry.event, paused ? std::min(entry.steps, Budget::kMaxSteps) : Budget::kMaxSteps);
     const std::chrono::duration<double> spent = Budget::Clock::now() - began;
-    const double off = deviation(world.body(journal.grabbed[0]), entry.matrix) +
+    const double off = deviation(world.instance(journal.grabbed[0]), entry.matrix) +
                        length(sumOfPositions(world, played.pushed) - entry.pushed_sum);
     result.events.push_back(
         {entry.event.kind, entry.status, played.status, entry.seconds, spent.count(), off});

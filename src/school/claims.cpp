@@ -25,7 +25,7 @@ void Batch::spread(const Stretch& stretch, const Lattice& lattice, double reach)
   }
 }
 
-void Claims::file(const Lattice& cells, double farthest, std::span<Batch> batches, ThreadPool& pool) {
+void Claims::file(const Lattice& cells, double farthest, std::span<Batch> batches, Executor& pool) {
   lattice = cells;
   reach = farthest;
   cell_end.assign(lattice.cells(), 0);

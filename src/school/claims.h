@@ -1,7 +1,7 @@
 // Claims filed on a lattice, to find those that are in the way of a stretch.
 #pragma once
 
-#include "base/thread_pool.h"
+#include "base/executor.h"
 #include "school/buffer.h"
 #include "school/claim.h"
 #include "school/lattice.h"
@@ -38,7 +38,7 @@ inline void prefetchKnots(const Knot* knots, const Claim& claim) {
 
 struct Claims {
   /// Replaces all claims. Seen from above, none may extend further than `farthest` from its cell.
-  void file(const Lattice& cells, double farthest, std::span<Batch> batches, ThreadPool& pool);
+  void file(const Lattice& cells, double farthest, std::span<Batch> batches, Executor& pool);
   void reshape(std::uint32_t slot, const Hull& hull) {
     hulls[slot / HullBlock::kSize].set(slot % HullBlock::kSize, hull);
   }

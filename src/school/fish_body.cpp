@@ -4,7 +4,7 @@
 
 #include "base/aabb.h"
 #include "base/check.h"
-#include "base/quat.h"
+#include "jostle/math.h"
 
 namespace jostle {
 namespace {

@@ -1,6 +1,6 @@
 // The ready-made meshes. Both have rings all along their length, so that they bend smoothly.
-#include "base/vec.h"
 #include "jostle/fish_body.h"
+#include "jostle/math.h"
 
 namespace jostle {
 namespace {

@@ -1,7 +1,7 @@
 // Reading and comparing keys.
 #pragma once
 
-#include "base/vec.h"
+#include "jostle/math.h"
 #include "jostle/school.h"
 
 namespace jostle::school {

@@ -53,7 +53,7 @@ class Natural final : public Style {
 
  private:
   const Rules& rules_;
-  ThreadPool pool_;
+  Executor pool_;
   Timeline timeline_;
   Stances stances_;
 };

@@ -1,6 +1,9 @@
 #include "school/obstacles.h"
 
-#include "collision/probe.h"
+#include "collision/sphere_cast.h"
+#include "geometry/closest_points.h"
+#include "scene/query.h"
+#include "scene/scene_state.h"
 #include "school/bounded.h"
 
 namespace jostle::school {
@@ -20,7 +23,7 @@ bool touches(Vec3 travel, double radius, const Triangle& triangle) {
                        std::max(0.0, dot(travel, axis));
     return gap > 0 && gap * gap > radius * radius * lengthSq(axis);
   };
-  return !parts(way) && separation({{{}, travel, travel}}, triangle).distance < radius;
+  return !parts(way) && closestPoints({{{}, travel, travel}}, triangle).distance < radius;
 }
 
 }  // namespace
@@ -30,7 +33,7 @@ Obstacles::Obstacles(const Scene& scene, Vec3 origin, const Mat3& inward) {
   const std::lock_guard lock(state.mutex);
   for (ObjectId id = 0; id < state.world.idLimit(); ++id) {
     if (!state.world.hasTriangles(id)) continue;  // asked for here, so that no worker thread has to
-    world_.add(state.world.mesh(id), Affine{inward, {}} * shifted(state.world.body(id).matrix, -origin));
+    world_.add(state.world.mesh(id), Affine{inward, {}} * shifted(state.world.instance(id).matrix, -origin));
   }
   world_.refresh();
 }
@@ -41,8 +44,8 @@ bool Obstacles::findsNone(Vec3 from, Vec3 travel, double radius, const Test& tes
   const auto visit = [&](const Triangle& triangle, std::uint32_t) {
     if (test(triangle)) limit = -1;
   };
-  world_.index().cast(grown({from, from}, radius), travel, limit, [&](ObjectId id) {
-    walkTriangles(world_.body(id), {from, travel, radius}, limit, std::ref(visit));
+  world_.broadPhase().cast(grown({from, from}, radius), travel, limit, [&](ObjectId id) {
+    castSphere(world_.instance(id), {from, travel, radius}, limit, std::ref(visit));
   });
   return limit > 0;
 }
@@ -68,10 +71,9 @@ double Obstacles::freeRadius(Vec3 point, double most) const {
 }
 
 std::optional<Obstacles::Sighting> Obstacles::look(Vec3 from, Vec3 direction, double range) const {
-  const auto hit = castRay(world_, from, direction, range);
+  const auto hit = castRay(world_, {from, direction, range});
   if (!hit) return {};
-  const Vec3 normal = world_.body(hit->object).normal(hit->triangle);
-  return Sighting{hit->time, dot(normal, direction) > 0 ? -normal : normal};
+  return Sighting{hit->time, hit->normal};
 }
 
 }  // namespace jostle::school

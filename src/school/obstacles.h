@@ -2,8 +2,8 @@
 // fish that has stopped can always turn round.
 #pragma once
 
-#include "collision/world.h"
 #include "jostle/scene.h"
+#include "scene/world.h"
 
 namespace jostle::school {
 
@@ -12,7 +12,7 @@ class Obstacles {
   Obstacles() = default;
   Obstacles(const Scene& scene, Vec3 origin, const Mat3& inward);
 
-  [[nodiscard]] bool empty() const { return world_.index().bounds().empty(); }
+  [[nodiscard]] bool empty() const { return world_.broadPhase().bounds().empty(); }
   /// Whether a ball can move in a straight line without touching anything.
   [[nodiscard]] bool isClear(Vec3 from, Vec3 to, double radius) const;
   /// A distance, of at most `most`, within which there is nothing. It may fall well short of the truth.

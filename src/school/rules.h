@@ -5,7 +5,7 @@
 
 #include <map>
 
-#include "base/quat.h"
+#include "jostle/math.h"
 #include "school/obstacles.h"
 #include "school/path.h"
 #include "school/water.h"

@@ -145,7 +145,7 @@ void write(const Rules& rules, const Block& block, const Shown& shown, std::size
 
 }  // namespace
 
-void Stances::sample(const Rules& rules, const Tick& tick, double share, ThreadPool& pool,
+void Stances::sample(const Rules& rules, const Tick& tick, double share, Executor& pool,
                      const SchoolArrays& frame) {
   const bool gathered = std::exchange(index_, -1) == tick.index;
   blocks_.resize((tick.fish.size() + kBlockFish - 1) / kBlockFish);

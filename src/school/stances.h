@@ -2,7 +2,7 @@
 // their ids and laid out for vector code, so that every frame is then one straight pass through memory.
 #pragma once
 
-#include "base/thread_pool.h"
+#include "base/executor.h"
 #include "school/tick.h"
 
 namespace jostle::school {
@@ -10,8 +10,7 @@ namespace jostle::school {
 class Stances {
  public:
   /// `share` of the way through the tick.
-  void sample(const Rules& rules, const Tick& tick, double share, ThreadPool& pool,
-              const SchoolArrays& frame);
+  void sample(const Rules& rules, const Tick& tick, double share, Executor& pool, const SchoolArrays& frame);
   void forgetAfter(const Rules& rules, double time) {
     if (index_ >= 0 && rules.timeOf(index_) > time) index_ = -1;
   }

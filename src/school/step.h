@@ -9,7 +9,7 @@ namespace jostle::school {
 /// The stepper itself keeps only memory to work in.
 class Stepper {
  public:
-  Stepper(const Rules& rules, ThreadPool& pool, const Passing& passing = supportedPassing().front())
+  Stepper(const Rules& rules, Executor& pool, const Passing& passing = supportedPassing().front())
       : rules_(rules), pool_(pool), traffic_(rules, stripes_, passing) {}
 
   /// Each overwrites `tick`.
@@ -31,7 +31,7 @@ class Stepper {
   void startLeaps(const Steering& steering, Tick& tick);
 
   const Rules& rules_;
-  ThreadPool& pool_;
+  Executor& pool_;
   Stripes stripes_;
   Crowd crowd_;
   Traffic traffic_;

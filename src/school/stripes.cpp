@@ -68,7 +68,7 @@ void Stripes::arrange(const Rules& rules, const Tick& last, double most_gain, Ti
   renew(tick.knots, all_knots, 0.18);  // with room for this tick's leaps
 }
 
-void Stripes::forEachInTurn(ThreadPool& pool, const std::function<void(std::uint32_t)>& job) const {
+void Stripes::forEachInTurn(Executor& pool, const std::function<void(std::uint32_t)>& job) const {
   // An odd stripe follows a few even ones later: seldom having to wait, but while they are still in the
   // cache.
   const std::size_t lag = 2 * pool.threads();

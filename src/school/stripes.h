@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "base/thread_pool.h"
+#include "base/executor.h"
 #include "school/lattice.h"
 #include "school/tick.h"
 
@@ -41,7 +41,7 @@ class Stripes {
 
   /// Calls `job` with the index in all() of every stripe, an odd one only once the even ones beside it are
   /// done. Two that run at once are then too far apart to meet, so any number of threads gives one result.
-  void forEachInTurn(ThreadPool& pool, const std::function<void(std::uint32_t)>& job) const;
+  void forEachInTurn(Executor& pool, const std::function<void(std::uint32_t)>& job) const;
 
  private:
   void survey(const Rules& rules, const Tick& last, double most_gain);

@@ -11,7 +11,7 @@ namespace jostle::school {
 
 class Timeline {
  public:
-  Timeline(const Rules& rules, ThreadPool& pool, std::size_t cache_bytes)
+  Timeline(const Rules& rules, Executor& pool, std::size_t cache_bytes)
       : rules_(rules), stepper_(rules, pool), cache_bytes_(cache_bytes) {}
 
   /// Calls `visit` with each tick from `first` to `last`.

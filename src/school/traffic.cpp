@@ -39,7 +39,7 @@ void Traffic::hold(std::uint32_t stripe, const Fish& fish) {
     batch.spread(stretchOf(plan, fish.first_knot, fish.size, k), stripes_.lattice(), stripes_.reach());
 }
 
-void Traffic::fileHeld(ThreadPool& pool) {
+void Traffic::fileHeld(Executor& pool) {
   if (rules_.avoid) held_.file(stripes_.lattice(), stripes_.reach(), held_batches_, pool);
 }
 
@@ -123,7 +123,7 @@ void Traffic::bid(std::uint32_t stripe, const Fish& fish, Plan leap) {
   }
 }
 
-void Traffic::fileBids(std::span<const std::uint32_t> first_knots, ThreadPool& pool) {
+void Traffic::fileBids(std::span<const std::uint32_t> first_knots, Executor& pool) {
   if (!rules_.avoid) return;
   for (std::size_t stripe = 0; stripe < bid_batches_.size(); ++stripe) {
     for (Batch::Entry& entry : bid_batches_[stripe].entries) entry.claim.first_knot += first_knots[stripe];

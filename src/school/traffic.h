@@ -19,7 +19,7 @@ class Traffic {
   /// A tick begins with every fish holding on to its old plan, in the order of the rows.
   void begin(Tick& tick);
   void hold(std::uint32_t stripe, const Fish& fish);
-  void fileHeld(ThreadPool& pool);
+  void fileHeld(Executor& pool);
 
   /// Each starts to fetch what will be read next: the hulls about a stripe, and the plans about some rows.
   void prefetchHulls(std::uint32_t stripe) const;
@@ -37,7 +37,7 @@ class Traffic {
   [[nodiscard]] bool isClear(const Fish& fish, Plan leap) const;
   void bid(std::uint32_t stripe, const Fish& fish, Plan leap);
   /// Each stripe's leaps have been copied into the tick, in order, from its entry in `first_knots` on.
-  void fileBids(std::span<const std::uint32_t> first_knots, ThreadPool& pool);
+  void fileBids(std::span<const std::uint32_t> first_knots, Executor& pool);
   /// For a fish as it would be with its leap.
   [[nodiscard]] bool winsBid(const Fish& leaper) const;
 

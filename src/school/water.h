@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "base/vec.h"
+#include "jostle/math.h"
 
 namespace jostle::school {
 

@@ -2,19 +2,18 @@
 
 #include <set>
 
-#include "collision/probe.h"
-#include "collision/sweep.h"
+#include "collision/broad_phase.h"
+#include "collision/shape_cast.h"
+#include "jostle/query.h"
 #include "shapes.h"
 #include "support/oracle.h"
 
 namespace jostle::testing {
 namespace {
 
-bool overlap(const Aabb& a, const Aabb& b) { return largest(max(a.low - b.high, b.low - a.high)) <= 0; }
-
-TEST(ObjectIndex, FollowsEditsLikeAPlainList) {
+TEST(BroadPhase, FollowsEditsLikeAPlainList) {
   Random random(3);
-  ObjectIndex index;
+  BroadPhase index;
   std::vector<Aabb> boxes(300);
   const auto randomBox = [&] {
     const Vec3 centre = random.inBall(10);
@@ -30,76 +29,77 @@ TEST(ObjectIndex, FollowsEditsLikeAPlainList) {
     std::multiset<ObjectId> expected;
     index.overlapping(query, [&](ObjectId hit) { found.insert(hit); });
     for (int k = 0; k < 300; ++k) {
-      if (overlap(boxes[k], query)) expected.insert(k);
+      if (intersect(boxes[k], query)) expected.insert(k);
     }
     ASSERT_EQ(found, expected);
   }
 }
 
-TEST(ObjectIndex, StaysShallowForARowAndForAPile) {
+TEST(BroadPhase, StaysShallowForARowAndForAPile) {
   for (const double spacing : {1.0, 0.0}) {
-    ObjectIndex index;
+    BroadPhase index;
     for (int id = 0; id < 4096; ++id) index.insert({id, {{id * spacing, 0, 0}, {id * spacing + 1, 1, 1}}});
     EXPECT_LE(index.height(), 20);
   }
 }
 
-TEST(PairWalk, MissesNoPairOnAnyInstructionSet) {
+TEST(MidPhase, MissesNoPairOnAnyInstructionSet) {
   int close_pairs = 0;
   for (int seed = 0; seed < seeds(12); ++seed) {
     Random random(4, seed);
     const Mesh a = randomProp(random);
     const Mesh b = randomProp(random);
     const Mat3 flatten = diagonal({1, seed % 4 == 3 ? 0.0 : 1.0, 1});
-    const Body obstacle{&b.data(), {randomLinear(random) * flatten, {1e5, 0, 0}}};
+    const MeshInstance obstacle{&b.data(), {randomLinear(random) * flatten, {1e5, 0, 0}}};
     const Motion motion{{&a.data(), {randomLinear(random), Vec3{1e5, 0, 0} + random.inBall(0.5)}},
                         {randomTurn(random) * (seed % 2 * 0.3), random.inBall()}};
     std::set<std::pair<std::uint32_t, std::uint32_t>> expected;
     for (const double time : {0.0, random.uniform(), 1.0}) {
-      const Body now{&a.data(),
-                     {motion.body.matrix.linear + motion.change.linear * time,
-                      motion.body.matrix.translation + motion.change.translation * time}};
+      const MeshInstance now{&a.data(),
+                             {motion.start.matrix.linear + motion.change.linear * time,
+                              motion.start.matrix.translation + motion.change.translation * time}};
       for (std::uint32_t i = 0; i < a.triangles().size(); i += 3) {
         for (std::uint32_t j = 0; j < b.triangles().size(); ++j) {
-          if (separation(now.triangle(i), obstacle.triangle(j)).distance < 0.01) expected.emplace(i, j);
+          if (closestPoints(now.triangle(i), obstacle.triangle(j)).distance < 0.01) expected.emplace(i, j);
         }
       }
     }
     close_pairs += static_cast<int>(expected.size());
-    for (const Kernels& kernels : supportedKernels()) {
+    for (const SatKernels& kernels : supportedSatKernels()) {
       auto missed = expected;
-      walkPairs({motion, obstacle, 0.01, nullptr, &kernels}, 1.0, [&](std::uint32_t i, std::uint32_t j) {
-        missed.erase({i, j});
-      });
+      forEachCandidatePair({motion, obstacle, 0.01, nullptr, &kernels}, 1.0,
+                           [&](std::uint32_t i, std::uint32_t j) {
+                             missed.erase({i, j});
+                           });
       EXPECT_EQ(missed.size(), 0U) << "seed " << seed;
     }
   }
   EXPECT_GT(close_pairs, 200);
 }
 
-TEST(PairWalk, RulesOutAFlatContactWithoutVisitingIt) {
+TEST(MidPhase, RulesOutAFlatContactWithoutVisitingIt) {
   const Mesh plate = sheet(1, 60);
   const Mat3 tilt = toMat3(fromTurn({0.4, 0.2, 0.5}));
-  const Body mover{&plate.data(), {tilt, tilt * Vec3{0, 1e-4, 0}}};
+  const MeshInstance mover{&plate.data(), {tilt, tilt * Vec3{0, 1e-4, 0}}};
   for (const Mesh& floor : {sheet(2, 60), sheet(1e5)}) {
     int visits = 0;
-    walkPairs({sliding(mover, tilt * Vec3{0.2, 0, 0.1}), {&floor.data(), {tilt, {}}}, 5e-5}, 1.0,
-              [&](std::uint32_t, std::uint32_t) { ++visits; });
+    forEachCandidatePair({sliding(mover, tilt * Vec3{0.2, 0, 0.1}), {&floor.data(), {tilt, {}}}, 5e-5}, 1.0,
+                         [&](std::uint32_t, std::uint32_t) { ++visits; });
     EXPECT_LT(visits, 2000);  // what it meets before it looks for a plane, whatever the size of the contact
   }
 }
 
-TEST(Sweep, HaltsJustShortOfWhatFclFinds) {
+TEST(ShapeCast, HaltsJustShortOfWhatFclFinds) {
   int hits = 0;
   for (int seed = 0; seed < seeds(40); ++seed) {
     Random random(5, seed);
     const Mesh a = randomProp(random);
     const Mesh b = randomProp(random);
-    const Body obstacle{&b.data(), {randomLinear(random), {}}};
-    const Body mover{&a.data(), {randomLinear(random), random.direction() * 5}};
+    const MeshInstance obstacle{&b.data(), {randomLinear(random), {}}};
+    const MeshInstance mover{&a.data(), {randomLinear(random), random.direction() * 5}};
     const Vec3 travel = mover.matrix.translation * -2;
     double limit = 1;
-    const auto hit = sweep(sliding(mover, travel), obstacle, {2e-4, 1e-4}, limit);
+    const auto hit = castShape(sliding(mover, travel), obstacle, {2e-4, 1e-4}, limit);
     Oracle oracle;
     oracle.addObstacle(b, toMatrix(obstacle.matrix));
     oracle.setMover(a, toMatrix(mover.matrix));
@@ -112,16 +112,62 @@ TEST(Sweep, HaltsJustShortOfWhatFclFinds) {
   EXPECT_GT(hits, 20);
 }
 
-TEST(Ray, HitsTheNearestSurfaceEvenOnAnEdge) {
-  World world({0, 1, 0});
-  world.add(sheet(4, 8), {});
-  const ObjectId upper = world.add(sheet(2, 8), {{}, {0, 1, 0}});
-  world.refresh();
-  const RayHit hit = castRay(world, {0.25, 3, 0.25}, {0, -2, 0}, kInfinity).value_or(RayHit{-1, 0, 0});
+TEST(RayCast, HitsTheNearestSurfaceEvenOnAnEdge) {
+  Scene scene;
+  const ObjectId lower = scene.add(sheet(4, 8));
+  const ObjectId upper = scene.add(sheet(2, 8), placedAt({0, 1, 0}));
+  scene.add(scene.mesh(upper), scene.matrix(upper));
+  const RayHit hit = cast(scene, {0.25, 3, 0.25}, {0, -2, 0}).value_or(RayHit{-1, {}, 0, {}});
   EXPECT_EQ(hit.object, upper);
-  EXPECT_DOUBLE_EQ(hit.time, 1);
-  EXPECT_FALSE(castRay(world, {0, 3, 0}, {0, -2, 0}, 0.9));
-  EXPECT_FALSE(castRay(world, {0, 3, 0}, {0, 2, 0}, kInfinity));
+  EXPECT_DOUBLE_EQ(hit.distance, 2);
+  EXPECT_EQ(hit.normal, (Vec3{0, 1, 0}));
+  EXPECT_EQ(cast(scene, {0, 3, 0}, {0, -1, 0}, {{upper + 1, upper}}).value_or(hit).object, lower);
+  EXPECT_FALSE(cast(scene, {0, 3, 0}, {0, 2, 0}));
+  EXPECT_THROW(cast(scene, {}, {}), InputError);
+  EXPECT_THROW(cast(scene, {}, {0, 1, 0}, {{9}}), InputError);
+}
+
+/// Returns the distance to the nearest triangle of a scene, by solving for each one's barycentric
+/// coordinates.
+double castByBruteForce(const Scene& scene, Vec3 origin, Vec3 direction) {
+  double nearest = kInfinity;
+  for (const ObjectId id : scene.ids()) {
+    const Mesh mesh = scene.mesh(id);
+    const Affine m = toAffine(scene.matrix(id));
+    for (const Corners& c : mesh.triangles()) {
+      const Vec3 a = m * mesh.points()[c[0]];
+      const Mat3 system{{m * mesh.points()[c[1]] - a, m * mesh.points()[c[2]] - a, -direction}};
+      const auto [u, v, time] = inverse(system) * (origin - a);
+      if (u >= 0 && v >= 0 && u + v <= 1 && time >= 0) nearest = std::min(nearest, time);
+    }
+  }
+  return nearest;
+}
+
+TEST(RayCast, AgreesWithBruteForceOnShearedMirroredAndFlattenedObjects) {
+  int hits = 0;
+  for (int seed = 0; seed < seeds(8); ++seed) {
+    Random random(6, seed);
+    const Vec3 centre{seed % 2 * 1e5, 0, 0};
+    Scene scene;
+    for (int k = 0; k < 6; ++k) {
+      const Mesh mesh = randomProp(random);
+      const Mat3 linear = randomLinear(random) * diagonal({1, k == 0 ? 0.0 : 1.0, 1});
+      scene.add(mesh, placedAt(centre + random.inBall(1.5), linear));
+    }
+    for (int k = 0; k < 30; ++k) {
+      const Vec3 origin = centre + random.inBall(4);
+      const Vec3 direction = normalized(centre + random.inBall() - origin);
+      const double expected = castByBruteForce(scene, origin, direction);
+      const std::optional<RayHit> hit = cast(scene, origin, direction);
+      ASSERT_EQ(hit.has_value(), expected < kInfinity) << "seed " << seed;
+      if (!hit) continue;
+      ++hits;
+      EXPECT_NEAR(hit->distance, expected, 1e-6) << "seed " << seed;
+      EXPECT_LT(dot(hit->normal, direction), 0);
+    }
+  }
+  EXPECT_GT(hits, 80);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "collision/body.h"
+#include "geometry/mesh_instance.h"
 #include "shapes.h"
 #include "support/oracle.h"
 
@@ -29,7 +29,7 @@ struct Heap {
     oracle.addObstacle(prop, matrix);
   }
 
-  [[nodiscard]] Body body() const { return {&mesh.data(), toAffine(scene.matrix(ids[0]))}; }
+  [[nodiscard]] MeshInstance body() const { return {&mesh.data(), toAffine(scene.matrix(ids[0]))}; }
   [[nodiscard]] double gap() const { return 1e-4 * body().size(); }
 
   void expectSound(const DragResult& result) {
@@ -175,8 +175,8 @@ TEST(Drag, ASunkStartGoesNoDeeperAndLiftsOut) {
     Scene scene;
     scene.add(sheet(40, 1 + random.below(40)));
     const Mat3 linear = randomLinear(random);
-    const double bottom = Body{&mesh.data(), {linear, {}}}.lowest({0, 1, 0}, 0);
-    const double top = -Body{&mesh.data(), {linear, {}}}.lowest({0, -1, 0}, 0);
+    const double bottom = MeshInstance{&mesh.data(), {linear, {}}}.lowest({0, 1, 0}, 0);
+    const double top = -MeshInstance{&mesh.data(), {linear, {}}}.lowest({0, -1, 0}, 0);
     const Vec3 start{0, -bottom - (top - bottom) * (seed % 3 == 0 ? 0 : random.uniform(0, 0.6)), 0};
     const std::array ids{scene.add(mesh, placedAt(start, linear))};
     const auto moved = [&] { return toAffine(scene.matrix(ids[0])).translation - start; };

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "dressing/contact_solver.h"
+#include "contact/friction_qp.h"
+#include "contact/qp.h"
 #include "geometry/mesh_data.h"
-#include "placement/projection.h"
 #include "shapes.h"
 #include "support/oracle.h"
 
@@ -12,9 +12,9 @@ namespace jostle::testing {
 namespace {
 
 /// Every edge of every cone, as the drags' own solver takes them.
-std::vector<HalfSpace> spelledOut(std::span<const Support> supports, Vec3 pull) {
+std::vector<HalfSpace> spelledOut(std::span<const ContactConstraint> supports, Vec3 pull) {
   std::vector<HalfSpace> spaces;
-  for (const Support& support : supports) {
+  for (const ContactConstraint& support : supports) {
     const auto add = [&](Vec3 way, double least) {
       const Vec3 torque = cross(support.arm, way);
       spaces.push_back({{way.x, way.y, way.z, torque.x, torque.y, torque.z}, least});
@@ -28,13 +28,13 @@ std::vector<HalfSpace> spelledOut(std::span<const Support> supports, Vec3 pull) 
   return spaces;
 }
 
-TEST(ContactSolver, FindsTheProjectionOntoEveryCone) {
-  ContactSolver solver;
+TEST(FrictionQp, FindsTheProjectionOntoEveryCone) {
+  FrictionQp solver;
   for (int seed = 0; seed < seeds(200); ++seed) {
     Random random(seed);
     const Vec3 pull = random.direction();
-    std::vector<Support> supports(1 + random.below(8));
-    for (Support& support : supports) {
+    std::vector<ContactConstraint> supports(1 + random.below(8));
+    for (ContactConstraint& support : supports) {
       support.arm = random.inBall();
       support.normal = normalized(random.direction() - pull);
       support.friction = random.uniform();
@@ -43,7 +43,7 @@ TEST(ContactSolver, FindsTheProjectionOntoEveryCone) {
     }
     std::vector<Twist> twists;
     ASSERT_TRUE(solver.solve(std::vector<Inertia>(1), supports, pull, 1e-10, twists)) << seed;
-    const Step x = project({pull.x, pull.y, pull.z}, spelledOut(supports, pull), 1e-10).value();
+    const Step x = solveQp({pull.x, pull.y, pull.z}, spelledOut(supports, pull), 1e-10).value();
     EXPECT_LT(length(twists[0].shift - Vec3{x[0], x[1], x[2]}), 1e-6) << seed;
     EXPECT_LT(length(twists[0].turn - Vec3{x[3], x[4], x[5]}), 1e-6) << seed;
   }

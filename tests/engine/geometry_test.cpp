@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "collision/body.h"
+#include "geometry/closest_points.h"
 #include "geometry/inset.h"
+#include "geometry/mesh_instance.h"
 #include "shapes.h"
 #include "support/oracle.h"
 
@@ -24,27 +25,27 @@ TEST(Triangle, SeparationMatchesFcl) {
     Oracle oracle;
     oracle.addObstacle(meshOf(b), kIdentity);
     oracle.setMover(meshOf(a), kIdentity);
-    ASSERT_NEAR(std::max(0.0, separation(a, b).distance), oracle.distance(), 2e-6) << "trial " << trial;
+    ASSERT_NEAR(std::max(0.0, closestPoints(a, b).distance), oracle.distance(), 2e-6) << "trial " << trial;
   }
 }
 
 TEST(Triangle, DegenerateOnesAreSegmentsAndPoints) {
   const Triangle floor{{{-1, 0, -1}, {0, 0, 2}, {1, 0, -1}}};
   const Vec3 above{0, 2, 0};
-  EXPECT_DOUBLE_EQ(separation({above, above, above}, floor).distance, 2);
-  EXPECT_DOUBLE_EQ(separation(floor, {above, above * 2, above * 3}).distance, 2);
-  EXPECT_LE(separation({above, -above, above}, floor).distance, 0);
-  EXPECT_DOUBLE_EQ(separation({above, above, above}, {}).distance, 2);
+  EXPECT_DOUBLE_EQ(closestPoints({above, above, above}, floor).distance, 2);
+  EXPECT_DOUBLE_EQ(closestPoints(floor, {above, above * 2, above * 3}).distance, 2);
+  EXPECT_LE(closestPoints({above, -above, above}, floor).distance, 0);
+  EXPECT_DOUBLE_EQ(closestPoints({above, above, above}, {}).distance, 2);
 }
 
 TEST(Triangle, ATinyGapBesideALongEdgeKeepsItsNormal) {
   const Mat3 turn = toMat3(fromTurn({0.3, 0.5, 0.7}));
   const Triangle huge = Affine{turn, {}} * Triangle{{{-1e5, 0, 0}, {1e5, 0, 0}, {0, -1e5, 0}}};
   const Triangle small = Affine{turn, {}} * Triangle{{{3, 1e-4, 0}, {4, 1, 1}, {2, 1, 1}}};
-  EXPECT_NEAR(separation(small, huge).distance, 1e-4, 1e-6);
+  EXPECT_NEAR(closestPoints(small, huge).distance, 1e-4, 1e-6);
 }
 
-TEST(Tree, FindsTheExtremePointOfALargeMesh) {
+TEST(ObbTree, FindsTheExtremePointOfALargeMesh) {
   Random random(2);
   const Mesh mesh = surface(90, 90, [&](double u, double v) {
     return Vec3{u, u * v, v} + random.inBall(0.01);
@@ -60,7 +61,7 @@ TEST(Tree, FindsTheExtremePointOfALargeMesh) {
   }
 }
 
-TEST(Tree, CopesWithIdenticalTriangles) {
+TEST(ObbTree, CopesWithIdenticalTriangles) {
   const Mesh mesh({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, std::vector<Corners>(20000, {0, 1, 2}));
   EXPECT_NEAR(lowestAlong(mesh.data().tree(), {-1, 0, 0}, 1e-3), -1.001, 1e-12);
 }

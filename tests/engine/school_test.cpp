@@ -77,7 +77,7 @@ TEST(School, GivesTheSameBitsOnEveryInstructionSet) {
   school::Rules rules(settings, nullptr);
   rules.target = {{0}, {{3, -2, 0}}};
   const auto play = [&](const school::Passing& passing) {
-    ThreadPool pool(1);
+    Executor pool(1);
     school::Stepper stepper(rules, pool, passing);
     std::array<school::Tick, 2> ticks;
     stepper.first(ticks[0]);

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <functional>
 
-#include "base/quat.h"
 #include "base/random.h"
+#include "jostle/math.h"
 #include "jostle/mesh.h"
 
 namespace jostle::testing {

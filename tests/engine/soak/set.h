@@ -4,7 +4,7 @@
 #include <map>
 
 #include "base/random.h"
-#include "collision/body.h"
+#include "geometry/mesh_instance.h"
 #include "jostle/scene.h"
 
 namespace jostle::testing {
@@ -26,7 +26,7 @@ class Set {
 
   /// In the room's own space.
   [[nodiscard]] Affine matrix(ObjectId id) const;
-  [[nodiscard]] Body body(ObjectId id) const { return {&surfaces.at(id).data(), matrix(id)}; }
+  [[nodiscard]] MeshInstance body(ObjectId id) const { return {&surfaces.at(id).data(), matrix(id)}; }
   /// Every object but the room, which is 0.
   [[nodiscard]] std::vector<ObjectId> props() const;
 

@@ -2,7 +2,7 @@
 
 #include <ctime>
 
-#include "base/quat.h"
+#include "jostle/math.h"
 #include "jostle/replay.h"
 #include "judge.h"
 
@@ -65,7 +65,7 @@ class Trial {
     options_.tilt = random_.chance(0.2);
     options_.give_way = random_.chance(0.7);
     deforms_ = random_.chance(0.4);
-    const Body body = set_.body(ids_[0]);
+    const MeshInstance body = set_.body(ids_[0]);
     pivot_ = body.centre() + random_.inBall(random_.chance(0.3) ? body.size() : 0);
     options_.pivot = set_.point(pivot_);
     if (random_.chance(0.05)) options_.sink = random_.uniform(0, 0.2) * body.size() * set_.unit();

@@ -1,0 +1,183 @@
+// The broad phase: a dynamic bounding volume hierarchy (BVH) of axis-aligned boxes, one for each object.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "base/aabb.h"
+#include "base/assert.h"
+
+namespace jostle {
+
+class BroadPhase {
+ public:
+  struct Entry {
+    ObjectId id;
+    Aabb box;
+  };
+
+  /// Replaces the contents. This is much quicker than inserting many entries singly.
+  void assign(std::span<const Entry> entries);
+  /// Adds an object that is not there yet.
+  void insert(const Entry& entry);
+  /// Removes an object, and does nothing if it is not there.
+  void erase(ObjectId id);
+
+  [[nodiscard]] Aabb bounds() const { return root_ == kNone ? Aabb{} : nodes_[root_].box; }
+  [[nodiscard]] int height() const { return root_ == kNone ? 0 : nodes_[root_].height; }
+
+  /// Calls `visit(id)`, nearest first and then by id, for each object that `box` meets as it moves by
+  /// `travel` times a share from 0 to `limit`. The visitor may lower `limit`, and below zero it ends the
+  /// search.
+  template <class Visit>
+  void cast(const Aabb& box, Vec3 travel, const double& limit, const Visit& visit) const {
+    if (root_ == kNone) return;
+    const Caster caster(box, travel);
+    // The order is strict, since a visit to something behind the first obstacle would build its tree for
+    // nothing. Inner nodes go before leaves that are as near, so that the order does not depend on the tree's
+    // shape.
+    struct Queued {
+      double enter;
+      std::int32_t rank;  // an object's id, or the complement of a node's index
+      bool operator>(const Queued& other) const {
+        return enter != other.enter ? enter > other.enter : rank > other.rank;
+      }
+    };
+    std::vector<Queued> queue;
+    const auto offer = [&](std::int32_t index) {
+      const Node& node = nodes_[index];
+      const double enter = caster.enter(node.box);
+      if (enter > limit || enter == kInfinity) return;
+      queue.push_back({enter, node.height == 0 ? node.child[0] : -1 - index});
+      std::push_heap(queue.begin(), queue.end(), std::greater<>());
+    };
+    queue.reserve(32);
+    offer(root_);
+    while (!queue.empty() && queue.front().enter <= limit) {
+      const std::int32_t rank = queue.front().rank;
+      std::pop_heap(queue.begin(), queue.end(), std::greater<>());
+      queue.pop_back();
+      if (rank >= 0) {
+        visit(ObjectId{rank});
+      } else {
+        for (const std::int32_t child : nodes_[-1 - rank].child) offer(child);
+      }
+    }
+  }
+
+  /// Does the same for a ray, but only roughly nearest first. It needs no queue, and so is several times
+  /// faster.
+  template <class Visit>
+  void castRay(Vec3 origin, Vec3 travel, const double& limit, const Visit& visit) const {
+    if (root_ == kNone) return;
+    const Slabs slabs(origin, travel);
+    struct Pending {
+      double enter;
+      std::int32_t index;
+    };
+    std::array<Pending, 96> stack;
+    JOSTLE_ASSERT(static_cast<std::size_t>(height()) < stack.size());  // balance keeps it under half of that
+    std::size_t size = 0;
+    stack[size++] = {0, root_};
+    while (size > 0) {
+      const auto [enter, index] = stack[--size];
+      const Node& node = nodes_[index];
+      if (enter > limit) continue;
+      if (node.height == 0) {
+        if (index != root_ || slabs.enter(node.box) < kInfinity) visit(ObjectId{node.child[0]});
+        continue;
+      }
+      Pending first{slabs.enter(nodes_[node.child[0]].box), node.child[0]};
+      Pending second{slabs.enter(nodes_[node.child[1]].box), node.child[1]};
+      if (second.enter < first.enter) std::swap(first, second);
+      if (second.enter < kInfinity) stack[size++] = second;
+      if (first.enter < kInfinity) stack[size++] = first;
+    }
+  }
+
+  /// Calls `visit(id)`, in ascending order, for each object whose box meets this one.
+  template <class Visit>
+  void overlapping(const Aabb& box, const Visit& visit) const {
+    cast(box, {}, 0.0, visit);
+  }
+
+ private:
+  static constexpr std::int32_t kNone = -1;
+
+  struct Node {
+    Aabb box;
+    std::int32_t parent = kNone;
+    std::array<std::int32_t, 2> child{kNone, kNone};  ///< A leaf keeps its id in the first.
+    std::int32_t height = 0;
+  };
+
+  /// The slab test of a ray against boxes, each of which is grown by the rounding.
+  class Slabs {
+   public:
+    Slabs(Vec3 origin, Vec3 travel) : slowness_{1 / travel.x, 1 / travel.y, 1 / travel.z} {
+      origin_ = grown({origin, origin}, 1e-12 * (largest(abs(origin)) + largest(abs(travel))));
+    }
+
+    /// Returns when the ray enters the box, or infinity if it never does.
+    [[nodiscard]] double enter(const Aabb& box) const {
+      const Vec3 ahead = box.low - origin_.high;
+      const Vec3 behind = box.high - origin_.low;
+      const Vec3 a{ahead.x * slowness_.x, ahead.y * slowness_.y, ahead.z * slowness_.z};
+      const Vec3 b{behind.x * slowness_.x, behind.y * slowness_.y, behind.z * slowness_.z};
+      const double first = std::max(0.0, largest(min(a, b)));
+      return first > -largest(-max(a, b)) ? kInfinity : first;
+    }
+
+   private:
+    Aabb origin_;
+    Vec3 slowness_;
+  };
+
+  /// The test of a moving box against other boxes.
+  class Caster {
+   public:
+    Caster(const Aabb& box, Vec3 travel) : box_(box), travel_(travel) {}
+
+    /// Returns when the two first meet, or infinity if they never do.
+    [[nodiscard]] double enter(const Aabb& other) const {
+      double first = 0;
+      double last = kInfinity;
+      for (int axis = 0; axis < 3; ++axis) {
+        const double ahead = at(other.low, axis) - at(box_.high, axis);
+        const double behind = at(other.high, axis) - at(box_.low, axis);
+        const double rate = at(travel_, axis);
+        if (rate != 0) {
+          first = std::max(first, (rate > 0 ? ahead : behind) / rate);
+          last = std::min(last, (rate > 0 ? behind : ahead) / rate);
+        } else if (ahead > 0 || behind < 0) {
+          return kInfinity;
+        }
+      }
+      return first <= last ? first : kInfinity;
+    }
+
+   private:
+    Aabb box_;
+    Vec3 travel_;
+  };
+
+  struct Centre;
+  std::int32_t build(std::span<Centre> leaves);
+  std::int32_t addLeaf(const Entry& entry);
+  std::int32_t allocate();
+  /// Makes two nodes the children of `parent`, and refits it.
+  void adopt(std::int32_t parent, std::int32_t first, std::int32_t second);
+  void replace(std::int32_t parent, std::int32_t old_child, std::int32_t new_child);
+  /// Refits and rebalances every node from this one up to the root.
+  void repairFrom(std::int32_t index);
+
+  std::vector<Node> nodes_;
+  std::vector<std::int32_t> spare_;
+  std::vector<std::int32_t> leaf_of_;
+  std::int32_t root_ = kNone;
+};
+
+}  // namespace jostle

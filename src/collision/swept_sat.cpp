@@ -1,0 +1,474 @@
+// Swept separating-axis tests on Google Highway. Each axis narrows the span of time in which two shapes
+// can touch; they cannot if no time is left. The file is compiled once for each instruction set.
+#include "collision/swept_sat.h"
+
+#include "base/processor.h"
+#include "base/tolerances.h"
+
+// Nothing here is wider than eight floats, and sizeless vectors cannot be members of a struct.
+#if defined(__x86_64__) || defined(_M_X64)
+#define HWY_DISABLED_TARGETS (~(HWY_AVX2 | HWY_SSE4 | HWY_EMU128 | HWY_SCALAR))
+#else
+#define HWY_COMPILE_ONLY_STATIC
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#endif
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "collision/swept_sat.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace jostle::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::CappedTag<float, kWidth>;
+using V = hn::Vec<Tag>;
+constexpr int kStep = static_cast<int>(hn::MaxLanes(Tag()));
+
+struct V3 {
+  V x, y, z;
+};
+using V33 = std::array<V3, 3>;
+
+HWY_INLINE V all(float value) { return hn::Set(Tag(), value); }
+HWY_INLINE V3 all(const Float3& v) { return {all(v[0]), all(v[1]), all(v[2])}; }
+HWY_INLINE V33 all(const std::array<Float3, 3>& m) { return {all(m[0]), all(m[1]), all(m[2])}; }
+
+/// Loads the lanes from `k` on. With kOne, it loads lane `k` into every place instead.
+template <bool kOne = false>
+HWY_INLINE V load(const Lanes& v, int k) {
+  return kOne ? all(v[k]) : hn::LoadU(Tag(), &v[k]);
+}
+template <bool kOne = false>
+HWY_INLINE V3 load(const Lanes3& v, int k) {
+  return {load<kOne>(v[0], k), load<kOne>(v[1], k), load<kOne>(v[2], k)};
+}
+template <bool kOne = false>
+HWY_INLINE V33 load(const std::array<Lanes3, 3>& v, int k) {
+  return {load<kOne>(v[0], k), load<kOne>(v[1], k), load<kOne>(v[2], k)};
+}
+HWY_INLINE void store(V v, Lanes& to, int k) { hn::StoreU(v, Tag(), &to[k]); }
+HWY_INLINE void store(const V3& v, Lanes3& to, int k) {
+  store(v.x, to[0], k);
+  store(v.y, to[1], k);
+  store(v.z, to[2], k);
+}
+
+HWY_INLINE V3 add(const V3& a, const V3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+HWY_INLINE V3 sub(const V3& a, const V3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+HWY_INLINE V3 mul(const V3& a, V s) { return {a.x * s, a.y * s, a.z * s}; }
+HWY_INLINE V dot(const V3& a, const V3& b) { return hn::MulAdd(a.x, b.x, hn::MulAdd(a.y, b.y, a.z * b.z)); }
+HWY_INLINE V norm1(const V3& v) { return hn::Abs(v.x) + hn::Abs(v.y) + hn::Abs(v.z); }
+HWY_INLINE V3 cross(const V3& a, const V3& b) {
+  return {hn::MulSub(a.y, b.z, a.z * b.y), hn::MulSub(a.z, b.x, a.x * b.z), hn::MulSub(a.x, b.y, a.y * b.x)};
+}
+HWY_INLINE V3 times(const V33& m, const V3& v) {
+  return {dot({m[0].x, m[1].x, m[2].x}, v), dot({m[0].y, m[1].y, m[2].y}, v),
+          dot({m[0].z, m[1].z, m[2].z}, v)};
+}
+/// Normalises roughly, and never to more than 1, so that a separation along the result is never overstated.
+/// The zero vector stays zero.
+HWY_INLINE V3 unit(const V3& v) {
+  const V square = hn::Min(dot(v, v) + all(1e-36F), all(3e38F));
+  const V3 scaled = mul(v, hn::ApproximateReciprocalSqrt(square) * all(0.995F));
+  return mul(scaled, hn::IfThenElseZero(square < all(3e38F), all(1)));
+}
+HWY_INLINE V radius(const V33& half, const V3& axis) {
+  return hn::Abs(dot(half[0], axis)) + hn::Abs(dot(half[1], axis)) + hn::Abs(dot(half[2], axis));
+}
+
+/// Where a shape lies along an axis, and how far each end moves over the motion.
+struct Shadow {
+  V low, high, low_change, high_change;
+};
+
+/// The span of time in which two shapes may still touch, given the axes that have been tested.
+struct Span {
+  V enter, exit, margin, drift;
+
+  /// Keeps the times at which `start + rate * t` is not positive.
+  HWY_INLINE void keep(V start, V rate) {
+    const V time = start / hn::Max(hn::Abs(rate), all(1e-30F));
+    const auto closing = rate < all(0);
+    enter = hn::Max(enter, hn::IfThenElseZero(closing, time));
+    exit = hn::IfThenElse(closing, exit, hn::Min(exit, hn::Neg(time)));
+  }
+  HWY_INLINE void meet(const Shadow& mover, const Shadow& obstacle) {
+    keep(mover.low - obstacle.high - margin, mover.low_change - drift);
+    keep(obstacle.low - mover.high - margin, hn::Neg(mover.high_change) - drift);
+  }
+  /// Keeps the times at which `rate * t` lies from `low` to `high`, which must include the margin.
+  HWY_INLINE void keepBetween(V low, V high, V rate) {
+    const V slowness = all(1) / hn::CopySignToAbs(hn::Max(hn::Abs(rate), all(1e-30F)), rate);
+    const V first = low * slowness;
+    const V second = high * slowness;
+    enter = hn::Max(enter, hn::Min(first, second));
+    exit = hn::Min(exit, hn::Max(first, second));
+  }
+  /// Does what meet() does for a mover that only slides. It leaves the drift to widen(), and so takes half
+  /// the work.
+  HWY_INLINE void pass(const Shadow& mover, const Shadow& obstacle) {
+    keepBetween(obstacle.low - mover.high - margin, obstacle.high - mover.low + margin, mover.low_change);
+  }
+  HWY_INLINE void widen() { margin = hn::MulAdd(drift, hn::Min(exit, all(1e30F)), margin); }
+  [[nodiscard]] HWY_INLINE unsigned bits() const {
+    std::array<std::uint8_t, 8> bytes{};
+    hn::StoreMaskBits(Tag(), hn::Not(enter > exit), bytes.data());
+    return bytes[0] & ((1U << static_cast<unsigned>(kStep)) - 1);
+  }
+};
+
+HWY_INLINE Span begin(const SatQuery& filter, V slack, V speed) {
+  return {all(0), all(filter.limit), all(filter.margin) + slack, speed * all(kFloatSlack)};
+}
+
+enum class Role { kStill, kSliding, kDeforming };
+
+template <Role kRole, bool kOne>
+struct Boxes {
+  static constexpr bool kSlides = kRole == Role::kSliding;
+  const BoxLanes& lanes;
+  int k;
+
+  [[nodiscard]] HWY_INLINE V3 normal(int face) const { return load<kOne>(lanes.normal[face], k); }
+  [[nodiscard]] HWY_INLINE V slack() const { return load<kOne>(lanes.slack, k); }
+  [[nodiscard]] HWY_INLINE V speed() const { return norm1(load<kOne>(lanes.velocity, k)); }
+  [[nodiscard]] HWY_INLINE Shadow shadow(const V3& axis) const {
+    const V centre = dot(load<kOne>(lanes.centre, k), axis);
+    const V reach = radius(load<kOne>(lanes.half, k), axis);
+    const V travel = kRole == Role::kStill ? all(0) : dot(load<kOne>(lanes.velocity, k), axis);
+    if constexpr (kRole == Role::kDeforming) {
+      // The reach is convex in time, so the straight line between its ends bounds it.
+      const V growth = radius(load<kOne>(lanes.half_end, k), axis) - reach;
+      return {centre - reach, centre + reach, travel - growth, travel + growth};
+    }
+    return {centre - reach, centre + reach, travel, travel};
+  }
+};
+
+template <Role kRole, bool kOne>
+struct Triangles {
+  static constexpr bool kSlides = kRole == Role::kSliding;
+  const TriangleLanes& lanes;
+  int k;
+
+  [[nodiscard]] HWY_INLINE V3 edge(int from) const {
+    return sub(load<kOne>(lanes.corner[(from + 1) % 3], k), load<kOne>(lanes.corner[from], k));
+  }
+  [[nodiscard]] HWY_INLINE V3 normal() const { return unit(cross(edge(0), edge(1))); }
+  [[nodiscard]] HWY_INLINE V slack() const { return load<kOne>(lanes.slack, k); }
+  [[nodiscard]] HWY_INLINE V speed() const {
+    const V33 v = load<kOne>(lanes.velocity, k);
+    return kRole == Role::kDeforming ? hn::Max(norm1(v[0]), hn::Max(norm1(v[1]), norm1(v[2]))) : norm1(v[0]);
+  }
+  [[nodiscard]] HWY_INLINE Shadow shadow(const V3& axis) const {
+    const V a = dot(load<kOne>(lanes.corner[0], k), axis);
+    const V b = dot(load<kOne>(lanes.corner[1], k), axis);
+    const V c = dot(load<kOne>(lanes.corner[2], k), axis);
+    const V low = hn::Min(a, hn::Min(b, c));
+    const V high = hn::Max(a, hn::Max(b, c));
+    const V travel = kRole == Role::kStill ? all(0) : dot(load<kOne>(lanes.velocity[0], k), axis);
+    if constexpr (kRole == Role::kDeforming) {
+      const V end_a = a + travel;
+      const V end_b = b + dot(load<kOne>(lanes.velocity[1], k), axis);
+      const V end_c = c + dot(load<kOne>(lanes.velocity[2], k), axis);
+      return {low, high, hn::Min(end_a, hn::Min(end_b, end_c)) - low,
+              hn::Max(end_a, hn::Max(end_b, end_c)) - high};
+    }
+    return {low, high, travel, travel};
+  }
+};
+
+template <class Mover, class Obstacle>
+struct Pair {
+  Mover mover;
+  Obstacle obstacle;
+  Span span;
+
+  HWY_INLINE Pair(Mover a, Obstacle b, const SatQuery& filter)
+      : mover(a), obstacle(b), span(begin(filter, a.slack() + b.slack(), a.speed())) {
+    if constexpr (Mover::kSlides) span.widen();
+  }
+  HWY_INLINE void test(const V3& axis) {
+    if constexpr (Mover::kSlides) {
+      span.pass(mover.shadow(axis), obstacle.shadow(axis));
+    } else {
+      span.meet(mover.shadow(axis), obstacle.shadow(axis));
+    }
+  }
+};
+
+/// Pairs the lanes with the single box, making one of them the mover and the other the obstacle.
+template <template <Role, bool> class Many, Role kRole, bool kMoving, class Data>
+HWY_INLINE auto pairWithBox(const Data& lanes, int k, BoxRef box, const SatQuery& filter) {
+  if constexpr (kMoving) {
+    return Pair(Many<kRole, false>{lanes, k}, Boxes<Role::kStill, true>{*box.lanes, box.index}, filter);
+  } else {
+    return Pair(Boxes<kRole, true>{*box.lanes, box.index}, Many<Role::kStill, false>{lanes, k}, filter);
+  }
+}
+
+template <bool kDeforms, bool kEven>
+void placeBoxesAs(const ObbNode& node, const WorkingFrame& frame, BoxLanes& out) {
+  const V33 linear = all(frame.linear);
+  const V scale = all(frame.scale);
+  for (int k = 0; k < kWidth; k += kStep) {
+    const V3 centre = mul(load(node.centre, k), scale);
+    const V3 half = mul(load(node.half, k), scale);
+    const std::array halves{half.x, half.y, half.z};
+    const V girth = half.x + half.y + half.z;
+    V33 axes;
+    V33 edges;
+    for (int a = 0; a < 3; ++a) {
+      axes[a] = times(linear, load(node.axis[a], k));
+      edges[a] = mul(axes[a], halves[a]);
+      store(edges[a], out.half[a], k);
+      if constexpr (kEven) {
+        store(mul(axes[a], all(0.999F * frame.to_unit)), out.normal[a], k);
+        store(hn::MulAdd(girth, all(4e-6F), halves[a]) * all(0.999F / frame.to_unit), out.reach[a], k);
+      }
+      if constexpr (kDeforms) {
+        const V3 change = mul(times(all(frame.change), load(node.axis[a], k)), halves[a]);
+        store(add(edges[a], change), out.half_end[a], k);
+      }
+    }
+    if constexpr (kEven) {
+      store(dot(half, half) * all(1 / (frame.to_unit * frame.to_unit)), out.size, k);
+    } else {
+      for (int a = 0; a < 3; ++a) {
+        const V3 normal = unit(cross(axes[(a + 1) % 3], axes[(a + 2) % 3]));
+        store(normal, out.normal[a], k);
+        store(radius(edges, normal), out.reach[a], k);
+      }
+      store(dot(edges[0], edges[0]) + dot(edges[1], edges[1]) + dot(edges[2], edges[2]), out.size, k);
+    }
+    const V3 origin = all(frame.origin);
+    store(add(times(linear, centre), origin), out.centre, k);
+    const V3 velocity = all(frame.velocity);
+    store(kDeforms ? add(velocity, times(all(frame.change), centre)) : velocity, out.velocity, k);
+    store((norm1(centre) + girth + norm1(origin)) * all(kFloatSlack), out.slack, k);
+  }
+}
+
+void placeBoxes(const ObbNode& node, const WorkingFrame& frame, bool deforms, BoxLanes& out) {
+  out.has_cuts = false;
+  if (frame.to_unit > 0) {
+    deforms ? placeBoxesAs<true, true>(node, frame, out) : placeBoxesAs<false, true>(node, frame, out);
+  } else {
+    deforms ? placeBoxesAs<true, false>(node, frame, out) : placeBoxesAs<false, false>(node, frame, out);
+  }
+}
+
+void placeTriangles(const WorkingFrame& frame, TriangleLanes& triangles) {
+  for (int k = 0; k < kWidth; k += kStep) {
+    V reach = all(0);
+    for (int c = 0; c < 3; ++c) {
+      const V3 local = mul(load(triangles.corner[c], k), all(frame.scale));
+      reach = hn::Max(reach, norm1(local));
+      store(add(times(all(frame.linear), local), all(frame.origin)), triangles.corner[c], k);
+      store(add(times(all(frame.change), local), all(frame.velocity)), triangles.velocity[c], k);
+    }
+    store((reach + norm1(all(frame.origin))) * all(kFloatSlack), triangles.slack, k);
+  }
+}
+
+void boxTriangles(const TriangleLanes& triangles, BoxLanes& out) {
+  const V half = all(0.5F);
+  const V3 none{all(0), all(0), all(0)};
+  out.has_cuts = true;
+  for (int k = 0; k < kWidth; k += kStep) {
+    const V33 p = load(triangles.corner, k);
+    const V33 v = load(triangles.velocity, k);
+    const V33 edges{mul(sub(p[1], p[0]), half), mul(sub(p[2], p[0]), half), none};
+    const V3 normal = unit(cross(edges[0], edges[1]));
+    for (int a = 0; a < 3; ++a) {
+      store(edges[a], out.half[a], k);
+      store(a < 2 ? add(edges[a], mul(sub(v[a + 1], v[0]), half)) : none, out.half_end[a], k);
+      const V3 side = a < 2 ? unit(cross(normal, edges[1 - a])) : normal;
+      store(side, out.normal[a], k);
+      store(hn::Abs(dot(edges[0], side)) + hn::Abs(dot(edges[1], side)), out.reach[a], k);
+    }
+    const V3 diagonal = sub(edges[1], edges[0]);
+    const V3 cut = unit(cross(diagonal, normal));
+    const V corner = hn::Neg(dot(add(edges[0], edges[1]), cut));
+    const V skew = hn::Abs(dot(diagonal, cut));
+    store(cut, out.cut, k);
+    store(hn::Min(corner, hn::Neg(skew)), out.cut_low, k);
+    store(hn::Max(corner, skew), out.cut_high, k);
+    store(mul(add(p[1], p[2]), half), out.centre, k);
+    store(mul(add(v[1], v[2]), half), out.velocity, k);
+    store(dot(edges[0], edges[0]) + dot(edges[1], edges[1]), out.size, k);
+    store(load(triangles.slack, k) * all(2), out.slack, k);
+  }
+}
+
+template <Role kRole, bool kMoving>
+unsigned testBoxesAs(BoxLanes& boxes, BoxRef other, const SatQuery& filter) {
+  unsigned bits = 0;
+  for (int k = 0; k < kWidth; k += kStep) {
+    auto pair = pairWithBox<Boxes, kRole, kMoving>(boxes, k, other, filter);
+    for (int face = 0; face < 3; ++face) {
+      pair.test(pair.mover.normal(face));
+      pair.test(pair.obstacle.normal(face));
+    }
+    store(pair.span.enter, boxes.enter, k);
+    bits |= pair.span.bits() << static_cast<unsigned>(k);
+  }
+  return bits;
+}
+
+/// This is the commonest test of all. It is written out so as to use each box's known reach along its own
+/// normals.
+unsigned testSlidingBoxes(BoxLanes& boxes, BoxRef other, bool moving, const SatQuery& filter) {
+  const BoxLanes& one = *other.lanes;
+  const int index = other.index;
+  unsigned bits = 0;
+  for (int k = 0; k < kWidth; k += kStep) {
+    const V3 travel = moving ? load(boxes.velocity, k) : mul(load<true>(one.velocity, index), all(-1));
+    const V3 apart = sub(load<true>(one.centre, index), load(boxes.centre, k));
+    Span span = begin(filter, load(boxes.slack, k) + load<true>(one.slack, index), norm1(travel));
+    span.widen();
+    const auto test = [&](const V3& axis, V own, const V33& half) HWY_ATTR {
+      const V reach = own + span.margin + radius(half, axis);
+      const V middle = dot(apart, axis);
+      span.keepBetween(middle - reach, middle + reach, dot(travel, axis));
+    };
+    for (int face = 0; face < 3; ++face)
+      test(load<true>(one.normal[face], index), load<true>(one.reach[face], index), load(boxes.half, k));
+    for (int face = 0; face < 3; ++face)
+      test(load(boxes.normal[face], k), load(boxes.reach[face], k), load<true>(one.half, index));
+    if (one.has_cuts) {
+      const V3 axis = load<true>(one.cut, index);
+      const V reach = span.margin + radius(load(boxes.half, k), axis);
+      const V middle = dot(apart, axis);
+      span.keepBetween(middle + load<true>(one.cut_low, index) - reach,
+                       middle + load<true>(one.cut_high, index) + reach, dot(travel, axis));
+    }
+    if (boxes.has_cuts) {
+      const V3 axis = load(boxes.cut, k);
+      const V reach = span.margin + radius(load<true>(one.half, index), axis);
+      const V middle = dot(apart, axis);
+      span.keepBetween(middle - load(boxes.cut_high, k) - reach, middle - load(boxes.cut_low, k) + reach,
+                       dot(travel, axis));
+    }
+    store(span.enter, boxes.enter, k);
+    bits |= span.bits() << static_cast<unsigned>(k);
+  }
+  return bits;
+}
+
+unsigned testBoxes(BoxLanes& boxes, BoxRef other, bool moving, const SatQuery& filter) {
+  if (filter.deforms) {
+    return moving ? testBoxesAs<Role::kDeforming, true>(boxes, other, filter)
+                  : testBoxesAs<Role::kDeforming, false>(boxes, other, filter);
+  }
+  return testSlidingBoxes(boxes, other, moving, filter);
+}
+
+template <Role kRole, bool kMoving>
+unsigned testTrianglesOnBoxAs(const TriangleLanes& triangles, BoxRef other, const SatQuery& filter) {
+  unsigned bits = 0;
+  for (int k = 0; k < kWidth; k += kStep) {
+    auto pair = pairWithBox<Triangles, kRole, kMoving>(triangles, k, other, filter);
+    pair.test(Triangles<Role::kStill, false>{triangles, k}.normal());
+    for (int face = 0; face < 3; ++face) pair.test(load<true>(other.lanes->normal[face], other.index));
+    bits |= pair.span.bits() << static_cast<unsigned>(k);
+  }
+  return bits & ((1U << static_cast<unsigned>(triangles.count)) - 1);
+}
+
+unsigned testTrianglesOnBox(const TriangleLanes& triangles, BoxRef other, bool moving,
+                            const SatQuery& filter) {
+  if (filter.deforms) {
+    return moving ? testTrianglesOnBoxAs<Role::kDeforming, true>(triangles, other, filter)
+                  : testTrianglesOnBoxAs<Role::kDeforming, false>(triangles, other, filter);
+  }
+  return moving ? testTrianglesOnBoxAs<Role::kSliding, true>(triangles, other, filter)
+                : testTrianglesOnBoxAs<Role::kSliding, false>(triangles, other, filter);
+}
+
+template <Role kRole, bool kMoving>
+unsigned testTrianglesAs(const TriangleLanes& triangles, unsigned alive, const TriangleLanes& others,
+                         int index, const SatQuery& filter, Lanes& enter) {
+  unsigned bits = 0;
+  for (int k = 0; k < triangles.count; k += kStep) {
+    Pair pair(Triangles<kRole, !kMoving>{kMoving ? triangles : others, kMoving ? k : index},
+              Triangles<Role::kStill, kMoving>{kMoving ? others : triangles, kMoving ? index : k}, filter);
+    const unsigned mine = alive >> static_cast<unsigned>(k);
+    const Triangles<Role::kStill, true> one{others, index};
+    const Triangles<Role::kStill, false> many{triangles, k};
+    const V3 one_normal = one.normal();
+    const V3 many_normal = many.normal();
+    pair.test(one_normal);
+    pair.test(many_normal);
+    if ((pair.span.bits() & mine) == 0) continue;
+    for (int e = 0; e < 3; ++e) pair.test(unit(cross(one_normal, one.edge(e))));
+    if ((pair.span.bits() & mine) == 0) continue;
+    for (int e = 0; e < 3; ++e) pair.test(unit(cross(many_normal, many.edge(e))));
+    for (int e = 0; e < 3 && (pair.span.bits() & mine) != 0; ++e) {
+      for (int f = 0; f < 3; ++f) pair.test(unit(cross(one.edge(e), many.edge(f))));
+    }
+    store(pair.span.enter, enter, k);
+    bits |= pair.span.bits() << static_cast<unsigned>(k);
+  }
+  return bits & alive;
+}
+
+unsigned testTriangles(const TriangleLanes& triangles, unsigned alive, const TriangleLanes& others, int index,
+                       bool moving, const SatQuery& filter, Lanes& enter) {
+  const auto test = filter.deforms ? moving ? testTrianglesAs<Role::kDeforming, true>
+                                            : testTrianglesAs<Role::kDeforming, false>
+                    : moving ? testTrianglesAs<Role::kSliding, true>
+                                   : testTrianglesAs<Role::kSliding, false>;
+  return test(triangles, alive, others, index, filter, enter);
+}
+
+unsigned testBall(BoxLanes& boxes, const Float3& travel, const SatQuery& filter) {
+  unsigned bits = 0;
+  for (int k = 0; k < kWidth; k += kStep) {
+    const Boxes<Role::kStill, false> obstacle{boxes, k};
+    Span span = begin(filter, obstacle.slack(), norm1(all(travel)));
+    for (int face = 0; face < 3; ++face) {
+      const V3 axis = obstacle.normal(face);
+      const V rate = dot(all(travel), axis);
+      span.meet({all(0), all(0), rate, rate}, obstacle.shadow(axis));
+    }
+    store(span.enter, boxes.enter, k);
+    bits |= span.bits() << static_cast<unsigned>(k);
+  }
+  return bits;
+}
+
+}  // namespace
+
+// Constant data: code here, run at load, would be compiled for instructions that the processor may lack.
+constexpr SatKernels kKernels{placeBoxes,         placeTriangles, boxTriangles, testBoxes,
+                              testTrianglesOnBox, testTriangles,  testBall};
+
+}  // namespace jostle::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace jostle {
+
+// Highway's own dispatch lives in its shared library, which a host may have loaded in another version.
+// Choosing here keeps Highway to its headers.
+const std::vector<SatKernels>& supportedSatKernels() {
+  static const std::vector<SatKernels> supported = [] {
+    std::vector<SatKernels> sets;
+#if HWY_TARGETS & HWY_AVX2
+    if (hasAvx2()) sets.push_back(N_AVX2::kKernels);
+#endif
+#if HWY_TARGETS & HWY_SSE4
+    if (hasSse4()) sets.push_back(N_SSE4::kKernels);
+#endif
+    sets.push_back(HWY_STATIC_DISPATCH(kKernels));
+    return sets;
+  }();
+  return supported;
+}
+
+}  // namespace jostle
+#endif

@@ -1,0 +1,216 @@
+#include "drag/gesture.h"
+
+#include "drag/move_and_slide.h"
+
+namespace jostle {
+namespace {
+
+/// Moving may make room to turn, and turning room to move, so they take turns while that gains anything.
+constexpr int kMaxIdleRounds = 4;
+constexpr int kMaxRounds = 40;
+constexpr int kMaxPhantoms = 6;
+
+}  // namespace
+
+Gesture::Gesture(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
+                 double seam_gaps)
+    : dofs_(options),
+      selection_(world, ids, options, dofs_.pivot() ? dofs_.pivot() : options.pivot),
+      mover_(selection_),
+      give_way_(options.give_way),
+      tilt_(options.tilt && dofs_.mayTilt()),
+      seam_gaps_(seam_gaps) {}
+
+DragResult Gesture::move(Vec3 offset, bool through) {
+  offset -= outside(offset, dofs_.axes());
+  if (offset != wanted_.offset) forget();
+  wanted_.offset = offset;
+  return follow(true, through);
+}
+
+DragResult Gesture::rotate(Vec3 axis, double angle, bool through) {
+  if (axis == axis_ && angle == angle_) return follow(false, through);
+  const auto isAlong = [&](Vec3 v) { return length(cross(v, axis)) <= 1e-9 * length(v); };
+  Pose pose = mover_.pose();
+  wanted_.turn = fromTurn(axis * angle);
+  if (isAlong(axis_ * angle_) && isAlong(pose.turn_left)) {
+    // The wanted angle is measured against the one reached, however many turns behind that is.
+    double left = dot(pose.turn_left, axis) + skipped_ * dot(axis_, axis) + angle - dot(axis_, axis) * angle_;
+    // One clear turn shows that all the others are clear too.
+    skipped_ = std::abs(left) > 4 * kPi ? left - std::fmod(left, 2 * kPi) - std::copysign(2 * kPi, left) : 0;
+    left -= skipped_;
+    pose.turn_left = axis * left;
+  } else {
+    skipped_ = 0;
+    pose.turn_left = toTurn(wanted_.turn * conjugate(pose.turn));
+  }
+  if (pose.turn_left == Vec3{}) pose.turn = wanted_.turn;
+  mover_.moveTo(pose);
+  axis_ = axis;
+  angle_ = angle;
+  forget();
+  return follow(false, through);
+}
+
+DragResult Gesture::scale(Vec3 factors, bool through) {
+  if (factors != wanted_.scale) forget();
+  wanted_.scale = factors;
+  return follow(false, through);
+}
+
+void Gesture::worldChanged() {
+  forget();
+  surveyed_ = world_as_grabbed_ = false;
+}
+
+void Gesture::allowPushing(World& world, const PushGroups& groups, std::vector<ObjectId> ignore) {
+  pushing_.emplace(world, mover_, groups, std::move(ignore));
+}
+
+void Gesture::undoPushing() {
+  if (pushing_) pushing_->undo();
+}
+
+void Gesture::forget() {
+  settled_.reset();
+  solving_.reset();
+}
+
+bool Gesture::isWanted(const Pose& pose) const {
+  return pose.offset == wanted_.offset && pose.scale == wanted_.scale && pose.turn_left == Vec3{} &&
+         pose.tilt == Quat{};
+}
+
+DragResult Gesture::follow(bool moving, bool through) {
+  budget_.renew();
+  if (through || selection_.parts().empty()) {
+    forget();
+    shown_ = selection_.grip().completed(wanted_);
+    mover_.moveTo(shown_);
+    surveyed_ = false;
+    skipped_ = 0;
+    return resultAt(Status::kReached);
+  }
+  if (settled_) return *settled_;  // a still mouse must not make anything creep
+  if (solving_) {
+    if (pushing_) pushing_->resume();
+    budget_.resume();
+  } else {
+    begin();
+    solving_.emplace(solve(moving));
+  }
+  shown_ = mover_.pose();
+  shown_.offset = outside(shown_.offset, dofs_.barred());
+  if (!solving_->isDone() && !budget_.isExhausted()) return resultAt(Status::kUnfinished);
+
+  Task<bool> solved = std::move(*solving_);
+  solving_.reset();
+  if (solved.isDone()) solved.take();  // throws what the solve threw
+  if (pushing_) pushing_->closeUp(mover_, mover_.contacts());
+  selection_.releaseTwins(mover_.pose());
+  shown_ = flushPose();
+  if (shown_.turn_left == Vec3{}) skipped_ = 0;
+  settled_ = resultAt(isWanted(shown_) ? Status::kReached : Status::kBlocked);
+  return *settled_;
+}
+
+void Gesture::begin() {
+  budget_.beginSolve();
+  if (pushing_) surveyed_ ? pushing_->beginEvent() : pushing_->resurvey();
+  if (!surveyed_) {
+    Pose start = mover_.pose();
+    start.offset = shown_.offset;
+    mover_.restart(start, dofs_.barred());
+    surveyed_ = true;
+  } else if (was_unfinished_) {
+    selection_.releaseTwins(mover_.pose());
+  }
+  selection_.beginEvent(mover_.pose());
+}
+
+DragResult Gesture::resultAt(Status status) {
+  DragResult result;
+  result.status = status;
+  was_unfinished_ = status == Status::kUnfinished;
+  if (pushing_) result.pushed = pushing_->pushed();
+  if (status == Status::kReached) return result;
+  if (status == Status::kUnfinished) {  // from a copy, so that a pause leaves no trace in the solve
+    result.contacts = Mover(mover_).contacts();
+  } else {
+    result.contacts = mover_.contacts();
+    if (result.contacts.empty()) {  // the last step slid off the triangles that it knew
+      mover_.sweepTo(shifted(mover_.pose(), wanted_.offset - mover_.pose().offset));
+      result.contacts = mover_.contacts();
+    }
+    if (result.contacts.empty()) {
+      mover_.feelAround();
+      result.contacts = mover_.contacts();
+    }
+  }
+  for (const Contact& contact : result.contacts) result.touched.push_back(contact.object);
+  std::sort(result.touched.begin(), result.touched.end());
+  result.touched.erase(std::unique(result.touched.begin(), result.touched.end()), result.touched.end());
+  return result;
+}
+
+Task<bool> Gesture::solve(bool moving) {
+  const SolveContext context{budget_, pushing_ ? &*pushing_ : nullptr};
+  const SlideRequest request{mover_, wanted_, dofs_, seam_gaps_, context};
+  const std::span<const Vec3> room = give_way_ ? dofs_.axes() : std::span<const Vec3>{};
+  const Objective turn(Objective::Kind::kTurn, selection_, wanted_, room);
+  const Objective grow(Objective::Kind::kGrow, selection_, wanted_, room);
+  const Objective tilt(Objective::Kind::kTilt, selection_, wanted_, dofs_.axes());
+  const auto isDeforming = [&] { return !turn.isMet(mover_.pose()) || !grow.isMet(mover_.pose()); };
+
+  if (moving && isDeforming()) co_await moveAndSlide(request);
+  double best = kInfinity;
+  for (int round = 0, idle = 0; round < kMaxRounds && idle < kMaxIdleRounds; ++round) {
+    if (!turn.isMet(mover_.pose())) co_await constrainedMove(mover_, turn, context);
+    const Pose turned = mover_.pose();
+    if (!grow.isMet(mover_.pose())) co_await constrainedMove(mover_, grow, context);
+    const bool tilts = tilt_ && (moving || turned.tilt != Quat{});
+    if (tilts) co_await constrainedMove(mover_, tilt, context);
+    const Vec3 tilted_at = mover_.pose().offset;
+    co_await moveAndSlide(request);
+
+    const Pose& now = mover_.pose();
+    const double gap = selection_.gap();
+    bool freed = false;
+    for (int k = 0; k < kMaxPhantoms && !isWanted(now) && mover_.dropPhantoms(); ++k) freed = true;
+    const double change =
+        length(now.offset - turned.offset) + largestEntry(now.linear - turned.linear) * selection_.radius({});
+    const bool may_untilt =
+        tilts && now.tilt != Quat{} &&
+        (length(now.offset - tilted_at) > 3 * kSeamGaps * gap || mover_.contacts().empty());
+    if (!freed && !may_untilt && (!isDeforming() || change < kFlushGaps * gap)) break;
+    // At a fixed radius, or growing would seem to lose ground on the turn.
+    const double left =
+        length(now.turn_left) * selection_.radius({}) + grow.distance(now) + tilt.distance(now);
+    idle = left < best - kFlushGaps * gap ? 0 : idle + 1;
+    best = std::min(best, left);
+  }
+  co_return true;
+}
+
+Pose Gesture::flushPose() {
+  Pose pose = mover_.pose();
+  const double reach = kFlushGaps * selection_.gap();
+  const auto isFlush = [&](Vec3 by) {
+    return length(by) <= reach && selection_.rounding() < 0.1 * selection_.gap() && mover_.isFlushAfter(by);
+  };
+  const Vec3 missing = wanted_.offset - pose.offset;
+  const Vec3 strayed = outside(pose.offset, dofs_.axes());
+  if (missing == Vec3{} || isFlush(missing)) {
+    pose.offset = wanted_.offset;
+  } else if (world_as_grabbed_ && (!pushing_ || pushing_->pushed().empty()) && pose.linear == Mat3{} &&
+             length(pose.offset) <= reach) {
+    pose.offset = {};
+  } else if (strayed != Vec3{} && (length(strayed) < kTinyGaps * kTinyGaps * reach || isFlush(-strayed))) {
+    pose.offset -= strayed;
+  } else if (!dofs_.barred().empty()) {
+    pose.offset = outside(pose.offset, dofs_.barred());  // no more than the lift off a touch
+  }
+  return pose;
+}
+
+}  // namespace jostle

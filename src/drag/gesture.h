@@ -1,0 +1,80 @@
+// One gesture on checked input: follows the wanted pose, event by event. It reads the world and leaves
+// writing the selection to the caller.
+#pragma once
+
+#include "base/tolerances.h"
+#include "drag/allowed_dofs.h"
+#include "drag/pushing.h"
+
+namespace jostle {
+
+class Gesture {
+ public:
+  Gesture(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
+          double seam_gaps = kSeamGaps);
+  Gesture(const Gesture&) = delete;
+  Gesture& operator=(const Gesture&) = delete;
+  Gesture(Gesture&&) = delete;
+  Gesture& operator=(Gesture&&) = delete;
+  ~Gesture() = default;
+
+  DragResult move(Vec3 offset, bool through);
+  /// `axis` is of unit length.
+  DragResult rotate(Vec3 axis, double angle, bool through);
+  DragResult scale(Vec3 factors, bool through);
+
+  [[nodiscard]] const AllowedDofs& dofs() const { return dofs_; }
+
+  /// Before the first event. `world` is the gesture's own, and `groups` must outlive it.
+  void allowPushing(World& world, const PushGroups& groups, std::vector<ObjectId> ignore);
+  void undoPushing();
+  void reportTo(Selection::Witness witness) { selection_.reportTo(std::move(witness)); }
+  /// These hold for every event until they are set again. Zero seconds is no limit.
+  void limitEvents(double seconds, std::uint32_t steps) { budget_.limit(seconds, steps); }
+  [[nodiscard]] std::uint32_t stepsTaken() const { return budget_.taken(); }
+
+  /// Call when obstacles were added, moved or removed.
+  void worldChanged();
+
+  /// The matrix, after the last event, of an object that had `grabbed`.
+  [[nodiscard]] Affine matrixOf(const Affine& grabbed) const {
+    return selection_.grip().carry(grabbed, shown_);
+  }
+
+ private:
+  DragResult follow(bool moving, bool through);
+  void begin();
+  Task<bool> solve(bool moving);
+  DragResult resultAt(Status status);
+  /// Drops the last answer, and the solve that was under way.
+  void forget();
+  [[nodiscard]] bool isWanted(const Pose& pose) const;
+  Pose flushPose();
+
+  AllowedDofs dofs_;
+  Selection selection_;
+  Mover mover_;
+  std::optional<Pushing> pushing_;
+  Budget budget_;
+
+  bool give_way_;
+  bool tilt_;
+  double seam_gaps_;
+
+  Pose wanted_;
+  Vec3 axis_;
+  double angle_ = 0;
+  /// Whole turns about `axis_` that are wanted, but left out of the pose's `turn_left`.
+  double skipped_ = 0;
+  /// The collided pose keeps a gap from everything; this one may be exactly flush.
+  Pose shown_;
+  /// The answer to the last event, while it would also answer the same question again.
+  std::optional<DragResult> settled_;
+  bool surveyed_ = false;
+  bool was_unfinished_ = false;
+  bool world_as_grabbed_ = true;
+  /// The solve that an unfinished event paused. Last, since it refers to the rest.
+  std::optional<Task<bool>> solving_;
+};
+
+}  // namespace jostle

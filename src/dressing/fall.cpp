@@ -1,0 +1,21 @@
+#include "dressing/fall.h"
+
+#include "drag/gesture.h"
+
+namespace jostle {
+std::optional<Fall> findFall(const World& world, std::span<const ObjectId> ids,
+                             const std::function<void()>& heartbeat) {
+  GrabOptions options;
+  options.within = {world.up()};
+  Gesture gesture(world, ids, options, kFallSeamGaps);
+  const double depth = 2 * dot(world.broadPhase().bounds().extent(), abs(world.up()));
+  DragResult result;
+  do {
+    if (heartbeat) heartbeat();
+    result = gesture.move(world.up() * -depth, false);
+  } while (result.status == Status::kUnfinished);
+  if (result.status == Status::kReached) return {};
+  return Fall{gesture.matrixOf({}).translation, std::move(result.touched)};
+}
+
+}  // namespace jostle

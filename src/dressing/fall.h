@@ -1,0 +1,20 @@
+// A fall is a drag along one line, to a point beneath the whole scene.
+#pragma once
+
+#include <functional>
+
+#include "scene/world.h"
+
+namespace jostle {
+
+struct Fall {
+  Vec3 by;
+  /// What the objects land on.
+  std::vector<ObjectId> supports;
+};
+
+/// How these objects would fall as one; nothing if they would for ever. `heartbeat` is called now and then.
+std::optional<Fall> findFall(const World& world, std::span<const ObjectId> ids,
+                             const std::function<void()>& heartbeat = {});
+
+}  // namespace jostle

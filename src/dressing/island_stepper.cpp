@@ -1,0 +1,190 @@
+// Each step is solved against the contacts known so far and then swept; whatever blocks it becomes another
+// contact. Contacts are thus found as they matter, and a fine mesh costs little more than a coarse one.
+//
+// A turn's chord cuts into what a body rolls on by the square of the step. So a body hovers by about that
+// much, and comes down as its steps shorten.
+#include "dressing/island_stepper.h"
+
+namespace jostle {
+namespace {
+
+/// The longest step of any point, in radii of the first body.
+constexpr double kLongStep = 0.3;
+
+/// The hover is this times the step squared over the radius.
+constexpr double kHover = 0.25;
+
+/// A body has arrived if a pull of this many steps moves it less than half of one.
+constexpr double kLongestPull = 512;
+
+/// How often a long step is solved again, against what blocked it, before it is cut short instead.
+constexpr std::size_t kRounds = 6;
+
+}  // namespace
+
+IslandStepper::IslandStepper(Island& island, const TumbleSettings& settings)
+    : island_(island),
+      settings_(settings),
+      radius_(island.bodies()[0].radius),
+      shortest_(kShortStepGaps * island.bodies()[0].gap),
+      longest_(std::max(kLongStep * radius_, shortest_)) {
+  for (const Island::RigidBody& body : island.bodies()) {
+    // Beyond this ratio the lighter makes no difference, and the solver would lose precision.
+    const double mass = std::clamp(body.mass.amount / island.bodies()[0].mass.amount, 1e-3, 1e3);
+    inertias_.push_back({mass, settings.upright ? kInfinity : 0.6 * body.radius});
+    gap_ = std::min(gap_, body.gap);
+  }
+}
+
+/// The furthest that the solved step takes any point. A small body may turn no more than the first.
+double IslandStepper::reach() const {
+  double most = 0;
+  for (std::size_t k = 0; k < twists_.size(); ++k) {
+    const double radius = std::max(island_.bodies()[k].radius, radius_);
+    most = std::max(most, length(twists_[k].shift) + length(twists_[k].turn) * radius);
+  }
+  return most;
+}
+
+double IslandStepper::hover(double step) const { return kHover * step * step / radius_; }
+
+void IslandStepper::scaleStep(double share) {
+  for (Twist& twist : twists_) twist = {twist.shift * share, twist.turn * share};
+}
+
+ContactConstraint IslandStepper::supportOf(const BodyContact& near, const Terms& terms) const {
+  ContactConstraint support = near.support;
+  const bool slippery = !terms.load.full_friction && near.encounter.obstacle >= settings_.first_poured;
+  const double friction = slippery ? settings_.poured_friction : settings_.friction;
+  support.friction = friction + terms.load.extra_grip * (friction + 0.2);
+  support.slack = near.distance - near.gap;
+  if (terms.closed_gaps == 0) support.slack -= near.allowance + hover(terms.step);
+  if (!terms.push_out) support.slack = std::max(support.slack, 0.0);
+  if (near.distance < terms.closed_gaps * near.wide_gap) support.slack = 0;
+  // Friction has no hold on the way to a contact.
+  if (support.slack > 0)
+    support.play = support.slack + std::max(support.slack, support.friction * near.run_up);
+  return support;
+}
+
+bool IslandStepper::solve(const Terms& terms) {
+  supports_.clear();
+  for (const BodyContact& near : contacts_) supports_.push_back(supportOf(near, terms));
+  return solver_.solve(inertias_, supports_, terms.load.down * (pull_ * terms.step), 0.01 * gap_, twists_);
+}
+
+/// Finds the pull that gives a step of about the wanted length, or else the strongest.
+bool IslandStepper::solveForLength(const Terms& terms, bool& arrived) {
+  bool weakened = false;
+  for (int attempt = 0; solve(terms); ++attempt) {
+    const double share = reach() / terms.step;
+    if (share > 1.3 && attempt < 5) {
+      pull_ /= share * (weakened ? 1.5 : 1);
+      weakened = true;
+    } else if (share < 0.5 && !weakened && pull_ < kLongestPull) {
+      pull_ = std::min(kLongestPull, pull_ * std::max(4.0, 1 / std::max(share, 1e-3)));
+    } else {
+      arrived = share < 0.5 && !weakened;
+      if (share <= 2) return true;
+      scaleStep(1 / share);
+      return !terms.push_out;  // which is what made it so long
+    }
+  }
+  return false;
+}
+
+/// Adds what blocks the solved step to the contacts. If the step already obeys them all, only its curve is at
+/// fault, and solving again would not help.
+IslandStepper::Way IslandStepper::sweepStep(const Terms& terms) {
+  const std::size_t known = contacts_.size();
+  island_.findBlockers(twists_, contacts_);
+  Way way = contacts_.size() == known ? Way::kClear : Way::kBlockedByKnown;
+  for (const BodyContact& near : std::span(contacts_).subspan(known)) {
+    const ContactConstraint& support = supports_.emplace_back(supportOf(near, terms));
+    if (dot(support.travel(twists_), support.normal) + support.slack < -0.02 * gap_) way = Way::kBlocked;
+  }
+  return way;
+}
+
+bool IslandStepper::isAtRest(const Load& load, double closed_gaps) {
+  const Terms terms{load, shortest_, closed_gaps, false};
+  pull_ = kLongestPull;
+  for (std::size_t round = 0; round < 32 + 8 * inertias_.size() && solve(terms); ++round) {
+    double fall = 0;
+    for (const Twist& twist : twists_) fall = std::max(fall, dot(twist.shift, load.down));
+    const double share = reach() / shortest_;
+    if (share < 0.5 && fall < island_.bodies()[0].gap / 4) return true;
+    if (share > 1) scaleStep(1 / share);
+    if (sweepStep(terms) != Way::kBlocked) break;
+  }
+  return false;
+}
+
+std::vector<ObjectId> IslandStepper::bearers() const {
+  std::vector<ObjectId> ids;
+  for (std::size_t k = 0; k < contacts_.size(); ++k) {
+    if (supports_[k].load > 0) ids.push_back(contacts_[k].encounter.obstacle);
+  }
+  return ids;
+}
+
+StepResult IslandStepper::step(const Load& load, double length) {
+  Terms terms{load, length, 0, true};
+  pull_ = std::clamp(pull_, 1.0, 8.0);
+  StepResult stride;
+  Way way = Way::kBlocked;
+  const std::size_t rounds = kRounds * (length < 8 * shortest_ ? 3U : 1U) + 2 * (inertias_.size() - 1);
+  for (std::size_t round = 0; round < rounds && way == Way::kBlocked; ++round) {
+    if (!solveForLength(terms, stride.arrived)) {  // a place too tight to hover in
+      terms.push_out = false;
+      pull_ = 1;
+      if (!solveForLength(terms, stride.arrived)) return {};
+    }
+    way = sweepStep(terms);
+  }
+  for (int cut = 0; cut < 2 && way != Way::kClear; ++cut) {
+    stride.arrived = false;
+    scaleStep(0.35);
+    way = sweepStep(terms);
+  }
+  if (way == Way::kClear) {
+    island_.apply(twists_);
+    stride.length = reach();
+  }
+
+  double onward = 0;
+  for (std::size_t k = 0; k < last_twists_.size(); ++k) {
+    const Twist& last = last_twists_[k];
+    onward += dot(last.shift, twists_[k].shift) + dot(last.turn, twists_[k].turn) * radius_ * radius_;
+  }
+  stride.reversed = onward < 0;
+  last_twists_ = twists_;
+  for (std::size_t k = 0; k < contacts_.size(); ++k) {
+    if (supports_[k].load <= 0) continue;
+    stride.on_fixed |= supports_[k].other == kFixed;
+    stride.on_poured |= contacts_[k].encounter.obstacle >= settings_.first_poured;
+  }
+  remeasure(length);
+  return stride;
+}
+
+/// Keeps the contacts that are still near, as they are now.
+void IslandStepper::remeasure(double step) {
+  std::vector<BodyContact> kept;
+  for (std::size_t k = 0; k < contacts_.size(); ++k) {
+    const auto same = [&](const BodyContact& other) { return other.encounter == contacts_[k].encounter; };
+    if (std::any_of(kept.begin(), kept.end(), same)) continue;
+    const BodyContact now = island_.measure(contacts_[k].encounter);
+    const double near = 3 * now.wide_gap + (supports_[k].load > 0 ? step / 2 : 2 * hover(step));
+    if (now.distance > 0 && now.distance < near) kept.push_back(now);
+  }
+  contacts_ = std::move(kept);
+}
+
+double IslandStepper::fall() {
+  const double fallen = island_.fall();
+  if (fallen > 0) contacts_.clear();
+  return fallen;
+}
+
+}  // namespace jostle

@@ -1,0 +1,288 @@
+// Groups take turns, lowest first, each coming to rest while the others stand still; whatever was touching
+// one that moved has another turn. That alone would leave a brick on the far end of an overhanging plank, so
+// each group is then tried together with everything that it carries. The work grows with the number of
+// groups, where stepping them all at once also takes longer the deeper the heap is.
+#include "dressing/settle_scheduler.h"
+
+#include <utility>
+
+#include "contact/overlap.h"
+#include "dressing/fall.h"
+#include "dressing/untangle.h"
+
+namespace jostle {
+namespace {
+
+/// A group that carries more than this is buried, and counts as held. The cost of a trial grows with the
+/// cube.
+constexpr std::size_t kMaxLoad = 11;
+/// A larger load that is no wider than this is a tower, and is tried as one rigid body.
+constexpr std::size_t kTowerWidth = 2;
+constexpr std::size_t kMaxTower = 256;
+
+/// A fall of fewer gaps than this is not worth making.
+constexpr double kLeastFallGaps = 4;
+
+/// Steps in one turn: enough to roll down a hill. A load need only start to topple.
+constexpr int kStepsAlone = 4000;
+constexpr int kStepsLoaded = 24;
+constexpr int kStepsAsTower = 6;
+
+/// Every move lowers the heap, so it does end; this bounds how long that may take.
+constexpr std::size_t kTurnsEach = 500;
+
+/// The objects outside the group that are near enough to matter to it, among those that are `wanted`.
+std::vector<ObjectId> touching(const World& world, const Group& group,
+                               const std::function<bool(ObjectId)>& wanted = {}) {
+  std::vector<ObjectId> ids;
+  for (const ObjectId id : group) {
+    if (!world.hasTriangles(id)) continue;
+    const MeshInstance body = world.instance(id);
+    const double gap = gapOf(world, body);
+    for (const ObjectId other : world.objectsIn(grown(body.bounds(), 5 * kWakeGaps * gap))) {
+      if ((wanted && !wanted(other)) || std::find(group.begin(), group.end(), other) != group.end()) continue;
+      const double reach = kWakeGaps * std::clamp(gapOf(world, world.instance(other)), gap, 5 * gap);
+      if (isNear(body, world.instance(other), reach)) ids.push_back(other);
+    }
+  }
+  return ids;
+}
+
+}  // namespace
+
+SettleScheduler::SettleScheduler(Transaction& transaction, MassCache& masses, const TumbleSettings& settings,
+                                 std::span<const Group> groups, std::function<void(std::size_t)> heard)
+    : transaction_(transaction),
+      world_(transaction.world()),
+      masses_(masses),
+      settings_(settings),
+      heard_(std::move(heard)),
+      heartbeat_([this] { heard_(seen_); }),
+      props_(groups.size()),
+      turns_left_(kTurnsEach * (groups.size() + 10)) {
+  for (std::size_t k = 0; k < groups.size(); ++k) {
+    props_[k].ids = &groups[k];
+    props_[k].loose =
+        std::any_of(groups[k].begin(), groups[k].end(), [&](ObjectId id) { return world_.hasTriangles(id); });
+    for (const ObjectId id : groups[k]) prop_of_[id] = k;
+  }
+}
+
+void SettleScheduler::enqueue(std::size_t prop) {
+  if (!props_[prop].loose || props_[prop].waiting) return;
+  props_[prop].waiting = true;
+  double height = kInfinity;
+  for (const ObjectId id : *props_[prop].ids) {
+    if (!world_.hasTriangles(id)) continue;
+    const MeshInstance body = world_.instance(id);
+    height = std::min(height, body.lowest(world_.up(), gapOf(world_, body)));
+  }
+  queue_.emplace(height, prop);
+}
+
+void SettleScheduler::wakeAround(std::size_t prop) {
+  enqueue(prop);
+  const auto isAsleep = [&](ObjectId id) {
+    const auto found = prop_of_.find(id);
+    return found != prop_of_.end() && !props_[found->second].waiting;
+  };
+  for (const ObjectId id : touching(world_, *props_[prop].ids, isAsleep)) enqueue(prop_of_.at(id));
+  for (const std::size_t rider : props_[prop].riders) enqueue(rider);
+}
+
+void SettleScheduler::move(std::span<const std::size_t> props, std::span<const Affine> motions) {
+  std::vector<bool> queued(props.size());  // the others join the queue when they have their new heights
+  for (std::size_t k = 0; k < props.size(); ++k) queued[k] = std::exchange(props_[props[k]].waiting, true);
+  for (const std::size_t prop : props) wakeAround(prop);
+  for (std::size_t k = 0; k < props.size(); ++k) {
+    transaction_.move(*props_[props[k]].ids, motions[k]);
+    props_[props[k]].waiting = queued[k];
+    enqueue(props[k]);
+  }
+  for (const std::size_t prop : props) wakeAround(prop);
+}
+
+void SettleScheduler::setSupports(std::size_t prop, std::span<const ObjectId> ids) {
+  Prop& self = props_[prop];
+  for (const std::size_t support : self.supports) {
+    std::erase(props_[support].riders, prop);
+    props_[support].stale = true;
+  }
+  self.supports.clear();
+  self.grounded = false;
+  self.stale = true;
+  for (const ObjectId id : ids) {
+    const auto found = prop_of_.find(id);
+    if (found == prop_of_.end() || !props_[found->second].loose) {
+      self.grounded = true;
+    } else if (std::find(self.supports.begin(), self.supports.end(), found->second) == self.supports.end()) {
+      self.supports.push_back(found->second);
+      std::vector<std::size_t>& riders = props_[found->second].riders;
+      riders.insert(std::lower_bound(riders.begin(), riders.end(), prop), prop);
+    }
+  }
+}
+
+void SettleScheduler::takeTurn(std::size_t prop) {
+  if (!std::exchange(props_[prop].seen, true)) {
+    ++seen_;
+    if (const std::vector<std::size_t> company = companyOf(prop); company.size() > 1) lower(company);
+    lowerAlone(prop);
+    if (!props_[prop].loose) return;
+  }
+  Island island(world_, masses_, {&props_[prop].ids, 1});
+  if (island.isWedged()) return lowerAlone(prop);  // as a peg in its hole, it can only go straight down
+  const TumbleResult outcome = tumble(island, world_.up(), settings_, kStepsAlone, heartbeat_);
+  setSupports(prop, outcome.supports);
+  if (outcome.kind == TumbleResult::kMoved) move({&prop, 1}, {&island.bodies()[0].moved, 1});
+  if (outcome.kind == TumbleResult::kLost) giveUp(prop);
+}
+
+/// The prop and whatever hangs in the air with it, touching. One at a time, the bricks of a wall could not
+/// fall into the exact slots that the others left. Empty if they touch anything else.
+std::vector<std::size_t> SettleScheduler::companyOf(std::size_t prop) {
+  if (std::exchange(props_[prop].accompanied, true)) return {};
+  std::vector<std::size_t> company{prop};
+  std::set<std::size_t> members{prop};
+  for (std::size_t k = 0; k < company.size(); ++k) {
+    for (const ObjectId id : touching(world_, *props_[company[k]].ids)) {
+      const auto found = prop_of_.find(id);
+      if (found != prop_of_.end() && members.contains(found->second)) continue;
+      if (found == prop_of_.end() || std::exchange(props_[found->second].accompanied, true)) return {};
+      company.push_back(found->second);
+      members.insert(found->second);
+    }
+  }
+  return company;
+}
+
+/// Straight down and as one, by a drag, which slips past flush edges. Returns what they land on, if anything.
+std::optional<std::vector<ObjectId>> SettleScheduler::lower(std::span<const std::size_t> props) {
+  Group ids;
+  for (const std::size_t prop : props)
+    ids.insert(ids.end(), props_[prop].ids->begin(), props_[prop].ids->end());
+  const std::optional<Fall> fall = findFall(world_, ids, heartbeat_);
+  if (!fall) return {};
+  double gap = 0;
+  for (const ObjectId id : ids)
+    gap = std::max(gap, world_.hasBounds(id) ? gapOf(world_, world_.instance(id)) : 0);
+  if (-dot(fall->by, world_.up()) > kLeastFallGaps * gap)
+    move(props, std::vector(props.size(), Affine{{}, fall->by}));
+  return fall->supports;
+}
+
+void SettleScheduler::lowerAlone(std::size_t prop) {
+  const auto supports = lower({&prop, 1});
+  setSupports(prop, supports.value_or(std::vector<ObjectId>{}));
+  if (!supports) giveUp(prop);
+}
+
+/// Puts it back where it was, unless something else has fallen there, and leaves it.
+void SettleScheduler::giveUp(std::size_t prop) {
+  props_[prop].loose = false;
+  wakeAround(prop);
+  const Group& ids = *props_[prop].ids;
+  std::vector<Affine> now;
+  for (const ObjectId id : ids) {
+    now.push_back(world_.instance(id).matrix);
+    transaction_.place(id, transaction_.original(id));
+  }
+  const std::vector<ObjectId> hit = overlappedBy(world_, ids);
+  if (std::any_of(hit.begin(), hit.end(),
+                  [&](ObjectId id) { return transaction_.original(id) != world_.instance(id).matrix; })) {
+    for (std::size_t k = 0; k < ids.size(); ++k) transaction_.place(ids[k], now[k]);
+  }
+  wakeAround(prop);
+}
+
+/// The prop and all that rests on it; nothing if that is too much, unless it is a tower.
+std::vector<std::size_t> SettleScheduler::withLoad(std::size_t prop) const {
+  std::vector<std::size_t> all{prop};
+  std::size_t widest = 0;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    for (const std::size_t rider : props_[all[k]].riders) {
+      if (std::find(all.begin(), all.end(), rider) != all.end()) continue;
+      widest = std::max(widest, all.size() - k);
+      if (all.size() > (widest <= kTowerWidth ? kMaxTower : kMaxLoad)) return {};
+      all.push_back(rider);
+    }
+  }
+  return all;
+}
+
+/// True if it gave way.
+bool SettleScheduler::tryLoad(std::span<const std::size_t> props) {
+  std::vector<const Group*> groups;
+  Group tower;
+  for (const std::size_t prop : props) {
+    groups.push_back(props_[prop].ids);
+    tower.insert(tower.end(), groups.back()->begin(), groups.back()->end());
+  }
+  const bool is_tower = props.size() > kMaxLoad + 1;
+  if (is_tower) groups = {&tower};
+  Island island(world_, masses_, groups);
+  if (island.isWedged()) return false;
+  if (tumble(island, world_.up(), settings_, is_tower ? kStepsAsTower : kStepsLoaded, heartbeat_).kind !=
+      TumbleResult::kMoved)
+    return false;
+  std::vector<Affine> motions(props.size());
+  for (std::size_t k = 0; k < props.size(); ++k) motions[k] = island.bodies()[k % groups.size()].moved;
+  move(props, motions);
+  return true;
+}
+
+/// True if anything moved.
+bool SettleScheduler::tryLoads() {
+  std::vector<std::size_t> due;
+  for (std::size_t k = 0; k < props_.size(); ++k) {
+    const std::vector<std::size_t> all = withLoad(k);
+    if (std::any_of(all.begin(), all.end(), [&](std::size_t prop) { return props_[prop].stale; }))
+      due.push_back(k);
+  }
+  for (Prop& prop : props_) prop.stale = false;
+  bool moved = false;
+  for (const std::size_t prop : due) {
+    const std::vector<std::size_t> all = withLoad(prop);
+    if (all.size() < 2 || !props_[prop].loose || turns_left_ == 0) continue;
+    heartbeat_();
+    --turns_left_;
+    if (!tryLoad(all)) continue;
+    drain();
+    moved = true;
+  }
+  return moved;
+}
+
+void SettleScheduler::drain() {
+  for (; !queue_.empty() && turns_left_ > 0; --turns_left_) {
+    const std::size_t prop = queue_.begin()->second;
+    queue_.erase(queue_.begin());
+    props_[prop].waiting = false;
+    if (!props_[prop].loose) continue;
+    heartbeat_();
+    takeTurn(prop);
+  }
+}
+
+std::vector<std::size_t> SettleScheduler::settle() {
+  for (std::size_t k = 0; k < props_.size(); ++k) enqueue(k);
+  drain();
+  while (tryLoads()) {
+  }
+  std::vector<std::size_t> landed;
+  std::vector<bool> reached(props_.size());
+  for (std::size_t k = 0; k < props_.size(); ++k) {
+    reached[k] = props_[k].loose && props_[k].grounded;
+    if (reached[k]) landed.push_back(k);
+  }
+  for (std::size_t k = 0; k < landed.size(); ++k) {
+    for (const std::size_t rider : props_[landed[k]].riders) {
+      if (!reached[rider]) landed.push_back(rider);
+      reached[rider] = true;
+    }
+  }
+  std::sort(landed.begin(), landed.end());
+  return landed;
+}
+
+}  // namespace jostle

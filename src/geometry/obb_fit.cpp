@@ -1,0 +1,82 @@
+// A few likely frames are tried on a sample, and the best is measured against every point. Principal
+// axes would be arbitrary on squares and cubes, which props are full of; edges of the mesh are not.
+#include "geometry/obb_fit.h"
+
+#include "base/aabb.h"
+
+namespace jostle {
+namespace {
+
+constexpr std::uint32_t kSampleTriangles = 16;
+
+Aabb extentIn(const Mat3& axes, std::span<const Vec3> points) {
+  Aabb box;
+  for (const Vec3 point : points) box.include(transposedTimes(axes, point));
+  return box;
+}
+
+/// Returns the volume of a box, padded so that flat boxes are still told apart by their area.
+double cost(const Aabb& box) {
+  const Vec3 e = box.extent();
+  const double pad = 0.02 * largest(e);
+  return (e.x + pad) * (e.y + pad) * (e.z + pad);
+}
+
+Mat3 chooseAxes(const ObbTree& tree, std::uint32_t first, std::uint32_t count) {
+  const std::uint32_t taken = std::min(count, kSampleTriangles);
+  std::array<Vec3, std::size_t{3} * kSampleTriangles> storage;
+  const Vec3 origin = tree.triangle(first)[0];
+  Vec3 mean_normal;
+  Triangle largest_triangle{};
+  double largest_sq = 0;
+  for (std::size_t k = 0; k < taken; ++k) {
+    const auto index = static_cast<std::uint32_t>(first + (2 * k + 1) * count / (std::size_t{2} * taken));
+    const Triangle triangle = shifted(tree.triangle(index), -origin);
+    std::copy(triangle.begin(), triangle.end(), &storage[3 * k]);
+    const Vec3 normal = areaNormal(triangle);
+    mean_normal += dot(normal, mean_normal) < 0 ? -normal : normal;  // whatever the winding
+    if (lengthSq(normal) > largest_sq) {
+      largest_sq = lengthSq(normal);
+      largest_triangle = triangle;
+    }
+  }
+
+  const std::span<const Vec3> sample(storage.data(), std::size_t{3} * taken);
+  Mat3 best;
+  double best_cost = cost(extentIn(best, sample));
+  const auto offer = [&](Vec3 normal, Vec3 along) {
+    const Vec3 side = cross(normal, normalized(along));
+    if (lengthSq(side) < 0.01) return;
+    const Vec3 second = normalized(side);
+    const Mat3 axes{{cross(second, normal), second, normal}};
+    if (const double candidate = cost(extentIn(axes, sample)); candidate < best_cost) {
+      best_cost = candidate;
+      best = axes;
+    }
+  };
+  mean_normal = normalized(mean_normal);
+  for (int k = 0; k < 3; ++k) offer(mean_normal, edge(largest_triangle, k));
+  const Vec3 own_normal = normalized(areaNormal(largest_triangle));
+  if (std::abs(dot(own_normal, mean_normal)) < 0.99) {
+    offer(own_normal, edge(largest_triangle, 0));
+    offer(own_normal, edge(largest_triangle, 2));
+  }
+  return best;
+}
+
+}  // namespace
+
+Obb fitObb(const ObbTree& tree, std::uint32_t first, std::uint32_t count) {
+  const Mat3 axes = chooseAxes(tree, first, count);
+  const Mat3 into_box = transposed(axes);
+  const Vec3 origin = tree.triangle(first)[0];
+  Aabb box;
+  for (std::uint32_t index = first; index < first + count; ++index) {
+    for (const std::uint32_t corner : tree.triangles[index]) {
+      box.include(into_box * (tree.points[corner] - origin));
+    }
+  }
+  return {origin + axes * box.centre(), axes, box.extent() * 0.5};
+}
+
+}  // namespace jostle

@@ -1,0 +1,53 @@
+#include "scene/groups.h"
+
+#include <unordered_map>
+#include <unordered_set>
+
+#include "base/check.h"
+
+namespace jostle {
+
+void checkIds(const SceneState& scene, std::span<const ObjectId> ids, std::string_view name) {
+  for (std::size_t k = 0; k < ids.size(); ++k) {
+    if (!scene.world.contains(ids[k])) scene.checkId(ids[k], element(name, k));
+  }
+}
+
+std::vector<ObjectId> checkedIds(const SceneState& scene, std::span<const ObjectId> ids,
+                                 std::string_view name) {
+  checkIds(scene, ids, name);
+  std::vector<ObjectId> distinct;
+  std::unordered_set<ObjectId> seen;
+  for (const ObjectId id : ids) {
+    if (seen.insert(id).second) distinct.push_back(id);
+  }
+  return distinct;
+}
+
+std::vector<Group> checkedSingles(const SceneState& scene, std::span<const ObjectId> ids) {
+  std::vector<Group> groups;
+  for (const ObjectId id : checkedIds(scene, ids, "ids")) groups.push_back({id});
+  return groups;
+}
+
+std::vector<Group> checkedGroups(const SceneState& scene, std::span<const Group> groups) {
+  std::vector<Group> checked;
+  std::unordered_map<ObjectId, std::size_t> owners;
+  for (std::size_t k = 0; k < groups.size(); ++k) {
+    checked.push_back(checkedIds(scene, groups[k], element("groups", k)));
+    for (const ObjectId id : checked.back()) {
+      const auto [owner, is_new] = owners.emplace(id, k);
+      if (!is_new)
+        refuse("groups[", k, "] holds object ", id, ", which is also in groups[", owner->second, "]");
+    }
+  }
+  return checked;
+}
+
+std::vector<ObjectId> idsOf(std::span<const Group> groups, std::span<const std::size_t> chosen) {
+  std::vector<ObjectId> ids;
+  for (const std::size_t k : chosen) ids.insert(ids.end(), groups[k].begin(), groups[k].end());
+  return ids;
+}
+
+}  // namespace jostle

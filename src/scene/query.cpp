@@ -1,0 +1,49 @@
+#include "scene/query.h"
+
+#include "base/check.h"
+#include "jostle/query.h"
+#include "scene/groups.h"
+
+namespace jostle {
+
+std::optional<WorldHit> castRay(const World& world, const Ray& ray, std::span<const ObjectId> ignore) {
+  JOSTLE_ASSERT(std::is_sorted(ignore.begin(), ignore.end()));
+  std::optional<TriangleHit> nearest;
+  ObjectId object = 0;
+  Ray rest = ray;
+  world.broadPhase().castRay(ray.origin, ray.travel, rest.limit, [&](ObjectId id) {
+    if (std::binary_search(ignore.begin(), ignore.end(), id)) return;
+    const std::optional<TriangleHit> hit = castRay(world.instance(id), rest);
+    if (!hit || (nearest && std::pair(hit->time, id) > std::pair(nearest->time, object))) return;
+    nearest = hit;
+    object = id;
+    // The limit stays just beyond the hit, so that a tie is seen whichever object comes first.
+    rest.limit = ray.any_hit ? -1 : hit->time * (1 + 1e-15) + 1e-300;
+  });
+  if (!nearest) return {};
+  if (ray.any_hit) return WorldHit{object, nearest->time, {}};
+
+  // Measuring again in world space removes the error of an inverted matrix.
+  const MeshInstance instance = world.instance(object);
+  const double time = timeToPlane(shifted(instance, -ray.origin).triangle(nearest->triangle), ray.travel);
+  const Vec3 normal = instance.normal(nearest->triangle);
+  return WorldHit{object, time >= 0 && time < kInfinity ? time : nearest->time,
+                  dot(normal, ray.travel) > 0 ? -normal : normal};
+}
+
+std::optional<RayHit> cast(const Scene& scene, Vec3 origin, Vec3 direction,
+                           std::span<const ObjectId> ignore) {
+  checkVector(origin, "origin");
+  const Vec3 travel = checkedDirection(direction, "direction");
+  SceneState& state = *scene.state();
+  const SceneCall call(state);
+  checkIds(state, ignore, "ignore");
+  std::vector<ObjectId> ignored(ignore.begin(), ignore.end());
+  std::sort(ignored.begin(), ignored.end());
+  state.world.refresh();
+  const std::optional<WorldHit> hit = castRay(state.world, {origin, travel}, ignored);
+  if (!hit) return {};
+  return RayHit{hit->object, origin + travel * hit->time, hit->time, hit->normal};
+}
+
+}  // namespace jostle

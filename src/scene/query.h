@@ -1,0 +1,19 @@
+// The ray cast against a whole world. The public cast, the preview and the school all use it.
+#pragma once
+
+#include "collision/ray_cast.h"
+#include "scene/world.h"
+
+namespace jostle {
+
+struct WorldHit {
+  ObjectId object = 0;
+  double time = 0;
+  Vec3 normal;  ///< Of unit length, facing the ray.
+};
+
+/// Returns the nearest hit, or with `any_hit` some hit that has no normal. Of objects that are equally near,
+/// it takes the lowest id. `ignore` must be in ascending order.
+std::optional<WorldHit> castRay(const World& world, const Ray& ray, std::span<const ObjectId> ignore = {});
+
+}  // namespace jostle

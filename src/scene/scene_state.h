@@ -1,0 +1,45 @@
+// The private state behind a Scene, and the guard that each public call takes on it.
+#pragma once
+
+#include <mutex>
+#include <string_view>
+
+#include "base/executor.h"
+#include "base/turn_lock.h"
+#include "jostle/scene.h"
+#include "scene/world.h"
+
+namespace jostle {
+
+/// What a Scene shares with its drags. Only `threads` may be read without the mutex.
+struct SceneState {
+  SceneState(Vec3 up, double rounding, int thread_limit) : world(up, rounding), threads(thread_limit) {}
+
+  /// Throws InputError, calling the id by `name`, unless the object is in the scene.
+  void checkId(ObjectId id, std::string_view name) const;
+  /// Throws InputError if a drag is open.
+  void checkNoDrag() const;
+
+  TurnLock mutex;
+  World world;
+  const int threads;
+  /// Counts the caller's edits, so that an open drag can tell when to look again.
+  std::uint64_t edits = 0;
+  bool dragging = false;
+  /// The objects that the open drag holds, in ascending order.
+  std::vector<ObjectId> held;
+};
+
+/// Held for the length of a public call that collides things. It locks the scene, and limits all the parallel
+/// work beneath the call to the scene's threads. No thread outlives the call.
+class SceneCall {
+ public:
+  explicit SceneCall(SceneState& state) : lock_(state.mutex), executor_(state.threads), scope_(executor_) {}
+
+ private:
+  std::lock_guard<TurnLock> lock_;
+  Executor executor_;
+  Executor::Scope scope_;
+};
+
+}  // namespace jostle

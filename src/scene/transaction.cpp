@@ -1,0 +1,54 @@
+#include "scene/transaction.h"
+
+#include "base/assert.h"
+
+namespace jostle {
+
+Transaction::Transaction(Scene& scene)
+    : scene_(*scene.state()), call_(scene_), first_added_(scene_.world.idLimit()) {
+  scene_.checkNoDrag();
+  scene_.world.refresh();
+}
+
+Transaction::~Transaction() {
+  if (committed_) return;
+  for (const auto& [id, matrix] : originals_) {
+    if (id < first_added_) scene_.world.place(id, matrix);
+  }
+  for (ObjectId id = first_added_; id < world().idLimit(); ++id) {
+    if (world().contains(id)) scene_.world.remove(id);
+  }
+}
+
+ObjectId Transaction::add(const Mesh& mesh, const Affine& matrix) {
+  const ObjectId id = scene_.world.add(mesh, matrix);
+  scene_.world.refresh();
+  return id;
+}
+
+void Transaction::remove(ObjectId id) {
+  JOSTLE_ASSERT(id >= first_added_);
+  scene_.world.remove(id);
+}
+
+void Transaction::place(ObjectId id, const Affine& matrix) {
+  JOSTLE_ASSERT(!committed_);
+  originals_.try_emplace(id, world().instance(id).matrix);
+  scene_.world.place(id, matrix);
+}
+
+void Transaction::move(const Group& group, const Affine& motion) {
+  for (const ObjectId id : group) place(id, motion * world().instance(id).matrix);
+}
+
+Affine Transaction::original(ObjectId id) const {
+  const auto found = originals_.find(id);
+  return found != originals_.end() ? found->second : world().instance(id).matrix;
+}
+
+void Transaction::commit(const Progress& progress) {
+  report(progress, 1);
+  committed_ = true;
+}
+
+}  // namespace jostle

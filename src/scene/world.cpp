@@ -1,0 +1,55 @@
+#include "scene/world.h"
+
+namespace jostle {
+
+void World::reserve(std::size_t more) {
+  const std::size_t needed = objects_.size() + more;
+  if (needed > objects_.capacity()) objects_.reserve(needed + needed / 4);
+}
+
+ObjectId World::add(const Mesh& mesh, const Affine& matrix) {
+  objects_.push_back({mesh, matrix});
+  return idLimit() - 1;
+}
+
+void World::remove(ObjectId id) {
+  JOSTLE_ASSERT(contains(id));
+  broad_phase_.erase(id);
+  objects_[id].mesh.reset();
+}
+
+void World::place(ObjectId id, const Affine& matrix) {
+  JOSTLE_ASSERT(contains(id));
+  if (objects_[id].matrix == matrix) return;
+  objects_[id].matrix = matrix;
+  if (id >= indexed_ || !hasBounds(id)) return;
+  broad_phase_.erase(id);
+  broad_phase_.insert({id, instance(id).bounds()});
+}
+
+void World::refresh() {
+  if (indexed_ == idLimit()) return;
+  const bool in_bulk = idLimit() > 2 * indexed_;
+  std::vector<BroadPhase::Entry> entries;
+  entries.reserve(idLimit() - (in_bulk ? 0 : indexed_));
+  for (ObjectId id = in_bulk ? 0 : indexed_; id < idLimit(); ++id) {
+    if (hasBounds(id)) entries.push_back({id, instance(id).bounds()});
+  }
+  if (in_bulk) {
+    broad_phase_.assign(entries);
+  } else {
+    for (const BroadPhase::Entry& entry : entries) broad_phase_.insert(entry);
+  }
+  indexed_ = idLimit();
+}
+
+std::vector<ObjectId> World::objectsIn(const Aabb& box) const {
+  std::vector<ObjectId> ids;
+  broadPhase().overlapping(box, [&](ObjectId id) {
+    if (hasTriangles(id)) ids.push_back(id);
+  });
+  std::sort(ids.begin(), ids.end());
+  return ids;
+}
+
+}  // namespace jostle
