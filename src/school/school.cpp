@@ -6,21 +6,32 @@
 #include <tuple>
 
 #include "base/check.h"
-#include "school/leap.h"
+#include "school/body/spray.h"
+#include "school/input_checks.h"
+#include "school/motion_style.h"
+#include "school/settings.h"
 #include "school/spawn.h"
-#include "school/spray.h"
-#include "school/style.h"
+#include "school/steering/leap.h"
 
 namespace jostle {
 
 using namespace school;
 
+/// The most fish times seconds in one call for splashes. At the usual rate of leaps, their list then takes
+/// about a gigabyte.
+constexpr double kMaxFishSeconds = 2e7;
+
 struct School::State {
   State(const SchoolSettings& settings, const Scene* obstacles)
-      : rules(settings, obstacles),
+      : config(checkedConfig(settings)),
         style(settings.style == SchoolStyle::kClassic
-                  ? classicStyle(rules)
-                  : naturalStyle(rules, settings.threads, settings.cache_bytes)) {}
+                  ? classicStyle(config)
+                  : naturalStyle(config, settings.threads, settings.cache_bytes)) {
+    if (obstacles != nullptr && settings.avoid && settings.style == SchoolStyle::kNatural) {
+      const Mat3 inward = toMat3(conjugate(config.space.turn)) * (1 / config.space.unit);
+      config.obstacles = Obstacles(*obstacles, config.space.origin, inward);
+    }
+  }
 
   /// A lock that refuses, rather than hangs, when a progress callback calls back in.
   class Turn {
@@ -50,13 +61,8 @@ struct School::State {
     old = std::move(keys);
   }
 
-  [[nodiscard]] double checked(double time, std::string_view name) const {
-    rules.checkTime(time, name);
-    return std::max(time, rules.start_time);
-  }
-
-  Rules rules;
-  std::unique_ptr<Style> style;
+  Config config;
+  std::unique_ptr<MotionStyle> style;
   Keys<Vec3> target;  // as given, in world space
   std::mutex mutex;
   std::atomic<std::thread::id> holder;
@@ -64,14 +70,14 @@ struct School::State {
 
 School::School(const SchoolSettings& settings, const Scene* obstacles)
     : state_(std::make_unique<State>(settings, obstacles)) {
-  if (!state_->rules.obstacles.empty()) spawn(state_->rules);  // refuse now, not at the first frame
+  if (!state_->config.obstacles.empty()) spawn(state_->config);  // refuse now, not at the first frame
 }
 
 School::~School() = default;
 
 void School::setTarget(const Keys<Vec3>& keys) {
   const State::Turn turn(*state_);
-  state_->replace(state_->rules.target, state_->rules.checkedKeys(keys, ""));
+  state_->replace(state_->config.target, checkedKeys(state_->config, keys, ""));
   state_->target = keys;
 }
 
@@ -82,12 +88,12 @@ Keys<Vec3> School::target() const {
 
 void School::feed(double time, Vec3 position) {
   const State::Turn turn(*state_);
-  const Rules& rules = state_->rules;
-  rules.checkTime(time, "time");
+  const Config& config = state_->config;
+  checkedTime(config, time, "time");
   checkVector(position, "position");
   Keys<Vec3> keys = state_->target;
   // The last tick before now keeps the value that it had, or the new key would reach back and change it.
-  const double last_tick = rules.timeOf(rules.tickAt(std::nextafter(time, -kInfinity)));
+  const double last_tick = config.timeOf(config.tickAt(std::nextafter(time, -kInfinity)));
   const std::optional<Vec3> then =
       keys.times.empty() ? std::nullopt : std::optional(valueAt(keys, last_tick));
   const auto kept = static_cast<std::size_t>(std::lower_bound(keys.times.begin(), keys.times.end(), time) -
@@ -100,7 +106,7 @@ void School::feed(double time, Vec3 position) {
   };
   if (then && last_tick < time && (kept == 0 || keys.times.back() < last_tick)) append(last_tick, *then);
   append(time, position);
-  state_->replace(state_->rules.target, rules.checkedKeys(keys, ""));
+  state_->replace(state_->config.target, checkedKeys(config, keys, ""));
   state_->target = std::move(keys);
 }
 
@@ -109,58 +115,58 @@ void School::setPath(std::span<const Vec3> points, bool closed) {
   std::vector<Vec3> inward;
   for (const Vec3 point : points) {
     if (!inRange(point)) checkVector(point, element("points", inward.size()));
-    inward.push_back(state_->rules.space.pointIn(point));
+    inward.push_back(state_->config.space.pointIn(point));
   }
-  Path path(std::move(inward), closed);
-  if (path != state_->rules.path) state_->style->forgetAfter(-kInfinity);
-  state_->rules.path = std::move(path);
+  GuidePath path(std::move(inward), closed);
+  if (path != state_->config.path) state_->style->forgetAfter(-kInfinity);
+  state_->config.path = std::move(path);
 }
 
 void School::setRepellers(std::span<const Repeller> repellers) {
   const State::Turn turn(*state_);
-  Rules& rules = state_->rules;
+  Config& config = state_->config;
   std::vector<Repeller> inward;
-  double same = repellers.size() == rules.repellers.size() ? kInfinity : -kInfinity;
+  double same = repellers.size() == config.repellers.size() ? kInfinity : -kInfinity;
   for (std::size_t k = 0; k < repellers.size(); ++k) {
     const std::string name = element("repellers", k);
     const Repeller& given = repellers[k];
     checkBetween(given.radius, 0, kMaxMagnitude, name + " radius");
     if (given.position.times.empty()) refuse(name, " has no keys");
     inward.push_back(
-        {rules.checkedKeys(given.position, name + " "), given.radius / rules.space.unit, given.startle});
+        {checkedKeys(config, given.position, name + " "), given.radius / config.space.unit, given.startle});
     if (same == -kInfinity) continue;
-    const Repeller& old = rules.repellers[k];
+    const Repeller& old = config.repellers[k];
     const bool alike = old.radius == inward[k].radius && old.startle == given.startle;
     same = alike ? std::min(same, sameUntil(old.position, inward[k].position)) : -kInfinity;
   }
   state_->style->forgetAfter(same);
-  rules.repellers = std::move(inward);
+  config.repellers = std::move(inward);
 }
 
 void School::setKeys(Control control, const Keys<double>& keys) {
   const State::Turn turn(*state_);
   checkBetween(static_cast<int>(control), 0, static_cast<int>(Control::kTwist), "control");
-  state_->replace(state_->rules.keyed[static_cast<std::size_t>(control)],
-                  state_->rules.checkedKeys(control, keys));
+  state_->replace(state_->config.keyed[static_cast<std::size_t>(control)],
+                  checkedKeys(state_->config, control, keys));
 }
 
 void School::setOverride(std::int64_t fish, const FishOverride& changes) {
   const State::Turn turn(*state_);
-  Rules& rules = state_->rules;
-  if (fish < 0 || fish >= rules.count)
-    refuse("id is ", fish, ", but there are ", rules.count, " fish, numbered from 0");
-  FishOverride inward = rules.checkedOverride(changes);
+  Config& config = state_->config;
+  if (fish < 0 || fish >= config.count)
+    refuse("id is ", fish, ", but there are ", config.count, " fish, numbered from 0");
+  FishOverride inward = checkedOverride(config, changes);
   const auto id = static_cast<std::uint32_t>(fish);
   const auto traits = [](const FishOverride& o) { return std::tie(o.speed, o.height, o.size, o.twist); };
-  const FishOverride* old = rules.overrideOf(id);
+  const FishOverride* old = config.overrideOf(id);
   const bool alike = old != nullptr && traits(*old) == traits(inward);
   state_->style->forgetAfter(
-      alike ? std::min(sameUntil(old->target, inward.target), leapsSameUntil(rules, *old, inward.leaps))
+      alike ? std::min(sameUntil(old->target, inward.target), leapsSameUntil(config, *old, inward.leaps))
             : -kInfinity);
-  rules.overrides[id] = std::move(inward);
+  config.overrides[id] = std::move(inward);
 }
 
-std::size_t School::count() const { return state_->rules.count; }
+std::size_t School::count() const { return state_->config.count; }
 
 SchoolFrame School::at(double time, const Progress& progress) {
   const std::size_t rows = count();
@@ -180,21 +186,21 @@ void School::fill(double time, const SchoolArrays& arrays, const Progress& progr
       refuse("arrays has a column of ", rows, " entries, but there are ", count(), " fish");
   }
   const State::Turn turn(*state_);
-  state_->style->sample(state_->checked(time, "time"), progress, arrays);
+  state_->style->sample(checkedTime(state_->config, time, "time"), progress, arrays);
 }
 
 std::vector<Splash> School::splashes(double begin, double end, const Progress& progress) {
   const State::Turn turn(*state_);
-  begin = state_->checked(begin, "begin");
-  end = state_->checked(end, "end");
+  begin = checkedTime(state_->config, begin, "begin");
+  end = checkedTime(state_->config, end, "end");
   std::vector<Splash> found;
   if (end <= begin) return found;
-  if ((end - begin) * state_->rules.count > kMaxFishSeconds) {
-    refuse("end is ", end - begin, " seconds after begin, but the limit for ", state_->rules.count,
-           " fish is ", kMaxFishSeconds / state_->rules.count, ": ask for the splashes in parts");
+  if ((end - begin) * state_->config.count > kMaxFishSeconds) {
+    refuse("end is ", end - begin, " seconds after begin, but the limit for ", state_->config.count,
+           " fish is ", kMaxFishSeconds / state_->config.count, ": ask for the splashes in parts");
   }
-  const Space& space = state_->rules.space;
-  for (const Crossing& crossing : state_->style->crossings(begin, end, progress)) {
+  const SchoolSpace& space = state_->config.space;
+  for (const SurfaceCrossing& crossing : state_->style->crossings(begin, end, progress)) {
     const Splash& s = crossing.splash;
     found.push_back({s.time, s.fish, space.pointOut(s.position), space.vectorOut(s.velocity), s.entering});
   }
@@ -206,23 +212,23 @@ std::vector<Splash> School::splashes(double begin, double end, const Progress& p
 
 Spray School::spray(double time, const Progress& progress) {
   const State::Turn turn(*state_);
-  time = state_->checked(time, "time");
+  time = checkedTime(state_->config, time, "time");
   Spray spray;
-  for (const Crossing& crossing : state_->style->recentCrossings(time, progress))
-    addSpray(state_->rules, crossing, time, spray);
+  for (const SurfaceCrossing& crossing : state_->style->recentCrossings(time, progress))
+    addSpray(state_->config, crossing, time, spray);
   return spray;
 }
 
 std::vector<Vec3> School::surface(std::span<const Vec3> points, double time) const {
-  const Rules& rules = state_->rules;
+  const Config& config = state_->config;
   checkNumber(time, "time");
   std::vector<Vec3> result;
   result.reserve(points.size());
   for (const Vec3 point : points) {
     if (!inRange(point)) checkVector(point, element("points", result.size()));
-    Vec3 inward = rules.space.pointIn(point);
-    inward.y = rules.water.heightAt(inward, std::max(time, rules.start_time));
-    result.push_back(rules.space.pointOut(inward));
+    Vec3 inward = config.space.pointIn(point);
+    inward.y = config.water.heightAt(inward, std::max(time, config.start_time));
+    result.push_back(config.space.pointOut(inward));
   }
   return result;
 }

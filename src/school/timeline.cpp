@@ -1,6 +1,6 @@
 #include "school/timeline.h"
 
-#include "school/style.h"
+#include "school/motion_style.h"
 
 namespace jostle::school {
 namespace {
@@ -16,22 +16,22 @@ void Timeline::dropCheckpoints(const Test& test) {
   for (const auto& [index, tick] : checkpoints_) bytes_ += tick->bytes();
 }
 
-Timeline::Shared Timeline::latestUpTo(std::int64_t index) const {
+Timeline::SharedTick Timeline::latestUpTo(std::int64_t index) const {
   const auto after = checkpoints_.upper_bound(index);
-  Shared best = after == checkpoints_.begin() ? nullptr : std::prev(after)->second;
-  for (const Shared& tick : recent_) {
+  SharedTick best = after == checkpoints_.begin() ? nullptr : std::prev(after)->second;
+  for (const SharedTick& tick : recent_) {
     if (tick->index <= index && (!best || tick->index > best->index)) best = tick;
   }
   return best;
 }
 
-Timeline::Shared Timeline::advance(const Shared& last) {
+Timeline::SharedTick Timeline::advance(const SharedTick& last) {
   // Fresh memory costs about as much to touch as to fill, so that of a tick on its way out is used again.
-  Shared shared = spare_ ? std::move(spare_) : std::make_shared<Tick>();
+  SharedTick shared = spare_ ? std::move(spare_) : std::make_shared<Tick>();
   if (last) {
-    stepper_.next(*last, *shared);
+    simulator_.next(*last, *shared);
   } else {
-    stepper_.first(*shared);
+    simulator_.first(*shared);
   }
   recent_.push_back(shared);
   if (recent_.size() > kRecentTicks) {
@@ -49,21 +49,21 @@ Timeline::Shared Timeline::advance(const Shared& last) {
 
 void Timeline::play(std::int64_t first, std::int64_t last, const Progress& progress,
                     const std::function<void(const Tick&)>& visit) {
-  Shared tick = latestUpTo(first);
+  SharedTick tick = latestUpTo(first);
   if (!tick) tick = advance(nullptr);
   const std::int64_t from = tick->index;
   while (true) {
     if (tick->index >= first) visit(*tick);
     if (tick->index == last) return;
     report(progress, static_cast<double>(tick->index - from) / static_cast<double>(last - from));
-    const Shared known = latestUpTo(tick->index + 1);
+    const SharedTick known = latestUpTo(tick->index + 1);
     tick = known && known->index > tick->index ? known : advance(tick);
   }
 }
 
 void Timeline::forgetAfter(double time) {
-  const auto isLater = [&](std::int64_t index) { return rules_.timeOf(index) > time; };
-  std::erase_if(recent_, [&](const Shared& tick) { return isLater(tick->index); });
+  const auto isLater = [&](std::int64_t index) { return config_.timeOf(index) > time; };
+  std::erase_if(recent_, [&](const SharedTick& tick) { return isLater(tick->index); });
   if (!checkpoints_.empty() && isLater(checkpoints_.rbegin()->first)) dropCheckpoints(isLater);
   if (checkpoints_.empty()) stride_ = kFirstStride;
 }

@@ -2,8 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "school/keys.h"
-#include "school/step.h"
+#include "school/settings.h"
+#include "school/simulator.h"
+#include "school/state/keys.h"
 #include "shapes.h"
 #include "support/oracle.h"
 
@@ -74,21 +75,22 @@ TEST(School, GivesTheSameBitsOnEveryInstructionSet) {
   settings.count = 150;
   settings.spacing = 0.6;
   settings.leap_rate = 0.5;
-  school::Rules rules(settings, nullptr);
-  rules.target = {{0}, {{3, -2, 0}}};
-  const auto play = [&](const school::Passing& passing) {
+  school::Config config = school::checkedConfig(settings);
+  config.target = {{0}, {{3, -2, 0}}};
+  const auto play = [&](const school::CapsuleCcd& ccd) {
     Executor pool(1);
-    school::Stepper stepper(rules, pool, passing);
+    school::Simulator simulator(config, pool, ccd);
     std::array<school::Tick, 2> ticks;
-    stepper.first(ticks[0]);
-    for (int k = 0; k < 30; ++k) stepper.next(ticks[k % 2], ticks[1 - k % 2]);
+    simulator.first(ticks[0]);
+    for (int k = 0; k < 30; ++k) simulator.next(ticks[k % 2], ticks[1 - k % 2]);
     std::vector<Vec3> positions;
-    for (const school::Fish& fish : ticks[0].fish) positions.push_back(ticks[0].planOf(fish)[0].position);
+    for (const school::Fish& fish : ticks[0].fish)
+      positions.push_back(ticks[0].trajectoryOf(fish)[0].position);
     return positions;
   };
-  const std::vector<Vec3> portable = play(school::supportedPassing().back());
+  const std::vector<Vec3> portable = play(school::supportedCapsuleCcd().back());
   ASSERT_EQ(portable.size(), 150U);
-  for (const school::Passing& passing : school::supportedPassing()) EXPECT_EQ(play(passing), portable);
+  for (const school::CapsuleCcd& ccd : school::supportedCapsuleCcd()) EXPECT_EQ(play(ccd), portable);
 }
 
 TEST(School, FillsOnlyArraysOfItsOwnSize) {

@@ -1,0 +1,173 @@
+// The classic style, from Kian Bee Ng, "Implementing a Group Behavioral Control System Using Maya" (1999).
+//
+// Each fish draws w from 3 to 4 rad/s. Its height is h sin(wt) and its pitch 50 degrees times cos(wt). At
+// each trough it takes the level vector H to the locator, and then travels at 0.15 H a second, facing along
+// H. Troughs are found in continuous time, so the frame rate makes no difference.
+#include "base/random.h"
+#include "school/body/posture.h"
+#include "school/body/spray.h"
+#include "school/motion_style.h"
+
+namespace jostle::school {
+namespace {
+
+constexpr double kClassicPitch = 50 * kPi / 180;
+constexpr double kClassicChase = 0.15;
+
+/// The straight run from one trough to the next. Run 0 is from the start to the first trough.
+struct ClassicRun {
+  std::int64_t index = -1;
+  double begins = 0;  // seconds after the start
+  Vec3 from;
+  Vec3 velocity;
+  double yaw = 0;  // unwrapped
+};
+
+/// One fish at one time, in school space.
+struct ClassicState {
+  Vec3 position;
+  Vec3 velocity;
+  Quat orientation;
+  double size;
+  Posture posture;
+};
+
+void writeClassicFish(const SchoolSpace& space, const ClassicState& state, std::uint32_t id,
+                      const SchoolArrays& frame) {
+  frame.positions[id] = space.pointOut(state.position);
+  frame.velocities[id] = space.vectorOut(state.velocity);
+  frame.orientations[id] = space.turn * state.orientation;
+  frame.lengths[id] = state.size * space.unit;
+  frame.joints[id] = jointsOf(anglesOf(state.posture));
+  frame.poses[id] = nearestPose(state.posture);
+}
+
+class ClassicStyle final : public MotionStyle {
+ public:
+  explicit ClassicStyle(const Config& config) : config_(config), runs_(config.count) {}
+
+  void sample(double time, const Progress& progress, const SchoolArrays& frame) override {
+    for (std::uint32_t id = 0; id < config_.count; ++id) {
+      reportAt(progress, id);
+      writeClassicFish(config_.space, stateOf(id, time - config_.start_time), id, frame);
+    }
+  }
+
+  std::vector<SurfaceCrossing> crossings(double begin, double end, const Progress& progress) override {
+    std::vector<SurfaceCrossing> found;
+    for (std::uint32_t id = 0; id < config_.count; ++id) {
+      reportAt(progress, id);
+      const double half_period = kPi / rateOf(id);
+      const ClassicRun kept = runs_[id];
+      for (auto k = std::max(1U, static_cast<std::uint32_t>((begin - config_.start_time) / half_period));;
+           ++k) {
+        const double time = config_.start_time + k * half_period;
+        if (time >= end) break;
+        if (time < begin || heightOf(id, time) == 0) continue;
+        const ClassicState state = stateOf(id, k * half_period);
+        found.push_back(
+            {{time, id, state.position, state.velocity, k % 2 == 1}, k, static_cast<float>(state.size)});
+      }
+      if (kept.index > runs_[id].index) runs_[id] = kept;
+    }
+    return found;
+  }
+
+  std::vector<SurfaceCrossing> recentCrossings(double time, const Progress& progress) override {
+    SurfaceCrossing largest{{0, 0, {}, {0, 4 * config_.control(Control::kHeight, time), 0}}};
+    for (const auto& [id, own] : config_.overrides) {
+      largest.size = std::max(largest.size, static_cast<float>(own.size.value_or(1)));
+      largest.splash.velocity.y = std::max(largest.splash.velocity.y, 4 * own.height.value_or(0));
+    }
+    const double begin = std::max(config_.start_time, time - 2 * sprayLife(config_, largest));
+    return crossings(begin, std::nextafter(time, kInfinity), progress);
+  }
+
+  void forgetAfter(double time) override {
+    for (ClassicRun& run : runs_) {
+      if (config_.start_time + run.begins > time) run = {};
+    }
+  }
+
+  [[nodiscard]] std::int64_t cachedBytes() const override { return 0; }
+
+ private:
+  void reportAt(const Progress& progress, std::uint32_t id) const {
+    if (id % 1024 == 1023) report(progress, 1.0 * id / config_.count);
+  }
+
+  [[nodiscard]] double rateOf(std::uint32_t id) const { return Random(config_.seed, id).uniform(3, 4); }
+
+  [[nodiscard]] const FishOverride& overrideOf(std::uint32_t id) const {
+    const FishOverride* own = config_.overrideOf(id);
+    return own != nullptr ? *own : none_;
+  }
+
+  [[nodiscard]] double heightOf(std::uint32_t id, double time) const {
+    return overrideOf(id).height.value_or(config_.control(Control::kHeight, time));
+  }
+
+  void aim(std::uint32_t id, ClassicRun& run) const {
+    const FishOverride& own = overrideOf(id);
+    const Keys<Vec3>& target = own.target.times.empty() ? config_.target : own.target;
+    const double time = config_.start_time + run.begins;
+    run.velocity = target.times.empty()
+                       ? Vec3{own.speed.value_or(config_.control(Control::kSpeed, time)), 0, 0}
+                       : across(valueAt(target, time) - run.from, {0, 1, 0}) * kClassicChase;
+    if (run.velocity != Vec3{})
+      run.yaw += std::remainder(std::atan2(-run.velocity.z, run.velocity.x) - run.yaw, 2 * kPi);
+  }
+
+  const ClassicRun& runAt(std::uint32_t id, double age) {
+    ClassicRun& run = runs_[id];
+    if (run.index < 0 || run.begins > age) {
+      Random random(config_.seed, id, 1);
+      const double angle = random.uniform(0, 2 * kPi);
+      run = {0,
+             0,
+             Vec3{std::cos(angle), 0, std::sin(angle)} * (config_.radius() * std::sqrt(random.uniform())),
+             {},
+             0};
+      aim(id, run);
+    }
+    const double period = 2 * kPi / rateOf(id);
+    while (true) {
+      const double trough = (static_cast<double>(run.index) + 0.75) * period;
+      if (trough > age) return run;
+      run.from += run.velocity * (trough - run.begins);
+      run.begins = trough;
+      ++run.index;
+      aim(id, run);
+    }
+  }
+
+  ClassicState stateOf(std::uint32_t id, double age) {
+    const ClassicRun& run = runAt(id, age);
+    const double time = config_.start_time + age;
+    const double rate = rateOf(id);
+    const double phase = rate * age;
+    const double height = heightOf(id, time);
+    const Vec3 level = run.from + run.velocity * (age - run.begins);
+
+    Posture posture{static_cast<float>(std::fmod(age * config_.settings.max_beat_rate * rate / 4, 1)), 1};
+    const double twist = overrideOf(id).twist.value_or(config_.control(Control::kTwist, time));
+    addFlight(posture, static_cast<float>(std::fmod(phase, 2 * kPi) / kPi),
+              static_cast<float>((id % 2 == 0 ? 0.75 : -0.75) * twist));
+    return {level + Vec3{0, height * std::sin(phase) + config_.water.heightAt(level, time), 0},
+            run.velocity + Vec3{0, height * rate * std::cos(phase), 0},
+            fromTurn({0, run.yaw, 0}) * fromTurn({0, 0, kClassicPitch * std::cos(phase)}),
+            overrideOf(id).size.value_or(1), posture};
+  }
+
+  const Config& config_;
+  const FishOverride none_{};
+  std::vector<ClassicRun> runs_;
+};
+
+}  // namespace
+
+std::unique_ptr<MotionStyle> classicStyle(const Config& config) {
+  return std::make_unique<ClassicStyle>(config);
+}
+
+}  // namespace jostle::school

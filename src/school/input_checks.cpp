@@ -1,0 +1,69 @@
+// The checks on keys, overrides and times. The limits of the keyed controls are in settings.cpp.
+#include "school/input_checks.h"
+
+#include "base/check.h"
+#include "school/settings.h"
+
+namespace jostle::school {
+namespace {
+
+/// The latest time that may be asked for, in seconds after the start.
+constexpr double kMaxSeconds = 36000;
+/// The range of an override's size, as a multiple of the school's.
+constexpr double kLeastSize = 0.1;
+constexpr double kMaxSize = 10;
+
+template <class Value>
+void checkKeyTimes(const Keys<Value>& keys, const std::string& owner, std::string_view values) {
+  if (keys.times.size() != keys.values.size()) {
+    refuse(owner, "times has ", keys.times.size(), " entries, but ", values, " has ", keys.values.size());
+  }
+  for (std::size_t k = 0; k < keys.times.size(); ++k) {
+    if (!inRange(keys.times[k])) checkNumber(keys.times[k], element(owner + "times", k));
+    if (k > 0 && keys.times[k] <= keys.times[k - 1]) {
+      refuse(element(owner + "times", k), " is ", keys.times[k], ", but times must ascend");
+    }
+  }
+}
+
+}  // namespace
+
+Keys<double> checkedKeys(const Config& config, Control which, Keys<double> keys) {
+  const std::string name = controlName(which);
+  checkKeyTimes(keys, name + " ", "values");
+  for (std::size_t k = 0; k < keys.values.size(); ++k) {
+    keys.values[k] = checkedControl(config, which, keys.values[k], element(name + " values", k));
+  }
+  return keys;
+}
+
+Keys<Vec3> checkedKeys(const Config& config, Keys<Vec3> keys, const std::string& owner) {
+  checkKeyTimes(keys, owner, "points");
+  for (std::size_t k = 0; k < keys.values.size(); ++k) {
+    if (!inRange(keys.values[k])) checkVector(keys.values[k], element(owner + "points", k));
+    keys.values[k] = config.space.pointIn(keys.values[k]);
+  }
+  return keys;
+}
+
+FishOverride checkedOverride(const Config& config, FishOverride changes) {
+  if (changes.speed) changes.speed = checkedControl(config, Control::kSpeed, *changes.speed, "speed");
+  if (changes.height) changes.height = checkedControl(config, Control::kHeight, *changes.height, "height");
+  if (changes.twist) changes.twist = checkedControl(config, Control::kTwist, *changes.twist, "twist");
+  if (changes.size) checkBetween(*changes.size, kLeastSize, kMaxSize, "size");
+  changes.target = checkedKeys(config, changes.target, "target ");
+  for (std::size_t k = 0; k < changes.leaps.size(); ++k)
+    checkedTime(config, changes.leaps[k], element("leaps", k));
+  std::sort(changes.leaps.begin(), changes.leaps.end());
+  return changes;
+}
+
+double checkedTime(const Config& config, double time, std::string_view name) {
+  checkNumber(time, name);
+  if (time > config.start_time + kMaxSeconds) {
+    refuse(name, " is ", time, ", but the limit is ", kMaxSeconds, " seconds after start_time");
+  }
+  return std::max(time, config.start_time);
+}
+
+}  // namespace jostle::school

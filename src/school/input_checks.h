@@ -1,0 +1,19 @@
+// Checks what a caller gives to a school after it is made: keys, overrides and times. Each function throws
+// InputError, naming the bad element, or returns its input in school space.
+#pragma once
+
+#include <string>
+
+#include "school/state/config.h"
+
+namespace jostle::school {
+
+Keys<double> checkedKeys(const Config& config, Control which, Keys<double> keys);
+/// Messages put `owner` before the name of the bad element.
+Keys<Vec3> checkedKeys(const Config& config, Keys<Vec3> keys, const std::string& owner);
+/// The leaps come back sorted.
+FishOverride checkedOverride(const Config& config, FishOverride changes);
+/// A time before the start comes back as the start.
+double checkedTime(const Config& config, double time, std::string_view name);
+
+}  // namespace jostle::school

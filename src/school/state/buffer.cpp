@@ -1,0 +1,35 @@
+#include "school/state/buffer.h"
+
+#include <new>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace jostle::school {
+namespace {
+
+[[maybe_unused]] constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+/// Other threads wait while one clears a huge page, so it pays only where there are several.
+[[maybe_unused]] constexpr std::size_t kLarge = 4 * kHugePage;
+
+std::align_val_t alignmentOf([[maybe_unused]] std::size_t bytes) {
+#ifdef __linux__
+  if (bytes >= kLarge) return std::align_val_t{kHugePage};
+#endif
+  return std::align_val_t{64};
+}
+
+}  // namespace
+
+void* allocateBlock(std::size_t bytes) {
+  void* block = ::operator new(bytes, alignmentOf(bytes));
+#ifdef __linux__
+  if (bytes >= kLarge) madvise(block, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);  // only a hint
+#endif
+  return block;
+}
+
+void freeBlock(void* block, std::size_t bytes) { ::operator delete(block, alignmentOf(bytes)); }
+
+}  // namespace jostle::school

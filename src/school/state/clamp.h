@@ -1,0 +1,14 @@
+#pragma once
+
+#include <type_traits>
+
+namespace jostle::school {
+
+/// Like std::clamp, which compilers turn into branches because it works by reference.
+template <class Number>
+Number fastClamp(Number value, std::type_identity_t<Number> low, std::type_identity_t<Number> high) {
+  const Number raised = value > low ? value : low;
+  return raised < high ? raised : high;
+}
+
+}  // namespace jostle::school

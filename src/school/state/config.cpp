@@ -1,0 +1,56 @@
+// Sets up school space, chooses the length of a tick, and reads the config at a given time.
+#include "school/state/config.h"
+
+namespace jostle::school {
+namespace {
+
+/// A direction whose level part is shorter than this counts as vertical.
+constexpr double kLeastLevelPart = 1e-6;
+constexpr double kShortestTick = 1.0 / 120;
+constexpr double kLongestTick = 1.0 / 6;
+
+/// Returns the least turn that takes Y to `up`.
+Quat turnTo(Vec3 up) {
+  return up.y < -1 + 1e-12 ? Quat{1, 0, 0, 0} : normalized(Quat{up.z, 0, -up.x, 1 + up.y});
+}
+
+}  // namespace
+
+SchoolSpace::SchoolSpace(Vec3 up, Vec3 start, double water_level, double length)
+    : turn(turnTo(up)), origin(across(start, up) + up * water_level), unit(length) {
+  // The world's +X stays the school's +X, as far as it is level.
+  const Vec3 east = conjugate(turn) * Vec3{1, 0, 0};
+  if (std::hypot(east.x, east.z) > kLeastLevelPart)
+    turn = turn * fromTurn({0, std::atan2(-east.z, east.x), 0});
+}
+
+Vec3 SchoolSpace::headingIn(Vec3 direction) const {
+  const Vec3 way = conjugate(turn) * direction;
+  return std::hypot(way.x, way.z) > kLeastLevelPart ? normalized(Vec3{way.x, 0, way.z}) : Vec3{1, 0, 0};
+}
+
+double tickSeconds(double speed, double gravity, double turn_rate) {
+  // In one tick a fish should travel about its length, and turn or pitch by about half a radian at most.
+  const double pace = std::max(speed, 1.0);
+  return std::clamp(std::min({1 / pace, 0.5 * pace / gravity, 0.55 / turn_rate}), kShortestTick,
+                    kLongestTick);
+}
+
+std::int64_t Config::tickAt(double time) const {
+  if (time <= start_time) return 0;
+  // The division may round either way, so timeOf has the last word.
+  const auto index = static_cast<std::int64_t>((time - start_time) / tick);
+  return index + (timeOf(index + 1) <= time ? 1 : 0) - (timeOf(index) > time ? 1 : 0);
+}
+
+double Config::control(Control which, double time) const {
+  const auto k = static_cast<std::size_t>(which);
+  return keyed[k].times.empty() ? unkeyed[k] : valueAt(keyed[k], time);
+}
+
+const FishOverride* Config::overrideOf(std::uint32_t fish) const {
+  const auto found = overrides.find(fish);
+  return found == overrides.end() ? nullptr : &found->second;
+}
+
+}  // namespace jostle::school

@@ -1,0 +1,104 @@
+// Everything that a school's motion depends on, after it has been checked and carried into school space.
+//
+// In school space Y is up, the mean water level is y = 0, the start lies under the origin, and the unit is
+// the length of a fish. Times are the caller's own seconds.
+#pragma once
+
+#include <map>
+
+#include "jostle/math.h"
+#include "school/state/guide_path.h"
+#include "school/state/obstacles.h"
+#include "school/state/water.h"
+
+namespace jostle::school {
+
+/// Converts between school space and the caller's world.
+struct SchoolSpace {
+  SchoolSpace() = default;
+  /// `up` is of unit length, and `length` is that of a fish in the world.
+  SchoolSpace(Vec3 up, Vec3 start, double water_level, double length);
+
+  [[nodiscard]] Vec3 vectorOut(Vec3 v) const { return turn * v * unit; }
+  [[nodiscard]] Vec3 pointOut(Vec3 p) const { return origin + vectorOut(p); }
+  [[nodiscard]] Vec3 pointIn(Vec3 p) const { return conjugate(turn) * (p - origin) / unit; }
+  /// Returns the level part of a direction in the world, at unit length, or +X if it is vertical.
+  [[nodiscard]] Vec3 headingIn(Vec3 direction) const;
+
+  Quat turn;  ///< Turns school space into the world.
+  Vec3 origin;
+  double unit = 1;
+};
+
+/// The number of values of Control.
+inline constexpr std::size_t kKeyedControls = 4;
+
+struct Config {
+  /// The settings as the caller gave them. Read only those that hold no length from here. The rest are in
+  /// the world's units, and the members below hold them in school space.
+  SchoolSettings settings;
+
+  SchoolSpace space;
+  std::uint32_t count = 0;
+  std::uint64_t seed = 0;
+  double start_time = 0;
+  double start_depth = 0;
+  /// Seconds between a fish's decisions. It follows from the settings alone, never from keys.
+  double tick = 0;
+  double width = 0;
+  double spacing = 0;
+  double depth = 0;
+  double gravity = 0;
+  Water water;
+  Obstacles obstacles;
+  /// The value of each Control while it has no keys.
+  std::array<double, kKeyedControls> unkeyed{};
+
+  // The caller may edit these at any time.
+  std::array<Keys<double>, kKeyedControls> keyed;
+  Keys<Vec3> target;
+  GuidePath path;
+  std::vector<Repeller> repellers;
+  std::map<std::uint32_t, FishOverride> overrides;
+
+  /// Returns the time at which a tick starts.
+  [[nodiscard]] double timeOf(std::int64_t index) const {
+    return start_time + static_cast<double>(index) * tick;
+  }
+  /// Returns the tick that `time` falls in.
+  [[nodiscard]] std::int64_t tickAt(double time) const;
+  [[nodiscard]] double control(Control which, double time) const;
+  /// Returns null for a fish that has no override.
+  [[nodiscard]] const FishOverride* overrideOf(std::uint32_t fish) const;
+  /// Returns the height that a swimmer's centre stays below, which keeps it under the deepest trough.
+  [[nodiscard]] double ceiling() const { return -water.crest() - kCeilingDepth; }
+  /// Returns the most that a swimmer turns in one tick, in radians.
+  [[nodiscard]] double sharpestTurn() const {
+    return std::min(0.97 * settings.turn_rate * tick, kMaxTickTurn);
+  }
+  /// Returns the radius of the disc that the school fills at its spacing.
+  [[nodiscard]] double radius() const { return spacing * std::sqrt(count / kPi); }
+
+  static constexpr double kCeilingDepth = 0.25;
+  /// Together with a change of pitch, this turn keeps within kLeastSegmentCosine.
+  static constexpr double kMaxTickTurn = 0.6;
+};
+
+/// Returns the length of a tick for a cruising speed and a gravity in school space.
+double tickSeconds(double speed, double gravity, double turn_rate);
+
+/// The values of the keyed controls at one time.
+struct KeyedValues {
+  KeyedValues(const Config& config, double time)
+      : speed(config.control(Control::kSpeed, time)),
+        height(config.control(Control::kHeight, time)),
+        leap_rate(config.control(Control::kLeapRate, time)),
+        twist(config.control(Control::kTwist, time)) {}
+
+  double speed;
+  double height;
+  double leap_rate;
+  double twist;
+};
+
+}  // namespace jostle::school

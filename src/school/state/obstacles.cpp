@@ -1,0 +1,79 @@
+#include "school/state/obstacles.h"
+
+#include "collision/sphere_cast.h"
+#include "geometry/closest_points.h"
+#include "scene/query.h"
+#include "scene/scene_state.h"
+#include "school/state/clamp.h"
+
+namespace jostle::school {
+namespace {
+
+constexpr int kMostMeasured = 8;
+
+/// Whether a ball that moves from the origin by `travel` touches a triangle. Nearly all the triangles of a
+/// fine mesh are plainly in its way or plainly not, and only the rest are measured.
+bool touches(Vec3 travel, double radius, const Triangle& triangle) {
+  const Vec3 middle = (triangle[0] + triangle[1] + triangle[2]) * (1.0 / 3);
+  const Vec3 nearest = travel * fastClamp(dot(middle, travel) / (lengthSq(travel) + 1e-300), 0, 1);
+  const Vec3 way = middle - nearest;
+  if (lengthSq(way) < radius * radius) return true;
+  const auto parts = [&](Vec3 axis) {
+    const double gap = std::min({dot(triangle[0], axis), dot(triangle[1], axis), dot(triangle[2], axis)}) -
+                       std::max(0.0, dot(travel, axis));
+    return gap > 0 && gap * gap > radius * radius * lengthSq(axis);
+  };
+  return !parts(way) && closestPoints({{{}, travel, travel}}, triangle).distance < radius;
+}
+
+}  // namespace
+
+Obstacles::Obstacles(const Scene& scene, Vec3 origin, const Mat3& inward) {
+  SceneState& state = *scene.state();
+  const std::lock_guard lock(state.mutex);
+  for (ObjectId id = 0; id < state.world.idLimit(); ++id) {
+    if (!state.world.hasTriangles(id)) continue;  // asked for here, so that no worker thread has to
+    world_.add(state.world.mesh(id), Affine{inward, {}} * shifted(state.world.instance(id).matrix, -origin));
+  }
+  world_.refresh();
+}
+
+template <class Test>
+bool Obstacles::findsNone(Vec3 from, Vec3 travel, double radius, const Test& test) const {
+  double limit = 1;
+  const auto visit = [&](const Triangle& triangle, std::uint32_t) {
+    if (test(triangle)) limit = -1;
+  };
+  world_.broadPhase().cast(grown({from, from}, radius), travel, limit, [&](ObjectId id) {
+    castSphere(world_.instance(id), {from, travel, radius}, limit, std::ref(visit));
+  });
+  return limit > 0;
+}
+
+bool Obstacles::isClear(Vec3 from, Vec3 to, double radius) const {
+  const Vec3 travel = to - from;
+  return findsNone(from, travel, radius,
+                   [&](const Triangle& triangle) { return touches(travel, radius, triangle); });
+}
+
+double Obstacles::freeRadius(Vec3 point, double most) const {
+  // So large a ball can graze thousands of triangles. Each try gives up at the first few that might touch.
+  double found = 0;
+  for (const double radius : {most / 2, most}) {
+    int measured = 0;
+    const auto stops = [&](const Triangle& triangle) {
+      return ++measured > kMostMeasured || touches({}, radius, triangle);
+    };
+    if (!findsNone(point, {}, radius, stops)) break;
+    found = radius;
+  }
+  return found;
+}
+
+std::optional<Obstacles::ObstacleHit> Obstacles::castRay(Vec3 from, Vec3 direction, double range) const {
+  const auto hit = jostle::castRay(world_, {from, direction, range});
+  if (!hit) return {};
+  return ObstacleHit{hit->time, hit->normal};
+}
+
+}  // namespace jostle::school
