@@ -188,7 +188,7 @@ class Spawner {
       trajectory[0].face(heading);
       trajectory[0].speed = static_cast<float>(speed);
       trajectory[1] = trajectory[0];
-      addStop(trajectory.last<3>(), config_.tick);
+      addStop(trajectory.last<3>(), trajectory[0].nose(), config_.tick);
     }
     if (!config_.target.times.empty()) tick.target = valueAt(config_.target, config_.start_time);
     return tick;

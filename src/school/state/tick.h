@@ -112,10 +112,14 @@ inline Vec3 anchorOf(const Knot& now, double tick) {
   return level(now.position + now.velocity() * (0.9 * tick));
 }
 
-/// Appends the two legs that stop a fish.
-inline void addStop(std::span<Knot, 3> knots, double tick) {
-  knots[1] = nextKnot(knots[0], knots[0].nose(), knots[0].speed / 2, tick);
-  knots[2] = nextKnot(knots[1], knots[0].nose(), 0, tick);
+/// Fills in the two knots after the first, so that the fish goes straight on in `direction` and stops.
+inline void addStop(std::span<Knot, 3> knots, Vec3 direction, double tick) {
+  for (std::size_t k = 1; k < knots.size(); ++k) {
+    const Knot& from = knots[k - 1];
+    const float speed = k == 1 ? from.speed / 2 : 0;
+    knots[k] = {from.position + (direction * from.speed + direction * speed) * (tick / 2), from.facing,
+                speed};
+  }
 }
 
 /// Cosine and sine of half the heading, on the same side as `earlier`, and not of unit length.

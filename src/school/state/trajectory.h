@@ -26,12 +26,17 @@ using Trajectory = std::span<const Knot>;
 /// The nose turns by no more than 0.8 radians in one leg.
 inline constexpr double kLeastSegmentCosine = 0.697;
 
+/// Returns the direction in which a fish that has just turned to `nose` is moved. Only Z is rounded as a knot
+/// stores it. Either rounding would do, but takes are chaotic, and saved ones depend on this one to the bit.
+/// Reading X and Y back from the knot is no substitute: gcc 12 skips that rounding when it vectorises.
+inline Vec3 travelDirection(Vec3 nose) { return {nose.x, nose.y, static_cast<float>(nose.z)}; }
+
 /// The knot one tick later, for a fish that is then heading along `nose` at `speed`.
 inline Knot nextKnot(const Knot& from, Vec3 nose, double speed, double tick) {
   Knot to;
   to.face(nose);
   to.speed = static_cast<float>(speed);
-  to.position = from.position + (from.velocity() + to.velocity()) * (tick / 2);
+  to.position = from.position + (from.velocity() + travelDirection(nose) * to.speed) * (tick / 2);
   return to;
 }
 

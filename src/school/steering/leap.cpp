@@ -132,8 +132,9 @@ class LeapPlanner {
     const int segments = std::max({2, static_cast<int>(std::lround(kRecoverySeconds / h_)),
                                    static_cast<int>(-falling / (0.7 * speed_)) + 1});
     for (int n = segments - 1; n >= 0; --n) add(speed_, falling * n / segments);
+    const Vec3 nose = arc_.knots.back().nose();
     arc_.knots.resize(arc_.knots.size() + 2);
-    addStop(std::span(arc_.knots).last<3>(), h_);
+    addStop(std::span(arc_.knots).last<3>(), nose, h_);
   }
 
   [[nodiscard]] bool isSmooth() const {

@@ -58,7 +58,7 @@ struct SwimCandidate {
         fastClamp(fastClamp(wanted_sine, -kMaxPitch, kMaxPitch), now - kMaxPitchStep, now + kMaxPitchStep);
     const Vec3 nose = yawed(heading, turn) * std::sqrt(1 - sine * sine) + Vec3{0, sine, 0};
     trajectory[1] = nextKnot(trajectory[0], nose, end_speed, tick);
-    addStop(std::span(trajectory).last<3>(), tick);
+    addStop(std::span(trajectory).last<3>(), travelDirection(nose), tick);
   }
 };
 
