@@ -4,15 +4,15 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-flags=(-std=c++20 -O1 -g1 -ffp-contract=off -D_GLIBCXX_ASSERTIONS -Iinclude -Isrc
+flags=(-std=c++20 -O1 -g1 -ffp-contract=off -D_GLIBCXX_ASSERTIONS -DJOSTLE_ASSERTIONS -Iinclude -Isrc
   "-fsanitize=address,undefined,fuzzer-no-link" -fno-sanitize-recover=all
   -fno-sanitize=function) # with which clang 14 cannot compile a coroutine
 rm -rf build/fuzz/objects
 mkdir -p build/fuzz/{objects,corpus}
 # Only what a recording can reach. The vector kernels have no branch on the input that is worth finding.
-printf '%s\n' src/{base,geometry,collision,placement,replay}/*.cpp tests/fuzz/recording_fuzzer.cpp |
+find src tests/fuzz -name '*.cpp' | grep -Ev '^src/(school|kit|preview)/' |
   xargs -P "$(getconf _NPROCESSORS_ONLN)" -I{} bash -c '
-    [[ $0 == */kernels.cpp ]] && set -- "$@" -fno-sanitize=all
+    grep -q foreach_target "$0" && set -- "$@" -fno-sanitize=all
     clang++ "$@" -c "$0" -o "build/fuzz/objects/${0//\//-}.o"' {} "${flags[@]}"
 clang++ -fsanitize=address,undefined,fuzzer build/fuzz/objects/*.o -o build/fuzz/recording_fuzzer
 

@@ -31,27 +31,39 @@ need_basics() {
   fi
 }
 
-# The package itself, built as a user's pip would build it.
+# install_package BUILD_FOLDER [PIP_OPTION...]: builds the package as a user's pip would.
+install_package() {
+  .venv/bin/python -m pip install -q --disable-pip-version-check --no-build-isolation --no-deps \
+    --config-settings=build-dir="$1" "${@:2}" .
+}
+
 need_package() {
   need_basics
   echo "Building the package"
-  .venv/bin/python -m pip install -q --disable-pip-version-check --no-build-isolation --no-deps \
-    --config-settings=build-dir=build/wheel .
+  install_package build/wheel
 }
 
-# Blender, and the add-on for it in build/blender.
-need_addon() {
-  need_basics
-  need blender python3-numpy
+# build_addon FOLDER [OPTION...]: the add-on and its zips, for the Blender that is installed.
+build_addon() {
   local its_python
   its_python=$(blender=$(command -v blender) && PATH=/usr/bin:/bin "$blender" -b --factory-startup \
     --python-expr 'import sys; print("python:", sys.executable)' 2>/dev/null | sed -n 's/^python: //p')
-  .venv/bin/python tools/package.py --python "$its_python" -o build/blender >/dev/null
+  .venv/bin/python tools/package.py --python "$its_python" -o "$1" --scripts "$1" "${@:2}" >/dev/null
 }
 
-# configure PRESET
+# need_addon [OPTION...]: Blender, and the add-on for it in build/blender.
+need_addon() {
+  need_basics
+  need blender python3-numpy
+  build_addon build/blender "$@"
+}
+
+# configure PRESET [OPTION...]
 configure() {
   need_basics
   need libgtest-dev libgmock-dev libfcl-dev libbullet-dev
-  cmake --preset "$1" --log-level=WARNING >/dev/null
+  cmake --preset "$@" --log-level=WARNING >/dev/null
 }
+
+# build PRESET TARGET...: prints only the compiler's messages.
+build() { cmake --build --preset "$1" -j "$jobs" --target "${@:2}" | sed -E '/^(\[[0-9]+\/[0-9]+\]|ninja: no work)/d'; }

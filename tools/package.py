@@ -88,8 +88,16 @@ def main() -> None:
         "--python", action="append", default=[], help="an interpreter to build for; repeatable"
     )
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "dist", metavar="FOLDER")
+    parser.add_argument(
+        "--scripts",
+        type=Path,
+        default=ROOT / "build/blender",
+        metavar="FOLDER",
+        help="where the add-on is left unpacked, for BLENDER_USER_SCRIPTS",
+    )
+    parser.add_argument("--module", type=Path, help="the engine, if it is already built for this Python")
     arguments = parser.parse_args()
-    pythons, addon = find_pythons(arguments.python), ROOT / "build/blender/addons/jostle_tools"
+    pythons, addon = find_pythons(arguments.python), arguments.scripts / "addons/jostle_tools"
     if not pythons:
         sys.exit("package: found no Python 3.10 or later with its C headers")
 
@@ -102,7 +110,10 @@ def main() -> None:
     shutil.copytree(ROOT / "python/jostle", addon / "jostle", ignore=unused)
     shutil.copy(ROOT / "LICENSE", addon)
     for minor, python in sorted(pythons.items()):
-        build_engine(minor, python, addon / "jostle")
+        if arguments.module and minor == min(sys.version_info.minor, 12):
+            shutil.copy(arguments.module, addon / "jostle")
+        else:
+            build_engine(minor, python, addon / "jostle")
 
     manifest = addon / "blender_manifest.toml"
     name = arguments.output.resolve() / f"jostle-blender-{_platform()}"

@@ -9,6 +9,7 @@ add_library(jostle_maya_core STATIC ${core_sources})
 target_include_directories(jostle_maya_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(jostle_maya_core PUBLIC jostle)
 jostle_compile_options(jostle_maya_core)
+jostle_unity_build(jostle_maya_core)
 
 if(JOSTLE_TESTS)
   add_subdirectory(${PROJECT_SOURCE_DIR}/tests/maya ${PROJECT_BINARY_DIR}/tests/maya)

@@ -1,4 +1,15 @@
 option(JOSTLE_PLAIN_ORACLE "Judge the tests by brute force, where there is no FCL" OFF)
+set(JOSTLE_PREBUILT_ORACLE "" CACHE FILEPATH "FCL's oracle from another build, to save compiling it again")
+
+# Eigen under the sanitizers is slow to build and to run, and is not what is being tested.
+if(JOSTLE_PREBUILT_ORACLE)
+  find_package(fcl REQUIRED)
+  add_library(jostle_oracle STATIC IMPORTED GLOBAL)
+  set_target_properties(jostle_oracle PROPERTIES IMPORTED_LOCATION ${JOSTLE_PREBUILT_ORACLE})
+  target_include_directories(jostle_oracle INTERFACE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(jostle_oracle INTERFACE jostle $<LINK_ONLY:fcl>)
+  return()
+endif()
 
 if(JOSTLE_PLAIN_ORACLE)
   add_library(jostle_oracle STATIC plain_oracle.cpp)

@@ -1,0 +1,184 @@
+# Sourced by ./run after tools/install.sh: the parts of ./run test, which docs/testing.md describes.
+#
+# plan_PART installs and configures what a part needs, and lists its steps. Those run side by side, each as the
+# function step_NAME, so two steps that write to one folder must be put in order.
+
+# The package and the add-on with the checked engine inside. Only the tests look here.
+checked=$PWD/build/checked
+
+# run_tests PART...
+run_tests() {
+  local part steps=() is_clean=
+  for part; do declare -F "plan_$part" >/dev/null || fail "there are no tests called $part"; done
+  [[ -e build || -e .venv ]] || is_clean=1
+  need_basics
+  local installing=$SECONDS
+  for part; do "plan_$part"; done
+  exec "$python" tools/side_by_side.py --spent "$SECONDS" ${is_clean:+--installing "$installing"} "${steps[@]}"
+}
+
+# step NAME [EARLIER...]: lists a step, to run once those of the earlier ones that are listed have passed.
+step() { steps+=("$*"); }
+
+# What the parts share: one optimised engine with assertions, its Python package, and FCL's oracle.
+
+configure_dev() {
+  [[ ${has_dev-} ]] || configure dev
+  has_dev=1
+}
+
+step_library() { build dev jostle; }
+
+# configure_with_oracle PRESET
+configure_with_oracle() {
+  configure_dev
+  configure "$1" -DJOSTLE_PREBUILT_ORACLE="$PWD/build/dev/tests/support/libjostle_oracle.a"
+  step oracle library
+}
+
+step_oracle() { build dev jostle_oracle; }
+
+list_package() {
+  configure_dev
+  step library
+  step package library
+}
+
+step_package() {
+  rm -rf "$checked/site"
+  install_package "$checked/wheel" --target "$checked/site" --config-settings=cmake.define.JOSTLE_WERROR=ON \
+    --config-settings=cmake.define.JOSTLE_PREBUILT_ENGINE="$PWD/build/dev/libjostle.a"
+}
+
+# The parts that run by default.
+
+plan_lint() {
+  need clang-format clang-tidy
+  configure_dev
+  step lint
+  step tidy
+}
+
+step_lint() {
+  local status=0
+  cpp_files | xargs clang-format --dry-run --Werror || status=1
+  "$python" -m ruff format --check . || status=1
+  "$python" -m ruff check . || status=1
+  "$python" -m mypy || status=1
+  return $status
+}
+
+# No step waits for clang-tidy, so it takes only the time that the others leave, and keeps every core busy at the
+# end. The plug-in needs Maya's headers; what it calls in hosts/maya/core does not.
+step_tidy() {
+  cpp_files | grep '\.cpp$' | grep -v ^hosts/maya/plugin/ | xargs nice -n 19 "$python" tools/tidy.py build/dev
+}
+
+plan_engine() {
+  configure_dev
+  step library
+  step oracle library
+  step engine library oracle
+}
+
+step_engine() { run_ctest dev; }
+
+plan_sanitize() {
+  configure_with_oracle sanitize
+  step sanitize oracle
+}
+
+step_sanitize() { run_ctest sanitize; }
+
+run_ctest() {
+  build "$1" jostle_all_tests
+  # Of the tests that pass, only the count is shown.
+  ctest --preset "$1" -j "$jobs" | grep -Ev '^ *Start +[0-9]+: | Passed +[0-9.]+ sec$'
+}
+
+plan_python() {
+  list_package
+  step python package
+}
+
+step_python() { PYTHONPATH=$checked/site PATH=$PWD/.venv/bin:$PATH "$python" -m pytest -q; }
+
+plan_blender() {
+  need blender python3-numpy xvfb xauth libgl1-mesa-dri libegl1
+  list_package
+  step blender package
+}
+
+step_blender() {
+  build_addon "$checked/blender" --module "$checked"/site/jostle/_engine*.so
+  JOSTLE_ZIPS=${JOSTLE_ZIPS:-$checked/blender} "$python" -m pytest -q -p no:cacheprovider tests/blender
+}
+
+# The parts that run only by name.
+
+plan_install() {
+  need git
+  step install
+}
+
+step_install() { tools/check_install.sh; }
+
+plan_fuzz() {
+  need clang libclang-rt-dev
+  step fuzz
+}
+
+step_fuzz() { tools/fuzz.sh; }
+
+# Every test in one process, since each start of a process under Wine costs about a second.
+run_tests_of() {
+  build "$1" jostle_all_tests
+  "${@:2}" --gtest_brief=1
+}
+
+plan_clang() {
+  need clang
+  configure clang
+  step clang
+}
+
+step_clang() {
+  build clang _engine
+  run_tests_of clang build/clang/tests/engine/jostle_tests
+}
+
+plan_threads() {
+  configure_with_oracle threads
+  step threads oracle
+}
+
+step_threads() {
+  # The sanitizer cannot start where addresses are as random as newer kernels make them.
+  local steady=(setarch "$(uname -m)" --addr-no-randomize)
+  "${steady[@]}" true 2>/dev/null || steady=()
+  run_tests_of threads "${steady[@]}" build/threads/tests/engine/jostle_tests
+}
+
+# Highway's headers and GoogleTest, where MinGW finds them without seeing the rest of /usr/include.
+need_mingw_root() {
+  need cmake ninja-build libhwy-dev googletest g++-mingw-w64-x86-64-posix wine wine64
+  local root=$PWD/build/mingw-root
+  mkdir -p "$root/include"
+  ln -sfn /usr/include/hwy "$root/include/hwy"
+  [[ -f $root/lib/libgmock.a ]] && return
+  cmake -S /usr/src/googletest -B build/mingw-googletest -G Ninja --log-level=WARNING \
+    --toolchain "$PWD/cmake/mingw.cmake" -DCMAKE_INSTALL_PREFIX="$root" -DCMAKE_INSTALL_LIBDIR=lib >/dev/null
+  cmake --build build/mingw-googletest --target install >/dev/null
+}
+
+# FCL has no MinGW package, so tests/support/plain_oracle.cpp is the judge there.
+plan_windows() {
+  need_mingw_root
+  cmake --preset mingw --log-level=WARNING >/dev/null
+  step windows
+}
+
+step_windows() {
+  run_tests_of mingw env WINEPREFIX="$PWD/build/wine" WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' \
+    wine build/mingw/tests/engine/jostle_tests.exe
+}
