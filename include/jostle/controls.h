@@ -84,6 +84,9 @@ double toNumber(const ControlValue& value);
 /// Throws InputError, naming the control, unless it takes this value. `length` is that of a fish.
 void checkControl(const ControlSpec& spec, const ControlValue& value, double length = 1);
 
+/// The same for one number, such as a key, which a message calls by `name`.
+void checkControlNumber(const ControlSpec& spec, double value, double length, std::string_view name);
+
 /// Returns the place of the control with this name. Throws InputError if there is none.
 std::size_t findControl(std::span<const ControlSpec> specs, std::string_view name);
 

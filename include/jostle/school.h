@@ -12,58 +12,55 @@
 
 #include "jostle/controls.h"
 #include "jostle/fish_body.h"
+#include "jostle/keys.h"
 #include "jostle/scene.h"
 
 namespace jostle {
-
-/// Values at ascending times: linear between them, and held before the first and after the last.
-template <class Value>
-struct Keys {
-  std::vector<double> times;
-  std::vector<Value> values;
-};
 
 enum class SchoolStyle {
   kNatural,  ///< Swim, rise, a ballistic leap, dive and recover.
   kClassic,  ///< The sine wave of Kian Bee Ng's 1999 system. It has no avoidance.
 };
 
-/// Lengths and speeds that are left unset follow from `length`, as given here for a length of 1.
+/// Distances and speeds that are left unset follow from `length`. schoolControls() has their defaults, and
+/// the limits of every member.
 struct SchoolSettings {
-  std::int64_t count = 200;  ///< At most a million.
+  std::int64_t count = 200;
   std::int64_t seed = 1;
   SchoolStyle style = SchoolStyle::kNatural;
 
   double length = 1;            ///< For avoidance, a fish is a capsule this long...
-  std::optional<double> width;  ///< ...and this wide: 0.2.
+  std::optional<double> width;  ///< ...and this wide.
   std::optional<Vec3> start;    ///< They start scattered round this point: two lengths under the water.
   double start_time = 0;        ///< Earlier times give the starting state.
 
-  std::optional<double> speed;   ///< Cruising speed, and the horizontal speed of a leap: 6.
-  std::optional<double> height;  ///< The apex of a leap above the water: 1.5.
+  std::optional<double> speed;   ///< Cruising speed, and the horizontal speed of a leap.
+  std::optional<double> height;  ///< The apex of a leap above the water.
   double leap_rate = 0.2;        ///< Leaps for each fish each second. A leap takes about two seconds.
-  double twist = 1;              ///< How much bodies roll, twist and arch in the air, from 0 to 3.
+  double twist = 1;              ///< How much bodies roll, twist and arch in the air.
   double glide = 0;              ///< Seconds of gliding after the apex.
   double variation = 0.15;       ///< Each fish's speed and height lie within this share of the above.
   double turn_rate = 3;          ///< Radians a second.
   double max_beat_rate = 4;      ///< Tail beats a second. True rates would strobe at 24 frames a second.
 
-  double cohesion = 1;            ///< How strongly stragglers make for the school, from 0 to 4.
-  double alignment = 1;           ///< How strongly a fish heads the way of its neighbours, from 0 to 4.
-  std::optional<double> spacing;  ///< The mean distance between neighbours, seen from above: 1.25.
-  std::optional<double> depth;    ///< How deep the middle of the school swims: 2.4.
+  double cohesion = 1;            ///< How strongly stragglers make for the school.
+  double alignment = 1;           ///< How strongly a fish heads the way of its neighbours.
+  std::optional<double> spacing;  ///< The mean distance between neighbours, seen from above.
+  std::optional<double> depth;    ///< How deep the middle of the school swims.
 
   double water_level = 0;  ///< Measured along `up`.
   double gravity = 9.81;
   Vec3 up{0, 1, 0};
   double swell_height = 0;             ///< From the mean level to the highest crest.
-  std::optional<double> swell_length;  ///< From crest to crest: 16.
+  std::optional<double> swell_length;  ///< From crest to crest.
   Vec3 swell_direction{1, 0, 0};
 
   bool avoid = true;  ///< Bodies never overlap each other or cross an obstacle.
   int threads = 0;    ///< 0 is every core.
   /// Checkpoints for scrubbing are thinned out to stay under this. The four latest states come on top.
   std::int64_t cache_bytes = std::int64_t{256} << 20U;
+
+  friend bool operator==(const SchoolSettings&, const SchoolSettings&) = default;
 };
 
 /// The settings that take keys.
@@ -73,11 +70,12 @@ enum class Control { kSpeed, kHeight, kLeapRate, kTwist };
 struct FishOverride {
   std::optional<double> speed;
   std::optional<double> height;
-  std::optional<double> size;  ///< Times the school's length and width, from 0.1 to 10.
+  std::optional<double> size;  ///< Times the school's length and width.
   std::optional<double> twist;
   Keys<Vec3> target;
   /// It leaves the water at these times, to within a tenth of a second, or as soon after as it can.
   std::vector<double> leaps;
+  friend bool operator==(const FishOverride&, const FishOverride&) = default;
 };
 
 /// The defaults, limits and meanings of the members of SchoolSettings.
@@ -92,6 +90,7 @@ struct Repeller {
   Keys<Vec3> position;
   double radius = 5;    ///< Fish within this flee.
   bool startle = true;  ///< They also leap.
+  friend bool operator==(const Repeller&, const Repeller&) = default;
 };
 
 /// One entry for each fish, by id.

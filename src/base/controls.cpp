@@ -38,12 +38,9 @@ void checkControl(const ControlSpec& spec, const ControlValue& value, double len
     case ControlKind::kWhole:
       checkWholeControl(spec, value);
       break;
-    case ControlKind::kNumber: {
-      const double unit = spec.unit == ControlUnit::kBodyLengths ? length : 1;
-      const double slack = spec.unit == ControlUnit::kBodyLengths ? kBodyLengthsSlack : 1;
-      checkBetween(toNumber(value), spec.limits.least * unit, spec.limits.most * unit * slack, spec.name);
+    case ControlKind::kNumber:
+      checkControlNumber(spec, toNumber(value), length, spec.name);
       break;
-    }
     case ControlKind::kPoint:
       checkVector(std::get<Vec3>(value), spec.name);
       break;
@@ -54,6 +51,12 @@ void checkControl(const ControlSpec& spec, const ControlValue& value, double len
     case ControlKind::kText:
       break;
   }
+}
+
+void checkControlNumber(const ControlSpec& spec, double value, double length, std::string_view name) {
+  const double unit = spec.unit == ControlUnit::kBodyLengths ? length : 1;
+  const double slack = spec.unit == ControlUnit::kBodyLengths ? kBodyLengthsSlack : 1;
+  checkBetween(value, spec.limits.least * unit, spec.limits.most * unit * slack, name);
 }
 
 std::size_t findControl(std::span<const ControlSpec> specs, std::string_view name) {

@@ -1,4 +1,4 @@
-// The checks on keys, overrides and times. The limits of the keyed controls are in settings.cpp.
+// The checks on keys, overrides and times.
 #include "school/input_checks.h"
 
 #include "base/check.h"
@@ -9,9 +9,6 @@ namespace {
 
 /// The latest time that may be asked for, in seconds after the start.
 constexpr double kMaxSeconds = 36000;
-/// The range of an override's size, as a multiple of the school's.
-constexpr double kLeastSize = 0.1;
-constexpr double kMaxSize = 10;
 
 template <class Value>
 void checkKeyTimes(const Keys<Value>& keys, const std::string& owner, std::string_view values) {
@@ -29,7 +26,7 @@ void checkKeyTimes(const Keys<Value>& keys, const std::string& owner, std::strin
 }  // namespace
 
 Keys<double> checkedKeys(const Config& config, Control which, Keys<double> keys) {
-  const std::string name = controlName(which);
+  const std::string name = specOf(which).name;
   checkKeyTimes(keys, name + " ", "values");
   for (std::size_t k = 0; k < keys.values.size(); ++k) {
     keys.values[k] = checkedControl(config, which, keys.values[k], element(name + " values", k));
@@ -47,10 +44,10 @@ Keys<Vec3> checkedKeys(const Config& config, Keys<Vec3> keys, const std::string&
 }
 
 FishOverride checkedOverride(const Config& config, FishOverride changes) {
+  overrideControls().check(changes, config.space.unit);
   if (changes.speed) changes.speed = checkedControl(config, Control::kSpeed, *changes.speed, "speed");
   if (changes.height) changes.height = checkedControl(config, Control::kHeight, *changes.height, "height");
   if (changes.twist) changes.twist = checkedControl(config, Control::kTwist, *changes.twist, "twist");
-  if (changes.size) checkBetween(*changes.size, kLeastSize, kMaxSize, "size");
   changes.target = checkedKeys(config, changes.target, "target ");
   for (std::size_t k = 0; k < changes.leaps.size(); ++k)
     checkedTime(config, changes.leaps[k], element("leaps", k));

@@ -91,21 +91,9 @@ void School::feed(double time, Vec3 position) {
   const Config& config = state_->config;
   checkedTime(config, time, "time");
   checkVector(position, "position");
-  Keys<Vec3> keys = state_->target;
-  // The last tick before now keeps the value that it had, or the new key would reach back and change it.
+  // The last tick before now keeps the value that it had, and so the past is unchanged.
   const double last_tick = config.timeOf(config.tickAt(std::nextafter(time, -kInfinity)));
-  const std::optional<Vec3> then =
-      keys.times.empty() ? std::nullopt : std::optional(valueAt(keys, last_tick));
-  const auto kept = static_cast<std::size_t>(std::lower_bound(keys.times.begin(), keys.times.end(), time) -
-                                             keys.times.begin());
-  keys.times.resize(kept);
-  keys.values.resize(kept);
-  const auto append = [&](double when, Vec3 where) {
-    keys.times.push_back(when);
-    keys.values.push_back(where);
-  };
-  if (then && last_tick < time && (kept == 0 || keys.times.back() < last_tick)) append(last_tick, *then);
-  append(time, position);
+  Keys<Vec3> keys = endedWith(state_->target, last_tick, time, position);
   state_->replace(state_->config.target, checkedKeys(config, keys, ""));
   state_->target = std::move(keys);
 }

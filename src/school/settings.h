@@ -10,9 +10,6 @@ namespace jostle::school {
 /// Returns the config of a school that has no keys or obstacles yet. Throws InputError, naming the setting.
 Config checkedConfig(const SchoolSettings& settings);
 
-/// Returns the name by which messages call a keyed control.
-const char* controlName(Control which);
-
 /// Returns a value of a keyed control in school space. Throws InputError, calling the value by `name`.
 double checkedControl(const Config& config, Control which, double value, std::string_view name);
 

@@ -1,21 +1,10 @@
-// Reading and comparing keys.
+// Comparing keys, to find what an edit of them leaves unchanged.
 #pragma once
 
 #include "jostle/math.h"
 #include "jostle/school.h"
 
 namespace jostle::school {
-
-/// There must be a key.
-template <class Value>
-Value valueAt(const Keys<Value>& keys, double time) {
-  const auto next = static_cast<std::size_t>(std::upper_bound(keys.times.begin(), keys.times.end(), time) -
-                                             keys.times.begin());
-  if (next == 0) return keys.values.front();
-  if (next == keys.times.size()) return keys.values.back();
-  const double share = (time - keys.times[next - 1]) / (keys.times[next] - keys.times[next - 1]);
-  return keys.values[next - 1] + (keys.values[next] - keys.values[next - 1]) * share;
-}
 
 /// The latest time up to which, inclusive, two sets of keys are sure to give the same bits.
 template <class Value>
