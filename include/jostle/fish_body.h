@@ -38,6 +38,10 @@ class FishBody {
   Mesh mesh_;
 };
 
+/// Returns the axis that a fish's nose most likely points along, given the way that its back points. That is
+/// its longest axis besides the back's, toward the end that is wider when seen from above.
+Vec3 guessNose(const Mesh& mesh, Vec3 back);
+
 /// Ready-made meshes in fish space: a stand-in, and a flying fish.
 Mesh coneMesh();
 Mesh fishMesh();

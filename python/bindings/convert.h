@@ -108,5 +108,6 @@ void bindDressing(nb::module_& module);
 void bindPlacing(nb::module_& module);
 void bindPreview(nb::module_& module);
 void bindSchooling(nb::module_& module);
+void bindShot(nb::module_& module);
 
 }  // namespace jostle::python

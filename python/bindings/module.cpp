@@ -9,4 +9,5 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   jostle::python::bindDressing(module);
   jostle::python::bindPreview(module);
   jostle::python::bindSchooling(module);
+  jostle::python::bindShot(module);
 }

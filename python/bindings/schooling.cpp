@@ -1,13 +1,8 @@
 #include "controls.h"
-#include "jostle/school.h"
+#include "school_input.h"
 
 namespace jostle::python {
 namespace {
-
-template <class Value>
-Keys<Value> keysOf(const ArrayIn<double>& times, const ArrayIn<double>& values) {
-  return {records<double>(times), records<Value>(values)};
-}
 
 /// One member of each record, as an array.
 template <class Number, class Record, class Member>
@@ -29,10 +24,10 @@ ArrayOut<Number> unfilled(std::span<Record>& records, std::initializer_list<std:
   return {static_cast<Number*>(memory), shape, owner};
 }
 
-nb::tuple frameAt(School& school, double time, const nb::object& callback) {
+auto frameAt(School& school, double time, const nb::object& callback) {
   const std::size_t count = school.count();
   SchoolArrays arrays;
-  nb::tuple frame = nb::make_tuple(
+  auto frame = std::make_tuple(
       unfilled<double>(arrays.positions, {count, 3}), unfilled<double>(arrays.velocities, {count, 3}),
       unfilled<double>(arrays.orientations, {count, 4}), unfilled<double>(arrays.lengths, {count}),
       unfilled<double>(arrays.joints, {count, 4, 3}), unfilled<std::int32_t>(arrays.poses, {count}));
@@ -40,23 +35,23 @@ nb::tuple frameAt(School& school, double time, const nb::object& callback) {
   return frame;
 }
 
-nb::tuple splashesIn(School& school, double begin, double end, const nb::object& callback) {
+auto splashesIn(School& school, double begin, double end, const nb::object& callback) {
   const auto found =
       watched(callback, [&](const Progress& progress) { return school.splashes(begin, end, progress); });
-  return nb::make_tuple(column<double>(found, &Splash::time), column<std::int64_t>(found, &Splash::fish),
-                        column<double>(found, &Splash::position), column<double>(found, &Splash::velocity),
-                        column<bool>(found, &Splash::entering));
+  return std::make_tuple(column<double>(found, &Splash::time), column<std::int64_t>(found, &Splash::fish),
+                         column<double>(found, &Splash::position), column<double>(found, &Splash::velocity),
+                         column<bool>(found, &Splash::entering));
 }
 
-nb::tuple sprayAt(School& school, double time, const nb::object& callback) {
+auto sprayAt(School& school, double time, const nb::object& callback) {
   const auto [droplets, rings] =
       watched(callback, [&](const Progress& progress) { return school.spray(time, progress); });
-  return nb::make_tuple(
-      nb::make_tuple(
+  return std::make_tuple(
+      std::make_tuple(
           column<std::int64_t>(droplets, &Droplet::id), column<double>(droplets, &Droplet::position),
           column<double>(droplets, &Droplet::velocity), column<double>(droplets, &Droplet::radius)),
-      nb::make_tuple(column<std::int64_t>(rings, &Ring::id), column<double>(rings, &Ring::position),
-                     column<double>(rings, &Ring::radius), column<double>(rings, &Ring::strength)));
+      std::make_tuple(column<std::int64_t>(rings, &Ring::id), column<double>(rings, &Ring::position),
+                      column<double>(rings, &Ring::radius), column<double>(rings, &Ring::strength)));
 }
 
 void bindSchool(nb::module_& module) {
@@ -68,30 +63,19 @@ void bindSchool(nb::module_& module) {
             unlocked([&] { new (self) School(settings, scene); });
           },
           nb::arg(), nb::arg().none())
-      .def("set_target",
-           [](School& school, const Array& times, const Array& points) {
-             unlocked([&] { school.setTarget(keysOf<Vec3>(times, points)); });
-           })
-      .def("target",
-           [](const School& school) {
-             Keys<Vec3> keys = unlocked([&] { return school.target(); });
-             return nb::make_tuple(toRows<double>(std::move(keys.times)),
-                                   toRows<double>(std::move(keys.values)));
-           })
+      .def("set_target", [](School& school,
+                            const KeysIn& keys) { unlocked([&] { school.setTarget(keysOf<Vec3>(keys)); }); })
+      .def("target", [](const School& school) { return toArrays(unlocked([&] { return school.target(); })); })
       .def("feed", &School::feed, Unlocked())
       .def("set_path", [](School& school, const Array& points,
                           bool closed) { unlocked([&] { school.setPath(records<Vec3>(points), closed); }); })
       .def("set_repellers",
-           [](School& school, const std::vector<std::tuple<Array, Array, double, bool>>& given) {
-             std::vector<Repeller> repellers;
-             repellers.reserve(given.size());
-             for (const auto& [times, points, radius, startle] : given)
-               repellers.push_back({keysOf<Vec3>(times, points), radius, startle});
-             unlocked([&] { school.setRepellers(repellers); });
+           [](School& school, const std::vector<RepellerIn>& given) {
+             unlocked([&] { school.setRepellers(repellersOf(given)); });
            })
       .def("set_keys",
-           [](School& school, int control, const Array& times, const Array& values) {
-             unlocked([&] { school.setKeys(static_cast<Control>(control), keysOf<double>(times, values)); });
+           [](School& school, int control, const KeysIn& keys) {
+             unlocked([&] { school.setKeys(static_cast<Control>(control), keysOf<double>(keys)); });
            })
       .def("set_override", &School::setOverride, Unlocked())
       .def("at", &frameAt, nb::arg(), nb::arg().none())
@@ -120,6 +104,7 @@ void bindBody(nb::module_& module) {
     for (int k = 0; k < FishBody::kPoses; ++k) poses[k] = FishBody::pose(k);
     return toArray<double>(std::move(poses), {FishBody::kPoses, 4, 3});
   });
+  module.def("guess_nose", &guessNose, Unlocked());
   module.def("cone_mesh", &coneMesh);
   module.def("fish_mesh", &fishMesh);
 }
@@ -131,9 +116,8 @@ void bindSchooling(nb::module_& module) {
   cancelled.attr("__doc__") = "Raised when a progress callback returns False.";
   bindSettings(module, "SchoolSettings", schoolControls());
   bindSettings(module, "FishOverride", overrideControls())
-      .def("direct", [](FishOverride& changes, const ArrayIn<double>& times, const ArrayIn<double>& points,
-                        const ArrayIn<double>& leaps) {
-        changes.target = keysOf<Vec3>(times, points);
+      .def("direct", [](FishOverride& changes, const KeysIn& target, const ArrayIn<double>& leaps) {
+        changes.target = keysOf<Vec3>(target);
         changes.leaps = records<double>(leaps);
       });
   bindSchool(module);

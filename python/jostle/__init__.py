@@ -4,16 +4,17 @@ Matrices are 4x4 for column vectors, angles are radians, times are seconds, and 
 own units. Bad input raises ValueError, naming the argument and the element, and changes nothing.
 """
 
-from . import controls
+from . import controls, tracks
 from ._drag import Drag, DragResult, Locks
 from ._engine import Cancelled
-from ._fish_body import FishBody, cone_mesh, fish_mesh
+from ._fish_body import FishBody, cone_mesh, fish_mesh, guess_nose
 from ._mesh import Mesh
 from ._preview import preview
 from ._replay import Replay, ReplayedEvent, replay
 from ._scene import Scene
 from ._school import School
 from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
+from ._shot import Shot, ShotDescription
 
 __all__ = [
     "Cancelled",
@@ -30,12 +31,16 @@ __all__ = [
     "Rings",
     "Scene",
     "School",
+    "Shot",
+    "ShotDescription",
     "Splashes",
     "Spray",
     "cone_mesh",
     "controls",
     "fish_mesh",
+    "guess_nose",
     "preview",
     "replay",
+    "tracks",
 ]
 __version__ = "0.1.0"

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _engine
-from ._arguments import Floats, floats, vector
+from ._arguments import Floats, Vector, floats, vector
 from ._mesh import Mesh, handle_of
 
 
@@ -16,6 +16,15 @@ def fish_mesh() -> Mesh:
 def cone_mesh() -> Mesh:
     """A cone to stand in for a fish, in fish space."""
     return Mesh._wrap(_engine.cone_mesh())
+
+
+def guess_nose(points: ArrayLike, back: ArrayLike) -> Vector:
+    """Returns the axis that a fish's nose most likely points along, given the way that its back points.
+
+    That is the longest axis of its (n, 3) points besides the back's, toward the end that is wider when seen
+    from above.
+    """
+    return _engine.guess_nose(handle_of(Mesh(points, [])), vector(back, "back"))
 
 
 class FishBody:

@@ -1,8 +1,8 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal, TypeAlias, get_args
+from collections.abc import Iterable
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,24 +11,9 @@ from . import _engine, controls
 from ._arguments import ANY, Floats, Progress, floats, going_on, integer, number, vector
 from ._scene import Scene
 from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
+from ._school_input import control_keys, fish_override, point_keys, repeller_rows
 
 Control: TypeAlias = Literal["speed", "height", "leap_rate", "twist"]
-
-
-def _keys(times: ArrayLike, points: ArrayLike, owner: str = "") -> tuple[Floats, Floats]:
-    return floats(times, f"{owner}times", ANY), floats(points, f"{owner}points", ANY, 3)
-
-
-def _override(given: Mapping[str, Any]) -> _engine.FishOverride:
-    """Takes the keyword arguments of `School.override`."""
-    target = given.get("target")
-    if target is not None and (not isinstance(target, tuple | list) or len(target) != 2):
-        raise ValueError("target must be a pair: times and points")
-    changes = _engine.FishOverride()
-    controls.fill(changes, controls.OVERRIDE, given)
-    times, points = target or ((), ())
-    changes.direct(*_keys(times, points, "target "), floats(given.get("leaps", ()), "leaps", ANY))
-    return changes
 
 
 class School:
@@ -81,12 +66,18 @@ class School:
         controls.fill(settings, controls.SCHOOL, given)
         self._handle = _engine.School(settings, None if scene is None else scene._handle)
 
+    @classmethod
+    def _wrap(cls, handle: _engine.School) -> School:
+        school = cls.__new__(cls)
+        school._handle = handle
+        return school
+
     def set_target(self, times: ArrayLike, points: ArrayLike) -> None:
         """Keys the locator that leads the school: linear between keys; one key is a fixed locator.
 
         With no keys, the school swims along +X. Only what follows the first changed key is recomputed.
         """
-        self._handle.set_target(*_keys(times, points))
+        self._handle.set_target(point_keys(times, points))
 
     def target(self) -> tuple[Floats, Floats]:
         """The locator's keys, those fed live included, as times and points."""
@@ -105,23 +96,11 @@ class School:
 
     def set_repellers(self, repellers: Iterable[Repeller]) -> None:
         """Replaces the things that scatter the school."""
-        given = []
-        for k, one in enumerate(repellers):
-            if not isinstance(one, Repeller):
-                raise ValueError(f"repellers[{k}] must be a jostle.Repeller, not {type(one).__name__}")
-            name = f"repellers[{k}] "
-            given.append(
-                (*_keys(one.times, one.points, name), number(one.radius, f"{name}radius"), bool(one.startle))
-            )
-        self._handle.set_repellers(given)
+        self._handle.set_repellers(repeller_rows(repellers))
 
     def set_keys(self, control: Control, times: ArrayLike, values: ArrayLike) -> None:
         """Keys "speed", "height", "leap_rate" or "twist". With no keys it has its value from the settings."""
-        if control not in get_args(Control):
-            raise ValueError(f"control is {control!r}, but only {', '.join(get_args(Control))} take keys")
-        self._handle.set_keys(
-            get_args(Control).index(control), floats(times, "times", ANY), floats(values, "values", ANY)
-        )
+        self._handle.set_keys(*control_keys(control, times, values))
 
     def override(
         self,
@@ -137,12 +116,12 @@ class School:
         """Makes one fish differ, replacing any earlier override of it. What is None follows the school.
 
         Args:
-            size: Times the school's length and width, from 0.1 to 10.
+            size: Times the school's length and width.
             target: Its own locator, as times and points.
             leaps: It leaves the water at these times, to within a tenth of a second, or as soon after
                 as it can.
         """
-        changes = _override(locals())
+        changes = fish_override(locals())
         self._handle.set_override(integer(id, "id"), changes)
 
     def at(self, time: float, progress: Progress | None = None) -> Frame:

@@ -1,0 +1,71 @@
+// A shot: a school that is kept in step with one description of everything that it depends on.
+//
+// A host reads its scene into a description whenever anything may have changed, and leaves it to the shot to
+// work out what to rebuild and what to edit. The same description gives the same fish in every host, whatever
+// descriptions came before it.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "jostle/school.h"
+
+namespace jostle {
+
+struct ShotDescription {
+  SchoolSettings settings;
+  /// The way that the swell travels, as a turn of +X about the up direction. It outranks `swell_direction`.
+  std::optional<double> swell_angle;
+  /// A control's first key stands in for its setting, since a host's own value for it changes with the frame.
+  std::map<Control, Keys<double>> keys;
+
+  Keys<Vec3> target;  ///< The locator.
+  /// The locator's moves as `steer` recorded them, always in seconds. They outrank the target.
+  Keys<Vec3> take;
+  std::vector<Vec3> path;
+  bool closed = false;
+  std::vector<Repeller> repellers;
+  std::map<std::int64_t, FishOverride> overrides;  ///< By the fish's id.
+  /// Meshes are compared by identity, so a host keeps its own from one description to the next.
+  std::vector<std::pair<Mesh, Matrix4>> obstacles;
+
+  /// Every time above but the take's is a frame at this rate. At 1 they are seconds.
+  double fps = 1;
+  /// The controls whose unit is ControlUnit::kBodyLengths are given as multiples of the length, in the
+  /// settings, the keys and the overrides alike.
+  bool in_body_lengths = false;
+  /// Numbers are clamped to their limits, and overrides of fish that the school lacks are passed over, where
+  /// both would be refused. This suits an interactive host, whose curves overshoot their keys, and whose
+  /// artist may lower the count for a while.
+  bool lenient = false;
+
+  friend bool operator==(const ShotDescription&, const ShotDescription&) = default;
+};
+
+/// Calls from several threads take turns.
+class Shot {
+ public:
+  /// Brings the school up to date, and returns whether the description has changed. New settings, obstacles
+  /// or overridden fish make a new school. Anything else edits the old one, which recomputes only what
+  /// follows the edit. Throws InputError for a bad description, and the school is then as it was.
+  bool update(const ShotDescription& description);
+
+  /// Returns the school of the last good description. Throws InputError if there has been none. Ask again
+  /// after each update, and leave the editing of it to the shot.
+  [[nodiscard]] std::shared_ptr<School> school() const;
+
+  /// Frees the school and stops its threads.
+  void clear();
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<School> school_;
+  /// What `school_` was last given: in seconds and the scene's units, with nothing left to outrank or clamp.
+  ShotDescription resolved_;
+};
+
+}  // namespace jostle

@@ -1,0 +1,64 @@
+#include "jostle/shot.h"
+
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/shared_ptr.h>
+
+#include "school_input.h"
+
+namespace jostle::python {
+namespace {
+
+void bindDescription(nb::module_& module) {
+  using D = ShotDescription;
+  nb::class_<D>(module, "ShotDescription")
+      .def(nb::init<>())
+      .def_rw("settings", &D::settings)
+      .def_rw("swell_angle", &D::swell_angle, nb::for_setter(nb::arg().none()))
+      .def_rw("closed", &D::closed)
+      .def_rw("overrides", &D::overrides)
+      .def_rw("fps", &D::fps)
+      .def_rw("in_body_lengths", &D::in_body_lengths)
+      .def_rw("lenient", &D::lenient)
+      .def("set_keys",
+           [](D& shot, int control, const KeysIn& keys) {
+             shot.keys[static_cast<Control>(control)] = keysOf<double>(keys);
+           })
+      .def("direct",
+           [](D& shot, const KeysIn& target, const KeysIn& take, const ArrayIn<double>& path,
+              const std::vector<RepellerIn>& repellers) {
+             shot.target = keysOf<Vec3>(target);
+             shot.take = keysOf<Vec3>(take);
+             shot.path = records<Vec3>(path);
+             shot.repellers = repellersOf(repellers);
+           })
+      .def("add_obstacle", [](D& shot, const Mesh& mesh, const ArrayIn<double>& matrix) {
+        shot.obstacles.emplace_back(mesh, records<Matrix4>(matrix).at(0));
+      });
+}
+
+void bindTracks(nb::module_& module) {
+  module.def("frames_to_sample",
+             [](double first, double last) { return toRows<double>(framesToSample(first, last)); });
+  module.def("thinned", [](const KeysIn& keys) {
+    return keys.second.ndim() == 1 ? toArrays(thinned(keysOf<double>(keys)))
+                                   : toArrays(thinned(keysOf<Vec3>(keys)));
+  });
+  module.def(
+      "steer", [](const KeysIn& take, Vec3 rest, double frame, double fps, double step, Vec3 position) {
+        std::optional<Keys<Vec3>> steered = steer(keysOf<Vec3>(take), rest, {frame, fps, step}, position);
+        return steered ? std::optional(toArrays(std::move(*steered))) : std::nullopt;
+      });
+}
+
+}  // namespace
+
+void bindShot(nb::module_& module) {
+  bindDescription(module);
+  bindTracks(module);
+  nb::class_<Shot>(module, "Shot")
+      .def(nb::init<>())
+      .def("update", &Shot::update, Unlocked())
+      .def("school", &Shot::school, Unlocked());
+}
+
+}  // namespace jostle::python

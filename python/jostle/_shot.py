@@ -1,0 +1,125 @@
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from . import _engine, controls
+from ._arguments import ANY, floats, integer, number
+from ._mesh import Mesh, handle_of
+from ._school import School
+from ._school_data import Repeller
+from ._school_input import Keys, control_keys, fish_override, named_point_keys, pair, repeller_rows
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ShotDescription:
+    """Everything that a school depends on. Keys are a pair: times, and a value or a point for each.
+
+    Attributes:
+        settings: Arguments of `School`, by name, but for `scene`.
+        swell_angle: The way that the swell travels, as a turn of +X about the up direction. It outranks
+            `swell_direction`.
+        keys: For each control that has them. Its first key stands in for its setting.
+        target: The locator's keys.
+        take: The locator's moves as `jostle.tracks.steer` recorded them, always in seconds. They outrank the
+            target.
+        path: The points of a line to swim along, which outranks both.
+        closed: The path is a loop.
+        repellers: The things that scatter the school.
+        overrides: For a fish's id, the keyword arguments of `School.override`.
+        obstacles: Meshes, each with its matrix. Meshes are compared by identity, so keep them from one
+            description to the next.
+        fps: Every time but the take's is a frame at this rate, `start_time` too. At 1 they are seconds.
+        in_body_lengths: The controls whose unit is "body_lengths" are given as multiples of `length`, in the
+            settings, the keys and the overrides alike.
+        lenient: Numbers are clamped to their limits, and overrides of fish that the school lacks are passed
+            over, where both would be refused. This suits a host whose curves overshoot their keys.
+    """
+
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    swell_angle: float | None = None
+    keys: Mapping[str, Keys] = field(default_factory=dict)
+    target: Keys | None = None
+    take: Keys | None = None
+    path: ArrayLike = ()
+    closed: bool = False
+    repellers: Sequence[Repeller] = ()
+    overrides: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
+    obstacles: Sequence[tuple[Mesh, ArrayLike]] = ()
+    fps: float = 1.0
+    in_body_lengths: bool = False
+    lenient: bool = False
+
+
+def _known(values: Mapping[str, Any], names: Collection[str], owner: str) -> Mapping[str, Any]:
+    if not isinstance(values, Mapping):
+        raise ValueError(f"{owner} must map names to values, and not be a {type(values).__name__}")
+    for name in values:
+        if name not in names:
+            raise ValueError(f"{owner} has {name!r}, but there is no such setting")
+    return values
+
+
+def _for_engine(given: ShotDescription) -> _engine.ShotDescription:
+    shot = _engine.ShotDescription()
+    controls.fill(shot.settings, controls.SCHOOL, _known(given.settings, controls.SCHOOL, "settings"))
+    shot.swell_angle = None if given.swell_angle is None else number(given.swell_angle, "swell_angle")
+    for name, keys in given.keys.items():
+        shot.set_keys(*control_keys(name, *pair(keys, name)))
+    shot.direct(
+        named_point_keys(given.target, "target"),
+        named_point_keys(given.take, "take"),
+        floats(given.path, "path", ANY, 3),
+        repeller_rows(given.repellers),
+    )
+    shot.overrides = {
+        integer(id, "id"): fish_override(
+            _known(one, [*controls.OVERRIDE, "target", "leaps"], f"overrides[{id}]")
+        )
+        for id, one in given.overrides.items()
+    }
+    for k, (mesh, matrix) in enumerate(given.obstacles):
+        shot.add_obstacle(
+            handle_of(mesh, f"obstacles[{k}] mesh"), floats(matrix, f"obstacles[{k}] matrix", 4, 4)
+        )
+    shot.closed, shot.fps = bool(given.closed), number(given.fps, "fps")
+    shot.in_body_lengths, shot.lenient = bool(given.in_body_lengths), bool(given.lenient)
+    return shot
+
+
+class Shot:
+    """A school that is kept in step with one description of everything that it depends on.
+
+    The same description gives the same fish in every host, whatever descriptions came before it.
+
+    Attributes:
+        revision: How many descriptions have changed the school.
+    """
+
+    def __init__(self, description: ShotDescription | None = None) -> None:
+        self._handle = _engine.Shot()
+        self.revision = 0
+        if description is not None:
+            self.update(description)
+
+    def update(self, description: ShotDescription) -> bool:
+        """Brings the school up to date, and returns whether the description has changed.
+
+        New settings, obstacles or overridden fish make a new school. Anything else edits the old one, which
+        recomputes only what follows the edit. After a bad description the school is as it was.
+        """
+        if not isinstance(description, ShotDescription):
+            raise ValueError(
+                f"description must be a jostle.ShotDescription, not {type(description).__name__}"
+            )
+        changed = self._handle.update(_for_engine(description))
+        self.revision += changed
+        return changed
+
+    @property
+    def school(self) -> School:
+        """The school of the last good description. Read it again after each update, and do not edit it."""
+        return School._wrap(self._handle.school())
