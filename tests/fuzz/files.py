@@ -20,7 +20,7 @@ with atheris.instrument_imports(include=["jostle"]):
     from file_tools import glb_bytes, gltf_parts, obj_text
     from test_usd_school import VERSION_1
 
-    from jostle import School
+    from jostle import Shot
     from jostle._binding import Binding, centred
     from jostle._cli import school_settings
     from jostle._files import open_document
@@ -82,7 +82,9 @@ def settings(data):
     else:
         name = "a.toml"
     with contextlib.suppress(ValueError):
-        school_settings.direct(School(4), school_settings.parse(data, Path(name)), 24)
+        Shot(
+            school_settings.describe(school_settings.parse(data, Path(name)) | {"count": 4, "threads": 1}, 24)
+        )
 
 
 def main():

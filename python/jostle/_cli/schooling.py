@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import dataclasses
 import math
 from pathlib import Path
 from typing import Any
@@ -8,15 +9,17 @@ import numpy as np
 from PIL import Image
 from pxr import Sdf, Usd, UsdGeom
 
+from .. import controls
 from .._arguments import Floats
 from .._binding import Binding
 from .._files import Document
 from .._files.usd import UsdDocument, export
-from .._fish_body import FishBody
+from .._fish_body import FishBody, guess_nose
 from .._layout.names import choose
 from .._mesh import Mesh
 from .._scene import Scene
 from .._school import School
+from .._shot import Shot
 from ..usd import bake_school
 from ..usd._baking import MAX_FRAMES, check_size
 from ..usd.stage import world_matrix
@@ -26,13 +29,14 @@ from .options import Commands, add_command, add_picture, add_reading
 from .pictures import MOVING, STILL, frame_points, save_gif
 from .run import Run, counted, progress_bar
 from .school_picture import SchoolPicture
-from .school_settings import CONTROLS, add_flags, direct, gather, timed
+from .school_settings import add_flags, describe, gather, keys_of
 
 #: A longer GIF leaves frames out.
 MAX_PICTURES = 120
+_DEFAULTS: dict[str, Any] = {name: spec.default for name, spec in controls.SCHOOL.items()}
 
 
-def _prim_keys(document: Document | None, name: str) -> tuple[str, Floats, Floats]:
+def _prim_keys(document: Document | None, name: str, fps: float) -> tuple[str, Floats, Floats]:
     """Its path, and where it is at every frame of its animation, whatever range is baked."""
     if not isinstance(document, UsdDocument):
         raise ValueError("--target-prim needs a USD --scene")
@@ -54,15 +58,7 @@ def _prim_keys(document: Document | None, name: str) -> tuple[str, Floats, Float
         raise ValueError(f"{found[0]} is animated over more than {10 * MAX_FRAMES:,} frames")
     codes = np.union1d(np.arange(math.ceil(first), last, frame), [first, *times])
     points = np.array([world_matrix(stage, found[0], code)[:3, 3] for code in codes.tolist()])
-    return found[0], codes / stage.GetTimeCodesPerSecond(), points
-
-
-def _nose(points: Floats, up: Floats) -> list[int]:
-    """A fish is longest from nose to tail, and its tail is the thinner end."""
-    side, along = sorted(np.flatnonzero(up == 0), key=lambda axis: np.ptp(points[:, axis]))
-    low, high, reach = points[:, along].min(), points[:, along].max(), np.ptp(points[:, along]) / 4
-    behind, ahead = (np.ptp(points[np.abs(points[:, along] - end) <= reach, side]) for end in (low, high))
-    return [(1 if ahead >= behind else -1) * int(axis == along) for axis in range(3)]
+    return found[0], codes * fps / stage.GetTimeCodesPerSecond(), points
 
 
 def _body(run: Run, settings: dict[str, Any]) -> FishBody:
@@ -71,7 +67,7 @@ def _body(run: Run, settings: dict[str, Any]) -> FishBody:
     layout = run.open(path).layout
     points, triangles = whole(layout, path, layout.up)
     if (forward := settings.get("fish_forward")) is None:
-        forward = _nose(points, np.array(layout.up))
+        forward = [int(part) for part in guess_nose(points, layout.up)]
         run.lines.append(f"Took the fish to face {' '.join(map(str, forward))}; --fish-forward changes that.")
     back = None if layout.up[np.abs(forward).argmax()] else layout.up
     return FishBody(Mesh(points, triangles), forward, back)
@@ -113,31 +109,27 @@ def school(run: Run) -> None:
     fps = settings.get("fps", stage.GetFramesPerSecond() or rate)
     if not (fps > 0 and rate > 0 and metres > 0):
         raise ValueError("fps, and the scene's time codes a second and metres a unit, must be positive")
-    shot = (
-        [stage.GetStartTimeCode() / rate, stage.GetEndTimeCode() / rate]
-        if stage.HasAuthoredTimeCodeRange()
-        else []
-    )
-    first, last = settings.get("frames") or (
-        [round(t * fps) for t in shot] if shot and shot[0] < shot[1] else (1, 120)
-    )
-    check_size(count := settings.get("count", 200), first, last)
+    codes = (stage.GetStartTimeCode(), stage.GetEndTimeCode()) if stage.HasAuthoredTimeCodeRange() else (0, 0)
+    opens, closes = (code * fps / rate for code in codes)
+    first, last = settings.get("frames") or ((round(opens), round(closes)) if opens < closes else (1, 120))
+    check_size(count := settings.get("count", _DEFAULTS["count"]), first, last)
 
-    times, points = timed(settings.get("target", []), "target", fps)
+    frames, points = keys_of(settings.get("target", []), "target")
     if "target_prim" in settings:
-        if len(times):
+        if len(frames):
             raise ValueError("give a target or a target prim, not both")
-        name, times, points = _prim_keys(document, settings["target_prim"])
+        name, frames, points = _prim_keys(document, settings["target_prim"], fps)
         for id in binding.ids([name]) if binding else ():
             scene.remove(id)  # a locator's own shape is no obstacle
-    begins = times[0] if len(times) > 1 else shot[0] if shot else 0.0
-    begins = settings["start_frame"] / fps if "start_frame" in settings else begins
-    controls: dict[str, Any] = {"gravity": 9.81 / metres} | {
-        name: settings[name] for name in CONTROLS if name in settings
-    }
-    fish = School(**controls, start_time=begins, up=scene.up, scene=scene)
-    fish.set_target(times, points)
-    direct(fish, settings, fps)
+    begins = float(settings.get("start_frame", frames[0] if len(frames) > 1 else opens))
+    told = describe(settings, fps)
+    from_scene = {"gravity": _DEFAULTS["gravity"] / metres, "start_time": begins, "up": scene.up}
+    obstacles = [(scene.mesh(id), scene.matrix(id)) for id in scene.ids()]
+    fish = Shot(
+        dataclasses.replace(
+            told, settings={**from_scene, **told.settings}, target=(frames, points), obstacles=obstacles
+        )
+    ).school
     body = _body(run, settings)
 
     stage.SetTimeCodesPerSecond(fps)
@@ -163,14 +155,14 @@ def school(run: Run) -> None:
         "fish": count,
         "frames": [first, last],
         "fps": fps,
-        "start_frame": begins * fps,
+        "start_frame": begins,
         "leaps": leaps,
     }
     run.lines.append(
         f"Baked {count:,} fish and {counted(leaps, 'leap')} over frames {first} to {last}, at {root}."
     )
-    if first / fps - begins > 10 and "start_frame" not in settings:
-        run.lines.append(f"They have been swimming since frame {begins * fps:g}; --start-frame changes that.")
+    if (first - begins) / fps > 10 and "start_frame" not in settings:
+        run.lines.append(f"They have been swimming since frame {begins:g}; --start-frame changes that.")
     if picture:
         _draw(run, picture, fish, body, scene, np.arange(first, last + 1) / fps)
 
