@@ -32,6 +32,9 @@ inline constexpr float kFloatSlack = 5e-7F;
 
 // The ladder of gaps, from the nearest to the furthest
 
+/// What is this near to done is only rounding.
+inline constexpr double kDoneGaps = 1e-4;
+
 /// A step shorter than this is not worth taking against a contact.
 inline constexpr double kTinyGaps = 0.02;
 

@@ -3,14 +3,12 @@
 #include "contact/depenetration.h"
 
 #include "base/tolerances.h"
-#include "collision/sphere_cast.h"
 #include "contact/qp.h"
 
 namespace jostle {
 namespace {
 
 constexpr std::size_t kSamplePairs = 2048;
-constexpr std::size_t kSampleLines = 24;
 constexpr std::size_t kMainNormals = 4;
 
 /// How much longer a way seems that leads out through the back of a surface, and through the ground.
@@ -136,64 +134,6 @@ std::optional<Vec3> depenetrate(const MeshInstance& mover, const MeshInstance& o
     if (runner->distance > runner->reach) runners.erase(runner);
   }
   return {};
-}
-
-bool hasComeOut(const MeshInstance& mover, const MeshInstance& obstacle, Vec3 offset, double gap) {
-  if (isNear(mover, obstacle, kStartGaps * gap)) return false;
-  const std::size_t count = mover.mesh->tree().triangles.size();
-  for (std::size_t k = 0; k < kSampleLines; ++k) {
-    const Vec3 from = mover.triangle(static_cast<std::uint32_t>(k * count / kSampleLines))[k % 3];
-    double limit = 1;
-    castSphere(obstacle, {from, offset, gap}, limit, [&](const Triangle& triangle, std::uint32_t) {
-      if (closestPoints({Vec3{}, offset, offset}, triangle).distance < kTinyGaps * gap) limit = -1;
-    });
-    if (limit > 0) return true;
-  }
-  return false;
-}
-
-bool isExactFit(const MeshInstance& mover, const MeshInstance& obstacle, double gap) {
-  const std::vector<TrianglePair> pairs = nearPairs(mover, obstacle, kStopGaps * gap, kSamplePairs);
-  return std::all_of(pairs.begin(), pairs.end(), [&](TrianglePair pair) {
-    const PlacedPair placed(mover, obstacle, pair);
-    return penetration(placed.mover, placed.obstacle) < gap;
-  });
-}
-
-std::optional<Affine> findShrinking(const MeshInstance& mover, const MeshInstance& obstacle, double gap) {
-  const auto shrinking = [&](unsigned axes, double by) {
-    Vec3 factors;
-    for (int axis = 0; axis < 3; ++axis) at(factors, axis) = (axes >> axis & 1U) != 0 ? 1 - by : 1;
-    const Vec3 centre = mover.mesh->bounds.centre();
-    return Affine{diagonal(factors), centre - diagonal(factors) * centre};
-  };
-  const auto clears = [&](unsigned axes, double by) {
-    return !isNear({mover.mesh, mover.matrix * shrinking(axes, by)}, obstacle, gap);
-  };
-  for (const double enough : {0.02, 0.07, 0.2}) {
-    for (const unsigned axes : {1U, 2U, 4U, 3U, 5U, 6U, 7U}) {
-      if (!clears(axes, enough)) continue;
-      double clear = enough;
-      for (double stride = enough / 2; stride > kGapPerSize / 16; stride /= 2) {
-        if (clears(axes, clear - stride)) clear -= stride;
-      }
-      return shrinking(axes, clear);
-    }
-  }
-  return {};
-}
-
-bool areTwins(const MeshInstance& a, const MeshInstance& b, double gap) {
-  const auto liesOn = [&](const MeshInstance& one, const MeshInstance& other) {
-    const std::size_t count = one.mesh->tree().triangles.size();
-    const std::size_t samples = std::min<std::size_t>(count, 64);
-    for (std::size_t k = 0; k < samples; ++k) {
-      const Triangle t = one.triangle(static_cast<std::uint32_t>(k * count / samples));
-      if (!isNear(t[k % 3], other, gap) || !isNear((t[0] + t[1] + t[2]) / 3, other, gap)) return false;
-    }
-    return true;
-  };
-  return liesOn(a, b) && liesOn(b, a);
 }
 
 }  // namespace jostle

@@ -6,10 +6,13 @@
 
 #include <array>
 
+#include "base/assert.h"
+
 namespace jostle {
 namespace {
 
-/// The size is a multiple of six. Separate sums do not wait on each other.
+/// Returns the dot product of vectors whose size is a multiple of six. The six sums do not wait on each
+/// other.
 double inner(const double* a, const double* b, std::size_t size) {
   std::array<double, 6> sums{};
   for (std::size_t k = 0; k < size; k += 6) {
@@ -22,25 +25,26 @@ void addTo(double* a, const double* b, double share, std::size_t size) {
   for (std::size_t k = 0; k < size; ++k) a[k] += share * b[k];
 }
 
-/// Of the eight edges of the cone of friction, the one most against the slip. One edge lies straight up the
-/// slope, so that things hold to exactly the angle that their friction says.
-Vec3 coneEdge(const ContactConstraint& support, Vec3 slip, Vec3 pull) {
-  const Vec3 downhill = across(pull, support.normal);
+/// Returns whichever of the eight edges of the cone of friction is most against the slip. One edge lies
+/// straight up the slope, so that things hold to exactly the angle that their friction says.
+Vec3 coneEdge(const ContactConstraint& constraint, Vec3 slip, Vec3 pull) {
+  const Vec3 downhill = across(pull, constraint.normal);
   const Vec3 u =
-      lengthSq(downhill) > 1e-12 * lengthSq(pull) ? normalized(downhill) : perpendicular(support.normal);
-  const Vec3 v = cross(support.normal, u);
+      lengthSq(downhill) > 1e-12 * lengthSq(pull) ? normalized(downhill) : perpendicular(constraint.normal);
+  const Vec3 v = cross(constraint.normal, u);
   const double a = dot(slip, u);
   const double b = dot(slip, v);
   const double slant = std::numbers::sqrt2 - 1;
   const Vec3 way = u * (std::abs(a) >= slant * std::abs(b) ? std::copysign(1.0, a) : 0) +
                    v * (std::abs(b) >= slant * std::abs(a) ? std::copysign(1.0, b) : 0);
-  return support.normal - normalized(way) * support.friction;
+  return constraint.normal - normalized(way) * constraint.friction;
 }
 
 }  // namespace
 
-bool FrictionQp::solve(std::span<const Inertia> bodies, std::span<ContactConstraint> supports, Vec3 pull,
+bool FrictionQp::solve(std::span<const Inertia> bodies, std::span<ContactConstraint> constraints, Vec3 pull,
                        double tolerance, std::vector<Twist>& twists) {
+  JOSTLE_ASSERT(!bodies.empty() && tolerance > 0);
   // In coordinates scaled by the root of the mass, "nearest" is plain distance.
   size_ = 6 * bodies.size();
   for (std::vector<double>* vector : {&x_, &row_, &free_, &shares_, &trade_}) vector->assign(size_, 0);
@@ -57,55 +61,59 @@ bool FrictionQp::solve(std::span<const Inertia> bodies, std::span<ContactConstra
       const double scale = 1 / std::sqrt(bodies[k].mass);
       twists[k] = {Vec3{x[0], x[1], x[2]} * scale, Vec3{x[3], x[4], x[5]} * (scale / bodies[k].gyration)};
     }
-    std::size_t worst = supports.size();
+    // Find the constraint, or the edge of a cone, that the motion breaks by most. If there is none, it is the
+    // answer.
+    std::size_t worst = constraints.size();
     double shortfall = tolerance;
     Vec3 way;
-    for (std::size_t k = 0; k < supports.size(); ++k) {
-      const ContactConstraint& support = supports[k];
-      const Vec3 travel = support.travel(twists);
-      const double approach = -dot(travel, support.normal);
-      if (approach - support.slack > shortfall) {
+    for (std::size_t k = 0; k < constraints.size(); ++k) {
+      const ContactConstraint& constraint = constraints[k];
+      const Vec3 travel = constraint.travel(twists);
+      const double approach = -dot(travel, constraint.normal);
+      if (approach - constraint.slack > shortfall) {
         worst = k;
-        shortfall = approach - support.slack;
-        way = support.normal;
+        shortfall = approach - constraint.slack;
+        way = constraint.normal;
       }
-      const Vec3 slip = travel + support.normal * approach;
-      if (approach + support.friction * length(slip) - support.play <= shortfall) continue;
-      const Vec3 edge = coneEdge(support, slip, pull);
-      if (-dot(travel, edge) - support.play > shortfall) {
+      const Vec3 slip = travel + constraint.normal * approach;
+      if (approach + constraint.friction * length(slip) - constraint.play <= shortfall) continue;
+      const Vec3 edge = coneEdge(constraint, slip, pull);
+      if (-dot(travel, edge) - constraint.play > shortfall) {
         worst = k;
-        shortfall = -dot(travel, edge) - support.play;
+        shortfall = -dot(travel, edge) - constraint.play;
         way = edge;
       }
     }
-    if (worst == supports.size()) {
-      for (ContactConstraint& support : supports) support.load = 0;
-      for (const Active& active : active_) supports[active.support].load += active.force;
+    if (worst == constraints.size()) {
+      for (ContactConstraint& constraint : constraints) constraint.load = 0;
+      for (const Active& active : active_) constraints[active.constraint].load += active.force;
       return true;
     }
+    // Build that constraint's Jacobian row, and move until it is met.
     std::fill(row_.begin(), row_.end(), 0);
     const auto push = [&](std::size_t body, Vec3 arm, Vec3 force) {
       const Vec3 scaled = force / std::sqrt(bodies[body].mass);
       put(&row_[6 * body], scaled);
       put(&row_[6 * body + 3], cross(arm, scaled) / bodies[body].gyration);
     };
-    const ContactConstraint& support = supports[worst];
-    push(support.body, support.arm, way);
-    if (support.other != kFixed) push(support.other, support.other_arm, -way);
-    if (!enforce(worst, support, shortfall)) return false;
+    const ContactConstraint& constraint = constraints[worst];
+    JOSTLE_ASSERT(constraint.body != constraint.other && constraint.play >= 0);
+    push(constraint.body, constraint.arm, way);
+    if (constraint.other != kFixed) push(constraint.other, constraint.other_arm, -way);
+    if (!enforce(worst, constraint, shortfall)) return false;
   }
   return false;
 }
 
 /// Moves until `row_` is met, letting go of each active row whose force falls to zero on the way.
-bool FrictionQp::enforce(std::size_t index, const ContactConstraint& support, double shortfall) {
+bool FrictionQp::enforce(std::size_t index, const ContactConstraint& constraint, double shortfall) {
   const double row_sq = inner(row_.data(), row_.data(), size_);
   for (double force = 0;;) {
     const std::size_t count = active_.size();
     free_ = row_;
     for (std::size_t k = 0; k < count; ++k) {
       const auto over = [&](std::size_t body) { return inner(basis(k) + 6 * body, &row_[6 * body], 6); };
-      shares_[k] = over(support.body) + (support.other == kFixed ? 0 : over(support.other));
+      shares_[k] = over(constraint.body) + (constraint.other == kFixed ? 0 : over(constraint.other));
       if (shares_[k] != 0) addTo(free_.data(), basis(k), -shares_[k], size_);
     }
     double free_sq = inner(free_.data(), free_.data(), size_);

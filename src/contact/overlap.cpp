@@ -4,9 +4,9 @@
 // any change as small as the tolerance would part them.
 #include "contact/overlap.h"
 
-#include "base/tolerances.h"
 #include "collision/sphere_cast.h"
 #include "contact/depenetration.h"
+#include "contact/gap.h"
 #include "geometry/inset.h"
 
 namespace jostle {
@@ -14,23 +14,30 @@ namespace {
 
 constexpr std::size_t kMaxPatches = 64;
 
-/// A piece of surface that both bodies have.
+/// Two objects are twins if this many triangles of each lie on the other.
+constexpr std::size_t kTwinSamples = 64;
+
+/// Two triangles may be coplanar if the cosine between their normals is above this.
+constexpr double kCoplanar = 0.9999;
+
+/// A piece of surface that both objects have.
 struct Patch {
   TrianglePair pair;
   Vec3 point;
 };
 
-struct Meeting {
-  bool deep = false;
+/// What the pairs of triangles that are within the tolerance show.
+struct PairEvidence {
+  bool deep = false;  // one pair crosses by more than the tolerance
   bool crossed = false;
   std::vector<Patch> patches;
 };
 
-/// The middle of what two triangles share, if they are coplanar and share more than an edge.
+/// Returns the middle of what two triangles share, if they are coplanar and share more than an edge.
 std::optional<Vec3> sharedPoint(const Triangle& a, const Triangle& b, double tolerance) {
   const Vec3 normal = normalized(areaNormal(b));
-  if (std::abs(dot(normal, normalized(areaNormal(a)))) < 0.9999) return {};
-  // Sutherland and Hodgman's clipping, to `b` less a border.
+  if (std::abs(dot(normal, normalized(areaNormal(a)))) < kCoplanar) return {};
+  // Clip `a` to `b` less a border, by Sutherland and Hodgman's method.
   std::vector<Vec3> polygon(a.begin(), a.end());
   for (int k = 0; k < 3 && !polygon.empty(); ++k) {
     const Vec3 inward = normalized(cross(normal, edge(b, k)));
@@ -54,46 +61,49 @@ std::optional<Vec3> sharedPoint(const Triangle& a, const Triangle& b, double tol
   return middle;
 }
 
-Meeting meet(const MeshInstance& a, const MeshInstance& b, double tolerance) {
-  Meeting meeting;
+PairEvidence examinePairs(const MeshInstance& a, const MeshInstance& b, double tolerance) {
+  PairEvidence evidence;
   std::array<std::size_t, 2> counts{};  // of patches that face opposite ways, and the same way
   double limit = 1;
   const auto test = [&](std::uint32_t mine, std::uint32_t theirs) {
     const PlacedPair placed(a, b, {mine, theirs});
     const double distance = closestPoints(placed.mover, placed.obstacle).distance;
     if (distance > tolerance / 3) return;
-    meeting.crossed |= distance <= 0;
+    evidence.crossed |= distance <= 0;
     if (distance <= 0 && penetration(placed.mover, placed.obstacle) > tolerance) {
-      meeting.deep = true;
+      evidence.deep = true;
       limit = -1;
       return;
     }
     std::size_t& count = counts[dot(a.normal(mine), b.normal(theirs)) > 0 ? 1 : 0];
     if (count == kMaxPatches) return;
     if (const auto point = sharedPoint(placed.mover, placed.obstacle, tolerance)) {
-      meeting.patches.push_back({{mine, theirs}, *point + placed.origin});
+      evidence.patches.push_back({{mine, theirs}, *point + placed.origin});
       ++count;
     }
   };
   forEachCandidatePair({{a}, b, tolerance / 3}, limit, std::ref(test));
-  return meeting;
+  return evidence;
 }
 
-/// True if more of the body lies behind this point of its surface, as it does in a solid but not in a sheet.
-bool isBacked(const MeshInstance& body, Vec3 point, Vec3 normal, double tolerance) {
-  const Triangle ray{Vec3{}, normal * -body.size(), normal * -body.size()};
+/// Returns true if more of the object lies behind this point of its surface, as it does in a solid but not in
+/// a sheet.
+bool isBacked(const MeshInstance& instance, Vec3 point, Vec3 normal, double tolerance) {
+  const Triangle ray{Vec3{}, normal * -instance.size(), normal * -instance.size()};
   double limit = 1;
   const auto test = [&](const Triangle& triangle, std::uint32_t) {
     if (closestPoints(ray, triangle).distance < tolerance / 4) limit = -1;
   };
-  castSphere(body, {point - normal * (2 * tolerance), ray[1], tolerance / 4}, limit, std::ref(test));
+  castSphere(instance, {point - normal * (2 * tolerance), ray[1], tolerance / 4}, limit, std::ref(test));
   return limit < 0;
 }
 
+/// Returns true if a shift of no more than the tolerance parts the two.
 bool canShiftClear(const MeshInstance& a, const MeshInstance& b, Vec3 up, double tolerance) {
   return depenetrate(a, b, tolerance / 4, up, 1.25 * tolerance).has_value();
 }
 
+/// Returns true if moving the faces of one of the two inward by the tolerance parts them.
 bool fitsExactly(const MeshInstance& a, const MeshInstance& b, double tolerance) {
   const bool a_is_simpler = a.mesh->tree().triangles.size() <= b.mesh->tree().triangles.size();
   const MeshInstance& simpler = a_is_simpler ? a : b;
@@ -107,6 +117,7 @@ bool fitsExactly(const MeshInstance& a, const MeshInstance& b, double tolerance)
   return false;
 }
 
+/// Returns true if the two have their material on the same side of a patch.
 bool shareSpace(const MeshInstance& a, const MeshInstance& b, std::span<const Patch> patches, Vec3 up,
                 double tolerance) {
   bool nested = false;
@@ -128,23 +139,47 @@ bool shareSpace(const MeshInstance& a, const MeshInstance& b, std::span<const Pa
 
 }  // namespace
 
-double gapOf(const World& world, const MeshInstance& body) {
-  const double distance = largest(max(abs(body.centre()), abs(body.matrix.translation)));
-  return std::max(
-      {kGapPerSize * body.size(), std::max(kGapPerDistance, 3 * world.rounding()) * distance, 1e-20});
+bool areTwins(const MeshInstance& a, const MeshInstance& b, double gap) {
+  const auto liesOn = [&](const MeshInstance& one, const MeshInstance& other) {
+    const std::size_t count = one.mesh->tree().triangles.size();
+    const std::size_t samples = std::min(count, kTwinSamples);
+    for (std::size_t k = 0; k < samples; ++k) {
+      const Triangle t = one.triangle(static_cast<std::uint32_t>(k * count / samples));
+      if (!isNear(t[k % 3], other, gap) || !isNear((t[0] + t[1] + t[2]) / 3, other, gap)) return false;
+    }
+    return true;
+  };
+  return liesOn(a, b) && liesOn(b, a);
 }
 
 bool overlap(const World& world, const MeshInstance& a, const MeshInstance& b) {
+  JOSTLE_ASSERT(!a.mesh->tree().triangles.empty() && !b.mesh->tree().triangles.empty());
   const MeshInstance& small = a.size() <= b.size() ? a : b;
   const MeshInstance& large = a.size() <= b.size() ? b : a;
-  const double tolerance = gapOf(world, small);
-  const Meeting meeting = meet(small, large, tolerance);
-  if (meeting.deep) return true;
-  if (!meeting.crossed && meeting.patches.empty()) return false;
-  if (areTwins(small, large, tolerance) || shareSpace(small, large, meeting.patches, world.up(), tolerance))
+  const double tolerance = kOverlapGaps * gapOf(world, small);
+  const PairEvidence evidence = examinePairs(small, large, tolerance);
+  if (evidence.deep) return true;
+  if (!evidence.crossed && evidence.patches.empty()) return false;
+  if (areTwins(small, large, tolerance) || shareSpace(small, large, evidence.patches, world.up(), tolerance))
     return true;
-  return meeting.crossed && !canShiftClear(small, large, world.up(), tolerance) &&
+  return evidence.crossed && !canShiftClear(small, large, world.up(), tolerance) &&
          !fitsExactly(small, large, tolerance);
+}
+
+std::vector<ObjectId> overlappedBy(const World& world, std::span<const ObjectId> group) {
+  std::vector<ObjectId> found;
+  for (const ObjectId id : group) {
+    if (!world.hasTriangles(id)) continue;
+    const MeshInstance instance = world.instance(id);
+    for (const ObjectId other : world.objectsIn(grown(instance.bounds(), gapOf(world, instance)))) {
+      if (std::find(group.begin(), group.end(), other) == group.end() &&
+          overlap(world, instance, world.instance(other)))
+        found.push_back(other);
+    }
+  }
+  std::sort(found.begin(), found.end());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
 }
 
 }  // namespace jostle

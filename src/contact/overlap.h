@@ -1,14 +1,19 @@
-// Does one body reach into another? Resting on it, or fitting it exactly, does not count.
+// The overlap test: does one object reach into another? Resting on it, or fitting it exactly, does not count.
 #pragma once
+
+#include <span>
 
 #include "scene/world.h"
 
 namespace jostle {
 
-/// The distance at which a body of this size and place rests from an obstacle. Also how far it may reach into
-/// a larger one without overlapping it.
-double gapOf(const World& world, const MeshInstance& body);
-
+/// Returns true if one reaches into the other by more than the smaller one's gap. Both must have triangles.
 bool overlap(const World& world, const MeshInstance& a, const MeshInstance& b);
+
+/// Returns the objects outside the group that it overlaps, in ascending order.
+std::vector<ObjectId> overlappedBy(const World& world, std::span<const ObjectId> group);
+
+/// Returns true if the two are the same surface in the same place, however their triangles are ordered.
+bool areTwins(const MeshInstance& a, const MeshInstance& b, double gap);
 
 }  // namespace jostle

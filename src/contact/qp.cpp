@@ -2,13 +2,12 @@
 // half-spaces it is cheapest to orthogonalise them afresh each time.
 #include "contact/qp.h"
 
-#include <limits>
+#include "base/assert.h"
 
 namespace jostle {
 namespace {
 
 constexpr int kMaxQpIterations = 100;
-constexpr double kNever = std::numeric_limits<double>::infinity();
 
 struct ActiveSet {
   std::array<Step, 6> normals{};
@@ -43,14 +42,15 @@ struct ActiveSet {
     return rest;
   }
 
-  /// Moves `x` onto `space`, letting go of active half-spaces that would have to pull.
+  /// Moves `x` onto `space`, letting go of active half-spaces that would have to pull. Returns false if it
+  /// cannot.
   bool enforce(const HalfSpace& space, Step& x) {
     double force = 0;
     while (true) {
       Step shares;
       const Step rest = split(space.normal, shares);
       const bool independent = count < 6 && dot(rest, rest) > 1e-18;
-      const double full = independent ? (space.least - dot(space.normal, x)) / dot(rest, rest) : kNever;
+      const double full = independent ? (space.least - dot(space.normal, x)) / dot(rest, rest) : kInfinity;
       double step = full;
       int released = -1;
       for (int k = 0; k < count; ++k) {
@@ -59,7 +59,7 @@ struct ActiveSet {
           released = k;
         }
       }
-      if (step == kNever) return false;
+      if (step == kInfinity) return false;
       if (independent) x = added(x, rest, step);
       forces = added(forces, shares, -step);
       force += step;
@@ -77,9 +77,11 @@ struct ActiveSet {
 }  // namespace
 
 std::optional<Step> solveQp(const Step& goal, std::span<const HalfSpace> spaces, double tolerance) {
+  JOSTLE_ASSERT(tolerance > 0);
   Step x = goal;
   ActiveSet active;
   for (int iteration = 0; iteration < kMaxQpIterations; ++iteration) {
+    // Find the half-space that the point misses by most, and move the point onto it.
     const HalfSpace* worst = nullptr;
     double most = tolerance;
     for (const HalfSpace& space : spaces) {

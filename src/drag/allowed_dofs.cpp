@@ -5,18 +5,19 @@
 namespace jostle {
 namespace {
 
-/// Hosts' axes come from floats.
+/// Two directions with a smaller sine than this are parallel. It is loose because hosts' axes come from
+/// floats.
 constexpr double kParallel = 1e-5;
 
-/// Adds the direction to a set at right angles, unless the set already spans it.
-bool extend(std::vector<Vec3>& axes, Vec3 direction) {
+/// Adds the direction to a set at right angles, and returns true, unless the set already spans it.
+bool extendBasis(std::vector<Vec3>& axes, Vec3 direction) {
   const Vec3 rest = outside(direction, axes);
   if (length(rest) < kParallel) return false;
   axes.push_back(normalized(rest));
   return true;
 }
 
-bool any(const std::array<bool, 3>& flags) { return flags[0] || flags[1] || flags[2]; }
+bool anyLocked(const std::array<bool, 3>& flags) { return flags[0] || flags[1] || flags[2]; }
 
 }  // namespace
 
@@ -30,24 +31,25 @@ AllowedDofs::AllowedDofs(const GrabOptions& options) {
   const std::vector<Vec3>& within = options.within;
   if (within.size() > 2) refuse("within has ", within.size(), " directions, but takes one or two");
   for (std::size_t k = 0; k < within.size(); ++k) {
-    if (!extend(axes_, checkedDirection(within[k], element("within", k)))) {
+    if (!extendBasis(axes_, checkedDirection(within[k], element("within", k)))) {
       refuse("within[1] is parallel to within[0], so they give no plane");
     }
   }
   if (within.empty()) axes_ = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
   for (std::size_t k = 0; k < options.locks.size(); ++k) add(options.locks[k], element("locks", k));
 
+  // Take each barred direction out of the space that the axes span.
   for (const Vec3 normal : barred_) {
     const Vec3 lost = normal - outside(normal, axes_);
     if (length(lost) < kParallel) continue;
     std::vector<Vec3> kept{normalized(lost)};
-    for (const Vec3 axis : axes_) extend(kept, axis);
+    for (const Vec3 axis : axes_) extendBasis(kept, axis);
     axes_.assign(kept.begin() + 1, kept.end());
   }
 }
 
 void AllowedDofs::add(const Locks& locks, const std::string& name) {
-  if (any(locks.translate)) {
+  if (anyLocked(locks.translate)) {
     checkVector(locks.origin, name + " origin");
     Mat3 axes;
     for (int k = 0; k < 3; ++k)
@@ -55,12 +57,12 @@ void AllowedDofs::add(const Locks& locks, const std::string& name) {
     if (std::abs(determinant(axes)) < 1e-9) refuse(name, " translate_axes lie in one plane");
     const Mat3 channels = transposed(inverse(axes));  // how much a shift changes each
     for (int k = 0; k < 3; ++k) {
-      if (locks.translate[k]) extend(barred_, normalized(channels.column[k]));
+      if (locks.translate[k]) extendBasis(barred_, normalized(channels.column[k]));
     }
     pinned_apart_ = pinned_apart_ || (pivot_ && *pivot_ != locks.origin);
     pivot_ = pivot_.value_or(locks.origin);
   }
-  if (any(locks.rotate)) {
+  if (anyLocked(locks.rotate)) {
     std::vector<Vec3> free;
     for (int k = 0; k < 3; ++k) {
       const Vec3 axis = checkedDirection(locks.rotate_axes[k], element(name + " rotate_axes", k));

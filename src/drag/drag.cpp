@@ -1,3 +1,4 @@
+// The public face of a DragSession. Its constructor and `recording` are in replay/recorded_drag.cpp.
 #include "jostle/drag.h"
 
 #include <exception>
@@ -5,10 +6,6 @@
 #include "drag/session.h"
 
 namespace jostle {
-
-Drag::Drag(Scene& scene, std::span<const ObjectId> ids, const GrabOptions& options)
-    : session_(std::make_unique<DragSession>(scene, ids, options)),
-      exceptions_at_grab_(std::uncaught_exceptions()) {}
 
 Drag::~Drag() { session_->close(std::uncaught_exceptions() > exceptions_at_grab_); }
 

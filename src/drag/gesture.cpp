@@ -1,5 +1,6 @@
 #include "drag/gesture.h"
 
+#include "drag/constrained_move.h"
 #include "drag/move_and_slide.h"
 
 namespace jostle {
@@ -8,6 +9,8 @@ namespace {
 /// Moving may make room to turn, and turning room to move, so they take turns while that gains anything.
 constexpr int kMaxIdleRounds = 4;
 constexpr int kMaxRounds = 40;
+
+/// At most this many allowances are set aside in one round.
 constexpr int kMaxPhantoms = 6;
 
 }  // namespace
@@ -29,6 +32,7 @@ DragResult Gesture::move(Vec3 offset, bool through) {
 }
 
 DragResult Gesture::rotate(Vec3 axis, double angle, bool through) {
+  JOSTLE_ASSERT(std::abs(length(axis) - 1) < 1e-9);
   if (axis == axis_ && angle == angle_) return follow(false, through);
   const auto isAlong = [&](Vec3 v) { return length(cross(v, axis)) <= 1e-9 * length(v); };
   Pose pose = mover_.pose();
@@ -53,6 +57,7 @@ DragResult Gesture::rotate(Vec3 axis, double angle, bool through) {
 }
 
 DragResult Gesture::scale(Vec3 factors, bool through) {
+  JOSTLE_ASSERT(largest(-factors) < 0);
   if (factors != wanted_.scale) forget();
   wanted_.scale = factors;
   return follow(false, through);
@@ -64,6 +69,7 @@ void Gesture::worldChanged() {
 }
 
 void Gesture::allowPushing(World& world, const PushGroups& groups, std::vector<ObjectId> ignore) {
+  JOSTLE_ASSERT(&world == &selection_.world() && !surveyed_);
   pushing_.emplace(world, mover_, groups, std::move(ignore));
 }
 
@@ -81,40 +87,50 @@ bool Gesture::isWanted(const Pose& pose) const {
          pose.tilt == Quat{};
 }
 
+/// Solves one mouse event. `moving` says that it was a move, and not a turn or a scaling.
 DragResult Gesture::follow(bool moving, bool through) {
   budget_.renew();
-  if (through || selection_.parts().empty()) {
-    forget();
-    shown_ = selection_.grip().completed(wanted_);
-    mover_.moveTo(shown_);
-    surveyed_ = false;
-    skipped_ = 0;
-    return resultAt(Status::kReached);
-  }
+  if (through || selection_.parts().empty()) return jumpToWanted();
   if (settled_) return *settled_;  // a still mouse must not make anything creep
+
+  // Run the solver until it ends or the budget pauses it. A repeated event takes up the paused solve.
   if (solving_) {
     if (pushing_) pushing_->resume();
     budget_.resume();
   } else {
-    begin();
+    beginSolve();
     solving_.emplace(solve(moving));
   }
   shown_ = mover_.pose();
   shown_.offset = outside(shown_.offset, dofs_.barred());
   if (!solving_->isDone() && !budget_.isExhausted()) return resultAt(Status::kUnfinished);
-
   Task<bool> solved = std::move(*solving_);
   solving_.reset();
   if (solved.isDone()) solved.take();  // throws what the solve threw
-  if (pushing_) pushing_->closeUp(mover_, mover_.contacts());
+
+  // Bring back what was pushed too far, and let twins that have parted collide again.
+  if (pushing_) pushing_->closeUp(mover_.contacts());
   selection_.releaseTwins(mover_.pose());
+
+  // Show the exact pose that was asked for, if only the gap stands in its way.
   shown_ = flushPose();
   if (shown_.turn_left == Vec3{}) skipped_ = 0;
   settled_ = resultAt(isWanted(shown_) ? Status::kReached : Status::kBlocked);
   return *settled_;
 }
 
-void Gesture::begin() {
+/// Takes the wanted pose without regard to collisions. The next solve surveys what the selection is then in.
+DragResult Gesture::jumpToWanted() {
+  forget();
+  shown_ = selection_.grip().completed(wanted_);
+  mover_.moveTo(shown_);
+  surveyed_ = false;
+  skipped_ = 0;
+  return resultAt(Status::kReached);
+}
+
+/// Surveys the start if anything has moved without regard to collisions, and renews the limits of an event.
+void Gesture::beginSolve() {
   budget_.beginSolve();
   if (pushing_) surveyed_ ? pushing_->beginEvent() : pushing_->resurvey();
   if (!surveyed_) {
@@ -134,12 +150,12 @@ DragResult Gesture::resultAt(Status status) {
   was_unfinished_ = status == Status::kUnfinished;
   if (pushing_) result.pushed = pushing_->pushed();
   if (status == Status::kReached) return result;
-  if (status == Status::kUnfinished) {  // from a copy, so that a pause leaves no trace in the solve
+  if (status == Status::kUnfinished) {  // a copy is asked, so that a pause leaves no trace in the solve
     result.contacts = Mover(mover_).contacts();
   } else {
     result.contacts = mover_.contacts();
     if (result.contacts.empty()) {  // the last step slid off the triangles that it knew
-      mover_.sweepTo(shifted(mover_.pose(), wanted_.offset - mover_.pose().offset));
+      mover_.castTo(shifted(mover_.pose(), wanted_.offset - mover_.pose().offset));
       result.contacts = mover_.contacts();
     }
     if (result.contacts.empty()) {
@@ -155,35 +171,42 @@ DragResult Gesture::resultAt(Status status) {
 
 Task<bool> Gesture::solve(bool moving) {
   const SolveContext context{budget_, pushing_ ? &*pushing_ : nullptr};
-  const SlideRequest request{mover_, wanted_, dofs_, seam_gaps_, context};
+  const SlideRequest slide{mover_, wanted_, dofs_, seam_gaps_, context};
   const std::span<const Vec3> room = give_way_ ? dofs_.axes() : std::span<const Vec3>{};
   const Objective turn(Objective::Kind::kTurn, selection_, wanted_, room);
   const Objective grow(Objective::Kind::kGrow, selection_, wanted_, room);
   const Objective tilt(Objective::Kind::kTilt, selection_, wanted_, dofs_.axes());
-  const auto isDeforming = [&] { return !turn.isMet(mover_.pose()) || !grow.isMet(mover_.pose()); };
+  const Pose& now = mover_.pose();
 
-  if (moving && isDeforming()) co_await moveAndSlide(request);
+  // A move comes before any turn or scaling that earlier events left unfinished.
+  if (moving && !(turn.isMet(now) && grow.isMet(now))) co_await moveAndSlide(slide);
+
   double best = kInfinity;
   for (int round = 0, idle = 0; round < kMaxRounds && idle < kMaxIdleRounds; ++round) {
-    if (!turn.isMet(mover_.pose())) co_await constrainedMove(mover_, turn, context);
-    const Pose turned = mover_.pose();
-    if (!grow.isMet(mover_.pose())) co_await constrainedMove(mover_, grow, context);
+    // Turn, scale, tilt and slide, each as far as the contacts allow.
+    if (!turn.isMet(now)) co_await constrainedMove(mover_, turn, context);
+    const Pose turned = now;
+    if (!grow.isMet(now)) co_await constrainedMove(mover_, grow, context);
     const bool tilts = tilt_ && (moving || turned.tilt != Quat{});
     if (tilts) co_await constrainedMove(mover_, tilt, context);
-    const Vec3 tilted_at = mover_.pose().offset;
-    co_await moveAndSlide(request);
+    const Vec3 tilted_at = now.offset;
+    co_await moveAndSlide(slide);
 
-    const Pose& now = mover_.pose();
+    // Set aside allowances that hold the selection back from thin air.
     const double gap = selection_.gap();
     bool freed = false;
-    for (int k = 0; k < kMaxPhantoms && !isWanted(now) && mover_.dropPhantoms(); ++k) freed = true;
+    for (int k = 0; k < kMaxPhantoms && !isWanted(now) && mover_.dropPhantomContact(); ++k) freed = true;
+
+    // Go round again only if this round may have made room for the next.
     const double change =
         length(now.offset - turned.offset) + largestEntry(now.linear - turned.linear) * selection_.radius({});
     const bool may_untilt =
         tilts && now.tilt != Quat{} &&
         (length(now.offset - tilted_at) > 3 * kSeamGaps * gap || mover_.contacts().empty());
-    if (!freed && !may_untilt && (!isDeforming() || change < kFlushGaps * gap)) break;
-    // At a fixed radius, or growing would seem to lose ground on the turn.
+    const bool may_deform = !(turn.isMet(now) && grow.isMet(now)) && change >= kFlushGaps * gap;
+    if (!freed && !may_untilt && !may_deform) break;
+
+    // The turn is measured at a fixed radius, or growing would seem to lose ground on it.
     const double left =
         length(now.turn_left) * selection_.radius({}) + grow.distance(now) + tilt.distance(now);
     idle = left < best - kFlushGaps * gap ? 0 : idle + 1;
@@ -192,6 +215,8 @@ Task<bool> Gesture::solve(bool moving) {
   co_return true;
 }
 
+/// Returns the pose to show. The collided pose always keeps its gap, but the shown one may close it, so as to
+/// be exactly where the user asked, exactly where it was grabbed, or exactly on its line or plane.
 Pose Gesture::flushPose() {
   Pose pose = mover_.pose();
   const double reach = kFlushGaps * selection_.gap();
@@ -208,7 +233,7 @@ Pose Gesture::flushPose() {
   } else if (strayed != Vec3{} && (length(strayed) < kTinyGaps * kTinyGaps * reach || isFlush(-strayed))) {
     pose.offset -= strayed;
   } else if (!dofs_.barred().empty()) {
-    pose.offset = outside(pose.offset, dofs_.barred());  // no more than the lift off a touch
+    pose.offset = outside(pose.offset, dofs_.barred());  // this is no more than the lift off a touch
   }
   return pose;
 }

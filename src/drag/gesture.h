@@ -1,4 +1,4 @@
-// One gesture on checked input: follows the wanted pose, event by event. It reads the world and leaves
+// One gesture on checked input, which follows the wanted pose, event by event. It reads the world and leaves
 // writing the selection to the caller.
 #pragma once
 
@@ -19,31 +19,32 @@ class Gesture {
   ~Gesture() = default;
 
   DragResult move(Vec3 offset, bool through);
-  /// `axis` is of unit length.
+  /// `axis` must be of unit length.
   DragResult rotate(Vec3 axis, double angle, bool through);
   DragResult scale(Vec3 factors, bool through);
 
   [[nodiscard]] const AllowedDofs& dofs() const { return dofs_; }
 
-  /// Before the first event. `world` is the gesture's own, and `groups` must outlive it.
+  /// Call this before the first event. `world` must be the gesture's own, and `groups` must outlive it.
   void allowPushing(World& world, const PushGroups& groups, std::vector<ObjectId> ignore);
   void undoPushing();
   void reportTo(Selection::Witness witness) { selection_.reportTo(std::move(witness)); }
-  /// These hold for every event until they are set again. Zero seconds is no limit.
+  /// Sets the budget of every event from now on. Zero seconds is no limit.
   void limitEvents(double seconds, std::uint32_t steps) { budget_.limit(seconds, steps); }
   [[nodiscard]] std::uint32_t stepsTaken() const { return budget_.taken(); }
 
-  /// Call when obstacles were added, moved or removed.
+  /// Call this when obstacles were added, moved or removed.
   void worldChanged();
 
-  /// The matrix, after the last event, of an object that had `grabbed`.
+  /// Returns the matrix, after the last event, of an object that had `grabbed` at the grab.
   [[nodiscard]] Affine matrixOf(const Affine& grabbed) const {
     return selection_.grip().carry(grabbed, shown_);
   }
 
  private:
   DragResult follow(bool moving, bool through);
-  void begin();
+  DragResult jumpToWanted();
+  void beginSolve();
   Task<bool> solve(bool moving);
   DragResult resultAt(Status status);
   /// Drops the last answer, and the solve that was under way.
@@ -62,18 +63,19 @@ class Gesture {
   double seam_gaps_;
 
   Pose wanted_;
+  /// The wanted turn, as it was last given.
   Vec3 axis_;
   double angle_ = 0;
   /// Whole turns about `axis_` that are wanted, but left out of the pose's `turn_left`.
   double skipped_ = 0;
-  /// The collided pose keeps a gap from everything; this one may be exactly flush.
+  /// The pose that the user sees. The mover's keeps a gap from everything, but this one may be exactly flush.
   Pose shown_;
   /// The answer to the last event, while it would also answer the same question again.
   std::optional<DragResult> settled_;
   bool surveyed_ = false;
   bool was_unfinished_ = false;
   bool world_as_grabbed_ = true;
-  /// The solve that an unfinished event paused. Last, since it refers to the rest.
+  /// The solve that an unfinished event paused. It comes last, since it refers to the rest.
   std::optional<Task<bool>> solving_;
 };
 

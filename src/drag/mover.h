@@ -1,32 +1,10 @@
-// A selection at a pose that is known to be clear, and what it would meet on the way to another.
+// The mover: a selection at a pose that is known to be clear. It casts the selection toward other poses, and
+// caches the contacts that those casts find.
 #pragma once
 
-#include "base/tolerances.h"
-#include "collision/shape_cast.h"
 #include "drag/selection.h"
 
 namespace jostle {
-
-/// One triangle of a part and one of an obstacle.
-struct ContactId {
-  Part* part = nullptr;
-  ObjectId obstacle = 0;
-  TrianglePair pair;
-  friend bool operator==(const ContactId&, const ContactId&) = default;
-};
-
-struct CastHit {
-  ContactId touch;
-  Impact impact;
-  /// True if the step could not start, in which case none of it is known to be clear.
-  bool at_once = false;
-};
-
-struct ContactPoint {
-  ContactId touch;
-  PlacedPair placed;
-  ClosestPoints apart;
-};
 
 class Mover {
  public:
@@ -34,55 +12,58 @@ class Mover {
 
   [[nodiscard]] Selection& selection() const { return selection_; }
   [[nodiscard]] const Pose& pose() const { return pose_; }
-  /// The caller vouches that the pose is clear.
+  /// Sets the pose. The caller vouches that it is clear, or will call `restart` before the next cast.
   void moveTo(const Pose& pose);
-  /// Starts afresh at a pose that may touch or be sunk. Lifts the selection off what it merely touches.
-  /// A lift along the `barred` directions will be hidden from the user, so none may exceed the least gap.
+  /// Starts afresh at a pose that may touch or be sunk, and lifts the selection off what it merely touches. A
+  /// lift along the `barred` directions will be hidden from the user, and so is kept small.
   void restart(const Pose& pose, std::span<const Vec3> barred);
-  /// Call after changing an allowance.
-  void forgetTouches() { near_.clear(); }
-  void obstaclesMoved() { near_is_stale_ = true; }
+  /// Empties the contact cache. Call it after changing an allowance.
+  void forgetContacts() { cache_.clear(); }
+  void obstaclesMoved() { cache_is_stale_ = true; }
 
-  /// Where an allowance holds the selection back from a surface that it does not really touch, sets
-  /// that allowance aside. True if that changed anything.
-  bool dropPhantoms();
+  /// Sets aside an allowance that holds the selection back from a surface which it does not really touch.
+  /// Returns true if there was one.
+  bool dropPhantomContact();
 
-  /// What first blocks the straight way to `to`. Unless it is at once, the way is clear up to its halt.
-  /// A halt within `soon` gaps of travel counts as at once.
-  std::optional<CastHit> sweepTo(const Pose& to, double soon = kStopGaps);
-  /// The very first pair of that part and that obstacle to meet. Only its normal is sure to be the surfaces'.
-  CastHit earliest(const CastHit& block, const Pose& to);
-  /// Whether this one pair would block the way to `to` at once.
-  [[nodiscard]] bool holds(const ContactId& touch, const Pose& to, double soon) const;
-  /// Translates as far as is clear, and returns the distance.
-  double travel(Vec3 by) { return travel(by, sweepTo(shifted(pose_, by))); }
-  /// The same, where that way has just been swept.
-  double travel(Vec3 by, const std::optional<CastHit>& block);
-  /// Whether a shift of a gap or two would at most bring the selection flush with its obstacles.
+  /// Returns what first blocks the straight way to `to`. Unless that is at once, the way is clear up to its
+  /// halt. A halt within `soon` gaps of travel counts as at once.
+  std::optional<CastHit> castTo(const Pose& to, double soon = kStopGaps);
+  /// Returns the very first pair to meet, of the part and the obstacle in `hit`. Only that pair's normal is
+  /// sure to be the surfaces' own.
+  CastHit earliest(const CastHit& hit, const Pose& to);
+  /// Returns true if this one contact would block the way to `to` at once.
+  [[nodiscard]] bool blocksAtOnce(const ContactId& contact, const Pose& to, double soon) const;
+  /// Translates as far along `by` as is clear, and returns the distance.
+  double travel(Vec3 by) { return travel(by, castTo(shifted(pose_, by))); }
+  /// Translates as far along `by` as is clear, given the result of casting that way just now.
+  double travel(Vec3 by, const std::optional<CastHit>& hit);
+  /// Returns true if a shift of a gap or two would at most bring the selection flush with its obstacles.
   bool isFlushAfter(Vec3 by);
 
-  /// The distance at which the pair rests.
-  [[nodiscard]] double gapOf(const ContactId& touch) const {
-    return selection_.gapsAgainst(*touch.part, touch.obstacle).rest;
+  /// Returns the distance at which a contact rests.
+  [[nodiscard]] double restGap(const ContactId& contact) const {
+    return selection_.gapsAgainst(selection_.partIn(contact), contact.obstacle).rest;
   }
-  [[nodiscard]] ContactPoint measure(const ContactId& touch) const;
-  [[nodiscard]] PlacedPair place(const ContactId& touch) const;
-  /// From the pivot to the blocked point, as it was at the grab.
-  [[nodiscard]] Vec3 armOf(const CastHit& block) const;
-  /// How far the blocked point would travel on the way to `to`.
-  [[nodiscard]] Vec3 travelOf(const CastHit& block, const Pose& to) const;
-  /// Up to `most` pairs of a part and an obstacle that are within so many gaps.
-  [[nodiscard]] std::vector<ContactId> touchesWith(Part& part, ObjectId obstacle, double gaps,
-                                                   std::size_t most) const;
-  /// Learns of a pair or two with each obstacle that the selection rests on.
+  /// Returns the gap of the part in a contact, whatever its allowance.
+  [[nodiscard]] double ownGap(const ContactId& contact) const { return selection_.partIn(contact).gap; }
+  [[nodiscard]] PlacedPair place(const ContactId& contact) const;
+  [[nodiscard]] ContactPoint measure(const ContactId& contact) const { return {contact, place(contact)}; }
+  /// Returns the vector from the pivot to the point that was hit, as it was at the grab.
+  [[nodiscard]] Vec3 armOf(const CastHit& hit) const;
+  /// Returns how far the point that was hit would travel on the way to `to`.
+  [[nodiscard]] Vec3 travelOf(const CastHit& hit, const Pose& to) const;
+  /// Returns up to `most` contacts between a part and an obstacle that are within so many gaps.
+  [[nodiscard]] std::vector<ContactId> contactsWithin(std::size_t part, ObjectId obstacle, double gaps,
+                                                      std::size_t most) const;
+  /// Caches a contact or two with each obstacle that the selection rests on.
   void feelAround();
-  /// What the selection has lately been blocked by, and still rests on.
+  /// Returns the cached contacts that the selection still rests on, as the user sees them.
   std::vector<Contact> contacts();
 
-  /// For trying something and taking it back.
+  /// All that is needed to try something and take it back.
   struct Saved {
     Pose pose;
-    std::vector<ContactPoint> known;
+    std::vector<ContactPoint> cache;
     std::vector<std::map<ObjectId, Allowance>> allowances;
   };
   [[nodiscard]] Saved save() const;
@@ -90,19 +71,20 @@ class Mover {
 
  private:
   [[nodiscard]] Motion motionOf(const Part& part, ObjectId obstacle, const Pose& to) const;
-  [[nodiscard]] double atOnce(const Pose& to, double soon) const;
-  [[nodiscard]] std::optional<Impact> impactOf(const ContactPoint& known, const Pose& to, double limit) const;
-  void refreshNear();
+  [[nodiscard]] double timeToTravel(const Pose& to, double gaps) const;
+  [[nodiscard]] std::optional<Impact> impactOf(const ContactPoint& contact, const Pose& to,
+                                               double limit) const;
+  void refreshCache();
+  void remember(const ContactId& contact);
   void liftOffTouches(std::span<const Vec3> barred);
-  /// Calls `visit(part, obstacle)` for each obstacle whose box a part may meet.
   template <class Visit>
-  void forEachMeeting(const Pose& to, const double& limit, const Visit& visit);
+  void forEachCandidate(const Pose& to, const double& limit, const Visit& visit);
 
   Selection& selection_;
   Pose pose_;
-  /// Pairs that blocked and are still near. Testing them first spares most steps a walk of the trees.
-  std::vector<ContactPoint> near_;
-  bool near_is_stale_ = false;
+  /// The contacts that have blocked and are still near. Testing them first spares most casts the mid phase.
+  std::vector<ContactPoint> cache_;
+  bool cache_is_stale_ = false;
 };
 
 }  // namespace jostle

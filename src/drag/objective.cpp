@@ -3,8 +3,8 @@
 namespace jostle {
 namespace {
 
-/// How stiffly a loosely held selection resists tilting: the lever, as a share of its radius, at which a
-/// turn costs as much as a shift. Less, and props topple at a touch; more, and they never lie flat.
+/// How stiffly a loosely held selection resists tilting. It is the lever, as a share of its radius, at which
+/// a turn costs as much as a shift. With less, props topple at a touch. With more, they never lie flat.
 constexpr double kTiltLever = 0.6;
 
 /// How much harder a turn or a scaling pulls than the offset does. It sets the worst leverage at which
@@ -14,9 +14,6 @@ constexpr double kProgressPull = 20;
 /// One step scales by at most this factor, so that the gaps can follow.
 constexpr double kMaxGrowth = 1.5;
 
-/// What is this near to done, in gaps, is rounding.
-constexpr double kDoneGaps = 1e-4;
-
 HalfSpace bound(int degree, double sign, double least) {
   HalfSpace space{{}, least};
   space.normal[degree] = sign;
@@ -24,18 +21,6 @@ HalfSpace bound(int degree, double sign, double least) {
 }
 
 }  // namespace
-
-Vec3 Objective::translation(const Step& step) const {
-  Vec3 sum;
-  for (std::size_t k = 0; k < axes_.size(); ++k) sum += axes_[k] * step[k];
-  return sum;
-}
-
-Step Objective::offsetLeft(const Pose& pose) const {
-  Step left{};
-  for (std::size_t k = 0; k < axes_.size(); ++k) left[k] = dot(axes_[k], wanted_.offset - pose.offset);
-  return left;
-}
 
 double Objective::scaleLeft(const Pose& pose) const {
   return largest(abs(wanted_.scale - pose.scale)) * selection_.radius({});
@@ -57,7 +42,8 @@ double Objective::distance(const Pose& pose) const {
                     length(toTurn(pose.tilt)) * kTiltLever * selection_.radius(pose));
 }
 
-Linearisation Objective::linearisation(const Pose& pose, double max_angle) const {
+Linearisation Objective::linearise(const Pose& pose, double max_angle) const {
+  JOSTLE_ASSERT(!isMet(pose));
   Linearisation linearisation;
   linearisation.jacobian.fill({kZeroMat3, {}});
   for (std::size_t k = 0; k < axes_.size(); ++k) linearisation.jacobian[k].translation = axes_[k];
@@ -82,6 +68,7 @@ Linearisation Objective::linearisation(const Pose& pose, double max_angle) const
   return linearisation;
 }
 
+/// Makes degree 3 the progress of a turn or a scaling, which may go forward by at most `stride`.
 void Objective::addProgress(const Pose& pose, const Mat3& jacobian, double stride,
                             Linearisation& linearisation) const {
   const double most = std::min(stride, linearisation.way_left);
@@ -92,6 +79,7 @@ void Objective::addProgress(const Pose& pose, const Mat3& jacobian, double strid
   linearisation.bound_count = 2;
 }
 
+/// Makes degrees 3 to 5 a turn about each axis, with a spring that pulls the tilt back to nothing.
 void Objective::addTilt(const Pose& pose, double max_angle, Linearisation& linearisation) const {
   const double radius = selection_.radius(pose);
   const double stiffness = std::pow(kTiltLever * radius, 2);

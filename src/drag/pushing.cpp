@@ -1,25 +1,27 @@
-// One body moves at a time, along its own completed sweeps, so the promise holds for each as it does for
-// the selection. A blocked pusher sends the blocker a stride ahead, which may send the next one ahead in
+// One body moves at a time, along its own completed casts, so the drag's promise holds for each as it does
+// for the selection. A blocked pusher sends the blocker a stride ahead, which may send the next one ahead in
 // turn, and then follows. What turns out to have gone too far slides back until it touches again.
 #include "drag/pushing.h"
 
-#include "base/check.h"
+#include <utility>
+
 #include "drag/move_and_slide.h"
+#include "drag/pushed_body.h"
 
 namespace jostle {
 namespace {
 
 /// Within this cone round the contact's normal, a pushed object goes the way that it is pushed. With no
 /// friction every round thing would roll off its pusher at once.
-constexpr double kFriction = 0.6;
+constexpr double kPushFriction = 0.6;
 
 /// A contact whose normal is nearer to the vertical than this lifts or presses. Any other shoves level,
 /// since nothing would bring a prop down again that had been squeezed up into the air.
 constexpr double kSteep = 0.85;
 
-/// As shares of the smaller of the two: how far one shove goes, and how far the contact may slip during
-/// it, which is how stale its normal can get.
+/// One shove goes this share of the size of the smaller of the two.
 constexpr double kStride = 0.25;
+/// The contact may slip by this share of that size during a shove, which bounds how stale its normal can get.
 constexpr double kSlip = 0.03;
 /// A speck counts as this share of its pusher, or sweeping it along would never end.
 constexpr double kLeastSize = 0.02;
@@ -27,22 +29,19 @@ constexpr double kLeastSize = 0.02;
 /// The slope at which a body that was shoved up over something comes down again.
 constexpr double kDescent = 0.4;
 
-/// A body that yields less than this share of the way it slid is being squeezed out sideways: jammed.
+/// A body that yields less than this share of the way it slid is being squeezed out sideways, and is jammed.
 constexpr double kLeastYield = 0.1;
 
-/// For one body, while the lead stands still. Bounds the work in a tight pack.
-constexpr int kMaxShoves = 48;
-/// A body in a wedge gives a little each time, for thousands of times. It counts as jammed after this many
-/// shoves in one event that gained a poor share of what they asked, or kept next to none of it.
-constexpr int kMaxPoorShoves = 24;
-constexpr double kPoorShare = 0.25;
-constexpr double kLeastKept = 0.01;
-/// Likewise after this many that fell short at all: a speck caught in a crease would nudge it across a scene.
-constexpr int kMaxShortShoves = 2000;
+/// A shove falls short if it gains less than the first share of what it asked, and is poor below the second.
 constexpr double kFullShare = 0.9;
+constexpr double kPoorShare = 0.25;
+/// A shove is also poor if closing up leaves less than this share of it.
+constexpr double kLeastKept = 0.01;
+
 constexpr int kCloseUpPasses = 3;
 
-/// The unit direction in which a contact drives the pushed body. `into` is the normal, pointing at it.
+/// Returns the unit direction in which a contact drives the pushed body. `into` is the normal, pointing at
+/// it.
 Vec3 driven(Vec3 into, Vec3 travel, Vec3 up) {
   const double rise = dot(into, up);
   if (rise < -kSteep) return -up;
@@ -53,145 +52,213 @@ Vec3 driven(Vec3 into, Vec3 travel, Vec3 up) {
   const double press = dot(travel, into);
   if (press <= 0) return into;
   const Vec3 sideways = across(travel, into);
-  return normalized(into * press + normalized(sideways) * std::min(length(sideways), kFriction * press));
+  return normalized(into * press + normalized(sideways) * std::min(length(sideways), kPushFriction * press));
 }
+
+bool isLevel(Vec3 direction, Vec3 up) { return std::abs(dot(direction, up)) < 1e-6; }
 
 }  // namespace
-
-PushGroups::PushGroups(const GrabOptions& options, std::span<const ObjectId> grabbed) {
-  if (options.push.empty() && options.push_groups.empty()) return;
-  std::vector<ObjectId> left_out = options.ignore;
-  left_out.insert(left_out.end(), grabbed.begin(), grabbed.end());
-  std::sort(left_out.begin(), left_out.end());
-  const auto add = [&](std::vector<ObjectId> group) {
-    std::sort(group.begin(), group.end());
-    group.erase(std::unique(group.begin(), group.end()), group.end());
-    starts_.push_back(members_.size());
-    for (const ObjectId id : group) {
-      if (std::binary_search(left_out.begin(), left_out.end(), id)) continue;
-      members_.push_back(id);
-      group_of_.emplace_back(id, starts_.size() - 1);
-    }
-  };
-  for (const std::vector<ObjectId>& group : options.push_groups) add(group);
-  for (const ObjectId id : options.push) add({id});
-  starts_.push_back(members_.size());
-
-  std::sort(group_of_.begin(), group_of_.end());
-  const auto repeats = [&](const auto& first, const auto& second) {
-    if (first.first == second.first && second.second < options.push_groups.size()) {
-      refuse(element("push_groups", second.second), " has ", first.first, ", which is also in ",
-             element("push_groups", first.second));
-    }
-    return first.first == second.first;
-  };
-  group_of_.erase(std::unique(group_of_.begin(), group_of_.end(), repeats), group_of_.end());
-}
-
-std::vector<ObjectId> PushGroups::ids() const {
-  std::vector<ObjectId> ids;
-  ids.reserve(group_of_.size());
-  for (const auto& [id, group] : group_of_) ids.push_back(id);
-  return ids;
-}
-
-std::optional<std::size_t> PushGroups::groupOf(ObjectId id) const {
-  const auto found = std::lower_bound(group_of_.begin(), group_of_.end(), std::pair(id, std::size_t{0}));
-  if (found == group_of_.end() || found->first != id) return {};
-  return found->second;
-}
-
-std::span<const ObjectId> PushGroups::members(std::size_t group) const {
-  return std::span(members_).subspan(starts_[group], starts_[group + 1] - starts_[group]);
-}
-
-/// One group, from when it is first met.
-class Pushed {
- public:
-  Pushed(const World& world, std::span<const ObjectId> members, const GrabOptions& options)
-      : ids(members), selection(world, ids, options, {}), mover(selection) {
-    for (const ObjectId id : ids) grabbed.push_back(world.instance(id).matrix);
-  }
-
-  void placeIn(World& world, const Pose& pose) const {
-    for (std::size_t k = 0; k < ids.size(); ++k)
-      world.place(ids[k], selection.grip().carry(grabbed[k], pose));
-  }
-
-  [[nodiscard]] bool isJammed(Vec3 direction) const {
-    // Shoved back the way it came, it is caught between two sides of its pusher.
-    return busy || dot(direction, last_direction) < -0.5 || shoves >= kMaxShoves ||
-           poor_shoves >= kMaxPoorShoves || short_shoves >= kMaxShortShoves ||
-           std::any_of(jammed.begin(), jammed.end(),
-                       [&](Vec3 other) { return dot(other, direction) > 0.98; });
-  }
-
-  std::span<const ObjectId> ids;
-  std::vector<Affine> grabbed;
-  Selection selection;
-  Mover mover;
-  /// Its place among those that have been surveyed.
-  std::optional<std::size_t> rank;
-  double senior_reach = 0;
-  bool reported = false;
-  /// How much of its height it was given by a pusher, and not by the ground.
-  double lifted = 0;
-  /// It is waiting for something that it pushes, so a ring of bodies cannot push it in turn.
-  bool busy = false;
-  /// In this event.
-  int poor_shoves = 0;
-  int short_shoves = 0;
-  /// Since the lead last moved.
-  int shoves = 0;
-  Vec3 last_direction;
-  std::vector<Vec3> jammed;
-};
 
 Pushing::Pushing(World& world, Mover& lead, const PushGroups& groups, std::vector<ObjectId> ignore)
     : world_(world), lead_(lead), groups_(groups), ignore_(std::move(ignore)) {}
 
 Pushing::~Pushing() = default;
 
-void Pushing::beginEvent() {
-  forgetTries();
-  for (Pushed* pushed : surveyed_) pushed->poor_shoves = pushed->short_shoves = 0;
+Task<double> Pushing::shove(Mover& pusher, const CastHit& met, const Pose& to, Budget& budget) {
+  // Work out which way the contact drives the body, and how far.
+  const CastHit hit = pusher.earliest(met, to);
+  PushedBody& body = bodyOf(hit.id.obstacle);
+  const std::optional<Plan> plan = planShove(pusher, body, hit, to);
+  if (!plan) co_return 0;
+
+  // Show the body where everything now is, and note how to take the shove back.
+  if (body.shoves++ == 0) tried_.push_back(&body);
+  place(pusher);
+  prepare(body);
+  const std::size_t first = shoves_.size();
+  const std::uint64_t moves = moves_;
+  shoves_.push_back({&body, body.mover.save()});
+
+  // Slide the body, which may shove others in turn.
+  const Vec3 start = body.mover.pose().offset;
+  const Pose wanted = shifted(body.mover.pose(), wayFor(body, *plan));
+  const AllowedDofs free{GrabOptions{}};
+  const SlideRequest request{body.mover, wanted, free, kSeamGaps, {budget, this}};
+  body.busy = true;
+  co_await moveAndSlide(request);
+  body.busy = false;
+
+  // Keep the shove if the body really made way. Otherwise take it back, with all the shoves that it caused.
+  if (keepIfYielded(body, *plan, body.mover.pose().offset - start)) {
+    pusher.obstaclesMoved();
+    co_return plan->share;
+  }
+  takeBackShovesFrom(first);
+  moves_ = moves;
+  body.jammed.push_back(plan->direction);
+  co_return 0;
 }
 
+/// Returns nothing if the contact is not closing, has no leverage, or drives the body where it is jammed.
+std::optional<Pushing::Plan> Pushing::planShove(const Mover& pusher, PushedBody& body, const CastHit& hit,
+                                                const Pose& to) {
+  const Vec3 into = -hit.impact.closest.normal;
+  const Vec3 travel = pusher.travelOf(hit, to);
+  const Vec3 direction = driven(into, travel, world_.up());
+  const double closing = dot(travel, into);
+  const double leverage = dot(direction, into);
+  if (closing <= 0 || leverage < kLeastYield || body.isJammed(direction)) return {};
+
+  const double gap = pusher.restGap(hit.id);
+  const double own = pusher.ownGap(hit.id);
+  const double size = std::clamp(body.selection.gap(), kLeastSize * own, own) / kGapPerSize;
+  const double slip = length(travel - direction * (closing / leverage));
+  const double stride = std::min(std::max(kStride * size, freeRun(body, direction)) / length(travel),
+                                 kSlip * size / std::max(slip, 1e-300));
+  const double share = std::min(1.0, hit.impact.time + stride);
+  const double depth = closing * (share - hit.impact.time) + gap - hit.impact.closest.distance;
+  return Plan{into, direction, depth, share, gap};
+}
+
+/// Returns how far a body may go in one shove if its way is empty, and a negative number if it is not.
+double Pushing::freeRun(PushedBody& body, Vec3 direction) {
+  const Pose& pose = body.mover.pose();
+  double limit = length(pose.offset);  // so that the strides double, and any jump takes few
+  for (const Part& part : body.selection.parts()) {
+    world_.broadPhase().cast(body.selection.reach(part, pose), direction, limit, [&](ObjectId id) {
+      if (!body.selection.collidesWith(part, id) || lead_.selection().partOf(id) != nullptr) return;
+      const auto group = groups_.groupOf(id);
+      const auto other = group ? met_.find(*group) : met_.end();
+      if (other == met_.end() || other->second->mover.pose().offset == Vec3{}) limit = -1;
+    });
+  }
+  return limit;
+}
+
+void Pushing::prepare(PushedBody& body) {
+  if (!body.rank) survey(body);
+  lookAgain(body);
+  body.selection.releaseTwins(body.mover.pose());
+  body.selection.beginEvent(body.mover.pose());
+}
+
+/// Returns the translation that a plan asks of a body. One that has climbed something also heads back down.
+Vec3 Pushing::wayFor(const PushedBody& body, const Plan& plan) const {
+  const Vec3 up = world_.up();
+  const double climbed =
+      isLevel(plan.direction, up) ? std::max(0.0, dot(body.mover.pose().offset, up) - body.lifted) : 0;
+  return plan.direction * (plan.depth / dot(plan.direction, plan.into)) -
+         up * std::min(climbed, kDescent * plan.depth);
+}
+
+/// Writes the body to the world and returns true, if the way that it `moved` made room for its pusher.
+bool Pushing::keepIfYielded(PushedBody& body, const Plan& plan, Vec3 moved) {
+  const double yielded = dot(moved, plan.into);
+  if (yielded < kFullShare * plan.depth) ++body.short_shoves;
+  if (yielded <= std::max(std::min(plan.depth, plan.gap) / 2, kLeastYield * length(moved))) return false;
+  ++moves_;
+  body.last_direction = plan.direction;
+  if (yielded < kPoorShare * plan.depth) ++body.poor_shoves;
+  if (!isLevel(plan.direction, world_.up())) body.lifted += dot(moved, world_.up());
+  body.placeIn(world_, body.mover.pose());
+  return true;
+}
+
+void Pushing::takeBackShovesFrom(std::size_t first) {
+  for (; shoves_.size() > first; shoves_.pop_back()) {
+    const Shove& last = shoves_.back();
+    last.body->mover.restore(last.before);
+    last.body->placeIn(world_, last.before.pose);
+  }
+}
+
+bool Pushing::closeUp(std::span<const Contact> rests) {
+  forgetTries();
+  if (shoves_.empty()) return false;
+
+  // Find where each body stood before its first shove.
+  std::vector<std::pair<PushedBody*, Pose>> starts;
+  for (const Shove& shove : std::exchange(shoves_, {})) {
+    if (shove.body->shoves++ == 0) starts.emplace_back(shove.body, shove.before.pose);
+  }
+  for (const auto& [body, start] : starts) body->shoves = 0;
+  for (const Contact& contact : rests) {
+    std::erase_if(
+        starts, [&](const auto& entry) { return entry.first->selection.partOf(contact.object) != nullptr; });
+  }
+
+  // Slide each back toward that place. One that comes back may make room for another, hence the passes.
+  place(lead_);
+  const std::uint64_t before = moves_;
+  for (int pass = 0; pass < kCloseUpPasses; ++pass) {
+    const std::uint64_t moves = moves_;
+    for (const auto& [body, start] : starts) slideBack(*body, start);
+    if (moves == moves_) break;
+  }
+  lead_.obstaclesMoved();
+  return before != moves_;
+}
+
+/// Moves a body straight toward `start`, as far as is clear.
+void Pushing::slideBack(PushedBody& body, const Pose& start) {
+  Mover& mover = body.mover;
+  if (mover.pose().offset == start.offset) return;
+  lookAgain(body);
+  const auto hit = mover.castTo(start);
+  if (hit && hit->at_once) return;
+  const Vec3 back = start.offset - mover.pose().offset;
+  mover.moveTo(hit ? shifted(mover.pose(), back * hit->impact.halt) : start);
+  if (length(mover.pose().offset - start.offset) < kLeastKept * length(back)) ++body.poor_shoves;
+  body.placeIn(world_, mover.pose());
+  ++moves_;
+}
+
+void Pushing::beginEvent() {
+  forgetTries();
+  for (PushedBody* body : surveyed_) body->poor_shoves = body->short_shoves = 0;
+}
+
+/// Lets every body be shoved afresh, now that the lead has moved.
 void Pushing::forgetTries() {
-  for (Pushed* pushed : std::exchange(tried_, {})) {
-    pushed->placeIn(world_, pushed->mover.pose());  // an abandoned event may have left it in mid-shove
+  for (PushedBody* body : std::exchange(tried_, {})) {
+    body->placeIn(world_, body->mover.pose());  // an abandoned event may have left it in mid-shove
     lead_.obstaclesMoved();
-    pushed->busy = false;
-    pushed->shoves = 0;
-    pushed->last_direction = {};
-    pushed->jammed.clear();
+    body->busy = false;
+    body->shoves = 0;
+    body->last_direction = {};
+    body->jammed.clear();
   }
 }
 
 void Pushing::resurvey() {
   beginEvent();
   shoves_.clear();
-  for (Pushed* pushed : std::exchange(surveyed_, {})) pushed->rank.reset();
+  for (PushedBody* body : std::exchange(surveyed_, {})) body->rank.reset();
 }
 
-Pushed& Pushing::pushedOf(std::size_t group) {
+/// Returns the body that a pushable object belongs to, making it if it has not been met before.
+PushedBody& Pushing::bodyOf(ObjectId id) {
+  JOSTLE_ASSERT(mayPush(id));
+  const std::size_t group = groups_.groupOf(id).value_or(0);
   if (!met_.contains(group)) {
     GrabOptions options;
     options.ignore = ignore_;
-    auto pushed = std::make_unique<Pushed>(world_, groups_.members(group), options);
-    pushed->selection.reportTo(lead_.selection().witness());
-    pushed->selection.deferTo([this, junior = pushed.get()](ObjectId id) { return seniorOf(id, *junior); });
-    met_.emplace(group, std::move(pushed));
+    auto body = std::make_unique<PushedBody>(world_, groups_.members(group), options);
+    body->selection.reportTo(lead_.selection().witness());
+    body->selection.deferTo([this, junior = body.get()](ObjectId other) { return seniorOf(other, *junior); });
+    met_.emplace(group, std::move(body));
   }
   return *met_[group];
 }
 
+/// Writes a mover's parts to the world, so that the others collide with it where it now is.
 void Pushing::place(Mover& mover) {
   for (const Part& part : mover.selection().parts())
     world_.place(part.id, mover.selection().grip().carry(part.shape.grabbed, mover.pose()));
 }
 
-std::optional<Senior> Pushing::seniorOf(ObjectId id, const Pushed& junior) {
+/// The lead is senior to every body, and a body is senior to those that were surveyed after it.
+std::optional<Senior> Pushing::seniorOf(ObjectId id, const PushedBody& junior) {
   const Mover* owner = &lead_;
   if (const auto group = groups_.groupOf(id)) {
     const auto found = met_.find(*group);
@@ -203,157 +270,46 @@ std::optional<Senior> Pushing::seniorOf(ObjectId id, const Pushed& junior) {
   return Senior{&owner->selection(), part, &owner->pose()};
 }
 
-void Pushing::survey(Pushed& pushed) {
-  pushed.senior_reach = 0;
-  for (const Pushed* senior : surveyed_) {
-    for (const ObjectId id : pushed.ids)
-      pushed.senior_reach = std::max(pushed.senior_reach, senior->selection.reachAgainst(id));
+/// Gives a body the next rank, and finds its allowances.
+void Pushing::survey(PushedBody& body) {
+  body.senior_reach = 0;
+  for (const PushedBody* senior : surveyed_) {
+    for (const ObjectId id : body.ids)
+      body.senior_reach = std::max(body.senior_reach, senior->selection.reachAgainst(id));
   }
-  pushed.rank = surveyed_.size();
-  pushed.mover.forgetTouches();
+  body.rank = surveyed_.size();
+  body.mover.forgetContacts();
   try {
-    pushed.selection.survey(pushed.mover.pose());
+    body.selection.survey(body.mover.pose());
   } catch (...) {  // a mesh on demand failed
-    pushed.rank.reset();
+    body.rank.reset();
     throw;
   }
-  surveyed_.push_back(&pushed);
+  surveyed_.push_back(&body);
 }
 
-void Pushing::lookAgain(Pushed& pushed) {
-  double reach = pushed.senior_reach;
-  for (const ObjectId id : pushed.ids) reach = std::max(reach, lead_.selection().reachAgainst(id));
-  pushed.selection.setSeniorReach(reach);
-  pushed.mover.obstaclesMoved();
-}
-
-double Pushing::freeRun(Pushed& pushed, Vec3 direction) {
-  const Pose& pose = pushed.mover.pose();
-  double limit = length(pose.offset);  // so that the strides double, and any jump takes few
-  for (const Part& part : pushed.selection.parts()) {
-    world_.broadPhase().cast(pushed.selection.reach(part, pose), direction, limit, [&](ObjectId id) {
-      if (!pushed.selection.meets(part, id) || lead_.selection().partOf(id) != nullptr) return;
-      const auto group = groups_.groupOf(id);
-      const auto other = group ? met_.find(*group) : met_.end();
-      if (other == met_.end() || other->second->mover.pose().offset == Vec3{}) limit = -1;
-    });
-  }
-  return limit;
-}
-
-Task<double> Pushing::shove(Mover& pusher, const CastHit& met, const Pose& to, Budget& budget) {
-  const CastHit block = pusher.earliest(met, to);
-  Pushed& pushed = pushedOf(groups_.groupOf(block.touch.obstacle).value_or(0));
-  const ClosestPoints& found = block.impact.closest;
-  const Vec3 into = -found.normal;
-  const Vec3 travel = pusher.travelOf(block, to);
-  const Vec3 direction = driven(into, travel, world_.up());
-  const double closing = dot(travel, into);
-  const double leverage = dot(direction, into);
-  if (closing <= 0 || leverage < kLeastYield || pushed.isJammed(direction)) co_return 0;
-
-  const double gap = pusher.gapOf(block.touch);
-  const double own = block.touch.part->gap;
-  const double size = std::clamp(pushed.selection.gap(), kLeastSize * own, own) / kGapPerSize;
-  const double slip = length(travel - direction * (closing / leverage));
-  const double stride = std::min(std::max(kStride * size, freeRun(pushed, direction)) / length(travel),
-                                 kSlip * size / std::max(slip, 1e-300));
-  const double share = std::min(1.0, block.impact.time + stride);
-  const double depth = closing * (share - block.impact.time) + gap - found.distance;
-
-  if (pushed.shoves++ == 0) tried_.push_back(&pushed);
-  place(pusher);
-  if (!pushed.rank) survey(pushed);
-  lookAgain(pushed);
-  pushed.selection.releaseTwins(pushed.mover.pose());
-  pushed.selection.beginEvent(pushed.mover.pose());
-  const std::size_t first = shoves_.size();
-  const std::uint64_t moves = moves_;
-  shoves_.push_back({&pushed, pushed.mover.save()});
-
-  const Vec3 start = pushed.mover.pose().offset;
-  const Vec3 up = world_.up();
-  const bool level = std::abs(dot(direction, up)) < 1e-6;
-  const double climbed = level ? std::max(0.0, dot(start, up) - pushed.lifted) : 0;
-  const Vec3 way = direction * (depth / leverage) - up * std::min(climbed, kDescent * depth);
-  const Pose wanted = shifted(pushed.mover.pose(), way);
-  const AllowedDofs free{GrabOptions{}};
-  const SlideRequest request{pushed.mover, wanted, free, kSeamGaps, {budget, this}};
-  pushed.busy = true;
-  co_await moveAndSlide(request);
-  pushed.busy = false;
-
-  const Vec3 moved = pushed.mover.pose().offset - start;
-  if (dot(moved, into) < kFullShare * depth) ++pushed.short_shoves;
-  if (dot(moved, into) > std::max(std::min(depth, gap) / 2, kLeastYield * length(moved))) {
-    ++moves_;
-    pushed.last_direction = direction;
-    if (dot(moved, into) < kPoorShare * depth) ++pushed.poor_shoves;
-    if (!level) pushed.lifted += dot(moved, up);
-    pushed.placeIn(world_, pushed.mover.pose());
-    pusher.obstaclesMoved();
-    co_return share;
-  }
-  for (; shoves_.size() > first; shoves_.pop_back()) {
-    const Shove& last = shoves_.back();
-    last.pushed->mover.restore(last.before);
-    last.pushed->placeIn(world_, last.before.pose);
-  }
-  moves_ = moves;
-  pushed.jammed.push_back(direction);
-  co_return 0;
-}
-
-bool Pushing::closeUp(Mover& pusher, std::span<const Contact> rests) {
-  if (&pusher != &lead_) return false;
-  forgetTries();
-  if (shoves_.empty()) return false;
-  std::vector<std::pair<Pushed*, Pose>> starts;
-  for (const Shove& shove : std::exchange(shoves_, {})) {
-    if (shove.pushed->shoves++ == 0) starts.emplace_back(shove.pushed, shove.before.pose);
-  }
-  for (const auto& [pushed, start] : starts) pushed->shoves = 0;
-  for (const Contact& contact : rests) {
-    std::erase_if(
-        starts, [&](const auto& entry) { return entry.first->selection.partOf(contact.object) != nullptr; });
-  }
-
-  place(lead_);
-  const std::uint64_t before = moves_;
-  for (int pass = 0; pass < kCloseUpPasses; ++pass) {
-    const std::uint64_t moves = moves_;
-    for (const auto& [pushed, start] : starts) {
-      Mover& mover = pushed->mover;
-      if (mover.pose().offset == start.offset) continue;
-      lookAgain(*pushed);
-      const auto block = mover.sweepTo(start);
-      if (block && block->at_once) continue;
-      const Vec3 back = start.offset - mover.pose().offset;
-      mover.moveTo(block ? shifted(mover.pose(), back * block->impact.halt) : start);
-      if (length(mover.pose().offset - start.offset) < kLeastKept * length(back)) ++pushed->poor_shoves;
-      pushed->placeIn(world_, mover.pose());
-      ++moves_;
-    }
-    if (moves == moves_) break;
-  }
-  lead_.obstaclesMoved();
-  return before != moves_;
+/// Brings a body up to date before it moves, since the others have moved meanwhile.
+void Pushing::lookAgain(PushedBody& body) {
+  double reach = body.senior_reach;
+  for (const ObjectId id : body.ids) reach = std::max(reach, lead_.selection().reachAgainst(id));
+  body.selection.setSeniorReach(reach);
+  body.mover.obstaclesMoved();
 }
 
 const std::vector<ObjectId>& Pushing::pushed() {
-  for (Pushed* pushed : tried_) pushed->placeIn(world_, pushed->mover.pose());
+  for (PushedBody* body : tried_) body->placeIn(world_, body->mover.pose());
   const std::size_t known = pushed_.size();
-  for (auto& [group, pushed] : met_) {
-    if (pushed->reported || pushed->mover.pose().offset == Vec3{}) continue;
-    pushed->reported = true;
-    pushed_.insert(pushed_.end(), pushed->ids.begin(), pushed->ids.end());
+  for (auto& [group, body] : met_) {
+    if (body->reported || body->mover.pose().offset == Vec3{}) continue;
+    body->reported = true;
+    pushed_.insert(pushed_.end(), body->ids.begin(), body->ids.end());
   }
   if (pushed_.size() > known) std::sort(pushed_.begin(), pushed_.end());
   return pushed_;
 }
 
 void Pushing::undo() {
-  for (const auto& [group, pushed] : met_) pushed->placeIn(world_, {});
+  for (const auto& [group, body] : met_) body->placeIn(world_, {});
 }
 
 }  // namespace jostle

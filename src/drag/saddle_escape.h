@@ -1,29 +1,33 @@
-// A selection may be balanced on an edge or a corner: its contacts hold it, yet a nudge would set it free.
+// Saddle escape: a selection may be balanced on an edge or a corner, where its contacts hold it although a
+// nudge would set it free. This finds such nudges.
 #pragma once
 
-#include "drag/constrained_move.h"
+#include "contact/qp.h"
+#include "drag/mover.h"
 
 namespace jostle {
 
 class SaddleEscape {
  public:
-  /// `pull` is the way that the selection wants to go, along the `axes`. The collider must outlive this,
-  /// and be where the `holds` held it at every call.
-  SaddleEscape(const Mover& mover, std::span<const ActiveContact> holds, Vec3 pull,
+  /// `pull` is the way that the selection wants to go, along the `axes`. The mover must outlive this, and at
+  /// every call it must be where the `active` contacts held it.
+  SaddleEscape(const Mover& mover, std::span<const ActiveContact> active, Vec3 pull,
                std::span<const Vec3> axes);
 
-  /// Takes account of more pairs.
-  void learn(std::span<const ActiveContact> holds);
-  /// The nudge after which the known pairs allow the most gain, if they allow any. None is given twice.
-  std::optional<Vec3> next();
+  /// Takes account of more contacts.
+  void learn(std::span<const ActiveContact> active);
+  /// Returns the nudge after which the known contacts allow the most gain, if they allow any. It never
+  /// returns the same one twice.
+  std::optional<Vec3> nextNudge();
 
  private:
+  /// The number of directions that are tried, all round the pull.
   static constexpr int kWays = 12;
 
   struct Known {
-    ContactPoint pair;
-    double gap;    // what it must keep
-    bool is_firm;  // no nudge changes its plane
+    ContactPoint contact;
+    double gap;    // the distance that it must keep
+    bool is_firm;  // true if no nudge can change its plane
   };
 
   struct Nudge {
@@ -31,10 +35,8 @@ class SaddleEscape {
     Vec3 by;
   };
 
-  void learn(const ContactId& touch);
-  /// Learns the pairs round each brink. False if there are so many that the surfaces touch all over.
+  void learn(const ContactId& id);
   bool lookAround();
-  /// The step nearest to `goal` that the known pairs allow, once the selection is shifted `by`.
   [[nodiscard]] std::optional<Vec3> allowed(Vec3 by, Vec3 goal);
   [[nodiscard]] Vec3 way(int k) const;
   std::optional<Nudge> best();

@@ -1,7 +1,8 @@
-// The moving objects of a gesture, and the terms on which each meets each obstacle.
+// The objects that move as one in a gesture, and how each of them is collided with each obstacle.
 #pragma once
 
-#include "collision/time_of_impact.h"
+#include "base/tolerances.h"
+#include "contact/contact.h"
 #include "drag/part.h"
 #include "drag/pose.h"
 #include "jostle/drag.h"
@@ -11,9 +12,9 @@ namespace jostle {
 
 class Selection;
 
-/// A part of another selection that moves in the same gesture, and was surveyed earlier. Its terms hold for
-/// both: if each kept its own, a move that one allows could break the other's, and they would work their way
-/// into each other.
+/// A part of another selection that moves in the same gesture, and was surveyed earlier. Its allowances and
+/// gaps hold for both. If each kept its own, a move that one allows could break the other's, and the two
+/// would work their way into each other.
 struct Senior {
   const Selection* selection;
   const Part* part;
@@ -22,74 +23,91 @@ struct Senior {
 
 class Selection {
  public:
-  /// Objects without triangles follow along, but are not parts.
+  /// There must be an id. Objects without triangles follow along, but are not parts.
   Selection(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
             std::optional<Vec3> pivot);
 
   [[nodiscard]] const World& world() const { return world_; }
   [[nodiscard]] const Grip& grip() const { return grip_; }
   [[nodiscard]] std::vector<Part>& parts() { return parts_; }
-  /// The smallest among the parts.
-  [[nodiscard]] double gap() const { return gap_; }
-  /// How far the host's rounding may move it.
-  [[nodiscard]] double rounding() const { return rounding_; }
-  /// How far the selection reaches from its pivot.
-  [[nodiscard]] double radius(const Pose& pose) const;
-
+  [[nodiscard]] Part& partIn(const ContactId& contact) {
+    JOSTLE_ASSERT(contact.part < parts_.size());
+    return parts_[contact.part];
+  }
+  /// Returns the part for an object, or null if the object is not one.
   [[nodiscard]] const Part* partOf(ObjectId id) const;
+  /// Returns the smallest gap among the parts.
+  [[nodiscard]] double gap() const { return gap_; }
+  /// Returns how far the host's rounding may move the selection.
+  [[nodiscard]] double rounding() const { return rounding_; }
+  /// Returns how far the selection reaches from its pivot.
+  [[nodiscard]] double radius(const Pose& pose) const;
 
   /// Hears of every object whose triangles the selection is about to depend on, perhaps many times.
   using Witness = std::function<void(ObjectId)>;
   void reportTo(Witness witness) { witness_ = std::move(witness); }
   [[nodiscard]] const Witness& witness() const { return witness_; }
 
+  /// Tells whether an obstacle is a part of a senior selection.
   using Seniors = std::function<std::optional<Senior>(ObjectId)>;
   void deferTo(Seniors seniors) { seniors_ = std::move(seniors); }
-  /// How far beyond its own box a senior may be collided.
+  /// Sets how far beyond its own box any senior may be collided.
   void setSeniorReach(double reach) { senior_reach_ = reach; }
-  /// The same for this selection, against one object.
+  /// Returns how far beyond its own box this selection may be collided with the object `id`.
   [[nodiscard]] double reachAgainst(ObjectId id) const;
 
-  /// Whether the part collides with this object. If so, the witness hears of it.
-  [[nodiscard]] bool meets(const Part& part, ObjectId id) const;
-  /// A part as it is collided with one obstacle.
-  [[nodiscard]] const Shape& shapeAgainst(const Part& part, ObjectId obstacle) const;
-  [[nodiscard]] MeshInstance bodyAgainst(const Part& part, ObjectId obstacle, const Pose& pose) const;
-  /// An obstacle as it is collided with one part.
+  /// Returns true if the part collides with this object, in which case the witness hears of it.
+  [[nodiscard]] bool collidesWith(const Part& part, ObjectId id) const;
+  /// Returns the shape as which a part is collided with one obstacle.
+  [[nodiscard]] static const CollisionShape& shapeAgainst(const Part& part, ObjectId obstacle);
+  /// Returns a part at `pose` as it is collided with one obstacle, with its allowance applied.
+  [[nodiscard]] MeshInstance moverAgainst(const Part& part, ObjectId obstacle, const Pose& pose) const;
+  /// Returns an obstacle as it is collided with one part.
   [[nodiscard]] MeshInstance obstacleTo(const Part& part, ObjectId obstacle) const;
+  /// Returns the rest and stop distances between a part and one obstacle.
   [[nodiscard]] Gaps gapsAgainst(const Part& part, ObjectId obstacle) const;
-  /// Holds the part as it is collided with any obstacle, and its gap.
+  /// Returns the box for the broad phase, which holds the part under any of its allowances, and its gap.
   [[nodiscard]] Aabb reach(const Part& part, const Pose& pose) const;
 
-  /// Forgets all terms, and makes new ones for whatever the selection touches or is sunk in at `pose`.
-  void survey(const Pose& pose);
-  /// Makes twins obstacles again once their copies have left them.
-  void releaseTwins(const Pose& pose);
   /// Keeps the gaps in proportion as the selection is scaled.
   void fitGaps(const Pose& pose);
   void beginEvent(const Pose& pose);
 
-  /// Shifts an allowance's offset so as to relieve a contact with this normal. False if it cannot.
-  bool ease(Part& part, ObjectId obstacle, Vec3 normal, const Pose& pose);
-  /// Takes back as much of an allowance as it can, if that may relieve a contact with this normal.
-  bool setAside(Part& part, ObjectId obstacle, Vec3 normal, const Pose& pose);
-  /// Lets the part lie exactly flush with the obstacle from now on. False if it cannot.
+  // These are in survey.cpp.
+
+  /// Forgets all allowances and twins, and finds new ones for whatever the selection is in or touches at
+  /// `pose`.
+  void survey(const Pose& pose);
+  /// Makes twins obstacles again once their copies have left them.
+  void releaseTwins(const Pose& pose);
+  /// Lets the part lie exactly flush with the obstacle from now on. Returns false if it cannot.
   bool allowExactFit(Part& part, ObjectId obstacle, const Pose& pose);
+  /// Tries to relieve a contact with this normal by Allowance::ease. Returns true if anything changed.
+  bool ease(const ContactId& contact, Vec3 normal, const Pose& pose);
+  /// Tries to relieve a contact with this normal by Allowance::setAside. Returns true if anything changed.
+  bool setAside(const ContactId& contact, Vec3 normal, const Pose& pose);
 
  private:
-  [[nodiscard]] MeshInstance bodyOf(const Shape& shape, const Pose& pose) const;
-  [[nodiscard]] std::vector<ObjectId> neighbours(const Part& part, const Pose& pose) const;
+  [[nodiscard]] MeshInstance instanceOf(const CollisionShape& shape, const Pose& pose) const {
+    return {&shape.mesh.data(), grip_.carry(shape.grabbed, pose)};
+  }
+  [[nodiscard]] bool ignores(ObjectId id) const {
+    return std::binary_search(ignored_.begin(), ignored_.end(), id);
+  }
   [[nodiscard]] std::optional<Senior> seniorOf(ObjectId id) const {
     return seniors_ ? seniors_(id) : std::nullopt;
   }
+  [[nodiscard]] std::vector<ObjectId> neighbours(const Part& part, const Pose& pose) const;
+  [[nodiscard]] Allowance::Situation situationOf(const Part& part, ObjectId obstacle, Vec3 normal,
+                                                 const Pose& pose) const;
   void shareTwins(const Pose& pose);
   void allowStart(Part& part, ObjectId obstacle, const Pose& pose);
 
   const World& world_;
   Grip grip_;
   std::vector<Part> parts_;
-  Aabb grab_box_;  // measured from the pivot
-  std::vector<ObjectId> ignored_;
+  Aabb grab_box_;                  // measured from the pivot
+  std::vector<ObjectId> ignored_;  // ascending, and including the selection's own objects
   bool has_twins_ = false;
   Witness witness_;
   Seniors seniors_;

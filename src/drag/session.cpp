@@ -1,5 +1,7 @@
 #include "drag/session.h"
 
+#include <utility>
+
 #include "base/check.h"
 #include "scene/groups.h"
 
@@ -35,20 +37,19 @@ void checkEvent(const Event& event) {
   }
 }
 
+/// Rounds to a multiple of `step`, unless the step is zero or lost in the value's own rounding.
 double rounded(double value, double step) {
   return step > 1e-15 * std::abs(value) ? std::round(value / step) * step : value;
 }
 
 }  // namespace
 
-Vec3 sumOfPositions(const World& world, std::span<const ObjectId> ids) {
-  Vec3 sum;
-  for (const ObjectId id : ids) sum += world.instance(id).matrix.translation;
-  return sum;
-}
-
-DragSession::DragSession(Scene& scene, std::span<const ObjectId> ids, const GrabOptions& options)
-    : scene_(scene.state()), snap_(options.snap), time_budget_(options.time_budget) {
+DragSession::DragSession(Scene& scene, std::span<const ObjectId> ids, const GrabOptions& options,
+                         std::unique_ptr<DragObserver> observer)
+    : scene_(scene.state()),
+      snap_(options.snap),
+      time_budget_(options.time_budget),
+      observer_(std::move(observer)) {
   const SceneCall call(*scene_);
   World& world = scene_->world;
   scene_->checkNoDrag();
@@ -60,10 +61,9 @@ DragSession::DragSession(Scene& scene, std::span<const ObjectId> ids, const Grab
   gesture_ = std::make_unique<Gesture>(world, ids_, options);
   std::vector<ObjectId> held = push_groups_->ids();
   if (!held.empty()) gesture_->allowPushing(world, *push_groups_, options.ignore);
-  if (options.record) {
-    journal_ = {world.up(), world.rounding() > 0, ids_, options, {}, {}, {}};
-    for (const ObjectId id : ids_) note(id);
-    gesture_->reportTo([this](ObjectId id) { note(id); });
+  if (observer_) {
+    observer_->grabbed(*scene_, ids_, options, *push_groups_);
+    gesture_->reportTo([this](ObjectId id) { observer_->met(id); });
   }
   held.insert(held.end(), ids_.begin(), ids_.end());
   std::sort(held.begin(), held.end());
@@ -78,29 +78,23 @@ DragResult DragSession::play(const Event& event, std::uint32_t most_steps) {
   checkEvent(event);
   const SceneCall call(*scene_);
   if (!gesture_) refuseEnded();
-  const auto began = journal_ ? Budget::Clock::now() : Budget::Clock::time_point{};
   gesture_->limitEvents(time_budget_, most_steps);
+
+  // Take in whatever the caller has changed in the scene since the last event.
+  const bool was_edited = std::exchange(edits_seen_, scene_->edits) != scene_->edits;
+  if (was_edited) gesture_->worldChanged();
+  if (observer_) observer_->eventBegins(was_edited);
   World& world = scene_->world;
-  if (edits_seen_ != scene_->edits) {
-    gesture_->worldChanged();
-    if (journal_) noteEdits();
-  }
-  edits_seen_ = scene_->edits;
   world.refresh();
+
+  // Solve the event, and write the selection to the scene.
   DragResult result = dispatch(event);
   for (std::size_t k = 0; k < ids_.size(); ++k) world.place(ids_[k], gesture_->matrixOf(grabbed_[k]));
-
-  if (journal_) {
-    if (edit_is_pending_) edited_entry_ = journal_->entries.size();
-    const std::chrono::duration<double> spent = Budget::Clock::now() - began;
-    journal_->entries.push_back({event, snap_, std::exchange(edit_is_pending_, false),
-                                 std::exchange(pending_, {}), gesture_->stepsTaken(), spent.count(),
-                                 result.status, world.instance(ids_[0]).matrix,
-                                 sumOfPositions(world, result.pushed)});
-  }
+  if (observer_) observer_->eventEnded(event, snap_, result, gesture_->stepsTaken());
   return result;
 }
 
+/// Snaps an event, keeps it to the allowed degrees of freedom, and hands it to the gesture.
 DragResult DragSession::dispatch(const Event& event) {
   const AllowedDofs& dofs = gesture_->dofs();
   if (event.kind == EventKind::kMove) {
@@ -120,42 +114,6 @@ DragResult DragSession::dispatch(const Event& event) {
     if (*factor != 1) *factor = std::max(rounded(*factor, snap_.factor), snap_.factor);
   }
   return gesture_->scale(dofs.allowedScale(factors), event.through);
-}
-
-void DragSession::note(ObjectId id) {
-  if (!journal_ || noted_.contains(id)) return;
-  const World& world = scene_->world;
-  const auto group = push_groups_ ? push_groups_->groupOf(id) : std::nullopt;
-  const std::span<const ObjectId> members = group ? push_groups_->members(*group) : std::span(&id, 1);
-  // A host may be unable to supply a mesh on demand by the time that the recording is saved.
-  for (const ObjectId member : members) static_cast<void>(world.mesh(member).triangles());
-  // What the drag holds has not changed since the grab, and anything else not since the last edit.
-  std::vector<Journal::Placing>& placings = group              ? journal_->placings
-                                            : edit_is_pending_ ? pending_
-                                            : edited_entry_    ? journal_->entries[*edited_entry_].placings
-                                                               : journal_->placings;
-  for (const ObjectId member : members) {
-    noted_.emplace(member, world.instance(member).matrix);
-    journal_->meshes.emplace(member, world.mesh(member));
-    placings.push_back({member, world.instance(member).matrix});
-  }
-}
-
-void DragSession::noteEdits() {
-  edit_is_pending_ = true;
-  const World& world = scene_->world;
-  for (auto next = noted_.begin(); next != noted_.end();) {
-    const auto entry = next++;
-    auto& [id, matrix] = *entry;
-    if (std::binary_search(scene_->held.begin(), scene_->held.end(), id)) continue;
-    if (!world.contains(id)) {
-      pending_.push_back({id, {}});
-      noted_.erase(entry);
-    } else if (matrix != world.instance(id).matrix) {
-      matrix = world.instance(id).matrix;
-      pending_.push_back({id, matrix});
-    }
-  }
 }
 
 void DragSession::setSnap(const Snap& snap) {
@@ -200,12 +158,6 @@ void DragSession::release(bool undo) {
   is_open_ = false;
   scene_->dragging = false;
   scene_->held.clear();
-}
-
-Journal DragSession::journal() const {
-  const std::lock_guard lock(scene_->mutex);
-  if (!journal_) refuse("this drag was not recorded; grab with record set");
-  return *journal_;
 }
 
 }  // namespace jostle

@@ -13,7 +13,8 @@ struct Fall {
   std::vector<ObjectId> supports;
 };
 
-/// How these objects would fall as one; nothing if they would for ever. `heartbeat` is called now and then.
+/// Returns how these objects would fall as one, or nothing if they would fall for ever. `heartbeat` is called
+/// now and then.
 std::optional<Fall> findFall(const World& world, std::span<const ObjectId> ids,
                              const std::function<void()>& heartbeat = {});
 

@@ -1,4 +1,4 @@
-// Each step is solved against the contacts known so far and then swept; whatever blocks it becomes another
+// Each step is solved against the contacts known so far and then cast. Whatever blocks it becomes another
 // contact. Contacts are thus found as they matter, and a fine mesh costs little more than a coarse one.
 //
 // A turn's chord cuts into what a body rolls on by the square of the step. So a body hovers by about that
@@ -17,8 +17,17 @@ constexpr double kHover = 0.25;
 /// A body has arrived if a pull of this many steps moves it less than half of one.
 constexpr double kLongestPull = 512;
 
+/// A body's radius of gyration, as a share of its radius.
+constexpr double kGyration = 0.6;
+
+/// Beyond this ratio of masses the lighter body makes no difference, and the solver would lose precision.
+constexpr double kMassRatio = 1e3;
+
+/// A step that is still blocked after all its solves is cut to this share, at most twice.
+constexpr double kCutShare = 0.35;
+
 /// How often a long step is solved again, against what blocked it, before it is cut short instead.
-constexpr std::size_t kRounds = 6;
+constexpr std::size_t kSolveRounds = 6;
 
 }  // namespace
 
@@ -29,14 +38,15 @@ IslandStepper::IslandStepper(Island& island, const TumbleSettings& settings)
       shortest_(kShortStepGaps * island.bodies()[0].gap),
       longest_(std::max(kLongStep * radius_, shortest_)) {
   for (const Island::RigidBody& body : island.bodies()) {
-    // Beyond this ratio the lighter makes no difference, and the solver would lose precision.
-    const double mass = std::clamp(body.mass.amount / island.bodies()[0].mass.amount, 1e-3, 1e3);
-    inertias_.push_back({mass, settings.upright ? kInfinity : 0.6 * body.radius});
+    const double mass =
+        std::clamp(body.mass.amount / island.bodies()[0].mass.amount, 1 / kMassRatio, kMassRatio);
+    inertias_.push_back({mass, settings.upright ? kInfinity : kGyration * body.radius});
     gap_ = std::min(gap_, body.gap);
   }
 }
 
-/// The furthest that the solved step takes any point. A small body may turn no more than the first.
+/// Returns the furthest that the solved step takes any point. A small body counts as being as large as the
+/// first, so that it turns no more than that one may.
 double IslandStepper::reach() const {
   double most = 0;
   for (std::size_t k = 0; k < twists_.size(); ++k) {
@@ -52,28 +62,30 @@ void IslandStepper::scaleStep(double share) {
   for (Twist& twist : twists_) twist = {twist.shift * share, twist.turn * share};
 }
 
-ContactConstraint IslandStepper::supportOf(const BodyContact& near, const Terms& terms) const {
-  ContactConstraint support = near.support;
-  const bool slippery = !terms.load.full_friction && near.encounter.obstacle >= settings_.first_poured;
+/// Completes a contact's constraint with its friction, and with the room that it has under these terms.
+ContactConstraint IslandStepper::constraintOf(const BodyContact& contact, const Terms& terms) const {
+  ContactConstraint constraint = contact.constraint;
+  const bool slippery = !terms.load.full_friction && contact.id.obstacle >= settings_.first_poured;
   const double friction = slippery ? settings_.poured_friction : settings_.friction;
-  support.friction = friction + terms.load.extra_grip * (friction + 0.2);
-  support.slack = near.distance - near.gap;
-  if (terms.closed_gaps == 0) support.slack -= near.allowance + hover(terms.step);
-  if (!terms.push_out) support.slack = std::max(support.slack, 0.0);
-  if (near.distance < terms.closed_gaps * near.wide_gap) support.slack = 0;
+  constraint.friction = friction + terms.load.extra_grip * (friction + 0.2);
+  constraint.slack = contact.distance - contact.gap;
+  if (terms.closed_gaps == 0) constraint.slack -= contact.allowance + hover(terms.step);
+  if (!terms.push_out) constraint.slack = std::max(constraint.slack, 0.0);
+  if (contact.distance < terms.closed_gaps * contact.wide_gap) constraint.slack = 0;
   // Friction has no hold on the way to a contact.
-  if (support.slack > 0)
-    support.play = support.slack + std::max(support.slack, support.friction * near.run_up);
-  return support;
+  if (constraint.slack > 0)
+    constraint.play = constraint.slack + std::max(constraint.slack, constraint.friction * contact.run_up);
+  return constraint;
 }
 
 bool IslandStepper::solve(const Terms& terms) {
-  supports_.clear();
-  for (const BodyContact& near : contacts_) supports_.push_back(supportOf(near, terms));
-  return solver_.solve(inertias_, supports_, terms.load.down * (pull_ * terms.step), 0.01 * gap_, twists_);
+  constraints_.clear();
+  for (const BodyContact& contact : contacts_) constraints_.push_back(constraintOf(contact, terms));
+  return solver_.solve(inertias_, constraints_, terms.load.down * (pull_ * terms.step), 0.01 * gap_, twists_);
 }
 
-/// Finds the pull that gives a step of about the wanted length, or else the strongest.
+/// Finds the pull that gives a step of about the wanted length, or else uses the strongest and sets
+/// `arrived`. Returns false if there is no such step.
 bool IslandStepper::solveForLength(const Terms& terms, bool& arrived) {
   bool weakened = false;
   for (int attempt = 0; solve(terms); ++attempt) {
@@ -87,7 +99,7 @@ bool IslandStepper::solveForLength(const Terms& terms, bool& arrived) {
       arrived = share < 0.5 && !weakened;
       if (share <= 2) return true;
       scaleStep(1 / share);
-      return !terms.push_out;  // which is what made it so long
+      return !terms.push_out;  // pushing out is what made the step so long
     }
   }
   return false;
@@ -95,13 +107,14 @@ bool IslandStepper::solveForLength(const Terms& terms, bool& arrived) {
 
 /// Adds what blocks the solved step to the contacts. If the step already obeys them all, only its curve is at
 /// fault, and solving again would not help.
-IslandStepper::Way IslandStepper::sweepStep(const Terms& terms) {
+IslandStepper::Way IslandStepper::castStep(const Terms& terms) {
   const std::size_t known = contacts_.size();
   island_.findBlockers(twists_, contacts_);
   Way way = contacts_.size() == known ? Way::kClear : Way::kBlockedByKnown;
-  for (const BodyContact& near : std::span(contacts_).subspan(known)) {
-    const ContactConstraint& support = supports_.emplace_back(supportOf(near, terms));
-    if (dot(support.travel(twists_), support.normal) + support.slack < -0.02 * gap_) way = Way::kBlocked;
+  for (const BodyContact& contact : std::span(contacts_).subspan(known)) {
+    const ContactConstraint& constraint = constraints_.emplace_back(constraintOf(contact, terms));
+    if (dot(constraint.travel(twists_), constraint.normal) + constraint.slack < -0.02 * gap_)
+      way = Way::kBlocked;
   }
   return way;
 }
@@ -115,7 +128,7 @@ bool IslandStepper::isAtRest(const Load& load, double closed_gaps) {
     const double share = reach() / shortest_;
     if (share < 0.5 && fall < island_.bodies()[0].gap / 4) return true;
     if (share > 1) scaleStep(1 / share);
-    if (sweepStep(terms) != Way::kBlocked) break;
+    if (castStep(terms) != Way::kBlocked) break;
   }
   return false;
 }
@@ -123,60 +136,71 @@ bool IslandStepper::isAtRest(const Load& load, double closed_gaps) {
 std::vector<ObjectId> IslandStepper::bearers() const {
   std::vector<ObjectId> ids;
   for (std::size_t k = 0; k < contacts_.size(); ++k) {
-    if (supports_[k].load > 0) ids.push_back(contacts_[k].encounter.obstacle);
+    if (constraints_[k].load > 0) ids.push_back(contacts_[k].id.obstacle);
   }
   return ids;
 }
 
 StepResult IslandStepper::step(const Load& load, double length) {
+  JOSTLE_ASSERT(length > 0);
   Terms terms{load, length, 0, true};
   pull_ = std::clamp(pull_, 1.0, 8.0);
-  StepResult stride;
+  StepResult result;
+
+  // Solve for a step and cast along it, until no new contact blocks it.
   Way way = Way::kBlocked;
-  const std::size_t rounds = kRounds * (length < 8 * shortest_ ? 3U : 1U) + 2 * (inertias_.size() - 1);
+  const std::size_t rounds = kSolveRounds * (length < 8 * shortest_ ? 3U : 1U) + 2 * (inertias_.size() - 1);
   for (std::size_t round = 0; round < rounds && way == Way::kBlocked; ++round) {
-    if (!solveForLength(terms, stride.arrived)) {  // a place too tight to hover in
+    if (!solveForLength(terms, result.arrived)) {  // the place is too tight to hover in
       terms.push_out = false;
       pull_ = 1;
-      if (!solveForLength(terms, stride.arrived)) return {};
+      if (!solveForLength(terms, result.arrived)) return {};
     }
-    way = sweepStep(terms);
+    way = castStep(terms);
   }
+
+  // Cut a step that is still blocked short, and take the step only if it is then clear.
   for (int cut = 0; cut < 2 && way != Way::kClear; ++cut) {
-    stride.arrived = false;
-    scaleStep(0.35);
-    way = sweepStep(terms);
+    result.arrived = false;
+    scaleStep(kCutShare);
+    way = castStep(terms);
   }
   if (way == Way::kClear) {
     island_.apply(twists_);
-    stride.length = reach();
+    result.length = reach();
   }
 
+  // Note what the step did, and keep the contacts that are still near for the next one.
+  result.reversed = reverses();
+  last_twists_ = twists_;
+  for (std::size_t k = 0; k < contacts_.size(); ++k) {
+    if (constraints_[k].load <= 0) continue;
+    result.on_fixed |= constraints_[k].other == kFixed;
+    result.on_poured |= contacts_[k].id.obstacle >= settings_.first_poured;
+  }
+  remeasure(length);
+  return result;
+}
+
+/// Returns true if the solved step goes against the one before.
+bool IslandStepper::reverses() const {
   double onward = 0;
   for (std::size_t k = 0; k < last_twists_.size(); ++k) {
     const Twist& last = last_twists_[k];
     onward += dot(last.shift, twists_[k].shift) + dot(last.turn, twists_[k].turn) * radius_ * radius_;
   }
-  stride.reversed = onward < 0;
-  last_twists_ = twists_;
-  for (std::size_t k = 0; k < contacts_.size(); ++k) {
-    if (supports_[k].load <= 0) continue;
-    stride.on_fixed |= supports_[k].other == kFixed;
-    stride.on_poured |= contacts_[k].encounter.obstacle >= settings_.first_poured;
-  }
-  remeasure(length);
-  return stride;
+  return onward < 0;
 }
 
-/// Keeps the contacts that are still near, as they are now.
+/// Measures the contacts again, and keeps those that are still near.
 void IslandStepper::remeasure(double step) {
   std::vector<BodyContact> kept;
   for (std::size_t k = 0; k < contacts_.size(); ++k) {
-    const auto same = [&](const BodyContact& other) { return other.encounter == contacts_[k].encounter; };
+    const auto same = [&](const BodyContact& other) { return other.id == contacts_[k].id; };
     if (std::any_of(kept.begin(), kept.end(), same)) continue;
-    const BodyContact now = island_.measure(contacts_[k].encounter);
-    const double near = 3 * now.wide_gap + (supports_[k].load > 0 ? step / 2 : 2 * hover(step));
-    if (now.distance > 0 && now.distance < near) kept.push_back(now);
+    const BodyContact now = island_.measure(contacts_[k].id);
+    const double range = 3 * now.wide_gap + (constraints_[k].load > 0 ? step / 2 : 2 * hover(step));
+    if (now.distance > 0 && now.distance < range) kept.push_back(now);
   }
   contacts_ = std::move(kept);
 }

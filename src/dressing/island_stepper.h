@@ -1,4 +1,4 @@
-// Single steps downhill for a few bodies, and the test of whether they would take one.
+// Takes an island downhill one step at a time, and tests whether it would take a step at all.
 #pragma once
 
 #include "dressing/island.h"
@@ -13,7 +13,8 @@ struct TumbleSettings {
   /// Objects from this id on are being poured, and have `poured_friction` against each other.
   ObjectId first_poured = std::numeric_limits<ObjectId>::max();
   double poured_friction = 0;
-  /// On its way down over those, a body is also drawn away from this point by `spread` times its weight.
+  /// On its way down over poured props, a body is also drawn away from this point by `spread` times its
+  /// weight.
   Vec3 source{};
   double spread = 0;
 };
@@ -23,17 +24,19 @@ struct Load {
   Vec3 down;
   /// Raises the friction by this share, and a little more, so that none at all is raised too.
   double extra_grip = 0;
-  /// Poured props have their full friction against each other.
+  /// If set, poured props have their full friction against each other.
   bool full_friction = false;
 };
 
+/// What one step did.
 struct StepResult {
   /// The furthest that any point went.
   double length = 0;
-  /// The contacts ended the step early.
+  /// True if the contacts ended the step early.
   bool arrived = false;
-  /// Against the step before.
+  /// True if it went against the step before.
   bool reversed = false;
+  /// True if something outside the island bore weight, and if a poured prop did.
   bool on_fixed = false;
   bool on_poured = false;
 };
@@ -42,38 +45,41 @@ class IslandStepper {
  public:
   IslandStepper(Island& island, const TumbleSettings& settings);
 
+  /// These return the least and the greatest length of a step.
   [[nodiscard]] double shortest() const { return shortest_; }
   [[nodiscard]] double longest() const { return longest_; }
-  /// With masses relative to the first body's.
+  /// Returns the inertia of each body, with its mass relative to the first body's.
   [[nodiscard]] std::span<const Inertia> inertias() const { return inertias_; }
 
-  /// True if the contacts nearer than `closed_gaps` could hold the bodies. Moves nothing.
+  /// Returns true if the contacts nearer than `closed_gaps` could hold the bodies. It moves nothing.
   bool isAtRest(const Load& load, double closed_gaps);
-  /// What bore the weight in that test.
+  /// Returns the objects that bore the weight in the last call of isAtRest.
   [[nodiscard]] std::vector<ObjectId> bearers() const;
   /// Moves the bodies by about `length`, or as far as is clear.
   StepResult step(const Load& load, double length);
-  /// As Fallers::fall.
+  /// Lets the bodies fall, as Island::fall does.
   double fall();
 
  private:
+  /// What one solve assumes.
   struct Terms {
     Load load;
     double step = 0;
     /// Contacts within this many gaps count as closed. If zero, the bodies hover instead.
     double closed_gaps = 0;
-    /// Contacts that are nearer than they should be must part.
+    /// If set, contacts that are nearer than they should be must part.
     bool push_out = false;
   };
   enum class Way { kClear, kBlocked, kBlockedByKnown };
 
   [[nodiscard]] double reach() const;
   [[nodiscard]] double hover(double step) const;
-  [[nodiscard]] ContactConstraint supportOf(const BodyContact& near, const Terms& terms) const;
+  [[nodiscard]] ContactConstraint constraintOf(const BodyContact& contact, const Terms& terms) const;
   void scaleStep(double share);
   bool solve(const Terms& terms);
   bool solveForLength(const Terms& terms, bool& arrived);
-  Way sweepStep(const Terms& terms);
+  Way castStep(const Terms& terms);
+  [[nodiscard]] bool reverses() const;
   void remeasure(double step);
 
   Island& island_;
@@ -86,7 +92,7 @@ class IslandStepper {
 
   FrictionQp solver_;
   std::vector<BodyContact> contacts_;
-  std::vector<ContactConstraint> supports_;  ///< One for each contact.
+  std::vector<ContactConstraint> constraints_;  ///< One for each contact.
   std::vector<Twist> twists_;
   std::vector<Twist> last_twists_;
   double pull_ = 1;  ///< How far a free body would fall, in steps.

@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "base/progress.h"
+#include "contact/gap.h"
 #include "contact/overlap.h"
 #include "jostle/dressing.h"
 #include "scene/groups.h"
@@ -38,9 +39,9 @@ std::vector<std::pair<ObjectId, ObjectId>> overlaps(const Scene& scene, std::spa
     for (std::size_t seen = 0; next < world.idLimit() && pairs.size() < kBatch && seen < 16 * kBatch;
          ++next, ++seen) {
       if (!world.hasBounds(next)) continue;
-      const MeshInstance body = world.instance(next);
+      const MeshInstance instance = world.instance(next);
       // Meshes on demand are asked for here, since a host can only answer on its own thread.
-      world.broadPhase().overlapping(grown(body.bounds(), gapOf(world, body)), [&](ObjectId other) {
+      world.broadPhase().overlapping(grown(instance.bounds(), gapOf(world, instance)), [&](ObjectId other) {
         if (other > next && !areKin(next, other) && world.hasTriangles(next) && world.hasTriangles(other))
           pairs.emplace_back(next, other);
       });

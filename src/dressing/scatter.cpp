@@ -2,7 +2,7 @@
 // packing of equal and unequal spheres in two and three dimensions"). Then the heap settles as a whole.
 #include "base/check.h"
 #include "base/random.h"
-#include "contact/overlap.h"
+#include "contact/gap.h"
 #include "dressing/settle_scheduler.h"
 #include "jostle/dressing.h"
 
@@ -22,7 +22,7 @@ constexpr int kTries = 8;
 
 constexpr int kStepsEach = 4000;
 
-void check(std::span<const Mesh> meshes, const ScatterOptions& options) {
+void checkScatter(std::span<const Mesh> meshes, const ScatterOptions& options) {
   if (meshes.empty()) refuse("meshes is empty; there is nothing to pour");
   if (options.count < 0 || options.count > kMaxCount)
     refuse("count is ", options.count, ", but must be from 0 to ", kMaxCount);
@@ -40,7 +40,7 @@ void check(std::span<const Mesh> meshes, const ScatterOptions& options) {
   }
 }
 
-/// Uniform over all rotations, or over those about `up`.
+/// Returns a rotation that is drawn evenly from all of them, or with `upright` from those about `up`.
 Mat3 randomTurn(Random& random, Vec3 up, bool upright) {
   if (upright) return toMat3(fromTurn(up * random.uniform(-kPi, kPi)));
   while (true) {
@@ -63,7 +63,8 @@ class Pour {
                  options.centre,          kSpread};
   }
 
-  /// Which of `kinds` meshes each prop is: every round of them has each once.
+  /// Returns which of `kinds` meshes each prop is. They are dealt in shuffled rounds, so their shares are
+  /// even.
   std::vector<std::size_t> deal(std::size_t kinds) {
     std::vector<std::size_t> order;
     while (order.size() < static_cast<std::size_t>(options_.count)) {
@@ -77,21 +78,24 @@ class Pour {
     return order;
   }
 
+  /// Pours one prop, and returns its id unless it found nothing to land on.
   std::optional<ObjectId> add(const Mesh& mesh, const Mat3& linear, const std::function<void()>& heartbeat) {
     const Group group{transaction_.add(mesh, {linear, options_.centre})};
     const Group* groups = &group;
     const Mat3 sized = linear * (1 + options_.size_variation * random_.uniform(-1, 1));
     for (int attempt = 0; attempt < kTries; ++attempt) {
       heartbeat();
-      MeshInstance body{&mesh.data(), {randomTurn(random_, world_.up(), settings_.upright) * sized, {}}};
-      body.matrix.translation = options_.centre + inDisc() - body.centre();
-      const Affine start = liftedClear(body, group[0]);
-      if (passesCeiling(body, start.translation - body.matrix.translation)) continue;
+      // Choose a turn and a place on the disc, and raise the prop until it is clear.
+      MeshInstance prop{&mesh.data(), {randomTurn(random_, world_.up(), settings_.upright) * sized, {}}};
+      prop.matrix.translation = options_.centre + inDisc() - prop.centre();
+      const Affine start = liftedClear(prop, group[0]);
+      if (passesCeiling(prop, start.translation - prop.matrix.translation)) continue;
+      // Let it go, and keep it if it comes to rest.
       transaction_.place(group[0], start);
       Island island(world_, masses_, {&groups, 1});
-      const TumbleResult outcome = tumble(island, world_.up(), settings_, kStepsEach, heartbeat);
-      if (outcome.kind == TumbleResult::kLost) continue;
-      if (outcome.kind == TumbleResult::kMoved) transaction_.move(group, island.bodies()[0].moved);
+      const TumbleResult result = tumble(island, world_.up(), settings_, kStepsEach, heartbeat);
+      if (result.kind == TumbleResult::kLost) continue;
+      if (result.kind == TumbleResult::kMoved) transaction_.move(group, island.bodies()[0].moved);
       return group[0];
     }
     transaction_.remove(group[0]);
@@ -109,37 +113,37 @@ class Pour {
   }
 
   /// Raises the body to the top of whatever has been poured over it, and until it is clear of everything.
-  [[nodiscard]] Affine liftedClear(MeshInstance body, ObjectId self) const {
+  [[nodiscard]] Affine liftedClear(MeshInstance prop, ObjectId self) const {
     const Vec3 up = world_.up();
-    const double gap = gapOf(world_, body);
-    const Vec3 climb = up * (dot(world_.broadPhase().bounds().extent(), abs(up)) + body.size());
-    const Motion fall = sliding(shifted(body, climb), -climb);
+    const double gap = gapOf(world_, prop);
+    const Vec3 climb = up * (dot(world_.broadPhase().bounds().extent(), abs(up)) + prop.size());
+    const Motion fall = sliding(shifted(prop, climb), -climb);
     double limit = 1;
     world_.broadPhase().cast(grown(fall.start.bounds(), 10 * gap), -climb, limit, [&](ObjectId id) {
       if (id >= settings_.first_poured && id != self)
         castShape(fall, world_.instance(id), {10 * gap, 5 * gap}, limit);
     });
-    body = shifted(body, climb * (1 - limit));
+    prop = shifted(prop, climb * (1 - limit));
     const auto isCrowded = [&] {
-      const std::vector<ObjectId> ids = world_.objectsIn(grown(body.bounds(), 4 * gap));
+      const std::vector<ObjectId> ids = world_.objectsIn(grown(prop.bounds(), 4 * gap));
       return std::any_of(ids.begin(), ids.end(), [&](ObjectId id) {
-        return id != self && isNear(body, world_.instance(id), 4 * gap);
+        return id != self && isNear(prop, world_.instance(id), 4 * gap);
       });
     };
-    for (double stride = body.size() / 8 + gap; isCrowded(); stride *= 1.1) body = shifted(body, up * stride);
-    return body.matrix;
+    for (double stride = prop.size() / 8 + gap; isCrowded(); stride *= 1.1) prop = shifted(prop, up * stride);
+    return prop.matrix;
   }
 
-  /// What is poured onto a full shelf must not appear on the one above. A disc that lies on the ground starts
-  /// in it, and that is no ceiling.
-  [[nodiscard]] bool passesCeiling(const MeshInstance& body, Vec3 lift) const {
+  /// Returns true if the lift passes through something fixed, since what is poured onto a full shelf must not
+  /// appear on the one above. A disc that lies on the ground starts in it, and that is no ceiling.
+  [[nodiscard]] bool passesCeiling(const MeshInstance& prop, Vec3 lift) const {
     if (lift == Vec3{}) return false;
-    const double gap = gapOf(world_, body);
-    const std::vector<ObjectId> ids = world_.objectsIn(merged(body.bounds(), shifted(body, lift).bounds()));
+    const double gap = gapOf(world_, prop);
+    const std::vector<ObjectId> ids = world_.objectsIn(merged(prop.bounds(), shifted(prop, lift).bounds()));
     return std::any_of(ids.begin(), ids.end(), [&](ObjectId id) {
       double limit = 1;
-      return id < settings_.first_poured && !isNear(body, world_.instance(id), gap) &&
-             castShape(sliding(body, lift), world_.instance(id), {gap, gap / 2}, limit).has_value();
+      return id < settings_.first_poured && !isNear(prop, world_.instance(id), gap) &&
+             castShape(sliding(prop, lift), world_.instance(id), {gap, gap / 2}, limit).has_value();
     });
   }
 
@@ -156,7 +160,7 @@ class Pour {
 std::vector<ObjectId> scatter(Scene& scene, std::span<const Mesh> meshes, const ScatterOptions& options,
                               const Progress& progress) {
   Transaction transaction(scene);
-  check(meshes, options);
+  checkScatter(meshes, options);
   if (static_cast<std::size_t>(options.count + transaction.world().idLimit()) > kMaxObjects)
     refuse("count is ", options.count, ", but a scene gives out at most ", kMaxObjects, " ids");
 
@@ -165,13 +169,15 @@ std::vector<ObjectId> scatter(Scene& scene, std::span<const Mesh> meshes, const 
   const auto count = static_cast<double>(options.count);
   std::vector<Group> groups;
   double done = 0;
+  // Pour the props one at a time.
   for (const std::size_t kind : pour.deal(meshes.size())) {
     const Mat3 linear = options.matrices.empty() ? Mat3{} : toAffine(options.matrices[kind]).linear;
     if (const auto id = pour.add(meshes[kind], linear, [&] { report(progress, 0.8 * done / count); }))
       groups.push_back({*id});
     ++done;
   }
-  // One may yet topple off the edge of the world, and the rest must then settle without it.
+  // Settle the heap as a whole. A prop may yet topple off the edge of the world, and the rest must then
+  // settle without it.
   double share = 0.8;
   const auto heard = [&](std::size_t seen) {
     share = std::max(share, 0.8 + 0.15 * static_cast<double>(seen) / count);

@@ -1,4 +1,4 @@
-// Groups take turns, lowest first, each coming to rest while the others stand still; whatever was touching
+// Groups take turns, lowest first, each coming to rest while the others stand still. Whatever was touching
 // one that moved has another turn. That alone would leave a brick on the far end of an overhanging plank, so
 // each group is then tried together with everything that it carries. The work grows with the number of
 // groups, where stepping them all at once also takes longer the deeper the heap is.
@@ -6,15 +6,15 @@
 
 #include <utility>
 
+#include "contact/gap.h"
 #include "contact/overlap.h"
 #include "dressing/fall.h"
-#include "dressing/untangle.h"
 
 namespace jostle {
 namespace {
 
 /// A group that carries more than this is buried, and counts as held. The cost of a trial grows with the
-/// cube.
+/// cube of the number of bodies.
 constexpr std::size_t kMaxLoad = 11;
 /// A larger load that is no wider than this is a tower, and is tried as one rigid body.
 constexpr std::size_t kTowerWidth = 2;
@@ -23,26 +23,27 @@ constexpr std::size_t kMaxTower = 256;
 /// A fall of fewer gaps than this is not worth making.
 constexpr double kLeastFallGaps = 4;
 
-/// Steps in one turn: enough to roll down a hill. A load need only start to topple.
+/// The steps in one turn. A prop alone has enough to roll down a hill, but a load need only start to topple.
 constexpr int kStepsAlone = 4000;
 constexpr int kStepsLoaded = 24;
 constexpr int kStepsAsTower = 6;
 
-/// Every move lowers the heap, so it does end; this bounds how long that may take.
+/// Every move lowers the heap, so settling does end. This many turns for each prop bound how long it may
+/// take.
 constexpr std::size_t kTurnsEach = 500;
 
-/// The objects outside the group that are near enough to matter to it, among those that are `wanted`.
+/// Returns the objects outside the group that are near enough to matter to it, among those that are `wanted`.
 std::vector<ObjectId> touching(const World& world, const Group& group,
                                const std::function<bool(ObjectId)>& wanted = {}) {
   std::vector<ObjectId> ids;
   for (const ObjectId id : group) {
     if (!world.hasTriangles(id)) continue;
-    const MeshInstance body = world.instance(id);
-    const double gap = gapOf(world, body);
-    for (const ObjectId other : world.objectsIn(grown(body.bounds(), 5 * kWakeGaps * gap))) {
+    const MeshInstance instance = world.instance(id);
+    const double gap = gapOf(world, instance);
+    for (const ObjectId other : world.objectsIn(grown(instance.bounds(), 5 * kWakeGaps * gap))) {
       if ((wanted && !wanted(other)) || std::find(group.begin(), group.end(), other) != group.end()) continue;
       const double reach = kWakeGaps * std::clamp(gapOf(world, world.instance(other)), gap, 5 * gap);
-      if (isNear(body, world.instance(other), reach)) ids.push_back(other);
+      if (isNear(instance, world.instance(other), reach)) ids.push_back(other);
     }
   }
   return ids;
@@ -74,12 +75,13 @@ void SettleScheduler::enqueue(std::size_t prop) {
   double height = kInfinity;
   for (const ObjectId id : *props_[prop].ids) {
     if (!world_.hasTriangles(id)) continue;
-    const MeshInstance body = world_.instance(id);
-    height = std::min(height, body.lowest(world_.up(), gapOf(world_, body)));
+    const MeshInstance instance = world_.instance(id);
+    height = std::min(height, instance.lowest(world_.up(), gapOf(world_, instance)));
   }
   queue_.emplace(height, prop);
 }
 
+/// Queues a prop, its riders, and every prop that touches it.
 void SettleScheduler::wakeAround(std::size_t prop) {
   enqueue(prop);
   const auto isAsleep = [&](ObjectId id) {
@@ -90,6 +92,7 @@ void SettleScheduler::wakeAround(std::size_t prop) {
   for (const std::size_t rider : props_[prop].riders) enqueue(rider);
 }
 
+/// Moves props, and wakes whatever touches them where they were and where they arrive.
 void SettleScheduler::move(std::span<const std::size_t> props, std::span<const Affine> motions) {
   std::vector<bool> queued(props.size());  // the others join the queue when they have their new heights
   for (std::size_t k = 0; k < props.size(); ++k) queued[k] = std::exchange(props_[props[k]].waiting, true);
@@ -102,6 +105,7 @@ void SettleScheduler::move(std::span<const std::size_t> props, std::span<const A
   for (const std::size_t prop : props) wakeAround(prop);
 }
 
+/// Records that a prop now rests on these objects and on no others.
 void SettleScheduler::setSupports(std::size_t prop, std::span<const ObjectId> ids) {
   Prop& self = props_[prop];
   for (const std::size_t support : self.supports) {
@@ -124,22 +128,24 @@ void SettleScheduler::setSupports(std::size_t prop, std::span<const ObjectId> id
 }
 
 void SettleScheduler::takeTurn(std::size_t prop) {
+  // On its first turn a prop drops straight down, first with its company and then alone.
   if (!std::exchange(props_[prop].seen, true)) {
     ++seen_;
     if (const std::vector<std::size_t> company = companyOf(prop); company.size() > 1) lower(company);
     lowerAlone(prop);
     if (!props_[prop].loose) return;
   }
+  // Then it tumbles, as an island of one.
   Island island(world_, masses_, {&props_[prop].ids, 1});
   if (island.isWedged()) return lowerAlone(prop);  // as a peg in its hole, it can only go straight down
-  const TumbleResult outcome = tumble(island, world_.up(), settings_, kStepsAlone, heartbeat_);
-  setSupports(prop, outcome.supports);
-  if (outcome.kind == TumbleResult::kMoved) move({&prop, 1}, {&island.bodies()[0].moved, 1});
-  if (outcome.kind == TumbleResult::kLost) giveUp(prop);
+  const TumbleResult result = tumble(island, world_.up(), settings_, kStepsAlone, heartbeat_);
+  setSupports(prop, result.supports);
+  if (result.kind == TumbleResult::kMoved) move({&prop, 1}, {&island.bodies()[0].moved, 1});
+  if (result.kind == TumbleResult::kLost) giveUp(prop);
 }
 
-/// The prop and whatever hangs in the air with it, touching. One at a time, the bricks of a wall could not
-/// fall into the exact slots that the others left. Empty if they touch anything else.
+/// Returns the prop and whatever hangs in the air with it, touching. One at a time, the bricks of a wall
+/// could not fall into the exact slots that the others left. Returns nothing if they touch anything else.
 std::vector<std::size_t> SettleScheduler::companyOf(std::size_t prop) {
   if (std::exchange(props_[prop].accompanied, true)) return {};
   std::vector<std::size_t> company{prop};
@@ -156,7 +162,8 @@ std::vector<std::size_t> SettleScheduler::companyOf(std::size_t prop) {
   return company;
 }
 
-/// Straight down and as one, by a drag, which slips past flush edges. Returns what they land on, if anything.
+/// Lowers props straight down as one. It uses a drag, which slips past flush edges. Returns what they land
+/// on, if anything.
 std::optional<std::vector<ObjectId>> SettleScheduler::lower(std::span<const std::size_t> props) {
   Group ids;
   for (const std::size_t prop : props)
@@ -177,7 +184,8 @@ void SettleScheduler::lowerAlone(std::size_t prop) {
   if (!supports) giveUp(prop);
 }
 
-/// Puts it back where it was, unless something else has fallen there, and leaves it.
+/// Gives up on a prop that has nothing to land on. It goes back where it was, unless something has fallen
+/// there.
 void SettleScheduler::giveUp(std::size_t prop) {
   props_[prop].loose = false;
   wakeAround(prop);
@@ -195,7 +203,7 @@ void SettleScheduler::giveUp(std::size_t prop) {
   wakeAround(prop);
 }
 
-/// The prop and all that rests on it; nothing if that is too much, unless it is a tower.
+/// Returns the prop and all that rests on it, or nothing if that is too many to try.
 std::vector<std::size_t> SettleScheduler::withLoad(std::size_t prop) const {
   std::vector<std::size_t> all{prop};
   std::size_t widest = 0;
@@ -210,7 +218,7 @@ std::vector<std::size_t> SettleScheduler::withLoad(std::size_t prop) const {
   return all;
 }
 
-/// True if it gave way.
+/// Tumbles a prop together with its load, and returns true if they gave way.
 bool SettleScheduler::tryLoad(std::span<const std::size_t> props) {
   std::vector<const Group*> groups;
   Group tower;
@@ -231,7 +239,7 @@ bool SettleScheduler::tryLoad(std::span<const std::size_t> props) {
   return true;
 }
 
-/// True if anything moved.
+/// Tries each load in which something has changed, and returns true if anything moved.
 bool SettleScheduler::tryLoads() {
   std::vector<std::size_t> due;
   for (std::size_t k = 0; k < props_.size(); ++k) {
@@ -253,6 +261,7 @@ bool SettleScheduler::tryLoads() {
   return moved;
 }
 
+/// Gives each queued prop its turn, lowest first, until the queue is empty.
 void SettleScheduler::drain() {
   for (; !queue_.empty() && turns_left_ > 0; --turns_left_) {
     const std::size_t prop = queue_.begin()->second;
@@ -265,10 +274,17 @@ void SettleScheduler::drain() {
 }
 
 std::vector<std::size_t> SettleScheduler::settle() {
+  // Bring each prop to rest by itself.
   for (std::size_t k = 0; k < props_.size(); ++k) enqueue(k);
   drain();
+  // Try each with what it carries, until no load gives way.
   while (tryLoads()) {
   }
+  return landed();
+}
+
+/// Returns the props that a chain of supports joins to something fixed, in ascending order.
+std::vector<std::size_t> SettleScheduler::landed() const {
   std::vector<std::size_t> landed;
   std::vector<bool> reached(props_.size());
   for (std::size_t k = 0; k < props_.size(); ++k) {

@@ -1,9 +1,10 @@
-// Settles any number of groups, a few at a time, until none of them moves.
+// The settle scheduler: makes islands of any number of groups, a few at a time, until none of them moves.
 #pragma once
 
 #include <set>
 
 #include "dressing/tumble.h"
+#include "scene/transaction.h"
 
 namespace jostle {
 
@@ -13,22 +14,23 @@ class SettleScheduler {
   SettleScheduler(Transaction& transaction, MassCache& masses, const TumbleSettings& settings,
                   std::span<const Group> groups, std::function<void(std::size_t)> heard);
 
-  /// Returns the indices of the groups that landed. The others are where they were before the edit.
+  /// Settles the groups, and returns the indices of those that landed. The others are put back where they
+  /// were before the transaction, if there is room.
   std::vector<std::size_t> settle();
 
  private:
   struct Prop {
     const Group* ids = nullptr;
-    bool loose = true;
-    bool waiting = false;
-    bool seen = false;
-    bool accompanied = false;  ///< Its company has been looked for.
+    bool loose = true;         ///< False if it has no triangles, or nothing to land on.
+    bool waiting = false;      ///< True while it is in the queue.
+    bool seen = false;         ///< True once it has had its first turn.
+    bool accompanied = false;  ///< True once it has been part of a search for company.
     /// True if it rests on something that is not loose.
     bool grounded = false;
-    /// Whether anything at or round it has changed since it was last tried with its load.
+    /// True if anything at or round it has changed since it was last tried with its load.
     bool stale = true;
-    std::vector<std::size_t> supports;
-    std::vector<std::size_t> riders;
+    std::vector<std::size_t> supports;  ///< The props that it rests on.
+    std::vector<std::size_t> riders;    ///< The props that rest on it.
   };
 
   void enqueue(std::size_t prop);
@@ -44,6 +46,7 @@ class SettleScheduler {
   bool tryLoad(std::span<const std::size_t> props);
   bool tryLoads();
   void drain();
+  [[nodiscard]] std::vector<std::size_t> landed() const;
 
   Transaction& transaction_;
   const World& world_;
@@ -53,7 +56,7 @@ class SettleScheduler {
   std::function<void()> heartbeat_;
   std::vector<Prop> props_;
   std::unordered_map<ObjectId, std::size_t> prop_of_;
-  /// By the height of the lowest point.
+  /// The props that wait for a turn, ordered by the heights of their lowest points.
   std::set<std::pair<double, std::size_t>> queue_;
   std::size_t seen_ = 0;
   std::size_t turns_left_;

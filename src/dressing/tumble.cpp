@@ -45,13 +45,14 @@ class Tumble {
     return dot(starts_[body] - bodies_[body].mass.centre, up_);
   }
 
-  /// The weight times how far it has come down.
+  /// Returns the sum of each body's mass times how far it has come down.
   [[nodiscard]] double descent() const {
     double sum = 0;
     for (std::size_t k = 0; k < bodies_.size(); ++k) sum += stepper_.inertias()[k].mass * drop(k);
     return sum;
   }
 
+  /// Returns true if the bodies have come down far enough for the move to be kept.
   [[nodiscard]] bool hasComeDown() const {
     for (std::size_t k = 0; k < bodies_.size(); ++k) {
       const double least = (bodies_.size() == 1 ? kLeastGaps : kLeastLoadedGaps) * bodies_[k].gap;
@@ -74,18 +75,20 @@ class Tumble {
     return false;
   }
 
+  /// Returns the load that draws a poured prop away from its source.
   [[nodiscard]] Load outward() const {
     const Vec3 away = normalized(across(bodies_[0].mass.centre - settings_.source, up_));
     return {normalized(away * settings_.spread - up_), 0, true};
   }
 
+  /// Returns the length of the next step, which grows while the way is open.
   [[nodiscard]] double nextLength(double length, const StepResult& last) const {
     if (last.arrived) return length / 8;
     if (last.length < length / 2 || last.reversed) return length / 2;
     return length * (length < stepper_.longest() / 8 ? 3 : 1.5);
   }
 
-  /// False if the bodies fall past everything.
+  /// Steps the bodies downhill until they rest or get no lower. Returns false if they fall past everything.
   bool sink(bool nudged, int most_steps, const std::function<void()>& heartbeat) {
     const double shortest = stepper_.shortest();
     double length = nudged ? 8 * shortest : 0;
@@ -97,23 +100,30 @@ class Tumble {
     last.on_fixed = nudged;
     for (int step = 1; step <= most_steps; ++step) {
       if (step % 64 == 0) heartbeat();
+
+      // Bodies that nothing holds fall straight down until they touch.
       if (!last.on_fixed) {
         const double fallen = stepper_.fall();
         if (fallen == kInfinity) return false;
         if (length == 0 && fallen > 0 && stepper_.isAtRest({-up_}, kRestGaps)) return true;
         length = std::clamp(std::max(length, std::min(fallen, stepper_.longest() / 2)), shortest, cap);
       }
+
+      // Take one step. A poured prop leans outward while it is on the heap, until that gets it no further.
       const bool leans = spreading && last.on_poured;
       last = stepper_.step(leans ? outward() : Load{-up_}, length);
       if (leans && (last.arrived || stalled == kStallSteps - 2)) {
         spreading = last.arrived = false;
         stalled = 0;
       }
+
+      // Once the steps are short, test for rest.
       const bool is_close = length <= 4 * shortest && (last.arrived || last.length == 0);
       if (is_close && stepper_.isAtRest({-up_}, kRestGaps)) return true;
       length = nextLength(length, last);
 
-      // Long steps may go round in a circle, up onto the hover and down again.
+      // Long steps may go round in a circle, up onto the hover and down again. So shorten those that get no
+      // lower.
       const bool is_lower = descent() > best + std::max(gap_, 1e-3 * length) * lightest_;
       if (is_lower || ++stalled == kStallSteps) {
         if (!is_lower && cap <= shortest) break;
@@ -139,6 +149,7 @@ class Tumble {
 
 TumbleResult tumble(Island& island, Vec3 up, const TumbleSettings& settings, int most_steps,
                     const std::function<void()>& heartbeat) {
+  JOSTLE_ASSERT(most_steps > 0);
   return Tumble(island, up, settings).run(most_steps, heartbeat);
 }
 

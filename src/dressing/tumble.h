@@ -1,4 +1,4 @@
-// Brings a few bodies to rest among a world that stands still.
+// Tumbling: brings one island to rest.
 #pragma once
 
 #include "dressing/island_stepper.h"
@@ -7,17 +7,17 @@ namespace jostle {
 
 struct TumbleResult {
   enum Kind {
-    kStayed,  ///< At rest already, or unable to get any lower. Disregard where the fallers are now.
+    kStayed,  ///< It was at rest, or could get no lower. The caller must disregard where the island is now.
     kMoved,
-    kLost,  ///< Fell past everything.
+    kLost,  ///< It fell past everything.
   };
   Kind kind = kStayed;
-  /// The objects that bear the weight, for kStayed.
+  /// If it stayed, these are the objects that bear its weight.
   std::vector<ObjectId> supports;
 };
 
-/// Gives up after `most_steps`, at a safe pose. The outcome depends on the poses alone, so what has stayed
-/// once stays again. `heartbeat` is called now and then, and may throw.
+/// Steps the island until it rests, or gives up at a safe pose after `most_steps`. The result depends on the
+/// poses alone, so what has stayed once stays again. `heartbeat` is called now and then, and may throw.
 TumbleResult tumble(Island& island, Vec3 up, const TumbleSettings& settings, int most_steps,
                     const std::function<void()>& heartbeat);
 

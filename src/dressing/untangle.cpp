@@ -7,7 +7,9 @@
 #include <numeric>
 #include <utility>
 
+#include "base/check.h"
 #include "collision/sphere_cast.h"
+#include "contact/gap.h"
 #include "contact/overlap.h"
 #include "drag/gesture.h"
 
@@ -237,22 +239,6 @@ class Escape {
 };
 
 }  // namespace
-
-std::vector<ObjectId> overlappedBy(const World& world, const Group& group) {
-  std::vector<ObjectId> found;
-  for (const ObjectId id : group) {
-    if (!world.hasTriangles(id)) continue;
-    const MeshInstance body = world.instance(id);
-    for (const ObjectId other : world.objectsIn(grown(body.bounds(), gapOf(world, body)))) {
-      if (std::find(group.begin(), group.end(), other) == group.end() &&
-          overlap(world, body, world.instance(other)))
-        found.push_back(other);
-    }
-  }
-  std::sort(found.begin(), found.end());
-  found.erase(std::unique(found.begin(), found.end()), found.end());
-  return found;
-}
 
 std::vector<std::size_t> untangle(Transaction& transaction, std::span<const Group> groups,
                                   const Progress& progress) {

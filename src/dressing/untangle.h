@@ -5,9 +5,6 @@
 
 namespace jostle {
 
-/// The objects outside the group that it overlaps, ascending.
-std::vector<ObjectId> overlappedBy(const World& world, const Group& group);
-
 /// Moves each group that overlaps something clear, smallest first. Returns the indices of those now clear.
 std::vector<std::size_t> untangle(Transaction& transaction, std::span<const Group> groups,
                                   const Progress& progress);

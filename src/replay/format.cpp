@@ -83,9 +83,9 @@ class Reader {
 };
 
 template <class Stream>
-class Layout {
+class FileLayout {
  public:
-  explicit Layout(Stream& stream) : stream_(stream) {}
+  explicit FileLayout(Stream& stream) : stream_(stream) {}
 
   void transfer(Contents& contents) {
     Journal& journal = contents.journal;
@@ -204,7 +204,7 @@ std::vector<std::uint8_t> encode(const Journal& journal) {
   Writer writer;
   for (const std::uint8_t byte : kSignature) writer.bits(byte);
   writer.bits(kVersion);
-  Layout<Writer>(writer).transfer(contents);
+  FileLayout<Writer>(writer).transfer(contents);
   return std::move(writer.bytes);
 }
 
@@ -222,7 +222,7 @@ Journal decode(std::span<const std::uint8_t> bytes) {
   }
   if (version == 0) reader.damaged("version 0");
   Contents contents;
-  Layout<Reader>(reader).transfer(contents);
+  FileLayout<Reader>(reader).transfer(contents);
   reader.end();
 
   std::vector<Mesh> meshes;

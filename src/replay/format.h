@@ -5,11 +5,12 @@
 
 namespace jostle {
 
-/// Objects are renumbered from 0, in their order, and those that were never met are left out.
+/// Returns the bytes of a journal. Objects are renumbered from 0, in their order, and those that were never
+/// met are left out.
 std::vector<std::uint8_t> encode(const Journal& journal);
 
-/// Throws InputError. Allocates no more than a few times the size of `bytes`. Every id in the result is
-/// that of one of its meshes; numbers are left for the engine to check.
+/// Reads a journal, or throws InputError. It allocates no more than a few times the size of `bytes`. Every id
+/// in the result is that of one of its meshes. Its numbers are left for the engine to check.
 Journal decode(std::span<const std::uint8_t> bytes);
 
 }  // namespace jostle

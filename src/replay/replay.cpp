@@ -1,8 +1,10 @@
 #include "jostle/replay.h"
 
 #include "base/check.h"
+#include "base/progress.h"
 #include "drag/session.h"
 #include "replay/format.h"
+#include "replay/recorder.h"
 
 namespace jostle {
 namespace {
@@ -10,7 +12,7 @@ namespace {
 /// Ids must keep their order, so an object that an edit brings in later waits as a point out of reach.
 constexpr Affine kWaiting{kZeroMat3, {kMaxMagnitude, kMaxMagnitude, kMaxMagnitude}};
 
-void edit(Scene& scene, std::span<const Journal::Placing> placings) {
+void applyEdit(Scene& scene, std::span<const Journal::Placing> placings) {
   for (const auto& [id, matrix] : placings)
     matrix ? scene.setMatrix(id, toMatrix(*matrix)) : scene.remove(id);
   ++scene.state()->edits;  // an edit of something far away also makes a gesture look again
@@ -22,19 +24,19 @@ Scene sceneOf(const Journal& journal, int threads) {
   World& world = scene.state()->world;
   if (length(world.up() - journal.up) < 1e-12) world = World(journal.up, world.rounding());
   for (const auto& [id, mesh] : journal.meshes) scene.add(mesh, toMatrix(kWaiting));
-  edit(scene, journal.placings);
+  applyEdit(scene, journal.placings);
   return scene;
 }
 
-double deviation(const MeshInstance& body, const Affine& recorded) {
-  const Aabb box = body.mesh->bounds.empty() ? Aabb{{-1, -1, -1}, {1, 1, 1}} : body.mesh->bounds;
-  const Affine change{body.matrix.linear - recorded.linear, body.matrix.translation - recorded.translation};
+/// Returns about how far the furthest point of an instance is from where the recorded matrix puts it.
+double deviation(const MeshInstance& instance, const Affine& recorded) {
+  const Aabb box = instance.mesh->bounds.empty() ? Aabb{{-1, -1, -1}, {1, 1, 1}} : instance.mesh->bounds;
+  const Affine change{instance.matrix.linear - recorded.linear,
+                      instance.matrix.translation - recorded.translation};
   return length(change * box.centre()) + sizeUnder(box, change.linear) / 2;
 }
 
 }  // namespace
-
-std::vector<std::uint8_t> Drag::recording() const { return encode(session_->journal()); }
 
 Replay replay(std::span<const std::uint8_t> recording, const Progress& progress, int threads) {
   const Journal journal = decode(recording);
@@ -43,9 +45,8 @@ Replay replay(std::span<const std::uint8_t> recording, const Progress& progress,
   DragSession session(result.scene, journal.grabbed, journal.options);
   for (const Journal::Entry& entry : journal.entries) {
     const std::size_t index = result.events.size();
-    if (progress && !progress(static_cast<double>(index) / static_cast<double>(journal.entries.size())))
-      throw Cancelled();
-    if (entry.edited) edit(result.scene, entry.placings);
+    report(progress, shareOf(index, journal.entries.size()));
+    if (entry.edited) applyEdit(result.scene, entry.placings);
     session.setSnap(entry.snap);
     const bool paused = entry.status == Status::kUnfinished;
     const auto began = Budget::Clock::now();

@@ -1,0 +1,97 @@
+#include "drag/step_up.h"
+
+namespace jostle {
+namespace {
+
+/// A lift of no more gaps than this passes an edge that is flush, or on which the selection is balanced.
+constexpr double kEdgeLiftGaps = 2.5;
+
+/// A contact whose normal has a larger cosine than this with the lift is a gentle slope, and not a seam,
+/// however finely it is tessellated.
+constexpr double kGentleSlope = 0.7;
+
+/// A step up must keep at least this share of the way that the selection wants to go.
+constexpr double kLeastForward = 0.7;
+
+/// Two triangles are flush along a direction if they end within this many gaps of each other.
+constexpr double kFlushSideGaps = 0.05;
+
+/// Two directions with a smaller cosine than this belong to different sides of a slot.
+constexpr double kOtherSide = 0.9;
+
+/// Returns the directions in which a pair could pass each other, at right angles to their contact's normal.
+std::array<Vec3, 12> sidesOf(const PlacedPair& pair, Vec3 normal) {
+  std::array<Vec3, 12> sides;
+  for (int k = 0; k < 6; ++k) {
+    sides[k] = normalized(cross(normal, edge(k < 3 ? pair.mover : pair.obstacle, k % 3)));
+    sides[k + 6] = -sides[k];
+  }
+  return sides;
+}
+
+bool isFlushAlong(const PlacedPair& pair, Vec3 side, double gap) {
+  return side != Vec3{} && std::abs(separationAlong(pair.mover, pair.obstacle, side)) < kFlushSideGaps * gap;
+}
+
+}  // namespace
+
+double StepUpFinder::mostLift(const ContactId& contact, Vec3 up) const {
+  // The selection must stay in a tube round its line or plane. `room` runs from where it is to that tube's
+  // wall.
+  const Vec3 strayed = outside(mover_.pose().offset - wanted_.offset, dofs_.axes());
+  const Vec3 leaves = outside(up, dofs_.axes());
+  const double radius = std::min(kStrayGaps, seam_gaps_) * mover_.selection().gap();
+  const double along = dot(strayed, normalized(leaves));
+  const double room = std::sqrt(along * along + std::max(0.0, radius * radius - lengthSq(strayed))) - along;
+  const double highest = seam_gaps_ * mover_.ownGap(contact);
+  return room >= highest * length(leaves) ? highest : room / length(leaves);
+}
+
+std::optional<StepUp> StepUpFinder::find(std::span<const ActiveContact> active) const {
+  std::optional<StepUp> best;
+  const auto offer = [&](const ActiveContact& contact, const PlacedPair& pair, Vec3 up, double most_gaps) {
+    const double gap = mover_.ownGap(contact.id);
+    const double lift = gap - separationAlong(pair.mover, pair.obstacle, up);
+    const Vec3 level = across(contact.way_without, up);
+    const Vec3 forward = level - outside(level, dofs_.axes());
+    const bool is_locked = length(outside(up, dofs_.barred())) < 1 - 1e-9;
+    const bool is_steep = contact.closest.isRound() || dot(contact.closest.normal, up) < kGentleSlope;
+    if (is_locked || !is_steep || lift > std::min(mostLift(contact.id, up), most_gaps * gap)) return;
+    if (length(forward) < kLeastForward * length(contact.way_without)) return;
+    if (!best || lift < best->lift) best = {contact.id, up, forward, std::max(lift, 0.0)};
+  };
+
+  // Try the scene's up, and the normal of each surface that the selection is pressed against.
+  for (const ActiveContact& contact : active) {
+    const PlacedPair pair = mover_.place(contact.id);
+    offer(contact, pair, mover_.selection().world().up(), kInfinity);
+    for (const ActiveContact& other : active) offer(contact, pair, other.closest.normal, kInfinity);
+  }
+  if (best || active.size() > 2) return best;
+
+  // If nothing presses it to a surface, only the triangles' own edges show the way.
+  for (const ActiveContact& contact : active) {
+    const PlacedPair pair = mover_.place(contact.id);
+    for (const Vec3 side : sidesOf(pair, contact.closest.normal))
+      offer(contact, pair, side, active.size() == 1 ? kInfinity : kEdgeLiftGaps);
+  }
+  return best;
+}
+
+bool StepUpFinder::leadsIntoSlot(const StepUp& step) {
+  // One flush side may be chance. In a slot, lifting off that side makes the selection meet a second one.
+  const double gap = mover_.ownGap(step.contact);
+  if (!isFlushAlong(mover_.place(step.contact), step.up, gap)) return false;
+  const Mover::Saved before = mover_.save();
+  mover_.travel(step.up * step.lift);
+  const auto hit = mover_.castTo(shifted(mover_.pose(), step.forward));
+  mover_.restore(before);
+  if (!hit) return false;
+  const PlacedPair pair = mover_.place(hit->id);
+  const auto sides = sidesOf(pair, normalized(step.forward));
+  return std::any_of(sides.begin(), sides.end(), [&](Vec3 side) {
+    return dot(side, step.up) < kOtherSide && isFlushAlong(pair, side, gap);
+  });
+}
+
+}  // namespace jostle
