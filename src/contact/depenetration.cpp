@@ -1,33 +1,64 @@
-// Likely directions race outward, cheapest first, each skipping to where the pair of triangles that
-// holds it lets go. The first to come clear slides back toward the start until it rests.
+// Meshes are not convex, so no single separating axis gives the answer. Instead, runners race outward in
+// likely directions, cheapest first, each skipping to where the crossings that hold it let go. A runner that
+// comes clear slides back toward the start until it rests.
 #include "contact/depenetration.h"
 
+#include "base/assert.h"
 #include "base/tolerances.h"
 #include "contact/qp.h"
 
 namespace jostle {
 namespace {
 
-constexpr std::size_t kSamplePairs = 2048;
+/// Up to this many crossings at the start have a say in the directions, through this many of their normals.
+constexpr std::size_t kSampleCrossings = 2048;
 constexpr std::size_t kMainNormals = 4;
+
+/// Two directions count as one if their cosine is above these: for runners, for normals, and for hints.
+constexpr double kSameRunner = 0.9999;
+constexpr double kSameNormal = 0.97;
+constexpr double kSameHint = 0.95;
+
+/// A surface whose normal rises by more than this is ground. A way whose cosine with a normal is below the
+/// negative of it leads out through that surface's back.
+constexpr double kFacing = 0.3;
 
 /// How much longer a way seems that leads out through the back of a surface, and through the ground.
 constexpr double kThroughBackCost = 4;
 constexpr double kThroughGroundCost = 50;
 
+/// A runner that heads straight up gains on the others by this share, so that it finishes first in a near
+/// tie.
+constexpr double kUpwardLead = 0.1;
+/// A later finisher wins only if its way is shorter by more than this share.
+constexpr double kTie = 1e-3;
+
+/// A stride is at least this share of the distance so far, and this many gaps. Otherwise a fine mesh, whose
+/// triangles each let go at once, would take thousands.
+constexpr double kLeastStride = 0.2;
+constexpr double kLeastStrideGaps = 0.1;
+
+/// The directions round the mover's own box are for a mere touch, and go no further than this many gaps.
+constexpr double kTouchWayGaps = 8;
+
+constexpr int kMaxSlides = 64;
+
 struct Runner {
+  std::size_t number;
   Vec3 direction;
-  double cost;  // for each unit of distance
+  double cost;  // how long a unit of its way seems
+  double pace;  // the same, with its lead for heading up
   double reach;
   double distance = 0;
 };
 
-/// The commonest few of the normals.
-std::vector<Vec3> mainNormals(const std::vector<Vec3>& normals) {
+/// Returns the commonest few of the normals on one side of the crossings.
+std::vector<Vec3> mainNormals(std::span<const Crossing> crossings, Vec3 Crossing::*side) {
   std::vector<std::pair<Vec3, int>> groups;
-  for (const Vec3 normal : normals) {
+  for (const Crossing& crossing : crossings) {
+    const Vec3 normal = crossing.*side;
     const auto group = std::find_if(groups.begin(), groups.end(), [&](const auto& other) {
-      return std::abs(dot(other.first, normal)) > 0.97;
+      return std::abs(dot(other.first, normal)) > kSameNormal;
     });
     if (group != groups.end()) {
       ++group->second;
@@ -42,67 +73,156 @@ std::vector<Vec3> mainNormals(const std::vector<Vec3>& normals) {
   return main;
 }
 
-std::vector<Runner> chooseRunners(const MeshInstance& mover, const MeshInstance& obstacle, double gap,
-                                  Vec3 up, double reach) {
-  std::vector<Vec3> theirs;
-  std::vector<Vec3> mine;
-  Vec3 facing;
-  Vec3 inward;  // the same normals, each turned toward the mover's middle
-  for (const TrianglePair pair : nearPairs(mover, obstacle, kClearGaps * gap, kSamplePairs)) {
-    const Vec3 normal = obstacle.normal(pair.obstacle);
-    theirs.push_back(normal);
-    mine.push_back(mover.normal(pair.mover));
+/// Returns true if the search may not go this way, because it leads down through ground that is crossed.
+bool isBarredByGround(const DepenetrationSearch& search, Vec3 direction,
+                      std::span<const Crossing> crossings) {
+  constexpr double kLevel = 1e-3;
+  return !search.may_pass_ground && dot(direction, search.up) < -kLevel &&
+         std::any_of(crossings.begin(), crossings.end(), [&](const Crossing& crossing) {
+           return dot(crossing.obstacle_normal, search.up) > kFacing &&
+                  dot(crossing.obstacle_normal, direction) < -kLevel;
+         });
+}
+
+std::vector<Runner> chooseRunners(std::span<const Crossing> crossings, const DepenetrationSearch& search) {
+  Vec3 facing;  // the mean of the obstacles' normals
+  Vec3 inward;  // the sum of the same normals, each turned toward the mover's middle
+  for (const auto& [triangles, mover_normal, normal] : crossings) {
     facing += normal;
-    inward += dot(normal, mover.centre() - obstacle.triangle(pair.obstacle)[0]) < 0 ? -normal : normal;
+    inward += dot(normal, triangles.obstacle[0]) > 0 ? -normal : normal;
   }
-  facing = facing / static_cast<double>(std::max<std::size_t>(theirs.size(), 1));
+  facing = facing / static_cast<double>(std::max<std::size_t>(crossings.size(), 1));
 
   std::vector<Runner> runners;
-  const auto offer = [&](Vec3 way, double how_far) {
+  const auto offer = [&](Vec3 way, double alike = kSameRunner, double reach = kInfinity) {
     for (const Vec3 direction : {normalized(way), -normalized(way)}) {
-      const auto same = [&](const Runner& other) { return dot(other.direction, direction) > 0.9999; };
-      if (direction == Vec3{} || std::any_of(runners.begin(), runners.end(), same)) continue;
-      const double rise = dot(direction, up);
-      double cost = 1 - 0.1 * rise;
-      if (dot(direction, facing) < -0.3) {
-        cost *= dot(facing, up) > 0.3 && rise < 0 ? kThroughGroundCost : kThroughBackCost;
-      }
-      runners.push_back({direction, cost, how_far});
+      const auto same = [&](const Runner& other) { return dot(other.direction, direction) > alike; };
+      if (direction == Vec3{} || std::any_of(runners.begin(), runners.end(), same) ||
+          isBarredByGround(search, direction, crossings))
+        continue;
+      const double rise = dot(direction, search.up);
+      const bool into_ground = dot(facing, search.up) > kFacing && rise < 0;
+      const double cost = dot(direction, facing) >= -kFacing ? 1
+                          : into_ground                      ? kThroughGroundCost
+                                                             : kThroughBackCost;
+      runners.push_back(
+          {runners.size(), direction, cost, (1 - kUpwardLead * rise) * cost, std::min(reach, search.reach)});
     }
   };
-  for (const Vec3 way : {up, facing, inward}) offer(way, reach);
-  const std::vector<Vec3> main = mainNormals(theirs);
+  for (const Vec3 way : {search.up, facing, inward}) offer(way);
+  const std::vector<Vec3> main = mainNormals(crossings, &Crossing::obstacle_normal);
   for (std::size_t i = 0; i < main.size(); ++i) {
-    offer(main[i], reach);
-    for (std::size_t j = 0; j < i; ++j) {  // the corners of a room that is one mesh
+    offer(main[i]);
+    for (std::size_t j = 0; j < i; ++j) {  // sums of normals lead out of the corners of a room
       for (const Vec3 two : {main[i] + main[j], main[i] - main[j]}) {
-        offer(two, reach);
+        offer(two);
         for (std::size_t k = 0; k < j && i < 3; ++k) {
-          offer(two + main[k], reach);
-          offer(two - main[k], reach);
+          offer(two + main[k]);
+          offer(two - main[k]);
         }
       }
     }
   }
-  for (const Vec3 normal : mainNormals(mine)) offer(normal, reach);
-  for (int cell = 0; cell < 13; ++cell) {  // for a mere touch, every way round the mover's box
-    const std::array<int, 3> place{cell % 3 - 1, cell / 3 % 3 - 1, cell / 9 - 1};
-    Vec3 way;
-    for (int axis = 0; axis < 3; ++axis) way += normalized(mover.matrix.linear.column[axis]) * place[axis];
-    offer(way, std::min(reach, 8 * gap));
-  }
+  for (const Vec3 normal : mainNormals(crossings, &Crossing::mover_normal)) offer(normal);
+  for (const Vec3 hint : search.hints) offer(hint, kSameHint);
+  for (const Vec3 way : directionsRound(search.axes)) offer(way, kSameRunner, kTouchWayGaps * search.gap);
   return runners;
 }
 
+/// Takes a runner on to where these crossings let go.
+void stride(Runner& runner, std::span<const Crossing> crossings, double gap) {
+  double length = std::max(kLeastStride * runner.distance, kLeastStrideGaps * gap);
+  for (const Crossing& crossing : crossings)
+    length = std::max(
+        length, exitDistance(crossing.triangles.mover, crossing.triangles.obstacle, runner.direction, gap));
+  runner.distance += length;
+}
+
+class OneObstacle final : public DepenetrationSpace {
+ public:
+  OneObstacle(const MeshInstance& mover, const MeshInstance& obstacle, double gap)
+      : mover_(mover), obstacle_(obstacle), gap_(gap) {}
+
+  [[nodiscard]] std::vector<Crossing> crossingsAt(Vec3 offset, std::size_t most) const override {
+    std::vector<Crossing> found;
+    findCrossings(shifted(mover_, offset), obstacle_, gap_, most, found);
+    return found;
+  }
+  std::optional<Vec3> advance(std::size_t /*runner*/, Vec3 target) override { return target; }
+  std::optional<Vec3> finish(Vec3 offset) override { return slideBack(mover_, obstacle_, offset, gap_); }
+
+ private:
+  const MeshInstance& mover_;
+  const MeshInstance& obstacle_;
+  double gap_;
+};
+
 }  // namespace
 
+void findCrossings(const MeshInstance& mover, const MeshInstance& obstacle, double gap, std::size_t most,
+                   std::vector<Crossing>& found) {
+  for (const TrianglePair pair : nearPairs(mover, obstacle, kClearGaps * gap, most))
+    found.push_back({{mover, obstacle, pair}, mover.normal(pair.mover), obstacle.normal(pair.obstacle)});
+}
+
+std::array<Vec3, 13> directionsRound(const Mat3& axes) {
+  std::array<Vec3, 13> ways;
+  for (int cell = 0; cell < 13; ++cell) {
+    const std::array<int, 3> place{cell % 3 - 1, cell / 3 % 3 - 1, cell / 9 - 1};
+    for (int axis = 0; axis < 3; ++axis) ways[cell] += normalized(axes.column[axis]) * place[axis];
+  }
+  return ways;
+}
+
+std::optional<Vec3> depenetrate(DepenetrationSpace& space, const DepenetrationSearch& search) {
+  JOSTLE_ASSERT(search.gap > 0 && search.finishers > 0 && search.crossings_per_stride > 0);
+  std::vector<Runner> runners = chooseRunners(space.crossingsAt({}, kSampleCrossings), search);
+  std::optional<Vec3> best;
+  double least = kInfinity;
+  for (int finished = 0; finished < search.finishers && !runners.empty();) {
+    // Take the runner that seems to have gone the least way. Once it is far behind a finisher, so are all the
+    // rest.
+    const auto runner = std::min_element(
+        runners.begin(), runners.end(),
+        [](const Runner& a, const Runner& b) { return a.distance * a.pace < b.distance * b.pace; });
+    if (runner->distance * runner->pace > 2 * least) break;
+
+    // Send it on, and see what holds it there.
+    const std::optional<Vec3> offset = space.advance(runner->number, runner->direction * runner->distance);
+    const std::vector<Crossing> crossings =
+        offset ? space.crossingsAt(*offset, search.crossings_per_stride) : std::vector<Crossing>{};
+
+    // If it is held, it strides on. If it is clear, it slides back and finishes.
+    if (!crossings.empty()) {
+      stride(*runner, crossings, search.gap);
+      if (runner->distance <= runner->reach && !isBarredByGround(search, normalized(*offset), crossings))
+        continue;
+    } else if (const std::optional<Vec3> end = offset ? space.finish(*offset) : std::nullopt) {
+      ++finished;
+      if (length(*end) * runner->cost < (1 - kTie) * least) {
+        best = end;
+        least = length(*end) * runner->cost;
+      }
+    }
+    runners.erase(runner);
+  }
+  return best;
+}
+
+std::optional<Vec3> depenetrate(const MeshInstance& mover, const MeshInstance& obstacle, double gap, Vec3 up,
+                                double reach) {
+  OneObstacle space(mover, obstacle, gap);
+  return depenetrate(space, {gap, up, mover.matrix.linear, reach});
+}
+
 Vec3 slideBack(const MeshInstance& mover, const MeshInstance& obstacle, Vec3 offset, double gap) {
+  // This is a drag's constrained move in its simplest form, with one obstacle and no turning.
   const Gaps gaps{gap, kSunkStopGaps * gap};
   std::vector<HalfSpace> spaces;
-  for (int iteration = 0; iteration < 64; ++iteration) {
-    const auto x = solveQp({-offset.x, -offset.y, -offset.z}, spaces, 1e-4 * gap);
-    if (!x || length(*x) < kTinyGaps * gap) break;
-    const Vec3 travel{(*x)[0], (*x)[1], (*x)[2]};
+  for (int iteration = 0; iteration < kMaxSlides; ++iteration) {
+    const auto step = solveQp({-offset.x, -offset.y, -offset.z}, spaces, kDoneGaps * gap);
+    if (!step || length(*step) < kTinyGaps * gap) break;
+    const Vec3 travel{(*step)[0], (*step)[1], (*step)[2]};
     double limit = 1;
     const auto hit = castShape(sliding(shifted(mover, offset), travel), obstacle, gaps, limit);
     if (limit > 0) {
@@ -115,25 +235,6 @@ Vec3 slideBack(const MeshInstance& mover, const MeshInstance& obstacle, Vec3 off
     }
   }
   return offset;
-}
-
-std::optional<Vec3> depenetrate(const MeshInstance& mover, const MeshInstance& obstacle, double gap, Vec3 up,
-                                double reach) {
-  std::vector<Runner> runners = chooseRunners(mover, obstacle, gap, up, reach);
-  while (!runners.empty()) {
-    const auto runner = std::min_element(
-        runners.begin(), runners.end(),
-        [](const Runner& a, const Runner& b) { return a.distance * a.cost < b.distance * b.cost; });
-    const MeshInstance moved = shifted(mover, runner->direction * runner->distance);
-    const std::vector<TrianglePair> holding = nearPairs(moved, obstacle, kClearGaps * gap, 1);
-    if (holding.empty()) return slideBack(mover, obstacle, runner->direction * runner->distance, gap);
-    const PlacedPair pair(moved, obstacle, holding[0]);
-    // The least stride keeps fine meshes, whose triangles each let go at once, from taking thousands.
-    runner->distance += std::max(
-        {exitDistance(pair.mover, pair.obstacle, runner->direction, gap), 0.2 * runner->distance, 0.1 * gap});
-    if (runner->distance > runner->reach) runners.erase(runner);
-  }
-  return {};
 }
 
 }  // namespace jostle

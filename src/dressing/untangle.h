@@ -1,4 +1,5 @@
-// The shortest way clear for things that overlap.
+// Untangling: moves groups that overlap things the shortest way clear. Separate and settle both begin with
+// it.
 #pragma once
 
 #include "scene/transaction.h"

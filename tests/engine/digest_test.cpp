@@ -193,7 +193,7 @@ TEST(Digest, Overlaps) {
 }
 
 TEST(Digest, Separating) {
-  expectDigest(0xb94d11c48585a8fc, 8, [](Random& random, Digest& digest) {
+  expectDigest(0x246c9399e38ea9f8, 8, [](Random& random, Digest& digest) {
     Scene scene;
     digest.add(separate(scene, addClutteredFloor(scene, random, 4)));
     digest.add(scene);
@@ -212,7 +212,7 @@ TEST(Digest, Settling) {
 }
 
 TEST(Digest, SettlingFromOverlaps) {
-  expectDigest(0xdd1e35a62b81d53d, 3, [](Random& random, Digest& digest) {
+  expectDigest(0x2fa5812339aff3f8, 3, [](Random& random, Digest& digest) {
     Scene scene;
     digest.add(settle(scene, addClutteredFloor(scene, random, 3)));
     digest.add(scene);
