@@ -8,6 +8,8 @@ from pathlib import Path
 import addon_utils
 import bpy
 import numpy as np
+import one_shot
+from mathutils import Matrix
 from stage import add, add_school, addon, addon_name, adopt, box, collection, fish, refusal, scratch, select
 
 
@@ -74,6 +76,85 @@ def case_one_click_gives_instances_that_match_the_engine():
     ]
     assert names[:40] == [f"Jostle {pose:02}" for pose in expected.poses]
     assert {"Jostle 31", "Jostle 36"} <= set(names)
+
+
+def case_the_shared_shot_gives_the_same_fish_as_in_every_other_host():
+    scene, school = bpy.context.scene, add_school()
+    settings, controls = school.jostle_school, addon("common").jostle.controls.SCHOOL
+    given = dict(one_shot.SETTINGS)
+
+    def shown(name, value):
+        return (
+            value / given["length"] if name in controls and controls[name].unit == "body_lengths" else value
+        )
+
+    def keyed(obj, keys):
+        key(obj, "location", *zip(*keys, strict=True))
+        return obj
+
+    scene.render.fps, scene.gravity = one_shot.FPS, (0, 0, -given.pop("gravity"))
+    school.location, settings.water.location.z = one_shot.START, given.pop("water_level")
+    settings.start_frame = one_shot.START_FRAME
+    for name, value in given.items():
+        setattr(settings, name, shown(name, value))
+    for name, (frames, values) in one_shot.KEYS.items():
+        key(settings, name, *zip(frames, shown(name, values), strict=True))
+    keyed(settings.locator, one_shot.TARGET)
+    repeller, hero = settings.repellers.add(), settings.overrides.add()
+    repeller.object, repeller.radius = keyed(add("Shark"), one_shot.REPELLER), one_shot.REPELLER_RADIUS
+    hero.fish, hero.leap, hero.target = one_shot.OVERRIDE_FISH, one_shot.OVERRIDE_LEAP, add("Bait")
+    hero.target.parent = keyed(add("Rod"), one_shot.OVERRIDE_TARGET)  # so it is sampled by stepping
+    hero.use_speed = hero.use_height = hero.use_twist = hero.use_leap = True
+    for name, value in one_shot.OVERRIDE.items():
+        setattr(hero, name, shown(name, value))
+    settings.obstacles = collection("Rocks")
+    rock = add("Rock", bpy.data.meshes.new("Rock"), collection=settings.obstacles)
+    rock.data.from_pydata(one_shot.CUBE[0].tolist(), [], one_shot.CUBE[1].tolist())
+    rock.matrix_world = Matrix(one_shot.OBSTACLE)
+    bpy.ops.jostle.refresh_school()
+    one_shot.assert_same_fish(at(one_shot.FRAME)[:, :3, 3])
+    reopen()
+    one_shot.assert_same_fish(fish()[:, :3, 3])
+
+
+def case_the_properties_keep_their_released_defaults():
+    """A file leaves out a value that is at its default, so a new default would change old shots."""
+    school = add_school()
+    school.property_unset("jostle_school")
+    settings = school.jostle_school
+    released = {
+        settings: "count 200 seed 1 cohesion 1 alignment 1 spacing 1.25 depth 2.4 speed 6 height 1.5 "
+        "leap_rate 0.2 twist 1 glide 0 variation 0.15 turn_rate 3 max_beat_rate 4 length 1 width 0.2 avoid 1 "
+        "swell_height 0 swell_length 16 swell_angle 0",
+        settings.overrides.add(): "size 1 speed 6 height 3 twist 1 use_speed 0 use_height 0 use_twist 0",
+    }
+    for owner, text in released.items():
+        names, values = text.split()[::2], np.array(text.split()[1::2], np.float32)
+        np.testing.assert_array_equal([getattr(owner, name) for name in names], values)
+    properties = settings.bl_rna.properties
+    assert [(one.identifier, one.value) for one in properties["style"].enum_items] == [
+        ("natural", 0),
+        ("classic", 1),
+    ]
+    assert (settings.style, properties["turn_rate"].unit, properties["length"].unit) == (
+        "natural",
+        "ROTATION",
+        "LENGTH",
+    )
+    keyable = {one.identifier for one in properties if one.type == "FLOAT" and one.is_animatable}
+    assert keyable == {"speed", "height", "leap_rate", "twist"}
+
+
+def case_a_curve_that_dips_below_its_limit_is_clamped():
+    school = add_school()
+    key(school.jostle_school, "leap_rate", (1, 0.4), (20, 0), (60, 0))
+    [curve] = addon("common").fcurves(school)
+    for point in curve.keyframe_points:
+        point.handle_left_type = point.handle_right_type = "AUTO"
+    curve.update()
+    assert curve.evaluate(30) < 0
+    bpy.ops.jostle.refresh_school()
+    assert at(60)[:, 0, 3].mean() > 8
 
 
 def case_scrubbing_duplicating_and_reopening_agree():

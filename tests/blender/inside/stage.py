@@ -29,6 +29,7 @@ def clear():
     bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
     scene = bpy.context.scene
     scene.property_unset("jostle")
+    scene.gravity = 0, 0, -9.81
     scene.tool_settings.transform_pivot_point = "MEDIAN_POINT"
     scene.tool_settings.use_keyframe_insert_auto = False
     scene.frame_end, scene.render.fps, scene.cursor.location = 250, 24, (0, 0, 0)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import bpy
 import numpy as np
 
-from ..common import fcurves, in_words, placement
+from ..common import fcurves, in_words, jostle, placement
 from . import instancer, points, sampling
 from .settings import VERSION, is_school
 from .simulation import forget_all_but, frames_a_second, simulation_of
@@ -61,14 +61,15 @@ def _steer(obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
     """A free locator that moves during playback is recorded. Moved at any other time, it ends the take."""
     simulation, locator = simulation_of(obj), obj.jostle_school.locator
     now = locator.location[:] if locator and _is_free(locator) else None
-    moved, simulation.locator_seen = simulation.locator_seen not in (None, now), now
+    seen, simulation.locator_seen = simulation.locator_seen, now
+    moved = seen not in (None, now)
     if now is None or (moved and not _is_playing()):
         sampling.forget(obj, lambda name: name == "take")
     elif moved:
-        simulation.school.feed(
-            scene.frame_current_final / frames_a_second(scene), np.add(now, locator.delta_location)
-        )
-        sampling.store(obj, "take", *simulation.school.target())
+        rest, position = np.add(np.array([seen, now]), locator.delta_location)
+        frame, fps = scene.frame_current_final, frames_a_second(scene)
+        if take := jostle.tracks.steer(sampling.track(obj, "take"), rest, frame, position, fps):
+            sampling.store(obj, "take", *take)
 
 
 def _first_depsgraph(scene: bpy.types.Scene) -> bpy.types.Depsgraph:
@@ -87,7 +88,7 @@ def sync(obj: bpy.types.Object, scene: bpy.types.Scene, depsgraph: bpy.types.Dep
         with _working():
             if obj.jostle_school.version > VERSION:  # before anything that it stores is touched
                 raise ValueError("this school was saved by a newer Jostle")
-            if depsgraph is None and not simulation.knows_obstacles:
+            if depsgraph is None and simulation.obstacles is None:
                 depsgraph = _first_depsgraph(scene)
             points.claim_mesh(obj)
             _steer(obj, scene)
@@ -98,7 +99,7 @@ def sync(obj: bpy.types.Object, scene: bpy.types.Scene, depsgraph: bpy.types.Dep
             simulation.update(obj, scene)
             frame, fps, settings = scene.frame_current_final, frames_a_second(scene), obj.jostle_school
             where = obj.data.as_pointer(), placement(obj)
-            showing = (frame, simulation.revision, settings.splashes, where)
+            showing = (frame, simulation.shot.revision, settings.splashes, where)
             if showing != simulation.shown:
                 points.write(obj, simulation.school, frame, fps)
                 points.write_swell(settings.water, simulation.school, frame / fps)

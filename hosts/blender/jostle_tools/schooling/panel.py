@@ -6,15 +6,23 @@ import bpy
 
 from . import sampling
 from .handlers import active_school
+from .settings import CONTROLS
 from .simulation import simulation_of
 
-_SECTIONS = {
-    "Motion": ("speed", "height", "leap_rate", "twist", "glide", "variation", "turn_rate", "style"),
-    "Group": ("cohesion", "alignment", "spacing", "depth", "seed", "start_frame"),
-    "Fish": ("fish", "forward", "back", "cone", "length", "width", "max_beat_rate"),
-    "Water": ("water", "splashes", "swell_height", "swell_length", "swell_angle"),
-    "Avoidance": ("avoid", "obstacles"),
+#: The group of the engine's controls that the main panel shows.
+_MAIN = "Number"
+#: Blender's own properties, which follow the engine's controls in each section.
+_OWN = {
+    _MAIN: ("locator", "path"),
+    "Group": ("start_frame",),
+    "Fish": ("fish", "forward", "back", "cone"),
+    "Water": ("swell_angle", "water", "splashes"),
+    "Avoidance": ("obstacles",),
     "Single Fish": ("show_ids",),
+}
+_SECTIONS = {
+    title: [*(name for name, spec in CONTROLS.items() if spec.group == title), *_OWN.get(title, ())]
+    for title in (*(spec.group for spec in CONTROLS.values()), *_OWN)
 }
 _LISTS = {"Avoidance": ("repellers", "Add Repeller"), "Single Fish": ("overrides", "Override a Fish")}
 
@@ -34,7 +42,7 @@ class SchoolPanel(_Panel):
         layout.use_property_split = True
         for k, line in enumerate(textwrap.wrap(simulation_of(school).error, 36)):
             layout.label(text=line, icon="BLANK1" if k else "ERROR")
-        for name in ("count", "locator", "path"):
+        for name in _SECTIONS[_MAIN]:
             layout.prop(school.jostle_school, name)
         if len(sampling.track(school, "take")[0]):
             layout.operator("jostle.clear_take", icon="REC")
@@ -73,4 +81,4 @@ def _section(title: str) -> type:
     return type(f"JOSTLE_PT_{title.lower().replace(' ', '_')}", (_Panel,), members)
 
 
-CLASSES = (SchoolPanel, *map(_section, _SECTIONS))
+CLASSES = (SchoolPanel, *(_section(title) for title in _SECTIONS if title != _MAIN))

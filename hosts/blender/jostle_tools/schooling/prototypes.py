@@ -40,15 +40,6 @@ def _points_of(evaluated: bpy.types.Object) -> Floats:
     return np.asarray(points @ np.array(placement(evaluated.original))[:3, :3].T)
 
 
-def _guess_nose(points: Floats, back: Floats) -> Floats:
-    """Seen from above, a fish is widest nearer its nose than its tail."""
-    spans = np.ptp(points, axis=0)
-    way = np.eye(3)[np.where(back, -1, spans).argmax()]
-    along, aside = points @ way, points @ np.cross(way, back)
-    weights = (aside - (aside.min() + aside.max()) / 2) ** 2
-    return np.asarray(way if weights @ (along - (along.min() + along.max()) / 2) >= 0 else -way)
-
-
 def fish_of(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> tuple[bpy.types.Mesh, Floats]:
     """A new mesh of the straight fish, with its materials, and its points in each pose."""
     settings = school.jostle_school
@@ -57,7 +48,7 @@ def fish_of(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> tuple[b
             raise ValueError("the fish's Nose and Back must be different axes")
         evaluated = settings.fish.evaluated_get(depsgraph)
         points, back = _points_of(evaluated), _direction(settings.back)
-        nose = _guess_nose(points, back) if settings.forward == "AUTO" else _direction(settings.forward)
+        nose = jostle.guess_nose(points, back) if settings.forward == "AUTO" else _direction(settings.forward)
         body = jostle.FishBody(jostle.Mesh(points, []), nose, back)
         mesh = bpy.data.meshes.new_from_object(evaluated)
         if placement(settings.fish).is_negative:

@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..common import Floats, fcurves
+from ..common import Floats, fcurves, jostle
 from . import unkeyed
 from .settings import KEYABLE
 
@@ -77,13 +77,14 @@ def track(school: bpy.types.Object, name: str) -> tuple[Floats, Floats]:
 
 
 def store(school: bpy.types.Object, name: str, frames: Floats, values: ArrayLike) -> None:
-    rows = np.asarray(values, float).reshape(len(frames), -1)
-    if name != "take" and (rows == rows[0]).all():
-        frames, rows = frames[:1], rows[:1]
+    """Takes a number or a point for each frame."""
+    if name != "take":
+        frames, values = jostle.tracks.thinned(frames, values)
     if KEYS not in school:
         school[KEYS] = {}
-    if not all(map(np.array_equal, track(school, name), (frames, rows))):
-        school[KEYS][name] = {"frames": frames.tolist(), "values": rows.ravel().tolist()}
+    old_frames, old_values = track(school, name)
+    if not (np.array_equal(old_frames, frames) and np.array_equal(old_values.ravel(), np.ravel(values))):
+        school[KEYS][name] = {"frames": frames.tolist(), "values": np.ravel(values).tolist()}
 
 
 def forget(school: bpy.types.Object, unwanted: Callable[[str], bool]) -> None:
@@ -94,33 +95,30 @@ def forget(school: bpy.types.Object, unwanted: Callable[[str], bool]) -> None:
 def _frames(school: bpy.types.Object, scene: bpy.types.Scene, inputs: list[_Input]) -> Floats:
     """Never fewer than before, so that narrowing the scene's range, as a farm does, changes no frame."""
     first = school.jostle_school.start_frame
-    ends = [first, scene.frame_end + 1, (scene.frame_preview_end + 1) * scene.use_preview_range]
+    ends = [first + 1, scene.frame_end + 1, (scene.frame_preview_end + 1) * scene.use_preview_range]
     for one in inputs:
         ends += [min(curve.range()[1], first + _MOST_FRAMES) for curve in one.curves()]
         ends += track(school, one.name)[0][-1:].tolist()
-    return np.arange(first, max(ends) + 1.0)
+    return jostle.tracks.frames_to_sample(first, max(ends) - 1)  # which goes one frame past the last
 
 
 def sample_curves(school: bpy.types.Object, scene: bpy.types.Scene) -> None:
     """Samples whatever is still or plainly keyed. That is quick, and safe in any handler."""
     inputs = list(_inputs(school))
-    frames = _frames(school, scene, inputs)
     forget(school, lambda name: name != "take" and name not in {one.name for one in inputs})
+    start = np.array([school.jostle_school.start_frame], float)
     for one in inputs:
         if one.needs_playing():
             if not len(track(school, one.name)[0]):
-                store(school, one.name, frames[:1], one.read())
+                store(school, one.name, start, np.array([one.read()]))
             continue
         curves = one.curves()
-        rows = np.tile(np.array(one.owner.path_resolve(one.path), float), (len(frames) if curves else 1, 1))
+        frames = _frames(school, scene, inputs) if curves else start
+        rows = np.tile(np.array(one.owner.path_resolve(one.path), float), (len(frames), 1))
         for curve in curves:
             rows[:, curve.array_index] = [curve.evaluate(frame) for frame in frames]
-        store(
-            school,
-            one.name,
-            frames[: len(rows)],
-            rows + (one.owner.delta_location[:] if one.path == "location" else 0),
-        )
+        values = rows + one.owner.delta_location[:] if one.path == "location" else rows[:, 0]
+        store(school, one.name, frames, values)
 
 
 def sample_by_playing(school: bpy.types.Object, scene: bpy.types.Scene) -> None:

@@ -1,6 +1,7 @@
 """A school's controls, which are stored on its object. The school starts where that object is."""
 
-from typing import Any, Final
+from collections.abc import Iterator
+from typing import Any
 
 import bpy
 from bpy.props import (
@@ -12,27 +13,21 @@ from bpy.props import (
     PointerProperty,
 )
 
-from ..common import ROLE
+from ..common import ROLE, jostle
+from ..controls import offered, property_of
 
 #: Of the stored form: these properties, and the sampled keys.
 VERSION = 1
-KEYABLE: Final = ("speed", "height", "leap_rate", "twist")
-#: Shown in body lengths, so that a school can be resized with one control.
-IN_LENGTHS = ("speed", "height", "width", "spacing", "depth", "swell_height", "swell_length")
+#: The engine's controls, by the names of their properties. The classes below declare only Blender's own.
+CONTROLS, FISH_CONTROLS = offered(jostle.controls.SCHOOL), offered(jostle.controls.OVERRIDE)
+KEYABLE = [name for name, spec in CONTROLS.items() if spec.keyable]
+#: Where a fish's own value does not start at the school's default.
+_OWN_DEFAULTS = {"height": 3}
 _DIRECTIONS = [(name, name, "", k) for k, name in enumerate(("+X", "+Y", "+Z", "-X", "-Y", "-Z"))]
 
 
 def is_school(obj: bpy.types.Object | None) -> bool:
     return obj is not None and obj.get(ROLE) == "school"
-
-
-def _number(
-    name: str, default: float, low: float, high: float, description: str, keyable: bool = False, **more: Any
-) -> Any:
-    options = {"ANIMATABLE"} if keyable else set()
-    return FloatProperty(
-        name=name, default=default, min=low, max=high, description=description, options=options, **more
-    )
 
 
 def _object(name: str, description: str, kind: str = "", **more: Any) -> Any:
@@ -53,19 +48,20 @@ def _fit_width(settings: "JostleSchool", _context: bpy.types.Context) -> None:
 
 class JostleRepeller(bpy.types.PropertyGroup):
     object: _object("Object", "A predator or a boat")
-    radius: _number("Radius", 5, 0, 1e6, "Fish within this flee", unit="LENGTH")
+    radius: FloatProperty(
+        name="Radius",
+        default=5,
+        min=0,
+        max=1e6,
+        unit="LENGTH",
+        description="Fish within this flee",
+        options=set(),
+    )
     startle: BoolProperty(name="Startle", default=True, description="They also leap", options=set())
 
 
 class JostleOverride(bpy.types.PropertyGroup):
     fish: IntProperty(name="Fish", min=0, description="Its id; turn on Show Ids to see them", options=set())
-    size: _number("Size", 1, 0.1, 10, "Times the school's length")
-    use_speed: BoolProperty(name="Own Speed", options=set())
-    speed: _number("Speed", 6, 0, 200, "Body lengths a second")
-    use_height: BoolProperty(name="Own Height", options=set())
-    height: _number("Leap Height", 3, 0, 1000, "In body lengths")
-    use_twist: BoolProperty(name="Own Twist", options=set())
-    twist: _number("Twist", 1, 0, 3, "How much it rolls, twists and arches in the air")
     use_leap: BoolProperty(name="Leap on Cue", options=set())
     leap: IntProperty(name="Leap at Frame", default=48, options=set())
     target: _object("Target", "Its own locator")
@@ -75,33 +71,9 @@ class JostleSchool(bpy.types.PropertyGroup):
     version: IntProperty(default=1, options={"HIDDEN"})
     locator: _object("Locator", "Leads the school. Animate it, or drag it during playback")
     path: _object("Path", "A curve to swim along, instead of following the locator", "CURVE")
-    count: IntProperty(name="Number", default=200, min=0, max=1_000_000, soft_max=5000, options=set())
-    seed: IntProperty(name="Seed", default=1, options=set())
     start_frame: IntProperty(
         name="Start Frame", default=1, description="Before this, the fish wait", options=set()
     )
-    style: EnumProperty(
-        name="Style",
-        options=set(),
-        items=[
-            ("natural", "Natural", "Swim, leap and dive", 0),
-            ("classic", "Classic", "A plain sine wave, with no avoidance", 1),
-        ],
-    )
-
-    cohesion: _number("Cohesion", 1, 0, 4, "How strongly stragglers make for the school")
-    alignment: _number("Alignment", 1, 0, 4, "How strongly a fish heads the way of its neighbours")
-    spacing: _number("Spacing", 1.25, 0.301, 1000, "Between neighbours, in body lengths", soft_max=5)
-    depth: _number("Depth", 2.4, 0.301, 1000, "Of the middle of the school, in body lengths", soft_max=10)
-
-    speed: _number("Speed", 6, 0, 200, "Body lengths a second", True, soft_max=20)
-    height: _number("Leap Height", 1.5, 0, 1000, "In body lengths", True, soft_max=6)
-    leap_rate: _number("Leap Rate", 0.2, 0, 10, "Leaps for each fish each second", True, soft_max=0.5)
-    twist: _number("Twist", 1, 0, 3, "How much bodies roll, twist and arch in the air", True)
-    glide: _number("Glide", 0, 0, 30, "Seconds of gliding after the top of a leap", soft_max=4)
-    variation: _number("Variation", 0.15, 0, 0.89, "How much speed and height differ from fish to fish")
-    turn_rate: _number("Turn Rate", 3, 0.051, 30, "The most that a fish turns in a second", unit="ROTATION")
-    max_beat_rate: _number("Tail Beats", 4, 0, 100, "The most tail beats a second", soft_max=10)
 
     fish: _object(
         "Mesh", "Any mesh, to be bent as it swims. Choosing one sets Width", "MESH", update=_fit_width
@@ -121,24 +93,35 @@ class JostleSchool(bpy.types.PropertyGroup):
         items=_DIRECTIONS,
     )
     cone: BoolProperty(name="Cone Stand-in", options=set())
-    length: _number("Length", 1, 1e-4, 1e4, "Of one fish", unit="LENGTH")
-    width: _number("Width", 0.2, 0.011, 1, "For avoidance, in body lengths")
 
-    avoid: BoolProperty(name="Avoid Collisions", default=True, options=set())
     obstacles: PointerProperty(
         name="Obstacles", type=bpy.types.Collection, description="Meshes to avoid. They must not be animated"
     )
     repellers: CollectionProperty(type=JostleRepeller)
 
     water: _object("Water", "Its height is the water level")
-    swell_height: _number("Swell Height", 0, 0, 20, "In body lengths", soft_max=2)
-    swell_length: _number("Swell Length", 16, 1, 1e4, "From crest to crest, in body lengths", soft_max=100)
-    swell_angle: _number("Swell Direction", 0, -7, 7, "From the X axis", unit="ROTATION")
+    swell_angle: FloatProperty(
+        name="Swell Direction", min=-7, max=7, unit="ROTATION", description="From the X axis", options=set()
+    )
     splashes: BoolProperty(name="Splashes", default=True, options=set())
 
     show_ids: BoolProperty(name="Show Ids", options=set())
     overrides: CollectionProperty(type=JostleOverride)
 
+
+def _fish_properties() -> Iterator[tuple[str, Any]]:
+    """A control that otherwise follows the school comes after a switch that gives the fish its own value."""
+    for name, spec in FISH_CONTROLS.items():
+        if spec.default is None:
+            yield f"use_{name}", BoolProperty(name=f"Own {spec.label}", options=set())
+            yield name, property_of(spec, default=_OWN_DEFAULTS.get(name, CONTROLS[name].default))
+        else:
+            yield name, property_of(spec)
+
+
+JostleSchool.__annotations__ |= {name: property_of(spec) for name, spec in CONTROLS.items()}
+# The panel shows an override's properties in this order, with the fish's id first.
+JostleOverride.__annotations__ = {"fish": None, **dict(_fish_properties()), **JostleOverride.__annotations__}
 
 CLASSES = (JostleRepeller, JostleOverride, JostleSchool)
 

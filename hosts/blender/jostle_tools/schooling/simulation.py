@@ -1,7 +1,6 @@
-"""The engine's school for one Blender object. It is only a cache: everything it needs is in the file."""
+"""Describes a school to the engine's shot, which is only a cache: everything it needs is in the file."""
 
-import math
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 import numpy as np
@@ -10,21 +9,9 @@ from mathutils import geometry
 from ..common import UP, Floats, fcurves, jostle, placement
 from ..reader import SceneReader
 from . import sampling
-from .settings import IN_LENGTHS, KEYABLE
+from .settings import CONTROLS, FISH_CONTROLS, KEYABLE
 
-_PLAIN = (
-    "count",
-    "seed",
-    "style",
-    "length",
-    "cohesion",
-    "alignment",
-    "glide",
-    "variation",
-    "turn_rate",
-    "max_beat_rate",
-    "avoid",
-)
+_Obstacles: TypeAlias = list[tuple[jostle.Mesh, Floats]]
 _TRANSFORMS = ("location", "rotation_", "scale", "delta_")
 
 
@@ -48,10 +35,6 @@ def _path_of(curve: bpy.types.Object | None) -> tuple[Floats, bool]:
     return np.array([matrix @ point for point in points]).reshape(-1, 3), spline.use_cyclic_u
 
 
-def _own(override: bpy.types.PropertyGroup, name: str, unit: float) -> float | None:
-    return getattr(override, name) * unit if getattr(override, f"use_{name}") else None
-
-
 def _check_still(obj: bpy.types.Object | None) -> None:
     """Where the school starts, and the water level, are settings: the engine takes no keys for them."""
     while obj:
@@ -60,109 +43,76 @@ def _check_still(obj: bpy.types.Object | None) -> None:
         obj = obj.parent
 
 
+def _changes_of(obj: bpy.types.Object, index: int) -> dict[str, Any]:
+    one = obj.jostle_school.overrides[index]
+    own = {
+        spec.name: getattr(one, name)
+        for name, spec in FISH_CONTROLS.items()
+        if getattr(one, f"use_{name}", True)
+    }
+    return own | {"target": sampling.track(obj, f"override {index}"), "leaps": [one.leap] * one.use_leap}
+
+
+def _describe(obj: bpy.types.Object, scene: bpy.types.Scene, obstacles: _Obstacles) -> jostle.ShotDescription:
+    """Reads the school's properties and its stored keys, and evaluates nothing, so a render may call it."""
+    settings = obj.jostle_school
+    _check_still(obj)
+    _check_still(settings.water)
+    keyed = {CONTROLS[name].name: sampling.track(obj, name) for name in KEYABLE}
+    path, closed = _path_of(settings.path)
+    return jostle.ShotDescription(
+        settings={spec.name: getattr(settings, name) for name, spec in CONTROLS.items()}
+        | {
+            "start": placement(obj).translation[:],
+            "start_time": settings.start_frame,
+            "water_level": placement(settings.water).translation.z if settings.water else 0,
+            "gravity": (scene.gravity.length or 9.81) / scene.unit_settings.scale_length,
+            "up": UP,
+        },
+        keys={name: (frames, rows[:, 0]) for name, (frames, rows) in keyed.items()},
+        target=sampling.track(obj, "locator"),
+        take=sampling.track(obj, "take"),
+        path=path,
+        closed=closed,
+        repellers=[
+            jostle.Repeller(*sampling.track(obj, f"repeller {k}"), one.radius, one.startle)
+            for k, one in enumerate(settings.repellers)
+            if one.object
+        ],
+        overrides={one.fish: _changes_of(obj, k) for k, one in enumerate(settings.overrides)},
+        obstacles=obstacles,
+        swell_angle=settings.swell_angle,
+        fps=frames_a_second(scene),
+        in_body_lengths=True,
+        lenient=True,
+    )
+
+
 class Simulation:
     def __init__(self) -> None:
+        self.shot = jostle.Shot()
         self.error = ""
         self.shown: object = None  # what the points were last written for
         self.locator_seen: tuple[float, ...] | None = None
-        self.revision = 0
-        self._school: jostle.School | None = None
-        self._made_from: object = None
-        self._directed_by: object = None
-        self._obstacles: jostle.Scene | None = None
-        self._obstacles_from: object = None
+        self.obstacles: _Obstacles | None = None  # until they have been read
 
     @property
     def school(self) -> jostle.School:
-        if self._school is None:
-            raise ValueError(self.error or "the school has not been computed yet")
-        return self._school
-
-    @property
-    def knows_obstacles(self) -> bool:
-        return self._obstacles is not None
+        return self.shot.school
 
     def read_obstacles(self, obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
-        collection = obj.jostle_school.obstacles
-        reader = SceneReader(depsgraph, None, collection.all_objects) if collection else None
-        found = (
-            [(reader.scene.mesh(id), reader.scene.matrix(id)) for ids in reader.ids_of.values() for id in ids]
-            if reader
-            else []
-        )
-        signature = [(mesh, matrix.tobytes()) for mesh, matrix in found]
-        if signature != self._obstacles_from:
-            self._obstacles_from, self._obstacles = signature, jostle.Scene(UP)
-            for mesh, matrix in found:
-                self._obstacles.add(mesh, matrix)
+        found = []
+        if collection := obj.jostle_school.obstacles:
+            reader = SceneReader(depsgraph, None, collection.all_objects)
+            found = [
+                (reader.scene.mesh(id), reader.scene.matrix(id))
+                for ids in reader.ids_of.values()
+                for id in ids
+            ]
+        self.obstacles = found
 
     def update(self, obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
-        """Brings the engine up to date with the settings and the stored keys."""
-        settings, fps = obj.jostle_school, frames_a_second(scene)
-        _check_still(obj)
-        _check_still(settings.water)
-        unit = {name: settings.length if name in IN_LENGTHS else 1 for name in (*KEYABLE, *IN_LENGTHS)}
-        keyed = {name: sampling.track(obj, name) for name in KEYABLE}
-        arguments: dict[str, Any] = {name: getattr(settings, name) for name in _PLAIN}
-        arguments |= {
-            name: (keyed[name][1][0, 0] if name in keyed else getattr(settings, name)) * unit[name]
-            for name in unit
-        }
-        arguments |= {
-            "start": placement(obj).translation[:],
-            "start_time": settings.start_frame / fps,
-            "water_level": placement(settings.water).translation.z if settings.water else 0,
-            "gravity": (scene.gravity.length or 9.81) / scene.unit_settings.scale_length,
-            "swell_direction": (math.cos(settings.swell_angle), math.sin(settings.swell_angle), 0),
-            "scene": self._obstacles,
-        }
-        overridden = {one.fish: k for k, one in enumerate(settings.overrides) if one.fish < settings.count}
-        if self._made_from != (arguments, overridden):
-            self._school = self._made_from = self._directed_by = None
-            self._school, self._made_from = jostle.School(up=UP, **arguments), (arguments, overridden)
-
-        path, closed = _path_of(settings.path)
-        tracks = {name: sampling.track(obj, name) for name in obj[sampling.KEYS].keys()}  # noqa: SIM118
-        directions = [
-            [getattr(one, name) for name in type(one).__annotations__]
-            for one in (*settings.repellers, *settings.overrides)
-        ]
-        signature = (
-            fps,
-            path.tobytes(),
-            closed,
-            directions,
-            {name: (f.tobytes(), v.tobytes()) for name, (f, v) in tracks.items()},
-        )
-        if signature == self._directed_by:
-            return
-
-        def keys(name: str) -> tuple[Floats, Floats]:
-            frames, values = tracks.get(name, (np.zeros(0), np.zeros((0, 3))))
-            return frames / fps, values
-
-        school = self.school
-        # A take is kept in seconds, as the engine gave it, so that it replays to the bit.
-        school.set_target(*(tracks["take"] if "take" in tracks else keys("locator")))
-        school.set_path(path, closed)
-        school.set_repellers(
-            jostle.Repeller(*keys(f"repeller {k}"), one.radius, one.startle)
-            for k, one in enumerate(settings.repellers)
-            if one.object
-        )
-        for name in KEYABLE:
-            school.set_keys(name, keys(name)[0], keys(name)[1][:, 0] * unit[name])
-        for fish, k in overridden.items():
-            one = settings.overrides[k]
-            own = {name: _own(one, name, unit[name]) for name in ("speed", "height", "twist")}
-            school.override(
-                fish,
-                size=one.size,
-                target=keys(f"override {k}"),
-                leaps=[one.leap / fps] * one.use_leap,
-                **own,
-            )
-        self._directed_by, self.revision = signature, self.revision + 1
+        self.shot.update(_describe(obj, scene, self.obstacles or []))
 
 
 _simulations: dict[str, Simulation] = {}
