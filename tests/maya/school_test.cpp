@@ -10,12 +10,12 @@ namespace {
 
 using ::testing::HasSubstr;
 
-constexpr double kFrame = 1.0 / 24;
+constexpr double kFps = 24, kFrame = 1 / kFps;
 constexpr TrackId kLeader{TrackId::kLeader}, kSpeed{TrackId::kControl, 0};
 
 SchoolInputs smallSchool() {
   SchoolInputs inputs;
-  inputs.controls.count = 12;
+  inputs.controls.at("count") = 12;
   inputs.start = {0, -200, 0};
   inputs.leader = {1500, 0, 0};
   return inputs;
@@ -33,8 +33,14 @@ std::vector<Vec3> positions(const SchoolInputs& inputs, double time) {
   return positions(fresh, inputs, time);
 }
 
+std::shared_ptr<School> schoolOf(const SchoolInputs& inputs) {
+  Shot shot;
+  shot.update(describe(inputs));
+  return shot.school();
+}
+
 void sampleStill(Tracks& tracks, Vec3 leader) {
-  tracks.sample({&kLeader, 1}, 0, 4, kFrame, [&](double) { return std::vector{leader}; });
+  tracks.sample({&kLeader, 1}, 0, 96, kFps, [&](double) { return std::vector{leader}; });
 }
 
 TEST(MayaTracks, VersionOneOpensForEver) {
@@ -67,19 +73,19 @@ TEST(MayaTracks, NewerAndDamagedKeysAreRefused) {
 
 TEST(MayaTracks, HoldsAreThinnedAndStillControlsFollowTheirPlugs) {
   Tracks tracks;
-  const auto read = [](double time) {
-    return std::vector<Vec3>{{std::clamp(time, 1.0, 2.0), 0, 0}, {6, 0, 0}};
+  const auto read = [](double frame) {
+    return std::vector<Vec3>{{std::clamp(frame, 4.0, 8.0), 0, 0}, {6, 0, 0}};
   };
-  tracks.sample(std::array{kLeader, kSpeed}, 0, 100, 0.25, read);
+  tracks.sample(std::array{kLeader, kSpeed}, 0, 400, 4, read);
   EXPECT_EQ(tracks.leaderOr({}).times, (std::vector<double>{0, 1, 1.25, 1.5, 1.75, 2, 100.25}));
   EXPECT_EQ(tracks.keysOr(kSpeed, {9, 0, 0}).values[0].x, 9);
-  EXPECT_THAT(refusalOf([&] { tracks.sample({}, 0, 1e9, kFrame, read); }), HasSubstr("million frames"));
+  EXPECT_THAT(refusalOf([&] { tracks.sample({}, 0, 1e9, kFps, read); }), HasSubstr("million frames"));
 }
 
 TEST(MayaKeyWatch, ItSamplesOnceAfterEachEditHasComeToRest) {
   Tracks tracks;
   KeyWatch watch;
-  Observation now{0, 4, kFrame, {kLeader}, 1, {{1, 0, 0}}};
+  Observation now{0, 96, kFps, {kLeader}, 1, {{1, 0, 0}}};
   const auto looks = [&] {
     return std::array{watch.isDue(now, tracks), watch.isDue(now, tracks), watch.isDue(now, tracks)};
   };
@@ -100,12 +106,12 @@ TEST(MayaSchool, AFrameIsTheSameWhateverWasAskedBeforeAndWhateverThePlugsShowNow
   SchoolInputs inputs = smallSchool();
   const auto read = [](double time) { return std::vector<Vec3>{{1500, 0, 400 * time}, {4 + time, 0, 0}}; };
   Tracks tracks;
-  tracks.sample(std::array{kLeader, kSpeed}, 0, 4, kFrame, read);
+  tracks.sample(std::array{kLeader, kSpeed}, 0, 96, kFps, [&](double frame) { return read(frame / kFps); });
   inputs.keys = tracks.encode();
   const auto at = [&](double time) {
     SchoolInputs now = inputs;
     now.leader = read(time)[0];
-    now.controls.speed = read(time)[1].x;
+    now.controls.at("speed") = read(time)[1].x;
     return now;
   };
   Simulation playing;
@@ -123,16 +129,16 @@ TEST(MayaSchool, AFrameIsTheSameWhateverWasAskedBeforeAndWhateverThePlugsShowNow
 
 TEST(MayaSchool, EveryEditTakesEffectAndCanBeTakenBack) {
   const std::vector<std::function<void(SchoolInputs&)>> edits{
-      [](SchoolInputs& in) { in.controls.speed = 3; },
-      [](SchoolInputs& in) { in.controls.up_axis = 1; },
+      [](SchoolInputs& in) { in.controls.at("speed") = 3; },
+      [](SchoolInputs& in) { in.controls.at("up_axis") = 1; },
       [](SchoolInputs& in) { in.leader.reset(); },
       [](SchoolInputs& in) {
         in.path = {{0, -200, 0}, {0, -200, 5000}};
       },
       [](SchoolInputs& in) {
-        in.repellers[7] = {{300, -200, 0}, 500};
+        in.repellers[7] = {{300, -200, 0}, 5};
       },
-      [](SchoolInputs& in) { in.overrides[2] = {.fish = 3, .speed = 2}; },
+      [](SchoolInputs& in) { in.overrides[2].controls.at("speed") = 2; },
       [](SchoolInputs& in) {
         in.overrides[0] = {.fish = 1, .target = Vec3{0, 0, -3000}};
       },
@@ -152,17 +158,82 @@ TEST(MayaSchool, EveryEditTakesEffectAndCanBeTakenBack) {
 }
 
 TEST(MayaSchool, EachControlIsTakenAtBothEndsOfItsSlider) {
-  std::set<std::string> names;
-  for (const ControlSpec& spec : allControls()) {
-    EXPECT_TRUE(names.insert(spec.name).second && names.insert(spec.brief).second) << spec.name;
-    if (spec.kind == ControlSpec::kDistance) continue;
-    for (const double value : {spec.least, spec.usual_most}) {
+  for (const ControlSpec& spec : schoolAttributes()) {
+    if (!std::isfinite(spec.slider.most)) continue;
+    for (const double value : {spec.slider.least, spec.slider.most}) {
       SchoolInputs inputs = smallSchool();
-      inputs.controls.length = 33.3;
-      inputs.controls.*spec.member = value;
+      inputs.controls.at("length") = 33.3;
+      inputs.controls.at(spec.name) = value;
       EXPECT_EQ(refusalOf([&] { positions(inputs, 0); }), "no refusal") << spec.name;
     }
   }
+}
+
+TEST(MayaSchool, AttributesKeepWhatSavedScenesRelyOn) {
+  using enum ControlUnit;
+  struct Saved {
+    std::string name, brief;
+    double initial, least, most;
+    ControlUnit unit = kNone;
+  };
+  const std::vector<Saved> released{
+      {"count", "cnt", 200, 0, 1e6},
+      {"seed", "sed", 1, 0, 2e9},
+      {"style", "sty", 0, 0, 1},
+      {"upAxis", "upa", 0, 0, 1},
+      {"cohesion", "coh", 1, 0, 4},
+      {"alignment", "aln", 1, 0, 4},
+      {"spacing", "spc", 1.25, 0.3, 1000, kBodyLengths},
+      {"depth", "dep", 2.4, 0.3, 1000, kBodyLengths},
+      {"length", "len", 100, 1e-3, 1e7, kDistance},
+      {"width", "wid", 0.2, 0.01, 1, kBodyLengths},
+      {"speed", "spd", 6, 0, 200, kBodyLengths},
+      {"leapHeight", "lph", 1.5, 0, 1000, kBodyLengths},
+      {"leapRate", "lpr", 0.2, 0, 10},
+      {"twist", "tws", 1, 0, 3},
+      {"glide", "gld", 0, 0, 30},
+      {"variation", "vrn", 0.15, 0, 0.9},
+      {"turnRate", "trt", 3, 0.05, 30, kAngle},
+      {"tailBeats", "tlb", 4, 0, 100},
+      {"avoid", "avd", 1, 0, 1},
+      {"waterLevel", "wtl", 0, -1e12, 1e12, kDistance},
+      {"gravity", "grv", 981, 1e-3, 1e9, kDistance},
+      {"swellHeight", "swh", 0, 0, 20, kBodyLengths},
+      {"swellLength", "swl", 16, 1, 1e4, kBodyLengths},
+      {"swellAngle", "swa", 0, -2 * kPi, 2 * kPi, kAngle},
+      {"splashes", "spl", 1, 0, 1},
+      {"fishSize", "fsz", 1, 0.1, 10},
+      {"fishSpeed", "fsp", -1, -1, 200, kBodyLengths},
+      {"fishLeapHeight", "flh", -1, -1, 1000, kBodyLengths},
+      {"fishTwist", "ftw", -1, -1, 3},
+  };
+  std::map<std::string, ControlSpec> offered;
+  for (const auto table : {schoolAttributes(), overrideAttributes()}) {
+    for (const ControlSpec& spec : table) {
+      EXPECT_STRNE(spec.aliases.maya_short, "") << spec.name;
+      EXPECT_TRUE(offered.emplace(spec.aliases.maya, spec).second) << spec.name;
+    }
+  }
+  for (const Saved& saved : released) {
+    SCOPED_TRACE(saved.name);
+    const ControlSpec& spec = offered.at(saved.name);
+    EXPECT_EQ(spec.aliases.maya_short, saved.brief);
+    EXPECT_EQ(toNumber(spec.initial), saved.initial);
+    EXPECT_EQ(spec.unit, saved.unit);
+    EXPECT_LE(spec.limits.least, saved.least);
+    EXPECT_GE(spec.limits.most, saved.most);
+  }
+}
+
+TEST(MayaSchool, TheLayoutShowsEachAttributeOnce) {
+  std::multiset<std::string> shown;
+  for (const std::string& group : attributeGroups()) {
+    for (const std::string& name : attributesIn(group)) shown.insert(name);
+  }
+  for (const ControlSpec& spec : schoolAttributes())
+    EXPECT_EQ(shown.count(spec.aliases.maya), 1) << spec.name;
+  // The window and the Attribute Editor add their own rows to these two.
+  EXPECT_THAT(attributeGroups(), ::testing::IsSupersetOf({"Water", "Avoidance"}));
 }
 
 TEST(MayaSchool, ALiveTakeSteersAndReplaysWhatWasSeen) {
@@ -173,10 +244,10 @@ TEST(MayaSchool, ALiveTakeSteersAndReplaysWhatWasSeen) {
   std::vector<std::vector<Vec3>> seen;
   for (int frame = 0; frame < 96; ++frame) {
     inputs.leader->z = 60.0 * (std::clamp(frame, 20, 40) + std::clamp(frame, 60, 70) - 80);
-    EXPECT_EQ(tracks.steer(frame * kFrame, kFrame, *inputs.leader),
+    EXPECT_EQ(tracks.steer({static_cast<double>(frame), kFps}, *inputs.leader),
               (frame > 20 && frame <= 40) || (frame > 60 && frame <= 70));
     inputs.keys = tracks.encode();
-    seen.push_back(positions(live, inputs, frame * kFrame));
+    seen.push_back(positions(live, inputs, frame / kFps));
   }
   const std::vector<Vec3> unsteered = positions(smallSchool(), 95 * kFrame);
   double drawn = 0;
@@ -184,15 +255,15 @@ TEST(MayaSchool, ALiveTakeSteersAndReplaysWhatWasSeen) {
   EXPECT_GT(drawn, 200);
 
   sampleStill(tracks, *inputs.leader);
-  EXPECT_FALSE(tracks.steer(0, kFrame, *inputs.leader));  // playback loops
+  EXPECT_FALSE(tracks.steer({0, kFps}, *inputs.leader));  // playback loops
   inputs.keys = tracks.encode();
   Simulation later;
   for (int frame = 0; frame < 96; ++frame)
-    ASSERT_EQ(positions(later, inputs, frame * kFrame), seen[frame]) << frame;
+    ASSERT_EQ(positions(later, inputs, frame / kFps), seen[frame]) << frame;
 
-  tracks.sample({&kLeader, 1}, 0, 4, kFrame, [](double time) { return std::vector<Vec3>{{time, 0, 0}}; });
+  tracks.sample({&kLeader, 1}, 0, 96, kFps, [](double frame) { return std::vector<Vec3>{{frame, 0, 0}}; });
   EXPECT_FALSE(tracks.hasTake());
-  EXPECT_FALSE(tracks.steer(1, kFrame, {9, 9, 9}));
+  EXPECT_FALSE(tracks.steer({24, kFps}, {9, 9, 9}));
 }
 
 Vec3 noseOf(Vec3 radians) {
@@ -202,11 +273,13 @@ Vec3 noseOf(Vec3 radians) {
 
 TEST(MayaSchool, InstancesFaceWhereTheySwimAndHoldTheirShapeThroughAShutter) {
   for (const double up_axis : {0, 1}) {
-    Controls controls;
-    controls.count = 30;
-    controls.up_axis = up_axis;
-    School school(settingsOf(controls, upOf(controls) * -200, 0));
-    school.setTarget({{0}, {{-3000, 0, 0}}});
+    SchoolInputs inputs;
+    inputs.controls.at("count") = 30;
+    inputs.controls.at("up_axis") = up_axis;
+    inputs.start = upOf(inputs.controls) * -200;
+    inputs.leader = {-3000, 0, 0};
+    const std::shared_ptr<School> made = schoolOf(inputs);
+    School& school = *made;
     const InstanceArrays whole = fishInstances(school, 3, 3), blurred = fishInstances(school, 3.02, 3);
     const SchoolFrame frame = school.at(3);
     EXPECT_EQ(blurred.shapes, whole.shapes);
@@ -224,8 +297,12 @@ TEST(MayaSchool, InstancesFaceWhereTheySwimAndHoldTheirShapeThroughAShutter) {
 
 TEST(MayaSchool, TheWaterFacesUpAndSwellsAboutItsLevel) {
   for (const double up_axis : {0, 1}) {
-    const Controls controls{.up_axis = up_axis, .water_level = 500, .swell_height = 0.5};
-    const Mesh water = waterSurface(School(settingsOf(controls, {}, 0)), controls, {}, 2);
+    SchoolInputs inputs;
+    Controls& controls = inputs.controls;
+    controls.at("up_axis") = up_axis;
+    controls.at("water_level") = 500;
+    controls.at("swell_height") = 0.5;
+    const Mesh water = waterSurface(*schoolOf(inputs), controls, {}, 2);
     double lowest = 500, highest = 500;
     for (const Corners& corners : water.triangles()) {
       const Vec3 a = water.points()[corners[0]], b = water.points()[corners[1]],
@@ -240,9 +317,12 @@ TEST(MayaSchool, TheWaterFacesUpAndSwellsAboutItsLevel) {
 }
 
 TEST(MayaBake, AnglesRunOnThroughThreeCircles) {
-  Controls controls;
-  controls.count = 3;
-  School school(settingsOf(controls, {800, -200, 0}, 0));
+  SchoolSettings settings;
+  settings.count = 3;
+  settings.length = 100;
+  settings.gravity = 981;
+  settings.start = {800, -200, 0};
+  School school(settings);
   std::vector<Vec3> circle(24);
   for (int k = 0; k < 24; ++k) circle[k] = mapVector(rotation(kAxes[1], k * kPi / 12), {800, -200, 0});
   school.setPath(circle, true);

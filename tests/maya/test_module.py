@@ -17,12 +17,11 @@ def text_of(folder, *patterns):
 
 
 def strings_in(file, *names):
-    """Those in the values that are assigned to the names, but not dictionaries' keys."""
+    """Those in the tuples that are assigned to the names."""
     found = []
     for node in ast.parse(file.read_text()).body:
         if isinstance(node, ast.Assign) and getattr(node.targets[0], "id", "") in names:
-            value = ast.literal_eval(node.value)
-            found += sum(value.values(), ()) if isinstance(value, dict) else value
+            found += ast.literal_eval(node.value)
     return found
 
 
@@ -67,25 +66,26 @@ def test_the_sheet_and_the_manual_have_every_option(host, scripts):
     assert [name for name, _ in declared if f"`{name}`" not in manual] == []
 
 
-def test_the_scripts_use_only_attributes_that_exist_and_show_every_control(host, scripts):
-    pair = r'[({]"(\w+)",\s+"(\w{3})"[,)]'
-    controls = dict(re.findall(pair, text_of(host, "core/controls.cpp")))
-    others = re.findall(pair, text_of(host, "plugin/school_attributes.cpp", "plugin/fish_node.cpp"))
-    declared = controls | dict(others)
-    assert len(set(declared.values())) == len(controls) + len(others)
+def test_the_scripts_use_only_attributes_that_exist(host, scripts):
+    sources = text_of(host, "core/controls.cpp", "plugin/school_attributes.cpp", "plugin/fish_node.cpp")
+    sources += text_of(host.parents[1], "src/school/controls.cpp")
+    pairs = re.findall(r'[({]"(\w+)",\s+"(\w{3})"[,)}]', sources)
+    declared = dict(pairs)
+    assert len(set(declared.values())) == len(declared) == len(pairs)
+    tables = *jostle.controls.SCHOOL.values(), *jostle.controls.OVERRIDE.values()
+    assert {spec.hosts["maya"] for spec in tables if "maya" in spec.hosts} <= declared.keys()
 
     template = set(re.findall(r'-(?:addControl|suppress) "(\w+)"', text_of(scripts, "AE*.mel")))
-    window = set(strings_in(scripts / "jostle_maya/window.py", "SECTIONS", "REPELLER", "OVERRIDE", "BODY"))
+    rows = "LEADER", "SINGLE_FISH", "FOLLOWING", "REPELLER", "OVERRIDE", "BODY"
+    window = set(strings_in(scripts / "jostle_maya/window.py", *rows))
     plugs = set(re.findall(r"\{(?:school|fish|element|override)\}\.(\w+)", text_of(scripts, "**/*.py")))
     assert len(plugs) > 20
     assert (template | window | plugs) - declared.keys() == set()
-    assert controls.keys() - template == set()
-    assert controls.keys() - window == {"waterLevel", "upAxis"}  # which follow the water and the scene
 
 
 def test_the_scripts_call_only_commands_that_exist(host, scripts):
     called = set(re.findall(r"cmds\.(jostle\w+)", text_of(scripts, "**/*.py")))
-    assert len(called) == 12
+    assert len(called) == 13
     assert called <= set(re.findall(r'"(jostle\w+)"', text_of(host, "plugin/*", "core/*")))
 
 

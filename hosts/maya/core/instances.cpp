@@ -45,7 +45,7 @@ InstanceArrays splashInstances(School& school, double time) {
 
 Mesh waterSurface(const School& school, const Controls& controls, Vec3 middle, double time) {
   constexpr std::uint32_t kCells = 100, kRow = kCells + 1;
-  const Vec3 along = kAxes[0] * controls.length, across = cross(upOf(controls), along);
+  const Vec3 along = kAxes[0] * controls.at("length"), across = cross(upOf(controls), along);
   std::vector<Vec3> points;
   std::vector<Corners> triangles;
   for (std::uint32_t row = 0; row < kRow; ++row) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/controls.h"
+#include "jostle/school.h"
 
 namespace jostle::maya {
 

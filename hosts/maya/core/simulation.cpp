@@ -5,99 +5,54 @@
 namespace jostle::maya {
 namespace {
 
-Keys<Vec3> keysOf(const ControlSpec& spec, const SchoolInputs& inputs, const Tracks& tracks) {
-  return tracks.keysOr({TrackId::kControl, static_cast<int>(*spec.keyed)},
-                       {inputs.controls.*spec.member, 0, 0});
-}
-
-bool isOfSchool(const OverrideInput& one, const Controls& controls) {
-  return one.fish >= 0 && static_cast<double>(one.fish) < controls.count;
-}
-
-SchoolInputs foundationOf(const SchoolInputs& inputs, const Tracks& tracks) {
-  SchoolInputs fixed;
-  fixed.controls = inputs.controls;
-  fixed.controls.splashes = 1;
-  // The engine takes its tick from the speed that it is made with, so that must not depend on the frame.
-  for (const ControlSpec& spec : allControls()) {
-    if (spec.keyed)
-      fixed.controls.*spec.member =
-          std::clamp(keysOf(spec, inputs, tracks).values[0].x, spec.least, spec.most);
+FishOverride overrideOf(const OverrideInput& input, int index, const Tracks& tracks) {
+  FishOverride changes;
+  for (const auto& [name, value] : input.controls) {
+    if (value >= 0) overrideControls().set(changes, name, value);
   }
-  fixed.start = inputs.start;
-  fixed.start_time = inputs.start_time;
-  fixed.obstacles = inputs.obstacles;
-  for (const auto& [index, one] : inputs.overrides) {
-    if (isOfSchool(one, inputs.controls)) fixed.overrides[index].fish = one.fish;  // one cannot be taken back
-  }
-  return fixed;
-}
-
-void direct(School& school, const SchoolInputs& inputs, const Tracks& tracks) {
-  const Controls& controls = inputs.controls;
-  school.setTarget(inputs.leader ? tracks.leaderOr(*inputs.leader) : Keys<Vec3>{});
-  school.setPath(inputs.path, inputs.closed);
-  for (const ControlSpec& spec : allControls()) {
-    if (!spec.keyed) continue;
-    const Keys<Vec3> sampled = keysOf(spec, inputs, tracks);
-    Keys<double> keys;
-    for (std::size_t k = 0; sampled.times.size() > 1 && k < sampled.times.size(); ++k) {
-      keys.times.push_back(sampled.times[k]);
-      // A curve may overshoot the attribute's range between its keys.
-      keys.values.push_back(std::clamp(sampled.values[k].x, spec.least, spec.most) *
-                            unitOf(*spec.keyed, controls));
-    }
-    school.setKeys(*spec.keyed, keys);
-  }
-  std::vector<Repeller> repellers;
-  for (const auto& [index, one] : inputs.repellers) {
-    repellers.push_back({tracks.keysOr({TrackId::kRepeller, index}, one.position), one.radius, one.startle});
-  }
-  school.setRepellers(repellers);
-
-  std::map<std::int64_t, FishOverride> overrides;  // of two for one fish, the later wins
-  for (const auto& [index, one] : inputs.overrides) {
-    if (!isOfSchool(one, controls)) continue;
-    FishOverride& changes = overrides[one.fish] = {};
-    changes.size = one.size;
-    if (one.speed >= 0) changes.speed = one.speed * controls.length;
-    if (one.height >= 0) changes.height = one.height * controls.length;
-    if (one.twist >= 0) changes.twist = one.twist;
-    if (one.target) changes.target = tracks.keysOr({TrackId::kFishTarget, index}, *one.target);
-    if (one.leap) changes.leaps = {*one.leap};
-  }
-  for (const auto& [fish, changes] : overrides) school.setOverride(fish, changes);
+  if (input.target) changes.target = tracks.keysOr({TrackId::kFishTarget, index}, *input.target);
+  if (input.leap) changes.leaps = {*input.leap};
+  return changes;
 }
 
 }  // namespace
 
-void Simulation::with(const SchoolInputs& inputs, const std::function<void(School&)>& use) {
-  const std::lock_guard lock(mutex_);
-  if (inputs != seen_) update(inputs);
-  use(*school_);
+ShotDescription describe(const SchoolInputs& inputs) {
+  const Tracks tracks = Tracks::decode(inputs.keys);
+  ShotDescription shot;
+  shot.in_body_lengths = shot.lenient = true;
+  for (const ControlSpec& spec : schoolControls().specs()) {
+    if ((spec.hosts & kMaya) != 0)
+      schoolControls().set(shot.settings, spec.name, inputs.controls.at(spec.name));
+  }
+  shot.settings.start = inputs.start;
+  shot.settings.start_time = inputs.start_time;
+  shot.settings.up = upOf(inputs.controls);
+  shot.swell_angle = inputs.controls.at("swell_angle");
+  shot.keys = tracks.controlKeys();
+  if (inputs.leader) shot.target = tracks.leaderOr(*inputs.leader);
+  shot.path = inputs.path;
+  shot.closed = inputs.closed;
+  shot.obstacles = inputs.obstacles;
+  for (const auto& [index, one] : inputs.repellers) {
+    shot.repellers.push_back({tracks.keysOr({TrackId::kRepeller, index}, one.position),
+                              one.radius * shot.settings.length, one.startle});
+  }
+  // Of two overrides for one fish, the later wins.
+  for (const auto& [index, one] : inputs.overrides) shot.overrides[one.fish] = overrideOf(one, index, tracks);
+  return shot;
 }
 
-void Simulation::update(const SchoolInputs& inputs) {
-  seen_.reset();
-  const Tracks tracks = Tracks::decode(inputs.keys);
-  SchoolInputs foundation = foundationOf(inputs, tracks);
-  if (!school_ || foundation != made_from_) {
-    school_.reset();
-    Scene obstacles(upOf(inputs.controls));
-    for (const auto& [mesh, matrix] : inputs.obstacles) obstacles.add(mesh, matrix);
-    school_ = std::make_unique<School>(settingsOf(foundation.controls, inputs.start, inputs.start_time),
-                                       &obstacles);
-    made_from_ = std::move(foundation);
-  }
-  direct(*school_, inputs, tracks);
-  seen_ = inputs;
+void Simulation::with(const SchoolInputs& inputs, const std::function<void(School&)>& use) {
+  const ShotDescription description = describe(inputs);
+  const std::lock_guard lock(mutex_);
+  shot_.update(description);
+  use(*shot_.school());
 }
 
 void Simulation::clear() {
   const std::lock_guard lock(mutex_);
-  school_.reset();
-  seen_.reset();
-  made_from_ = {};
+  shot_.clear();
 }
 
 }  // namespace jostle::maya

@@ -2,28 +2,9 @@
 
 #include <utility>
 
-#include "core/algebra.h"
+#include "jostle/math.h"
 
 namespace jostle::maya {
-namespace {
-
-void append(Keys<Vec3>& keys, double time, Vec3 value) {
-  keys.times.push_back(time);
-  keys.values.push_back(value);
-}
-
-Vec3 valueAt(const Keys<Vec3>& keys, double time) {
-  const auto next = static_cast<std::size_t>(std::upper_bound(keys.times.begin(), keys.times.end(), time) -
-                                             keys.times.begin());
-  if (next == 0 || next == keys.times.size()) return next == 0 ? keys.values.front() : keys.values.back();
-  const double share = (time - keys.times[next - 1]) / (keys.times[next] - keys.times[next - 1]);
-  return keys.values[next - 1] + (keys.values[next] - keys.values[next - 1]) * share;
-}
-
-/// An ASCII scene may round the last digits.
-bool isSame(Vec3 a, Vec3 b) { return length(a - b) <= 1e-9 * (1 + length(b)); }
-
-}  // namespace
 
 Tracks Tracks::decode(std::span<const double> stored) {
   Tracks result;
@@ -43,7 +24,8 @@ Tracks Tracks::decode(std::span<const double> stored) {
     Keys<Vec3>& keys = result.tracks_[{kind, whole(0, 2e9)}];
     const int count = whole(1, (static_cast<double>(stored.size() - next) - 1) / 4);
     for (int k = 0; k < count; ++k, next += 4) {
-      append(keys, stored[next], {stored[next + 1], stored[next + 2], stored[next + 3]});
+      keys.times.push_back(stored[next]);
+      keys.values.push_back({stored[next + 1], stored[next + 2], stored[next + 3]});
     }
   }
   return result;
@@ -70,30 +52,32 @@ Keys<Vec3> Tracks::leaderOr(Vec3 current) const {
   return keysOr({hasTake() ? TrackId::kTake : TrackId::kLeader}, current);
 }
 
+std::map<Control, Keys<double>> Tracks::controlKeys() const {
+  std::map<Control, Keys<double>> found;
+  for (const auto& [id, track] : tracks_) {
+    if (id.kind != TrackId::kControl) continue;
+    Keys<double>& keys = found[static_cast<Control>(id.index)] = {track.times, {}};
+    for (const Vec3 value : track.values) keys.values.push_back(value.x);
+  }
+  return found;
+}
+
 bool Tracks::agrees(TrackId id, double time, Vec3 value) const {
   const auto found = tracks_.find(id);
   if (found == tracks_.end()) return id.kind != TrackId::kLeader;
   const Keys<Vec3>& keys = found->second;
   const bool is_sampled = keys.times.size() == 1 || (time >= keys.times.front() && time <= keys.times.back());
-  return !is_sampled || isSame(valueAt(keys, time), value);
+  return !is_sampled || isSameSample(valueAt(keys, time), value);
 }
 
-void Tracks::sample(std::span<const TrackId> ids, double first, double last, double step,
+void Tracks::sample(std::span<const TrackId> ids, double first, double last, double fps,
                     const std::function<std::vector<Vec3>(double)>& read) {
-  const double frames = std::ceil(std::max(0.0, last - first) / step) + 2;
-  if (!(frames <= kMostFrames)) throw InputError("a school's animation can be at most a million frames long");
   std::vector<Keys<Vec3>> sampled(ids.size());
-  for (int frame = 0; frame < static_cast<int>(frames); ++frame) {
-    const double time = first + frame * step;
-    const std::vector<Vec3> values = read(time);
+  for (const double frame : framesToSample(first, last)) {
+    const std::vector<Vec3> values = read(frame);
     for (std::size_t k = 0; k < ids.size(); ++k) {
-      Keys<Vec3>& keys = sampled[k];
-      const std::size_t count = keys.times.size();
-      if (count >= 2 && keys.values[count - 1] == values[k] && keys.values[count - 2] == values[k]) {
-        keys.times.back() = time;  // a hold needs only its two ends
-      } else {
-        append(keys, time, values[k]);
-      }
+      sampled[k].times.push_back(frame / fps);
+      sampled[k].values.push_back(values[k]);
     }
   }
 
@@ -101,9 +85,9 @@ void Tracks::sample(std::span<const TrackId> ids, double first, double last, dou
   std::erase_if(tracks_,
                 [&](const auto& track) { return track.first.kind != TrackId::kTake || !has_leader; });
   for (std::size_t k = 0; k < ids.size(); ++k) {
-    const Keys<Vec3>& keys = sampled[k];
+    const Keys<Vec3> keys = thinned(sampled[k]);
     const bool is_leader = ids[k].kind == TrackId::kLeader;
-    if (keys.times.size() > 2 || keys.values[0] != keys.values[1]) {
+    if (keys.times.size() > 1) {
       tracks_[ids[k]] = keys;
       if (is_leader) clearTake();
     } else if (is_leader) {
@@ -114,26 +98,20 @@ void Tracks::sample(std::span<const TrackId> ids, double first, double last, dou
   }
 }
 
-bool Tracks::steer(double time, double step, Vec3 position) {
+bool Tracks::steer(Playhead now, Vec3 position) {
   const auto leader = tracks_.find({TrackId::kLeader});
   if (leader == tracks_.end() || leader->second.times.size() > 1) return false;
-  const Keys<Vec3> old = leaderOr(position);
-  if (isSame(old.values.back(), position)) return false;
-  const double before = time - step;
-  Keys<Vec3> take;
-  for (std::size_t k = 0; hasTake() && k < old.times.size() && old.times[k] < time - step / 2; ++k) {
-    append(take, old.times[k], old.values[k]);
-  }
-  if (take.times.empty() || take.times.back() < before - step / 2) append(take, before, valueAt(old, before));
-  append(take, time, position);
-  tracks_[{TrackId::kTake}] = std::move(take);
+  const Keys<Vec3> so_far = hasTake() ? leaderOr(position) : Keys<Vec3>{};
+  std::optional<Keys<Vec3>> take = jostle::steer(so_far, leader->second.values.front(), now, position);
+  if (!take) return false;
+  tracks_[{TrackId::kTake}] = std::move(*take);
   return true;
 }
 
 bool KeyWatch::isDue(const Observation& now, const Tracks& tracks) {
   if (std::exchange(previous_, now) != now) return false;
   bool due = touched_ || now.ids != sampled_.ids || now.first != sampled_.first ||
-             now.last != sampled_.last || now.step != sampled_.step;
+             now.last != sampled_.last || now.fps != sampled_.fps;
   // A move that has not been keyed disagrees however often it is sampled, so each is tried only once.
   for (std::size_t k = 0; !due && now != sampled_ && k < now.ids.size(); ++k) {
     due = !tracks.agrees(now.ids[k], now.time, now.values[k]);

@@ -29,7 +29,6 @@ struct TrackId {
 class Tracks {
  public:
   static constexpr int kVersion = 1;
-  static constexpr double kMostFrames = 1e6;
 
   /// An empty array has no tracks. Throws InputError for a damaged or a newer one.
   static Tracks decode(std::span<const double> stored);
@@ -39,17 +38,17 @@ class Tracks {
   [[nodiscard]] Keys<Vec3> keysOr(TrackId id, Vec3 current) const;
   /// The take, or else the leader.
   [[nodiscard]] Keys<Vec3> leaderOr(Vec3 current) const;
+  /// The stored keys of each control that has them.
+  [[nodiscard]] std::map<Control, Keys<double>> controlKeys() const;
   /// Whether a plug that has this value at this time can be the one that was sampled.
   [[nodiscard]] bool agrees(TrackId id, double time, Vec3 value) const;
 
-  /// Replaces all tracks but the take with samples a `step` apart, from `first` to past `last`. `read` gives
-  /// a value for each id. A leader that turns out to be animated ends the take.
-  void sample(std::span<const TrackId> ids, double first, double last, double step,
+  /// Replaces all tracks but the take with a sample on each frame from `first` to past `last`. `read` gives a
+  /// frame's value for each id. A leader that turns out to be animated ends the take.
+  void sample(std::span<const TrackId> ids, double first, double last, double fps,
               const std::function<std::vector<Vec3>(double)>& read);
-  /// Live steering: a leader with no animation is at `position` as the frame at `time` begins. If it has been
-  /// moved, that replaces the take from here on, and earlier frames stay as they were. Returns whether it
-  /// did.
-  bool steer(double time, double step, Vec3 position);
+  /// Live steering: a leader with no animation is at `position` now. Returns whether that changed the take.
+  bool steer(Playhead now, Vec3 position);
   [[nodiscard]] bool hasTake() const { return tracks_.contains({TrackId::kTake}); }
   void clearTake() { tracks_.erase({TrackId::kTake}); }
 
@@ -57,11 +56,11 @@ class Tracks {
   std::map<TrackId, Keys<Vec3>> tracks_;
 };
 
-/// A school's inputs at one moment, and the range that they would be sampled over.
+/// A school's inputs at one moment, and the frames that they would be sampled over.
 struct Observation {
-  double first = 0, last = 0, step = 0;
+  double first = 0, last = 0, fps = 0;
   std::vector<TrackId> ids;
-  double time = 0;
+  double time = 0;  ///< In seconds.
   std::vector<Vec3> values;
   friend bool operator==(const Observation&, const Observation&) = default;
 };

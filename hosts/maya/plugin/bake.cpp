@@ -15,6 +15,8 @@
 namespace jostle::maya {
 namespace {
 
+constexpr double kMostBakedFrames = 1e6;
+
 class BakeCommand : public MPxCommand {
  public:
   static MSyntax newSyntax() {
@@ -43,7 +45,7 @@ class BakeCommand : public MPxCommand {
     if (!parser.isFlagSet("-f") || !parser.isFlagSet("-l")) throw InputError("give both -first and -last");
     const double first = parser.flagArgumentDouble("-f", 0),
                  span = parser.flagArgumentDouble("-l", 0) - first;
-    if (!(span >= 0 && span <= Tracks::kMostFrames))
+    if (!(span >= 0 && span <= kMostBakedFrames))
       throw InputError("-last must be up to a million frames after -first");
     std::vector<double> seconds;
     for (int k = 0; k <= static_cast<int>(span); ++k) {

@@ -9,6 +9,7 @@
 #include "plugin/handles.h"
 #include "plugin/labels.h"
 #include "plugin/school_keys.h"
+#include "plugin/school_layout.h"
 #include "plugin/session.h"
 #include "plugin/tool_context.h"
 
@@ -81,6 +82,7 @@ void load(MFnPlugin& plugin) {
   addHandles<Tool::kScale>(plugin);
   for (const CommandSpec& spec : placingCommands()) addCommand(plugin, spec);
   addCommand(plugin, keysCommand());
+  addCommand(plugin, layoutCommand());
   addCommand(plugin, bakeCommand());
   check(plugin.registerContextCommand(ContextCommand::kName, ContextCommand::create, kEditCommand,
                                       EditCommand::create, EditCommand::newSyntax),

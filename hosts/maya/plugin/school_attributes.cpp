@@ -8,6 +8,8 @@
 #include <maya/MFnUnitAttribute.h>
 #include <maya/MTime.h>
 
+#include <cmath>
+
 #include "plugin/school_node.h"
 #include "plugin/support.h"
 
@@ -19,46 +21,54 @@ SchoolAttributes& stored() {
   return attributes;
 }
 
-template <class Function, class Unit>
-void setRange(Function& attribute, Unit least, Unit most, Unit usual_most) {
-  attribute.setMin(least);
-  attribute.setMax(most);
-  attribute.setSoftMax(usual_most);
+/// `Unit` is what the attribute takes its bounds as. An end that is infinite is left open.
+template <class Unit, class Function>
+void setRange(Function& attribute, const ControlSpec& spec) {
+  if (std::isfinite(spec.limits.least)) attribute.setMin(Unit(spec.limits.least));
+  if (std::isfinite(spec.limits.most)) attribute.setMax(Unit(spec.limits.most));
+  if (std::isfinite(spec.slider.least)) attribute.setSoftMin(Unit(spec.slider.least));
+  if (std::isfinite(spec.slider.most)) attribute.setSoftMax(Unit(spec.slider.most));
 }
 
-MObject control(const ControlSpec& spec, double usual) {
+MObject control(const ControlSpec& spec) {
+  const char* name = spec.aliases.maya;
+  const char* brief = spec.aliases.maya_short;
+  const double initial = toNumber(spec.initial);
   MFnNumericAttribute number;
   MFnUnitAttribute unit;
   MObject made;
-  if (spec.kind == ControlSpec::kChoice) {
+  if (spec.kind == ControlKind::kChoice) {
     MFnEnumAttribute choice;
-    made = choice.create(spec.name, spec.brief, static_cast<short>(usual));
-    choice.addField(spec.choices[0], 0);
-    choice.addField(spec.choices[1], 1);
-  } else if (spec.kind == ControlSpec::kSwitch) {
-    made = number.create(spec.name, spec.brief, MFnNumericData::kBoolean, usual);
-  } else if (spec.kind == ControlSpec::kDistance) {
-    made = unit.create(spec.name, spec.brief, MDistance(usual));
-    if (spec.least > 0)
-      setRange(unit, MDistance(spec.least), MDistance(spec.most), MDistance(spec.usual_most));
-  } else if (spec.kind == ControlSpec::kAngle) {
-    made = unit.create(spec.name, spec.brief, MAngle(usual));
-    setRange(unit, MAngle(spec.least), MAngle(spec.most), MAngle(spec.usual_most));
+    made = choice.create(name, brief, static_cast<short>(initial));
+    short index = 0;
+    for (const ControlChoice& one : spec.choices) choice.addField(one.label, index++);
+  } else if (spec.kind == ControlKind::kSwitch) {
+    made = number.create(name, brief, MFnNumericData::kBoolean, initial);
+  } else if (spec.unit == ControlUnit::kDistance) {
+    made = unit.create(name, brief, MDistance(initial));
+    setRange<MDistance>(unit, spec);
+  } else if (spec.unit == ControlUnit::kAngle) {
+    made = unit.create(name, brief, MAngle(initial));
+    setRange<MAngle>(unit, spec);
   } else {
-    const bool whole = spec.kind == ControlSpec::kWhole;
-    made =
-        number.create(spec.name, spec.brief, whole ? MFnNumericData::kInt : MFnNumericData::kDouble, usual);
-    setRange(number, spec.least, spec.most, spec.usual_most);
+    const bool whole = spec.kind == ControlKind::kWhole;
+    made = number.create(name, brief, whole ? MFnNumericData::kInt : MFnNumericData::kDouble, initial);
+    setRange<double>(number, spec);
   }
   MFnAttribute attribute(made);
-  attribute.setKeyable(spec.keyed.has_value());
-  attribute.setChannelBox(!spec.keyed);
+  if (*spec.label != '\0') attribute.setNiceNameOverride(spec.label);
+  attribute.setKeyable(spec.keyable);
+  attribute.setChannelBox(!spec.keyable);
   return made;
 }
 
-MObject plain(const char* name, const char* brief, ControlSpec::Kind kind, double usual, double least = 0,
-              double most = 1) {
-  return control({name, brief, kind, nullptr, least, most, std::min(most, 20.0)}, usual);
+MObject onOrOff(const char* name, const char* brief, bool initial) {
+  return control({.kind = ControlKind::kSwitch, .initial = initial, .aliases = {name, brief}});
+}
+
+MObject fromZero(const char* name, const char* brief, ControlKind kind, double initial) {
+  return control(
+      {.kind = kind, .initial = initial, .limits = {0, 1e6}, .slider = {0, 20}, .aliases = {name, brief}});
 }
 
 MObject matrix(const char* name, const char* brief) { return MFnMatrixAttribute().create(name, brief); }
@@ -76,7 +86,7 @@ MObject geometry(const char* name, const char* brief, MFnData::Type type) {
   return made;
 }
 
-MObject list(const char* name, const char* brief, std::initializer_list<MObject> children) {
+MObject list(const char* name, const char* brief, const std::vector<MObject>& children) {
   MFnCompoundAttribute attribute;
   MObject made = attribute.create(name, brief);
   for (const MObject& child : children) attribute.addChild(child);
@@ -98,15 +108,14 @@ const SchoolAttributes& SchoolNode::attributes() { return stored(); }
 
 MStatus SchoolNode::initialize() {
   return guarded([] {
-    using S = ControlSpec;
     SchoolAttributes& a = stored() = {};
-    for (const ControlSpec& spec : allControls())
-      a.controls.push_back(control(spec, Controls{}.*spec.member));
+    for (const ControlSpec& spec : schoolAttributes()) a.controls.push_back(control(spec));
+    for (const ControlSpec& spec : overrideAttributes()) a.fish_controls.push_back(control(spec));
     std::vector<MObject> inputs{
         a.time = frame("time", "tim"),
         a.start_frame = frame("startFrame", "stf"),
         a.start_matrix = matrix("startMatrix", "stm"),
-        a.use_leader = plain("useLeader", "uld", S::kSwitch, 1),
+        a.use_leader = onOrOff("useLeader", "uld", true),
         a.leader_matrix = matrix("leaderMatrix", "ldm"),
         a.path = geometry("pathCurve", "pcv", MFnData::kNurbsCurve),
         a.keys = MFnTypedAttribute().create("sampledKeys", "smk", MFnData::kDoubleArray),
@@ -114,37 +123,37 @@ MStatus SchoolNode::initialize() {
     MFnAttribute(a.keys).setHidden(true);
     inputs.insert(inputs.end(), a.controls.begin(), a.controls.end());
 
-    const std::vector<MObject> children{
+    const std::vector<MObject> of_obstacle{
         a.obstacle_mesh = geometry("obstacleMesh", "obm", MFnData::kMesh),
         a.obstacle_matrix = matrix("obstacleMatrix", "obx"),
+    };
+    const std::vector<MObject> of_repeller{
         a.repeller_matrix = matrix("repellerMatrix", "rpm"),
-        a.repeller_radius = plain("repellerRadius", "rpr", S::kNumber, 5, 0, 1e6),
-        a.repeller_startle = plain("repellerStartle", "rps", S::kSwitch, 1),
-        a.fish_id = plain("fishId", "fid", S::kWhole, 0, 0, 1e6),
-        a.fish_size = plain("fishSize", "fsz", S::kNumber, 1, 0.1, 10),
-        a.fish_speed = plain("fishSpeed", "fsp", S::kNumber, -1, -1, 200),
-        a.fish_height = plain("fishLeapHeight", "flh", S::kNumber, -1, -1, 1000),
-        a.fish_twist = plain("fishTwist", "ftw", S::kNumber, -1, -1, 3),
-        a.fish_use_target = plain("fishUseTarget", "fut", S::kSwitch, 0),
+        a.repeller_radius = fromZero("repellerRadius", "rpr", ControlKind::kNumber, 5),
+        a.repeller_startle = onOrOff("repellerStartle", "rps", true),
+    };
+    std::vector<MObject> of_override{
+        a.fish_id = fromZero("fishId", "fid", ControlKind::kWhole, 0),
+        a.fish_use_target = onOrOff("fishUseTarget", "fut", false),
         a.fish_target = matrix("fishTargetMatrix", "ftm"),
-        a.fish_use_leap = plain("fishUseLeap", "ful", S::kSwitch, 0),
+        a.fish_use_leap = onOrOff("fishUseLeap", "ful", false),
         a.fish_leap = frame("fishLeapFrame", "flf"),
     };
-    a.obstacles = list("obstacles", "obs", {a.obstacle_mesh, a.obstacle_matrix});
-    a.repellers = list("repellers", "rpl", {a.repeller_matrix, a.repeller_radius, a.repeller_startle});
-    a.overrides = list("overrides", "ovr",
-                       {a.fish_id, a.fish_size, a.fish_speed, a.fish_height, a.fish_twist, a.fish_use_target,
-                        a.fish_target, a.fish_use_leap, a.fish_leap});
+    of_override.insert(of_override.begin() + 1, a.fish_controls.begin(), a.fish_controls.end());
+    a.obstacles = list("obstacles", "obs", of_obstacle);
+    a.repellers = list("repellers", "rpl", of_repeller);
+    a.overrides = list("overrides", "ovr", of_override);
     inputs.insert(inputs.end(), {a.obstacles, a.repellers, a.overrides});
 
-    a.show_ids = plain("showIds", "sid", S::kSwitch, 0);
+    a.show_ids = onOrOff("showIds", "sid", false);
     a.out_fish = output("outFish", "ofs");
     a.out_splashes = output("outSplashes", "osp");
     a.out_water = output("outWater", "owt", MFnData::kMesh);
     for (const MObject& one : {a.show_ids, a.out_fish, a.out_splashes, a.out_water})
       check(addAttribute(one), "add an output");
     for (const MObject& one : inputs) check(addAttribute(one), "add " + toString(MFnAttribute(one).name()));
-    inputs.insert(inputs.end(), children.begin(), children.end());
+    for (const auto& children : {of_obstacle, of_repeller, of_override})
+      inputs.insert(inputs.end(), children.begin(), children.end());
     for (const MObject& one : inputs) {
       check(attributeAffects(one, a.out_fish), "link an input to the fish");
       check(attributeAffects(one, a.out_splashes), "link an input to the splashes");

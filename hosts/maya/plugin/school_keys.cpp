@@ -25,7 +25,7 @@ constexpr float kLookSeconds = 0.1F;
 
 MPlug plugOf(const SchoolNode& school, const MObject& attribute) { return {school.thisMObject(), attribute}; }
 
-double frameSeconds() { return MTime(1.0, MTime::uiUnit()).as(MTime::kSeconds); }
+double framesASecond() { return MTime(1.0, MTime::kSeconds).as(MTime::uiUnit()); }
 
 std::vector<double> storedKeys(const SchoolNode& school) {
   MObject data = plugOf(school, SchoolNode::attributes().keys).asMObject();
@@ -53,17 +53,16 @@ class Inputs {
   explicit Inputs(const SchoolNode& school) {
     const SchoolAttributes& a = SchoolNode::attributes();
     add({TrackId::kLeader}, plugOf(school, a.leader_matrix));
+    int control = 0;  // the keyable controls stand in the order of jostle::Control
     for (std::size_t k = 0; k < a.controls.size(); ++k) {
-      if (const std::optional<Control> control = allControls()[k].keyed) {
-        add({TrackId::kControl, static_cast<int>(*control)}, plugOf(school, a.controls[k]));
-      }
+      if (schoolAttributes()[k].keyable) add({TrackId::kControl, control++}, plugOf(school, a.controls[k]));
     }
     addEach(TrackId::kRepeller, plugOf(school, a.repellers), a.repeller_matrix);
     addEach(TrackId::kFishTarget, plugOf(school, a.overrides), a.fish_target);
 
-    seen_.step = frameSeconds();
-    seen_.first = plugOf(school, a.start_frame).asMTime().as(MTime::kSeconds);
-    seen_.last = std::max(MAnimControl::animationEndTime().as(MTime::kSeconds), lastRendered());
+    seen_.fps = framesASecond();
+    seen_.first = plugOf(school, a.start_frame).asMTime().as(MTime::uiUnit());
+    seen_.last = std::max(MAnimControl::animationEndTime().as(MTime::uiUnit()), lastRendered());
     seen_.time = MAnimControl::currentTime().as(MTime::kSeconds);
     seen_.values = read();
   }
@@ -71,8 +70,8 @@ class Inputs {
   [[nodiscard]] const Observation& observation() const { return seen_; }
 
   void sampleInto(Tracks& tracks) const {
-    tracks.sample(seen_.ids, seen_.first, seen_.last, seen_.step, [&](double time) {
-      const MDGContext context(MTime(time, MTime::kSeconds));
+    tracks.sample(seen_.ids, seen_.first, seen_.last, seen_.fps, [&](double frame) {
+      const MDGContext context(MTime(frame, MTime::uiUnit()));
       const MDGContextGuard guard(context);
       return read();
     });
@@ -83,7 +82,7 @@ class Inputs {
     MSelectionList list;
     MPlug end;
     const bool found = list.add("defaultRenderGlobals.endFrame") && list.getPlug(0, end);
-    return found ? end.asMTime().as(MTime::kSeconds) : 0;
+    return found ? end.asMTime().as(MTime::uiUnit()) : 0;
   }
 
   void add(TrackId id, const MPlug& plug) {
@@ -113,10 +112,10 @@ class Inputs {
   Observation seen_;
 };
 
-void steer(const SchoolNode& school, Tracks& tracks, const MTime& time) {
+void steerLeader(const SchoolNode& school, Tracks& tracks, const MTime& time) {
   const MPlug leader = plugOf(school, SchoolNode::attributes().leader_matrix);
-  const double step = frameSeconds() * std::max(MAnimControl::playbackBy(), 1e-3);
-  if (tracks.steer(time.as(MTime::kSeconds), step, originOf(matrixOf(leader)))) store(school, tracks);
+  const Playhead now{time.as(MTime::uiUnit()), framesASecond(), std::max(MAnimControl::playbackBy(), 1e-3)};
+  if (tracks.steer(now, originOf(matrixOf(leader)))) store(school, tracks);
 }
 
 /// Schools whose keys cannot be read are passed over: the node itself says why.
@@ -146,7 +145,7 @@ void look(float /*elapsed*/, float /*last*/, void* /*data*/) {
     const Inputs inputs(school);
     if (!school.watch().isDue(inputs.observation(), tracks)) return;
     inputs.sampleInto(tracks);
-    if (tracks.hasTake()) steer(school, tracks, MAnimControl::currentTime());
+    if (tracks.hasTake()) steerLeader(school, tracks, MAnimControl::currentTime());
     store(school, tracks);
   });
 }
@@ -154,7 +153,8 @@ void look(float /*elapsed*/, float /*last*/, void* /*data*/) {
 void timeChanged(MTime& time, void* /*data*/) {
   if (session().schools.empty() || !MAnimControl::isPlaying()) return;
   forEachSchool([&](SchoolNode& school, Tracks& tracks) {
-    if (plugOf(school, SchoolNode::attributes().leader_matrix).isDestination()) steer(school, tracks, time);
+    if (plugOf(school, SchoolNode::attributes().leader_matrix).isDestination())
+      steerLeader(school, tracks, time);
   });
 }
 

@@ -30,21 +30,13 @@ constexpr int kPointsForEachSpan = 12;
 
 double secondsOf(const MDataHandle& handle) { return handle.asTime().as(MTime::kSeconds); }
 
-double numberOf(const MDataHandle& handle, ControlSpec::Kind kind) {
-  switch (kind) {
-    case ControlSpec::kSwitch:
-      return handle.asBool() ? 1 : 0;
-    case ControlSpec::kChoice:
-      return handle.asShort();
-    case ControlSpec::kWhole:
-      return handle.asInt();
-    case ControlSpec::kDistance:
-      return handle.asDistance().asCentimeters();
-    case ControlSpec::kAngle:
-      return handle.asAngle().asRadians();
-    default:
-      return handle.asDouble();
-  }
+double numberOf(const MDataHandle& handle, const ControlSpec& spec) {
+  if (spec.kind == ControlKind::kSwitch) return handle.asBool() ? 1 : 0;
+  if (spec.kind == ControlKind::kChoice) return handle.asShort();
+  if (spec.kind == ControlKind::kWhole) return handle.asInt();
+  if (spec.unit == ControlUnit::kDistance) return handle.asDistance().asCentimeters();
+  if (spec.unit == ControlUnit::kAngle) return handle.asAngle().asRadians();
+  return handle.asDouble();
 }
 
 template <class Visit>
@@ -115,8 +107,8 @@ SchoolInputs SchoolNode::readInputs(MDataBlock& data) {
   const SchoolAttributes& a = attributes();
   SchoolInputs inputs;
   for (std::size_t k = 0; k < a.controls.size(); ++k) {
-    const ControlSpec& spec = allControls()[k];
-    inputs.controls.*spec.member = numberOf(data.inputValue(a.controls[k]), spec.kind);
+    const ControlSpec& spec = schoolAttributes()[k];
+    inputs.controls[spec.name] = numberOf(data.inputValue(a.controls[k]), spec);
   }
   inputs.start = originOf(data.inputValue(a.start_matrix).asMatrix());
   inputs.start_time = secondsOf(data.inputValue(a.start_frame));
@@ -134,14 +126,16 @@ SchoolInputs SchoolNode::readInputs(MDataBlock& data) {
   });
   forEachElement(data, a.repellers, [&](int index, MDataHandle& one) {
     inputs.repellers[index] = {originOf(one.child(a.repeller_matrix).asMatrix()),
-                               one.child(a.repeller_radius).asDouble() * inputs.controls.length,
+                               one.child(a.repeller_radius).asDouble(),
                                one.child(a.repeller_startle).asBool()};
   });
   forEachElement(data, a.overrides, [&](int index, MDataHandle& one) {
     OverrideInput& fish = inputs.overrides[index];
-    fish = {one.child(a.fish_id).asInt(), one.child(a.fish_size).asDouble(),
-            one.child(a.fish_speed).asDouble(), one.child(a.fish_height).asDouble(),
-            one.child(a.fish_twist).asDouble()};
+    fish.fish = one.child(a.fish_id).asInt();
+    for (std::size_t k = 0; k < a.fish_controls.size(); ++k) {
+      const ControlSpec& spec = overrideAttributes()[k];
+      fish.controls[spec.name] = numberOf(one.child(a.fish_controls[k]), spec);
+    }
     if (one.child(a.fish_use_target).asBool()) fish.target = originOf(one.child(a.fish_target).asMatrix());
     if (one.child(a.fish_use_leap).asBool()) fish.leap = secondsOf(one.child(a.fish_leap));
   });
@@ -163,7 +157,7 @@ MStatus SchoolNode::compute(const MPlug& plug, MDataBlock& data) {
         arrays = fishInstances(school, seconds, whole_frame.as(MTime::kSeconds));
       } else if (plug == a.out_water) {
         water = waterSurface(school, inputs.controls, inputs.start, seconds);
-      } else if (inputs.controls.splashes != 0) {
+      } else if (inputs.controls.at("splashes") != 0) {
         arrays = splashInstances(school, seconds);
       }
     });

@@ -13,12 +13,11 @@ namespace jostle::maya {
 
 struct SchoolAttributes {
   MObject time, start_frame, start_matrix, use_leader, leader_matrix, path, keys, show_ids;
-  /// As allControls().
-  std::vector<MObject> controls;
+  /// In the order of schoolAttributes(), and of overrideAttributes().
+  std::vector<MObject> controls, fish_controls;
   MObject obstacles, obstacle_mesh, obstacle_matrix;
   MObject repellers, repeller_matrix, repeller_radius, repeller_startle;
-  MObject overrides, fish_id, fish_size, fish_speed, fish_height, fish_twist;
-  MObject fish_use_target, fish_target, fish_use_leap, fish_leap;
+  MObject overrides, fish_id, fish_use_target, fish_target, fish_use_leap, fish_leap;
   MObject out_fish, out_splashes, out_water;
 };
 

@@ -190,6 +190,12 @@ class Schooling(InScene):
             self.positions(90)
             self.assertEqual(self.positions(40), expected)
 
+    def test_the_layout_names_the_nodes_attributes(self) -> None:
+        names = [name for group in cmds.jostleLayout() for name in cmds.jostleLayout(group=group)]
+        self.assertIn("leapHeight", names)
+        for name in (*names, *cmds.jostleLayout(override=True)):
+            self.assertTrue(cmds.attributeQuery(name, node=self.school, exists=True), name)
+
     def test_saved_scene(self) -> None:
         expected = self.positions(30)
         with tempfile.TemporaryDirectory() as folder:

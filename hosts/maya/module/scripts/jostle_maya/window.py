@@ -11,38 +11,12 @@ from .common import load, reporting, selected_transforms
 
 NAME = "jostleSchoolWindow"
 
-SECTIONS = {
-    "Leader": ("useLeader", "startFrame"),
-    "Number": ("count", "seed"),
-    "Avoidance": ("avoid", "width"),
-    "Individual": (
-        "length",
-        "speed",
-        "leapHeight",
-        "leapRate",
-        "twist",
-        "glide",
-        "variation",
-        "turnRate",
-        "tailBeats",
-    ),
-    "Group": ("style", "cohesion", "alignment", "spacing", "depth"),
-    "Water": ("gravity", "swellHeight", "swellLength", "swellAngle", "splashes"),
-    "Body": (),
-    "Single Fish": ("showIds",),
-    "Bake": (),
-}
+LEADER = ("useLeader", "startFrame")
+SINGLE_FISH = ("showIds",)
+#: The window leaves these out, since they follow the water's plane and the scene.
+FOLLOWING = ("waterLevel", "upAxis")
 REPELLER = ("repellerRadius", "repellerStartle")
-OVERRIDE = (
-    "fishId",
-    "fishSize",
-    "fishSpeed",
-    "fishLeapHeight",
-    "fishTwist",
-    "fishUseLeap",
-    "fishLeapFrame",
-    "fishUseTarget",
-)
+OVERRIDE = ("fishUseLeap", "fishLeapFrame", "fishUseTarget")
 BODY = ("body", "nose", "back")
 
 
@@ -53,6 +27,15 @@ def _lead() -> str:
 def _controls(owner: str, attributes: tuple[str, ...]) -> None:
     for attribute in attributes:
         cmds.attrControlGrp(attribute=f"{owner}.{attribute}", hideMapButton=True)
+
+
+def _sections() -> dict[str, tuple[str, ...]]:
+    """The attributes under each heading. The plug-in says which controls there are, and in which groups."""
+    groups = {
+        group: tuple(name for name in cmds.jostleLayout(group=group) if name not in FOLLOWING)
+        for group in cmds.jostleLayout()
+    }
+    return {"Leader": LEADER, **groups, "Body": (), "Single Fish": SINGLE_FISH, "Bake": ()}
 
 
 def _source(plug: str) -> str:
@@ -112,7 +95,7 @@ class _Panel:
             schools.set_fish_target(element, _lead())
 
         for element in schools.elements(self.school, "overrides"):
-            _controls(element, OVERRIDE)
+            _controls(element, ("fishId", *cmds.jostleLayout(override=True), *OVERRIDE))
             self.button("This Fish Follows Selected Object", partial(aim, element))
             self.button("Remove Override", partial(schools.remove, element))
         self.button("Override a Fish", lambda: schools.add_override(self.school, 0))
@@ -135,7 +118,7 @@ class _Panel:
             "Single Fish": self.single_fish,
             "Bake": self.bake,
         }
-        for section, attributes in SECTIONS.items():
+        for section, attributes in _sections().items():
             cmds.frameLayout(label=section, collapsable=True, collapse=False)
             cmds.columnLayout(adjustableColumn=True, rowSpacing=2)
             _controls(self.school, attributes)
