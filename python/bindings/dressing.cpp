@@ -1,53 +1,59 @@
 #include "jostle/dressing.h"
 
 #include "convert.h"
+#include "jostle/props.h"
 
 namespace jostle::python {
 namespace {
 
-using Ids = std::vector<ObjectId>;
-using Groups = std::vector<Ids>;
+using Group = std::vector<ObjectId>;
+using Groups = std::vector<Group>;
+using LockedGroups = std::vector<LockedGroup>;
+
+/// Binds `call(arguments..., progress)` as a function of the arguments and then a progress callback or None.
+template <class... Arguments, class Call>
+void defineWatched(nb::module_& module, const char* name, Call call) {
+  using Callback = std::optional<nb::typed<nb::callable, bool(double)>>;
+  module.def(name, [call](Arguments... arguments, const Callback& callback) {
+    return watched(callback ? nb::object(*callback) : nb::none(),
+                   [&](const Progress& heard) { return call(arguments..., heard); });
+  });
+}
+
+void bindProps(nb::module_& module) {
+  module.def("merge", [](const Scene& scene, const Group& ids, const ArrayIn<double>& frame) {
+    return unlocked([&] { return merge(scene, ids, records<Matrix4>(frame).at(0)); });
+  });
+
+  nb::class_<LockedGroup>(module, "LockedGroup").def(nb::init<Group, Locks>());
+  nb::class_<GroupsResult>(module, "GroupsResult")
+      .def_ro("done", &GroupsResult::done)
+      .def_ro("left", &GroupsResult::left);
+  defineWatched<Scene&, const LockedGroups&>(
+      module, "drop_with_locks", [](Scene& scene, const LockedGroups& groups, const Progress& heard) {
+        return dropWithLocks(scene, groups, {}, heard);
+      });
+  defineWatched<Scene&, const LockedGroups&>(
+      module, "separate_with_locks", [](Scene& scene, const LockedGroups& groups, const Progress& heard) {
+        return separateWithLocks(scene, groups, {}, heard);
+      });
+  defineWatched<Scene&, const LockedGroups&, const SettleOptions&>(
+      module, "settle_with_locks",
+      [](Scene& scene, const LockedGroups& groups, const SettleOptions& options, const Progress& heard) {
+        return settleWithLocks(scene, groups, options, {}, heard);
+      });
+  defineWatched<Scene&, const LockedGroups&, const Group&, const Group&, const SettleOptions&>(
+      module, "settle_after_drag",
+      [](Scene& scene, const LockedGroups& groups, const Group& grabbed, const Group& pushed,
+         const SettleOptions& options, const Progress& heard) {
+        return settleAfterDrag(scene, groups, grabbed, pushed, options, {}, heard);
+      });
+}
 
 }  // namespace
 
 void bindDressing(nb::module_& module) {
-  const auto any = nb::arg();
-  const auto listener = nb::arg().none();
-  module.def(
-      "overlaps",
-      [](const Scene& scene, const Groups& groups, const nb::object& callback) {
-        return watched(callback, [&](const Progress& heard) { return overlaps(scene, groups, heard); });
-      },
-      any, any, listener);
-  module.def(
-      "separate",
-      [](Scene& scene, const Ids& ids, const nb::object& callback) {
-        return watched(callback, [&](const Progress& heard) { return separate(scene, ids, heard); });
-      },
-      any, any, listener);
-  module.def(
-      "separate_groups",
-      [](Scene& scene, const Groups& groups, const nb::object& callback) {
-        return watched(callback, [&](const Progress& heard) { return separateGroups(scene, groups, heard); });
-      },
-      any, any, listener);
-  module.def(
-      "settle",
-      [](Scene& scene, const Ids& ids, double friction, bool upright, const nb::object& callback) {
-        return watched(callback, [&](const Progress& heard) {
-          return settle(scene, ids, {friction, upright}, heard);
-        });
-      },
-      any, any, any, any, listener);
-  module.def(
-      "settle_groups",
-      [](Scene& scene, const Groups& groups, double friction, bool upright, const nb::object& callback) {
-        return watched(callback, [&](const Progress& heard) {
-          return settleGroups(scene, groups, {friction, upright}, heard);
-        });
-      },
-      any, any, any, any, listener);
-
+  nb::class_<SettleOptions>(module, "SettleOptions").def(nb::init<double, bool>());
   nb::class_<ScatterOptions>(module, "ScatterOptions")
       .def(nb::init<>())
       .def_rw("count", &ScatterOptions::count)
@@ -55,21 +61,20 @@ void bindDressing(nb::module_& module) {
       .def_rw("radius", &ScatterOptions::radius)
       .def_rw("seed", &ScatterOptions::seed)
       .def_rw("size_variation", &ScatterOptions::size_variation)
-      .def("set_matrices",
-           [](ScatterOptions& options, const ArrayIn<double>& matrices) {
-             options.matrices = records<Matrix4>(matrices);
-           })
-      .def("set_settle", [](ScatterOptions& options, double friction, bool upright) {
-        options.settle = {friction, upright};
+      .def_rw("settle", &ScatterOptions::settle)
+      .def("set_matrices", [](ScatterOptions& options, const ArrayIn<double>& matrices) {
+        options.matrices = records<Matrix4>(matrices);
       });
-  module.def(
-      "scatter",
-      [](Scene& scene, const std::vector<Mesh>& meshes, const ScatterOptions& options,
-         const nb::object& callback) {
-        return watched(callback,
-                       [&](const Progress& heard) { return scatter(scene, meshes, options, heard); });
-      },
-      any, any, any, listener);
+
+  defineWatched<const Scene&, const Groups&>(module, "overlaps", &overlaps);
+  defineWatched<Scene&, const Group&, bool>(module, "drop", &drop);
+  defineWatched<Scene&, const Groups&>(module, "drop_groups", &dropGroups);
+  defineWatched<Scene&, const Group&>(module, "separate", &separate);
+  defineWatched<Scene&, const Groups&>(module, "separate_groups", &separateGroups);
+  defineWatched<Scene&, const Group&, const SettleOptions&>(module, "settle", &settle);
+  defineWatched<Scene&, const Groups&, const SettleOptions&>(module, "settle_groups", &settleGroups);
+  defineWatched<Scene&, const std::vector<Mesh>&, const ScatterOptions&>(module, "scatter", &scatter);
+  bindProps(module);
 }
 
 }  // namespace jostle::python

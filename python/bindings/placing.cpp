@@ -2,6 +2,7 @@
 #include <nanobind/stl/function.h>
 
 #include "convert.h"
+#include "jostle/query.h"
 #include "jostle/replay.h"
 
 namespace jostle::python {
@@ -57,11 +58,8 @@ ArrayOut<ObjectId> addOnDemand(Scene& scene, const ArrayIn<double>& box_array,
 
 void bindScene(nb::module_& module) {
   nb::class_<Scene>(module, "Scene")
-      .def(nb::init<Vec3, bool>())
+      .def(nb::init<Vec3, bool, int>())
       .def("add_on_demand", &addOnDemand)
-      .def(
-          "drop_groups",
-          [](Scene& scene, const std::vector<Ids>& groups) { return dropGroups(scene, groups); }, Unlocked())
       .def("add",
            [](Scene& scene, const Mesh& mesh, const ArrayIn<double>& matrix) {
              return unlocked([&] { return scene.add(mesh, records<Matrix4>(matrix).at(0)); });
@@ -85,8 +83,17 @@ void bindScene(nb::module_& module) {
       .def("ids", [](const Scene& scene) { return toRows<ObjectId>(unlocked([&] { return scene.ids(); })); })
       .def("up", &Scene::up)
       .def(
-          "drop", [](Scene& scene, const Ids& ids, bool together) { return drop(scene, ids, together); },
+          "cast",
+          [](const Scene& scene, Vec3 origin, Vec3 direction, const Ids& ignore) {
+            return cast(scene, origin, direction, ignore);
+          },
           Unlocked());
+
+  nb::class_<RayHit>(module, "RayHit")
+      .def_ro("object", &RayHit::object)
+      .def_ro("point", &RayHit::point)
+      .def_ro("distance", &RayHit::distance)
+      .def_ro("normal", &RayHit::normal);
 }
 
 /// Ending an open drag waits for the scene, whose holder may be waiting for the GIL.
@@ -110,6 +117,10 @@ class HeldDrag {
 };
 
 void bindDrag(nb::module_& module) {
+  using Flags = std::array<bool, 3>;
+  using Axes = std::array<Vec3, 3>;
+  nb::class_<Locks>(module, "Locks").def(nb::init<Flags, Flags, Flags, Vec3, Axes, Axes>());
+
   nb::class_<GrabOptions>(module, "GrabOptions")
       .def(nb::init<>())
       .def_rw("pivot", &GrabOptions::pivot)
@@ -122,11 +133,7 @@ void bindDrag(nb::module_& module) {
       .def_rw("push_groups", &GrabOptions::push_groups)
       .def_rw("time_budget", &GrabOptions::time_budget)
       .def_rw("record", &GrabOptions::record)
-      .def("add_locks",
-           [](GrabOptions& options, const std::array<std::array<bool, 3>, 3>& flags, Vec3 origin,
-              const std::array<Vec3, 3>& translate_axes, const std::array<Vec3, 3>& rotate_axes) {
-             options.locks.push_back({flags[0], flags[1], flags[2], origin, translate_axes, rotate_axes});
-           })
+      .def_rw("locks", &GrabOptions::locks)
       .def("set_snap", [](GrabOptions& options, Vec3 steps) {
         options.snap = {steps.x, steps.y, steps.z};
       });
@@ -160,9 +167,9 @@ void bindDrag(nb::module_& module) {
       .def("is_open", [](const HeldDrag& drag) { return drag->isOpen(); });
 }
 
-nb::tuple replayBytes(const nb::bytes& data, const nb::object& callback) {
+nb::tuple replayBytes(const nb::bytes& data, const nb::object& callback, int threads) {
   const std::span bytes(static_cast<const std::uint8_t*>(data.data()), data.size());
-  Replay played = watched(callback, [&](const Progress& progress) { return replay(bytes, progress); });
+  Replay played = watched(callback, [&](const Progress& progress) { return replay(bytes, progress, threads); });
   nb::list rows;
   for (const ReplayedEvent& event : played.events) {
     rows.append(nb::make_tuple(static_cast<int>(event.kind), static_cast<int>(event.recorded_status),
@@ -181,7 +188,7 @@ void bindPlacing(nb::module_& module) {
   bindMesh(module);
   bindScene(module);
   bindDrag(module);
-  module.def("replay", &replayBytes, nb::arg(), nb::arg().none());
+  module.def("replay", &replayBytes, nb::arg(), nb::arg().none(), nb::arg());
 }
 
 }  // namespace jostle::python

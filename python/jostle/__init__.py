@@ -11,7 +11,7 @@ from ._fish_body import FishBody, cone_mesh, fish_mesh, guess_nose
 from ._mesh import Mesh
 from ._preview import preview
 from ._replay import Replay, ReplayedEvent, replay
-from ._scene import Scene
+from ._scene import RayHit, Scene
 from ._school import School
 from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
 from ._shot import Shot, ShotDescription
@@ -25,6 +25,7 @@ __all__ = [
     "Frame",
     "Locks",
     "Mesh",
+    "RayHit",
     "Repeller",
     "Replay",
     "ReplayedEvent",

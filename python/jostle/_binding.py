@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from ._arguments import Floats, Integers, Progress
 from ._layout import Geometry, Layout
-from ._layout.layout import grouped
+from ._layout.layout import MAX_TRIANGLES, check_limit, grouped
 from ._layout.matrices import motion
 from ._mesh import Mesh
 from ._scene import Scene
 
 
 class Binding:
-    def __init__(self, layout: Layout) -> None:
-        self.scene = Scene(layout.up, single_precision=layout.single_precision)
+    def __init__(self, layout: Layout, threads: int = 0) -> None:
+        self.scene = Scene(layout.up, single_precision=layout.single_precision, threads=threads)
         self.layout = layout
         self._meshes = [Mesh(*geometry) for geometry in layout.meshes]
         #: The engine's id for each row of the layout.
@@ -88,8 +88,15 @@ class Binding:
                     raise ValueError(f"the shapes of {name} have not moved as one")
         return moves
 
+    def merged(self, rows: Sequence[int]) -> Geometry:
+        """Some rows of the layout as one mesh, in the world."""
+        counts = (len(self.layout.meshes[self.layout.mesh_indices[row]].triangles) for row in rows)
+        check_limit(sum(counts), MAX_TRIANGLES, "triangles in one prop")
+        mesh = self.scene.merge(self.row_ids[list(rows)])
+        return Geometry(mesh.points, mesh.triangles.astype(np.int64))
+
     def prop(self, name: str) -> tuple[Geometry, tuple[float, float, float]]:
-        return centred(self.layout.merged(self.layout.rows(name)))
+        return centred(self.merged(self.layout.rows(name)))
 
 
 def centred(geometry: Geometry) -> tuple[Geometry, tuple[float, float, float]]:

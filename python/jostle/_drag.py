@@ -45,7 +45,7 @@ class Locks:
     translate_axes: ArrayLike = _AXES
     rotate_axes: ArrayLike = _AXES
 
-    def _add_to(self, options: _engine.GrabOptions) -> None:
+    def _to_engine(self) -> _engine.Locks:
         flags = [
             [flag != 0 for flag in vector(getattr(self, name), name)]
             for name in ("translate", "rotate", "scale")
@@ -53,7 +53,7 @@ class Locks:
         axes = [
             floats(getattr(self, name), name, 3, 3).tolist() for name in ("translate_axes", "rotate_axes")
         ]
-        options.add_locks(flags, vector(self.origin, "origin"), axes[0], axes[1])
+        return _engine.Locks(flags[0], flags[1], flags[2], vector(self.origin, "origin"), axes[0], axes[1])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,36 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import TypeAlias
 
 from numpy.typing import ArrayLike
 
 from . import _engine
 from ._arguments import ANY, Ids, Progress, floats, going_on, id_groups, id_list, integer, number, vector
+from ._drag import Locks
 from ._mesh import Mesh, handle_of
+
+#: For each group, the locked channels of the transform that places it, or None if it has none.
+GroupLocks: TypeAlias = Iterable[Locks | None]
+
+
+def _locked_groups(groups: Iterable[Ids], locks: GroupLocks | None) -> list[_engine.LockedGroup]:
+    listed = id_groups(groups)
+    given = [None] * len(listed) if locks is None else list(locks)
+    if len(given) != len(listed):
+        raise ValueError(f"locks has {len(given)} entries, but there are {len(listed)} groups")
+    free = Locks()._to_engine()
+    for k, one in enumerate(given):
+        if not isinstance(one, Locks | None):
+            raise ValueError(f"locks[{k}] must be a jostle.Locks or None, not {type(one).__name__}")
+    return [
+        _engine.LockedGroup(ids, one._to_engine() if one else free)
+        for ids, one in zip(listed, given, strict=True)
+    ]
+
+
+def _settle_options(friction: float, upright: bool) -> _engine.SettleOptions:
+    return _engine.SettleOptions(number(friction, "friction"), bool(upright))
 
 
 class Dressing:
@@ -14,6 +38,9 @@ class Dressing:
 
     Each takes `progress`, which hears the share done. If that returns False the call raises `Cancelled`,
     and as with Ctrl-C, nothing has changed.
+
+    The calls on groups refuse an id that is in two of them. Their `locks` have one entry for each group: a
+    `Locks` for the transform that places it, or None.
     """
 
     _handle: _engine.Scene
@@ -27,6 +54,25 @@ class Dressing:
         """
         return _engine.overlaps(self._handle, id_groups(groups), going_on(progress))
 
+    def drop(self, ids: Ids, *, together: bool = False, progress: Progress | None = None) -> list[int]:
+        """Lowers objects straight down until they touch, lowest first, keeping their orientation.
+
+        With `together` they fall as one, as a parent and its children should. Returns the ids that
+        landed; an object with nothing beneath it, or with no triangles, stays where it is.
+        """
+        return _engine.drop(self._handle, id_list(ids, "ids"), bool(together), going_on(progress))
+
+    def drop_groups(
+        self, groups: Iterable[Ids], *, locks: GroupLocks | None = None, progress: Progress | None = None
+    ) -> list[int]:
+        """Drops several groups, each of which falls as one. Returns the indices of those that landed.
+
+        A group whose fall would change a locked channel stays where it is.
+        """
+        if locks is None:
+            return _engine.drop_groups(self._handle, id_groups(groups), going_on(progress))
+        return _engine.drop_with_locks(self._handle, _locked_groups(groups, locks), going_on(progress)).done
+
     def separate(self, ids: Ids, *, progress: Progress | None = None) -> list[int]:
         """Moves overlapping objects the shortest way clear, but never down through the ground.
 
@@ -34,9 +80,17 @@ class Dressing:
         """
         return _engine.separate(self._handle, id_list(ids, "ids"), going_on(progress))
 
-    def separate_groups(self, groups: Iterable[Ids], *, progress: Progress | None = None) -> list[int]:
-        """Separates groups, each of which moves as one. Returns the indices of those now clear."""
-        return _engine.separate_groups(self._handle, id_groups(groups), going_on(progress))
+    def separate_groups(
+        self, groups: Iterable[Ids], *, locks: GroupLocks | None = None, progress: Progress | None = None
+    ) -> list[int]:
+        """Separates groups, each of which moves as one. Returns the indices of those now clear.
+
+        A group whose shortest way clear would change a locked channel stays where it is.
+        """
+        heard = going_on(progress)
+        if locks is None:
+            return _engine.separate_groups(self._handle, id_groups(groups), heard)
+        return _engine.separate_with_locks(self._handle, _locked_groups(groups, locks), heard).done
 
     def settle(
         self, ids: Ids, *, friction: float = 0.6, upright: bool = False, progress: Progress | None = None
@@ -51,9 +105,8 @@ class Dressing:
             upright: Nothing turns, so that trees and posts stay as they stand.
             progress: Hears the share done, and returns False to cancel.
         """
-        return _engine.settle(
-            self._handle, id_list(ids, "ids"), number(friction, "friction"), bool(upright), going_on(progress)
-        )
+        options = _settle_options(friction, upright)
+        return _engine.settle(self._handle, id_list(ids, "ids"), options, going_on(progress))
 
     def settle_groups(
         self,
@@ -61,12 +114,45 @@ class Dressing:
         *,
         friction: float = 0.6,
         upright: bool = False,
+        locks: GroupLocks | None = None,
         progress: Progress | None = None,
     ) -> list[int]:
-        """Settles groups, each of which falls as one. Returns the indices of those that landed."""
-        return _engine.settle_groups(
-            self._handle, id_groups(groups), number(friction, "friction"), bool(upright), going_on(progress)
+        """Settles groups, each of which falls as one. Returns the indices of those that landed.
+
+        A group with a locked rotate or translate channel does not tip. If sliding would change a locked
+        channel it falls straight down, and if that would too it stays where it is.
+        """
+        options, heard = _settle_options(friction, upright), going_on(progress)
+        if locks is None:
+            return _engine.settle_groups(self._handle, id_groups(groups), options, heard)
+        return _engine.settle_with_locks(self._handle, _locked_groups(groups, locks), options, heard).done
+
+    def settle_after_drag(
+        self,
+        groups: Iterable[Ids],
+        grabbed: Ids,
+        pushed: Ids,
+        *,
+        friction: float = 0.6,
+        upright: bool = False,
+        locks: GroupLocks | None = None,
+        progress: Progress | None = None,
+    ) -> tuple[list[int], list[int]]:
+        """Settles what a finished drag has moved, so that nothing it pushed off an edge stays in the air.
+
+        `groups` are the selection and all that it might have pushed. Only those that hold an id of
+        `grabbed` or of `pushed` fall, as they do in `settle_groups`. Returns the indices of those that
+        landed, and of those that could not.
+        """
+        result = _engine.settle_after_drag(
+            self._handle,
+            _locked_groups(groups, locks),
+            id_list(grabbed, "grabbed"),
+            id_list(pushed, "pushed"),
+            _settle_options(friction, upright),
+            going_on(progress),
         )
+        return result.done, result.left
 
     def scatter(
         self,
@@ -103,7 +189,7 @@ class Dressing:
         options.count, options.seed = integer(count, "count"), integer(seed, "seed") % 2**64
         options.centre, options.radius = vector(centre, "centre"), number(radius, "radius")
         options.size_variation = number(size_variation, "size_variation")
-        options.set_settle(number(friction, "friction"), bool(upright))
+        options.settle = _settle_options(friction, upright)
         if matrices is not None:
             options.set_matrices(floats(matrices, "matrices", ANY, 4, 4))
         handles = [handle_of(mesh, f"meshes[{k}]") for k, mesh in enumerate(props)]

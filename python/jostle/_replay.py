@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from . import _engine
-from ._arguments import Progress, going_on
+from ._arguments import Progress, going_on, small_integer
 from ._drag import STATUSES, Status
 from ._scene import Scene
 
@@ -61,13 +61,14 @@ def _read(path: Path) -> bytes:
 
 
 def replay(
-    recording: bytes | bytearray | memoryview | str | os.PathLike[str], *, progress: Progress | None = None
+    recording: bytes | bytearray | memoryview | str | os.PathLike[str], *, progress: Progress | None = None, threads: int = 0
 ) -> Replay:
     """Plays a recorded gesture again, with no host.
 
     Args:
         recording: What `Drag.recording` gave, or the path of a `.jostle` file that holds it.
         progress: Hears the share done, from 0 to 1. Returning False raises `Cancelled`.
+        threads: The most threads that its scene uses; 0 is every core.
 
     Raises:
         ValueError: The recording is damaged, or of a newer version.
@@ -75,7 +76,7 @@ def replay(
     data = (
         bytes(recording) if isinstance(recording, bytes | bytearray | memoryview) else _read(Path(recording))
     )
-    handle, grabbed, rows, first_difference = _engine.replay(data, going_on(progress))
+    handle, grabbed, rows, first_difference = _engine.replay(data, going_on(progress), small_integer(threads, "threads"))
     scene = Scene()
     scene._handle = handle
     events = [

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,10 +15,10 @@ from ._arguments import (
     Vector,
     check_rows,
     floats,
-    id_groups,
     id_list,
     integer,
     number,
+    small_integer,
     vector,
 )
 from ._drag import Drag, Locks, Snap, snap_steps
@@ -33,6 +34,23 @@ def _directions(within: ArrayLike) -> list[Vector]:
     return [vector(row, "within") for row in rows]
 
 
+@dataclass(frozen=True, eq=False)
+class RayHit:
+    """Where a ray first meets a scene.
+
+    Attributes:
+        id: The object that it meets.
+        point: The place, in the world.
+        distance: From the ray's origin to that place, in scene units.
+        normal: The unit normal of the triangle there, on the side that faces the ray.
+    """
+
+    id: int
+    point: Floats
+    distance: float
+    normal: Floats
+
+
 class Scene(Dressing):
     """Meshes placed by affine matrices, which may mirror, shear or flatten.
 
@@ -43,10 +61,12 @@ class Scene(Dressing):
         up: The direction away from the ground.
         single_precision: Set this if results will be stored as floats. Far from the origin the gap then
             widens, so that they stay clear once rounded.
+        threads: The most threads that any call on this scene uses; 0 is every core. Results do not depend
+            on it.
     """
 
-    def __init__(self, up: ArrayLike = (0, 1, 0), *, single_precision: bool = False) -> None:
-        self._handle = _engine.Scene(vector(up, "up"), bool(single_precision))
+    def __init__(self, up: ArrayLike = (0, 1, 0), *, single_precision: bool = False, threads: int = 0) -> None:
+        self._handle = _engine.Scene(vector(up, "up"), bool(single_precision), small_integer(threads, "threads"))
 
     @property
     def up(self) -> Floats:
@@ -108,6 +128,30 @@ class Scene(Dressing):
         """Takes the object out of the scene."""
         self._handle.remove(integer(id, "id"))
 
+    def merge(self, ids: Ids, frame: ArrayLike | None = None) -> Mesh:
+        """Returns the triangles of several objects as one mesh, such as a prop and its children to pour.
+
+        The mesh is in the world, or in the space whose world matrix is `frame`. Objects that are mirrored
+        in that space are rewound, so that their triangles still face outward.
+        """
+        space = np.eye(4) if frame is None else floats(frame, "frame", 4, 4)
+        return Mesh._wrap(_engine.merge(self._handle, id_list(ids, "ids"), space))
+
+    def cast(self, origin: ArrayLike, direction: ArrayLike, ignore: Ids = ()) -> RayHit | None:
+        """Returns the nearest triangle that a ray meets, from either side, or None if it meets none.
+
+        Args:
+            origin: Where the ray starts.
+            direction: Any vector of non-zero length.
+            ignore: Objects that the ray passes through.
+        """
+        hit = self._handle.cast(
+            vector(origin, "origin"), vector(direction, "direction"), id_list(ignore, "ignore")
+        )
+        if hit is None:
+            return None
+        return RayHit(hit.object, np.array(hit.point), hit.distance, np.array(hit.normal))
+
     def grab(
         self,
         ids: Ids,
@@ -165,18 +209,5 @@ class Scene(Dressing):
         if time_budget is not None:
             options.time_budget = number(time_budget, "time_budget")
         options.record = bool(record)
-        for one in locks:
-            one._add_to(options)
+        options.locks = [one._to_engine() for one in locks]
         return Drag(_engine.Drag(self._handle, id_list(ids, "ids"), options))
-
-    def drop(self, ids: Ids, *, together: bool = False) -> list[int]:
-        """Lowers objects straight down until they touch, lowest first, keeping their orientation.
-
-        With `together` they fall as one, as a parent and its children should. Returns the ids that
-        landed; an object with nothing beneath it, or with no triangles, stays where it is.
-        """
-        return self._handle.drop(id_list(ids, "ids"), bool(together))
-
-    def drop_groups(self, groups: Iterable[Ids]) -> list[int]:
-        """Drops several groups, each of which falls as one. Returns the indices of those that landed."""
-        return self._handle.drop_groups(id_groups(groups))

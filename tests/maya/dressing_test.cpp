@@ -71,6 +71,19 @@ TEST_F(MayaDressing, WhatCannotTurnSettlesAsItStands) {
   EXPECT_THAT(host.gap("|a"), Touches());
 }
 
+TEST_F(MayaDressing, ARotateLimitKeepsUprightOnlyWhatWouldPassIt) {
+  host.add("|b", {5, 3, 0});
+  for (const auto& [path, least] : {std::pair("|a", 0.2), std::pair("|b", -1.0)}) {
+    host.values(path)[kRotateX] = 0.3;
+    host.nodes.at(path).rules.least[kRotateX] = least;
+  }
+  EXPECT_THAT(act(Action::kSettle, {"|b", "|a"}), ElementsAre("|a", "|b"));
+  EXPECT_EQ(host.values("|a")[kRotateX], 0.3);
+  EXPECT_NEAR(host.values("|b")[kRotateX], 0, 2e-3);
+  EXPECT_THAT(host.gap("|a"), Touches());
+  EXPECT_TRUE(host.warnings.empty());
+}
+
 TEST_F(MayaDressing, OverlapsAreFoundAndSeparated) {
   host.add("|b", {0.6, 3.1, 0.1});
   EXPECT_THAT(overlapping(host, options), ElementsAre("|a|shape", "|b|shape"));
@@ -84,8 +97,10 @@ TEST_F(MayaDressing, OverlapsAreFoundAndSeparated) {
 
 TEST_F(MayaDressing, CancelledWorkChangesNothing) {
   const auto before = host.state();
-  EXPECT_THROW(act(Action::kSettle, {"|a"}, [](double) { return false; }), Cancelled);
-  EXPECT_EQ(host.state(), before);
+  for (const Action action : {Action::kDrop, Action::kSettle, Action::kSeparate}) {
+    EXPECT_THROW(act(action, {"|a"}, [](double) { return false; }), Cancelled);
+    EXPECT_EQ(host.state(), before);
+  }
 }
 
 TEST_F(MayaDressing, TheJournalLineReplaysToTheBit) {
@@ -133,6 +148,7 @@ TEST_F(MayaDressing, TheBrushPoursUnderTheCursorOnceForEachPlace) {
   const auto before = host.state();
   Pourer pourer(host, std::vector<Path>{"|a"}, options);
   EXPECT_EQ(pourer.dab({20, 34, 30}, {0, 1, 0}, 1e4), 0);
+  EXPECT_EQ(pourer.dab({20, 34, 30}, {0, -1, -1}, 40), 0);  // the table is beyond the far plane
   EXPECT_EQ(pourer.dab({20, 34, 30}, {0, -1, -1}, 1e4), 3);
   for (const Path& path : pourer.edit().paths())
     EXPECT_LT(length(three(host.values(path), 0) - Vec3{20, 4.5, 0}), 4);

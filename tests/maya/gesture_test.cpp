@@ -220,6 +220,22 @@ TEST_F(MayaGesture, ItSettlesOnReleaseInTheSameStep) {
   EXPECT_EQ(host.state(), before);
 }
 
+TEST_F(MayaGesture, WhatItPushedOffAnEdgeFallsOnReleaseAndTheRestStays) {
+  options.settle = true;
+  host.add("|table", {0, 1.25, 0}, {4, 2.5, 4});
+  host.add("|loose", {1.4, 3, 0});
+  host.add("|untouched", {-9, 3, 0});
+  host.sets["jostlePush"] = {"|loose", "|untouched"};
+  const auto before = host.state();
+  Edit edit = drag(Tool::kMove, {.offset = {1.7, 0, 0}, .within = {{1, 0, 0}}});
+  EXPECT_NEAR(prop()[1], 3, 2e-3);
+  EXPECT_NEAR(host.values("|loose")[1], 0.5, 2e-3);
+  EXPECT_THAT(host.gap("|loose"), Touches());
+  EXPECT_EQ(host.values("|untouched"), before.at("|untouched"));
+  edit.undo();
+  EXPECT_EQ(host.state(), before);
+}
+
 TEST_F(MayaGesture, IdleTicksFinishWhatTheBudgetCutShort) {
   for (int k = 0; k < 12; ++k) {
     host.add("|rock" + std::to_string(k), {2.0 + k, 0, 0}, {1, 1, 9}).channels.values[kRotateX + 2] = 0.2;

@@ -50,6 +50,20 @@ def test_check_tells_crossing_from_resting(jostle, file):
     assert [[name.rpartition("/")[2] for name in pair] for pair in report["overlaps"]] == [["crate", "stray"]]
 
 
+def test_every_command_takes_threads_and_hands_them_to_the_engine(jostle, usd):
+    out, recording = ("-o", usd.with_stem("out")), usd.with_suffix(".jostle")
+    jostle("move", usd, "stray", "--by", 0, 1, 0, *out, "--record", recording, "--threads", 1)
+    for words in [
+        ("check", usd),
+        ("replay", recording),
+        ("demo", "-o", usd.with_name("demo")),
+        *((name, usd, "stray", "--by", 1, 1, 1, *out) for name in ("move", "rotate", "scale")),
+        *((name, usd, "stray", *out) for name in ("drop", "settle", "separate")),
+        ("scatter", usd, "stray", "--over", "floor", *out),
+    ]:
+        assert "threads is -1" in jostle.refuses(*words, "--threads", -1)
+
+
 def test_drop_lands_and_leaves_the_input_alone(jostle, file):
     before, out = file.read_bytes(), file.with_stem("out")
     report = jostle("drop", file, "caf*", "floor", "-o", out)

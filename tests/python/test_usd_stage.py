@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from pxr import Gf, Sdf, Usd, UsdGeom
 
+from jostle._binding import Binding
 from jostle._layout.polygons import triangulate
 from jostle._shapes import rotation, scaling, translation
 from jostle.usd import stage as io
@@ -91,7 +92,7 @@ def test_implicit_shapes_have_their_volume_and_extent(kind, sizes, expected, axi
     lines = [f"double {name} = {value}" for name, value in sizes.items()]
     lines += [] if kind in ("Cube", "Sphere") else [f'uniform token axis = "{axis}"']
     stage = open_text(f'def {kind} "S" {{\n' + "\n".join(lines) + "\n}")
-    shape = io.read_layout(stage).merged([0])
+    shape = Binding(io.read_layout(stage)).merged([0])
     assert volume(shape) == pytest.approx(expected, rel=3e-3, abs=1e-12)
     extent = UsdGeom.Boundable.ComputeExtentFromPlugins(UsdGeom.Boundable(stage.GetPrimAtPath("/S")), 0)
     np.testing.assert_allclose([shape.points.min(axis=0), shape.points.max(axis=0)], extent, atol=1e-6)
@@ -253,7 +254,7 @@ def test_poured_instances_stand_where_they_were_put():
     stage.SetDefaultPrim(stage.GetPrimAtPath("/Set"))
     before = io.read_layout(stage)
     props = [
-        io.Prop("a prop", before.merged(before.rows(name)), name) for name in ("/Set/One", "/Set/Many[2]")
+        io.Prop("a prop", Binding(before).merged(before.rows(name)), name) for name in ("/Set/One", "/Set/Many[2]")
     ]
     props.append(io.Prop("plain", before.meshes[0]))
     matrices = np.array(MOVES[:3])
@@ -261,7 +262,7 @@ def test_poured_instances_stand_where_they_were_put():
     after = io.read_layout(stage)
     for k, (prop, matrix) in enumerate(zip(props, matrices, strict=True)):
         expected = prop.geometry.points @ matrix[:3, :3].T + matrix[:3, 3]
-        np.testing.assert_allclose(after.merged(after.rows(f"{path}[{k}]")).points, expected, atol=1e-4)
+        np.testing.assert_allclose(Binding(after).merged(after.rows(f"{path}[{k}]")).points, expected, atol=1e-4)
 
 
 def test_the_motion_of_a_flattened_shape_is_found():

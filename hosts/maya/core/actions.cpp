@@ -1,39 +1,15 @@
 #include "core/actions.h"
 
-#include <set>
+#include <map>
 
 #include "core/paths.h"
-#include "jostle/dressing.h"
+#include "jostle/props.h"
 
 namespace jostle::maya {
 namespace {
 
 constexpr std::size_t kMostNames = 5;
-
-/// Returns those that were helped.
-std::set<const Held*> run(Action action, Scene& scene, std::span<const Held* const> active,
-                          const Options& options, const Progress& progress) {
-  std::set<const Held*> helped;
-  const auto pass = [&](std::span<const Held* const> some, bool upright) {
-    std::vector<std::vector<ObjectId>> groups;
-    for (const Held* one : some) groups.push_back(one->ids);
-    if (groups.empty()) return;
-    const std::vector<std::size_t> done =
-        action == Action::kDrop       ? dropGroups(scene, groups)
-        : action == Action::kSeparate ? separateGroups(scene, groups, progress)
-                                      : settleGroups(scene, groups, {options.friction, upright}, progress);
-    for (const std::size_t k : done) helped.insert(some[k]);
-  };
-  std::vector<const Held*> loose, stiff;
-  for (const Held* one : active) {
-    const bool may_not_tip = action == Action::kSettle && !options.upright && !one->mover.isFree(kRotateX);
-    (may_not_tip ? stiff : loose).push_back(one);
-  }
-  pass(stiff, true);
-  pass(loose, options.upright);
-  if (!loose.empty()) pass(stiff, true);  // what they landed on may have fallen since
-  return helped;
-}
+constexpr const char* kNothingBeneath = "no mesh, or nothing beneath";
 
 void warnOf(Host& host, const std::vector<Path>& paths, const std::string& what) {
   std::string names;
@@ -43,40 +19,60 @@ void warnOf(Host& host, const std::vector<Path>& paths, const std::string& what)
   if (!paths.empty()) host.warn(what + ": " + names);
 }
 
+using KitCall = std::function<GroupsResult(std::span<const LockedGroup>, const CanStore&)>;
+
+/// Runs the call on the first `count` held objects, shows the result, and warns of those that it left.
+/// Returns the paths of the others.
+std::vector<Path> applyToHeld(Host& host, Workspace& workspace, std::size_t count, const std::string& why_left,
+                              const KitCall& call) {
+  std::vector<LockedGroup> groups;
+  for (const Held& one : std::span(workspace.held).first(count))
+    groups.push_back({one.ids, one.mover.locks(one.mover.rotatePivot()).value_or(Locks{})});
+  std::map<std::size_t, std::string> refusals;
+  const GroupsResult result = call(groups, [&](std::size_t k) {
+    try {
+      static_cast<void>(workspace.held[k].mover.solve(workspace.scene.matrix(groups[k].ids[0])));
+      return true;
+    } catch (const InputError& error) {
+      refusals[k] = error.what();
+      return false;
+    }
+  });
+  workspace.show();
+
+  std::vector<Path> done, left;
+  for (const std::size_t k : result.done) done.push_back(workspace.held[k].mover.node().path);
+  for (const std::size_t k : result.left) {
+    if (refusals.contains(k)) {
+      host.warn(refusals[k] + ", so it was left where it is");
+    } else {
+      left.push_back(workspace.held[k].mover.node().path);
+    }
+  }
+  warnOf(host, left, why_left);
+  return done;
+}
+
 }  // namespace
 
 std::vector<Path> perform(Action action, Host& host, Workspace& workspace, const Options& options,
                           const Progress& progress) {
-  Scene& scene = workspace.scene;
-  std::vector<const Held*> active;
-  std::vector<std::pair<ObjectId, Matrix4>> start;
-  for (std::size_t k = 0; k < workspace.selected; ++k) {
-    active.push_back(&workspace.held[k]);
-    for (const ObjectId id : workspace.held[k].ids) start.emplace_back(id, scene.matrix(id));
-  }
+  const auto call = [&](std::span<const LockedGroup> groups, const CanStore& can_store) {
+    if (action == Action::kDrop) return dropWithLocks(workspace.scene, groups, can_store, progress);
+    if (action == Action::kSeparate) return separateWithLocks(workspace.scene, groups, can_store, progress);
+    return settleWithLocks(workspace.scene, groups, {options.friction, options.upright}, can_store, progress);
+  };
+  return applyToHeld(host, workspace, workspace.selected,
+                     action == Action::kSeparate ? "could not be freed" : kNothingBeneath, call);
+}
 
-  // These calls take no locks, and masking a result could leave a crossing. So an object whose result Maya
-  // cannot hold becomes an obstacle, and the others go again.
-  std::set<const Held*> done;
-  for (bool again = true; again;) {
-    done = run(action, scene, active, options, progress);
-    again = 0 < std::erase_if(active, [&](const Held* one) {
-              try {
-                static_cast<void>(one->mover.solve(scene.matrix(one->ids[0])));
-                return false;
-              } catch (const InputError& error) {
-                host.warn(std::string(error.what()) + ", so it was left where it is");
-                return true;
-              }
-            });
-    for (std::size_t k = 0; again && k < start.size(); ++k) scene.setMatrix(start[k].first, start[k].second);
-  }
-  workspace.show();
-
-  std::vector<Path> helped, left;
-  for (const Held* one : active) (done.contains(one) ? helped : left).push_back(one->mover.node().path);
-  warnOf(host, left, action == Action::kSeparate ? "could not be freed" : "no mesh, or nothing beneath");
-  return helped;
+void settleReleased(Host& host, Workspace& workspace, std::span<const ObjectId> pushed, const Options& options,
+                    const Progress& progress) {
+  const auto call = [&](std::span<const LockedGroup> groups, const CanStore& can_store) {
+    return settleAfterDrag(workspace.scene, groups, workspace.selectedIds(), pushed,
+                           {options.friction, options.upright}, can_store, progress);
+  };
+  applyToHeld(host, workspace, workspace.held.size(), kNothingBeneath, call);
 }
 
 std::vector<Path> overlapping(Host& host, const Options& options, const Progress& progress) {

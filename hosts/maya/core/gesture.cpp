@@ -42,19 +42,17 @@ void Gesture::grab(const std::vector<Vec3>& within) {
   grab.snap = {options_.snap_offset, options_.snap_angle, options_.snap_factor};
   grab.time_budget = options_.budget_ms / 1000;
   grab.record = !options_.record_folder.empty();
-  std::vector<ObjectId> ids;
   for (std::size_t k = 0; k < workspace_.held.size(); ++k) {
     const Held& one = workspace_.held[k];
     if (k >= workspace_.selected) {
       grab.push_groups.push_back(one.ids);
       continue;
     }
-    ids.insert(ids.end(), one.ids.begin(), one.ids.end());
     const Vec3 own_pivot = tool_ == Tool::kScale ? one.mover.scalePivot() : one.mover.rotatePivot();
     if (const std::optional<Locks> locks = one.mover.locks(own_pivot)) grab.locks.push_back(*locks);
   }
   if (drag_) drag_->cancel();
-  drag_.emplace(workspace_.scene, ids, grab);
+  drag_.emplace(workspace_.scene, workspace_.selectedIds(), grab);
 }
 
 bool Gesture::play(const Wish& wish) {
@@ -93,7 +91,7 @@ Edit Gesture::finish(const Progress& progress) {
     drag_->finish();
     try {
       if (options_.settle && refusal_.empty())
-        perform(Action::kSettle, host_, workspace_, options_, progress);
+        settleReleased(host_, workspace_, result_.pushed, options_, progress);
     } catch (const Cancelled&) {
       host_.warn("settling was cancelled, and the drag was kept");
     } catch (const InputError& error) {

@@ -2,7 +2,8 @@
 
 #include "core/algebra.h"
 #include "core/paths.h"
-#include "jostle/dressing.h"
+#include "jostle/props.h"
+#include "jostle/query.h"
 
 namespace jostle::maya {
 
@@ -18,7 +19,7 @@ Pourer::Pourer(Host& host, std::span<const Path> selection, const Options& optio
       throw InputError(name + " is inside an instanced group, so it cannot be poured");
     if (one.mover.locks({}))
       throw InputError(name + " has locked or connected channels, so it cannot be poured");
-    props_.push_back(merged(workspace_.scene, one.ids, one.mover.rotatePivot()));
+    props_.push_back(merge(workspace_.scene, one.ids, translation(one.mover.rotatePivot())));
     if (props_.back().triangles().empty()) throw InputError(name + " has no visible mesh");
     const auto bounds = boundsOf(props_.back().points());
     prop_size_ = std::max(prop_size_, length(bounds.second - bounds.first));
@@ -60,25 +61,17 @@ std::size_t Pourer::pour(Vec3 centre, double count, const Progress& progress) {
 }
 
 std::size_t Pourer::dab(Vec3 origin, Vec3 direction, double reach) {
-  const std::optional<Vec3> surface = surfaceAlong(origin, normalized(direction), reach);
+  const std::optional<Vec3> surface = surfaceAlong(origin, direction, reach);
   if (!surface || (last_dab_ && length(*surface - *last_dab_) < options_.radius)) return 0;
   const std::size_t poured = pour(*surface + host_.up() * prop_size_, options_.flow);
-  last_dab_ = surfaceAlong(origin, normalized(direction), reach);  // which may now be the top of the heap
+  last_dab_ = surfaceAlong(origin, direction, reach);  // which may now be the top of the heap
   return poured;
 }
 
-/// Sweeps a speck along the ray, so that the brush meets just what the props will, USD prims included.
-std::optional<Vec3> Pourer::surfaceAlong(Vec3 origin, Vec3 direction, double reach) {
-  const Mesh speck({{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1, -1, 1}},
-                   {{0, 1, 2}, {0, 3, 1}, {0, 2, 3}, {1, 3, 2}});
-  Scene& scene = workspace_.scene;
-  const ObjectId id = scene.add(speck, withOrigin(scaling(Vec3{1, 1, 1} * (prop_size_ / 100)), origin));
-  GrabOptions along;
-  along.within = {direction};
-  const DragResult result = Drag(scene, {&id, 1}, along).move(direction * reach);
-  const Vec3 stop = column(scene.matrix(id), 3);
-  scene.remove(id);
-  return result.status == Status::kBlocked ? std::optional(stop) : std::nullopt;
+/// The engine's ray meets just what the props will, USD prims included.
+std::optional<Vec3> Pourer::surfaceAlong(Vec3 origin, Vec3 direction, double reach) const {
+  const std::optional<RayHit> hit = cast(workspace_.scene, origin, direction);
+  return hit && hit->distance <= reach ? std::optional(hit->point) : std::nullopt;
 }
 
 }  // namespace jostle::maya

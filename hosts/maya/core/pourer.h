@@ -21,7 +21,7 @@ class Pourer {
   [[nodiscard]] double nextSeed() const { return options_.seed; }
 
  private:
-  std::optional<Vec3> surfaceAlong(Vec3 origin, Vec3 direction, double reach);
+  [[nodiscard]] std::optional<Vec3> surfaceAlong(Vec3 origin, Vec3 direction, double reach) const;
 
   Host& host_;
   Options options_;

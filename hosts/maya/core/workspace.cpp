@@ -4,6 +4,7 @@
 
 #include "core/algebra.h"
 #include "core/paths.h"
+#include "jostle/props.h"
 
 namespace jostle::maya {
 namespace {
@@ -112,42 +113,24 @@ Edit Workspace::commit(Host& host) {
   return edit;
 }
 
-std::optional<Vec3> Workspace::centre() const {
-  std::vector<Vec3> corners;
-  for (std::size_t k = 0; k < selected; ++k) {
-    const Mesh mesh = merged(scene, held[k].ids, {});
-    if (mesh.points().empty()) continue;
-    const auto bounds = boundsOf(mesh.points());
-    corners.insert(corners.end(), {bounds.first, bounds.second});
-  }
-  if (corners.empty()) return std::nullopt;
-  const auto bounds = boundsOf(corners);
-  return (bounds.first + bounds.second) * 0.5;
+std::vector<ObjectId> Workspace::selectedIds() const {
+  std::vector<ObjectId> ids;
+  for (const Held& one : std::span(held).first(selected)) ids.insert(ids.end(), one.ids.begin(), one.ids.end());
+  return ids;
 }
 
-Mesh merged(const Scene& scene, std::span<const ObjectId> ids, Vec3 origin) {
-  std::vector<Vec3> points;
-  std::vector<Corners> triangles;
-  for (const ObjectId id : ids) {
-    const Mesh mesh = scene.mesh(id);
-    const Matrix4 matrix = translation(origin * -1) * scene.matrix(id);
-    const auto first = static_cast<std::uint32_t>(points.size());
-    const bool mirrored = determinant(matrix) < 0;
-    for (const Vec3 point : mesh.points()) points.push_back(mapPoint(matrix, point));
-    for (const Corners& c : mesh.triangles()) {
-      triangles.push_back({first + c[0], first + c[mirrored ? 2 : 1], first + c[mirrored ? 1 : 2]});
-    }
-  }
-  return {std::move(points), std::move(triangles)};
+std::optional<Vec3> Workspace::centre() const {
+  const Mesh mesh = merge(scene, selectedIds());
+  if (mesh.points().empty()) return std::nullopt;
+  const auto bounds = boundsOf(mesh.points());
+  return (bounds.first + bounds.second) * 0.5;
 }
 
 std::pair<Vec3, Vec3> boundsOf(std::span<const Vec3> points) {
   Vec3 low = points[0], high = points[0];
   for (const Vec3 point : points) {
-    for (int k = 0; k < 3; ++k) {
-      at(low, k) = std::min(at(low, k), at(point, k));
-      at(high, k) = std::max(at(high, k), at(point, k));
-    }
+    low = min(low, point);
+    high = max(high, point);
   }
   return {low, high};
 }

@@ -29,6 +29,7 @@ struct Workspace {
   void restore();
   /// What is shown, as an undo step.
   Edit commit(Host& host);
+  [[nodiscard]] std::vector<ObjectId> selectedIds() const;
   /// Of the selection's triangles, in the world.
   [[nodiscard]] std::optional<Vec3> centre() const;
 
@@ -40,9 +41,6 @@ struct Workspace {
   std::vector<Path> paths;
   std::map<std::string, std::vector<ObjectId>> assets;
 };
-
-/// The meshes as one, in the world, less `origin`.
-Mesh merged(const Scene& scene, std::span<const ObjectId> ids, Vec3 origin);
 
 /// The lowest and the highest corner. There must be a point.
 std::pair<Vec3, Vec3> boundsOf(std::span<const Vec3> points);

@@ -9,7 +9,7 @@ from .run import Run, counted, progress_bar
 def check(run: Run) -> int:
     picture = run.picture_draft()
     layout = run.open(run.arguments.scene).layout
-    binding = Binding(layout)
+    binding = Binding(layout, run.arguments.threads)
     with progress_bar("Checking") as progress:
         pairs = binding.overlaps(progress)
     run.report = {

@@ -18,7 +18,7 @@ from ..usd import bake_school
 from ..usd import stage as io
 from ..usd._looks import paint
 from ..usd.stage.pouring import define_mesh, unused_path
-from .options import Commands, add_command
+from .options import Commands, add_command, add_threads
 from .pictures import save_gif
 from .run import Run, progress_bar
 from .school_picture import SEA, SchoolPicture
@@ -58,7 +58,7 @@ def _room_stage(room: placing.Room, names: Iterable[str]) -> Usd.Stage:
 
 
 def _placing(run: Run, folder: Path) -> None:
-    room = placing.furnish()
+    room = placing.furnish(run.arguments.threads)
     _save(_room_stage(room, room.ids), run.draft(folder / "room.usdc"))
     before = room.picture()
     run.lines += placing.tidy(room)
@@ -71,7 +71,7 @@ def _placing(run: Run, folder: Path) -> None:
 
 def _dressing(run: Run, folder: Path) -> None:
     with progress_bar("Filling a crate") as progress:
-        stall = crate.Stall(progress)
+        stall = crate.Stall(progress, run.arguments.threads)
     Image.fromarray(stall.picture()).save(run.draft(folder / "dressing.png"))
     stage = _stage((name, shape, np.eye(4), colour) for name, shape, colour in stall.fixed)
     props = [io.Prop(name.title(), io.Geometry(*shape)) for name, shape, _ in stall.props]
@@ -87,7 +87,7 @@ def _dressing(run: Run, folder: Path) -> None:
 
 
 def _schooling(run: Run, folder: Path) -> None:
-    shot = schooling.Shot()
+    shot = schooling.Shot(run.arguments.threads)
     painter = SchoolPicture(shot.school, FishBody(), shot.scene, reach=12)
     first, last = shot.FRAMES
     pictures = []
@@ -132,3 +132,4 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument(
         "-o", "--output", dest="folder", type=Path, default=Path("out"), metavar="FOLDER", help="default: out"
     )
+    add_threads(parser)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from .._arguments import Progress
-from .._binding import centred, pour
+from .._binding import Binding, centred, pour
 from .._layout import Geometry, Layout, Prop
 from .editing import Edit
 from .options import NAMES, XYZ, Commands, Parser, add_command, add_edit, number
@@ -41,7 +41,9 @@ def _report_landing(run: Run, verb: str, landed: list[str], left: list[str]) -> 
 
 
 def drop(run: Run) -> None:
-    landed, left, _ = _dress(run, "Dropping", lambda edit, groups, _: edit.scene.drop_groups(groups))
+    landed, left, _ = _dress(
+        run, "Dropping", lambda edit, groups, progress: edit.scene.drop_groups(groups, progress=progress)
+    )
     _report_landing(run, "Dropped", landed, left)
 
 
@@ -71,7 +73,7 @@ def separate(run: Run) -> None:
 
 def whole(layout: Layout, path: Path, up: tuple[float, float, float]) -> Geometry:
     """All of another file as one mesh, in its own units, stood up as the scene is."""
-    points, triangles = layout.merged(range(len(layout.names)))
+    points, triangles = Binding(layout).merged(range(len(layout.names)))
     if not len(triangles):
         raise ValueError(f"{path} has no triangles")
     if layout.up != up:

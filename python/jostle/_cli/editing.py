@@ -16,7 +16,7 @@ class Edit:
         self._run, self._picture = run, run.picture_draft()
         self.document = run.open(run.arguments.scene)
         self._draft = run.draft(run.arguments.output, *self.document.SUFFIXES)
-        self.binding = Binding(self.document.layout)
+        self.binding = Binding(self.document.layout, run.arguments.threads)
         self.scene = self.binding.scene
         self.film = Film(self.scene, self._picture)
 

@@ -96,8 +96,15 @@ def add_reading(parser: Parser) -> None:
     )
 
 
+def add_threads(parser: Parser) -> None:
+    parser.add_argument(
+        "--threads", type=int, default=0, metavar="N", help="use at most this many (default: 0, every core)"
+    )
+
+
 def add_scene(parser: Parser) -> None:
     parser.add_argument("scene", type=Path, metavar="SCENE", help=".usd .usda .usdc .usdz .gltf .glb or .obj")
+    add_threads(parser)
     add_reading(parser)
     add_picture(parser)
 

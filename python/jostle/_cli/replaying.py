@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from .._replay import replay as play
-from .options import Commands, add_command, add_picture
+from .options import Commands, add_command, add_picture, add_threads
 from .pictures import MOVED, Film
 from .run import Run, counted, progress_bar
 
@@ -14,7 +14,7 @@ def replay(run: Run) -> int:
     run.protect([path])
     try:
         with progress_bar("Replaying") as progress:
-            result = play(path, progress=progress)
+            result = play(path, progress=progress, threads=run.arguments.threads)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from error
     events, differing = result.events, result.first_difference
@@ -43,4 +43,5 @@ def replay(run: Run) -> int:
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "replay", replay, "play a recorded gesture, with no host", "stuck.jostle")
     parser.add_argument("recording", type=Path, metavar="FILE", help="from Maya, Blender, Python or --record")
+    add_threads(parser)
     add_picture(parser)

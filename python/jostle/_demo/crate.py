@@ -70,14 +70,15 @@ def vegetables() -> list[tuple[str, Shape, Vector, Shape | None]]:
 
 
 class Stall:
-    def __init__(self, progress: Progress | None = None) -> None:
+    def __init__(self, progress: Progress | None = None, threads: int = 0) -> None:
+        self._threads = threads
         self.fixed = [("ground", shapes.sheet(200), GROUND), ("crate", crate(), WOOD)]
         self._vegetables = vegetables()
         self.props = [
             (name, body if green is None else shapes.join(body, green), colour)
             for name, body, colour, green in self._vegetables
         ]
-        self.scene = Scene()
+        self.scene = Scene(threads=threads)
         for _, shape, _ in self.fixed:
             self.scene.add(Mesh(*shape))
         meshes = [Mesh(*shape) for _, shape, _ in self.props]
@@ -93,7 +94,7 @@ class Stall:
         return np.array([self.scene.matrix(id) for id in self._ids])
 
     def picture(self) -> NDArray[np.uint8]:
-        scene = Scene()
+        scene = Scene(threads=self._threads)
         colours = {scene.add(Mesh(*shape)): colour for _, shape, colour in self.fixed}
         for kind, (_, body, colour, green) in enumerate(self._vegetables):
             matrices = self.matrices()[np.equal(self.kinds, kind)]

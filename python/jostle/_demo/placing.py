@@ -48,8 +48,8 @@ class Room:
         )
 
 
-def furnish() -> Room:
-    room = Room()
+def furnish(threads: int = 0) -> Room:
+    room = Room(Scene(threads=threads))
     room.add("floor", shapes.sheet(200), np.eye(4), (0.86, 0.85, 0.83))
     room.add("table", shapes.table(), np.eye(4), (0.8, 0.64, 0.45))
     room.add(

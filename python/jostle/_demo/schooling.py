@@ -16,9 +16,9 @@ class Shot:
     FPS = 20
     FRAMES = (40, 119)
 
-    def __init__(self) -> None:
+    def __init__(self, threads: int = 0) -> None:
         self.rock = shapes.rock(2.1, 28, seed=5).under(translation(0, -1.5, 0) @ scaling(1, 1.8, 1))
-        self.scene = Scene()
+        self.scene = Scene(threads=threads)
         self.scene.add(Mesh(*self.rock))
         self.school = School(
             130,
@@ -28,6 +28,7 @@ class Shot:
             swell_height=0.1,
             swell_length=7,
             scene=self.scene,
+            threads=threads,
         )
         self.school.set_target([0, 4.5, 7], [(-8, -1, 0), (10, -1, 0), (0, -1, 0)])
 

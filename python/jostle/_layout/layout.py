@@ -118,19 +118,6 @@ class Layout:
         shared = np.flatnonzero(np.bincount(self.assets)[self.assets] > 1)
         return [shared[rows] for rows in grouped(self.assets[shared]).values()]
 
-    def merged(self, rows: Iterable[int]) -> Geometry:
-        """Some shapes as one mesh, in the world."""
-        points, triangles, count = [np.zeros((0, 3))], [np.zeros((0, 3), np.int64)], 0
-        rows = list(rows)
-        total = sum(len(self.meshes[index].triangles) for index in self.mesh_indices[rows])
-        check_limit(total, MAX_TRIANGLES, "triangles in one prop")
-        for row in rows:
-            mesh, matrix = self.meshes[self.mesh_indices[row]], self.matrices[row]
-            points.append(mesh.points @ matrix[:3, :3].T + matrix[:3, 3])
-            triangles.append(mesh.triangles[:, :: -1 if np.linalg.det(matrix) < 0 else 1] + count)
-            count += len(mesh.points)
-        return Geometry(np.concatenate(points), np.concatenate(triangles))
-
 
 def grouped(keys: Integers) -> dict[int, Integers]:
     """For each key, ascending, the places where it occurs."""

@@ -29,6 +29,7 @@ class StageScene:
         time: The time code at which it is read; by default its start.
         purpose: Which shapes count, besides those of the default purpose.
         subdivide: Levels for subdivision meshes. At 0 they collide as their cages.
+        threads: The most threads that any call uses; 0 is every core.
     """
 
     def __init__(
@@ -38,13 +39,14 @@ class StageScene:
         *,
         purpose: Literal["render", "proxy"] = "render",
         subdivide: int = 0,
+        threads: int = 0,
     ) -> None:
         if not isinstance(stage, Usd.Stage):
             raise ValueError(f"stage must be a Usd.Stage, not {type(stage).__name__}")
         self._stage, self._time = stage, io.default_time(stage, time)
         self._purpose, self._subdivide = purpose, subdivide
         self._cache: dict[Hashable, io.Geometry] = {}
-        self._binding = Binding(self._read())
+        self._binding = Binding(self._read(), threads)
         self._stale = self._dragging = False
         self._listener = Tf.Notice.Register(Usd.Notice.ObjectsChanged, self._hear, stage)
 
@@ -148,9 +150,9 @@ class StageScene:
             self._write(units)
         return done
 
-    def drop(self, names: Names) -> list[str]:
+    def drop(self, names: Names, *, progress: Progress | None = None) -> list[str]:
         """Drops each name as one piece, writes the result, and returns those that landed."""
-        return self._dress(names, "drop_groups", turning=False)
+        return self._dress(names, "drop_groups", turning=False, progress=progress)
 
     def settle(
         self, names: Names, *, friction: float = 0.6, upright: bool = False, progress: Progress | None = None

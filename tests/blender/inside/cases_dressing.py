@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 from stage import (
     add,
+    addon,
     adopt,
     assert_at,
     ball,
@@ -94,9 +95,13 @@ def case_separate_frees_the_props_leaves_the_floor_and_names_the_locked():
     box("Sunk", (0, 0, 0.3))
     box("Twin", (0.8, 0.1, 0.5))
     box("Locked", (0, 0, 9), lock_location=(True,) * 3)
+    box("Lifted", (0, -9, 0.3), lock_location=(True, True, False))
     select(*bpy.context.scene.objects)
+    box("Wall", (0, 0.6, 9.2), (3, 1, 3))
     assert said(jostle.separate).strip().endswith("shut in: Locked")
-    assert crossings() == []
+    assert crossings() == [("Locked", "Wall")]
+    assert_at("Locked", 0, 0, 9, within=0)
+    assert_at("Lifted", 0, -9, 0.5)
     assert_at("Floor", 0, 0, -0.5, within=0)
     assert abs(heights(bpy.data.objects["Sunk"])[0]) < 1e-2
 
@@ -119,6 +124,17 @@ def case_a_pour_makes_linked_copies_that_cross_nothing_and_repeat():
     assert 0 <= min(heights(obj)[0] for obj in poured()) < 1e-3
     assert max(heights(obj)[-1] for obj in poured()) < 1.5
     assert selected() == ["Ball", "Brick"]
+
+
+def case_a_mirrored_child_of_a_prop_still_faces_outward():
+    for mirror in (1, -1):
+        bpy.data.batch_remove(list(bpy.data.objects))
+        body = box("Body", (0, 0, 1), scale=(mirror, 1, 1))
+        box("Wing", (2, 0, 0), (1, 2, 1), scale=(-1, 1, 1), parent=body)
+        select(body)
+        (prop,) = addon("dressing.props").Props(bpy.context).kinds
+        volume = np.linalg.det(prop.mesh.points[prop.mesh.triangles]).sum() / 6
+        np.testing.assert_allclose(volume, 1 + 2)
 
 
 def case_a_pour_takes_collection_instances_and_says_what_is_missing():

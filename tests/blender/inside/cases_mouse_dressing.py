@@ -1,7 +1,9 @@
 """Dressing under the mouse: each tool is one undo step, and Escape changes nothing."""
 
 import runpy
+import time
 from pathlib import Path
+from unittest import mock
 
 import bpy
 import numpy as np
@@ -51,6 +53,25 @@ def case_escape_cancels_a_long_pour_with_nothing_changed():
     yield from until(lambda: job._share > 0)
     yield from hand.tap("ESC")
     assert state() == before
+
+
+def case_escape_cancels_a_drop_with_nothing_changed():
+    floor()
+    select(*(box(f"Cube{k}", (0, 0, 2 + 2 * k)) for k in range(3)))
+    hand, before, hear = Hand(), state(), addon("job").Job._hear
+
+    def wait_for_escape(job, share):
+        """A drop that is long enough to interrupt would take a huge scene."""
+        deadline = time.monotonic() + 20
+        while share > 0 and job._going_on and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return hear(job, share)
+
+    with mock.patch.object(addon("job").Job, "_hear", wait_for_escape):
+        yield from hand.press_button("jostle.drop")
+        assert len(addon("job")._running) == 1
+        yield from hand.tap("ESC")
+    assert (state(), addon("job")._running) == (before, [])
 
 
 def case_settle_on_release_drops_what_was_pushed_unless_it_is_over_nothing():

@@ -16,18 +16,23 @@ from ..settings import settings_of
 from .props import Props
 
 
-def _surface_at(context: bpy.types.Context, x: int, y: int) -> tuple[Vector, Vector] | None:
-    """The point of the first obstacle under a pixel of the window, and the normal on the viewer's side."""
+def _ray_at(context: bpy.types.Context, x: int, y: int) -> tuple[Vector, Vector]:
+    """The origin and the direction of the ray through a pixel of the window."""
     view = context.region, context.region_data, (x - context.region.x, y - context.region.y)
     origin = view3d_utils.region_2d_to_origin_3d(*view, clamp=context.space_data.clip_end / 2)
-    ray, is_obstacle = view3d_utils.region_2d_to_vector_3d(*view), obstacle_test(context)
+    return origin, view3d_utils.region_2d_to_vector_3d(*view)
+
+
+def _hovered_point(context: bpy.types.Context, x: int, y: int) -> Vector | None:
+    """Between strokes there is no engine scene, and reading one at each redraw would be slow."""
+    (origin, ray), is_obstacle = _ray_at(context, x, y), obstacle_test(context)
     for _ in range(32):
-        hit, point, normal, _, obj, matrix = context.scene.ray_cast(context.view_layer.depsgraph, origin, ray)
+        hit, point, _, _, obj, matrix = context.scene.ray_cast(context.view_layer.depsgraph, origin, ray)
         if not hit:
             break
         is_instance = matrix != obj.matrix_world
         if obj.display_type != "WIRE" and (is_instance or is_obstacle(obj)):
-            return point, normal if normal.dot(ray) < 0 else -normal
+            return point
         origin = point + ray * 1e-4 * max(point.length, context.region_data.view_distance)
     return None
 
@@ -35,14 +40,14 @@ def _surface_at(context: bpy.types.Context, x: int, y: int) -> tuple[Vector, Vec
 def draw_cursor(context: bpy.types.Context, _tool: object, pixel: tuple[int, int]) -> None:
     """The disc that props are poured over."""
     try:
-        surface = context.region_data and _surface_at(context, *pixel)
+        point = context.region_data and _hovered_point(context, *pixel)
     except ValueError:  # the stroke will report it
         return
-    if not surface:
+    if point is None:
         return
     turn = np.linspace(0, 2 * np.pi, 49).repeat(2)[1:-1]
     ring = (
-        np.column_stack([np.cos(turn), np.sin(turn), 0 * turn]) * context.scene.jostle.radius + surface[0][:]
+        np.column_stack([np.cos(turn), np.sin(turn), 0 * turn]) * context.scene.jostle.radius + point[:]
     )
     matrix, region = np.array(context.region_data.perspective_matrix), context.region
     clip = ring @ matrix[:, :3].T + matrix[:, 3]
@@ -91,17 +96,17 @@ class PourBrush(bpy.types.Operator):
         self._end(context)
 
     def _pour(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
-        settings, surface = settings_of(context), _surface_at(context, event.mouse_x, event.mouse_y)
-        if surface is None:
+        hit = self.source.scene.cast(*_ray_at(context, event.mouse_x, event.mouse_y))
+        if hit is None:
             return
-        (point, normal), prop = surface, self.chance.choice(self.source.kinds)
+        settings, prop = settings_of(context), self.chance.choice(self.source.kinds)
         self.due = time.monotonic() + 1 / settings.flow
         # High enough that, on a slope, the uphill side of the disc is not underground.
-        rise = settings.radius * normal.xy.length / max(normal.z, 0.5)
+        rise = settings.radius * np.hypot(*hit.normal[:2]) / max(hit.normal[2], 0.5)
         ids = self.source.scene.scatter(
             prop.mesh,
             1,
-            (point + normal * prop.size / 2 + Vector(UP) * rise)[:],
+            hit.point + hit.normal * prop.size / 2 + np.multiply(UP, rise),
             settings.radius,
             self.chance.getrandbits(63),
             size_variation=settings.size_variation,

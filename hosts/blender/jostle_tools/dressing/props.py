@@ -23,22 +23,16 @@ class Prop:
 
 
 def _prop(reader: SceneReader, family: list[bpy.types.Object]) -> Prop | None:
-    matrix, points, triangles, count = np.array(family[0].matrix_world), [], [], 0
-    for id in (id for member in family for id in reader.ids_of[member]):
-        mesh, placed = reader.scene.mesh(id), reader.scene.matrix(id)
-        triangles.append(mesh.triangles + count)
-        points.append(mesh.points @ placed[:3, :3].T + placed[:3, 3])
-        count += len(points[-1])
-    if not any(len(rows) for rows in triangles):
+    ids = [id for member in family for id in reader.ids_of[member]]
+    matrix, world = np.array(family[0].matrix_world), reader.scene.merge(ids)
+    if not len(world.triangles):
         return None
     squares = matrix[:3, :3].T @ matrix[:3, :3]
     lengths = np.sqrt(np.diag(squares))
     if not lengths.all() or not np.allclose(squares / np.outer(lengths, lengths), np.eye(3), atol=1e-5):
         raise ValueError(f'"{family[0].name}" is sheared or scaled flat, so a copy cannot be turned')
-    world = np.concatenate(points)
-    local = np.linalg.solve(matrix[:3, :3], (world - matrix[:3, 3]).T).T
-    size = float(np.linalg.norm(np.ptp(world, axis=0)))
-    return Prop(family, jostle.Mesh(local, np.concatenate(triangles)), matrix, size)
+    size = float(np.linalg.norm(np.ptp(world.points, axis=0)))
+    return Prop(family, reader.scene.merge(ids, matrix), matrix, size)
 
 
 def _copy(family: list[bpy.types.Object], matrix: Floats) -> list[bpy.types.Object]:

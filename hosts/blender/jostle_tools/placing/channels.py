@@ -70,8 +70,8 @@ class Channels:
         """False under an unevenly scaled parent."""
         return bool(np.linalg.cond(self._parent[:3, :3]) < 1 + _SHEAR / 4)
 
-    def locks(self) -> list[jostle.Locks]:
-        """Channels that a driver sets count as locked."""
+    def locks(self, rigid: bool = False) -> jostle.Locks | None:
+        """Channels that a driver sets count as locked. With `rigid`, so does a rotation that would shear."""
         obj = self.object
         flags = {
             "location": list(obj.lock_location),
@@ -81,20 +81,15 @@ class Channels:
         for driver in obj.animation_data.drivers if obj.animation_data else ():
             if driver.data_path in flags and not driver.mute:
                 flags[driver.data_path][driver.array_index % 3] = True
+        if rigid and not self.turns_without_shear:
+            flags[self._path] = [True] * 3
         if not any(map(any, flags.values())):
-            return []
+            return None
         gimbal = gimbal_axes(obj) if self._path == "rotation_euler" else np.eye(3)
         parent = self._parent[:3, :3]
-        return [
-            jostle.Locks(
-                flags["location"],
-                flags[self._path],
-                flags["scale"],
-                self.frame[:3, 3],
-                parent.T,
-                gimbal @ parent.T,
-            )
-        ]
+        return jostle.Locks(
+            flags["location"], flags[self._path], flags["scale"], self.frame[:3, 3], parent.T, gimbal @ parent.T
+        )
 
     def solve(self, frame: Floats) -> dict[str, tuple[float, ...]]:
         """The channels that give this frame. Those that it does not change keep their bits."""

@@ -9,8 +9,7 @@ from ..common import Floats, jostle
 from ..job import Work
 from ..settings import settings_of
 from . import recording
-from .falling import settling
-from .selection import Held, Selection, pivot_of
+from .selection import Held, Selection, locked_groups, pivot_of
 
 Event = Callable[[jostle.Drag], jostle.DragResult]
 
@@ -41,7 +40,7 @@ class Gesture:
             give_way=self._settings.give_way,
             tilt=self._settings.tilt and all(held.channels.turns_without_shear for held in group),
             sink=self._settings.sink,
-            locks=[locks for held in group for locks in held.channels.locks()],
+            locks=[locks for held in group if (locks := held.channels.locks())],
             push_groups=[one.ids for one in self.selection.loose],
             time_budget=self._budget or None,
             record=self._record,
@@ -98,10 +97,19 @@ class Gesture:
     def release(self) -> Work | None:
         """Ends the drag. Returns the settling that should follow, if any; write the selection after it."""
         self._let_go()
-        falling = [held for held in self.selection.moved if len(held.ids) > 1]
-        if not (self._settings.settle_on_release and falling and self.selection.is_written):
+        selection, settings = self.selection, self._settings
+        if not (settings.settle_on_release and selection.is_written):
             return None
-        return settling(self.selection.scene, falling, self._settings.friction, self._settings.upright)
+        objects = [held for held in selection.moved if len(held.ids) > 1]
+        arguments = locked_groups(objects) | {
+            "grabbed": [held.ids[0] for held in selection.held],
+            "pushed": [id for result in self.results for id in result.pushed],
+            "friction": settings.friction,
+            "upright": settings.upright,
+        }
+        return lambda progress: [
+            objects[k] for k in selection.scene.settle_after_drag(**arguments, progress=progress)[1]
+        ]
 
     def cancel(self) -> None:
         self.selection.restore()

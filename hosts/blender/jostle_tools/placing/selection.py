@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any
 
 import bpy
 import numpy as np
@@ -27,9 +28,13 @@ class Held:
     def object(self) -> bpy.types.Object:
         return self.channels.object
 
-    def is_locked(self, kind: str) -> bool:
-        """Whether any of its "translate", "rotate" or "scale" channels is."""
-        return any(np.any(getattr(locks, kind)) for locks in self.channels.locks())
+
+def locked_groups(objects: list[Held]) -> dict[str, Any]:
+    """The `groups` and `locks` arguments of the engine's dressing calls."""
+    return {
+        "groups": [held.ids for held in objects],
+        "locks": [held.channels.locks(rigid=True) for held in objects],
+    }
 
 
 def ancestors(obj: bpy.types.Object) -> list[bpy.types.Object]:
@@ -94,7 +99,8 @@ class Selection:
         self.loose: list[Held] = []
         for family in neighbours.values():
             with contextlib.suppress(ValueError):  # one that cannot be placed stays a plain obstacle
-                if not (one := hold(family)).is_locked("translate"):
+                locks = (one := hold(family)).channels.locks()
+                if not (locks and np.any(locks.translate)):
                     self.loose.append(one)
         self._loose_by_id = {id: one for one in self.loose for id in one.ids}
         #: The selection, and whatever it has pushed so far.

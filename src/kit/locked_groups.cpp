@@ -1,0 +1,246 @@
+// Dropping, settling and separating groups whose channels are locked.
+//
+// The dressing calls know no locks, and masking a channel of their result could leave a crossing. So each
+// group has a place on a ladder of motions, from the freest to the strictest. When its result breaks a lock,
+// it goes one rung down and everything starts again. A group that is off the ladder stays, as an obstacle.
+#include <map>
+#include <set>
+#include <string>
+
+#include "jostle/math.h"
+#include "jostle/props.h"
+
+namespace jostle {
+namespace {
+
+using IdGroups = std::span<const std::vector<ObjectId>>;
+/// One of the engine's calls on groups. It returns the indices of those that landed, or are clear.
+using DressingCall = std::function<std::vector<std::size_t>(IdGroups, const Progress&)>;
+
+/// The share of a shift that may fall on a locked channel. Hosts' axes come from floats.
+constexpr double kLockedShare = 1e-6;
+
+/// Groups on different rungs fall in separate calls, so a mixed stack comes down one layer in each round of
+/// calls. The limit is for two groups that would nudge each other for ever.
+constexpr std::size_t kMostRounds = 64;
+
+bool anyLocked(const std::array<bool, 3>& flags) { return flags[0] || flags[1] || flags[2]; }
+
+Mat3 unitTranslateAxes(const Locks& locks) {
+  const auto& [x, y, z] = locks.translate_axes;
+  return {{normalized(x), normalized(y), normalized(z)}};
+}
+
+bool keepsTranslateLocks(const Locks& locks, Vec3 shift) {
+  if (!anyLocked(locks.translate)) return true;
+  const Vec3 change = inverse(unitTranslateAxes(locks)) * shift;
+  for (int k = 0; k < 3; ++k) {
+    if (locks.translate[k] && std::abs(at(change, k)) > kLockedShare * length(shift)) return false;
+  }
+  return true;
+}
+
+/// The engine's calls each see only some of the groups, so they could neither find an id that two rungs
+/// share nor give a group's index.
+void checkLockedGroups(const Scene& scene, std::span<const LockedGroup> groups) {
+  std::map<ObjectId, std::size_t> owners;
+  for (std::size_t k = 0; k < groups.size(); ++k) {
+    try {
+      for (const ObjectId id : groups[k].ids) {
+        static_cast<void>(scene.matrix(id));  // which refuses an unknown id
+        if (const std::size_t owner = owners.emplace(id, k).first->second; owner != k) {
+          throw InputError("object " + std::to_string(id) + " is also in groups[" + std::to_string(owner) +
+                           "]");
+        }
+      }
+      const Locks& locks = groups[k].locks;
+      if (anyLocked(locks.translate) && !(std::abs(determinant(unitTranslateAxes(locks))) > 1e-9))
+        throw InputError("the translate_axes of its locks lie in one plane, or are not finite");
+    } catch (const InputError& error) {
+      throw InputError("groups[" + std::to_string(k) + "]: " + error.what());
+    }
+  }
+}
+
+class MotionLadder {
+ public:
+  MotionLadder(Scene& scene, std::span<const LockedGroup> groups, std::vector<DressingCall> rungs,
+               const CanStore& can_store, const Progress& progress)
+      : scene_(scene), groups_(groups), rungs_(std::move(rungs)), can_store_(can_store), progress_(progress) {
+    checkLockedGroups(scene, groups);
+  }
+
+  /// Lets a group take part, starting on this rung.
+  void enter(std::size_t group, std::size_t rung) { members_[group] = {rung, matricesOf(group)}; }
+
+  GroupsResult run() {
+    try {
+      while (!moveAll()) restore();
+      report(1);
+    } catch (...) {
+      restore();
+      throw;
+    }
+    GroupsResult result;
+    for (const auto& [group, member] : members_) (member.done ? result.done : result.left).push_back(group);
+    return result;
+  }
+
+ private:
+  struct Member {
+    std::size_t rung = 0;
+    std::vector<Matrix4> start;
+    bool done = false;
+  };
+  enum class Pass { kNothingMoved, kMoved, kBrokeLock };
+
+  /// Moves the groups of each rung in turn, the strictest first, until every rung has had its turn since
+  /// another last moved something. Returns false as soon as a group has had to go down a rung.
+  bool moveAll() {
+    const std::size_t count = rungs_.size();
+    std::size_t at_rest = 0;
+    for (std::size_t turn = 0; at_rest < count && turn < kMostRounds * count; ++turn) {
+      const Pass pass = moveRung(count - 1 - turn % count);
+      if (pass == Pass::kBrokeLock) return false;
+      at_rest = pass == Pass::kMoved ? 1 : at_rest + 1;
+    }
+    return true;
+  }
+
+  Pass moveRung(std::size_t rung) {
+    std::vector<std::size_t> chosen;
+    std::vector<std::vector<ObjectId>> ids;
+    std::vector<std::vector<Matrix4>> before;
+    for (auto& [group, member] : members_) {
+      if (member.rung != rung) continue;
+      member.done = false;
+      chosen.push_back(group);
+      ids.push_back(groups_[group].ids);
+      before.push_back(matricesOf(group));
+    }
+    if (chosen.empty()) return Pass::kNothingMoved;
+
+    // The number of passes is not known ahead, so each fills a part of what is left of the progress bar.
+    const double from = share_;
+    const double part = 0.95 * (1 - from) * static_cast<double>(chosen.size()) / members_.size();
+    const Progress heard = [&](double share) { return !progress_ || progress_(from + part * share); };
+    for (const std::size_t k : rungs_[rung](ids, heard)) members_[chosen[k]].done = true;
+    share_ = from + part;
+
+    Pass pass = Pass::kNothingMoved;
+    for (std::size_t k = 0; k < chosen.size(); ++k) {
+      if (matricesOf(chosen[k]) == before[k]) continue;
+      if (!isAllowed(chosen[k])) {
+        ++members_[chosen[k]].rung;
+        pass = Pass::kBrokeLock;
+      } else if (pass == Pass::kNothingMoved) {
+        pass = Pass::kMoved;
+      }
+    }
+    return pass;
+  }
+
+  /// A group with locks never turns, so the shift of its first object is the shift of its transform.
+  [[nodiscard]] bool isAllowed(std::size_t group) const {
+    const Vec3 shift = toAffine(scene_.matrix(groups_[group].ids[0])).translation -
+                       toAffine(members_.at(group).start[0]).translation;
+    return (!can_store_ || can_store_(group)) && keepsTranslateLocks(groups_[group].locks, shift);
+  }
+
+  [[nodiscard]] std::vector<Matrix4> matricesOf(std::size_t group) const {
+    std::vector<Matrix4> matrices;
+    matrices.reserve(groups_[group].ids.size());
+    for (const ObjectId id : groups_[group].ids) matrices.push_back(scene_.matrix(id));
+    return matrices;
+  }
+
+  void restore() {
+    for (auto& [group, member] : members_) {
+      member.done = false;
+      if (matricesOf(group) == member.start) continue;
+      for (std::size_t k = 0; k < member.start.size(); ++k)
+        scene_.setMatrix(groups_[group].ids[k], member.start[k]);
+    }
+  }
+
+  void report(double share) const {
+    if (progress_ && !progress_(share)) throw Cancelled();
+  }
+
+  Scene& scene_;
+  std::span<const LockedGroup> groups_;
+  std::vector<DressingCall> rungs_;
+  const CanStore& can_store_;
+  const Progress& progress_;
+  /// By the index of the group.
+  std::map<std::size_t, Member> members_;
+  double share_ = 0;
+};
+
+DressingCall dropping(Scene& scene) {
+  return [&scene](IdGroups groups, const Progress& heard) { return dropGroups(scene, groups, heard); };
+}
+
+DressingCall settling(Scene& scene, const SettleOptions& options) {
+  return [&scene, options](IdGroups groups, const Progress& heard) {
+    return settleGroups(scene, groups, options, heard);
+  };
+}
+
+GroupsResult moveOrStay(Scene& scene, std::span<const LockedGroup> groups, const DressingCall& call,
+                        const CanStore& can_store, const Progress& progress) {
+  MotionLadder ladder(scene, groups, {call}, can_store, progress);
+  for (std::size_t k = 0; k < groups.size(); ++k) ladder.enter(k, 0);
+  return ladder.run();
+}
+
+GroupsResult settleChosen(Scene& scene, std::span<const LockedGroup> groups,
+                          const std::function<bool(const LockedGroup&)>& is_chosen,
+                          const SettleOptions& options, const CanStore& can_store, const Progress& progress) {
+  constexpr std::size_t kTipping = 0, kUpright = 1;
+  SettleOptions upright = options;
+  upright.upright = true;
+  MotionLadder ladder(scene, groups, {settling(scene, options), settling(scene, upright), dropping(scene)},
+                      can_store, progress);
+  for (std::size_t k = 0; k < groups.size(); ++k) {
+    const Locks& locks = groups[k].locks;
+    const bool may_tip = !options.upright && !anyLocked(locks.rotate) && !anyLocked(locks.translate);
+    if (is_chosen(groups[k])) ladder.enter(k, may_tip ? kTipping : kUpright);
+  }
+  return ladder.run();
+}
+
+}  // namespace
+
+GroupsResult settleWithLocks(Scene& scene, std::span<const LockedGroup> groups, const SettleOptions& options,
+                             const CanStore& can_store, const Progress& progress) {
+  const auto all = [](const LockedGroup&) { return true; };
+  return settleChosen(scene, groups, all, options, can_store, progress);
+}
+
+GroupsResult settleAfterDrag(Scene& scene, std::span<const LockedGroup> groups,
+                             std::span<const ObjectId> grabbed, std::span<const ObjectId> pushed,
+                             const SettleOptions& options, const CanStore& can_store,
+                             const Progress& progress) {
+  std::set<ObjectId> moved(grabbed.begin(), grabbed.end());
+  moved.insert(pushed.begin(), pushed.end());
+  const auto has_moved = [&](const LockedGroup& group) {
+    return std::any_of(group.ids.begin(), group.ids.end(), [&](ObjectId id) { return moved.contains(id); });
+  };
+  return settleChosen(scene, groups, has_moved, options, can_store, progress);
+}
+
+GroupsResult dropWithLocks(Scene& scene, std::span<const LockedGroup> groups, const CanStore& can_store,
+                           const Progress& progress) {
+  return moveOrStay(scene, groups, dropping(scene), can_store, progress);
+}
+
+GroupsResult separateWithLocks(Scene& scene, std::span<const LockedGroup> groups, const CanStore& can_store,
+                               const Progress& progress) {
+  const auto separating = [&scene](IdGroups ids, const Progress& heard) {
+    return separateGroups(scene, ids, heard);
+  };
+  return moveOrStay(scene, groups, separating, can_store, progress);
+}
+
+}  // namespace jostle
