@@ -33,9 +33,8 @@ def _name(spec: ControlSpec, host: Host | None) -> str:
 
 def table(names: list[str], host: Host | None) -> str:
     lines, group = ["| Group | Control | Default | Limits | Meaning |", "|---|---|---|---|---|"], ""
-    for spec in (spec for name in names for spec in getattr(controls, name).values()):
-        if host and host not in spec.hosts:
-            continue
+    specs = [spec for name in names for spec in getattr(controls, name).values()]
+    for spec in [spec.variants[host] for spec in specs if host in spec.variants] if host else specs:
         meaning = [spec.help, *(f"`{choice.name}`: {choice.help}" for choice in spec.choices)]
         meaning += ["It takes keys."] * spec.keyable
         cells = [spec.group * (spec.group != group), _name(spec, host), spec.shown_default(host)]

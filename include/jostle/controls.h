@@ -59,6 +59,15 @@ struct ControlAliases {
   const char* flag = "";        ///< The command line's flag, if it differs, with underscores and no dashes.
 };
 
+/// What one host has in place of a control's own default, limits or help.
+struct ControlVariant {
+  ControlHosts host = kNoHost;
+  /// std::monostate says that the host works out a default from the scene.
+  std::optional<ControlValue> initial{};
+  std::optional<ControlRange> limits{};
+  const char* help = nullptr;
+};
+
 struct ControlSpec {
   const char* name = "";   ///< As in C++ and Python.
   const char* label = "";  ///< As a panel shows it.
@@ -75,6 +84,7 @@ struct ControlSpec {
   std::vector<ControlChoice> choices{};
   unsigned hosts = kEveryHost;
   ControlAliases aliases{};
+  std::vector<ControlVariant> variants{};
   bool optional = false;  ///< Whether it may be unset. A table works this out.
 };
 
@@ -92,6 +102,9 @@ std::size_t findControl(std::span<const ControlSpec> specs, std::string_view nam
 
 /// Fills in what a table works out for a row, given the value that a new settings struct has.
 ControlSpec completeControl(ControlSpec spec, const ControlValue& in_new_settings);
+
+/// Returns the control as one host offers it, with that host's variant applied.
+ControlSpec controlInHost(ControlSpec spec, ControlHosts host);
 
 /// The controls of one settings struct, in the order that a panel shows them.
 template <class Settings>

@@ -43,8 +43,8 @@ GroupsResult settleWithLocks(Scene& scene, std::span<const LockedGroup> groups,
                              const Progress& progress = {});
 
 /// Settles what a finished drag has moved, so that nothing that it pushed off an edge stays in the air.
-/// `groups` are the selection and all that it might have pushed. Only those that hold an id of `grabbed` or of
-/// `pushed`, which is DragResult::pushed of the last event, fall and are listed in the result.
+/// `groups` are the selection and all that it might have pushed. Only those that hold an id of `grabbed` or
+/// of `pushed`, which is DragResult::pushed of the last event, fall and are listed in the result.
 GroupsResult settleAfterDrag(Scene& scene, std::span<const LockedGroup> groups,
                              std::span<const ObjectId> grabbed, std::span<const ObjectId> pushed,
                              const SettleOptions& options = {}, const CanStore& can_store = {},

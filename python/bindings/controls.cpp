@@ -14,6 +14,7 @@ void bindControls(nb::module_& module) {
       .def_ro("keyable", &Spec::keyable)
       .def_ro("optional", &Spec::optional)
       .def_ro("hosts", &Spec::hosts)
+      .def("in_host", [](const Spec& spec, unsigned host) { return controlInHost(spec, ControlHosts(host)); })
       .def_prop_ro("kind", [](const Spec& spec) { return static_cast<int>(spec.kind); })
       .def_prop_ro("unit", [](const Spec& spec) { return static_cast<int>(spec.unit); })
       .def_prop_ro("limits", [](const Spec& spec) { return std::pair(spec.limits.least, spec.limits.most); })

@@ -1,6 +1,7 @@
 #include "jostle/dressing.h"
 
-#include "convert.h"
+#include "controls.h"
+#include "jostle/placing_controls.h"
 #include "jostle/props.h"
 
 namespace jostle::python {
@@ -53,14 +54,8 @@ void bindProps(nb::module_& module) {
 }  // namespace
 
 void bindDressing(nb::module_& module) {
-  nb::class_<SettleOptions>(module, "SettleOptions").def(nb::init<double, bool>());
-  nb::class_<ScatterOptions>(module, "ScatterOptions")
-      .def(nb::init<>())
-      .def_rw("count", &ScatterOptions::count)
-      .def_rw("centre", &ScatterOptions::centre)
-      .def_rw("radius", &ScatterOptions::radius)
-      .def_rw("seed", &ScatterOptions::seed)
-      .def_rw("size_variation", &ScatterOptions::size_variation)
+  bindSettings(module, "SettleOptions", settleControls());
+  bindSettings(module, "ScatterOptions", scatterControls())
       .def_rw("settle", &ScatterOptions::settle)
       .def("set_matrices", [](ScatterOptions& options, const ArrayIn<double>& matrices) {
         options.matrices = records<Matrix4>(matrices);

@@ -1,7 +1,8 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/function.h>
 
-#include "convert.h"
+#include "controls.h"
+#include "jostle/placing_controls.h"
 #include "jostle/query.h"
 #include "jostle/replay.h"
 
@@ -121,22 +122,12 @@ void bindDrag(nb::module_& module) {
   using Axes = std::array<Vec3, 3>;
   nb::class_<Locks>(module, "Locks").def(nb::init<Flags, Flags, Flags, Vec3, Axes, Axes>());
 
-  nb::class_<GrabOptions>(module, "GrabOptions")
-      .def(nb::init<>())
-      .def_rw("pivot", &GrabOptions::pivot)
+  bindSettings(module, "GrabOptions", grabControls())
       .def_rw("within", &GrabOptions::within)
-      .def_rw("give_way", &GrabOptions::give_way)
-      .def_rw("tilt", &GrabOptions::tilt)
-      .def_rw("sink", &GrabOptions::sink)
       .def_rw("ignore", &GrabOptions::ignore)
       .def_rw("push", &GrabOptions::push)
       .def_rw("push_groups", &GrabOptions::push_groups)
-      .def_rw("time_budget", &GrabOptions::time_budget)
-      .def_rw("record", &GrabOptions::record)
-      .def_rw("locks", &GrabOptions::locks)
-      .def("set_snap", [](GrabOptions& options, Vec3 steps) {
-        options.snap = {steps.x, steps.y, steps.z};
-      });
+      .def_rw("locks", &GrabOptions::locks);
 
   nb::class_<HeldDrag>(module, "Drag")
       .def(nb::init<Scene&, const Ids&, const GrabOptions&>())
@@ -169,7 +160,8 @@ void bindDrag(nb::module_& module) {
 
 nb::tuple replayBytes(const nb::bytes& data, const nb::object& callback, int threads) {
   const std::span bytes(static_cast<const std::uint8_t*>(data.data()), data.size());
-  Replay played = watched(callback, [&](const Progress& progress) { return replay(bytes, progress, threads); });
+  Replay played =
+      watched(callback, [&](const Progress& progress) { return replay(bytes, progress, threads); });
   nb::list rows;
   for (const ReplayedEvent& event : played.events) {
     rows.append(nb::make_tuple(static_cast<int>(event.kind), static_cast<int>(event.recorded_status),

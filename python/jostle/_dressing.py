@@ -1,12 +1,12 @@
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 from numpy.typing import ArrayLike
 
-from . import _engine
-from ._arguments import ANY, Ids, Progress, floats, going_on, id_groups, id_list, integer, number, vector
+from . import _engine, controls
+from ._arguments import ANY, Ids, Progress, floats, going_on, id_groups, id_list
 from ._drag import Locks
 from ._mesh import Mesh, handle_of
 
@@ -29,8 +29,10 @@ def _locked_groups(groups: Iterable[Ids], locks: GroupLocks | None) -> list[_eng
     ]
 
 
-def _settle_options(friction: float, upright: bool) -> _engine.SettleOptions:
-    return _engine.SettleOptions(number(friction, "friction"), bool(upright))
+def _settle_options(arguments: Mapping[str, object]) -> _engine.SettleOptions:
+    options = _engine.SettleOptions()
+    controls.fill(options, controls.SETTLE, arguments)
+    return options
 
 
 class Dressing:
@@ -105,7 +107,7 @@ class Dressing:
             upright: Nothing turns, so that trees and posts stay as they stand.
             progress: Hears the share done, and returns False to cancel.
         """
-        options = _settle_options(friction, upright)
+        options = _settle_options(locals())
         return _engine.settle(self._handle, id_list(ids, "ids"), options, going_on(progress))
 
     def settle_groups(
@@ -122,7 +124,7 @@ class Dressing:
         A group with a locked rotate or translate channel does not tip. If sliding would change a locked
         channel it falls straight down, and if that would too it stays where it is.
         """
-        options, heard = _settle_options(friction, upright), going_on(progress)
+        options, heard = _settle_options(locals()), going_on(progress)
         if locks is None:
             return _engine.settle_groups(self._handle, id_groups(groups), options, heard)
         return _engine.settle_with_locks(self._handle, _locked_groups(groups, locks), options, heard).done
@@ -149,7 +151,7 @@ class Dressing:
             _locked_groups(groups, locks),
             id_list(grabbed, "grabbed"),
             id_list(pushed, "pushed"),
-            _settle_options(friction, upright),
+            _settle_options(locals()),
             going_on(progress),
         )
         return result.done, result.left
@@ -186,10 +188,8 @@ class Dressing:
         """
         props = [meshes] if isinstance(meshes, Mesh) else list(meshes)
         options = _engine.ScatterOptions()
-        options.count, options.seed = integer(count, "count"), integer(seed, "seed") % 2**64
-        options.centre, options.radius = vector(centre, "centre"), number(radius, "radius")
-        options.size_variation = number(size_variation, "size_variation")
-        options.settle = _settle_options(friction, upright)
+        controls.fill(options, controls.SCATTER, locals())
+        options.settle = _settle_options(locals())
         if matrices is not None:
             options.set_matrices(floats(matrices, "matrices", ANY, 4, 4))
         handles = [handle_of(mesh, f"meshes[{k}]") for k, mesh in enumerate(props)]

@@ -53,19 +53,12 @@ class Locks:
         /,
     ) -> None: ...
 
-class GrabOptions:
-    pivot: Vector | None
+class GrabOptions(_Settings):
     within: list[Vector]
-    give_way: bool
-    tilt: bool
-    sink: float
     ignore: list[int]
     push: list[int]
     push_groups: list[list[int]]
-    time_budget: float
-    record: bool
     locks: list[Locks]
-    def set_snap(self, steps: Vector, /) -> None: ...
 
 class Drag:
     def __init__(self, scene: Scene, ids: Sequence[int], options: GrabOptions, /) -> None: ...
@@ -79,17 +72,13 @@ class Drag:
     def finish(self) -> None: ...
     def is_open(self) -> bool: ...
 
-def replay(data: bytes, progress: _Progress, threads: int, /) -> tuple[Scene, list[int], list[_Replayed], int | None]: ...
+def replay(
+    data: bytes, progress: _Progress, threads: int, /
+) -> tuple[Scene, list[int], list[_Replayed], int | None]: ...
 
-class SettleOptions:
-    def __init__(self, friction: float, upright: bool, /) -> None: ...
+class SettleOptions(_Settings): ...
 
-class ScatterOptions:
-    count: int
-    centre: Vector
-    radius: float
-    seed: int
-    size_variation: float
+class ScatterOptions(_Settings):
     settle: SettleOptions
     def set_matrices(self, matrices: Floats, /) -> None: ...
 
@@ -162,6 +151,7 @@ class ControlSpec:
     slider: tuple[float, float]
     aliases: tuple[str, str, str]
     choices: list[tuple[str, str, str]]
+    def in_host(self, host: int, /) -> ControlSpec: ...
 
 class _Settings:
     @staticmethod

@@ -61,7 +61,10 @@ def _read(path: Path) -> bytes:
 
 
 def replay(
-    recording: bytes | bytearray | memoryview | str | os.PathLike[str], *, progress: Progress | None = None, threads: int = 0
+    recording: bytes | bytearray | memoryview | str | os.PathLike[str],
+    *,
+    progress: Progress | None = None,
+    threads: int = 0,
 ) -> Replay:
     """Plays a recorded gesture again, with no host.
 
@@ -76,7 +79,9 @@ def replay(
     data = (
         bytes(recording) if isinstance(recording, bytes | bytearray | memoryview) else _read(Path(recording))
     )
-    handle, grabbed, rows, first_difference = _engine.replay(data, going_on(progress), small_integer(threads, "threads"))
+    handle, grabbed, rows, first_difference = _engine.replay(
+        data, going_on(progress), small_integer(threads, "threads")
+    )
     scene = Scene()
     scene._handle = handle
     events = [

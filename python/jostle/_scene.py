@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _engine
+from . import _engine, controls
 from ._arguments import (
     ANY,
     Floats,
@@ -17,7 +17,6 @@ from ._arguments import (
     floats,
     id_list,
     integer,
-    number,
     small_integer,
     vector,
 )
@@ -65,8 +64,12 @@ class Scene(Dressing):
             on it.
     """
 
-    def __init__(self, up: ArrayLike = (0, 1, 0), *, single_precision: bool = False, threads: int = 0) -> None:
-        self._handle = _engine.Scene(vector(up, "up"), bool(single_precision), small_integer(threads, "threads"))
+    def __init__(
+        self, up: ArrayLike = (0, 1, 0), *, single_precision: bool = False, threads: int = 0
+    ) -> None:
+        self._handle = _engine.Scene(
+            vector(up, "up"), bool(single_precision), small_integer(threads, "threads")
+        )
 
     @property
     def up(self) -> Floats:
@@ -193,21 +196,16 @@ class Scene(Dressing):
             record: Keeps what `Drag.recording` needs.
         """
         options = _engine.GrabOptions()
-        options.give_way, options.tilt, options.sink = bool(give_way), bool(tilt), number(sink, "sink")
-        if pivot is not None:
-            options.pivot = vector(pivot, "pivot")
+        steps = dict(zip(("snap_offset", "snap_angle", "snap_factor"), snap_steps(snap), strict=True))
+        budget = {"time_budget": 0 if time_budget is None else time_budget}
+        controls.fill(options, controls.GRAB, locals() | steps | budget)
         if within is not None:
             options.within = _directions(within)
-        if snap is not None:
-            options.set_snap(snap_steps(snap))
         if ignore is not None:
             options.ignore = id_list(ignore, "ignore")
         if push is not None:
             options.push = id_list(push, "push")
         if push_groups is not None:
             options.push_groups = [id_list(ids, f"push_groups[{k}]") for k, ids in enumerate(push_groups)]
-        if time_budget is not None:
-            options.time_budget = number(time_budget, "time_budget")
-        options.record = bool(record)
         options.locks = [one._to_engine() for one in locks]
         return Drag(_engine.Drag(self._handle, id_list(ids, "ids"), options))

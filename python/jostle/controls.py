@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, get_args
 
@@ -46,6 +46,7 @@ class ControlSpec:
         slider: The usual values, which lie within the limits.
         keyable: Whether it takes keys.
         hosts: The name that it has in each front end that offers it.
+        variants: The control as each of those offers it, which may be with another default, limits or help.
     """
 
     name: str
@@ -61,6 +62,7 @@ class ControlSpec:
     keyable: bool
     choices: tuple[Choice, ...]
     hosts: Mapping[Host, str]
+    variants: Mapping[Host, ControlSpec] = field(default_factory=dict, repr=False)
 
     def converted(self, value: Any) -> Value:  # noqa: ANN401
         """Returns the value as the engine takes it. Its type is checked here, and its range by the engine."""
@@ -101,7 +103,7 @@ class ControlSpec:
         """Returns the limits in the same way."""
         if self.choices or not math.isfinite(self.limits[0]):
             return ""
-        if not math.isfinite(self.limits[1]):
+        if self.limits[1] >= 1e15:  # the limit of every number that the engine takes
             return f"{self._shown([self.limits[0]], host)} or more"
         return self._shown(list(self.limits), host)
 
@@ -147,11 +149,23 @@ def _spec(row: _engine.ControlSpec) -> ControlSpec:
     )
 
 
+def _with_variants(row: _engine.ControlSpec) -> ControlSpec:
+    spec, hosts = _spec(row), enumerate(get_args(Host))
+    variants = {host: _spec(row.in_host(1 << bit)) for bit, host in hosts if host in spec.hosts}
+    return replace(spec, variants=variants)
+
+
 def _table(rows: Iterable[_engine.ControlSpec]) -> Table:
-    return MappingProxyType({row.name: _spec(row) for row in rows})
+    return MappingProxyType({row.name: _with_variants(row) for row in rows})
 
 
 #: The settings of a `School`.
 SCHOOL = _table(_engine.SchoolSettings.controls())
 #: What `School.override` can change about one fish.
 OVERRIDE = _table(_engine.FishOverride.controls())
+#: The plain options of `Scene.grab`, which takes the three of the "Snapping" group as one `snap`.
+GRAB = _table(_engine.GrabOptions.controls())
+#: The options of `Scene.settle`. `Scene.scatter` takes them too.
+SETTLE = _table(_engine.SettleOptions.controls())
+#: The plain options of `Scene.scatter`.
+SCATTER = _table(_engine.ScatterOptions.controls())

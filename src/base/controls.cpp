@@ -1,6 +1,8 @@
 // The parts of a table of controls that do not depend on its settings struct.
 #include "jostle/controls.h"
 
+#include <utility>
+
 #include "base/check.h"
 
 namespace jostle {
@@ -20,6 +22,11 @@ void checkWholeControl(const ControlSpec& spec, const ControlValue& value) {
   };
   refuse(spec.name, " is ", whole != nullptr ? *whole : inDigits(number), ", but must be from ",
          inDigits(spec.limits.least), " to ", inDigits(spec.limits.most));
+}
+
+void narrowSlider(ControlSpec& spec) {
+  spec.slider = {std::max(spec.slider.least, spec.limits.least),
+                 std::min(spec.slider.most, spec.limits.most)};
 }
 
 }  // namespace
@@ -70,8 +77,18 @@ ControlSpec completeControl(ControlSpec spec, const ControlValue& in_new_setting
   spec.optional = std::holds_alternative<std::monostate>(in_new_settings);
   if (!spec.optional) spec.initial = in_new_settings;
   if (spec.kind == ControlKind::kChoice) spec.limits = {0, static_cast<double>(spec.choices.size()) - 1};
-  spec.slider = {std::max(spec.slider.least, spec.limits.least),
-                 std::min(spec.slider.most, spec.limits.most)};
+  narrowSlider(spec);
+  return spec;
+}
+
+ControlSpec controlInHost(ControlSpec spec, ControlHosts host) {
+  for (const ControlVariant& variant : std::exchange(spec.variants, {})) {
+    if (variant.host != host) continue;
+    if (variant.initial) spec.initial = *variant.initial;
+    if (variant.limits) spec.limits = *variant.limits;
+    if (variant.help != nullptr) spec.help = variant.help;
+  }
+  narrowSlider(spec);
   return spec;
 }
 

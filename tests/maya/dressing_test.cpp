@@ -126,7 +126,7 @@ TEST_F(MayaDressing, PouredInstancesRestClearWhateverTheirSourcesChannels) {
   reference::Dice dice(1);
   host.add("|group", {40, 30, 0}, {0.5, 0.6, 0.4}).has_cube = false;
   host.add("|group|b", {}).channels = dice.channels();
-  options.size_variation = 0.3;
+  options.scatter.size_variation = 0.3;
   const auto before = host.state();
   Pourer pourer(host, std::vector<Path>{"|a", "|group|b"}, options);
   ASSERT_EQ(pourer.pour({-20, 2, 0}, 12), 12);

@@ -75,7 +75,7 @@ TEST_F(MayaGesture, EscapePutsEverythingBackAndAClickIsNoStep) {
 TEST_F(MayaGesture, ThePoseThatMayaHoldsIsClearWhateverTheHierarchy) {
   Dice dice(1);
   host.nodes.erase("|prop");
-  options.tilt = true;
+  options.grab.tilt = true;
   for (int k = 0; k < 30; ++k) {
     FakeNode& parent = host.add("|group", {});
     parent.channels = dice.channels();
@@ -191,7 +191,7 @@ TEST_F(MayaGesture, OneScriptedTurnAboutAChannelsAxisChangesThatChannelAlone) {
 }
 
 TEST_F(MayaGesture, SnappingRoundsButContactWins) {
-  options.snap_offset = 2;
+  options.grab.snap.offset = 2;
   drag(Tool::kMove, {.offset = {3.3, -9, 0}});
   EXPECT_NEAR(prop()[0], 4, 1e-6);
   EXPECT_THAT(host.gap("|prop"), Touches());

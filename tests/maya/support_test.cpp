@@ -42,13 +42,50 @@ TEST(MayaPaths, TheHierarchyRunsOnIntoAStage) {
 TEST(MayaOptions, FlagsAreAsMayaRequiresAndValuesAreChecked) {
   std::set<std::string> names{"e", "q", "h", "ex", "n", "ch", "m", "p", "o", "w", "a", "ax", "f", "c", "th"};
   for (const Option& option : allOptions()) {
-    EXPECT_TRUE(names.insert(option.name).second && names.insert(option.brief).second) << option.name;
-    EXPECT_TRUE(std::string(option.name).size() > 3 && std::string(option.brief).size() <= 3) << option.name;
-    if (option.kind == Option::kText) continue;
+    const std::string name = option.spec.name, brief = option.spec.aliases.maya_short;
+    EXPECT_TRUE(names.insert(name).second && names.insert(brief).second) << name;
+    EXPECT_TRUE(name.size() > 3 && !brief.empty() && brief.size() <= 3) << name;
+    EXPECT_TRUE(option.get({}) == option.spec.initial) << name;
+    if (option.spec.kind == ControlKind::kText || option.spec.kind == ControlKind::kSwitch) continue;
     Options options;
-    option.setNumber(options, option.number(options));
-    EXPECT_THAT(refusalOf([&] { option.setNumber(options, std::nan("")); }), HasSubstr(option.name));
-    EXPECT_THAT(refusalOf([&] { option.setNumber(options, -1); }), HasSubstr("is -1, but must be from 0"));
+    option.set(options, toNumber(option.get(options)));
+    EXPECT_THAT(refusalOf([&] { option.set(options, std::nan("")); }), HasSubstr(name));
+    EXPECT_THAT(refusalOf([&] { option.set(options, -1.0); }),
+                HasSubstr(name + " is -1, but must be from 0"));
+  }
+}
+
+/// Users' scripts and preferences hold these. Options may be added, but none of these may change.
+TEST(MayaOptions, ReleasedFlagsKeepTheirNamesDefaultsAndCommands) {
+  std::vector<std::string> found;
+  for (const Option& option : allOptions()) {
+    const ControlValue value = option.get({});
+    const auto* text = std::get_if<std::string>(&value);
+    found.push_back(std::string(option.spec.name) + ' ' + option.spec.aliases.maya_short + ' ' +
+                    (text != nullptr ? *text : toText(std::array{toNumber(value)})) + ' ' +
+                    std::to_string(option.uses));
+  }
+  const std::vector<std::string> released{
+      "giveWay gw 1 1",          "tilt tl 0 1",       "sink sk 0 1",        "snapOffset so 0 1",
+      "snapAngle sa 0 1",        "snapFactor sf 0 1", "centerPivot cp 0 1", "ignoreSet is jostleIgnore 15",
+      "pushSet ps jostlePush 1", "settle st 0 1",     "recordFolder rf  1", "friction fr 0.6 7",
+      "upright ur 0 7",          "count cnt 60 4",    "radius rad 0 4",     "seed sd 1 4",
+      "sizeVariation sv 0 4",    "confine cf 1 0",    "objectAxes oa 0 0",  "showContacts sc 1 0",
+      "timeBudget tb 8 0",       "flow fl 3 0"};
+  for (const std::string& one : released) EXPECT_THAT(found, ::testing::Contains(one));
+}
+
+TEST(MayaOptions, EachOptionIsItsOwnMember) {
+  for (const Option& changed : allOptions()) {
+    const ControlKind kind = changed.spec.kind;
+    const ControlValue value = kind == ControlKind::kText     ? ControlValue(std::string("other"))
+                               : kind == ControlKind::kSwitch ? ControlValue(toNumber(changed.get({})) == 0)
+                               : kind == ControlKind::kWhole  ? ControlValue(std::int64_t{7})
+                                                              : ControlValue(0.25);
+    Options options;
+    changed.set(options, value);
+    for (const Option& option : allOptions())
+      EXPECT_TRUE(option.get(options) == (&option == &changed ? value : option.get({}))) << changed.spec.name;
   }
 }
 

@@ -58,12 +58,17 @@ def test_every_icon_is_there(scripts):
 
 
 def test_the_sheet_and_the_manual_have_every_option(host, scripts):
-    declared = re.findall(r'Option\{"(\w+)", "\w+", Option::k(\w+)', (host / "core/options.cpp").read_text())
-    shown = re.findall(r'"(\w+)",\s+(bool|int|float|str),', (scripts / "jostle_maya/sheet.py").read_text())
-    types = {"Switch": "bool", "Whole": "int", "Text": "str"}
-    assert dict(shown) == {name: types.get(kind, "float") for name, kind in declared}
+    own = re.findall(r'k\w+,\s+"(\w+)",\s+"\w+",\s+"(\w+)",', (host / "core/options.cpp").read_text())
+    tables = jostle.controls.GRAB, jostle.controls.SETTLE, jostle.controls.SCATTER
+    specs = [spec for table in tables for spec in table.values() if "maya" in spec.hosts]
+    groups = dict(own) | {spec.hosts["maya"]: spec.group for spec in specs}
+    assert len(groups) == 22
+    sections = re.findall(
+        r'^    "\w+": \(.*, \((.*)\)\),$', (scripts / "jostle_maya/sheet.py").read_text(), re.M
+    )
+    assert sorted(re.findall(r"\w+", " ".join(sections))) == sorted(set(groups.values()))
     manual = (host.parents[1] / "docs/maya.md").read_text()
-    assert [name for name, _ in declared if f"`{name}`" not in manual] == []
+    assert [name for name in groups if f"`{name}`" not in manual] == []
 
 
 def test_the_scripts_use_only_attributes_that_exist(host, scripts):

@@ -33,7 +33,10 @@ def test_the_nearest_hit_is_that_of_brute_force(far):
         owners += [scene.add(jostle.Mesh(*shapes[k % 5]), matrix)] * len(triangles)
     triangles, owners, hits = np.concatenate(placed), np.array(owners), 0
     for _ in range(120):
-        origin, direction = random.uniform(-4, 4, 3) + far, random.normal(size=3) * 10 ** random.uniform(-3, 3)
+        origin, direction = (
+            random.uniform(-4, 4, 3) + far,
+            random.normal(size=3) * 10 ** random.uniform(-3, 3),
+        )
         unit, ignored = direction / np.linalg.norm(direction), random.choice(20, 3)
         distances = np.where(np.isin(owners, ignored), np.inf, brute_force(triangles, origin, unit))
         hit, nearest = scene.cast(origin, direction, ignore=ignored), distances.argmin()

@@ -43,6 +43,18 @@ def test_each_row_is_complete(table):
     [
         (jostle.School.__init__, controls.SCHOOL, {"self", "scene"}),
         (jostle.School.override, controls.OVERRIDE, {"self", "id", "target", "leaps"}),
+        (jostle.Scene.settle, controls.SETTLE, {"self", "ids", "progress"}),
+        (jostle.Scene.settle_groups, controls.SETTLE, {"self", "groups", "locks", "progress"}),
+        (
+            jostle.Scene.settle_after_drag,
+            controls.SETTLE,
+            {"self", "groups", "grabbed", "pushed", "locks", "progress"},
+        ),
+        (
+            jostle.Scene.scatter,
+            controls.SCATTER | controls.SETTLE,
+            {"self", "meshes", "matrices", "progress"},
+        ),
     ],
 )
 def test_a_signature_has_the_names_and_defaults_of_its_table(function, table, others):
@@ -50,6 +62,40 @@ def test_a_signature_has_the_names_and_defaults_of_its_table(function, table, ot
     assert {name: one.default for name, one in parameters.items() if name not in others} == {
         name: None if spec.optional else spec.default for name, spec in table.items()
     }
+
+
+def test_grab_has_the_names_and_defaults_of_its_table():
+    defaults = {name: one.default for name, one in inspect.signature(jostle.Scene.grab).parameters.items()}
+    # None stands for 0 in these two, and `snap` for all three steps.
+    assert defaults["snap"] is defaults["time_budget"] is None
+    defaults |= dict.fromkeys(("snap_offset", "snap_angle", "snap_factor", "time_budget"), 0)
+    assert all(defaults[name] == spec.default for name, spec in controls.GRAB.items())
+
+
+def test_a_host_may_have_its_own_default_and_limits():
+    count = controls.SCATTER["count"]
+    found = {host: (spec.default, spec.limits[0], spec.slider[0]) for host, spec in count.variants.items()}
+    assert found == {"command_line": (60, 0, 0), "blender": (30, 1, 1), "maya": (60, 0, 0)}
+    for spec in (spec for table in TABLES.values() for spec in table.values()):
+        for variant in spec.variants.values():
+            assert spec.limits[0] <= variant.limits[0] <= variant.limits[1] <= spec.limits[1], spec.name
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        spec
+        for spec in (controls.GRAB | controls.SETTLE | controls.SCATTER).values()
+        if math.isfinite(spec.limits[0]) and spec.group != "Snapping"
+    ],
+    ids=lambda spec: spec.name,
+)
+def test_placing_and_dressing_refuse_a_value_past_either_limit(spec):
+    scene, mesh = jostle.Scene(), jostle.cone_mesh()
+    call, what = (scene.grab, scene.add(mesh)) if spec.name in controls.GRAB else (scene.scatter, mesh)
+    for value in (spec.limits[0] - 1, spec.limits[1] + 1):
+        with pytest.raises(ValueError, match=f"^{spec.name} is "):
+            call(what, **{spec.name: value})
 
 
 def test_the_keyable_controls_keep_their_stored_numbers():

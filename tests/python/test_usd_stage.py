@@ -254,7 +254,8 @@ def test_poured_instances_stand_where_they_were_put():
     stage.SetDefaultPrim(stage.GetPrimAtPath("/Set"))
     before = io.read_layout(stage)
     props = [
-        io.Prop("a prop", Binding(before).merged(before.rows(name)), name) for name in ("/Set/One", "/Set/Many[2]")
+        io.Prop("a prop", Binding(before).merged(before.rows(name)), name)
+        for name in ("/Set/One", "/Set/Many[2]")
     ]
     props.append(io.Prop("plain", before.meshes[0]))
     matrices = np.array(MOVES[:3])
@@ -262,7 +263,9 @@ def test_poured_instances_stand_where_they_were_put():
     after = io.read_layout(stage)
     for k, (prop, matrix) in enumerate(zip(props, matrices, strict=True)):
         expected = prop.geometry.points @ matrix[:3, :3].T + matrix[:3, 3]
-        np.testing.assert_allclose(Binding(after).merged(after.rows(f"{path}[{k}]")).points, expected, atol=1e-4)
+        np.testing.assert_allclose(
+            Binding(after).merged(after.rows(f"{path}[{k}]")).points, expected, atol=1e-4
+        )
 
 
 def test_the_motion_of_a_flattened_shape_is_found():

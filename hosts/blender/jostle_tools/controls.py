@@ -13,7 +13,9 @@ _LARGEST = {"whole": 2**31 - 1, "number": float(np.finfo(np.float32).max)}
 
 def offered(table: jostle.controls.Table) -> dict[str, jostle.controls.ControlSpec]:
     """Returns the controls that Blender offers, by the names of their properties."""
-    return {spec.hosts["blender"]: spec for spec in table.values() if "blender" in spec.hosts}
+    return {
+        spec.hosts["blender"]: spec.variants["blender"] for spec in table.values() if "blender" in spec.hosts
+    }
 
 
 def property_of(spec: jostle.controls.ControlSpec, **changes: Any) -> Any:

@@ -4,7 +4,7 @@ import bpy
 
 from .common import in_object_mode
 from .schooling.handlers import active_school
-from .settings import draw_settings
+from .settings import SCATTER, SETTLE, draw_settings, grab_names
 
 
 class ObjectMenu(bpy.types.Menu):
@@ -37,8 +37,10 @@ class PlacingPanel(_Panel):
     bl_idname, bl_label, bl_options = "JOSTLE_PT_placing", "Placing", {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.section(context, "give_way", "tilt", "settle_on_release", "sink", "push", "ignore")
-        self.section(context, "snap_offset", "snap_angle", "snap_factor")
+        self.section(
+            context, *grab_names("Turning", "Moving", "Contact"), "settle_on_release", "push", "ignore"
+        )
+        self.section(context, *grab_names("Snapping"))
         self.section(context, "time_budget", "show_contacts")
         row = self.layout.row()
         row.prop(context.window_manager, "jostle_record")
@@ -59,9 +61,9 @@ class DressingPanel(_Panel):
             row = column.row(align=True)
             for name in names:
                 row.operator(f"jostle.{name}")
-        self.section(context, "friction", "upright")
+        self.section(context, *SETTLE)
         self.layout.operator("jostle.scatter")
-        self.section(context, "props", "count", "radius", "size_variation", "seed")
+        self.section(context, "props", *SCATTER)
 
 
 def _in_object_menu(menu: bpy.types.Menu, _: bpy.types.Context) -> None:

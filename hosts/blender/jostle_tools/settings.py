@@ -1,74 +1,39 @@
 """The tools' options, which are stored with the scene."""
 
+from typing import Any
+
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty
 
+from .common import jostle
+from .controls import offered, property_of
+
 #: Of the stored form. Blender stores no value that is a default, so a later version must set its own.
 VERSION = 1
+
+GRAB, SETTLE, SCATTER = map(offered, (jostle.controls.GRAB, jostle.controls.SETTLE, jostle.controls.SCATTER))
+
+
+def _properties(table: jostle.controls.Table, *options: str) -> dict[str, Any]:
+    return {name: property_of(spec, options=set(options)) for name, spec in table.items()}
 
 
 class Falling:
     """Options that the scene stores, and that an operator takes from there unless it is given its own."""
 
-    friction: FloatProperty(
-        name="Friction",
-        default=0.6,
-        min=0,
-        max=10,
-        soft_max=2,
-        options={"SKIP_SAVE"},
-        description="The steepest slope that things stay on, as rise over run",
-    )
-    upright: BoolProperty(
-        name="Upright",
-        options={"SKIP_SAVE"},
-        description="Nothing tips, so that trees and posts stay vertical",
-    )
+    __annotations__ = _properties(SETTLE, "SKIP_SAVE")
 
 
 class Pouring(Falling):
-    count: IntProperty(name="Number", default=30, min=1, max=100_000, soft_max=500, options={"SKIP_SAVE"})
-    radius: FloatProperty(
-        name="Radius",
-        default=0.5,
-        min=0,
-        soft_max=10,
-        unit="LENGTH",
-        options={"SKIP_SAVE"},
-        description="Of the disc that props are poured from",
-    )
-    size_variation: FloatProperty(
-        name="Vary Size",
-        min=0,
-        max=0.9,
-        subtype="FACTOR",
-        options={"SKIP_SAVE"},
-        description="Each prop's size lies within this share of the original's",
-    )
-    seed: IntProperty(name="Seed", default=1, min=0, options={"SKIP_SAVE"}, description="Picks the heap")
+    __annotations__ = _properties(SCATTER, "SKIP_SAVE")
 
 
-class JostleSettings(Pouring, bpy.types.PropertyGroup):
+class _Grabbing:
+    __annotations__ = _properties(GRAB)
+
+
+class JostleSettings(_Grabbing, Pouring, bpy.types.PropertyGroup):
     version: IntProperty(default=1, options={"HIDDEN"})
-    give_way: BoolProperty(
-        name="Give Way",
-        default=True,
-        options=set(),
-        description="While turning or growing, shift as little as it takes to make room",
-    )
-    tilt: BoolProperty(
-        name="Tilt",
-        options=set(),
-        description="While moving, let contacts turn the selection, as if it were held loosely",
-    )
-    sink: FloatProperty(
-        name="Sink",
-        min=0,
-        soft_max=1,
-        unit="LENGTH",
-        options=set(),
-        description="How deep the selection may bed into whatever is beneath it",
-    )
     ignore: PointerProperty(
         name="Ignore", type=bpy.types.Collection, description="Objects in this collection are no obstacle"
     )
@@ -98,30 +63,6 @@ class JostleSettings(Pouring, bpy.types.PropertyGroup):
     flow: FloatProperty(
         name="Flow", default=8, min=0.1, max=60, options=set(), description="Props a second from the brush"
     )
-    snap_offset: FloatProperty(
-        name="Move Step",
-        default=1,
-        min=0,
-        unit="LENGTH",
-        options=set(),
-        description="The grid for moves while snapping",
-    )
-    snap_angle: FloatProperty(
-        name="Rotate Step",
-        default=0.0872664626,
-        min=0,
-        unit="ROTATION",
-        options=set(),
-        description="The step for turns while snapping",
-    )
-    snap_factor: FloatProperty(
-        name="Scale Step",
-        default=0.1,
-        min=0,
-        max=10,
-        options=set(),
-        description="The step for scaling while snapping",
-    )
     show_contacts: BoolProperty(
         name="Show Contacts", default=True, options=set(), description="Mark where the selection touches"
     )
@@ -134,8 +75,18 @@ def settings_of(context: bpy.types.Context) -> JostleSettings:
     return settings
 
 
+def grab_names(*groups: str) -> list[str]:
+    """The properties in these groups of the engine's table for drags."""
+    return [name for name, spec in GRAB.items() if spec.group in groups]
+
+
+def arguments_of(owner: object, table: jostle.controls.Table, *leave_out: str) -> dict[str, Any]:
+    """The engine's keyword arguments from the settings or an operator, without the groups named."""
+    return {spec.name: getattr(owner, name) for name, spec in table.items() if spec.group not in leave_out}
+
+
 def fill_from_scene(operator: bpy.types.Operator, context: bpy.types.Context) -> None:
-    for name in (*Falling.__annotations__, *Pouring.__annotations__):
+    for name in (*SETTLE, *SCATTER):
         if hasattr(operator.properties, name) and not operator.properties.is_property_set(name):
             setattr(operator, name, getattr(settings_of(context), name))
 

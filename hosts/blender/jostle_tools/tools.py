@@ -3,7 +3,7 @@
 import bpy
 
 from .dressing.brush import draw_cursor
-from .settings import draw_settings
+from .settings import draw_settings, grab_names
 
 _CLICK, _DRAG, _PRESS = ({"type": "LEFTMOUSE", "value": value} for value in ("CLICK", "CLICK_DRAG", "PRESS"))
 _tools: list[type] = []
@@ -24,10 +24,10 @@ def _tool(name: str, options: tuple[str, ...], panel: str, **members: object) ->
     return type(f"Jostle{name.title()}Tool", (bpy.types.WorkSpaceTool,), members)
 
 
-def _dragging_tool(name: str, icon: str, option: str) -> type:
+def _dragging_tool(name: str, icon: str, group: str) -> type:
     return _tool(
         name,
-        (option, "settle_on_release", "push"),
+        (*grab_names(group), "settle_on_release", "push"),
         "JOSTLE_PT_placing",
         bl_description=f"{name.title()} the selection without entering other meshes. Alt passes through",
         bl_icon=f"ops.transform.{icon}",
@@ -42,9 +42,9 @@ def _dragging_tool(name: str, icon: str, option: str) -> type:
 
 def register() -> None:
     _tools[:] = (
-        _dragging_tool("move", "translate", "tilt"),
-        _dragging_tool("rotate", "rotate", "give_way"),
-        _dragging_tool("scale", "resize", "give_way"),
+        _dragging_tool("move", "translate", "Moving"),
+        _dragging_tool("rotate", "rotate", "Turning"),
+        _dragging_tool("scale", "resize", "Turning"),
         _tool(
             "pour",
             ("props", "radius", "flow"),

@@ -23,8 +23,8 @@ using KitCall = std::function<GroupsResult(std::span<const LockedGroup>, const C
 
 /// Runs the call on the first `count` held objects, shows the result, and warns of those that it left.
 /// Returns the paths of the others.
-std::vector<Path> applyToHeld(Host& host, Workspace& workspace, std::size_t count, const std::string& why_left,
-                              const KitCall& call) {
+std::vector<Path> applyToHeld(Host& host, Workspace& workspace, std::size_t count,
+                              const std::string& why_left, const KitCall& call) {
   std::vector<LockedGroup> groups;
   for (const Held& one : std::span(workspace.held).first(count))
     groups.push_back({one.ids, one.mover.locks(one.mover.rotatePivot()).value_or(Locks{})});
@@ -60,17 +60,17 @@ std::vector<Path> perform(Action action, Host& host, Workspace& workspace, const
   const auto call = [&](std::span<const LockedGroup> groups, const CanStore& can_store) {
     if (action == Action::kDrop) return dropWithLocks(workspace.scene, groups, can_store, progress);
     if (action == Action::kSeparate) return separateWithLocks(workspace.scene, groups, can_store, progress);
-    return settleWithLocks(workspace.scene, groups, {options.friction, options.upright}, can_store, progress);
+    return settleWithLocks(workspace.scene, groups, options.scatter.settle, can_store, progress);
   };
   return applyToHeld(host, workspace, workspace.selected,
                      action == Action::kSeparate ? "could not be freed" : kNothingBeneath, call);
 }
 
-void settleReleased(Host& host, Workspace& workspace, std::span<const ObjectId> pushed, const Options& options,
-                    const Progress& progress) {
+void settleReleased(Host& host, Workspace& workspace, std::span<const ObjectId> pushed,
+                    const Options& options, const Progress& progress) {
   const auto call = [&](std::span<const LockedGroup> groups, const CanStore& can_store) {
-    return settleAfterDrag(workspace.scene, groups, workspace.selectedIds(), pushed,
-                           {options.friction, options.upright}, can_store, progress);
+    return settleAfterDrag(workspace.scene, groups, workspace.selectedIds(), pushed, options.scatter.settle,
+                           can_store, progress);
   };
   applyToHeld(host, workspace, workspace.held.size(), kNothingBeneath, call);
 }

@@ -13,8 +13,8 @@ std::vector<Path> perform(Action action, Host& host, Workspace& workspace, const
                           const Progress& progress = {});
 
 /// Settles the selection and what its drag has pushed, and shows the result.
-void settleReleased(Host& host, Workspace& workspace, std::span<const ObjectId> pushed, const Options& options,
-                    const Progress& progress = {});
+void settleReleased(Host& host, Workspace& workspace, std::span<const ObjectId> pushed,
+                    const Options& options, const Progress& progress = {});
 
 /// The shapes that cross, two by two.
 std::vector<Path> overlapping(Host& host, const Options& options, const Progress& progress = {});

@@ -33,13 +33,9 @@ Gesture::~Gesture() {
 }
 
 void Gesture::grab(const std::vector<Vec3>& within) {
-  GrabOptions grab;
+  GrabOptions grab = options_.grab;
   grab.pivot = pivot_;
   grab.within = within;
-  grab.give_way = options_.give_way;
-  grab.tilt = options_.tilt;
-  grab.sink = options_.sink;
-  grab.snap = {options_.snap_offset, options_.snap_angle, options_.snap_factor};
   grab.time_budget = options_.budget_ms / 1000;
   grab.record = !options_.record_folder.empty();
   for (std::size_t k = 0; k < workspace_.held.size(); ++k) {

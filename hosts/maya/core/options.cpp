@@ -1,52 +1,99 @@
 #include "core/options.h"
 
-#include "core/text.h"
+#include <utility>
 
 namespace jostle::maya {
+namespace {
 
-double Option::number(const Options& options) const {
-  return kind == kSwitch ? static_cast<double>(options.*std::get<0>(member)) : options.*std::get<1>(member);
+/// Adds the rows of a table that Maya offers. `part` finds the table's struct in the options.
+template <class Settings, class Part>
+void addOptions(std::vector<Option>& list, unsigned uses, const ControlTable<Settings>& table, Part part) {
+  for (const jostle::ControlSpec& row : table.specs()) {
+    if ((row.hosts & kMaya) == 0) continue;
+    jostle::ControlSpec spec = controlInHost(row, kMaya);
+    const std::string_view name = std::exchange(spec.name, spec.aliases.maya);
+    list.push_back({spec, uses,
+                    [=, &table](const Options& options) { return table.get(part(options), name); },
+                    [=, &table](Options& options, const ControlValue& value) {
+                      checkControl(spec, value);
+                      table.set(part(options), name, value);
+                    }});
+  }
 }
 
-void Option::setNumber(Options& options, double value) const {
-  if (!(value >= 0 && value <= most)) {
-    throw InputError(std::string(name) + " is " + toText({&value, 1}) + ", but must be from 0 to " +
-                     toText({&most, 1}));
-  }
-  if (kind == kSwitch) {
-    options.*std::get<0>(member) = value != 0;
-  } else {
-    options.*std::get<1>(member) = value;
-  }
+template <auto kMember>
+void addOwnOption(std::vector<Option>& list, unsigned uses, ControlKind kind, const char* name,
+                  const char* brief, const char* group, const char* label, const char* help,
+                  double most = 1) {
+  const auto field = ControlTable<Options>::field<kMember>();
+  const jostle::ControlSpec spec = completeControl({.name = name,
+                                                    .label = label,
+                                                    .group = group,
+                                                    .help = help,
+                                                    .kind = kind,
+                                                    .limits = {0, most},
+                                                    .aliases = {name, brief}},
+                                                   field.get({}));
+  list.push_back({spec, uses, field.get, [=](Options& options, const ControlValue& value) {
+                    checkControl(spec, value);
+                    field.set(options, value);
+                  }});
 }
+
+std::vector<Option> listOptions() {
+  using enum ControlKind;
+  std::vector<Option> list;
+  addOptions(
+      list, kForDrags, grabControls(), [](auto& all) -> auto& { return all.grab; });
+  addOptions(
+      list, kForPouring, scatterControls(), [](auto& all) -> auto& { return all.scatter; });
+  addOptions(
+      list, kForDrags | kForSettling | kForPouring, settleControls(),
+      [](auto& all) -> auto& { return all.scatter.settle; });
+
+  addOwnOption<&Options::object_axes>(list, kForTools, kSwitch, "objectAxes", "oa", "Handle", "Object Axes",
+                                      "Moves and turns are along the lead object's axes.");
+  addOwnOption<&Options::center_pivot>(list, kForDrags, kSwitch, "centerPivot", "cp", "Handle",
+                                       "Center Pivot",
+                                       "Turns and scalings are about the middle of the selection's box.");
+  addOwnOption<&Options::confine>(list, kForTools, kSwitch, "confine", "cf", "Handle", "Stay on Handle",
+                                  "An arrow or a square keeps the move on its line or plane.");
+  addOwnOption<&Options::push_set>(list, kForDrags, kText, "pushSet", "ps", "Contact", "Push Set",
+                                   "Members of this set are shoved along.");
+  addOwnOption<&Options::settle>(list, kForDrags, kSwitch, "settle", "st", "Contact", "Settle on Release",
+                                 "After each drag, the selection and what it pushed fall and come to rest.");
+  addOwnOption<&Options::show_contacts>(list, kForTools, kSwitch, "showContacts", "sc", "Contact",
+                                        "Show Contacts", "Marks show where the selection touches.");
+  addOwnOption<&Options::flow>(list, kForTools, kWhole, "flow", "fl", "Brush", "Props a Dab",
+                               "The brush pours this many props at each place.", 1000);
+  addOwnOption<&Options::ignore_set>(list, kForAll, kText, "ignoreSet", "is", "Scene", "Ignore Set",
+                                     "Members of this set are no obstacle.");
+  addOwnOption<&Options::budget_ms>(
+      list, kForTools, kNumber, "timeBudget", "tb", "Solving", "Time Budget (ms)",
+      "A mouse event may take this long. The rest is done while it is idle.", 1000);
+  addOwnOption<&Options::record_folder>(list, kForDrags, kText, "recordFolder", "rf", "Solving",
+                                        "Record to Folder", "Each gesture is saved there, for a bug report.");
+  return list;
+}
+
+}  // namespace
 
 std::span<const Option> allOptions() {
-  constexpr unsigned kWhenFalling = kForDrags | kForSettling | kForPouring;
-  static constexpr std::array kOptions{
-      Option{"giveWay", "gw", Option::kSwitch, &Options::give_way, kForDrags},
-      Option{"tilt", "tl", Option::kSwitch, &Options::tilt, kForDrags},
-      Option{"sink", "sk", Option::kDistance, &Options::sink, kForDrags},
-      Option{"snapOffset", "so", Option::kDistance, &Options::snap_offset, kForDrags},
-      Option{"snapAngle", "sa", Option::kAngle, &Options::snap_angle, kForDrags},
-      Option{"snapFactor", "sf", Option::kNumber, &Options::snap_factor, kForDrags, 1e6},
-      Option{"centerPivot", "cp", Option::kSwitch, &Options::center_pivot, kForDrags},
-      Option{"ignoreSet", "is", Option::kText, &Options::ignore_set, kForAll},
-      Option{"pushSet", "ps", Option::kText, &Options::push_set, kForDrags},
-      Option{"settle", "st", Option::kSwitch, &Options::settle, kForDrags},
-      Option{"recordFolder", "rf", Option::kText, &Options::record_folder, kForDrags},
-      Option{"friction", "fr", Option::kNumber, &Options::friction, kWhenFalling, 10},
-      Option{"upright", "ur", Option::kSwitch, &Options::upright, kWhenFalling},
-      Option{"count", "cnt", Option::kWhole, &Options::count, kForPouring, 100'000},
-      Option{"radius", "rad", Option::kDistance, &Options::radius, kForPouring},
-      Option{"seed", "sd", Option::kWhole, &Options::seed, kForPouring, 2e9},
-      Option{"sizeVariation", "sv", Option::kNumber, &Options::size_variation, kForPouring, 0.99},
-      Option{"confine", "cf", Option::kSwitch, &Options::confine, kForTools},
-      Option{"objectAxes", "oa", Option::kSwitch, &Options::object_axes, kForTools},
-      Option{"showContacts", "sc", Option::kSwitch, &Options::show_contacts, kForTools},
-      Option{"timeBudget", "tb", Option::kNumber, &Options::budget_ms, kForTools, 1000},
-      Option{"flow", "fl", Option::kWhole, &Options::flow, kForTools, 1000},
-  };
+  static const std::vector<Option> kOptions = listOptions();
   return kOptions;
+}
+
+std::vector<std::string> describeOptions() {
+  std::vector<std::string> words;
+  for (const Option& option : allOptions()) {
+    const jostle::ControlSpec& spec = option.spec;
+    const char* type = spec.kind == ControlKind::kSwitch  ? "bool"
+                       : spec.kind == ControlKind::kWhole ? "int"
+                       : spec.kind == ControlKind::kText  ? "str"
+                                                          : "float";
+    words.insert(words.end(), {spec.name, type, spec.group, spec.label, spec.help});
+  }
+  return words;
 }
 
 }  // namespace jostle::maya

@@ -1,43 +1,39 @@
-// The options of the tools and commands, and one table from which their flags and stored settings are made.
+// The options of the tools and commands. Their flags, their stored settings and the Tool Settings sheet are
+// all made from one list, which joins the engine's tables of controls to those that only Maya has.
 #pragma once
 
 #include <array>
+#include <functional>
 #include <span>
 #include <string>
-#include <variant>
+#include <vector>
+
+#include "jostle/placing_controls.h"
 
 namespace jostle::maya {
 
 enum class Tool { kMove, kRotate, kScale, kPour };
 inline constexpr std::array<const char*, 4> kToolNames{"move", "rotate", "scale", "pour"};
 
-/// Centimetres and radians.
+/// Lengths are centimetres, and angles are radians.
 struct Options {
-  bool give_way = true;
-  bool tilt = false;
-  double sink = 0;
-  double snap_offset = 0;
-  double snap_angle = 0;
-  double snap_factor = 0;
+  Options() { scatter.radius = 0; }
+
+  GrabOptions grab;
+  /// A radius of 0 stands for the size of the largest prop. `scatter.settle` serves for all settling.
+  ScatterOptions scatter;
+
   bool center_pivot = false;
   std::string ignore_set = "jostleIgnore";
   std::string push_set = "jostlePush";
   bool settle = false;
   std::string record_folder;
 
-  double friction = 0.6;
-  bool upright = false;
-
-  double count = 60;
-  double radius = 0;  ///< 0 is the size of the largest prop.
-  double seed = 1;
-  double size_variation = 0;
-
   bool confine = true;
   bool object_axes = false;
   bool show_contacts = true;
   double budget_ms = 8;
-  double flow = 3;
+  int flow = 3;
 };
 
 /// Which commands take an option. The tools take them all.
@@ -51,23 +47,17 @@ enum Use : unsigned {
 };
 
 struct Option {
-  enum Kind { kSwitch, kWhole, kNumber, kDistance, kAngle, kText };
-
-  /// The long flag, and the name that it is stored under. Neither may ever change.
-  const char* name;
-  const char* brief;
-  Kind kind;
-  std::variant<bool Options::*, double Options::*, std::string Options::*> member;
+  /// Its name is the long flag, which is also what the option is stored under.
+  jostle::ControlSpec spec;
   unsigned uses;
-  double most = 1e15;
-
-  /// For every kind but text.
-  [[nodiscard]] double number(const Options& options) const;
-  /// Throws InputError unless the value lies from 0 to `most`.
-  void setNumber(Options& options, double value) const;
-  [[nodiscard]] std::string& text(Options& options) const { return options.*std::get<2>(member); }
+  std::function<ControlValue(const Options&)> get;
+  /// Throws InputError, naming the flag, if the value is past the limits.
+  std::function<void(Options&, const ControlValue&)> set;
 };
 
 std::span<const Option> allOptions();
+
+/// Returns five words for each option: its flag, its Python type, its group, its label and its help.
+std::vector<std::string> describeOptions();
 
 }  // namespace jostle::maya

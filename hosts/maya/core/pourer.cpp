@@ -24,17 +24,14 @@ Pourer::Pourer(Host& host, std::span<const Path> selection, const Options& optio
     const auto bounds = boundsOf(props_.back().points());
     prop_size_ = std::max(prop_size_, length(bounds.second - bounds.first));
   }
-  if (options_.radius == 0) options_.radius = prop_size_;
+  if (options_.scatter.radius == 0) options_.scatter.radius = prop_size_;
 }
 
-std::size_t Pourer::pour(Vec3 centre, double count, const Progress& progress) {
-  ScatterOptions scatter_options;
-  scatter_options.count = static_cast<std::int64_t>(count);
+std::size_t Pourer::pour(Vec3 centre, std::int64_t count, const Progress& progress) {
+  ScatterOptions scatter_options = options_.scatter;
+  scatter_options.count = count;
   scatter_options.centre = centre;
-  scatter_options.radius = options_.radius;
-  scatter_options.seed = static_cast<std::uint64_t>(options_.seed++);
-  scatter_options.size_variation = options_.size_variation;
-  scatter_options.settle = {options_.friction, options_.upright};
+  ++options_.scatter.seed;
   // A small dab would otherwise take the first few props every time.
   std::vector<Mesh> props = props_;
   std::rotate(props.begin(), props.begin() + static_cast<std::ptrdiff_t>(edit_.paths().size() % props.size()),
@@ -62,7 +59,7 @@ std::size_t Pourer::pour(Vec3 centre, double count, const Progress& progress) {
 
 std::size_t Pourer::dab(Vec3 origin, Vec3 direction, double reach) {
   const std::optional<Vec3> surface = surfaceAlong(origin, direction, reach);
-  if (!surface || (last_dab_ && length(*surface - *last_dab_) < options_.radius)) return 0;
+  if (!surface || (last_dab_ && length(*surface - *last_dab_) < options_.scatter.radius)) return 0;
   const std::size_t poured = pour(*surface + host_.up() * prop_size_, options_.flow);
   last_dab_ = surfaceAlong(origin, direction, reach);  // which may now be the top of the heap
   return poured;

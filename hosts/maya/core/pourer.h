@@ -12,13 +12,13 @@ class Pourer {
          const std::optional<std::vector<Path>>& only = {});
 
   /// From the level disc at `centre`. Each call takes the next seed. Returns how many landed.
-  std::size_t pour(Vec3 centre, double count, const Progress& progress = {});
+  std::size_t pour(Vec3 centre, std::int64_t count, const Progress& progress = {});
   /// Pours over the surface that the ray meets, unless the last dab was within a radius of there.
   std::size_t dab(Vec3 origin, Vec3 direction, double reach);
 
   /// Everything poured so far. Undo it to cancel.
   Edit& edit() { return edit_; }
-  [[nodiscard]] double nextSeed() const { return options_.seed; }
+  [[nodiscard]] std::uint64_t nextSeed() const { return options_.scatter.seed; }
 
  private:
   [[nodiscard]] std::optional<Vec3> surfaceAlong(Vec3 origin, Vec3 direction, double reach) const;

@@ -115,7 +115,8 @@ Edit Workspace::commit(Host& host) {
 
 std::vector<ObjectId> Workspace::selectedIds() const {
   std::vector<ObjectId> ids;
-  for (const Held& one : std::span(held).first(selected)) ids.insert(ids.end(), one.ids.begin(), one.ids.end());
+  for (const Held& one : std::span(held).first(selected))
+    ids.insert(ids.end(), one.ids.begin(), one.ids.end());
   return ids;
 }
 

@@ -117,8 +117,8 @@ struct Scattering {
   static Result run(Call& call) {
     const Vec3 centre = needed(pointFlag(call.parser, "-c"), "-center");
     Pourer pourer(call.host, call.objects(), call.options);
-    const auto lost =
-        static_cast<std::size_t>(call.options.count) - pourer.pour(centre, call.options.count, call.progress);
+    const std::int64_t count = call.options.scatter.count;
+    const std::size_t lost = static_cast<std::size_t>(count) - pourer.pour(centre, count, call.progress);
     if (lost > 0) call.host.warn(std::to_string(lost) + " props found nothing to land on, and were left out");
     call.edit = std::move(pourer.edit());
     return call.edit.paths();
@@ -129,6 +129,12 @@ struct FindingOverlaps {
   static constexpr Use kUse = kForLooking;
   static void addOwnFlags(MSyntax& syntax) { syntax.setObjectType(MSyntax::kNone); }
   static Result run(Call& call) { return overlapping(call.host, call.options, call.progress); }
+};
+
+struct ListingOptions {
+  static constexpr Use kUse = kForTools;
+  static void addOwnFlags(MSyntax& syntax) { syntax.setObjectType(MSyntax::kNone); }
+  static Result run(Call& /*call*/) { return describeOptions(); }
 };
 
 template <class Work>
@@ -194,6 +200,7 @@ std::span<const CommandSpec> placingCommands() {
       Command<Acting<Action::kSeparate>>::spec("jostleSeparate"),
       Command<Scattering>::spec("jostleScatter"),
       Command<FindingOverlaps>::spec("jostleOverlaps"),
+      Command<ListingOptions>::spec("jostleOptions"),
   };
   return kCommands;
 }

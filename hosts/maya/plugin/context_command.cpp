@@ -42,16 +42,20 @@ MStatus ContextCommand::doQueryFlags() {
     }
     for (const Option& option : allOptions()) {
       if (!flags.isFlagSet(flagOf(option).asChar())) continue;
-      if (option.kind == Option::kText) {
-        setResult(toMaya(option.text(options)));
-        continue;
+      const ControlValue value = option.get(options);
+      if (const auto* text = std::get_if<std::string>(&value)) {
+        setResult(toMaya(*text));
+      } else if (const auto* on = std::get_if<bool>(&value)) {
+        setResult(*on);
+      } else if (const auto* whole = std::get_if<std::int64_t>(&value)) {
+        setResult(static_cast<int>(*whole));
+      } else if (option.spec.unit == ControlUnit::kDistance) {
+        setResult(MDistance::internalToUI(toNumber(value)));
+      } else if (option.spec.unit == ControlUnit::kAngle) {
+        setResult(MAngle::internalToUI(toNumber(value)));
+      } else {
+        setResult(toNumber(value));
       }
-      const double number = option.number(options);
-      if (option.kind == Option::kSwitch) setResult(number != 0);
-      if (option.kind == Option::kWhole) setResult(static_cast<int>(number));
-      if (option.kind == Option::kNumber) setResult(number);
-      if (option.kind == Option::kDistance) setResult(MDistance::internalToUI(number));
-      if (option.kind == Option::kAngle) setResult(MAngle::internalToUI(number));
     }
   });
 }

@@ -13,38 +13,44 @@ constexpr const char* kVersionVariable = "jostle_version";
 
 bool takes(Use use, const Option& option) { return use == kForAll || (option.uses & use) != 0; }
 
-MString variableOf(const Option& option) { return MString("jostle_") + option.name; }
+MString variableOf(const Option& option) { return MString("jostle_") + option.spec.name; }
 
 bool arePreferencesNewer() { return MGlobal::optionVarIntValue(kVersionVariable) > kPreferencesVersion; }
 
-double numberFlag(const MArgParser& parser, const char* flag, Option::Kind kind, unsigned index = 0) {
+MSyntax::MArgType typeOf(const jostle::ControlSpec& spec) {
+  if (spec.kind == ControlKind::kSwitch) return MSyntax::kBoolean;
+  if (spec.kind == ControlKind::kWhole) return MSyntax::kLong;
+  if (spec.kind == ControlKind::kText) return MSyntax::kString;
+  if (spec.unit == ControlUnit::kDistance) return MSyntax::kDistance;
+  return spec.unit == ControlUnit::kAngle ? MSyntax::kAngle : MSyntax::kDouble;
+}
+
+double numberFlag(const MArgParser& parser, const char* flag, MSyntax::MArgType type, unsigned index = 0) {
   MStatus status;
   double number = 0;
-  if (kind == Option::kSwitch) number = parser.flagArgumentBool(flag, index, &status) ? 1 : 0;
-  if (kind == Option::kWhole) number = parser.flagArgumentInt(flag, index, &status);
-  if (kind == Option::kNumber) number = parser.flagArgumentDouble(flag, index, &status);
-  if (kind == Option::kDistance) number = parser.flagArgumentMDistance(flag, index, &status).asCentimeters();
-  if (kind == Option::kAngle) number = parser.flagArgumentMAngle(flag, index, &status).asRadians();
+  if (type == MSyntax::kBoolean) number = parser.flagArgumentBool(flag, index, &status) ? 1 : 0;
+  if (type == MSyntax::kLong) number = parser.flagArgumentInt(flag, index, &status);
+  if (type == MSyntax::kDouble) number = parser.flagArgumentDouble(flag, index, &status);
+  if (type == MSyntax::kDistance) number = parser.flagArgumentMDistance(flag, index, &status).asCentimeters();
+  if (type == MSyntax::kAngle) number = parser.flagArgumentMAngle(flag, index, &status).asRadians();
   check(status, std::string("read the flag ") + flag);
   return number;
 }
 
-std::optional<Vec3> tripleFlag(const MArgParser& parser, const char* flag, Option::Kind kind) {
+std::optional<Vec3> tripleFlag(const MArgParser& parser, const char* flag, MSyntax::MArgType type) {
   if (!parser.isFlagSet(flag)) return std::nullopt;
-  return Vec3{numberFlag(parser, flag, kind, 0), numberFlag(parser, flag, kind, 1),
-              numberFlag(parser, flag, kind, 2)};
+  return Vec3{numberFlag(parser, flag, type, 0), numberFlag(parser, flag, type, 1),
+              numberFlag(parser, flag, type, 2)};
 }
 
 }  // namespace
 
-MString flagOf(const Option& option) { return MString("-") + option.brief; }
+MString flagOf(const Option& option) { return MString("-") + option.spec.aliases.maya_short; }
 
 void addFlags(MSyntax& syntax, Use use) {
-  constexpr std::array kTypes{MSyntax::kBoolean,  MSyntax::kLong,  MSyntax::kDouble,
-                              MSyntax::kDistance, MSyntax::kAngle, MSyntax::kString};
   for (const Option& option : allOptions()) {
     if (!takes(use, option)) continue;
-    syntax.addFlag(flagOf(option).asChar(), (MString("-") + option.name).asChar(), kTypes[option.kind]);
+    syntax.addFlag(flagOf(option).asChar(), (MString("-") + option.spec.name).asChar(), typeOf(option.spec));
   }
 }
 
@@ -53,21 +59,21 @@ void readFlags(const MArgParser& parser, Use use, Options& options) {
   for (const Option& option : allOptions()) {
     const MString flag = flagOf(option);
     if (!takes(use, option) || !parser.isFlagSet(flag.asChar())) continue;
-    if (option.kind == Option::kText) {
-      option.text(read) = toString(parser.flagArgumentString(flag.asChar(), 0));
+    if (option.spec.kind == ControlKind::kText) {
+      option.set(read, toString(parser.flagArgumentString(flag.asChar(), 0)));
     } else {
-      option.setNumber(read, numberFlag(parser, flag.asChar(), option.kind));
+      option.set(read, numberFlag(parser, flag.asChar(), typeOf(option.spec)));
     }
   }
   options = read;
 }
 
 std::optional<Vec3> pointFlag(const MArgParser& parser, const char* flag) {
-  return tripleFlag(parser, flag, Option::kDistance);
+  return tripleFlag(parser, flag, MSyntax::kDistance);
 }
 
 std::optional<Vec3> vectorFlag(const MArgParser& parser, const char* flag) {
-  return tripleFlag(parser, flag, Option::kNumber);
+  return tripleFlag(parser, flag, MSyntax::kDouble);
 }
 
 Options loadPreferences() {
@@ -78,10 +84,10 @@ Options loadPreferences() {
   }
   for (const Option& option : allOptions()) {
     if (!MGlobal::optionVarExists(variableOf(option))) continue;
-    if (option.kind == Option::kText) {
-      option.text(options) = toString(MGlobal::optionVarStringValue(variableOf(option)));
+    if (option.spec.kind == ControlKind::kText) {
+      option.set(options, toString(MGlobal::optionVarStringValue(variableOf(option))));
     } else {
-      guarded([&] { option.setNumber(options, MGlobal::optionVarDoubleValue(variableOf(option))); });
+      guarded([&] { option.set(options, MGlobal::optionVarDoubleValue(variableOf(option))); });
     }
   }
   return options;
@@ -90,12 +96,11 @@ Options loadPreferences() {
 void savePreferences(const Options& options) {
   if (arePreferencesNewer()) return;
   MGlobal::setOptionVarValue(kVersionVariable, kPreferencesVersion);
-  Options copy = options;
   for (const Option& option : allOptions()) {
-    if (option.kind == Option::kText) {
-      MGlobal::setOptionVarValue(variableOf(option), toMaya(option.text(copy)));
+    if (option.spec.kind == ControlKind::kText) {
+      MGlobal::setOptionVarValue(variableOf(option), toMaya(std::get<std::string>(option.get(options))));
     } else {
-      MGlobal::setOptionVarValue(variableOf(option), option.number(options));
+      MGlobal::setOptionVarValue(variableOf(option), toNumber(option.get(options)));
     }
   }
 }

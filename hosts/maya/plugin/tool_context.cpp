@@ -249,7 +249,7 @@ MStatus ToolContext::beginStroke(const MEvent& event) {
 MStatus ToolContext::endStroke() {
   return exclusively([&] {
     if (!pourer_) return;
-    session().options.seed = std::fmod(pourer_->nextSeed(), 1e9);
+    session().options.scatter.seed = pourer_->nextSeed() % 1'000'000'000;
     Edit poured = std::move(pourer_->edit());
     pourer_.reset();
     enqueue(std::move(poured));

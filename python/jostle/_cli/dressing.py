@@ -10,8 +10,9 @@ import numpy as np
 from .._arguments import Progress
 from .._binding import Binding, centred, pour
 from .._layout import Geometry, Layout, Prop
+from ..controls import SCATTER, SETTLE
 from .editing import Edit
-from .options import NAMES, XYZ, Commands, Parser, add_command, add_edit, number
+from .options import NAMES, XYZ, Commands, add_command, add_controls, add_edit, given_controls, number
 from .pictures import corners
 from .run import Run, counted, listed, progress_bar
 
@@ -48,12 +49,12 @@ def drop(run: Run) -> None:
 
 
 def settle(run: Run) -> None:
-    friction, upright = run.arguments.friction, run.arguments.upright
+    options = given_controls(run.arguments, SETTLE)
 
     def call(edit: Edit, groups: Groups, progress: Progress) -> list[int]:
-        return edit.scene.settle_groups(groups, friction=friction, upright=upright, progress=progress)
+        return edit.scene.settle_groups(groups, progress=progress, **options)
 
-    landed, left, _ = _dress(run, "Settling", call, turning=not upright)
+    landed, left, _ = _dress(run, "Settling", call, turning=not run.arguments.upright)
     _report_landing(run, "Settled", landed, left)
 
 
@@ -109,37 +110,20 @@ def scatter(run: Run) -> None:
             middle + up * (span @ up + size) / 2,
             max(span[up == 0].min() - size, 0.1 * size) * 0.45,
         )
+    options = {"count": SCATTER["count"].default, "centre": centre, "radius": radius}
+    options |= given_controls(given, {**SCATTER, **SETTLE})
     with progress_bar("Pouring") as progress:
         ids, which, matrices = pour(
-            edit.scene,
-            [prop.geometry for prop in props],
-            count=given.count,
-            centre=centre,
-            radius=radius if given.radius is None else given.radius,
-            seed=given.seed,
-            size_variation=given.size_variation,
-            friction=given.friction,
-            upright=given.upright,
-            progress=progress,
+            edit.scene, [prop.geometry for prop in props], progress=progress, **options
         )
     if ids:
         edit.document.add(given.name, props, which, matrices)
     edit.save(ids)
-    run.report |= {"poured": len(ids), "missed": given.count - len(ids)}
+    missed = options["count"] - len(ids)
+    run.report |= {"poured": len(ids), "missed": missed}
     run.lines.append(f"Poured {counted(len(ids), 'prop')}.")
-    if len(ids) < given.count:
-        run.lines.append(f"{given.count - len(ids):,} found nothing to land on, and were left out.")
-
-
-def _add_falling(parser: Parser) -> None:
-    parser.add_argument(
-        "--friction",
-        type=number,
-        default=0.6,
-        metavar="SLOPE",
-        help="the steepest that things stay on (default: 0.6)",
-    )
-    parser.add_argument("--upright", action="store_true", help="nothing tips; for trees and posts")
+    if missed:
+        run.lines.append(f"{missed:,} found nothing to land on, and were left out.")
 
 
 def add_commands(commands: Commands) -> None:
@@ -157,15 +141,13 @@ def add_commands(commands: Commands) -> None:
         parser.add_argument(
             "--each", action="store_true", help="take every asset beneath the names by itself"
         )
-    _add_falling(parsers[1])
+    add_controls(parsers[1], SETTLE)
     parser = parsers[-1]
     where = parser.add_mutually_exclusive_group(required=True)
     where.add_argument("--over", **NAMES, help="pour from just above these")
     where.add_argument("--centre", "--center", **XYZ, help="pour from the level disc round this point")
-    parser.add_argument("--radius", type=number, help="of that disc (default: to fit --over, or two props)")
-    parser.add_argument("--count", type=int, default=60, help="how many in all (default: 60)")
-    parser.add_argument("--seed", type=int, default=1, help="the same seed gives the same heap (default: 1)")
-    parser.add_argument("--size-variation", type=number, default=0, metavar="SHARE", help="from 0 to under 1")
+    add_controls(parser, SCATTER)
+    add_controls(parser, SETTLE)
     parser.add_argument(
         "--prop",
         nargs="+",
@@ -177,4 +159,3 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("--prop-scale", type=number, default=1, metavar="FACTOR", help="for those files")
     parser.add_argument("--name", default="Scatter", help="of the new instancer or group (default: Scatter)")
-    _add_falling(parser)

@@ -10,8 +10,9 @@ import numpy as np
 from .._arguments import Floats
 from .._drag import Drag, DragResult
 from .._layout.matrices import product
+from ..controls import GRAB
 from .editing import Edit
-from .options import NAMES, XYZ, Commands, Parser, add_command, add_edit, number
+from .options import NAMES, XYZ, Commands, Parser, add_command, add_controls, add_edit, given_controls, number
 from .pictures import corners
 from .run import Run, counted, listed, progress_bar
 
@@ -20,7 +21,7 @@ EVENTS = 24
 PATIENCE = 200
 
 
-def _play(run: Run, verb: str, event: Callable[[Drag, float], DragResult], **options: object) -> None:
+def _play(run: Run, verb: str, event: Callable[[Drag, float], DragResult]) -> None:
     """`event` makes a share of the gesture."""
     given, edit = run.arguments, Edit(run)
     recording = run.draft(given.record, ".jostle") if given.record else None
@@ -34,11 +35,12 @@ def _play(run: Run, verb: str, event: Callable[[Drag, float], DragResult], **opt
     ]
     if verb != "Moved" or given.tilt:
         edit.will_turn(units)
-    options |= {"within": given.within, "sink": given.sink, "ignore": ignored, "record": bool(recording)}
+    options = given_controls(given, GRAB)
+    options.update(within=given.within, ignore=ignored, record=bool(recording))
     centre = np.append(corners(edit.scene, ids).mean(axis=0), 1)
     shown = edit.binding.ids(units + pushed)
     with (
-        edit.scene.grab(ids, push_groups=edit.groups(pushed), **options) as drag,  # type: ignore[arg-type]
+        edit.scene.grab(ids, push_groups=edit.groups(pushed), **options) as drag,
         progress_bar("Dragging") as progress,
     ):
         for step in range(1, EVENTS + 1):
@@ -78,12 +80,7 @@ def _amount(verb: str, move: Floats, point: Floats) -> str:
 
 def move(run: Run) -> None:
     given = run.arguments
-    _play(
-        run,
-        "Moved",
-        lambda drag, share: drag.move(np.multiply(given.by, share), given.through),
-        tilt=given.tilt,
-    )
+    _play(run, "Moved", lambda drag, share: drag.move(np.multiply(given.by, share), given.through))
 
 
 def rotate(run: Run) -> None:
@@ -95,13 +92,7 @@ def rotate(run: Run) -> None:
         turn = product(z, product(y, x))
         turn *= -1 if turn[3] < 0 else 1
         axis, angle = turn[:3], 2 * float(np.arctan2(np.linalg.norm(turn[:3]), turn[3]))
-    _play(
-        run,
-        "Rotated",
-        lambda drag, share: drag.rotate(axis, angle * share, given.through),
-        pivot=given.pivot,
-        give_way=given.give_way,
-    )
+    _play(run, "Rotated", lambda drag, share: drag.rotate(axis, angle * share, given.through))
 
 
 def scale(run: Run) -> None:
@@ -109,21 +100,15 @@ def scale(run: Run) -> None:
     if len(given.by) not in (1, 3) or min(given.by) <= 0:
         raise ValueError("--by takes one positive factor, or three")
     factors = np.broadcast_to(given.by, 3)
-    _play(
-        run,
-        "Scaled",
-        lambda drag, share: drag.scale(factors**share, given.through),
-        pivot=given.pivot,
-        give_way=given.give_way,
-    )
+    _play(run, "Scaled", lambda drag, share: drag.scale(factors**share, given.through))
 
 
-def _add_shared(parser: Parser) -> None:
+def _add_shared(parser: Parser, group: str) -> None:
     add_edit(parser)
+    add_controls(parser, GRAB, group, "Contact")
     parser.add_argument(
         "--within", **XYZ, action="append", help="stay on this line; given twice, on this plane"
     )
-    parser.add_argument("--sink", type=number, default=0, metavar="DEPTH", help="bed into what is beneath")
     parser.add_argument("--ignore", **NAMES, help="these are no obstacle")
     parser.add_argument("--through", action="store_true", help="ignore all collisions")
     parser.add_argument("--record", type=Path, metavar="FILE", help="save a .jostle recording, for replay")
@@ -140,8 +125,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--by", **XYZ, required=True, help="the offset in the world")
     parser.add_argument("--push", **NAMES, help="shove these along instead of stopping at them")
     parser.add_argument("--each", action="store_true", help="push every asset beneath those names by itself")
-    parser.add_argument("--tilt", action="store_true", help="let contacts turn it")
-    _add_shared(parser)
+    _add_shared(parser, "Moving")
 
     turning = add_command(
         commands,
@@ -168,11 +152,4 @@ def add_commands(commands: Commands) -> None:
     )
     for parser in (turning, growing):
         parser.set_defaults(push=[], each=False)
-        parser.add_argument("--pivot", **XYZ, help="default: the centre of its box")
-        parser.add_argument(
-            "--no-give-way",
-            dest="give_way",
-            action="store_false",
-            help="stop at a contact; do not shift to make room",
-        )
-        _add_shared(parser)
+        _add_shared(parser, "Turning")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 if TYPE_CHECKING:
-    from ..controls import ControlSpec
+    from ..controls import ControlSpec, Table
     from .run import Run
 
 Commands: TypeAlias = "argparse._SubParsersAction[Parser]"
@@ -45,6 +45,21 @@ def add_control(group: argparse._ActionsContainer, spec: ControlSpec) -> None:
     sentences += [f"({default})"] if (default := spec.shown_default("command_line")) else []
     flag = "--" + spec.hosts["command_line"].replace("_", "-")
     group.add_argument(flag, dest=spec.name, **flag_shape(spec), help=" ".join(sentences).replace("%", "%%"))
+
+
+def add_controls(parser: Parser, table: Table, *groups: str) -> None:
+    """Adds the flags of a table's controls, or of those in some of its groups."""
+    for spec in table.values():
+        if "command_line" in spec.hosts and (not groups or spec.group in groups):
+            add_control(parser, spec.variants["command_line"])
+
+
+def given_controls(arguments: argparse.Namespace, table: Table) -> dict[str, Any]:
+    """Returns the values of the table's controls whose flags were given, as keyword arguments."""
+    values = {
+        name: getattr(arguments, name, None) for name, spec in table.items() if "command_line" in spec.hosts
+    }
+    return {name: value for name, value in values.items() if value is not None}
 
 
 class Parser(argparse.ArgumentParser):

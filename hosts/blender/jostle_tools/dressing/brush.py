@@ -12,7 +12,7 @@ from ..common import UP, in_object_mode, reporting
 from ..job import is_cancel
 from ..placing.overlay import draw_lines
 from ..reader import obstacle_test
-from ..settings import settings_of
+from ..settings import SCATTER, SETTLE, arguments_of, settings_of
 from .props import Props
 
 
@@ -46,9 +46,7 @@ def draw_cursor(context: bpy.types.Context, _tool: object, pixel: tuple[int, int
     if point is None:
         return
     turn = np.linspace(0, 2 * np.pi, 49).repeat(2)[1:-1]
-    ring = (
-        np.column_stack([np.cos(turn), np.sin(turn), 0 * turn]) * context.scene.jostle.radius + point[:]
-    )
+    ring = np.column_stack([np.cos(turn), np.sin(turn), 0 * turn]) * context.scene.jostle.radius + point[:]
     matrix, region = np.array(context.region_data.perspective_matrix), context.region
     clip = ring @ matrix[:, :3].T + matrix[:, 3]
     if (clip[:, 3] > 0).all():
@@ -103,17 +101,10 @@ class PourBrush(bpy.types.Operator):
         self.due = time.monotonic() + 1 / settings.flow
         # High enough that, on a slope, the uphill side of the disc is not underground.
         rise = settings.radius * np.hypot(*hit.normal[:2]) / max(hit.normal[2], 0.5)
-        ids = self.source.scene.scatter(
-            prop.mesh,
-            1,
-            hit.point + hit.normal * prop.size / 2 + np.multiply(UP, rise),
-            settings.radius,
-            self.chance.getrandbits(63),
-            size_variation=settings.size_variation,
-            matrices=[prop.matrix],
-            friction=settings.friction,
-            upright=settings.upright,
-        )
+        centre = hit.point + hit.normal * prop.size / 2 + np.multiply(UP, rise)
+        options = arguments_of(settings, SCATTER | SETTLE)
+        options.update(count=1, seed=self.chance.getrandbits(63))
+        ids = self.source.scene.scatter(prop.mesh, centre=centre, matrices=[prop.matrix], **options)
         self.source.place(context, ids)
         self.poured += len(ids)
 

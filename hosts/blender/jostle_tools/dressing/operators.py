@@ -8,7 +8,7 @@ import bpy
 from ..common import in_object_mode, jostle, named
 from ..job import JobOperator, Work
 from ..placing.selection import Selection, locked_groups
-from ..settings import Falling, fill_from_scene
+from ..settings import SETTLE, Falling, arguments_of, fill_from_scene
 
 
 class _OnSelection(JobOperator):
@@ -53,7 +53,7 @@ class Settle(Falling, _OnSelection):
     LEFT = "Not settled, being locked, without faces or over nothing"
 
     def engine_call(self, scene: jostle.Scene) -> Callable[..., list[int]]:
-        return partial(scene.settle_groups, friction=self.friction, upright=self.upright)
+        return partial(scene.settle_groups, **arguments_of(self, SETTLE))
 
 
 class Separate(_OnSelection):

@@ -4,7 +4,7 @@ import bpy
 
 from ..common import in_object_mode
 from ..job import JobOperator, Work
-from ..settings import Pouring, fill_from_scene
+from ..settings import SCATTER, SETTLE, Pouring, arguments_of, fill_from_scene
 from .props import Props
 
 
@@ -21,8 +21,7 @@ class Scatter(Pouring, JobOperator):
         fill_from_scene(self, context)
         props = self.source = Props(context)
         centre = context.scene.cursor.location[:]
-        names = ("count", "radius", "seed", "size_variation", "friction", "upright")
-        options = {name: getattr(self, name) for name in names}
+        options = arguments_of(self, SCATTER | SETTLE)
         meshes, matrices = [prop.mesh for prop in props.kinds], [prop.matrix for prop in props.kinds]
         return lambda progress: props.scene.scatter(
             meshes, centre=centre, matrices=matrices, progress=progress, **options

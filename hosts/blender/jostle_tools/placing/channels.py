@@ -71,7 +71,7 @@ class Channels:
         return bool(np.linalg.cond(self._parent[:3, :3]) < 1 + _SHEAR / 4)
 
     def locks(self, rigid: bool = False) -> jostle.Locks | None:
-        """Channels that a driver sets count as locked. With `rigid`, so does a rotation that would shear."""
+        """A channel that a driver sets counts as locked. With `rigid`, so does a turn that would shear."""
         obj = self.object
         flags = {
             "location": list(obj.lock_location),
@@ -88,7 +88,12 @@ class Channels:
         gimbal = gimbal_axes(obj) if self._path == "rotation_euler" else np.eye(3)
         parent = self._parent[:3, :3]
         return jostle.Locks(
-            flags["location"], flags[self._path], flags["scale"], self.frame[:3, 3], parent.T, gimbal @ parent.T
+            flags["location"],
+            flags[self._path],
+            flags["scale"],
+            self.frame[:3, 3],
+            parent.T,
+            gimbal @ parent.T,
         )
 
     def solve(self, frame: Floats) -> dict[str, tuple[float, ...]]:

@@ -1,13 +1,14 @@
 """One gesture on the selection, in world terms: no mouse, and no keys."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import bpy
 import numpy as np
 
 from ..common import Floats, jostle
 from ..job import Work
-from ..settings import settings_of
+from ..settings import GRAB, SETTLE, arguments_of, settings_of
 from . import recording
 from .selection import Held, Selection, locked_groups, pivot_of
 
@@ -33,17 +34,17 @@ class Gesture:
         self._unfinished: Event | None = None
 
     def _grab(self, group: list[Held], pivot: Floats) -> jostle.Drag:
+        options = arguments_of(self._settings, GRAB, "Snapping")
+        options["tilt"] &= all(held.channels.turns_without_shear for held in group)
         self._drag = self.selection.scene.grab(
             [id for held in group for id in held.ids],
             pivot=pivot,
             within=np.array(self._within) if self._mode == "MOVE" and self._within else None,
-            give_way=self._settings.give_way,
-            tilt=self._settings.tilt and all(held.channels.turns_without_shear for held in group),
-            sink=self._settings.sink,
             locks=[locks for held in group if (locks := held.channels.locks())],
             push_groups=[one.ids for one in self.selection.loose],
             time_budget=self._budget or None,
             record=self._record,
+            **options,
         )
         return self._drag
 
@@ -101,15 +102,11 @@ class Gesture:
         if not (settings.settle_on_release and selection.is_written):
             return None
         objects = [held for held in selection.moved if len(held.ids) > 1]
-        arguments = locked_groups(objects) | {
-            "grabbed": [held.ids[0] for held in selection.held],
-            "pushed": [id for result in self.results for id in result.pushed],
-            "friction": settings.friction,
-            "upright": settings.upright,
-        }
-        return lambda progress: [
-            objects[k] for k in selection.scene.settle_after_drag(**arguments, progress=progress)[1]
-        ]
+        options = locked_groups(objects) | arguments_of(settings, SETTLE)
+        grabbed = [held.ids[0] for held in selection.held]
+        pushed = [id for result in self.results for id in result.pushed]
+        settle = partial(selection.scene.settle_after_drag, grabbed=grabbed, pushed=pushed, **options)
+        return lambda progress: [objects[k] for k in settle(progress=progress)[1]]
 
     def cancel(self) -> None:
         self.selection.restore()

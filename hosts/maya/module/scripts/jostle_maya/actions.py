@@ -10,8 +10,8 @@ from . import tools
 from .common import one_step, selected_transforms, up_vector
 
 
-def _options(*flags: str) -> dict[str, Any]:
-    values = {flag: tools.option(flag) for flag in ("ignoreSet", *flags)}
+def _options(*groups: str) -> dict[str, Any]:
+    values = {flag: tools.option(flag) for flag, *_ in tools.options_in("Scene", *groups)}
     return {flag: "" if value is None else value for flag, value in values.items()}
 
 
@@ -21,7 +21,7 @@ def drop() -> None:
 
 
 def settle() -> None:
-    options = _options("friction", "upright")
+    options = _options("Falling")
     cmds.jostleSettle(**options)
 
 
@@ -32,7 +32,7 @@ def separate() -> None:
 
 def scatter() -> None:
     """Pours the selected props over the object that was selected last."""
-    options = _options("friction", "upright", "count", "radius", "seed", "sizeVariation")
+    options = _options("Falling", "Pouring")
     *props, place = selected_transforms()
     if not props:
         raise ValueError("select the props, and then what to pour them into")

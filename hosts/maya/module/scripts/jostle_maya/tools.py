@@ -21,6 +21,13 @@ def context(mode: str) -> str:
     return name
 
 
+def options_in(*groups: str) -> list[list[str]]:
+    """The flag, type, group, label and help of each option in these groups, as the plug-in lists them."""
+    load()
+    words = cmds.jostleOptions()
+    return [words[k : k + 5] for group in groups for k in range(0, len(words), 5) if words[k + 2] == group]
+
+
 def option(flag: str) -> Any:  # noqa: ANN401
     """The tools share their options."""
     return cmds.jostleContext(context("move"), query=True, **{flag: True})
