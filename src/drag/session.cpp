@@ -3,22 +3,26 @@
 #include <utility>
 
 #include "base/check.h"
+#include "jostle/placing_controls.h"
 #include "scene/groups.h"
 
 namespace jostle {
 namespace {
 
+/// Callers give the three steps as one argument, so a refusal names its element and not the control.
 void checkSnap(const Snap& snap) {
-  checkBetween(snap.offset, 0, kMaxMagnitude, "snap[0], the step for offset,");
-  checkBetween(snap.angle, 0, kMaxMagnitude, "snap[1], the step for angle,");
-  checkBetween(snap.factor, 0, kMaxFactor, "snap[2], the step for factor,");
+  const auto check = [](double step, std::string_view control, std::string_view name) {
+    const ControlRange limits = grabControls().spec(control).limits;
+    checkBetween(step, limits.least, limits.most, name);
+  };
+  check(snap.offset, "snap_offset", "snap[0], the step for offset,");
+  check(snap.angle, "snap_angle", "snap[1], the step for angle,");
+  check(snap.factor, "snap_factor", "snap[2], the step for factor,");
 }
 
 void checkOptions(const SceneState& scene, const GrabOptions& options) {
-  if (options.pivot) checkVector(*options.pivot, "pivot");
-  checkBetween(options.sink, 0, kMaxMagnitude, "sink");
-  checkBetween(options.time_budget, 0, kMaxMagnitude, "time_budget");
   checkSnap(options.snap);
+  grabControls().check(options);
   checkIds(scene, options.ignore, "ignore");
   checkIds(scene, options.push, "push");
   for (std::size_t k = 0; k < options.push_groups.size(); ++k)
@@ -126,7 +130,7 @@ void DragSession::setSnap(const Snap& snap) {
 void DragSession::setTimeBudget(double seconds) {
   const std::lock_guard lock(scene_->mutex);
   if (!gesture_) refuseEnded();
-  checkBetween(seconds, 0, kMaxMagnitude, "time_budget");
+  checkControl(grabControls().spec("time_budget"), seconds);
   time_budget_ = seconds;
 }
 

@@ -5,8 +5,6 @@
 
 namespace jostle {
 
-inline constexpr double kMaxFriction = 10;
-
 struct TumbleSettings {
   double friction = 0;
   bool upright = false;

@@ -4,12 +4,10 @@
 #include "base/random.h"
 #include "contact/gap.h"
 #include "dressing/settle_scheduler.h"
-#include "jostle/dressing.h"
+#include "jostle/placing_controls.h"
 
 namespace jostle {
 namespace {
-
-constexpr std::int64_t kMaxCount = 100'000;
 
 /// Real props arrive with a knock, which rolls them down the heap and shakes them into its hollows. Laid down
 /// gently they would build a tower that is mostly air. So each is first drawn outward by this share of its
@@ -24,13 +22,11 @@ constexpr int kStepsEach = 4000;
 
 void checkScatter(std::span<const Mesh> meshes, const ScatterOptions& options) {
   if (meshes.empty()) refuse("meshes is empty; there is nothing to pour");
-  if (options.count < 0 || options.count > kMaxCount)
-    refuse("count is ", options.count, ", but must be from 0 to ", kMaxCount);
-  checkVector(options.centre, "centre");
-  checkBetween(options.radius, 0, kMaxMagnitude, "radius");
-  if (!(options.size_variation >= 0 && options.size_variation < 1))
+  // The table's own message would round the open upper limit to 1.
+  if (options.size_variation >= 1)
     refuse("size_variation is ", options.size_variation, ", but must be from 0 up to but not including 1");
-  checkBetween(options.settle.friction, 0, kMaxFriction, "friction");
+  scatterControls().check(options);
+  settleControls().check(options.settle);
   if (!options.matrices.empty() && options.matrices.size() != meshes.size())
     refuse("there are ", options.matrices.size(), " matrices for ", meshes.size(), " meshes");
   for (std::size_t k = 0; k < options.matrices.size(); ++k)

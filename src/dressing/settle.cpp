@@ -1,8 +1,7 @@
 // Settle: whatever overlaps is separated first, and then the scheduler brings everything to rest.
-#include "base/check.h"
 #include "dressing/settle_scheduler.h"
 #include "dressing/untangle.h"
-#include "jostle/dressing.h"
+#include "jostle/placing_controls.h"
 
 namespace jostle {
 namespace {
@@ -10,7 +9,7 @@ namespace {
 /// Settles the groups, commits, and returns the indices of those that landed.
 std::vector<std::size_t> settleAndCommit(Transaction& transaction, std::span<const Group> groups,
                                          const SettleOptions& options, const Progress& progress) {
-  checkBetween(options.friction, 0, kMaxFriction, "friction");
+  settleControls().check(options);
   untangle(transaction, groups, [&](double share) { return !progress || progress(0.1 * share); });
   MassCache masses;
   SettleScheduler scheduler(

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "jostle/math.h"
+#include "jostle/placing_controls.h"
 #include "jostle/props.h"
 
 namespace jostle {
@@ -198,6 +199,7 @@ GroupsResult settleChosen(Scene& scene, std::span<const LockedGroup> groups,
                           const std::function<bool(const LockedGroup&)>& is_chosen,
                           const SettleOptions& options, const CanStore& can_store, const Progress& progress) {
   constexpr std::size_t kTipping = 0, kUpright = 1;
+  settleControls().check(options);
   SettleOptions upright = options;
   upright.upright = true;
   MotionLadder ladder(scene, groups, {settling(scene, options), settling(scene, upright), dropping(scene)},

@@ -90,7 +90,7 @@ def test_the_scripts_use_only_attributes_that_exist(host, scripts):
 
 def test_the_scripts_call_only_commands_that_exist(host, scripts):
     called = set(re.findall(r"cmds\.(jostle\w+)", text_of(scripts, "**/*.py")))
-    assert len(called) == 13
+    assert len(called) == 14
     assert called <= set(re.findall(r'"(jostle\w+)"', text_of(host, "plugin/*", "core/*")))
 
 

@@ -8,9 +8,9 @@ namespace {
 /// Adds the rows of a table that Maya offers. `part` finds the table's struct in the options.
 template <class Settings, class Part>
 void addOptions(std::vector<Option>& list, unsigned uses, const ControlTable<Settings>& table, Part part) {
-  for (const jostle::ControlSpec& row : table.specs()) {
+  for (const ControlSpec& row : table.specs()) {
     if ((row.hosts & kMaya) == 0) continue;
-    jostle::ControlSpec spec = controlInHost(row, kMaya);
+    ControlSpec spec = controlInHost(row, kMaya);
     const std::string_view name = std::exchange(spec.name, spec.aliases.maya);
     list.push_back({spec, uses,
                     [=, &table](const Options& options) { return table.get(part(options), name); },
@@ -26,14 +26,14 @@ void addOwnOption(std::vector<Option>& list, unsigned uses, ControlKind kind, co
                   const char* brief, const char* group, const char* label, const char* help,
                   double most = 1) {
   const auto field = ControlTable<Options>::field<kMember>();
-  const jostle::ControlSpec spec = completeControl({.name = name,
-                                                    .label = label,
-                                                    .group = group,
-                                                    .help = help,
-                                                    .kind = kind,
-                                                    .limits = {0, most},
-                                                    .aliases = {name, brief}},
-                                                   field.get({}));
+  const ControlSpec spec = completeControl({.name = name,
+                                            .label = label,
+                                            .group = group,
+                                            .help = help,
+                                            .kind = kind,
+                                            .limits = {0, most},
+                                            .aliases = {name, brief}},
+                                           field.get({}));
   list.push_back({spec, uses, field.get, [=](Options& options, const ControlValue& value) {
                     checkControl(spec, value);
                     field.set(options, value);
@@ -86,7 +86,7 @@ std::span<const Option> allOptions() {
 std::vector<std::string> describeOptions() {
   std::vector<std::string> words;
   for (const Option& option : allOptions()) {
-    const jostle::ControlSpec& spec = option.spec;
+    const ControlSpec& spec = option.spec;
     const char* type = spec.kind == ControlKind::kSwitch  ? "bool"
                        : spec.kind == ControlKind::kWhole ? "int"
                        : spec.kind == ControlKind::kText  ? "str"

@@ -48,7 +48,7 @@ enum Use : unsigned {
 
 struct Option {
   /// Its name is the long flag, which is also what the option is stored under.
-  jostle::ControlSpec spec;
+  ControlSpec spec;
   unsigned uses;
   std::function<ControlValue(const Options&)> get;
   /// Throws InputError, naming the flag, if the value is past the limits.

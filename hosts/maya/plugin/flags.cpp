@@ -17,7 +17,7 @@ MString variableOf(const Option& option) { return MString("jostle_") + option.sp
 
 bool arePreferencesNewer() { return MGlobal::optionVarIntValue(kVersionVariable) > kPreferencesVersion; }
 
-MSyntax::MArgType typeOf(const jostle::ControlSpec& spec) {
+MSyntax::MArgType typeOf(const ControlSpec& spec) {
   if (spec.kind == ControlKind::kSwitch) return MSyntax::kBoolean;
   if (spec.kind == ControlKind::kWhole) return MSyntax::kLong;
   if (spec.kind == ControlKind::kText) return MSyntax::kString;

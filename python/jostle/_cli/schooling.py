@@ -101,8 +101,9 @@ def school(run: Run) -> None:
     draft, picture = run.draft(given.output, *UsdDocument.SUFFIXES), run.picture_draft()
     run.protect(filter(None, [given.settings]))
     document = run.open(settings["scene"]) if "scene" in settings else None
-    binding = Binding(document.layout) if document else None
-    scene = binding.scene if binding else Scene((0, 0, 1) if given.up == "z" else (0, 1, 0))
+    threads = settings.get("threads", 0)
+    binding = Binding(document.layout, threads) if document else None
+    scene = binding.scene if binding else Scene((0, 0, 1) if given.up == "z" else (0, 1, 0), threads=threads)
     stage = document.stage if isinstance(document, UsdDocument) else Usd.Stage.CreateInMemory()
     metres = document.layout.metres_per_unit if document else 1
     rate = stage.GetTimeCodesPerSecond()

@@ -55,6 +55,11 @@ class Placing(InScene):
         cmds.redo()
         self.assert_rests(self.prop)
 
+    def test_the_options_are_listed_for_the_sheet(self) -> None:
+        words = cmds.jostleOptions()
+        self.assertEqual(len(words) % 5, 0)
+        self.assertEqual(dict(zip(words[::5], words[1::5], strict=True))["ignoreSet"], "str")
+
     def test_every_term_of_a_transform(self) -> None:
         parent = cmds.group(self.prop)
         cmds.xform(parent, rotation=(10, 20, 30), scale=(1, 2, 1.5), translation=(1, 30, 0))
