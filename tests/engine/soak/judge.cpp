@@ -1,222 +1,203 @@
 #include "judge.h"
 
-namespace jostle::testing {
+#include "promise.h"
+#include "stops.h"
+
+namespace jostle::soak {
 namespace {
 
-constexpr double kOverlap = 1e-4;
-constexpr double kTouch = 5e-4;
+/// How far the selection may be off its line or plane, and off a locked channel or a pose that it reached.
+constexpr double kStrayGaps = 5;
+constexpr double kExactGaps = 0.01;
 
-Aabb tightBox(const Mesh& mesh, const Affine& matrix) {
-  Aabb box;
-  for (const Vec3 point : mesh.points()) box.include(matrix * point);
-  return box;
-}
+double snapped(double value, double step) { return step > 0 ? std::round(value / step) * step : value; }
 
-/// FCL calls what is exactly flush a crossing, so a real one must outlast a small shift in any direction.
-bool crossesDeeply(Oracle& oracle, Vec3 shift, double depth, const Mat3& axes) {
-  if (!oracle.crosses(shift)) return false;
-  Random random(1);
-  for (int cell = 0; cell < 27; ++cell) {
-    const std::array<int, 3> place{cell % 3 - 1, cell / 3 % 3 - 1, cell / 9 - 1};
-    Vec3 way;
-    for (int axis = 0; axis < 3; ++axis) way += normalized(axes.column[axis]) * place[axis];
-    for (const Vec3 by : {way * depth, random.direction() * depth}) {
-      // In a tight place the longer shift would meet the other side.
-      if (!oracle.crosses(shift + by) || !oracle.crosses(shift + by / 8)) return false;
+/// The directions in which the selection may move, in the scene's space and at right angles to each other.
+/// They are also the axes of the grid that it snaps to.
+std::vector<Vec3> freeAxes(const GrabOptions& options) {
+  std::vector<Vec3> axes;
+  for (const Locks& locks : options.locks) {
+    for (int k = 0; k < 3; ++k) {
+      if (locks.translate[k]) axes.push_back(normalized(locks.translate_axes[k]));
     }
   }
-  return true;
+  const auto locked = static_cast<std::ptrdiff_t>(axes.size());
+  const std::vector<Vec3> all{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+  for (const Vec3 direction : options.within.empty() ? all : options.within) {
+    Vec3 rest = normalized(direction);
+    for (const Vec3 axis : axes) rest = across(rest, axis);
+    if (length(rest) > 1e-5) axes.push_back(normalized(rest));
+  }
+  return {axes.begin() + locked, axes.end()};
+}
+
+/// Lengths are in the room's space.
+class Trial {
+ public:
+  Trial(const Recording& recording, Verdict& verdict)
+      : recording_(recording),
+        options_(recording.options),
+        verdict_(verdict),
+        back_(inverse(recording.room.linear)),
+        promise_(recording, verdict),
+        stops_(verdict),
+        grabbed_(promise_.body(recording.grabbed[0]).matrix()),
+        pivot_(back_ * (options_.pivot.value_or(Vec3{}) - recording.room.translation)) {
+    for (const Vec3 axis : freeAxes(options_)) axes_.push_back(normalized(back_ * axis));
+    noteGaps();
+  }
+
+  /// Returns false once the promise is broken, since what follows would only show the same fault again.
+  bool judgeEvent(const Event& event, const Performance::Played& played) {
+    for (const Edit& edit : event.edits) promise_.edit(edit);
+    want(event);
+    const DragResult& result = played.result;
+    verdict_.blocked += result.status == Status::kBlocked ? 1 : 0;
+    verdict_.pushing += result.pushed.empty() ? 0 : 1;
+    if (event.patience > 0 && result.status == Status::kUnfinished) {
+      verdict_.excuse(Excuse::kImpatient);
+    } else {
+      verdict_.require(Check::kHang, result.status != Status::kUnfinished, "the event never ended");
+    }
+    verdict_.require(Check::kBystander, movesOnlyItsOwn(played), "something moved that was not reported");
+    if (event.through) {
+      verdict_.excuse(Excuse::kThrough);
+      promise_.passThrough(played.path);
+    } else if (!promise_.judgePath(played.path)) {
+      return false;
+    }
+    noteGaps();
+    judgeEnd(result);
+    return true;
+  }
+
+ private:
+  void noteGaps() {
+    for (const ObjectId id : recording_.grabbed) gap_ = std::max(gap_, promise_.body(id).gap());
+  }
+
+  /// Each call replaces one of the three totals.
+  void want(const Event& event) {
+    if (event.kind == EventKind::kMove) {
+      offset_ = {};
+      for (const Vec3 axis : freeAxes(options_))
+        offset_ += back_ * axis * snapped(dot(event.vector, axis), options_.snap.offset);
+    } else if (event.kind == EventKind::kRotate) {
+      turn_ = normalized(back_ * event.vector) * snapped(event.angle, options_.snap.angle);
+    } else {
+      for (int k = 0; k < 3; ++k) at(factors_, k) = snapped(at(event.vector, k), options_.snap.factor);
+    }
+  }
+
+  [[nodiscard]] bool movesOnlyItsOwn(const Performance::Played& played) const {
+    std::vector<ObjectId> own = played.result.pushed;
+    own.insert(own.end(), recording_.grabbed.begin(), recording_.grabbed.end());
+    for (const Poses& poses : played.path) {
+      for (const auto& [id, matrix] : poses) {
+        if (std::find(own.begin(), own.end(), id) == own.end()) return false;
+      }
+    }
+    return true;
+  }
+
+  [[nodiscard]] Vec3 alongAxes(Vec3 v) const {
+    Vec3 sum;
+    for (const Vec3 axis : axes_) sum += axis * dot(v, axis);
+    return sum;
+  }
+
+  void judgeEnd(const DragResult& result) {
+    const Affine now = promise_.body(recording_.grabbed[0]).matrix();
+    const Mat3 change = now.linear * inverse(grabbed_.linear);
+    const Vec3 moved = now.translation - change * (grabbed_.translation - pivot_) - pivot_;
+    if (axes_.size() < 3) {
+      const double most = (options_.locks.empty() ? kStrayGaps : kExactGaps) * gap_;
+      verdict_.require(Check::kLimits, length(moved - alongAxes(moved)) <= most, "it left its line or plane");
+    }
+    const bool snaps = options_.snap.offset > 0;
+    if (snaps) verdict_.excuse(Excuse::kSnaps);
+    if (result.status == Status::kReached && !snaps) {
+      Mat3 own = grabbed_.linear;
+      for (Vec3& column : own.column) column = normalized(column);
+      const Mat3 wanted = toMat3(fromTurn(turn_)) * own * diagonal(factors_) * inverse(own);
+      const bool is_there =
+          length(offset_ - moved) <= kExactGaps * promise_.body(recording_.grabbed[0]).gap();
+      verdict_.require(Check::kPose, is_there && largestEntry(wanted - change) <= 1e-8,
+                       "it reached the wrong pose");
+    } else if (result.status == Status::kBlocked) {
+      verdict_.require(Check::kContact, !result.contacts.empty(), "it is blocked, and names no contact");
+      stops_.judge(promise_.selectionPairs(), snaps ? Vec3{} : alongAxes(offset_ - moved), axes_, gap_);
+    }
+  }
+
+  const Recording& recording_;
+  const GrabOptions& options_;
+  Verdict& verdict_;
+  Mat3 back_;
+  Promise promise_;
+  Stops stops_;
+  Affine grabbed_;
+  Vec3 pivot_;
+  std::vector<Vec3> axes_;
+  /// The largest that any grabbed object has had.
+  double gap_ = 0;
+
+  Vec3 offset_;
+  Vec3 turn_;
+  Vec3 factors_{1, 1, 1};
+};
+
+/// Where everything that has moved is, after each event.
+std::vector<Poses> endsOf(const Performance& performance, const Recording& recording) {
+  std::vector<Poses> ends;
+  Poses poses;
+  for (const auto& [id, object] : recording.objects) poses[id] = object.matrix;
+  for (const Performance::Played& played : performance.events) {
+    for (const Poses& moved : played.path) {
+      for (const auto& [id, matrix] : moved) poses[id] = matrix;
+    }
+    ends.push_back(poses);
+  }
+  return ends;
+}
+
+bool restoresEverything(const Performance& performance, const Recording& recording) {
+  std::vector<ObjectId> held = recording.grabbed;
+  held.insert(held.end(), recording.options.push.begin(), recording.options.push.end());
+  for (const auto& group : recording.options.push_groups) held.insert(held.end(), group.begin(), group.end());
+  return std::all_of(held.begin(), held.end(), [&](ObjectId id) {
+    return performance.cancelled.at(id) == recording.objects.at(id).matrix;
+  });
 }
 
 }  // namespace
 
-Judge::Judge(const Set& set, std::vector<ObjectId> grabbed, std::vector<ObjectId> ignored, double sink)
-    : set_(set), grabbed_(std::move(grabbed)), ignored_(std::move(ignored)), sink_(sink) {
-  restart();
-}
+Verdict judge(const Recording& recording, const Engine& engine) {
+  Verdict verdict;
 
-void Judge::restart() {
-  start_.clear();
-  started_in_.clear();
-  for (const auto& [id, surface] : set_.surfaces) {
-    start_[id] = set_.matrix(id);
-    largest_[id] = std::max(largest_[id], set_.body(id).size());
+  // An event shows its path only when it is paused. That is the path it takes in one go if both end alike.
+  const Performance asked = engine(recording);
+  const bool has_budget = recording.options.time_budget > 0;
+  Recording pausing = recording;
+  pausing.options.time_budget = kEverySweep;
+  pausing.options.record = false;
+  const Performance paused = has_budget ? asked : engine(pausing);
+  const std::vector<Poses> asked_ends = endsOf(asked, recording);
+  const std::vector<Poses> paused_ends = endsOf(paused, recording);
+
+  Trial trial(recording, verdict);
+  bool holds = true;
+  for (std::size_t k = 0; holds && k < recording.events.size(); ++k, ++verdict.events) {
+    verdict.slowest_seconds = std::max(verdict.slowest_seconds, asked.events[k].seconds);
+    holds = trial.judgeEvent(recording.events[k], paused.events[k]);
+    if (has_budget) continue;
+    const bool agree =
+        asked_ends[k] == paused_ends[k] && asked.events[k].result.status == paused.events[k].result.status;
+    verdict.require(Check::kPause, agree, "with pauses it ends differently");
   }
+  verdict.require(Check::kCancel, restoresEverything(asked, recording), "cancel did not restore everything");
+  if (recording.options.record) verdict.require(Check::kReplay, asked.replays, "the replay differs");
+  return verdict;
 }
 
-bool Judge::isGrabbed(ObjectId id) const { return std::count(grabbed_.begin(), grabbed_.end(), id) > 0; }
-
-std::vector<ObjectId> Judge::obstacles() const {
-  std::vector<ObjectId> ids = set_.scene.ids();
-  std::erase_if(ids, [&](ObjectId id) {
-    return isGrabbed(id) || std::count(ignored_.begin(), ignored_.end(), id) > 0;
-  });
-  return ids;
-}
-
-double Judge::gapOf(ObjectId id) const { return kOverlap * set_.body(id).size(); }
-
-double Judge::gap() const {
-  double least = kInfinity;
-  for (const ObjectId id : grabbed_) least = std::min(least, gapOf(id));
-  return least;
-}
-
-Judge::Pair* Judge::pairOf(ObjectId mover, ObjectId obstacle, const Affine& at, const Affine& obstacle_at,
-                           double reach) {
-  const Mesh& mine = set_.surfaces.at(mover);
-  const Mesh& theirs = set_.surfaces.at(obstacle);
-  const Aabb a = tightBox(mine, at);
-  const Aabb b = tightBox(theirs, obstacle_at);
-  if (largest(max(a.low - b.high, b.low - a.high)) > reach) return nullptr;
-  if (obstacle == 0 && largest(max(b.low - a.low, a.high - b.high)) < -reach) return nullptr;
-  const auto [entry, is_new] = pairs_.try_emplace({mover, obstacle});
-  Pair& pair = entry->second;
-  if (is_new) {  // obstacles never turn
-    pair.obstacle = obstacle_at;
-    pair.oracle.addObstacle(theirs, toMatrix(obstacle_at));
-  }
-  if (pair.mover != at.linear) {
-    pair.oracle.setMover(mine, toMatrix(at));
-    pair.mover = at.linear;
-    pair.origin = at.translation;
-  }
-  pair.shift = (at.translation - pair.origin) - (obstacle_at.translation - pair.obstacle.translation);
-  return &pair;
-}
-
-Judge::Pair* Judge::pairNow(ObjectId mover, ObjectId obstacle, double reach) {
-  return pairOf(mover, obstacle, set_.matrix(mover), set_.matrix(obstacle), reach);
-}
-
-bool Judge::areCopies(ObjectId a, ObjectId b) const {
-  const Aabb one = tightBox(set_.surfaces.at(a), start_.at(a));
-  const Aabb other = tightBox(set_.surfaces.at(b), start_.at(b));
-  return largest(max(abs(one.low - other.low), abs(one.high - other.high))) < kTouch * length(one.extent());
-}
-
-bool Judge::startedIn(ObjectId mover, ObjectId obstacle) {
-  const auto [entry, is_new] = started_in_.try_emplace({mover, obstacle}, false);
-  if (!is_new) return entry->second;
-  Pair* pair = pairOf(mover, obstacle, start_.at(mover), start_.at(obstacle), 0);
-  const double depth =
-      kOverlap * sizeUnder(set_.surfaces.at(mover).data().bounds, start_.at(mover).linear) / 8;
-  entry->second =
-      areCopies(mover, obstacle) ||
-      (pair != nullptr && crossesDeeply(pair->oracle, pair->shift, depth, start_.at(mover).linear));
-  // Duplicates that lie against each other pass through each other's originals too.
-  const auto hasCopy = [&](ObjectId id, const std::vector<ObjectId>& among) {
-    return std::any_of(among.begin(), among.end(), [&](ObjectId other) { return areCopies(id, other); });
-  };
-  if (isGrabbed(mover) && hasCopy(mover, obstacles()) && hasCopy(obstacle, grabbed_)) entry->second = true;
-  return entry->second;
-}
-
-std::string Judge::leftRoom(ObjectId id) const {
-  const Aabb room = tightBox(set_.surfaces.at(0), start_.at(0));
-  const Aabb start = tightBox(set_.surfaces.at(id), start_.at(id));
-  const double slack = kOverlap * largest_.at(id);
-  const Vec3 below = room.low - start.low;
-  const Vec3 above = start.high - room.high;
-  // With a shallow start in the floor alone, "no deeper" has one plain meaning.
-  if (std::max({below.x, below.z, largest(above)}) > slack / 8 ||
-      below.y > 0.1 * start.extent().y + slack / 8)
-    return {};
-  const Aabb now = tightBox(set_.surfaces.at(id), set_.matrix(id));
-  const double depth = std::max({0.0, below.y, isGrabbed(id) ? sink_ : 0});
-  const double out = largest(max(room.low - Vec3{0, depth, 0} - now.low, now.high - room.high));
-  return out <= slack ? ""
-                      : "went " + std::to_string(out / slack) + " gaps into the room's shell: object " +
-                            std::to_string(id);
-}
-
-std::string Judge::brokenPromise(std::span<const ObjectId> pushed) {
-  std::vector<ObjectId> movers = grabbed_;
-  movers.insert(movers.end(), pushed.begin(), pushed.end());
-  const std::vector<ObjectId> others = obstacles();
-  for (const ObjectId mover : movers) {
-    largest_[mover] = std::max(largest_[mover], set_.body(mover).size());
-    if (std::string fault = leftRoom(mover); !fault.empty()) return fault;
-    if (sink_ > 0 && isGrabbed(mover)) continue;
-    for (const ObjectId other : others) {
-      Pair* pair = other == mover || other == 0 ? nullptr : pairNow(mover, other, 0);
-      if (pair == nullptr ||
-          !crossesDeeply(pair->oracle, pair->shift, gapOf(mover), set_.matrix(mover).linear))
-        continue;
-      if (!startedIn(mover, other))
-        return "crossed: " + std::to_string(mover) + " and " + std::to_string(other);
-    }
-  }
-  return {};
-}
-
-bool Judge::isBuried(std::span<const Contact> contacts) {
-  for (const ObjectId mover : grabbed_) {
-    const Affine matrix = set_.matrix(mover);
-    for (const Contact& contact : contacts) {
-      const auto isBehind = [&](Vec3 point) {
-        return dot(set_.point(matrix * point) - contact.point, contact.normal) < 0;
-      };
-      const auto points = set_.surfaces.at(mover).points();
-      // Having turned or shrunk, it may be wholly under a floor, and held by the wall above it.
-      const bool has_changed = matrix.linear != start_.at(mover).linear;
-      if ((has_changed || std::all_of(points.begin(), points.end(), isBehind)) &&
-          startedIn(mover, contact.object))
-        return true;
-    }
-  }
-  return false;
-}
-
-std::string Judge::stopInThinAir() {
-  for (const ObjectId mover : grabbed_) {
-    const double touch = kTouch * std::max(set_.body(mover).size(), largest_.at(mover)) + sink_;
-    for (const ObjectId other : obstacles()) {
-      Pair* pair = pairNow(mover, other, touch);
-      if (pair != nullptr &&
-          (pair->oracle.crosses(pair->shift) || pair->oracle.distance(pair->shift) < touch))
-        return {};
-    }
-  }
-  return "blocked by thin air";
-}
-
-std::string Judge::falseStop(Vec3 pull, std::span<const Vec3> axes, Random& random) {
-  double widest = 0;
-  for (const ObjectId mover : grabbed_) widest = std::max(widest, gapOf(mover));
-  if (length(pull) < 300 * widest || sink_ > 0) return {};  // a thin prop may be wholly under the floor
-  std::vector<std::pair<Pair*, double>> near;
-  for (const ObjectId mover : grabbed_) {
-    for (const ObjectId other : obstacles()) {
-      if (Pair* pair = pairNow(mover, other, 32 * widest)) near.emplace_back(pair, gapOf(mover));
-    }
-  }
-  // A rest of a few gaps is still a touch, and using up that slack is no way forward.
-  for (auto& [pair, gap] : near) {
-    const double distance = pair->oracle.distance(pair->shift);
-    if (distance < gap * kTouch / kOverlap) gap = std::max(gap, distance);
-  }
-  const auto isOpen = [&](Vec3 way) {
-    for (int k = 120; k > 0; k -= k > 8 ? 4 : 1) {
-      const Vec3 by = way * (k * widest / 4);
-      for (const auto& [pair, gap] : near) {
-        if (pair->oracle.crosses(pair->shift + by)) return false;
-      }
-      for (const auto& [pair, gap] : near) {
-        if (!(pair->oracle.distance(pair->shift + by) > gap)) return false;
-      }
-    }
-    return true;
-  };
-  for (int trial = 0; trial < 12; ++trial) {
-    Vec3 aside;
-    for (const Vec3 axis : axes) aside += axis * random.uniform(-1, 1);
-    const Vec3 way =
-        normalized(across(normalized(aside), normalized(pull)) + normalized(pull) * 0.03 * (trial + 1));
-    if (length(pull - way * (30 * widest)) < length(pull) && isOpen(way))
-      return "stopped with a way open, of slope " + std::to_string(dot(way, normalized(pull)));
-  }
-  return {};
-}
-
-}  // namespace jostle::testing
+}  // namespace jostle::soak
