@@ -129,7 +129,7 @@ bool Pair::judgeStep(const Stance& next) {
   gap_ = std::max(gap_, mover().gap());
   const bool met = std::exchange(meets_, meets(mover(), other()));
   const bool is_far = furthestTravel(before, now_) > kLegGaps * gap_;
-  const bool holds = judgePose();
+  const bool holds = judgePose() && (!is_far || judgeLeg(before));
   earlier_.emplace_back(before.mover->matrix(), before.other->matrix());
 
   const bool may_be_buried = !meets_ && !passesThrough() && (terms_.sink > 0 || startedIn());

@@ -112,11 +112,7 @@ void Promise::passThrough(const std::vector<Poses>& path) {
 }
 
 bool Promise::judgePath(const std::vector<Poses>& path) {
-  Poses end;
   for (const Poses& poses : path) {
-    for (const auto& [id, matrix] : poses) end[id] = matrix;
-  }
-  for (const Poses& poses : {end}) {
     place(poses);
     for (const auto& [id, matrix] : poses) {
       if (!judgeRoom(id)) return false;
