@@ -154,10 +154,6 @@ bool Pair::judgePose() {
     verdict_->excuse(twins_ == Twins::kCopies ? Excuse::kTwin : Excuse::kStackOfTwins);
     return true;
   }
-  if (startedIn()) {
-    verdict_->excuse(Excuse::kStartedIn);
-    return true;
-  }
   const Check check = depthCheck();
   verdict_->ran(check);
   if (!meets_) return true;
@@ -177,7 +173,6 @@ bool Pair::judgePose() {
 }
 
 bool Pair::judgeLeg(const Stance& before) {
-  if (startedIn()) return true;
   if (terms_.sink > 0) return true;
   if (passesThrough()) return true;
   const Vec3 theirs = other().matrix().translation - before.other->matrix().translation;

@@ -53,7 +53,6 @@ enum class Excuse {
   kShortPull,
   kSlack,
   kNoWayOpen,
-  kStartedIn,
   kSinks,
   kTurned,
   kSunk,
@@ -62,10 +61,9 @@ enum class Excuse {
 
 /// In the order of Excuse.
 inline constexpr auto kExcuseNames = std::to_array<std::string_view>({
-    "through",     "impatient",    "flush",      "unparted-twin", "stack-of-twins",
-    "lifting-out", "front-way",    "going-back", "undecided",     "deep-in-room",
-    "buried",      "two-ways-out", "short-pull", "slack",         "no-way-open",
-    "started-in",  "sinks",        "turned",     "sunk",          "snaps",
+    "through",     "impatient", "flush",        "unparted-twin", "stack-of-twins", "lifting-out", "front-way",
+    "going-back",  "undecided", "deep-in-room", "buried",        "two-ways-out",   "short-pull",  "slack",
+    "no-way-open", "sinks",     "turned",       "sunk",          "snaps",
 });
 
 inline std::string_view nameOf(Check check) { return kCheckNames[static_cast<std::size_t>(check)]; }
