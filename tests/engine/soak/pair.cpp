@@ -145,10 +145,6 @@ bool Pair::isBehindSurface() {
 }
 
 bool Pair::judgePose() {
-  if (terms_.sink > 0) {
-    verdict_->excuse(Excuse::kSinks);
-    return true;
-  }
   if (mover().box().apartFrom(other().box()) > gap_) return true;
   if (passesThrough()) {
     verdict_->excuse(twins_ == Twins::kCopies ? Excuse::kTwin : Excuse::kStackOfTwins);
@@ -173,7 +169,6 @@ bool Pair::judgePose() {
 }
 
 bool Pair::judgeLeg(const Stance& before) {
-  if (terms_.sink > 0) return true;
   if (passesThrough()) return true;
   const Vec3 theirs = other().matrix().translation - before.other->matrix().translation;
   const auto [first, last] = timesNear({before.mover.get(), &mover(), theirs, {}}, other());

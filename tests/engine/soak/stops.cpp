@@ -54,7 +54,6 @@ void Stops::judgeTouch(const std::vector<Pair*>& pairs, double gap) {
 
 void Stops::judgeWaysOn(const std::vector<Pair*>& pairs, Vec3 pull, std::span<const Vec3> axes, double gap) {
   if (length(pull) < kLeastPullGaps * gap) return verdict_.excuse(Excuse::kShortPull);
-  if (!pairs.empty() && pairs[0]->terms().sink > 0) return verdict_.excuse(Excuse::kSinks);
   Check check = Check::kFalseStop;
   std::vector<Neighbour> neighbours;
   for (Pair* pair : pairs) {

@@ -53,7 +53,6 @@ enum class Excuse {
   kShortPull,
   kSlack,
   kNoWayOpen,
-  kSinks,
   kTurned,
   kSunk,
   kSnaps,
@@ -61,9 +60,24 @@ enum class Excuse {
 
 /// In the order of Excuse.
 inline constexpr auto kExcuseNames = std::to_array<std::string_view>({
-    "through",     "impatient", "flush",        "unparted-twin", "stack-of-twins", "lifting-out", "front-way",
-    "going-back",  "undecided", "deep-in-room", "buried",        "two-ways-out",   "short-pull",  "slack",
-    "no-way-open", "sinks",     "turned",       "sunk",          "snaps",
+    "through",
+    "impatient",
+    "flush",
+    "unparted-twin",
+    "stack-of-twins",
+    "lifting-out",
+    "front-way",
+    "going-back",
+    "undecided",
+    "deep-in-room",
+    "buried",
+    "two-ways-out",
+    "short-pull",
+    "slack",
+    "no-way-open",
+    "turned",
+    "sunk",
+    "snaps",
 });
 
 inline std::string_view nameOf(Check check) { return kCheckNames[static_cast<std::size_t>(check)]; }
