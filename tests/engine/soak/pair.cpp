@@ -24,7 +24,13 @@ constexpr double kGroundCoverShare = 0.25;
 
 bool areCopies(const Body& a, const Body& b) {
   const double touch = kTouchShare * a.size();
-  return length(a.box().centre() - b.box().centre()) < 2 * touch;
+  const auto liesOn = [&](const Body& one, const Body& other) {
+    return std::all_of(one.points().begin(), one.points().end(), [&](Vec3 p) {
+      return std::any_of(other.points().begin(), other.points().end(),
+                         [&](Vec3 q) { return lengthSq(p - q) < touch * touch; });
+    });
+  };
+  return length(a.box().centre() - b.box().centre()) < 2 * touch && liesOn(a, b) && liesOn(b, a);
 }
 
 /// An upper bound on how far any point of the two has gone.

@@ -122,6 +122,7 @@ bool Promise::judgePath(const std::vector<Poses>& path) {
     }
   }
   for (auto& [ids, pair] : pairs_) pair.endEvent();
+  partTwins();
   return true;
 }
 
