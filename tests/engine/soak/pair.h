@@ -57,7 +57,6 @@ class Pair {
   Vec3 allowance();
   /// The mover crossed the other's surface and is now wholly behind it, within its allowance.
   [[nodiscard]] bool isBuried() const { return is_buried_; }
-  bool hasTurnedInside() { return mover().matrix().linear != start_.mover->matrix().linear && startedIn(); }
   /// Whether it is proved that the two overlap now.
   [[nodiscard]] bool overlaps() const;
 

@@ -20,8 +20,6 @@ constexpr double kTouchGaps = kTouchShare / kGapShare;
 void Stops::judge(const std::vector<Pair*>& pairs, Vec3 pull, std::span<const Vec3> axes, double gap) {
   if (std::any_of(pairs.begin(), pairs.end(), [](const Pair* pair) { return pair->isBuried(); }))
     return verdict_.excuse(Excuse::kBuried);
-  if (std::any_of(pairs.begin(), pairs.end(), [](Pair* pair) { return pair->hasTurnedInside(); }))
-    return verdict_.excuse(Excuse::kTurned);
   judgeTouch(pairs, gap);
   if (!verdict_.has(Check::kThinAir)) judgeWaysOn(pairs, pull, axes, gap);
 }

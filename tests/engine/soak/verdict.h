@@ -53,7 +53,6 @@ enum class Excuse {
   kShortPull,
   kSlack,
   kNoWayOpen,
-  kTurned,
   kSunk,
   kSnaps,
 };
@@ -75,7 +74,6 @@ inline constexpr auto kExcuseNames = std::to_array<std::string_view>({
     "short-pull",
     "slack",
     "no-way-open",
-    "turned",
     "sunk",
     "snaps",
 });
