@@ -69,7 +69,6 @@ void Stops::judgeWaysOn(const std::vector<Pair*>& pairs, Vec3 pull, std::span<co
     neighbours.push_back({pair, shift, {}, {}});
   }
 
-  if (check == Check::kSunkStop) return verdict_.excuse(Excuse::kSunk);
   verdict_.ran(check);
   Random random(0);
   bool used_slack = false;

@@ -53,7 +53,6 @@ enum class Excuse {
   kShortPull,
   kSlack,
   kNoWayOpen,
-  kSunk,
   kSnaps,
 };
 
@@ -74,7 +73,6 @@ inline constexpr auto kExcuseNames = std::to_array<std::string_view>({
     "short-pull",
     "slack",
     "no-way-open",
-    "sunk",
     "snaps",
 });
 
