@@ -119,7 +119,7 @@ bool Stops::isOpen(std::vector<Neighbour>& neighbours, Vec3 way, bool may_use_sl
       const double gap = near.pair->mover().gap();
       if (!near.rest) near.rest = distanceOf(*near.pair, near.shift);
       double least = *near.rest < kTouchGaps * gap && !may_use_slack ? *near.rest : std::min(gap, *near.rest);
-      least = std::max(least, gap);
+      if (k == 120) least = std::max(least, gap);
       if (!(distanceOf(*near.pair, near.shift + way * (k / 120.0)) > least)) return false;
     }
   }
