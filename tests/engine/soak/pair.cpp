@@ -102,7 +102,7 @@ Check Pair::depthCheck() {
 
 double Pair::mostDepth() {
   if (startedIn()) return length(waysOut().front) + terms_.sink + gap_;
-  return length(waysOut().shortest) + gap_;
+  return length(waysOut().shortest) + std::min(gap_, other().gap());
 }
 
 /// A shift that shows that the mover is no deeper than it may be, give or take `margin`.
