@@ -96,9 +96,7 @@ void Promise::edit(const Edit& edit) {
   }
   const Affine matrix = edit.onto ? body(*edit.onto).matrix() : recording_.inRoom(edit.object->matrix);
   bodies_[edit.id] = std::make_shared<Body>(edit.object->mesh, matrix);
-  std::vector<ObjectId> ids;
-  for (const auto& entry : bodies_) ids.push_back(entry.first);
-  startPairs(ids);
+  startPairs({&edit.id, 1});
 }
 
 void Promise::place(const Poses& poses) {
