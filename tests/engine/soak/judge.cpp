@@ -114,9 +114,7 @@ class Trial {
       const double most = (options_.locks.empty() ? kStrayGaps : kExactGaps) * gap_;
       verdict_.require(Check::kLimits, length(moved - alongAxes(moved)) <= most, "it left its line or plane");
     }
-    const bool snaps = options_.snap.offset > 0;
-    if (snaps) verdict_.excuse(Excuse::kSnaps);
-    if (result.status == Status::kReached && !snaps) {
+    if (result.status == Status::kReached) {
       Mat3 own = grabbed_.linear;
       for (Vec3& column : own.column) column = normalized(column);
       const Mat3 wanted = toMat3(fromTurn(turn_)) * own * diagonal(factors_) * inverse(own);
@@ -126,7 +124,7 @@ class Trial {
                        "it reached the wrong pose");
     } else if (result.status == Status::kBlocked) {
       verdict_.require(Check::kContact, !result.contacts.empty(), "it is blocked, and names no contact");
-      stops_.judge(promise_.selectionPairs(), snaps ? Vec3{} : alongAxes(offset_ - moved), axes_, gap_);
+      stops_.judge(promise_.selectionPairs(), alongAxes(offset_ - moved), axes_, gap_);
     }
   }
 

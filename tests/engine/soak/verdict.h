@@ -53,7 +53,6 @@ enum class Excuse {
   kShortPull,
   kSlack,
   kNoWayOpen,
-  kSnaps,
 };
 
 /// In the order of Excuse.
@@ -73,7 +72,6 @@ inline constexpr auto kExcuseNames = std::to_array<std::string_view>({
     "short-pull",
     "slack",
     "no-way-open",
-    "snaps",
 });
 
 inline std::string_view nameOf(Check check) { return kCheckNames[static_cast<std::size_t>(check)]; }
