@@ -1,5 +1,6 @@
 #include "judge.h"
 
+#include "escape.h"
 #include "promise.h"
 #include "stops.h"
 
@@ -172,6 +173,7 @@ bool restoresEverything(const Performance& performance, const Recording& recordi
 
 Verdict judge(const Recording& recording, const Engine& engine) {
   Verdict verdict;
+  judgeEscape(recording, engine, verdict);
 
   // An event shows its path only when it is paused. That is the path it takes in one go if both end alike.
   const Performance asked = engine(recording);

@@ -229,6 +229,12 @@ bool Pair::isOpen(const Leg& leg, const Body& obstacle) {
 }
 
 bool Pair::fail(Check check, const std::string& what) {
+  const Vec3 moved = (mover().box().centre() - start_.mover->box().centre()) -
+                     (other().box().centre() - start_.other->box().centre());
+  if (moved.y > length(across(moved, kUp)) && isGroundCover()) {
+    verdict_->excuse(Excuse::kLiftingOut);
+    return true;
+  }
   std::string detail = std::to_string(terms_.mover) + " " + what + " " + std::to_string(terms_.other);
   if (startedIn()) {
     const auto inGaps = [&](Vec3 way) { return std::to_string(std::lround(length(way) / gap_)); };
