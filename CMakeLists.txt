@@ -32,6 +32,11 @@ function(jostle_compile_options target)
   endif()
 endfunction()
 
+# Tests take longer to compile than to run, so they are optimised less than the engine that they test.
+function(jostle_optimise_lightly target level)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:${level}$<SEMICOLON>-Wno-maybe-uninitialized>)
+endfunction()
+
 include(cmake/unity.cmake)
 
 find_package(Threads REQUIRED)

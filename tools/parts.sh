@@ -65,6 +65,7 @@ step_lint() {
   "$python" -m ruff format --check . || status=1
   "$python" -m ruff check . || status=1
   "$python" -m mypy || status=1
+  "$python" tools/layers.py || status=1
   return $status
 }
 

@@ -1,8 +1,8 @@
-"""Runs clang-tidy on C++ files, a folder at a time.
+"""Runs clang-tidy on C++ files, many at a time.
 
-Nearly all of clang-tidy's time on one file goes on the standard headers, so the files that the build compiles
-as one are checked as one. They are joined end to end, because the static analyzer and a few other checks pass
-over whatever the main file merely includes. Findings are reported at their places in the real files.
+On any one file clang-tidy spends most of its time in the standard headers, so files are checked together.
+They are joined end to end, because the static analyzer and a few other checks pass over whatever the main
+file merely includes. Findings are reported at their places in the real files.
 """
 
 from __future__ import annotations
@@ -14,15 +14,21 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-#: Files that are compiled apart, but that are checked together to share their headers.
-COMPANIONS = [
-    ["benchmarks/peers.cpp", "tests/support/oracle.cpp"],
-    ["tests/support/plain_oracle.cpp", "tests/fuzz/recording_fuzzer.cpp", "examples/cpp/slide.cpp"],
+#: Each pattern joins the files whose paths it is the first to match. A unit can hold only one `main`, and
+#: only one of the files that Highway includes again. Any other file is checked by itself.
+UNITS = [
+    r"src/(school|kit)/",
+    r"src/",
+    r"hosts/|python/|examples/",
+    r"tests/engine/soak/|tests/support/plain_oracle",
+    r"benchmarks/|tests/support/",
+    r"tests/",
 ]
 
 
@@ -44,29 +50,48 @@ PASSES = [
 ]
 
 
-class Unit:
-    """Source files, written end to end into one."""
+def movable_text(source: Path) -> str:
+    """The file's text, with the full path of each header that it includes from its own folder."""
 
-    def __init__(self, sources: list[Path], path: Path) -> None:
-        self.sources, self.path = sources, path
-        texts = [source.read_text().removesuffix("\n") + "\n" for source in sources]
-        path.write_text("".join(texts))
-        #: For each line of the joined file, its place in its own.
-        self.places = [
-            f"{source}:{line + 1}"
-            for source, text in zip(sources, texts, strict=True)
-            for line in range(text.count("\n"))
-        ]
+    def anchored(include: re.Match[str]) -> str:
+        header = source.parent / include[1]
+        return f'#include "{header}"' if header.exists() else include[0]
 
-    def check(self, options: list[str], flags: list[str]) -> str:
-        """Returns the findings, or nothing if it passes."""
-        folders = dict.fromkeys(f"-iquote{source.parent}" for source in self.sources)
-        command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", *options, str(self.path)]
-        done = subprocess.run([*command, "--", *folders, *flags], capture_output=True, text=True, check=False)
-        if not done.returncode:
-            return ""
-        report = done.stdout or f"clang-tidy failed on {self.path}\n{done.stderr}"
-        return re.sub(rf"{re.escape(str(self.path))}:(\d+)", lambda at: self.places[int(at[1]) - 1], report)
+    return re.sub(r'#include "(.*?)"', anchored, source.read_text().removesuffix("\n") + "\n")
+
+
+def check(sources: list[Path], options: list[str], flags: list[str]) -> str:
+    """Returns the findings in the files, joined into one."""
+    texts = [movable_text(source) for source in sources]
+    places = [
+        f"{source}:{line + 1}"
+        for source, text in zip(sources, texts, strict=True)
+        for line in range(text.count("\n"))
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        joined = Path(folder, "joined.cpp")
+        joined.write_text("".join(texts))
+        command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", *options, str(joined)]
+        done = subprocess.run([*command, "--", *flags], capture_output=True, text=True, check=False)
+    if not done.returncode:
+        return ""
+    report = done.stdout or f"clang-tidy failed on {sources[0]} and its neighbours\n{done.stderr}"
+    return re.sub(rf"{re.escape(str(joined))}:(\d+)", lambda at: places[int(at[1]) - 1], report)
+
+
+def check_unit(sources: list[Path], options: list[str], flags: list[str]) -> str:
+    """File-local names are unique only within a folder, so a unit that does not compile is taken apart."""
+    report = check(sources, options, flags)
+    folders = dict.fromkeys(source.parent for source in sources)
+    if len(folders) == 1 or not (error := re.search(r".*\[clang-diagnostic-.*", report)):
+        return report
+    print(
+        f"Checking {len(folders)} folders apart, which is slower, due to: {error[0]}",
+        flush=True,
+    )
+    return "".join(
+        check([one for one in sources if one.parent == folder], options, flags) for folder in folders
+    )
 
 
 def flags_of(commands: list[str]) -> list[str]:
@@ -76,15 +101,14 @@ def flags_of(commands: list[str]) -> list[str]:
     return [*kept, "-Wno-unknown-warning-option"]
 
 
-def group(sources: list[Path], compiled: list[Path]) -> list[list[Path]]:
-    """Groups the sources as the build's unity files and COMPANIONS do."""
-    unities = [file.read_text() for file in compiled if file.parent.name == "Unity"]
-    joined = [re.findall(r'#include "(.*)"', text) for text in unities] + COMPANIONS
-    groups = {source: [source] for source in sources}
-    for names in joined:
-        members = [member for name in names for member in groups.get(ROOT / name, [])]
-        groups.update(dict.fromkeys(members, members))
-    return list({members[0]: members for members in groups.values()}.values())
+def group(sources: list[Path]) -> list[list[Path]]:
+    """The longest unit comes first, so that no core is left with it at the end."""
+    units: dict[str, list[Path]] = {}
+    # Highway's settings must come before any other use of its headers.
+    for source in sorted(sources, key=lambda file: ("<hwy/foreach_target.h>" not in file.read_text(), file)):
+        name = source.relative_to(ROOT).as_posix()
+        units.setdefault(next((unit for unit in UNITS if re.match(unit, name)), name), []).append(source)
+    return sorted(units.values(), key=lambda files: -sum(file.stat().st_size for file in files))
 
 
 def main() -> None:
@@ -92,17 +116,11 @@ def main() -> None:
     parser.add_argument("build", type=Path, help="a build folder with a compile_commands.json")
     parser.add_argument("sources", type=Path, nargs="+")
     arguments = parser.parse_args()
-    build = arguments.build.resolve()
-    entries = json.loads((build / "compile_commands.json").read_text())
+    entries = json.loads((arguments.build / "compile_commands.json").read_text())
     flags = flags_of([entry["command"] for entry in entries if "nanobind-static" not in entry["command"]])
-    groups = group([path.resolve() for path in arguments.sources], [Path(entry["file"]) for entry in entries])
-
-    (build / "tidy").mkdir(exist_ok=True)
-    units = [Unit(files, build / "tidy" / f"{k}-{files[0].name}") for k, files in enumerate(groups)]
-    # The longest go first, so that no core is left with a long one at the end.
-    units.sort(key=lambda unit: -len(unit.places))
+    units = group([path.resolve() for path in arguments.sources])
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        reports = [pool.submit(unit.check, options, flags) for options in PASSES for unit in units]
+        reports = [pool.submit(check_unit, unit, options, flags) for options in PASSES for unit in units]
         # A finding in a header comes once from each unit that includes it.
         findings = dict.fromkeys(
             finding

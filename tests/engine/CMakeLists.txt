@@ -7,6 +7,7 @@ target_include_directories(jostle_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(jostle_tests PRIVATE jostle jostle_oracle GTest::gmock GTest::gtest_main)
 jostle_compile_options(jostle_tests)
 jostle_unity_build(jostle_tests)
+jostle_optimise_lightly(jostle_tests -O1)
 add_dependencies(jostle_all_tests jostle_tests)
 gtest_discover_tests(jostle_tests DISCOVERY_MODE PRE_TEST)
 

@@ -8,5 +8,6 @@ target_compile_definitions(jostle_maya_tests PRIVATE
                            JOSTLE_ONE_SHOT="${PROJECT_SOURCE_DIR}/tests/support/one_shot.txt")
 jostle_compile_options(jostle_maya_tests)
 jostle_unity_build(jostle_maya_tests)
+jostle_optimise_lightly(jostle_maya_tests -Og)
 gtest_discover_tests(jostle_maya_tests DISCOVERY_MODE PRE_TEST)
 add_dependencies(jostle_all_tests jostle_maya_tests)
