@@ -3,6 +3,7 @@
 // Each fish draws w from 3 to 4 rad/s. Its height is h sin(wt) and its pitch 50 degrees times cos(wt). At
 // each trough it takes the level vector H to the locator, and then travels at 0.15 H a second, facing along
 // H. Troughs are found in continuous time, so the frame rate makes no difference.
+#include "base/progress.h"
 #include "base/random.h"
 #include "school/body/posture.h"
 #include "school/body/spray.h"
@@ -13,6 +14,12 @@ namespace {
 
 constexpr double kClassicPitch = 50 * kPi / 180;
 constexpr double kClassicChase = 0.15;
+/// The range of w, in radians a second.
+constexpr double kSlowestWave = 3;
+constexpr double kFastestWave = 4;
+/// Fish twist by this share of the school's twist, to the left and right by turns.
+constexpr double kClassicFlourish = 0.75;
+constexpr std::uint32_t kFishPerReport = 1024;
 
 /// The straight run from one trough to the next. Run 0 is from the start to the first trough.
 struct ClassicRun {
@@ -20,7 +27,7 @@ struct ClassicRun {
   double begins = 0;  // seconds after the start
   Vec3 from;
   Vec3 velocity;
-  double yaw = 0;  // unwrapped
+  double yaw = 0;  // not wrapped, so that the quaternion keeps its sign
 };
 
 /// One fish at one time, in school space.
@@ -57,6 +64,7 @@ class ClassicStyle final : public MotionStyle {
     std::vector<SurfaceCrossing> found;
     for (std::uint32_t id = 0; id < config_.count; ++id) {
       reportAt(progress, id);
+      // A sine wave crosses the surface every half period.
       const double half_period = kPi / rateOf(id);
       const ClassicRun kept = runs_[id];
       for (auto k = std::max(1U, static_cast<std::uint32_t>((begin - config_.start_time) / half_period));;
@@ -68,16 +76,18 @@ class ClassicStyle final : public MotionStyle {
         found.push_back(
             {{time, id, state.position, state.velocity, k % 2 == 1}, k, static_cast<float>(state.size)});
       }
+      // Looking back must not cost the fish the run that it had reached.
       if (kept.index > runs_[id].index) runs_[id] = kept;
     }
     return found;
   }
 
   std::vector<SurfaceCrossing> recentCrossings(double time, const Progress& progress) override {
-    SurfaceCrossing largest{{0, 0, {}, {0, 4 * config_.control(Control::kHeight, time), 0}}};
+    // It looks back twice as long as the spray of the largest splash that any fish could make now would last.
+    SurfaceCrossing largest{{0, 0, {}, {0, kFastestWave * config_.control(Control::kHeight, time), 0}}};
     for (const auto& [id, own] : config_.overrides) {
       largest.size = std::max(largest.size, static_cast<float>(own.size.value_or(1)));
-      largest.splash.velocity.y = std::max(largest.splash.velocity.y, 4 * own.height.value_or(0));
+      largest.splash.velocity.y = std::max(largest.splash.velocity.y, kFastestWave * own.height.value_or(0));
     }
     const double begin = std::max(config_.start_time, time - 2 * sprayLife(config_, largest));
     return crossings(begin, std::nextafter(time, kInfinity), progress);
@@ -93,10 +103,13 @@ class ClassicStyle final : public MotionStyle {
 
  private:
   void reportAt(const Progress& progress, std::uint32_t id) const {
-    if (id % 1024 == 1023) report(progress, 1.0 * id / config_.count);
+    if ((id + 1) % kFishPerReport == 0) report(progress, shareOf(id, config_.count));
   }
 
-  [[nodiscard]] double rateOf(std::uint32_t id) const { return Random(config_.seed, id).uniform(3, 4); }
+  /// Returns the fish's w.
+  [[nodiscard]] double rateOf(std::uint32_t id) const {
+    return Random(config_.seed, id).uniform(kSlowestWave, kFastestWave);
+  }
 
   [[nodiscard]] const FishOverride& overrideOf(std::uint32_t id) const {
     const FishOverride* own = config_.overrideOf(id);
@@ -107,6 +120,7 @@ class ClassicStyle final : public MotionStyle {
     return overrideOf(id).height.value_or(config_.control(Control::kHeight, time));
   }
 
+  /// Sets the velocity and the yaw of a run that has its start.
   void aim(std::uint32_t id, ClassicRun& run) const {
     const FishOverride& own = overrideOf(id);
     const Keys<Vec3>& target = own.target.times.empty() ? config_.target : own.target;
@@ -118,6 +132,9 @@ class ClassicStyle final : public MotionStyle {
       run.yaw += std::remainder(std::atan2(-run.velocity.z, run.velocity.x) - run.yaw, 2 * kPi);
   }
 
+  /// Returns the run that a fish is on, `age` seconds after the start. It goes on from the last run that was
+  /// asked
+  /// for, or starts again if that is later.
   const ClassicRun& runAt(std::uint32_t id, double age) {
     ClassicRun& run = runs_[id];
     if (run.index < 0 || run.begins > age) {
@@ -147,13 +164,14 @@ class ClassicStyle final : public MotionStyle {
     const double rate = rateOf(id);
     const double phase = rate * age;
     const double height = heightOf(id, time);
-    const Vec3 level = run.from + run.velocity * (age - run.begins);
+    const Vec3 place = run.from + run.velocity * (age - run.begins);
 
-    Posture posture{static_cast<float>(std::fmod(age * config_.settings.max_beat_rate * rate / 4, 1)), 1};
+    Posture posture{
+        static_cast<float>(std::fmod(age * config_.settings.max_beat_rate * rate / kFastestWave, 1)), 1};
     const double twist = overrideOf(id).twist.value_or(config_.control(Control::kTwist, time));
     addFlight(posture, static_cast<float>(std::fmod(phase, 2 * kPi) / kPi),
-              static_cast<float>((id % 2 == 0 ? 0.75 : -0.75) * twist));
-    return {level + Vec3{0, height * std::sin(phase) + config_.water.heightAt(level, time), 0},
+              static_cast<float>((id % 2 == 0 ? kClassicFlourish : -kClassicFlourish) * twist));
+    return {place + Vec3{0, height * std::sin(phase) + config_.water.heightAt(place, time), 0},
             run.velocity + Vec3{0, height * rate * std::cos(phase), 0},
             fromTurn({0, run.yaw, 0}) * fromTurn({0, 0, kClassicPitch * std::cos(phase)}),
             overrideOf(id).size.value_or(1), posture};
@@ -161,7 +179,7 @@ class ClassicStyle final : public MotionStyle {
 
   const Config& config_;
   const FishOverride none_{};
-  std::vector<ClassicRun> runs_;
+  std::vector<ClassicRun> runs_;  // the latest run of each fish
 };
 
 }  // namespace

@@ -34,13 +34,30 @@ Keys<double> checkedKeys(const Config& config, Control which, Keys<double> keys)
   return keys;
 }
 
+std::vector<Vec3> checkedPoints(const Config& config, std::vector<Vec3> points, const std::string& owner) {
+  for (std::size_t k = 0; k < points.size(); ++k) {
+    if (!inRange(points[k])) checkVector(points[k], element(owner + "points", k));
+    points[k] = config.space.pointIn(points[k]);
+  }
+  return points;
+}
+
 Keys<Vec3> checkedKeys(const Config& config, Keys<Vec3> keys, const std::string& owner) {
   checkKeyTimes(keys, owner, "points");
-  for (std::size_t k = 0; k < keys.values.size(); ++k) {
-    if (!inRange(keys.values[k])) checkVector(keys.values[k], element(owner + "points", k));
-    keys.values[k] = config.space.pointIn(keys.values[k]);
-  }
+  keys.values = checkedPoints(config, std::move(keys.values), owner);
   return keys;
+}
+
+std::vector<Repeller> checkedRepellers(const Config& config, std::span<const Repeller> repellers) {
+  std::vector<Repeller> inward;
+  for (const Repeller& given : repellers) {
+    const std::string name = element("repellers", inward.size());
+    checkBetween(given.radius, 0, kMaxMagnitude, name + " radius");
+    if (given.position.times.empty()) refuse(name, " has no keys");
+    inward.push_back(
+        {checkedKeys(config, given.position, name + " "), given.radius / config.space.unit, given.startle});
+  }
+  return inward;
 }
 
 FishOverride checkedOverride(const Config& config, FishOverride changes) {

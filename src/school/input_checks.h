@@ -1,5 +1,5 @@
-// Checks what a caller gives to a school after it is made: keys, overrides and times. Each function throws
-// InputError, naming the bad element, or returns its input in school space.
+// Checks what a caller gives to a school after it is made: keys, points, repellers, overrides and times. Each
+// function throws InputError, naming the bad element, or returns its input in school space.
 #pragma once
 
 #include <string>
@@ -9,8 +9,10 @@
 namespace jostle::school {
 
 Keys<double> checkedKeys(const Config& config, Control which, Keys<double> keys);
-/// Messages put `owner` before the name of the bad element.
+/// The messages of these two put `owner` before the name of the bad element.
+std::vector<Vec3> checkedPoints(const Config& config, std::vector<Vec3> points, const std::string& owner);
 Keys<Vec3> checkedKeys(const Config& config, Keys<Vec3> keys, const std::string& owner);
+std::vector<Repeller> checkedRepellers(const Config& config, std::span<const Repeller> repellers);
 /// The leaps come back sorted.
 FishOverride checkedOverride(const Config& config, FishOverride changes);
 /// A time before the start comes back as the start.

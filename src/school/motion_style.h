@@ -1,10 +1,12 @@
-// A style of motion. Times are no earlier than the start, and have been checked.
+// The interface behind SchoolStyle: what a school asks of a way of moving.
 #pragma once
 
 #include "school/state/tick.h"
+#include "school/state/workers.h"
 
 namespace jostle::school {
 
+/// The times in these calls have been checked, and are no earlier than the start.
 class MotionStyle {
  public:
   MotionStyle() = default;
@@ -14,23 +16,19 @@ class MotionStyle {
   MotionStyle& operator=(MotionStyle&&) = delete;
   virtual ~MotionStyle() = default;
 
-  /// Fills a frame that has a row for each fish.
+  /// Fills a frame that has an entry for each fish.
   virtual void sample(double time, const Progress& progress, const SchoolArrays& frame) = 0;
-  /// In any order.
+  /// Returns the crossings from `begin` up to but not including `end`, in any order.
   virtual std::vector<SurfaceCrossing> crossings(double begin, double end, const Progress& progress) = 0;
-  /// At least those whose spray shows at `time`.
+  /// Returns the crossings whose spray shows at `time`, and perhaps some others.
   virtual std::vector<SurfaceCrossing> recentCrossings(double time, const Progress& progress) = 0;
-  /// The rules have changed for every time after this one.
+  /// Drops whatever was worked out for later times than this, because the config changes for them.
   virtual void forgetAfter(double time) = 0;
   [[nodiscard]] virtual std::int64_t cachedBytes() const = 0;
 };
 
-/// Both keep a reference to the rules.
-std::unique_ptr<MotionStyle> naturalStyle(const Config& config, int threads, std::int64_t cache_bytes);
+/// A style keeps references to what it is given here.
+std::unique_ptr<MotionStyle> naturalStyle(const Config& config, Workers& workers);
 std::unique_ptr<MotionStyle> classicStyle(const Config& config);
-
-inline void report(const Progress& progress, double share) {
-  if (progress && !progress(share)) throw Cancelled();
-}
 
 }  // namespace jostle::school

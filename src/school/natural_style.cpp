@@ -1,4 +1,4 @@
-// The natural style: reads the simulated ticks at any time between them.
+// The natural style simulates ticks on a timeline, and samples them at any time in between.
 #include "school/body/frame_sampler.h"
 #include "school/motion_style.h"
 #include "school/timeline.h"
@@ -6,26 +6,24 @@
 namespace jostle::school {
 namespace {
 
-/// Below this many fish, waking other threads costs more than it saves.
-constexpr std::size_t kParallelFish = 256;
-
 class NaturalStyle final : public MotionStyle {
  public:
-  NaturalStyle(const Config& config, int threads, std::int64_t cache_bytes)
+  NaturalStyle(const Config& config, Workers& workers)
       : config_(config),
-        pool_(config.count < kParallelFish ? 1 : threads),
-        timeline_(config, pool_, static_cast<std::size_t>(cache_bytes)) {}
+        workers_(workers),
+        timeline_(config, workers, static_cast<std::size_t>(config.settings.cache_bytes)) {}
 
   void sample(double time, const Progress& progress, const SchoolArrays& frame) override {
     const std::int64_t index = config_.tickAt(time);
     const double share = (time - config_.timeOf(index)) / config_.tick;
     timeline_.play(index, index, progress,
-                   [&](const Tick& tick) { sampler_.sample(config_, tick, share, pool_, frame); });
+                   [&](const Tick& tick) { sampler_.sample(config_, tick, share, workers_, frame); });
   }
 
   std::vector<SurfaceCrossing> crossings(double begin, double end, const Progress& progress) override {
     std::vector<SurfaceCrossing> found;
     timeline_.play(config_.tickAt(begin), config_.tickAt(end), progress, [&](const Tick& tick) {
+      // A tick also holds the crossings of earlier ticks, which have been taken already.
       const double from = std::max(begin, config_.timeOf(tick.index));
       std::copy_if(tick.crossings.begin(), tick.crossings.end(), std::back_inserter(found),
                    [&](const SurfaceCrossing& crossing) {
@@ -53,15 +51,15 @@ class NaturalStyle final : public MotionStyle {
 
  private:
   const Config& config_;
-  Executor pool_;
+  Workers& workers_;
   Timeline timeline_;
   FrameSampler sampler_;
 };
 
 }  // namespace
 
-std::unique_ptr<MotionStyle> naturalStyle(const Config& config, int threads, std::int64_t cache_bytes) {
-  return std::make_unique<NaturalStyle>(config, threads, cache_bytes);
+std::unique_ptr<MotionStyle> naturalStyle(const Config& config, Workers& workers) {
+  return std::make_unique<NaturalStyle>(config, workers);
 }
 
 }  // namespace jostle::school

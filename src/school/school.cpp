@@ -1,11 +1,17 @@
-// The public face of a school: checks input, takes the lock, and works out what each edit outdates.
+// The public face of a school. It checks input, takes the lock, and works out what each edit outdates.
+//
+// The school's folders are layers. From the bottom up they are:
+//   state/      the config, and the data of a tick
+//   avoidance/  the reservation table, which keeps bodies apart
+//   steering/   where each fish would like to go, and its swims and leaps
+//   body/       what shows: postures, frames, meshes and spray
+// A folder uses only those listed before it. The files here use all four, to run ticks on a timeline.
 #include "jostle/school.h"
 
-#include <atomic>
-#include <thread>
 #include <tuple>
 
 #include "base/check.h"
+#include "base/turn_lock.h"
 #include "school/body/spray.h"
 #include "school/input_checks.h"
 #include "school/motion_style.h"
@@ -14,81 +20,97 @@
 #include "school/steering/leap.h"
 
 namespace jostle {
-
-using namespace school;
+namespace {
 
 /// The most fish times seconds in one call for splashes. At the usual rate of leaps, their list then takes
 /// about a gigabyte.
 constexpr double kMaxFishSeconds = 2e7;
 
-struct School::State {
-  State(const SchoolSettings& settings, const Scene* obstacles)
-      : config(checkedConfig(settings)),
-        style(settings.style == SchoolStyle::kClassic
-                  ? classicStyle(config)
-                  : naturalStyle(config, settings.threads, settings.cache_bytes)) {
-    if (obstacles != nullptr && settings.avoid && settings.style == SchoolStyle::kNatural) {
-      const Mat3 inward = toMat3(conjugate(config.space.turn)) * (1 / config.space.unit);
-      config.obstacles = Obstacles(*obstacles, config.space.origin, inward);
-    }
+/// Returns a time up to which two lists of repellers are sure to have the same effect.
+double repellersSameUntil(const std::vector<Repeller>& a, const std::vector<Repeller>& b) {
+  if (a.size() != b.size()) return -kInfinity;
+  double same = kInfinity;
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    if (a[k].radius != b[k].radius || a[k].startle != b[k].startle) return -kInfinity;
+    same = std::min(same, school::sameUntil(a[k].position, b[k].position));
   }
+  return same;
+}
 
-  /// A lock that refuses, rather than hangs, when a progress callback calls back in.
-  class Turn {
+/// Returns a time up to which a fish is sure to move the same under a new override. `old` may be null.
+double overrideSameUntil(const school::Config& config, const FishOverride* old, const FishOverride& now) {
+  const auto unkeyed = [](const FishOverride& o) { return std::tie(o.speed, o.height, o.size, o.twist); };
+  if (old == nullptr || unkeyed(*old) != unkeyed(now)) return -kInfinity;
+  return std::min(school::sameUntil(old->target, now.target),
+                  school::leapsSameUntil(config, *old, now.leaps));
+}
+
+}  // namespace
+
+struct School::State {
+  explicit State(const SchoolSettings& settings)
+      : config(school::checkedConfig(settings)),
+        workers(config.count, settings.threads),
+        style(settings.style == SchoolStyle::kClassic ? school::classicStyle(config)
+                                                      : school::naturalStyle(config, workers)) {}
+
+  /// Held for the length of a public call. It locks the school, and keeps all work to the school's threads.
+  class SchoolCall {
    public:
-    explicit Turn(State& state) : state_(state) {
-      if (state.holder == std::this_thread::get_id())
-        refuse("progress must not call the school that is at work");
-      state.mutex.lock();
-      state.holder = std::this_thread::get_id();
-    }
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    Turn(Turn&&) = delete;
-    Turn& operator=(Turn&&) = delete;
-    ~Turn() {
-      state_.holder = std::thread::id();
-      state_.mutex.unlock();
-    }
+    explicit SchoolCall(State& state) : lock_(notHeld(state.mutex)), scope_(state.workers) {}
 
    private:
-    State& state_;
+    /// The lock would refuse this thread too, but its message speaks of a scene.
+    static TurnLock& notHeld(TurnLock& mutex) {
+      if (mutex.isMine()) refuse("progress must not call the school that is at work");
+      return mutex;
+    }
+
+    std::lock_guard<TurnLock> lock_;
+    school::Workers::CallScope scope_;
   };
 
+  /// Replaces some keys of the config, and drops what was worked out from the part of them that changes.
   template <class Value>
   void replace(Keys<Value>& old, Keys<Value> keys) {
-    style->forgetAfter(sameUntil(old, keys));
+    style->forgetAfter(school::sameUntil(old, keys));
     old = std::move(keys);
   }
 
-  Config config;
-  std::unique_ptr<MotionStyle> style;
-  Keys<Vec3> target;  // as given, in world space
-  std::mutex mutex;
-  std::atomic<std::thread::id> holder;
+  school::Config config;
+  school::Workers workers;
+  std::unique_ptr<school::MotionStyle> style;
+  Keys<Vec3> target;  // as the caller gave it, in world space
+  TurnLock mutex;
 };
 
 School::School(const SchoolSettings& settings, const Scene* obstacles)
-    : state_(std::make_unique<State>(settings, obstacles)) {
-  if (!state_->config.obstacles.empty()) spawn(state_->config);  // refuse now, not at the first frame
+    : state_(std::make_unique<State>(settings)) {
+  if (obstacles == nullptr || !settings.avoid || settings.style != SchoolStyle::kNatural) return;
+  const State::SchoolCall call(*state_);
+  school::Config& config = state_->config;
+  const Mat3 inward = toMat3(conjugate(config.space.turn)) * (1 / config.space.unit);
+  config.obstacles = school::Obstacles(*obstacles, config.space.origin, inward);
+  // A school that has no room is refused now, and not at its first frame.
+  if (!config.obstacles.empty()) spawn(config);
 }
 
 School::~School() = default;
 
 void School::setTarget(const Keys<Vec3>& keys) {
-  const State::Turn turn(*state_);
+  const State::SchoolCall call(*state_);
   state_->replace(state_->config.target, checkedKeys(state_->config, keys, ""));
   state_->target = keys;
 }
 
 Keys<Vec3> School::target() const {
-  const State::Turn turn(*state_);
+  const State::SchoolCall call(*state_);
   return state_->target;
 }
 
 void School::feed(double time, Vec3 position) {
-  const State::Turn turn(*state_);
-  const Config& config = state_->config;
+  const State::SchoolCall call(*state_);
+  const school::Config& config = state_->config;
   checkedTime(config, time, "time");
   checkVector(position, "position");
   // The last tick before now keeps the value that it had, and so the past is unchanged.
@@ -99,58 +121,35 @@ void School::feed(double time, Vec3 position) {
 }
 
 void School::setPath(std::span<const Vec3> points, bool closed) {
-  const State::Turn turn(*state_);
-  std::vector<Vec3> inward;
-  for (const Vec3 point : points) {
-    if (!inRange(point)) checkVector(point, element("points", inward.size()));
-    inward.push_back(state_->config.space.pointIn(point));
-  }
-  GuidePath path(std::move(inward), closed);
+  const State::SchoolCall call(*state_);
+  school::GuidePath path(checkedPoints(state_->config, {points.begin(), points.end()}, ""), closed);
   if (path != state_->config.path) state_->style->forgetAfter(-kInfinity);
   state_->config.path = std::move(path);
 }
 
 void School::setRepellers(std::span<const Repeller> repellers) {
-  const State::Turn turn(*state_);
-  Config& config = state_->config;
-  std::vector<Repeller> inward;
-  double same = repellers.size() == config.repellers.size() ? kInfinity : -kInfinity;
-  for (std::size_t k = 0; k < repellers.size(); ++k) {
-    const std::string name = element("repellers", k);
-    const Repeller& given = repellers[k];
-    checkBetween(given.radius, 0, kMaxMagnitude, name + " radius");
-    if (given.position.times.empty()) refuse(name, " has no keys");
-    inward.push_back(
-        {checkedKeys(config, given.position, name + " "), given.radius / config.space.unit, given.startle});
-    if (same == -kInfinity) continue;
-    const Repeller& old = config.repellers[k];
-    const bool alike = old.radius == inward[k].radius && old.startle == given.startle;
-    same = alike ? std::min(same, sameUntil(old.position, inward[k].position)) : -kInfinity;
-  }
-  state_->style->forgetAfter(same);
+  const State::SchoolCall call(*state_);
+  school::Config& config = state_->config;
+  std::vector<Repeller> inward = checkedRepellers(config, repellers);
+  state_->style->forgetAfter(repellersSameUntil(config.repellers, inward));
   config.repellers = std::move(inward);
 }
 
 void School::setKeys(Control control, const Keys<double>& keys) {
-  const State::Turn turn(*state_);
+  const State::SchoolCall call(*state_);
   checkBetween(static_cast<int>(control), 0, static_cast<int>(Control::kTwist), "control");
   state_->replace(state_->config.keyed[static_cast<std::size_t>(control)],
                   checkedKeys(state_->config, control, keys));
 }
 
 void School::setOverride(std::int64_t fish, const FishOverride& changes) {
-  const State::Turn turn(*state_);
-  Config& config = state_->config;
+  const State::SchoolCall call(*state_);
+  school::Config& config = state_->config;
   if (fish < 0 || fish >= config.count)
     refuse("id is ", fish, ", but there are ", config.count, " fish, numbered from 0");
   FishOverride inward = checkedOverride(config, changes);
   const auto id = static_cast<std::uint32_t>(fish);
-  const auto traits = [](const FishOverride& o) { return std::tie(o.speed, o.height, o.size, o.twist); };
-  const FishOverride* old = config.overrideOf(id);
-  const bool alike = old != nullptr && traits(*old) == traits(inward);
-  state_->style->forgetAfter(
-      alike ? std::min(sameUntil(old->target, inward.target), leapsSameUntil(config, *old, inward.leaps))
-            : -kInfinity);
+  state_->style->forgetAfter(overrideSameUntil(config, config.overrideOf(id), inward));
   config.overrides[id] = std::move(inward);
 }
 
@@ -173,12 +172,12 @@ void School::fill(double time, const SchoolArrays& arrays, const Progress& progr
     if (rows != count())
       refuse("arrays has a column of ", rows, " entries, but there are ", count(), " fish");
   }
-  const State::Turn turn(*state_);
+  const State::SchoolCall call(*state_);
   state_->style->sample(checkedTime(state_->config, time, "time"), progress, arrays);
 }
 
 std::vector<Splash> School::splashes(double begin, double end, const Progress& progress) {
-  const State::Turn turn(*state_);
+  const State::SchoolCall call(*state_);
   begin = checkedTime(state_->config, begin, "begin");
   end = checkedTime(state_->config, end, "end");
   std::vector<Splash> found;
@@ -187,8 +186,8 @@ std::vector<Splash> School::splashes(double begin, double end, const Progress& p
     refuse("end is ", end - begin, " seconds after begin, but the limit for ", state_->config.count,
            " fish is ", kMaxFishSeconds / state_->config.count, ": ask for the splashes in parts");
   }
-  const SchoolSpace& space = state_->config.space;
-  for (const SurfaceCrossing& crossing : state_->style->crossings(begin, end, progress)) {
+  const school::SchoolSpace& space = state_->config.space;
+  for (const school::SurfaceCrossing& crossing : state_->style->crossings(begin, end, progress)) {
     const Splash& s = crossing.splash;
     found.push_back({s.time, s.fish, space.pointOut(s.position), space.vectorOut(s.velocity), s.entering});
   }
@@ -199,30 +198,27 @@ std::vector<Splash> School::splashes(double begin, double end, const Progress& p
 }
 
 Spray School::spray(double time, const Progress& progress) {
-  const State::Turn turn(*state_);
+  const State::SchoolCall call(*state_);
   time = checkedTime(state_->config, time, "time");
   Spray spray;
-  for (const SurfaceCrossing& crossing : state_->style->recentCrossings(time, progress))
+  for (const school::SurfaceCrossing& crossing : state_->style->recentCrossings(time, progress))
     addSpray(state_->config, crossing, time, spray);
   return spray;
 }
 
 std::vector<Vec3> School::surface(std::span<const Vec3> points, double time) const {
-  const Config& config = state_->config;
+  const school::Config& config = state_->config;
   checkNumber(time, "time");
-  std::vector<Vec3> result;
-  result.reserve(points.size());
-  for (const Vec3 point : points) {
-    if (!inRange(point)) checkVector(point, element("points", result.size()));
-    Vec3 inward = config.space.pointIn(point);
-    inward.y = config.water.heightAt(inward, std::max(time, config.start_time));
-    result.push_back(config.space.pointOut(inward));
+  std::vector<Vec3> result = checkedPoints(config, {points.begin(), points.end()}, "");
+  for (Vec3& point : result) {
+    point.y = config.water.heightAt(point, std::max(time, config.start_time));
+    point = config.space.pointOut(point);
   }
   return result;
 }
 
 std::int64_t School::cachedBytes() const {
-  const State::Turn turn(*state_);
+  const State::SchoolCall call(*state_);
   return state_->style->cachedBytes();
 }
 

@@ -1,37 +1,44 @@
-// From one tick to the next.
+// Works out one tick of a school from the tick before it. Start reading at Simulator::next.
 #pragma once
 
-#include "school/steering/leap.h"
+#include "school/avoidance/reservation_table.h"
+#include "school/steering/steering.h"
 
 namespace jostle::school {
 
-/// A tick reads the keys at its own start time and no later, so an edit leaves earlier ticks as they are.
-/// The stepper itself keeps only memory to work in.
+/// A tick reads the keys at its own start time and no later, so an edit leaves earlier ticks as they are. The
+/// simulator remembers nothing from one tick to the next, and its members are only memory to work in.
 class Simulator {
  public:
-  Simulator(const Config& config, Executor& pool, const CapsuleCcd& ccd = supportedCapsuleCcd().front())
-      : config_(config), pool_(pool), reservations_(config, stripes_, ccd) {}
+  Simulator(const Config& config, Workers& workers, const CapsuleCcd& ccd = supportedCapsuleCcd().front())
+      : config_(config), workers_(workers), reservations_(config, stripes_, ccd) {}
 
-  /// Each overwrites `tick`.
+  /// Overwrites `tick` with the first tick of the school.
   void first(Tick& tick);
+  /// Overwrites `tick` with the tick that follows `last`.
   void next(const Tick& last, Tick& tick);
 
  private:
-  /// What one stripe finds. Stripes work side by side, so each has its own cache lines.
+  /// What the work on one stripe yields. Stripes run side by side, so each has cache lines of its own.
   struct alignas(128) StripeOutput {
     std::vector<SurfaceCrossing> crossings;
-    std::vector<std::uint32_t> eager;  // rows of swimmers that may leap
-    /// Rows, and those fish as they would be in their leaps.
-    std::vector<std::pair<std::uint32_t, Fish>> leapers;
-    std::vector<Knot> leap_knots;
+    std::vector<std::uint32_t> eager;  // the rows of the swimmers that may leap
+    /// Each bid is a row, and its fish as it would be in the leap.
+    std::vector<std::pair<std::uint32_t, Fish>> bids;
+    std::vector<Knot> bid_knots;
   };
 
   void carryOver(const Tick& last, Tick& tick);
-  void planStripe(std::uint32_t stripe, const Steering& steering, Tick& tick);
-  void startLeaps(const Steering& steering, Tick& tick);
+  void carryStripe(std::uint32_t stripe, const Tick& last, Tick& tick);
+  void swimStripe(std::uint32_t stripe, const Steering& steering, Tick& tick);
+  void finishStripe(std::uint32_t stripe, const KeyedValues& controls, Tick& tick);
+  void bidForLeaps(const Steering& steering, Tick& tick);
+  void bidInStripe(std::uint32_t stripe, const Steering& steering, const Tick& tick);
+  void awardLeaps(Tick& tick);
+  void awardInStripe(std::uint32_t stripe, std::uint32_t first_knot, Tick& tick);
 
   const Config& config_;
-  Executor& pool_;
+  Workers& workers_;
   Stripes stripes_;
   DensityField density_;
   ReservationTable reservations_;

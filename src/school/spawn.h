@@ -1,11 +1,12 @@
+// Makes the state from which a school starts.
 #pragma once
 
 #include "school/state/tick.h"
 
 namespace jostle::school {
 
-/// The tick before the first, whose plans go on to the start. There each fish is clear of the others, and
-/// could have swum to its place from the start point. Throws InputError if there is not room for all.
+/// Returns the tick before the first, without its proxies. The second knot of each trajectory is where that
+/// fish starts. Throws InputError if there is not room for all the fish.
 Tick spawn(const Config& config);
 
 }  // namespace jostle::school

@@ -1,19 +1,25 @@
+// Plays ticks from checkpoints. Whenever the checkpoints outgrow their cap, every other one is dropped.
 #include "school/timeline.h"
 
-#include "school/motion_style.h"
+#include "base/progress.h"
 
 namespace jostle::school {
-namespace {
 
-constexpr std::size_t kRecentTicks = 3;
-
-}  // namespace
-
-template <class Test>
-void Timeline::dropCheckpoints(const Test& test) {
-  std::erase_if(checkpoints_, [&](const auto& entry) { return test(entry.first); });
-  bytes_ = 0;
-  for (const auto& [index, tick] : checkpoints_) bytes_ += tick->bytes();
+void Timeline::play(std::int64_t first, std::int64_t last, const Progress& progress,
+                    const std::function<void(const Tick&)>& visit) {
+  JOSTLE_ASSERT(0 <= first && first <= last);
+  // Start from the nearest tick that is kept, or else from the beginning.
+  SharedTick tick = latestUpTo(first);
+  if (!tick) tick = simulateAfter(nullptr);
+  const std::int64_t from = tick->index;
+  while (true) {
+    if (tick->index >= first) visit(*tick);
+    if (tick->index == last) return;
+    report(progress, shareOf(tick->index - from, last - from));
+    // Step on to the next tick, which is simulated only if it is not kept.
+    const SharedTick kept = latestUpTo(tick->index + 1);
+    tick = kept && kept->index > tick->index ? kept : simulateAfter(tick);
+  }
 }
 
 Timeline::SharedTick Timeline::latestUpTo(std::int64_t index) const {
@@ -25,39 +31,37 @@ Timeline::SharedTick Timeline::latestUpTo(std::int64_t index) const {
   return best;
 }
 
-Timeline::SharedTick Timeline::advance(const SharedTick& last) {
-  // Fresh memory costs about as much to touch as to fill, so that of a tick on its way out is used again.
-  SharedTick shared = spare_ ? std::move(spare_) : std::make_shared<Tick>();
+Timeline::SharedTick Timeline::simulateAfter(const SharedTick& last) {
+  SharedTick tick = spare_ ? std::move(spare_) : std::make_shared<Tick>();
   if (last) {
-    simulator_.next(*last, *shared);
+    simulator_.next(*last, *tick);
   } else {
-    simulator_.first(*shared);
+    simulator_.first(*tick);
   }
-  recent_.push_back(shared);
-  if (recent_.size() > kRecentTicks) {
-    if (recent_.front().use_count() == 1) spare_ = recent_.front();
-    recent_.pop_front();
-  }
-  if (shared->index % stride_ != 0 || shared->bytes() > cache_bytes_) return shared;
-  if (checkpoints_.emplace(shared->index, shared).second) bytes_ += shared->bytes();
+  keepAsRecent(tick);
+  if (tick->index % stride_ == 0 && tick->bytes() <= cache_bytes_) keepAsCheckpoint(tick);
+  return tick;
+}
+
+void Timeline::keepAsRecent(const SharedTick& tick) {
+  recent_.push_back(tick);
+  if (recent_.size() <= kRecentTicks) return;
+  if (recent_.front().use_count() == 1) spare_ = recent_.front();
+  recent_.pop_front();
+}
+
+template <class Test>
+void Timeline::dropCheckpoints(const Test& test) {
+  std::erase_if(checkpoints_, [&](const auto& entry) { return test(entry.first); });
+  bytes_ = 0;
+  for (const auto& [index, tick] : checkpoints_) bytes_ += tick->bytes();
+}
+
+void Timeline::keepAsCheckpoint(const SharedTick& tick) {
+  if (checkpoints_.emplace(tick->index, tick).second) bytes_ += tick->bytes();
   while (bytes_ > cache_bytes_) {
     stride_ *= 2;
     dropCheckpoints([&](std::int64_t index) { return index % stride_ != 0; });
-  }
-  return shared;
-}
-
-void Timeline::play(std::int64_t first, std::int64_t last, const Progress& progress,
-                    const std::function<void(const Tick&)>& visit) {
-  SharedTick tick = latestUpTo(first);
-  if (!tick) tick = advance(nullptr);
-  const std::int64_t from = tick->index;
-  while (true) {
-    if (tick->index >= first) visit(*tick);
-    if (tick->index == last) return;
-    report(progress, static_cast<double>(tick->index - from) / static_cast<double>(last - from));
-    const SharedTick known = latestUpTo(tick->index + 1);
-    tick = known && known->index > tick->index ? known : advance(tick);
   }
 }
 

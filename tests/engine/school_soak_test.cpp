@@ -14,14 +14,14 @@
 namespace jostle::testing {
 namespace {
 
-constexpr int kSamples = 120;
+constexpr int kSchoolSamples = 120;
 /// Far beyond what any of these schools needs, under sanitizers too.
-constexpr std::chrono::seconds kHang{240};
+constexpr std::chrono::seconds kSchoolHang{240};
 
 /// Everything is drawn, and judged, for a length of 1 with Y up. The school itself gets it in its own world.
-class Trial {
+class SchoolTrial {
  public:
-  explicit Trial(int seed) : seed_(seed) {}
+  explicit SchoolTrial(int seed) : seed_(seed) {}
 
   /// False if the settings were refused.
   bool run() {
@@ -35,7 +35,7 @@ class Trial {
     judging_ = false;
     SchoolFrame last;
     double time = 0;
-    for (int sample = 0; sample < kSamples && !::testing::Test::HasFailure(); ++sample) {
+    for (int sample = 0; sample < kSchoolSamples && !::testing::Test::HasFailure(); ++sample) {
       SCOPED_TRACE("seed " + std::to_string(seed_) + ", sample " + std::to_string(sample));
       time = settings_.start_time + sample * step_;
       const SchoolFrame frame = inward(school->at(time));
@@ -275,8 +275,8 @@ TEST(SchoolSoak, NeverOverlapsCrossesOrHangs) {
   const int count = seeds(20);
   int played = 0;
   for (int seed = first; seed < first + count && !HasFailure(); ++seed) {
-    auto outcome = std::async(std::launch::async, [seed] { return Trial(seed).run(); });
-    if (outcome.wait_for(kHang) == std::future_status::timeout) {
+    auto outcome = std::async(std::launch::async, [seed] { return SchoolTrial(seed).run(); });
+    if (outcome.wait_for(kSchoolHang) == std::future_status::timeout) {
       std::cerr << "The school of seed " << seed << " hangs\n";
       std::abort();
     }

@@ -1,6 +1,11 @@
+// Schools through the public interface, and the few private parts that it cannot reach.
 #include "jostle/school.h"
 
 #include <gtest/gtest.h>
+
+#include <atomic>
+#include <filesystem>
+#include <thread>
 
 #include "school/settings.h"
 #include "school/simulator.h"
@@ -11,7 +16,7 @@
 namespace jostle::testing {
 namespace {
 
-/// Each fish's spine as a sliver, in one mesh.
+/// Returns one mesh that has a sliver for each fish's spine.
 Mesh spinesOf(const SchoolFrame& frame) {
   std::vector<Vec3> points;
   std::vector<Corners> triangles;
@@ -70,6 +75,59 @@ TEST(School, GivesTheSameBitsOnAnyNumberOfThreads) {
   }
 }
 
+#ifdef __linux__
+/// Returns the most extra threads that are seen while a school is made and swims up to a large obstacle at
+/// `distance`. The obstacle's tree is built when a fish first comes near it.
+std::ptrdiff_t schoolWorkers(int threads, std::int64_t count, double distance) {
+  const auto listed = [] {
+    return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
+  };
+  Scene scene;
+  scene.add(torus(4, 1, 100), placedAt({distance, -3, 0}));
+  SchoolSettings settings;
+  settings.count = count;
+  settings.threads = threads;
+
+  // A watcher sees threads that come and go within a call, and the progress callback never misses the rest.
+  std::atomic<bool> done = false;
+  std::ptrdiff_t watched = 0;
+  std::ptrdiff_t reported = 0;
+  std::thread watcher([&] {
+    for (; !done; std::this_thread::sleep_for(std::chrono::microseconds(200)))
+      watched = std::max(watched, listed());
+  });
+  const std::ptrdiff_t before = listed();
+  School school(settings, &scene);
+  school.at(3, [&](double) {
+    reported = std::max(reported, listed());
+    return true;
+  });
+  done = true;
+  watcher.join();
+  return std::max(watched, reported) - before;
+}
+
+TEST(School, KeepsToItsThreadsBesideALargeObstacle) {
+  // At a distance of 3 the tree is built while the school is made, and at 18 during a tick.
+  for (const double distance : {3, 18}) {
+    EXPECT_LE(schoolWorkers(1, 20, distance), 0) << distance;
+    EXPECT_LE(schoolWorkers(1, 300, distance), 0) << distance;
+  }
+  // A thread that has been joined may be listed for a moment longer, so these are bounds.
+  const std::ptrdiff_t of_large = schoolWorkers(4, 300, 3);
+  EXPECT_GT(of_large, 0);
+  EXPECT_LE(of_large, 3);
+  EXPECT_GT(schoolWorkers(8, 20, 18), 0) << "a small school still builds a large tree on several threads";
+}
+#endif
+
+TEST(School, RefusesACallFromItsOwnProgressCallback) {
+  School school({});
+  const auto callBack = [&](double) { return school.cachedBytes() >= 0; };
+  EXPECT_THROW(school.at(1, callBack), InputError);
+  EXPECT_EQ(school.at(1).positions, School({}).at(1).positions);
+}
+
 TEST(School, GivesTheSameBitsOnEveryInstructionSet) {
   SchoolSettings settings;
   settings.count = 150;
@@ -78,8 +136,8 @@ TEST(School, GivesTheSameBitsOnEveryInstructionSet) {
   school::Config config = school::checkedConfig(settings);
   config.target = {{0}, {{3, -2, 0}}};
   const auto play = [&](const school::CapsuleCcd& ccd) {
-    Executor pool(1);
-    school::Simulator simulator(config, pool, ccd);
+    school::Workers workers(config.count, 1);
+    school::Simulator simulator(config, workers, ccd);
     std::array<school::Tick, 2> ticks;
     simulator.first(ticks[0]);
     for (int k = 0; k < 30; ++k) simulator.next(ticks[k % 2], ticks[1 - k % 2]);
@@ -118,7 +176,7 @@ TEST(Keys, AreTheSameUntilTheTimeThatIsClaimed) {
     const Keys<double> a = randomKeys();
     const Keys<double> b = randomKeys();
     for (int quarter = -4; quarter < 28 && quarter / 4.0 <= school::sameUntil(a, b); ++quarter) {
-      ASSERT_EQ(school::valueAt(a, quarter / 4.0), school::valueAt(b, quarter / 4.0)) << "trial " << trial;
+      ASSERT_EQ(valueAt(a, quarter / 4.0), valueAt(b, quarter / 4.0)) << "trial " << trial;
     }
   }
 }

@@ -1,6 +1,10 @@
-// A stretch is cut into eight pieces of time, one to a lane. In the middle of each, the nearest points of the
-// two spines give a direction. Along it the clearance is at least a quadratic in time, which its three
-// control points bound. Any direction gives a safe answer, so none of this needs to be exact.
+// The vector code of avoidance: the bounds of a reservation, the narrow phase between two moving capsules,
+// and the search of the grid that joins the two.
+//
+// The narrow phase is a conservative separating axis test. A window is cut into eight pieces of time, one for
+// each lane. In the middle of each piece, the closest points of the two spines give an axis. Along that axis
+// the clearance is at least a quadratic in time, which its three Bezier control points bound from below. Any
+// axis gives a safe answer, so the closest points need not be exact.
 //
 // The file is compiled once for each instruction set. It uses no fused or approximate operation, so that the
 // machines of a render farm agree.
@@ -29,6 +33,7 @@ constexpr std::size_t kLanes = 8;
 using PackArray = std::array<float, kLanes>;
 using PackTag = hn::CappedTag<float, kLanes>;
 using Pack = hn::Vec<PackTag>;
+/// Where vectors are narrower than eight lanes, loops cover the lanes in steps of this many.
 constexpr std::size_t kStep = hn::MaxLanes(PackTag());
 
 struct Pack3 {
@@ -44,30 +49,32 @@ HWY_INLINE Pack dot(const Pack3& a, const Pack3& b) { return a.x * b.x + a.y * b
 
 using WindowKnots = std::array<const Knot*, kWindowSegments + 1>;
 
+/// Returns the knots of one window. Past the end of a trajectory, its last knot repeats.
 HWY_INLINE WindowKnots knotsOf(const Knot* trajectory, std::uint32_t segments, std::uint32_t window) {
   const std::uint32_t first = kWindowSegments * window;
   return {trajectory + HWY_MIN(first, segments), trajectory + HWY_MIN(first + 1, segments),
           trajectory + HWY_MIN(first + 2, segments), trajectory + HWY_MIN(first + 3, segments)};
 }
 
-// Here a lane is one axis of the hull.
-void measure(const CapsuleShape& capsule, BoundedReservation& window) {
+/// In this function each lane is one axis of the k-DOP, and the tables give the directions of the axes.
+void computeBounds(const CapsuleShape& capsule, BoundedReservation& bounded) {
   static constexpr PackArray kX{1, 0, 0, 1, 1};
   static constexpr PackArray kY{0, 0, 1, 0, 0};
   static constexpr PackArray kZ{0, 1, 0, 1, -1};
-  static constexpr PackArray kScale{1, 1, 1, 1.415F, 1.415F};
-  // Steps with 16 bits of fraction, which wrap round as the hull's own do.
+  static constexpr PackArray kAxisLength{1, 1, 1, 1.415F, 1.415F};
+  // Sums are in fixed point, as steps with 16 bits of fraction, so they wrap round just as the bounds do.
   constexpr double kFine = Dop::kStepsPerLength * 65536;
-  constexpr std::int16_t kForever = 0x3fff;
+  constexpr std::int16_t kForever = 0x3fff;  // later than any window
+  constexpr float kRoundingMargin = 1e-4F;
 
-  const Reservation& reservation = window.reservation;
-  const WindowKnots knots = knotsOf(window.trajectory, reservation.segments, reservation.window);
+  const Reservation& reservation = bounded.reservation;
+  const WindowKnots knots = knotsOf(bounded.trajectory, reservation.segments, reservation.window);
   const Vec3& origin = knots[0]->position;
   const hn::RebindToSigned<PackTag> whole;
   const auto fine = [&](double value) HWY_ATTR {
     return hn::Set(whole, static_cast<std::int32_t>(static_cast<std::int64_t>(value * kFine)));
   };
-  const Pack half = all(capsule.half * reservation.size);
+  const Pack half = all(capsule.half_spine * reservation.size);
   PackArray low;
   PackArray high;
   for (std::size_t k = 0; k < kLanes; k += kStep) {
@@ -75,7 +82,8 @@ void measure(const CapsuleShape& capsule, BoundedReservation& window) {
       return load(kX, k) * all(knot.facing[0]) + load(kY, k) * all(knot.facing[1]) +
              load(kZ, k) * all(knot.facing[2]);
     };
-    // The ends of the spine follow parabolas too, which stay within the hull of their control points.
+    // Like the centre, each end of the spine follows a parabola, which stays within the convex hull of its
+    // control points.
     Pack last_nose = noseAt(*knots[0]);
     Pack control = last_nose * all(knots[0]->speed * capsule.tick / 2);
     Pack most = hn::Abs(last_nose) * half;
@@ -91,7 +99,8 @@ void measure(const CapsuleShape& capsule, BoundedReservation& window) {
       control = place + stride;
       last_nose = nose;
     }
-    const Pack margin = load(kScale, k) * all(capsule.radius * reservation.size * (1 + kClearance) + 1e-4F);
+    const Pack margin =
+        load(kAxisLength, k) * all(capsule.radius * reservation.size * (1 + kClearance) + kRoundingMargin);
     const auto ones = [&](const PackArray& axis) HWY_ATTR { return hn::ConvertTo(whole, load(axis, k)); };
     const auto start = ones(kX) * fine(origin.x) + ones(kY) * fine(origin.y) + ones(kZ) * fine(origin.z);
     const auto put = [&](Pack extent, PackArray& lengths, std::array<std::int16_t, kLanes>& steps) HWY_ATTR {
@@ -100,33 +109,36 @@ void measure(const CapsuleShape& capsule, BoundedReservation& window) {
       hn::StoreU(hn::DemoteTo(narrow, hn::ShiftRight<16>(place)), narrow, &steps[k]);
       hn::StoreU(extent, PackTag(), &lengths[k]);
     };
-    put(least - margin, low, window.dop.low);
-    put(most + margin, high, window.dop.high);
+    put(least - margin, low, bounded.dop.low);
+    put(most + margin, high, bounded.dop.high);
   }
   const auto index = static_cast<std::int16_t>(reservation.window);
-  window.dop.low[Dop::kAxes - 1] = index;
-  window.dop.high[Dop::kAxes - 1] =
+  bounded.dop.low[Dop::kTimeAxis] = index;
+  bounded.dop.high[Dop::kTimeAxis] =
       kWindowSegments * (reservation.window + 1) >= reservation.segments ? kForever : index;
-  window.low_x = origin.x + low[0];
-  window.low_z = origin.z + low[1];
-  window.high_x = origin.x + high[0];
-  window.high_z = origin.z + high[1];
+  bounded.low_x = origin.x + low[0];
+  bounded.low_z = origin.z + low[1];
+  bounded.high_x = origin.x + high[0];
+  bounded.high_z = origin.z + high[1];
 }
 
-// From here on a lane is a piece of time: its leg, its middle as a share of that leg, and half its span.
+// From here on each lane is a piece of time. These tables give its segment, its middle as a share of that
+// segment, and half its duration.
 constexpr PackArray kSegment{0, 0, 0, 1, 1, 1, 2, 2};
 constexpr PackArray kMiddle{1 / 6.0F, 0.5F, 5 / 6.0F, 1 / 6.0F, 0.5F, 5 / 6.0F, 0.25F, 0.75F};
 constexpr PackArray kHalfSpan{1 / 6.0F, 1 / 6.0F, 1 / 6.0F, 1 / 6.0F, 1 / 6.0F, 1 / 6.0F, 0.25F, 0.25F};
-/// The share of the clearance that is asked for in the first stretch and in later ones. It grows from little,
-/// so that two fish that are as close as they may be can still part.
-constexpr std::array<PackArray, 2> kKeep{
+/// The share of kClearance that each piece asks for, in the first window and in later ones. It starts small,
+/// so that two fish which are as close as they may be can still part.
+constexpr std::array<PackArray, 2> kClearanceShare{
     {{0.3F, 0.4F, 0.5F, 0.6F, 0.7F, 0.8F, 0.9F, 1}, {1, 1, 1, 1, 1, 1, 1, 1}}};
 
-/// With t from -1 to 1, the centre is at place + slope t + bend t^2, and the nose is nose + turn t.
+/// The motion of a capsule during one piece of time. With t from -1 to 1, the centre is at place + slope t +
+/// bend t^2, and the nose is nose + turn t.
 struct CapsuleMotion {
   Pack3 place, slope, bend, nose, turn;
 };
 
+/// Returns the motion, relative to `origin`, in the pieces of time from lane `k` on.
 HWY_INLINE CapsuleMotion motionOf(const CapsuleShape& capsule, const WindowKnots& knots, const Vec3& origin,
                                   std::size_t k) {
   const auto in_first = load(kSegment, k) == all(0);
@@ -162,8 +174,10 @@ HWY_INLINE CapsuleMotion motionOf(const CapsuleShape& capsule, const WindowKnots
 
 HWY_INLINE Pack within(Pack value, Pack most) { return hn::Min(hn::Max(value, hn::Neg(most)), most); }
 
+/// Returns false only if the spines stay more than `radius` apart in all of these pieces of time.
 HWY_INLINE bool mayTouch(const CapsuleMotion& a, Pack half_a, const CapsuleMotion& b, Pack half_b,
                          Pack radius) {
+  // Find the closest points of the two spines, in the middle of each piece. The way between them is the axis.
   const Pack3 apart = sub(a.place, b.place);
   const Pack aa = dot(a.nose, a.nose);
   const Pack bb = dot(b.nose, b.nose);
@@ -176,6 +190,7 @@ HWY_INLINE bool mayTouch(const CapsuleMotion& a, Pack half_a, const CapsuleMotio
   const Pack s = within((ab * t - along_a) * (all(1) / aa), half_a);
   const Pack3 way = sub(add(apart, mul(a.nose, s)), mul(b.nose, t));
 
+  // Project both motions on that axis, and bound the clearance by its two ends and its middle control point.
   const Pack place = dot(apart, way);
   const Pack slope = dot(sub(a.slope, b.slope), way);
   const Pack bend = dot(sub(a.bend, b.bend), way);
@@ -190,22 +205,22 @@ HWY_INLINE bool mayTouch(const CapsuleMotion& a, Pack half_a, const CapsuleMotio
   return !hn::AllTrue(PackTag(), hn::Min(ends, control) > radius * hn::Sqrt(dot(way, way)));
 }
 
-/// Gathers the slots whose hulls overlap, and only then tests them: two steady loops are quicker than one
-/// that the processor cannot predict.
+/// Searches the grid for a blocker. It gathers the slots whose bounds overlap, and only then runs the narrow
+/// phase on them, since two steady loops are quicker than one that the processor cannot predict.
 class BlockerSearch {
  public:
   HWY_INLINE BlockerSearch(const CapsuleShape& capsule, const BoundedReservation& mine,
-                           const ReservationGrid& reservations, const Knot* knots, IgnoredKnots ignored)
-      : capsule_(capsule), mine_(mine), reservations_(reservations), knots_(knots), ignored_(ignored) {}
+                           const ReservationGrid& others, const Knot* knots, IgnoredKnots ignored)
+      : capsule_(capsule), mine_(mine), others_(others), knots_(knots), ignored_(ignored) {}
 
   HWY_INLINE const Reservation* run() {
-    const UniformGrid& grid = reservations_.grid;
-    const std::int64_t first_column = grid.column(mine_.low_x - reservations_.reach);
-    const std::int64_t first_row = grid.row(mine_.low_z - reservations_.reach);
+    const UniformGrid& grid = others_.grid;
+    const std::int64_t first_column = grid.column(mine_.low_x - others_.reach);
+    const std::int64_t first_row = grid.row(mine_.low_z - others_.reach);
     const auto columns = static_cast<std::uint32_t>(
-        HWY_MIN(grid.column(mine_.high_x + reservations_.reach) - first_column + 1, grid.columns));
-    const std::int64_t end_row =
-        HWY_MIN(grid.row(mine_.high_z + reservations_.reach) + 1, first_row + grid.rows);
+        HWY_MIN(grid.column(mine_.high_x + others_.reach) - first_column + 1, grid.columns));
+    const std::int64_t end_row = HWY_MIN(grid.row(mine_.high_z + others_.reach) + 1, first_row + grid.rows);
+    // Where the columns wrap round the edge of the grid, they are scanned as two ranges.
     const std::uint32_t first = grid.cell(first_column, 0);
     const std::uint32_t unwrapped = HWY_MIN(columns, grid.columns - first);
     const Reservation* blocker = scan(first_row, end_row, first, unwrapped);
@@ -214,9 +229,11 @@ class BlockerSearch {
   }
 
  private:
+  /// The bounds of this many slots are tested together.
   static constexpr std::uint32_t kScanSlots = 3 * DopBlock::kSize;
 
-  /// A bit for each hull that lies clear of this stretch's.
+  /// Returns a bit for each bound in the block that does not overlap that of `mine_`. It reads the signs of
+  /// differences, which stay right when the steps wrap round.
   [[nodiscard]] HWY_INLINE std::uint64_t misses(const DopBlock& block) const {
     const hn::CappedTag<std::int16_t, DopBlock::kSize> tag;
     std::uint64_t bits = 0;
@@ -234,43 +251,45 @@ class BlockerSearch {
     return bits;
   }
 
+  /// The broad phase: returns a blocker from a rectangle of cells, or null.
   const Reservation* scan(std::int64_t first_row, std::int64_t end_row, std::uint32_t column,
                           std::uint32_t columns) {
     constexpr std::uint32_t kSize = DopBlock::kSize;
     std::array<std::uint32_t, std::size_t{2} * kScanSlots> found;
     std::uint32_t count = 0;
     for (std::int64_t row = first_row; row < end_row; ++row) {
-      const std::uint32_t cell = reservations_.grid.cell(column, row);
-      const std::uint32_t end = reservations_.cell_end[cell + columns - 1];
-      for (std::uint32_t slot = reservations_.cell_start[cell]; slot < end;) {
+      const std::uint32_t cell = others_.grid.cell(column, row);
+      const std::uint32_t end = others_.cell_end[cell + columns - 1];
+      for (std::uint32_t slot = others_.cell_start[cell]; slot < end;) {
         const std::uint32_t base = slot / kSize * kSize;
         std::uint64_t missed = 0;
         for (std::uint32_t k = 0; k < kScanSlots; k += kSize)
-          missed |= misses(reservations_.dops[HWY_MIN(base + k, end - 1) / kSize]) << k;
+          missed |= misses(others_.dops[HWY_MIN(base + k, end - 1) / kSize]) << k;
         const std::uint32_t next = HWY_MIN(base + kScanSlots, end);
         const std::uint64_t wanted =
             (std::uint64_t{1} << (next - base)) - (std::uint64_t{1} << (slot - base));
         for (std::uint64_t hits = wanted & ~missed; hits != 0; hits &= hits - 1) {
           found[count] = base + static_cast<std::uint32_t>(std::countr_zero(hits));
-          const Reservation& theirs = reservations_.reservations[found[count]];
+          const Reservation& theirs = others_.reservations[found[count]];
           count += theirs.first_knot - ignored_.first_knot >= ignored_.count ? 1 : 0;
           prefetchKnots(knots_, theirs);
         }
         if (count > kScanSlots) {
-          if (const Reservation* blocker = test(found.data(), count)) return blocker;
+          if (const Reservation* blocker = firstTouching(found.data(), count)) return blocker;
           count = 0;
         }
         slot = next;
       }
     }
-    return count == 0 ? nullptr : test(found.data(), count);
+    return count == 0 ? nullptr : firstTouching(found.data(), count);
   }
 
-  const Reservation* test(const std::uint32_t* slots, std::uint32_t count) const {
+  /// The narrow phase: returns the first reservation in these slots whose capsule may touch, or null.
+  const Reservation* firstTouching(const std::uint32_t* slots, std::uint32_t count) const {
     const Reservation& reservation = mine_.reservation;
     const WindowKnots own = knotsOf(mine_.trajectory, reservation.segments, reservation.window);
     const Vec3 origin = own[0]->position;
-    // During its own stretch, and at rest after it.
+    // The first motion is that of this window. The second is at rest, for the last window lasts for ever.
     std::array<std::array<CapsuleMotion, 2>, kLanes / kStep> motions;
     for (std::size_t k = 0; k < kLanes; k += kStep) {
       const Knot& last = *own.back();
@@ -285,15 +304,15 @@ class BlockerSearch {
                                none};
     }
     for (std::uint32_t n = 0; n < count; ++n) {
-      const Reservation& theirs = reservations_.reservations[slots[n]];
+      const Reservation& theirs = others_.reservations[slots[n]];
       const std::uint32_t window = HWY_MAX(reservation.window, theirs.window);
       const WindowKnots other = knotsOf(knots_ + theirs.first_knot, theirs.segments, window);
       const Pack radius = all(capsule_.radius * (reservation.size + theirs.size));
       for (std::size_t k = 0; k < kLanes; k += kStep) {
         if (mayTouch(motions[k / kStep][window > reservation.window ? 1 : 0],
-                     all(capsule_.half * reservation.size), motionOf(capsule_, other, origin, k),
-                     all(capsule_.half * theirs.size),
-                     radius * (all(1) + all(kClearance) * load(kKeep[window > 0 ? 1 : 0], k))))
+                     all(capsule_.half_spine * reservation.size), motionOf(capsule_, other, origin, k),
+                     all(capsule_.half_spine * theirs.size),
+                     radius * (all(1) + all(kClearance) * load(kClearanceShare[window > 0 ? 1 : 0], k))))
           return &theirs;
       }
     }
@@ -302,19 +321,19 @@ class BlockerSearch {
 
   const CapsuleShape& capsule_;
   const BoundedReservation& mine_;
-  const ReservationGrid& reservations_;
+  const ReservationGrid& others_;
   const Knot* knots_;
   IgnoredKnots ignored_;
 };
 
 const Reservation* findBlocker(const CapsuleShape& capsule, const BoundedReservation& mine,
-                               const ReservationGrid& reservations, const Knot* knots, IgnoredKnots ignored) {
-  return BlockerSearch(capsule, mine, reservations, knots, ignored).run();
+                               const ReservationGrid& others, const Knot* knots, IgnoredKnots ignored) {
+  return BlockerSearch(capsule, mine, others, knots, ignored).run();
 }
 
 }  // namespace
 
-constexpr CapsuleCcd kCapsuleCcd{measure, findBlocker};
+constexpr CapsuleCcd kCapsuleCcd{computeBounds, findBlocker};
 
 }  // namespace jostle::school::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

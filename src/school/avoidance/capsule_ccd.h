@@ -1,4 +1,4 @@
-// Whether two fish pass clear of each other: the vector code of avoidance.
+// Continuous collision detection (CCD) between fish, each of which is a capsule that follows its trajectory.
 #pragma once
 
 #include <vector>
@@ -7,23 +7,23 @@
 
 namespace jostle::school {
 
-/// Plans whose first knots are in this range are no obstacle.
+/// A search passes over the trajectories that start in this range of Tick::knots.
 struct IgnoredKnots {
   std::uint32_t first_knot;
   std::uint32_t count;
 };
 
-/// Every set gives the same bits.
+/// The vector code for one instruction set. All instruction sets give the same bits.
 struct CapsuleCcd {
-  /// Fills in the bounds of a stretch that has its plan and its claim.
-  void (*measure)(const CapsuleShape& capsule, BoundedReservation& window);
-  /// A claim whose body might touch this one's, or null. The claims' plans are in `knots`.
+  /// Fills in the bounds, given the trajectory and the reservation.
+  void (*computeBounds)(const CapsuleShape& capsule, BoundedReservation& bounded);
+  /// Returns a reservation in `others` whose capsule might touch that of `mine`, or null if none can. The
+  /// trajectories of the others are in `knots`.
   const Reservation* (*findBlocker)(const CapsuleShape& capsule, const BoundedReservation& mine,
-                                    const ReservationGrid& reservations, const Knot* knots,
-                                    IgnoredKnots ignored);
+                                    const ReservationGrid& others, const Knot* knots, IgnoredKnots ignored);
 };
 
-/// Those that this processor runs, fastest first.
+/// Returns the code for each instruction set that this processor runs, fastest first.
 const std::vector<CapsuleCcd>& supportedCapsuleCcd();
 
 }  // namespace jostle::school

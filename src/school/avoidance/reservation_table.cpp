@@ -1,3 +1,4 @@
+// Tests trajectories against other fish by capsule CCD, and against obstacles by sphere casts.
 #include "school/avoidance/reservation_table.h"
 
 namespace jostle::school {
@@ -7,16 +8,29 @@ std::uint32_t windowCount(Trajectory trajectory) {
   return static_cast<std::uint32_t>(trajectory.size() + kWindowSegments - 2) / kWindowSegments;
 }
 
+IgnoredKnots ownTrajectory(const Fish& fish) { return {fish.first_knot, 1}; }
+
+/// Returns how far a reservation extends from a point along X or Z.
+double reachFrom(Vec3 anchor, const BoundedReservation& bounded) {
+  return std::max({bounded.high_x - anchor.x, anchor.x - bounded.low_x, bounded.high_z - anchor.z,
+                   anchor.z - bounded.low_z});
+}
+
 }  // namespace
 
-BoundedReservation ReservationTable::boundsOf(Trajectory trajectory, std::uint32_t first_knot, float size,
-                                              std::uint32_t index) const {
-  BoundedReservation window;
-  window.trajectory = trajectory.data();
-  window.reservation = {first_knot, size, static_cast<std::uint16_t>(trajectory.size() - 1),
-                        static_cast<std::uint16_t>(index)};
-  ccd_.measure(capsule_, window);
-  return window;
+BoundedReservation ReservationTable::boundsOf(const Fish& fish, Trajectory trajectory,
+                                              std::uint32_t window) const {
+  BoundedReservation bounded;
+  bounded.trajectory = trajectory.data();
+  bounded.reservation = {fish.first_knot, fish.size, static_cast<std::uint16_t>(trajectory.size() - 1),
+                         static_cast<std::uint16_t>(window)};
+  ccd_.computeBounds(capsule_, bounded);
+  return bounded;
+}
+
+void ReservationTable::addWindows(ReservationBatch& batch, const Fish& fish, Trajectory trajectory) const {
+  for (std::uint32_t window = 0; window < windowCount(trajectory); ++window)
+    batch.spread(boundsOf(fish, trajectory, window), stripes_.grid(), stripes_.reach());
 }
 
 void ReservationTable::begin(Tick& tick) {
@@ -30,18 +44,16 @@ void ReservationTable::begin(Tick& tick) {
 void ReservationTable::hold(std::uint32_t stripe, const Fish& fish) {
   if (!config_.settings.avoid) return;
   const Trajectory trajectory = tick_->trajectoryOf(fish);
+  JOSTLE_ASSERT(trajectory.back().speed == 0);
   ReservationBatch& batch = held_batches_[stripe];
-  if (fish.leap_segments == 0) {
-    batch.add(boundsOf(trajectory, fish.first_knot, fish.size, 0),
-              stripes_.grid().cellOf(anchorOf(trajectory[0], config_.tick)));
-    return;
-  }
-  for (std::uint32_t k = 0; k < windowCount(trajectory); ++k)
-    batch.spread(boundsOf(trajectory, fish.first_knot, fish.size, k), stripes_.grid(), stripes_.reach());
+  if (fish.leap_segments > 0) return addWindows(batch, fish, trajectory);
+  // Swimmers come first in a stripe and have one entry each, which lets reserveSwim find it by their row.
+  JOSTLE_ASSERT(&fish == &tick_->fish[stripes_.all()[stripe].first + batch.entries.size()]);
+  batch.add(boundsOf(fish, trajectory, 0), stripes_.grid().cellOf(anchorOf(trajectory[0], config_.tick)));
 }
 
-void ReservationTable::fileHeld(Executor& pool) {
-  if (config_.settings.avoid) held_.file(stripes_.grid(), stripes_.reach(), held_batches_, pool);
+void ReservationTable::indexHeld(Workers& workers) {
+  if (config_.settings.avoid) held_.build(stripes_.grid(), stripes_.reach(), held_batches_, workers);
 }
 
 void ReservationTable::prefetchDops(std::uint32_t stripe) const {
@@ -73,16 +85,17 @@ void ReservationTable::prefetchTrajectories(std::uint32_t stripe, std::uint32_t 
   }
 }
 
-bool ReservationTable::clearsObstacles(const Fish& fish, Trajectory trajectory) const {
+bool ReservationTable::isClearOfObstacles(const Fish& fish, Trajectory trajectory) const {
   if (config_.obstacles.empty()) return true;
+  const Vec3 start = trajectory[0].position;
   for (std::size_t k = 0; k + 1 < trajectory.size(); ++k) {
     const Segment segment(trajectory, k, config_.tick);
     const Vec3 from = trajectory[k].position;
     const Vec3 to = trajectory[k + 1].position;
+    // The sphere is cast along the chord, so it grows by the most that the parabola leaves the chord.
     const double radius = 0.5 * fish.size + length(across(segment.square, normalized(to - from))) / 4;
-    const double strays =
-        std::max(length(from - trajectory[0].position), length(to - trajectory[0].position));
-    if (from != to && strays + radius > fish.free_radius && !config_.obstacles.isClear(from, to, radius))
+    const double furthest = std::max(length(from - start), length(to - start));
+    if (from != to && furthest + radius > fish.free_radius && !config_.obstacles.isClear(from, to, radius))
       return false;
   }
   return true;
@@ -92,55 +105,51 @@ ReservationTable::ReserveResult ReservationTable::reserveSwim(std::uint32_t stri
                                                               std::span<const Knot, kSwimKnots> trajectory) {
   const Fish& fish = tick_->fish[row];
   Knot* knots = tick_->knots.data();
+  JOSTLE_ASSERT(fish.leap_segments == 0 && trajectory[0].position == knots[fish.first_knot].position);
   if (config_.settings.avoid) {
-    const BoundedReservation mine = boundsOf(trajectory, fish.first_knot, fish.size, 0);
-    const Vec3 anchor = anchorOf(trajectory[0], config_.tick);
-    if (std::max({mine.high_x - anchor.x, anchor.x - mine.low_x, mine.high_z - anchor.z,
-                  anchor.z - mine.low_z}) > stripes_.reach())
-      return {false, nullptr};
-    if (const Reservation* blocker = ccd_.findBlocker(capsule_, mine, held_, knots, {fish.first_knot, 1}))
+    const BoundedReservation mine = boundsOf(fish, trajectory, 0);
+    // The reservation stays in its cell, so beyond the reach other fish would not find it.
+    if (reachFrom(anchorOf(trajectory[0], config_.tick), mine) > stripes_.reach()) return {false, nullptr};
+    if (const Reservation* blocker = ccd_.findBlocker(capsule_, mine, held_, knots, ownTrajectory(fish)))
       return {false, knots + blocker->first_knot};
-    if (!clearsObstacles(fish, trajectory)) return {false, nullptr};
-    held_.reshape(held_batches_[stripe].places[row - stripes_.all()[stripe].first], mine.dop);
+    if (!isClearOfObstacles(fish, trajectory)) return {false, nullptr};
+    held_.setDop(held_batches_[stripe].places[row - stripes_.all()[stripe].first], mine.dop);
   }
   std::copy(trajectory.begin() + 1, trajectory.end(), knots + fish.first_knot + 1);
   return {true, nullptr};
 }
 
-bool ReservationTable::isClearOf(const ReservationGrid& reservations, const Fish& fish, Trajectory trajectory,
+bool ReservationTable::isClearOf(const ReservationGrid& others, const Fish& fish, Trajectory trajectory,
                                  IgnoredKnots ignored) const {
-  for (std::uint32_t k = 0; k < windowCount(trajectory); ++k) {
-    const BoundedReservation window = boundsOf(trajectory, fish.first_knot, fish.size, k);
-    if (ccd_.findBlocker(capsule_, window, reservations, tick_->knots.data(), ignored) != nullptr)
-      return false;
+  for (std::uint32_t window = 0; window < windowCount(trajectory); ++window) {
+    const BoundedReservation mine = boundsOf(fish, trajectory, window);
+    if (ccd_.findBlocker(capsule_, mine, others, tick_->knots.data(), ignored) != nullptr) return false;
   }
   return true;
 }
 
-bool ReservationTable::isClear(const Fish& fish, Trajectory leap) const {
+bool ReservationTable::isLeapClear(const Fish& fish, Trajectory leap) const {
   return !config_.settings.avoid ||
-         (isClearOf(held_, fish, leap, {fish.first_knot, 1}) && clearsObstacles(fish, leap));
+         (isClearOf(held_, fish, leap, ownTrajectory(fish)) && isClearOfObstacles(fish, leap));
 }
 
-void ReservationTable::bid(std::uint32_t stripe, const Fish& fish, Trajectory leap) {
-  for (std::uint32_t k = 0; config_.settings.avoid && k < windowCount(leap); ++k) {
-    bid_batches_[stripe].spread(boundsOf(leap, fish.first_knot, fish.size, k), stripes_.grid(),
-                                stripes_.reach());
-  }
+void ReservationTable::bid(std::uint32_t stripe, const Fish& leaper, Trajectory leap) {
+  JOSTLE_ASSERT(leap.size() == leaper.knot_count && leap.back().speed == 0);
+  if (config_.settings.avoid) addWindows(bid_batches_[stripe], leaper, leap);
 }
 
-void ReservationTable::fileBids(std::span<const std::uint32_t> first_knots, Executor& pool) {
+void ReservationTable::indexBids(std::span<const std::uint32_t> first_knots, Workers& workers) {
+  JOSTLE_ASSERT(first_knots.size() == bid_batches_.size());
   if (!config_.settings.avoid) return;
   for (std::size_t stripe = 0; stripe < bid_batches_.size(); ++stripe) {
-    for (ReservationBatch::BatchEntry& entry : bid_batches_[stripe].entries)
-      entry.reservation.first_knot += first_knots[stripe];
+    for (auto& entry : bid_batches_[stripe].entries) entry.reservation.first_knot += first_knots[stripe];
   }
-  bids_.file(stripes_.grid(), stripes_.reach(), bid_batches_, pool);
+  bids_.build(stripes_.grid(), stripes_.reach(), bid_batches_, workers);
 }
 
 bool ReservationTable::winsBid(const Fish& leaper) const {
-  return !config_.settings.avoid ||
-         isClearOf(bids_, leaper, tick_->trajectoryOf(leaper), {leaper.first_knot, ~leaper.first_knot});
+  const IgnoredKnots own_and_later{leaper.first_knot, ~leaper.first_knot};
+  return !config_.settings.avoid || isClearOf(bids_, leaper, tick_->trajectoryOf(leaper), own_and_later);
 }
 
 }  // namespace jostle::school

@@ -1,8 +1,9 @@
-// Who has claimed which water, and when. This is what keeps bodies apart.
+// The reservation table records which fish has reserved which water, and when. It is what keeps bodies apart.
+// The method is prioritised planning in space and time, as in Silver's "Cooperative Pathfinding".
 //
-// Every fish always holds a plan that touches no other plan and no obstacle, and that ends at rest. It
-// may swap that for a new one only if the new one is clear too; otherwise it follows the old. Steering
-// alone cannot promise that, least of all to a fish that is about to land.
+// Every fish always holds a trajectory that touches no other trajectory and no obstacle, and that ends at
+// rest. It may swap that for a new one only if the new one is clear too, and otherwise follows the old one.
+// Steering alone cannot promise that, least of all to a fish that is about to land.
 #pragma once
 
 #include "school/avoidance/capsule_ccd.h"
@@ -10,51 +11,62 @@
 
 namespace jostle::school {
 
-/// Calls that name a stripe, by its index in Stripes::all, may run side by side for different stripes.
+/// A tick makes its calls in the order in which they stand here. A `stripe` is an index into Stripes::all,
+/// and calls for different stripes may run side by side. With avoidance off, every trajectory counts as
+/// clear.
 class ReservationTable {
  public:
   ReservationTable(const Config& config, const Stripes& stripes, const CapsuleCcd& ccd)
       : config_(config), stripes_(stripes), ccd_(ccd), capsule_(config.width, config.tick) {}
 
-  /// A tick begins with every fish holding on to its old plan, in the order of the rows.
+  /// Empties the table for a tick whose stripes have been arranged.
   void begin(Tick& tick);
+  /// Reserves what is left of a fish's old trajectory. Call it for each fish of a stripe, in the order of
+  /// rows.
   void hold(std::uint32_t stripe, const Fish& fish);
-  void fileHeld(Executor& pool);
+  /// Makes the held trajectories searchable.
+  void indexHeld(Workers& workers);
 
-  /// Each starts to fetch what will be read next: the hulls about a stripe, and the plans about some rows.
+  /// Starts to fetch the bounds in and around a stripe.
   void prefetchDops(std::uint32_t stripe) const;
+  /// Starts to fetch the trajectories around the fish from `first_row` to `last_row`.
   void prefetchTrajectories(std::uint32_t stripe, std::uint32_t first_row, std::uint32_t last_row) const;
 
   struct ReserveResult {
     bool clear;
-    const Knot* blocker;  ///< The first knot of its plan; null for an obstacle.
+    const Knot* blocker;  ///< The trajectory of the fish in the way, or null if it was not a fish.
   };
-  /// Gives the fish the plan if it is clear. Neighbouring stripes must take turns.
+  /// Gives the swimmer in `row` a new trajectory, if that is clear. Neighbouring stripes must take turns.
   ReserveResult reserveSwim(std::uint32_t stripe, std::uint32_t row,
                             std::span<const Knot, kSwimKnots> trajectory);
 
-  /// Once swimmers have planned, leaps are each tested against the plans that are held, and then against
-  /// each other, where the one whose knots come first in the tick has the right of way.
-  [[nodiscard]] bool isClear(const Fish& fish, Trajectory leap) const;
-  void bid(std::uint32_t stripe, const Fish& fish, Trajectory leap);
-  /// Each stripe's leaps have been copied into the tick, in order, from its entry in `first_knots` on.
-  void fileBids(std::span<const std::uint32_t> first_knots, Executor& pool);
-  /// For a fish as it would be with its leap.
+  // A leap crosses many stripes, so turns cannot keep two leaps apart. Instead each leap that is clear of the
+  // held trajectories becomes a bid. Of two bids that meet, the one whose knots come first in the tick wins.
+
+  /// Returns whether a leap is clear of the obstacles and of every other fish's held trajectory.
+  [[nodiscard]] bool isLeapClear(const Fish& fish, Trajectory leap) const;
+  /// Enters a bid. The leaper's `first_knot` counts from the first knot of this stripe's bids.
+  void bid(std::uint32_t stripe, const Fish& leaper, Trajectory leap);
+  /// Makes the bids searchable. The knots of each stripe's bids must be in the tick by now, starting at that
+  /// stripe's entry in `first_knots`.
+  void indexBids(std::span<const std::uint32_t> first_knots, Workers& workers);
+  /// Returns whether a leap is clear of all earlier bids. The leaper's `first_knot` now counts in the tick.
   [[nodiscard]] bool winsBid(const Fish& leaper) const;
 
  private:
-  [[nodiscard]] BoundedReservation boundsOf(Trajectory trajectory, std::uint32_t first_knot, float size,
-                                            std::uint32_t index) const;
-  [[nodiscard]] bool isClearOf(const ReservationGrid& reservations, const Fish& fish, Trajectory trajectory,
+  [[nodiscard]] BoundedReservation boundsOf(const Fish& fish, Trajectory trajectory,
+                                            std::uint32_t window) const;
+  void addWindows(ReservationBatch& batch, const Fish& fish, Trajectory trajectory) const;
+  [[nodiscard]] bool isClearOf(const ReservationGrid& others, const Fish& fish, Trajectory trajectory,
                                IgnoredKnots ignored) const;
-  [[nodiscard]] bool clearsObstacles(const Fish& fish, Trajectory trajectory) const;
+  [[nodiscard]] bool isClearOfObstacles(const Fish& fish, Trajectory trajectory) const;
 
   const Config& config_;
   const Stripes& stripes_;
   const CapsuleCcd& ccd_;
   CapsuleShape capsule_;
   Tick* tick_ = nullptr;
-  std::vector<ReservationBatch> held_batches_;
+  std::vector<ReservationBatch> held_batches_;  // one for each stripe
   std::vector<ReservationBatch> bid_batches_;
   ReservationGrid held_;
   ReservationGrid bids_;

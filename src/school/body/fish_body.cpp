@@ -1,5 +1,7 @@
-// The spine turns smoothly from the middle of one part to the middle of the next, and keeps its length.
-// Each point rides on the spine's cross-section through it.
+// Fits a mesh into fish space, and bends it with a spine deformer.
+//
+// The spine turns smoothly from the middle of one part to the middle of the next, and keeps its length. Each
+// point of the mesh rides on the spine's cross-section through it.
 #include "jostle/fish_body.h"
 
 #include "base/aabb.h"
@@ -9,8 +11,10 @@
 namespace jostle {
 namespace {
 
-constexpr int kSections = 32;
+/// The spine is cut into this many straight pieces.
+constexpr int kSpineSections = 32;
 
+/// Returns the matrix that turns, centres and scales a mesh into fish space.
 Matrix4 fittingOf(const Mesh& mesh, Vec3 forward, Vec3 back) {
   const Vec3 x = checkedDirection(forward, "forward");
   const Vec3 y = across(checkedDirection(back, "back"), x);
@@ -29,7 +33,9 @@ Mesh fitted(const Mesh& mesh, const Affine& fitting) {
   return {std::move(points), {mesh.triangles().begin(), mesh.triangles().end()}};
 }
 
-Quat toQuat(JointAngles a) { return fromTurn({0, a.y, 0}) * fromTurn({0, 0, a.z}) * fromTurn({a.x, 0, 0}); }
+Quat jointTurn(JointAngles a) {
+  return fromTurn({0, a.y, 0}) * fromTurn({0, 0, a.z}) * fromTurn({a.x, 0, 0});
+}
 
 }  // namespace
 
@@ -40,28 +46,31 @@ std::vector<Vec3> FishBody::bend(const Joints& joints) const {
   for (std::size_t k = 0; k < joints.size(); ++k) {
     if (!inRange(joints[k])) checkVector(joints[k], element("joints", k));
   }
-  const Quat upper = toQuat(joints[1]);
-  const Quat lower = upper * toQuat(joints[2]);
-  const std::array parts{lower * toQuat(joints[3]), lower, upper, upper * toQuat(joints[0])};  // along +X
+  // Chain the joints into the orientation of each part, from the tail to the head.
+  const Quat upper = jointTurn(joints[1]);
+  const Quat lower = upper * jointTurn(joints[2]);
+  const std::array parts{lower * jointTurn(joints[3]), lower, upper, upper * jointTurn(joints[0])};
 
-  std::array<Affine, kSections + 1> sections;
-  for (int k = 0; k <= kSections; ++k) {
-    const double place = std::clamp(4.0 * k / kSections - 0.5, 0.0, 3.0);
+  // Walk along the spine, and give each cross-section a frame that blends the two parts nearest it.
+  std::array<Affine, kSpineSections + 1> sections;
+  for (int k = 0; k <= kSpineSections; ++k) {
+    const double place = std::clamp(4.0 * k / kSpineSections - 0.5, 0.0, 3.0);
     const int part = std::min(static_cast<int>(place), 2);
     sections[k].linear =
         toMat3(parts[part] * fromTurn(toTurn(conjugate(parts[part]) * parts[part + 1]) * (place - part)));
     if (k == 0) continue;
     const Vec3 along = normalized(sections[k - 1].linear.column[0] + sections[k].linear.column[0]);
-    sections[k].translation = sections[k - 1].translation + along / kSections;
+    sections[k].translation = sections[k - 1].translation + along / kSpineSections;
   }
 
+  // Carry each point by the two frames beside it. The middle of the spine stays at the origin.
   std::vector<Vec3> points(mesh_.points().begin(), mesh_.points().end());
   for (Vec3& point : points) {
-    const double place = (point.x + 0.5) * kSections;
-    const int k = std::clamp(static_cast<int>(place), 0, kSections - 1);
+    const double place = (point.x + 0.5) * kSpineSections;
+    const int k = std::clamp(static_cast<int>(place), 0, kSpineSections - 1);
     const Vec3 section{0, point.y, point.z};
     point = lerp(sections[k] * section, sections[k + 1] * section, place - k) -
-            sections[kSections / 2].translation;
+            sections[kSpineSections / 2].translation;
   }
   return points;
 }

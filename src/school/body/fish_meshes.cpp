@@ -1,4 +1,5 @@
-// The ready-made meshes. Both have rings all along their length, so that they bend smoothly.
+// The ready-made meshes, lofted from elliptical cross-sections. Both have rings of points all along their
+// length, so that they bend smoothly.
 #include "jostle/fish_body.h"
 #include "jostle/math.h"
 
@@ -15,7 +16,7 @@ struct FishMeshBuilder {
   std::vector<Vec3> points;
   std::vector<Corners> triangles;
 
-  /// Joins rows of points into a surface; with `wraps`, into a tube.
+  /// Joins rows of points into a sheet, or with `wraps` into a tube.
   template <class Point>
   void addGrid(std::uint32_t rows, std::uint32_t columns, bool wraps, const Point& point) {
     const auto first = static_cast<std::uint32_t>(points.size());
@@ -30,7 +31,7 @@ struct FishMeshBuilder {
     }
   }
 
-  /// Sections run from nose to tail.
+  /// Adds a tube through sections that run from the nose to the tail.
   void addBody(const std::vector<BodySection>& sections, std::uint32_t sides) {
     addGrid(static_cast<std::uint32_t>(sections.size()), sides, true,
             [&](std::uint32_t row, std::uint32_t side) {
@@ -40,7 +41,7 @@ struct FishMeshBuilder {
             });
   }
 
-  /// A sheet from a root on the body out to a tip, bellied toward its trailing edge.
+  /// Adds a sheet with curved edges, from a root on the body out to a tip.
   void addFin(Vec3 root_front, Vec3 root_back, Vec3 tip) {
     constexpr std::uint32_t kRows = 6;
     addGrid(kRows, 2, false, [&](std::uint32_t row, std::uint32_t trailing) {
@@ -79,10 +80,12 @@ Mesh fishMesh() {
                    {-0.35, 0.022, 0.008},
                    {-0.39, 0, 0}},
                   12);
+  // These are the two lobes of the tail, the dorsal fin and the anal fin.
   builder.addFin({-0.31, 0.015, 0}, {-0.39, 0, 0}, {-0.47, 0.11, 0});
   builder.addFin({-0.31, -0.015, 0}, {-0.39, 0, 0}, {-0.5, -0.11, 0});
   builder.addFin({0.02, 0.08, 0}, {-0.15, 0.055, 0}, {-0.1, 0.135, 0});
   builder.addFin({-0.1, -0.065, 0}, {-0.2, -0.045, 0}, {-0.21, -0.105, 0});
+  // Each side has a wing and a pelvic fin.
   for (const double side : {-1.0, 1.0}) {
     builder.addFin({0.28, 0.015, 0.05 * side}, {0.17, 0.005, 0.055 * side}, {-0.04, 0.04, 0.2 * side});
     builder.addFin({0.03, -0.07, 0.025 * side}, {-0.03, -0.065, 0.025 * side}, {-0.1, -0.09, 0.085 * side});

@@ -1,5 +1,7 @@
+// Each block of fish is gathered from the tick once. For each frame it is interpolated, and then written out.
 #include "school/body/frame_sampler.h"
 
+#include "school/body/animation.h"
 #include "school/body/posture.h"
 #include "school/state/prefetch.h"
 
@@ -9,12 +11,13 @@ namespace {
 using SampleBlock = FrameSampler::SampleBlock;
 using FishLanes = FrameSampler::FishLanes;
 constexpr std::size_t kBlockFish = FrameSampler::kBlockFish;
+/// Each task samples this many blocks.
 constexpr std::size_t kTaskBlocks = 16;
 
-/// Radians of lean at the sharpest turn.
+/// A fish rolls into its sharpest turn by this many radians.
 constexpr float kBank = 0.5F;
 
-/// Lanes past the last fish repeat it.
+/// Copies the fish from `first_id` on into a block. Any lanes past the last fish repeat that fish.
 void gatherBlock(const Config& config, const Tick& tick, std::size_t first_id, SampleBlock& block) {
   const auto rowOf = [&](std::size_t id) { return tick.row_of_id[std::min(id, tick.fish.size() - 1)]; };
   for (std::size_t k = 0; k < kBlockFish; ++k) {
@@ -28,7 +31,7 @@ void gatherBlock(const Config& config, const Tick& tick, std::size_t first_id, S
       block.nose_y[end][k] = trajectory[end].facing[1];
       block.nose_z[end][k] = trajectory[end].facing[2];
       block.speed[end][k] = trajectory[end].speed;
-      // Outside a leap these are those of the last one, which is over.
+      // This is the progress of the flight. A swimmer's last flight is over, so its progress is past 1.
       block.flight[end][k] = (static_cast<float>(end) - fish.take_off) / (fish.landing - fish.take_off);
     }
     block.beat[0][k] = fish.beat_phase;
@@ -49,19 +52,20 @@ void gatherBlock(const Config& config, const Tick& tick, std::size_t first_id, S
 using FloatVec = std::array<float, 3>;
 using FloatQuat = std::array<float, 4>;
 
-FloatQuat product(const FloatQuat& a, const FloatQuat& b) {
+FloatQuat quatProduct(const FloatQuat& a, const FloatQuat& b) {
   return {a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
           a[3] * b[1] + a[1] * b[3] + a[2] * b[0] - a[0] * b[2],
           a[3] * b[2] + a[2] * b[3] + a[0] * b[1] - a[1] * b[0],
           a[3] * b[3] - a[0] * b[0] - a[1] * b[1] - a[2] * b[2]};
 }
 
-/// Yaw, then pitch, then roll, from half-angle identities rather than trigonometry. Not of unit length.
-FloatQuat orient(const FloatVec& nose, std::array<float, 2> half_yaw, float roll) {
+/// Returns the quaternion of a yaw, a pitch and a roll, not scaled to unit length. Half-angle identities
+/// stand in for trigonometry.
+FloatQuat orientationOf(const FloatVec& nose, std::array<float, 2> half_yaw, float roll) {
   const float level_sq = nose[0] * nose[0] + nose[2] * nose[2];
   const float rise = nose[1];
   const float run = std::sqrt(level_sq + rise * rise) + std::sqrt(level_sq);
-  const float t = roll / 4 * (1 + roll * roll * (1.0F / 48));  // the tangent of a quarter of it
+  const float t = roll / 4 * (1 + roll * roll * (1.0F / 48));  // about tan(roll / 4)
   const FloatQuat aim{half_yaw[1] * rise, half_yaw[1] * run, half_yaw[0] * rise, half_yaw[0] * run};
   const float sine = 2 * t;
   const float cosine = 1 - t * t;
@@ -69,8 +73,10 @@ FloatQuat orient(const FloatVec& nose, std::array<float, 2> half_yaw, float roll
           aim[3] * cosine - aim[0] * sine};
 }
 
+/// A block of fish at one time, in the axes and units of the world.
 struct SampledFish {
-  std::array<FishLanes, 3> offset, velocity;  // in the world
+  std::array<FishLanes, 3> offset,
+      velocity;  // the offset is from the fish's position at the start of the tick
   std::array<FishLanes, 4> orientation;
   std::array<FishLanes, 12> angles;
   std::array<std::int32_t, kBlockFish> pose;
@@ -98,6 +104,7 @@ SampledFish interpolateBlock(const Config& config, const SampleBlock& block, flo
               z[axis] * block.nose_z[end][k]) *
              block.speed[end][k];
     };
+    // The acceleration is constant, so the fish has moved at the mean of its first and present velocities.
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const float first = velocityAt(0, axis);
       const float velocity = first + (velocityAt(1, axis) - first) * share;
@@ -105,6 +112,7 @@ SampledFish interpolateBlock(const Config& config, const SampleBlock& block, flo
       sampled.offset[axis][k] = (first + velocity) * half_time;
     }
 
+    // Bend the body.
     Posture posture{now(block.beat), now(block.effort), now(block.curl), -now(block.hollow)};
     const float bank = -kBank * posture.curl;
     const float roll = bank + addFlight(posture, now(block.flight), block.flourish[k]);
@@ -112,10 +120,11 @@ SampledFish interpolateBlock(const Config& config, const SampleBlock& block, flo
     for (std::size_t angle = 0; angle < angles.size(); ++angle) sampled.angles[angle][k] = angles[angle];
     sampled.pose[k] = nearestPose(posture);
 
+    // Point it along its nose.
     const FloatVec nose{now(block.nose_x), now(block.nose_y), now(block.nose_z)};
-    const FloatQuat q = product(
-        turn,
-        orient(nose, halfYaw(nose[0], nose[2], block.half_yaw_cosine[k], block.half_yaw_sine[k]), roll));
+    const FloatQuat q = quatProduct(
+        turn, orientationOf(nose, halfYaw(nose[0], nose[2], block.half_yaw_cosine[k], block.half_yaw_sine[k]),
+                            roll));
     const float scale = 1 / std::sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
     for (std::size_t part = 0; part < 4; ++part) sampled.orientation[part][k] = q[part] * scale;
   }
@@ -145,18 +154,21 @@ void writeBlock(const Config& config, const SampleBlock& block, const SampledFis
 
 }  // namespace
 
-void FrameSampler::sample(const Config& config, const Tick& tick, double share, Executor& pool,
+void FrameSampler::sample(const Config& config, const Tick& tick, double share, Workers& workers,
                           const SchoolArrays& frame) {
-  const bool gathered = std::exchange(index_, -1) == tick.index;
+  JOSTLE_ASSERT(share >= 0 && share < 1.001);  // late times round coarsely
+  JOSTLE_ASSERT(frame.positions.size() == tick.fish.size());
+  // The blocks count as empty until all are filled, in case this throws.
+  const bool gathered = std::exchange(gathered_tick_, -1) == tick.index;
   blocks_.resize((tick.fish.size() + kBlockFish - 1) / kBlockFish);
-  pool.forEach((blocks_.size() + kTaskBlocks - 1) / kTaskBlocks, [&](std::size_t task) {
+  workers.forEach((blocks_.size() + kTaskBlocks - 1) / kTaskBlocks, [&](std::size_t task) {
     for (std::size_t k = task * kTaskBlocks; k < std::min(blocks_.size(), (task + 1) * kTaskBlocks); ++k) {
       if (!gathered) gatherBlock(config, tick, k * kBlockFish, blocks_[k]);
       writeBlock(config, blocks_[k], interpolateBlock(config, blocks_[k], static_cast<float>(share)),
                  k * kBlockFish, frame);
     }
   });
-  index_ = tick.index;
+  gathered_tick_ = tick.index;
 }
 
 }  // namespace jostle::school

@@ -1,3 +1,4 @@
+// The ready-made poses for instancers, numbered as nearestPose numbers them.
 #include "school/body/posture.h"
 
 #include "base/check.h"

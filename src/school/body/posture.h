@@ -1,5 +1,6 @@
-// From how a fish is moving to the angles of its joints. All of it is inline and free of branches, so that
-// compilers turn a loop over fish into vector code.
+// Turns the way that a fish is moving into the angles of its joints, by a travelling wave along the body.
+//
+// All of this is inline and free of branches, so that compilers turn a loop over fish into vector code.
 #pragma once
 
 #include <cmath>
@@ -11,13 +12,14 @@
 namespace jostle::school {
 
 struct Posture {
-  float beat = 0;    ///< The phase of the wave along the body, in beats. Not negative.
-  float effort = 0;  ///< Its amplitude: 1 when cruising.
-  float curl = 0;    ///< Into a turn to the left: 1 at the sharpest.
-  float arch = 0;    ///< Over the top of a leap; negative as it pulls up.
-  float twist = 0;
+  float beat = 0;    ///< The phase of the wave along the body, in beats. It is never negative.
+  float effort = 0;  ///< The amplitude of that wave, which is 1 at cruising speed.
+  float curl = 0;    ///< The bend into a turn, which is 1 in the sharpest turn to the left.
+  float arch = 0;    ///< The bend over the top of a leap. It is negative as the fish pulls up.
+  float twist = 0;   ///< How far the head has rolled ahead of the tail.
 };
 
+// FishBody's poses are one beat of the tail, followed by each pairing of an arch with a twist.
 inline constexpr int kBeatPoses = 16;
 inline constexpr int kTwistPoses = 5;
 inline constexpr int kArchPoses = 3;
@@ -25,14 +27,14 @@ inline constexpr float kTwistPoseStep = 0.5F;
 inline constexpr float kArchPoseStep = 0.35F;
 static_assert(kBeatPoses + kTwistPoses * kArchPoses == FishBody::kPoses);
 
-/// The sine of a number of whole turns that is not negative, to within 0.0002.
+/// Returns the sine of an angle in turns, to within 0.0002. The angle must not be negative.
 inline float sineOfTurns(float turns) {
   const float x = 1 - 2 * (turns - static_cast<float>(static_cast<int>(turns)));
   const float hump = x * (1 - std::abs(x));
   return hump * (std::numbers::pi_v<float> + std::abs(hump) * (3.1416F + 1.168F * std::abs(hump)));
 }
 
-/// Angles about X, Y and Z for each part against its parent, as in Joints.
+/// The angles of Joints in single precision: about X, Y and Z for each part against its parent.
 using FlatJoints = std::array<float, 12>;
 
 inline FlatJoints anglesOf(const Posture& posture) {
@@ -41,12 +43,14 @@ inline FlatJoints anglesOf(const Posture& posture) {
   // along its chord.
   constexpr std::array kAtBeat{0.0F, -0.01F, 0.0F, 0.05F, 0.0F};
   constexpr std::array kAtQuarter{0.02F, 0.0F, -0.02F, 0.0F, 0.1F};
-  constexpr std::array kBend{0.26F, 0.09F, -0.1F, -0.34F};
+
   const float cosine = 4 * sineOfTurns(posture.beat + 0.25F) * posture.effort;
   const float sine = 4 * sineOfTurns(posture.beat) * posture.effort;
   const auto sway = [&](int k) {
     return (kAtBeat[k + 1] - kAtBeat[k]) * cosine + (kAtQuarter[k + 1] - kAtQuarter[k]) * sine;
   };
+  // In a steady bend each part turns by this much. Its joint turns by the difference from its parent.
+  constexpr std::array kBend{0.26F, 0.09F, -0.1F, -0.34F};
   constexpr std::array kOwn{kBend[0] - kBend[1], kBend[1], kBend[2] - kBend[1], kBend[3] - kBend[2]};
   const float twist = 1.7F * posture.twist;
   const float arch = -1.25F * posture.arch;
@@ -60,7 +64,7 @@ inline Joints jointsOf(const FlatJoints& a) {
   return {{{a[0], a[1], a[2]}, {a[3], a[4], a[5]}, {a[6], a[7], a[8]}, {a[9], a[10], a[11]}}};
 }
 
-/// The index of the nearest of FishBody's poses.
+/// Returns the index of the nearest of FishBody's poses.
 inline int nearestPose(const Posture& posture) {
   const auto nearest = [](float value, float most) {
     return static_cast<int>(fastClamp(value + 0.5F, 0, most));
@@ -71,12 +75,14 @@ inline int nearestPose(const Posture& posture) {
   return arch == 0 ? beat : kBeatPoses + kTwistPoses * (arch - 1) + twist;
 }
 
-/// Adds what a fish does in the air, `progress` of the way through its flight. Returns its roll.
+/// Adds what a fish does in the air, `progress` of the way through its flight, and returns its roll in
+/// radians. Before and after the flight it adds nothing.
 inline float addFlight(Posture& posture, float progress, float flourish) {
   const float share = fastClamp(progress, 0, 1);
   const float hump = 4 * share * (1 - share);
   const float aloft = hump * hump;
   const float vigour = std::abs(flourish);
+  // Toward the top of the flight the tail beats less, and the body curls and arches.
   posture.effort *= 1 - 0.75F * hump;
   posture.curl += 0.9F * flourish * aloft * (1 - 2 * share);
   posture.arch += fastClamp(0.3F + 0.7F * vigour, 0, 1.3F) * hump * fastClamp(4 * vigour, 0, 1);

@@ -1,3 +1,4 @@
+// A vector for the large arrays that each tick fills afresh. It does not clear its memory.
 #pragma once
 
 #include <memory>
@@ -7,7 +8,8 @@
 
 namespace jostle::school {
 
-/// Large blocks are put on huge pages where the system offers that, which spares most page faults.
+/// Allocates memory aligned to a cache line. A large block is put on huge pages where the system offers that,
+/// which spares most page faults.
 void* allocateBlock(std::size_t bytes);
 void freeBlock(void* block, std::size_t bytes);
 
@@ -29,7 +31,7 @@ struct UnsetAllocator {
 template <class Plain>
 using Buffer = std::vector<Plain, UnsetAllocator<Plain>>;
 
-/// Resizes without keeping the contents, and with a share to spare.
+/// Resizes a buffer without keeping its contents. It can then grow by the share `spare` without moving.
 template <class Plain>
 void renew(Buffer<Plain>& buffer, std::size_t size, double spare = 0) {
   buffer.clear();

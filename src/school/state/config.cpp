@@ -1,11 +1,11 @@
 // Sets up school space, chooses the length of a tick, and reads the config at a given time.
 #include "school/state/config.h"
 
+#include "school/state/heading.h"
+
 namespace jostle::school {
 namespace {
 
-/// A direction whose level part is shorter than this counts as vertical.
-constexpr double kLeastLevelPart = 1e-6;
 constexpr double kShortestTick = 1.0 / 120;
 constexpr double kLongestTick = 1.0 / 6;
 
@@ -20,14 +20,10 @@ SchoolSpace::SchoolSpace(Vec3 up, Vec3 start, double water_level, double length)
     : turn(turnTo(up)), origin(across(start, up) + up * water_level), unit(length) {
   // The world's +X stays the school's +X, as far as it is level.
   const Vec3 east = conjugate(turn) * Vec3{1, 0, 0};
-  if (std::hypot(east.x, east.z) > kLeastLevelPart)
-    turn = turn * fromTurn({0, std::atan2(-east.z, east.x), 0});
+  if (!isVertical(east)) turn = turn * fromTurn({0, std::atan2(-east.z, east.x), 0});
 }
 
-Vec3 SchoolSpace::headingIn(Vec3 direction) const {
-  const Vec3 way = conjugate(turn) * direction;
-  return std::hypot(way.x, way.z) > kLeastLevelPart ? normalized(Vec3{way.x, 0, way.z}) : Vec3{1, 0, 0};
-}
+Vec3 SchoolSpace::headingIn(Vec3 direction) const { return headingOf(conjugate(turn) * direction); }
 
 double tickSeconds(double speed, double gravity, double turn_rate) {
   // In one tick a fish should travel about its length, and turn or pitch by about half a radian at most.
@@ -38,7 +34,7 @@ double tickSeconds(double speed, double gravity, double turn_rate) {
 
 std::int64_t Config::tickAt(double time) const {
   if (time <= start_time) return 0;
-  // The division may round either way, so timeOf has the last word.
+  // The division may round either way, so the index is corrected to agree with timeOf.
   const auto index = static_cast<std::int64_t>((time - start_time) / tick);
   return index + (timeOf(index + 1) <= time ? 1 : 0) - (timeOf(index) > time ? 1 : 0);
 }

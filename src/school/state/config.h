@@ -71,7 +71,11 @@ struct Config {
   /// Returns null for a fish that has no override.
   [[nodiscard]] const FishOverride* overrideOf(std::uint32_t fish) const;
   /// Returns the height that a swimmer's centre stays below, which keeps it under the deepest trough.
-  [[nodiscard]] double ceiling() const { return -water.crest() - kCeilingDepth; }
+  [[nodiscard]] double ceiling() const { return -water.crest() - 0.25; }
+  /// Returns the highest level at which a fish starts or chooses to swim. It leaves room to dodge upward.
+  [[nodiscard]] double highestLevel() const { return ceiling() - 0.35; }
+  /// Returns how far above and below its middle the school spreads.
+  [[nodiscard]] double halfThickness() const { return 0.75 * depth; }
   /// Returns the most that a swimmer turns in one tick, in radians.
   [[nodiscard]] double sharpestTurn() const {
     return std::min(0.97 * settings.turn_rate * tick, kMaxTickTurn);
@@ -79,8 +83,7 @@ struct Config {
   /// Returns the radius of the disc that the school fills at its spacing.
   [[nodiscard]] double radius() const { return spacing * std::sqrt(count / kPi); }
 
-  static constexpr double kCeilingDepth = 0.25;
-  /// Together with a change of pitch, this turn keeps within kLeastSegmentCosine.
+  /// This yaw leaves room for a change of pitch within the turn that kLeastSegmentCosine allows.
   static constexpr double kMaxTickTurn = 0.6;
 };
 

@@ -1,10 +1,11 @@
+// The line that an artist draws for a school to swim along: a polyline, parametrised by arc length.
 #pragma once
 
+#include "base/assert.h"
 #include "school/state/keys.h"
 
 namespace jostle::school {
 
-/// A polyline, read by the distance along it.
 class GuidePath {
  public:
   GuidePath() = default;
@@ -12,15 +13,19 @@ class GuidePath {
     if (closed && !points.empty()) points.push_back(points.front());
     for (const Vec3 point : points) {
       const double stride = empty() ? 0 : jostle::length(point - line_.values.back());
-      if (!empty() && stride < 1e-9) continue;
+      if (!empty() && stride < kShortestEdge) continue;
       line_.times.push_back(empty() ? 0 : length() + stride);
       line_.values.push_back(point);
     }
   }
 
   [[nodiscard]] bool empty() const { return line_.times.empty(); }
-  [[nodiscard]] double length() const { return line_.times.back(); }
+  [[nodiscard]] double length() const {
+    JOSTLE_ASSERT(!empty());
+    return line_.times.back();
+  }
   [[nodiscard]] bool loops() const { return closed_ && length() > 0; }
+  /// Returns the point at a distance along the path. Past either end, an open path gives that end.
   [[nodiscard]] Vec3 at(double distance) const {
     return valueAt(line_, loops() ? distance - std::floor(distance / length()) * length() : distance);
   }
@@ -29,7 +34,10 @@ class GuidePath {
   }
 
  private:
-  Keys<Vec3> line_;
+  /// A point nearer than this to the one before it is left out.
+  static constexpr double kShortestEdge = 1e-9;
+
+  Keys<Vec3> line_;  // each "time" is a distance along the path
   bool closed_ = false;
 };
 

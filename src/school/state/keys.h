@@ -6,7 +6,7 @@
 
 namespace jostle::school {
 
-/// The latest time up to which, inclusive, two sets of keys are sure to give the same bits.
+/// Returns a time up to and including which two sets of keys are sure to give the same bits.
 template <class Value>
 double sameUntil(const Keys<Value>& a, const Keys<Value>& b) {
   std::size_t same = 0;

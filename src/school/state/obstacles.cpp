@@ -1,5 +1,7 @@
+// Sphere casts and ray casts against the obstacles, through the broad phase and the OBB trees of a world.
 #include "school/state/obstacles.h"
 
+#include "base/assert.h"
 #include "collision/sphere_cast.h"
 #include "geometry/closest_points.h"
 #include "scene/query.h"
@@ -9,21 +11,22 @@
 namespace jostle::school {
 namespace {
 
+/// A search for the free radius gives up after this many triangles.
 constexpr int kMostMeasured = 8;
 
-/// Whether a ball that moves from the origin by `travel` touches a triangle. Nearly all the triangles of a
-/// fine mesh are plainly in its way or plainly not, and only the rest are measured.
-bool touches(Vec3 travel, double radius, const Triangle& triangle) {
+/// Returns whether a sphere that moves from the origin by `travel` touches a triangle. Nearly all the
+/// triangles of a fine mesh are plainly in its way or plainly not, and only the rest are measured.
+bool sphereTouches(Vec3 travel, double radius, const Triangle& triangle) {
   const Vec3 middle = (triangle[0] + triangle[1] + triangle[2]) * (1.0 / 3);
   const Vec3 nearest = travel * fastClamp(dot(middle, travel) / (lengthSq(travel) + 1e-300), 0, 1);
   const Vec3 way = middle - nearest;
   if (lengthSq(way) < radius * radius) return true;
-  const auto parts = [&](Vec3 axis) {
+  const auto separates = [&](Vec3 axis) {
     const double gap = std::min({dot(triangle[0], axis), dot(triangle[1], axis), dot(triangle[2], axis)}) -
                        std::max(0.0, dot(travel, axis));
     return gap > 0 && gap * gap > radius * radius * lengthSq(axis);
   };
-  return !parts(way) && closestPoints({{{}, travel, travel}}, triangle).distance < radius;
+  return !separates(way) && closestPoints({{{}, travel, travel}}, triangle).distance < radius;
 }
 
 }  // namespace
@@ -32,7 +35,8 @@ Obstacles::Obstacles(const Scene& scene, Vec3 origin, const Mat3& inward) {
   SceneState& state = *scene.state();
   const std::lock_guard lock(state.mutex);
   for (ObjectId id = 0; id < state.world.idLimit(); ++id) {
-    if (!state.world.hasTriangles(id)) continue;  // asked for here, so that no worker thread has to
+    // This asks for a mesh on demand now, so that no worker thread has to call the host.
+    if (!state.world.hasTriangles(id)) continue;
     world_.add(state.world.mesh(id), Affine{inward, {}} * shifted(state.world.instance(id).matrix, -origin));
   }
   world_.refresh();
@@ -42,7 +46,7 @@ template <class Test>
 bool Obstacles::findsNone(Vec3 from, Vec3 travel, double radius, const Test& test) const {
   double limit = 1;
   const auto visit = [&](const Triangle& triangle, std::uint32_t) {
-    if (test(triangle)) limit = -1;
+    if (test(triangle)) limit = -1;  // ends the cast
   };
   world_.broadPhase().cast(grown({from, from}, radius), travel, limit, [&](ObjectId id) {
     castSphere(world_.instance(id), {from, travel, radius}, limit, std::ref(visit));
@@ -51,18 +55,19 @@ bool Obstacles::findsNone(Vec3 from, Vec3 travel, double radius, const Test& tes
 }
 
 bool Obstacles::isClear(Vec3 from, Vec3 to, double radius) const {
+  JOSTLE_ASSERT(radius > 0);
   const Vec3 travel = to - from;
   return findsNone(from, travel, radius,
-                   [&](const Triangle& triangle) { return touches(travel, radius, triangle); });
+                   [&](const Triangle& triangle) { return sphereTouches(travel, radius, triangle); });
 }
 
 double Obstacles::freeRadius(Vec3 point, double most) const {
-  // So large a ball can graze thousands of triangles. Each try gives up at the first few that might touch.
+  // A sphere this large can graze thousands of triangles, so each try gives up after the first few.
   double found = 0;
   for (const double radius : {most / 2, most}) {
     int measured = 0;
     const auto stops = [&](const Triangle& triangle) {
-      return ++measured > kMostMeasured || touches({}, radius, triangle);
+      return ++measured > kMostMeasured || sphereTouches({}, radius, triangle);
     };
     if (!findsNone(point, {}, radius, stops)) break;
     found = radius;

@@ -1,3 +1,5 @@
+// The surface of the water: a sum of three sine waves that travel at the speeds of waves in deep water. They
+// cross at an angle, so that the swell does not look ruled.
 #pragma once
 
 #include <array>
@@ -6,23 +8,27 @@
 
 namespace jostle::school {
 
-/// Three deep-water waves that cross at an angle, so that the swell does not look ruled.
 class Water {
  public:
   Water() = default;
   /// `direction` is level and of unit length.
   Water(double height, double wavelength, Vec3 direction, double gravity) : crest_(height) {
+    struct WaveRecipe {
+      double height_share;  // these add up to 1
+      double length_share;
+      double angle;
+    };
+    const std::array<WaveRecipe, 3> recipes{{{0.6, 1, 0}, {0.27, 0.61, 0.55}, {0.13, 0.37, -0.8}}};
     const Vec3 side{-direction.z, 0, direction.x};
-    const std::array<Vec3, 3> recipe{
-        {{0.6, 1, 0}, {0.27, 0.61, 0.55}, {0.13, 0.37, -0.8}}};  // share, length, angle
-    for (std::size_t k = 0; k < 3; ++k) {
-      const double number = 2 * kPi / (wavelength * recipe[k].y);
-      waves_[k] = {(direction * std::cos(recipe[k].z) + side * std::sin(recipe[k].z)) * number,
-                   std::sqrt(gravity * number), height * recipe[k].x};
+    for (std::size_t k = 0; k < recipes.size(); ++k) {
+      const WaveRecipe& recipe = recipes[k];
+      const double number = 2 * kPi / (wavelength * recipe.length_share);
+      waves_[k] = {(direction * std::cos(recipe.angle) + side * std::sin(recipe.angle)) * number,
+                   std::sqrt(gravity * number), height * recipe.height_share};
     }
   }
 
-  /// The surface is never further than this from the mean level.
+  /// Returns the furthest that the surface ever is from its mean level.
   [[nodiscard]] double crest() const { return crest_; }
 
   [[nodiscard]] double heightAt(Vec3 point, double time) const {
@@ -32,7 +38,8 @@ class Water {
     return sum;
   }
 
-  /// A bound on the second derivative, in time, of the height under a point that moves no faster than this.
+  /// Returns a bound on the second derivative, in time, of the surface's height under a moving point. The
+  /// point's speed and acceleration are at most those given.
   [[nodiscard]] double mostBend(double speed, double acceleration) const {
     if (crest_ == 0) return 0;
     double sum = 0;
@@ -45,8 +52,8 @@ class Water {
 
  private:
   struct Wave {
-    Vec3 number;
-    double rate = 0;
+    Vec3 number;      // the wave vector, in radians for each unit of length
+    double rate = 0;  // radians a second
     double height = 0;
   };
   double crest_ = 0;

@@ -1,10 +1,12 @@
+// Fish are spread onto the nodes of a grid with bilinear weights, as in a particle-in-cell method. Density
+// beyond what the spacing allows acts as a pressure, and the push is down its gradient.
 #include "school/steering/density_field.h"
 
 namespace jostle::school {
 namespace {
 
-/// In spacings. A smaller cell holds too few fish for a steady count.
-constexpr double kCellSize = 2.2;
+/// The width of a cell, in spacings. A smaller cell holds too few fish for a steady count.
+constexpr double kDensityCell = 2.2;
 
 /// Water that is this crowded, as a share of what the spacing asks for, starts to push.
 constexpr float kEasyDensity = 0.7F;
@@ -26,7 +28,8 @@ void DensityField::forEachCorner(Vec3 point, const Visit& visit) const {
 }
 
 void DensityField::measure(const Config& config, std::span<const FishProxy> fish, const Aabb& bounds) {
-  grid_ = {bounds, kCellSize * config.spacing, 4 * fish.size() + 1024, 4};
+  const std::size_t most_cells = 4 * fish.size() + 1024;
+  grid_ = {bounds, kDensityCell * config.spacing, most_cells, 4};
   nodes_.assign(grid_.cells(), {});
   for (const FishProxy& one : fish) {
     forEachCorner(one.anchor(), [&](std::uint32_t cell, float weight) {
@@ -36,7 +39,7 @@ void DensityField::measure(const Config& config, std::span<const FishProxy> fish
     });
   }
   const auto pressure = [&](std::int64_t column, std::int64_t row) {
-    constexpr auto kPerCell = static_cast<float>(1 / (kCellSize * kCellSize));
+    constexpr auto kPerCell = static_cast<float>(1 / (kDensityCell * kDensityCell));
     return std::max(0.0F, nodes_[grid_.cell(column, row)].count * kPerCell - kEasyDensity);
   };
   for (std::int64_t row = 0; row < grid_.rows; ++row) {

@@ -1,26 +1,34 @@
+// Decides when a fish leaps, and how high, fast and wildly. It leaps of its own accord when an urge that
+// grows at the leap rate passes zero, and on order at the times that its override gives.
 #pragma once
 
 #include <optional>
 
-#include "school/avoidance/reservation_table.h"
 #include "school/steering/steering.h"
 
 namespace jostle::school {
 
-/// Lets a fish's urge to leap grow by one tick. True for a swimmer that may now want to.
-inline bool growsEager(const Config& config, const KeyedValues& controls, Fish& fish) {
-  // The urge goes on growing while it waits, so that waiting does not lower the rate.
-  fish.urge = std::min(1.5F, fish.urge + static_cast<float>(controls.leap_rate * config.tick));
+/// The urge stays within this many leaps of zero.
+inline constexpr float kMaxUrge = 1.5F;
+
+/// Lets a fish's urge grow by one tick. It grows on while the fish waits, so waiting does not lower the rate.
+inline void growUrge(const Config& config, const KeyedValues& controls, Fish& fish) {
+  fish.urge = std::min(kMaxUrge, fish.urge + static_cast<float>(controls.leap_rate * config.tick));
+  // While the rate is zero, each fish is held back by its own amount, so that not all leap when it rises.
   if (controls.leap_rate == 0 && fish.fright == 0)
-    fish.urge = std::min(fish.urge, -0.01F - 0.25F * (1 + fish.mood));
+    fish.urge = std::min(fish.urge, -0.01F - 0.25F * (1 + fish.mood_trait));
+}
+
+/// Returns whether it is worth calling planLeap for a fish.
+inline bool mayLeap(const Fish& fish) {
   return fish.leap_segments == 0 && (fish.urge >= 0 || fish.overridden);
 }
 
-/// The time up to which a fish moves the same under either list of ordered leaps.
+/// Returns the time up to which a fish moves the same if the ordered leaps of `old` are replaced by `leaps`.
 double leapsSameUntil(const Config& config, const FishOverride& old, const std::vector<double>& leaps);
 
-/// If a leap is due and can start from here, puts it in `knots` and returns the fish as it would be in that
-/// leap. Whether the way is clear is for Traffic to say.
+/// If a leap is due and can start in this tick, puts its trajectory in `knots` and returns the fish as it
+/// would be in that leap. The reservation table has yet to say whether the way is clear.
 std::optional<Fish> planLeap(const Config& config, const Steering& steering, const Tick& tick,
                              const Fish& fish, std::vector<Knot>& knots);
 

@@ -1,4 +1,7 @@
-// Where a fish would like to go. Whether it may is for Traffic to say.
+// Steering works out where each fish would like to go. The reservation table decides whether it may.
+//
+// A fish's heading is a weighted sum of steering behaviours, after Reynolds: follow the group, stay with it,
+// keep the spacing, align, wander and flee.
 #pragma once
 
 #include "school/steering/density_field.h"
@@ -6,49 +9,62 @@
 namespace jostle::school {
 
 struct DesiredMotion {
-  Vec3 heading;  ///< Level, of unit length.
+  Vec3 heading;  ///< It is level, and of unit length.
   double speed = 0;
-  double height = 0;  ///< The y that it would swim at.
+  double height = 0;  ///< The y at which the fish would swim.
 };
 
+/// Holds what all the fish of one tick steer by.
 class Steering {
  public:
   /// `centre` is the mean position of the fish that follow the school.
   Steering(const Config& config, const Tick& tick, const DensityField& density, Vec3 centre);
 
   [[nodiscard]] const KeyedValues& controls() const { return controls_; }
-  /// Also updates what the fish remembers: its fright, and its place along the path.
+  /// Returns what a swimmer at `now` wants, heedless of obstacles. It also updates the fish's fright and its
+  /// place along the path.
   DesiredMotion desiredMotion(Fish& fish, const Knot& now) const;
 
-  /// A leap cannot bend, so on a curved course it is aimed along the chord. This is the angle to turn through
-  /// while rising, given how far the rise and the rest of the leap will carry the fish.
+  /// Returns the yaw through which a fish should turn while it rises for a leap. A leap cannot bend, so on a
+  /// curved course it is aimed along the chord. The rise will carry the fish the distance `rise`, and the
+  /// rest of the leap the distance `rest`.
   [[nodiscard]] double turnForLeap(const Fish& fish, const Knot& now, double rise, double rest) const;
-  /// False for a leap that would leave the path. Also moves the fish's place on the path to where it lands.
+  /// Returns false if a leap would leave the path. It also moves the fish's place on the path to the landing.
   bool keepsCourse(Fish& fish, Trajectory leap) const;
 
  private:
-  /// A group making for a point, and milling round it once there.
+  /// What a group is doing: it travels toward a point, and mills round that point once it is there.
   struct GroupGoal {
-    Vec3 drive;    // the whole group's way; shorter than 1 where it need not hurry
-    Vec3 centre;   // what it keeps together about
-    double swirl;  // 1 when milling, 0 when travelling
-    double radius;
+    Vec3 drive;     // the way of the whole group; shorter than 1 where it need not hurry
+    Vec3 centre;    // the point about which it keeps together
+    double swirl;   // 1 when it mills, 0 when it travels
+    double radius;  // how far from the centre a fish may be before it is called back
     double height;
   };
+  /// Where a fish is about to be within its group, seen from above.
+  struct PlaceInGroup {
+    Vec3 outward;  // of unit length
+    double distance;
+  };
+  /// A repeller at the time of this tick.
   struct Threat {
     Vec3 position;
-    Vec3 coming;
+    Vec3 coming;  // how far it is about to move
     double radius;
     bool startle;
   };
 
-  [[nodiscard]] GroupGoal leadTo(Vec3 target, Vec3 velocity, Vec3 centre, double radius) const;
+  [[nodiscard]] GroupGoal goalToward(Vec3 target, Vec3 velocity, Vec3 centre, double radius) const;
+  [[nodiscard]] GroupGoal goalAlongPath(Fish& fish, const Knot& now) const;
+  [[nodiscard]] GroupGoal goalOf(Fish& fish, const Knot& now) const;
   [[nodiscard]] const Keys<Vec3>* ownTarget(const Fish& fish) const;
   [[nodiscard]] bool isOnPath(const Fish& fish, Vec3 position) const;
   [[nodiscard]] Vec3 pathHeading(double along) const;
-  [[nodiscard]] GroupGoal leadOf(Fish& fish, const Knot& now) const;
-  [[nodiscard]] GroupGoal leadAlongPath(Fish& fish, const Knot& now) const;
+
+  [[nodiscard]] Vec3 followGroup(const GroupGoal& goal, const PlaceInGroup& place) const;
   void flee(Fish& fish, const Knot& now, Vec3& heading) const;
+  [[nodiscard]] double desiredSpeed(const Fish& fish, const GroupGoal& goal, double effort) const;
+  [[nodiscard]] double desiredHeight(const Fish& fish, const GroupGoal& goal, double own_time) const;
 
   const Config& config_;
   double time_;
@@ -56,8 +72,8 @@ class Steering {
   const DensityField& density_;
   double turn_radius_;
   double lane_;  // how far to either side of a path the school spreads
-  double span_;  // the length of path over which its heading is taken
-  GroupGoal lead_;
+  double span_;  // the length of path over which its heading is averaged
+  GroupGoal school_goal_;
   std::vector<Threat> threats_;
 };
 

@@ -1,3 +1,5 @@
+// A swimmer plans by sampling. It tries the segment that it would swim alone, within its limits of turn and
+// acceleration, and then a fixed list of ever larger dodges until the reservation table accepts one.
 #include "school/steering/swim.h"
 
 #include "base/random.h"
@@ -6,23 +8,37 @@
 namespace jostle::school {
 namespace {
 
-constexpr int kWriggles = 6;
+// Every pitch in this file is the sine of the angle.
 constexpr double kMaxPitch = 0.5;
-constexpr double kMaxPitchStep = 0.4;
-/// Seconds in which an error of heading is made up, and in which the turn itself builds up.
+constexpr double kMaxPitchStep = 0.4;  // in one tick
+/// A fish pitches by this much for each length that it is from its height, up to a limit.
+constexpr double kPitchPerLength = 0.16;
+constexpr double kMaxCruisePitch = 0.3;
+constexpr double kPitchSeconds = 0.15;
+
+/// A fish makes up an error of heading in about this time, and a turn takes the second time to build up.
 constexpr double kAimSeconds = 0.42;
 constexpr double kTurnSeconds = 0.1;
-constexpr double kSpeedUpSeconds = 0.6;
+/// A fish is on course within this angle of its desired heading, and must turn right round beyond the second.
+constexpr double kOnCourseAngle = 0.9;
+constexpr double kAboutTurnAngle = 2.5;
 
-/// A departure from the wished-for leg: away from the blocker in pitch and in yaw, and slower.
+/// A fish goes from rest to the school's speed in this time. A slow school still accelerates as if at the
+/// second.
+constexpr double kSpeedUpSeconds = 0.6;
+constexpr double kLeastSpeedForGain = 3;
+
+constexpr int kWriggles = 6;
+
+/// A departure from the preferred segment. Positive turns lead away from whatever is in the way.
 struct Dodge {
   double pitch;
-  double yaw;  // a share of the sharpest turn
-  double speed;
-  double keep_turn;
+  double yaw;        // a share of the sharpest turn
+  double speed;      // a share of the preferred speed
+  double keep_turn;  // the share of the preferred turn that stays
 };
 
-/// Mildest first. Rising and diving come before swerving, which would read as jitter from above.
+/// The mildest come first. Rising and diving come before swerving, which would look like jitter from above.
 constexpr std::array<Dodge, 14> kDodges{{{0.12, 0, 1, 1},
                                          {0.26, 0, 0.95, 1},
                                          {0.1, 0.3, 0.9, 1},
@@ -38,50 +54,57 @@ constexpr std::array<Dodge, 14> kDodges{{{0.12, 0, 1, 1},
                                          {0, 0, 0.3, 0},
                                          {0, 0, 0, 1}}};
 
+/// Returns whether a trajectory stays under the ceiling. A fish that is already above it may go no higher.
 bool staysUnder(std::span<const Knot, kSwimKnots> trajectory, double ceiling, double tick) {
   const double start = trajectory[0].position.y + std::max(0.0, trajectory[0].velocity().y * tick / 2);
-  return std::max(trajectory[1].position.y, trajectory[3].position.y) <= std::max(ceiling, start);
+  return std::max(trajectory[1].position.y, trajectory.back().position.y) <= std::max(ceiling, start);
 }
 
-/// The leg that a fish would swim if it were alone.
+/// The segment that a fish prefers, and the trajectory that it is trying now.
 struct SwimCandidate {
-  Vec3 heading;  // its present one
-  double error;  // of that heading
+  Vec3 heading;  // the fish's present heading
+  double error;  // the yaw from that heading to the desired one
   double yaw;
-  double pitch;  // as a sine
+  double pitch;
   double speed;
   std::array<Knot, kSwimKnots> trajectory;
 
-  void lay(double turn, double wanted_sine, double end_speed, double tick) {
+  /// Makes the trajectory one segment with this turn, pitch and speed, and then a stop.
+  void layOut(double turn, double wanted_pitch, double end_speed, double tick) {
     const double now = trajectory[0].facing[1];
     const double sine =
-        fastClamp(fastClamp(wanted_sine, -kMaxPitch, kMaxPitch), now - kMaxPitchStep, now + kMaxPitchStep);
+        fastClamp(fastClamp(wanted_pitch, -kMaxPitch, kMaxPitch), now - kMaxPitchStep, now + kMaxPitchStep);
     const Vec3 nose = yawed(heading, turn) * std::sqrt(1 - sine * sine) + Vec3{0, sine, 0};
     trajectory[1] = nextKnot(trajectory[0], nose, end_speed, tick);
-    addStop(std::span(trajectory).last<3>(), travelDirection(nose), tick);
+    endWithStop(trajectory, travelDirection(nose), tick);
   }
 };
 
-void intend(const SwimContext& context, Fish& fish, const DesiredMotion& desired, SwimCandidate& candidate) {
+/// Fills in the segment that a fish would swim if it were alone.
+void preferSegment(const SwimContext& context, Fish& fish, const DesiredMotion& desired,
+                   SwimCandidate& candidate) {
   const Config& config = context.config;
   const Knot& now = candidate.trajectory[0] = context.tick.knots[fish.first_knot];
-  const double h = config.tick;
+  const double tick = config.tick;
+  const double turn_rate = config.settings.turn_rate;
+  const double sharpest = config.sharpestTurn();
   const double gain = context.most_gain;
+
   candidate.heading = normalized(level(now.nose()));
   candidate.error = yawBetween(now.nose(), desired.heading);
-  fish.on_course = std::abs(candidate.error) < 0.9;
+  fish.on_course = std::abs(candidate.error) < kOnCourseAngle;
   // A school that turns right round must agree on a side, or its halves meet head on.
-  if (std::abs(candidate.error) > 2.5)
-    candidate.error = fish.yaw_rate < -0.2 * config.settings.turn_rate ? -kPi : kPi;
-  const double aim = fastClamp(
-      candidate.error * (h / std::max(h, kAimSeconds * std::min(1.0, 3 / config.settings.turn_rate))),
-      -config.sharpestTurn(), config.sharpestTurn());
-  candidate.yaw = aim + (fish.yaw_rate * h - aim) * (kTurnSeconds / (kTurnSeconds + h));
-  const double climb = fastClamp(0.16 * (desired.height - now.position.y), -0.3, 0.3);
-  candidate.pitch = now.facing[1] + (climb - now.facing[1]) * (h / (h + 0.15));
+  if (std::abs(candidate.error) > kAboutTurnAngle)
+    candidate.error = fish.yaw_rate < -0.2 * turn_rate ? -kPi : kPi;
+  const double aim_seconds = std::max(tick, kAimSeconds * std::min(1.0, 3 / turn_rate));
+  const double aim = fastClamp(candidate.error * (tick / aim_seconds), -sharpest, sharpest);
+  candidate.yaw = aim + (fish.yaw_rate * tick - aim) * (kTurnSeconds / (kTurnSeconds + tick));
+
+  const double climb =
+      fastClamp(kPitchPerLength * (desired.height - now.position.y), -kMaxCruisePitch, kMaxCruisePitch);
+  candidate.pitch = now.facing[1] + (climb - now.facing[1]) * (tick / (tick + kPitchSeconds));
   candidate.speed = fastClamp(desired.speed, std::min(now.speed - gain, 0.9 * now.speed), now.speed + gain);
-  candidate.lay(fastClamp(candidate.yaw, -config.sharpestTurn(), config.sharpestTurn()), candidate.pitch,
-                candidate.speed, h);
+  candidate.layOut(fastClamp(candidate.yaw, -sharpest, sharpest), candidate.pitch, candidate.speed, tick);
 }
 
 ReservationTable::ReserveResult tryToReserve(const SwimContext& context, std::uint32_t row,
@@ -91,16 +114,20 @@ ReservationTable::ReserveResult tryToReserve(const SwimContext& context, std::ui
   return context.reservations.reserveSwim(context.stripe, row, candidate.trajectory);
 }
 
-void dodge(const SwimContext& context, std::uint32_t row, SwimCandidate& candidate, const Knot* blocker) {
+/// Lays out another segment, and returns whether the fish could reserve it.
+bool trySegment(const SwimContext& context, std::uint32_t row, SwimCandidate& candidate, double turn,
+                double pitch, double speed) {
+  const double sharpest = context.config.sharpestTurn();
+  candidate.layOut(fastClamp(turn, -sharpest, sharpest), pitch, speed, context.config.tick);
+  return tryToReserve(context, row, candidate).clear;
+}
+
+/// Tries each dodge in turn, and returns whether one was clear. `blocker` is the trajectory of the fish in
+/// the way, or null if it was an obstacle or the surface.
+bool dodge(const SwimContext& context, std::uint32_t row, SwimCandidate& candidate, const Knot* blocker) {
   const Config& config = context.config;
   const Knot& now = candidate.trajectory[0];
-  const double sharpest = config.sharpestTurn();
-  const double gain = context.most_gain;
-  const auto tries = [&](double turn, double sine, double speed) {
-    candidate.lay(fastClamp(turn, -sharpest, sharpest), sine, speed, config.tick);
-    return tryToReserve(context, row, candidate).clear;
-  };
-
+  // With no fish to get away from, this one dives if it is near the surface, and otherwise levels out.
   const Vec3 away = blocker == nullptr
                         ? Vec3{0, now.position.y > config.ceiling() - 0.5 ? -1 : -now.facing[1], 0}
                         : candidate.trajectory[2].position - blocker[2].position;
@@ -108,18 +135,28 @@ void dodge(const SwimContext& context, std::uint32_t row, SwimCandidate& candida
   const double swerve =
       (blocker == nullptr ? candidate.error : cross(candidate.heading, away).y) >= 0 ? 1 : -1;
   for (const Dodge& way : kDodges) {
+    // Even the hardest braking keeps a share of the speed, until so little is left that the fish can halt.
     const double wanted = candidate.speed * way.speed;
     const double slower = way.speed > 0.5 ? wanted : std::max(wanted, 0.3 * now.speed);
-    if (tries(candidate.yaw * way.keep_turn + swerve * way.yaw * sharpest, candidate.pitch + rise * way.pitch,
-              slower < 0.02 * gain && way.speed == 0 ? 0 : slower))
-      return;
+    const bool halts = slower < 0.02 * context.most_gain && way.speed == 0;
+    const double turn = candidate.yaw * way.keep_turn + swerve * way.yaw * config.sharpestTurn();
+    if (trySegment(context, row, candidate, turn, candidate.pitch + rise * way.pitch, halts ? 0 : slower))
+      return true;
   }
+  return false;
+}
+
+/// Fish that have come to rest in a tangle would each wait for the other. So a slow fish tries a few small
+/// moves at random, most of them backward.
+void wriggle(const SwimContext& context, std::uint32_t row, SwimCandidate& candidate) {
+  const Knot& now = candidate.trajectory[0];
+  const double gain = context.most_gain;
   if (now.speed > gain) return;
-  // Fish that have come to rest in a tangle would each wait for the other. They wriggle and back out.
-  Random random(config.seed + 2, context.tick.fish[row].id, context.tick.index);
+  Random random(context.config.seed + 2, context.tick.fish[row].id, context.tick.index);
   for (int attempt = 0; attempt < kWriggles; ++attempt) {
     const Vec3 way = random.inBall();
-    if (tries(way.x * sharpest / 2, now.facing[1] + way.y * kMaxPitchStep / 2, (way.z - 0.5) * gain / 2))
+    if (trySegment(context, row, candidate, way.x * context.config.sharpestTurn() / 2,
+                   now.facing[1] + way.y * kMaxPitchStep / 2, (way.z - 0.5) * gain / 2))
       return;
   }
 }
@@ -127,16 +164,20 @@ void dodge(const SwimContext& context, std::uint32_t row, SwimCandidate& candida
 }  // namespace
 
 double mostGain(const Config& config, const KeyedValues& controls) {
-  return std::max(controls.speed, 3.0) * config.tick / kSpeedUpSeconds;
+  return std::max(controls.speed, kLeastSpeedForGain) * config.tick / kSpeedUpSeconds;
 }
 
-void swim(const SwimContext& context, std::uint32_t first_row, std::span<const DesiredMotion> desires) {
+void planSwims(const SwimContext& context, std::uint32_t first_row, std::span<const DesiredMotion> desires) {
+  JOSTLE_ASSERT(desires.size() <= kSwimBatch);
   std::array<SwimCandidate, kSwimBatch> candidates;
   for (std::uint32_t k = 0; k < desires.size(); ++k)
-    intend(context, context.tick.fish[first_row + k], desires[k], candidates[k]);
+    preferSegment(context, context.tick.fish[first_row + k], desires[k], candidates[k]);
   for (std::uint32_t k = 0; k < desires.size(); ++k) {
-    const ReservationTable::ReserveResult verdict = tryToReserve(context, first_row + k, candidates[k]);
-    if (!verdict.clear) dodge(context, first_row + k, candidates[k], verdict.blocker);
+    const std::uint32_t row = first_row + k;
+    // Most fish get the segment that they prefer. The rest dodge, and as a last resort wriggle.
+    const ReservationTable::ReserveResult result = tryToReserve(context, row, candidates[k]);
+    if (!result.clear && !dodge(context, row, candidates[k], result.blocker))
+      wriggle(context, row, candidates[k]);
   }
 }
 

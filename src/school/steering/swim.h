@@ -1,3 +1,4 @@
+// Turns the motion that a swimmer desires into a trajectory that it can swim and has reserved.
 #pragma once
 
 #include "school/avoidance/reservation_table.h"
@@ -5,12 +6,13 @@
 
 namespace jostle::school {
 
-/// The most speed that a swimmer gains in one tick.
+/// Returns the most speed that a swimmer gains in one tick.
 double mostGain(const Config& config, const KeyedValues& controls);
 
-/// Swimmers plan up to this many at a time, so that the processor overlaps the work that they do alone.
+/// Swimmers plan in batches of up to this many, so that the processor can overlap their independent work.
 inline constexpr std::uint32_t kSwimBatch = 32;
 
+/// What the swimmers of one stripe plan with.
 struct SwimContext {
   const Config& config;
   Tick& tick;
@@ -19,8 +21,9 @@ struct SwimContext {
   double most_gain;
 };
 
-/// Plans the next leg of each swimmer from `first_row` on: the one it wishes for, or the nearest that is
-/// clear.
-void swim(const SwimContext& context, std::uint32_t first_row, std::span<const DesiredMotion> desires);
+/// Plans the next segment of the swimmers from `first_row` on, one for each of `desires`. Each takes the
+/// segment that it desires, or else the nearest one that is clear. If none is clear, it keeps its old
+/// trajectory.
+void planSwims(const SwimContext& context, std::uint32_t first_row, std::span<const DesiredMotion> desires);
 
 }  // namespace jostle::school

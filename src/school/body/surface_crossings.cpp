@@ -1,0 +1,90 @@
+// A crossing is a root of the fish's height above the waves. A bound on the second derivative of that height
+// isolates the roots by bisection, and false position (the Illinois method) refines each.
+#include "school/body/surface_crossings.h"
+
+#include "school/body/spray.h"
+
+namespace jostle::school {
+namespace {
+
+/// Two crossings within this share of a tick are a graze, which makes no splash.
+constexpr double kBriefestCrossing = 1.0 / 4096;
+/// A root is good enough when the fish is within this many lengths of the surface.
+constexpr double kRootHeight = 1e-11;
+constexpr int kMaxRootSteps = 40;
+
+/// Returns where `height` changes sign between `low` and `high`, given its values at those ends.
+template <class Height>
+double refineRoot(const Height& height, double low, double high, double at_low, double at_high) {
+  int last_moved = 0;
+  for (int step = 0; step < kMaxRootSteps && std::abs(at_low) > kRootHeight; ++step) {
+    const double middle = low + (high - low) * at_low / (at_low - at_high);
+    const double here = height(middle);
+    if (std::abs(here) <= kRootHeight) return middle;
+    const int moved = (here > 0) == (at_low > 0) ? -1 : 1;
+    (moved < 0 ? low : high) = middle;
+    (moved < 0 ? at_low : at_high) = here;
+    if (moved == last_moved) (moved < 0 ? at_high : at_low) /= 2;
+    last_moved = moved;
+  }
+  return low;
+}
+
+/// Returns false if the control points of the first segment are all above the crests or all below the
+/// troughs.
+bool mayCrossSurface(const Config& config, Trajectory trajectory) {
+  const double first = trajectory[0].position.y;
+  const double control = first + trajectory[0].velocity().y * (config.tick / 2);
+  const double last = trajectory[1].position.y;
+  const double crest = config.water.crest();
+  return std::min({first, control, last}) <= crest && std::max({first, control, last}) >= -crest;
+}
+
+}  // namespace
+
+void findCrossings(const Config& config, const Tick& tick, Fish& fish, std::vector<SurfaceCrossing>& found) {
+  const Trajectory trajectory = tick.trajectoryOf(fish);
+  if (!mayCrossSurface(config, trajectory)) return;
+
+  const Segment segment(trajectory, 0, config.tick);
+  const double start = config.timeOf(tick.index);
+  const double end = config.timeOf(tick.index + 1);
+  const auto height = [&](double share) {
+    // A segment's last point is the next one's first, to the bit, so no crossing falls between the two.
+    const Vec3 point = share == 1 ? trajectory[1].position : segment.position(share);
+    return point.y - config.water.heightAt(point, share == 1 ? end : start + share * config.tick);
+  };
+  const double fastest = std::max(trajectory[0].speed, trajectory[1].speed);
+  const double tick_sq = config.tick * config.tick;
+  const double bend = 2 * std::abs(segment.square.y) +
+                      tick_sq * config.water.mostBend(fastest, 2 * length(level(segment.square)) / tick_sq);
+
+  // Walk along the segment, halving each piece until it surely holds one crossing or none.
+  double at_low = height(0);
+  double low = 0;
+  double span = 1;
+  while (low < 1) {
+    const double high = std::min(low + span, 1.0);
+    const double at_high = height(high);
+    const bool crosses = (at_low > 0) != (at_high > 0);
+    const bool monotonic = std::abs(at_high - at_low) > bend * span * span;
+    const bool distant = !crosses && std::min(std::abs(at_low), std::abs(at_high)) > bend * span * span / 8;
+    if (!monotonic && !distant && span > kBriefestCrossing) {
+      span /= 2;
+      continue;
+    }
+    if (crosses) {
+      const double share = refineRoot(height, low, high, at_low, at_high);
+      const double time = std::min(start + share * config.tick, std::nextafter(end, start));
+      const Splash splash{time, fish.id, segment.position(share), segment.travel(share) / config.tick,
+                          at_low > 0};
+      found.push_back({splash, fish.splashes++, fish.size});
+      found.back().gone = time + sprayLife(config, found.back());
+    }
+    low = high;
+    at_low = at_high;
+    span *= 2;
+  }
+}
+
+}  // namespace jostle::school

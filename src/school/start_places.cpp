@@ -1,0 +1,171 @@
+// The flood fill, and the choice of a cell for each fish.
+#include "school/start_places.h"
+
+#include <queue>
+#include <unordered_set>
+
+#include "base/check.h"
+#include "base/random.h"
+
+namespace jostle::school {
+namespace {
+
+/// Up to this many large fish are each found a place of their own. With more, the cells grow to hold the
+/// rest.
+constexpr std::size_t kMostLargeFish = 16;
+/// At the start a fish keeps obstacles this many of its lengths from its centre.
+constexpr double kStartRadius = 0.52;
+/// A large fish keeps this share of the sum of their lengths between its centre and another fish's.
+constexpr double kLargeFishRoom = 0.6;
+/// The search for open water tries this many points, and each may be a step further from the start.
+constexpr int kOpenWaterTries = 2000;
+constexpr double kOpenWaterStep = 0.004;
+
+}  // namespace
+
+StartPlaces::StartPlaces(const Config& config, Vec3 heading)
+    : config_(config), axes_{{heading, {0, 1, 0}, cross(heading, {0, 1, 0})}}, places_(config.count) {
+  findLargeFish();
+  origin_ = findOpenWater({0, std::min(-config.start_depth, config.highestLevel()), 0});
+
+  std::optional<std::uint32_t> too_large;
+  std::size_t room = 0;
+  for (const SpawnLayout& layout : layouts()) {
+    // Flood the cells nearest the start.
+    std::vector<Vec3> free = flood(layout, cellsNeeded(layout));
+    // The large fish choose first, and take up the cells round them.
+    too_large = placeLargeFish(layout, free);
+    room = free.size() + large_.size();
+    if (too_large || room < config.count) continue;
+    // The others get one cell each.
+    placeOtherFish(layout, free);
+    return;
+  }
+  if (too_large) refuse("size of fish ", *too_large, " is too large for the room round start");
+  refuse("count is ", config.count, ", but the obstacles round start leave room for only ", room, " fish");
+}
+
+bool StartPlaces::isClear(Vec3 from, Vec3 to, double size) const {
+  return config_.obstacles.empty() ||
+         config_.obstacles.isClear(from, to, kStartRadius * std::max(size, usual_size_));
+}
+
+void StartPlaces::findLargeFish() {
+  for (const auto& [id, own] : config_.overrides) {
+    if (own.size.value_or(1) > 1) large_.emplace_back(own.size.value_or(1), id);
+  }
+  std::sort(large_.rbegin(), large_.rend());
+  if (large_.size() <= kMostLargeFish) return;
+  usual_size_ = large_[kMostLargeFish].first;
+  std::erase_if(large_, [&](const auto& entry) { return entry.first <= usual_size_; });
+}
+
+/// Returns the start point itself or, if that is against a surface, a point nearby on the same side of it.
+Vec3 StartPlaces::findOpenWater(Vec3 start) const {
+  Random random(config_.seed);
+  for (int attempt = 0; attempt < kOpenWaterTries; ++attempt) {
+    // The tries lean upward, since the surface in the way is most often the bed.
+    const Vec3 way = (random.inBall() + Vec3{0, 0.3, 0}) * (kOpenWaterStep * attempt);
+    const Vec3 point = start + way;
+    const bool hidden = attempt > 0 && config_.obstacles.castRay(start + way * 1e-6, way, 1);
+    if (point.y < config_.ceiling() && !hidden && isClear(point, point)) return point;
+  }
+  refuse("start has no open water round it: move it out of the obstacles");
+}
+
+/// Returns the layouts to try in turn. The first gives the school its usual spacing and thickness. The others
+/// are for a small tank, which they fill ever more tightly at any depth.
+std::array<StartPlaces::SpawnLayout, 3> StartPlaces::layouts() const {
+  const double band = config_.halfThickness();
+  const double tight = 1.3 * config_.width * usual_size_;
+  const double roomy = std::cbrt(0.65 * config_.spacing * config_.spacing * 2 * band / 1.3);
+  return {{{max(Vec3{1.3, 0.9, 1.1} * roomy, {1.25 * usual_size_, tight, tight}), band, 0.7},
+           {{1.25 * usual_size_, 2 * tight, 2 * tight}, kInfinity, 1},
+           {{1.2 * usual_size_, tight, tight}, kInfinity, 1}}};
+}
+
+/// Counts a cube of cells for each large fish, on top of the cells for the whole school.
+std::size_t StartPlaces::cellsNeeded(const SpawnLayout& layout) const {
+  double cells = config_.count / layout.filled;
+  for (const auto& [size, id] : large_) {
+    const double side = 2 * kLargeFishRoom * (size + usual_size_) + length(layout.cell);
+    cells += std::pow(side, 3) / (layout.cell.x * layout.cell.y * layout.cell.z);
+  }
+  return static_cast<std::size_t>(std::ceil(cells));
+}
+
+Vec3 StartPlaces::centreOf(const SpawnCell& cell, const SpawnLayout& layout) const {
+  return origin_ + axes_ * (diagonal(layout.cell) * Vec3{1.0 * cell[0], 1.0 * cell[1], 1.0 * cell[2]});
+}
+
+/// Returns the centres of up to `most` cells that a fish can reach, nearest the start first.
+std::vector<Vec3> StartPlaces::flood(const SpawnLayout& layout, std::size_t most) const {
+  const auto key = [](const SpawnCell& c) {
+    const auto bits = [](int v) { return static_cast<std::uint64_t>(v) & 0x1fffffU; };
+    return bits(c[0]) << 42U | bits(c[1]) << 21U | bits(c[2]);
+  };
+  using QueuedCell = std::pair<double, SpawnCell>;  // with its squared distance from the start
+  std::priority_queue<QueuedCell, std::vector<QueuedCell>, std::greater<>> queue;
+  std::unordered_set<std::uint64_t> seen(2 * most);
+  std::vector<Vec3> centres;
+  queue.push({0, {}});
+  seen.insert(key({}));
+  while (!queue.empty() && centres.size() < most) {
+    const SpawnCell cell = queue.top().second;
+    queue.pop();
+    centres.push_back(centreOf(cell, layout));
+    for (int face = 0; face < 6; ++face) {
+      SpawnCell next = cell;
+      next[face / 2] += face % 2 * 2 - 1;
+      const Vec3 centre = centreOf(next, layout);
+      if (centre.y > config_.ceiling() - 0.05 || std::abs(centre.y - origin_.y) > layout.band) continue;
+      if (seen.contains(key(next)) || !isClear(centres.back(), centre)) continue;
+      seen.insert(key(next));
+      queue.push({lengthSq(centre - origin_), next});
+    }
+  }
+  return centres;
+}
+
+/// Puts each large fish in the first free cell where it fits, and removes the cells that it crowds from
+/// `free`. Returns the id of a fish that fits nowhere, if there is one.
+std::optional<std::uint32_t> StartPlaces::placeLargeFish(const SpawnLayout& layout, std::vector<Vec3>& free) {
+  const double cell_radius = length(layout.cell) / 2;
+  for (auto fish = large_.begin(); fish != large_.end(); ++fish) {
+    const double size = fish->first;
+    const auto fits = [&](Vec3 point) {
+      const auto crowds = [&](const auto& other) {
+        return length(point - places_[other.second]) < kLargeFishRoom * (size + other.first);
+      };
+      return isClear(point, point, size) && std::none_of(large_.begin(), fish, crowds);
+    };
+    const auto found = std::find_if(free.begin(), free.end(), fits);
+    if (found == free.end()) return fish->second;
+    const Vec3 point = places_[fish->second] = *found;
+    std::erase_if(free, [&](Vec3 other) {
+      return length(other - point) < kLargeFishRoom * (size + usual_size_) + cell_radius;
+    });
+  }
+  return {};
+}
+
+/// Gives each of the other fish a free cell at random, and a place at random within that cell.
+void StartPlaces::placeOtherFish(const SpawnLayout& layout, std::vector<Vec3>& free) {
+  JOSTLE_ASSERT(free.size() + large_.size() >= config_.count);
+  std::vector<bool> is_large(config_.count);
+  for (const auto& [size, id] : large_) is_large[id] = true;
+  // A fish may move within its cell by half of what its body and the clearance leave over.
+  const Vec3 play = (layout.cell - Vec3{1.16, 1.2 * config_.width, 1.2 * config_.width} * usual_size_) / 2;
+  Random random(config_.seed, config_.count);
+  for (std::uint32_t id = 0; id < config_.count; ++id) {
+    if (is_large[id]) continue;
+    std::swap(free[random.bits() % free.size()], free.back());
+    const Vec3 centre = free.back();
+    free.pop_back();
+    const Vec3 jitter{random.uniform(-1, 1), random.uniform(-1, 1), random.uniform(-1, 1)};
+    const Vec3 point = centre + axes_ * (diagonal(play) * jitter);
+    places_[id] = point.y < config_.ceiling() && isClear(centre, point) ? point : centre;
+  }
+}
+
+}  // namespace jostle::school

@@ -1,0 +1,61 @@
+// What one fish remembers from tick to tick. Where it is and where it will go are in its trajectory.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace jostle::school {
+
+/// A quantity that changes linearly from the start of a tick to its end.
+struct Ramp {
+  float from = 0;
+  float to = 0;
+
+  /// Makes the quantity close `share` of the way to `value` by the end of the tick.
+  void approach(float value, float share) { to = from + (value - from) * share; }
+};
+
+struct Fish {
+  std::uint32_t id = 0;
+  /// Its trajectory is this range of Tick::knots.
+  std::uint32_t first_knot = 0;
+  std::uint32_t knot_count = 0;
+  std::uint32_t splashes = 0;  ///< How many it has made so far.
+
+  // Traits make fish differ. Each is drawn once, from -1 to 1.
+  float speed_trait = 0;
+  float height_trait = 0;  ///< Affects how high it leaps.
+  float depth_trait = 0;   ///< Positive fish swim higher than the rest.
+  float mood_trait = 0;    ///< Affects its timing, and the distance that it keeps from a wall.
+  float size = 1;
+  bool overridden = false;  ///< Config::overrides has an entry for it.
+
+  /// The way that it turns to get round an obstacle: 1 for left, -1 for right, or 0 if it has not chosen.
+  std::int8_t wall_side = 0;
+  std::uint16_t wall_side_age = 0;  ///< Ticks since it last had to turn that way.
+  bool following_wall = false;
+  bool on_course = false;  ///< It is heading roughly the way that it wants to.
+
+  /// The segments of its leap that are left before it plans again, counting this tick's. A swimmer has 0.
+  std::uint16_t leap_segments = 0;
+  std::uint16_t ordered_leaps = 0;  ///< How many of its override's leaps it has made.
+  /// The urge grows at the leap rate, and the fish wants to leap once it passes zero.
+  float urge = 0;
+  float fright = 0;  ///< Runs from 0 for a calm fish to 1 for one that is startled.
+  /// When it leaves the water and when it lands, in ticks from now. For a swimmer both are past.
+  float take_off = -2;
+  float landing = -1;
+  float flourish = 0;  ///< How much it twists in this flight. The sign gives the side.
+
+  float yaw_rate = 0;                   ///< Radians a second, over the segment that it last planned.
+  std::array<float, 2> half_yaw{1, 0};  ///< Keeps its quaternion from changing sign: see halfYaw.
+  float beat_phase = 0;                 ///< The phase of its tail, in beats.
+  float beat_rate = 0;                  ///< Beats a second.
+  Ramp effort;                          ///< See Posture::effort.
+  Ramp curl;                            ///< See Posture::curl.
+  Ramp hollow;                          ///< How much its back hollows as it pulls up.
+  float free_radius = 0;                ///< No obstacle is this near, which saves most queries.
+  double along_path = 0;                ///< The distance along the guide path that it has reached.
+};
+
+}  // namespace jostle::school

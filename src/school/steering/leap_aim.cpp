@@ -1,0 +1,72 @@
+// The part of Steering that keeps leaps on course. A leap is straight as seen from above, so on a path or in
+// a mill it is aimed along the chord of the curve that the fish would have swum.
+#include "school/state/clamp.h"
+#include "school/steering/steering.h"
+
+namespace jostle::school {
+namespace {
+
+/// The most that a leap is aimed off a fish's heading, in radians.
+constexpr double kWidestAim = 0.9;
+/// In a mill a leap takes this share of the chord's angle. With all of it, leapers would cut across the rest.
+constexpr double kMillAim = 0.6;
+/// The path under a leap is cut into this many straight pieces, and compared with the leap at a few points.
+constexpr int kCoursePieces = 16;
+constexpr std::size_t kCourseChecks = 4;
+
+}  // namespace
+
+double Steering::turnForLeap(const Fish& fish, const Knot& now, double rise, double rest) const {
+  const auto turnToward = [&](Vec3 landing) {
+    // Turning all through the rise comes to about the same as turning at once in the middle of it.
+    const Vec3 pivot = now.position + normalized(level(now.nose())) * (rise / 2);
+    return fastClamp(yawBetween(now.nose(), landing - pivot), -kWidestAim, kWidestAim);
+  };
+  if (isOnPath(fish, now.position)) {
+    const double here = fish.along_path - config_.tick * controls_.speed;
+    const double there = here + rise + rest;
+    const double aside = dot(now.position - config_.path.at(here), leftOf(pathHeading(here)));
+    return turnToward(config_.path.at(there) + leftOf(pathHeading(there)) * fastClamp(aside, -lane_, lane_));
+  }
+  Fish scratch = fish;  // goalOf would move the fish's own place along the path
+  const GroupGoal goal = goalOf(scratch, now);
+  if (goal.swirl == 0) return 0;
+  const Vec3 off = level(now.position - goal.centre);
+  return kMillAim * goal.swirl * turnToward(goal.centre + yawed(off, (rise + rest) / (length(off) + 1e-9)));
+}
+
+bool Steering::keepsCourse(Fish& fish, Trajectory leap) const {
+  JOSTLE_ASSERT(!leap.empty());
+  if (!isOnPath(fish, leap.front().position)) return true;
+  // The pieces start a little behind the fish, and are half as long again as the leap, since the path may
+  // wind.
+  const double stride = 1.5 * length(level(leap.back().position - leap.front().position)) / kCoursePieces;
+  const double first = fish.along_path - 2 * stride;
+  std::array<Vec3, kCoursePieces + 1> course;
+  for (int k = 0; k <= kCoursePieces; ++k) course[k] = level(config_.path.at(first + k * stride));
+
+  // This moves the fish's place to the point of the path nearest a knot, and returns the distance between
+  // them.
+  const auto projectOnPath = [&](const Knot& knot) {
+    double least = kInfinity;
+    for (int k = 0; k < kCoursePieces; ++k) {
+      const Vec3 piece = course[k + 1] - course[k];
+      const Vec3 off = level(knot.position) - course[k];
+      const double share = fastClamp(dot(off, piece) / (lengthSq(piece) + 1e-30), 0, 1);
+      if (const double distance = length(off - piece * share); distance < least) {
+        least = distance;
+        fish.along_path = first + (k + share) * stride;
+      }
+    }
+    return least;
+  };
+  // A fish that has waited long may stray further, or a path that is all corners would see no leaps.
+  const double late = std::max(0.0F, fish.urge);
+  const double allowed = std::max(lane_, projectOnPath(leap.front())) + 0.5 + 1.5 * late * late;
+  double widest = 0;
+  for (std::size_t check = 1; check <= kCourseChecks; ++check)
+    widest = std::max(widest, projectOnPath(leap[(leap.size() - 1) * check / kCourseChecks]));
+  return widest <= allowed;
+}
+
+}  // namespace jostle::school
