@@ -30,7 +30,7 @@ def _numeric(value: object, name: str, shape: tuple[int, ...]) -> NDArray[Any]:
         raise ValueError(f"{name} is not a regular array of numbers: {error}") from None
     if array.dtype.kind not in "fiub":
         raise ValueError(f"{name} must be real numbers, not {'None' if value is None else array.dtype.name}")
-    if array.shape == shape:
+    if array.shape == shape or (shape[:1] == (ANY,) and array.ndim and array.shape[1:] == shape[1:]):
         return array
     if array.shape == (0,) and shape[:1] == (ANY,):
         return array.reshape((0, *shape[1:]))
@@ -50,7 +50,8 @@ def check_rows(value: object, name: str, most: int) -> None:
 
 def floats(value: ArrayLike, name: str, *shape: int) -> Floats:
     """A contiguous float64 array of the given shape."""
-    return np.require(_numeric(value, name, shape), np.float64, ("C", "A"))
+    array = np.asarray(_numeric(value, name, shape), np.float64, order="C")  # np.require is ten times slower
+    return array if array.flags.aligned else array.copy()
 
 
 def integers(value: object, name: str, *shape: int) -> Integers:
@@ -69,11 +70,11 @@ def integers(value: object, name: str, *shape: int) -> Integers:
 
 
 def number(value: ArrayLike, name: str) -> float:
-    return float(_numeric(value, name, ()))
+    return value if type(value) is float else float(_numeric(value, name, ()))
 
 
 def integer(value: object, name: str) -> int:
-    return int(integers(value, name))
+    return value if type(value) is int and abs(value) < 2**63 else int(integers(value, name))
 
 
 def vector(value: ArrayLike, name: str) -> Vector:
