@@ -22,7 +22,8 @@ def put(owner, path, value):
         owner[bpy.utils.unescape_identifier(path[2:-2])] = value
         owner.id_data.update_tag()
     else:
-        setattr(owner, path, value)
+        inner, _, name = path.rpartition(".")
+        setattr(owner.path_resolve(inner) if inner else owner, name, value)
 
 
 def animate(owner, path, first, last):
@@ -55,7 +56,8 @@ def unkeyed_changes(school):
     prop.shape_key_add()
     smile = prop.shape_key_add(name="Smile")
     paint = bpy.data.materials.new("Paint")
-    paint.use_nodes = scene.world.use_nodes = True
+    if paint.node_tree is None:
+        paint.use_nodes = True
     prop.data.materials.append(paint)
     shader = paint.node_tree.nodes["Principled BSDF"]
     rows = [
@@ -78,7 +80,7 @@ def unkeyed_changes(school):
         (prop, '["tint"]', (0.0, 0.0), (1.0, 1.0), (4.0, 5.0)),
         (prop.modifiers.new("Bevel", "BEVEL"), "width", 0.125, 0.25, 0.5),
         (prop.constraints.new("LIMIT_SCALE"), "influence", 0, 1, 0.875),
-        (prop.data.vertices[2], "co", (0, 0, 0), (1, 1, 1), (2, 3, 4)),
+        (prop.data, "vertices[2].co", (0, 0, 0), (1, 1, 1), (2, 3, 4)),
         (scene.render, "motion_blur_shutter", 0.25, 0.5, 0.75),
         (school.jostle_school, "speed", 4, 8, 12),
     ]
