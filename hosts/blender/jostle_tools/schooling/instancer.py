@@ -42,7 +42,7 @@ def _stem(block: bpy.types.ID) -> str:
 
 
 def _recognise_parts(tree: bpy.types.NodeTree) -> _Parts | None:
-    """A tree from Jostle 0.1 has no list. Its poses are the first objects of their names, and are alike."""
+    """Older files have no list. There the poses are the first objects of their names, and are alike."""
     numbers = {_shape_name(k): k for k in range(prototypes.POSES)}
     for collection in (socket.default_value for socket in _collection_inputs(tree)):
         named = [obj for obj in collection.objects if obj.type == "MESH" and _stem(obj) in numbers]
