@@ -93,7 +93,7 @@ def case_select_overlapping_finds_crossings_and_instances_but_not_contact():
 def case_separate_frees_the_props_leaves_the_floor_and_names_the_locked():
     floor()
     box("Sunk", (0, 0, 0.3))
-    box("Twin", (0.8, 0.1, 0.5))
+    box("Twin", (0.8, 0.1, 0.501))  # Blender's trees would call it a crossing if it lay exactly flush
     box("Locked", (0, 0, 9), lock_location=(True,) * 3)
     box("Lifted", (0, -9, 0.3), lock_location=(True, True, False))
     select(*bpy.context.scene.objects)
@@ -101,6 +101,7 @@ def case_separate_frees_the_props_leaves_the_floor_and_names_the_locked():
     assert said(jostle.separate).strip().endswith("shut in: Locked")
     assert crossings() == [("Locked", "Wall")]
     assert_at("Locked", 0, 0, 9, within=0)
+    assert_at("Twin", 1, 0.1, 0.501)
     assert_at("Lifted", 0, -9, 0.5)
     assert_at("Floor", 0, 0, -0.5, within=0)
     assert abs(heights(bpy.data.objects["Sunk"])[0]) < 1e-2
