@@ -23,14 +23,14 @@ constexpr int kSinkHeights = 8;
 constexpr double kGroundCoverShare = 0.25;
 
 bool areCopies(const Body& a, const Body& b) {
-  const double touch = kTouchShare * a.size();
+  const double gap = a.gap();
   const auto liesOn = [&](const Body& one, const Body& other) {
     return std::all_of(one.points().begin(), one.points().end(), [&](Vec3 p) {
       return std::any_of(other.points().begin(), other.points().end(),
-                         [&](Vec3 q) { return lengthSq(p - q) < touch * touch; });
+                         [&](Vec3 q) { return lengthSq(p - q) < gap * gap; });
     });
   };
-  return length(a.box().centre() - b.box().centre()) < 2 * touch && liesOn(a, b) && liesOn(b, a);
+  return length(a.box().centre() - b.box().centre()) < 2 * gap && liesOn(a, b) && liesOn(b, a);
 }
 
 /// An upper bound on how far any point of the two has gone.
