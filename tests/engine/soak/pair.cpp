@@ -182,9 +182,9 @@ bool Pair::judgeLeg(const Stance& before) {
   verdict_->ran(Check::kTunnel);
   if (isOpen(before)) return true;
   // A solver may undo a try that failed, and go on from a pose that it had before.
-  for (auto pose = earlier_.rbegin(); pose != earlier_.rend(); ++pose) {
-    if (!isOpen({std::make_shared<Body>(mover().placedAt(pose->first)),
-                 std::make_shared<Body>(other().placedAt(pose->second))}))
+  for (std::size_t k = earlier_.size(); k-- > 0;) {
+    if (!isOpen({std::make_shared<Body>(mover().placedAt(earlier_[k].first)),
+                 std::make_shared<Body>(other().placedAt(earlier_[k].second))}))
       continue;
     verdict_->excuse(Excuse::kGoingBack);
     return true;
