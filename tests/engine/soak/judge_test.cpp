@@ -181,7 +181,7 @@ TEST(SoakJudge, SeesASunkPropGoDeeper) {
 TEST(SoakJudge, SeesASunkPropJumpOutOfTheFarSide) {
   const Object shelf{testing::sheet(6), {{}, {0, 3, 0}}};
   const Recording recording = gestureOf({cubeAt({0, 3.45, 0}), shelf}, {moveBy({0.5, -2, 0})});
-  expectCaught(Check::kTunnel, recording, blindTo(kOther));
+  expectCaught(Check::kDeeper, recording, blindTo(kOther));
 }
 
 TEST(SoakJudge, SeesAPropGoThroughTheFloor) {

@@ -189,7 +189,8 @@ bool Pair::judgeLeg(const Stance& before) {
     verdict_->excuse(Excuse::kGoingBack);
     return true;
   }
-  return fail(twins_ == Twins::kParted ? Check::kTwin : Check::kTunnel, "passed through");
+  const Check check = depthCheck();
+  return fail(check == Check::kDeeper || check == Check::kTwin ? check : Check::kTunnel, "passed through");
 }
 
 /// Whether the two can get from `from` to where they are. If both moved, either may have gone first.
@@ -239,7 +240,7 @@ bool Pair::fail(Check check, const std::string& what) {
   if (startedIn()) {
     const auto inGaps = [&](Vec3 way) { return std::to_string(std::lround(length(way) / gap_)); };
     detail += ", which it started " + inGaps(waysOut().front) + " gaps in";
-    if (check == Check::kDeeper) detail += "; now about " + inGaps(findWaysOut(mover(), other()).shortest);
+    if (meets_) detail += "; now about " + inGaps(findWaysOut(mover(), other()).shortest);
   }
   verdict_->fail(check, detail);
   return false;
