@@ -20,3 +20,10 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(_engine PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/bindings/exports.map)
 endif()
 install(TARGETS _engine LIBRARY DESTINATION jostle)
+
+# stubgen imports the module to describe it.
+if(NOT CMAKE_CROSSCOMPILING)
+  nanobind_add_stub(_engine_stub MODULE _engine OUTPUT _engine.pyi PYTHON_PATH $<TARGET_FILE_DIR:_engine>
+                    DEPENDS _engine)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/_engine.pyi DESTINATION jostle)
+endif()

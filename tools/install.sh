@@ -35,6 +35,7 @@ need_basics() {
 install_package() {
   .venv/bin/python -m pip install -q --disable-pip-version-check --no-build-isolation --no-deps \
     --config-settings=build-dir="$1" "${@:2}" .
+  cp "$1/python/_engine.pyi" python/jostle # for mypy and editors
 }
 
 need_package() {

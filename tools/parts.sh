@@ -54,8 +54,8 @@ step_package() {
 
 plan_lint() {
   need clang-format clang-tidy
-  configure_dev
-  step lint
+  list_package
+  step lint package # which writes the engine's type stub
   step tidy
 }
 

@@ -12,7 +12,7 @@ namespace {
 using Ids = std::vector<ObjectId>;
 
 template <class Event>
-nb::tuple play(const Event& event) {
+auto play(const Event& event) {
   DragResult result = unlocked(event);
   std::vector<Vec3> points;
   std::vector<Vec3> normals;
@@ -20,8 +20,8 @@ nb::tuple play(const Event& event) {
     points.push_back(contact.point);
     normals.push_back(contact.normal);
   }
-  return nb::make_tuple(static_cast<int>(result.status), result.touched, toRows<double>(std::move(points)),
-                        toRows<double>(std::move(normals)), result.pushed);
+  return std::make_tuple(static_cast<int>(result.status), result.touched, toRows<double>(std::move(points)),
+                         toRows<double>(std::move(normals)), result.pushed);
 }
 
 void bindMesh(nb::module_& module) {
@@ -158,17 +158,17 @@ void bindDrag(nb::module_& module) {
       .def("is_open", [](const HeldDrag& drag) { return drag->isOpen(); });
 }
 
-nb::tuple replayBytes(const nb::bytes& data, const nb::object& callback, int threads) {
+auto replayBytes(const nb::bytes& data, const nb::object& callback, int threads) {
   const std::span bytes(static_cast<const std::uint8_t*>(data.data()), data.size());
   Replay played =
       watched(callback, [&](const Progress& progress) { return replay(bytes, progress, threads); });
-  nb::list rows;
+  std::vector<std::tuple<int, int, int, double, double, double>> rows;
+  rows.reserve(played.events.size());
   for (const ReplayedEvent& event : played.events) {
-    rows.append(nb::make_tuple(static_cast<int>(event.kind), static_cast<int>(event.recorded_status),
-                               static_cast<int>(event.status), event.recorded_seconds, event.seconds,
-                               event.deviation));
+    rows.emplace_back(static_cast<int>(event.kind), static_cast<int>(event.recorded_status),
+                      static_cast<int>(event.status), event.recorded_seconds, event.seconds, event.deviation);
   }
-  return nb::make_tuple(std::move(played.scene), played.grabbed, rows, played.first_difference);
+  return std::make_tuple(std::move(played.scene), played.grabbed, std::move(rows), played.first_difference);
 }
 
 }  // namespace

@@ -126,6 +126,11 @@ def test_a_preview_shows_the_object_in_its_colour(scene):
     assert image[0, 0, 1] > 150
 
 
+def test_the_package_ships_the_engine_s_types():
+    stub = Path(jostle.__file__).with_name("_engine.pyi").read_text()
+    assert "class Scene:" in stub
+
+
 def test_importing_needs_only_numpy():
     code = "import sys, numpy; old = set(sys.modules); import jostle; print(*set(sys.modules) - old)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
