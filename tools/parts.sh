@@ -20,7 +20,8 @@ run_tests() {
 # step NAME [EARLIER...]: lists a step, to run once those of the earlier ones that are listed have passed.
 step() { steps+=("$*"); }
 
-# What the parts share: one optimised engine with assertions, its Python package, and FCL's oracle.
+# What the parts share: one optimised engine with assertions, its Python package, and the judges, which
+# are never sanitized.
 
 configure_dev() {
   [[ ${has_dev-} ]] || configure dev
@@ -32,11 +33,12 @@ step_library() { build dev jostle; }
 # configure_with_oracle PRESET
 configure_with_oracle() {
   configure_dev
-  configure "$1" -DJOSTLE_PREBUILT_ORACLE="$PWD/build/dev/tests/support/libjostle_oracle.a"
+  configure "$1" -DJOSTLE_PREBUILT_ORACLE="$PWD/build/dev/tests/support/libjostle_oracle.a" \
+    -DJOSTLE_PREBUILT_JUDGE="$PWD/build/dev/tests/engine/soak/libjostle_judge.a"
   step oracle library
 }
 
-step_oracle() { build dev jostle_oracle; }
+step_oracle() { build dev jostle_oracle jostle_judge; }
 
 list_package() {
   configure_dev

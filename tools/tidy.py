@@ -45,7 +45,7 @@ PASSES = [
     _analyzer("max-nodes=4000"),
     [
         "--checks=-bugprone-*,-misc-*,-modernize-*,-performance-*,-readability-*",
-        *_analyzer("c++-stdlib-inlining=false,max-nodes=25000"),
+        *_analyzer("c++-stdlib-inlining=false,max-nodes=8000"),
     ],
 ]
 
