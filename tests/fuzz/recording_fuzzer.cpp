@@ -1,6 +1,7 @@
 // libFuzzer's way in to the reader of `.jostle` files, and through it to the solver. tools/fuzz.sh runs it.
 #include <cstdlib>
 
+#include "jostle/replay.h"
 #include "replay/format.h"
 
 namespace jostle {
