@@ -50,6 +50,10 @@ PASSES = [
 ]
 
 
+#: The same two passes with the analyzer's own budget of steps, which takes many times as long.
+DEEP_PASSES = [[re.sub(r"max-nodes=\d+", "max-nodes=225000", word) for word in words] for words in PASSES]
+
+
 def movable_text(source: Path) -> str:
     """The file's text, with the full path of each header that it includes from its own folder."""
 
@@ -115,12 +119,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder with a compile_commands.json")
     parser.add_argument("sources", type=Path, nargs="+")
+    parser.add_argument("--deep", action="store_true", help="give the analyzer its full budget of steps")
     arguments = parser.parse_args()
     entries = json.loads((arguments.build / "compile_commands.json").read_text())
     flags = flags_of([entry["command"] for entry in entries if "nanobind-static" not in entry["command"]])
     units = group([path.resolve() for path in arguments.sources])
+    passes = DEEP_PASSES if arguments.deep else PASSES
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        reports = [pool.submit(check_unit, unit, options, flags) for options in PASSES for unit in units]
+        reports = [pool.submit(check_unit, unit, options, flags) for options in passes for unit in units]
         # A finding in a header comes once from each unit that includes it.
         findings = dict.fromkeys(
             finding

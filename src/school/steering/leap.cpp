@@ -61,7 +61,8 @@ std::optional<Fish> planLeap(const Config& config, const Steering& steering, con
                              const Fish& fish, std::vector<Knot>& knots) {
   JOSTLE_ASSERT(mayLeap(fish) && fish.overridden == config.overrides.contains(fish.id));
   static const FishOverride none;
-  const FishOverride& own = fish.overridden ? *config.overrideOf(fish.id) : none;
+  const FishOverride* changes = fish.overridden ? config.overrideOf(fish.id) : nullptr;
+  const FishOverride& own = changes != nullptr ? *changes : none;
   const KeyedValues& controls = steering.controls();
   const double variation = config.settings.variation;
   const double time = config.timeOf(tick.index);
