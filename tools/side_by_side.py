@@ -23,7 +23,7 @@ BUDGET = 5
 #: The demo builds what these steps build, and then draws its pictures.
 DEMO_STEPS = ("library", "package")
 #: The processor time of that drawing, as a share of those steps'. Measure it again if the demo changes.
-DRAWING = 0.5
+DRAWING = 0.6
 
 _printing = threading.Lock()
 

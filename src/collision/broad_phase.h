@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "base/aabb.h"
@@ -68,36 +67,6 @@ class BroadPhase {
     }
   }
 
-  /// Does the same for a ray, but only roughly nearest first. It needs no queue, and so is several times
-  /// faster.
-  template <class Visit>
-  void castRay(Vec3 origin, Vec3 travel, const double& limit, const Visit& visit) const {
-    if (root_ == kNone) return;
-    const Slabs slabs(origin, travel);
-    struct Pending {
-      double enter;
-      std::int32_t index;
-    };
-    std::array<Pending, 96> stack;
-    JOSTLE_ASSERT(static_cast<std::size_t>(height()) < stack.size());  // balance keeps it under half of that
-    std::size_t size = 0;
-    stack[size++] = {0, root_};
-    while (size > 0) {
-      const auto [enter, index] = stack[--size];
-      const Node& node = nodes_[index];
-      if (enter > limit) continue;
-      if (node.height == 0) {
-        if (index != root_ || slabs.enter(node.box) < kInfinity) visit(ObjectId{node.child[0]});
-        continue;
-      }
-      Pending first{slabs.enter(nodes_[node.child[0]].box), node.child[0]};
-      Pending second{slabs.enter(nodes_[node.child[1]].box), node.child[1]};
-      if (second.enter < first.enter) std::swap(first, second);
-      if (second.enter < kInfinity) stack[size++] = second;
-      if (first.enter < kInfinity) stack[size++] = first;
-    }
-  }
-
   /// Calls `visit(id)`, in ascending order, for each object whose box meets this one.
   template <class Visit>
   void overlapping(const Aabb& box, const Visit& visit) const {
@@ -105,6 +74,8 @@ class BroadPhase {
   }
 
  private:
+  friend class WideBvh;
+
   static constexpr std::int32_t kNone = -1;
 
   struct Node {
@@ -112,28 +83,6 @@ class BroadPhase {
     std::int32_t parent = kNone;
     std::array<std::int32_t, 2> child{kNone, kNone};  ///< A leaf keeps its id in the first.
     std::int32_t height = 0;
-  };
-
-  /// The slab test of a ray against boxes, each of which is grown by the rounding.
-  class Slabs {
-   public:
-    Slabs(Vec3 origin, Vec3 travel) : slowness_{1 / travel.x, 1 / travel.y, 1 / travel.z} {
-      origin_ = grown({origin, origin}, 1e-12 * (largest(abs(origin)) + largest(abs(travel))));
-    }
-
-    /// Returns when the ray enters the box, or infinity if it never does.
-    [[nodiscard]] double enter(const Aabb& box) const {
-      const Vec3 ahead = box.low - origin_.high;
-      const Vec3 behind = box.high - origin_.low;
-      const Vec3 a{ahead.x * slowness_.x, ahead.y * slowness_.y, ahead.z * slowness_.z};
-      const Vec3 b{behind.x * slowness_.x, behind.y * slowness_.y, behind.z * slowness_.z};
-      const double first = std::max(0.0, largest(min(a, b)));
-      return first > -largest(-max(a, b)) ? kInfinity : first;
-    }
-
-   private:
-    Aabb origin_;
-    Vec3 slowness_;
   };
 
   /// The test of a moving box against other boxes.

@@ -3,14 +3,11 @@
 // radius.
 #include "collision/ray_cast.h"
 
-#include "collision/placed_tree.h"
+#include "collision/ray_spans.h"
 #include "collision/sphere_cast.h"
 
 namespace jostle {
 namespace {
-
-/// Boxes are tested in floats, and so are grown by this share of the coordinates involved.
-constexpr double kRaySlack = 1e-6;
 
 /// A matrix whose determinant is under this share of its largest entry cubed is not inverted.
 constexpr double kFlattened = 1e-9;
@@ -42,26 +39,21 @@ class RayTraversal {
       return;
     }
     const ObbNode& node = tree.nodes[child.index()];
-    Lanes enter{};
-    for (unsigned bits = testSlabs(node, origin - node.origin, travel, enter); bits != 0;) {
-      const int k = takeEarliest(bits, enter);
-      if (enter[k] > limit_ * (1 + kRaySlack)) return;
+    clipToBoxes(node, origin - node.origin, travel).inOrder(node.count, limit_, [&](int k) {
       descend(tree, node.child[k], origin, travel);
-    }
+    });
   }
 
   [[nodiscard]] const double& limit() const { return limit_; }
   [[nodiscard]] const std::optional<TriangleHit>& hit() const { return hit_; }
 
  private:
-  /// Returns a bit for each of the node's boxes that the ray may meet, and writes when it enters them. The
-  /// loops are plain, so that compilers vectorise them.
-  unsigned testSlabs(const ObbNode& node, Vec3 origin, Vec3 travel, Lanes& enter) const {
+  /// Returns when the ray is within each of a node's boxes. Its origin is measured from the node's.
+  [[nodiscard]] RaySpans clipToBoxes(const ObbNode& node, Vec3 origin, Vec3 travel) const {
     const Float3 from = toFloats(origin);
     const Float3 way = toFloats(travel);
     const auto slack = static_cast<float>(kRaySlack * (largest(abs(origin)) + node.reach));
-    Lanes leave;
-    leave.fill(static_cast<float>(std::min(limit_, 1e37) * (1 + kRaySlack)));
+    RaySpans spans(limit_);
     for (int axis = 0; axis < 3; ++axis) {
       const auto& [x, y, z] = node.axis[axis];
       for (int k = 0; k < kWidth; ++k) {
@@ -69,17 +61,10 @@ class RayTraversal {
                             z[k] * (node.centre[2][k] - from[2]);
         const float slowness = 1 / (x[k] * way[0] + y[k] * way[1] + z[k] * way[2]);
         const float half = node.half[axis][k] + slack;
-        const float a = (ahead - half) * slowness;
-        const float b = (ahead + half) * slowness;
-        const float first = a < b ? a : b;
-        const float last = a < b ? b : a;
-        enter[k] = first > enter[k] ? first : enter[k];
-        leave[k] = last < leave[k] ? last : leave[k];
+        spans.clip(k, (ahead - half) * slowness, (ahead + half) * slowness);
       }
     }
-    unsigned bits = 0;
-    for (int k = 0; k < kWidth; ++k) bits |= static_cast<unsigned>(enter[k] <= leave[k]) << k;
-    return bits & firstLanes(node.count);
+    return spans;
   }
 
   double limit_;

@@ -45,6 +45,7 @@ class Renderer {
  public:
   Renderer(const World& world, const PreviewSettings& settings)
       : world_(world),
+        wide_(world.broadPhase(), settings.target),
         settings_(settings),
         water_(&settings.water, 1),
         albedos_(world.idLimit(), linear(kGrey)),
@@ -82,11 +83,11 @@ class Renderer {
   [[nodiscard]] Vec3 albedo(ObjectId id) const { return albedos_[id]; }
 
   [[nodiscard]] bool isOpen(Vec3 from, Vec3 ray, double reach) const {
-    return !castRay(world_, {from, ray, reach, true}, water_);
+    return !castRay(world_, {from, ray, reach, true}, water_, &wide_);
   }
 
   [[nodiscard]] Vec3 trace(Vec3 ray, double u, double v) const {
-    const auto hit = castRay(world_, {settings_.eye, ray});
+    const auto hit = castRay(world_, {settings_.eye, ray}, {}, &wide_);
     if (!hit) return sky(ray);
     const Vec3 point = settings_.eye + ray * hit->time;
     const Vec3 colour =
@@ -111,18 +112,19 @@ class Renderer {
     const Vec3 normal = hit.normal;
     const double skip = 1e-6 * range_;
     Vec3 below = albedo(hit.object) * (isOpen(point + normal * skip, light_, kInfinity) ? 1 : 0.7);
-    const auto seen = castRay(world_, {point + ray * skip, ray, 4 * settings_.clarity}, water_);
+    const auto seen = castRay(world_, {point + ray * skip, ray, 4 * settings_.clarity}, water_, &wide_);
     if (seen) {
       const Vec3 colour = solid(*seen, point + ray * (skip + seen->time), ray, u, v);
       below = lerp(below, tinted(colour, {0.45, 0.8, 0.9}), 0.85 * std::exp(-seen->time / settings_.clarity));
     }
     const Vec3 mirrored = ray - normal * (2 * dot(ray, normal));
-    const auto above = castRay(world_, {point + normal * skip, mirrored}, water_);
+    const auto above = castRay(world_, {point + normal * skip, mirrored}, water_, &wide_);
     const Vec3 reflected = above ? albedo(above->object) * 0.5 : sky(mirrored);
     return lerp(below, reflected, 0.03 + 0.97 * power<5>(1 + dot(ray, normal)));
   }
 
   const World& world_;
+  WideBvh wide_;
   const PreviewSettings& settings_;
   std::span<const ObjectId> water_;  // what the rays that see through the water leave out
   std::vector<Vec3> albedos_;
@@ -165,7 +167,7 @@ std::vector<std::uint8_t> renderPreview(const Scene& scene, const PreviewSetting
   check(settings);
   SceneState& state = *scene.state();
   const SceneCall call(state);
-  state.world.refresh();
+  state.world.reindex();
   // Meshes on demand are loaded here, since a host can only answer on its own thread.
   for (ObjectId id = 0; id < state.world.idLimit(); ++id) static_cast<void>(state.world.hasTriangles(id));
   const Renderer renderer(state.world, settings);

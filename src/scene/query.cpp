@@ -6,12 +6,13 @@
 
 namespace jostle {
 
-std::optional<WorldHit> castRay(const World& world, const Ray& ray, std::span<const ObjectId> ignore) {
+std::optional<WorldHit> castRay(const World& world, const Ray& ray, std::span<const ObjectId> ignore,
+                                const WideBvh* wide) {
   JOSTLE_ASSERT(std::is_sorted(ignore.begin(), ignore.end()));
   std::optional<TriangleHit> nearest;
   ObjectId object = 0;
   Ray rest = ray;
-  world.broadPhase().castRay(ray.origin, ray.travel, rest.limit, [&](ObjectId id) {
+  const auto visit = [&](ObjectId id) {
     if (std::binary_search(ignore.begin(), ignore.end(), id)) return;
     const std::optional<TriangleHit> hit = castRay(world.instance(id), rest);
     if (!hit || (nearest && std::pair(hit->time, id) > std::pair(nearest->time, object))) return;
@@ -19,7 +20,13 @@ std::optional<WorldHit> castRay(const World& world, const Ray& ray, std::span<co
     object = id;
     // The limit stays just beyond the hit, so that a tie is seen whichever object comes first.
     rest.limit = ray.any_hit ? -1 : hit->time * (1 + 1e-15) + 1e-300;
-  });
+  };
+  if (wide != nullptr) {
+    wide->castRay(ray.origin, ray.travel, rest.limit, visit);
+  } else {
+    const double rounding = 1e-12 * (largest(abs(ray.origin)) + largest(abs(ray.travel)));
+    world.broadPhase().cast(grown({ray.origin, ray.origin}, rounding), ray.travel, rest.limit, visit);
+  }
   if (!nearest) return {};
   if (ray.any_hit) return WorldHit{object, nearest->time, {}};
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collision/ray_cast.h"
+#include "collision/wide_bvh.h"
 #include "scene/world.h"
 
 namespace jostle {
@@ -13,7 +14,9 @@ struct WorldHit {
 };
 
 /// Returns the nearest hit, or with `any_hit` some hit that has no normal. Of objects that are equally near,
-/// it takes the lowest id. `ignore` must be in ascending order.
-std::optional<WorldHit> castRay(const World& world, const Ray& ray, std::span<const ObjectId> ignore = {});
+/// it takes the lowest id. `ignore` must be in ascending order. A caller with many rays can pass a `wide`
+/// snapshot of the broad phase.
+std::optional<WorldHit> castRay(const World& world, const Ray& ray, std::span<const ObjectId> ignore = {},
+                                const WideBvh* wide = nullptr);
 
 }  // namespace jostle

@@ -29,17 +29,19 @@ void World::place(ObjectId id, const Affine& matrix) {
 
 void World::refresh() {
   if (indexed_ == idLimit()) return;
-  const bool in_bulk = idLimit() > 2 * indexed_;
+  if (idLimit() > 2 * indexed_) return reindex();
+  for (; indexed_ < idLimit(); ++indexed_) {
+    if (hasBounds(indexed_)) broad_phase_.insert({indexed_, instance(indexed_).bounds()});
+  }
+}
+
+void World::reindex() {
   std::vector<BroadPhase::Entry> entries;
-  entries.reserve(idLimit() - (in_bulk ? 0 : indexed_));
-  for (ObjectId id = in_bulk ? 0 : indexed_; id < idLimit(); ++id) {
+  entries.reserve(idLimit());
+  for (ObjectId id = 0; id < idLimit(); ++id) {
     if (hasBounds(id)) entries.push_back({id, instance(id).bounds()});
   }
-  if (in_bulk) {
-    broad_phase_.assign(entries);
-  } else {
-    for (const BroadPhase::Entry& entry : entries) broad_phase_.insert(entry);
-  }
+  broad_phase_.assign(entries);
   indexed_ = idLimit();
 }
 

@@ -40,6 +40,8 @@ class World {
   /// Puts the objects that were added since the last call into the broad phase. Putting that off lets a whole
   /// scene be indexed in bulk, even if it was added one object at a time.
   void refresh();
+  /// Builds the broad phase afresh. That pays before millions of queries, since edits leave it less tight.
+  void reindex();
   /// The world must have been refreshed since an object was last added. Moves and removals show at once.
   [[nodiscard]] const BroadPhase& broadPhase() const {
     JOSTLE_ASSERT(indexed_ == idLimit());
