@@ -12,11 +12,7 @@ function(jostle_unity_build target)
     cmake_path(ABSOLUTE_PATH source NORMALIZE)
     # Highway includes such a file again for each instruction set, so it must stay by itself.
     file(STRINGS ${source} includes_itself REGEX "^#include <hwy/foreach_target.h>")
-    if(includes_itself)
-      # The sanitize preset calls its address checks, which is very slow for whole vectors. This is GCC's default.
-      set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS
-                   $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=7000>)
-    else()
+    if(NOT includes_itself)
       file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
       string(REGEX MATCH "^src/[^/]+" folder ${path})
       if(NOT folder)

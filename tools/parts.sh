@@ -30,8 +30,9 @@ configure_dev() {
 
 step_library() { build dev jostle; }
 
-# configure_with_oracle PRESET
-configure_with_oracle() {
+# configure_sanitized PRESET
+configure_sanitized() {
+  need clang libclang-rt-dev
   configure_dev
   configure "$1" -DJOSTLE_PREBUILT_ORACLE="$PWD/build/dev/tests/support/libjostle_oracle.a" \
     -DJOSTLE_PREBUILT_JUDGE="$PWD/build/dev/tests/engine/soak/libjostle_judge.a"
@@ -87,7 +88,7 @@ plan_engine() {
 step_engine() { run_ctest dev; }
 
 plan_sanitize() {
-  configure_with_oracle sanitize
+  configure_sanitized sanitize
   step sanitize oracle
 }
 
@@ -151,7 +152,7 @@ step_clang() {
 }
 
 plan_threads() {
-  configure_with_oracle threads
+  configure_sanitized threads
   step threads oracle
 }
 

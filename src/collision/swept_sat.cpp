@@ -3,15 +3,9 @@
 #include "collision/swept_sat.h"
 
 #include "base/processor.h"
+#include "base/simd.h"
 #include "base/tolerances.h"
 
-// Nothing here is wider than eight floats, and sizeless vectors cannot be members of a struct.
-#if defined(__x86_64__) || defined(_M_X64)
-#define HWY_DISABLED_TARGETS (~(HWY_AVX2 | HWY_SSE4 | HWY_EMU128 | HWY_SCALAR))
-#else
-#define HWY_COMPILE_ONLY_STATIC
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
-#endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "collision/swept_sat.cpp"
 #include <hwy/foreach_target.h>
@@ -32,50 +26,52 @@ struct V3 {
 };
 using V33 = std::array<V3, 3>;
 
-HWY_INLINE V all(float value) { return hn::Set(Tag(), value); }
-HWY_INLINE V3 all(const Float3& v) { return {all(v[0]), all(v[1]), all(v[2])}; }
-HWY_INLINE V33 all(const std::array<Float3, 3>& m) { return {all(m[0]), all(m[1]), all(m[2])}; }
+JOSTLE_SIMD_INLINE V all(float value) { return hn::Set(Tag(), value); }
+JOSTLE_SIMD_INLINE V3 all(const Float3& v) { return {all(v[0]), all(v[1]), all(v[2])}; }
+JOSTLE_SIMD_INLINE V33 all(const std::array<Float3, 3>& m) { return {all(m[0]), all(m[1]), all(m[2])}; }
 
 /// Loads the lanes from `k` on. With kOne, it loads lane `k` into every place instead.
 template <bool kOne = false>
-HWY_INLINE V load(const Lanes& v, int k) {
+JOSTLE_SIMD_INLINE V load(const Lanes& v, int k) {
   return kOne ? all(v[k]) : hn::LoadU(Tag(), &v[k]);
 }
 template <bool kOne = false>
-HWY_INLINE V3 load(const Lanes3& v, int k) {
+JOSTLE_SIMD_INLINE V3 load(const Lanes3& v, int k) {
   return {load<kOne>(v[0], k), load<kOne>(v[1], k), load<kOne>(v[2], k)};
 }
 template <bool kOne = false>
-HWY_INLINE V33 load(const std::array<Lanes3, 3>& v, int k) {
+JOSTLE_SIMD_INLINE V33 load(const std::array<Lanes3, 3>& v, int k) {
   return {load<kOne>(v[0], k), load<kOne>(v[1], k), load<kOne>(v[2], k)};
 }
-HWY_INLINE void store(V v, Lanes& to, int k) { hn::StoreU(v, Tag(), &to[k]); }
-HWY_INLINE void store(const V3& v, Lanes3& to, int k) {
+JOSTLE_SIMD_INLINE void store(V v, Lanes& to, int k) { hn::StoreU(v, Tag(), &to[k]); }
+JOSTLE_SIMD_INLINE void store(const V3& v, Lanes3& to, int k) {
   store(v.x, to[0], k);
   store(v.y, to[1], k);
   store(v.z, to[2], k);
 }
 
-HWY_INLINE V3 add(const V3& a, const V3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-HWY_INLINE V3 sub(const V3& a, const V3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-HWY_INLINE V3 mul(const V3& a, V s) { return {a.x * s, a.y * s, a.z * s}; }
-HWY_INLINE V dot(const V3& a, const V3& b) { return hn::MulAdd(a.x, b.x, hn::MulAdd(a.y, b.y, a.z * b.z)); }
-HWY_INLINE V norm1(const V3& v) { return hn::Abs(v.x) + hn::Abs(v.y) + hn::Abs(v.z); }
-HWY_INLINE V3 cross(const V3& a, const V3& b) {
+JOSTLE_SIMD_INLINE V3 add(const V3& a, const V3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+JOSTLE_SIMD_INLINE V3 sub(const V3& a, const V3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+JOSTLE_SIMD_INLINE V3 mul(const V3& a, V s) { return {a.x * s, a.y * s, a.z * s}; }
+JOSTLE_SIMD_INLINE V dot(const V3& a, const V3& b) {
+  return hn::MulAdd(a.x, b.x, hn::MulAdd(a.y, b.y, a.z * b.z));
+}
+JOSTLE_SIMD_INLINE V norm1(const V3& v) { return hn::Abs(v.x) + hn::Abs(v.y) + hn::Abs(v.z); }
+JOSTLE_SIMD_INLINE V3 cross(const V3& a, const V3& b) {
   return {hn::MulSub(a.y, b.z, a.z * b.y), hn::MulSub(a.z, b.x, a.x * b.z), hn::MulSub(a.x, b.y, a.y * b.x)};
 }
-HWY_INLINE V3 times(const V33& m, const V3& v) {
+JOSTLE_SIMD_INLINE V3 times(const V33& m, const V3& v) {
   return {dot({m[0].x, m[1].x, m[2].x}, v), dot({m[0].y, m[1].y, m[2].y}, v),
           dot({m[0].z, m[1].z, m[2].z}, v)};
 }
 /// Normalises roughly, and never to more than 1, so that a separation along the result is never overstated.
 /// The zero vector stays zero.
-HWY_INLINE V3 unit(const V3& v) {
+JOSTLE_SIMD_INLINE V3 unit(const V3& v) {
   const V square = hn::Min(dot(v, v) + all(1e-36F), all(3e38F));
   const V3 scaled = mul(v, hn::ApproximateReciprocalSqrt(square) * all(0.995F));
   return mul(scaled, hn::IfThenElseZero(square < all(3e38F), all(1)));
 }
-HWY_INLINE V radius(const V33& half, const V3& axis) {
+JOSTLE_SIMD_INLINE V radius(const V33& half, const V3& axis) {
   return hn::Abs(dot(half[0], axis)) + hn::Abs(dot(half[1], axis)) + hn::Abs(dot(half[2], axis));
 }
 
@@ -89,18 +85,18 @@ struct Span {
   V enter, exit, margin, drift;
 
   /// Keeps the times at which `start + rate * t` is not positive.
-  HWY_INLINE void keep(V start, V rate) {
+  JOSTLE_SIMD_INLINE void keep(V start, V rate) {
     const V time = start / hn::Max(hn::Abs(rate), all(1e-30F));
     const auto closing = rate < all(0);
     enter = hn::Max(enter, hn::IfThenElseZero(closing, time));
     exit = hn::IfThenElse(closing, exit, hn::Min(exit, hn::Neg(time)));
   }
-  HWY_INLINE void meet(const Shadow& mover, const Shadow& obstacle) {
+  JOSTLE_SIMD_INLINE void meet(const Shadow& mover, const Shadow& obstacle) {
     keep(mover.low - obstacle.high - margin, mover.low_change - drift);
     keep(obstacle.low - mover.high - margin, hn::Neg(mover.high_change) - drift);
   }
   /// Keeps the times at which `rate * t` lies from `low` to `high`, which must include the margin.
-  HWY_INLINE void keepBetween(V low, V high, V rate) {
+  JOSTLE_SIMD_INLINE void keepBetween(V low, V high, V rate) {
     const V slowness = all(1) / hn::CopySignToAbs(hn::Max(hn::Abs(rate), all(1e-30F)), rate);
     const V first = low * slowness;
     const V second = high * slowness;
@@ -109,18 +105,18 @@ struct Span {
   }
   /// Does what meet() does for a mover that only slides. It leaves the drift to widen(), and so takes half
   /// the work.
-  HWY_INLINE void pass(const Shadow& mover, const Shadow& obstacle) {
+  JOSTLE_SIMD_INLINE void pass(const Shadow& mover, const Shadow& obstacle) {
     keepBetween(obstacle.low - mover.high - margin, obstacle.high - mover.low + margin, mover.low_change);
   }
-  HWY_INLINE void widen() { margin = hn::MulAdd(drift, hn::Min(exit, all(1e30F)), margin); }
-  [[nodiscard]] HWY_INLINE unsigned bits() const {
+  JOSTLE_SIMD_INLINE void widen() { margin = hn::MulAdd(drift, hn::Min(exit, all(1e30F)), margin); }
+  [[nodiscard]] JOSTLE_SIMD_INLINE unsigned bits() const {
     std::array<std::uint8_t, 8> bytes{};
     hn::StoreMaskBits(Tag(), hn::Not(enter > exit), bytes.data());
     return bytes[0] & ((1U << static_cast<unsigned>(kStep)) - 1);
   }
 };
 
-HWY_INLINE Span begin(const SatQuery& filter, V slack, V speed) {
+JOSTLE_SIMD_INLINE Span begin(const SatQuery& filter, V slack, V speed) {
   return {all(0), all(filter.limit), all(filter.margin) + slack, speed * all(kFloatSlack)};
 }
 
@@ -132,10 +128,10 @@ struct Boxes {
   const BoxLanes& lanes;
   int k;
 
-  [[nodiscard]] HWY_INLINE V3 normal(int face) const { return load<kOne>(lanes.normal[face], k); }
-  [[nodiscard]] HWY_INLINE V slack() const { return load<kOne>(lanes.slack, k); }
-  [[nodiscard]] HWY_INLINE V speed() const { return norm1(load<kOne>(lanes.velocity, k)); }
-  [[nodiscard]] HWY_INLINE Shadow shadow(const V3& axis) const {
+  [[nodiscard]] JOSTLE_SIMD_INLINE V3 normal(int face) const { return load<kOne>(lanes.normal[face], k); }
+  [[nodiscard]] JOSTLE_SIMD_INLINE V slack() const { return load<kOne>(lanes.slack, k); }
+  [[nodiscard]] JOSTLE_SIMD_INLINE V speed() const { return norm1(load<kOne>(lanes.velocity, k)); }
+  [[nodiscard]] JOSTLE_SIMD_INLINE Shadow shadow(const V3& axis) const {
     const V centre = dot(load<kOne>(lanes.centre, k), axis);
     const V reach = radius(load<kOne>(lanes.half, k), axis);
     const V travel = kRole == Role::kStill ? all(0) : dot(load<kOne>(lanes.velocity, k), axis);
@@ -154,16 +150,16 @@ struct Triangles {
   const TriangleLanes& lanes;
   int k;
 
-  [[nodiscard]] HWY_INLINE V3 edge(int from) const {
+  [[nodiscard]] JOSTLE_SIMD_INLINE V3 edge(int from) const {
     return sub(load<kOne>(lanes.corner[(from + 1) % 3], k), load<kOne>(lanes.corner[from], k));
   }
-  [[nodiscard]] HWY_INLINE V3 normal() const { return unit(cross(edge(0), edge(1))); }
-  [[nodiscard]] HWY_INLINE V slack() const { return load<kOne>(lanes.slack, k); }
-  [[nodiscard]] HWY_INLINE V speed() const {
+  [[nodiscard]] JOSTLE_SIMD_INLINE V3 normal() const { return unit(cross(edge(0), edge(1))); }
+  [[nodiscard]] JOSTLE_SIMD_INLINE V slack() const { return load<kOne>(lanes.slack, k); }
+  [[nodiscard]] JOSTLE_SIMD_INLINE V speed() const {
     const V33 v = load<kOne>(lanes.velocity, k);
     return kRole == Role::kDeforming ? hn::Max(norm1(v[0]), hn::Max(norm1(v[1]), norm1(v[2]))) : norm1(v[0]);
   }
-  [[nodiscard]] HWY_INLINE Shadow shadow(const V3& axis) const {
+  [[nodiscard]] JOSTLE_SIMD_INLINE Shadow shadow(const V3& axis) const {
     const V a = dot(load<kOne>(lanes.corner[0], k), axis);
     const V b = dot(load<kOne>(lanes.corner[1], k), axis);
     const V c = dot(load<kOne>(lanes.corner[2], k), axis);
@@ -187,11 +183,11 @@ struct Pair {
   Obstacle obstacle;
   Span span;
 
-  HWY_INLINE Pair(Mover a, Obstacle b, const SatQuery& filter)
+  JOSTLE_SIMD_INLINE Pair(Mover a, Obstacle b, const SatQuery& filter)
       : mover(a), obstacle(b), span(begin(filter, a.slack() + b.slack(), a.speed())) {
     if constexpr (Mover::kSlides) span.widen();
   }
-  HWY_INLINE void test(const V3& axis) {
+  JOSTLE_SIMD_INLINE void test(const V3& axis) {
     if constexpr (Mover::kSlides) {
       span.pass(mover.shadow(axis), obstacle.shadow(axis));
     } else {
@@ -202,7 +198,7 @@ struct Pair {
 
 /// Pairs the lanes with the single box, making one of them the mover and the other the obstacle.
 template <template <Role, bool> class Many, Role kRole, bool kMoving, class Data>
-HWY_INLINE auto pairWithBox(const Data& lanes, int k, BoxRef box, const SatQuery& filter) {
+JOSTLE_SIMD_INLINE auto pairWithBox(const Data& lanes, int k, BoxRef box, const SatQuery& filter) {
   if constexpr (kMoving) {
     return Pair(Many<kRole, false>{lanes, k}, Boxes<Role::kStill, true>{*box.lanes, box.index}, filter);
   } else {

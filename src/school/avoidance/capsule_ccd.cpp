@@ -11,13 +11,8 @@
 #include "school/avoidance/capsule_ccd.h"
 
 #include "base/processor.h"
+#include "base/simd.h"
 
-#if defined(__x86_64__) || defined(_M_X64)
-#define HWY_DISABLED_TARGETS (~(HWY_AVX2 | HWY_SSE4 | HWY_EMU128 | HWY_SCALAR))
-#else
-#define HWY_COMPILE_ONLY_STATIC
-#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
-#endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "school/avoidance/capsule_ccd.cpp"
 #include <hwy/foreach_target.h>
@@ -40,17 +35,19 @@ struct Pack3 {
   Pack x, y, z;
 };
 
-HWY_INLINE Pack all(float value) { return hn::Set(PackTag(), value); }
-HWY_INLINE Pack load(const PackArray& lanes, std::size_t k) { return hn::LoadU(PackTag(), &lanes[k]); }
-HWY_INLINE Pack3 add(const Pack3& a, const Pack3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-HWY_INLINE Pack3 sub(const Pack3& a, const Pack3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
-HWY_INLINE Pack3 mul(const Pack3& a, Pack s) { return {a.x * s, a.y * s, a.z * s}; }
-HWY_INLINE Pack dot(const Pack3& a, const Pack3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+JOSTLE_SIMD_INLINE Pack all(float value) { return hn::Set(PackTag(), value); }
+JOSTLE_SIMD_INLINE Pack load(const PackArray& lanes, std::size_t k) {
+  return hn::LoadU(PackTag(), &lanes[k]);
+}
+JOSTLE_SIMD_INLINE Pack3 add(const Pack3& a, const Pack3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+JOSTLE_SIMD_INLINE Pack3 sub(const Pack3& a, const Pack3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+JOSTLE_SIMD_INLINE Pack3 mul(const Pack3& a, Pack s) { return {a.x * s, a.y * s, a.z * s}; }
+JOSTLE_SIMD_INLINE Pack dot(const Pack3& a, const Pack3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
 using WindowKnots = std::array<const Knot*, kWindowSegments + 1>;
 
 /// Returns the knots of one window. Past the end of a trajectory, its last knot repeats.
-HWY_INLINE WindowKnots knotsOf(const Knot* trajectory, std::uint32_t segments, std::uint32_t window) {
+JOSTLE_SIMD_INLINE WindowKnots knotsOf(const Knot* trajectory, std::uint32_t segments, std::uint32_t window) {
   const std::uint32_t first = kWindowSegments * window;
   return {trajectory + HWY_MIN(first, segments), trajectory + HWY_MIN(first + 1, segments),
           trajectory + HWY_MIN(first + 2, segments), trajectory + HWY_MIN(first + 3, segments)};
@@ -139,8 +136,8 @@ struct CapsuleMotion {
 };
 
 /// Returns the motion, relative to `origin`, in the pieces of time from lane `k` on.
-HWY_INLINE CapsuleMotion motionOf(const CapsuleShape& capsule, const WindowKnots& knots, const Vec3& origin,
-                                  std::size_t k) {
+JOSTLE_SIMD_INLINE CapsuleMotion motionOf(const CapsuleShape& capsule, const WindowKnots& knots,
+                                          const Vec3& origin, std::size_t k) {
   const auto in_first = load(kSegment, k) == all(0);
   const auto in_last = load(kSegment, k) == all(2);
   const auto bySegment = [&](float first, float second, float last) HWY_ATTR {
@@ -172,11 +169,11 @@ HWY_INLINE CapsuleMotion motionOf(const CapsuleShape& capsule, const WindowKnots
           add(from, mul(swing, middle)), mul(swing, span)};
 }
 
-HWY_INLINE Pack within(Pack value, Pack most) { return hn::Min(hn::Max(value, hn::Neg(most)), most); }
+JOSTLE_SIMD_INLINE Pack within(Pack value, Pack most) { return hn::Min(hn::Max(value, hn::Neg(most)), most); }
 
 /// Returns false only if the spines stay more than `radius` apart in all of these pieces of time.
-HWY_INLINE bool mayTouch(const CapsuleMotion& a, Pack half_a, const CapsuleMotion& b, Pack half_b,
-                         Pack radius) {
+JOSTLE_SIMD_INLINE bool mayTouch(const CapsuleMotion& a, Pack half_a, const CapsuleMotion& b, Pack half_b,
+                                 Pack radius) {
   // Find the closest points of the two spines, in the middle of each piece. The way between them is the axis.
   const Pack3 apart = sub(a.place, b.place);
   const Pack aa = dot(a.nose, a.nose);
@@ -209,11 +206,11 @@ HWY_INLINE bool mayTouch(const CapsuleMotion& a, Pack half_a, const CapsuleMotio
 /// phase on them, since two steady loops are quicker than one that the processor cannot predict.
 class BlockerSearch {
  public:
-  HWY_INLINE BlockerSearch(const CapsuleShape& capsule, const BoundedReservation& mine,
-                           const ReservationGrid& others, const Knot* knots, IgnoredKnots ignored)
+  JOSTLE_SIMD_INLINE BlockerSearch(const CapsuleShape& capsule, const BoundedReservation& mine,
+                                   const ReservationGrid& others, const Knot* knots, IgnoredKnots ignored)
       : capsule_(capsule), mine_(mine), others_(others), knots_(knots), ignored_(ignored) {}
 
-  HWY_INLINE const Reservation* run() {
+  JOSTLE_SIMD_INLINE const Reservation* run() {
     const UniformGrid& grid = others_.grid;
     const std::int64_t first_column = grid.column(mine_.low_x - others_.reach);
     const std::int64_t first_row = grid.row(mine_.low_z - others_.reach);
@@ -234,7 +231,7 @@ class BlockerSearch {
 
   /// Returns a bit for each bound in the block that does not overlap that of `mine_`. It reads the signs of
   /// differences, which stay right when the steps wrap round.
-  [[nodiscard]] HWY_INLINE std::uint64_t misses(const DopBlock& block) const {
+  [[nodiscard]] JOSTLE_SIMD_INLINE std::uint64_t misses(const DopBlock& block) const {
     const hn::CappedTag<std::int16_t, DopBlock::kSize> tag;
     std::uint64_t bits = 0;
     for (std::size_t k = 0; k < DopBlock::kSize; k += hn::Lanes(tag)) {
