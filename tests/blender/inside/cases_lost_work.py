@@ -297,3 +297,83 @@ def case_the_artists_own_mesh_is_never_written_to():
     school.data = points
     bpy.ops.jostle.refresh_school()
     assert len(fish()) == 5
+
+
+def join(obj, other):
+    select(obj, other)
+    bpy.ops.object.join()
+
+
+def case_loose_vertices_joined_to_the_school_are_kept():
+    for make in (lambda: add_school(5), released_school):
+        school, cloud = make(), bpy.data.meshes.new("Cloud")
+        cloud.from_pydata([(k, 0, 9) for k in range(50)], [], [])
+        count = len(school.data.vertices) + 50
+        join(school, add("Cloud", cloud))
+        bpy.context.scene.frame_set(4)
+        assert len(school.data.vertices) == count
+        assert "geometry of your own" in refusal(bpy.ops.jostle.refresh_school)
+
+
+def school_with_the_swell_of_version_1():
+    """There the heights of the water are the swell, and nothing records that."""
+    school = add_school(5)
+    school.jostle_school.swell_height = 0.3
+    bpy.context.scene.frame_set(20)
+    water = school.jostle_school.water
+    water.data.attributes.remove(water.data.attributes["jostle_swell"])
+    del water["jostle_sheet"]
+    bpy.context.scene.frame_set(21)
+    school.jostle_school.swell_height = 0
+    bpy.context.scene.frame_set(22)
+    return school
+
+
+def case_a_subdivided_water_still_shows_the_swell_alone():
+    settings = add_school(5).jostle_school
+    settings.swell_height = 0.2
+    bpy.context.scene.frame_set(2)
+    count = len(settings.water.data.vertices)
+    select(settings.water)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.context.scene.frame_set(3)
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.mesh.subdivide()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    settings.swell_height = 0
+    bpy.context.scene.frame_set(4)
+    assert len(settings.water.data.vertices) > count
+    assert {round(vertex.co.z, 4) for vertex in settings.water.data.vertices} == {0}
+
+
+def case_the_swell_is_added_to_what_the_artist_made_of_the_water():
+    for make in (lambda: add_school(5), school_with_the_swell_of_version_1):
+        settings = make().jostle_school
+        water = settings.water
+        water.data.vertices[0].co.z += 3
+        island = box("Island")
+        island.location.z = water.location.z
+        join(water, island)
+        settings.swell_height = 0.2
+        for frame in range(2, 12):
+            bpy.context.scene.frame_set(frame)
+        assert 0.05 < max(vertex.co.z for vertex in water.data.vertices[1:-8]) <= 0.2001
+        settings.swell_height = 0
+        bpy.context.scene.frame_set(12)
+        heights = [round(vertex.co.z, 4) for vertex in water.data.vertices]
+        assert (heights[0], set(heights[1:-8]), set(heights[-8:])) == (3, {0}, {-0.5, 0.5})
+
+
+def case_a_material_put_on_a_pose_is_kept():
+    school = add_school(5)
+    pose = shapes_of(school).objects[5]
+    pose.data.materials[0] = bpy.data.materials.new("Scales")
+    for on in (True, False):
+        tick_cone(school, on)
+        assert [material.name for material in pose.data.materials] == ["Scales"]
+    school.jostle_school.fish = box("Tuna")
+    tick_cone(school, False)
+    assert not pose.data.materials
+    bpy.ops.wm.save_as_mainfile(filepath=scratch("scales.blend"))
+    bpy.ops.wm.open_mainfile(filepath=scratch("scales.blend"))
+    assert "Scales" in bpy.data.materials

@@ -98,10 +98,21 @@ def _make_single_user(modifier: bpy.types.NodesModifier, parts: _Parts) -> None:
 
 def _exchange_poses(tree: bpy.types.NodeTree, parts: _Parts, meshes: list[bpy.types.Mesh]) -> None:
     ours = {*meshes, *(obj.data for obj in parts.poses.values())}
+    materials = {material for mesh in ours for material in mesh.materials if material}
     for k, obj in parts.poses.items():
         obj.data = meshes[k]
     parts.store(tree)
     bpy.data.batch_remove([mesh for mesh in ours if not mesh.users])
+    for material in materials:
+        if not material.users:
+            material.use_fake_user = True  # or Blender would leave it out of the saved file
+
+
+def _copy_materials(parts: _Parts, meshes: list[bpy.types.Mesh]) -> None:
+    for k, obj in parts.poses.items():
+        meshes[k].materials.clear()
+        for material in obj.data.materials:
+            meshes[k].materials.append(material)
 
 
 def _shape_name(index: int) -> str:
@@ -170,6 +181,8 @@ def update(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
         modifier.node_group = _new_tree(prototypes.pose_meshes(school, depsgraph))
     elif tree[_SIGNATURE] != signature and (parts := _parts_of(tree)):
         meshes = prototypes.pose_meshes(school, depsgraph)
+        if {tree[_SIGNATURE], signature} <= prototypes.BUILT_IN:
+            _copy_materials(parts, meshes)
         _make_single_user(modifier, parts)
         _exchange_poses(modifier.node_group, parts, meshes)
     else:

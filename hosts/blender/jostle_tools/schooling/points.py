@@ -10,8 +10,12 @@ from numpy.typing import NDArray
 from ..common import ROLE, Floats, column, jostle, placement
 from .prototypes import DROPLET, FIRST_RING, RINGS
 
-#: Marks our water and its mesh when they are first seen, so that a mesh put there later can be told apart.
+#: A custom property of the school's mesh: how many points we last wrote. Any more are the artist's.
+_WRITTEN = "jostle_points"
+#: Marks our water when it is first seen, so that a mesh put there later can be told apart.
 _SHEET = "jostle_sheet"
+#: An attribute of the water's mesh: how much of each vertex's height is the swell. The rest is the artist's.
+_SWELL = "jostle_swell"
 
 
 def _into(obj: bpy.types.Object) -> tuple[Floats, float]:
@@ -42,10 +46,15 @@ def _set(mesh: bpy.types.Mesh, name: str, kind: str, values: NDArray[Any]) -> No
     attribute.data.foreach_set("vector" if kind == "FLOAT_VECTOR" else "value", flat)
 
 
+def _points_written(mesh: bpy.types.Mesh) -> int:
+    """An older file has no count, and there a mesh with our attributes is all ours."""
+    return int(mesh.get(_WRITTEN, len(mesh.vertices))) if "shape" in mesh.attributes else 0
+
+
 def claim_mesh(obj: bpy.types.Object) -> None:
     """Makes sure that writing the school's points destroys nothing, as it would a mesh applied or joined."""
     mesh = obj.data
-    if obj.type != "MESH" or len(mesh.edges) or (len(mesh.vertices) and "shape" not in mesh.attributes):
+    if obj.type != "MESH" or len(mesh.edges) or len(mesh.vertices) > _points_written(mesh):
         raise ValueError(
             f'"{obj.name}" holds geometry of your own, so it does not swim; delete that geometry, '
             f"or delete the custom property {ROLE} to make it an ordinary object"
@@ -80,6 +89,7 @@ def write(obj: bpy.types.Object, school: jostle.School, frame: float, fps: float
     if len(mesh.vertices) != len(positions):
         mesh.clear_geometry()
         mesh.vertices.add(len(positions))
+    mesh[_WRITTEN] = len(positions)
     mesh.vertices.foreach_set("co", positions.astype(np.float32).ravel())
     if len(positions):
         _set(mesh, "turn", "FLOAT_VECTOR", turns)
@@ -90,18 +100,21 @@ def write(obj: bpy.types.Object, school: jostle.School, frame: float, fps: float
 
 
 def write_swell(water: bpy.types.Object | None, school: jostle.School, time: float) -> None:
-    """Only the sheet that came with the school is bent; the artist's own water is left alone."""
-    if water is None or water.get(ROLE) != "water":
+    """Adds the swell to the sheet that came with the school. The artist's own water is left alone."""
+    if water is None or water.get(ROLE) != "water" or water.data.is_editmode:
         return
+    mesh = water.data
+    matrix, local = np.array(placement(water)), column(mesh.vertices, "co", np.float32, 3)
     if _SHEET not in water:
-        water[_SHEET] = water.data[_SHEET] = True
-    if _SHEET not in water.data:
+        water[_SHEET] = True
+        _set(mesh, _SWELL, "FLOAT", local[:, 2])
+    if _SWELL not in mesh.attributes:
         return
-    matrix, local = np.array(placement(water)), column(water.data.vertices, "co", np.float32, 3)
-    heights = (school.surface(local @ matrix[:3, :3].T + matrix[:3, 3], time)[:, 2] - matrix[2, 3]) / (
-        matrix[2, 2] or 1
-    )
-    if np.abs(heights - local[:, 2]).max(initial=0) > 1e-6:
-        local[:, 2] = heights
-        water.data.vertices.foreach_set("co", local.ravel())
-        water.data.update()
+    heights = school.surface(local @ matrix[:3, :3].T + matrix[:3, 3], time)[:, 2]
+    swell = ((heights - matrix[2, 3]) / (matrix[2, 2] or 1)).astype(np.float32)
+    last = column(mesh.attributes[_SWELL].data, "value", np.float32)
+    if np.abs(swell - last).max(initial=0) > 1e-6:
+        local[:, 2] = local[:, 2] - last + swell
+        mesh.vertices.foreach_set("co", local.ravel())
+        _set(mesh, _SWELL, "FLOAT", swell)
+        mesh.update()

@@ -11,6 +11,8 @@ from ..common import Floats, column, jostle, placement
 POSES = 31
 DROPLET = POSES
 FIRST_RING, RINGS = POSES + 1, 8
+#: The signatures of the shapes that bring no materials of the artist's.
+BUILT_IN = {"cone", "fish"}
 
 
 def material(name: str, colour: tuple[float, float, float, float], roughness: float) -> bpy.types.Material:
