@@ -64,11 +64,12 @@ JOSTLE_SIMD_INLINE V3 times(const V33& m, const V3& v) {
   return {dot({m[0].x, m[1].x, m[2].x}, v), dot({m[0].y, m[1].y, m[2].y}, v),
           dot({m[0].z, m[1].z, m[2].z}, v)};
 }
-/// Normalises roughly, and never to more than 1, so that a separation along the result is never overstated.
-/// The zero vector stays zero.
+/// Normalises to a little under 1, so that a separation along the result is never overstated. The zero vector
+/// stays zero. The processor's quick estimate of 1/sqrt is not used, because Intel's and AMD's differ, and
+/// that would change the order in which contacts are found.
 JOSTLE_SIMD_INLINE V3 unit(const V3& v) {
   const V square = hn::Min(dot(v, v) + all(1e-36F), all(3e38F));
-  const V3 scaled = mul(v, hn::ApproximateReciprocalSqrt(square) * all(0.995F));
+  const V3 scaled = mul(v, all(0.995F) / hn::Sqrt(square));
   return mul(scaled, hn::IfThenElseZero(square < all(3e38F), all(1)));
 }
 JOSTLE_SIMD_INLINE V radius(const V33& half, const V3& axis) {

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <set>
 
 #include "collision/broad_phase.h"
@@ -75,6 +76,26 @@ TEST(MidPhase, MissesNoPairOnAnyInstructionSet) {
     }
   }
   EXPECT_GT(close_pairs, 200);
+}
+
+// An instruction that only estimates its result gives other bits on Intel than on AMD, and errs by up to
+// 4e-4.
+TEST(MidPhase, NormalisesWithoutTheProcessorsEstimates) {
+  Random random(6);
+  TriangleLanes triangles{};
+  for (Lanes3& corner : triangles.corner) {
+    for (Lanes& lanes : corner) {
+      for (float& value : lanes) value = static_cast<float>(random.uniform(-1, 1));
+    }
+  }
+  for (const SatKernels& kernels : supportedSatKernels()) {
+    BoxLanes boxes{};
+    kernels.boxTriangles(triangles, boxes);
+    for (const Lanes3& normal : boxes.normal) {
+      for (int k = 0; k < kWidth; ++k)
+        EXPECT_NEAR(std::hypot(normal[0][k], normal[1][k], normal[2][k]), 0.995, 1e-6);
+    }
+  }
 }
 
 TEST(MidPhase, RulesOutAFlatContactWithoutVisitingIt) {

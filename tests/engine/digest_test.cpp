@@ -127,7 +127,7 @@ TEST(Digest, TurnsAndScales) {
 }
 
 TEST(Digest, GrabOptions) {
-  expectDigest(0xa81d73dc7eeefb20, 14, [](Random& random, Digest& digest) {
+  expectDigest(0xaa6718e16e9a9f6d, 14, [](Random& random, Digest& digest) {
     GrabOptions options;
     options.tilt = random.chance(0.4);
     options.give_way = random.chance(0.5);
@@ -140,7 +140,7 @@ TEST(Digest, GrabOptions) {
 }
 
 TEST(Digest, SlidesOverSeams) {
-  expectDigest(0x1dd3e2ea68045411, 8, [](Random& random, Digest& digest) {
+  expectDigest(0xd6b5ead84074c55c, 8, [](Random& random, Digest& digest) {
     Scene scene;
     addClutteredFloor(scene, random, 0);
     const std::vector<ObjectId> ids{scene.add(box(), placedAt({-3, 0.6, 0}))};
@@ -150,7 +150,7 @@ TEST(Digest, SlidesOverSeams) {
 }
 
 TEST(Digest, StartsThatOverlap) {
-  expectDigest(0xa9bb74cb4aa1156e, 16, [](Random& random, Digest& digest) {
+  expectDigest(0x3934f641472ab16b, 16, [](Random& random, Digest& digest) {
     Scene scene;
     std::vector<ObjectId> ids{addClutteredFloor(scene, random, 3).back()};
     if (random.chance(0.2)) ids = {scene.add(scene.mesh(ids[0]), scene.matrix(ids[0]))};
@@ -161,7 +161,7 @@ TEST(Digest, StartsThatOverlap) {
 }
 
 TEST(Digest, Pushes) {
-  expectDigest(0xcf5da76a7a4fbf09, 6, [](Random& random, Digest& digest) {
+  expectDigest(0x295d6d248caebeb8, 6, [](Random& random, Digest& digest) {
     Scene scene;
     addClutteredFloor(scene, random, 0);
     scene.add(box({1, 9, 9}), placedAt({6, 0, 0}));
@@ -220,7 +220,7 @@ TEST(Digest, SettlingFromOverlaps) {
 }
 
 TEST(Digest, Heaps) {
-  expectDigest(0xc6bdca2e39525fad, 2, [](Random& random, Digest& digest) {
+  expectDigest(0xdf935957f5ec64b6, 2, [](Random& random, Digest& digest) {
     Scene scene;
     scene.add(box({4, 12, 4}), placedAt({0, 6, 0}));
     const std::vector<Mesh> meshes{box({0.8, 0.4, 0.6}), torus(0.4, 0.15, 8)};
