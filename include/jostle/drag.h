@@ -19,13 +19,16 @@ namespace jostle {
 
 class DragSession;
 
-enum class EventKind { kMove, kRotate, kScale };
+enum class EventKind { kMove, kRotate, kScale, kPlace };
 
 /// Grid steps that round what is wanted; contact still wins. Zero turns one off.
 struct Snap {
+  /// A move rounds its offset. A place rounds the hit point to the world's grid, along the surface.
   double offset = 0;
   double angle = 0;
   double factor = 0;
+  /// A place goes to the nearest corner of the triangle that was hit.
+  bool corners = false;
 };
 
 /// The channels of one transform that a host will not let change. They go into the solver, since masking
@@ -68,6 +71,11 @@ struct GrabOptions {
   double time_budget = 0;
   /// Keeps what Drag::recording() needs.
   bool record = false;
+  /// What rests on the objects comes along as part of the selection. restingOn() says what that is.
+  bool carry = false;
+  /// More objects that come along, such as those that a host found with restingOn(). Like those that `carry`
+  /// finds, they are no part of the base that place() seats.
+  std::vector<ObjectId> load{};
 };
 
 enum class Status {
@@ -84,12 +92,21 @@ struct Contact {
 
 struct DragResult {
   Status status = Status::kReached;
-  /// What holds the selection back. Empty when the pose was reached.
+  /// What holds the selection back, which is nothing if the pose was reached. After place(), it is all that
+  /// the selection sits on or against, and is empty only if no seat was found.
   std::vector<Contact> contacts;
   /// The obstacles among the contacts, ascending.
   std::vector<ObjectId> touched;
   /// Every object that the drag has shoved so far, in this event or an earlier one, ascending.
   std::vector<ObjectId> pushed{};
+  /// What comes along because of `carry` or `load`, ascending.
+  std::vector<ObjectId> carried{};
+  /// True if the event is blocked because the solver gave up, and not because a contact holds it.
+  bool gave_up = false;
+  /// The three totals as far as they have really got. The angle is about the axis of the last turn.
+  Vec3 offset{};
+  double angle = 0;
+  Vec3 factors{1, 1, 1};
 };
 
 /// One gesture, from press to release, on objects that move as one.
@@ -114,6 +131,16 @@ class Drag {
   /// Factors from 1e-6 to 1e6, along the first object's own axes.
   DragResult scale(Vec3 factors, bool through = false);
   DragResult scale(double factor, bool through = false) { return scale({factor, factor, factor}, through); }
+
+  /// Hops over whatever lies between, and seats the selection on the first surface that the ray meets. The
+  /// middle of its base goes to the hit point, or as near as it can be while it is clear and touching. Its up
+  /// is the scene's up as of the grab; `align` turns that to the surface's normal, and `spin` is a total
+  /// angle about it. The event is kReached if it sits on the hit point. If the ray meets nothing, or there is
+  /// no room near the hit, it stays where it is.
+  ///
+  /// This replaces the totals for offset and turn, so move(result.offset + more) slides on from the seat. It
+  /// pushes nothing. A selection that is kept to a line or a plane slides toward the point and does not hop.
+  DragResult place(Vec3 origin, Vec3 direction, bool align = false, double spin = 0);
 
   /// For the events that follow: a host's snap key may be pressed in mid-drag.
   void setSnap(const Snap& snap);

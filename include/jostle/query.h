@@ -14,6 +14,7 @@ struct RayHit {
   Vec3 point;
   double distance = 0;  ///< From the ray's origin, in the scene's units.
   Vec3 normal;          ///< The triangle's normal, of unit length, turned to face the ray.
+  Vec3 corner{};        ///< The triangle's corner that is nearest to the point, for snapping.
 };
 
 /// Returns where a ray first meets a triangle, from either side, or nothing if it meets none. `direction` may

@@ -1,8 +1,11 @@
 #include "jostle/dressing.h"
 
+#include <nanobind/stl/function.h>
+
 #include "controls.h"
 #include "jostle/placing_controls.h"
 #include "jostle/props.h"
+#include "jostle/seating.h"
 
 namespace jostle::python {
 namespace {
@@ -51,6 +54,39 @@ void bindProps(nb::module_& module) {
       });
 }
 
+void bindSeating(nb::module_& module) {
+  using MaybePropOf = std::optional<PropOf>;
+  module.def("resting_on", [](const Scene& scene, const Group& ids, const MaybePropOf& prop_of) {
+    const PropOf given = prop_of.value_or(nullptr);
+    return unlocked([&] { return restingOn(scene, ids, given); });
+  });
+
+  nb::class_<PlumbLine>(module, "PlumbLine")
+      .def_ro("top", &PlumbLine::top)
+      .def_ro("foot", &PlumbLine::foot)
+      .def_ro("ground", &PlumbLine::ground);
+  module.def("plumb_line", [](const Scene& scene, const Group& ids, const Group& ignore) {
+    return unlocked([&] { return plumbLine(scene, ids, ignore); });
+  });
+
+  module.def("place_on",
+             [](Scene& scene, const Group& ids, const Group& on, bool align, double spin, const Group& load) {
+               return unlocked([&] { return placeOn(scene, ids, on, align, spin, load); });
+             });
+  defineWatched<Scene&, const Group&, const ArrayIn<double>&, std::size_t>(
+      module, "repeat",
+      [](Scene& scene, const Group& ids, const ArrayIn<double>& step, std::size_t count,
+         const Progress& heard) { return repeat(scene, ids, records<Matrix4>(step).at(0), count, heard); });
+  defineWatched<Scene&, const Groups&, const Groups&, const MaybePropOf&>(
+      module, "swap",
+      [](Scene& scene, const Groups& olds, const Groups& news, const MaybePropOf& prop_of,
+         const Progress& heard) {
+        const PropOf none;
+        const SwapResult result = swapProps(scene, olds, news, prop_of ? *prop_of : none, heard);
+        return std::make_tuple(result.done, result.left, result.moved);
+      });
+}
+
 }  // namespace
 
 void bindDressing(nb::module_& module) {
@@ -70,6 +106,7 @@ void bindDressing(nb::module_& module) {
   defineWatched<Scene&, const Groups&, const SettleOptions&>(module, "settle_groups", &settleGroups);
   defineWatched<Scene&, const std::vector<Mesh>&, const ScatterOptions&>(module, "scatter", &scatter);
   bindProps(module);
+  bindSeating(module);
 }
 
 }  // namespace jostle::python

@@ -11,17 +11,20 @@ namespace {
 
 using Ids = std::vector<ObjectId>;
 
+/// Returns one member of each contact, as rows.
+ArrayOut<double> rowsOf(const DragResult& result, Vec3 Contact::*member) {
+  std::vector<Vec3> rows;
+  rows.reserve(result.contacts.size());
+  for (const Contact& contact : result.contacts) rows.push_back(contact.*member);
+  return toRows<double>(std::move(rows));
+}
+
 template <class Event>
 auto play(const Event& event) {
-  DragResult result = unlocked(event);
-  std::vector<Vec3> points;
-  std::vector<Vec3> normals;
-  for (const Contact& contact : result.contacts) {
-    points.push_back(contact.point);
-    normals.push_back(contact.normal);
-  }
-  return std::make_tuple(static_cast<int>(result.status), result.touched, toRows<double>(std::move(points)),
-                         toRows<double>(std::move(normals)), result.pushed);
+  const DragResult result = unlocked(event);
+  return std::make_tuple(static_cast<int>(result.status), result.touched, rowsOf(result, &Contact::point),
+                         rowsOf(result, &Contact::normal), result.pushed, result.carried, result.gave_up,
+                         result.offset, result.angle, result.factors);
 }
 
 void bindMesh(nb::module_& module) {
@@ -94,7 +97,8 @@ void bindScene(nb::module_& module) {
       .def_ro("object", &RayHit::object)
       .def_ro("point", &RayHit::point)
       .def_ro("distance", &RayHit::distance)
-      .def_ro("normal", &RayHit::normal);
+      .def_ro("normal", &RayHit::normal)
+      .def_ro("corner", &RayHit::corner);
 }
 
 /// Ending an open drag waits for the scene, whose holder may be waiting for the GIL.
@@ -125,6 +129,7 @@ void bindDrag(nb::module_& module) {
   bindSettings(module, "GrabOptions", grabControls())
       .def_rw("within", &GrabOptions::within)
       .def_rw("ignore", &GrabOptions::ignore)
+      .def_rw("load", &GrabOptions::load)
       .def_rw("push", &GrabOptions::push)
       .def_rw("push_groups", &GrabOptions::push_groups)
       .def_rw("locks", &GrabOptions::locks);
@@ -137,10 +142,14 @@ void bindDrag(nb::module_& module) {
                         bool through) { return play([&] { return drag->rotate(axis, angle, through); }); })
       .def("scale", [](const HeldDrag& drag, Vec3 factors,
                        bool through) { return play([&] { return drag->scale(factors, through); }); })
+      .def("place",
+           [](const HeldDrag& drag, Vec3 origin, Vec3 direction, bool align, double spin) {
+             return play([&] { return drag->place(origin, direction, align, spin); });
+           })
       .def(
           "set_snap",
-          [](const HeldDrag& drag, Vec3 steps) {
-            drag->setSnap({steps.x, steps.y, steps.z});
+          [](const HeldDrag& drag, Vec3 steps, bool corners) {
+            drag->setSnap({steps.x, steps.y, steps.z, corners});
           },
           Unlocked())
       .def(

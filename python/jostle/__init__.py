@@ -14,6 +14,7 @@ from ._replay import Replay, ReplayedEvent, replay
 from ._scene import RayHit, Scene
 from ._school import School
 from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
+from ._seating import PlumbLine, SwapResult
 from ._shot import Shot, ShotDescription
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "Frame",
     "Locks",
     "Mesh",
+    "PlumbLine",
     "RayHit",
     "Repeller",
     "Replay",
@@ -36,6 +38,7 @@ __all__ = [
     "ShotDescription",
     "Splashes",
     "Spray",
+    "SwapResult",
     "cone_mesh",
     "controls",
     "fish_mesh",

@@ -63,10 +63,16 @@ class DragResult:
     Attributes:
         status: "reached" the wanted pose; "blocked", as near as contacts allow; or "unfinished", out of
             time or steps at a safe pose, in which case repeating the event goes on.
-        touched: Ids of the obstacles that hold the selection back, ascending.
+        touched: Ids of the obstacles that hold the selection back, ascending. After `place`, they are all
+            that it sits on or against, and there are none only if no seat was found.
         points: (n, 3) contact points, on the obstacles.
         normals: (n, 3) unit normals at those points, pointing at the selection.
         pushed: Ids of every object that the drag has shoved so far, in this event or an earlier one.
+        carried: Ids of what comes along because of `carry` or `load`, ascending.
+        gave_up: True if it is blocked because the solver gave up, and not because a contact holds it.
+        offset: The offset that the selection has really reached.
+        angle: The angle that it has really reached, about the axis of the last turn.
+        factors: The three scale factors that it has really reached.
     """
 
     status: Status
@@ -74,10 +80,17 @@ class DragResult:
     points: Floats
     normals: Floats
     pushed: list[int] = field(default_factory=list)
+    carried: list[int] = field(default_factory=list)
+    gave_up: bool = False
+    offset: Floats = field(default_factory=lambda: np.zeros(3))
+    angle: float = 0.0
+    factors: Floats = field(default_factory=lambda: np.ones(3))
 
 
-def _result(event: tuple[int, list[int], Floats, Floats, list[int]]) -> DragResult:
-    return DragResult(STATUSES[event[0]], *event[1:])
+def _result(
+    event: tuple[int, list[int], Floats, Floats, list[int], list[int], bool, Vector, float, Vector],
+) -> DragResult:
+    return DragResult(STATUSES[event[0]], *event[1:7], np.array(event[7]), event[8], np.array(event[9]))
 
 
 class Drag:
@@ -106,9 +119,30 @@ class Drag:
         factors = (number(factor, "factor"),) * 3 if np.ndim(factor) == 0 else vector(factor, "factor")
         return _result(self._handle.scale(factors, bool(through)))
 
-    def set_snap(self, snap: Snap) -> None:
-        """Changes the grab's `snap` for the events that follow."""
-        self._handle.set_snap(snap_steps(snap))
+    def place(
+        self, origin: ArrayLike, direction: ArrayLike, align: bool = False, spin: float = 0.0
+    ) -> DragResult:
+        """Hops over whatever lies between, and seats the selection on the first surface that a ray meets.
+
+        The middle of its base goes to the hit point, or as near as it can be while it is clear and touching.
+        The event is "reached" if it sits on the hit point. If the ray meets nothing, or there is no room
+        near the hit, it stays where it is. `move(result.offset + more)` slides on from the seat.
+
+        Args:
+            origin: The eye.
+            direction: From the eye through the cursor, of any length but zero.
+            align: Turns the selection's up, which is the scene's up as of the grab, to the surface's normal.
+            spin: The total angle about that up.
+        """
+        ray = vector(origin, "origin"), vector(direction, "direction")
+        return _result(self._handle.place(*ray, bool(align), number(spin, "spin")))
+
+    def set_snap(self, snap: Snap, corners: bool = False) -> None:
+        """Changes the grab's `snap` for the events that follow.
+
+        With `corners`, `place` goes to the nearest corner of the triangle that its ray meets.
+        """
+        self._handle.set_snap(snap_steps(snap), bool(corners))
 
     def set_time_budget(self, seconds: float | None) -> None:
         """Changes the grab's `time_budget`. On release, a host sets None and repeats an unfinished event."""

@@ -3,14 +3,15 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from . import _engine
 from ._arguments import Progress, going_on, small_integer
 from ._drag import STATUSES, Status
 from ._scene import Scene
 
-_KINDS: tuple[Literal["move", "rotate", "scale"], ...] = ("move", "rotate", "scale")
+Kind: TypeAlias = Literal["move", "rotate", "scale", "place"]
+_KINDS: tuple[Kind, ...] = ("move", "rotate", "scale", "place")
 _HEADER_BYTES = 12
 
 
@@ -19,7 +20,7 @@ class ReplayedEvent:
     """One event of a recording, as it went then and as it goes now.
 
     Attributes:
-        kind: "move", "rotate" or "scale".
+        kind: "move", "rotate", "scale" or "place".
         recorded_status: What the event returned when it was recorded.
         status: What it returns now.
         recorded_seconds: How long it took when it was recorded.
@@ -28,7 +29,7 @@ class ReplayedEvent:
             kind of processor.
     """
 
-    kind: Literal["move", "rotate", "scale"]
+    kind: Kind
     recorded_status: Status
     status: Status
     recorded_seconds: float

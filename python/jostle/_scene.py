@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +23,7 @@ from ._arguments import (
 from ._drag import Drag, Locks, Snap, snap_steps
 from ._dressing import Dressing
 from ._mesh import Mesh, handle_of
+from ._seating import Seating
 
 
 def _directions(within: ArrayLike) -> list[Vector]:
@@ -42,15 +43,17 @@ class RayHit:
         point: The place, in the world.
         distance: From the ray's origin to that place, in scene units.
         normal: The unit normal of the triangle there, on the side that faces the ray.
+        corner: That triangle's corner which is nearest to the place, for snapping.
     """
 
     id: int
     point: Floats
     distance: float
     normal: Floats
+    corner: Floats = field(default_factory=lambda: np.zeros(3))
 
 
-class Scene(Dressing):
+class Scene(Dressing, Seating):
     """Meshes placed by affine matrices, which may mirror, shear or flatten.
 
     Calls from several threads take turns, and release the GIL. While a drag is open, the objects it
@@ -153,7 +156,9 @@ class Scene(Dressing):
         )
         if hit is None:
             return None
-        return RayHit(hit.object, np.array(hit.point), hit.distance, np.array(hit.normal))
+        return RayHit(
+            hit.object, np.array(hit.point), hit.distance, np.array(hit.normal), np.array(hit.corner)
+        )
 
     def grab(
         self,
@@ -171,6 +176,8 @@ class Scene(Dressing):
         push_groups: Iterable[Ids] | None = None,
         time_budget: float | None = None,
         record: bool = False,
+        carry: bool = False,
+        load: Ids | None = None,
     ) -> Drag:
         """Starts a gesture on objects that move as one. A scene has one open drag at a time.
 
@@ -194,6 +201,9 @@ class Scene(Dressing):
             time_budget: Seconds after which an event returns "unfinished", at a safe pose; 0.008 suits a
                 viewport. Repeating the event goes on, to the pose that it would have reached in one go.
             record: Keeps what `Drag.recording` needs.
+            carry: What rests on the objects comes along as part of the selection; see `resting_on`.
+            load: More objects that come along. Like those that `carry` finds, they are no part of the base
+                that `place` seats.
         """
         options = _engine.GrabOptions()
         steps = dict(zip(("snap_offset", "snap_angle", "snap_factor"), snap_steps(snap), strict=True))
@@ -203,6 +213,8 @@ class Scene(Dressing):
             options.within = _directions(within)
         if ignore is not None:
             options.ignore = id_list(ignore, "ignore")
+        if load is not None:
+            options.load = id_list(load, "load")
         if push is not None:
             options.push = id_list(push, "push")
         if push_groups is not None:

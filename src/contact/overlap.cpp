@@ -37,21 +37,9 @@ struct PairEvidence {
 std::optional<Vec3> sharedPoint(const Triangle& a, const Triangle& b, double tolerance) {
   const Vec3 normal = normalized(areaNormal(b));
   if (std::abs(dot(normal, normalized(areaNormal(a)))) < kCoplanar) return {};
-  // Clip `a` to `b` less a border, by Sutherland and Hodgman's method.
+  // Clip `a` to `b` less a border.
   std::vector<Vec3> polygon(a.begin(), a.end());
-  for (int k = 0; k < 3 && !polygon.empty(); ++k) {
-    const Vec3 inward = normalized(cross(normal, edge(b, k)));
-    const auto depth = [&](Vec3 point) { return dot(point - b[k], inward) - tolerance; };
-    std::vector<Vec3> kept;
-    for (std::size_t i = 0; i < polygon.size(); ++i) {
-      const Vec3 from = polygon[i];
-      const Vec3 to = polygon[(i + 1) % polygon.size()];
-      if (depth(from) > 0) kept.push_back(from);
-      if ((depth(from) > 0) != (depth(to) > 0))
-        kept.push_back(lerp(from, to, depth(from) / (depth(from) - depth(to))));
-    }
-    polygon = std::move(kept);
-  }
+  for (int k = 0; k < 3; ++k) clipPolygon(polygon, b[k], normalized(cross(normal, edge(b, k))), tolerance);
   if (polygon.size() < 3) return {};
   Vec3 middle;
   for (const Vec3 corner : polygon) {

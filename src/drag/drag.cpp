@@ -21,6 +21,10 @@ DragResult Drag::scale(Vec3 factors, bool through) {
   return session_->play({EventKind::kScale, factors, 0, through});
 }
 
+DragResult Drag::place(Vec3 origin, Vec3 direction, bool align, double spin) {
+  return session_->play({EventKind::kPlace, direction, spin, false, origin, align});
+}
+
 void Drag::setSnap(const Snap& snap) { session_->setSnap(snap); }
 
 void Drag::setTimeBudget(double seconds) { session_->setTimeBudget(seconds); }

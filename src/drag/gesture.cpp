@@ -13,12 +13,19 @@ constexpr int kMaxRounds = 40;
 /// At most this many allowances are set aside in one round.
 constexpr int kMaxPhantoms = 6;
 
+void setContacts(DragResult& result, std::vector<Contact> contacts) {
+  result.contacts = std::move(contacts);
+  for (const Contact& contact : result.contacts) result.touched.push_back(contact.object);
+  std::sort(result.touched.begin(), result.touched.end());
+  result.touched.erase(std::unique(result.touched.begin(), result.touched.end()), result.touched.end());
+}
+
 }  // namespace
 
 Gesture::Gesture(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
-                 double seam_gaps)
+                 double seam_gaps, std::size_t own_count)
     : dofs_(options),
-      selection_(world, ids, options, dofs_.pivot() ? dofs_.pivot() : options.pivot),
+      selection_(world, ids, options, dofs_.pivot() ? dofs_.pivot() : options.pivot, own_count),
       mover_(selection_),
       give_way_(options.give_way),
       tilt_(options.tilt && dofs_.mayTilt()),
@@ -32,8 +39,13 @@ DragResult Gesture::move(Vec3 offset, bool through) {
 }
 
 DragResult Gesture::rotate(Vec3 axis, double angle, bool through) {
+  wantTurn(axis, angle);
+  return follow(false, through);
+}
+
+void Gesture::wantTurn(Vec3 axis, double angle) {
   JOSTLE_ASSERT(std::abs(length(axis) - 1) < 1e-9);
-  if (axis == axis_ && angle == angle_) return follow(false, through);
+  if (axis == axis_ && angle == angle_) return;
   const auto isAlong = [&](Vec3 v) { return length(cross(v, axis)) <= 1e-9 * length(v); };
   Pose pose = mover_.pose();
   wanted_.turn = fromTurn(axis * angle);
@@ -53,7 +65,6 @@ DragResult Gesture::rotate(Vec3 axis, double angle, bool through) {
   axis_ = axis;
   angle_ = angle;
   forget();
-  return follow(false, through);
 }
 
 DragResult Gesture::scale(Vec3 factors, bool through) {
@@ -61,6 +72,62 @@ DragResult Gesture::scale(Vec3 factors, bool through) {
   if (factors != wanted_.scale) forget();
   wanted_.scale = factors;
   return follow(false, through);
+}
+
+DragResult Gesture::place(Aim aim) {
+  // Locked channels leave a spin about the nearest free axis at most.
+  const Vec3 up = selection_.world().up();
+  const bool may_hop = dofs_.axes().size() == 3;
+  const auto [axis, angle] = aim.spin == 0 ? std::pair(up, 0.0) : dofs_.allowedTurn(up, aim.spin);
+  aim.align = aim.align && may_hop && dofs_.mayTilt();
+  std::optional<SeatRequest> request = takeAim(selection_, aim);
+  if (!request) return stay();
+  if (!aim.align) request->turn = fromTurn(axis * angle);
+  request->scale = mover_.pose().scale;
+
+  if (!seater_) seater_.emplace(selection_);
+  if (!may_hop) {
+    wantTurn(axis, angle);
+    return move(seater_->poseAt(*request).offset, false);
+  }
+  std::optional<Seat> seat =
+      selection_.parts().empty() ? Seat{seater_->poseAt(*request), true, {}} : seater_->seat(*request);
+  if (!seat) return stay();
+
+  // The seat is the wanted pose from now on, and a new start.
+  wanted_ = seat->pose;
+  const Vec3 turn = aim.align ? toTurn(wanted_.turn) : Vec3{};
+  axis_ = turn == Vec3{} ? axis : normalized(turn);
+  angle_ = aim.align ? length(turn) : angle;
+  budget_.renew();
+  jumpToWanted();
+  if (selection_.sink() > 0) bedIn(*seat);
+  DragResult result = resultAt(Status::kReached);
+  result.status = seat->is_on_point ? Status::kReached : Status::kBlocked;
+  setContacts(result, std::move(seat->contacts));
+  return result;
+}
+
+/// Lowers a seated selection by as much of `sink` as it can.
+void Gesture::bedIn(const Seat& seat) {
+  GrabOptions options;
+  options.within = {selection_.world().up()};
+  const AllowedDofs vertical(options);
+  mover_.restart(seat.pose, {});
+  selection_.beginEvent(mover_.pose());
+  const Pose bedded = shifted(seat.pose, selection_.world().up() * -selection_.sink());
+  Budget budget;
+  Task<MoveResult> lowering =
+      constrainedMove(mover_, {Objective::Kind::kShift, selection_, bedded, vertical.axes()}, {budget});
+  if (lowering.isDone()) lowering.take();
+  shown_ = wanted_ = mover_.pose();
+}
+
+/// Answers a place that finds no seat.
+DragResult Gesture::stay() {
+  DragResult result = resultAt(Status::kReached);
+  result.status = Status::kBlocked;
+  return result;
 }
 
 void Gesture::worldChanged() {
@@ -116,6 +183,8 @@ DragResult Gesture::follow(bool moving, bool through) {
   shown_ = flushPose();
   if (shown_.turn_left == Vec3{}) skipped_ = 0;
   settled_ = resultAt(isWanted(shown_) ? Status::kReached : Status::kBlocked);
+  settled_->gave_up =
+      settled_->status == Status::kBlocked && (!solved.isDone() || settled_->contacts.empty());
   return *settled_;
 }
 
@@ -149,23 +218,19 @@ DragResult Gesture::resultAt(Status status) {
   result.status = status;
   was_unfinished_ = status == Status::kUnfinished;
   if (pushing_) result.pushed = pushing_->pushed();
+  result.offset = shown_.offset;
+  result.angle = angle_ - skipped_ - dot(shown_.turn_left, axis_);
+  result.factors = shown_.scale;
   if (status == Status::kReached) return result;
-  if (status == Status::kUnfinished) {  // a copy is asked, so that a pause leaves no trace in the solve
-    result.contacts = Mover(mover_).contacts();
-  } else {
-    result.contacts = mover_.contacts();
-    if (result.contacts.empty()) {  // the last step slid off the triangles that it knew
-      mover_.castTo(shifted(mover_.pose(), wanted_.offset - mover_.pose().offset));
-      result.contacts = mover_.contacts();
-    }
-    if (result.contacts.empty()) {
-      mover_.feelAround();
-      result.contacts = mover_.contacts();
-    }
+  // In a pause a copy is asked, so that it leaves no trace in the solve.
+  std::vector<Contact> contacts =
+      status == Status::kUnfinished ? Mover(mover_).contacts() : mover_.contacts();
+  if (status == Status::kBlocked && contacts.empty()) {  // the last step slid off the triangles that it knew
+    mover_.castTo(shifted(mover_.pose(), wanted_.offset - mover_.pose().offset));
+    if (mover_.contacts().empty()) mover_.feelAround();
+    contacts = mover_.contacts();
   }
-  for (const Contact& contact : result.contacts) result.touched.push_back(contact.object);
-  std::sort(result.touched.begin(), result.touched.end());
-  result.touched.erase(std::unique(result.touched.begin(), result.touched.end()), result.touched.end());
+  setContacts(result, std::move(contacts));
   return result;
 }
 
@@ -220,17 +285,15 @@ Task<bool> Gesture::solve(bool moving) {
 Pose Gesture::flushPose() {
   Pose pose = mover_.pose();
   const double reach = kFlushGaps * selection_.gap();
-  const auto isFlush = [&](Vec3 by) {
-    return length(by) <= reach && selection_.rounding() < 0.1 * selection_.gap() && mover_.isFlushAfter(by);
-  };
   const Vec3 missing = wanted_.offset - pose.offset;
   const Vec3 strayed = outside(pose.offset, dofs_.axes());
-  if (missing == Vec3{} || isFlush(missing)) {
+  if (mover_.mayShowAfter(missing)) {
     pose.offset = wanted_.offset;
   } else if (world_as_grabbed_ && (!pushing_ || pushing_->pushed().empty()) && pose.linear == Mat3{} &&
              length(pose.offset) <= reach) {
     pose.offset = {};
-  } else if (strayed != Vec3{} && (length(strayed) < kTinyGaps * kTinyGaps * reach || isFlush(-strayed))) {
+  } else if (strayed != Vec3{} &&
+             (length(strayed) < kTinyGaps * kTinyGaps * reach || mover_.mayShowAfter(-strayed))) {
     pose.offset -= strayed;
   } else if (!dofs_.barred().empty()) {
     pose.offset = outside(pose.offset, dofs_.barred());  // this is no more than the lift off a touch

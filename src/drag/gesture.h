@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/tolerances.h"
+#include "drag/aim.h"
 #include "drag/allowed_dofs.h"
 #include "drag/pushing.h"
 
@@ -10,8 +11,9 @@ namespace jostle {
 
 class Gesture {
  public:
+  /// The ids after the first `own_count` are load.
   Gesture(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
-          double seam_gaps = kSeamGaps);
+          double seam_gaps = kSeamGaps, std::size_t own_count = SIZE_MAX);
   Gesture(const Gesture&) = delete;
   Gesture& operator=(const Gesture&) = delete;
   Gesture(Gesture&&) = delete;
@@ -22,6 +24,7 @@ class Gesture {
   /// `axis` must be of unit length.
   DragResult rotate(Vec3 axis, double angle, bool through);
   DragResult scale(Vec3 factors, bool through);
+  DragResult place(Aim aim);
 
   [[nodiscard]] const AllowedDofs& dofs() const { return dofs_; }
 
@@ -42,6 +45,9 @@ class Gesture {
   }
 
  private:
+  void wantTurn(Vec3 axis, double angle);
+  void bedIn(const Seat& seat);
+  DragResult stay();
   DragResult follow(bool moving, bool through);
   DragResult jumpToWanted();
   void beginSolve();
@@ -56,6 +62,7 @@ class Gesture {
   Selection selection_;
   Mover mover_;
   std::optional<Pushing> pushing_;
+  std::optional<Seater> seater_;  // made by the first place
   Budget budget_;
 
   bool give_way_;

@@ -43,6 +43,13 @@ const ControlTable<GrabOptions>& grabControls() {
         .limits = {0, kMaxMagnitude},
         .slider = {0, 1},
         .aliases = {"sink", "sk"}}},
+      {Table::field<&GrabOptions::carry>(),
+       {.name = "carry",
+        .label = "Carry",
+        .group = "Contact",
+        .help = "What rests on the selection comes along, and collides too.",
+        .kind = kSwitch,
+        .aliases = {"carry", "cry"}}},
       // Blender snaps only while its snapping is on, so there the steps need not default to 0.
       {Table::field<&GrabOptions::snap, &Snap::offset>(),
        {.name = "snap_offset",

@@ -199,7 +199,11 @@ double Mover::travel(Vec3 by, const std::optional<CastHit>& hit) {
   return length(by) * share;
 }
 
-bool Mover::isFlushAfter(Vec3 by) {
+bool Mover::mayShowAfter(Vec3 by) {
+  if (by == Vec3{}) return true;
+  if (length(by) > kFlushGaps * selection_.gap() || selection_.rounding() >= 0.1 * selection_.gap())
+    return false;
+
   // The cached contacts are tested exactly, at the pose itself.
   refreshCache();
   for (const ContactPoint& contact : cache_) {

@@ -37,8 +37,9 @@ class Mover {
   double travel(Vec3 by) { return travel(by, castTo(shifted(pose_, by))); }
   /// Translates as far along `by` as is clear, given the result of casting that way just now.
   double travel(Vec3 by, const std::optional<CastHit>& hit);
-  /// Returns true if a shift of a gap or two would at most bring the selection flush with its obstacles.
-  bool isFlushAfter(Vec3 by);
+  /// Returns true if the selection may be shown with this shift. It must be of a gap or two, and at most
+  /// bring the selection flush with its obstacles.
+  bool mayShowAfter(Vec3 by);
 
   /// Returns the distance at which a contact rests.
   [[nodiscard]] double restGap(const ContactId& contact) const {

@@ -9,9 +9,12 @@ namespace jostle {
 /// One call of a Drag, as it was given.
 struct Event {
   EventKind kind = EventKind::kMove;
-  Vec3 vector;  ///< The offset, the axis or the factors.
+  Vec3 vector;  ///< The offset, the axis, the factors or the ray's direction.
   double angle = 0;
   bool through = false;
+  // These belong to a place.
+  Vec3 origin{};
+  bool align = false;
 };
 
 /// Every call is made with the scene locked.
@@ -24,7 +27,8 @@ class DragObserver {
   DragObserver& operator=(DragObserver&&) = delete;
   virtual ~DragObserver() = default;
 
-  /// Hears of the grab, once its arguments have been checked. The scene and the groups outlive the observer.
+  /// Hears of the grab, once its arguments have been checked. The options list all of the load, and `ids`
+  /// none of it. The scene and the groups outlive the observer.
   virtual void grabbed(SceneState& scene, std::span<const ObjectId> ids, const GrabOptions& options,
                        const PushGroups& groups) = 0;
   /// Hears that an event is about to be solved, and whether the scene was edited since the one before.

@@ -12,6 +12,8 @@ struct Part {
   CollisionShape shape;
   double grab_size;
   double gap;
+  /// True if it only comes along with what was grabbed.
+  bool is_load = false;
   /// One for each obstacle that the part is not collided with simply as it looks.
   std::map<ObjectId, Allowance> allowances{};
   SupportPlanes planes{};

@@ -12,7 +12,8 @@ constexpr double kGapLag = 8;
 /// Unit axes that span less than this area or volume have been flattened.
 constexpr double kFlatAxes = 1e-6;
 
-/// Returns an object's own axes at unit length, and makes up any that were flattened away.
+}  // namespace
+
 Mat3 ownAxes(const Mat3& linear) {
   Mat3 axes{{normalized(linear.column[0]), normalized(linear.column[1]), normalized(linear.column[2])}};
   if (std::abs(determinant(axes)) > kFlatAxes) return axes;
@@ -32,19 +33,18 @@ Mat3 ownAxes(const Mat3& linear) {
   return {};
 }
 
-}  // namespace
-
 Selection::Selection(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
-                     std::optional<Vec3> pivot)
+                     std::optional<Vec3> pivot, std::size_t own_count)
     : world_(world), ignored_(options.ignore), sink_(options.sink) {
   JOSTLE_ASSERT(!ids.empty());
   ignored_.insert(ignored_.end(), ids.begin(), ids.end());
   std::sort(ignored_.begin(), ignored_.end());
   Aabb box;
-  for (const ObjectId id : ids) {
+  for (std::size_t k = 0; k < ids.size(); ++k) {
+    const ObjectId id = ids[k];
     if (!world.hasTriangles(id)) continue;
     const MeshInstance instance = world.instance(id);
-    parts_.push_back({id, {world.mesh(id), instance.matrix}, instance.size(), 0});
+    parts_.push_back({id, {world.mesh(id), instance.matrix}, instance.size(), 0, k >= own_count});
     box = merged(box, instance.bounds());
   }
   if (box.empty()) {
@@ -70,6 +70,12 @@ bool Selection::collidesWith(const Part& part, ObjectId id) const {
   if (const auto senior = seniorOf(id); senior && senior->part->hasTwin(part.id)) return false;
   if (witness_) witness_(id);
   return true;
+}
+
+std::optional<WorldHit> Selection::castRay(const Ray& ray) const {
+  const std::optional<WorldHit> hit = jostle::castRay(world_, ray, ignored_);
+  if (hit && witness_) witness_(hit->object);
+  return hit;
 }
 
 const CollisionShape& Selection::shapeAgainst(const Part& part, ObjectId obstacle) {
@@ -116,12 +122,14 @@ Aabb Selection::reach(const Part& part, const Pose& pose) const {
 
 void Selection::fitGaps(const Pose& pose) {
   gap_ = parts_.empty() ? 1 : kInfinity;
+  widest_gap_ = parts_.empty() ? 1 : 0;
   rounding_ = 0;
   for (Part& part : parts_) {
     const MeshInstance instance = instanceOf(part.shape, pose);
     const double size = std::min(instance.size(), std::max(part.grab_size, instance.size() / kGapLag));
     part.gap = gapOf(world_, instance, size);
     gap_ = std::min(gap_, part.gap);
+    widest_gap_ = std::max(widest_gap_, part.gap);
     rounding_ = std::max(rounding_, world_.rounding() * distanceFromOrigin(instance));
   }
 }

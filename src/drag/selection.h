@@ -6,11 +6,14 @@
 #include "drag/part.h"
 #include "drag/pose.h"
 #include "jostle/drag.h"
-#include "scene/world.h"
+#include "scene/query.h"
 
 namespace jostle {
 
 class Selection;
+
+/// Returns an object's own axes at unit length, and makes up any that were flattened away.
+Mat3 ownAxes(const Mat3& linear);
 
 /// A part of another selection that moves in the same gesture, and was surveyed earlier. Its allowances and
 /// gaps hold for both. If each kept its own, a move that one allows could break the other's, and the two
@@ -23,9 +26,10 @@ struct Senior {
 
 class Selection {
  public:
-  /// There must be an id. Objects without triangles follow along, but are not parts.
+  /// There must be an id. Objects without triangles follow along, but are not parts. The ids after the first
+  /// `own_count` are load.
   Selection(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
-            std::optional<Vec3> pivot);
+            std::optional<Vec3> pivot, std::size_t own_count = SIZE_MAX);
 
   [[nodiscard]] const World& world() const { return world_; }
   [[nodiscard]] const Grip& grip() const { return grip_; }
@@ -38,6 +42,11 @@ class Selection {
   [[nodiscard]] const Part* partOf(ObjectId id) const;
   /// Returns the smallest gap among the parts.
   [[nodiscard]] double gap() const { return gap_; }
+  /// Returns the largest gap among the parts.
+  [[nodiscard]] double widestGap() const { return widest_gap_; }
+  [[nodiscard]] double sink() const { return sink_; }
+  /// Returns the diagonal of the whole selection's box.
+  [[nodiscard]] double size(const Pose& pose) const { return sizeUnder(grab_box_, pose.linear); }
   /// Returns how far the host's rounding may move the selection.
   [[nodiscard]] double rounding() const { return rounding_; }
   /// Returns how far the selection reaches from its pivot.
@@ -58,6 +67,8 @@ class Selection {
 
   /// Returns true if the part collides with this object, in which case the witness hears of it.
   [[nodiscard]] bool collidesWith(const Part& part, ObjectId id) const;
+  /// Casts a ray at all that is not selected or ignored. The witness hears of what it hits.
+  [[nodiscard]] std::optional<WorldHit> castRay(const Ray& ray) const;
   /// Returns the shape as which a part is collided with one obstacle.
   [[nodiscard]] static const CollisionShape& shapeAgainst(const Part& part, ObjectId obstacle);
   /// Returns a part at `pose` as it is collided with one obstacle, with its allowance applied.
@@ -75,6 +86,8 @@ class Selection {
 
   // These are in survey.cpp.
 
+  /// Forgets all allowances and twins, so that the selection is collided simply as it looks.
+  void forgetStart();
   /// Forgets all allowances and twins, and finds new ones for whatever the selection is in or touches at
   /// `pose`.
   void survey(const Pose& pose);
@@ -114,6 +127,7 @@ class Selection {
   double senior_reach_ = 0;
   double sink_;
   double gap_ = 1;
+  double widest_gap_ = 1;
   double rounding_ = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/check.h"
+#include "contact/load.h"
 #include "jostle/placing_controls.h"
 #include "scene/groups.h"
 
@@ -25,6 +26,7 @@ void checkOptions(const SceneState& scene, const GrabOptions& options) {
   grabControls().check(options);
   checkIds(scene, options.ignore, "ignore");
   checkIds(scene, options.push, "push");
+  checkIds(scene, options.load, "load");
   for (std::size_t k = 0; k < options.push_groups.size(); ++k)
     checkIds(scene, options.push_groups[k], element("push_groups", k));
 }
@@ -35,6 +37,10 @@ void checkEvent(const Event& event) {
   } else if (event.kind == EventKind::kRotate) {
     checkedDirection(event.vector, "axis");
     checkBetween(event.angle, -kMaxAngleTotal, kMaxAngleTotal, "angle");
+  } else if (event.kind == EventKind::kPlace) {
+    checkVector(event.origin, "origin");
+    checkedDirection(event.vector, "direction");
+    checkBetween(event.angle, -kMaxAngleTotal, kMaxAngleTotal, "spin");
   } else {
     for (int k = 0; k < 3; ++k)
       checkBetween(at(event.vector, k), 1 / kMaxFactor, kMaxFactor, element("factor", k));
@@ -60,13 +66,28 @@ DragSession::DragSession(Scene& scene, std::span<const ObjectId> ids, const Grab
   if (ids.empty()) refuse("ids is empty, but a drag needs an object");
   ids_ = checkedIds(*scene_, ids, "ids");
   checkOptions(*scene_, options);
+
+  // The load joins the selection.
+  const std::size_t own_count = ids_.size();
+  appendNew(ids_, options.load);
+  if (options.carry) {
+    world.refresh();
+    appendNew(ids_, findLoad(world, ids_, options.ignore));
+  }
+  const std::span<const ObjectId> load = std::span(ids_).subspan(own_count);
+  carried_.assign(load.begin(), load.end());
+  std::sort(carried_.begin(), carried_.end());
+
   push_groups_.emplace(options, ids_);
   for (const ObjectId id : ids_) grabbed_.push_back(world.instance(id).matrix);
-  gesture_ = std::make_unique<Gesture>(world, ids_, options);
+  gesture_ = std::make_unique<Gesture>(world, ids_, options, kSeamGaps, own_count);
   std::vector<ObjectId> held = push_groups_->ids();
   if (!held.empty()) gesture_->allowPushing(world, *push_groups_, options.ignore);
   if (observer_) {
-    observer_->grabbed(*scene_, ids_, options, *push_groups_);
+    GrabOptions resolved = options;
+    resolved.carry = false;
+    resolved.load.assign(load.begin(), load.end());
+    observer_->grabbed(*scene_, std::span(ids_).first(own_count), resolved, *push_groups_);
     gesture_->reportTo([this](ObjectId id) { observer_->met(id); });
   }
   held.insert(held.end(), ids_.begin(), ids_.end());
@@ -93,6 +114,7 @@ DragResult DragSession::play(const Event& event, std::uint32_t most_steps) {
 
   // Solve the event, and write the selection to the scene.
   DragResult result = dispatch(event);
+  result.carried = carried_;
   for (std::size_t k = 0; k < ids_.size(); ++k) world.place(ids_[k], gesture_->matrixOf(grabbed_[k]));
   if (observer_) observer_->eventEnded(event, snap_, result, gesture_->stepsTaken());
   return result;
@@ -111,6 +133,10 @@ DragResult DragSession::dispatch(const Event& event) {
     const auto [axis, angle] =
         dofs.allowedTurn(checkedDirection(event.vector, "axis"), rounded(event.angle, snap_.angle));
     return gesture_->rotate(axis, angle, event.through);
+  }
+  if (event.kind == EventKind::kPlace) {
+    return gesture_->place({event.origin, checkedDirection(event.vector, "direction"), event.align,
+                            rounded(event.angle, snap_.angle), snap_.offset, snap_.corners});
   }
   Vec3 factors = event.vector;
   for (double* factor : {&factors.x, &factors.y, &factors.z}) {

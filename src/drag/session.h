@@ -36,8 +36,9 @@ class DragSession {
   DragResult dispatch(const Event& event);
 
   std::shared_ptr<SceneState> scene_;
-  std::vector<ObjectId> ids_;
-  std::vector<Affine> grabbed_;  // the matrix of each id at the grab
+  std::vector<ObjectId> ids_;      // the grabbed objects, and then their load
+  std::vector<ObjectId> carried_;  // the load alone, ascending
+  std::vector<Affine> grabbed_;    // the matrix of each id at the grab
   Snap snap_;
   double time_budget_ = 0;
   std::optional<PushGroups> push_groups_;

@@ -30,12 +30,18 @@ std::vector<ObjectId> Selection::neighbours(const Part& part, const Pose& pose) 
   return ids;
 }
 
-void Selection::survey(const Pose& pose) {
+void Selection::forgetStart() {
   has_twins_ = false;
-  std::vector<std::pair<Part*, ObjectId>> touching;
   for (Part& part : parts_) {
     part.allowances.clear();
     part.twins.clear();
+  }
+}
+
+void Selection::survey(const Pose& pose) {
+  forgetStart();
+  std::vector<std::pair<Part*, ObjectId>> touching;
+  for (Part& part : parts_) {
     const MeshInstance mover = instanceOf(part.shape, pose);
     for (const ObjectId id : neighbours(part, pose)) {
       if (seniorOf(id) || !isNear(mover, world_.instance(id), kStartGaps * part.gap)) continue;

@@ -4,8 +4,9 @@
 
 namespace jostle {
 std::optional<Fall> findFall(const World& world, std::span<const ObjectId> ids,
-                             const std::function<void()>& heartbeat) {
+                             const std::function<void()>& heartbeat, std::span<const ObjectId> ignore) {
   GrabOptions options;
+  options.ignore.assign(ignore.begin(), ignore.end());
   options.within = {world.up()};
   Gesture gesture(world, ids, options, kFallSeamGaps);
   const double depth = 2 * dot(world.broadPhase().bounds().extent(), abs(world.up()));

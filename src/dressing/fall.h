@@ -14,8 +14,9 @@ struct Fall {
 };
 
 /// Returns how these objects would fall as one, or nothing if they would fall for ever. `heartbeat` is called
-/// now and then.
+/// now and then. The objects in `ignore` are no obstacle.
 std::optional<Fall> findFall(const World& world, std::span<const ObjectId> ids,
-                             const std::function<void()>& heartbeat = {});
+                             const std::function<void()>& heartbeat = {},
+                             std::span<const ObjectId> ignore = {});
 
 }  // namespace jostle

@@ -6,8 +6,8 @@
 #include <numeric>
 #include <utility>
 
-#include "collision/ray_cast.h"
 #include "contact/depenetration.h"
+#include "contact/enclosure.h"
 #include "contact/gap.h"
 #include "contact/overlap.h"
 #include "drag/gesture.h"
@@ -22,30 +22,6 @@ constexpr std::size_t kCrossingsPerStride = 16;
 /// A runner that was sent further than this many gaps, and made less than this share of the way, is barred.
 constexpr double kBarredGaps = 100;
 constexpr double kBarredShare = 0.25;
-
-/// A hollow this many times the size of what is in it is taken for a room.
-constexpr double kRoomSizes = 4;
-
-/// Returns how far a ray goes to meet an object from behind, or infinity if it meets the front first, or
-/// nothing.
-double depthBehind(const MeshInstance& object, Vec3 point, Vec3 direction) {
-  const std::optional<TriangleHit> hit = castRay(object, {point, direction, object.size()});
-  return hit && dot(object.normal(hit->triangle), direction) > 0 ? hit->time : kInfinity;
-}
-
-/// Returns true if one object is in the solid of another that it does not cross. A room is no solid,
-/// whichever way its walls face.
-bool isInside(const MeshInstance& inner, const MeshInstance& outer) {
-  const Triangle first = inner.triangle(0);
-  const Vec3 point = (first[0] + first[1] + first[2]) / 3;
-  double narrowest = kInfinity;
-  for (const Vec3 axis : Mat3{}.column) {
-    const double width = depthBehind(outer, point, axis) + depthBehind(outer, point, -axis);
-    if (width == kInfinity) return false;
-    narrowest = std::min(narrowest, width);
-  }
-  return narrowest < kRoomSizes * inner.size();
-}
 
 /// One group among all the objects of a scene.
 class GroupEscape final : public DepenetrationSpace {

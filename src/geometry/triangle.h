@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "jostle/math.h"
 
@@ -28,6 +29,20 @@ inline double highest(const Triangle& t, Vec3 axis) {
 /// Returns how far `a` lies beyond `b` along a unit axis. It is negative if their projections overlap.
 inline double separationAlong(const Triangle& a, const Triangle& b, Vec3 axis) {
   return lowest(a, axis) - highest(b, axis);
+}
+
+/// Keeps the part of a convex polygon that is in front of a plane, by Sutherland and Hodgman's method.
+inline void clipPolygon(std::vector<Vec3>& polygon, Vec3 on_plane, Vec3 normal, double margin = 0) {
+  const auto depth = [&](Vec3 point) { return dot(point - on_plane, normal) - margin; };
+  std::vector<Vec3> kept;
+  for (std::size_t i = 0; i < polygon.size(); ++i) {
+    const Vec3 from = polygon[i];
+    const Vec3 to = polygon[(i + 1) % polygon.size()];
+    if (depth(from) > 0) kept.push_back(from);
+    if ((depth(from) > 0) != (depth(to) > 0))
+      kept.push_back(lerp(from, to, depth(from) / (depth(from) - depth(to))));
+  }
+  polygon = std::move(kept);
 }
 
 }  // namespace jostle

@@ -11,7 +11,7 @@ namespace {
 
 /// As in PNG, the first and last bytes show up a transfer that took the file for text.
 constexpr std::array<std::uint8_t, 8> kSignature{0x89, 'J', 'O', 'S', 'T', 'L', 'E', '\n'};
-constexpr std::uint32_t kVersion = 1;
+constexpr std::uint32_t kVersion = 2;
 
 struct StoredMesh {
   Aabb bounds;  // those of a mesh on demand set its gap, and need not be tight
@@ -85,7 +85,7 @@ class Reader {
 template <class Stream>
 class FileLayout {
  public:
-  explicit FileLayout(Stream& stream) : stream_(stream) {}
+  FileLayout(Stream& stream, std::uint32_t version) : stream_(stream), version_(version) {}
 
   void transfer(Contents& contents) {
     Journal& journal = contents.journal;
@@ -153,9 +153,11 @@ class FileLayout {
     list(options.push_groups, 4);
     list(options.within, 24);
     list(options.locks, 177);
+    if (version_ >= 2) transfer(options.load);
   }
   void transfer(Journal::Entry& entry) {
-    choice(entry.event.kind, 3);
+    choice(entry.event.kind, version_ >= 2 ? 4 : 3);
+    if (entry.event.kind == EventKind::kPlace) all(entry.event.origin, entry.event.align, entry.snap.corners);
     all(entry.event.vector, entry.event.angle, entry.event.through, entry.snap, entry.edited);
     list(entry.placings, 5);
     choice(entry.status, 3);
@@ -163,6 +165,7 @@ class FileLayout {
   }
 
   Stream& stream_;
+  std::uint32_t version_;
 };
 
 void renumber(Journal& journal) {
@@ -173,7 +176,8 @@ void renumber(Journal& journal) {
     for (ObjectId& id : ids) id = numbers[id];
   };
   GrabOptions& options = journal.options;
-  for (std::vector<ObjectId>* ids : {&journal.grabbed, &options.ignore, &options.push}) renumberIds(*ids);
+  for (std::vector<ObjectId>* ids : {&journal.grabbed, &options.ignore, &options.push, &options.load})
+    renumberIds(*ids);
   for (std::vector<ObjectId>& group : options.push_groups) renumberIds(group);
   std::erase_if(options.push_groups, [](const std::vector<ObjectId>& group) { return group.empty(); });
   for (Journal::Placing& placing : journal.placings) placing.id = numbers[placing.id];
@@ -204,7 +208,7 @@ std::vector<std::uint8_t> encode(const Journal& journal) {
   Writer writer;
   for (const std::uint8_t byte : kSignature) writer.bits(byte);
   writer.bits(kVersion);
-  FileLayout<Writer>(writer).transfer(contents);
+  FileLayout<Writer>(writer, kVersion).transfer(contents);
   return std::move(writer.bytes);
 }
 
@@ -222,7 +226,7 @@ Journal decode(std::span<const std::uint8_t> bytes) {
   }
   if (version == 0) reader.damaged("version 0");
   Contents contents;
-  FileLayout<Reader>(reader).transfer(contents);
+  FileLayout<Reader>(reader, version).transfer(contents);
   reader.end();
 
   std::vector<Mesh> meshes;

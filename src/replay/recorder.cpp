@@ -16,6 +16,7 @@ void Recorder::grabbed(SceneState& scene, std::span<const ObjectId> ids, const G
   groups_ = &groups;
   journal_ = {scene.world.up(), scene.world.rounding() > 0, {ids.begin(), ids.end()}, options, {}, {}, {}};
   for (const ObjectId id : ids) met(id);
+  for (const ObjectId id : options.load) met(id);
 }
 
 void Recorder::eventBegins(bool scene_was_edited) {

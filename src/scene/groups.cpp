@@ -1,5 +1,7 @@
 #include "scene/groups.h"
 
+#include <set>
+
 #include <unordered_map>
 #include <unordered_set>
 
@@ -42,6 +44,13 @@ std::vector<Group> checkedGroups(const SceneState& scene, std::span<const Group>
     }
   }
   return checked;
+}
+
+void appendNew(Group& group, std::span<const ObjectId> more) {
+  if (more.empty()) return;
+  std::set<ObjectId> seen(group.begin(), group.end());
+  std::copy_if(more.begin(), more.end(), std::back_inserter(group),
+               [&](ObjectId id) { return seen.insert(id).second; });
 }
 
 std::vector<ObjectId> idsOf(std::span<const Group> groups, std::span<const std::size_t> chosen) {

@@ -20,6 +20,9 @@ std::vector<Group> checkedSingles(const SceneState& scene, std::span<const Objec
 /// Checks that every id is in the scene and in only one group, and returns the groups with repeats left out.
 std::vector<Group> checkedGroups(const SceneState& scene, std::span<const Group> groups);
 
+/// Appends those of `more` that the group does not have yet.
+void appendNew(Group& group, std::span<const ObjectId> more);
+
 /// Returns the members of the groups whose indices are `chosen`.
 std::vector<ObjectId> idsOf(std::span<const Group> groups, std::span<const std::size_t> chosen);
 

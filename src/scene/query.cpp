@@ -35,7 +35,13 @@ std::optional<WorldHit> castRay(const World& world, const Ray& ray, std::span<co
   const double time = timeToPlane(shifted(instance, -ray.origin).triangle(nearest->triangle), ray.travel);
   const Vec3 normal = instance.normal(nearest->triangle);
   return WorldHit{object, time >= 0 && time < kInfinity ? time : nearest->time,
-                  dot(normal, ray.travel) > 0 ? -normal : normal};
+                  dot(normal, ray.travel) > 0 ? -normal : normal, nearest->triangle};
+}
+
+Vec3 nearestCorner(const World& world, const WorldHit& hit, Vec3 point) {
+  const Triangle corners = world.instance(hit.object).triangle(hit.triangle);
+  return *std::min_element(corners.begin(), corners.end(),
+                           [&](Vec3 a, Vec3 b) { return lengthSq(a - point) < lengthSq(b - point); });
 }
 
 std::optional<RayHit> cast(const Scene& scene, Vec3 origin, Vec3 direction,
@@ -50,7 +56,8 @@ std::optional<RayHit> cast(const Scene& scene, Vec3 origin, Vec3 direction,
   state.world.refresh();
   const std::optional<WorldHit> hit = castRay(state.world, {origin, travel}, ignored);
   if (!hit) return {};
-  return RayHit{hit->object, origin + travel * hit->time, hit->time, hit->normal};
+  const Vec3 point = origin + travel * hit->time;
+  return RayHit{hit->object, point, hit->time, hit->normal, nearestCorner(state.world, *hit, point)};
 }
 
 }  // namespace jostle

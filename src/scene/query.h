@@ -10,7 +10,8 @@ namespace jostle {
 struct WorldHit {
   ObjectId object = 0;
   double time = 0;
-  Vec3 normal;  ///< Of unit length, facing the ray.
+  Vec3 normal;                 ///< Of unit length, facing the ray.
+  std::uint32_t triangle = 0;  ///< The index in the mesh's tree.
 };
 
 /// Returns the nearest hit, or with `any_hit` some hit that has no normal. Of objects that are equally near,
@@ -18,5 +19,8 @@ struct WorldHit {
 /// snapshot of the broad phase.
 std::optional<WorldHit> castRay(const World& world, const Ray& ray, std::span<const ObjectId> ignore = {},
                                 const WideBvh* wide = nullptr);
+
+/// Returns the corner of the triangle that was hit which is nearest to `point`.
+Vec3 nearestCorner(const World& world, const WorldHit& hit, Vec3 point);
 
 }  // namespace jostle

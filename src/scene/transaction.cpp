@@ -46,9 +46,10 @@ Affine Transaction::original(ObjectId id) const {
   return found != originals_.end() ? found->second : world().instance(id).matrix;
 }
 
-void Transaction::commit(const Progress& progress) {
+void Transaction::commit(const Progress& progress, std::span<const ObjectId> removed) {
   report(progress, 1);
   committed_ = true;
+  for (const ObjectId id : removed) scene_.world.remove(id);
 }
 
 }  // namespace jostle

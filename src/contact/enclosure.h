@@ -1,0 +1,19 @@
+// Enclosure: is something wholly within another's surface, where no triangles cross to show it?
+#pragma once
+
+#include "geometry/mesh_instance.h"
+
+namespace jostle {
+
+/// Returns true if the point sees the back of the object's surface on every side. The underside may be
+/// missing, as it often is on furniture.
+bool encloses(const MeshInstance& outer, Vec3 point, Vec3 up);
+
+/// Returns true if `outer` encloses an object whose surface it does not cross.
+bool encloses(const MeshInstance& outer, const MeshInstance& inner, Vec3 up);
+
+/// Returns true if one object is in the solid of another that it does not cross. A room is no solid,
+/// whichever way its walls face.
+bool isInside(const MeshInstance& inner, const MeshInstance& outer);
+
+}  // namespace jostle

@@ -1,0 +1,55 @@
+// Questions about what objects stand on, and what stands on them.
+#include "dressing/footing.h"
+
+#include "contact/bearing.h"
+#include "contact/load.h"
+
+namespace jostle {
+
+std::vector<MeshInstance> instancesOf(const World& world, std::span<const ObjectId> ids) {
+  std::vector<MeshInstance> instances;
+  for (const ObjectId id : ids) {
+    if (world.hasTriangles(id)) instances.push_back(world.instance(id));
+  }
+  return instances;
+}
+
+std::vector<ObjectId> sortedUnion(std::span<const ObjectId> some, std::span<const ObjectId> others) {
+  std::vector<ObjectId> all(some.begin(), some.end());
+  all.insert(all.end(), others.begin(), others.end());
+  std::sort(all.begin(), all.end());
+  return all;
+}
+
+bool restsOnSomething(const World& world, std::span<const ObjectId> ids, std::span<const ObjectId> ignore) {
+  const std::vector<ObjectId> left_out = sortedUnion(ids, ignore);
+  const std::vector<MeshInstance> instances = instancesOf(world, ids);
+  return std::any_of(instances.begin(), instances.end(),
+                     [&](const MeshInstance& instance) { return isHeldUp(world, instance, left_out); });
+}
+
+std::vector<ObjectId> restingOn(const Scene& scene, std::span<const ObjectId> ids, const PropOf& prop_of) {
+  SceneState& state = *scene.state();
+  const SceneCall call(state);
+  checkIds(state, ids, "ids");
+  state.world.refresh();
+  return findLoad(state.world, ids, {}, prop_of);
+}
+
+std::optional<PlumbLine> plumbLine(const Scene& scene, std::span<const ObjectId> ids,
+                                   std::span<const ObjectId> ignore) {
+  SceneState& state = *scene.state();
+  const SceneCall call(state);
+  checkIds(state, ids, "ids");
+  checkIds(state, ignore, "ignore");
+  state.world.refresh();
+  const World& world = state.world;
+  const std::vector<MeshInstance> instances = instancesOf(world, ids);
+  if (instances.empty() || restsOnSomething(world, ids, ignore)) return {};
+  const Vec3 top = baseOf(instances, world.up());
+  const std::optional<WorldHit> hit = castRay(world, {top, -world.up()}, sortedUnion(ids, ignore));
+  if (!hit) return {};
+  return PlumbLine{top, top - world.up() * hit->time, hit->object};
+}
+
+}  // namespace jostle

@@ -1,0 +1,20 @@
+// What the calls of jostle/seating.h share.
+#pragma once
+
+#include "drag/seater.h"
+#include "jostle/seating.h"
+#include "scene/transaction.h"
+
+namespace jostle {
+
+/// Returns the instances of those objects that have triangles.
+std::vector<MeshInstance> instancesOf(const World& world, std::span<const ObjectId> ids);
+
+/// Returns both lists as one, in ascending order.
+std::vector<ObjectId> sortedUnion(std::span<const ObjectId> some, std::span<const ObjectId> others);
+
+/// Returns true if anything that is not ignored holds up one of the objects.
+bool restsOnSomething(const World& world, std::span<const ObjectId> ids,
+                      std::span<const ObjectId> ignore = {});
+
+}  // namespace jostle
