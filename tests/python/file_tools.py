@@ -4,6 +4,8 @@ import json
 import struct
 
 import numpy as np
+import trimesh
+from pxr import Usd, UsdGeom
 
 from jostle._cli import main
 from jostle._shapes import box
@@ -38,16 +40,29 @@ class Command:
         return error
 
 
-def obj_text():
+def bounds(path, start):
+    """Of the one thing whose name starts so."""
+    if path.suffix == ".usda":
+        stage = Usd.Stage.Open(str(path))
+        (prim,) = (prim for prim in stage.Traverse() if prim.GetName().startswith(start))
+        box = UsdGeom.BBoxCache(0, ["default"]).ComputeWorldBound(prim).ComputeAlignedRange()
+        return np.array([box.min, box.max])
+    scene = trimesh.load_scene(path, split_objects=True, group_material=False)
+    (node,) = (node for node in scene.graph.nodes_geometry if node.startswith(start))
+    matrix, mesh = scene.graph[node]
+    return scene.geometry[mesh].copy().apply_transform(matrix).bounds
+
+
+def obj_text(things=THINGS):
     lines = ["# a set", "mtllib set.mtl"]
-    for k, (name, (centre, size)) in enumerate(THINGS.items()):
+    for k, (name, (centre, size)) in enumerate(things.items()):
         lines += [f"o {name}", *("v {:g} {:g} {:g}".format(*point) for point in CORNERS * size + centre)]
         lines += ["vt 0 0", "vn 1 0 0", f"usemtl paint{k}"]
         lines += ["f " + " ".join(f"{8 * k + i + 1}/{k + 1}/{k + 1}" for i in quad) for quad in QUADS]
     return "\n".join(lines) + "\n"
 
 
-def gltf_parts():
+def gltf_parts(things=THINGS):
     """The JSON, and its one buffer."""
     points, triangles = box()
     data = points.astype("<f4").tobytes() + triangles.astype("<u2").tobytes()
@@ -55,10 +70,10 @@ def gltf_parts():
     return {
         "asset": {"version": "2.0"},
         "scene": 0,
-        "scenes": [{"nodes": list(range(len(THINGS)))}],
+        "scenes": [{"nodes": list(range(len(things)))}],
         "nodes": [
             {"name": name, "mesh": 0, "translation": list(centre), "scale": list(size), "extras": {"a": None}}
-            for name, (centre, size) in THINGS.items()
+            for name, (centre, size) in things.items()
         ],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "material": 0}]}],
         "materials": [{"name": "paint", "extensions": {"VENDOR_gloss": {"layers": []}}}],
@@ -79,7 +94,7 @@ def glb_bytes(tree, data):
     return header + text + struct.pack("<I4s", len(data), b"BIN\0") + data
 
 
-def usd_text():
+def usd_text(things=THINGS):
     prims = [
         f"""def Cube "{name.replace("é ", "e_")}" {{
             double size = 1
@@ -87,7 +102,7 @@ def usd_text():
             float3 xformOp:scale = {size}
             uniform token[] xformOpOrder = ["xformOp:translate", "xformOp:scale"]
         }}"""
-        for name, (centre, size) in THINGS.items()
+        for name, (centre, size) in things.items()
     ]
     header = (
         '#usda 1.0\n(\ndefaultPrim = "Set"\nmetersPerUnit = 0.1\nupAxis = "Y"\ntimeCodesPerSecond = 30\n)\n'
@@ -95,7 +110,11 @@ def usd_text():
     return header + 'def Xform "Set" {\n' + "\n".join(prims) + "\n}\n"
 
 
-def write_scene(path):
-    makers = {".obj": obj_text().encode(), ".usda": usd_text().encode(), ".glb": glb_bytes(*gltf_parts())}
+def write_scene(path, things=THINGS):
+    makers = {
+        ".obj": obj_text(things).encode(),
+        ".usda": usd_text(things).encode(),
+        ".glb": glb_bytes(*gltf_parts(things)),
+    }
     path.write_bytes(makers[path.suffix])
     return path

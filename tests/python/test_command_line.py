@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 import trimesh
-from file_tools import Command, usd_text, write_scene
+from file_tools import Command, bounds, usd_text, write_scene
 from PIL import Image
 from pxr import Usd, UsdGeom
 
@@ -31,19 +31,6 @@ def usd(tmp_path):
     return write_scene(tmp_path / "set.usda")
 
 
-def bounds(path, start):
-    """Of the one thing whose name starts so."""
-    if path.suffix == ".usda":
-        stage = Usd.Stage.Open(str(path))
-        (prim,) = (prim for prim in stage.Traverse() if prim.GetName().startswith(start))
-        box = UsdGeom.BBoxCache(0, ["default"]).ComputeWorldBound(prim).ComputeAlignedRange()
-        return np.array([box.min, box.max])
-    scene = trimesh.load_scene(path, split_objects=True, group_material=False)
-    (node,) = (node for node in scene.graph.nodes_geometry if node.startswith(start))
-    matrix, mesh = scene.graph[node]
-    return scene.geometry[mesh].copy().apply_transform(matrix).bounds
-
-
 def test_check_tells_crossing_from_resting(jostle, file):
     report = jostle("check", file, status=1)
     assert (report["objects"], report["triangles"], report["skipped"]) == (4, 48, [])
@@ -59,6 +46,7 @@ def test_every_command_takes_threads_and_hands_them_to_the_engine(jostle, usd):
         ("demo", "-o", usd.with_name("demo")),
         *((name, usd, "stray", "--by", 1, 1, 1, *out) for name in ("move", "rotate", "scale")),
         *((name, usd, "stray", *out) for name in ("drop", "settle", "separate")),
+        ("place", usd, "stray", "--on", "floor", *out),
         ("scatter", usd, "stray", "--over", "floor", *out),
     ]:
         assert "threads is -1" in jostle.refuses(*words, "--threads", -1)

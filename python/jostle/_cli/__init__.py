@@ -14,7 +14,7 @@ from pxr import Tf, UsdUtils
 
 from .. import __version__
 from .._files.usd import plain_words
-from . import checking, demo, dressing, gestures, replaying, schooling
+from . import checking, demo, dressing, gestures, placing, replaying, schooling
 from .options import Parser
 from .run import Run, counted
 
@@ -30,7 +30,7 @@ def _parser() -> Parser:
     )
     parser.add_argument("--version", action="version", version=f"jostle {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (demo, checking, gestures, dressing, schooling, replaying):
+    for module in (demo, checking, placing, gestures, dressing, schooling, replaying):
         module.add_commands(commands)
     return parser
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from .._arguments import Floats
 from .._drag import Drag, DragResult
 from .._layout.matrices import product
+from .._layout.names import find
 from ..controls import GRAB
+from ..usd._seating import load_of
 from .editing import Edit
 from .options import NAMES, XYZ, Commands, Parser, add_command, add_controls, add_edit, given_controls, number
-from .pictures import corners
 from .run import Run, counted, listed, progress_bar
 
 EVENTS = 24
@@ -25,20 +25,21 @@ def _play(run: Run, verb: str, event: Callable[[Drag, float], DragResult]) -> No
     """`event` makes a share of the gesture."""
     given, edit = run.arguments, Edit(run)
     recording = run.draft(given.record, ".jostle") if given.record else None
-    units, ignored = edit.units(given.names), edit.ids(given.ignore)
-    ids = edit.binding.ids(units)
-    held = {*ids, *ignored}
+    units, ignored = edit.units(given.names), find(edit.document.layout, given.ignore)
+    carried = load_of(edit.binding, edit.document.rules, units, ignored) if given.carry else []
+    ids, held = edit.binding.ids(units), set(edit.binding.ids(units + carried + ignored))
     pushed = [
         unit
         for unit in edit.units(given.push, given.each, loose=True)
         if held.isdisjoint(edit.binding.ids([unit]))
     ]
     if verb != "Moved" or given.tilt:
-        edit.will_turn(units)
+        edit.will_turn(units + carried)
     options = given_controls(given, GRAB)
-    options.update(within=given.within, ignore=ignored, record=bool(recording))
-    centre = np.append(corners(edit.scene, ids).mean(axis=0), 1)
-    shown = edit.binding.ids(units + pushed)
+    options.update(within=given.within, ignore=edit.binding.ids(ignored), record=bool(recording))
+    # The engine's own carrying knows nothing of assets, or of what a file cannot edit.
+    options.update(carry=False, load=edit.binding.ids(carried))
+    shown = edit.binding.ids(units + carried + pushed)
     with (
         edit.scene.grab(ids, push_groups=edit.groups(pushed), **options) as drag,
         progress_bar("Dragging") as progress,
@@ -53,29 +54,31 @@ def _play(run: Run, verb: str, event: Callable[[Drag, float], DragResult]) -> No
         recording.write_bytes(drag.recording())
     pushed = list(edit.binding.moves(pushed))
     touched = sorted(map(edit.binding.name, result.touched))
-    move = edit.binding.moves(units[:1]).get(units[0], np.eye(4))
-    edit.write_moves(units + pushed, result.touched)
-    run.report |= {"status": result.status, "touched": touched, "pushed": pushed}
+    edit.write_moves(units + carried + pushed, result.touched)
+    run.report |= {"status": result.status, "gave_up": result.gave_up, "touched": touched}
+    run.report |= {"carried": carried, "pushed": pushed}
     wanted = " ".join(f"{value:g}" for value in given.by)
-    amount = wanted if result.status == "reached" else f"{_amount(verb, move, centre)}, of {wanted} wanted"
+    amount = wanted if result.status == "reached" else f"{_amount(verb, result)}, of {wanted} wanted"
     run.lines.append(f"{verb} {listed(units)} by {amount}.")
-    if pushed:
-        run.lines.append(f"Pushed {counted(len(pushed), 'object')}: {listed(pushed)}.")
-    if result.status == "blocked":
+    for did, names in (("Carried", carried), ("Pushed", pushed)):
+        if names:
+            run.lines.append(f"{did} {counted(len(names), 'object')}: {listed(names)}.")
+    if result.gave_up:
+        run.lines.append("The solver gave up at a safe place, so there may be room to go on from the result.")
+    elif result.status == "blocked":
         run.lines.append(f"Blocked by {listed(touched)}." if touched else "Blocked short of the goal.")
     elif result.status == "unfinished":
         run.lines.append("Stopped at a safe place short of the goal; run it again on the result to go on.")
 
 
-def _amount(verb: str, move: Floats, point: Floats) -> str:
-    linear = move[:3, :3]
+def _amount(verb: str, result: DragResult) -> str:
     if verb == "Rotated":
-        return f"{np.degrees(np.arccos(np.clip((linear.trace() - 1) / 2, -1, 1))):.4g} degrees"
+        return f"{abs(np.degrees(result.angle)):.4g} degrees"
     if verb == "Scaled":
-        stretches = np.linalg.svd(linear, compute_uv=False)
-        return " to ".join(dict.fromkeys(f"{value:.4g}" for value in stretches[[2, 0]]))
-    offset = (move @ point - point)[:3]
-    return " ".join(f"{value if abs(value) > 1e-6 * np.abs(offset).max() else 0:.4g}" for value in offset)
+        factors = [f"{value:.4g}" for value in result.factors]
+        return factors[0] if len(set(factors)) == 1 else " ".join(factors)
+    noise = 1e-3 * np.abs(result.offset).max()  # such as the gap that opens beneath a thing as it slides
+    return " ".join(f"{value if abs(value) > noise else 0:.4g}" for value in result.offset)
 
 
 def move(run: Run) -> None:

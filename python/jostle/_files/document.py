@@ -14,6 +14,7 @@ from typing import ClassVar
 from .._arguments import Floats, Integers
 from .._layout import Layout, Prop
 from .._layout.names import component
+from .._layout.props import Rules
 
 #: For glTF and OBJ, which are held in memory whole.
 MAX_FILE_BYTES = 2 << 30
@@ -37,6 +38,7 @@ class Document(ABC):
         self.path, self.reading = path, reading
         #: Every file that the scene is made of; none may be written over.
         self.inputs = [path]
+        self.rules: Rules = _MovableRules(self)
 
     def movable(self, name: str) -> list[str]:
         """What must move to move `name`."""
@@ -57,6 +59,19 @@ class Document(ABC):
     @abstractmethod
     def save(self, path: Path) -> None:
         """References to other files are made relative to `path`'s folder."""
+
+
+class _MovableRules(Rules):
+    """Whatever a document will move can be carried."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    def movers(self, name: str) -> list[str]:
+        try:
+            return self._document.movable(name)
+        except ValueError:
+            return []
 
 
 class UniqueNames:

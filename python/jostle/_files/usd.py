@@ -55,6 +55,7 @@ class UsdDocument(Document):
         self.stage = Usd.Stage.Open(self._layer, Ar.GetResolver().CreateDefaultContextForAsset(path))
         self.inputs += [Path(layer.realPath) for layer in self.stage.GetUsedLayers() if layer.realPath]
         reading = self.reading
+        self.rules = io.StageRules(self.stage, reading.time)
         self.layout = io.read_layout(
             self.stage, reading.time, purpose=reading.purpose, subdivide=reading.subdivide
         )

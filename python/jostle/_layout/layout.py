@@ -105,6 +105,12 @@ class Layout:
     def _by_name(self) -> list[int]:
         return sorted(range(len(self.names)), key=self.names.__getitem__)
 
+    def is_shape(self, name: str) -> bool:
+        """Whether a shape has exactly this name."""
+        order = self._by_name
+        place = bisect_left(order, name, key=self.names.__getitem__)
+        return place < len(order) and self.names[order[place]] == name
+
     def rows(self, name: str) -> list[int]:
         """The shapes at and beneath a name, ascending."""
         order, found = self._by_name, []

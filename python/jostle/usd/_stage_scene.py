@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, TypeAlias
 
@@ -13,6 +13,7 @@ from .._layout.layout import outermost
 from .._layout.names import find
 from .._scene import Scene
 from . import stage as io
+from ._seating import load_of, place_each
 
 Names: TypeAlias = str | Iterable[str]
 
@@ -106,6 +107,16 @@ class StageScene:
         """The sorted pairs of shapes that cross, other than those within one asset."""
         return self._fresh().overlaps(progress)
 
+    def _rules(self) -> io.StageRules:
+        return io.StageRules(self._stage, self._time)
+
+    def resting_on(self, names: Names) -> list[str]:
+        """The full names of the props that would fall without these, which is what `carry` takes along.
+
+        An asset is named whole. One that cannot be moved in the edit target is left out.
+        """
+        return load_of(self._fresh(), self._rules(), self._find(names))
+
     def write(self, names: Names) -> None:
         """Moves prims or point instances to where their shapes now are in `scene`."""
         stale, self._stale = self._stale, False  # a fresh reading would undo what is to be written
@@ -117,6 +128,9 @@ class StageScene:
     def _write(self, units: list[str]) -> None:
         io.move(self._stage, self._binding.moves(units), self._time)
 
+    def _will_turn(self, units: Sequence[str]) -> None:
+        self._binding.nudge(io.squaring(self._stage, units, self._time))
+
     @contextmanager
     def _editing(self, units: list[str], turning: bool) -> Iterator[list[list[int]]]:
         """Gives each unit's ids. The stage is read anew afterwards, so the scene never strays from it."""
@@ -125,23 +139,62 @@ class StageScene:
         self._dragging = True
         try:
             if turning:
-                self._binding.nudge(io.squaring(self._stage, units, self._time))
+                self._will_turn(units)
             yield [self._binding.ids([unit]) for unit in units]
         finally:
             self._stale, self._dragging = True, False
 
     @contextmanager
-    def grab(self, names: Names, *, push: Names = (), ignore: Names = (), **options: Any) -> Iterator[Drag]:  # noqa: ANN401
+    def grab(
+        self,
+        names: Names,
+        *,
+        push: Names = (),
+        ignore: Names = (),
+        carry: bool = False,
+        load: Names = (),
+        **options: Any,  # noqa: ANN401
+    ) -> Iterator[Drag]:
         """`Scene.grab` by name, for a `with` block. The result is written when the block ends."""
-        units, ignored = self.find(names), self.ids(ignore)
-        held = {*self._binding.ids(units), *ignored}
+        units, passed, carried = self.find(names), self._find(ignore), self.find(load)
+        if carry:
+            carried += load_of(self._binding, self._rules(), units + carried, passed)
+        moving, ignored = outermost(units + carried), self._binding.ids(passed)
+        held = {*self._binding.ids(moving), *ignored}
         pushed = [unit for unit in self.find(push) if held.isdisjoint(self._binding.ids([unit]))]
         push_groups = [self._binding.ids([unit]) for unit in pushed]
-        with self._editing(units, turning=True):
+        with self._editing(moving, turning=True):
             scene, ids = self._binding.scene, self._binding.ids(units)
+            options["load"] = sorted(set(self._binding.ids(moving)).difference(ids))
             with scene.grab(ids, ignore=ignored, push_groups=push_groups, **options) as drag:
                 yield drag
-            self._write(units + pushed)
+            self._write(moving + pushed)
+
+    def place(
+        self, names: Names, on: Names, *, align: bool = False, spin: float = 0, carry: bool = False
+    ) -> list[str]:
+        """Seats each name at its own spot on top of `on`, writes the result, and returns those that had room.
+
+        Args:
+            names: The props. Each moves as one piece, and one that finds no room stays where it is.
+            on: What they are to stand on.
+            align: Tilts each to the surface beneath it.
+            spin: Turns each about its up, in radians.
+            carry: What rests on each comes along.
+        """
+        units, target = self.find(names), self._find(on)
+        with self._editing(units, turning=False):
+            loads = place_each(
+                self._binding,
+                units,
+                target,
+                align=align,
+                spin=spin,
+                carry=self._rules() if carry else None,
+                will_turn=self._will_turn,
+            )
+            self._write([name for unit, load in loads.items() for name in (unit, *load)])
+        return list(loads)
 
     def _dress(self, names: Names, call: str, turning: bool, **options: object) -> list[str]:
         units = self.find(names)

@@ -11,12 +11,14 @@ from ..._layout.layout import Geometry, Layout, Prop
 from ..._layout.matrices import motion
 from .moving import movable, move, squaring, world_matrix
 from .pouring import add_instancer
+from .props import StageRules
 from .reading import default_time, read_layout
 
 __all__ = [
     "Geometry",
     "Layout",
     "Prop",
+    "StageRules",
     "add_instancer",
     "default_time",
     "motion",

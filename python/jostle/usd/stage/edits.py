@@ -16,7 +16,7 @@ class Edit(NamedTuple):
     values: dict[float | None, object]
 
 
-def _check(edit: Edit) -> None:
+def check(edit: Edit) -> None:
     stage = edit.prim.GetStage()
     target, layers = stage.GetEditTarget().GetLayer(), stage.GetLayerStack()
     if not target.permissionToEdit:
@@ -35,7 +35,7 @@ def _check(edit: Edit) -> None:
 def author(edits: Iterable[Edit]) -> None:
     edits = list(edits)
     for edit in edits:
-        _check(edit)
+        check(edit)
     for prim, name, kind, values in edits:
         attribute = prim.GetAttribute(name) or prim.CreateAttribute(name, kind, False)
         for time, value in values.items():

@@ -11,7 +11,7 @@ from pxr import Sdf, Usd, UsdGeom
 
 from ..._layout.layout import Floats, lineage
 from ..._layout.matrices import in_space, motion
-from .edits import Edit, author
+from .edits import Edit, author, check
 from .instances import move_instances, refresh_extent, squared
 from .reading import default_time, from_usd, instance_matrices
 from .transform_ops import move_prim
@@ -76,12 +76,10 @@ def _resets(prim: Usd.Prim) -> bool:
     return bool(prim.IsA(UsdGeom.Xformable) and UsdGeom.Xformable(prim).GetResetXformStack())
 
 
-def move(stage: Usd.Stage, moves: Mapping[str, Floats], time: float | Usd.TimeCode | None = None) -> None:
-    """Applies a world move to each name, and so to everything beneath it. Animation is carried along.
-
-    A name beneath another gets its own move instead of that one's. A refusal changes nothing.
-    """
-    code = default_time(stage, time)
+def _plan(
+    stage: Usd.Stage, moves: Mapping[str, Floats], code: Usd.TimeCode
+) -> tuple[list[Edit], list[Usd.Prim]]:
+    """Returns the edits that make the moves, and the instancers that they change."""
     units = {unit: np.asarray(moves[name], float) for name in sorted(moves) for unit in movable(stage, name)}
     for name, matrix in sorted(units.items(), reverse=True):
         if matrix.shape != (4, 4) or not np.isfinite(matrix).all():
@@ -114,6 +112,21 @@ def move(stage: Usd.Stage, moves: Mapping[str, Floats], time: float | Usd.TimeCo
             instances[prim][index] = local
     for prim, local_moves in instances.items():
         edits += move_instances(UsdGeom.PointInstancer(prim), local_moves, code)
+    return edits, list(instances)
+
+
+def check_move(stage: Usd.Stage, moves: Mapping[str, Floats], time: Usd.TimeCode) -> None:
+    """Raises what `move` would, and changes nothing."""
+    for edit in _plan(stage, moves, time)[0]:
+        check(edit)
+
+
+def move(stage: Usd.Stage, moves: Mapping[str, Floats], time: float | Usd.TimeCode | None = None) -> None:
+    """Applies a world move to each name, and so to everything beneath it. Animation is carried along.
+
+    A name beneath another gets its own move instead of that one's. A refusal changes nothing.
+    """
+    edits, instancers = _plan(stage, moves, default_time(stage, time))
     author(edits)
-    for prim in instances:
+    for prim in instancers:
         refresh_extent(UsdGeom.PointInstancer(prim))
