@@ -1,5 +1,3 @@
-#include <regex>
-
 #include "core/actions.h"
 #include "core/pourer.h"
 #include "core/text.h"
@@ -23,16 +21,6 @@ class MayaDressing : public ::testing::Test {
     std::vector<Path> helped = perform(action, host, workspace, options, progress);
     edit = workspace.commit(host);
     return helped;
-  }
-
-  /// As Maya's parser would hand the journal line back.
-  Edit replay(const std::string& line) {
-    std::map<std::string, std::vector<std::pair<Path, Values>>> flags;
-    const std::regex flag(R"re( -(\w+) "([^"]*)" "([^"]*)")re");
-    for (std::sregex_iterator use(line.begin(), line.end(), flag); use != std::sregex_iterator(); ++use) {
-      flags[use->str(1)].emplace_back(use->str(2), valuesFromText(use->str(3)));
-    }
-    return replayed(host, flags["place"], flags["instance"]);
   }
 
   FakeHost host;
@@ -109,7 +97,7 @@ TEST_F(MayaDressing, TheJournalLineReplaysToTheBit) {
   const auto after = host.state();
   EXPECT_THAT(edit.journal(), ::testing::StartsWith("jostleEdit -place \"|a\" \""));
   edit.undo();
-  replay(edit.journal());
+  replayLine(host, edit.journal());
   EXPECT_EQ(host.state(), after);
 }
 
@@ -118,7 +106,7 @@ TEST_F(MayaDressing, ALineThatFailsHalfWayChangesNothing) {
   const auto before = host.state();
   const std::string line =
       R"(jostleEdit -place "|a" "7 7 7 0 0 0 1 1 1 0 0 0" -place "|b" "7 7 7 0 0 0 1 1 1 0 0 0")";
-  EXPECT_EQ(refusalOf([&] { replay(line); }), "translateX of \"b\" is locked or connected");
+  EXPECT_EQ(refusalOf([&] { replayLine(host, line); }), "translateX of \"b\" is locked or connected");
   EXPECT_EQ(host.state(), before);
 }
 
@@ -138,7 +126,7 @@ TEST_F(MayaDressing, PouredInstancesRestClearWhateverTheirSourcesChannels) {
   pourer.edit().redo();
   EXPECT_EQ(host.state(), after);
   pourer.edit().undo();
-  const Edit again = replay(pourer.edit().journal());
+  const Edit again = replayLine(host, pourer.edit().journal());
   ASSERT_EQ(again.paths().size(), 12);
   for (const Path& path : again.paths()) EXPECT_THAT(host.gap(path), Touches()) << path;
 }

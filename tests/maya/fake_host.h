@@ -3,12 +3,15 @@
 
 #include <gmock/gmock.h>
 
+#include <iomanip>
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "core/algebra.h"
-#include "core/host.h"
+#include "core/edit.h"
 #include "core/mesh_cache.h"
+#include "core/text.h"
 #include "reference.h"
 #include "support/oracle.h"
 
@@ -37,6 +40,8 @@ struct FakeNode {
   Matrix4 offset = kIdentity;
   bool inherits = true;
   bool has_cube = true;
+  bool visible = true;
+  bool editable = true;
   std::string asset;
   /// Only its locks, limits and aliases count.
   Node rules;
@@ -47,6 +52,9 @@ class FakeHost : public Host {
   std::map<Path, FakeNode> nodes;
   std::map<std::string, std::vector<Path>> sets;
   std::vector<std::string> warnings;
+  std::vector<std::string> messages;
+  std::vector<Path> selection;
+  LengthUnit unit;
   std::set<Path> pulled;
   bool auto_key = false;
   std::vector<std::string> keyed;
@@ -76,14 +84,17 @@ class FakeHost : public Host {
     return all;
   }
   /// By FCL, from the channels as they stand to the nearest other cube. Zero if they cross.
-  [[nodiscard]] double gap(const Path& path) const {
+  [[nodiscard]] double gap(const Path& path, double shrunk_by = 0) const {
     testing::Oracle oracle;
-    oracle.setMover(cube(), world(path));
+    oracle.setMover(cube(), world(path) * scaling(Vec3{1, 1, 1} * (1 - shrunk_by)));
     for (const auto& [other, node] : nodes) {
       if (other != path && node.has_cube) oracle.addObstacle(cube(), world(other));
     }
     return oracle.distance();
   }
+  /// A seat may leave no gap at all, which FCL would call crossing, so this looks from a hair inside the
+  /// cube.
+  [[nodiscard]] double seatGap(const Path& path) const { return gap(path, 1e-6); }
 
   [[nodiscard]] Vec3 up() const override { return {0, 1, 0}; }
 
@@ -94,7 +105,7 @@ class FakeHost : public Host {
         pulled.insert(path);
         return cube();
       };
-      if (!entry.second.has_cube) continue;
+      if (!entry.second.has_cube || !entry.second.visible) continue;
       shapes.push_back({entry.first + "|shape", world(entry.first),
                         boxedMesh({-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}, source), entry.second.asset});
     }
@@ -116,6 +127,32 @@ class FakeHost : public Host {
     return above == ancestor || (nodes.at(above).inherits && follows(above, ancestor));
   }
 
+  Path assetOf(const Path& shape) override { return shape.substr(0, shape.rfind('|')); }
+  bool isEditable(const Path& path) override {
+    return nodes.at(nodes.contains(path) ? path : assetOf(path)).editable;
+  }
+  std::size_t countShapes(const Path& transform) override {
+    std::size_t count = 0;
+    for (const auto& entry : subtree(transform)) count += entry.second.has_cube ? 1 : 0;
+    return count;
+  }
+
+  std::unique_ptr<Undoable> remove(std::span<const Path> paths) override {
+    std::map<Path, FakeNode> gone;
+    for (const Path& path : paths) {
+      if (path == unwritable) throw InputError("it cannot be deleted");
+      gone.merge(subtree(path));
+    }
+    return std::make_unique<Done>([this, gone] { erase(gone); },
+                                  [this, gone] { nodes.insert(gone.begin(), gone.end()); });
+  }
+  std::unique_ptr<Undoable> select(std::span<const Path> paths) override {
+    return std::make_unique<Done>([this, now = std::vector(paths.begin(), paths.end())] { selection = now; },
+                                  [this, before = selection] { selection = before; });
+  }
+
+  [[nodiscard]] LengthUnit lengthUnit() const override { return unit; }
+  void inform(const std::string& message) override { messages.push_back(message); }
   std::vector<Path> members(const std::string& set) override { return sets[set]; }
   void warn(const std::string& message) override { warnings.push_back(message); }
 
@@ -128,16 +165,27 @@ class FakeHost : public Host {
   Instances instance(const Path& source, std::size_t count) override {
     std::vector<Path> paths(count);
     for (std::size_t k = 0; k < count; ++k) paths[k] = source + std::to_string(nodes.size() + k);
-    const auto make = [this, paths, like = nodes.at(source)] {
-      for (const Path& path : paths) nodes[path] = like;
-    };
-    const auto unmake = [this, paths] {
-      for (const Path& path : paths) nodes.erase(path);
-    };
-    return {std::make_unique<Done>(make, unmake), paths};
+    std::map<Path, FakeNode> made;
+    for (const Path& path : paths) {
+      for (const auto& [part, node] : subtree(source)) made[path + part.substr(source.size())] = node;
+    }
+    return {std::make_unique<Done>([this, made] { nodes.insert(made.begin(), made.end()); },
+                                   [this, made] { erase(made); }),
+            paths};
   }
 
  private:
+  [[nodiscard]] std::map<Path, FakeNode> subtree(const Path& root) const {
+    std::map<Path, FakeNode> found;
+    for (const auto& entry : nodes) {
+      if (entry.first == root || entry.first.starts_with(root + '|')) found.insert(entry);
+    }
+    return found;
+  }
+  void erase(const std::map<Path, FakeNode>& some) {
+    for (const auto& entry : some) nodes.erase(entry.first);
+  }
+
   class FakeObject : public Object {
    public:
     FakeObject(FakeHost& host, Node node) : host_(host), node_(std::move(node)) {}
@@ -169,6 +217,22 @@ class FakeHost : public Host {
 
 /// Clear of everything, and near enough to touch.
 MATCHER(Touches, "") { return arg > 0 && arg < 2e-3; }
+
+/// Does what a journal line says, as Maya's parser would hand it back.
+inline Edit replayLine(Host& host, const std::string& line) {
+  std::map<std::string, std::vector<std::pair<Path, Values>>> flags;
+  std::vector<Path> deletions;
+  std::istringstream words(line.substr(line.find(' ')));
+  for (std::string flag, path, numbers; words >> flag >> std::quoted(path);) {
+    if (flag == "-delete") {
+      deletions.push_back(path);
+    } else {
+      words >> std::quoted(numbers);
+      flags[flag].emplace_back(path, valuesFromText(numbers));
+    }
+  }
+  return replayed(host, flags["-place"], flags["-instance"], deletions);
+}
 
 template <class Work>
 std::string refusalOf(const Work& work) {

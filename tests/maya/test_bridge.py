@@ -232,3 +232,17 @@ def test_a_prim_that_was_deleted_since_is_refused(plugin):
     token, start = plugin.open("/Set/Bare")
     plugin.stage.RemovePrim(Sdf.Path("/Set/Bare"))
     assert plugin.write(token, turn(1) @ start) == "!the stage has no /Set/Bare"
+
+
+def test_a_shape_is_picked_up_with_its_asset_unless_the_edit_target_cannot_move_it(plugin):
+    def ask(verb, name):
+        return plugin.call(verb, f"{SHAPE},{name}").removeprefix(f"{SHAPE},")
+
+    Usd.ModelAPI(plugin.stage.GetPrimAtPath("/Set/Plate")).SetKind("component")
+    assets = [ask("asset", name) for name in sorted(plugin.shapes())]
+    assert assets == ["/Set/Bare", "/Set/Copy", *(f"/Set/Pawns/{k}" for k in range(3)), "/Set/Plate"]
+    before = plugin.text()
+    assert {ask("editable", name) for name in assets} == {"yes"}
+    assert plugin.text() == before
+    plugin.stage.GetRootLayer().SetPermissionToEdit(False)
+    assert {ask("editable", name) for name in assets} == {""}

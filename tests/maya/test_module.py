@@ -62,7 +62,7 @@ def test_the_sheet_and_the_manual_have_every_option(host, scripts):
     tables = jostle.controls.GRAB, jostle.controls.SETTLE, jostle.controls.SCATTER
     specs = [spec for table in tables for spec in table.values() if "maya" in spec.hosts]
     groups = dict(own) | {spec.hosts["maya"]: spec.group for spec in specs}
-    assert len(groups) == 22
+    assert len(groups) == 26
     sections = re.findall(
         r'^    "\w+": \(.*, \((.*)\)\),$', (scripts / "jostle_maya/sheet.py").read_text(), re.M
     )
@@ -90,7 +90,7 @@ def test_the_scripts_use_only_attributes_that_exist(host, scripts):
 
 def test_the_scripts_call_only_commands_that_exist(host, scripts):
     called = set(re.findall(r"cmds\.(jostle\w+)", text_of(scripts, "**/*.py")))
-    assert len(called) == 14
+    assert len(called) == 18
     assert called <= set(re.findall(r'"(jostle\w+)"', text_of(host, "plugin/*", "core/*")))
 
 

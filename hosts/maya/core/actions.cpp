@@ -8,16 +8,7 @@
 namespace jostle::maya {
 namespace {
 
-constexpr std::size_t kMostNames = 5;
 constexpr const char* kNothingBeneath = "no mesh, or nothing beneath";
-
-void warnOf(Host& host, const std::vector<Path>& paths, const std::string& what) {
-  std::string names;
-  for (std::size_t k = 0; k < std::min(paths.size(), kMostNames); ++k)
-    names += (k > 0 ? ", " : "") + nameOf(paths[k]);
-  if (paths.size() > kMostNames) names += " and " + std::to_string(paths.size() - kMostNames) + " more";
-  if (!paths.empty()) host.warn(what + ": " + names);
-}
 
 using KitCall = std::function<GroupsResult(std::span<const LockedGroup>, const CanStore&)>;
 
@@ -49,7 +40,7 @@ std::vector<Path> applyToHeld(Host& host, Workspace& workspace, std::size_t coun
       left.push_back(workspace.held[k].mover.node().path);
     }
   }
-  warnOf(host, left, why_left);
+  if (!left.empty()) host.warn(why_left + ": " + namesOf(left));
   return done;
 }
 
@@ -69,10 +60,18 @@ std::vector<Path> perform(Action action, Host& host, Workspace& workspace, const
 void settleReleased(Host& host, Workspace& workspace, std::span<const ObjectId> pushed,
                     const Options& options, const Progress& progress) {
   const auto call = [&](std::span<const LockedGroup> groups, const CanStore& can_store) {
-    return settleAfterDrag(workspace.scene, groups, workspace.selectedIds(), pushed, options.scatter.settle,
+    return settleAfterDrag(workspace.scene, groups, workspace.movingIds(), pushed, options.scatter.settle,
                            can_store, progress);
   };
   applyToHeld(host, workspace, workspace.held.size(), kNothingBeneath, call);
+}
+
+std::vector<Path> propsRestingOn(Host& host, std::span<const Path> selection, const Options& options) {
+  Workspace workspace(host, selection, options);
+  workspace.carry(host, Tool::kMove);
+  std::vector<Path> paths;
+  for (const Held& one : workspace.load()) paths.push_back(one.mover.node().path);
+  return paths;
 }
 
 std::vector<Path> overlapping(Host& host, const Options& options, const Progress& progress) {

@@ -1,4 +1,5 @@
-// What is done to the selection at one go: drop, settle and separate; and finding what overlaps.
+// What is done to the selection at one go: drop, settle and separate; and finding what rests on
+// it and what overlaps.
 #pragma once
 
 #include "core/workspace.h"
@@ -12,9 +13,12 @@ enum class Action { kDrop, kSettle, kSeparate };
 std::vector<Path> perform(Action action, Host& host, Workspace& workspace, const Options& options,
                           const Progress& progress = {});
 
-/// Settles the selection and what its drag has pushed, and shows the result.
+/// Settles the selection, its load and what its drag has pushed, and shows the result.
 void settleReleased(Host& host, Workspace& workspace, std::span<const ObjectId> pushed,
                     const Options& options, const Progress& progress = {});
+
+/// The props that carrying would take along.
+std::vector<Path> propsRestingOn(Host& host, std::span<const Path> selection, const Options& options);
 
 /// The shapes that cross, two by two.
 std::vector<Path> overlapping(Host& host, const Options& options, const Progress& progress = {});

@@ -1,5 +1,7 @@
 #include "core/edit.h"
 
+#include <set>
+
 #include "core/paths.h"
 #include "core/text.h"
 
@@ -16,22 +18,18 @@ class Write : public Undoable {
   Placement placement_;
 };
 
-std::string flag(const std::string& name, const Path& path, const Values& values) {
-  return " -" + name + ' ' + literal(path) + ' ' + literal(toText(values));
-}
-
 }  // namespace
 
 template <class Work>
 void Edit::atomically(const Work& work) {
-  const std::size_t steps = steps_.size(), paths = paths_.size(), flags = flags_.size();
+  const std::size_t steps = steps_.size(), paths = paths_.size(), entries = entries_.size();
   try {
     work();
   } catch (...) {
     undoDownTo(steps);
     steps_.resize(steps);
     paths_.resize(paths);
-    flags_.resize(flags);
+    entries_.resize(entries);
     throw;
   }
 }
@@ -55,7 +53,7 @@ void Edit::place(Host& host, std::span<const Placement> placements) {
     for (const Placement& placement : placements) {
       const Node& node = placement.object->node();
       write(placement);
-      flags_ += flag("place", node.path, placement.values);
+      entries_.push_back({"place", literal(node.path), node.path, placement.values});
       for (int k = 0; node.channels && k < 12; ++k) {
         if (placement.values[k] != node.channels->values[k])
           plugs.push_back(node.path + '.' + kChannelNames[k]);
@@ -72,9 +70,44 @@ void Edit::pour(Host& host, const Path& source, std::span<const Values> values) 
     steps_.push_back(std::move(made.creation));
     for (std::size_t k = 0; k < values.size(); ++k) {
       write({host.open(made.paths.at(k)), values[k]});
-      flags_ += flag("instance", source, values[k]);
+      entries_.push_back({"instance", literal(source), made.paths[k], values[k]});
     }
   });
+}
+
+void Edit::remove(Host& host, std::span<const Path> paths) {
+  if (paths.empty()) return;
+  atomically([&] {
+    steps_.push_back(host.remove(paths));
+    for (const Path& path : paths) entries_.push_back({"delete", literal(path), path});
+  });
+}
+
+void Edit::select(Host& host, std::span<const Path> paths) { steps_.push_back(host.select(paths)); }
+
+void Edit::append(Edit later) {
+  std::move(later.steps_.begin(), later.steps_.end(), std::back_inserter(steps_));
+  const std::set<Path> known(paths_.begin(), paths_.end());
+  std::copy_if(later.paths_.begin(), later.paths_.end(), std::back_inserter(paths_),
+               [&](const Path& path) { return !known.contains(path); });
+  for (Entry& entry : later.entries_) {
+    if (!entry.values || !known.contains(entry.subject)) {
+      entries_.push_back(std::move(entry));
+      continue;
+    }
+    for (Entry& earlier : entries_) {
+      if (earlier.subject == entry.subject) earlier.values = entry.values;
+    }
+  }
+}
+
+std::string Edit::journal() const {
+  std::string line = kEditCommand;
+  for (const Entry& entry : entries_) {
+    line += " -" + entry.flag + ' ' + entry.argument;
+    if (entry.values) line += ' ' + literal(toText(*entry.values));
+  }
+  return line;
 }
 
 void Edit::undoDownTo(std::size_t steps) {
@@ -88,20 +121,16 @@ void Edit::redo() {
 }
 
 Edit replayed(Host& host, std::span<const std::pair<Path, Values>> places,
-              std::span<const std::pair<Path, Values>> instances) {
+              std::span<const std::pair<Path, Values>> instances, std::span<const Path> deletions) {
   std::vector<Placement> placements;
   for (const auto& [path, values] : places) placements.push_back({host.open(path), values});
   std::map<Path, std::vector<Values>> by_source;
   for (const auto& [path, values] : instances) by_source[path].push_back(values);
-  Edit edit;
-  try {
+  return wholeOrNone([&](Edit& edit) {
     edit.place(host, placements);
-    for (const auto& [source, values] : by_source) edit.pour(host, source, values);
-  } catch (...) {
-    edit.undo();
-    throw;
-  }
-  return edit;
+    for (const auto& source : by_source) edit.pour(host, source.first, source.second);
+    edit.remove(host, deletions);
+  });
 }
 
 }  // namespace jostle::maya

@@ -19,6 +19,12 @@ class Edit {
   void place(Host& host, std::span<const Placement> placements);
   /// Makes an instance of the source for each set of values. If that throws, nothing has changed.
   void pour(Host& host, const Path& source, std::span<const Values> values);
+  /// Deletes the transforms. If that throws, nothing has changed.
+  void remove(Host& host, std::span<const Path> paths);
+  /// Selects them. The journal leaves this out, since a replay may give new instances other names.
+  void select(Host& host, std::span<const Path> paths);
+  /// Takes over an edit that was made after this one. An instance that it moves is journalled where it ends.
+  void append(Edit later);
 
   void undo();
   void redo();
@@ -27,9 +33,17 @@ class Edit {
   /// What it has moved or made.
   [[nodiscard]] const std::vector<Path>& paths() const { return paths_; }
   /// A MEL command that does the same.
-  [[nodiscard]] std::string journal() const { return kEditCommand + flags_; }
+  [[nodiscard]] std::string journal() const;
 
  private:
+  /// One flag of the journal line. `subject` is what it moves, makes or deletes.
+  struct Entry {
+    std::string flag;
+    std::string argument;
+    Path subject;
+    std::optional<Values> values{};
+  };
+
   void write(const Placement& placement);
   void undoDownTo(std::size_t steps);
   template <class Work>
@@ -37,12 +51,25 @@ class Edit {
 
   std::vector<std::unique_ptr<Undoable>> steps_;
   std::vector<Path> paths_;
-  std::string flags_;
+  std::vector<Entry> entries_;
 };
 
-/// Does what a journal line says: its -place flags, and then its -instance flags. If it throws, nothing has
-/// changed.
+/// Does what a journal line says: its -place flags, then its -instance flags, and then its -delete flags. If
+/// it throws, nothing has changed.
 Edit replayed(Host& host, std::span<const std::pair<Path, Values>> places,
-              std::span<const std::pair<Path, Values>> instances);
+              std::span<const std::pair<Path, Values>> instances, std::span<const Path> deletions = {});
+
+/// Returns the edit that `work` makes. If that throws, what it has done is taken back.
+template <class Work>
+Edit wholeOrNone(const Work& work) {
+  Edit edit;
+  try {
+    work(edit);
+  } catch (...) {
+    edit.undo();
+    throw;
+  }
+  return edit;
+}
 
 }  // namespace jostle::maya

@@ -27,6 +27,15 @@ Vec3 turnOf(const Matrix4& m) {
 
 }  // namespace
 
+Vec3 offsetToGrid(Vec3 pivot, Vec3 offset, double step, std::span<const Vec3> within) {
+  for (int k = 0; step > 0 && k < 3; ++k) {
+    double share = within.empty() ? 1 : 0;
+    for (const Vec3 direction : within) share += at(direction, k) * at(direction, k);
+    if (share > 1 - kNoise) at(offset, k) = std::round(at(pivot + offset, k) / step) * step - at(pivot, k);
+  }
+  return offset;
+}
+
 Matrix4 handleFrame(Host& host, std::span<const Path> selection, Tool tool, const Options& options) {
   const Mover lead(host.open(outermost(std::vector(selection.rbegin(), selection.rend())).front()));
   Vec3 pivot = tool == Tool::kScale ? lead.scalePivot() : lead.rotatePivot();
@@ -35,10 +44,10 @@ Matrix4 handleFrame(Host& host, std::span<const Path> selection, Tool tool, cons
                     pivot);
 }
 
-std::optional<Wish> HandleReader::read(Vec3 value) {
+std::optional<Wish> HandleReader::read(Vec3 value, const Snapping& snapping) {
   moved_ = moved_ || value != at_press_;
   if (!moved_) return std::nullopt;
-  if (tool_ == Tool::kMove) readMove(value);
+  if (tool_ == Tool::kMove) readMove(value, snapping.points ? 0 : snapping.grid);
   if (tool_ == Tool::kRotate) readTurn(value);
   for (int k = 0; tool_ == Tool::kScale && k < 3; ++k) {
     const double factor = std::clamp(at(value, k), kLeastFactor, kMostFactor);
@@ -48,7 +57,7 @@ std::optional<Wish> HandleReader::read(Vec3 value) {
 }
 
 /// Maya does not say which arrow or square is held, so that is read from the axes that have moved.
-void HandleReader::readMove(Vec3 value) {
+void HandleReader::readMove(Vec3 value, double grid) {
   const Vec3 local = value - at_press_;
   const double noise = kNoise * length(local) + 2e-7 * length(column(axes_, 3));
   wish_.offset = {};
@@ -59,6 +68,7 @@ void HandleReader::readMove(Vec3 value) {
     wish_.offset = wish_.offset + column(axes_, k) * at(local, k);
     wish_.within.push_back(column(axes_, k));
   }
+  if (!wish_.within.empty()) wish_.offset = offsetToGrid(column(axes_, 3), wish_.offset, grid, wish_.within);
   if (!confine_ || wish_.within.size() == 3) wish_.within.clear();
 }
 

@@ -6,6 +6,21 @@
 
 namespace jostle::maya {
 
+/// From the eye through the cursor.
+struct Ray {
+  Vec3 origin;
+  Vec3 direction;
+  friend bool operator==(const Ray&, const Ray&) = default;
+};
+
+/// Maya's own snapping, as its buttons or the X and V keys have it now.
+struct Snapping {
+  /// The distance between grid lines, or 0 while snapping to them is off.
+  double grid = 0;
+  bool points = false;
+  friend bool operator==(const Snapping&, const Snapping&) = default;
+};
+
 /// The totals wanted since the grab. A tool sets only its own.
 struct Wish {
   Vec3 offset{};
@@ -15,8 +30,19 @@ struct Wish {
   double angle = 0;
   Vec3 factors{1, 1, 1};
   bool through = false;
+  /// The Place tool seats the selection under this ray, spun by `angle`. Without one it slides to `offset`,
+  /// or, if it is `spinning`, turns where it stands.
+  std::optional<Ray> ray{};
+  bool align = false;
+  bool spinning = false;
+  Snapping snapping{};
   friend bool operator==(const Wish&, const Wish&) = default;
 };
+
+/// Returns the offset that takes `pivot` to the grid lines nearest to `pivot + offset`. It changes only the
+/// world axes that lie in the line or plane `within`, or all three if that is empty. Its directions are of
+/// unit length and square to each other.
+Vec3 offsetToGrid(Vec3 pivot, Vec3 offset, double step, std::span<const Vec3> within);
 
 /// The handle's axes, and its pivot as the origin. The selection must not be empty.
 Matrix4 handleFrame(Host& host, std::span<const Path> selection, Tool tool, const Options& options);
@@ -28,11 +54,12 @@ class HandleReader {
   HandleReader(Tool tool, const Matrix4& frame, Vec3 at_press, bool confine)
       : tool_(tool), axes_(frame), at_press_(at_press), confine_(confine) {}
 
-  /// Nothing until the handle has moved, so that a click changes nothing.
-  std::optional<Wish> read(Vec3 value);
+  /// Nothing until the handle has moved, so that a click changes nothing. A move takes the pivot to Maya's
+  /// grid if it is snapping, whichever space the handle itself snaps in.
+  std::optional<Wish> read(Vec3 value, const Snapping& snapping = {});
 
  private:
-  void readMove(Vec3 value);
+  void readMove(Vec3 value, double grid);
   void readTurn(Vec3 value);
 
   Tool tool_;

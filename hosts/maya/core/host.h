@@ -66,6 +66,12 @@ struct Instances {
   std::vector<Path> paths;
 };
 
+/// The unit that the artist works in.
+struct LengthUnit {
+  double centimetres = 1;
+  std::string name = "cm";
+};
+
 class Host {
  public:
   virtual ~Host() = default;
@@ -75,13 +81,27 @@ class Host {
   virtual std::shared_ptr<Object> open(const Path& path) = 0;
   /// False if something between the two does not inherit its parent's transform.
   virtual bool follows(const Path& shape, const Path& ancestor) = 0;
+  /// The least that can be picked up with a shape: its transform, or for a prim its asset.
+  virtual Path assetOf(const Path& shape) = 0;
+  /// False for what the artist has put out of reach: a referenced display layer, or a prim that cannot be
+  /// moved in its stage's edit target.
+  virtual bool isEditable(const Path& path) = 0;
+  /// How many meshes and stages a transform holds, the hidden ones too.
+  virtual std::size_t countShapes(const Path& transform) = 0;
   /// Of an object set. None if there is no such set.
   virtual std::vector<Path> members(const std::string& set) = 0;
   /// If auto key is on, keys those of the "path.channel" plugs that have a curve. Null if it keyed none.
   virtual std::unique_ptr<Undoable> autoKey(std::span<const std::string> plugs) = 0;
   /// New siblings of the source, with its channels.
   virtual Instances instance(const Path& source, std::size_t count) = 0;
+  /// Deletes the transforms, with all that they hold.
+  virtual std::unique_ptr<Undoable> remove(std::span<const Path> paths) = 0;
+  /// Replaces the selection.
+  virtual std::unique_ptr<Undoable> select(std::span<const Path> paths) = 0;
+  [[nodiscard]] virtual LengthUnit lengthUnit() const = 0;
   virtual void warn(const std::string& message) = 0;
+  /// Says how something went, where nothing is amiss.
+  virtual void inform(const std::string& message) = 0;
 };
 
 }  // namespace jostle::maya

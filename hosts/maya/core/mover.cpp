@@ -77,6 +77,14 @@ bool Mover::isFree(int first_channel) const {
   return true;
 }
 
+void Mover::checkCanBeInstanced(const std::string& verb) const {
+  const std::string name = nameOf(node().path);
+  if (!node().channels) throw InputError(name + " is a USD prim; only Maya's own objects can be " + verb);
+  if (!node().aliases.empty())
+    throw InputError(name + " is inside an instanced group, so it cannot be " + verb);
+  if (locks({})) throw InputError(name + " has locked or connected channels, so it cannot be " + verb);
+}
+
 Vec3 Mover::withinLimits(Vec3 offset) const {
   const Vec3 local = mapVector(inverse(parent_), offset);
   Vec3 excess;

@@ -23,6 +23,8 @@ class Mover {
   [[nodiscard]] std::optional<Locks> locks(Vec3 pivot) const;
   /// Whether the three channels from this one on have no lock and no limit.
   [[nodiscard]] bool isFree(int first_channel) const;
+  /// Throws InputError unless instances of it can be put anywhere. `verb` is "poured", for example.
+  void checkCanBeInstanced(const std::string& verb) const;
   /// The offset, cut short where it would pass a translate limit.
   [[nodiscard]] Vec3 withinLimits(Vec3 offset) const;
 

@@ -51,6 +51,12 @@ std::vector<Option> listOptions() {
       list, kForDrags | kForSettling | kForPouring, settleControls(),
       [](auto& all) -> auto& { return all.scatter.settle; });
 
+  addOwnOption<&Options::align>(list, kForPlacing, kSwitch, "align", "al", "Placing", "Align",
+                                "The selection's up turns to the surface beneath it. Enter toggles this.");
+  addOwnOption<&Options::stamp>(list, kForTools, kSwitch, "stamp", "stp", "Placing", "Stamp",
+                                "Each click leaves an instance of the selection under the cursor.");
+  addOwnOption<&Options::place_carry>(list, kForTools, kSwitch, "placeCarry", "pc", "Placing", "Carry",
+                                      "What rests on the selection comes along.");
   addOwnOption<&Options::object_axes>(list, kForTools, kSwitch, "objectAxes", "oa", "Handle", "Object Axes",
                                       "Moves and turns are along the lead object's axes.");
   addOwnOption<&Options::center_pivot>(list, kForDrags, kSwitch, "centerPivot", "cp", "Handle",
@@ -62,8 +68,9 @@ std::vector<Option> listOptions() {
                                    "Members of this set are shoved along.");
   addOwnOption<&Options::settle>(list, kForDrags, kSwitch, "settle", "st", "Contact", "Settle on Release",
                                  "After each drag, the selection and what it pushed fall and come to rest.");
-  addOwnOption<&Options::show_contacts>(list, kForTools, kSwitch, "showContacts", "sc", "Contact",
-                                        "Show Contacts", "Marks show where the selection touches.");
+  addOwnOption<&Options::show_contacts>(
+      list, kForTools, kSwitch, "showContacts", "sc", "Contact", "Show Contacts",
+      "Marks show where the selection touches, and what stops it is tinted.");
   addOwnOption<&Options::flow>(list, kForTools, kWhole, "flow", "fl", "Brush", "Props a Dab",
                                "The brush pours this many props at each place.", 1000);
   addOwnOption<&Options::ignore_set>(list, kForAll, kText, "ignoreSet", "is", "Scene", "Ignore Set",

@@ -12,8 +12,8 @@
 
 namespace jostle::maya {
 
-enum class Tool { kMove, kRotate, kScale, kPour };
-inline constexpr std::array<const char*, 4> kToolNames{"move", "rotate", "scale", "pour"};
+enum class Tool { kMove, kRotate, kScale, kPour, kPlace };
+inline constexpr std::array<const char*, 5> kToolNames{"move", "rotate", "scale", "pour", "place"};
 
 /// Lengths are centimetres, and angles are radians.
 struct Options {
@@ -29,6 +29,11 @@ struct Options {
   bool settle = false;
   std::string record_folder;
 
+  /// The Place tool has its own, since it carries by default and the others do not.
+  bool place_carry = true;
+  bool align = false;
+  bool stamp = false;
+
   bool confine = true;
   bool object_axes = false;
   bool show_contacts = true;
@@ -43,7 +48,9 @@ enum Use : unsigned {
   kForSettling = 2,
   kForPouring = 4,
   kForLooking = 8,
-  kForAll = 15
+  kForAll = 15,
+  /// jostlePlace takes these as well as those of the other drags.
+  kForPlacing = 16
 };
 
 struct Option {

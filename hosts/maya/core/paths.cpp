@@ -4,12 +4,27 @@ namespace jostle::maya {
 namespace {
 
 constexpr std::string_view kSeparators = "|,/";
+constexpr std::size_t kMostNames = 5;
 
 }  // namespace
 
 std::string nameOf(std::string_view path) {
   const bool is_prim = isPrim(path);  // a point instance's own name is only a number
   return '"' + std::string(path.substr(path.find_last_of(is_prim ? ',' : '|') + 1)) + '"';
+}
+
+std::string namesOf(std::span<const Path> paths) {
+  std::string names;
+  for (std::size_t k = 0; k < std::min(paths.size(), kMostNames); ++k)
+    names += (k > 0 ? ", " : "") + nameOf(paths[k]);
+  if (paths.size() > kMostNames) names += " and " + std::to_string(paths.size() - kMostNames) + " more";
+  return names;
+}
+
+std::string_view parentOf(std::string_view path) {
+  const std::size_t end = path.find_last_of(kSeparators);
+  const std::string_view parent = path.substr(0, end == std::string_view::npos ? 0 : end);
+  return parent.ends_with(',') ? parent.substr(0, parent.size() - 1) : parent;
 }
 
 Subtrees::Subtrees(std::span<const Path> roots) {

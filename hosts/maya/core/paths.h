@@ -15,6 +15,12 @@ inline bool isPrim(std::string_view path) { return path.find(',') != std::string
 /// The last name of the path, in quotes, for a message.
 std::string nameOf(std::string_view path);
 
+/// The names of the first few paths, and a count of the rest.
+std::string namesOf(std::span<const Path> paths);
+
+/// The path without its last name. Empty at the top.
+std::string_view parentOf(std::string_view path);
+
 /// Some paths, each with everything under it.
 class Subtrees {
  public:

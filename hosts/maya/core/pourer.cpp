@@ -12,15 +12,10 @@ Pourer::Pourer(Host& host, std::span<const Path> selection, const Options& optio
     : host_(host), options_(options), workspace_(host, selection, options, false, only) {
   if (selection.empty()) throw InputError("select the props to pour");
   for (const Held& one : workspace_.held) {
-    const Node& node = one.mover.node();
-    const std::string name = nameOf(node.path);
-    if (!node.channels) throw InputError(name + " is a USD prim; only Maya's own objects can be poured");
-    if (!node.aliases.empty())
-      throw InputError(name + " is inside an instanced group, so it cannot be poured");
-    if (one.mover.locks({}))
-      throw InputError(name + " has locked or connected channels, so it cannot be poured");
+    one.mover.checkCanBeInstanced("poured");
     props_.push_back(merge(workspace_.scene, one.ids, translation(one.mover.rotatePivot())));
-    if (props_.back().triangles().empty()) throw InputError(name + " has no visible mesh");
+    if (props_.back().triangles().empty())
+      throw InputError(nameOf(one.mover.node().path) + " has no visible mesh");
     const auto bounds = boundsOf(props_.back().points());
     prop_size_ = std::max(prop_size_, length(bounds.second - bounds.first));
   }

@@ -18,6 +18,8 @@ class UsdLink {
   std::vector<Shape> shapes();
   /// What must move for this prim to move: a part of an instance stands for it, a scope for its children.
   std::vector<Path> movable(const Path& prim);
+  Path assetOf(const Path& shape) { return call({"asset", shape}); }
+  bool isEditable(const Path& prim) { return !call({"editable", prim}).empty(); }
   std::shared_ptr<Object> open(const Path& prim);
 
  private:

@@ -3,18 +3,12 @@
 #include <set>
 
 #include "core/algebra.h"
+#include "core/load.h"
 #include "core/paths.h"
 #include "jostle/props.h"
 
 namespace jostle::maya {
 namespace {
-
-std::vector<Path> rootsOf(const std::vector<Held>& held) {
-  std::vector<Path> roots;
-  roots.reserve(held.size());
-  for (const Held& one : held) roots.push_back(one.mover.node().path);
-  return roots;
-}
 
 /// Adds the selection, and returns the other paths through its transforms.
 std::vector<Path> holdSelection(Host& host, std::span<const Path> selection, std::vector<Held>& held) {
@@ -84,6 +78,25 @@ Workspace::Workspace(Host& host, std::span<const Path> selection, const Options&
   }
 }
 
+void Workspace::carry(Host& host, Tool tool) {
+  std::vector<Held> load = findLoad(host, *this, tool);
+  const Subtrees loaded(rootsOf(load));
+  std::set<ObjectId> taken;
+  for (Held& one : load) {
+    taken.insert(one.ids.begin(), one.ids.end());
+    one.ids.insert(one.ids.begin(), scene.add(Mesh({}, {}), one.mover.frame()));
+    paths.emplace_back();
+  }
+  const auto isTaken = [&](const Held& one) {
+    return loaded.holds(one.mover.node().path) ||
+           std::any_of(one.ids.begin(), one.ids.end(), [&](ObjectId id) { return taken.contains(id); });
+  };
+  const auto pushed = static_cast<std::ptrdiff_t>(selected);
+  held.erase(std::remove_if(held.begin() + pushed, held.end(), isTaken), held.end());
+  held.insert(held.begin() + pushed, load.begin(), load.end());
+  carried = load.size();
+}
+
 void Workspace::show() {
   std::vector<Values> before, after;
   for (const Held& one : held) {
@@ -113,11 +126,10 @@ Edit Workspace::commit(Host& host) {
   return edit;
 }
 
-std::vector<ObjectId> Workspace::selectedIds() const {
-  std::vector<ObjectId> ids;
-  for (const Held& one : std::span(held).first(selected))
-    ids.insert(ids.end(), one.ids.begin(), one.ids.end());
-  return ids;
+std::vector<ObjectId> Workspace::selectedIds() const { return idsOf(std::span(held).first(selected)); }
+
+std::vector<ObjectId> Workspace::movingIds() const {
+  return idsOf(std::span(held).first(selected + carried));
 }
 
 std::optional<Vec3> Workspace::centre() const {
@@ -125,6 +137,19 @@ std::optional<Vec3> Workspace::centre() const {
   if (mesh.points().empty()) return std::nullopt;
   const auto bounds = boundsOf(mesh.points());
   return (bounds.first + bounds.second) * 0.5;
+}
+
+std::vector<ObjectId> idsOf(std::span<const Held> held) {
+  std::vector<ObjectId> ids;
+  for (const Held& one : held) ids.insert(ids.end(), one.ids.begin(), one.ids.end());
+  return ids;
+}
+
+std::vector<Path> rootsOf(std::span<const Held> held) {
+  std::vector<Path> roots;
+  roots.reserve(held.size());
+  for (const Held& one : held) roots.push_back(one.mover.node().path);
+  return roots;
 }
 
 std::pair<Vec3, Vec3> boundsOf(std::span<const Vec3> points) {

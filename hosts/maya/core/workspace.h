@@ -23,6 +23,9 @@ struct Workspace {
   Workspace(Host& host, std::span<const Path> selection, const Options& options, bool pushing = false,
             const std::optional<std::vector<Path>>& only = {});
 
+  /// Holds the props that rest on the selection too, if this tool is free to move them.
+  void carry(Host& host, Tool tool);
+
   /// Writes the engine's result to the host: all of it, or none if it throws.
   void show();
   /// Puts the host's objects back.
@@ -30,17 +33,25 @@ struct Workspace {
   /// What is shown, as an undo step.
   Edit commit(Host& host);
   [[nodiscard]] std::vector<ObjectId> selectedIds() const;
+  /// What is carried.
+  [[nodiscard]] std::span<const Held> load() const { return std::span(held).subspan(selected, carried); }
+  /// The ids of the selection, and then those of its load.
+  [[nodiscard]] std::vector<ObjectId> movingIds() const;
   /// Of the selection's triangles, in the world.
   [[nodiscard]] std::optional<Vec3> centre() const;
 
   Scene scene;
-  /// The selection, lead first, and then what it may push.
+  /// The selection, lead first, then what it carries, and then what it may push.
   std::vector<Held> held;
   std::size_t selected = 0;
+  std::size_t carried = 0;
   /// By id. Empty for a frame.
   std::vector<Path> paths;
   std::map<std::string, std::vector<ObjectId>> assets;
 };
+
+std::vector<ObjectId> idsOf(std::span<const Held> held);
+std::vector<Path> rootsOf(std::span<const Held> held);
 
 /// The lowest and the highest corner. There must be a point.
 std::pair<Vec3, Vec3> boundsOf(std::span<const Vec3> points);

@@ -6,6 +6,7 @@
 
 #include "core/actions.h"
 #include "core/algebra.h"
+#include "core/copies.h"
 #include "core/gesture.h"
 #include "core/pourer.h"
 #include "core/text.h"
@@ -44,9 +45,15 @@ void addTriple(MSyntax& syntax, const char* brief, const char* name, MSyntax::MA
 
 template <Tool kTool>
 struct Dragging {
-  static constexpr Use kUse = kForDrags;
+  static constexpr auto kUse = static_cast<Use>(kTool == Tool::kPlace ? kForDrags | kForPlacing : kForDrags);
 
   static void addOwnFlags(MSyntax& syntax) {
+    if (kTool == Tool::kPlace) {
+      addTriple(syntax, "-o", "-origin", MSyntax::kDistance);
+      addTriple(syntax, "-d", "-direction", MSyntax::kDouble);
+      syntax.addFlag("-sp", "-spin", MSyntax::kAngle);
+      return;
+    }
     syntax.addFlag("-th", "-through", MSyntax::kBoolean);
     addTriple(syntax, "-p", "-pivot", MSyntax::kDistance);
     if (kTool == Tool::kMove) {
@@ -64,6 +71,12 @@ struct Dragging {
   static Wish wishOf(const Call& call) {
     const MArgParser& parser = call.parser;
     Wish wish;
+    if (kTool == Tool::kPlace) {
+      wish.ray = {needed(pointFlag(parser, "-o"), "-origin"), needed(vectorFlag(parser, "-d"), "-direction")};
+      wish.angle = parser.isFlagSet("-sp") ? parser.flagArgumentMAngle("-sp", 0).asRadians() : 0;
+      wish.align = call.options.align;
+      return wish;
+    }
     wish.through = parser.isFlagSet("-th") && parser.flagArgumentBool("-th", 0);
     if (kTool == Tool::kMove) {
       wish.offset = needed(pointFlag(parser, "-o"), "-offset");
@@ -86,13 +99,17 @@ struct Dragging {
   static Result run(Call& call) {
     constexpr std::array kStatusNames{"reached", "blocked", "unfinished"};
     const std::vector<Path> objects = call.objects();
-    std::optional<Vec3> pivot = pointFlag(call.parser, "-p");
-    if (!pivot) pivot = column(handleFrame(call.host, objects, kTool, call.options), 3);
+    std::optional<Vec3> pivot;
+    if (kTool != Tool::kPlace) {
+      pivot = pointFlag(call.parser, "-p");
+      if (!pivot) pivot = column(handleFrame(call.host, objects, kTool, call.options), 3);
+    }
     call.options.budget_ms = 0;
-    Gesture gesture(call.host, objects, kTool, call.options, *pivot);
+    Gesture gesture(call.host, objects, kTool, call.options, pivot);
     gesture.play(wishOf(call));
     if (!gesture.refusal().empty()) throw InputError(gesture.refusal());
     call.edit = gesture.finish(call.progress);
+    if (!call.edit.empty()) session().history.noteMove(gesture.stride());
     Result result = gesture.touched();
     result.insert(result.begin(), kStatusNames.at(static_cast<std::size_t>(gesture.result().status)));
     return result;
@@ -123,6 +140,42 @@ struct Scattering {
     call.edit = std::move(pourer.edit());
     return call.edit.paths();
   }
+};
+
+struct Repeating {
+  static constexpr Use kUse = kForLooking;
+  static void addOwnFlags(MSyntax& syntax) {
+    syntax.addFlag("-n", "-count", MSyntax::kLong);
+    addTriple(syntax, "-o", "-offset", MSyntax::kDistance);
+  }
+  static Result run(Call& call) {
+    const int count = call.parser.isFlagSet("-n") ? call.parser.flagArgumentInt("-n", 0) : 1;
+    const std::optional<Vec3> offset = pointFlag(call.parser, "-o");
+    MStringArray names;
+    call.parser.getObjects(names);
+    if (!offset && names.length() > 0) throw InputError("objects that are named need the flag -offset");
+    History& history = session().history;
+    call.edit = offset ? repeatBy(call.host, call.objects(), translation(*offset), count, call.options,
+                                  history, call.progress)
+                       : repeatLatest(call.host, count, call.options, history, call.progress);
+    return call.edit.paths();
+  }
+};
+
+struct Swapping {
+  static constexpr Use kUse = kForLooking;
+  static void addOwnFlags(MSyntax& /*syntax*/) {}
+  static Result run(Call& call) {
+    Result made;
+    call.edit = swapForLead(call.host, call.objects(), call.options, made, call.progress);
+    return made;
+  }
+};
+
+struct FindingLoad {
+  static constexpr Use kUse = kForLooking;
+  static void addOwnFlags(MSyntax& /*syntax*/) {}
+  static Result run(Call& call) { return propsRestingOn(call.host, call.objects(), call.options); }
 };
 
 struct FindingOverlaps {
@@ -188,10 +241,21 @@ std::vector<std::pair<Path, Values>> valuesFlag(const MArgParser& parser, const 
   return uses;
 }
 
+std::vector<Path> pathsFlag(const MArgParser& parser, const char* flag) {
+  std::vector<Path> paths;
+  for (unsigned k = 0; k < parser.numberOfFlagUses(flag); ++k) {
+    MArgList list;
+    check(parser.getFlagArgumentList(flag, k, list), std::string("read the flag ") + flag);
+    paths.push_back(toString(list.asString(0)));
+  }
+  return paths;
+}
+
 }  // namespace
 
 std::span<const CommandSpec> placingCommands() {
   static const std::array kCommands{
+      Command<Dragging<Tool::kPlace>>::spec("jostlePlace"),
       Command<Dragging<Tool::kMove>>::spec("jostleMove"),
       Command<Dragging<Tool::kRotate>>::spec("jostleRotate"),
       Command<Dragging<Tool::kScale>>::spec("jostleScale"),
@@ -199,6 +263,9 @@ std::span<const CommandSpec> placingCommands() {
       Command<Acting<Action::kSettle>>::spec("jostleSettle"),
       Command<Acting<Action::kSeparate>>::spec("jostleSeparate"),
       Command<Scattering>::spec("jostleScatter"),
+      Command<Repeating>::spec("jostleRepeat"),
+      Command<Swapping>::spec("jostleSwap"),
+      Command<FindingLoad>::spec("jostleRestingOn"),
       Command<FindingOverlaps>::spec("jostleOverlaps"),
       Command<ListingOptions>::spec("jostleOptions"),
   };
@@ -211,8 +278,8 @@ MSyntax EditCommand::newSyntax() {
   MSyntax result;
   result.addFlag("-p", "-place", MSyntax::kString, MSyntax::kString);
   result.addFlag("-i", "-instance", MSyntax::kString, MSyntax::kString);
-  result.makeFlagMultiUse("-p");
-  result.makeFlagMultiUse("-i");
+  result.addFlag("-d", "-delete", MSyntax::kString);
+  for (const char* flag : {"-p", "-i", "-d"}) result.makeFlagMultiUse(flag);
   return result;
 }
 
@@ -220,8 +287,10 @@ MStatus EditCommand::doIt(const MArgList& args) {
   MStatus status;
   const MArgDatabase parser(syntax(), args, &status);
   if (!status) return status;
-  return guarded(
-      [&] { edit_ = replayed(session().host, valuesFlag(parser, "-p"), valuesFlag(parser, "-i")); });
+  return guarded([&] {
+    edit_ =
+        replayed(session().host, valuesFlag(parser, "-p"), valuesFlag(parser, "-i"), pathsFlag(parser, "-d"));
+  });
 }
 
 MStatus EditCommand::redoIt() {

@@ -26,7 +26,8 @@ MStatus ContextCommand::doEditFlags() {
     if (flags.isFlagSet("-m")) {
       const std::string mode = toString(flags.flagArgumentString("-m", 0));
       const auto index = std::find(kToolNames.begin(), kToolNames.end(), mode) - kToolNames.begin();
-      if (index == std::ssize(kToolNames)) throw InputError("mode must be move, rotate, scale or pour");
+      if (index == std::ssize(kToolNames))
+        throw InputError("mode must be place, move, rotate, scale or pour");
       context_->setTool(static_cast<Tool>(index));
     }
     MToolsInfo::setDirtyFlag(*context_);

@@ -1,7 +1,6 @@
 #include "plugin/handles.h"
 
 #include <maya/M3dView.h>
-#include <maya/MColor.h>
 #include <maya/MEulerRotation.h>
 #include <maya/MFnFreePointTriadManip.h>
 #include <maya/MFnNumericData.h>
@@ -107,35 +106,12 @@ MStatus Handles::doDrag() { return tell(*this, &ToolContext::drag); }
 MStatus Handles::doRelease() { return tell(*this, &ToolContext::release); }
 
 void Handles::preDrawUI(const M3dView& view) {
-  guarded([&] {
-    marks_.clear();
-    for (const Contact& contact : contacts_) {
-      // Each normal is as long as 24 pixels are wide at its depth.
-      const MPoint point(toMaya(contact.point));
-      short x = 0, y = 0;
-      if (!view.worldToView(point, x, y)) continue;
-      MPoint origin;
-      MVector ray;
-      view.viewToWorld(static_cast<short>(x + 24), y, origin, ray);
-      marks_.emplace_back(contact.point,
-                          contact.point + contact.normal * ((point - origin) ^ ray.normal()).length());
-    }
-  });
+  const ToolContext* tool = session().tool;
+  guarded([&] { overlay_ = tool != nullptr ? Overlay(tool->feedback(), view) : Overlay(); });
 }
 
 void Handles::drawUI(MHWRender::MUIDrawManager& draw, const MHWRender::MFrameContext& /*context*/) const {
-  if (marks_.empty()) return;
-  draw.beginDrawable();
-  draw.setColor(MColor(1.0F, 0.45F, 0.1F));
-  draw.setPointSize(7);
-  draw.setLineWidth(2);
-  draw.beginDrawInXray();
-  for (const auto& [from, to] : marks_) {
-    draw.point(MPoint(toMaya(from)));
-    draw.line(MPoint(toMaya(from)), MPoint(toMaya(to)));
-  }
-  draw.endDrawInXray();
-  draw.endDrawable();
+  overlay_.draw(draw);
 }
 
 }  // namespace jostle::maya

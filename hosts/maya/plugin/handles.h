@@ -5,7 +5,7 @@
 #include <maya/MPxManipContainer.h>
 
 #include "core/options.h"
-#include "jostle/drag.h"
+#include "plugin/overlay.h"
 
 namespace jostle::maya {
 
@@ -26,7 +26,6 @@ class Handles : public MPxManipContainer {
   void standAt(const Matrix4& frame, const MObject& node);
   /// As HandleReader takes it.
   Vec3 value();
-  void showContacts(std::vector<Contact> contacts) { contacts_ = std::move(contacts); }
 
   MStatus createChildren() override;
   MStatus connectToDependNode(const MObject& node) override;
@@ -41,8 +40,7 @@ class Handles : public MPxManipContainer {
   Tool tool_;
   MDagPath child_;
   Matrix4 frame_ = kIdentity;
-  std::vector<Contact> contacts_;
-  std::vector<std::pair<Vec3, Vec3>> marks_;
+  Overlay overlay_;
 };
 
 }  // namespace jostle::maya

@@ -3,6 +3,7 @@
 #include <maya/MAnimControl.h>
 #include <maya/MAnimUtil.h>
 #include <maya/MDGModifier.h>
+#include <maya/MDistance.h>
 #include <maya/MFnDagNode.h>
 #include <maya/MFnSet.h>
 #include <maya/MItDag.h>
@@ -49,6 +50,11 @@ class KeptSelection {
  private:
   MSelectionList list_;
 };
+
+std::unique_ptr<Undoable> runOn(std::string command, std::span<const Path> paths) {
+  for (const Path& path : paths) command += ' ' + literal(path);
+  return std::make_unique<Script>(std::vector{command});
+}
 
 std::string askPython(const std::string& arguments) {
   MString reply;
@@ -100,6 +106,13 @@ Vec3 MayaHost::up() const { return toVec3(MGlobal::upAxis()); }
 
 void MayaHost::warn(const std::string& message) { MGlobal::displayWarning(toMaya("Jostle: " + message)); }
 
+void MayaHost::inform(const std::string& message) { MGlobal::displayInfo(toMaya("Jostle: " + message)); }
+
+LengthUnit MayaHost::lengthUnit() const {
+  constexpr std::array kNames{"", "in", "ft", "yd", "mi", "mm", "cm", "km", "m"};  // by MDistance::Unit
+  return {MDistance::uiToInternal(1), kNames.at(static_cast<std::size_t>(MDistance::uiUnit()))};
+}
+
 std::vector<Shape> MayaHost::shapes() {
   std::vector<Shape> shapes = hasStage() ? usd_.shapes() : std::vector<Shape>{};
   std::unordered_multimap<unsigned, std::pair<MObject, Mesh>> known;  // instances share one
@@ -135,6 +148,29 @@ bool MayaHost::follows(const Path& shape, const Path& ancestor) {
       return false;
   }
   return true;
+}
+
+Path MayaHost::assetOf(const Path& shape) {
+  return isPrim(shape) ? usd_.assetOf(shape) : Path(parentOf(shape));
+}
+
+bool MayaHost::isEditable(const Path& path) {
+  const MDAGDrawOverrideInfo drawing = pathNamed(path.substr(0, path.find(','))).getDrawOverrideInfo();
+  if (drawing.fOverrideEnabled && drawing.fDisplayType != MDAGDrawOverrideInfo::kDisplayTypeNormal)
+    return false;
+  return !isPrim(path) || usd_.isEditable(path);
+}
+
+std::size_t MayaHost::countShapes(const Path& transform) {
+  std::size_t count = 0;
+  MItDag walk;
+  check(walk.reset(pathNamed(transform)), "look into " + nameOf(transform));
+  for (; !walk.isDone(); walk.next()) {
+    const MObject node = walk.currentItem();
+    const bool is_shape = node.hasFn(MFn::kMesh) || node.hasFn(MFn::kPluginShape);
+    if (is_shape && !MFnDagNode(node).isIntermediateObject()) ++count;
+  }
+  return count;
 }
 
 std::vector<Path> MayaHost::members(const std::string& set) {
@@ -174,6 +210,12 @@ Instances MayaHost::instance(const Path& source, std::size_t count) {
     throw InputError("could not make instances of " + nameOf(source));
   }
   return made;
+}
+
+std::unique_ptr<Undoable> MayaHost::remove(std::span<const Path> paths) { return runOn("delete", paths); }
+
+std::unique_ptr<Undoable> MayaHost::select(std::span<const Path> paths) {
+  return runOn(paths.empty() ? "select -clear" : "select -replace", paths);
 }
 
 void MayaHost::addPrim(const Path& prim, std::vector<Path>& paths) {

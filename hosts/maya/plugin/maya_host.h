@@ -21,10 +21,17 @@ class MayaHost : public Host {
   std::vector<Shape> shapes() override;
   std::shared_ptr<Object> open(const Path& path) override;
   bool follows(const Path& shape, const Path& ancestor) override;
+  Path assetOf(const Path& shape) override;
+  bool isEditable(const Path& path) override;
+  std::size_t countShapes(const Path& transform) override;
   std::vector<Path> members(const std::string& set) override;
   std::unique_ptr<Undoable> autoKey(std::span<const std::string> plugs) override;
   Instances instance(const Path& source, std::size_t count) override;
+  std::unique_ptr<Undoable> remove(std::span<const Path> paths) override;
+  std::unique_ptr<Undoable> select(std::span<const Path> paths) override;
+  [[nodiscard]] LengthUnit lengthUnit() const override;
   void warn(const std::string& message) override;
+  void inform(const std::string& message) override;
 
   Selected selected();
   /// A command's objects: names, patterns or UFE paths. With none, the selection.

@@ -59,6 +59,7 @@ void addLabels(MFnPlugin& plugin) {
 void forgetScene(void* /*data*/) {
   guarded([] {
     session().host.meshes().clear();
+    session().history.clear();
     if (session().tool != nullptr) session().tool->invalidate();
   });
 }

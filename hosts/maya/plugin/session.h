@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/copies.h"
 #include "core/options.h"
 #include "plugin/maya_host.h"
 #include "plugin/support.h"
@@ -17,6 +18,8 @@ struct Session {
   MayaHost host;
   /// Shared by the tools, and kept in the artist's preferences.
   Options options;
+  /// What Repeat goes on from.
+  History history;
   /// The one that is active, if any is.
   ToolContext* tool = nullptr;
   /// Deleted ones too, while undo can bring them back.

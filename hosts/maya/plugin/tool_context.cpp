@@ -5,15 +5,17 @@
 #include <maya/MEvent.h>
 #include <maya/MEventMessage.h>
 #include <maya/MModelMessage.h>
-#include <maya/MPoint.h>
 #include <maya/MTimerMessage.h>
+#include <maya/MToolsInfo.h>
 
 #include <utility>
 
 #include "core/algebra.h"
 #include "core/text.h"
 #include "plugin/commands.h"
+#include "plugin/flags.h"
 #include "plugin/handles.h"
+#include "plugin/input.h"
 #include "plugin/session.h"
 
 namespace jostle::maya {
@@ -22,11 +24,12 @@ namespace {
 constexpr float kTickSeconds = 1.0F / 60;
 constexpr int kTicksBetweenLooks = 15;
 
-/// A handle's events carry no keys.
-bool isShiftHeld() {
-  int keys = 0;
-  MGlobal::executeCommand("getModifiers", keys);
-  return (keys & 1) != 0;
+const char* helpFor(Tool tool) {
+  if (tool == Tool::kPour) return "Drag over a surface to pour the selected props. Esc cancels.";
+  if (tool != Tool::kPlace) return "Drag a handle. Hold Shift to pass through things. Esc cancels.";
+  return "Drag a prop onto a surface. Ctrl slides it, Shift or the middle button spins it, and Ctrl+Shift "
+         "lifts "
+         "it. Enter toggles Align. Esc cancels.";
 }
 
 void redraw() { M3dView::active3dView().refresh(false, true); }
@@ -44,7 +47,7 @@ ToolContext::ToolContext() { setTool(Tool::kMove); }
 ToolContext::~ToolContext() { deactivate(); }
 
 void ToolContext::setTool(Tool tool) {
-  constexpr std::array kTitles{"Move", "Rotate", "Scale", "Pour"};
+  constexpr std::array kTitles{"Move", "Rotate", "Scale", "Pour", "Place"};
   const char* title_word = kTitles.at(static_cast<std::size_t>(tool));
   tool_ = tool;
   stale_ = true;
@@ -65,8 +68,7 @@ MStatus ToolContext::exclusively(const Work& work) {
 void ToolContext::toolOnSetup(MEvent& /*event*/) {
   if (session().tool != nullptr) session().tool->deactivate();
   session().tool = this;
-  setHelpString(tool_ == Tool::kPour ? "Drag over a surface to pour the selected props. Esc cancels."
-                                     : "Drag a handle. Hold Shift to pass through things. Esc cancels.");
+  setHelpString(helpFor(tool_));
   exclusively([&] {
     // These come in the middle of other commands, so they only set a flag.
     const auto changed = [](void* self) { static_cast<ToolContext*>(self)->invalidate(); };
@@ -88,7 +90,7 @@ void ToolContext::deactivate() {
   callbacks_.clear();
   guarded([&] { cancel(); });
   handles_ = nullptr;
-  pressed_ = false;
+  pressed_ = has_mouse_ = false;
   stale_ = true;
   if (session().tool == this) session().tool = nullptr;
 }
@@ -106,7 +108,7 @@ void ToolContext::rebuild() {
   deleteManipulators();
   stale_ = false;
   selection_.clear();
-  if (tool_ == Tool::kPour) return;
+  if (tool_ == Tool::kPour || tool_ == Tool::kPlace) return;
   MayaHost& host = session().host;
   const Selected selected = host.selected();
   if (selected.has_components) {
@@ -136,6 +138,10 @@ void ToolContext::rebuild() {
 void ToolContext::tick() {
   if (isFileBusy()) return;
   exclusively([&] {
+    if (placer_) {
+      followPointer();
+      return;
+    }
     if (pressed_) {
       if (follow()) redraw();
       return;
@@ -168,15 +174,20 @@ void ToolContext::press() {
 
 bool ToolContext::follow() {
   if (!gesture_ || handles_ == nullptr) return false;
-  std::optional<Wish> wish = reader_->read(handles_->value());
+  readKeys(pointer_);
+  std::optional<Wish> wish = reader_->read(handles_->value(), pointer_.snapping);
   if (!wish) return false;
-  wish->through = isShiftHeld();
+  wish->through = pointer_.shift;
   if (!gesture_->play(*wish)) return false;
-  if (session().options.show_contacts) handles_->showContacts(gesture_->result().contacts);
-  if (const std::string& refusal = gesture_->refusal(); !refusal.empty() && refusal != refusal_shown_) {
+  show(*gesture_);
+  return true;
+}
+
+void ToolContext::show(Gesture& gesture) {
+  feedback_ = gesture.feedback();
+  if (const std::string& refusal = gesture.refusal(); !refusal.empty() && refusal != refusal_shown_) {
     session().host.warn(refusal_shown_ = refusal);
   }
-  return true;
 }
 
 void ToolContext::drag() {
@@ -188,7 +199,9 @@ void ToolContext::release() {
     if (!gesture_) return;
     follow();  // the value may have been an event behind
     ProgressBar bar;
-    enqueue(gesture_->finish(bar.listener()));
+    Edit edit = gesture_->finish(bar.listener());
+    if (!edit.empty()) session().history.noteMove(gesture_->stride());
+    enqueue(std::move(edit));
     cancel();
   });
   pressed_ = false;
@@ -208,7 +221,8 @@ void ToolContext::enqueue(Edit edit) {
 /// Takes back whatever has not been enqueued.
 void ToolContext::cancel() {
   gesture_.reset();
-  if (handles_ != nullptr) handles_->showContacts({});
+  placer_.reset();
+  feedback_ = {};
   if (!pourer_) return;
   Edit poured = std::move(pourer_->edit());
   pourer_.reset();
@@ -216,8 +230,10 @@ void ToolContext::cancel() {
 }
 
 void ToolContext::abortAction() {
-  if (!gesture_ && !pourer_) {
+  if (!gesture_ && !pourer_ && !placer_) {
     pressed_ = false;
+    if (tool_ == Tool::kPlace && !has_mouse_ && session().options.stamp)
+      toggle(session().options.stamp, "Stamp");
     MPxSelectionContext::abortAction();
     return;
   }
@@ -227,23 +243,27 @@ void ToolContext::abortAction() {
   });
 }
 
-void ToolContext::dab(const MEvent& event) {
-  if (!pourer_) return;
-  short x = 0, y = 0;
-  MPoint near_point, far_point;
-  event.getPosition(x, y);
-  check(M3dView::active3dView().viewToWorld(x, y, near_point, far_point), "find what is under the cursor");
-  const Vec3 ray = toVec3(far_point - near_point);
-  if (pourer_->dab(toVec3(near_point), ray, length(ray)) > 0) redraw();
+void ToolContext::completeAction() {
+  if (tool_ == Tool::kPlace) {
+    toggle(session().options.align, "Align");
+  } else {
+    MPxSelectionContext::completeAction();
+  }
 }
 
-MStatus ToolContext::beginStroke(const MEvent& event) {
-  return exclusively([&] {
-    cancel();
-    MayaHost& host = session().host;
-    pourer_.emplace(host, host.named({}), session().options, host.isolated());
-    dab(event);
+void ToolContext::toggle(bool& option, const char* label) {
+  guarded([&] {
+    option = !option;
+    savePreferences(session().options);
+    MToolsInfo::setDirtyFlag(*this);
+    session().host.inform(std::string(label) + (option ? " is on" : " is off"));
   });
+}
+
+void ToolContext::dab(const MEvent& event) {
+  if (!pourer_) return;
+  const Ray ray = pointerAt(event).ray;
+  if (pourer_->dab(ray.origin, ray.direction, length(ray.direction)) > 0) redraw();
 }
 
 MStatus ToolContext::endStroke() {
@@ -256,33 +276,92 @@ MStatus ToolContext::endStroke() {
   });
 }
 
-// The brush takes the mouse for itself. The other tools leave it to Maya's selecting.
+void ToolContext::followPointer() {
+  if (!placer_) return;
+  readKeys(pointer_);
+  if (!placer_->drag(pointer_)) return;
+  show(*placer_->gesture());
+  redraw();
+}
+
+MStatus ToolContext::endPlacing() {
+  return exclusively([&] {
+    if (!placer_) return;
+    ProgressBar bar;
+    enqueue(placer_->release(session().history, bar.listener()));
+    cancel();
+    redraw();
+  });
+}
+
+/// The brush takes every press, and the Place tool those that meet a prop. The rest are for Maya's selecting.
+bool ToolContext::takesPress(const MEvent& event) {
+  has_mouse_ = tool_ == Tool::kPour || tool_ == Tool::kPlace;
+  if (!has_mouse_) return false;
+  exclusively([&] {
+    cancel();
+    MayaHost& host = session().host;
+    if (tool_ == Tool::kPour) {
+      pourer_.emplace(host, host.named({}), session().options, host.isolated());
+      dab(event);
+      return;
+    }
+    Selected selected = host.selected();
+    pointer_ = pointerAt(event);
+    refusal_shown_.clear();
+    if (!selected.has_components)
+      placer_.emplace(host, std::move(selected.paths), session().options, pointer_, host.isolated());
+    has_mouse_ = placer_ && placer_->hasProp();
+    if (!has_mouse_) placer_.reset();
+    if (!has_mouse_ || placer_->gesture() == nullptr) return;
+    show(*placer_->gesture());
+    redraw();
+  });
+  return has_mouse_;
+}
 
 MStatus ToolContext::doPress(MEvent& event) {
-  return tool_ == Tool::kPour ? beginStroke(event) : MPxSelectionContext::doPress(event);
+  return takesPress(event) ? MStatus(MS::kSuccess) : MPxSelectionContext::doPress(event);
 }
 
 MStatus ToolContext::doDrag(MEvent& event) {
-  return tool_ == Tool::kPour ? exclusively([&] { dab(event); }) : MPxSelectionContext::doDrag(event);
+  if (!has_mouse_) return MPxSelectionContext::doDrag(event);
+  return exclusively([&] {
+    dab(event);
+    pointer_ = pointerAt(event);
+    followPointer();
+  });
 }
 
 MStatus ToolContext::doRelease(MEvent& event) {
-  return tool_ == Tool::kPour ? endStroke() : MPxSelectionContext::doRelease(event);
+  if (!std::exchange(has_mouse_, false)) return MPxSelectionContext::doRelease(event);
+  return tool_ == Tool::kPour ? endStroke() : endPlacing();
 }
 
 MStatus ToolContext::doPress(MEvent& event, MHWRender::MUIDrawManager& draw,
                              const MHWRender::MFrameContext& frame) {
-  return tool_ == Tool::kPour ? doPress(event) : MPxSelectionContext::doPress(event, draw, frame);
+  return takesPress(event) ? drawFeedback(draw, frame) : MPxSelectionContext::doPress(event, draw, frame);
 }
 
 MStatus ToolContext::doDrag(MEvent& event, MHWRender::MUIDrawManager& draw,
                             const MHWRender::MFrameContext& frame) {
-  return tool_ == Tool::kPour ? doDrag(event) : MPxSelectionContext::doDrag(event, draw, frame);
+  if (!has_mouse_) return MPxSelectionContext::doDrag(event, draw, frame);
+  const MStatus status = doDrag(event);
+  drawFeedback(draw, frame);  // Maya does not say whether it calls this itself during a drag
+  return status;
 }
 
 MStatus ToolContext::doRelease(MEvent& event, MHWRender::MUIDrawManager& draw,
                                const MHWRender::MFrameContext& frame) {
-  return tool_ == Tool::kPour ? doRelease(event) : MPxSelectionContext::doRelease(event, draw, frame);
+  return has_mouse_ ? doRelease(event) : MPxSelectionContext::doRelease(event, draw, frame);
+}
+
+/// The other tools' feedback is drawn by their handle.
+MStatus ToolContext::drawFeedback(MHWRender::MUIDrawManager& draw,
+                                  const MHWRender::MFrameContext& /*frame*/) {
+  return guarded([&] {
+    if (placer_) Overlay(feedback_, M3dView::active3dView()).draw(draw);
+  });
 }
 
 }  // namespace jostle::maya

@@ -1,10 +1,10 @@
-// The Move, Rotate and Scale tools and the pour brush, and the command that makes and sets them.
+// The Place, Move, Rotate and Scale tools and the pour brush, and the command that makes and sets them.
 #pragma once
 
 #include <maya/MPxContextCommand.h>
 #include <maya/MPxSelectionContext.h>
 
-#include "core/gesture.h"
+#include "core/placer.h"
 #include "core/pourer.h"
 #include "plugin/support.h"
 
@@ -28,6 +28,9 @@ class ToolContext : public MPxSelectionContext {
   /// Cancels any gesture, and removes the callbacks.
   void deactivate();
 
+  /// Of the gesture in progress.
+  [[nodiscard]] const Feedback& feedback() const { return feedback_; }
+
   // What the handle reports.
   [[nodiscard]] bool owns(const Handles& handles) const { return handles_ == &handles; }
   void forget(const Handles& handles);
@@ -38,6 +41,8 @@ class ToolContext : public MPxSelectionContext {
   void toolOnSetup(MEvent& event) override;
   void toolOffCleanup() override;
   void abortAction() override;
+  void completeAction() override;
+  MStatus drawFeedback(MHWRender::MUIDrawManager& draw, const MHWRender::MFrameContext& frame) override;
   void getClassName(MString& name) const override { name = "jostleTool"; }
   MStatus doPress(MEvent& event) override;
   MStatus doDrag(MEvent& event) override;
@@ -57,8 +62,12 @@ class ToolContext : public MPxSelectionContext {
   void tick();
   void rebuild();
   bool follow();
+  void toggle(bool& option, const char* label);
+  void show(Gesture& gesture);
+  bool takesPress(const MEvent& event);
+  void followPointer();
+  MStatus endPlacing();
   void dab(const MEvent& event);
-  MStatus beginStroke(const MEvent& event);
   MStatus endStroke();
   void enqueue(Edit edit);
   void cancel();
@@ -79,7 +88,12 @@ class ToolContext : public MPxSelectionContext {
   std::optional<HandleReader> reader_;
   std::optional<Gesture> gesture_;
   std::string refusal_shown_;
+  Feedback feedback_;
   std::optional<Pourer> pourer_;
+  std::optional<Placer> placer_;
+  Pointer pointer_;
+  /// The button is down, and its events are for the brush or the Place tool instead of Maya's selecting.
+  bool has_mouse_ = false;
 };
 
 class ContextCommand : public MPxContextCommand {

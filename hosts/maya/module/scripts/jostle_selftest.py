@@ -1,6 +1,6 @@
 """Checks the installed module in a real Maya, with no window:  mayapy jostle_selftest.py
 
-It cannot press a mouse button, so the handles, the brush and the windows are not covered.
+It cannot press a mouse button, so the tools, the brush and the windows are not covered.
 """
 
 # Maya ships no pytest.
@@ -143,6 +143,56 @@ class Placing(InScene):
         self.assertEqual(len(cmds.ls(made)), 10)
         self.assertFalse(cmds.jostleOverlaps())
 
+    def test_place_hops_onto_what_the_ray_meets(self) -> None:
+        cube(5, 0.5, 0)
+        outcome = cmds.jostlePlace(self.prop, origin=(5, 9, 0), direction=(0, -1, 0), spin=30)
+        self.assertEqual(outcome[0], "reached")
+        self.assert_rests(self.prop, 1)
+        self.assertAlmostEqual(cmds.getAttr(f"{self.prop}.rotateY"), 30)
+        cmds.undo()
+        self.assertEqual(cmds.getAttr(f"{self.prop}.translate"), [(0, 3, 0)])
+
+    def test_place_aligns_to_a_slope(self) -> None:
+        cmds.setAttr(f"{self.floor}.rotateZ", 20)
+        cmds.jostlePlace(self.prop, origin=(5, 9, 0), direction=(0, -1, 0), align=True)
+        self.assertAlmostEqual(cmds.getAttr(f"{self.prop}.rotateZ"), 20, delta=0.01)
+
+    def test_a_group_is_carried_whole(self) -> None:
+        group = cmds.ls(cmds.group(cube(0, 4, 0), cube(0, 5, 0)), long=True)[0]
+        self.assertEqual(cmds.jostleRestingOn(self.prop), [group])
+        cmds.jostleMove(self.prop, offset=(2, 0, 0), carry=True)
+        self.assertAlmostEqual(cmds.getAttr(f"{group}.translateX"), 2)
+        cmds.undo()
+        self.assertEqual(cmds.getAttr(f"{group}.translateX"), 0)
+
+    def test_what_is_locked_or_referenced_is_not_carried(self) -> None:
+        cup = cube(0, 4, 0)
+        cmds.setAttr(f"{cup}.translateX", lock=True)
+        self.assertFalse(cmds.jostleRestingOn(self.prop))
+        cmds.setAttr(f"{cup}.translateX", lock=False)
+        self.assertEqual(len(cmds.jostleRestingOn(self.prop)), 1)
+        cmds.setAttr(f"{cmds.createDisplayLayer(cup)}.displayType", 2)
+        self.assertFalse(cmds.jostleRestingOn(self.prop))
+
+    def test_repeat_goes_on_from_the_last_duplicate(self) -> None:
+        cmds.jostleDrop(self.prop)
+        cmds.jostleMove(cmds.duplicate(self.prop)[0], offset=(2, 0, 0))
+        made = cmds.jostleRepeat(count=3)
+        self.assertEqual([round(cmds.getAttr(f"{node}.translateX"), 3) for node in made], [4, 6, 8])
+        cmds.undo()
+        self.assertFalse(cmds.ls(made))
+
+    def test_swap_seats_the_asset_and_is_one_undo_step(self) -> None:
+        cmds.jostleDrop(self.prop)
+        asset = cube(9, 9, 0)
+        cmds.setAttr(f"{asset}.scaleY", 2)
+        (made,) = cmds.jostleSwap(self.prop, asset)
+        self.assertAlmostEqual(cmds.getAttr(f"{made}.translateY"), 1, delta=0.01)
+        self.assertFalse(cmds.objExists(self.prop))
+        self.assertEqual(cmds.ls(selection=True, long=True), [made])
+        cmds.undo()
+        self.assertEqual((cmds.objExists(self.prop), cmds.objExists(made)), (True, False))
+
     def test_usd_prim(self) -> None:
         if importlib.util.find_spec("numpy") is None:
             self.skipTest("NumPy is not installed")
@@ -159,6 +209,7 @@ class Placing(InScene):
         place.Set((0, 9, 0))
         cmds.jostleDrop(f"{shape},/Box")
         self.assertAlmostEqual(place.Get()[1], 4.5, delta=0.01)
+        self.assertEqual(cmds.jostleRestingOn(self.prop), [f"{shape},/Box"])
         cmds.undo()
         self.assertEqual(place.Get()[1], 9)
 

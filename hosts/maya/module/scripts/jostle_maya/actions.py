@@ -44,6 +44,50 @@ def scatter() -> None:
             cmds.select(made)
 
 
+def repeat(count: int = 1) -> None:
+    options = _options()
+    cmds.jostleRepeat(count=count, **options)
+
+
+def repeat_asking() -> None:
+    answer = cmds.promptDialog(
+        title="Repeat",
+        message="How many more copies?",
+        text="5",
+        style="integer",
+        button=["Repeat", "Cancel"],
+        defaultButton="Repeat",
+        cancelButton="Cancel",
+        dismissString="Cancel",
+    )
+    if answer == "Repeat":
+        repeat(int(cmds.promptDialog(query=True, text=True) or 0))
+
+
+def swap() -> None:
+    options = _options()
+    cmds.jostleSwap(**options)
+
+
+def toggle(flag: str) -> None:
+    """Turns a switch of the tools on or off, and says which."""
+    tools.set_option(flag, on := not tools.option(flag))
+    OpenMaya.MGlobal.displayInfo(f"Jostle: {flag.title()} is {'on' if on else 'off'}")
+
+
+def toggle_stamp() -> None:
+    toggle("stamp")
+    tools.activate("place")
+
+
+def select_resting_on() -> None:
+    """Adds what rests on the selection to it."""
+    options = _options()
+    if props := cmds.jostleRestingOn(**options) or []:
+        cmds.select(props, add=True)
+    OpenMaya.MGlobal.displayInfo(f"Jostle: props resting on the selection: {len(props)}")
+
+
 def select_overlapping() -> None:
     options = _options()
     shapes = cmds.jostleOverlaps(**options) or []

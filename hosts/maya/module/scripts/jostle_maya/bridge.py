@@ -7,6 +7,8 @@ four columns of three doubles, in Maya's world. A path is a UFE path: `|stage|st
     shapes                  a line for each: path, serial, matrix with its box's low and high corners, asset
     mesh serial             points as floats, and triangles as 32-bit integers
     movable path            a line for each path that must move to move that one
+    asset path              the path of the asset that a shape is part of
+    editable path           "yes" if it has a transform that the edit target can change, and else nothing
     open path closed        a token, and the matrix with the pivot; `closed` lists tokens that are done with
     write token numbers     places it at that matrix, given as text
     restore token           takes back every write
@@ -176,6 +178,14 @@ class Bridge:
     def _do_movable(self, path: str) -> str:
         shape, proxy, name = self._find(path)
         return "\n".join(_to_path(shape, unit) for unit in usd.movable(proxy.stage, name))
+
+    def _do_asset(self, path: str) -> str:
+        shape, proxy, name = self._find(path)
+        return _to_path(shape, usd.StageRules(proxy.stage, proxy.time).asset(name))
+
+    def _do_editable(self, path: str) -> str:
+        _, proxy, name = self._find(path)
+        return "yes" if usd.StageRules(proxy.stage, proxy.time).movers(name) == [name] else ""
 
     def _do_open(self, path: str, closed: str) -> str:
         for token in closed.split():

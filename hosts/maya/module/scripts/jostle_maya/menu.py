@@ -12,10 +12,17 @@ _MENU, _SHELF = "jostleMenu", "Jostle"
 
 #: Label, icon and work, by a key. Artists' saved shelves call `run` with these keys, so they never change.
 ITEMS: dict[str, tuple[str, str | None, Callable[[], object]]] = {
+    "place": ("Place Tool", "Place", partial(tools.activate, "place")),
     "move": ("Move Tool", "Move", partial(tools.activate, "move")),
     "rotate": ("Rotate Tool", "Rotate", partial(tools.activate, "rotate")),
     "scale": ("Scale Tool", "Scale", partial(tools.activate, "scale")),
     "pour": ("Pour Brush", "Pour", partial(tools.activate, "pour")),
+    "align": ("Toggle Align", None, partial(actions.toggle, "align")),
+    "stamp": ("Toggle Stamp", None, actions.toggle_stamp),
+    "repeat": ("Repeat Last Duplicate", "Repeat", actions.repeat),
+    "repeats": ("Repeat Several Times...", None, actions.repeat_asking),
+    "swap": ("Swap for Last Selected", "Swap", actions.swap),
+    "resting": ("Select Resting On", "Resting", actions.select_resting_on),
     "drop": ("Drop", "Drop", actions.drop),
     "settle": ("Settle", "Settle", actions.settle),
     "separate": ("Separate", "Separate", actions.separate),
@@ -30,7 +37,18 @@ ITEMS: dict[str, tuple[str, str | None, Callable[[], object]]] = {
     "hotkeys": ("Use W, E and R for Jostle", None, hotkeys.turn_on),
     "unhotkeys": ("Restore W, E and R", None, hotkeys.turn_off),
 }
-_DIVIDERS = {"move": "Tools", "drop": "Dress", "ignore": "Sets", "school": "Fish", "hotkeys": "Hotkeys"}
+_DIVIDERS = {
+    "place": "Tools",
+    "align": "Place",
+    "drop": "Dress",
+    "ignore": "Sets",
+    "school": "Fish",
+    "hotkeys": "Hotkeys",
+}
+
+#: The shelf's version that first had each button, where that is not 1.
+_ADDED_IN = {"place": 2, "repeat": 2, "swap": 2, "resting": 2}
+_SHELF_VERSION = "jostle_shelfVersion"
 
 
 def run(key: str) -> None:
@@ -42,12 +60,15 @@ def _command(key: str) -> str:
 
 
 def _add_shelf() -> None:
-    """Once: from then on it is the artist's, and Maya saves it with the others."""
+    """Adds each button once: from then on the shelf is the artist's, and Maya saves it with the others."""
     if cmds.shelfLayout(_SHELF, exists=True):
-        return
-    mel.eval(f'addNewShelfTab "{_SHELF}"')
+        version = cmds.optionVar(query=_SHELF_VERSION) or 1
+    else:
+        version = 0
+        mel.eval(f'addNewShelfTab "{_SHELF}"')
+    cmds.optionVar(intValue=(_SHELF_VERSION, max(version, *_ADDED_IN.values())))
     for key, (label, icon, _) in ITEMS.items():
-        if icon:
+        if icon and _ADDED_IN.get(key, 1) > version:
             button = cmds.shelfButton(
                 parent=_SHELF,
                 label=label,
@@ -60,6 +81,8 @@ def _add_shelf() -> None:
                 cmds.shelfButton(
                     button, edit=True, doubleClickCommand="import maya.cmds; maya.cmds.toolPropertyWindow()"
                 )
+            if key == "place":
+                cmds.shelfLayout(_SHELF, edit=True, position=(button, 1))
 
 
 def install() -> None:

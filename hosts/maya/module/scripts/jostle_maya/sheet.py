@@ -7,11 +7,14 @@ from maya import cmds
 from . import tools
 from .common import reporting
 
-_DRAGS = ("move", "rotate", "scale")
+_HANDLES = ("move", "rotate", "scale")
+_DRAGS = ("place", *_HANDLES)
 
 #: For each section: the tools that show it, and the groups of options that it holds.
 SECTIONS = {
-    "Handle": (_DRAGS, ("Handle", "Snapping")),
+    "Placing": (("place",), ("Placing",)),
+    "Handle": (_HANDLES, ("Handle",)),
+    "Snapping": (_DRAGS, ("Snapping",)),
     "Contact": (_DRAGS, ("Turning", "Moving", "Contact")),
     "Pouring": (("pour",), ("Pouring", "Brush")),
     "Scene": (tools.MODES, ("Scene", "Falling")),
@@ -63,3 +66,4 @@ def refresh() -> None:
                 cmds.floatFieldGrp(name, edit=True, value1=value)
             else:
                 cmds.textFieldGrp(name, edit=True, text=value or "")
+    cmds.checkBoxGrp("jostle_carry", edit=True, manage=mode != "place")  # which has a switch of its own

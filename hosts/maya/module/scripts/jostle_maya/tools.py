@@ -6,7 +6,7 @@ from maya import cmds
 
 from .common import load
 
-MODES = ("move", "rotate", "scale", "pour")
+MODES = ("place", "move", "rotate", "scale", "pour")
 _MAYAS = {"move": "moveSuperContext", "rotate": "RotateSuperContext", "scale": "scaleSuperContext"}
 _jobs: list[int] = []
 
