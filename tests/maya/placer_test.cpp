@@ -61,6 +61,54 @@ TEST_F(MayaPlacer, APressPicksUpAPropAndTheDragIsOneStepWithItsSelecting) {
   EXPECT_THAT(host.selection, ElementsAre("|table"));
 }
 
+TEST_F(MayaPlacer, TheSeatThatMayaHoldsTouchesWhateverTheHierarchy) {
+  reference::Dice dice(4);
+  host.nodes.erase("|prop");
+  host.add("|table", {0, 0, 0}, {150, 2, 150}).channels.values[kRotateX] = 0.1;
+  for (int k = 0; k < 30; ++k) {
+    FakeNode& parent = host.add("|group", {});
+    parent.channels = dice.channels();
+    parent.channels.values[1] = 60;
+    parent.has_cube = false;
+    host.add("|group|prop", {}).channels = dice.channels();
+    options.align = k % 2 == 0;
+    const Vec3 middle = column(host.world("|group|prop"), 3);
+    press({.ray = {middle + Vec3{0, 99, 0}, {0, -1, 0}}}).drag(over({4, 2, -5}));
+    placer->drag(over({dice.between(-9, 9), 2, -5}, {.shift = true}));
+    ASSERT_EQ(placer->gesture()->refusal(), "") << k;
+    ASSERT_THAT(release().paths(), ElementsAre("|group|prop")) << k;
+    ASSERT_THAT(host.seatGap("|group|prop"), Touches()) << k;
+  }
+}
+
+TEST_F(MayaPlacer, ALockedRotationIsKeptThroughAHopWithSpinAndAlign) {
+  host.nodes.at("|table").channels.values[kRotateX + 2] = 0.2;
+  for (int k = 0; k < 3; ++k) host.nodes.at("|prop").rules.locked[kRotateX + k] = true;
+  options.align = true;
+  press(over(kOnProp)).drag(over({4, 2, 0}));
+  placer->drag(over({6, 2, 0}, {.shift = true}));
+  EXPECT_EQ(placer->gesture()->refusal(), "");
+  EXPECT_EQ(three(host.values("|prop"), kRotateX), Vec3{});
+  EXPECT_GT(host.values("|prop")[1], 2);
+  EXPECT_THAT(host.seatGap("|prop"), Touches());
+}
+
+TEST_F(MayaPlacer, APartOfAnInstancedGroupPicksUpTheGroup) {
+  host.add("|lamp", {-6, 0, 6}).has_cube = false;
+  host.add("|lamp|base", {0, 0.5, 0}).rules.aliases = {"|other|base"};
+  EXPECT_THAT(stroke({-6, 1, 6}, {4, 2, 0}).paths(), ElementsAre("|lamp"));
+}
+
+TEST_F(MayaPlacer, SeveralPropsAndTheirChildrenRepeatTogether) {
+  host.add("|prop|lid", {0, 0.6, 0}, {1, 0.2, 1});
+  host.add("|stool", {-9, 0.5, 0});
+  const Edit row =
+      repeatBy(host, std::vector<Path>{"|prop", "|stool"}, translation({0, 0, 2}), 2, options, history);
+  ASSERT_EQ(row.paths().size(), 4);
+  EXPECT_LT(missOf(row.paths()[1], {-9, 0.5, 4}) + missOf(row.paths()[3] + "|lid", {-6, 1.1, 4}), 4e-3);
+  EXPECT_LT(missOf(repeatLatest(host, 1, options, history).paths().at(1), {-6, 0.5, 6}), 4e-3);
+}
+
 TEST_F(MayaPlacer, AClickOnlySelects) {
   const auto before = host.state();
   press(over(kOnProp));

@@ -61,10 +61,10 @@ void History::noteStamp(Host& host, Stride stride) {
 }
 
 std::optional<Stride> History::latest(Host& host) const {
-  for (auto stride = strides_.rbegin(); stride != strides_.rend(); ++stride) {
+  for (std::size_t k = strides_.size(); k-- > 0;) {
     try {
-      for (const Path& path : stride->paths) host.open(path);
-      return *stride;
+      for (const Path& path : strides_[k].paths) host.open(path);
+      return strides_[k];
     } catch (const InputError&) {
       continue;  // it has gone, so the one before it is the latest
     }
