@@ -35,6 +35,7 @@ def _add_room(addon: str) -> None:
         obj = _add(name.title(), room.scene.mesh(id), room.colours[id], bpy.context.collection)
         obj.matrix_world = Y_UP_TO_Z_UP @ Matrix(room.scene.matrix(id)) @ Y_UP_TO_Z_UP.transposed()
     bpy.data.meshes["Floor"].transform(Matrix.Scale(0.045, 4))
+    bpy.data.objects["Floor"].hide_select = True  # so that a drag on it box selects
 
 
 def _add_crate(addon: str) -> None:
@@ -100,7 +101,7 @@ def build(addon: str) -> None:
     space.shading.background_type, space.shading.background_color = "VIEWPORT", (0.1, 0.25, 0.42)
     space.shading.type, space.shading.studio_light = "SOLID", "paint.sl"
     with context.temp_override(window=window, area=area):
-        bpy.ops.wm.tool_set_by_id(name="jostle.move_tool")
+        bpy.ops.wm.tool_set_by_id(name="jostle.place_tool")
         bpy.ops.ed.undo_push(message="Demo scene")
 
 

@@ -3,8 +3,8 @@
 import bpy
 
 from . import menus, meshes, settings, tools
-from .dressing import brush, operators, overlapping, pouring
-from .placing import gizmos, keymap, recording, transform
+from .dressing import brush, operators, overlapping, pouring, swap
+from .placing import copies, gizmos, keymap, overlay, place, recording, resting, transform
 from .schooling import bake, create, handlers, labels, panel
 from .schooling import settings as school_settings
 
@@ -22,7 +22,12 @@ bl_info = {
 _MODULES = (
     meshes,
     settings,
+    overlay,
     transform,
+    place,
+    copies,
+    resting,
+    swap,
     recording,
     operators,
     overlapping,

@@ -140,6 +140,9 @@ class JobOperator(bpy.types.Operator):
     def _conclude(self, context: bpy.types.Context) -> set[str]:
         try:
             self.finish(context, self.job.result(context))
+        except Exception:
+            self.cancel(context)
+            raise
         finally:
             self.__dict__.clear()  # Blender keeps the operator for its redo panel, and so the scene
         return {"FINISHED"}

@@ -12,11 +12,20 @@ class ObjectMenu(bpy.types.Menu):
 
     def draw(self, _context: bpy.types.Context) -> None:
         self.layout.operator_context = "INVOKE_REGION_WIN"
-        for name in ("move", "rotate", "scale", "duplicate_move"):
-            self.layout.operator(f"jostle.{name}")
-        self.layout.separator()
-        for name in ("drop", "settle", "separate", "scatter", "select_overlapping"):
-            self.layout.operator(f"jostle.{name}")
+        for names in (
+            ("place", "move", "rotate", "scale"),
+            ("duplicate", "stamp", "repeat", "swap"),
+            ("drop", "settle", "separate", "scatter"),
+            ("select_resting_on", "select_overlapping"),
+        ):
+            for name in names:
+                self.layout.operator(f"jostle.{name}")
+            self.layout.separator()
+
+
+def _is_not_on_a_school(context: bpy.types.Context) -> bool:
+    """The open panels make way for a school's."""
+    return in_object_mode(context) and not (context.selected_objects and active_school(context))
 
 
 class _Panel(bpy.types.Panel):
@@ -27,6 +36,14 @@ class _Panel(bpy.types.Panel):
     def poll(cls, context: bpy.types.Context) -> bool:
         return in_object_mode(context)
 
+    def buttons(self, *rows: tuple[str, ...]) -> None:
+        column = self.layout.column(align=True)
+        column.operator_context = "INVOKE_REGION_WIN"
+        for names in rows:
+            row = column.row(align=True)
+            for name in names:
+                row.operator(f"jostle.{name}")
+
     def section(self, context: bpy.types.Context, *names: str) -> None:
         column = self.layout.column()
         column.use_property_split, column.use_property_decorate = True, False
@@ -34,12 +51,22 @@ class _Panel(bpy.types.Panel):
 
 
 class PlacingPanel(_Panel):
-    bl_idname, bl_label, bl_options = "JOSTLE_PT_placing", "Placing", {"DEFAULT_CLOSED"}
+    bl_idname, bl_label = "JOSTLE_PT_placing", "Placing"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return _is_not_on_a_school(context)
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.section(
-            context, *grab_names("Turning", "Moving", "Contact"), "settle_on_release", "push", "ignore"
-        )
+        self.buttons(("stamp", "repeat", "swap"), ("select_resting_on",))
+        self.section(context, "swap_for", "sink", "ignore", "push")
+
+
+class OptionsPanel(_Panel):
+    bl_idname, bl_label, bl_options = "JOSTLE_PT_options", "Drag Options", {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.section(context, *grab_names("Turning", "Moving"), "carry", "settle_on_release", "push")
         self.section(context, *grab_names("Snapping"))
         self.section(context, "time_budget", "show_contacts")
         row = self.layout.row()
@@ -52,15 +79,10 @@ class DressingPanel(_Panel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        """It makes way for a school's panel."""
-        return in_object_mode(context) and not (context.selected_objects and active_school(context))
+        return _is_not_on_a_school(context)
 
     def draw(self, context: bpy.types.Context) -> None:
-        column = self.layout.column(align=True)
-        for names in (("drop", "settle"), ("select_overlapping",), ("separate",)):
-            row = column.row(align=True)
-            for name in names:
-                row.operator(f"jostle.{name}")
+        self.buttons(("drop", "settle"), ("select_overlapping",), ("separate",))
         self.section(context, *SETTLE)
         self.layout.operator("jostle.scatter")
         self.section(context, "props", *SCATTER)
@@ -73,8 +95,9 @@ def _in_object_menu(menu: bpy.types.Menu, _: bpy.types.Context) -> None:
 
 def _in_select_menu(menu: bpy.types.Menu, _: bpy.types.Context) -> None:
     menu.layout.separator()
+    menu.layout.operator("jostle.select_resting_on")
     menu.layout.operator("jostle.select_overlapping")
 
 
-CLASSES = (ObjectMenu, PlacingPanel, DressingPanel)
+CLASSES = (ObjectMenu, PlacingPanel, DressingPanel, OptionsPanel)
 MENU_ITEMS = (("VIEW3D_MT_object", _in_object_menu), ("VIEW3D_MT_select_object", _in_select_menu))

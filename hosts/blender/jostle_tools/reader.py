@@ -3,6 +3,7 @@
 import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from operator import attrgetter
 
 import bpy
@@ -44,15 +45,24 @@ def _backdrops(scene: bpy.types.Scene) -> list[bpy.types.ViewLayer]:
     return [behind.view_layers[0], *_backdrops(behind)] if behind else []
 
 
-def obstacle_test(context: bpy.types.Context) -> Test:
-    """Passes what the artist sees in this viewport and has not chosen to ignore."""
-    ignore, view = settings_of(context).ignore, context.space_data
-    ignored = set(ignore.all_objects) if ignore else set()
-    where = {"view_layer": context.view_layer}
+def ignored_objects(context: bpy.types.Context) -> set[bpy.types.Object]:
+    ignore = settings_of(context).ignore
+    return set(ignore.all_objects) if ignore else set()
+
+
+def visibility_test(context: bpy.types.Context) -> Test:
+    """Passes what the artist sees in this viewport, apart from schools and their water."""
+    where, view = {"view_layer": context.view_layer}, context.space_data
     if view and view.type == "VIEW_3D":
         where["viewport"] = view
     places = [where, *({"view_layer": layer} for layer in _backdrops(context.scene))]
-    return lambda obj: ROLE not in obj and obj not in ignored and any(obj.visible_get(**at) for at in places)
+    return lambda obj: ROLE not in obj and any(obj.visible_get(**at) for at in places)
+
+
+def obstacle_test(context: bpy.types.Context) -> Test:
+    """Passes what the artist sees in this viewport and has not chosen to ignore."""
+    ignored, is_visible = ignored_objects(context), visibility_test(context)
+    return lambda obj: obj not in ignored and is_visible(obj)
 
 
 class SceneReader:
@@ -74,6 +84,7 @@ class SceneReader:
         self.ids_of: dict[bpy.types.Object, list[int]] = defaultdict(list)
         self._first_ids: list[int] = []
         self._owners: list[Sequence[bpy.types.Object]] = []
+        self._matrices: list[Floats] = []
         wanted = frozenset(obj for obj in listed if ROLE not in obj)
         if is_obstacle:
             for layer in (depsgraph.view_layer, *_backdrops(depsgraph.scene)):
@@ -82,7 +93,7 @@ class SceneReader:
             if _is_solid(evaluated := original.evaluated_get(depsgraph)):
                 id = self.scene.add(meshes.of_object(evaluated), evaluated.matrix_world)
                 self.ids_of[original].append(id)
-                self._note(id, [original])
+                self._note(id, [original], self.scene.matrix(id)[None])
         self._add_instances(depsgraph, is_obstacle, wanted)
 
     def owner_of(self, id: int) -> bpy.types.Object:
@@ -90,7 +101,25 @@ class SceneReader:
         run = bisect.bisect(self._first_ids, id) - 1
         return self._owners[run][id - self._first_ids[run]]
 
-    def _note(self, first_id: int, owners: Sequence[bpy.types.Object]) -> None:
+    def matrix_as_read(self, id: int) -> Floats:
+        """Where the shape was before the engine moved anything."""
+        run = bisect.bisect(self._first_ids, id) - 1
+        return np.asarray(self._matrices[run][id - self._first_ids[run]], np.float64)
+
+    def shapes_of(self, original: bpy.types.Object) -> list[int]:
+        """The ids of any object, listed or not. Some may turn out to have no triangles."""
+        return self.ids_of.get(original) or self._ids_by_owner.get(original, [])
+
+    @cached_property
+    def _ids_by_owner(self) -> dict[bpy.types.Object, list[int]]:
+        found = defaultdict(list)
+        for first_id, owners in zip(self._first_ids, self._owners, strict=True):
+            for id, owner in enumerate(owners, int(first_id)):
+                found[owner].append(id)
+        return found
+
+    def _note(self, first_id: int, owners: Sequence[bpy.types.Object], matrices: Floats) -> None:
+        self._matrices.append(matrices)
         self._first_ids.append(first_id)
         self._owners.append(owners)
 
@@ -123,9 +152,8 @@ class SceneReader:
                 matrices[sound],
             )
         if objects:
-            self._note(
-                self.scene.add_on_demand(_boxes(corners), matrices, on_main_thread(source))[0], objects
-            )
+            ids = self.scene.add_on_demand(_boxes(corners), matrices, on_main_thread(source))
+            self._note(ids[0], objects, matrices)
 
     def _add_instances(
         self, depsgraph: bpy.types.Depsgraph, is_obstacle: Test | None, listed: frozenset[bpy.types.Object]
@@ -158,7 +186,7 @@ class SceneReader:
             else:
                 boxes = _boxes(np.array([shape.bound_box])).repeat(len(placed), axis=0)
                 ids = self.scene.add_on_demand(boxes, placed, _puller(shape.original, depsgraph))
-            self._note(ids[0], owners)
+            self._note(ids[0], owners, placed)
             for owner, id in zip(owners, ids.tolist(), strict=True) if is_listed else ():
                 self.ids_of[owner].append(id)
 

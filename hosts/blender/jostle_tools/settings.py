@@ -42,6 +42,15 @@ class JostleSettings(_Grabbing, Pouring, bpy.types.PropertyGroup):
         type=bpy.types.Collection,
         description="A drag shoves the objects in this collection along, instead of stopping at them",
     )
+    place_carry: property_of(GRAB["carry"], default=True, options=set())
+    align: BoolProperty(
+        name="Align", options=set(), description="Tip what is placed to match the slope of the surface"
+    )
+    swap_for: PointerProperty(
+        name="Swap For",
+        type=bpy.types.Object,
+        description="The prop that Swap puts in; by default the active object",
+    )
     settle_on_release: BoolProperty(
         name="Settle on Release",
         options=set(),

@@ -2,20 +2,23 @@
 
 import bpy
 import numpy as np
-from hand import Hand, gestures, is_idle, until
+from hand import Hand, gestures, is_idle, shown, until
 from stage import (
     add,
     add_school,
     addon,
+    addon_name,
     assert_at,
     ball,
     box,
     collection,
     fish,
     floor,
+    names,
     position,
     scratch,
     select,
+    state,
 )
 
 
@@ -205,6 +208,131 @@ def case_a_duplicate_leaves_its_twin_and_then_rests_on_it():
     assert "Cube.001" not in bpy.data.objects
 
 
+def case_repeat_last_makes_another_copy_by_the_same_step_until_the_wall():
+    room(0.5)
+    hand = Hand()
+    yield from hand.hover(-2, 1)
+    yield from hand.tap("D", alt=True)
+    yield from hand.tap("X", "1", ".", "5", "RET")
+    for _ in range(2):  # the second would be in the wall
+        yield from hand.tap("R", shift=True)
+    assert names() == ["Cube", "Cube.001", "Cube.002", "Floor", "Wall"]
+    assert_at("Cube.002", 3, 0, 0.5)
+    assert bpy.data.objects["Cube.002"].data == bpy.data.objects["Cube"].data
+    yield from hand.tap("Z", ctrl=True)
+    assert names() == ["Cube", "Cube.001", "Floor", "Wall"]
+
+    before, meshes = state(), len(bpy.data.meshes)
+    yield from hand.tap("D", shift=True)
+    yield from hand.tap("Z", "2", "ESC")
+    assert (state(), len(bpy.data.meshes)) == (before, meshes)
+    yield from hand.tap("D", shift=True)
+    yield from hand.tap("Z", "1", "RET")
+    yield from hand.tap("R", shift=True)
+    assert_at("Cube.003", 1.5, 0, 2.5)
+    assert bpy.data.objects["Cube.003"].data.users == 1
+
+    yield from hand.tap("G", "X", "1", ".", "5", "RET")
+    yield from hand.tap("R", shift=True)
+    assert_at("Cube.003", 3.5, 0, 2.5)
+
+
+def case_typed_amounts_are_in_the_units_of_blenders_own_keys():
+    cube, units = box("Cube"), bpy.context.scene.unit_settings
+    select(cube)
+    hand = Hand("builtin.select_box")
+    yield from hand.hover(-2, 3)
+    for system, unit, scale, angles, expected in [
+        ("IMPERIAL", "FEET", 1, "DEGREES", 0.6096),
+        ("IMPERIAL", "ADAPTIVE", 2, "DEGREES", 0.3048),
+        ("METRIC", "CENTIMETERS", 1, "RADIANS", 0.02),
+        ("METRIC", "METERS", 0.01, "DEGREES", 200),
+        ("NONE", None, 0.01, "DEGREES", 2),
+    ]:
+        units.system, units.scale_length, units.system_rotation = system, scale, angles
+        if unit:
+            units.length_unit = unit
+        ends = []
+        for ours in (True, False):
+            bpy.context.preferences.addons[addon_name()].preferences.take_over_keys = ours
+            cube.location = cube.rotation_euler = 0, 0, 0
+            yield
+            yield from hand.type("G", "X", "2", "RET")
+            yield from hand.type("R", "X", "2", "RET")
+            ends.append((cube.location.x, abs(cube.rotation_euler.x)))
+        np.testing.assert_allclose(ends, [(expected, ends[1][1])] * 2, rtol=1e-5, err_msg=f"{system} {unit}")
+
+
+def case_grid_vertex_and_face_snapping_are_honoured():
+    floor()
+    box("Table", (3, 2, 0.5), (2, 2, 1))
+    cube, tools = box("Cube", (-2.5, 0, 0.5)), bpy.context.scene.tool_settings
+    select(cube)
+    hand = Hand("builtin.select_box")
+    hand.look_down()
+    tools.use_snap = True
+    if bpy.app.version >= (4, 2):
+        tools.snap_elements = {"GRID"}
+    else:
+        tools.use_snap_grid_absolute = True
+    yield from hand.point_at((-2.5, 0, 0.5), steps=1)
+    yield from hand.tap("G", "X")
+    yield from hand.point_at((-1.2, 0, 0.5))
+    yield from hand.tap("RET")
+    assert_at("Cube", -1, 0, 0.5, within=1e-6)
+
+    tools.snap_elements = {"VERTEX"}
+    yield from hand.tap("G", "X")
+    yield from hand.point_at((2, 1, 1), pixels=(-6, 4))
+    assert_at("Cube", 1.5, 0, 0.5, within=1e-6)
+    yield from hand.tap("ESC")
+
+    tools.snap_elements = {"FACE"}
+    yield from hand.tap("G")
+    yield from hand.point_at((3, 2, 1))
+    yield from hand.tap("RET")
+    assert_at("Cube", 3, 2, 1.5, within=0.03)
+    assert shown.words == "On Table"
+
+
+def case_a_blocked_gesture_tints_its_blocker_and_one_in_the_air_shows_the_ground():
+    room()
+    hand = Hand()
+    yield from hand.hover(-2, 3)
+    yield from hand.tap("G", "X", "2")
+    assert (shown.words, shown.tinted) == ("", [])
+    np.testing.assert_allclose(
+        [shown.plumb_line.top, shown.plumb_line.foot], [(2, 0, 1.5), (2, 0, 0)], atol=1e-3
+    )
+    yield from hand.tap("BACK_SPACE", "5")
+    assert (shown.words, shown.tinted) == ("Moved 3.5 of 5 m: blocked by Wall", ["Wall"])
+    yield from hand.tap("Z", "-")
+    assert (shown.words, shown.plumb_line) == ("Moved 1.5 of 5 m: blocked by Floor", None)
+    yield from hand.tap("ESC")
+
+
+def case_g_r_and_s_switch_and_the_middle_button_picks_an_axis_in_mid_drag():
+    room()
+    hand, cube = Hand(), bpy.data.objects["Cube"]
+    yield from hand.hover(-2, 3)
+    yield from hand.tap("G")
+    yield from hand.go(0, 3.5)
+    yield from hand.tap("MIDDLEMOUSE")
+    yield from hand.go(1, 5)
+    assert_at("Cube", 3, 0, 2, within=0.05)
+    yield from hand.tap("S", "2")
+    assert_at("Cube", 0, 0, 2, within=0)
+    assert cube.scale[:] == (2, 1, 1)
+    yield from hand.tap("R", "Z", "4", "5", "RET")
+    yield from hand.tap("R", shift=True)
+    np.testing.assert_allclose([cube.rotation_euler, cube.scale], [(0, 0, np.pi / 2), (1, 1, 1)], atol=1e-6)
+    yield from hand.tap("END")
+    assert_at("Cube", 0, 0, 0.5)
+    cube.location.z, cube.rotation_euler.x = 2, 0.2
+    yield from hand.tap("END", shift=True)
+    assert_at("Cube", *cube.location.xy, 0.5)
+
+
 def case_the_keys_are_blenders_own_until_asked():
     room()
     hand = Hand("builtin.select_box", take_over=False)
@@ -244,7 +372,7 @@ def case_an_edit_shows_at_once_and_every_panel_draws():
 def case_dragging_the_locator_steers_a_playing_school_and_replays():
     bpy.context.scene.render.fps, bpy.context.scene.frame_end = 8, 10_000  # fewer frames to draw
     select(add_school(20).jostle_school.locator)
-    hand, scene, shown = Hand("builtin.select_box", take_over=False, distance=90), bpy.context.scene, {}
+    hand, scene, seen = Hand("builtin.select_box", take_over=False, distance=90), bpy.context.scene, {}
     yield from hand.hover(15, 0)
     hand.call(bpy.ops.screen.animation_play)
     yield from hand.tap("G")
@@ -253,11 +381,11 @@ def case_dragging_the_locator_steers_a_playing_school_and_replays():
     released = scene.frame_current
     while scene.frame_current < released + 45:
         yield
-        shown[scene.frame_current] = fish()
+        seen[scene.frame_current] = fish()
     hand.call(bpy.ops.screen.animation_cancel, restore_frame=False)
-    assert shown[max(shown)][:, 0, 3].mean() < 0
+    assert seen[max(seen)][:, 0, 3].mean() < 0
     addon("schooling.simulation").forget_all_but([])
     bpy.ops.jostle.refresh_school()
-    for frame in list(shown)[::-5]:
+    for frame in list(seen)[::-5]:
         scene.frame_set(frame)
-        np.testing.assert_array_equal(fish(), shown[frame])
+        np.testing.assert_array_equal(fish(), seen[frame])

@@ -1,5 +1,9 @@
 """Placing, through the operators as a script calls them."""
 
+import dataclasses
+from pathlib import Path
+from unittest import mock
+
 import addon_utils
 import bpy
 import numpy as np
@@ -10,11 +14,13 @@ from stage import (
     adopt,
     assert_at,
     box,
+    clear,
     collection,
     floor,
     position,
     refusal,
     said,
+    scratch,
     select,
 )
 
@@ -227,6 +233,60 @@ def case_only_free_neighbours_are_pushed_and_their_children_follow():
         assert_at(name, x, 0, z)
     jostle.move(value=(-9, 0, 0))
     assert_at("Cube", -1, 0, 0)
+
+
+def case_a_blocked_gesture_says_how_far_it_got_and_what_stopped_it():
+    box("floor.003", (1.18, 0, 0), (1, 9, 9))
+    box("Other Wall", (-1.12, 0, 0), (1, 9, 9))
+    select(box("Cube"))
+    assert "Moved 0.18 of 2 m: blocked by floor.003" in said(lambda: jostle.move(value=(2, 0, 0)))
+    assert said(lambda: jostle.move(value=(-0.1, 0, 0))) == ""
+    # A unit square between walls 1.3 apart turns until cos + sin is 1.3.
+    turned = said(lambda: jostle.rotate(value=np.pi / 4))
+    assert "Turned 21.8 of 45°: blocked by floor.003, Other Wall" in turned
+    bpy.context.object.rotation_euler.z = 0
+    assert "Scaled to 1.3 of 2: blocked by" in said(lambda: jostle.scale(value=(2, 2, 2)))
+
+    bpy.context.scene.unit_settings.length_unit = "CENTIMETERS"
+    assert "Moved 0 of 200 cm" in said(lambda: jostle.move(value=(2, 0, 0)))
+
+
+def case_giving_up_is_not_called_a_contact():
+    """The solver cannot be made to give up at will, so its answer is changed on the way."""
+    floor()
+    select(box("Cube", (0, 0, 1)))
+    drag = addon("common").jostle.Drag
+    move = drag.move
+    with mock.patch.object(drag, "move", lambda *call: dataclasses.replace(move(*call), gave_up=True)):
+        words = said(lambda: jostle.move(value=(0, 0, -2)))
+    assert "Moved 0.5 of 2 m: the solver gave up" in words
+    assert "Floor" not in words
+
+
+def case_a_library_override_moves_only_once_it_is_editable():
+    bpy.data.libraries.write(
+        scratch("props.blend"), {box("Prop", collection=collection("Props")).users_collection[0]}
+    )
+    clear()
+    with bpy.data.libraries.load(scratch("props.blend"), link=True) as (_, linked):
+        linked.collections = ["Props"]
+    made = linked.collections[0].override_hierarchy_create(bpy.context.scene, bpy.context.view_layer)
+    select(prop := made.objects[0])
+    for call in (lambda: jostle.move(value=(1, 0, 0)), jostle.drop):
+        assert "override that is not editable" in refusal(call)
+    assert prop.location.x == 0
+    prop.override_library.is_system_override = False
+    jostle.move(value=(1, 0, 0))
+    assert prop.location.x == 1
+    bpy.data.libraries.remove(bpy.data.libraries[0])
+
+
+def case_each_tool_has_an_icon_of_its_own_and_place_comes_first():
+    tools = addon("tools")._tools
+    assert tools[0].bl_idname == "jostle.place_tool"
+    assert len({Path(f"{tool.bl_icon}.dat").read_bytes() for tool in tools}) == len(tools)
+    for tool in tools:
+        bpy.app.icons.release(bpy.app.icons.new_triangles_from_file(f"{tool.bl_icon}.dat"))
 
 
 def case_newer_tool_settings_are_refused():

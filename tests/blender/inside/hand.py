@@ -6,12 +6,16 @@ take longer than that is waited for by its condition, so a busy machine changes 
 
 import time
 import weakref
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler
 from stage import addon, addon_name
+
+_DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+_KEYS = {"-": "MINUS", ".": "PERIOD"} | {str(k): name for k, name in enumerate(_DIGITS)}
 
 gestures = weakref.WeakSet()
 _start_gesture = addon("placing.gesture").Gesture.__init__
@@ -23,6 +27,21 @@ def _watch(gesture, *arguments, **keywords):
 
 
 addon("placing.gesture").Gesture.__init__ = _watch
+
+
+#: What the viewport showed after the last event of a gesture.
+shown = SimpleNamespace()
+_show = addon("placing.modal").Transform._show
+
+
+def _watch_viewport(operator, context):
+    _show(operator, context)
+    tinted = [operator.gesture.selection.owner_of(id).name for id in operator.outcome.blockers]
+    assert len(tinted) == len(operator.overlay.tinted)
+    vars(shown).update(words=operator.outcome.words, tinted=tinted, plumb_line=operator.overlay.plumb_line)
+
+
+addon("placing.modal").Transform._show = _watch_viewport
 
 
 def until(condition):
@@ -70,13 +89,12 @@ class Hand:
         self.view.view_perspective, self.view.view_rotation = "PERSP", Euler((0.9, 0, 0)).to_quaternion()
 
     def go(self, x, z, steps=4, pixels=(0, 0), wait=True):
+        yield from self.point_at((x, 0, z), steps, pixels, wait)
+
+    def point_at(self, point, steps=3, pixels=(0, 0), wait=True):
         yield
-        end = (
-            np.add(
-                location_3d_to_region_2d(self.region, self.view, (x, 0, z)), (self.region.x, self.region.y)
-            )
-            + pixels
-        )
+        spot = location_3d_to_region_2d(self.region, self.view, point)
+        end = np.add(spot, (self.region.x, self.region.y)) + pixels
         for self.pixel in np.linspace(self.pixel, end, steps + 1)[1:]:  # noqa: B020
             yield from self.send("MOUSEMOVE", wait=wait)
 
@@ -84,14 +102,37 @@ class Hand:
         for nudge in (2, 1, 0):
             yield from self.go(x, z, 1, np.add(pixels, nudge))
 
-    def tap(self, *keys, **modifiers):
-        names = {"-": "MINUS", ".": "PERIOD", "2": "TWO", "3": "THREE", "4": "FOUR", "5": "FIVE", "9": "NINE"}
-        for key in keys:
-            yield from self.send(
-                names.get(key, key), "PRESS", **modifiers, **({"unicode": key} if key in names else {})
-            )
-            yield from self.send(names.get(key, key), "RELEASE")
+    def press_on(self, point):
+        yield from self.point_at(point, steps=1)
+        yield from self.send("LEFTMOUSE", "PRESS")
+
+    def let_go(self):
+        yield from self.send("LEFTMOUSE", "RELEASE")
         yield
+
+    def bring(self, start, end):
+        yield from self.press_on(start)
+        yield from self.point_at(end)
+        yield from self.let_go()
+
+    def click_on(self, point):
+        yield from self.point_at(point, steps=1)
+        yield from self.tap("LEFTMOUSE")
+
+    def tap(self, *keys, **modifiers):
+        """Blender draws after each key."""
+        for key in keys:
+            yield from self.type(key, **modifiers)
+
+    def type(self, *keys, **modifiers):
+        """Sends all the keys before Blender draws again, which is quicker."""
+        x, y = map(int, self.pixel.round())
+        for key in keys:
+            name, text = _KEYS.get(key, key), {"unicode": key} if key in _KEYS else {}
+            self.window.event_simulate(name, "PRESS", x=x, y=y, **self.held, **modifiers, **text)
+            self.window.event_simulate(name, "RELEASE", x=x, y=y, **self.held)
+        yield
+        yield from until(is_idle)
 
     def press_button(self, operator, **arguments):
         """As a click on its button in a menu does: by invoking it, with an undo step."""

@@ -1,6 +1,7 @@
 """Small scenes for the cases. Z is up."""
 
 import contextlib
+import importlib
 import io
 import itertools
 import sys
@@ -31,6 +32,12 @@ def clear():
     scene.property_unset("jostle")
     scene.gravity = 0, 0, -9.81
     scene.tool_settings.transform_pivot_point = "MEDIAN_POINT"
+    scene.tool_settings.use_snap, scene.tool_settings.snap_elements = False, {"INCREMENT"}
+    scene.tool_settings.use_snap_align_rotation = False
+    scene.tool_settings.use_snap_grid_absolute = False
+    units = scene.unit_settings
+    units.system, units.length_unit, units.scale_length = "METRIC", "METERS", 1
+    units.system_rotation = "DEGREES"
     scene.tool_settings.use_keyframe_insert_auto = False
     scene.frame_end, scene.render.fps, scene.cursor.location = 250, 24, (0, 0, 0)
     bpy.context.window_manager.jostle_record = False
@@ -59,6 +66,29 @@ def ball(name, location, radius=0.5, subdivisions=2):
     bmesh.ops.create_icosphere(shape, subdivisions=subdivisions, radius=radius)
     shape.to_mesh(mesh)
     return add(name, mesh, location)
+
+
+def shaped(name, shape, location=(0, 0, 0), **properties):
+    """From one of the project's own shapes, which have Y up."""
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata((shape.points[:, (0, 2, 1)] * (1, -1, 1)).tolist(), [], shape.triangles.tolist())
+    return add(name, mesh, location, **properties)
+
+
+def shapes():
+    return importlib.import_module(f"{addon_name()}.jostle._shapes")
+
+
+def names(objects=None):
+    return sorted(obj.name for obj in (bpy.context.scene.objects if objects is None else objects))
+
+
+def state():
+    """Every object's place, and whether it is selected."""
+    bpy.context.view_layer.update()
+    return {
+        obj.name: (np.array(obj.matrix_world).tolist(), obj.select_get()) for obj in bpy.context.scene.objects
+    }
 
 
 def collection(name):
@@ -98,10 +128,17 @@ def corners(obj):
     return np.array([obj.matrix_world @ vertex.co for vertex in obj.data.vertices])
 
 
-def crossings():
-    """The names of the pairs of meshes that cross, as Blender's own trees see it."""
+def crossings(shrink=0.0):
+    """The names of the pairs of meshes that cross, as Blender's own trees see it.
+
+    Those trees count faces that lie exactly on one another, unless each mesh is shrunk by some share first.
+    """
+
+    def shrunk(points):
+        return (points + shrink * (points.mean(axis=0) - points)).tolist()
+
     trees = {
-        obj.name: BVHTree.FromPolygons(corners(obj).tolist(), [face.vertices for face in obj.data.polygons])
+        obj.name: BVHTree.FromPolygons(shrunk(corners(obj)), [face.vertices for face in obj.data.polygons])
         for obj in bpy.context.scene.objects
         if obj.type == "MESH"
     }

@@ -5,27 +5,20 @@ import time
 
 import bpy
 import numpy as np
-from bpy_extras import view3d_utils
 from mathutils import Vector
 
 from ..common import UP, in_object_mode, reporting
 from ..job import is_cancel
-from ..placing.overlay import draw_lines
+from ..placing.overlay import draw_lines, ring
+from ..placing.pointer import ray_at
 from ..reader import obstacle_test
 from ..settings import SCATTER, SETTLE, arguments_of, settings_of
 from .props import Props
 
 
-def _ray_at(context: bpy.types.Context, x: int, y: int) -> tuple[Vector, Vector]:
-    """The origin and the direction of the ray through a pixel of the window."""
-    view = context.region, context.region_data, (x - context.region.x, y - context.region.y)
-    origin = view3d_utils.region_2d_to_origin_3d(*view, clamp=context.space_data.clip_end / 2)
-    return origin, view3d_utils.region_2d_to_vector_3d(*view)
-
-
 def _hovered_point(context: bpy.types.Context, x: int, y: int) -> Vector | None:
     """Between strokes there is no engine scene, and reading one at each redraw would be slow."""
-    (origin, ray), is_obstacle = _ray_at(context, x, y), obstacle_test(context)
+    (origin, ray), is_obstacle = map(Vector, ray_at(context, x, y)), obstacle_test(context)
     for _ in range(32):
         hit, point, _, _, obj, matrix = context.scene.ray_cast(context.view_layer.depsgraph, origin, ray)
         if not hit:
@@ -45,10 +38,8 @@ def draw_cursor(context: bpy.types.Context, _tool: object, pixel: tuple[int, int
         return
     if point is None:
         return
-    turn = np.linspace(0, 2 * np.pi, 49).repeat(2)[1:-1]
-    ring = np.column_stack([np.cos(turn), np.sin(turn), 0 * turn]) * context.scene.jostle.radius + point[:]
     matrix, region = np.array(context.region_data.perspective_matrix), context.region
-    clip = ring @ matrix[:, :3].T + matrix[:, 3]
+    clip = ring(np.array(point), context.scene.jostle.radius) @ matrix[:, :3].T + matrix[:, 3]
     if (clip[:, 3] > 0).all():
         shares = (clip[:, :3] / clip[:, 3:] + 1) / 2
         draw_lines(shares * (region.width, region.height, 0) + (region.x, region.y, 0), (1, 1, 1), 2)
@@ -94,7 +85,7 @@ class PourBrush(bpy.types.Operator):
         self._end(context)
 
     def _pour(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
-        hit = self.source.scene.cast(*_ray_at(context, event.mouse_x, event.mouse_y))
+        hit = self.source.scene.cast(*ray_at(context, event.mouse_x, event.mouse_y))
         if hit is None:
             return
         settings, prop = settings_of(context), self.chance.choice(self.source.kinds)

@@ -5,7 +5,7 @@ from bpy.props import BoolProperty, EnumProperty
 
 from ..common import in_object_mode
 from ..job import JobOperator, Work
-from ..placing.selection import ancestors
+from ..placing.hierarchy import ancestors
 from ..reader import SceneReader, obstacle_test
 
 

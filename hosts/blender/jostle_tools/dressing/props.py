@@ -7,7 +7,8 @@ import numpy as np
 from mathutils import Matrix
 
 from ..common import Floats, jostle
-from ..placing.selection import families_of, read_with
+from ..placing.hierarchy import families_of
+from ..placing.selection import read_with
 from ..reader import SceneReader
 from ..settings import settings_of
 
@@ -35,7 +36,8 @@ def _prop(reader: SceneReader, family: list[bpy.types.Object]) -> Prop | None:
     return Prop(family, reader.scene.merge(ids, matrix), matrix, size)
 
 
-def _copy(family: list[bpy.types.Object], matrix: Floats) -> list[bpy.types.Object]:
+def copy_family(family: list[bpy.types.Object], matrix: Floats) -> list[bpy.types.Object]:
+    """Linked copies, which are in no collection yet. The first has this world matrix, and no parent."""
     copies = {member: member.copy() for member in family}
     for copy in copies.values():
         copy.parent = copies.get(copy.parent)
@@ -87,7 +89,9 @@ class Props:
         """Makes the objects for what the engine has poured. They share their originals' data."""
         by_mesh, view = {prop.mesh: prop for prop in self.kinds}, context.space_data
         copies = [
-            obj for id in ids for obj in _copy(by_mesh[self.scene.mesh(id)].family, self.scene.matrix(id))
+            obj
+            for id in ids
+            for obj in copy_family(by_mesh[self.scene.mesh(id)].family, self.scene.matrix(id))
         ]
         self._made += copies
         for copy in copies:

@@ -44,6 +44,8 @@ class Channels:
     def __init__(self, obj: bpy.types.Object) -> None:
         if obj.library:
             raise ValueError(f'"{obj.name}" is linked from another file')
+        if obj.override_library and obj.override_library.is_system_override:
+            raise ValueError(f'"{obj.name}" is a library override that is not editable')
         self.object = obj
         self._path = _ROTATION_PATHS.get(obj.rotation_mode, "rotation_euler")
         self._start = {path: tuple(getattr(obj, path)) for path in ("location", self._path, "scale")}
@@ -153,3 +155,12 @@ class Channels:
             )
             if allowed and tuple(getattr(self.object, path)) != start:
                 self.object.keyframe_insert(path, group="Object Transforms")
+
+
+def is_fixed(obj: bpy.types.Object) -> bool:
+    """Whether the object is refused, or has its whole location locked."""
+    try:
+        locks = Channels(obj).locks()
+    except ValueError:
+        return True
+    return bool(locks and np.all(locks.translate))

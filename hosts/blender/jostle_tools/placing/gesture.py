@@ -18,59 +18,78 @@ Event = Callable[[jostle.Drag], jostle.DragResult]
 class Gesture:
     """With `budgeted`, an event may stop early at a safe pose, and `go_on` takes it further."""
 
-    def __init__(self, context: bpy.types.Context, mode: str, budgeted: bool) -> None:
-        self._settings, self._mode = settings_of(context), mode
+    def __init__(self, context: bpy.types.Context, mode: str, budgeted: bool, carry: bool = False) -> None:
+        self._settings, self.mode, self._budgeted = settings_of(context), mode, budgeted
         self.selection, self.pivot = Selection(context, self._settings.push), pivot_of(context)
         self.results: list[jostle.DragResult] = []
-        held, scene = self.selection.held, self.selection.scene
         own_origins = context.scene.tool_settings.transform_pivot_point == "INDIVIDUAL_ORIGINS"
-        self._singly = own_origins and mode != "MOVE" and len(held) > 1
-        replayed = held + self.selection.loose if self._singly else []
-        self._grabbed = {id: scene.matrix(id) for one in replayed for id in one.ids}
-        self._budget = self._settings.time_budget / 1000 if budgeted and not self._singly else 0
+        self._own_origins = own_origins and len(self.selection.held) > 1
+        if carry:
+            self.selection.take_load(context, each_apart=self._own_origins)
+        self._grabbed: dict[int, Floats] = {}
         self._record = context.window_manager.jostle_record
         self._within: Sequence[Floats] = ()
         self._drag: jostle.Drag | None = None
         self._unfinished: Event | None = None
 
-    def _grab(self, group: list[Held], pivot: Floats) -> jostle.Drag:
+    @property
+    def _singly(self) -> bool:
+        return self._own_origins and self.mode in ("ROTATE", "SCALE")
+
+    def _grab(self, group: list[Held], load: list[Held], pivot: Floats) -> jostle.Drag:
         options = arguments_of(self._settings, GRAB, "Snapping")
-        options["tilt"] &= all(held.channels.turns_without_shear for held in group)
+        options["tilt"] &= all(held.channels.turns_without_shear for held in group + load)
+        options["carry"] = False  # only the add-on knows which shapes make one prop, so it names the load
+        budget = self._settings.time_budget / 1000 if self._budgeted and not self._singly else 0
         self._drag = self.selection.scene.grab(
             [id for held in group for id in held.ids],
+            load=[id for one in load for id in one.ids],
             pivot=pivot,
-            within=np.array(self._within) if self._mode == "MOVE" and self._within else None,
-            locks=[locks for held in group if (locks := held.channels.locks())],
+            within=np.array(self._within) if self.mode == "MOVE" and self._within else None,
+            locks=[locks for held in group + load if (locks := held.channels.locks())],
             push_groups=[one.ids for one in self.selection.loose],
-            time_budget=self._budget or None,
+            time_budget=budget or None,
             record=self._record,
             **options,
         )
         return self._drag
 
-    def confine(self, within: Sequence[Floats]) -> None:
-        """Starts again from the grab, as Blender does when an axis key is pressed."""
+    def restart(self, mode: str, within: Sequence[Floats]) -> None:
+        """Starts again from the grab."""
         if self._drag and self._drag.is_open:
             self._drag.cancel()
-        self._within, self._drag, self._unfinished = within, None, None
+        self._put_back()
+        self.mode, self._within, self._drag, self._unfinished, self.results = mode, within, None, None, []
 
-    def play(self, event: Event, snap: bool) -> None:
-        settings, scene = self._settings, self.selection.scene
-        steps = (settings.snap_offset, settings.snap_angle, settings.snap_factor) if snap else None
+    def _put_back(self) -> None:
+        for id, matrix in self._grabbed.items():
+            self.selection.scene.set_matrix(id, matrix)
+
+    def play(self, event: Event, grid: float = 0, corners: bool = False) -> None:
+        """A seat under the cursor is snapped to a `grid` of this step, or to the `corners` of triangles."""
+        selection = self.selection
         if not self._singly:
-            (self._drag or self._grab(self.selection.held, self.pivot)).set_snap(steps)
+            (self._drag or self._grab(selection.held, selection.load, self.pivot)).set_snap(grid, corners)
             self._unfinished = event
             self.go_on()
             return
         # A scene has one drag at a time, so each event replays them all from the grab.
-        for id, matrix in self._grabbed.items():
-            scene.set_matrix(id, matrix)
+        if not self._grabbed:
+            ids = selection.ids + [id for one in selection.loose for id in one.ids]
+            self._grabbed = {id: selection.scene.matrix(id) for id in ids}
+        self._put_back()
         self.results = []
-        for held in self.selection.held:
-            with self._grab([held], held.channels.frame[:3, 3]) as drag:
-                drag.set_snap(steps)
+        for held in selection.held:
+            with self._grab([held], held.load, held.channels.frame[:3, 3]) as drag:
                 self.results.append(event(drag))
         self._write()
+
+    def cast(self, origin: Floats, direction: Floats) -> jostle.RayHit | None:
+        """What a ray meets, apart from the selection and its load."""
+        return self.selection.scene.cast(origin, direction, self.selection.ids)
+
+    def plumb_line(self) -> jostle.PlumbLine | None:
+        return self.selection.scene.plumb_line(self.selection.ids)
 
     @property
     def is_unfinished(self) -> bool:
@@ -103,7 +122,7 @@ class Gesture:
             return None
         objects = [held for held in selection.moved if len(held.ids) > 1]
         options = locked_groups(objects) | arguments_of(settings, SETTLE)
-        grabbed = [held.ids[0] for held in selection.held]
+        grabbed = [held.ids[0] for held in selection.held + selection.load]
         pushed = [id for result in self.results for id in result.pushed]
         settle = partial(selection.scene.settle_after_drag, grabbed=grabbed, pushed=pushed, **options)
         return lambda progress: [objects[k] for k in settle(progress=progress)[1]]

@@ -1,22 +1,24 @@
-"""What move, rotate and scale share: modal under the mouse, or at once from a script."""
+"""What the gestures share: they run modally under the mouse, or at once from a script."""
 
 import time
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty, BoolVectorProperty, StringProperty
+from bpy.props import BoolProperty, BoolVectorProperty, FloatVectorProperty, StringProperty
 
 from ..common import ROLE, in_object_mode, in_words, named, reporting
 from ..job import Job, is_cancel
 from .gesture import Event, Gesture
+from .goals import Goal, MoveBy, ScaleBy, TurnBy
+from .modes import MODES_BY_KEY, Mode, Moving
+from .outcome import Outcome, outcome_of
 from .overlay import Overlay
-from .pointer import Constraint, Pointer, TypedNumbers
+from .pointer import Constraint, Pointer, press_of
+from .units import length_unit
 
-_HINTS = (
-    "Enter or click: confirm    Esc: cancel    X Y Z: axis    Shift X Y Z: plane    "
-    "Shift: precision    Ctrl: snap    Alt: pass through"
-)
-_MODIFIERS = {"LEFT_CTRL", "RIGHT_CTRL", "LEFT_ALT", "RIGHT_ALT"}
+#: A gesture's properties are hidden so that there is no redo panel. That would solve again along a straight
+#: line, and end somewhere else.
+UNSEEN = {"HIDDEN", "SKIP_SAVE"}
 _SHAPELESS = {"EMPTY", "CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER", "LATTICE"}
 #: Seconds for which an unfinished solve may go on after the release. Every pose on the way is safe.
 _MOST_OVERTIME = 10
@@ -30,61 +32,58 @@ def _may_have_shapes(context: bpy.types.Context) -> bool:
 
 
 class Transform(bpy.types.Operator):
-    # Not REGISTER: the redo panel would solve again along a straight line, and end somewhere else.
-    bl_options = {"UNDO", "BLOCKING", "GRAB_CURSOR"}
-    MODE = ""
+    # Repeat Last skips an operator that is not registered, and replays whichever came before it.
+    bl_options = {"REGISTER", "UNDO", "BLOCKING", "GRAB_CURSOR"}
+    #: How the gesture is steered at first.
+    MODE: type[Mode] = Moving
 
-    constraint_axis: BoolVectorProperty(options={"HIDDEN", "SKIP_SAVE"})
-    orientation: StringProperty(
-        description="For the axes; by default the scene's", options={"HIDDEN", "SKIP_SAVE"}
-    )
-    release_confirm: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
+    constraint_axis: BoolVectorProperty(options=UNSEEN)
+    orientation: StringProperty(description="For the axes; by default the scene's", options=UNSEEN)
+    release_confirm: BoolProperty(options=UNSEEN)
     only_shapes: BoolProperty(
         description="Leave the key to Blender if only cameras, lights and the like are selected",
-        options={"HIDDEN", "SKIP_SAVE"},
+        options=UNSEEN,
     )
+    done_mode: StringProperty(description="What the mouse did, for Repeat Last", options=UNSEEN)
+    done_amount: FloatVectorProperty(size=4, description="A vector, then an angle", options=UNSEEN)
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         return in_object_mode(context) and bool(context.selected_objects)
 
-    def scripted(self) -> Event:
+    def scripted(self) -> Goal:
         raise NotImplementedError
 
-    def wanted(self, through: bool) -> Event:
-        """What the mouse and keys ask for."""
-        raise NotImplementedError
+    def carries(self, context: bpy.types.Context) -> bool:
+        return bool(context.scene.jostle.carry)
 
-    def shown(self, context: bpy.types.Context) -> str:
-        """The amount, for the header."""
-        raise NotImplementedError
-
-    def snapped(self, value: float, step: float) -> float:
-        return round(value / step) * step if self.snap and step else value
-
-    def take_key(self, event: bpy.types.Event) -> bool:
-        """Whether this press changes what is asked for so much that the gesture should start again."""
-        if event.type in ("X", "Y", "Z"):
-            self.constraint.press(event.type, event.shift)
-            return True
-        return self.typed.take(event)
+    def hints(self) -> str:
+        return (
+            f"{'Release' if self.release_confirm else 'Click'}: confirm    Esc: cancel    {self.mode.HINTS}"
+        )
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         with reporting(self):
-            gesture = Gesture(context, self.MODE, budgeted=False)
-            gesture.confine(Constraint(context, tuple(self.constraint_axis), self.orientation).axes)
-            try:
-                gesture.play(self.scripted(), snap=False)
-                deadline = time.monotonic() + _MOST_OVERTIME
-                while gesture.is_unfinished and time.monotonic() < deadline:
-                    gesture.go_on()
-                work = gesture.release()
-                self._keep(context, gesture, Job("Settle", work) if work else None)
-            except Exception:
-                gesture.cancel()
-                raise
+            goal = self._repeated() if self.done_mode else self.scripted()
+            gesture = Gesture(context, self.done_mode or self.MODE.NAME, False, self.carries(context))
+            gesture.restart(gesture.mode, self._constraint(context).axes)
+            self.play_whole(context, gesture, goal)
             return {"FINISHED"}
         return {"CANCELLED"}
+
+    def play_whole(self, context: bpy.types.Context, gesture: Gesture, event: Event) -> None:
+        """Plays a gesture of one event to its end."""
+        try:
+            gesture.play(event)
+            deadline = time.monotonic() + _MOST_OVERTIME
+            while gesture.is_unfinished and time.monotonic() < deadline:
+                gesture.go_on()
+            outcome = outcome_of(context, gesture, event if isinstance(event, Goal) else None)
+            work = gesture.release()
+            self._keep(context, gesture, outcome, Job("Settle", work) if work else None)
+        except Exception:
+            gesture.cancel()
+            raise
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if context.region_data is None:
@@ -93,64 +92,115 @@ class Transform(bpy.types.Operator):
         if self.only_shapes and not _may_have_shapes(context):
             return {"PASS_THROUGH"}
         with reporting(self):
-            self.gesture = Gesture(context, self.MODE, budgeted=True)
-            # A click-drag is recognised some pixels after the press.
-            late = event.value == "CLICK_DRAG"
-            press = (
-                (event.mouse_prev_press_x, event.mouse_prev_press_y)
-                if late
-                else (event.mouse_x, event.mouse_y)
-            )
-            self.pointer, self.typed = Pointer(context, self.gesture.pivot, press), TypedNumbers()
-            self.constraint = Constraint(context, tuple(self.constraint_axis), self.orientation)
-            self.gesture.confine(self.constraint.axes)
-            self.refusal, self.snap, self.overlay = "", False, Overlay()
-            self.released_at: float | None = None
-            self.settling: Job | None = None
+            if not self.choose(context, event):
+                return {"PASS_THROUGH"}
+            self.grab(context, event)
+            self.overlay = Overlay()
             self.timer = context.window_manager.event_timer_add(0.01, window=context.window)
-            context.workspace.status_text_set(_HINTS)
+            context.workspace.status_text_set(self.hints())
             context.window_manager.modal_handler_add(self)
             return {"RUNNING_MODAL"}
+        self.take_back(context)
         return {"CANCELLED"}
+
+    def choose(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
+        """Selects what is to move. Returns False to leave the event to Blender."""
+        return True
+
+    def take_back(self, context: bpy.types.Context) -> None:
+        """Undoes what `choose` did."""
+
+    def grab(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
+        self.gesture = Gesture(context, self.MODE.NAME, True, self.carries(context))
+        pointer = Pointer(context, self.gesture.pivot, press_of(event))
+        self.mode = self.MODE(context, self.gesture, pointer, self._constraint(context))
+        self.mode.restart()
+        self.refusal, self.outcome = "", Outcome()
+        self.released_at: float | None = None
+        self.settling: Job | None = None
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         with reporting(self):
             if not is_cancel(event):
                 if self.released_at is None:
-                    self._steer(context, event)
+                    self.steer(context, event)
                 if event.type == "TIMER" and self.gesture.is_unfinished and not self.settling:
-                    self._play(context, None)
+                    self.play(context, None)
                 if not self._is_over(context):
                     return {"RUNNING_MODAL"}
-                self._keep(context, self.gesture, self.settling)
+                self._keep(context, self.gesture, self.outcome, self.settling)
                 if self.refusal:
                     self.report({"WARNING"}, self.refusal)
-                self._end(context)
-                return {"FINISHED"}
+                return self.conclude(context, event)
         self.cancel(context)
         return {"CANCELLED"}
+
+    def conclude(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        """Is called once the gesture's result is in Blender."""
+        self._remember()
+        self.overlay.fade()
+        self.end(context)
+        return {"FINISHED"}
 
     def cancel(self, context: bpy.types.Context) -> None:
         if self.settling:
             self.settling.stop(context)
         self.gesture.cancel()
-        self._end(context)
+        self.take_back(context)
+        self.overlay.remove()
+        self.end(context)
 
-    def _steer(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
+    def steer(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
         pressed = event.value == "PRESS"
         clicked = event.type == "LEFTMOUSE" and event.value == (
             "RELEASE" if self.release_confirm else "PRESS"
         )
         if clicked or (pressed and event.type in ("RET", "NUMPAD_ENTER", "SPACE")):
             self.released_at = time.monotonic()
-            return
-        if event.type == "MOUSEMOVE":
-            self.pointer.follow(event)
-        elif pressed and self.take_key(event):
-            self.gesture.confine(self.constraint.axes)
-        elif event.type not in _MODIFIERS:
-            return
-        self._play(context, event)
+        elif (pressed and self._switch(context, event)) or self.mode.take(event):
+            self.play(context, event)
+
+    def _switch(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
+        """G, R and S start again as another kind of gesture, as in Blender's own."""
+        old, new = self.mode, MODES_BY_KEY.get(event.type)
+        if new is None or isinstance(old, new) or type(old) not in MODES_BY_KEY.values():
+            return False
+        self.gesture.selection.restore()
+        context.view_layer.update()
+        pointer = Pointer(context, self.gesture.pivot, old.pointer.mouse)
+        self.mode = new(context, self.gesture, pointer, old.constraint)
+        self.mode.restart()
+        return True
+
+    def play(self, context: bpy.types.Context, event: bpy.types.Event | None) -> None:
+        """With no event, goes on with the last."""
+        self.refusal = ""
+        try:
+            if event is None:
+                self.gesture.go_on()
+            else:
+                self.mode.play(context, event)
+        except ValueError as error:  # the last pose that Blender could hold stays
+            self.refusal = in_words(error)
+        self.outcome = outcome_of(context, self.gesture, self.mode.goal)
+        self._show(context)
+
+    def _show(self, context: bpy.types.Context) -> None:
+        gesture, overlay, constraint = self.gesture, self.overlay, self.mode.constraint
+        if gesture.results and context.scene.jostle.show_contacts:
+            overlay.points = np.concatenate([result.points for result in gesture.results])
+            overlay.normals = np.concatenate([result.normals for result in gesture.results])
+        overlay.pivot, overlay.plumb_line = gesture.pivot, gesture.plumb_line()
+        overlay.axes = {k: constraint.basis[k] for k in range(3) if constraint.chosen[k]}
+        overlay.tint(gesture.selection.scene, self.outcome.blockers)
+        parts = [self.mode.heading(context), self.outcome.words]
+        if line := overlay.plumb_line:
+            height = length_unit(context).text(float(np.linalg.norm(line.top - line.foot)))
+            parts.append(f"{height} above {gesture.selection.owner_of(line.ground).name}")
+        if load := gesture.selection.load:
+            parts.append(f"Carrying {len(load)}")
+        context.area.header_text_set(self.refusal or "    ".join(filter(None, parts)))
+        context.area.tag_redraw()
 
     def _is_over(self, context: bpy.types.Context) -> bool:
         """After the release the solve may still have to finish, and then the selection to settle."""
@@ -161,11 +211,15 @@ class Transform(bpy.types.Operator):
                 return False
             if not (work := self.gesture.release()):
                 return True
-            self.settling = Job("Settle", work)
+            self.settling, self.overlay.plumb_line = Job("Settle", work), None
         self.settling.show(context)
         return self.settling.is_done()
 
-    def _keep(self, context: bpy.types.Context, gesture: Gesture, settling: Job | None) -> None:
+    def _keep(
+        self, context: bpy.types.Context, gesture: Gesture, outcome: Outcome, settling: Job | None
+    ) -> None:
+        if outcome.fell_short:
+            self.report({"INFO"}, outcome.words)
         if settling:
             left = settling.result(context)
             gesture.selection.write()
@@ -174,35 +228,31 @@ class Transform(bpy.types.Operator):
                 self.report({"WARNING"}, f"Not settled, being locked or over nothing: {names}")
         gesture.selection.auto_key(context)
 
-    def _play(self, context: bpy.types.Context, event: bpy.types.Event | None) -> None:
-        """With no event, goes on with the last."""
-        self.refusal = ""
-        if event:
-            self.snap = event.ctrl != context.scene.tool_settings.use_snap and not self.typed.values
-        try:
-            if event is None:
-                self.gesture.go_on()
-            else:
-                self.gesture.play(self.wanted(event.alt), self.snap)
-        except ValueError as error:  # the last pose that Blender could hold stays
-            self.refusal = in_words(error)
-        results, overlay = self.gesture.results, self.overlay
-        if results and context.scene.jostle.show_contacts:
-            overlay.points = np.concatenate([result.points for result in results])
-            overlay.normals = np.concatenate([result.normals for result in results])
-        overlay.pivot = self.gesture.pivot
-        overlay.axes = {k: self.constraint.basis[k] for k in range(3) if self.constraint.chosen[k]}
-        touching = any(result.touched for result in results)
-        state = "solving" if self.gesture.is_unfinished else "touching" * touching
-        amount = self.typed if self.typed.values else self.shown(context)
-        text = f"{self.bl_label} {amount}{self.constraint}    {state}"
-        context.area.header_text_set(self.refusal or text)
-        context.area.tag_redraw()
+    def _constraint(self, context: bpy.types.Context) -> Constraint:
+        return Constraint(context, tuple(self.constraint_axis), self.orientation)
 
-    def _end(self, context: bpy.types.Context) -> None:
-        self.overlay.remove()
+    def _remember(self) -> None:
+        """Stores what the gesture really did, for Repeat Last."""
+        goal, results = self.mode.goal, self.gesture.results
+        self.constraint_axis, self.orientation = self.mode.constraint.chosen, self.mode.constraint.name
+        if not results:
+            self.done_mode = "MOVE"
+        elif isinstance(goal, TurnBy):
+            self.done_mode, self.done_amount = "ROTATE", (*goal.axis, results[0].angle)
+        elif isinstance(goal, ScaleBy):
+            self.done_mode, self.done_amount = "SCALE", (*results[0].factors, 0)
+        else:
+            self.done_mode, self.done_amount = "MOVE", (*results[0].offset, 0)
+
+    def _repeated(self) -> Goal:
+        vector, angle = np.array(self.done_amount[:3]), self.done_amount[3]
+        if self.done_mode == "ROTATE":
+            return TurnBy(vector, angle)
+        return ScaleBy(vector) if self.done_mode == "SCALE" else MoveBy(vector)
+
+    def end(self, context: bpy.types.Context) -> None:
         context.window_manager.event_timer_remove(self.timer)
-        del self.gesture, self.settling
+        self.__dict__.clear()  # Blender keeps the operator for Repeat Last, and so the scene
         if context.workspace:
             context.workspace.status_text_set(None)
         if context.area:

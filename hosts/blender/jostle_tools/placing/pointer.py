@@ -1,6 +1,7 @@
 """What the mouse and keyboard ask for, read as Blender's G, R and S read them."""
 
 import math
+from collections.abc import Sequence
 
 import bpy
 import numpy as np
@@ -34,6 +35,26 @@ def orientation_of(context: bpy.types.Context, name: str = "") -> Floats:
     return np.asarray(rows / lengths if lengths.all() else np.eye(3))
 
 
+def press_of(event: bpy.types.Event) -> tuple[int, int]:
+    """The pixel where a gesture began. A click-drag is recognised some pixels after its press."""
+    if event.value == "CLICK_DRAG":
+        return event.mouse_prev_press_x, event.mouse_prev_press_y
+    return event.mouse_x, event.mouse_y
+
+
+def ray_at(context: bpy.types.Context, x: float, y: float) -> tuple[Floats, Floats]:
+    """The origin and the direction of the ray through a pixel of the window."""
+    return _ray(context.region, context.region_data, context.space_data.clip_end, Vector((x, y)))
+
+
+def _ray(
+    region: bpy.types.Region, view: bpy.types.RegionView3D, clip_end: float, pixel: Vector
+) -> tuple[Floats, Floats]:
+    where = region, view, pixel - Vector((region.x, region.y))
+    origin = view3d_utils.region_2d_to_origin_3d(*where, clamp=clip_end / 2)
+    return np.array(origin), np.array(view3d_utils.region_2d_to_vector_3d(*where))
+
+
 class Constraint:
     """X, Y and Z choose an axis, and with Shift a plane. Again gives the other orientation, then none."""
 
@@ -48,6 +69,16 @@ class Constraint:
         self._turn = self._turn + 1 if chosen == self.chosen else 0
         self.chosen, self._turn = (chosen, self._turn) if self._turn < 2 else ((False,) * 3, 0)
 
+    def choose(self, axis: int, plane: bool) -> bool:
+        """Keeps to this axis, or to the plane across it. Returns whether that is a change."""
+        before, self.chosen = self.chosen, tuple((k == axis) != plane for k in range(3))
+        return self.chosen != before
+
+    @property
+    def name(self) -> str:
+        """Of the orientation."""
+        return str(self._names[self._turn])
+
     @property
     def basis(self) -> Floats:
         return self._bases[self._turn]
@@ -61,7 +92,7 @@ class Constraint:
 
     def __str__(self) -> str:
         letters = "".join(letter for letter, on in zip("XYZ", self.chosen, strict=True) if on)
-        return f" along {self._names[self._turn].lower()} {letters}" if self.axes else ""
+        return f" along {self.name.lower()} {letters}" if self.axes else ""
 
 
 class TypedNumbers:
@@ -97,23 +128,48 @@ class TypedNumbers:
 
 
 class Pointer:
-    """Follows the mouse from the press. With Shift it moves a tenth as far."""
+    """Follows the mouse from the press."""
 
-    def __init__(self, context: bpy.types.Context, pivot: Floats, press: tuple[int, int]) -> None:
+    def __init__(self, context: bpy.types.Context, pivot: Floats, press: Sequence[float]) -> None:
         self._view, self._pivot = (context.region, context.region_data), Vector(pivot)
         self._start = Vector(press) - Vector((context.region.x, context.region.y))
-        self._now, self._last = self._start.copy(), Vector(press)
+        self._now, self._clip_end = self._start.copy(), context.space_data.clip_end
+        #: Where the mouse really is, in the window.
+        self.mouse = Vector(press)
         middle = Vector((context.region.width, context.region.height)) / 2
         self._centre = view3d_utils.location_3d_to_region_2d(*self._view, self._pivot, default=middle)
         self.toward_viewer = np.array(context.region_data.view_matrix[2][:3])
         self.angle = 0.0
 
-    def follow(self, event: bpy.types.Event) -> None:
+    def follow(self, event: bpy.types.Event, slowly: bool = False) -> None:
+        """With `slowly`, the amount changes a tenth as much."""
         mouse = Vector((event.mouse_x, event.mouse_y))
         before = self._now - self._centre
-        self._now += (mouse - self._last) * (0.1 if event.shift else 1)
-        after, self._last = self._now - self._centre, mouse
+        self._now += (mouse - self.mouse) * (0.1 if slowly else 1)
+        after, self.mouse = self._now - self._centre, mouse
         self.angle += math.atan2(before.cross(after), before.dot(after))
+
+    def ray(self, aside: tuple[int, int] = (0, 0)) -> tuple[Floats, Floats]:
+        """The origin and the direction of the ray through the mouse, or through a pixel beside it."""
+        return _ray(*self._view, self._clip_end, self.mouse + Vector(aside))
+
+    def pixels_from(self, point: Floats) -> float:
+        """How far the mouse is from where a point of the world is drawn."""
+        region, spot = self._view[0], view3d_utils.location_3d_to_region_2d(*self._view, Vector(point))
+        return math.inf if spot is None else (spot + Vector((region.x, region.y)) - self.mouse).length
+
+    def nearest_axis(self, basis: Floats) -> int | None:
+        """The axis that is drawn most nearly along the mouse's travel, if it has travelled."""
+        travel, reach = self._now - self._start, 0.01 * self._view[1].view_distance
+        tips = (
+            view3d_utils.location_3d_to_region_2d(*self._view, self._pivot + Vector(axis) * reach)
+            for axis in basis
+        )
+        drawn = [(tip or self._centre) - self._centre for tip in tips]
+        longest = max(line.length for line in drawn)
+        # An axis that is seen end-on points nowhere.
+        shares = [abs(line.normalized().dot(travel)) * (line.length > 0.05 * longest) for line in drawn]
+        return int(np.argmax(shares)) if travel.length else None
 
     @property
     def factor(self) -> float:

@@ -1,10 +1,8 @@
 """The selected objects, held in an engine scene with everything else that is visible."""
 
 import contextlib
-from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
-from operator import attrgetter
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -13,8 +11,8 @@ import numpy as np
 from ..common import Floats, jostle
 from ..reader import SceneReader, obstacle_test
 from .channels import Channels
-
-Families = dict[bpy.types.Object, list[bpy.types.Object]]
+from .hierarchy import Families, ancestors, families_of
+from .load import PropsAround
 
 
 @dataclass(eq=False)
@@ -23,6 +21,7 @@ class Held:
 
     channels: Channels
     ids: list[int]  # the first has no triangles, and stands for `channels.frame`
+    load: list["Held"] = field(default_factory=list)  # what it carries when it turns about its own origin
 
     @property
     def object(self) -> bpy.types.Object:
@@ -35,26 +34,6 @@ def locked_groups(objects: list[Held]) -> dict[str, Any]:
         "groups": [held.ids for held in objects],
         "locks": [held.channels.locks(rigid=True) for held in objects],
     }
-
-
-def ancestors(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    found = []
-    while obj := obj.parent:
-        found.append(obj)
-    return found
-
-
-def families_of(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> Families:
-    """For each object that does not descend from another of them: itself, then all its descendants."""
-    chosen, children = dict.fromkeys(objects), defaultdict(list)
-    # Object.children would search the whole file for each.
-    for child in filter(attrgetter("parent"), context.view_layer.objects[:]) if chosen else ():
-        children[child.parent].append(child)
-    families = {root: [root] for root in chosen if chosen.keys().isdisjoint(ancestors(root))}
-    for family in families.values():
-        for member in family:
-            family += children[member]
-    return families
 
 
 def read_with(context: bpy.types.Context, families: Families) -> SceneReader:
@@ -76,7 +55,7 @@ def pivot_of(context: bpy.types.Context) -> Floats:
 
 
 class Selection:
-    """`held` is what is selected, and `loose` what may be pushed: the members of `push` that are free."""
+    """`held` is what is selected, `load` what it carries, and `loose` the free members of `push`."""
 
     def __init__(self, context: bpy.types.Context, push: bpy.types.Collection | None = None) -> None:
         context.view_layer.update()  # a script may just have added or removed objects
@@ -88,25 +67,70 @@ class Selection:
         taken = {obj for root, family in families.items() for obj in (*family, *ancestors(root))}
         members = [obj for obj in push.all_objects if obj not in taken] if push else []
         neighbours = families_of(context, filter(obstacle_test(context), members))
-        reader, nothing = read_with(context, families | neighbours), jostle.Mesh([], [])
-        self.scene = reader.scene
+        self._reader, self._nothing = read_with(context, families | neighbours), jostle.Mesh([], [])
+        self.scene, self.owner_of = self._reader.scene, self._reader.owner_of
 
-        def hold(family: list[bpy.types.Object]) -> Held:
-            channels, ids = Channels(family[0]), [id for member in family for id in reader.ids_of[member]]
-            return Held(channels, [self.scene.add(nothing, channels.frame), *ids])
+        def shapes(family: list[bpy.types.Object]) -> list[int]:
+            return [id for member in family for id in self._reader.ids_of[member]]
 
-        self.held = [hold(family) for family in families.values()]
+        self.held = [self._hold(root, shapes(family)) for root, family in families.items()]
+        self.load: list[Held] = []
         self.loose: list[Held] = []
-        for family in neighbours.values():
+        for root, family in neighbours.items():
             with contextlib.suppress(ValueError):  # one that cannot be placed stays a plain obstacle
-                locks = (one := hold(family)).channels.locks()
+                locks = (one := self._hold(root, shapes(family))).channels.locks()
                 if not (locks and np.any(locks.translate)):
                     self.loose.append(one)
         self._loose_by_id = {id: one for one in self.loose for id in one.ids}
-        #: The selection, and whatever it has pushed so far.
+        #: The selection, its load, and whatever it has pushed so far.
         self.moved = list(self.held)
         #: False while the engine has a pose that Blender refused.
         self.is_written = True
+
+    def _hold(self, root: bpy.types.Object, shapes: list[int]) -> Held:
+        channels = Channels(root)
+        return Held(channels, [self.scene.add(self._nothing, channels.frame), *shapes])
+
+    @property
+    def ids(self) -> list[int]:
+        """Of the selection and its load."""
+        return [id for held in self.held + self.load for id in held.ids]
+
+    @property
+    def step(self) -> Floats:
+        """The motion since the grab, in the world."""
+        first = self.held[0]
+        return np.asarray(self.scene.matrix(first.ids[0]) @ np.linalg.inv(first.channels.frame))
+
+    @property
+    def offset(self) -> Floats:
+        """How far the first object's origin has gone since the grab."""
+        first = self.held[0]
+        return (self.scene.matrix(first.ids[0]) - first.channels.frame)[:3, 3]
+
+    def props_around(self, context: bpy.types.Context) -> PropsAround:
+        return PropsAround(context, self._reader, (held.object for held in self.held))
+
+    def take_load(self, context: bpy.types.Context, each_apart: bool) -> None:
+        """Finds what rests on the selection, and with `each_apart` on each of its objects too."""
+        props = self.props_around(context)
+        shapes = {props.root_of(id): id for id in self.scene.resting_on(self.ids, props.ids_of)}
+        load = {root: self._hold(root, props.ids_of(id)) for root, id in shapes.items()}
+        self.load = list(load.values())
+        for held in self.held if each_apart else ():
+            roots = dict.fromkeys(map(props.root_of, self.scene.resting_on(held.ids, props.ids_of)))
+            held.load = [load.pop(root) for root in roots if root in load]
+        self.moved += self.load
+        carried = {id for one in self.load for id in one.ids}
+        self.loose = [one for one in self.loose if carried.isdisjoint(one.ids)]
+
+    def note_shifted(self, props: PropsAround, ids: Iterable[int]) -> None:
+        """Takes in other props that the engine has moved, so that they are written too."""
+        for root, id in {props.root_of(id): id for id in ids}.items():
+            one = self._hold(root, [])
+            motion = self.scene.matrix(id) @ np.linalg.pinv(self._reader.matrix_as_read(id))
+            self.scene.set_matrix(one.ids[0], motion @ one.channels.frame)
+            self.moved.append(one)
 
     def note_pushed(self, ids: Iterable[int]) -> None:
         self.moved = list(dict.fromkeys([*self.moved, *(self._loose_by_id[id] for id in ids)]))

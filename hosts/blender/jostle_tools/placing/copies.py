@@ -1,0 +1,279 @@
+"""Operators that copy the selection as they place it: Duplicate, Stamp and Repeat."""
+
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
+
+from ..common import UP, Floats, in_object_mode, jostle, reporting
+from ..job import JobOperator, Work
+from .channels import Channels
+from .hierarchy import Selected, families_of, select_descendants
+from .modal import UNSEEN, Transform
+from .place import Seating
+from .selection import Selection
+
+
+@dataclass
+class _Step:
+    matrix: Floats  # from the original to its copy, in the world
+    linked: bool
+
+
+_NO_ROOM = "There is no room for another copy, or nothing for it to stand on"
+_FINISHING_KEYS = ("RET", "NUMPAD_ENTER", "SPACE", "RIGHTMOUSE")
+#: The step of the last duplicate, if there has been one in this file.
+_last: list[_Step] = []
+
+
+def _duplicate(context: bpy.types.Context, linked: bool) -> list[bpy.types.ID]:
+    """Selects copies of the selection in its place. Returns them, and the data that is theirs alone."""
+    originals = set(context.selected_objects)
+    bpy.ops.object.duplicate(linked=linked)
+    copies = set(context.selected_objects) - originals
+    if not copies:
+        raise ValueError("Blender could not duplicate the selection")
+    return [*copies, *({obj.data for obj in copies} - {obj.data for obj in originals} - {None})]
+
+
+class _Row:
+    """Copies of the selection, each one step on from the one before."""
+
+    def __init__(self, context: bpy.types.Context) -> None:
+        self.selection = Selection(context)
+        self._first = self.selection.held[0]
+
+    def work(self, step: Floats, count: int) -> Work:
+        scene, ids = self.selection.scene, self.selection.ids
+        return lambda progress: scene.repeat(ids, step, count, progress=progress)
+
+    def make(self, context: bpy.types.Context, copies: list[list[int]], linked: bool) -> None:
+        """Makes the objects for the engine's copies, and leaves the last of them selected."""
+        before, frame = Selected(context), self._first.channels.frame
+        made: list[bpy.types.ID] = []
+        try:
+            for ids in copies:
+                made += _duplicate(context, linked)
+                context.view_layer.update()
+                last, frame = frame, self.selection.scene.matrix(ids[0])
+                for channels in map(Channels, families_of(context, context.selected_objects)):
+                    channels.write(channels.solve(frame @ np.linalg.solve(last, channels.frame)))
+                    channels.auto_key(context)
+        except ValueError:
+            bpy.data.batch_remove(made)
+            before.restore(context)
+            raise
+
+
+def _last_step() -> _Step:
+    if not _last:
+        raise ValueError("there is no duplicate to repeat; make one with Jostle first")
+    return _last[0]
+
+
+class _Duplicating(Transform):
+    linked: BoolProperty(name="Linked", description="Share the original's data", options=UNSEEN)
+
+    def carries(self, context: bpy.types.Context) -> bool:
+        """What rests on the original stays with it."""
+        return False
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        """Repeat Last comes here, for one more copy by the same step."""
+        with reporting(self):
+            step, row = _last_step(), _Row(context)
+            if copies := row.work(step.matrix, 1)(lambda _: True):
+                row.make(context, copies, step.linked)
+                return {"FINISHED"}
+            self.report({"WARNING"}, _NO_ROOM)  # an error would open a window under the mouse
+        return {"CANCELLED"}
+
+    def choose(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
+        self.before = Selected(context)
+        #: For each copy of the selection, all that was made for it.
+        self.made: list[list[bpy.types.ID]] = []
+        self.copy(context)
+        return True
+
+    def copy(self, context: bpy.types.Context) -> None:
+        self.made.append(_duplicate(context, self.linked))
+
+    def take_back(self, context: bpy.types.Context) -> None:
+        bpy.data.batch_remove([one for made in self.made for one in made])
+        self.before.restore(context)
+
+    def conclude(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        _last[:] = [_Step(self.gesture.selection.step, self.linked)]
+        return super().conclude(context, event)
+
+
+class Duplicate(_Duplicating):
+    """Duplicate the selection, and move the copy without entering other meshes"""
+
+    bl_idname, bl_label = "jostle.duplicate", "Jostle Duplicate"
+
+
+class _Stamping(_Duplicating, Seating):
+    def copy(self, context: bpy.types.Context) -> None:
+        """A prop is copied whole."""
+        select_descendants(context)
+        super().copy(context)
+
+    def steer(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
+        """A copy that has found no seat is still inside its original, and cannot be left there."""
+        super().steer(context, event)
+        if self.released_at is not None and not (self.mode.is_seated or self.gesture.selection.offset.any()):
+            self.released_at = None
+            self.report({"WARNING"}, "Point at a surface that has room for the copy")
+
+
+class DuplicatePlace(_Stamping):
+    """Duplicate the selection, and seat the copy on the surface under the cursor"""
+
+    bl_idname, bl_label = "jostle.duplicate_place", "Duplicate and Place"
+
+
+class Stamp(_Stamping):
+    """Leave a linked copy of the selection under the cursor at each click"""
+
+    bl_idname, bl_label = "jostle.stamp", "Stamp"
+
+    def hints(self) -> str:
+        own = "Click: stamp    Enter, right click: finish    Backspace: one back    Esc: cancel all"
+        return f"{own}    {self.mode.HINTS}"
+
+    def choose(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
+        self.linked = True
+        #: For the original and then each stamp: its objects, and its motion from the original.
+        self.stamps = [(Selected(context), np.eye(4))]
+        return super().choose(context, event)
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        key = event.type if event.value == "PRESS" and self.released_at is None else ""
+        if key not in (*_FINISHING_KEYS, "BACK_SPACE"):
+            return super().modal(context, event)
+        with reporting(self):
+            return self._finish(context) if key in _FINISHING_KEYS else self._go_back(context, event)
+        self.cancel(context)
+        return {"CANCELLED"}
+
+    def _go_back(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self._discard_copy()
+        if self.made:
+            bpy.data.batch_remove(self.made.pop())
+            self.stamps.pop()
+        return self._take_another(context, event)
+
+    def conclude(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self.stamps.append((Selected(context), self.gesture.selection.step))
+        return self._take_another(context, event)
+
+    def _take_another(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        """Each copy is made from the original, so that aligning one does not tip the next."""
+        spin = self.mode.spin
+        self.before.restore(context)
+        self.copy(context)
+        self.grab(context, event)
+        self.mode.spin = spin
+        context.workspace.status_text_set(self.hints())
+        self.play(context, event)
+        return {"RUNNING_MODAL"}
+
+    def _discard_copy(self) -> None:
+        self.gesture.cancel()
+        bpy.data.batch_remove(self.made.pop())
+
+    def _finish(self, context: bpy.types.Context) -> set[str]:
+        if len(self.stamps) == 1:
+            self.cancel(context)
+            return {"CANCELLED"}
+        self._discard_copy()
+        (_, before), (objects, last) = self.stamps[-2:]
+        objects.restore(context)
+        _last[:] = [_Step(last @ np.linalg.inv(before), True)]
+        self.overlay.remove()
+        self.end(context)
+        return {"FINISHED"}
+
+
+#: Copies that stand side by side are this share of their width apart, so that rounding cannot cross them.
+_HAIR = 1e-4
+_WAYS = {"STACK": (0, 0, 1), "X": (1, 0, 0), "-X": (-1, 0, 0), "Y": (0, 1, 0), "-Y": (0, -1, 0)}
+
+
+class Repeat(JobOperator):
+    """Make a stack or a row of copies of the selection, for as far as there is room"""
+
+    bl_idname, bl_label = "jostle.repeat", "Repeat"
+
+    count: IntProperty(name="Copies", default=5, min=1, max=10_000, soft_max=50)
+    way: EnumProperty(
+        name="Step",
+        default="STACK",
+        items=[
+            ("LAST", "Last Duplicate", "Each copy is as far from the one before as the last duplicate was"),
+            ("STACK", "Stack", "Each copy sits on the one before"),
+            *((name, f"Row along {name}", "The copies stand side by side") for name in list(_WAYS)[1:]),
+        ],
+    )
+    gap: FloatProperty(name="Gap", unit="LENGTH", min=0, description="The space between the copies in a row")
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return in_object_mode(context) and bool(context.selected_objects)
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        # Straight after a duplicate, its step is surely the one that is meant.
+        last = context.active_operator
+        if not self.properties.is_property_set("way", ghost=False):
+            if isinstance(last, _Duplicating) and _last:
+                self.way = "LAST"
+            elif self.way == "LAST" and not (isinstance(last, Repeat) and _last):
+                self.way = "STACK"
+        return set(context.window_manager.invoke_props_dialog(self))
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        self.layout.use_property_split = self.layout.activate_init = True
+        self.layout.prop(self, "count")
+        self.layout.activate_init = False
+        self.layout.prop(self, "way")
+        row = self.layout.row()
+        row.active = self.way not in ("LAST", "STACK")
+        row.prop(self, "gap")
+
+    def prepare(self, context: bpy.types.Context) -> Work:
+        self.row = _Row(context)
+        self.step = _last_step() if self.way == "LAST" else self._side_by_side(self.row.selection)
+        return self.row.work(self.step.matrix, self.count)
+
+    def _side_by_side(self, selection: Selection) -> _Step:
+        scene, way, step = selection.scene, np.array(_WAYS[self.way]), np.eye(4)
+        shape = scene.merge(selection.ids)
+        if not len(shape.triangles):
+            raise ValueError("the selection has no faces")
+        width = np.ptp(shape.points @ way) * (1 + _HAIR)
+        step[:3, 3] = way * (width + self.gap)
+        if self.way == "STACK":  # bowls nest, so a trial drop finds the step
+            step[:3, 3] = way * width
+            trial = jostle.Scene(UP, single_precision=True)
+            _, upper = trial.add(shape), trial.add(shape, step)
+            trial.drop([upper])
+            step = trial.matrix(upper)
+        return _Step(step, linked=True)
+
+    def finish(self, context: bpy.types.Context, result: list[list[int]]) -> None:
+        if not result:
+            raise ValueError(_NO_ROOM)
+        select_descendants(context)
+        self.row.make(context, result, self.step.linked)
+        if len(result) < self.count:
+            self.report({"WARNING"}, f"Made {len(result)} of {self.count}: then room or support ran out")
+
+
+def unregister(*_: object) -> None:
+    _last.clear()
+
+
+CLASSES = (Duplicate, DuplicatePlace, Stamp, Repeat)
+HANDLERS = (("load_post", unregister),)
