@@ -59,7 +59,7 @@ class PlacingPanel(_Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         self.buttons(("stamp", "repeat", "swap"), ("select_resting_on",))
-        self.section(context, "swap_for", "sink", "ignore", "push")
+        self.section(context, "swap_for", "sink", "ignore")
 
 
 class OptionsPanel(_Panel):

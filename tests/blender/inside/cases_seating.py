@@ -116,6 +116,11 @@ def case_a_stack_nests_and_a_row_ends_with_its_shelf():
     before = state()
     assert "no room" in refusal(lambda: jostle.repeat(way="X", gap=0.3))
     assert state() == before
+
+    select(box("Fork", (0, -5, 0.05), (0.1, 1, 0.1)), box("Spoon", (0.9, -5, 0.05), (0.1, 1, 0.1)))
+    jostle.repeat(count=2, way="-X", gap=1)
+    assert names(bpy.context.selected_objects) == ["Fork.002", "Spoon.002"]
+    assert_at("Spoon.002", -3.1, -5, 0.05)
     assert crossings(1e-4) == []
 
 

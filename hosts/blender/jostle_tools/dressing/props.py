@@ -7,6 +7,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..common import Floats, jostle
+from ..placing.cloning import clone, show_in_view
 from ..placing.hierarchy import families_of
 from ..placing.selection import read_with
 from ..reader import SceneReader
@@ -38,20 +39,12 @@ def _prop(reader: SceneReader, family: list[bpy.types.Object]) -> Prop | None:
 
 def copy_family(family: list[bpy.types.Object], matrix: Floats) -> list[bpy.types.Object]:
     """Linked copies, which are in no collection yet. The first has this world matrix, and no parent."""
-    copies = {member: member.copy() for member in family}
-    for copy in copies.values():
-        copy.parent = copies.get(copy.parent)
-        for part in (*copy.modifiers, *copy.constraints):
-            for name in ("object", "mirror_object", "offset_object", "origin", "target"):
-                if getattr(part, name, None) in family:
-                    setattr(part, name, copies[getattr(part, name)])
-    for member, copy in copies.items():
-        copy.matrix_parent_inverse = member.matrix_parent_inverse  # which setting a parent clears
-    root = copies[family[0]]
+    copies = clone(family)
+    root = copies[0]
+    root.parent = None
     root.constraints.clear()
-    root.animation_data_clear()
     root.matrix_world = Matrix(matrix)
-    return list(copies.values())
+    return copies
 
 
 class Props:
@@ -87,7 +80,7 @@ class Props:
 
     def place(self, context: bpy.types.Context, ids: list[int]) -> None:
         """Makes the objects for what the engine has poured. They share their originals' data."""
-        by_mesh, view = {prop.mesh: prop for prop in self.kinds}, context.space_data
+        by_mesh = {prop.mesh: prop for prop in self.kinds}
         copies = [
             obj
             for id in ids
@@ -97,11 +90,9 @@ class Props:
         for copy in copies:
             self._collection = self._collection or self._home(context)
             self._collection.objects.link(copy)
-        context.view_layer.update()
+        show_in_view(context, copies)
         for copy in copies:
             copy.select_set(False)
-            if getattr(view, "local_view", None):
-                copy.local_view_set(view, True)
 
     def take_back(self) -> None:
         bpy.data.batch_remove(self._made)

@@ -7,6 +7,7 @@ from mathutils import Matrix
 
 from ..common import Floats, in_object_mode, jostle, named, placement
 from ..job import JobOperator, Work, on_main_thread
+from ..placing.cloning import homes_of, show_in_view
 from ..placing.hierarchy import Selected, ancestors, families_of, select_only
 from ..placing.selection import Selection
 from ..settings import settings_of
@@ -50,7 +51,7 @@ class Swap(JobOperator):
         # The copies are made first, because only an object in the scene has a shape to read.
         self.news = [_stand_in(context, source, old[0]) for old in self.olds]
         try:
-            context.view_layer.update()
+            show_in_view(context, (obj for family in self.news for obj in family))
             select_only(context, [family[0] for family in self.olds + self.news])
             selection = self.selection = Selection(context)
             self.props = selection.props_around(context)
@@ -110,16 +111,9 @@ def _stand_in(
     root.matrix_parent_inverse = old.parent.matrix_world.inverted_safe() if old.parent else Matrix()
     root.hide_viewport, root.hide_render, root.hide_select = False, old.hide_render, False
     root.lock_location = root.lock_rotation = (False, False, False)
-    for obj in family:
-        for collection in old.users_collection:
-            if not (collection.library or collection.override_library):
-                collection.objects.link(obj)
-        if not obj.users_collection:
-            context.scene.collection.objects.link(obj)
-    if getattr(context.space_data, "local_view", None):
-        context.view_layer.update()
+    for home in homes_of(context, old):
         for obj in family:
-            obj.local_view_set(context.space_data, True)
+            home.objects.link(obj)
     return family
 
 

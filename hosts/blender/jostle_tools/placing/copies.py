@@ -8,8 +8,8 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ..common import UP, Floats, in_object_mode, jostle, reporting
 from ..job import JobOperator, Work
-from .channels import Channels
-from .hierarchy import Selected, families_of, select_descendants
+from .cloning import clone, homes_of, show_in_view
+from .hierarchy import Selected, families_of, select_descendants, select_only
 from .modal import UNSEEN, Transform
 from .place import Seating
 from .selection import Selection
@@ -42,7 +42,6 @@ class _Row:
 
     def __init__(self, context: bpy.types.Context) -> None:
         self.selection = Selection(context)
-        self._first = self.selection.held[0]
 
     def work(self, step: Floats, count: int) -> Work:
         scene, ids = self.selection.scene, self.selection.ids
@@ -50,20 +49,32 @@ class _Row:
 
     def make(self, context: bpy.types.Context, copies: list[list[int]], linked: bool) -> None:
         """Makes the objects for the engine's copies, and leaves the last of them selected."""
-        before, frame = Selected(context), self._first.channels.frame
-        made: list[bpy.types.ID] = []
-        try:
-            for ids in copies:
-                made += _duplicate(context, linked)
-                context.view_layer.update()
-                last, frame = frame, self.selection.scene.matrix(ids[0])
-                for channels in map(Channels, families_of(context, context.selected_objects)):
-                    channels.write(channels.solve(frame @ np.linalg.solve(last, channels.frame)))
-                    channels.auto_key(context)
-        except ValueError:
-            bpy.data.batch_remove(made)
-            before.restore(context)
-            raise
+        held, scene = self.selection.held, self.selection.scene
+        firsts = np.cumsum([0] + [len(one.ids) for one in held[:-1]])
+        # Solving them all first means that a refusal leaves nothing behind.
+        rows = [
+            [one.channels.solve(scene.matrix(ids[first])) for one, first in zip(held, firsts, strict=True)]
+            for ids in copies
+        ]
+        families = families_of(context, [one.object for one in held]).values()
+        homes = {member: homes_of(context, member) for family in families for member in family}
+        pairs: list[tuple[bpy.types.Object, bpy.types.Object]] = []
+        for row in rows:
+            for family, channels in zip(families, row, strict=True):
+                pairs += zip(family, clone(family), strict=True)
+                for path, value in channels.items():
+                    setattr(pairs[-len(family)][1], path, value)
+        for member, copy in pairs:
+            if copy.data and not linked:
+                copy.data = copy.data.copy()
+            for home in homes[member]:
+                home.objects.link(copy)
+        show_in_view(context, (copy for _, copy in pairs))
+        for member, copy in pairs:
+            copy.select_set(False)
+            if member.hide_get():
+                copy.hide_set(True)
+        select_only(context, [copy for _, copy in pairs[-len(homes) :]])
 
 
 def _last_step() -> _Step:
@@ -265,7 +276,6 @@ class Repeat(JobOperator):
     def finish(self, context: bpy.types.Context, result: list[list[int]]) -> None:
         if not result:
             raise ValueError(_NO_ROOM)
-        select_descendants(context)
         self.row.make(context, result, self.step.linked)
         if len(result) < self.count:
             self.report({"WARNING"}, f"Made {len(result)} of {self.count}: then room or support ran out")
