@@ -81,12 +81,13 @@ class LoadSearch {
       const auto bearing = Bearing::between(world_, world_.instance(other), world_.instance(id));
       if (!bearing) continue;
       Prop& prop = propOf(other);
-      if (!prop.members.empty() && falls(prop, *bearing, world_.instance(id).size())) take(prop);
+      if (!prop.members.empty() && falls(prop, *bearing, world_.instance(id))) take(prop);
     }
   }
 
-  /// Decides on a prop, given its bearing on one moving object of this size.
-  bool falls(Prop& prop, const Bearing& bearing, double size) {
+  /// Decides on a prop, given its bearing on one moving object.
+  bool falls(Prop& prop, const Bearing& bearing, const MeshInstance& holder) {
+    const double size = holder.size();
     // What the object stands on or in stays, even if the object also touches its ceiling.
     const bool is_held_up = bearing.resists(-world_.up());
     if ((prop.size > size || !is_held_up) && bearing.reversed().resists(-world_.up())) return false;
@@ -98,8 +99,19 @@ class LoadSearch {
       return false;
     }
     if (!is_held_up) return without.tips_toward != Vec3{} && bearing.resists(without.tips_toward);
-    // A large thing that nothing holds in balance is part of the building, as a ceiling is.
-    return prop.size <= size_ || balanceOn(prop, [](ObjectId) { return true; }).stands;
+    // A large thing that is only touched from beneath at its side is part of the building, as a ceiling is.
+    return prop.size <= size_ || isOver(prop, holder) ||
+           balanceOn(prop, [](ObjectId) { return true; }).stands;
+  }
+
+  /// Returns true if the middle of a prop is over the holder's box.
+  [[nodiscard]] bool isOver(const Prop& prop, const MeshInstance& holder) const {
+    Aabb box;
+    for (const ObjectId id : prop.members) {
+      if (world_.hasBounds(id)) box = merged(box, world_.instance(id).bounds());
+    }
+    const Vec3 level = holder.centre() + across(box.centre() - holder.centre(), world_.up());
+    return intersect(holder.bounds(), {level, level});
   }
 
   /// Props in a heap may each seem to stand on the others. Takes those that nothing else holds up in the end.

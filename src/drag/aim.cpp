@@ -8,23 +8,42 @@ struct SurfacePoint {
   Vec3 normal;
 };
 
-/// Rounds the two coordinates that run along the surface, and finds the surface again at that place. A point
-/// of the grid that has no surface near it is no use, and the point stays as it was.
+/// The surface at a point of the grid is felt for this share of the way back to the hit, since such points
+/// are often on an edge or in a joint.
+constexpr double kProbeInset = 0.2;
+
+/// Rounds the two coordinates that run along the surface to the nearest point of the grid that has a surface
+/// near it. If none of the four round the hit has, the hit stays as it is.
 SurfacePoint onGrid(const Selection& selection, const SurfacePoint& hit, double step) {
   const int free = largestAxis(abs(hit.normal));
-  Vec3 rounded = hit.point;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (axis != free) at(rounded, axis) = std::round(at(rounded, axis) / step) * step;
-  }
-  at(rounded, free) -= dot(rounded - hit.point, hit.normal) / at(hit.normal, free);
   Vec3 out;
   at(out, free) = std::copysign(1.0, at(hit.normal, free));
-  const Vec3 from = rounded + out * selection.widestGap();
-  std::optional<WorldHit> found = selection.castRay({from, -out, step / 2});
-  Vec3 way = -out;
-  if (!found) found = selection.castRay({from, way = out, step / 2});  // the ground rises on the way there
-  if (!found) return hit;
-  return {from + way * found->time, dot(found->normal, out) < 0 ? -found->normal : found->normal};
+  const auto onPlane = [&](Vec3 point, const SurfacePoint& plane) {
+    return point - out * (dot(point - plane.point, plane.normal) / dot(out, plane.normal));
+  };
+  std::array<Vec3, 4> corners;
+  for (unsigned k = 0; k < corners.size(); ++k) {
+    Vec3 corner = hit.point;
+    for (int side = 0; side < 2; ++side) {
+      double& value = at(corner, (free + 1 + side) % 3);
+      value = (std::floor(value / step) + (k >> side & 1U)) * step;
+    }
+    corners[k] = onPlane(corner, hit);
+  }
+  std::stable_sort(corners.begin(), corners.end(),
+                   [&](Vec3 a, Vec3 b) { return lengthSq(a - hit.point) < lengthSq(b - hit.point); });
+
+  for (const Vec3 corner : corners) {
+    const Vec3 probe = lerp(corner, hit.point, kProbeInset) + out * selection.widestGap();
+    for (const Vec3 way : {-out, out}) {  // the ground may rise on the way there
+      const std::optional<WorldHit> found = selection.castRay({probe, way, step / 2});
+      if (!found || std::abs(dot(found->normal, out)) < kProbeInset) continue;
+      const SurfacePoint plane{probe + way * found->time,
+                               dot(found->normal, out) < 0 ? -found->normal : found->normal};
+      return {onPlane(corner, plane), plane.normal};
+    }
+  }
+  return hit;
 }
 
 }  // namespace

@@ -1,9 +1,7 @@
 // The selection is put on the point. If it crosses anything there, runners race outward until one comes clear
-// in open space, as in depenetration. From there the selection slides back toward the point like any drag, so
+// in open space. From there the selection slides back toward the point like any drag, so
 // it ends a gap from what holds it, and on the near side.
 #include "drag/seater.h"
-
-#include <utility>
 
 #include "contact/enclosure.h"
 #include "drag/constrained_move.h"
@@ -15,17 +13,15 @@ namespace {
 /// A seat is sought within this many times the selection's size of the point.
 constexpr double kSeatReach = 1.5;
 
-/// A runner's stride is at least this share of its distance so far, and this share of the size.
-constexpr double kSeatStride = 0.5;
-constexpr double kFirstSeatStride = 0.04;
-
 /// The search ends when this many runners have slid back. One slide takes at most this many casts.
 constexpr int kSeatFinishers = 2;
 constexpr std::uint32_t kSeatSlideSteps = 400;
 
-/// Runners that fan out along the surface also rise from it by this slope, so as to clear rough ground.
-constexpr double kFanRise = 0.3;
-constexpr double kSameSeatRunner = 0.95;
+/// A seat that only leans on something goes down to the ground, if that is within this share of its size. At
+/// such a height it would look as if it stood there.
+constexpr double kHoverShare = 0.15;
+/// A contact holds the selection up if its normal has a larger cosine than this with the selection's up.
+constexpr double kHoldsUp = 0.1;
 
 /// Returns the middle of the instances' box, along the first one's own axes.
 Vec3 middleOf(std::span<const MeshInstance> instances) {
@@ -85,13 +81,12 @@ std::optional<Seat> Seater::seat(const SeatRequest& request) {
   request_ = request;
   target_ = poseAt(request);
   size_ = selection_.size(target_);
-  last_crossing_ = {0, -1, {}};
   mover_.moveTo(target_);
   selection_.fitGaps(target_);
   if (!findNearest()) return {};
 
   mover_.feelAround();
-  if (request.must_touch && mover_.contacts().empty()) comeToTouch();
+  if (request.must_touch) comeToRest();
   Seat seat{mover_.pose(), false, mover_.contacts()};
   const Vec3 missing = target_.offset - seat.pose.offset;
   seat.is_on_point = length(missing) < kTouchGaps * selection_.widestGap();
@@ -102,41 +97,23 @@ std::optional<Seat> Seater::seat(const SeatRequest& request) {
 /// Leaves the mover at the nearest clear pose that the runners lead to. Returns false if they find none.
 bool Seater::findNearest() {
   const Vec3 start = request_.normal * selection_.widestGap();
-  std::vector<Runner> runners{{request_.normal}};
-  bool has_fanned_out = false;
+  std::optional<Hold> hold = holdAt(start, {});
+  SeatRace race(start, request_.normal, size_, selection_.widestGap());
+  if (hold) race.fanOut(*hold, selection_.world().up(), request_.open_side);
+
   std::optional<Mover::Saved> best;
   double least = kSeatReach * size_;
-  for (int finished = 0; finished < kSeatFinishers && !runners.empty();) {
-    const auto runner =
-        std::min_element(runners.begin(), runners.end(),
-                         [](const Runner& a, const Runner& b) { return a.distance < b.distance; });
-    if (runner->distance >= least) break;
-
-    // A runner that is held strides on. The first thing to hold one shows where the others should go.
-    const Vec3 shift = start + runner->direction * runner->distance;
-    if (const std::optional<PlacedPair> crossing = crossingAt(shift)) {
-      const auto stride = [&](Runner& one) {
-        const double exit =
-            exitDistance(crossing->mover, crossing->obstacle, one.direction, selection_.widestGap());
-        one.distance += std::max({exit, kSeatStride * one.distance, kFirstSeatStride * size_});
-      };
-      if (std::exchange(has_fanned_out, true)) {
-        stride(*runner);
-      } else {
-        runners = chooseRunners(*crossing);
-        std::for_each(runners.begin(), runners.end(), stride);
-      }
-      continue;
-    }
-
-    // One that has swallowed something, or is behind something, strides on too.
-    if (!isOpenSpace(shift)) {
-      runner->distance += std::max(kSeatStride * runner->distance, kFirstSeatStride * size_);
+  for (int finished = 0; finished < kSeatFinishers && race.nextWithin(least);) {
+    // A runner strides on while it is held, has swallowed something, or is behind something.
+    const Vec3 shift = race.shift();
+    if (shift != start) hold = holdAt(shift, race.lastHold());
+    if (hold || !isOpenSpace(shift)) {
+      race.stride(hold);
       continue;
     }
 
     // One that is clear slides back. That must not take it round the edge of the surface.
-    runners.erase(runner);
+    race.retire();
     ++finished;
     mover_.forgetContacts();
     mover_.moveTo(shifted(target_, shift));
@@ -152,53 +129,25 @@ bool Seater::findNearest() {
   return best.has_value();
 }
 
-std::vector<Seater::Runner> Seater::chooseRunners(const PlacedPair& crossing) const {
-  const Vec3 normal = request_.normal;
-  std::vector<Runner> runners;
-  const auto offer = [&](Vec3 way) {
-    const Vec3 direction = normalized(way);
-    const auto same = [&](const Runner& other) { return dot(other.direction, direction) > kSameSeatRunner; };
-    if (length(way) > 1e-6 && dot(direction, normal) > -1e-6 &&
-        std::none_of(runners.begin(), runners.end(), same))
-      runners.push_back({direction});
-  };
-  offer(normal);
-  offer(selection_.world().up());
-  const Vec3 wall = across(normalized(areaNormal(crossing.obstacle)), normal);
-  const Vec3 open = across(request_.open_side, normal);
-  for (const Vec3 way : {open, wall, -wall}) offer(way);
-
-  // The fan leads out of corners.
-  const Vec3 first = length(wall) > kFanRise ? normalized(wall) : perpendicular(normal);
-  const Vec3 second = cross(normal, first);
-  for (const Vec3 way : {first + second, first - second, second - first, -first - second, second, -second})
-    offer(normalized(way) + normal * kFanRise);
-  return runners;
-}
-
-/// Returns a pair of triangles that keeps the selection from being clear at this shift, if there is one.
-std::optional<PlacedPair> Seater::crossingAt(Vec3 shift) {
+/// Returns what keeps the selection from being clear at this shift, if anything. It tries `first` first.
+std::optional<Hold> Seater::holdAt(Vec3 shift, const std::optional<ContactId>& first) {
   const Pose pose = shifted(target_, shift);
   const World& world = selection_.world();
-  std::optional<PlacedPair> found;
+  std::optional<Hold> found;
   double limit = 0;
   const auto test = [&](std::size_t index, ObjectId id) {
     const Part& part = selection_.parts()[index];
+    if (!selection_.collidesWith(part, id)) return;
     const MeshInstance mover = selection_.moverAgainst(part, id, pose);
-    if (!world.hasBounds(id) || !intersect(selection_.reach(part, pose), world.instance(id).bounds()) ||
-        !selection_.collidesWith(part, id))
-      return;
     const std::vector<TrianglePair> pairs = nearPairs(mover, world.instance(id), kClearGaps * part.gap, 1);
     if (pairs.empty()) return;
-    found.emplace(mover, world.instance(id), pairs[0]);
-    last_crossing_ = {index, id, {}};
+    found = {{index, id, pairs[0]}, mover, world.instance(id)};
     limit = -1;
   };
-  const ContactId first = last_crossing_;
-  if (first.obstacle >= 0) test(first.part, first.obstacle);
+  if (first) test(first->part, first->obstacle);
   for (std::size_t k = 0; k < selection_.parts().size() && !found; ++k) {
     world.broadPhase().cast(selection_.reach(selection_.parts()[k], pose), {}, limit, [&](ObjectId id) {
-      if (k != first.part || id != first.obstacle) test(k, id);
+      if (!first || k != first->part || id != first->obstacle) test(k, id);
     });
   }
   return found;
@@ -244,18 +193,26 @@ void Seater::slideToTarget() {
 
 /// A base may be hollow, as a table's or a ring's is, and so touch nothing though its middle is on the point.
 /// The selection then goes on down, or failing that, brings its own surface to the point.
-void Seater::comeToTouch() {
-  const Part& part = selection_.parts()[0];
-  const MeshInstance mover = selection_.moverAgainst(part, part.id, mover_.pose());
-  const Vec3 on_it = blend(mover.triangle(0), {1.0 / 3, 1.0 / 3, 1.0 / 3});
-  const Vec3 down = -(request_.turn * selection_.world().up());
-  for (const Vec3 way : {down * size_, -request_.normal * size_, (request_.point - on_it) * 2}) {
-    const std::optional<CastHit> hit = mover_.castTo(shifted(mover_.pose(), way));
-    if (!hit) continue;
-    mover_.travel(way, hit);
-    mover_.feelAround();
+void Seater::comeToRest() {
+  const Vec3 up = request_.turn * selection_.world().up();
+  const std::vector<Contact> contacts = mover_.contacts();
+  const auto holds_up = [&](const Contact& contact) { return dot(contact.normal, up) > kHoldsUp; };
+  if (std::any_of(contacts.begin(), contacts.end(), holds_up)) return;
+  if (travelToContact(-up * (contacts.empty() ? size_ : kHoverShare * size_)) || !contacts.empty() ||
+      travelToContact(-request_.normal * size_))
     return;
-  }
+  const Part& part = selection_.parts()[0];
+  const Triangle first = selection_.moverAgainst(part, part.id, mover_.pose()).triangle(0);
+  travelToContact((request_.point - (first[0] + first[1] + first[2]) / 3) * 2);
+}
+
+/// Moves along a way and returns true, if something stops the selection before its end.
+bool Seater::travelToContact(Vec3 way) {
+  const std::optional<CastHit> hit = mover_.castTo(shifted(mover_.pose(), way));
+  if (!hit) return false;
+  mover_.travel(way, hit);
+  mover_.feelAround();
+  return true;
 }
 
 }  // namespace jostle

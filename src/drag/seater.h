@@ -2,6 +2,7 @@
 #pragma once
 
 #include "drag/mover.h"
+#include "drag/seat_race.h"
 
 namespace jostle {
 
@@ -50,18 +51,13 @@ class Seater {
   [[nodiscard]] const Grip& grip() const { return selection_.grip(); }
 
  private:
-  struct Runner {
-    Vec3 direction;
-    double distance = 0;
-  };
-
   bool findNearest();
-  [[nodiscard]] std::vector<Runner> chooseRunners(const PlacedPair& crossing) const;
-  std::optional<PlacedPair> crossingAt(Vec3 shift);
+  std::optional<Hold> holdAt(Vec3 shift, const std::optional<ContactId>& first);
   bool isOpenSpace(Vec3 shift);
   [[nodiscard]] bool isInSight(Vec3 point) const;
   void slideToTarget();
-  void comeToTouch();
+  void comeToRest();
+  bool travelToContact(Vec3 way);
 
   Selection selection_;
   Mover mover_;
@@ -74,7 +70,6 @@ class Seater {
   SeatRequest request_;
   Pose target_;
   double size_ = 0;
-  ContactId last_crossing_;  // tried first, since it usually crosses again
 };
 
 }  // namespace jostle
