@@ -101,6 +101,9 @@ struct DragResult {
   std::vector<ObjectId> pushed{};
   /// What comes along because of `carry` or `load`, ascending.
   std::vector<ObjectId> carried{};
+  /// Those of `touched` that oppose what is left of a blocked event, the most opposed first. A floor that the
+  /// selection only slides along is not among them.
+  std::vector<ObjectId> blockers{};
   /// True if the event is blocked because the solver gave up, and not because a contact holds it.
   bool gave_up = false;
   /// The three totals as far as they have really got. The angle is about the axis of the last turn.

@@ -23,8 +23,8 @@ template <class Event>
 auto play(const Event& event) {
   const DragResult result = unlocked(event);
   return std::make_tuple(static_cast<int>(result.status), result.touched, rowsOf(result, &Contact::point),
-                         rowsOf(result, &Contact::normal), result.pushed, result.carried, result.gave_up,
-                         result.offset, result.angle, result.factors);
+                         rowsOf(result, &Contact::normal), result.pushed, result.carried, result.blockers,
+                         result.gave_up, result.offset, result.angle, result.factors);
 }
 
 void bindMesh(nb::module_& module) {

@@ -69,6 +69,7 @@ class DragResult:
         normals: (n, 3) unit normals at those points, pointing at the selection.
         pushed: Ids of every object that the drag has shoved so far, in this event or an earlier one.
         carried: Ids of what comes along because of `carry` or `load`, ascending.
+        blockers: Those of `touched` that oppose what is left of a blocked event, the most opposed first.
         gave_up: True if it is blocked because the solver gave up, and not because a contact holds it.
         offset: The offset that the selection has really reached.
         angle: The angle that it has really reached, about the axis of the last turn.
@@ -81,6 +82,7 @@ class DragResult:
     normals: Floats
     pushed: list[int] = field(default_factory=list)
     carried: list[int] = field(default_factory=list)
+    blockers: list[int] = field(default_factory=list)
     gave_up: bool = False
     offset: Floats = field(default_factory=lambda: np.zeros(3))
     angle: float = 0.0
@@ -88,9 +90,11 @@ class DragResult:
 
 
 def _result(
-    event: tuple[int, list[int], Floats, Floats, list[int], list[int], bool, Vector, float, Vector],
+    event: tuple[
+        int, list[int], Floats, Floats, list[int], list[int], list[int], bool, Vector, float, Vector
+    ],
 ) -> DragResult:
-    return DragResult(STATUSES[event[0]], *event[1:7], np.array(event[7]), event[8], np.array(event[9]))
+    return DragResult(STATUSES[event[0]], *event[1:8], np.array(event[8]), event[9], np.array(event[10]))
 
 
 class Drag:

@@ -1,7 +1,6 @@
 #include "contact/allowance.h"
 
 #include "base/assert.h"
-#include "base/tolerances.h"
 #include "collision/sphere_cast.h"
 #include "contact/depenetration.h"
 
@@ -16,6 +15,12 @@ constexpr double kLeastEaseGaps = 2;
 
 /// A contact relieved by the full offset may lean this far against it.
 constexpr double kEaseLean = 0.1;
+
+/// A contact whose normal has a larger cosine than this with the offset is the surface that it is sunk in.
+constexpr double kRestingCosine = 0.9;
+
+/// The stop distance against the smallest of obstacles. A narrower band would be lost in rounding.
+constexpr double kSpeckStopGaps = 0.99;
 
 constexpr std::size_t kSampleLines = 24;
 constexpr std::size_t kFitSamplePairs = 2048;
@@ -38,22 +43,25 @@ bool hasComeOut(const MeshInstance& mover, const MeshInstance& obstacle, Vec3 of
 
 }  // namespace
 
-Allowance Allowance::sunk(Vec3 way_out, double gap) {
+Allowance Allowance::sunk(Vec3 way_out, double gap, double obstacle_gap) {
   Allowance allowance(Kind::kSunk, {});
   allowance.offset_ = allowance.full_offset_ = way_out;
   allowance.least_gap_ = gap;
+  // The band lets the mover in deeper, and a small obstacle calls less than that an overlap.
+  if (gap > 0) allowance.stop_gaps_ = std::clamp(1 - obstacle_gap / gap / 2, kSunkStopGaps, kSpeckStopGaps);
   return allowance;
 }
 
 Allowance Allowance::bedded() {
   Allowance allowance(Kind::kBedded, {});
+  allowance.stop_gaps_ = kStopGaps;
   allowance.beginEvent();
   return allowance;
 }
 
 Gaps Allowance::gaps(double gap) const {
   const double rest = std::max(gap, least_gap_);
-  return {rest, rest * (kind_ == Kind::kBedded ? kStopGaps : kSunkStopGaps)};
+  return {rest, rest * stop_gaps_};
 }
 
 void Allowance::beginEvent() { eases_left_ = kEasesPerEvent; }
@@ -84,10 +92,36 @@ bool Allowance::setAside(const Situation& now) {
     eases_left_ = 0;
     return true;
   }
+  if (!shape_ && dot(now.normal, normalized(before)) < kRestingCosine && takeFirstExit(now)) return true;
   if (dot(now.normal, before) > -kLeastEaseGaps * now.gap) return false;
-  offset_ = slideBack(now.shaped, now.obstacle, before, now.gap);
+  if (kind_ == Kind::kBedded) {  // only what is beneath may be bedded into, so the offset stays upright
+    retract(now);
+  } else {
+    offset_ = slideBack(now.shaped, now.obstacle, before, now.gap);
+  }
   eases_left_ = 0;
   return length(offset_ - before) > now.gap;
+}
+
+/// The collided copy may be caught in a further hollow of the obstacle than the mover needs. It then goes to
+/// the nearest one on the same line.
+bool Allowance::takeFirstExit(const Situation& now) {
+  const Vec3 direction = normalized(offset_);
+  const double gap = gaps(now.gap).rest;
+  const auto exit =
+      firstExit(now.mover, now.obstacle, direction, gap, length(offset_) - kLeastEaseGaps * gap);
+  if (!exit || *exit == 0) return false;
+  offset_ = direction * *exit;
+  retract(now);
+  eases_left_ = 0;
+  return true;
+}
+
+/// Shortens the offset as far as the collided copy is clear.
+void Allowance::retract(const Situation& now) {
+  double limit = 1;
+  castShape(sliding(shifted(now.shaped, offset_), -offset_), now.obstacle, gaps(now.gap), limit);
+  offset_ = offset_ * (1 - std::max(limit, 0.0));
 }
 
 bool isExactFit(const MeshInstance& mover, const MeshInstance& obstacle, double gap) {

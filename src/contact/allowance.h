@@ -7,6 +7,7 @@
 
 #include <optional>
 
+#include "base/tolerances.h"
 #include "collision/shape_cast.h"
 
 namespace jostle {
@@ -28,18 +29,28 @@ class Allowance {
     kExactFit,  ///< It touches the obstacle all over, and is collided as a copy that is inset by a gap.
     kShrunken,  ///< It is too large for its place, and is collided as a smaller copy.
     kBedded,    ///< It started clear, and the `sink` option lets it in.
+    kPassing,   ///< The obstacle is ground cover that is wholly inside it, and is not collided until it is
+                ///< out.
   };
 
-  /// `way_out` is the shift that leaves the mover `gap` clear.
-  static Allowance sunk(Vec3 way_out, double gap);
+  /// `way_out` is the shift that leaves the mover `gap` clear. `obstacle_gap` is the obstacle's own.
+  static Allowance sunk(Vec3 way_out, double gap, double obstacle_gap);
+  static Allowance passing() { return {Kind::kPassing, {}}; }
   static Allowance exactFit(CollisionShape inset) { return {Kind::kExactFit, std::move(inset)}; }
   static Allowance shrunken(CollisionShape smaller) { return {Kind::kShrunken, std::move(smaller)}; }
   static Allowance bedded();
 
+  [[nodiscard]] bool passes() const { return kind_ == Kind::kPassing; }
   /// Returns the shape that is collided instead of the mover's own, if there is one.
   [[nodiscard]] const std::optional<CollisionShape>& shape() const { return shape_; }
   /// Returns the shift with which the mover is collided.
   [[nodiscard]] Vec3 offset() const { return offset_; }
+  /// Returns true if the mover is, or was at the start, more than this far in.
+  [[nodiscard]] bool isDeeperThan(double depth) const {
+    return std::max(length(offset_), length(full_offset_)) > depth;
+  }
+  /// Returns the way out at the start.
+  [[nodiscard]] Vec3 fullOffset() const { return full_offset_; }
   /// Returns the gap for which the offset was found. A smaller one would let a shrinking mover in deeper.
   [[nodiscard]] double leastGap() const { return least_gap_; }
   /// Returns how far beyond its own box the mover may be collided, leaving out `sink`.
@@ -56,6 +67,8 @@ class Allowance {
     Vec3 normal;  ///< Of the contact that holds the mover back.
   };
 
+  /// Keeps the collided copy where it is, while the mover is displaced by a gap or two.
+  void holdStill(Vec3 displacement) { offset_ -= displacement; }
   /// Renews the number of times that the offset may be eased.
   void beginEvent();
   /// Slides the offset toward its full length or toward nothing, whichever relieves the contact, so that it
@@ -66,12 +79,15 @@ class Allowance {
 
  private:
   Allowance(Kind kind, std::optional<CollisionShape> shape) : kind_(kind), shape_(std::move(shape)) {}
+  bool takeFirstExit(const Situation& now);
+  void retract(const Situation& now);
 
   Kind kind_;
   std::optional<CollisionShape> shape_;  // only for kExactFit and kShrunken
   Vec3 offset_;
   Vec3 full_offset_;
   double least_gap_ = 0;
+  double stop_gaps_ = kSunkStopGaps;
   int eases_left_ = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include "base/assert.h"
 #include "base/tolerances.h"
+#include "contact/enclosure.h"
 #include "contact/qp.h"
 
 namespace jostle {
@@ -84,14 +85,18 @@ bool isBarredByGround(const DepenetrationSearch& search, Vec3 direction,
          });
 }
 
+/// Returns the mean of the obstacles' normals, which is short where they disagree.
+Vec3 meanNormal(std::span<const Crossing> crossings) {
+  Vec3 sum;
+  for (const Crossing& crossing : crossings) sum += crossing.obstacle_normal;
+  return sum / static_cast<double>(std::max<std::size_t>(crossings.size(), 1));
+}
+
 std::vector<Runner> chooseRunners(std::span<const Crossing> crossings, const DepenetrationSearch& search) {
-  Vec3 facing;  // the mean of the obstacles' normals
-  Vec3 inward;  // the sum of the same normals, each turned toward the mover's middle
-  for (const auto& [triangles, mover_normal, normal] : crossings) {
-    facing += normal;
+  const Vec3 facing = meanNormal(crossings);
+  Vec3 inward;  // the sum of the obstacles' normals, each turned toward the mover's middle
+  for (const auto& [triangles, mover_normal, normal] : crossings)
     inward += dot(normal, triangles.obstacle[0]) > 0 ? -normal : normal;
-  }
-  facing = facing / static_cast<double>(std::max<std::size_t>(crossings.size(), 1));
 
   std::vector<Runner> runners;
   const auto offer = [&](Vec3 way, double alike = kSameRunner, double reach = kInfinity) {
@@ -102,9 +107,9 @@ std::vector<Runner> chooseRunners(std::span<const Crossing> crossings, const Dep
         continue;
       const double rise = dot(direction, search.up);
       const bool into_ground = dot(facing, search.up) > kFacing && rise < 0;
-      const double cost = dot(direction, facing) >= -kFacing ? 1
-                          : into_ground                      ? kThroughGroundCost
-                                                             : kThroughBackCost;
+      const double cost = !leadsThroughBack(direction, facing) ? 1
+                          : into_ground                        ? kThroughGroundCost
+                                                               : kThroughBackCost;
       runners.push_back(
           {runners.size(), direction, cost, (1 - kUpwardLead * rise) * cost, std::min(reach, search.reach)});
     }
@@ -140,8 +145,10 @@ void stride(Runner& runner, std::span<const Crossing> crossings, double gap) {
 
 class OneObstacle final : public DepenetrationSpace {
  public:
-  OneObstacle(const MeshInstance& mover, const MeshInstance& obstacle, double gap)
-      : mover_(mover), obstacle_(obstacle), gap_(gap) {}
+  /// If `solid_up` is given, the mover counts as a solid whose underside may be missing.
+  OneObstacle(const MeshInstance& mover, const MeshInstance& obstacle, double gap,
+              std::optional<Vec3> solid_up = {})
+      : mover_(mover), obstacle_(obstacle), gap_(gap), solid_up_(solid_up) {}
 
   [[nodiscard]] std::vector<Crossing> crossingsAt(Vec3 offset, std::size_t most) const override {
     std::vector<Crossing> found;
@@ -149,12 +156,16 @@ class OneObstacle final : public DepenetrationSpace {
     return found;
   }
   std::optional<Vec3> advance(std::size_t /*runner*/, Vec3 target) override { return target; }
-  std::optional<Vec3> finish(Vec3 offset) override { return slideBack(mover_, obstacle_, offset, gap_); }
+  std::optional<Vec3> finish(Vec3 offset) override {
+    if (solid_up_ && encloses(shifted(mover_, offset), obstacle_, *solid_up_)) return {};
+    return slideBack(mover_, obstacle_, offset, gap_);
+  }
 
  private:
   const MeshInstance& mover_;
   const MeshInstance& obstacle_;
   double gap_;
+  std::optional<Vec3> solid_up_;
 };
 
 }  // namespace
@@ -210,9 +221,27 @@ std::optional<Vec3> depenetrate(DepenetrationSpace& space, const DepenetrationSe
 }
 
 std::optional<Vec3> depenetrate(const MeshInstance& mover, const MeshInstance& obstacle, double gap, Vec3 up,
-                                double reach) {
-  OneObstacle space(mover, obstacle, gap);
+                                double reach, bool is_solid) {
+  OneObstacle space(mover, obstacle, gap, is_solid ? std::optional(up) : std::nullopt);
   return depenetrate(space, {gap, up, mover.matrix.linear, reach});
+}
+
+Vec3 facingOf(const MeshInstance& mover, const MeshInstance& obstacle, double gap) {
+  return meanNormal(OneObstacle(mover, obstacle, gap).crossingsAt({}, kSampleCrossings));
+}
+
+bool leadsThroughBack(Vec3 direction, Vec3 facing) { return dot(direction, facing) < -kFacing; }
+
+std::optional<double> firstExit(const MeshInstance& mover, const MeshInstance& obstacle, Vec3 direction,
+                                double gap, double reach) {
+  const OneObstacle space(mover, obstacle, gap);
+  Runner runner{0, direction, 1, 1, reach};
+  while (runner.distance < reach) {
+    const std::vector<Crossing> crossings = space.crossingsAt(direction * runner.distance, 1);
+    if (crossings.empty()) return runner.distance;
+    stride(runner, crossings, gap);
+  }
+  return {};
 }
 
 Vec3 slideBack(const MeshInstance& mover, const MeshInstance& obstacle, Vec3 offset, double gap) {

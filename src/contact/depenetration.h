@@ -66,9 +66,21 @@ struct DepenetrationSearch {
 /// Returns the least offset at which the mover is clear, preferring the side that the crossed surfaces face.
 std::optional<Vec3> depenetrate(DepenetrationSpace& space, const DepenetrationSearch& search);
 
-/// Runs the search against one obstacle, with nothing else in the way, for an offset of at most `reach`.
+/// Runs the search against one obstacle, with nothing else in the way, for an offset of at most `reach`. With
+/// `is_solid`, no way ends with the obstacle inside the mover.
 std::optional<Vec3> depenetrate(const MeshInstance& mover, const MeshInstance& obstacle, double gap, Vec3 up,
-                                double reach);
+                                double reach, bool is_solid = false);
+
+/// Returns the mean normal of the obstacle's surface where the mover crosses it. It is short if they
+/// disagree.
+Vec3 facingOf(const MeshInstance& mover, const MeshInstance& obstacle, double gap);
+
+/// Returns true if a unit direction leads out through the back of a surface that has this mean normal.
+bool leadsThroughBack(Vec3 direction, Vec3 facing);
+
+/// Returns about how far along a unit direction the mover first comes clear, if that is within `reach`.
+std::optional<double> firstExit(const MeshInstance& mover, const MeshInstance& obstacle, Vec3 direction,
+                                double gap, double reach);
 
 /// Slides the mover along the obstacle, from an `offset` at which it is clear to the least offset nearby.
 Vec3 slideBack(const MeshInstance& mover, const MeshInstance& obstacle, Vec3 offset, double gap);

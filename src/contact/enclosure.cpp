@@ -24,12 +24,15 @@ Vec3 pointOn(const MeshInstance& instance) {
 
 bool encloses(const MeshInstance& outer, Vec3 point, Vec3 up) {
   if (!intersect(outer.bounds(), {point, point})) return false;
+  // The rays vote, since a mesh may have a few faces that are flipped or doubled.
   const Vec3 side = perpendicular(up);
-  for (const Vec3 way : {up, side, -side, cross(up, side), cross(side, up)}) {
-    if (depthBehind(outer, point, way) == kInfinity) return false;
+  int lead = 0;
+  for (const Vec3 way : {up, side, -side, cross(up, side), cross(side, up), -up}) {
+    const std::optional<TriangleHit> hit = castRay(outer, {point, way, outer.size()});
+    if (!hit && way != -up) return false;
+    if (hit) lead += dot(outer.normal(hit->triangle), way) > 0 ? 1 : -1;
   }
-  const std::optional<TriangleHit> below = castRay(outer, {point, -up, outer.size()});
-  return !below || dot(outer.normal(below->triangle), up) < 0;
+  return lead > 0;
 }
 
 bool encloses(const MeshInstance& outer, const MeshInstance& inner, Vec3 up) {

@@ -5,8 +5,8 @@
 
 namespace jostle {
 
-/// Returns true if the point sees the back of the object's surface on every side. The underside may be
-/// missing, as it often is on furniture.
+/// Returns true if the point has the object's surface on every side, and mostly sees the back of it. The
+/// underside may be missing, as it often is on furniture.
 bool encloses(const MeshInstance& outer, Vec3 point, Vec3 up);
 
 /// Returns true if `outer` encloses an object whose surface it does not cross.

@@ -1,6 +1,8 @@
 #include "drag/gesture.h"
 
+#include "drag/blockers.h"
 #include "drag/constrained_move.h"
+#include "drag/ground_cover.h"
 #include "drag/move_and_slide.h"
 
 namespace jostle {
@@ -121,6 +123,7 @@ void Gesture::bedIn(const Seat& seat) {
       constrainedMove(mover_, {Objective::Kind::kShift, selection_, bedded, vertical.axes()}, {budget});
   if (lowering.isDone()) lowering.take();
   shown_ = wanted_ = mover_.pose();
+  surveyed_ = true;
 }
 
 /// Answers a place that finds no seat.
@@ -193,6 +196,8 @@ DragResult Gesture::jumpToWanted() {
   forget();
   shown_ = selection_.grip().completed(wanted_);
   mover_.moveTo(shown_);
+  mover_.forgetContacts();
+  selection_.forgetStart();
   surveyed_ = false;
   skipped_ = 0;
   return resultAt(Status::kReached);
@@ -231,6 +236,8 @@ DragResult Gesture::resultAt(Status status) {
     contacts = mover_.contacts();
   }
   setContacts(result, std::move(contacts));
+  if (status == Status::kBlocked)
+    result.blockers = blockersAmong(result.contacts, selection_.grip(), shown_, wanted_);
   return result;
 }
 
@@ -242,6 +249,13 @@ Task<bool> Gesture::solve(bool moving) {
   const Objective grow(Objective::Kind::kGrow, selection_, wanted_, room);
   const Objective tilt(Objective::Kind::kTilt, selection_, wanted_, dofs_.axes());
   const Pose& now = mover_.pose();
+
+  const std::vector<Part>& parts = selection_.parts();
+  if (moving &&
+      std::any_of(parts.begin(), parts.end(), [](const Part& part) { return !part.cover.empty(); })) {
+    co_await budget_.step();
+    liftOutOfCover(mover_, wanted_, dofs_);
+  }
 
   // A move comes before any turn or scaling that earlier events left unfinished.
   if (moving && !(turn.isMet(now) && grow.isMet(now))) co_await moveAndSlide(slide);
@@ -284,13 +298,14 @@ Task<bool> Gesture::solve(bool moving) {
 /// be exactly where the user asked, exactly where it was grabbed, or exactly on its line or plane.
 Pose Gesture::flushPose() {
   Pose pose = mover_.pose();
-  const double reach = kFlushGaps * selection_.gap();
+  const double reach = kFlushGaps * selection_.widestGap();
+  has_left_start_ = has_left_start_ || length(pose.offset) > kSeamGaps * selection_.widestGap();
   const Vec3 missing = wanted_.offset - pose.offset;
   const Vec3 strayed = outside(pose.offset, dofs_.axes());
   if (mover_.mayShowAfter(missing)) {
     pose.offset = wanted_.offset;
   } else if (world_as_grabbed_ && (!pushing_ || pushing_->pushed().empty()) && pose.linear == Mat3{} &&
-             length(pose.offset) <= reach) {
+             length(pose.offset) <= reach && (!has_left_start_ || mover_.mayShowAfter(-pose.offset))) {
     pose.offset = {};
   } else if (strayed != Vec3{} &&
              (length(strayed) < kTinyGaps * kTinyGaps * reach || mover_.mayShowAfter(-strayed))) {

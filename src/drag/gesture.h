@@ -82,6 +82,8 @@ class Gesture {
   bool surveyed_ = false;
   bool was_unfinished_ = false;
   bool world_as_grabbed_ = true;
+  /// Once this is set, a pose near the start may be on the far side of a thin obstacle.
+  bool has_left_start_ = false;
   /// The solve that an unfinished event paused. It comes last, since it refers to the rest.
   std::optional<Task<bool>> solving_;
 };

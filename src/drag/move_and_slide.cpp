@@ -13,6 +13,10 @@ namespace {
 /// An exact fit needs a second copy of the mesh, which for a denser one would be a hitch in mid-drag.
 constexpr std::size_t kMaxFitTriangles = 20000;
 constexpr int kMaxFitSides = 4;
+/// An edge is flush if a lift of one gap and some rounding clears it.
+constexpr double kFlushEdgeGaps = 1.02;
+/// This many objects' flush edges may be met at once.
+constexpr int kMaxFlushEdges = 8;
 /// The side of a slot is flush, so the lift over it is one gap and some rounding.
 constexpr double kFitLiftGaps = 1.1;
 
@@ -94,8 +98,8 @@ class MoveAndSlide {
                         request_.dofs.axes());
     bool passed = false;
 
-    // Step over a seam, first by as little as clears it and then by as much as is allowed, or slip into a
-    // slot.
+    // Step over a seam, first by as little as clears it and then by as much as is allowed. If there is no
+    // room for that, slip into a slot or pass a flush edge.
     if (const std::optional<StepUp> step = steps_up_.find(result_.active)) {
       const Checkpoint before = checkpoint();
       const Detour low{step->up * step->lift, &*step};
@@ -103,6 +107,7 @@ class MoveAndSlide {
       passed = co_await tryDetour(low, before);
       if (!passed) passed = co_await tryDetour(high, before);
       if (!passed) passed = co_await slipIntoSlot(*step, before);
+      if (!passed) passed = co_await passFlush(*step, before);
     }
 
     // Nudge the selection off an edge, to whatever slope lies beyond it.
@@ -120,7 +125,9 @@ class MoveAndSlide {
   /// Displaces the selection, retries the move, and undoes both unless they gain.
   Task<bool> tryDetour(const Detour& detour, const Checkpoint& before) {
     co_await context_.budget.step();
-    mover_.travel(detour.aside);
+    // A bedded part rises far enough for that to be a step of its own.
+    if (mover_.travel(detour.aside) > request_.seam_gaps * mover_.selection().widestGap())
+      co_await context_.budget.step();
     if (detour.step_up != nullptr) co_await crossSeam(*detour.step_up);
     if (detour.step_up == nullptr || hasGained(detour, before))
       result_ = co_await constrainedMove(mover_, objective_, context_);
@@ -139,7 +146,8 @@ class MoveAndSlide {
     const double own_gap = mover_.ownGap(detour.step_up->contact);
     const double needed = std::min(kPastSeamGaps * own_gap, length(forward) / 2);
     return dot(mover_.pose().offset - start.offset, normalized(forward)) > needed &&
-           distance < objective_.distance(start) + request_.seam_gaps * own_gap;
+           distance <
+               objective_.distance(start) + std::max(request_.seam_gaps * own_gap, length(detour.aside));
   }
 
   void undo(const Checkpoint& before) {
@@ -170,7 +178,9 @@ class MoveAndSlide {
   /// Enters a slot that has no room for a gap, by allowing an exact fit with each of its sides as it is met.
   Task<bool> slipIntoSlot(const StepUp& first, const Checkpoint& before) {
     Part& part = mover_.selection().partIn(first.contact);
-    if (part.shape.mesh.triangles().size() > kMaxFitTriangles || !steps_up_.leadsIntoSlot(first))
+    // The inset copy of a part that has grown would let it in by more than its gap.
+    if (part.shape.mesh.triangles().size() > kMaxFitTriangles || largest(mover_.pose().scale) > 1 ||
+        !steps_up_.leadsIntoSlot(first))
       co_return false;
     std::optional<StepUp> step = first;
     for (int side = 0; side < kMaxFitSides; ++side) {
@@ -184,6 +194,40 @@ class MoveAndSlide {
     }
     undo(before);
     co_return false;
+  }
+
+  /// Passes flush edges without rising, as a table must at a joint in the floor when a plate is in the way
+  /// above. Each edge's object gets the allowance that a flush start on it would have had.
+  Task<bool> passFlush(const StepUp& first, const Checkpoint& before) {
+    std::optional<StepUp> step = first;
+    for (int edge = 0; edge < kMaxFlushEdges && step; ++edge) {
+      Part& part = mover_.selection().partIn(step->contact);
+      const ObjectId id = step->contact.obstacle;
+      if (part.allowances.contains(id) || !comeFlushWith(*step) ||
+          !mover_.selection().allowFlush(part, id, step->up * part.gap, mover_.pose()))
+        break;
+      mover_.forgetContacts();
+      result_ = co_await constrainedMove(mover_, objective_, context_);
+      if (hasGained({{}, &first}, before)) co_return true;
+      step = steps_up_.find(result_.active);
+    }
+    undo(before);
+    co_return false;
+  }
+
+  /// The gap that the selection keeps on its far side may be all that makes it overlap an edge. It then gives
+  /// up that gap. Returns true if it is now flush with the edge.
+  bool comeFlushWith(const StepUp& step) {
+    const double gap = mover_.ownGap(step.contact);
+    if (step.lift <= kFlushEdgeGaps * gap) return true;
+    const Vec3 by = step.up * (step.lift - gap);
+    // What is pushed or pushes is moved back and forth, and could not be put back if this failed.
+    if (context_.pushing != nullptr || step.lift > 2 * kFitLiftGaps * gap || !mover_.mayShowAfter(by))
+      return false;
+    mover_.moveTo(shifted(mover_.pose(), by));
+    mover_.selection().allowTouches(mover_.pose());
+    mover_.forgetContacts();
+    return true;
   }
 
   const SlideRequest& request_;

@@ -31,6 +31,15 @@ void Mover::moveTo(const Pose& pose) {
 }
 
 void Mover::restart(const Pose& pose, std::span<const Vec3> barred) {
+  // The pose may be the flush one that was shown. That must not bring a collided copy into its obstacle.
+  const World& world = selection_.world();
+  for (Part& part : selection_.parts()) {
+    for (auto& [id, allowance] : part.allowances) {
+      if (world.contains(id) && !allowance.passes() && pose.offset != pose_.offset &&
+          isNear(selection_.moverAgainst(part, id, pose), world.instance(id), kStartGaps * part.gap))
+        allowance.holdStill(pose.offset - pose_.offset);
+    }
+  }
   moveTo(pose);
   forgetContacts();
   selection_.survey(pose);
@@ -60,7 +69,9 @@ void Mover::liftOffTouches(std::span<const Vec3> barred) {
     for (auto next = part.allowances.begin(); next != part.allowances.end();) {
       const auto entry = next++;
       const Vec3 offset = entry->second.offset();
-      if (entry->second.shape() || length(offset) > kFlushGaps * part.gap) continue;
+      if (entry->second.shape() || entry->second.passes() ||
+          entry->second.isDeeperThan(kFlushGaps * part.gap))
+        continue;
       const MeshInstance mover = shifted(selection_.moverAgainst(part, entry->first, pose_), -offset);
       const MeshInstance obstacle = selection_.world().instance(entry->first);
       bool clear = !isNear(mover, obstacle, kStopGaps * part.gap);
@@ -201,7 +212,7 @@ double Mover::travel(Vec3 by, const std::optional<CastHit>& hit) {
 
 bool Mover::mayShowAfter(Vec3 by) {
   if (by == Vec3{}) return true;
-  if (length(by) > kFlushGaps * selection_.gap() || selection_.rounding() >= 0.1 * selection_.gap())
+  if (length(by) > kFlushGaps * selection_.widestGap() || selection_.rounding() >= 0.1 * selection_.gap())
     return false;
 
   // The cached contacts are tested exactly, at the pose itself.

@@ -14,8 +14,8 @@ class Mover {
   [[nodiscard]] const Pose& pose() const { return pose_; }
   /// Sets the pose. The caller vouches that it is clear, or will call `restart` before the next cast.
   void moveTo(const Pose& pose);
-  /// Starts afresh at a pose that may touch or be sunk, and lifts the selection off what it merely touches. A
-  /// lift along the `barred` directions will be hidden from the user, and so is kept small.
+  /// Surveys a pose that may touch or be sunk, and lifts the selection off what it merely touches. A lift
+  /// along the `barred` directions will be hidden from the user, and so is kept small.
   void restart(const Pose& pose, std::span<const Vec3> barred);
   /// Empties the contact cache. Call it after changing an allowance.
   void forgetContacts() { cache_.clear(); }

@@ -24,7 +24,17 @@ struct Part {
   std::vector<ObjectId> twins{};
   /// Parts that were duplicated together and lie against each other share this number.
   std::size_t cluster = 0;
+  /// The ground cover that it started in and has not yet left behind, in ascending order.
+  std::vector<ObjectId> cover{};
 
+  /// Returns true if it is not collided with this obstacle for now.
+  [[nodiscard]] bool passesThrough(ObjectId other) const {
+    const Allowance* allowance = allowanceAgainst(other);
+    return hasTwin(other) || (allowance != nullptr && allowance->passes());
+  }
+  [[nodiscard]] bool hasCover(ObjectId other) const {
+    return std::binary_search(cover.begin(), cover.end(), other);
+  }
   [[nodiscard]] bool hasTwin(ObjectId other) const {
     return std::binary_search(twins.begin(), twins.end(), other);
   }

@@ -233,7 +233,7 @@ void Pushing::forgetTries() {
 void Pushing::resurvey() {
   beginEvent();
   shoves_.clear();
-  for (PushedBody* body : std::exchange(surveyed_, {})) body->rank.reset();
+  for (PushedBody* body : std::exchange(surveyed_, {})) survey(*body);
 }
 
 /// Returns the body that a pushable object belongs to, making it if it has not been met before.

@@ -66,8 +66,8 @@ const Part* Selection::partOf(ObjectId id) const {
 }
 
 bool Selection::collidesWith(const Part& part, ObjectId id) const {
-  if (ignores(id) || part.hasTwin(id)) return false;
-  if (const auto senior = seniorOf(id); senior && senior->part->hasTwin(part.id)) return false;
+  if (ignores(id) || part.passesThrough(id)) return false;
+  if (const auto senior = seniorOf(id); senior && senior->part->passesThrough(part.id)) return false;
   if (witness_) witness_(id);
   return true;
 }

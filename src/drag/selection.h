@@ -34,6 +34,7 @@ class Selection {
   [[nodiscard]] const World& world() const { return world_; }
   [[nodiscard]] const Grip& grip() const { return grip_; }
   [[nodiscard]] std::vector<Part>& parts() { return parts_; }
+  [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
   [[nodiscard]] Part& partIn(const ContactId& contact) {
     JOSTLE_ASSERT(contact.part < parts_.size());
     return parts_[contact.part];
@@ -77,6 +78,10 @@ class Selection {
   [[nodiscard]] MeshInstance obstacleTo(const Part& part, ObjectId obstacle) const;
   /// Returns the rest and stop distances between a part and one obstacle.
   [[nodiscard]] Gaps gapsAgainst(const Part& part, ObjectId obstacle) const;
+  /// Returns the box round a part as it looks.
+  [[nodiscard]] Aabb boundsOf(const Part& part, const Pose& pose) const {
+    return instanceOf(part.shape, pose).bounds();
+  }
   /// Returns the box for the broad phase, which holds the part under any of its allowances, and its gap.
   [[nodiscard]] Aabb reach(const Part& part, const Pose& pose) const;
 
@@ -86,13 +91,22 @@ class Selection {
 
   // These are in survey.cpp.
 
-  /// Forgets all allowances and twins, so that the selection is collided simply as it looks.
+  /// Forgets all allowances, twins and ground cover, so that the selection is collided simply as it looks.
   void forgetStart();
-  /// Forgets all allowances and twins, and finds new ones for whatever the selection is in or touches at
-  /// `pose`.
+  /// Finds the allowances, twins and ground cover for whatever the selection is in or touches at `pose`. What
+  /// an earlier survey found still holds, unless the obstacle has been edited since.
   void survey(const Pose& pose);
-  /// Makes twins obstacles again once their copies have left them.
+  /// Finds a new allowance for one part against one obstacle.
+  void surveyAgainst(Part& part, ObjectId obstacle, const Pose& pose);
+  /// Gives an allowance against whatever the selection has been brought flush with.
+  void allowTouches(const Pose& pose);
+  /// Makes twins and ground cover ordinary obstacles again once the selection has left them.
   void releaseTwins(const Pose& pose);
+  /// Lets the part pass over an obstacle that it is flush with, as if it were shifted by `lift`. Returns
+  /// false if that would not be clear.
+  bool allowFlush(Part& part, ObjectId obstacle, Vec3 lift, const Pose& pose);
+  /// Returns how deep a part is now bedded in what it started in, measured along up.
+  [[nodiscard]] double beddedDepth(const Part& part, const Pose& pose) const;
   /// Lets the part lie exactly flush with the obstacle from now on. Returns false if it cannot.
   bool allowExactFit(Part& part, ObjectId obstacle, const Pose& pose);
   /// Tries to relieve a contact with this normal by Allowance::ease. Returns true if anything changed.
@@ -113,7 +127,10 @@ class Selection {
   [[nodiscard]] std::vector<ObjectId> neighbours(const Part& part, const Pose& pose) const;
   [[nodiscard]] Allowance::Situation situationOf(const Part& part, ObjectId obstacle, Vec3 normal,
                                                  const Pose& pose) const;
+  void forgetEdited();
   void shareTwins(const Pose& pose);
+  void releaseCover(Part& part, const Pose& pose);
+  bool allowCover(Part& part, ObjectId obstacle, const Pose& pose);
   void allowStart(Part& part, ObjectId obstacle, const Pose& pose);
 
   const World& world_;
@@ -122,6 +139,7 @@ class Selection {
   Aabb grab_box_;                  // measured from the pivot
   std::vector<ObjectId> ignored_;  // ascending, and including the selection's own objects
   bool has_twins_ = false;
+  std::uint64_t revision_ = 0;  // of the world, at the last survey
   Witness witness_;
   Seniors seniors_;
   double senior_reach_ = 0;

@@ -10,8 +10,15 @@ constexpr double kEdgeLiftGaps = 2.5;
 /// however finely it is tessellated.
 constexpr double kGentleSlope = 0.7;
 
+/// What ends level with the ground is cleared by a lift of this many gaps beyond the bedded depth.
+constexpr double kLevelLiftGaps = 1.5;
+
 /// A step up must keep at least this share of the way that the selection wants to go.
 constexpr double kLeastForward = 0.7;
+
+/// A part that is bedded by up to this share of its size may leave its line or plane by that depth. The
+/// manual promises it.
+constexpr double kMostBeddedShare = 0.01;
 
 /// Two triangles are flush along a direction if they end within this many gaps of each other.
 constexpr double kFlushSideGaps = 0.05;
@@ -40,10 +47,24 @@ double StepUpFinder::mostLift(const ContactId& contact, Vec3 up) const {
   // wall.
   const Vec3 strayed = outside(mover_.pose().offset - wanted_.offset, dofs_.axes());
   const Vec3 leaves = outside(up, dofs_.axes());
-  const double radius = std::min(kStrayGaps, seam_gaps_) * mover_.selection().gap();
+  const Selection& selection = mover_.selection();
+  const Part& part = selection.parts()[contact.part];
+  double radius = std::min(kStrayGaps, seam_gaps_) * part.gap;
+  double highest = seam_gaps_ * part.gap;
+
+  // To a bedded part, the next tile is a step as high as it is deep.
+  const double rise = dot(up, selection.world().up());
+  if (rise > kGentleSlope && !part.allowances.empty()) {
+    double at_start = 0;
+    for (const auto& [id, allowance] : part.allowances) {
+      const double depth = dot(allowance.fullOffset(), selection.world().up()) - part.gap;
+      if (depth <= kMostBeddedShare * part.grab_size + part.gap) at_start = std::max(at_start, depth);
+    }
+    radius += at_start;
+    highest += selection.beddedDepth(part, mover_.pose());
+  }
   const double along = dot(strayed, normalized(leaves));
   const double room = std::sqrt(along * along + std::max(0.0, radius * radius - lengthSq(strayed))) - along;
-  const double highest = seam_gaps_ * mover_.ownGap(contact);
   return room >= highest * length(leaves) ? highest : room / length(leaves);
 }
 
@@ -56,8 +77,13 @@ std::optional<StepUp> StepUpFinder::find(std::span<const ActiveContact> active) 
     const Vec3 forward = level - outside(level, dofs_.axes());
     const bool is_locked = length(outside(up, dofs_.barred())) < 1 - 1e-9;
     const bool is_steep = contact.closest.isRound() || dot(contact.closest.normal, up) < kGentleSlope;
-    if (is_locked || !is_steep || lift > std::min(mostLift(contact.id, up), most_gaps * gap)) return;
-    if (length(forward) < kLeastForward * length(contact.way_without)) return;
+    if (is_locked || length(forward) < kLeastForward * length(contact.way_without)) return;
+    // The bevel of a tile is a seam too, if it ends at the level of the ground that the part is on.
+    const Part& part = mover_.selection().partIn(contact.id);
+    if (!is_steep && (part.allowances.empty() || up != mover_.selection().world().up() ||
+                      lift > mover_.selection().beddedDepth(part, mover_.pose()) + kLevelLiftGaps * gap))
+      return;
+    if (lift > most_gaps * gap || lift > mostLift(contact.id, up)) return;
     if (!best || lift < best->lift) best = {contact.id, up, forward, std::max(lift, 0.0)};
   };
 

@@ -5,7 +5,10 @@
 #include <set>
 
 #include "contact/depenetration.h"
+#include "contact/enclosure.h"
+#include "contact/gap.h"
 #include "contact/overlap.h"
+#include "contact/way_out.h"
 #include "drag/selection.h"
 #include "geometry/inset.h"
 
@@ -15,8 +18,21 @@ namespace {
 /// A way out that is longer than this share of the mover's size may mean that it is wedged, and not sunk.
 constexpr double kLongWayOut = 0.25;
 
-/// To an obstacle under this share of the mover's size, a fraction of the mover's gap is an overlap.
-constexpr double kSpeck = 0.25;
+/// What encloses a mover, and is less than this many times its size, is a solid and not a room.
+constexpr double kLeastRoom = 2;
+
+/// An obstacle under this share of the mover's size is ground cover if the mover starts in it. The manual
+/// promises it. To such an obstacle, a fraction of the mover's gap is an overlap.
+constexpr double kCoverShare = 0.25;
+
+bool mayBeCover(const MeshInstance& mover, const MeshInstance& obstacle) {
+  return obstacle.size() < kCoverShare * mover.size();
+}
+
+void insertSorted(std::vector<ObjectId>& ids, ObjectId id) {
+  const auto place = std::lower_bound(ids.begin(), ids.end(), id);
+  if (place == ids.end() || *place != id) ids.insert(place, id);
+}
 
 }  // namespace
 
@@ -35,25 +51,80 @@ void Selection::forgetStart() {
   for (Part& part : parts_) {
     part.allowances.clear();
     part.twins.clear();
+    part.cover.clear();
   }
 }
 
+void Selection::forgetEdited() {
+  const auto is_edited = [&](ObjectId id) { return !world_.contains(id) || world_.revision(id) > revision_; };
+  for (Part& part : parts_) {
+    std::erase_if(part.allowances, [&](const auto& entry) { return is_edited(entry.first); });
+    std::erase_if(part.twins, is_edited);
+    std::erase_if(part.cover, is_edited);
+  }
+  revision_ = world_.revision();
+}
+
 void Selection::survey(const Pose& pose) {
-  forgetStart();
-  std::vector<std::pair<Part*, ObjectId>> touching;
+  forgetEdited();
+  bool found_twins = false;
+  std::vector<std::pair<Part*, ObjectId>> met;
   for (Part& part : parts_) {
     const MeshInstance mover = instanceOf(part.shape, pose);
     for (const ObjectId id : neighbours(part, pose)) {
-      if (seniorOf(id) || !isNear(mover, world_.instance(id), kStartGaps * part.gap)) continue;
-      touching.emplace_back(&part, id);
-      if (areTwins(mover, world_.instance(id), part.gap)) part.twins.push_back(id);
+      if (seniorOf(id) || part.passesThrough(id) || !world_.hasTriangles(id)) continue;
+      const MeshInstance other = world_.instance(id);
+      if (isNear(moverAgainst(part, id, pose), other, kStartGaps * part.gap)) {
+        met.emplace_back(&part, id);
+        if (!areTwins(mover, other, part.gap)) continue;
+        insertSorted(part.twins, id);
+        found_twins = true;
+      } else if (!part.allowances.contains(id) && mayBeCover(mover, other) &&
+                 encloses(mover, other, world_.up())) {
+        met.emplace_back(&part, id);
+      }
     }
-    has_twins_ = has_twins_ || !part.twins.empty();
   }
-  if (has_twins_) shareTwins(pose);
-  for (const auto& [part, id] : touching) {
-    if (!part->hasTwin(id)) allowStart(*part, id, pose);
+  has_twins_ = has_twins_ || found_twins;
+  if (found_twins) shareTwins(pose);
+  for (const auto& [part, id] : met) {
+    if (!part->hasTwin(id)) surveyAgainst(*part, id, pose);
   }
+}
+
+void Selection::surveyAgainst(Part& part, ObjectId obstacle, const Pose& pose) {
+  part.allowances.erase(obstacle);
+  if (allowCover(part, obstacle, pose)) {
+    insertSorted(part.cover, obstacle);
+  } else if (isNear(instanceOf(part.shape, pose), world_.instance(obstacle), kStartGaps * part.gap)) {
+    allowStart(part, obstacle, pose);
+  }
+}
+
+void Selection::allowTouches(const Pose& pose) {
+  for (Part& part : parts_) {
+    for (const ObjectId id : neighbours(part, pose)) {
+      if (!seniorOf(id) && !part.hasTwin(id) && !part.allowances.contains(id) &&
+          isNear(instanceOf(part.shape, pose), world_.instance(id), kStartGaps * part.gap))
+        allowStart(part, id, pose);
+    }
+  }
+}
+
+/// Returns false unless the obstacle is ground cover that the part is in. The way out of that must leave it
+/// outside the part, or the part would slide on until its own far wall was caught.
+bool Selection::allowCover(Part& part, ObjectId obstacle, const Pose& pose) {
+  const MeshInstance mover = instanceOf(part.shape, pose);
+  const MeshInstance other = world_.instance(obstacle);
+  const Vec3 up = world_.up();
+  if (seniors_ || !mayBeCover(mover, other)) return false;  // what is pushed is never lifted out by hand
+  const double other_gap = gapOf(world_, other);
+  std::optional<Vec3> way = depenetrate(mover, other, other_gap / 4, up, (kOverlapGaps + 0.25) * other_gap);
+  if (way && !encloses(shifted(mover, *way), other, up)) return false;
+  way = way ? std::nullopt : findWayOut(mover, other, part.gap, up, true);
+  part.allowances.insert_or_assign(obstacle,
+                                   way ? Allowance::sunk(*way, part.gap, other_gap) : Allowance::passing());
+  return true;
 }
 
 /// A duplicated stack would be caught in the original if each plate passed through only its own twin. So
@@ -67,7 +138,8 @@ void Selection::shareTwins(const Pose& pose) {
   };
   std::map<ObjectId, std::size_t> copy_of;
   for (std::size_t k = 0; k < parts_.size(); ++k) {
-    for (const ObjectId twin : parts_[k].twins) copy_of.emplace(twin, k);
+    for (const ObjectId twin : parts_[k].twins)
+      leader[clusterOf(k)] = clusterOf(copy_of.emplace(twin, k).first->second);
   }
   for (std::size_t k = 0; k < parts_.size(); ++k) {
     if (parts_[k].twins.empty()) continue;
@@ -85,6 +157,7 @@ void Selection::shareTwins(const Pose& pose) {
 }
 
 void Selection::releaseTwins(const Pose& pose) {
+  for (Part& part : parts_) releaseCover(part, pose);
   if (!has_twins_) return;
   std::set<std::size_t> caught;  // the clusters of which some part is still in a twin
   for (const Part& part : parts_) {
@@ -101,6 +174,17 @@ void Selection::releaseTwins(const Pose& pose) {
   has_twins_ = !caught.empty();
 }
 
+void Selection::releaseCover(Part& part, const Pose& pose) {
+  std::erase_if(part.cover, [&](ObjectId id) {
+    const MeshInstance mover = instanceOf(part.shape, pose);
+    const MeshInstance other = world_.instance(id);
+    if (part.passesThrough(id) && !isNear(mover, other, part.gap) && !encloses(mover, other, world_.up()))
+      part.allowances.erase(id);
+    // A part that may still go back as deep as it started must also be able to lift out again.
+    return !part.allowances.contains(id) && !intersect(mover.bounds(), other.bounds());
+  });
+}
+
 /// Chooses the kind of allowance, if any, for a part that starts touching an obstacle or sunk in it.
 void Selection::allowStart(Part& part, ObjectId obstacle, const Pose& pose) {
   const MeshInstance mover = instanceOf(part.shape, pose);
@@ -110,19 +194,50 @@ void Selection::allowStart(Part& part, ObjectId obstacle, const Pose& pose) {
   // An allowance lets the part in by as much as its way out exceeds a gap, and a tenth of a gap more. Where
   // that would count as an overlap and nothing crosses yet, the part gets none, and simply comes no nearer.
   const auto crosses = [&] { return isNear(mover, other, kTinyGaps * kTinyGaps * part.gap); };
-  if (other.size() < kSpeck * mover.size() && !crosses()) return;
+  if (mayBeCover(mover, other) && !crosses()) return;
   if (!way && isExactFit(mover, other, part.gap) && allowExactFit(part, obstacle, pose)) return;
   if ((!way || length(*way) > kShortWayGaps * part.gap) && !crosses()) return;
 
   // The part is really sunk, or else it is wedged and has to be collided as a smaller copy.
-  if (!way) way = depenetrate(mover, other, part.gap, world_.up(), kInfinity);
+  if (!way) way = findWayOut(mover, other, part.gap, world_.up());
   const bool may_be_wedged = !way || length(*way) > kLongWayOut * mover.size();
-  if (const auto shrinking = may_be_wedged ? findShrinking(mover, other, part.gap) : std::nullopt) {
+  std::optional<Affine> shrinking = may_be_wedged ? findShrinking(mover, other, part.gap) : std::nullopt;
+  // A duplicate that is a little out of place would be shut inside its original.
+  if (shrinking && way && other.size() < kLeastRoom * mover.size() &&
+      encloses(other, {mover.mesh, mover.matrix * *shrinking}, world_.up()))
+    shrinking.reset();
+  if (shrinking) {
     part.allowances.insert_or_assign(obstacle,
                                      Allowance::shrunken({part.shape.mesh, part.shape.grabbed * *shrinking}));
   } else {
-    part.allowances.insert_or_assign(obstacle, Allowance::sunk(way.value_or(Vec3{}), way ? part.gap : 0));
+    part.allowances.insert_or_assign(
+        obstacle, Allowance::sunk(way.value_or(Vec3{}), way ? part.gap : 0, gapOf(world_, other)));
   }
+}
+
+bool Selection::allowFlush(Part& part, ObjectId obstacle, Vec3 lift, const Pose& pose) {
+  const MeshInstance other = world_.instance(obstacle);
+  const Allowance allowance = Allowance::sunk(lift, part.gap, gapOf(world_, other));
+  double limit = 1;
+  if (seniorOf(obstacle) ||
+      castShape(sliding(instanceOf(part.shape, pose), lift), other, gapsAgainst(part, obstacle), limit, 1))
+    return false;
+  part.allowances.insert_or_assign(obstacle, allowance);
+  return true;
+}
+
+double Selection::beddedDepth(const Part& part, const Pose& pose) const {
+  double depth = 0;
+  for (const auto& [id, allowance] : part.allowances) {
+    // The collided copy falls toward the part itself, and what it cannot fall is the depth.
+    const double most = dot(allowance.offset(), world_.up());
+    if (most <= depth) continue;
+    double limit = 1;
+    castShape(sliding(moverAgainst(part, id, pose), -allowance.offset()), obstacleTo(part, id),
+              gapsAgainst(part, id), limit);
+    depth = std::max(depth, most * (1 - std::max(limit, 0.0)));
+  }
+  return depth;
 }
 
 bool Selection::allowExactFit(Part& part, ObjectId obstacle, const Pose& pose) {

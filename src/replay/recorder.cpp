@@ -38,7 +38,7 @@ void Recorder::met(ObjectId id) {
                                             : edited_entry_    ? journal_.entries[*edited_entry_].placings
                                                                : journal_.placings;
   for (const ObjectId member : members) {
-    noted_.emplace(member, world.instance(member).matrix);
+    noted_.emplace(member, world.revision(member));
     journal_.meshes.emplace(member, world.mesh(member));
     placings.push_back({member, world.instance(member).matrix});
   }
@@ -60,14 +60,13 @@ void Recorder::noteEdits() {
   const World& world = scene_->world;
   for (auto next = noted_.begin(); next != noted_.end();) {
     const auto entry = next++;
-    auto& [id, matrix] = *entry;
-    if (std::binary_search(scene_->held.begin(), scene_->held.end(), id)) continue;
+    auto& [id, revision] = *entry;
     if (!world.contains(id)) {
       pending_.push_back({id, {}});
       noted_.erase(entry);
-    } else if (matrix != world.instance(id).matrix) {
-      matrix = world.instance(id).matrix;
-      pending_.push_back({id, matrix});
+    } else if (revision != world.revision(id)) {
+      revision = world.revision(id);
+      pending_.push_back({id, world.instance(id).matrix});
     }
   }
 }

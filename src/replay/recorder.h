@@ -31,8 +31,8 @@ class Recorder : public DragObserver {
   /// True if the scene was edited before the event under way, whose entry will then take `pending_`.
   bool edit_is_pending_ = false;
   std::vector<Journal::Placing> pending_;
-  /// The matrix that the journal last had for each object that was met.
-  std::map<ObjectId, Affine> noted_;
+  /// The revision that the journal last had of each object that was met.
+  std::map<ObjectId, std::uint64_t> noted_;
 };
 
 /// Returns the sum that a journal keeps of where the pushed objects are.

@@ -70,7 +70,7 @@ void Scene::setMatrix(ObjectId id, const Matrix4& matrix) {
   const std::lock_guard lock(state_->mutex);
   checkEditable(*state_, id);
   checkMatrix(matrix, "matrix");
-  state_->world.place(id, toAffine(matrix));
+  state_->world.edit(id, toAffine(matrix));
   ++state_->edits;
 }
 

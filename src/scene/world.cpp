@@ -8,7 +8,7 @@ void World::reserve(std::size_t more) {
 }
 
 ObjectId World::add(const Mesh& mesh, const Affine& matrix) {
-  objects_.push_back({mesh, matrix});
+  objects_.push_back({mesh, matrix, ++revision_});
   return idLimit() - 1;
 }
 
@@ -25,6 +25,11 @@ void World::place(ObjectId id, const Affine& matrix) {
   if (id >= indexed_ || !hasBounds(id)) return;
   broad_phase_.erase(id);
   broad_phase_.insert({id, instance(id).bounds()});
+}
+
+void World::edit(ObjectId id, const Affine& matrix) {
+  place(id, matrix);
+  objects_[id].revision = ++revision_;
 }
 
 void World::refresh() {

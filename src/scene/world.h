@@ -18,6 +18,12 @@ class World {
   ObjectId add(const Mesh& mesh, const Affine& matrix);
   void remove(ObjectId id);
   void place(ObjectId id, const Affine& matrix);
+  /// Places an object for the caller, which gives it a new revision. What the engine moves keeps its own.
+  void edit(ObjectId id, const Affine& matrix);
+
+  /// Revisions ascend as objects are added and edited. Returns the latest, or that of one object.
+  [[nodiscard]] std::uint64_t revision() const { return revision_; }
+  [[nodiscard]] std::uint64_t revision(ObjectId id) const { return objects_[id].revision; }
 
   [[nodiscard]] Vec3 up() const { return up_; }
   /// Returns how far a position may be off once the host has stored it, as a share of its largest coordinate.
@@ -54,11 +60,13 @@ class World {
   struct Object {
     std::optional<Mesh> mesh;  // nothing once the object is removed
     Affine matrix;
+    std::uint64_t revision;
   };
 
   Vec3 up_;
   double rounding_;
   std::vector<Object> objects_;
+  std::uint64_t revision_ = 0;
   BroadPhase broad_phase_;
   ObjectId indexed_ = 0;  // the ids below this are in the broad phase
 };

@@ -127,7 +127,7 @@ TEST(Digest, TurnsAndScales) {
 }
 
 TEST(Digest, GrabOptions) {
-  expectDigest(0xaa6718e16e9a9f6d, 14, [](Random& random, Digest& digest) {
+  expectDigest(0x7eb18592ac8222b4, 14, [](Random& random, Digest& digest) {
     GrabOptions options;
     options.tilt = random.chance(0.4);
     options.give_way = random.chance(0.5);
@@ -150,7 +150,7 @@ TEST(Digest, SlidesOverSeams) {
 }
 
 TEST(Digest, StartsThatOverlap) {
-  expectDigest(0x3934f641472ab16b, 16, [](Random& random, Digest& digest) {
+  expectDigest(0xb572522b92cba08e, 16, [](Random& random, Digest& digest) {
     Scene scene;
     std::vector<ObjectId> ids{addClutteredFloor(scene, random, 3).back()};
     if (random.chance(0.2)) ids = {scene.add(scene.mesh(ids[0]), scene.matrix(ids[0]))};

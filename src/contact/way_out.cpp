@@ -1,0 +1,156 @@
+// The length of the way out is how deep the mover may go from then on, so a way that is too long breaks the
+// promise. Depenetration finds a good one quickly, but can miss a narrow pocket. Branch and bound then looks
+// for a shorter one.
+//
+// The shifts at which two triangles cross form a convex polytope, whose facets are their separating axes. A
+// region of shifts is taken at its point nearest to the start. If some pair crosses there, the region is cut
+// into one piece beyond each facet of that pair's polytope. The first point that is clear is the shortest
+// way.
+#include "contact/way_out.h"
+
+#include <queue>
+
+#include "base/tolerances.h"
+#include "contact/depenetration.h"
+#include "contact/enclosure.h"
+#include "contact/qp.h"
+
+namespace jostle {
+namespace {
+
+/// The search gives up after this many regions, which take some tens of milliseconds. A prop may start in
+/// dozens of pieces of ground cover, so those get fewer.
+constexpr int kMaxRegions = 3000;
+constexpr int kMaxCoverRegions = 300;
+
+/// A region is cut by the deepest of this many crossings.
+constexpr std::size_t kCrossingsPerRegion = 256;
+
+/// A surface whose normals agree this well is flat.
+constexpr double kFlatSurface = 0.97;
+/// An obstacle that is this many times the mover's size is ground or a wall, and not another prop.
+constexpr double kLeastGroundSizes = 3;
+
+/// If the first polytope reaches less than this share of the way out, the meshes are too fine for the search
+/// to finish.
+constexpr double kLeastBite = 0.4;
+
+/// Returns the half-spaces of shifts in each of which the pair is `gap` apart.
+std::vector<HalfSpace> facetsOf(const PlacedPair& pair, double gap) {
+  std::vector<HalfSpace> facets;
+  const auto offer = [&](Vec3 a, Vec3 b) {
+    const Vec3 normal = cross(normalized(a), normalized(b));
+    if (length(normal) < 1e-6) return false;
+    for (const Vec3 axis : {normalized(normal), -normalized(normal)})
+      facets.push_back({{axis.x, axis.y, axis.z}, gap - separationAlong(pair.mover, pair.obstacle, axis)});
+    return true;
+  };
+  offer(edge(pair.mover, 0), edge(pair.mover, 1));
+  offer(edge(pair.obstacle, 0), edge(pair.obstacle, 1));
+  const Vec3 normal = areaNormal(pair.obstacle);
+  const bool are_parallel = length(cross(normalized(normal), normalized(areaNormal(pair.mover)))) < 1e-6;
+  for (int i = 0; i < 3; ++i) {
+    if (are_parallel) {
+      offer(normal, edge(pair.mover, i));
+      offer(normal, edge(pair.obstacle, i));
+    }
+    for (int j = 0; j < 3; ++j) offer(edge(pair.mover, i), edge(pair.obstacle, j));
+  }
+  return facets;
+}
+
+bool isNearer(const HalfSpace& a, const HalfSpace& b) { return a.least < b.least; }
+
+class PocketSearch {
+ public:
+  PocketSearch(const MeshInstance& mover, const MeshInstance& obstacle, double gap, double reach)
+      : mover_(mover), obstacle_(obstacle), gap_(gap), reach_(reach) {
+    regions_.push({});
+  }
+
+  /// Returns the next clear shift that is within reach, nearest first. It uses up `regions_left`.
+  std::optional<Vec3> next(int& regions_left) {
+    for (; regions_left > 0 && !regions_.empty(); --regions_left) {
+      const Region region = regions_.top();
+      regions_.pop();
+      std::optional<std::vector<HalfSpace>> facets = deepestCrossing(region.nearest);
+      if (!facets) return region.nearest;
+      if (facets->empty() || (region.walls.empty() && facets->back().least < kLeastBite * reach_)) continue;
+      cut(region, *facets);
+    }
+    return {};
+  }
+
+ private:
+  struct Region {
+    Vec3 nearest;
+    std::vector<HalfSpace> walls;
+    bool operator<(const Region& other) const { return lengthSq(nearest) > lengthSq(other.nearest); }
+  };
+
+  /// Returns the facets of a pair that crosses at this shift, nearest first and measured from the shift.
+  [[nodiscard]] std::optional<std::vector<HalfSpace>> deepestCrossing(Vec3 shift) const {
+    const MeshInstance moved = shifted(mover_, shift);
+    std::optional<std::vector<HalfSpace>> deepest;
+    double greatest = -kInfinity;
+    for (const TrianglePair pair : nearPairs(moved, obstacle_, kClearGaps * gap_, kCrossingsPerRegion)) {
+      std::vector<HalfSpace> facets = facetsOf({moved, obstacle_, pair}, gap_);
+      const double depth =
+          facets.empty() ? 0 : std::min_element(facets.begin(), facets.end(), isNearer)->least;
+      if (depth <= greatest) continue;
+      greatest = depth;
+      deepest = std::move(facets);
+    }
+    if (deepest) std::stable_sort(deepest->begin(), deepest->end(), isNearer);
+    return deepest;
+  }
+
+  void cut(const Region& region, std::span<const HalfSpace> facets) {
+    const Step from{region.nearest.x, region.nearest.y, region.nearest.z};
+    std::vector<HalfSpace> walls = region.walls;
+    for (HalfSpace facet : facets) {
+      facet.least += dot(facet.normal, from);
+      if (facet.least >= reach_) continue;
+      walls.push_back(facet);
+      const std::optional<Step> nearest = solveQp({}, walls, kDoneGaps * gap_);
+      if (nearest && length(*nearest) < reach_) {
+        regions_.push({{(*nearest)[0], (*nearest)[1], (*nearest)[2]}, walls});
+        walls.back() = {added({}, facet.normal, -1), -facet.least};  // the later pieces leave this one out
+      } else {
+        walls.pop_back();
+      }
+    }
+  }
+
+  const MeshInstance& mover_;
+  const MeshInstance& obstacle_;
+  double gap_;
+  double reach_;
+  std::priority_queue<Region> regions_;
+};
+
+}  // namespace
+
+std::optional<Vec3> findWayOut(const MeshInstance& mover, const MeshInstance& obstacle, double gap, Vec3 up,
+                               bool is_solid) {
+  const std::optional<Vec3> found = depenetrate(mover, obstacle, gap, up, kInfinity, is_solid);
+  const Vec3 facing = facingOf(mover, obstacle, gap);
+  const bool is_flat = length(facing) > kFlatSurface;
+  const bool is_ground = obstacle.size() > kLeastGroundSizes * mover.size();
+  if (!found || (is_flat && is_ground)) return found;
+
+  // A surface is left by its front. Another prop is left by any side, so long as that is really outside it.
+  const auto serves = [&](Vec3 way) {
+    if (is_solid && encloses(shifted(mover, way), obstacle, up)) return false;
+    return !leadsThroughBack(normalized(way), facing) ||
+           !(is_flat || is_ground || encloses(obstacle, shifted(mover, way), up));
+  };
+  PocketSearch search(mover, obstacle, gap, length(*found) - kTinyGaps * gap);
+  int regions_left = is_solid ? kMaxCoverRegions : kMaxRegions;
+  for (; const std::optional<Vec3> way = search.next(regions_left); --regions_left) {
+    if (serves(*way)) return way;
+  }
+  return found;
+}
+
+}  // namespace jostle
