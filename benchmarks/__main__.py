@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from . import blender, checking, models, placing, pouring, scale, schooling, turning
+from . import blender, checking, cursor, models, placing, pouring, scale, schooling, turning
 from .standard_drags import DRAGS
 
 
@@ -13,6 +13,7 @@ def main() -> None:
     benchmarks: dict[str, Callable[[], None]] = {
         "move": lambda: placing.run(given.peers, models.load(given.models), given.drag or DRAGS),
         "turn": lambda: turning.run(given.peers, models.load(given.models), given.drag or DRAGS),
+        "place": lambda: cursor.run(given.peers, models.load(given.models)),
         "scale": lambda: scale.run(given.peers, models.load(given.models)),
         "pour": lambda: pouring.run(given.peers),
         "check": lambda: checking.run(given.peers, given.scene),
