@@ -10,6 +10,7 @@ namespace {
 /// How far the selection may be off its line or plane, and off a locked channel or a pose that it reached.
 constexpr double kStrayGaps = 5;
 constexpr double kExactGaps = 0.01;
+constexpr double kMostBeddedShare = 0.01;
 
 double snapped(double value, double step) { return step > 0 ? std::round(value / step) * step : value; }
 
@@ -75,6 +76,11 @@ class Trial {
  private:
   void noteGaps() {
     for (const ObjectId id : recording_.grabbed) gap_ = std::max(gap_, promise_.body(id).gap());
+    if (axes_.size() == 3) return;
+    for (Pair* pair : promise_.selectionPairs()) {
+      const double depth = length(pair->waysOut().front);
+      bedded_ = std::max(bedded_, std::min(depth, kMostBeddedShare * pair->mover().size()));
+    }
   }
 
   /// Each call replaces one of the three totals.
@@ -112,7 +118,7 @@ class Trial {
     const Mat3 change = now.linear * inverse(grabbed_.linear);
     const Vec3 moved = now.translation - change * (grabbed_.translation - pivot_) - pivot_;
     if (axes_.size() < 3) {
-      const double most = (options_.locks.empty() ? kStrayGaps : kExactGaps) * gap_;
+      const double most = options_.locks.empty() ? kStrayGaps * gap_ + bedded_ : kExactGaps * gap_;
       verdict_.require(Check::kLimits, length(moved - alongAxes(moved)) <= most, "it left its line or plane");
     }
     if (result.status == Status::kReached) {
@@ -140,6 +146,8 @@ class Trial {
   std::vector<Vec3> axes_;
   /// The largest that any grabbed object has had.
   double gap_ = 0;
+  /// The depth at which the selection started, as far as that lets it leave its line or plane.
+  double bedded_ = 0;
 
   Vec3 offset_;
   Vec3 turn_;
