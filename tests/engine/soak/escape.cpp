@@ -65,6 +65,8 @@ class Escape {
       if (dot(moved, direction) >= distance || isOutAfter(moved)) return verdict_.ran(Check::kLeave);
     }
     if (!was_open) return verdict_.excuse(Excuse::kNoWayOpen);
+    if (std::any_of(sunk_.begin(), sunk_.end(), [](Pair* pair) { return !pair->exactWayOut(); }))
+      return verdict_.excuse(Excuse::kTwoWaysOut);
     verdict_.require(Check::kLeave, false, "it cannot leave what it starts in, though a way out is open");
   }
 

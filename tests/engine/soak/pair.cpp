@@ -22,6 +22,8 @@ constexpr int kSinkHeights = 8;
 
 constexpr double kGroundCoverShare = 0.25;
 
+constexpr double kSameWayCosine = 0.95;
+
 bool areCopies(const Body& a, const Body& b) {
   const double gap = a.gap();
   const auto liesOn = [&](const Body& one, const Body& other) {
@@ -76,6 +78,21 @@ const WaysOut& Pair::waysOut() {
 
 bool Pair::startedIn() {
   return length(waysOut().shortest) > std::min(start_.mover->gap(), start_.other->gap());
+}
+
+std::optional<Vec3> Pair::exactWayOut() {
+  Vec3 way = waysOut().shortest;
+  for (double cut = length(way) / 8; cut > gap_ / 1000; cut /= 2) {
+    while (length(way) > cut) {
+      const double radius = length(way) - cut;
+      const auto shift =
+          findClearing(*start_.mover, *start_.other, cubeOf(radius), radius, kClearingSteps).shift;
+      if (!shift || length(*shift) >= length(way)) break;
+      way = *shift;
+    }
+  }
+  if (dot(normalized(way), normalized(waysOut().shortest)) < kSameWayCosine) return {};
+  return way;
 }
 
 bool Pair::isGroundCover() {

@@ -51,6 +51,9 @@ class Pair {
   /// The ways out at the start. They are zero if it was clear.
   const WaysOut& waysOut();
   bool startedIn();
+  /// The ways above come from rays, and are a little off. Returns the shortest to a small share of a gap, or
+  /// nothing if that is another way altogether. It is slow.
+  std::optional<Vec3> exactWayOut();
   /// The other is under a quarter of the mover's size, and started in it or wholly inside it.
   bool isGroundCover();
   /// The shift that stands for how deep the mover may be: its way out at the start, or its `sink` if deeper.

@@ -21,7 +21,7 @@ void Stops::judge(const std::vector<Pair*>& pairs, Vec3 pull, std::span<const Ve
   if (std::any_of(pairs.begin(), pairs.end(), [](const Pair* pair) { return pair->isBuried(); }))
     return verdict_.excuse(Excuse::kBuried);
   judgeTouch(pairs, gap);
-  if (!verdict_.has(Check::kThinAir)) judgeWaysOn(pairs, pull, axes, gap);
+  if (!verdict_.has(Check::kThinAir)) judgeWaysOn(pairs, pull, axes, gap, false);
 }
 
 double Stops::distanceOf(const Pair& pair, Vec3 shift) {
@@ -50,7 +50,8 @@ void Stops::judgeTouch(const std::vector<Pair*>& pairs, double gap) {
                    "it is blocked, and no obstacle touches it");
 }
 
-void Stops::judgeWaysOn(const std::vector<Pair*>& pairs, Vec3 pull, std::span<const Vec3> axes, double gap) {
+void Stops::judgeWaysOn(const std::vector<Pair*>& pairs, Vec3 pull, std::span<const Vec3> axes, double gap,
+                        bool is_exact) {
   if (length(pull) < kLeastPullGaps * gap) return verdict_.excuse(Excuse::kShortPull);
   Check check = Check::kFalseStop;
   std::vector<Neighbour> neighbours;
@@ -60,7 +61,9 @@ void Stops::judgeWaysOn(const std::vector<Pair*>& pairs, Vec3 pull, std::span<co
     if (pair->overlaps()) {
       check = Check::kSunkStop;
       const WaysOut& ways = pair->waysOut();
-      const Vec3 out = pair->startedIn() ? ways.front : pair->allowance();
+      const auto way = !pair->startedIn() ? pair->allowance() : is_exact ? pair->exactWayOut() : ways.front;
+      if (!way) return verdict_.excuse(Excuse::kTwoWaysOut);
+      const Vec3 out = *way;
       const auto exit = exitAlong(pair->mover(), pair->other(), normalized(out), length(out) + gap);
       if (!exit || ways.front != ways.shortest) return verdict_.excuse(Excuse::kTwoWaysOut);
       shift = *exit;
@@ -80,7 +83,9 @@ void Stops::judgeWaysOn(const std::vector<Pair*>& pairs, Vec3 pull, std::span<co
         normalized(pull) * slope + normalized(across(aside, normalized(pull))) * std::sqrt(1 - slope * slope);
     const Vec3 way = direction * (kWayGaps * gap);
     if (length(pull - way) >= length(pull) || !mayBeOpen(neighbours, way)) continue;
-    if (isOpen(neighbours, way, false))
+    if (isOpen(neighbours, way, false)) {
+      // A way out that is slightly off would open a way on, so the fault must stand with the exact one.
+      if (check == Check::kSunkStop && !is_exact) return judgeWaysOn(pairs, pull, axes, gap, true);
       return verdict_.fail(check, "a way on is open, of slope " + std::to_string(slope));
     used_slack = used_slack || isOpen(neighbours, way, true);
   }

@@ -35,7 +35,8 @@ class Stops {
 
   double distanceOf(const Pair& pair, Vec3 shift);
   void judgeTouch(const std::vector<Pair*>& pairs, double gap);
-  void judgeWaysOn(const std::vector<Pair*>& pairs, Vec3 pull, std::span<const Vec3> axes, double gap);
+  void judgeWaysOn(const std::vector<Pair*>& pairs, Vec3 pull, std::span<const Vec3> axes, double gap,
+                   bool is_exact);
   static bool mayBeOpen(std::vector<Neighbour>& neighbours, Vec3 way);
   bool isOpen(std::vector<Neighbour>& neighbours, Vec3 way, bool may_use_slack);
 
