@@ -8,6 +8,8 @@ namespace {
 /// A way out goes on for this many gaps after the selection is clear.
 constexpr double kBeyondGaps = 30;
 
+constexpr int kOverlapSteps = 3000;
+
 class Escape {
  public:
   Escape(const Recording& recording, const Engine& engine, Verdict& verdict)
@@ -75,15 +77,24 @@ class Escape {
                         [&](const Pair* pair) { return meets(pair->mover(), pair->other(), shift); });
   }
 
-  /// The selection goes no deeper if it stays clear when it is also shifted by a way out.
+  /// The selection goes no deeper if it stays clear when it is also shifted by a way out. The room
+  /// is left only by its front, since no prop may go down through the floor.
   [[nodiscard]] bool isOpen(Vec3 way) const {
     const auto blocks = [&](Pair* pair) {
       const auto blocksFrom = [&](Vec3 out) {
         return sweepsInto(slideOf(pair->mover(), out, out + way), pair->other(), pair->mover().gap() / 100);
       };
-      return blocksFrom(pair->waysOut().front) && blocksFrom(pair->waysOut().shortest);
+      return blocksFrom(pair->waysOut().front) &&
+             (pair->terms().other == kRoomId || blocksFrom(pair->waysOut().shortest));
+    };
+    // A sweep does not see two flush cubes slide into each other, since their sides stay in one plane.
+    const auto overlaps = [&](const Pair* pair) {
+      const Vec3 gap = Vec3{1, 1, 1} * pair->mover().gap();
+      const Body end = pair->mover().placedAt(shifted(pair->mover().matrix(), way));
+      return findClearing(end, pair->other(), {-gap, gap}, gap.x, kOverlapSteps).is_proved;
     };
     return std::none_of(clear_.begin(), clear_.end(), blocks) &&
+           std::none_of(clear_.begin(), clear_.end(), overlaps) &&
            std::none_of(sunk_.begin(), sunk_.end(), blocks);
   }
 
