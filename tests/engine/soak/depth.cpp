@@ -242,7 +242,7 @@ std::optional<Vec3> exitAlong(const Body& mover, const Body& obstacle, Vec3 dire
   return {};
 }
 
-WaysOut findWaysOut(const Body& mover, const Body& obstacle) {
+WaysOut findWaysOut(const Body& mover, const Body& obstacle, bool is_solid) {
   std::vector<Vec3> normals;
   Vec3 facing;
   anyMeeting(mover, obstacle, {}, [&](std::size_t i, std::size_t j, double) {
@@ -259,7 +259,7 @@ WaysOut findWaysOut(const Body& mover, const Body& obstacle) {
   const auto offer = [&](Vec3 direction) {
     const bool is_front = dot(direction, facing) >= 0;
     const auto exit = exitAlong(mover, obstacle, direction, length(is_front ? ways.front : ways.shortest));
-    if (exit && is_front) ways.front = *exit;
+    if (exit && is_front && !(is_solid && mover.encloses(obstacle.points()[0] - *exit))) ways.front = *exit;
     if (exit && length(*exit) < length(ways.shortest)) ways.shortest = *exit;
   };
   offer(kUp);

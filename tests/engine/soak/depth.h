@@ -22,7 +22,8 @@ struct WaysOut {
   /// The shortest that does not lead out through the back of the obstacle's surface.
   Vec3 front;
 };
-WaysOut findWaysOut(const Body& mover, const Body& obstacle);
+/// With `is_solid`, a way that leaves the obstacle inside the mover is not on the front.
+WaysOut findWaysOut(const Body& mover, const Body& obstacle, bool is_solid = false);
 
 struct Clearing {
   std::optional<Vec3> shift;

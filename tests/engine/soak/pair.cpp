@@ -52,6 +52,19 @@ Pair::Pair(const Terms& terms, const Stance& start, Verdict& verdict)
   if (terms.is_loose) gap_ = std::max(gap_, other().gap());
   if (areCopies(mover(), other())) twins_ = Twins::kCopies;
   meets_ = meets(mover(), other());
+  started_engulfing_ = is_engulfing_ = isSmall() && engulfs();
+}
+
+bool Pair::isSmall() const {
+  return terms_.is_grabbed && start_.other->size() < kGroundCoverShare * start_.mover->size();
+}
+
+/// The other is inside the mover, and at most flush with its surface.
+bool Pair::engulfs() const {
+  const double gap = other().gap();
+  if (mover().box().apartFrom(other().box()) > 0) return false;
+  const auto shift = meets_ ? findClearing(mover(), other(), cubeOf(gap), gap, kClearingSteps).shift : Vec3{};
+  return shift && mover().encloses(other().points()[0] - *shift);
 }
 
 void Pair::stackWithTwins() {
@@ -64,11 +77,16 @@ void Pair::part() {
   ways_out_.reset();
 }
 
-void Pair::endEvent() { earlier_.clear(); }
+void Pair::endEvent() {
+  earlier_.clear();
+  if (!is_engulfing_ || mover().encloses(other().points()[0])) return;
+  const Leg still = slideOf(mover(), {}, {});
+  is_engulfing_ = sweepsInto(still, other(), -kTouchShare / kGapShare * gap_).has_value();
+}
 
 const WaysOut& Pair::waysOut() {
   if (ways_out_) return *ways_out_;
-  ways_out_ = findWaysOut(*start_.mover, *start_.other);
+  ways_out_ = findWaysOut(*start_.mover, *start_.other, isSmall());
   if (terms_.is_loose && !terms_.is_grabbed) {  // either may be the one that is pushed
     const Vec3 theirs = -findWaysOut(*start_.other, *start_.mover).front;
     if (length(theirs) > length(ways_out_->front)) ways_out_->front = theirs;
@@ -95,11 +113,7 @@ std::optional<Vec3> Pair::exactWayOut() {
   return way;
 }
 
-bool Pair::isGroundCover() {
-  return terms_.is_grabbed && start_.other->size() < kGroundCoverShare * start_.mover->size() &&
-         (startedIn() ||
-          (!meets(*start_.mover, *start_.other) && start_.mover->encloses(start_.other->points()[0])));
-}
+bool Pair::isGroundCover() { return isSmall() && (started_engulfing_ || startedIn()); }
 
 Vec3 Pair::allowance() {
   const Vec3 way = waysOut().front;
@@ -112,13 +126,14 @@ bool Pair::overlaps() const {
 }
 
 Check Pair::depthCheck() {
-  if (startedIn()) return Check::kDeeper;
+  if (startedIn() || wasLiftedDeeper()) return Check::kDeeper;
   if (terms_.sink > 0) return Check::kSink;
   return twins_ == Twins::kParted ? Check::kTwin : Check::kOverlap;
 }
 
 double Pair::mostDepth() {
-  if (startedIn()) return length(waysOut().front) + terms_.sink + gap_;
+  if (depthCheck() == Check::kDeeper)
+    return std::max(length(waysOut().front), lifted_depth_) + terms_.sink + gap_;
   return length(waysOut().shortest) + std::min(gap_, other().gap());
 }
 
@@ -152,13 +167,29 @@ bool Pair::judgeStep(const Stance& next) {
   gap_ = std::max(gap_, mover().gap());
   const bool met = std::exchange(meets_, meets(mover(), other()));
   const bool is_far = furthestTravel(before, now_) > kLegGaps * gap_;
-  const bool holds = judgePose() && (!is_far || judgeLeg(before));
+  const bool lifts = isGroundCover() && noteLift(before);
+  if (lifts) verdict_->excuse(Excuse::kLiftingOut);
+  if (is_engulfing_) verdict_->excuse(Excuse::kEngulfed);
+  const bool holds = lifts || is_engulfing_ || (judgePose() && (!is_far || judgeLeg(before)));
   earlier_.emplace_back(before.mover->matrix(), before.other->matrix());
 
   const bool may_be_buried = !meets_ && !passesThrough() && (terms_.sink > 0 || startedIn());
   is_buried_ = may_be_buried && (met || is_buried_ || is_far) && isBehindSurface() &&
                (met || is_buried_ || sweepsInto({before.mover.get(), &mover()}, other(), gap_ / 2));
   return holds;
+}
+
+/// A leg that rises further than it drifts may pass through ground cover, and the depth at its end is allowed
+/// from then on. Returns whether this is such a leg.
+bool Pair::noteLift(const Stance& before) {
+  const Vec3 moved = mover().box().centre() - before.mover->box().centre();
+  if (mover().matrix().linear != before.mover->matrix().linear || moved.y <= length(across(moved, kUp)) ||
+      before.mover->box().apartFrom(before.other->box()) > 0)
+    return false;
+  is_engulfing_ = is_engulfing_ || engulfs();
+  const double depth = length(findWaysOut(mover(), other(), true).front);
+  if (depth > length(waysOut().front)) lifted_depth_ = std::max(lifted_depth_, depth);
+  return true;
 }
 
 /// The other's surface lies between the mover and where its allowance would take it.
@@ -223,7 +254,7 @@ bool Pair::isOpen(const Leg& leg, const Body& obstacle) {
   const double margin = kLegGaps * gap_;
   if (!sweepsInto(leg, obstacle, margin)) return true;
   if (meets_ && !sweepsInto(leg.shiftedBy(clearing_), obstacle, margin)) return true;
-  if (!startedIn()) {
+  if (depthCheck() != Check::kDeeper) {
     const double stride = terms_.sink / kSinkHeights;
     for (int k = kSinkHeights; k > 0 && stride > 0; --k) {
       if (!sweepsInto(leg.shiftedBy(kUp * ((k - 0.5) * stride)), obstacle, margin + stride / 2)) return true;
@@ -247,12 +278,6 @@ bool Pair::isOpen(const Leg& leg, const Body& obstacle) {
 }
 
 bool Pair::fail(Check check, const std::string& what) {
-  const Vec3 moved = (mover().box().centre() - start_.mover->box().centre()) -
-                     (other().box().centre() - start_.other->box().centre());
-  if (moved.y > length(across(moved, kUp)) && isGroundCover()) {
-    verdict_->excuse(Excuse::kLiftingOut);
-    return true;
-  }
   std::string detail = std::to_string(terms_.mover) + " " + what + " " + std::to_string(terms_.other);
   if (startedIn()) {
     const auto inGaps = [&](Vec3 way) { return std::to_string(std::lround(length(way) / gap_)); };

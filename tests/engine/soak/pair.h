@@ -47,6 +47,10 @@ class Pair {
   [[nodiscard]] const Body& other() const { return *now_.other; }
   [[nodiscard]] Twins twins() const { return twins_; }
   [[nodiscard]] bool passesThrough() const { return twins_ == Twins::kCopies || twins_ == Twins::kStacked; }
+  /// The other is ground cover that was wholly inside the mover, and has not come out yet.
+  [[nodiscard]] bool isEngulfing() const { return is_engulfing_; }
+  /// A lift took the mover deeper into ground cover than it started.
+  [[nodiscard]] bool wasLiftedDeeper() const { return lifted_depth_ > 0; }
 
   /// The ways out at the start. They are zero if it was clear.
   const WaysOut& waysOut();
@@ -68,6 +72,9 @@ class Pair {
   Check depthCheck();
   double mostDepth();
   Clearing clearingOf(const Body& mover, const Body& other, double margin, int steps);
+  [[nodiscard]] bool isSmall() const;
+  [[nodiscard]] bool engulfs() const;
+  bool noteLift(const Stance& before);
   bool isBehindSurface();
   bool judgePose();
   bool judgeLeg(const Stance& before);
@@ -85,6 +92,9 @@ class Pair {
   Vec3 clearing_;
   bool meets_ = false;
   bool is_buried_ = false;
+  bool is_engulfing_ = false;
+  bool started_engulfing_ = false;
+  double lifted_depth_ = 0;
   /// The largest gap that the mover has had.
   double gap_;
   /// The mover's and the other's matrix at each earlier pose of this event.

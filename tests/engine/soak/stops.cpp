@@ -58,6 +58,7 @@ void Stops::judgeWaysOn(const std::vector<Pair*>& pairs, Vec3 pull, std::span<co
   for (Pair* pair : pairs) {
     if (pair->mover().box().apartFrom(pair->other().box()) > (kWayGaps + 2) * gap) continue;
     Vec3 shift;
+    if (pair->isEngulfing()) continue;
     if (pair->overlaps()) {
       check = Check::kSunkStop;
       const WaysOut& ways = pair->waysOut();
@@ -65,7 +66,8 @@ void Stops::judgeWaysOn(const std::vector<Pair*>& pairs, Vec3 pull, std::span<co
       if (!way) return verdict_.excuse(Excuse::kTwoWaysOut);
       const Vec3 out = *way;
       const auto exit = exitAlong(pair->mover(), pair->other(), normalized(out), length(out) + gap);
-      if (!exit || ways.front != ways.shortest) return verdict_.excuse(Excuse::kTwoWaysOut);
+      if (!exit || ways.front != ways.shortest || pair->wasLiftedDeeper())
+        return verdict_.excuse(Excuse::kTwoWaysOut);
       shift = *exit;
       shift += normalized(shift) * pair->mover().gap();
     }
@@ -87,6 +89,7 @@ void Stops::judgeWaysOn(const std::vector<Pair*>& pairs, Vec3 pull, std::span<co
       // A way out that is slightly off would open a way on, so the fault must stand with the exact one.
       if (check == Check::kSunkStop && !is_exact) return judgeWaysOn(pairs, pull, axes, gap, true);
       return verdict_.fail(check, "a way on is open, of slope " + std::to_string(slope));
+    }
     used_slack = used_slack || isOpen(neighbours, way, true);
   }
   if (used_slack) verdict_.excuse(Excuse::kSlack);
