@@ -53,6 +53,17 @@ inline Mesh box(Vec3 size = {1, 1, 1}) {
   return {points, triangles};
 }
 
+/// A square tile whose top is at a height of 0, and whose top edges are cut back by `bevel`.
+inline Mesh tile(double width, double thickness, double bevel) {
+  const std::array<std::pair<double, double>, 5> profile{
+      {{0, 0}, {width / 2 - bevel, 0}, {width / 2, -bevel}, {width / 2, -thickness}, {0, -thickness}}};
+  return surface(4, 4, [&](double u, double v) {
+    const auto [reach, height] = profile[std::lround(4 * u)];
+    const auto corner = std::lround(4 * v) % 4;
+    return Vec3{corner == 0 || corner == 3 ? reach : -reach, height, corner < 2 ? reach : -reach};
+  });
+}
+
 inline Mesh torus(double radius, double tube, std::uint32_t cells) {
   return surface(cells, cells / 2, [&](double u, double v) {
     const double reach = radius + tube * std::cos(2 * kPi * v);

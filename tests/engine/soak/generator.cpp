@@ -86,6 +86,36 @@ class Set {
     if (size > 0.01) add(testing::randomProp(random_), {linear, place});
   }
 
+  /// Lays four tiles under the prop, with a joint beside it. It is flush with them, or a little bedded.
+  void layTiles(ObjectId under) {
+    const Box box = body(under).box();
+    const double size = body(under).size();
+    const double depth = random_.chance(0.3) ? 0 : size * std::pow(10, random_.uniform(-4, -2));
+    const double width = size * random_.uniform(0.7, 2);
+    const Vec3 joint = across(box.high + random_.inBall(size / 8), kUp) + kUp * (box.low.y + depth);
+    const Mesh tile = testing::tile(width, width / 10, random_.chance(0.5) ? 0 : width / 100);
+    for (const Vec3 corner : {Vec3{-1, 0, -1}, Vec3{1, 0, -1}, Vec3{-1, 0, 1}, Vec3{1, 0, 1}})
+      add(tile, {{}, joint + corner * (width / 2)});
+  }
+
+  /// Drops a few small props on this one, and returns them.
+  std::vector<ObjectId> load(ObjectId furniture) {
+    const Body prop = body(furniture);
+    std::vector<ObjectId> ids;
+    for (int count = 1 + random_.below(3); count > 0; --count) {
+      const double size = prop.size() * random_.uniform(0.03, 0.15);
+      const Vec3 over = across(prop.box().centre() + random_.inBall(prop.size() / 4), kUp);
+      const Mesh mesh = testing::randomProp(random_);
+      const double height = prop.box().high.y + 2 * size * count;
+      if (size > 0.01 && height + 2 * size < kRoomWidth)
+        ids.push_back(add(mesh, {Mat3{} * size, over + kUp * height}).id);
+    }
+    Scene scene = sceneOf(recording_);
+    drop(scene, ids);
+    for (const ObjectId id : ids) recording_.objects.at(id).matrix = toAffine(scene.matrix(id));
+    return ids;
+  }
+
   /// Lowers the prop into whatever it stands on.
   void bed(ObjectId id) {
     const double depth = body(id).size() * std::pow(10, random_.uniform(-3.5, -1));
@@ -138,7 +168,16 @@ class Hand {
   Recording gesture() {
     chooseObjects();
     if (random_.chance(0.05)) set_.bed(grabbed_[0]);
-    if (random_.chance(0.05)) set_.addGroundCover(grabbed_[0]);
+    for (int count = random_.chance(0.05) ? 1 + random_.below(6) : 0; count > 0; --count)
+      set_.addGroundCover(grabbed_[0]);
+    if (random_.chance(0.04)) set_.layTiles(grabbed_[0]);
+    if (random_.chance(0.04)) {  // the load is either carried or in the way
+      const std::vector<ObjectId> load = set_.load(grabbed_[0]);
+      if (random_.chance(0.5)) {
+        grabbed_.insert(grabbed_.end(), load.begin(), load.end());
+        held_.insert(held_.end(), load.begin(), load.end());
+      }
+    }
     Recording recording = set_.recording();
     room_ = recording.room;
     chooseOptions();
