@@ -60,7 +60,7 @@ def case_shift_slides_a_chair_under_the_table_and_a_ring_onto_a_peg():
     yield from hand.point_at((0, -2, 0))
     yield from hand.hold("shift")
     yield from hand.point_at((0, 1, 0))
-    assert "Table" in shown.tinted
+    assert shown.tinted == ["Table"]
     yield from hand.hold("shift", down=False)
     yield from hand.point_at((0, 1, 0), steps=1, pixels=(2, 2))  # a hand is never quite still
     yield from hand.let_go()
@@ -154,7 +154,7 @@ def case_a_duplicate_is_stacked_by_a_count_and_then_swapped():
     yield from hand.click_on((0, 0, TOP + 0.2))
     one_copy = state()
     yield from hand.tap("R", ctrl=True, shift=True)
-    yield from hand.tap("RET", "RET")
+    yield from hand.tap("RET", "RET")  # newer Blenders open the count for typing
     assert names() == ["Floor", "Plate", *(f"Plate.00{k}" for k in range(1, 7)), "Table", "Tin"]
     assert abs(position("Plate.006")[2] - TOP - 1.3) < 2e-3
     stacked = state()

@@ -19,6 +19,7 @@ from .selection import Selection
 class _Step:
     matrix: Floats  # from the original to its copy, in the world
     linked: bool
+    names: frozenset[str] = frozenset()  # of the latest copy's objects
 
 
 _NO_ROOM = "There is no room for another copy, or nothing for it to stand on"
@@ -47,7 +48,7 @@ class _Row:
         scene, ids = self.selection.scene, self.selection.ids
         return lambda progress: scene.repeat(ids, step, count, progress=progress)
 
-    def make(self, context: bpy.types.Context, copies: list[list[int]], linked: bool) -> None:
+    def make(self, context: bpy.types.Context, copies: list[list[int]], step: _Step) -> None:
         """Makes the objects for the engine's copies, and leaves the last of them selected."""
         held, scene = self.selection.held, self.selection.scene
         firsts = np.cumsum([0] + [len(one.ids) for one in held[:-1]])
@@ -65,7 +66,7 @@ class _Row:
                 for path, value in channels.items():
                     setattr(pairs[-len(family)][1], path, value)
         for member, copy in pairs:
-            if copy.data and not linked:
+            if copy.data and not step.linked:
                 copy.data = copy.data.copy()
             for home in homes[member]:
                 home.objects.link(copy)
@@ -75,6 +76,16 @@ class _Row:
             if member.hide_get():
                 copy.hide_set(True)
         select_only(context, [copy for _, copy in pairs[-len(homes) :]])
+        _keep_step(context, step.matrix, step.linked)
+
+
+def _selected_names(context: bpy.types.Context) -> frozenset[str]:
+    return frozenset(obj.name_full for obj in context.selected_objects)
+
+
+def _keep_step(context: bpy.types.Context, matrix: Floats, linked: bool) -> None:
+    """Call this while the latest copy is selected."""
+    _last[:] = [_Step(matrix, linked, _selected_names(context))]
 
 
 def _last_step() -> _Step:
@@ -95,7 +106,7 @@ class _Duplicating(Transform):
         with reporting(self):
             step, row = _last_step(), _Row(context)
             if copies := row.work(step.matrix, 1)(lambda _: True):
-                row.make(context, copies, step.linked)
+                row.make(context, copies, step)
                 return {"FINISHED"}
             self.report({"WARNING"}, _NO_ROOM)  # an error would open a window under the mouse
         return {"CANCELLED"}
@@ -115,7 +126,7 @@ class _Duplicating(Transform):
         self.before.restore(context)
 
     def conclude(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        _last[:] = [_Step(self.gesture.selection.step, self.linked)]
+        _keep_step(context, self.gesture.selection.step, self.linked)
         return super().conclude(context, event)
 
 
@@ -202,7 +213,7 @@ class Stamp(_Stamping):
         self._discard_copy()
         (_, before), (objects, last) = self.stamps[-2:]
         objects.restore(context)
-        _last[:] = [_Step(last @ np.linalg.inv(before), True)]
+        _keep_step(context, last @ np.linalg.inv(before), linked=True)
         self.overlay.remove()
         self.end(context)
         return {"FINISHED"}
@@ -217,6 +228,7 @@ class Repeat(JobOperator):
     """Make a stack or a row of copies of the selection, for as far as there is room"""
 
     bl_idname, bl_label = "jostle.repeat", "Repeat"
+    bl_property = "count"
 
     count: IntProperty(name="Copies", default=5, min=1, max=10_000, soft_max=50)
     way: EnumProperty(
@@ -235,19 +247,17 @@ class Repeat(JobOperator):
         return in_object_mode(context) and bool(context.selected_objects)
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
-        # Straight after a duplicate, its step is surely the one that is meant.
-        last = context.active_operator
+        # With the latest copy selected, its step is surely the one that is meant.
         if not self.properties.is_property_set("way", ghost=False):
-            if isinstance(last, _Duplicating) and _last:
+            if _last and _last[0].names == _selected_names(context):
                 self.way = "LAST"
-            elif self.way == "LAST" and not (isinstance(last, Repeat) and _last):
+            elif self.way == "LAST":
                 self.way = "STACK"
         return set(context.window_manager.invoke_props_dialog(self))
 
     def draw(self, _context: bpy.types.Context) -> None:
-        self.layout.use_property_split = self.layout.activate_init = True
+        self.layout.use_property_split = True
         self.layout.prop(self, "count")
-        self.layout.activate_init = False
         self.layout.prop(self, "way")
         row = self.layout.row()
         row.active = self.way not in ("LAST", "STACK")
@@ -276,7 +286,7 @@ class Repeat(JobOperator):
     def finish(self, context: bpy.types.Context, result: list[list[int]]) -> None:
         if not result:
             raise ValueError(_NO_ROOM)
-        self.row.make(context, result, self.step.linked)
+        self.row.make(context, result, self.step)
         if len(result) < self.count:
             self.report({"WARNING"}, f"Made {len(result)} of {self.count}: then room or support ran out")
 
