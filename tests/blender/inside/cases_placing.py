@@ -238,12 +238,15 @@ def case_only_free_neighbours_are_pushed_and_their_children_follow():
 def case_a_blocked_gesture_says_how_far_it_got_and_what_stopped_it():
     box("floor.003", (1.18, 0, 0), (1, 9, 9))
     box("Other Wall", (-1.12, 0, 0), (1, 9, 9))
+    floor(-0.5)  # it is touched, but is not in the way
     select(box("Cube"))
-    assert "Moved 0.18 of 2 m: blocked by floor.003" in said(lambda: jostle.move(value=(2, 0, 0)))
+    assert said(lambda: jostle.move(value=(2, 0, 0))).endswith("Moved 0.18 of 2 m: blocked by floor.003\n")
     assert said(lambda: jostle.move(value=(-0.1, 0, 0))) == ""
     # A unit square between walls 1.3 apart turns until cos + sin is 1.3.
     turned = said(lambda: jostle.rotate(value=np.pi / 4))
-    assert "Turned 21.8 of 45°: blocked by floor.003, Other Wall" in turned
+    progress, blockers = turned.strip().split(": blocked by ")
+    assert progress.endswith("Turned 21.8 of 45°")
+    assert set(blockers.split(", ")) == {"floor.003", "Other Wall"}
     bpy.context.object.rotation_euler.z = 0
     assert "Scaled to 1.3 of 2: blocked by" in said(lambda: jostle.scale(value=(2, 2, 2)))
 

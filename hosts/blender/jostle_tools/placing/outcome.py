@@ -24,7 +24,8 @@ def outcome_of(context: bpy.types.Context, gesture: Gesture, goal: Goal | None) 
     if not gesture.results:
         return Outcome()
     result = next((one for one in gesture.results if one.status == "blocked"), gesture.results[0])
-    names = named(list(dict.fromkeys(map(gesture.selection.owner_of, result.touched))))
+    ids = result.touched if goal is None else result.blockers
+    names = named(list(dict.fromkeys(map(gesture.selection.owner_of, ids))))
     if goal is None:
         if not names:
             return Outcome("No surface with room under the cursor", True)
@@ -34,4 +35,4 @@ def outcome_of(context: bpy.types.Context, gesture: Gesture, goal: Goal | None) 
     progress = goal.progress(context, result)
     if result.gave_up:
         return Outcome(f"{progress}: the solver gave up, so try it in shorter steps", True)
-    return Outcome(f"{progress}: blocked by {names}" if names else progress, True, result.touched)
+    return Outcome(f"{progress}: blocked by {names}" if names else progress, True, ids)
