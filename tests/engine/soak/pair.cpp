@@ -241,11 +241,13 @@ bool Pair::judgeLeg(const Stance& before) {
   return fail(check == Check::kDeeper || check == Check::kTwin ? check : Check::kTunnel, "passed through");
 }
 
-/// Whether the two can get from `from` to where they are. If both moved, either may have gone first.
+/// Whether the two can get from `from` to where they are. If both moved, either may have gone first, or
+/// they may have gone together, as two must that are hooked round each other.
 bool Pair::isOpen(const Stance& from) {
   const Vec3 back = other().matrix().translation - from.other->matrix().translation;
   const Leg leg{from.mover.get(), &mover()};
   if (back == Vec3{}) return isOpen(leg, other());
+  if (isOpen(Leg{from.mover.get(), &mover(), back, {}}, other())) return true;
   return (isOpen(leg.shiftedBy(back), other()) && isOpen(slideOf(mover(), back, {}), other())) ||
          (isOpen(slideOf(*from.mover, back, {}), other()) && isOpen(leg, other()));
 }
