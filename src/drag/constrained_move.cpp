@@ -51,14 +51,17 @@ class ConstrainedMove {
 
       // Cast along the step, and move as far as is clear.
       const Pose to = after(*step);
-      const std::optional<CastHit> hit = castAndMove(*step, to);
+      std::optional<CastHit> hit = castAndMove(*step, to);
       if (!hit) continue;
 
       // The step could not start. Push the obstacle aside if it may be pushed, or else add its constraint.
       double share = 0;
+      const Vec3 before = pose().offset;
       if (context_.mayPush(hit->id.obstacle))
         share = co_await context_.pushing->shove(mover_, *hit, to, context_.budget);
-      if (share > 0) {
+      if (pose().offset != before) {  // the push took the selection along
+        advanceBy({});
+      } else if (share > 0) {
         followPush(added({}, *step, share));
       } else {
         addConstraint(*hit, *step, to);
@@ -281,6 +284,9 @@ Task<MoveResult> constrainedMove(Mover& mover, Objective objective, SolveContext
   if (objective.isMet(mover.pose())) co_return MoveResult{};
   ConstrainedMove move(mover, objective, context);
   MoveResult result = co_await move.run();
+  if (context.resting != nullptr) {
+    for (const ActiveContact& contact : result.active) context.resting->passOver(mover, contact);
+  }
   co_return result;
 }
 

@@ -169,6 +169,7 @@ class MoveAndSlide {
       hit = mover_.castTo(to);
       if (hit && context_.mayPush(hit->id.obstacle)) {
         co_await context_.pushing->shove(mover_, *hit, to, context_.budget);
+        forward = to.offset - mover_.pose().offset;
         hit = mover_.castTo(to);
       }
     }

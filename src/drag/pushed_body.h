@@ -6,18 +6,21 @@
 namespace jostle {
 
 struct PushedBody {
-  /// A body takes at most this many shoves while the lead stands still, which bounds the work in a tight
-  /// pack.
+  /// A body takes at most this many shoves while the lead stands still.
   static constexpr int kMaxShoves = 48;
-  /// A body in a wedge gives a little each time, for thousands of times. It counts as jammed after this many
-  /// poor shoves in one event.
+  /// A body in a wedge gives a little each time, for thousands of times. It is not shoved by itself after
+  /// this many poor shoves in one event.
   static constexpr int kMaxPoorShoves = 24;
-  /// It also counts as jammed after this many that fell short at all, or else a speck caught in a crease
-  /// would nudge it across a scene.
-  static constexpr int kMaxShortShoves = 2000;
   /// Two directions are the same above the first cosine, and opposed below the second.
   static constexpr double kSameWay = 0.98;
   static constexpr double kOpposedWay = -0.5;
+
+  /// What came of asking it to make way for the lead.
+  enum class Answer {
+    kFree,     ///< It made way, or has not been asked.
+    kHeld,     ///< A chain of contacts leads from it to something fixed, or back to the lead.
+    kGivenUp,  ///< The lead stopped at it because a limit ran out.
+  };
 
   PushedBody(const World& world, std::span<const ObjectId> members, const GrabOptions& options)
       : ids(members), selection(world, ids, options, {}), mover(selection) {
@@ -29,13 +32,23 @@ struct PushedBody {
       world.place(ids[k], selection.grip().carry(grabbed[k], pose));
   }
 
-  /// Returns true if it is not worth shoving the body this way. One that is shoved back the way it came is
-  /// caught between two sides of its pusher.
+  /// Returns the size of its smallest object.
+  [[nodiscard]] double size() const { return selection.gap() / kGapPerSize; }
+  /// Returns how far it is above its place at the grab.
+  [[nodiscard]] double height() const { return dot(mover.pose().offset, selection.world().up()); }
+  /// Returns how much of that height it gained by riding up over things.
+  [[nodiscard]] double climbed() const { return std::max(0.0, height() - lifted); }
+
+  [[nodiscard]] static bool isAmong(Vec3 direction, std::span<const Vec3> directions) {
+    return std::any_of(directions.begin(), directions.end(),
+                       [&](Vec3 other) { return dot(other, direction) > kSameWay; });
+  }
+
+  /// Returns true if it is not worth shoving the body this way by itself. One that is shoved back the way it
+  /// came is caught between two things.
   [[nodiscard]] bool isJammed(Vec3 direction) const {
     return busy || dot(direction, last_direction) < kOpposedWay || shoves >= kMaxShoves ||
-           poor_shoves >= kMaxPoorShoves || short_shoves >= kMaxShortShoves ||
-           std::any_of(jammed.begin(), jammed.end(),
-                       [&](Vec3 other) { return dot(other, direction) > kSameWay; });
+           poor_shoves >= kMaxPoorShoves || isAmong(direction, jammed);
   }
 
   std::span<const ObjectId> ids;
@@ -52,14 +65,26 @@ struct PushedBody {
   /// True while it waits for something that it pushes, so that a ring of bodies cannot push it in turn.
   bool busy = false;
 
+  /// A body that it pushed at once in a convoy.
+  struct Link {
+    PushedBody* body;
+    CastHit hit;
+    Vec3 direction;
+    Vec3 apart;  ///< The difference of their offsets at that time.
+  };
+  std::vector<Link> links;
+
   // These count from the start of the event.
+  Vec3 event_start;  ///< Its offset then.
   int poor_shoves = 0;
-  int short_shoves = 0;
+  Answer answer = Answer::kFree;
 
   // These count from when the lead last moved.
   int shoves = 0;
+  bool is_hooked = false;  ///< True if a chain of contacts led from it back to the lead.
   Vec3 last_direction;
-  std::vector<Vec3> jammed;  ///< The directions in which it would not go.
+  std::vector<Vec3> jammed;  ///< The directions in which it would not go by itself.
+  std::vector<Vec3> held;    ///< The directions in which it would not go in a convoy either.
 };
 
 }  // namespace jostle
