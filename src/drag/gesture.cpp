@@ -184,10 +184,13 @@ DragResult Gesture::follow(bool moving, bool through) {
 
   // Show the exact pose that was asked for, if only the gap stands in its way.
   shown_ = flushPose();
+  if (pushing_ && pushing_->makeFlushRoom(wanted_.offset - shown_.offset)) shown_ = flushPose();
   if (shown_.turn_left == Vec3{}) skipped_ = 0;
   settled_ = resultAt(isWanted(shown_) ? Status::kReached : Status::kBlocked);
   settled_->gave_up =
       settled_->status == Status::kBlocked && (!solved.isDone() || settled_->contacts.empty());
+  if (pushing_ && pushing_->gaveUp(settled_->contacts)) settled_->gave_up = true;
+  if (pushing_) pushing_->showResting(shown_);
   return *settled_;
 }
 
