@@ -161,7 +161,7 @@ TEST(Digest, StartsThatOverlap) {
 }
 
 TEST(Digest, Pushes) {
-  expectDigest(0x295d6d248caebeb8, 6, [](Random& random, Digest& digest) {
+  expectDigest(0x3cd6a73d5140d7fd, 6, [](Random& random, Digest& digest) {
     Scene scene;
     addClutteredFloor(scene, random, 0);
     scene.add(box({1, 9, 9}), placedAt({6, 0, 0}));
