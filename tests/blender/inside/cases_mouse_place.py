@@ -144,6 +144,10 @@ def case_stamps_are_one_undo_step_and_escape_takes_them_all_back():
         yield from hand.tap("Z", ctrl=True)
         assert state() == earlier
 
+    yield from hand.tap("R", ctrl=True, shift=True)  # the stamps' step is not offered for another prop
+    yield from hand.tap("RET", "RET")
+    assert_at("Jar.005", -1, 0, TOP + 2.2, within=2e-3)
+
 
 def case_a_duplicate_is_stacked_by_a_count_and_then_swapped():
     hand = kitchen()

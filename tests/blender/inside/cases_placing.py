@@ -292,6 +292,14 @@ def case_each_tool_has_an_icon_of_its_own_and_place_comes_first():
         bpy.app.icons.release(bpy.app.icons.new_triangles_from_file(f"{tool.bl_icon}.dat"))
 
 
+def case_a_script_duplicates_and_moves_in_one_call():
+    box("Wall", (3, 0, 0), (1, 9, 9))
+    select(box("Cube"))
+    jostle.duplicate_move(OBJECT_OT_duplicate={"linked": True}, JOSTLE_OT_move={"value": (9, 0, 0)})
+    assert_at("Cube.001", 2, 0, 0)
+    assert bpy.data.objects["Cube"].data.users == 2
+
+
 def case_newer_tool_settings_are_refused():
     select(box("Cube"))
     bpy.context.scene.jostle.version = 2

@@ -1,6 +1,6 @@
 """Operators that copy the selection as they place it: Duplicate, Stamp and Repeat."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import bpy
 import numpy as np
@@ -14,12 +14,15 @@ from .modal import UNSEEN, Transform
 from .place import Seating
 from .selection import Selection
 
+#: Objects by name, and their locations.
+Places = dict[str, tuple[float, ...]]
+
 
 @dataclass
 class _Step:
     matrix: Floats  # from the original to its copy, in the world
     linked: bool
-    names: frozenset[str] = frozenset()  # of the latest copy's objects
+    copy: Places = field(default_factory=dict)  # the latest one
 
 
 _NO_ROOM = "There is no room for another copy, or nothing for it to stand on"
@@ -79,13 +82,13 @@ class _Row:
         _keep_step(context, step.matrix, step.linked)
 
 
-def _selected_names(context: bpy.types.Context) -> frozenset[str]:
-    return frozenset(obj.name_full for obj in context.selected_objects)
+def _selected_places(context: bpy.types.Context) -> Places:
+    return {obj.name_full: obj.location[:] for obj in context.selected_objects}
 
 
 def _keep_step(context: bpy.types.Context, matrix: Floats, linked: bool) -> None:
     """Call this while the latest copy is selected."""
-    _last[:] = [_Step(matrix, linked, _selected_names(context))]
+    _last[:] = [_Step(matrix, linked, _selected_places(context))]
 
 
 def _last_step() -> _Step:
@@ -247,9 +250,9 @@ class Repeat(JobOperator):
         return in_object_mode(context) and bool(context.selected_objects)
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
-        # With the latest copy selected, its step is surely the one that is meant.
+        # If the latest copy is selected and has not been moved, its step is surely the one that is meant.
         if not self.properties.is_property_set("way", ghost=False):
-            if _last and _last[0].names == _selected_names(context):
+            if _last and _last[0].copy == _selected_places(context):
                 self.way = "LAST"
             elif self.way == "LAST":
                 self.way = "STACK"

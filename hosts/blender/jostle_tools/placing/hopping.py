@@ -11,7 +11,7 @@ from ..common import UP, Floats
 from .gesture import Gesture
 from .goals import MoveBy
 from .modes import Mode
-from .pointer import Constraint, Pointer
+from .pointer import Constraint, Pointer, ray_at
 from .snapping import on_grid, snap_targets
 from .units import angle_unit
 
@@ -85,7 +85,10 @@ class Hopping(Mode):
     def _start_slide(self, context: bpy.types.Context) -> _Slide:
         """It slides along the wall or the ground that it is on, and across the view if it is in the air."""
         start = self.gesture.results[0].offset if self.gesture.results else np.zeros(3)
-        pointer = Pointer(context, self.gesture.pivot + start, self._slid_to)
+        # The point that is under the mouse stays under it.
+        hit = self.gesture.selection.scene.cast(*ray_at(context, *self._slid_to))
+        held = hit.point if hit and hit.id in self.gesture.selection.ids else self.gesture.pivot + start
+        pointer = Pointer(context, held, self._slid_to)
         if abs(self._normal @ UP) < _WALL:
             across = Vector(self._normal).cross(UP).normalized()
             return _Slide(pointer, start, [np.array(across), np.cross(across, self._normal)], False)
