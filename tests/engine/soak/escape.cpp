@@ -8,6 +8,11 @@ namespace {
 /// A way out goes on for this many gaps after the selection is clear.
 constexpr double kBeyondGaps = 30;
 
+/// What is this many times the selection's size must be left by its front, unless the way through its back is
+/// this many times shorter.
+constexpr double kGroundSizes = 3;
+constexpr double kBackCost = 4;
+
 constexpr int kOverlapSteps = 3000;
 
 class Escape {
@@ -61,8 +66,8 @@ class Escape {
         distance = std::max(distance, length(exit.value_or(Vec3{})));
       }
       const Vec3 way = direction * (distance + kBeyondGaps * gap_);
-      if (!isOpen(way) || !isOutAfter(way)) continue;
-      was_open = true;
+      if (!isOutAfter(way)) continue;
+      was_open = was_open || isOpen(way);
       const Vec3 moved = moveBy(way);
       if (dot(moved, direction) >= distance || isOutAfter(moved)) return verdict_.ran(Check::kLeave);
     }
@@ -77,15 +82,17 @@ class Escape {
                         [&](const Pair* pair) { return meets(pair->mover(), pair->other(), shift); });
   }
 
-  /// The selection goes no deeper if it stays clear when it is also shifted by a way out. The room
-  /// is left only by its front, since no prop may go down through the floor.
+  /// The selection goes no deeper if it stays clear when it is also shifted by its way out. Where there are
+  /// two, the engine may have taken either, so the way must be open by both.
   [[nodiscard]] bool isOpen(Vec3 way) const {
     const auto blocks = [&](Pair* pair) {
       const auto blocksFrom = [&](Vec3 out) {
         return sweepsInto(slideOf(pair->mover(), out, out + way), pair->other(), pair->mover().gap() / 100);
       };
-      return blocksFrom(pair->waysOut().front) &&
-             (pair->terms().other == kRoomId || blocksFrom(pair->waysOut().shortest));
+      const WaysOut& ways = pair->waysOut();
+      const bool must_be_front = pair->other().size() > kGroundSizes * pair->mover().size() &&
+                                 length(ways.front) < kBackCost * length(ways.shortest);
+      return blocksFrom(ways.front) || (!must_be_front && blocksFrom(ways.shortest));
     };
     // A sweep does not see two flush cubes slide into each other, since their sides stay in one plane.
     const auto overlaps = [&](const Pair* pair) {
