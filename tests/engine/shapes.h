@@ -55,13 +55,22 @@ inline Mesh box(Vec3 size = {1, 1, 1}) {
 
 /// A square tile whose top is at a height of 0, and whose top edges are cut back by `bevel`.
 inline Mesh tile(double width, double thickness, double bevel) {
-  const std::array<std::pair<double, double>, 5> profile{
-      {{0, 0}, {width / 2 - bevel, 0}, {width / 2, -bevel}, {width / 2, -thickness}, {0, -thickness}}};
-  return surface(4, 4, [&](double u, double v) {
-    const auto [reach, height] = profile[std::lround(4 * u)];
-    const auto corner = std::lround(4 * v) % 4;
-    return Vec3{corner == 0 || corner == 3 ? reach : -reach, height, corner < 2 ? reach : -reach};
-  });
+  std::vector<std::pair<double, double>> rings{{width / 2, -bevel}, {width / 2, -thickness}};
+  if (bevel > 0) rings.insert(rings.begin(), {width / 2 - bevel, 0});
+  std::vector<Vec3> points;
+  std::vector<Corners> triangles{{0, 2, 1}, {0, 3, 2}};
+  for (const auto& [reach, y] : rings) {
+    const auto first = static_cast<std::uint32_t>(points.size());
+    points.insert(points.end(),
+                  {{reach, y, reach}, {-reach, y, reach}, {-reach, y, -reach}, {reach, y, -reach}});
+    for (std::uint32_t k = 0; k < 4 && first > 0; ++k) {
+      const std::uint32_t next = first + (k + 1) % 4;
+      triangles.insert(triangles.end(), {{first + k - 4, next - 4, next}, {first + k - 4, next, first + k}});
+    }
+  }
+  const auto last = static_cast<std::uint32_t>(points.size() - 4);
+  triangles.insert(triangles.end(), {{last, last + 1, last + 2}, {last, last + 2, last + 3}});
+  return {points, triangles};
 }
 
 inline Mesh torus(double radius, double tube, std::uint32_t cells) {
