@@ -69,7 +69,7 @@ def main(out: str) -> None:
     def start() -> None:
         meshes.unregister()  # so that every start is a first one
         started.append(gestures.Gesture(bpy.context, "MOVE", budgeted=True))
-        started[-1].play(lambda drag: drag.move((0.01, 0, 0)), False)
+        started[-1].play(lambda drag: drag.move((0.01, 0, 0)))
 
     rounds = []
     for _ in range(ROUNDS):
@@ -82,7 +82,7 @@ def main(out: str) -> None:
     _time_handlers(in_handlers)
     for k in range(EVENTS):  # along the next row, bumping round each of its rocks
         began = time.perf_counter()
-        gesture.play(lambda drag, k=k: drag.move((0.8 + 0.1 * k, 1.4, 0)), False)
+        gesture.play(lambda drag, k=k: drag.move((0.8 + 0.1 * k, 1.4, 0)))
         played = time.perf_counter() - began
         in_handlers.clear()
         theirs.append(_seconds(bpy.context.view_layer.update) - sum(in_handlers))

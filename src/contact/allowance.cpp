@@ -52,6 +52,13 @@ Allowance Allowance::sunk(Vec3 way_out, double gap, double obstacle_gap) {
   return allowance;
 }
 
+Allowance Allowance::close(Vec3 way_out, double gap) {
+  Allowance allowance = sunk(way_out, gap, gap);
+  allowance.most_gap_ = gap;
+  if (way_out == Vec3{}) allowance.stop_gaps_ = kStartGaps;
+  return allowance;
+}
+
 Allowance Allowance::bedded() {
   Allowance allowance(Kind::kBedded, {});
   allowance.stop_gaps_ = kStopGaps;
@@ -60,7 +67,7 @@ Allowance Allowance::bedded() {
 }
 
 Gaps Allowance::gaps(double gap) const {
-  const double rest = std::max(gap, least_gap_);
+  const double rest = std::min(std::max(gap, least_gap_), most_gap_);
   return {rest, rest * stop_gaps_};
 }
 

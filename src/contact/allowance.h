@@ -35,6 +35,8 @@ class Allowance {
 
   /// `way_out` is the shift that leaves the mover `gap` clear. `obstacle_gap` is the obstacle's own.
   static Allowance sunk(Vec3 way_out, double gap, double obstacle_gap);
+  /// The mover rests `gap` from the obstacle, which is nearer than its own gap.
+  static Allowance close(Vec3 way_out, double gap);
   static Allowance passing() { return {Kind::kPassing, {}}; }
   static Allowance exactFit(CollisionShape inset) { return {Kind::kExactFit, std::move(inset)}; }
   static Allowance shrunken(CollisionShape smaller) { return {Kind::kShrunken, std::move(smaller)}; }
@@ -87,6 +89,7 @@ class Allowance {
   Vec3 offset_;
   Vec3 full_offset_;
   double least_gap_ = 0;
+  double most_gap_ = kInfinity;
   double stop_gaps_ = kSunkStopGaps;
   int eases_left_ = 0;
 };

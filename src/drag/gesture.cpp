@@ -307,7 +307,7 @@ Pose Gesture::flushPose() {
   const Vec3 strayed = outside(pose.offset, dofs_.axes());
   if (mover_.mayShowAfter(missing)) {
     pose.offset = wanted_.offset;
-  } else if (world_as_grabbed_ && (!pushing_ || pushing_->pushed().empty()) && pose.linear == Mat3{} &&
+  } else if (world_as_grabbed_ && !(pushing_ && pushing_->hasDisplacedAny()) && pose.linear == Mat3{} &&
              length(pose.offset) <= reach && (!has_left_start_ || mover_.mayShowAfter(-pose.offset))) {
     pose.offset = {};
   } else if (strayed != Vec3{} &&

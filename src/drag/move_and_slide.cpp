@@ -96,18 +96,19 @@ class MoveAndSlide {
     const Vec3 left = request_.wanted.offset - mover_.pose().offset;
     SaddleEscape saddle(mover_, result_.active, left - outside(left, request_.dofs.axes()),
                         request_.dofs.axes());
+    const std::vector<ActiveContact> active = result_.active;
     bool passed = false;
 
     // Step over a seam, first by as little as clears it and then by as much as is allowed. If there is no
     // room for that, slip into a slot or pass a flush edge.
-    if (const std::optional<StepUp> step = steps_up_.find(result_.active)) {
+    if (const std::optional<StepUp> step = steps_up_.find(active)) {
       const Checkpoint before = checkpoint();
       const Detour low{step->up * step->lift, &*step};
       const Detour high{step->up * steps_up_.mostLift(step->contact, step->up), &*step};
       passed = co_await tryDetour(low, before);
       if (!passed) passed = co_await tryDetour(high, before);
       if (!passed) passed = co_await slipIntoSlot(*step, before);
-      if (!passed) passed = co_await passFlush(*step, before);
+      if (!passed) passed = co_await passFlush(active);
     }
 
     // Nudge the selection off an edge, to whatever slope lies beyond it.
@@ -199,18 +200,20 @@ class MoveAndSlide {
 
   /// Passes flush edges without rising, as a table must at a joint in the floor when a plate is in the way
   /// above. Each edge's object gets the allowance that a flush start on it would have had.
-  Task<bool> passFlush(const StepUp& first, const Checkpoint& before) {
+  Task<bool> passFlush(const std::vector<ActiveContact>& active) {
+    const std::optional<StepUp> first = steps_up_.findFlush(active);
+    if (!first) co_return false;
+    const Checkpoint before = checkpoint();
     std::optional<StepUp> step = first;
     for (int edge = 0; edge < kMaxFlushEdges && step; ++edge) {
       Part& part = mover_.selection().partIn(step->contact);
-      const ObjectId id = step->contact.obstacle;
-      if (part.allowances.contains(id) || !comeFlushWith(*step) ||
-          !mover_.selection().allowFlush(part, id, step->up * part.gap, mover_.pose()))
+      if (!comeFlushWith(*step) ||
+          !mover_.selection().allowFlush(part, step->contact.obstacle, step->up * part.gap, mover_.pose()))
         break;
       mover_.forgetContacts();
       result_ = co_await constrainedMove(mover_, objective_, context_);
-      if (hasGained({{}, &first}, before)) co_return true;
-      step = steps_up_.find(result_.active);
+      if (hasGained({{}, &*first}, before)) co_return true;
+      step = steps_up_.findFlush(result_.active);
     }
     undo(before);
     co_return false;
@@ -223,8 +226,7 @@ class MoveAndSlide {
     if (step.lift <= kFlushEdgeGaps * gap) return true;
     const Vec3 by = step.up * (step.lift - gap);
     // What is pushed or pushes is moved back and forth, and could not be put back if this failed.
-    if (context_.pushing != nullptr || step.lift > 2 * kFitLiftGaps * gap || !mover_.mayShowAfter(by))
-      return false;
+    if (context_.pushing != nullptr || !mover_.mayShowAfter(by)) return false;
     mover_.moveTo(shifted(mover_.pose(), by));
     mover_.selection().allowTouches(mover_.pose());
     mover_.forgetContacts();

@@ -189,6 +189,7 @@ void Pushing::closeUp(std::span<const Contact> rests) {
   if (!descent.isCast()) bodies_.place(lead_);
   while (!descent.isCast()) descent.castNext();
   descent.lower();
+  for (PushedBody* body : bodies_.surveyed()) body->selection.releaseTwins(body->mover.pose());
 }
 
 void Pushing::showResting(const Pose& shown) {
@@ -284,6 +285,11 @@ void Pushing::resurvey() {
 const std::vector<ObjectId>& Pushing::pushed() {
   for (const PushedBody* body : tried_) bodies_.place(*body);
   return bodies_.pushed();
+}
+
+bool Pushing::hasDisplacedAny() const {
+  return std::any_of(bodies_.surveyed().begin(), bodies_.surveyed().end(),
+                     [](const PushedBody* body) { return body->mover.pose().offset != Vec3{}; });
 }
 
 }  // namespace jostle

@@ -45,6 +45,9 @@ class Pushing final : public PushHook {
   /// Returns every object that is, or at an earlier call was, away from its place at the grab, in ascending
   /// order.
   const std::vector<ObjectId>& pushed();
+  /// Returns true if any object is away from its place at the grab now. Unlike pushed(), this does not depend
+  /// on when the solve was paused.
+  [[nodiscard]] bool hasDisplacedAny() const;
   /// Puts everything back, bit for bit.
   void undo() { bodies_.undo(); }
 

@@ -77,10 +77,10 @@ void SeatRace::stride(const std::optional<Hold>& hold) {
 
 void SeatRace::advance(Runner& runner, const std::optional<Hold>& hold) const {
   double length = std::max(kSeatStride * runner.distance, kFirstSeatStride * size_);
-  if (hold) {
+  if (hold) runner.last_hold = hold->id;
+  if (hold && hold->crosses) {
     const PlacedPair pair(hold->mover, hold->obstacle, hold->id.pair);
     length = std::max(length, exitDistance(pair.mover, pair.obstacle, runner.direction, gap_));
-    runner.last_hold = hold->id;
   }
   runner.distance += length;
 }

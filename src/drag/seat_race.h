@@ -13,6 +13,8 @@ struct Hold {
   ContactId id;
   MeshInstance mover;
   MeshInstance obstacle;
+  /// If this is false, one of the two is wholly inside the other, and the pair means nothing.
+  bool crosses = true;
 };
 
 class SeatRace {

@@ -104,10 +104,11 @@ bool Seater::findNearest() {
   std::optional<Mover::Saved> best;
   double least = kSeatReach * size_;
   for (int finished = 0; finished < kSeatFinishers && race.nextWithin(least);) {
-    // A runner strides on while it is held, has swallowed something, or is behind something.
+    // A runner strides on while it is held or out of sight.
     const Vec3 shift = race.shift();
     if (shift != start) hold = holdAt(shift, race.lastHold());
-    if (hold || !isOpenSpace(shift)) {
+    const Vec3 base = request_.point + shift;
+    if (hold || !(isInSight(base) || isInSight(base + request_.turn * (centre_arm_ - base_arm_)))) {
       race.stride(hold);
       continue;
     }
@@ -150,18 +151,16 @@ std::optional<Hold> Seater::holdAt(Vec3 shift, const std::optional<ContactId>& f
       if (!first || k != first->part || id != first->obstacle) test(k, id);
     });
   }
-  return found;
+  return found ? found : enclosureAt(pose);
 }
 
-/// Returns true if a selection that crosses nothing at this shift is also in sight, is in no solid, and has
-/// nothing in its own.
-bool Seater::isOpenSpace(Vec3 shift) {
-  const Vec3 base = request_.point + shift;
-  if (!isInSight(base) && !isInSight(base + request_.turn * (centre_arm_ - base_arm_))) return false;
-  const Pose pose = shifted(target_, shift);
+/// For a pose that crosses nothing, returns a solid that a part is in, or something that is in a part.
+std::optional<Hold> Seater::enclosureAt(const Pose& pose) {
   const World& world = selection_.world();
+  std::optional<Hold> found;
   double limit = 0;
-  for (const Part& part : selection_.parts()) {
+  for (std::size_t k = 0; k < selection_.parts().size() && !found; ++k) {
+    const Part& part = selection_.parts()[k];
     world.broadPhase().cast(selection_.reach(part, pose), {}, limit, [&](ObjectId id) {
       if (!selection_.collidesWith(part, id) || !world.hasTriangles(id)) return;
       const MeshInstance mover = selection_.moverAgainst(part, id, pose);
@@ -170,10 +169,12 @@ bool Seater::isOpenSpace(Vec3 shift) {
       const bool is_buried = request_.anchor ? encloses(other, mover, world.up()) &&
                                                    !encloses(other, *request_.anchor, world.up())
                                              : isInside(mover, other);
-      if (is_buried || encloses(mover, other, request_.turn * world.up())) limit = -1;
+      if (!is_buried && !encloses(mover, other, request_.turn * world.up())) return;
+      found = {{k, id, {}}, mover, other, false};
+      limit = -1;
     });
   }
-  return limit == 0;
+  return found;
 }
 
 bool Seater::isInSight(Vec3 point) const {

@@ -53,7 +53,7 @@ class Seater {
  private:
   bool findNearest();
   std::optional<Hold> holdAt(Vec3 shift, const std::optional<ContactId>& first);
-  bool isOpenSpace(Vec3 shift);
+  std::optional<Hold> enclosureAt(const Pose& pose);
   [[nodiscard]] bool isInSight(Vec3 point) const;
   void slideToTarget();
   void comeToRest();

@@ -104,6 +104,34 @@ std::optional<StepUp> StepUpFinder::find(std::span<const ActiveContact> active) 
   return best;
 }
 
+std::optional<StepUp> StepUpFinder::findFlush(std::span<const ActiveContact> active) const {
+  std::optional<StepUp> best;
+  const Selection& selection = mover_.selection();
+  for (const ActiveContact& contact : active) {
+    const Part& part = selection.parts()[contact.id.part];
+    const ObjectId id = contact.id.obstacle;
+    if (part.allowances.contains(id)) continue;
+    const PlacedPair pair = mover_.place(contact.id);
+    const auto offer = [&](Vec3 up) {
+      const double lift = part.gap - separationAlong(pair.mover, pair.obstacle, up);
+      const Vec3 level = across(contact.way_without, up);
+      const Vec3 forward = level - outside(level, dofs_.axes());
+      if (up == Vec3{} || lift > (best ? best->lift : kEdgeLiftGaps * part.gap) ||
+          length(forward) < kLeastForward * length(contact.way_without))
+        return;
+      const MeshInstance lifted =
+          shifted(selection.moverAgainst(part, id, mover_.pose()), up * std::max(lift, part.gap));
+      double limit = 1;
+      if (!castShape(sliding(lifted, normalized(forward) * (kSeamGaps * part.gap)),
+                     selection.obstacleTo(part, id), selection.gapsAgainst(part, id), limit, 1))
+        best = {contact.id, up, forward, std::max(lift, 0.0)};
+    };
+    for (const Vec3 side : sidesOf(pair, contact.closest.normal)) offer(side);
+    offer(selection.world().up());
+  }
+  return best;
+}
+
 bool StepUpFinder::leadsIntoSlot(const StepUp& step) {
   // One flush side may be chance. In a slot, lifting off that side makes the selection meet a second one.
   const double gap = mover_.ownGap(step.contact);

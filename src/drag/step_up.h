@@ -21,6 +21,9 @@ class StepUpFinder {
 
   /// Returns the lowest step up over any of the active contacts, if one is low enough.
   [[nodiscard]] std::optional<StepUp> find(std::span<const ActiveContact> active) const;
+  /// Returns the lowest step of a gap or two that passes the whole of an obstacle, and not just one of its
+  /// triangles. Obstacles that have an allowance are left out.
+  [[nodiscard]] std::optional<StepUp> findFlush(std::span<const ActiveContact> active) const;
   /// Returns how far the selection may be lifted along `up`, given how far it has left its line or plane.
   [[nodiscard]] double mostLift(const ContactId& contact, Vec3 up) const;
   /// Returns true if the step leads into a slot with no room for a gap on either side. The mover is left as

@@ -25,6 +25,9 @@ constexpr double kLeastRoom = 2;
 /// promises it. To such an obstacle, a fraction of the mover's gap is an overlap.
 constexpr double kCoverShare = 0.25;
 
+/// The narrowest gap that a part keeps from a small thing beside it, as a share of its own.
+constexpr double kLeastCloseGaps = 1e-3;
+
 bool mayBeCover(const MeshInstance& mover, const MeshInstance& obstacle) {
   return obstacle.size() < kCoverShare * mover.size();
 }
@@ -74,7 +77,8 @@ void Selection::survey(const Pose& pose) {
     for (const ObjectId id : neighbours(part, pose)) {
       if (seniorOf(id) || part.passesThrough(id) || !world_.hasTriangles(id)) continue;
       const MeshInstance other = world_.instance(id);
-      if (isNear(moverAgainst(part, id, pose), other, kStartGaps * part.gap)) {
+      const double near = gapsAgainst(part, id).stop * (part.allowances.contains(id) ? kStartGaps : 1);
+      if (isNear(moverAgainst(part, id, pose), other, near)) {
         met.emplace_back(&part, id);
         if (!areTwins(mover, other, part.gap)) continue;
         insertSorted(part.twins, id);
@@ -96,7 +100,7 @@ void Selection::surveyAgainst(Part& part, ObjectId obstacle, const Pose& pose) {
   part.allowances.erase(obstacle);
   if (allowCover(part, obstacle, pose)) {
     insertSorted(part.cover, obstacle);
-  } else if (isNear(instanceOf(part.shape, pose), world_.instance(obstacle), kStartGaps * part.gap)) {
+  } else if (isNear(instanceOf(part.shape, pose), world_.instance(obstacle), kStopGaps * part.gap)) {
     allowStart(part, obstacle, pose);
   }
 }
@@ -189,12 +193,26 @@ void Selection::releaseCover(Part& part, const Pose& pose) {
 void Selection::allowStart(Part& part, ObjectId obstacle, const Pose& pose) {
   const MeshInstance mover = instanceOf(part.shape, pose);
   const MeshInstance other = world_.instance(obstacle);
-  std::optional<Vec3> way = depenetrate(mover, other, part.gap, world_.up(), kReachGaps * part.gap);
+
+  // What is near but does not cross, such as a spoon on a table, is kept at a narrower gap. At the usual one,
+  // each triangle that came up to it would be stopped.
+  if (!isNear(mover, other, kStartGaps * part.gap)) {
+    part.allowances.insert_or_assign(obstacle, Allowance::close({}, part.gap));
+    return;
+  }
+  const auto crosses = [&] { return isNear(mover, other, kTinyGaps * kTinyGaps * part.gap); };
+  if (mayBeCover(mover, other) && !crosses()) {
+    const double gap = std::max(gapOf(world_, other), kLeastCloseGaps * part.gap);
+    const auto way = isNear(mover, other, kStartGaps * gap)
+                         ? depenetrate(mover, other, gap, world_.up(), kShortWayGaps * gap)
+                         : Vec3{};
+    if (way) part.allowances.insert_or_assign(obstacle, Allowance::close(*way, gap));
+    return;
+  }
 
   // An allowance lets the part in by as much as its way out exceeds a gap, and a tenth of a gap more. Where
   // that would count as an overlap and nothing crosses yet, the part gets none, and simply comes no nearer.
-  const auto crosses = [&] { return isNear(mover, other, kTinyGaps * kTinyGaps * part.gap); };
-  if (mayBeCover(mover, other) && !crosses()) return;
+  std::optional<Vec3> way = depenetrate(mover, other, part.gap, world_.up(), kReachGaps * part.gap);
   if (!way && isExactFit(mover, other, part.gap) && allowExactFit(part, obstacle, pose)) return;
   if ((!way || length(*way) > kShortWayGaps * part.gap) && !crosses()) return;
 
@@ -216,13 +234,15 @@ void Selection::allowStart(Part& part, ObjectId obstacle, const Pose& pose) {
 }
 
 bool Selection::allowFlush(Part& part, ObjectId obstacle, Vec3 lift, const Pose& pose) {
+  if (seniorOf(obstacle) || part.allowances.contains(obstacle)) return false;
+  const MeshInstance mover = instanceOf(part.shape, pose);
   const MeshInstance other = world_.instance(obstacle);
-  const Allowance allowance = Allowance::sunk(lift, part.gap, gapOf(world_, other));
+  // A cast that starts in contact is never blocked, so that would prove nothing.
   double limit = 1;
-  if (seniorOf(obstacle) ||
-      castShape(sliding(instanceOf(part.shape, pose), lift), other, gapsAgainst(part, obstacle), limit, 1))
+  if (isNear(mover, other, kTinyGaps * part.gap) ||
+      castShape(sliding(mover, lift), other, gapsAgainst(part, obstacle), limit, 1))
     return false;
-  part.allowances.insert_or_assign(obstacle, allowance);
+  part.allowances.emplace(obstacle, Allowance::sunk(lift, part.gap, gapOf(world_, other)));
   return true;
 }
 

@@ -69,9 +69,7 @@ class Row {
     const std::vector<ObjectId> own = sortedUnion(sortedUnion(copy, last_), beds_);
     const Vec3 from = centreOf(last_);
     const Vec3 way = centreOf(copy) - from;
-    // The centre of a plate in a stack, or of a ring on a peg, is in line with the others that it fits into.
-    const auto hit = way == Vec3{} ? std::nullopt : castRay(world_, {from, way, 1}, own);
-    if (hit && length(way) > sizeOf(copy) / 4) return false;
+    if (way != Vec3{} && castRay(world_, {from, way, 1}, own)) return false;
     for (const MeshInstance& instance : instancesOf(world_, copy)) {
       for (const ObjectId id : world_.objectsIn(instance.bounds())) {
         if (!std::binary_search(own.begin(), own.end(), id) &&

@@ -97,7 +97,7 @@ def test_a_load_is_carried_and_collides(jostle, file):
     out = file.with_stem("out")
     report = jostle("move", file, "table", "--by", 9, 0, 0, "--within", 1, 0, 0, "--carry", "-o", out)
     assert ends(report["carried"]) == ["cup", "plate"]
-    assert "shelf" in ends(report["touched"])
+    assert list(ends(report["blockers"])) == ["shelf"]
     assert bounds(out, "cup")[1, 0] == pytest.approx(8.5, abs=2e-3)
     jostle("rotate", file, "table", "--by", 0, 90, 0, "--carry", "-o", turned := file.with_stem("turned"))
     np.testing.assert_allclose(bounds(turned, "cup").mean(axis=0), (0, 2.45, -2), atol=2e-3)
@@ -108,7 +108,7 @@ def test_a_load_is_carried_and_collides(jostle, file):
 def test_a_blocked_gesture_says_how_far_it_went_and_giving_up_reads_differently(usd, capfd, monkeypatch):
     words = ["move", str(usd), "stool", "--by", "9", "0", "0", "-o", str(usd.with_stem("out"))]
     main(words)
-    assert re.search(r"by 5.4 0 0, of 9 0 0 wanted.\nBlocked by .*/Set/table", capfd.readouterr().out)
+    assert re.search(r"by 5.4 0 0, of 9 0 0 wanted.\nBlocked by /Set/table", capfd.readouterr().out)
     move = package.Drag.move
     monkeypatch.setattr(package.Drag, "move", lambda *given: dataclasses.replace(move(*given), gave_up=True))
     main(words)

@@ -14,9 +14,6 @@ namespace {
 /// How long a release may spend on what is left. Wherever that stops is a safe pose.
 constexpr std::chrono::seconds kLongestFinish{10};
 
-/// A contact is in the way of a move if the cosine between its normal and the way back is at least this.
-constexpr double kLeastOpposing = 0.02;
-
 }  // namespace
 
 Gesture::Gesture(Host& host, std::span<const Path> selection, Tool tool, const Options& options,
@@ -157,10 +154,11 @@ std::vector<Contact> Gesture::stops() const {
   std::vector<Contact> found = result_.contacts;
   if (const std::optional<RayHit> seat = wish_->ray ? surfaceUnder(*wish_->ray) : std::nullopt) {
     std::erase_if(found, [&](const Contact& contact) { return contact.object == seat->object; });
-  } else if (kindOf(*wish_) == EventKind::kMove) {
-    const Vec3 missing = normalized(wish_->offset - result_.offset);
-    std::erase_if(found,
-                  [&](const Contact& contact) { return dot(contact.normal, missing) > -kLeastOpposing; });
+  } else {
+    std::erase_if(found, [&](const Contact& contact) {
+      return std::find(result_.blockers.begin(), result_.blockers.end(), contact.object) ==
+             result_.blockers.end();
+    });
   }
   return found.empty() ? result_.contacts : found;
 }

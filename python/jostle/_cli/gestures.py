@@ -54,8 +54,14 @@ def _play(run: Run, verb: str, event: Callable[[Drag, float], DragResult]) -> No
         recording.write_bytes(drag.recording())
     pushed = list(edit.binding.moves(pushed))
     touched = sorted(map(edit.binding.name, result.touched))
+    blockers = [edit.binding.name(id) for id in result.blockers]
     edit.write_moves(units + carried + pushed, result.touched)
-    run.report |= {"status": result.status, "gave_up": result.gave_up, "touched": touched}
+    run.report |= {
+        "status": result.status,
+        "gave_up": result.gave_up,
+        "touched": touched,
+        "blockers": blockers,
+    }
     run.report |= {"carried": carried, "pushed": pushed}
     wanted = " ".join(f"{value:g}" for value in given.by)
     amount = wanted if result.status == "reached" else f"{_amount(verb, result)}, of {wanted} wanted"
@@ -66,7 +72,7 @@ def _play(run: Run, verb: str, event: Callable[[Drag, float], DragResult]) -> No
     if result.gave_up:
         run.lines.append("The solver gave up at a safe place, so there may be room to go on from the result.")
     elif result.status == "blocked":
-        run.lines.append(f"Blocked by {listed(touched)}." if touched else "Blocked short of the goal.")
+        run.lines.append(f"Blocked by {listed(blockers)}." if blockers else "Blocked short of the goal.")
     elif result.status == "unfinished":
         run.lines.append("Stopped at a safe place short of the goal; run it again on the result to go on.")
 
