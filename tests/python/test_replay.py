@@ -102,8 +102,8 @@ def test_damaged_and_newer_files_are_refused():
             jostle.replay(data[:size])
     with pytest.raises(ValueError, match="not a Jostle recording"):
         jostle.replay(Path(__file__))
-    with pytest.raises(ValueError, match=r"version 2.*newer"):
-        jostle.replay(data[:8] + b"\2" + data[9:])
+    with pytest.raises(ValueError, match=r"version 3.*newer"):
+        jostle.replay(data[:8] + b"\3" + data[9:])
     with pytest.raises(ValueError, match="more after its end"):
         jostle.replay(data + b"\0")
 
