@@ -75,6 +75,7 @@ void Pair::part() {
   twins_ = Twins::kParted;
   start_ = now_;
   ways_out_.reset();
+  exact_way_.reset();
 }
 
 void Pair::endEvent() {
@@ -99,9 +100,13 @@ bool Pair::startedIn() {
 }
 
 std::optional<Vec3> Pair::exactWayOut() {
+  if (exact_way_) return *exact_way_;
   Vec3 way = waysOut().shortest;
+  const auto is_same_way = [&] {
+    return dot(normalized(way), normalized(waysOut().shortest)) >= kSameWayCosine;
+  };
   for (double cut = length(way) / 8; cut > gap_ / 1000; cut /= 2) {
-    while (length(way) > cut) {
+    while (length(way) > cut && is_same_way()) {
       const double radius = length(way) - cut;
       const auto shift =
           findClearing(*start_.mover, *start_.other, cubeOf(radius), radius, kClearingSteps).shift;
@@ -109,8 +114,7 @@ std::optional<Vec3> Pair::exactWayOut() {
       way = *shift;
     }
   }
-  if (dot(normalized(way), normalized(waysOut().shortest)) < kSameWayCosine) return {};
-  return way;
+  return exact_way_.emplace(is_same_way() ? std::optional(way) : std::nullopt);
 }
 
 bool Pair::isGroundCover() { return isSmall() && (started_engulfing_ || startedIn()); }

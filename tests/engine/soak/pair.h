@@ -88,6 +88,7 @@ class Pair {
   Verdict* verdict_;
   Twins twins_ = Twins::kNo;
   std::optional<WaysOut> ways_out_;
+  std::optional<std::optional<Vec3>> exact_way_;  // the answer of exactWayOut(), once it has been asked
   /// The last shift that was found to clear the mover. It usually serves for the next pose too.
   Vec3 clearing_;
   bool meets_ = false;
