@@ -145,7 +145,7 @@ void stride(Runner& runner, std::span<const Crossing> crossings, double gap) {
 
 class OneObstacle final : public DepenetrationSpace {
  public:
-  /// If `solid_up` is given, the mover counts as a solid whose underside may be missing.
+  /// If `solid_up` is given, the mover counts as a solid, and that is the scene's up.
   OneObstacle(const MeshInstance& mover, const MeshInstance& obstacle, double gap,
               std::optional<Vec3> solid_up = {})
       : mover_(mover), obstacle_(obstacle), gap_(gap), solid_up_(solid_up) {}

@@ -22,21 +22,27 @@ Vec3 pointOn(const MeshInstance& instance) {
 
 }  // namespace
 
-bool encloses(const MeshInstance& outer, Vec3 point, Vec3 up) {
+bool encloses(const MeshInstance& outer, Vec3 point, Vec3 up, Underside underside) {
   if (!intersect(outer.bounds(), {point, point})) return false;
   // The rays vote, since a mesh may have a few faces that are flipped or doubled.
   const Vec3 side = perpendicular(up);
   int lead = 0;
-  for (const Vec3 way : {up, side, -side, cross(up, side), cross(side, up), -up}) {
+  for (int cell = 26; cell >= 0;
+       --cell) {  // toward the faces, edges and corners of a cube, from the top down
+    const int rise = cell / 9 - 1;
+    const int row = cell / 3 % 3 - 1;
+    const Vec3 way = up * rise + side * row + cross(up, side) * (cell % 3 - 1);
+    if (way == Vec3{}) continue;
     const std::optional<TriangleHit> hit = castRay(outer, {point, way, outer.size()});
-    if (!hit && way != -up) return false;
+    if (!hit && (rise >= 0 || underside == Underside::kClosed)) return false;
     if (hit) lead += dot(outer.normal(hit->triangle), way) > 0 ? 1 : -1;
   }
   return lead > 0;
 }
 
-bool encloses(const MeshInstance& outer, const MeshInstance& inner, Vec3 up) {
-  return intersect(outer.bounds(), {inner.centre(), inner.centre()}) && encloses(outer, pointOn(inner), up);
+bool encloses(const MeshInstance& outer, const MeshInstance& inner, Vec3 up, Underside underside) {
+  return intersect(outer.bounds(), {inner.centre(), inner.centre()}) &&
+         encloses(outer, pointOn(inner), up, underside);
 }
 
 bool isInside(const MeshInstance& inner, const MeshInstance& outer) {

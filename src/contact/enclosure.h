@@ -5,12 +5,16 @@
 
 namespace jostle {
 
-/// Returns true if the point has the object's surface on every side, and mostly sees the back of it. The
-/// underside may be missing, as it often is on furniture.
-bool encloses(const MeshInstance& outer, Vec3 point, Vec3 up);
+/// Whether a surface must be closed beneath what it encloses. Furniture often has no underside, but neither
+/// has a cloth that hangs over something.
+enum class Underside { kClosed, kMayBeOpen };
+
+/// Returns true if the point has the object's surface on every side, and mostly sees the back of it.
+bool encloses(const MeshInstance& outer, Vec3 point, Vec3 up, Underside underside = Underside::kClosed);
 
 /// Returns true if `outer` encloses an object whose surface it does not cross.
-bool encloses(const MeshInstance& outer, const MeshInstance& inner, Vec3 up);
+bool encloses(const MeshInstance& outer, const MeshInstance& inner, Vec3 up,
+              Underside underside = Underside::kClosed);
 
 /// Returns true if one object is in the solid of another that it does not cross. A room is no solid,
 /// whichever way its walls face.

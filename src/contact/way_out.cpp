@@ -18,13 +18,15 @@
 namespace jostle {
 namespace {
 
-/// The search gives up after this many regions, which take some tens of milliseconds. A prop may start in
-/// dozens of pieces of ground cover, so those get fewer.
-constexpr int kMaxRegions = 3000;
-constexpr int kMaxCoverRegions = 300;
+/// The search gives up after examining this many crossings, which takes about a tenth of a second. A prop may
+/// start in hundreds of pieces of ground cover, so those share a smaller number between them.
+constexpr std::size_t kMostCrossings = 120000;
+constexpr std::size_t kMostCoverCrossings = 20000;
 
 /// A region is cut by the deepest of this many crossings.
 constexpr std::size_t kCrossingsPerRegion = 256;
+/// Visiting a region at all costs about as much as this many crossings.
+constexpr std::size_t kCrossingsPerVisit = 16;
 
 /// A surface whose normals agree this well is flat.
 constexpr double kFlatSurface = 0.97;
@@ -63,14 +65,16 @@ bool isNearer(const HalfSpace& a, const HalfSpace& b) { return a.least < b.least
 
 class PocketSearch {
  public:
-  PocketSearch(const MeshInstance& mover, const MeshInstance& obstacle, double gap, double reach)
-      : mover_(mover), obstacle_(obstacle), gap_(gap), reach_(reach) {
+  PocketSearch(const MeshInstance& mover, const MeshInstance& obstacle, double gap, double reach,
+               std::size_t most_crossings)
+      : mover_(mover), obstacle_(obstacle), gap_(gap), reach_(reach), most_crossings_(most_crossings) {
     regions_.push({});
   }
 
-  /// Returns the next clear shift that is within reach, nearest first. It uses up `regions_left`.
-  std::optional<Vec3> next(int& regions_left) {
-    for (; regions_left > 0 && !regions_.empty(); --regions_left) {
+  /// Returns the next clear shift that is within reach, nearest first.
+  std::optional<Vec3> next() {
+    while (examined_ < most_crossings_ && !regions_.empty()) {
+      examined_ += kCrossingsPerVisit;
       const Region region = regions_.top();
       regions_.pop();
       std::optional<std::vector<HalfSpace>> facets = deepestCrossing(region.nearest);
@@ -89,11 +93,12 @@ class PocketSearch {
   };
 
   /// Returns the facets of a pair that crosses at this shift, nearest first and measured from the shift.
-  [[nodiscard]] std::optional<std::vector<HalfSpace>> deepestCrossing(Vec3 shift) const {
+  [[nodiscard]] std::optional<std::vector<HalfSpace>> deepestCrossing(Vec3 shift) {
     const MeshInstance moved = shifted(mover_, shift);
     std::optional<std::vector<HalfSpace>> deepest;
     double greatest = -kInfinity;
     for (const TrianglePair pair : nearPairs(moved, obstacle_, kClearGaps * gap_, kCrossingsPerRegion)) {
+      ++examined_;
       std::vector<HalfSpace> facets = facetsOf({moved, obstacle_, pair}, gap_);
       const double depth =
           facets.empty() ? 0 : std::min_element(facets.begin(), facets.end(), isNearer)->least;
@@ -126,14 +131,19 @@ class PocketSearch {
   const MeshInstance& obstacle_;
   double gap_;
   double reach_;
+  std::size_t most_crossings_;
+  std::size_t examined_ = 0;
   std::priority_queue<Region> regions_;
 };
 
 }  // namespace
 
 std::optional<Vec3> findWayOut(const MeshInstance& mover, const MeshInstance& obstacle, double gap, Vec3 up,
-                               bool is_solid) {
+                               std::size_t cover_count) {
+  const bool is_solid = cover_count > 0;
   const std::optional<Vec3> found = depenetrate(mover, obstacle, gap, up, kInfinity, is_solid);
+  const std::size_t most_crossings = is_solid ? kMostCoverCrossings / cover_count : kMostCrossings;
+  if (most_crossings < kCrossingsPerRegion) return found;
   const Vec3 facing = facingOf(mover, obstacle, gap);
   const bool is_flat = length(facing) > kFlatSurface;
   const bool is_ground = obstacle.size() > kLeastGroundSizes * mover.size();
@@ -145,9 +155,8 @@ std::optional<Vec3> findWayOut(const MeshInstance& mover, const MeshInstance& ob
     return !leadsThroughBack(normalized(way), facing) ||
            !(is_flat || is_ground || encloses(obstacle, shifted(mover, way), up));
   };
-  PocketSearch search(mover, obstacle, gap, length(*found) - kTinyGaps * gap);
-  int regions_left = is_solid ? kMaxCoverRegions : kMaxRegions;
-  for (; const std::optional<Vec3> way = search.next(regions_left); --regions_left) {
+  PocketSearch search(mover, obstacle, gap, length(*found) - kTinyGaps * gap, most_crossings);
+  while (const std::optional<Vec3> way = search.next()) {
     if (serves(*way)) return way;
   }
   return found;

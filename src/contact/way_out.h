@@ -6,8 +6,8 @@
 namespace jostle {
 
 /// Returns the shortest shift that leaves the mover `gap` clear, preferring the side that the surface faces.
-/// With `is_solid`, no way ends with the obstacle inside the mover.
+/// If the obstacle is one of `cover_count` pieces of ground cover, no way ends with it inside the mover.
 std::optional<Vec3> findWayOut(const MeshInstance& mover, const MeshInstance& obstacle, double gap, Vec3 up,
-                               bool is_solid = false);
+                               std::size_t cover_count = 0);
 
 }  // namespace jostle

@@ -17,7 +17,7 @@ void liftOutOfCover(Mover& mover, const Pose& wanted, const AllowedDofs& dofs) {
   const Vec3 lift = normalized(steepest) * rise;
 
   // Cover that the lift would not meet keeps its allowance.
-  std::vector<std::pair<Part*, ObjectId>> in_the_way;
+  std::vector<Selection::Meeting> in_the_way;
   for (Part& part : selection.parts()) {
     for (const ObjectId id : part.cover) {
       double limit = 1;
@@ -35,7 +35,7 @@ void liftOutOfCover(Mover& mover, const Pose& wanted, const AllowedDofs& dofs) {
   for (const auto& [part, id] : in_the_way) part->allowances.insert_or_assign(id, Allowance::passing());
   mover.forgetContacts();
   if (mover.travel(lift) == 0) return mover.restore(before);
-  for (const auto& [part, id] : in_the_way) selection.surveyAgainst(*part, id, mover.pose());
+  selection.surveyAfresh(in_the_way, mover.pose());
 }
 
 }  // namespace jostle

@@ -166,10 +166,11 @@ std::optional<Hold> Seater::enclosureAt(const Pose& pose) {
       const MeshInstance mover = selection_.moverAgainst(part, id, pose);
       const MeshInstance other = world.instance(id);
       // What also encloses the anchor is a room.
-      const bool is_buried = request_.anchor ? encloses(other, mover, world.up()) &&
-                                                   !encloses(other, *request_.anchor, world.up())
-                                             : isInside(mover, other);
-      if (!is_buried && !encloses(mover, other, request_.turn * world.up())) return;
+      const bool is_buried = request_.anchor
+                                 ? encloses(other, mover, world.up(), Underside::kMayBeOpen) &&
+                                       !encloses(other, *request_.anchor, world.up(), Underside::kMayBeOpen)
+                                 : isInside(mover, other);
+      if (!is_buried && !encloses(mover, other, request_.turn * world.up(), Underside::kMayBeOpen)) return;
       found = {{k, id, {}}, mover, other, false};
       limit = -1;
     });

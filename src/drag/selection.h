@@ -96,8 +96,9 @@ class Selection {
   /// Finds the allowances, twins and ground cover for whatever the selection is in or touches at `pose`. What
   /// an earlier survey found still holds, unless the obstacle has been edited since.
   void survey(const Pose& pose);
-  /// Finds a new allowance for one part against one obstacle.
-  void surveyAgainst(Part& part, ObjectId obstacle, const Pose& pose);
+  using Meeting = std::pair<Part*, ObjectId>;
+  /// Finds a new allowance for each of these parts against its obstacle.
+  void surveyAfresh(std::span<const Meeting> meetings, const Pose& pose);
   /// Gives an allowance against whatever the selection has been brought flush with.
   void allowTouches(const Pose& pose);
   /// Makes twins and ground cover ordinary obstacles again once the selection has left them.
@@ -130,7 +131,7 @@ class Selection {
   void forgetEdited();
   void shareTwins(const Pose& pose);
   void releaseCover(Part& part, const Pose& pose);
-  bool allowCover(Part& part, ObjectId obstacle, const Pose& pose);
+  bool allowCover(Part& part, ObjectId obstacle, const Pose& pose, std::size_t count);
   void allowStart(Part& part, ObjectId obstacle, const Pose& pose);
 
   const World& world_;

@@ -71,7 +71,7 @@ void Selection::forgetEdited() {
 void Selection::survey(const Pose& pose) {
   forgetEdited();
   bool found_twins = false;
-  std::vector<std::pair<Part*, ObjectId>> met;
+  std::vector<Meeting> met;
   for (Part& part : parts_) {
     const MeshInstance mover = instanceOf(part.shape, pose);
     for (const ObjectId id : neighbours(part, pose)) {
@@ -91,17 +91,21 @@ void Selection::survey(const Pose& pose) {
   }
   has_twins_ = has_twins_ || found_twins;
   if (found_twins) shareTwins(pose);
-  for (const auto& [part, id] : met) {
-    if (!part->hasTwin(id)) surveyAgainst(*part, id, pose);
-  }
+  std::erase_if(met, [](const Meeting& meeting) { return meeting.first->hasTwin(meeting.second); });
+  surveyAfresh(met, pose);
 }
 
-void Selection::surveyAgainst(Part& part, ObjectId obstacle, const Pose& pose) {
-  part.allowances.erase(obstacle);
-  if (allowCover(part, obstacle, pose)) {
-    insertSorted(part.cover, obstacle);
-  } else if (isNear(instanceOf(part.shape, pose), world_.instance(obstacle), kStopGaps * part.gap)) {
-    allowStart(part, obstacle, pose);
+void Selection::surveyAfresh(std::span<const Meeting> meetings, const Pose& pose) {
+  const auto small_count = std::count_if(meetings.begin(), meetings.end(), [&](const Meeting& meeting) {
+    return mayBeCover(instanceOf(meeting.first->shape, pose), world_.instance(meeting.second));
+  });
+  for (const auto& [part, id] : meetings) {
+    part->allowances.erase(id);
+    if (allowCover(*part, id, pose, small_count)) {
+      insertSorted(part->cover, id);
+    } else if (isNear(instanceOf(part->shape, pose), world_.instance(id), kStopGaps * part->gap)) {
+      allowStart(*part, id, pose);
+    }
   }
 }
 
@@ -117,7 +121,7 @@ void Selection::allowTouches(const Pose& pose) {
 
 /// Returns false unless the obstacle is ground cover that the part is in. The way out of that must leave it
 /// outside the part, or the part would slide on until its own far wall was caught.
-bool Selection::allowCover(Part& part, ObjectId obstacle, const Pose& pose) {
+bool Selection::allowCover(Part& part, ObjectId obstacle, const Pose& pose, std::size_t count) {
   const MeshInstance mover = instanceOf(part.shape, pose);
   const MeshInstance other = world_.instance(obstacle);
   const Vec3 up = world_.up();
@@ -125,7 +129,7 @@ bool Selection::allowCover(Part& part, ObjectId obstacle, const Pose& pose) {
   const double other_gap = gapOf(world_, other);
   std::optional<Vec3> way = depenetrate(mover, other, other_gap / 4, up, (kOverlapGaps + 0.25) * other_gap);
   if (way && !encloses(shifted(mover, *way), other, up)) return false;
-  way = way ? std::nullopt : findWayOut(mover, other, part.gap, up, true);
+  way = way ? std::nullopt : findWayOut(mover, other, part.gap, up, count);
   part.allowances.insert_or_assign(obstacle,
                                    way ? Allowance::sunk(*way, part.gap, other_gap) : Allowance::passing());
   return true;

@@ -73,7 +73,7 @@ class Row {
     for (const MeshInstance& instance : instancesOf(world_, copy)) {
       for (const ObjectId id : world_.objectsIn(instance.bounds())) {
         if (!std::binary_search(own.begin(), own.end(), id) &&
-            encloses(instance, world_.instance(id), world_.up()))
+            encloses(instance, world_.instance(id), world_.up(), Underside::kMayBeOpen))
           return false;
       }
     }

@@ -52,6 +52,13 @@ def test_a_pebble_that_is_only_nicked_still_stops_a_slide_and_one_that_was_left_
     assert drag_through(scene, cube, -2 * X, (0, 0, 0)).blockers == [inside]
 
 
+def test_a_cover_with_no_underside_stops_at_what_is_beneath_it(scene):
+    points, triangles = box()
+    cover = scene.put(Shape(points, triangles[points[triangles][:, :, 1].max(axis=1) > 0]), 0, 0.5, 0)
+    crumb = scene.put(box(0.1, 0.1, 0.1), 0, 0.2, 0)
+    assert drag_through(scene, cover, X).blockers == [crumb]
+
+
 def test_a_blade_that_bends_over_a_slat_does_not_hold_it_down(scene):
     scene.put(sheet(40))
     slats = scene.put(join(*[box(2, 0.02, 2).under(translation(0, y, 0)) for y in (0.05, 0.2)]))
