@@ -1,8 +1,9 @@
 // Placing: move, rotate, scale and drop objects against the exact triangles of a Scene.
 //
 // The promise: a gesture never enters an object that it was clear of at the grab, and never goes deeper
-// into one that it started in. The exceptions are `through`, `sink`, and a twin in the same place, which
-// is ignored until the two have parted.
+// into one that it started in. The exceptions are `through`, `sink`, lifting out of ground cover, and a
+// twin in the same place, which is ignored until the two have parted. Ground cover is anything under a
+// quarter of an object's size that it starts in.
 #pragma once
 
 #include <array>

@@ -182,7 +182,8 @@ class Scene(Dressing, Seating):
         """Starts a gesture on objects that move as one. A scene has one open drag at a time.
 
         The gesture never enters an object that it was clear of at the grab, and never goes deeper into
-        one that it started in. A twin in the same place is ignored until the two have parted.
+        one that it started in. A twin in the same place is ignored until the two have parted, and a lift
+        passes through anything under a quarter of its size that it starts in.
 
         Args:
             ids: The objects.

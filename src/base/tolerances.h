@@ -41,7 +41,7 @@ inline constexpr double kTinyGaps = 0.02;
 /// A settling body that starts nearer than this to an obstacle is flush with it, and gets an offset.
 inline constexpr double kFlushStartGaps = 0.1;
 
-/// A drag that starts nearer than this to an obstacle touches it or is sunk in it, and gets an allowance.
+/// A drag that starts nearer than this to an obstacle touches it or is sunk in it, and is shifted clear.
 inline constexpr double kStartGaps = 0.4;
 
 /// A pair of triangles blocks a motion that would bring it nearer than this. The band between this and one
@@ -102,7 +102,7 @@ inline constexpr double kWakeGaps = 20;
 
 static_assert(kStopGaps * kRoundingsPerGap > 1, "The distance that is always kept must outlast rounding.");
 static_assert(kTinyGaps < kFlushStartGaps && kFlushStartGaps < kStartGaps && kStartGaps < kStopGaps,
-              "Where one gesture or settle ends, the next must be able to begin with no allowance.");
+              "Where one gesture or settle ends, the next must be able to begin without being shifted.");
 static_assert(kStopGaps < kSunkStopGaps && kSunkStopGaps < kClearGaps && kClearGaps < 1,
               "A mover that has been depenetrated must be free to slide.");
 static_assert(kMostHiddenGaps - kStopGaps < kOverlapGaps, "Hiding a lift must not make an overlap.");
