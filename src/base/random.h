@@ -7,6 +7,9 @@
 
 namespace jostle {
 
+/// Turning by this angle from one sample to the next spreads them evenly over a disc or a sphere.
+inline constexpr double kGoldenAngle = 2.399963229728653;
+
 /// SplitMix64 (Steele, Lea and Flood).
 class Random {
  public:

@@ -10,6 +10,7 @@
 
 #include <queue>
 
+#include "base/random.h"
 #include "base/tolerances.h"
 #include "contact/depenetration.h"
 #include "contact/enclosure.h"
@@ -20,13 +21,19 @@ namespace {
 
 /// The search gives up after examining this many crossings, which takes about a tenth of a second. A prop may
 /// start in hundreds of pieces of ground cover, so those share a smaller number between them.
-constexpr std::size_t kMostCrossings = 120000;
+constexpr std::size_t kMostCrossings = 100000;
 constexpr std::size_t kMostCoverCrossings = 20000;
 
 /// A region is cut by the deepest of this many crossings.
 constexpr std::size_t kCrossingsPerRegion = 256;
 /// Visiting a region at all costs about as much as this many crossings.
 constexpr std::size_t kCrossingsPerVisit = 16;
+
+/// One ray costs about as much as this many crossings. It goes this many times as far as the best way so far,
+/// since sliding back shortens what it finds, and in strides of at least this share of that.
+constexpr std::size_t kCrossingsPerRay = 300;
+constexpr double kRayReach = 1.15;
+constexpr double kRayStride = 0.01;
 
 /// A surface whose normals agree this well is flat.
 constexpr double kFlatSurface = 0.97;
@@ -85,6 +92,8 @@ class PocketSearch {
     return {};
   }
 
+  [[nodiscard]] bool gaveUp() const { return !regions_.empty(); }
+
  private:
   struct Region {
     Vec3 nearest;
@@ -136,6 +145,19 @@ class PocketSearch {
   std::priority_queue<Region> regions_;
 };
 
+/// Returns the least clear shift near where a ray of shifts first comes clear, if it does so within `reach`.
+std::optional<Vec3> wayAlong(const MeshInstance& mover, const MeshInstance& obstacle, double gap,
+                             Vec3 direction, double reach) {
+  for (double distance = kRayStride * reach; distance < reach;) {
+    const MeshInstance moved = shifted(mover, direction * distance);
+    const std::vector<TrianglePair> pairs = nearPairs(moved, obstacle, kClearGaps * gap, 1);
+    if (pairs.empty()) return slideBack(mover, obstacle, direction * distance, gap);
+    const PlacedPair pair(moved, obstacle, pairs[0]);
+    distance += std::max(kRayStride * reach, exitDistance(pair.mover, pair.obstacle, direction, gap));
+  }
+  return {};
+}
+
 }  // namespace
 
 std::optional<Vec3> findWayOut(const MeshInstance& mover, const MeshInstance& obstacle, double gap, Vec3 up,
@@ -159,7 +181,18 @@ std::optional<Vec3> findWayOut(const MeshInstance& mover, const MeshInstance& ob
   while (const std::optional<Vec3> way = search.next()) {
     if (serves(*way)) return way;
   }
-  return found;
+
+  // A deep tangle has too many regions. Rays all round then find the pockets that are not very narrow.
+  Vec3 best = *found;
+  const int rays = search.gaveUp() ? static_cast<int>(most_crossings / kCrossingsPerRay) : 0;
+  for (int k = 0; k < rays; ++k) {
+    const double rise = 1 - (2 * k + 1.0) / rays;
+    const Vec3 side = fromTurn(up * (k * kGoldenAngle)) * perpendicular(up);
+    const auto way = wayAlong(mover, obstacle, gap, up * rise + side * std::sqrt(1 - rise * rise),
+                              kRayReach * length(best));
+    if (way && length(*way) < length(best) - kTinyGaps * gap && serves(*way)) best = *way;
+  }
+  return best;
 }
 
 }  // namespace jostle

@@ -1,5 +1,6 @@
 // Place on: seats props on top of others with no cursor, by aiming straight down at spots in a spiral.
 #include "base/check.h"
+#include "base/random.h"
 #include "drag/aim.h"
 #include "dressing/footing.h"
 
@@ -7,9 +8,6 @@ namespace jostle {
 namespace {
 
 constexpr int kSpots = 400;
-
-/// Turning by the golden angle from one spot to the next spreads them evenly over a disc.
-constexpr double kSpotTurn = 2.399963229728653;
 
 }  // namespace
 
@@ -47,7 +45,7 @@ bool placeOn(Scene& scene, std::span<const ObjectId> ids, std::span<const Object
 
   Seater seater(selection);
   for (int k = 0; k < kSpots; ++k) {
-    const Vec3 side = fromTurn(up * (k * kSpotTurn)) * perpendicular(up);
+    const Vec3 side = fromTurn(up * (k * kGoldenAngle)) * perpendicular(up);
     const Vec3 origin = above + side * (radius * std::sqrt(static_cast<double>(k) / kSpots));
     const auto request =
         is_over_target(origin) ? takeAim(selection, {origin, -up, align, spin}) : std::nullopt;
