@@ -37,6 +37,8 @@ constexpr double kRayStride = 0.01;
 
 /// A surface whose normals agree this well is flat.
 constexpr double kFlatSurface = 0.97;
+/// A flat surface is a floor if the cosine between its normal and up is above this.
+constexpr double kFloorCosine = 0.7;
 /// An obstacle that is this many times the mover's size is ground or a wall, and not another prop.
 constexpr double kLeastGroundSizes = 3;
 
@@ -169,13 +171,14 @@ std::optional<Vec3> findWayOut(const MeshInstance& mover, const MeshInstance& ob
   const Vec3 facing = facingOf(mover, obstacle, gap);
   const bool is_flat = length(facing) > kFlatSurface;
   const bool is_ground = obstacle.size() > kLeastGroundSizes * mover.size();
+  const bool is_floor = is_flat && dot(facing, up) > kFloorCosine;
   if (!found || (is_flat && is_ground)) return found;
 
-  // A surface is left by its front. Another prop is left by any side, so long as that is really outside it.
+  // The ground is left by its front. Another prop is left by any side, so long as that is really outside it.
   const auto serves = [&](Vec3 way) {
     if (is_solid && encloses(shifted(mover, way), obstacle, up)) return false;
     return !leadsThroughBack(normalized(way), facing) ||
-           !(is_flat || is_ground || encloses(obstacle, shifted(mover, way), up));
+           !(is_floor || is_ground || encloses(obstacle, shifted(mover, way), up));
   };
   PocketSearch search(mover, obstacle, gap, length(*found) - kTinyGaps * gap, most_crossings);
   while (const std::optional<Vec3> way = search.next()) {

@@ -302,13 +302,13 @@ Task<bool> Gesture::solve(bool moving) {
 Pose Gesture::flushPose() {
   Pose pose = mover_.pose();
   const double reach = kFlushGaps * selection_.widestGap();
-  has_left_start_ = has_left_start_ || length(pose.offset) > kSeamGaps * selection_.widestGap();
+  has_left_start_ = has_left_start_ || length(pose.offset) > reach;
   const Vec3 missing = wanted_.offset - pose.offset;
   const Vec3 strayed = outside(pose.offset, dofs_.axes());
   if (mover_.mayShowAfter(missing)) {
     pose.offset = wanted_.offset;
   } else if (world_as_grabbed_ && !(pushing_ && pushing_->hasDisplacedAny()) && pose.linear == Mat3{} &&
-             length(pose.offset) <= reach && (!has_left_start_ || mover_.mayShowAfter(-pose.offset))) {
+             !has_left_start_) {
     pose.offset = {};
   } else if (strayed != Vec3{} &&
              (length(strayed) < kTinyGaps * kTinyGaps * reach || mover_.mayShowAfter(-strayed))) {
