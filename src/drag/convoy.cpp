@@ -159,7 +159,7 @@ std::vector<PushedBody*> Convoy::advance(double distance) {
     bodies_.lead().moveTo(shifted(bodies_.lead().pose(), direction_ * distance));
     bodies_.place(bodies_.lead());
   }
-  for (PushedBody* body : moved) body->selection.releaseTwins(body->mover.pose());
+  for (PushedBody* body : moved) body->selection.releaseParted(body->mover.pose());
   return moved;
 }
 

@@ -53,6 +53,7 @@ class Gesture {
   void beginSolve();
   Task<bool> solve(bool moving);
   DragResult resultAt(Status status);
+  static void setContacts(DragResult& result, std::vector<Contact> contacts);
   /// Drops the last answer, and the solve that was under way.
   void forget();
   [[nodiscard]] bool isWanted(const Pose& pose) const;

@@ -69,7 +69,7 @@ Task<double> Pushing::shoveAlone(Mover& pusher, const CastHit& met, const Pose& 
   // Show the body where everything now is, and note how to take the shove back.
   countShove(body);
   bodies_.prepare(body);
-  body.selection.releaseTwins(body.mover.pose());
+  body.selection.releaseParted(body.mover.pose());
   body.selection.beginEvent(body.mover.pose());
   const std::size_t first = shoves_.size();
   const std::uint64_t moves = moves_;
@@ -189,7 +189,7 @@ void Pushing::closeUp(std::span<const Contact> rests) {
   if (!descent.isCast()) bodies_.place(lead_);
   while (!descent.isCast()) descent.castNext();
   descent.lower();
-  for (PushedBody* body : bodies_.surveyed()) body->selection.releaseTwins(body->mover.pose());
+  for (PushedBody* body : bodies_.surveyed()) body->selection.releaseParted(body->mover.pose());
 }
 
 void Pushing::showResting(const Pose& shown) {

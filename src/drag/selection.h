@@ -102,7 +102,7 @@ class Selection {
   /// Gives an allowance against whatever the selection has been brought flush with.
   void allowTouches(const Pose& pose);
   /// Makes twins and ground cover ordinary obstacles again once the selection has left them.
-  void releaseTwins(const Pose& pose);
+  void releaseParted(const Pose& pose);
   /// Lets the part pass over an obstacle that it is flush with, as if it were shifted by `lift`. Returns
   /// false if that would not be clear.
   bool allowFlush(Part& part, ObjectId obstacle, Vec3 lift, const Pose& pose);
@@ -130,6 +130,7 @@ class Selection {
                                                  const Pose& pose) const;
   void forgetEdited();
   void shareTwins(const Pose& pose);
+  void releaseTwins(const Pose& pose);
   void releaseCover(Part& part, const Pose& pose);
   bool allowCover(Part& part, ObjectId obstacle, const Pose& pose, std::size_t count);
   void allowStart(Part& part, ObjectId obstacle, const Pose& pose);
