@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from . import _engine
 from ._arguments import Floats, Ids, Progress, floats, going_on, id_list, integer, number
 
-#: Given an object's id, returns those that move as one with it, or none if it must never move.
-PropOf: TypeAlias = Callable[[int], Ids]
+#: Given an object's id, returns those that move as one with it, or None if it must never move.
+PropOf: TypeAlias = Callable[[int], Ids | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +45,14 @@ class SwapResult:
 
 
 def _checked(prop_of: PropOf | None) -> Callable[[int], list[int]] | None:
-    return None if prop_of is None else lambda id: id_list(prop_of(id), "what prop_of returns")
+    if prop_of is None:
+        return None
+    return lambda id: [] if (ids := prop_of(id)) is None else id_list(ids, "what prop_of returns")
 
 
 def _groups(groups: Iterable[Ids], name: str) -> list[list[int]]:
+    if not isinstance(groups, Iterable):
+        raise ValueError(f"{name} must be a list of groups of ids, not {type(groups).__name__}")
     return [id_list(ids, f"{name}[{k}]") for k, ids in enumerate(groups)]
 
 
@@ -56,7 +60,7 @@ class Seating:
     """The calls of `Scene` that are about what stands on what.
 
     A `prop_of` function tells them of a host's hierarchies and locks. Given an object's id, it returns the
-    ids that move as one with it, or none if it must never move. It must not call the scene.
+    ids that move as one with it, or None if it must never move. It must not call the scene.
     """
 
     _handle: _engine.Scene

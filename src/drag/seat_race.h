@@ -13,7 +13,7 @@ struct Hold {
   ContactId id;
   MeshInstance mover;
   MeshInstance obstacle;
-  /// If this is false, one of the two is wholly inside the other, and the pair means nothing.
+  /// If this is false, one of the two is wholly inside or behind the other, and the pair does not meet.
   bool crosses = true;
 };
 

@@ -13,6 +13,11 @@ namespace {
 /// A seat is sought within this many times the selection's size of the point.
 constexpr double kSeatReach = 1.5;
 
+/// A seat that is further than this share of the size from the point may not be the nearest. The selection is
+/// then also grown into place, from this scale.
+constexpr double kFarSeat = 0.6;
+constexpr double kSeedScale = 0.02;
+
 /// The search ends when this many runners have slid back. One slide takes at most this many casts.
 constexpr int kSeatFinishers = 2;
 constexpr std::uint32_t kSeatSlideSteps = 400;
@@ -20,6 +25,8 @@ constexpr std::uint32_t kSeatSlideSteps = 400;
 /// A seat that only leans on something goes down to the ground, if that is within this share of its size. At
 /// such a height it would look as if it stood there.
 constexpr double kHoverShare = 0.15;
+/// One that was aimed at ground, whose normal has a larger cosine than this with up, goes down from higher.
+constexpr double kGroundCosine = 0.7;
 /// A contact holds the selection up if its normal has a larger cosine than this with the selection's up.
 constexpr double kHoldsUp = 0.1;
 
@@ -83,7 +90,18 @@ std::optional<Seat> Seater::seat(const SeatRequest& request) {
   size_ = selection_.size(target_);
   mover_.moveTo(target_);
   selection_.fitGaps(target_);
-  if (!findNearest()) return {};
+  // The race is quick but may miss a snug place, where growing finds it.
+  const bool has_seat = findNearest();
+  const double distance = has_seat ? length(mover_.pose().offset - target_.offset) : kSeatReach * size_;
+  if (distance > kFarSeat * size_ && request.anchor) {
+    const Mover::Saved raced = mover_.save();
+    if (!growIntoPlace() || length(mover_.pose().offset - target_.offset) >= distance) {
+      if (!has_seat) return {};
+      mover_.restore(raced);
+    }
+  } else if (!has_seat) {
+    return {};
+  }
 
   mover_.feelAround();
   if (request.must_touch) comeToRest();
@@ -97,7 +115,7 @@ std::optional<Seat> Seater::seat(const SeatRequest& request) {
 /// Leaves the mover at the nearest clear pose that the runners lead to. Returns false if they find none.
 bool Seater::findNearest() {
   const Vec3 start = request_.normal * selection_.widestGap();
-  std::optional<Hold> hold = holdAt(start, {});
+  std::optional<Hold> hold = holdAt(shifted(target_, start), {});
   SeatRace race(start, request_.normal, size_, selection_.widestGap());
   if (hold) race.fanOut(*hold, selection_.world().up(), request_.open_side);
 
@@ -106,7 +124,7 @@ bool Seater::findNearest() {
   for (int finished = 0; finished < kSeatFinishers && race.nextWithin(least);) {
     // A runner strides on while it is held or out of sight.
     const Vec3 shift = race.shift();
-    if (shift != start) hold = holdAt(shift, race.lastHold());
+    if (shift != start) hold = holdAt(shifted(target_, shift), race.lastHold());
     const Vec3 base = request_.point + shift;
     if (hold || !(isInSight(base) || isInSight(base + request_.turn * (centre_arm_ - base_arm_)))) {
       race.stride(hold);
@@ -118,7 +136,7 @@ bool Seater::findNearest() {
     ++finished;
     mover_.forgetContacts();
     mover_.moveTo(shifted(target_, shift));
-    slideToTarget();
+    pursue(Objective::Kind::kShift);
     const Vec3 end = mover_.pose().offset - target_.offset;
     const bool is_behind =
         dot(end, request_.normal) < -kStartGaps * selection_.gap() && !isInSight(request_.point + end);
@@ -130,9 +148,26 @@ bool Seater::findNearest() {
   return best.has_value();
 }
 
-/// Returns what keeps the selection from being clear at this shift, if anything. It tries `first` first.
-std::optional<Hold> Seater::holdAt(Vec3 shift, const std::optional<ContactId>& first) {
-  const Pose pose = shifted(target_, shift);
+/// Starts the selection very small beside the anchor, and lets it give way as it grows. Returns false if it
+/// jams before it has its full size.
+bool Seater::growIntoPlace() {
+  Pose seed = target_;
+  seed.scale = request_.scale * kSeedScale;
+  seed = grip().completed(seed);
+  const Vec3 centre =
+      *request_.anchor + normalized(request_.normal + request_.open_side) * (2 * kSeedScale * size_);
+  seed.offset = centre - grip().pivot - request_.turn * centre_arm_ * kSeedScale;
+  mover_.forgetContacts();
+  mover_.moveTo(seed);
+  if (!isInSight(centre) || holdAt(seed, {})) return false;
+  pursue(Objective::Kind::kGrow);
+  if (mover_.pose().scale != target_.scale) return false;
+  pursue(Objective::Kind::kShift);
+  return !enclosureAt(mover_.pose());
+}
+
+/// Returns what keeps the selection from being clear at this pose, if anything. It tries `first` first.
+std::optional<Hold> Seater::holdAt(const Pose& pose, const std::optional<ContactId>& first) {
   const World& world = selection_.world();
   std::optional<Hold> found;
   double limit = 0;
@@ -151,7 +186,24 @@ std::optional<Hold> Seater::holdAt(Vec3 shift, const std::optional<ContactId>& f
       if (!first || k != first->part || id != first->obstacle) test(k, id);
     });
   }
-  return found ? found : enclosureAt(pose);
+  if (!found) found = enclosureAt(pose);
+  return found ? found : partitionAt(pose);
+}
+
+/// The parts of a selection may be on both sides of a wall, and none cross it. Returns such a wall, which is
+/// anything larger than the whole selection that hides a part from the anchor.
+std::optional<Hold> Seater::partitionAt(const Pose& pose) const {
+  const std::vector<Part>& parts = selection_.parts();
+  if (!request_.anchor || parts.size() == 1 || parts[1].is_load) return {};
+  for (std::size_t k = 0; k < parts.size() && !parts[k].is_load; ++k) {
+    const MeshInstance mover = selection_.moverAgainst(parts[k], parts[k].id, pose);
+    const std::optional<WorldHit> hit =
+        selection_.castRay({*request_.anchor, mover.centre() - *request_.anchor, 1});
+    if (!hit) continue;
+    const MeshInstance wall = selection_.world().instance(hit->object);
+    if (wall.size() > size_) return Hold{{k, hit->object, {0, hit->triangle}}, mover, wall, false};
+  }
+  return {};
 }
 
 /// For a pose that crosses nothing, returns a solid that a part is in, or something that is in a part.
@@ -183,13 +235,12 @@ bool Seater::isInSight(Vec3 point) const {
   return !selection_.castRay({*request_.anchor, point - *request_.anchor, 1});
 }
 
-void Seater::slideToTarget() {
+void Seater::pursue(Objective::Kind kind) {
   Budget budget;
   budget.limit(0, kSeatSlideSteps);
-  // A slide that runs out of steps is abandoned where it is, which is clear.
+  // A move that runs out of steps is abandoned where it is, which is clear.
   const Mat3 axes;
-  Task<MoveResult> slide =
-      constrainedMove(mover_, {Objective::Kind::kShift, selection_, target_, axes.column}, {budget});
+  Task<MoveResult> slide = constrainedMove(mover_, {kind, selection_, target_, axes.column}, {budget});
   if (slide.isDone()) slide.take();
 }
 
@@ -200,8 +251,9 @@ void Seater::comeToRest() {
   const std::vector<Contact> contacts = mover_.contacts();
   const auto holds_up = [&](const Contact& contact) { return dot(contact.normal, up) > kHoldsUp; };
   if (std::any_of(contacts.begin(), contacts.end(), holds_up)) return;
-  if (travelToContact(-up * (contacts.empty() ? size_ : kHoverShare * size_)) || !contacts.empty() ||
-      travelToContact(-request_.normal * size_))
+  const bool is_aimed_at_ground = dot(request_.normal, up) > kGroundCosine;
+  if (travelToContact(-up * size_ * (contacts.empty() || is_aimed_at_ground ? kSeatReach : kHoverShare)) ||
+      !contacts.empty() || travelToContact(-request_.normal * size_))
     return;
   const Part& part = selection_.parts()[0];
   const Triangle first = selection_.moverAgainst(part, part.id, mover_.pose()).triangle(0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "drag/mover.h"
+#include "drag/objective.h"
 #include "drag/seat_race.h"
 
 namespace jostle {
@@ -52,10 +53,12 @@ class Seater {
 
  private:
   bool findNearest();
-  std::optional<Hold> holdAt(Vec3 shift, const std::optional<ContactId>& first);
+  bool growIntoPlace();
+  std::optional<Hold> holdAt(const Pose& pose, const std::optional<ContactId>& first);
   std::optional<Hold> enclosureAt(const Pose& pose);
+  [[nodiscard]] std::optional<Hold> partitionAt(const Pose& pose) const;
   [[nodiscard]] bool isInSight(Vec3 point) const;
-  void slideToTarget();
+  void pursue(Objective::Kind kind);
   void comeToRest();
   bool travelToContact(Vec3 way);
 

@@ -21,6 +21,23 @@ std::vector<ObjectId> sortedUnion(std::span<const ObjectId> some, std::span<cons
   return all;
 }
 
+double sizeOf(const World& world, std::span<const ObjectId> ids) {
+  double size = 0;
+  for (const MeshInstance& instance : instancesOf(world, ids)) size = std::max(size, instance.size());
+  return size;
+}
+
+bool isOverGround(const World& world, std::span<const ObjectId> ids, std::span<const ObjectId> ignore,
+                  std::span<const ObjectId> hollow) {
+  const std::vector<MeshInstance> instances = instancesOf(world, ids);
+  const Vec3 base = baseOf(instances, world.up());
+  // The ray starts halfway up, since the base may be bedded or on a slope.
+  const double height = dot(baseOf(instances, -world.up()) - base, world.up()) / 2;
+  const auto hit = castRay(world, {base + world.up() * height, -world.up()}, sortedUnion(ids, ignore));
+  return hit && (hit->time < height + sizeOf(world, ids) / 4 ||
+                 std::find(hollow.begin(), hollow.end(), hit->object) != hollow.end());
+}
+
 bool restsOnSomething(const World& world, std::span<const ObjectId> ids, std::span<const ObjectId> ignore) {
   const std::vector<ObjectId> left_out = sortedUnion(ids, ignore);
   const std::vector<MeshInstance> instances = instancesOf(world, ids);

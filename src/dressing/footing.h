@@ -13,6 +13,14 @@ std::vector<MeshInstance> instancesOf(const World& world, std::span<const Object
 /// Returns both lists as one, in ascending order.
 std::vector<ObjectId> sortedUnion(std::span<const ObjectId> some, std::span<const ObjectId> others);
 
+/// Returns the size of the largest of the objects.
+double sizeOf(const World& world, std::span<const ObjectId> ids);
+
+/// Returns true if there is ground close beneath the middle of the objects' base, so that they do not hang
+/// off an edge. Ground that is one of the objects in `hollow` may be further down, as the bottom of a pot is.
+bool isOverGround(const World& world, std::span<const ObjectId> ids, std::span<const ObjectId> ignore = {},
+                  std::span<const ObjectId> hollow = {});
+
 /// Returns true if anything that is not ignored holds up one of the objects.
 bool restsOnSomething(const World& world, std::span<const ObjectId> ids,
                       std::span<const ObjectId> ignore = {});

@@ -9,6 +9,9 @@ namespace {
 
 constexpr int kSpots = 400;
 
+/// Any spot but the middle must be this share of the size from an edge.
+constexpr double kMarginShare = 0.2;
+
 }  // namespace
 
 bool placeOn(Scene& scene, std::span<const ObjectId> ids, std::span<const ObjectId> on, bool align,
@@ -43,6 +46,17 @@ bool placeOn(Scene& scene, std::span<const ObjectId> ids, std::span<const Object
     return hit && is_target(hit->object);
   };
 
+  // An edge or a rim is no place for a prop, so the ground must go on for some way all round.
+  const double margin = kMarginShare * sizeOf(world, ids);
+  const auto isWellIn = [&](Vec3 spot, Vec3 over_it) {
+    const Vec3 side = perpendicular(up);
+    const std::array<Vec3, 4> ways{side, -side, cross(up, side), cross(side, up)};
+    return std::all_of(ways.begin(), ways.end(), [&](Vec3 way) {
+      const std::optional<WorldHit> hit = castRay(world, {over_it + way * margin, -up}, left_out);
+      return hit && hit->time < dot(over_it - spot, up) + margin;
+    });
+  };
+
   Seater seater(selection);
   for (int k = 0; k < kSpots; ++k) {
     const Vec3 side = fromTurn(up * (k * kGoldenAngle)) * perpendicular(up);
@@ -60,6 +74,7 @@ bool placeOn(Scene& scene, std::span<const ObjectId> ids, std::span<const Object
     if (std::none_of(seat->contacts.begin(), seat->contacts.end(), holds_up) ||
         !is_over_target(origin + across(shift, up)))
       continue;
+    if (k > 0 && !isWellIn(request->point + across(shift, up), origin + across(shift, up))) continue;
     for (const ObjectId id : moving)
       transaction.place(id, seater.grip().carry(world.instance(id).matrix, seat->pose));
     transaction.commit({});

@@ -11,16 +11,18 @@ namespace {
 
 /// A copy may rise or fall by this share of its step to find the ground.
 constexpr double kMostClimb = 0.5;
+/// In a close row, such as plates in a rack, it may do so by a whole step, up to this share of its size.
+constexpr double kRutShare = 0.15;
 
 class Row {
  public:
   Row(Transaction& transaction, Group first, const Affine& step)
       : transaction_(transaction), world_(transaction.world()), last_(std::move(first)), step_(step) {
     rests_ = restsOnSomething(world_, last_);
-    is_over_ground_ = rests_ && isOverGround(last_);
+    is_over_ground_ = rests_ && isOverGround(world_, last_);
     if (rests_) beds_ = overlappedBy(world_, last_);
     // What is no larger than the prop is in its way, and not its ground.
-    std::erase_if(beds_, [&](ObjectId id) { return world_.instance(id).size() <= sizeOf(last_); });
+    std::erase_if(beds_, [&](ObjectId id) { return world_.instance(id).size() <= sizeOf(world_, last_); });
   }
 
   /// Adds the next copy, or nothing if it has no place.
@@ -29,18 +31,13 @@ class Row {
     for (const ObjectId id : last_)
       copy.push_back(transaction_.add(Mesh(world_.mesh(id)), step_ * world_.instance(id).matrix));
     if ((fits(copy) || (rests_ && findGround(copy))) && isInLine(copy) &&
-        (!is_over_ground_ || isOverGround(copy)))
+        (!is_over_ground_ || isOverGround(world_, copy, {}, last_)))
       return last_ = copy;
     for (const ObjectId id : copy) transaction_.remove(id);
     return {};
   }
 
  private:
-  [[nodiscard]] double sizeOf(const Group& group) const {
-    double size = 0;
-    for (const MeshInstance& instance : instancesOf(world_, group)) size = std::max(size, instance.size());
-    return size;
-  }
   [[nodiscard]] Vec3 centreOf(const Group& group) const { return instancesOf(world_, group)[0].centre(); }
 
   /// Returns true if the copy is well where it is. It may be in the ground that the first one is bedded in,
@@ -57,11 +54,6 @@ class Row {
   [[nodiscard]] double clearanceOf(const Group& group) const {
     const auto hit = castRay(world_, {centreOf(group), -world_.up()}, sortedUnion(group, {}));
     return hit ? hit->time : kInfinity;
-  }
-  /// This keeps the last jar of a row from hanging off the end of its shelf.
-  [[nodiscard]] bool isOverGround(const Group& group) const {
-    const double height = dot(centreOf(group) - baseOf(instancesOf(world_, group), world_.up()), world_.up());
-    return clearanceOf(group) < height + sizeOf(group) / 4;
   }
 
   /// A long step could otherwise pass through a wall, or end wholly inside a solid.
@@ -82,7 +74,8 @@ class Row {
 
   /// Lifts the copy by as little as clears it, and lets it fall. Returns false if it finds no ground near.
   bool findGround(const Group& copy) {
-    const double most = kMostClimb * length(centreOf(copy) - centreOf(last_));
+    const double step = length(centreOf(copy) - centreOf(last_));
+    const double most = std::max(kMostClimb * step, std::min(step, kRutShare * sizeOf(world_, copy)));
     double lifted = 0;
     for (double next = most / 64; !overlappedBy(world_, copy).empty(); next *= 4) {
       if (!(next > lifted && next <= most)) return false;

@@ -2,12 +2,20 @@
 #include <set>
 
 #include "base/check.h"
+#include "contact/bearing.h"
 #include "contact/load.h"
+#include "drag/gesture.h"
 #include "dressing/fall.h"
 #include "dressing/footing.h"
 
 namespace jostle {
 namespace {
+
+/// A new prop has room if it need move aside, and up or down, by less than these shares of its size.
+constexpr double kMostAside = 0.5;
+constexpr double kMostRise = 0.25;
+
+constexpr int kInwardSteps = 6;
 
 class Swap {
  public:
@@ -30,8 +38,7 @@ class Swap {
 
   /// Returns false, with everything as it was, if there is no room.
   bool replace(const Group& old, const Group& fresh) {
-    const std::vector<MeshInstance> instances = instancesOf(world_, old);
-    if (instances.empty() || instancesOf(world_, fresh).empty()) return false;
+    if (instancesOf(world_, old).empty() || instancesOf(world_, fresh).empty()) return false;
     const bool rests = restsOnSomething(world_, old, absent());
     std::vector<Group> load = loadOf(old);
     std::vector<std::pair<ObjectId, Affine>> before;
@@ -41,15 +48,8 @@ class Swap {
     }
     absent_.insert(old.begin(), old.end());
 
-    // Seat the new one, and then set the load down on it from as high above it as the load was above the old.
-    const Vec3 up = world_.up();
-    bool has_room =
-        seat(fresh, {.point = baseOf(instances, up), .normal = up, .anchor = instances[0].centre()}, rests);
-    const double rise = std::max(0.0, extreme(old, -1) - extreme(fresh, -1));
-    for (const Group& prop : load) {
-      const Vec3 base = baseOf(instancesOf(world_, prop), up);
-      has_room = has_room && seat(prop, {.point = base + up * rise, .normal = up}, true);
-    }
+    bool has_room = takePlace(old, fresh, rests);
+    for (const Group& prop : load) has_room = has_room && setDown(prop, old, fresh);
 
     for (const auto& [id, matrix] : before) {
       if (!has_room) transaction_.place(id, matrix);
@@ -98,6 +98,66 @@ class Swap {
     return load;
   }
 
+  /// Seats the new group where the old one is. There is room only if it ends near, and as well supported.
+  bool takePlace(const Group& old, const Group& fresh, bool rests) {
+    const Vec3 up = world_.up();
+    const std::vector<MeshInstance> instances = instancesOf(world_, old);
+    const Vec3 base = baseOf(instances, up);
+    const bool was_over_ground = rests && isOverGround(world_, old, absent());
+    const std::optional<Vec3> wall = rests ? std::nullopt : wayToWall(old);
+    if (!seat(fresh, {.point = base, .normal = up, .anchor = instances[0].centre()}, rests)) return false;
+    const double size = std::max(sizeOf(world_, old), sizeOf(world_, fresh));
+    if (wall) closeUpTo(fresh, *wall * size);
+    const Vec3 moved = baseOf(instancesOf(world_, fresh), up) - base;
+    return length(across(moved, up)) < kMostAside * size && std::abs(dot(moved, up)) < kMostRise * size &&
+           (!was_over_ground || isOverGround(world_, fresh, absent()));
+  }
+
+  /// Sets a prop of the load down on the new group, from as high above it as it was above the old. If that is
+  /// off the edge, it moves in toward the middle.
+  bool setDown(const Group& prop, const Group& old, const Group& fresh) {
+    const Vec3 up = world_.up();
+    const double rise = extreme(old, -1) - extreme(fresh, -1);
+    const Vec3 base = baseOf(instancesOf(world_, prop), up);
+    const Vec3 inward = across(baseOf(instancesOf(world_, fresh), up) - base, up);
+    const auto seatAt = [&](double share) {
+      return seat(prop, {.point = base + up * std::max(rise, 0.0) + inward * share, .normal = up}, true);
+    };
+    const double lowest = dot(base, up) + std::min(rise, 0.0) - kMostRise * sizeOf(world_, prop);
+    for (int step = 0; step <= kInwardSteps; ++step) {
+      if (seatAt(1.0 * step / kInwardSteps) && extreme(prop) > lowest &&
+          isOverGround(world_, prop, absent(), fresh))
+        return true;
+    }
+    return seatAt(0);
+  }
+
+  /// Returns the direction, along one of its own axes, of what a hanging group is fixed to.
+  [[nodiscard]] std::optional<Vec3> wayToWall(const Group& group) const {
+    for (const MeshInstance& instance : instancesOf(world_, group)) {
+      for (const ObjectId id :
+           world_.objectsIn(grown(instance.bounds(), Bearing::reachOf(world_, instance)))) {
+        if (absent_.contains(id) || world_.instance(id).size() <= instance.size()) continue;
+        const std::optional<Bearing> bearing = Bearing::between(world_, instance, world_.instance(id));
+        for (const Vec3 axis : ownAxes(instance.matrix.linear).column) {
+          if (bearing && bearing->resists(axis)) return axis;
+          if (bearing && bearing->resists(-axis)) return -axis;
+        }
+      }
+    }
+    return {};
+  }
+
+  /// Moves a group along a way until it touches, if it does.
+  void closeUpTo(const Group& group, Vec3 way) {
+    GrabOptions options;
+    options.ignore = absent();
+    options.within = {way};
+    Gesture gesture(world_, group, options);
+    if (const DragResult result = gesture.move(way, false); result.status == Status::kBlocked)
+      transaction_.move(group, {{}, result.offset});
+  }
+
   /// Brings an absent group in near the request's point, and lets it fall if it is to rest.
   bool seat(const Group& group, SeatRequest request, bool rests) {
     for (const ObjectId id : group) absent_.erase(id);
@@ -132,6 +192,7 @@ SwapResult swapProps(Scene& scene, std::span<const Group> olds, std::span<const 
   const auto check = [&](std::span<const Group> groups, std::string_view name) {
     std::vector<Group> checked;
     for (std::size_t k = 0; k < groups.size(); ++k) {
+      if (groups[k].empty()) refuse(element(name, k), " is empty");
       checked.push_back(checkedIds(transaction.scene(), groups[k], element(name, k)));
       for (const ObjectId id : checked.back()) {
         if (!seen.insert(id).second) refuse(element(name, k), " has ", id, ", which is in another group too");

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._shapes import box, join, post, ring, rotation, sheet, translation
+from jostle._shapes import box, join, lathe, post, ring, rotation, sheet, translation
 
 X, Y, Z = np.eye(3)
 EYE = np.array([2.0, 9, 12])
@@ -48,6 +48,32 @@ def test_with_no_surface_or_no_room_it_stays_and_touches_nothing(scene):
         result = place(scene, cube, point, eye=eye)
         assert (result.status, result.touched, result.gave_up) == ("blocked", [], False)
         scene.assert_at(cube, 15, 0.5, 0, within=0)
+
+
+@pytest.mark.parametrize("height", [1.1, 1.5, 1.9])
+def test_aimed_at_the_back_of_a_cupboard_it_goes_onto_the_shelf(scene, height):
+    shelves = [box(4, 0.05, 4).under(translation(0, y, 0)) for y in (0.975, 2.025)]
+    scene.put(join(*shelves, box(4, 3, 0.1).under(translation(0, 1.5, -2.05))))
+    jar = scene.put(box(0.5, 0.9, 0.5), 9, 0, 0)
+    place(scene, jar, (0, height, -2), eye=(0, 1.5, 12))
+    scene.assert_at(jar, 0, 1.45, -1.75)
+
+
+def test_aimed_under_an_overhang_it_goes_beside_it(scene):
+    scene.put(sheet(40))
+    scene.put(lathe([(0, 0), (0.2, 0), (0.5, 0.3), (0, 0.3)], 4))
+    jar = scene.put(box(0.5, 1, 0.5), 9, 0.5, 0)
+    assert place(scene, jar, (0.15, 0.1, 0.15), eye=(9, 1, 9)).touched
+    assert np.linalg.norm(scene.position(jar) - (0.15, 0.6, 0.15)) < 0.6
+    assert scene.overlaps() == []
+
+
+def test_no_part_of_a_selection_ends_behind_a_wall(scene):
+    scene.put(sheet(40))
+    scene.put(box(0.1, 4, 9), -0.05, 2, 0)
+    pair = [scene.put(box(), x, 0.5, 0) for x in (5, 8)]
+    place(scene, pair, (0.2, 0, 0), eye=(6, 5, 3))
+    scene.assert_at(pair[0], 0.5, 0.5, 0)
 
 
 def test_it_never_swallows_something_small(scene):
@@ -161,7 +187,9 @@ def test_an_object_without_triangles_goes_to_the_point(scene):
 def test_place_on_finds_a_free_spot_on_its_target(scene):
     scene.put(sheet(40))
     table = scene.put(
-        join(box(3, 0.2, 1.2).under(translation(0, 1.9, 0)), box(0.5, 1.8, 0.5).under(translation(0, 0.9, 0)))
+        join(
+            box(3.6, 0.2, 1.2).under(translation(0, 1.9, 0)), box(0.5, 1.8, 0.5).under(translation(0, 0.9, 0))
+        )
     )
     cubes = [scene.put(box(), 5 + 2 * k, 0.5, 0) for k in range(5)]
     placed = [cube for cube in cubes if scene.place_on(cube, table)]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._shapes import ball, box, join, rotation, sheet, translation
+from jostle._shapes import ball, box, join, lathe, rotation, sheet, translation
 
 X, Y, Z = np.eye(3)
 
@@ -55,7 +55,7 @@ def test_a_larger_prop_that_is_out_of_balance_on_top_is_carried(scene):
 def test_a_host_s_props_are_taken_whole_and_its_locked_ones_never(scene):
     table, plates = laid_table(scene)
     pot, lid = scene.put(box(0.5, 0.5, 0.5), -1, 1.25, 0), scene.put(box(0.5, 0.1, 0.5), -1, 2, 0)
-    props = {pot: [pot, lid], lid: [pot, lid], plates[1]: []}
+    props = {pot: [pot, lid], lid: [pot, lid], plates[1]: None}
     assert scene.resting_on(table, lambda id: props.get(id, [id])) == [plates[0], pot, lid]
     with pytest.raises(ValueError, match="prop_of gave 99"):
         scene.resting_on(table, lambda _: [99])
@@ -157,10 +157,42 @@ def test_a_swapped_stack_is_stacked_again(scene):
     assert [scene.position(id)[1] for id in news] == pytest.approx([1.15, 1.45, 1.75], abs=2e-3)
 
 
+def test_a_prop_that_is_too_tall_for_its_shelf_is_not_put_somewhere_else(scene):
+    scene.put(sheet(40))
+    for y in (1.95, 3.25):
+        scene.put(box(9, 0.1, 1.2), 0, y, 0)
+    old, new = scene.put(box(), 0, 2.5, 0), scene.put(box(1, 1.5, 1))
+    assert scene.swap([[old]], [[new]]).left == [0]
+
+
+def test_a_smaller_cabinet_stays_on_its_wall(scene):
+    scene.put(box(9, 9, 1), 0, 0, -0.5)
+    old, new = scene.put(box(), 0, 0, 0.5), scene.put(box(0.5, 1, 0.5))
+    scene.swap([[old]], [[new]])
+    scene.assert_at(new, 0, 0, 0.25)
+
+
+def test_the_load_of_a_smaller_table_moves_in_from_its_edge(scene):
+    table, plates = laid_table(scene)
+    scene.swap([[table]], [[scene.put(box(1.5, 1, 1.5))]])
+    assert scene.position(plates[0])[0] < 0.75
+    assert [scene.position(id)[1] for id in plates] == pytest.approx([1.05, 1.15, 1.25], abs=2e-3)
+
+
+def test_pots_stack_rim_on_rim(scene):
+    scene.put(sheet(9))
+    pot = scene.put(lathe([(0, 0), (0.5, 0), (0.5, 1), (0.45, 1), (0.45, 0.05), (0, 0.05)], 8))
+    assert len(scene.repeat(pot, translation(0, 1, 0), 3)) == 3
+
+
 def test_with_no_room_the_old_prop_stays(scene):
     scene.put(join(sheet(40), sheet(40).under(translation(0, 1.5, 0))))
     old, new = scene.put(box(), 0, 0.5, 0), scene.put(box(2, 2, 2))
     with pytest.raises(ValueError, match=r"news\[0\] has 1"):
         scene.swap([[old]], [[old]])
+    with pytest.raises(ValueError, match=r"olds\[0\] is empty"):
+        scene.swap([[]], [[new]])
+    with pytest.raises(ValueError, match="olds must be a list"):
+        scene.swap(old, new)
     assert scene.swap([[old]], [[new]]) == jostle.SwapResult([], [0], [])
     assert list(scene.ids()) == [0, old]
