@@ -172,7 +172,8 @@ std::optional<Vec3> findWayOut(const MeshInstance& mover, const MeshInstance& ob
   const bool is_flat = length(facing) > kFlatSurface;
   const bool is_ground = obstacle.size() > kLeastGroundSizes * mover.size();
   const bool is_floor = is_flat && dot(facing, up) > kFloorCosine;
-  if (!found || (is_flat && is_ground)) return found;
+  if (!found || (is_flat && is_ground && std::abs(dot(normalized(*found), facing)) > kFlatSurface))
+    return found;
 
   // The ground is left by its front. Another prop is left by any side, so long as that is really outside it.
   const auto serves = [&](Vec3 way) {

@@ -140,7 +140,7 @@ bool StepUpFinder::leadsIntoSlot(const StepUp& step) {
   mover_.travel(step.up * step.lift);
   const auto hit = mover_.castTo(shifted(mover_.pose(), step.forward));
   mover_.restore(before);
-  if (!hit) return false;
+  if (!hit || hit->id.obstacle != step.contact.obstacle) return false;
   const PlacedPair pair = mover_.place(hit->id);
   const auto sides = sidesOf(pair, normalized(step.forward));
   return std::any_of(sides.begin(), sides.end(), [&](Vec3 side) {

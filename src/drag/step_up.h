@@ -26,8 +26,8 @@ class StepUpFinder {
   [[nodiscard]] std::optional<StepUp> findFlush(std::span<const ActiveContact> active) const;
   /// Returns how far the selection may be lifted along `up`, given how far it has left its line or plane.
   [[nodiscard]] double mostLift(const ContactId& contact, Vec3 up) const;
-  /// Returns true if the step leads into a slot with no room for a gap on either side. The mover is left as
-  /// it was.
+  /// Returns true if the step leads into a slot of one mesh, with no room for a gap on either side. The mover
+  /// is left as it was.
   bool leadsIntoSlot(const StepUp& step);
 
  private:
