@@ -13,7 +13,7 @@ namespace {
 
 /// A new prop has room if it need move aside, and up or down, by less than these shares of its size.
 constexpr double kMostAside = 0.5;
-constexpr double kMostRise = 0.25;
+constexpr double kMostSwapRise = 0.25;
 
 constexpr int kInwardSteps = 6;
 
@@ -109,7 +109,7 @@ class Swap {
     const double size = std::max(sizeOf(world_, old), sizeOf(world_, fresh));
     if (wall) closeUpTo(fresh, *wall * size);
     const Vec3 moved = baseOf(instancesOf(world_, fresh), up) - base;
-    return length(across(moved, up)) < kMostAside * size && std::abs(dot(moved, up)) < kMostRise * size &&
+    return length(across(moved, up)) < kMostAside * size && std::abs(dot(moved, up)) < kMostSwapRise * size &&
            (!was_over_ground || isOverGround(world_, fresh, absent()));
   }
 
@@ -123,7 +123,7 @@ class Swap {
     const auto seatAt = [&](double share) {
       return seat(prop, {.point = base + up * std::max(rise, 0.0) + inward * share, .normal = up}, true);
     };
-    const double lowest = dot(base, up) + std::min(rise, 0.0) - kMostRise * sizeOf(world_, prop);
+    const double lowest = dot(base, up) + std::min(rise, 0.0) - kMostSwapRise * sizeOf(world_, prop);
     for (int step = 0; step <= kInwardSteps; ++step) {
       if (seatAt(1.0 * step / kInwardSteps) && extreme(prop) > lowest &&
           isOverGround(world_, prop, absent(), fresh))

@@ -67,7 +67,7 @@ class Hopping(Mode):
         return view3d_utils.location_3d_to_region_2d(region, context.region_data, base, default=press) - press
 
     def _ray(self) -> tuple[Floats, Floats]:
-        """It starts at the base, so that a table picked up by its top does not jump, and eases to the cursor."""
+        """It eases from the base to the cursor, so a table that is picked up by its top does not jump."""
         self._travel = max(self._travel, (self.pointer.mouse - self._press).length)
         left = max(0.0, 1 - self._travel / max(_EASING * self._lead.length, 1))
         return self.pointer.ray(self._lead * left)
