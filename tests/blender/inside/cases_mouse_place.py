@@ -40,8 +40,6 @@ def case_a_plate_hops_from_the_floor_to_the_table_and_the_table_carries_it():
     on_table, arm = state(), position("Plate")
 
     yield from hand.press_on((-1, 0, TOP))
-    yield from hand.point_at((-0.7, 0, TOP))
-    assert np.linalg.norm(position("Table")) < 0.6, "It jumped when it was picked up."
     yield from hand.point_at((2, -1, 0))
     yield from hand.type(*["WHEELUPMOUSE"] * 6)
     yield from hand.let_go()

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import bpy
 import numpy as np
-from bpy_extras import view3d_utils
 from mathutils import Matrix, Quaternion, Vector
 
 from ..common import UP, Floats
@@ -20,8 +19,6 @@ _SPIN_KEYS = {"WHEELUPMOUSE": 1, "WHEELDOWNMOUSE": -1, "LEFT_ARROW": 1, "RIGHT_A
 _SPIN_STEP, _FINE_SPIN_STEP = math.radians(15), math.radians(1)
 #: After a slide, the mouse must go this many pixels before it hops again, so Shift may be let go first.
 _STEADY_HAND = 12
-#: The base is under the cursor once the mouse has gone this many times as far as the press was from the base.
-_EASING = 2
 #: A surface is a wall if its normal rises less than this.
 _WALL = 0.3
 #: A slide feels for the ground by at least this share of the view's distance.
@@ -52,25 +49,6 @@ class Hopping(Mode):
         self._slide: _Slide | None = None
         self._slid_to = pointer.mouse
         self._spin_shown = 0.0
-        self._press, self._travel = pointer.mouse, 0.0
-        self._lead = self._pixels_to_base(context)
-
-    def _pixels_to_base(self, context: bpy.types.Context) -> Vector:
-        """From a press on the selection to where the middle of its base is drawn."""
-        scene, ids, region = self.gesture.selection.scene, self.gesture.selection.ids, context.region
-        hit = scene.cast(*self.pointer.ray())
-        if hit is None or hit.id not in ids:
-            return Vector((0, 0))
-        points = scene.merge(ids).points
-        base = (*(points.min(axis=0) + points.max(axis=0))[:2] / 2, points[:, 2].min())
-        press = self._press - Vector((region.x, region.y))
-        return view3d_utils.location_3d_to_region_2d(region, context.region_data, base, default=press) - press
-
-    def _ray(self) -> tuple[Floats, Floats]:
-        """It eases from the base to the cursor, so a table that is picked up by its top does not jump."""
-        self._travel = max(self._travel, (self.pointer.mouse - self._press).length)
-        left = max(0.0, 1 - self._travel / max(_EASING * self._lead.length, 1))
-        return self.pointer.ray(self._lead * left)
 
     def take(self, event: bpy.types.Event) -> bool:
         if event.type == "MOUSEMOVE":
@@ -96,7 +74,7 @@ class Hopping(Mode):
             self._hop(context, event)
 
     def _hop(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
-        targets, ray = snap_targets(context, event), self._ray()
+        targets, ray = snap_targets(context, event), self.pointer.ray()
         align, spin = self.settings.align, self.spin
         step = self.settings.snap_offset if targets & {"GRID", "STEP"} else 0
         self.gesture.play(lambda drag: drag.place(*ray, align, spin), step, "VERTEX" in targets)

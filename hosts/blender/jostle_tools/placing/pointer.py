@@ -149,7 +149,7 @@ class Pointer:
         after, self.mouse = self._now - self._centre, mouse
         self.angle += math.atan2(before.cross(after), before.dot(after))
 
-    def ray(self, aside: Sequence[float] = (0, 0)) -> tuple[Floats, Floats]:
+    def ray(self, aside: tuple[int, int] = (0, 0)) -> tuple[Floats, Floats]:
         """The origin and the direction of the ray through the mouse, or through a pixel beside it."""
         return _ray(*self._view, self._clip_end, self.mouse + Vector(aside))
 
