@@ -99,8 +99,8 @@ def small_integer(value: object, name: str) -> int:
     return whole
 
 
-def id_groups(groups: Iterable[Ids]) -> list[list[int]]:
-    return [id_list(group, f"groups[{k}]") for k, group in enumerate(groups)]
+def id_groups(groups: Iterable[Ids], name: str = "groups") -> list[list[int]]:
+    return [id_list(group, f"{name}[{k}]") for k, group in enumerate(groups)]
 
 
 def going_on(progress: Progress | None) -> Callable[[float], bool] | None:

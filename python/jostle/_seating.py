@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _engine
-from ._arguments import Floats, Ids, Progress, floats, going_on, id_list, integer, number
+from ._arguments import Floats, Ids, Progress, floats, going_on, id_groups, id_list, integer, number
 
 #: Given an object's id, returns those that move as one with it, or None if it must never move.
 PropOf: TypeAlias = Callable[[int], Ids | None]
@@ -53,7 +53,7 @@ def _checked(prop_of: PropOf | None) -> Callable[[int], list[int]] | None:
 def _groups(groups: Iterable[Ids], name: str) -> list[list[int]]:
     if not isinstance(groups, Iterable):
         raise ValueError(f"{name} must be a list of groups of ids, not {type(groups).__name__}")
-    return [id_list(ids, f"{name}[{k}]") for k, ids in enumerate(groups)]
+    return id_groups(groups, name)
 
 
 class Seating:

@@ -51,10 +51,9 @@ std::vector<HalfSpace> facetsOf(const PlacedPair& pair, double gap) {
   std::vector<HalfSpace> facets;
   const auto offer = [&](Vec3 a, Vec3 b) {
     const Vec3 normal = cross(normalized(a), normalized(b));
-    if (length(normal) < 1e-6) return false;
+    if (length(normal) < 1e-6) return;
     for (const Vec3 axis : {normalized(normal), -normalized(normal)})
       facets.push_back({{axis.x, axis.y, axis.z}, gap - separationAlong(pair.mover, pair.obstacle, axis)});
-    return true;
   };
   offer(edge(pair.mover, 0), edge(pair.mover, 1));
   offer(edge(pair.obstacle, 0), edge(pair.obstacle, 1));

@@ -128,7 +128,7 @@ void Mover::refreshCache() {
   cache_is_stale_ = false;
   for (ContactPoint& contact : cache_) contact = measure(contact.id);
   std::erase_if(cache_, [&](const ContactPoint& contact) {
-    return contact.closest.distance > kNearGaps * std::max(restGap(contact.id), ownGap(contact.id));
+    return contact.closest.distance > kNearGaps * nearGap(contact.id);
   });
 }
 
@@ -249,7 +249,7 @@ std::vector<ContactId> Mover::contactsWithin(std::size_t part, ObjectId obstacle
                                              std::size_t most) const {
   const Part& moving = selection_.parts()[part];
   const MeshInstance mover = selection_.moverAgainst(moving, obstacle, pose_);
-  const double reach = gaps * std::max(selection_.gapsAgainst(moving, obstacle).rest, moving.gap);
+  const double reach = gaps * nearGap({part, obstacle, {}});
   std::vector<ContactId> found;
   for (const TrianglePair pair : nearPairs(mover, selection_.obstacleTo(moving, obstacle), reach, most))
     found.push_back({part, obstacle, pair});
@@ -271,7 +271,7 @@ std::vector<Contact> Mover::contacts() {
   for (const bool round : {false, true}) {  // of two at one point, the flat one has the truer normal
     for (const ContactPoint& cached : cache_) {
       const ClosestPoints& closest = cached.closest;
-      const double gap = std::max(restGap(cached.id), ownGap(cached.id));
+      const double gap = nearGap(cached.id);
       if (closest.isRound() != round || closest.distance <= 0 || closest.distance > kNearGaps * gap) continue;
       const Vec3 point = blend(cached.triangles.mover, closest.weights) - closest.normal * closest.distance;
       const Contact contact{cached.id.obstacle, cached.triangles.origin + point, closest.normal};

@@ -71,6 +71,10 @@ class Mover {
   void restore(const Saved& saved);
 
  private:
+  /// Returns the gap in which a contact's nearness is counted. A narrower allowance does not narrow it.
+  [[nodiscard]] double nearGap(const ContactId& contact) const {
+    return std::max(restGap(contact), ownGap(contact));
+  }
   [[nodiscard]] Motion motionOf(const Part& part, ObjectId obstacle, const Pose& to) const;
   [[nodiscard]] double timeToTravel(const Pose& to, double gaps) const;
   [[nodiscard]] std::optional<Impact> impactOf(const ContactPoint& contact, const Pose& to,

@@ -36,6 +36,12 @@ std::array<Vec3, 12> sidesOf(const PlacedPair& pair, Vec3 normal) {
   return sides;
 }
 
+/// Returns where the selection would go along the axes, once it had stepped `up` over a contact.
+Vec3 forwardOver(const ActiveContact& contact, Vec3 up, std::span<const Vec3> axes) {
+  const Vec3 level = across(contact.way_without, up);
+  return level - outside(level, axes);
+}
+
 bool isFlushAlong(const PlacedPair& pair, Vec3 side, double gap) {
   return side != Vec3{} && std::abs(separationAlong(pair.mover, pair.obstacle, side)) < kFlushSideGaps * gap;
 }
@@ -73,8 +79,7 @@ std::optional<StepUp> StepUpFinder::find(std::span<const ActiveContact> active) 
   const auto offer = [&](const ActiveContact& contact, const PlacedPair& pair, Vec3 up, double most_gaps) {
     const double gap = mover_.ownGap(contact.id);
     const double lift = gap - separationAlong(pair.mover, pair.obstacle, up);
-    const Vec3 level = across(contact.way_without, up);
-    const Vec3 forward = level - outside(level, dofs_.axes());
+    const Vec3 forward = forwardOver(contact, up, dofs_.axes());
     const bool is_locked = length(outside(up, dofs_.barred())) < 1 - 1e-9;
     const bool is_steep = contact.closest.isRound() || dot(contact.closest.normal, up) < kGentleSlope;
     if (is_locked || length(forward) < kLeastForward * length(contact.way_without)) return;
@@ -114,8 +119,7 @@ std::optional<StepUp> StepUpFinder::findFlush(std::span<const ActiveContact> act
     const PlacedPair pair = mover_.place(contact.id);
     const auto offer = [&](Vec3 up) {
       const double lift = part.gap - separationAlong(pair.mover, pair.obstacle, up);
-      const Vec3 level = across(contact.way_without, up);
-      const Vec3 forward = level - outside(level, dofs_.axes());
+      const Vec3 forward = forwardOver(contact, up, dofs_.axes());
       if (up == Vec3{} || lift > (best ? best->lift : kEdgeLiftGaps * part.gap) ||
           length(forward) < kLeastForward * length(contact.way_without))
         return;
