@@ -1,8 +1,10 @@
+import importlib
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from fake_maya import Maya
 
 HOST = Path(__file__).parents[2] / "hosts" / "maya"
 
@@ -31,3 +33,43 @@ def scripts(dist):
     sys.path.insert(0, str(folder))
     yield folder
     sys.path.remove(str(folder))
+
+
+@pytest.fixture
+def maya_class():
+    """A test file overrides this to use a fake that models more."""
+    return Maya
+
+
+def _our_modules():
+    return [name for name in sys.modules if name.split(".")[0] == "jostle_maya"]
+
+
+@pytest.fixture
+def maya(maya_class, scripts, tmp_path_factory, monkeypatch):
+    """A fake Maya that has just started, with the plug-in not loaded and none of the scripts imported."""
+    fake = maya_class(scripts)
+    monkeypatch.setattr(sys, "pycache_prefix", str(tmp_path_factory.getbasetemp() / "compiled"))
+    for name, module in fake.modules().items():
+        monkeypatch.setitem(sys.modules, name, module)
+    for name in _our_modules():
+        monkeypatch.delitem(sys.modules, name)
+    yield fake
+    for name in _our_modules():
+        del sys.modules[name]
+    assert (fake.errors, fake.chunks, fake.templates) == ([], [], [])
+    assert (fake.undo_on, fake.progress_open) == (True, False)
+
+
+@pytest.fixture
+def cmds(maya):
+    """The fake's commands, once the plug-in is loaded."""
+    maya.cmds.loadPlugin("jostle")
+    maya.idle()
+    return maya.cmds
+
+
+@pytest.fixture
+def script(maya):
+    """Imports a module of `jostle_maya` by its last name."""
+    return lambda name: importlib.import_module(f"jostle_maya.{name}")

@@ -5,11 +5,11 @@ import importlib
 import os
 import shutil
 import sys
-import types
 from pathlib import Path
 
 import pytest
-from fake_maya import FACTORY_KEYS, FakeMaya
+from fake_maya.installer import InstallingMaya
+from fake_maya.keys import FACTORY_KEYS
 
 INSTALLER = "install_jostle.py"
 VARIABLES = "MAYA_PLUG_IN_PATH", "MAYA_SCRIPT_PATH", "XBMLANGPATH"
@@ -22,8 +22,9 @@ def is_ours(name):
 
 @pytest.fixture
 def maya(tmp_path, monkeypatch):
-    fake = FakeMaya(tmp_path / 'Zoë\'s "maya" $HOME')
-    monkeypatch.setitem(sys.modules, "maya", types.SimpleNamespace(cmds=fake, mel=fake))
+    fake = InstallingMaya(tmp_path / 'Zoë\'s "maya" $HOME')
+    for name, module in fake.modules().items():
+        monkeypatch.setitem(sys.modules, name, module)
     monkeypatch.setattr(sys, "path", [path for path in sys.path if not path.endswith("scripts")])
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     for variable in VARIABLES:
@@ -54,7 +55,13 @@ def contents(folder):
 
 def state(maya):
     files = contents(maya.home / "modules")
-    return files, maya.running, maya.saved_autoload, [os.environ[name] for name in VARIABLES], list(sys.path)
+    return (
+        files,
+        maya.plugin_text,
+        maya.saved_autoload,
+        [os.environ[name] for name in VARIABLES],
+        list(sys.path),
+    )
 
 
 def test_a_drop_installs_and_loads_this_mayas_build(maya, download, tmp_path):
@@ -79,7 +86,7 @@ def test_a_second_drop_updates_from_its_own_folder(maya, download):
     stale = maya.home / "modules/jostle/2024-linux/scripts/stale.py"
     stale.touch()
     assert "Restart Maya" in maya.drop(download("second"), "Update")
-    assert (maya.running, stale.exists(), state(maya)[3:]) == ("second", False, paths)
+    assert (maya.plugin_text, stale.exists(), state(maya)[3:]) == ("second", False, paths)
     assert sys.modules["jostle_maya"] is not old_scripts
     assert os.listdir(maya.home / "modules/jostle") == ["2024-linux"]
 
@@ -88,7 +95,7 @@ def test_a_module_that_was_copied_in_by_hand_can_be_dropped_from_there(maya, dow
     shutil.copytree(download("first").parent, maya.home / "modules")
     before = contents(maya.home / "modules/jostle")
     maya.drop(maya.home / "modules" / INSTALLER, "Update")
-    assert (maya.running, contents(maya.home / "modules/jostle")) == ("first", before)
+    assert (maya.plugin_text, contents(maya.home / "modules/jostle")) == ("first", before)
 
 
 def failing(monkeypatch, owner, name, error, when):
@@ -151,12 +158,13 @@ def test_uninstalling_takes_back_everything_but_the_artists_own_hotkeys(maya, do
     file = download("first")
     maya.drop(file, "Install")
     importlib.import_module("jostle_maya.hotkeys").turn_on()
+    maya.nameCommand("theirs", "Theirs", "EnterEditMode")
     maya.hotkey(keyShortcut="k", name="theirs")
     assert len(maya.commands) == 3
 
     assert "is uninstalled" in maya.drop(Path(shutil.copy(file, tmp_path)), "Uninstall")
     assert state(maya) == before
-    assert (maya.shelves, maya.commands, maya.hotkey_set) == (set(), set(), "Maya_Default")
+    assert ("Jostle" in maya.widgets, maya.commands, maya.hotkey_set) == (False, {}, "Maya_Default")
     assert maya.hotkey_sets["Jostle_Maya_Default"] == FACTORY_KEYS | {"k": {"name": "theirs"}}
     assert not any(map(is_ours, sys.modules))
 
