@@ -21,7 +21,24 @@ from maya import cmds, mel
 PLUGIN = "jostle"
 SYSTEMS = {"win64": "Windows", "mac": "macOS", "linux": "Linux"}
 SHELF = "Jostle"
+SHELF_VERSION = "jostle_shelfVersion"
+WINDOW = "jostleSchoolWindow"
 HOTKEY_SET_PREFIX = "Jostle_"
+KEYS = ("w", "e", "r", "d", "Insert")
+#: Each runtime command that Jostle makes, and the one of Maya's that can take its place.
+COMMANDS = {
+    "JostleMoveTool": "MoveTool",
+    "JostleRotateTool": "RotateTool",
+    "JostleScaleTool": "ScaleTool",
+    "JostleMoveToolPress": "TranslateToolWithSnapMarkingMenu",
+    "JostleMoveToolRelease": "TranslateToolWithSnapMarkingMenuPopDown",
+    "JostleRotateToolPress": "RotateToolWithSnapMarkingMenu",
+    "JostleRotateToolRelease": "RotateToolWithSnapMarkingMenuPopDown",
+    "JostleScaleToolPress": "ScaleToolWithSnapMarkingMenu",
+    "JostleScaleToolRelease": "ScaleToolWithSnapMarkingMenuPopDown",
+    "JostleEditPivot": "EnterEditMode",
+    "JostleEditPivotPress": "EnterEditModePress",
+}
 _ENTRY = re.compile(r"[+-] MAYAVERSION:(\d+) PLATFORM:(\w+) Jostle ")
 
 
@@ -206,7 +223,9 @@ def install(download: Module, modules: Module, build: str) -> str:
         undo.callback(folder.rename, scratch / "new")
         set_paths(folder, True)
         undo.callback(set_paths, folder, was_there)
-        undo.callback(lambda: is_loaded() and cmds.unloadPlugin(PLUGIN))
+        undo.callback(lambda: cmds.unloadPlugin(PLUGIN) if is_loaded() else None)
+        if not was_there and not cmds.shelfLayout(SHELF, exists=True):
+            cmds.optionVar(remove=SHELF_VERSION)  # Otherwise the shelf counts as one that the artist deleted.
         load(folder)
         modules.set_entry(build, line, scratch)
         undo.pop_all()
@@ -220,7 +239,7 @@ def install(download: Module, modules: Module, build: str) -> str:
 
 
 def restore_hotkeys() -> None:
-    """Gives W, E and R back. Jostle's hotkey sets stay, since the artist may have bound more keys in them."""
+    """Gives the keys back. Jostle's hotkey sets stay, since the artist may have bound more keys in them."""
     current, sets = cmds.hotkeySet(query=True, current=True), cmds.hotkeySet(query=True, hotkeySetArray=True)
     for name in [name for name in sets if name.startswith(HOTKEY_SET_PREFIX)]:
         source = name[len(HOTKEY_SET_PREFIX) :]
@@ -228,7 +247,7 @@ def restore_hotkeys() -> None:
         cmds.hotkeySet(source, edit=True, current=True)
         originals = {
             key: (cmds.hotkey(key, query=True, name=True), cmds.hotkey(key, query=True, releaseName=True))
-            for key in "wer"
+            for key in KEYS
         }
         cmds.hotkeySet(name, edit=True, current=True)
         for key, (press, release) in originals.items():
@@ -237,8 +256,28 @@ def restore_hotkeys() -> None:
                 cmds.hotkey(keyShortcut=key, releaseName=release or "")
         current = source if current == name else current
     cmds.hotkeySet(current, edit=True, current=True)
-    for command in ("JostleMoveTool", "JostleRotateTool", "JostleScaleTool"):
-        if cmds.runTimeCommand(command, exists=True):
+
+
+def bound_commands() -> set[str]:
+    """Returns what the keys run, in every hotkey set."""
+    current, commands = cmds.hotkeySet(query=True, current=True), set()
+    for name in cmds.hotkeySet(query=True, hotkeySetArray=True):
+        cmds.hotkeySet(name, edit=True, current=True)
+        for index in range(1, cmds.assignCommand(query=True, numElements=True) + 1):
+            if (cmds.assignCommand(index, query=True, keyString=True) or ["NONE"])[0] != "NONE":
+                commands.update(re.findall(r"\w+", cmds.assignCommand(index, query=True, command=True) or ""))
+    cmds.hotkeySet(current, edit=True, current=True)
+    return commands
+
+
+def remove_commands() -> None:
+    """One that the artist has put on a key of their own stays, and runs Maya's tool instead."""
+    ours = [command for command in COMMANDS if cmds.runTimeCommand(command, exists=True)]
+    bound = bound_commands() if ours else set()
+    for command in ours:
+        if command in bound:
+            cmds.runTimeCommand(command, edit=True, commandLanguage="mel", command=COMMANDS[command])
+        else:
             cmds.runTimeCommand(command, edit=True, delete=True)
 
 
@@ -254,6 +293,11 @@ def uninstall(modules: Module, build: str) -> str:
         cmds.pluginInfo(PLUGIN, edit=True, autoload=False)
         cmds.pluginInfo(savePluginPrefs=True)
     restore_hotkeys()
+    remove_commands()
+    if cmds.workspaceControl(WINDOW, exists=True):  # The workspace brings it back even with no plug-in.
+        cmds.deleteUI(WINDOW)
+    if cmds.workspaceControlState(WINDOW, exists=True):
+        cmds.workspaceControlState(WINDOW, remove=True)
     if cmds.shelfLayout(SHELF, exists=True):
         mel.eval(f'deleteShelfTab "{SHELF}"')  # Maya asks first, and keeps the shelf's file as a backup.
     return "Jostle is uninstalled from this Maya. Your scenes and your tool settings are untouched."

@@ -3,6 +3,7 @@
 import ast
 import importlib
 import os
+import runpy
 import shutil
 import sys
 from pathlib import Path
@@ -160,13 +161,51 @@ def test_uninstalling_takes_back_everything_but_the_artists_own_hotkeys(maya, do
     importlib.import_module("jostle_maya.hotkeys").turn_on()
     maya.nameCommand("theirs", "Theirs", "EnterEditMode")
     maya.hotkey(keyShortcut="k", name="theirs")
-    assert len(maya.commands) == 3
+    assert len(maya.commands) == 11
 
     assert "is uninstalled" in maya.drop(Path(shutil.copy(file, tmp_path)), "Uninstall")
     assert state(maya) == before
     assert ("Jostle" in maya.widgets, maya.commands, maya.hotkey_set) == (False, {}, "Maya_Default")
     assert maya.hotkey_sets["Jostle_Maya_Default"] == FACTORY_KEYS | {"k": {"name": "theirs"}}
     assert not any(map(is_ours, sys.modules))
+
+
+def test_after_uninstalling_a_key_that_the_artist_gave_to_jostle_runs_mayas_tool(maya, download):
+    file = download("first")
+    maya.drop(file, "Install")
+    importlib.import_module("jostle_maya.hotkeys").turn_on()
+    maya.hotkeySet("Theirs", source="Jostle_Maya_Default", current=True)
+    maya.nameCommand("turn", "Turn", "JostleRotateTool")
+    maya.hotkey(keyShortcut="k", name="turn")
+    maya.drop(file, "Uninstall")
+    for key, tool in (("k", "RotateSuperContext"), ("w", "moveSuperContext")):
+        maya.tap(key)
+        assert (maya.hotkey_set, maya.tool) == ("Theirs", tool)
+    assert "JostleScaleTool" not in maya.commands
+
+
+def test_the_installer_knows_every_command_of_the_hotkeys(maya, download):
+    file = download("first")
+    maya.drop(file, "Install")
+    commands = importlib.import_module("jostle_maya.hotkeys").COMMANDS
+    assert runpy.run_path(str(file))["COMMANDS"] == {name: own for name, (_, _, own) in commands.items()}
+
+
+def test_uninstalling_takes_the_window_out_of_the_workspace(maya, download):
+    file = download("first")
+    maya.drop(file, "Install")
+    maya.cmds.workspaceControl("jostleSchoolWindow", uiScript="pass")
+    maya.drop(file, "Uninstall")
+    assert ("jostleSchoolWindow" in maya.widgets, maya.window_states) == (False, set())
+
+
+def test_a_new_install_forgets_that_the_shelf_was_deleted_but_an_update_does_not(maya, download):
+    file = download("first")
+    for choice, expected in (("Install", {}), ("Update", {"jostle_shelfVersion": 2})):
+        maya.variables["jostle_shelfVersion"] = 2
+        maya.drop(file, choice)
+        maya.deleteUI("Jostle")
+        assert maya.variables == expected
 
 
 def test_other_years_and_added_lines_stay(maya, download):

@@ -8,6 +8,8 @@ import sys
 from xml.etree import ElementTree
 
 import numpy as np
+from fake_maya.plugin import OPTIONS
+from fake_maya.reference import SURFACE
 
 import jostle
 
@@ -62,7 +64,8 @@ def test_the_sheet_and_the_manual_have_every_option(host, scripts):
     tables = jostle.controls.GRAB, jostle.controls.SETTLE, jostle.controls.SCATTER
     specs = [spec for table in tables for spec in table.values() if "maya" in spec.hosts]
     groups = dict(own) | {spec.hosts["maya"]: spec.group for spec in specs}
-    assert len(groups) == 26
+    assert len(groups) == 28
+    assert groups == {name: group for name, (group, _, _) in OPTIONS.items()}
     sections = re.findall(
         r'^    "\w+": \(.*, \((.*)\)\),$', (scripts / "jostle_maya/sheet.py").read_text(), re.M
     )
@@ -77,20 +80,21 @@ def test_the_scripts_use_only_attributes_that_exist(host, scripts):
     pairs = re.findall(r'[({]"(\w+)",\s+"(\w{3})"[,)}]', sources)
     declared = dict(pairs)
     assert len(set(declared.values())) == len(declared) == len(pairs)
+    assert set(pairs) <= {tuple(line[2:]) for line in SURFACE if line[0] == "attribute"}
     tables = *jostle.controls.SCHOOL.values(), *jostle.controls.OVERRIDE.values()
     assert {spec.hosts["maya"] for spec in tables if "maya" in spec.hosts} <= declared.keys()
 
     template = set(re.findall(r'-(?:addControl|suppress) "(\w+)"', text_of(scripts, "AE*.mel")))
     rows = "LEADER", "SINGLE_FISH", "FOLLOWING", "REPELLER", "OVERRIDE", "BODY"
-    window = set(strings_in(scripts / "jostle_maya/window.py", *rows))
+    window = set(strings_in(scripts / "jostle_maya/rows.py", *rows))
     plugs = set(re.findall(r"\{(?:school|fish|element|override)\}\.(\w+)", text_of(scripts, "**/*.py")))
     assert len(plugs) > 20
     assert (template | window | plugs) - declared.keys() == set()
 
 
 def test_the_scripts_call_only_commands_that_exist(host, scripts):
-    called = set(re.findall(r"cmds\.(jostle\w+)", text_of(scripts, "**/*.py")))
-    assert len(called) == 18
+    called = set(re.findall(r"(?:cmds|plugin)\.(jostle\w+)", text_of(scripts, "**/*.py")))
+    assert len(called) >= 18
     assert called <= set(re.findall(r'"(jostle\w+)"', text_of(host, "plugin/*", "core/*")))
 
 

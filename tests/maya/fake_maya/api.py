@@ -162,6 +162,8 @@ class Api(Base):
 
     def viewFit(self, *names, animate=False):
         """Backs away until a ball round the objects fits the 38° of the default camera's height."""
+        if "translate" in self.node("persp").locked:
+            raise RuntimeError("The camera is locked.")
         box = self.exactWorldBoundingBox(*names)
         distance = self.unit * math.dist(box[:3], box[3:]) / 2 / math.sin(math.radians(19))
         self.node("perspShape").values["centerOfInterest"] = distance

@@ -44,11 +44,14 @@ class Keys(Base):
             assert reference.is_runtime_command(command)
             self.name_commands[f"{command}NameCommand"] = command
             self.procedures[command] = partial(self._run_own, command)
+        for command in ("MoveTool", "RotateTool", "ScaleTool"):
+            assert reference.is_runtime_command(command)
+            self.procedures[command] = partial(self._run_own, command)
 
     def _run_own(self, command):
         self.own_commands.append(command)
-        if command.endswith("MarkingMenu"):
-            self.setToolTo(_OWN_TOOLS[command.partition("Tool")[0]])
+        if "Tool" in command:
+            self.setToolTo(_OWN_TOOLS[command.partition("Tool")[0].replace("Move", "Translate")])
         elif command in ("EnterEditMode", "EnterEditModePress"):
             self.ctxEditMode()
 

@@ -267,7 +267,10 @@ class Nodes(Graph):
     def connectionInfo(self, plug, sourceFromDestination):
         return self.source(plug) or ""
 
-    def listConnections(self, plug, destination=True, type=None):
+    def listConnections(self, *plugs, destination=True, type=None):
+        return [name for plug in plugs for name in self._connected(plug, destination, type)] or None
+
+    def _connected(self, plug, destination, type):
         """As in Maya, a shape is answered by its transform."""
         (node, rest), nodes = self.plug(plug), self.scene.nodes
         pairs = list(self.scene.connections.items())
@@ -280,7 +283,7 @@ class Nodes(Graph):
         found = [one for one in found if type in (None, one.kind)]
         return [
             self.short(nodes[n.parents[0]] if n.parents and n.kind not in TRANSFORMS else n) for n in found
-        ] or None
+        ]
 
     @undoable
     def removeMultiInstance(self, plug, b):

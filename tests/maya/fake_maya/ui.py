@@ -117,6 +117,9 @@ class Ui(Base):
         widget = self._of_kind(kind, name)
         if kind == "optionMenu" and flags["value"] not in [item.label for item in widget.children]:
             raise RuntimeError(f"Item not found: {flags['value']}")
+        if flags.pop("deleteAllItems", False):
+            for item in list(widget.children):
+                self.deleteUI(item.name)
         if kind == "shelfLayout":
             button, place = flags["position"]
             widget.children.remove(self.widget(button))
@@ -204,6 +207,18 @@ class Ui(Base):
             widget.flags[{"textFieldGrp": "text", "optionMenu": "value"}.get(widget.kind, "value1")] = value
             self.run_as(widget, widget.flags["changeCommand"], value)
         self.idle()
+
+    def marking_menu(self):
+        """Presses the left button in the viewport, and returns the items of the menu that opens, by label."""
+        menus = [one for one in self.widget("viewPanes").below("popupMenu") if one.flags["button"] == 1]
+        for menu in menus:
+            assert menu.flags["markingMenu"]
+            self.run_as(menu, menu.flags["postMenuCommand"], menu.name, "viewPanes")
+        return {item.label: item for menu in menus for item in menu.children}
+
+    def choose(self, label):
+        """Chooses an item of the Jostle menu."""
+        self.press(self.labelled("jostleMenu", label))
 
     def fold(self, widget):
         widget.flags["collapse"] = True

@@ -3,8 +3,9 @@
 from maya import cmds
 from maya.api import OpenMaya, OpenMayaAnim
 
+from . import looks
 from . import school as schools
-from .common import dag_path, in_scene_units, one_step, shapes_under
+from .common import dag_path, in_scene_units, one_step, plugin, progress, shapes_under
 from .skeleton import JOINTS, weights
 
 MOST_FISH = 10_000
@@ -15,7 +16,7 @@ MOST_POSES = 2_000_000
 def _still_copy(school: str, group: str) -> str:
     """The straight fish, with its materials and with no history."""
     live = schools.mesh_from(f"{schools.part(school, 'fishBody')}.outStraight", "Straight", group)
-    schools.copy_materials(schools.pose_shapes(school)[0], shapes_under([live], "mesh"))
+    looks.copy(schools.pose_shapes(school)[:1], shapes_under([live], "mesh"))
     copy = cmds.duplicate(live, name="jostleTemplate#")[0]
     cmds.delete(live)
     return str(copy)
@@ -41,12 +42,21 @@ def _under(parent: str, child: str) -> str:
 def _bind(mesh: str, joints: list[str], table: OpenMaya.MDoubleArray) -> None:
     cluster = cmds.skinCluster(*joints, mesh, toSelectedBones=True, maximumInfluences=2)[0]
     skin = OpenMayaAnim.MFnSkinCluster(OpenMaya.MSelectionList().add(cluster).getDependNode(0))
-    order = [path.fullPathName() for path in skin.influenceObjects()]
+    paths = skin.influenceObjects()
+    order = [paths[k].fullPathName() for k in range(len(paths))]
     components = OpenMaya.MFnSingleIndexedComponent()
     vertices = components.create(OpenMaya.MFn.kMeshVertComponent)
     components.setCompleteData(len(table) // len(joints))
     influences = OpenMaya.MIntArray([order.index(joint) for joint in joints])
     skin.setWeights(dag_path(shapes_under([mesh], "mesh")[0]), vertices, influences, table, False)
+
+
+def _skinned(group: str, template: str, fish: int, table: OpenMaya.MDoubleArray) -> list[str]:
+    """Returns the root and the joints of one more fish."""
+    root = _under(group, cmds.createNode("transform", name=f"fish{fish}", parent=group, skipSelect=True))
+    joints = _skeleton(root, fish)
+    _bind(_under(group, cmds.duplicate(template, name=f"fish{fish}Skin")[0]), joints, table)
+    return [root, *joints]
 
 
 def bake(school: str, first: float | None = None, last: float | None = None, skeletons: bool = False) -> str:
@@ -64,20 +74,19 @@ def bake(school: str, first: float | None = None, last: float | None = None, ske
         group = dag_path(cmds.createNode("transform", name="jostleBaked#", skipSelect=True)).fullPathName()
         template = _still_copy(school, group)
         points = OpenMaya.MFnMesh(dag_path(shapes_under([template], "mesh")[0])).getPoints()
-        table = OpenMaya.MDoubleArray([weight for point in points for weight in weights(point.x)])
+        table = OpenMaya.MDoubleArray([weight for k in range(len(points)) for weight in weights(points[k].x)])
         targets = []
-        for fish in range(count):
-            if skeletons:
-                root = _under(
-                    group, cmds.createNode("transform", name=f"fish{fish}", parent=group, skipSelect=True)
-                )
-                joints = _skeleton(root, fish)
-                _bind(_under(group, cmds.duplicate(template, name=f"fish{fish}Skin")[0]), joints, table)
-                targets += [root, *joints]
-            else:
-                targets.append(_under(group, cmds.instance(template, name=f"fish{fish}")[0]))
+        with progress("Making the fish", count) as show:
+            for fish in range(count):
+                show(fish)
+                if skeletons:
+                    targets += _skinned(group, template, fish, table)
+                else:
+                    targets.append(_under(group, cmds.instance(template, name=f"fish{fish}")[0]))
         cmds.delete(template)
-        cmds.jostleBake(school, *targets, first=first, last=last, **({"skeleton": True} if skeletons else {}))
+        plugin.jostleBake(
+            school, *targets, first=first, last=last, **({"skeleton": True} if skeletons else {})
+        )
         cmds.setAttr(f"{schools.part(school, 'rootGroup')}.visibility", False)
         cmds.select(group)
     return str(group)

@@ -1,17 +1,25 @@
-"""What the scripts share: loading the plug-in, units, the selection and undo steps."""
+"""What the scripts share: loading the plug-in, units, the selection, undo steps and progress."""
 
 import itertools
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from maya import cmds
 from maya.api import OpenMaya
 
+#: The plug-in's commands are called through this name, since the type stubs know only Maya's own.
+plugin: Any = cmds
+
 _steps = itertools.count(1)
 
 
+def is_loaded() -> bool:
+    return bool(cmds.pluginInfo("jostle", query=True, loaded=True))
+
+
 def load() -> None:
-    if not cmds.pluginInfo("jostle", query=True, loaded=True):
+    if not is_loaded():
         cmds.loadPlugin("jostle", quiet=True)
 
 
@@ -33,10 +41,22 @@ def selected_transforms() -> list[str]:
     raise ValueError("select an object first")
 
 
+def selection() -> list[str]:
+    """Returns all that is selected, including USD prims, which Maya otherwise leaves out."""
+    return list(cmds.ls(selection=True, ufeObjects=True, long=True) or ())
+
+
+def is_prim(name: str) -> bool:
+    return "," in name
+
+
 def shapes_under(nodes: list[str], kind: str) -> list[str]:
-    """The full path of each shape of that kind, at or beneath the nodes."""
-    if nodes and (found := cmds.ls(nodes, dagObjects=True, type=kind, noIntermediate=True, long=True)):
-        return list(found)
+    """Returns the full path of each shape of that kind, and of each instance, at or beneath the nodes."""
+    if roots := nodes and cmds.ls(nodes, long=True):
+        shapes = cmds.ls(roots, dagObjects=True, allPaths=True, type=kind, noIntermediate=True, long=True)
+        starts = tuple(f"{root}|" for root in roots)
+        if found := [shape for shape in shapes or () if f"{shape}|".startswith(starts)]:
+            return found
     raise ValueError(f"select a {'curve' if kind == 'nurbsCurve' else kind} first")
 
 
@@ -54,6 +74,25 @@ def one_step(name: str) -> Iterator[None]:
             cmds.undo()
         raise
     cmds.undoInfo(closeChunk=True)
+
+
+@contextmanager
+def progress(status: str, count: int) -> Iterator[Callable[[int], None]]:
+    """Gives a function to call with the number done. It raises ValueError once Esc has been pressed."""
+
+    def show(done: int) -> None:
+        if cmds.progressWindow(query=True, isCancelled=True):
+            raise ValueError("cancelled")
+        cmds.progressWindow(edit=True, progress=done)
+
+    if cmds.about(batch=True):
+        yield lambda _: None
+        return
+    cmds.progressWindow(title="Jostle", status=status, maxValue=max(count, 1), isInterruptable=True)
+    try:
+        yield show
+    finally:
+        cmds.progressWindow(endProgress=True)
 
 
 def reporting(work: Callable[[], object]) -> Callable[..., None]:

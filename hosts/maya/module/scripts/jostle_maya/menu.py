@@ -1,14 +1,27 @@
 """The Jostle menu and shelf."""
 
+import importlib
 from collections.abc import Callable
 from functools import partial
 
 from maya import cmds, mel
 
-from . import actions, hotkeys, tools, window
+from . import actions, hotkeys, marking, tools, window
 from .common import reporting
 
 _MENU, _SHELF = "jostleMenu", "Jostle"
+
+
+def _check() -> None:
+    importlib.import_module("jostle_maya.check").run()
+
+
+def _restore_shelf() -> None:
+    if cmds.shelfLayout(_SHELF, exists=True):
+        raise ValueError("the shelf is there already; delete it first to get a new one")
+    cmds.optionVar(remove=_SHELF_VERSION)
+    _add_shelf()
+
 
 #: Label, icon and work, by a key. Artists' saved shelves call `run` with these keys, so they never change.
 ITEMS: dict[str, tuple[str, str | None, Callable[[], object]]] = {
@@ -17,6 +30,7 @@ ITEMS: dict[str, tuple[str, str | None, Callable[[], object]]] = {
     "rotate": ("Rotate Tool", "Rotate", partial(tools.activate, "rotate")),
     "scale": ("Scale Tool", "Scale", partial(tools.activate, "scale")),
     "pour": ("Pour Brush", "Pour", partial(tools.activate, "pour")),
+    "pivot": ("Edit Pivot", None, tools.edit_pivot),
     "align": ("Toggle Align", None, partial(actions.toggle, "align")),
     "stamp": ("Toggle Stamp", None, actions.toggle_stamp),
     "repeat": ("Repeat Last Duplicate", "Repeat", actions.repeat),
@@ -36,6 +50,8 @@ ITEMS: dict[str, tuple[str, str | None, Callable[[], object]]] = {
     "controls": ("School Controls...", "Controls", window.show),
     "hotkeys": ("Use W, E and R for Jostle", None, hotkeys.turn_on),
     "unhotkeys": ("Restore W, E and R", None, hotkeys.turn_off),
+    "shelf": ("Restore Shelf", None, _restore_shelf),
+    "check": ("Check Installation...", None, _check),
 }
 _DIVIDERS = {
     "place": "Tools",
@@ -44,6 +60,7 @@ _DIVIDERS = {
     "ignore": "Sets",
     "school": "Fish",
     "hotkeys": "Hotkeys",
+    "shelf": "Installation",
 }
 
 #: The shelf's version that first had each button, where that is not 1.
@@ -63,6 +80,8 @@ def _add_shelf() -> None:
     """Adds each button once: from then on the shelf is the artist's, and Maya saves it with the others."""
     if cmds.shelfLayout(_SHELF, exists=True):
         version = cmds.optionVar(query=_SHELF_VERSION) or 1
+    elif cmds.optionVar(exists=_SHELF_VERSION):
+        return  # The artist has deleted it.
     else:
         version = 0
         mel.eval(f'addNewShelfTab "{_SHELF}"')
@@ -95,11 +114,14 @@ def install() -> None:
         item = cmds.menuItem(parent=_MENU, label=label, sourceType="python", command=_command(key))
         if icon:
             cmds.menuItem(item, edit=True, image=f"jostle{icon}.svg")
-    cmds.evalDeferred(_add_shelf, lowestPriority=True)  # at start-up, the saved shelves load after plug-ins
+    # At start-up, Maya reads the saved shelves, hotkeys and workspace after it loads the plug-ins.
+    for work in (_add_shelf, hotkeys.update, window.refresh):
+        cmds.evalDeferred(work, lowestPriority=True)
 
 
 def uninstall() -> None:
     window.close()
+    marking.close()
     tools.remove()
     if cmds.menu(_MENU, exists=True):
         cmds.deleteUI(_MENU)

@@ -1,14 +1,15 @@
 """Builds a school's nodes and wires things to it. Each function is one undo step."""
 
-import itertools
-
 from maya import cmds
 from maya.api import OpenMaya
 
-from .common import dag_path, in_scene_units, one_step, shapes_under, up_vector
+from . import looks
+from .common import dag_path, in_scene_units, one_step, plugin, shapes_under, up_vector
 
 #: As FishBody::kPoses and kRingShapes.
 POSES, RINGS = 31, 8
+#: One stroke round a square and across its middle both ways.
+_WATER_LINES = ((0, -1), (0, 1), (-1, 1), (-1, -1), (1, -1), (1, 0), (-1, 0), (1, 0), (1, 1), (0, 1))
 
 
 def _node(kind: str, name: str, parent: str) -> str:
@@ -41,7 +42,7 @@ def mesh_from(plug: str, name: str, parent: str) -> str:
     transform = _node("transform", name, parent)
     shape = _node("mesh", f"{name}Shape", transform)
     cmds.connectAttr(plug, f"{shape}.inMesh")
-    cmds.sets(shape, edit=True, forceElement="initialShadingGroup")
+    looks.give_default(shape)
     return transform
 
 
@@ -65,21 +66,12 @@ def _splash_shapes(parent: str) -> list[str]:
 
 
 def _water(school: str, root: str, length: float) -> None:
-    """A wireframe, so that the fish show through it. Its height is the water level."""
-    size, up = in_scene_units(60 * length), up_vector()
-    water = cmds.polyPlane(name="jostleWater#", width=size, height=size, axis=up, constructionHistory=False)[
-        0
-    ]
-    water = cmds.parent(water, root)[0]
-    shape = shapes_under([water], "mesh")[0]
+    """Its height is the water level. It is a curve, which neither a renderer's rays nor the tools can hit."""
+    half, up = in_scene_units(30 * length), up_vector()
+    corners = [(x * half, 0.0, z * half) for x, z in _WATER_LINES]
+    points = [(x, z, y) for x, y, z in corners] if up[2] else corners
+    water = cmds.parent(cmds.curve(name="jostleWater#", degree=1, point=points), root)[0]
     cmds.setAttr(f"{water}.inheritsTransform", False)
-    for attribute, value in {
-        "overrideEnabled": 1,
-        "overrideShading": 0,
-        "primaryVisibility": 0,
-        "castsShadows": 0,
-    }.items():
-        cmds.setAttr(f"{shape}.{attribute}", value)
     cmds.connectAttr(f"{water}.translate{'Z' if up[2] else 'Y'}", f"{school}.waterLevel")
 
 
@@ -114,7 +106,7 @@ def create() -> str:
         cmds.setAttr(f"{ids}.inheritsTransform", False)
         cmds.connectAttr(f"{school}.outFish", f"{labels}.inPoints")
         cmds.connectAttr(f"{school}.showIds", f"{labels}.visibility")
-        cmds.jostleKeys(school)
+        plugin.jostleKeys(school)
         cmds.select(leader)
     return str(school)
 
@@ -138,30 +130,42 @@ def pose_shapes(school: str) -> list[str]:
 
 def copy_materials(source: str, targets: list[str]) -> None:
     """Between mesh shapes that have the same faces."""
-    path = dag_path(source)
-    engines, of_face = OpenMaya.MFnMesh(path).getConnectedShaders(path.instanceNumber())
-    names = [OpenMaya.MFnDependencyNode(engine).name() for engine in engines]
-    cmds.sets(targets, edit=True, forceElement=names[0] if names else "initialShadingGroup")
-    faces: dict[int, list[str]] = {}
-    first = 0
-    for index, run in itertools.groupby(of_face):
-        last = first + len(list(run)) - 1
-        if index > 0:
-            faces.setdefault(index, []).extend(f"{target}.f[{first}:{last}]" for target in targets)
-        first = last + 1
-    for index, members in faces.items():
-        cmds.sets(members, edit=True, forceElement=names[index])
+    looks.copy_materials([source], targets)
 
 
 def use_mesh(school: str, mesh: str) -> None:
-    """Swaps the stand-in for a mesh, with its materials. The jostleFish node says which way it faces."""
-    shape, fish = shapes_under([mesh], "mesh")[0], part(school, "fishBody")
-    if shape in pose_shapes(school):
-        raise ValueError("that is one of the school's own poses")
+    """Swaps the stand-in for a mesh, or for all the meshes in a group, with their materials.
+
+    The jostleFish node says which way it faces: in the axes of the one mesh, or else in those of the group.
+    """
+    shapes, fish, poses = shapes_under([mesh], "mesh"), part(school, "fishBody"), pose_shapes(school)
+    if set(shapes) & set(poses):
+        raise ValueError("that is one of the school's own poses, or holds them")
     with one_step("Use Mesh"):
-        _connect(f"{shape}.outMesh", f"{fish}.inMesh")
+        for element in elements(fish, "inMeshes"):
+            cmds.removeMultiInstance(element, b=True)
+        if len(shapes) == 1:
+            _connect(f"{shapes[0]}.outMesh", f"{fish}.inMesh")
+        else:
+            _disconnect(f"{fish}.inMesh")
+            _join(fish, shapes, mesh)
         cmds.setAttr(f"{fish}.body", 2)
-        copy_materials(shape, pose_shapes(school))
+        looks.copy(shapes, poses)
+
+
+def _join(fish: str, shapes: list[str], group: str) -> None:
+    """Each part's place in the group is stored, so that the group can be moved without changing the fish."""
+    into_group = dag_path(group).inclusiveMatrixInverse()
+    for index, shape in enumerate(shapes):
+        element, matrix = f"{fish}.inMeshes[{index}]", dag_path(shape).inclusiveMatrix() * into_group
+        cmds.connectAttr(f"{shape}.outMesh", f"{element}.partMesh")
+        numbers = [matrix.getElement(row, column) for row in range(4) for column in range(4)]
+        cmds.setAttr(f"{element}.partMatrix", numbers, type="matrix")
+
+
+def _disconnect(destination: str) -> None:
+    if source := cmds.connectionInfo(destination, sourceFromDestination=True):
+        cmds.disconnectAttr(source, destination)
 
 
 def _connect(source: str, destination: str) -> None:
@@ -173,7 +177,7 @@ def set_leader(school: str, leader: str) -> None:
     with one_step("Set Leader"):
         _connect(_world(leader), f"{school}.leaderMatrix")
         cmds.setAttr(f"{school}.useLeader", True)
-        cmds.jostleKeys(school, clearTake=True)
+        plugin.jostleKeys(school, clearTake=True)
 
 
 def set_path(school: str, curve: str | None) -> None:
@@ -182,8 +186,8 @@ def set_path(school: str, curve: str | None) -> None:
         if curve:
             shape = shapes_under([curve], "nurbsCurve")[0]
             _connect(f"{shape}.worldSpace[{dag_path(shape).instanceNumber()}]", f"{school}.pathCurve")
-        elif source := cmds.connectionInfo(f"{school}.pathCurve", sourceFromDestination=True):
-            cmds.disconnectAttr(source, f"{school}.pathCurve")
+        else:
+            _disconnect(f"{school}.pathCurve")
 
 
 def add_surface(school: str) -> str:
@@ -217,7 +221,7 @@ def add_repeller(school: str, repeller: str) -> str:
     with one_step("Add Repeller"):
         element = _new_element(school, "repellers")
         cmds.connectAttr(_world(repeller), f"{element}.repellerMatrix")
-        cmds.jostleKeys(school)
+        plugin.jostleKeys(school)
     return element
 
 
@@ -233,7 +237,7 @@ def set_fish_target(override: str, target: str) -> None:
     with one_step("Set Fish Target"):
         _connect(_world(target), f"{override}.fishTargetMatrix")
         cmds.setAttr(f"{override}.fishUseTarget", True)
-        cmds.jostleKeys(override.partition(".")[0])
+        plugin.jostleKeys(override.partition(".")[0])
 
 
 def remove(element: str) -> None:

@@ -1,162 +1,202 @@
-"""The school's control window."""
+"""The school's control window, which docks, and which Maya's workspace brings back when it starts."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import partial
 
 from maya import cmds
+from maya.api import OpenMaya
 
-from . import bake
+from . import rows
 from . import school as schools
-from .common import load, reporting, selected_transforms
+from .common import is_loaded, load, one_step, reporting, shapes_under
 
 NAME = "jostleSchoolWindow"
-
-LEADER = ("useLeader", "startFrame")
-SINGLE_FISH = ("showIds",)
-#: The window leaves these out, since they follow the water's plane and the scene.
-FOLLOWING = ("waterLevel", "upAxis")
-REPELLER = ("repellerRadius", "repellerStartle")
-OVERRIDE = ("fishUseLeap", "fishLeapFrame", "fishUseTarget")
-BODY = ("body", "nose", "back")
+_SCROLL, _COLUMN = f"{NAME}Scroll", f"{NAME}Column"
+#: The workspace saves this line, and may run it after Jostle has been removed.
+_BUILD = (
+    "import importlib.util; importlib.util.find_spec('jostle_maya') "
+    "and importlib.import_module('jostle_maya.window').build()"
+)
 
 
-def _lead() -> str:
-    return selected_transforms()[-1]
+@dataclass
+class _Shown:
+    """What is on the screen. The UUID finds the school again after it is renamed."""
+
+    school: str | None = None
+    uuid: str | None = None
+    #: What the whole column was built for, or None if it must be built again.
+    heading: object = None
+    sections: dict[str, list[rows.Row]] = field(default_factory=dict)
+    folded: set[str] = field(default_factory=set)
 
 
-def _controls(owner: str, attributes: tuple[str, ...]) -> None:
-    for attribute in attributes:
-        cmds.attrControlGrp(attribute=f"{owner}.{attribute}", hideMapButton=True)
+_shown = _Shown()
 
 
-def _sections() -> dict[str, tuple[str, ...]]:
-    """The attributes under each heading. The plug-in says which controls there are, and in which groups."""
-    groups = {
-        group: tuple(name for name in cmds.jostleLayout(group=group) if name not in FOLLOWING)
-        for group in cmds.jostleLayout()
-    }
-    return {"Leader": LEADER, **groups, "Body": (), "Single Fish": SINGLE_FISH, "Bake": ()}
+def _uuid(node: str) -> str:
+    return str(cmds.ls(node, uuid=True)[0])
 
 
-def _source(plug: str) -> str:
-    return str((cmds.listConnections(plug, destination=False) or ["nothing"])[0])
+def _later() -> None:
+    """A button or a job cannot be deleted while its own script runs."""
+    cmds.evalDeferred(refresh)
 
 
-class _Panel:
-    def __init__(self, school: str) -> None:
-        self.school = school
+def _choose(school: str) -> None:
+    _shown.school = school
+    _later()
 
-    def redraw(self) -> None:
-        """Later, since a button cannot be deleted while its command runs."""
-        cmds.evalDeferred(partial(_fill, self.school))
 
-    def button(self, label: str, work: Callable[[], object]) -> None:
-        def run() -> None:
+def _forget() -> None:
+    """Another scene may have nodes of the same names and UUIDs, but the controls belong to the old ones."""
+    _shown.heading = None
+    _later()
+
+
+def _button(label: str, work: Callable[[], object], parent: str) -> None:
+    def run() -> None:
+        try:
             work()
-            self.redraw()
+        finally:
+            _later()
 
-        cmds.button(label=label, command=reporting(run))
+    cmds.button(label=label, command=reporting(run), parent=parent)
 
-    def leader(self) -> None:
-        school = self.school
-        cmds.text(
-            label=f"Leader: {_source(f'{school}.leaderMatrix')}    Path: {_source(f'{school}.pathCurve')}"
-        )
-        self.button("Follow Selected Object", lambda: schools.set_leader(school, _lead()))
-        self.button("Swim Along Selected Curve", lambda: schools.set_path(school, _lead()))
-        self.button("Clear Path", lambda: schools.set_path(school, None))
-        self.button("Clear Live Take", lambda: cmds.jostleKeys(school, clearTake=True))
-        self.button("Refresh Keys", lambda: cmds.jostleKeys(school))
 
-    def avoidance(self) -> None:
-        self.button(
-            "Add Selected as Obstacles", lambda: schools.add_obstacles(self.school, selected_transforms())
-        )
-        for element in schools.elements(self.school, "obstacles"):
-            self.button(
-                f"Remove Obstacle: {_source(f'{element}.obstacleMesh')}", partial(schools.remove, element)
-            )
-        self.button("Add Selected as Repeller", lambda: schools.add_repeller(self.school, _lead()))
-        for element in schools.elements(self.school, "repellers"):
-            _controls(element, REPELLER)
-            self.button(
-                f"Remove Repeller: {_source(f'{element}.repellerMatrix')}", partial(schools.remove, element)
-            )
+def _frame(section: str) -> str:
+    return NAME + section.replace(" ", "")
 
-    def water(self) -> None:
-        self.button("Add Surface Mesh", lambda: schools.add_surface(self.school))
 
-    def body(self) -> None:
-        _controls(schools.part(self.school, "fishBody"), BODY)
-        self.button("Use Selected Mesh", lambda: schools.use_mesh(self.school, _lead()))
+def _fill_section(section: str, contents: list[rows.Row]) -> None:
+    column = f"{_frame(section)}Rows"
+    if cmds.columnLayout(column, exists=True):
+        cmds.deleteUI(column)
+    cmds.columnLayout(column, adjustableColumn=True, rowSpacing=2, parent=_frame(section))
+    for row in contents:
+        if row.work:
+            _button(row.label, row.work, column)
+        elif row.label:
+            cmds.text(label=row.label, parent=column)
+        else:
+            cmds.setParent(column)
+            cmds.attrControlGrp(attribute=row.plug, hideMapButton=True)
+        for node in row.nodes:
+            cmds.scriptJob(nodeDeleted=(node, _later), parent=column)
 
-    def single_fish(self) -> None:
-        def aim(element: str) -> None:
-            schools.set_fish_target(element, _lead())
 
-        for element in schools.elements(self.school, "overrides"):
-            _controls(element, ("fishId", *cmds.jostleLayout(override=True), *OVERRIDE))
-            self.button("This Fish Follows Selected Object", partial(aim, element))
-            self.button("Remove Override", partial(schools.remove, element))
-        self.button("Override a Fish", lambda: schools.add_override(self.school, 0))
-
-    def bake(self) -> None:
-        self.button("Bake to Transforms", lambda: bake.bake(self.school))
-        self.button("Bake with Skeletons", lambda: bake.bake(self.school, skeletons=True))
-        self.button("Delete School", lambda: schools.delete(self.school))
-
-    def build(self, names: list[str]) -> None:
-        menu = cmds.optionMenu(label="School", changeCommand=lambda name: _Panel(name).redraw())
+def _fill_column(names: list[str], sections: list[str]) -> None:
+    if cmds.columnLayout(_COLUMN, exists=True):
+        cmds.deleteUI(_COLUMN)
+    cmds.columnLayout(_COLUMN, adjustableColumn=True, parent=_SCROLL)
+    if not is_loaded():
+        _button("Load Jostle", load, _COLUMN)
+    elif not _shown.school:
+        _button("Create School", create_school, _COLUMN)
+    else:
+        menu = cmds.optionMenu(label="School", changeCommand=_choose, parent=_COLUMN)
         for name in names:
             cmds.menuItem(label=name, parent=menu)
-        cmds.optionMenu(menu, edit=True, value=self.school)
-        extras = {
-            "Leader": self.leader,
-            "Avoidance": self.avoidance,
-            "Water": self.water,
-            "Body": self.body,
-            "Single Fish": self.single_fish,
-            "Bake": self.bake,
-        }
-        for section, attributes in _sections().items():
-            cmds.frameLayout(label=section, collapsable=True, collapse=False)
-            cmds.columnLayout(adjustableColumn=True, rowSpacing=2)
-            _controls(self.school, attributes)
-            if section in extras:
-                reporting(extras[section])()
-            cmds.setParent("..")
-            cmds.setParent("..")
+        cmds.optionMenu(menu, edit=True, value=_shown.school)
+    for section in sections:
+        cmds.frameLayout(
+            _frame(section),
+            label=section,
+            parent=_COLUMN,
+            collapsable=True,
+            collapse=section in _shown.folded,
+            collapseCommand=partial(_note_fold, section, True),
+            expandCommand=partial(_note_fold, section, False),
+        )
 
 
-def _fill(school: str | None) -> None:
-    if not cmds.window(NAME, exists=True):
+def _note_fold(section: str, is_folded: bool, *_: object) -> None:
+    (_shown.folded.add if is_folded else _shown.folded.discard)(section)
+
+
+def _redraw() -> None:
+    """Builds again only what has changed, so that the window stays where it was scrolled to."""
+    names = list(cmds.ls(type="jostleSchool") or ()) if is_loaded() else []
+    if _shown.school not in names:
+        renamed = [name for name in names if _uuid(name) == _shown.uuid]
+        _shown.school = (renamed or names)[-1] if names else None
+    _shown.uuid = _shown.school and _uuid(_shown.school)
+    sections = rows.sections(_shown.school) if _shown.school else {}
+    if (heading := (is_loaded(), names, _shown.school, _shown.uuid)) != _shown.heading:
+        _fill_column(names, list(sections))
+        _shown.heading, _shown.sections = heading, {}
+    for section, contents in sections.items():
+        if contents != _shown.sections.get(section):
+            _fill_section(section, contents)
+    _shown.sections = sections
+
+
+def refresh() -> None:
+    """Makes the window follow the scene. This follows an undo, so it must not add to the undo queue."""
+    if not cmds.scrollLayout(_SCROLL, exists=True):
         return
-    if cmds.columnLayout(f"{NAME}Column", exists=True):
-        cmds.deleteUI(f"{NAME}Column")
-    cmds.columnLayout(f"{NAME}Column", adjustableColumn=True, parent=f"{NAME}Scroll")
-    if names := cmds.ls(type="jostleSchool"):
-        _Panel(school if school and school in names else names[-1]).build(names)
-    else:
-        cmds.button(label="Create School", command=reporting(lambda: _Panel(schools.create()).redraw()))
+    was_on = cmds.undoInfo(query=True, state=True)
+    cmds.undoInfo(stateWithoutFlush=False)
+    try:
+        _redraw()
+    finally:
+        cmds.undoInfo(stateWithoutFlush=was_on)
+
+
+def build() -> None:
+    """Maya calls this to fill the window, whether or not the plug-in is loaded. Saved workspaces name it."""
+    if cmds.scrollLayout(_SCROLL, exists=True):
+        cmds.deleteUI(_SCROLL)
+    cmds.scrollLayout(_SCROLL, childResizable=True, parent=NAME)
+    for event in ("SceneOpened", "NewSceneOpened"):
+        cmds.scriptJob(event=(event, _forget), parent=_SCROLL)
+    for event in ("Undo", "Redo", "NameChanged"):
+        cmds.scriptJob(event=(event, _later), parent=_SCROLL)
+    _shown.heading = None
+    refresh()
 
 
 def close() -> None:
-    if cmds.window(NAME, exists=True):
+    if cmds.workspaceControl(NAME, exists=True):
         cmds.deleteUI(NAME)
 
 
 def show(school: str | None = None) -> None:
     load()
-    close()
-    cmds.window(NAME, title="Jostle School", widthHeight=(480, 720))
-    cmds.scrollLayout(f"{NAME}Scroll", childResizable=True)
-    _fill(school)
-    for event in ("SceneOpened", "NewSceneOpened"):  # its controls belong to nodes that have gone
-        cmds.scriptJob(event=[event, lambda: cmds.evalDeferred(partial(_fill, None))], parent=NAME)
-    cmds.showWindow(NAME)
+    _shown.school = school or _shown.school
+    if cmds.workspaceControl(NAME, exists=True):
+        cmds.workspaceControl(NAME, edit=True, restore=True)
+        _later()
+    else:
+        cmds.workspaceControl(
+            NAME,
+            label="Jostle School",
+            uiScript=_BUILD,
+            checksPlugins=True,
+            initialWidth=480,
+            initialHeight=720,
+        )
+
+
+def _frame_view(school: str) -> None:
+    """Frames the start and the leader. A school of metre-long fish is too large for Maya's usual far clip."""
+    ends = cmds.listConnections(f"{school}.startMatrix", f"{school}.leaderMatrix") or []
+    cmds.viewFit(*ends, animate=False)
+    camera = shapes_under([cmds.lookThru(query=True)], "camera")[0]
+    clip = f"{camera}.farClipPlane"
+    # This reaches the corners of the water, with room to back away.
+    needed = 2 * cmds.getAttr(f"{camera}.centerOfInterest") + 100 * cmds.getAttr(f"{school}.length")
+    if cmds.getAttr(clip) < needed and cmds.getAttr(clip, settable=True):
+        cmds.setAttr(clip, needed)
+        OpenMaya.MGlobal.displayInfo(f"Jostle: the camera's far clip plane is raised to {needed:.0f}")
 
 
 def create_school() -> None:
-    school = schools.create()
-    cmds.viewFit(schools.part(school, "rootGroup"))
+    with one_step("Create School"):
+        school = schools.create()
+        try:
+            _frame_view(school)
+        except RuntimeError as error:  # The camera may be locked, and the school is still wanted.
+            OpenMaya.MGlobal.displayWarning(f"Jostle: could not frame the school: {str(error).strip()}")
     show(school)
