@@ -7,14 +7,9 @@
 #include "base/random.h"
 #include "jostle/math.h"
 #include "jostle/mesh.h"
+#include "support/effort.h"
 
 namespace jostle::testing {
-
-/// How many seeds a property test tries. Set JOSTLE_EFFORT to a multiplier for a longer hunt.
-inline int seeds(int usual) {
-  const char* effort = std::getenv("JOSTLE_EFFORT");
-  return effort == nullptr ? usual : usual * static_cast<int>(std::strtol(effort, nullptr, 10));
-}
 
 /// A grid over the unit square of (u, v).
 inline Mesh surface(std::uint32_t rows, std::uint32_t columns,

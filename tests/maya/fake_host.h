@@ -56,6 +56,7 @@ class FakeHost : public Host {
   std::vector<Path> selection;
   LengthUnit unit;
   std::set<Path> pulled;
+  std::vector<Copying> copyings;
   bool auto_key = false;
   std::vector<std::string> keyed;
   /// Writes to this are refused.
@@ -162,7 +163,8 @@ class FakeHost : public Host {
                                   [this] { keyed.clear(); });
   }
 
-  Instances instance(const Path& source, std::size_t count) override {
+  Copies copy(const Path& source, std::size_t count, Copying how) override {
+    copyings.push_back(how);
     std::vector<Path> paths(count);
     for (std::size_t k = 0; k < count; ++k) paths[k] = source + std::to_string(nodes.size() + k);
     std::map<Path, FakeNode> made;
@@ -231,7 +233,7 @@ inline Edit replayLine(Host& host, const std::string& line) {
       flags[flag].emplace_back(path, valuesFromText(numbers));
     }
   }
-  return replayed(host, flags["-place"], flags["-instance"], deletions);
+  return replayed(host, {flags["-place"], flags["-instance"], flags["-duplicate"], deletions});
 }
 
 template <class Work>

@@ -161,10 +161,12 @@ TEST_F(MayaGesture, ItSlidesAlongATranslateLimit) {
 }
 
 TEST_F(MayaGesture, APoseThatMayaCannotHoldIsNotShown) {
-  rules().most[kRotateX + 1] = 1;
-  press(Tool::kRotate).play({.angle = 0.9});
+  host.add("|lead", {0, 3, 2});
+  rules().most[kTranslateX] = 0;
+  rules().least[kTranslateX] = -1.8;
+  press(Tool::kRotate, {"|prop", "|lead"}).play({.angle = 0.9});
   gesture->play({.angle = 1.2});
-  EXPECT_EQ(gesture->refusal(), "rotateY of \"prop\" is at its limit");
+  EXPECT_EQ(gesture->refusal(), "translateX of \"prop\" is at its limit");
   EXPECT_NEAR(prop()[kRotateX + 1], 0.9, 1e-12);
   gesture->play({.angle = 0.5});
   EXPECT_EQ(gesture->refusal(), "");
@@ -310,7 +312,7 @@ TEST(MayaHandle, AnglesThatWrapAndPopBecomeOneRunningTurn) {
   for (int k = 0; k < 60; ++k) {
     const Matrix4 frame = k < 6 ? kIdentity : fromEuler(dice.vector(-3, 3));
     const Vec3 axis = k % 2 == 0 ? column(frame, k / 2 % 3) : normalized(dice.vector(-1, 1));
-    HandleReader reader(Tool::kRotate, frame, {}, true);
+    HandleReader reader(Tool::kRotate, frame, toEuler(frame), true);
     for (int step = 1; step <= 80; ++step) {
       const Vec3 angles = toEuler(rotation(axis, -step * kPi / 16) * frame);
       const auto single = [](double angle) { return static_cast<double>(static_cast<float>(angle)); };

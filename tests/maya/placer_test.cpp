@@ -30,7 +30,7 @@ class MayaPlacer : public ::testing::Test {
   }
   Placer& press(const Pointer& pointer) { return placer.emplace(host, host.selection, options, pointer); }
   Edit release() {
-    Edit edit = placer->release(history);
+    Edit edit = placer->release(history, {});
     placer.reset();
     return edit;
   }
@@ -159,7 +159,7 @@ TEST_F(MayaPlacer, ShiftSpinsItOnItsSeatAndAlignCanChangeInMidDrag) {
   host.nodes.at("|table").channels.values[kRotateX + 2] = 0.2;
   press(over(kOnProp)).drag(over({-3, 0, 6}));
   placer->drag(over({-1, 0, 6}, {.shift = true}));
-  EXPECT_NEAR(host.values("|prop")[kRotateX + 1], 60 * Placer::kSpinPerPixel, 1e-9);
+  EXPECT_NEAR(host.values("|prop")[kRotateX + 1], 60 * kTurnPerPixel, 1e-9);
   EXPECT_LT(missOf("|prop", {-3, 0.5, 6}), 2e-3);
   placer->drag(over({4, 2, 0}));
   EXPECT_NEAR(host.world("|prop")[1][1], 1, 1e-9);
@@ -172,7 +172,7 @@ TEST_F(MayaPlacer, ShiftSpinsItOnItsSeatAndAlignCanChangeInMidDrag) {
 TEST_F(MayaPlacer, TheMiddleButtonSpinsTheSelectionWhereItStands) {
   host.selection = {"|prop"};
   stroke({0, 0, 9}, {10, 0, 9}, {.middle_button = true});
-  EXPECT_NEAR(host.values("|prop")[kRotateX + 1], 300 * Placer::kSpinPerPixel, 1e-9);
+  EXPECT_NEAR(host.values("|prop")[kRotateX + 1], 300 * kTurnPerPixel, 1e-9);
   EXPECT_LT(missOf("|prop", {-6, 0.5, 0}), 2e-3);
 }
 

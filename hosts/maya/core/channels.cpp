@@ -14,7 +14,7 @@ Matrix4 jointTurn(const Channels& c) {
   return c.joint ? inverse(scaling(c.joint->inverse_scale)) * fromEuler(c.joint->orient) : kIdentity;
 }
 
-Matrix4 turnOf(const Channels& c) {
+Matrix4 ownTurn(const Channels& c) {
   return jointTurn(c) * fromEuler(three(c.values, kRotateX), c.order) * fromEuler(c.rotate_axis);
 }
 
@@ -46,14 +46,14 @@ Matrix4 toMatrix(const Values& values) {
 }
 
 Matrix4 localMatrix(const Channels& c) {
-  const Matrix4 turned = withOrigin(turnOf(c), pivotOf(c));
+  const Matrix4 turned = withOrigin(ownTurn(c), pivotOf(c));
   const Matrix4 stretch = shearOf(c) * scaling(three(c.values, kScaleX));
   if (c.joint) return turned * stretch;
   return turned * withOrigin(stretch, c.scale_pivot - mapVector(stretch, c.scale_pivot) +
                                           c.scale_pivot_translate - c.rotate_pivot);
 }
 
-Matrix4 localFrame(const Channels& c) { return withOrigin(turnOf(c) * shearOf(c), pivotOf(c)); }
+Matrix4 localFrame(const Channels& c) { return withOrigin(ownTurn(c) * shearOf(c), pivotOf(c)); }
 
 Values valuesFor(const Channels& channels, const Matrix4& frame, Vec3 previous, double noise) {
   const Matrix4 linear = inverse(jointTurn(channels)) * frame;

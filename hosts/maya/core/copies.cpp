@@ -82,6 +82,17 @@ std::vector<Path> instanceInPlace(Host& host, std::span<const Path> objects, Edi
   return copies;
 }
 
+std::vector<Path> duplicateInPlace(Host& host, std::span<const Path> objects, Edit& edit) {
+  std::vector<Path> copies;
+  for (const Path& path : outermost(objects)) {
+    const Mover source(host.open(path));
+    source.checkCanBeCopied("duplicated");
+    edit.pour(host, source.node().path, std::span(&source.start(), 1), Copying::kDuplicate);
+    copies.push_back(edit.paths().back());
+  }
+  return copies;
+}
+
 Edit repeatBy(Host& host, std::span<const Path> objects, const Matrix4& step, std::int64_t count,
               const Options& options, History& history, const Progress& progress) {
   if (count < 1 || count > kMostRepeats)
@@ -108,7 +119,7 @@ Edit repeatBy(Host& host, std::span<const Path> objects, const Matrix4& step, st
       first_id += one.ids.size();
     }
   });
-  history.noteRepeat(std::move(last));
+  history.noteCopies(std::move(last));
   return made;
 }
 

@@ -22,7 +22,8 @@ class History {
   void noteMove(Stride stride);
   /// A stamp's stride starts at the stamp before it, or else at its source.
   void noteStamp(Host& host, Stride stride);
-  void noteRepeat(Stride stride) { add(std::move(stride)); }
+  /// Of new copies, which start a stride whatever they are called.
+  void noteCopies(Stride stride) { add(std::move(stride)); }
   /// Returns the latest whose objects have not been deleted or undone.
   [[nodiscard]] std::optional<Stride> latest(Host& host) const;
   void clear() { strides_.clear(); }
@@ -35,6 +36,9 @@ class History {
 
 /// Adds an instance of each object to the edit, in the object's own place, and returns their paths.
 std::vector<Path> instanceInPlace(Host& host, std::span<const Path> objects, Edit& edit);
+
+/// Does the same with duplicates, of the outermost objects alone.
+std::vector<Path> duplicateInPlace(Host& host, std::span<const Path> objects, Edit& edit);
 
 inline constexpr std::int64_t kMostRepeats = 10'000;
 

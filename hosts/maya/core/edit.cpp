@@ -63,14 +63,15 @@ void Edit::place(Host& host, std::span<const Placement> placements) {
   });
 }
 
-void Edit::pour(Host& host, const Path& source, std::span<const Values> values) {
+void Edit::pour(Host& host, const Path& source, std::span<const Values> values, Copying how) {
   if (values.empty()) return;
   atomically([&] {
-    Instances made = host.instance(source, values.size());
+    Copies made = host.copy(source, values.size(), how);
+    const char* flag = how == Copying::kInstance ? "instance" : "duplicate";
     steps_.push_back(std::move(made.creation));
     for (std::size_t k = 0; k < values.size(); ++k) {
       write({host.open(made.paths.at(k)), values[k]});
-      entries_.push_back({"instance", literal(source), made.paths[k], values[k]});
+      entries_.push_back({flag, literal(source), made.paths[k], values[k]});
     }
   });
 }
@@ -120,16 +121,16 @@ void Edit::redo() {
   for (const std::unique_ptr<Undoable>& step : steps_) step->redo();
 }
 
-Edit replayed(Host& host, std::span<const std::pair<Path, Values>> places,
-              std::span<const std::pair<Path, Values>> instances, std::span<const Path> deletions) {
+Edit replayed(Host& host, const JournalLine& line) {
   std::vector<Placement> placements;
-  for (const auto& [path, values] : places) placements.push_back({host.open(path), values});
-  std::map<Path, std::vector<Values>> by_source;
-  for (const auto& [path, values] : instances) by_source[path].push_back(values);
+  for (const auto& [path, values] : line.places) placements.push_back({host.open(path), values});
+  std::map<std::pair<Copying, Path>, std::vector<Values>> copies;
+  for (const auto& [path, values] : line.instances) copies[{Copying::kInstance, path}].push_back(values);
+  for (const auto& [path, values] : line.duplicates) copies[{Copying::kDuplicate, path}].push_back(values);
   return wholeOrNone([&](Edit& edit) {
     edit.place(host, placements);
-    for (const auto& source : by_source) edit.pour(host, source.first, source.second);
-    edit.remove(host, deletions);
+    for (const auto& one : copies) edit.pour(host, one.first.second, one.second, one.first.first);
+    edit.remove(host, line.deletions);
   });
 }
 

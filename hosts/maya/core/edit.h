@@ -17,13 +17,13 @@ class Edit {
  public:
   /// Writes the values and auto-keys the channels that changed. If that throws, nothing has changed.
   void place(Host& host, std::span<const Placement> placements);
-  /// Makes an instance of the source for each set of values. If that throws, nothing has changed.
-  void pour(Host& host, const Path& source, std::span<const Values> values);
+  /// Makes a copy of the source for each set of values. If that throws, nothing has changed.
+  void pour(Host& host, const Path& source, std::span<const Values> values, Copying how = Copying::kInstance);
   /// Deletes the transforms. If that throws, nothing has changed.
   void remove(Host& host, std::span<const Path> paths);
   /// Selects them. The journal leaves this out, since a replay may give new instances other names.
   void select(Host& host, std::span<const Path> paths);
-  /// Takes over an edit that was made after this one. An instance that it moves is journalled where it ends.
+  /// Takes over an edit that was made after this one. A copy that it moves is journalled where it ends.
   void append(Edit later);
 
   void undo();
@@ -54,10 +54,14 @@ class Edit {
   std::vector<Entry> entries_;
 };
 
-/// Does what a journal line says: its -place flags, then its -instance flags, and then its -delete flags. If
-/// it throws, nothing has changed.
-Edit replayed(Host& host, std::span<const std::pair<Path, Values>> places,
-              std::span<const std::pair<Path, Values>> instances, std::span<const Path> deletions = {});
+/// The flags of a journal line.
+struct JournalLine {
+  std::vector<std::pair<Path, Values>> places{}, instances{}, duplicates{};
+  std::vector<Path> deletions{};
+};
+
+/// Does what the line says, in the order of its members. If it throws, nothing has changed.
+Edit replayed(Host& host, const JournalLine& line);
 
 /// Returns the edit that `work` makes. If that throws, what it has done is taken back.
 template <class Work>

@@ -62,7 +62,7 @@ std::vector<Vec3> tintOf(const Scene& scene, std::span<const Contact> contacts) 
 }
 
 std::string shortfallOf(EventKind kind, const Wish& wish, const DragResult& result,
-                        std::span<const Path> touched, const LengthUnit& unit) {
+                        std::span<const Path> touched, const LengthUnit& unit, const std::string& limit) {
   if (result.status != Status::kBlocked) return {};
   if (kind == EventKind::kPlace) {
     if (result.gave_up) return "The solver gave up on seating it there; try a little to one side";
@@ -70,6 +70,7 @@ std::string shortfallOf(EventKind kind, const Wish& wish, const DragResult& resu
                            : "Seated as near as it fits, against " + blockersOf(touched);
   }
   const std::string progress = progressOf(kind, wish, result, unit);
+  if (!limit.empty()) return progress + ": " + limit;
   if (result.gave_up) return progress + ": the solver gave up, so there may be room to go on";
   return progress + (touched.empty() ? ": held by a locked channel or by the handle's axis"
                                      : ": blocked by " + blockersOf(touched));

@@ -23,8 +23,9 @@ inline constexpr std::size_t kMostTinted = 20'000;
 /// Returns the triangles of the objects that the contacts lie on.
 std::vector<Vec3> tintOf(const Scene& scene, std::span<const Contact> contacts);
 
-/// Says how far a blocked event went, and what stopped it. `kind` is the call that the wish led to.
+/// Says how far a blocked event went, and what stopped it. `kind` is the call that the wish led to, and
+/// `limit` names the channel whose limit stopped it, if one did.
 std::string shortfallOf(EventKind kind, const Wish& wish, const DragResult& result,
-                        std::span<const Path> touched, const LengthUnit& unit);
+                        std::span<const Path> touched, const LengthUnit& unit, const std::string& limit = {});
 
 }  // namespace jostle::maya

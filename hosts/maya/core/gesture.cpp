@@ -7,6 +7,7 @@
 
 #include "core/actions.h"
 #include "core/algebra.h"
+#include "core/each_pivot.h"
 
 namespace jostle::maya {
 namespace {
@@ -35,56 +36,51 @@ Gesture::~Gesture() {
   }
 }
 
+void Gesture::yieldToOtherEdits() {
+  for (Held& one : workspace_.held) {
+    try {
+      one.mover.keepOtherEdits(host_.open(one.mover.node().path)->node());
+    } catch (const InputError&) {
+      continue;  // it has gone, and nothing will be written to it
+    }
+  }
+}
+
+bool Gesture::usesEachPivot() const {
+  return options_.each_pivot && workspace_.selected > 1 && (tool_ == Tool::kRotate || tool_ == Tool::kScale);
+}
+
 void Gesture::grab(const std::vector<Vec3>& within) {
-  GrabOptions grab = options_.grab;
-  grab.pivot = pivot_;
-  grab.within = within;
-  grab.time_budget = options_.budget_ms / 1000;
-  grab.record = !options_.record_folder.empty();
-  grab.carry = false;  // the engine's own carrying knows nothing of hierarchies or locks
-  grab.load = idsOf(workspace_.load());
-  for (const Held& one : std::span(workspace_.held).subspan(workspace_.selected + workspace_.carried))
-    grab.push_groups.push_back(one.ids);
-  for (const Held& one : std::span(workspace_.held).first(workspace_.selected)) {
-    const Vec3 own_pivot = tool_ == Tool::kScale ? one.mover.scalePivot() : one.mover.rotatePivot();
-    if (const std::optional<Locks> locks = one.mover.locks(own_pivot)) grab.locks.push_back(*locks);
+  if (solver_) solver_->cancel();
+  if (usesEachPivot()) {
+    solver_ = std::make_unique<EachPivot>(workspace_, tool_, options_);
+    return;
   }
-  if (drag_) drag_->cancel();
-  drag_.emplace(workspace_.scene, workspace_.selectedIds(), grab);
+  solver_ =
+      std::make_unique<Grab>(workspace_, pointersTo(std::span(workspace_.held).first(workspace_.selected)),
+                             pointersTo(workspace_.load()), tool_, options_, pivot_, within);
 }
 
-EventKind Gesture::kindOf(const Wish& wish) const {
-  if (tool_ == Tool::kScale) return EventKind::kScale;
-  if (tool_ == Tool::kRotate || wish.spinning) return EventKind::kRotate;
-  return wish.ray ? EventKind::kPlace : EventKind::kMove;
-}
-
-DragResult Gesture::solve(const Wish& wish) {
-  const EventKind kind = kindOf(wish);
-  const std::span<Held> moving = std::span(workspace_.held).first(workspace_.selected + workspace_.carried);
-  if (tool_ == Tool::kPlace) {
-    // A slide starts from a seat, so rounding its total would lift it off. It comes already snapped.
-    Snap snap = options_.grab.snap;
-    snap.offset = !wish.ray ? 0 : wish.snapping.grid > 0 ? wish.snapping.grid : snap.offset;
-    snap.corners = wish.snapping.points;
-    drag_->setSnap(snap);
+void Gesture::expectTurn(const Wish& wish) {
+  const bool own_axes = usesEachPivot() && options_.object_axes;
+  for (Held& one : std::span(workspace_.held).first(workspace_.selected + workspace_.carried)) {
+    const Vec3 axis = wish.ray   ? host_.up()
+                      : own_axes ? ownAxis(wish.axis, workspace_.held[0].mover, one.mover)
+                                 : wish.axis;
+    one.mover.expectTurn(axis, limit_.empty() ? wish.angle : result_.angle);
   }
-  if (kind == EventKind::kScale) return drag_->scale(wish.factors, wish.through);
-  if (kind == EventKind::kMove) {
-    Vec3 offset = wish.offset;
-    for (const Held& one : moving) offset = one.mover.withinLimits(offset);
-    return drag_->move(offset, wish.through);
-  }
-  for (Held& one : moving) one.mover.expectTurn(wish.ray ? host_.up() : wish.axis, wish.angle);
-  return wish.ray ? drag_->place(wish.ray->origin, wish.ray->direction, wish.align, wish.angle)
-                  : drag_->rotate(wish.axis, wish.angle, wish.through);
 }
 
 bool Gesture::play(const Wish& wish) {
   if (wish == wish_ && result_.status != Status::kUnfinished) return false;
-  if (!drag_ || wish.within != wish_->within) grab(wish.within);
+  if (!solver_ || wish.within != wish_->within) grab(wish.within);
   wish_ = wish;
-  result_ = solve(wish);
+  Solved solved = solver_->solve(wish);
+  result_ = std::move(solved.result);
+  limit_ = std::move(solved.limit);
+  if (!solver_->isWhole()) return true;
+  if (const EventKind kind = kindOf(tool_, wish); kind == EventKind::kRotate || kind == EventKind::kPlace)
+    expectTurn(wish);
   try {
     workspace_.show();
     refusal_.clear();
@@ -95,14 +91,18 @@ bool Gesture::play(const Wish& wish) {
 }
 
 Edit Gesture::finish(const Progress& progress) {
-  if (drag_) {
+  if (solver_) {
     const auto deadline = std::chrono::steady_clock::now() + kLongestFinish;
-    drag_->setTimeBudget(std::chrono::duration<double>(kLongestFinish).count());
+    solver_->setTimeBudget(std::chrono::duration<double>(kLongestFinish).count());
     const Wish wish = *wish_;
     while (std::chrono::steady_clock::now() < deadline && play(wish)) {
     }
+    if (!solver_->isWhole()) {
+      solver_->setTimeBudget(0);
+      play(wish);
+    }
     if (!options_.record_folder.empty()) record();
-    drag_->finish();
+    solver_.reset();
     if (const std::string message = shortfall(); !message.empty()) host_.inform(message);
     try {
       if (options_.settle && refusal_.empty())
@@ -128,7 +128,7 @@ void Gesture::record() {
     file = folder / ("gesture-" + std::to_string(k) + ".jostle");
   }
   try {
-    const std::vector<std::uint8_t> bytes = drag_->recording();
+    const std::vector<std::uint8_t> bytes = solver_->recording();
     std::ofstream out(file, std::ios::binary);
     out.write(reinterpret_cast<const char*>(bytes.data()), static_cast<std::streamsize>(bytes.size()));
     out.close();
@@ -164,7 +164,9 @@ std::vector<Contact> Gesture::stops() const {
 }
 
 std::string Gesture::shortfall() const {
-  return wish_ ? shortfallOf(kindOf(*wish_), *wish_, result_, pathsOf(stops()), host_.lengthUnit()) : "";
+  return wish_ ? shortfallOf(kindOf(tool_, *wish_), *wish_, result_, pathsOf(stops()), host_.lengthUnit(),
+                             limit_)
+               : "";
 }
 
 const Feedback& Gesture::feedback() {

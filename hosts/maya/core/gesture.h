@@ -4,6 +4,7 @@
 
 #include "core/copies.h"
 #include "core/feedback.h"
+#include "core/grab.h"
 #include "jostle/query.h"
 
 namespace jostle::maya {
@@ -27,6 +28,9 @@ class Gesture {
   /// Completes the solve, settles if that is asked for, writes any recording, and says if it fell short.
   Edit finish(const Progress& progress = {});
 
+  /// Something else has edited the scene meanwhile. When the gesture is taken back, that edit will stay.
+  void yieldToOtherEdits();
+
   [[nodiscard]] const DragResult& result() const { return result_; }
   /// Why Maya cannot hold the latest pose, if it cannot. The last one that it could hold is still shown.
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
@@ -41,9 +45,9 @@ class Gesture {
   [[nodiscard]] std::optional<RayHit> surfaceUnder(const Ray& ray) const;
 
  private:
+  [[nodiscard]] bool usesEachPivot() const;
   void grab(const std::vector<Vec3>& within);
-  [[nodiscard]] EventKind kindOf(const Wish& wish) const;
-  DragResult solve(const Wish& wish);
+  void expectTurn(const Wish& wish);
   [[nodiscard]] std::vector<Path> pathsOf(std::span<const Contact> contacts) const;
   /// The contacts that a blocked event is stopped by.
   [[nodiscard]] std::vector<Contact> stops() const;
@@ -55,9 +59,11 @@ class Gesture {
   Options options_;
   std::optional<Vec3> pivot_;
   Workspace workspace_;
-  std::optional<Drag> drag_;
+  std::unique_ptr<Solver> solver_;
   std::optional<Wish> wish_;
   DragResult result_;
+  /// Names the channel whose limit holds the latest event back, if one does.
+  std::string limit_;
   std::string refusal_;
   Feedback feedback_;
   /// The objects that the feedback's tint is of.

@@ -13,11 +13,14 @@ struct Ray {
   friend bool operator==(const Ray&, const Ray&) = default;
 };
 
-/// Maya's own snapping, as its buttons or the X and V keys have it now.
+/// Maya's own snapping, as its buttons or the X, V and J keys have it now.
 struct Snapping {
   /// The distance between grid lines, or 0 while snapping to them is off.
   double grid = 0;
   bool points = false;
+  /// The step of a move, a turn or a scaling, or 0 while Step Snap is off. For the Place tool, that of a
+  /// spin.
+  double step = 0;
   friend bool operator==(const Snapping&, const Snapping&) = default;
 };
 
@@ -44,11 +47,19 @@ struct Wish {
 /// unit length and square to each other.
 Vec3 offsetToGrid(Vec3 pivot, Vec3 offset, double step, std::span<const Vec3> within);
 
+/// The shortest turn that gives a rotation, as its axis times its angle.
+Vec3 turnOf(const Matrix4& m);
+
+/// The object that the handle stands at. The selection must not be empty.
+Path leadOf(std::span<const Path> selection);
+
 /// The handle's axes, and its pivot as the origin. The selection must not be empty.
 Matrix4 handleFrame(Host& host, std::span<const Path> selection, Tool tool, const Options& options);
 
-/// The values are a point in the handle's own space, XYZ angles that start as the handle's own, or factors
-/// that start at 1.
+/// The value of a handle that has not been dragged.
+Vec3 restValue(Tool tool, const Matrix4& frame);
+
+/// The values are a point in the handle's own space, XYZ angles or factors. They count from `at_press`.
 class HandleReader {
  public:
   HandleReader(Tool tool, const Matrix4& frame, Vec3 at_press, bool confine)
@@ -61,6 +72,7 @@ class HandleReader {
  private:
   void readMove(Vec3 value, double grid);
   void readTurn(Vec3 value);
+  [[nodiscard]] Vec3 turnSincePress(Vec3 angles) const;
 
   Tool tool_;
   Matrix4 axes_;

@@ -15,12 +15,12 @@ namespace jostle::maya {
 /// A full DAG path, such as "|set|crate", or for a prim a UFE path, such as "|stage|stageShape,/Set/Crate".
 using Path = std::string;
 
-/// One visible instance of a mesh.
+/// One visible instance of a mesh or a surface.
 struct Shape {
   Path path;
   Matrix4 world;
   Mesh mesh;
-  /// The prims of one USD asset share this, and may cross each other. Empty for Maya's own meshes.
+  /// The prims of one USD asset, or the points of one instancer, share this and may cross each other.
   std::string asset{};
 };
 
@@ -61,9 +61,18 @@ class Undoable {
   virtual void redo() = 0;
 };
 
-struct Instances {
+/// An instance shares its source's shapes, and a duplicate has its own.
+enum class Copying { kInstance, kDuplicate };
+
+struct Copies {
   std::unique_ptr<Undoable> creation;
   std::vector<Path> paths;
+};
+
+struct Selected {
+  /// Transforms and prims, the lead last.
+  std::vector<Path> paths;
+  bool has_components = false;
 };
 
 /// The unit that the artist works in.
@@ -84,16 +93,16 @@ class Host {
   /// The least that can be picked up with a shape: its transform, or for a prim its asset.
   virtual Path assetOf(const Path& shape) = 0;
   /// False for what the artist has put out of reach: a referenced display layer, or a prim that cannot be
-  /// moved in its stage's edit target.
+  /// moved in its stage's edit target. An instancer's points are out of reach too.
   virtual bool isEditable(const Path& path) = 0;
-  /// How many meshes and stages a transform holds, the hidden ones too.
+  /// How many meshes, surfaces, instancers and stages a transform holds, the hidden ones too.
   virtual std::size_t countShapes(const Path& transform) = 0;
-  /// Of an object set. None if there is no such set.
+  /// Of the object sets with this name, in any namespace. None if there is no such set.
   virtual std::vector<Path> members(const std::string& set) = 0;
   /// If auto key is on, keys those of the "path.channel" plugs that have a curve. Null if it keyed none.
   virtual std::unique_ptr<Undoable> autoKey(std::span<const std::string> plugs) = 0;
   /// New siblings of the source, with its channels.
-  virtual Instances instance(const Path& source, std::size_t count) = 0;
+  virtual Copies copy(const Path& source, std::size_t count, Copying how) = 0;
   /// Deletes the transforms, with all that they hold.
   virtual std::unique_ptr<Undoable> remove(std::span<const Path> paths) = 0;
   /// Replaces the selection.

@@ -77,12 +77,24 @@ bool Mover::isFree(int first_channel) const {
   return true;
 }
 
-void Mover::checkCanBeInstanced(const std::string& verb) const {
+bool Mover::isLimited(int first_channel) const {
+  for (int k = first_channel; k < first_channel + 3; ++k) {
+    if (node().least[k] || node().most[k]) return true;
+  }
+  return false;
+}
+
+void Mover::checkCanBeCopied(const std::string& verb) const {
   const std::string name = nameOf(node().path);
   if (!node().channels) throw InputError(name + " is a USD prim; only Maya's own objects can be " + verb);
   if (!node().aliases.empty())
     throw InputError(name + " is inside an instanced group, so it cannot be " + verb);
-  if (locks({})) throw InputError(name + " has locked or connected channels, so it cannot be " + verb);
+}
+
+void Mover::checkCanBeInstanced(const std::string& verb) const {
+  checkCanBeCopied(verb);
+  if (locks({}))
+    throw InputError(nameOf(node().path) + " has locked or connected channels, so it cannot be " + verb);
 }
 
 Vec3 Mover::withinLimits(Vec3 offset) const {
@@ -107,19 +119,30 @@ void Mover::expectTurn(Vec3 axis, double angle) {
   }
 }
 
+double Mover::noiseAt(const Matrix4& frame) const {
+  const Matrix4 inward = inverse(withOrigin(parent_, {}));
+  const double reach = length(column(inward, 0)) + length(column(inward, 1)) + length(column(inward, 2));
+  return 1e-15 * reach * (length(column(frame, 3)) + length(column(frame_, 3)));
+}
+
+Values Mover::freeValues(const Matrix4& frame, Vec3 previous) const {
+  // Differences, not positions, go through the parent, so that a far origin costs no digits.
+  const Channels& channels = *node().channels;
+  const Matrix4 inward = inverse(withOrigin(parent_, {}));
+  const Vec3 moved = mapVector(inward, column(frame, 3) - column(frame_, 3));
+  const Matrix4 local = withOrigin(inward * frame, column(localFrame(channels), 3) + moved);
+  return valuesFor(channels, local, previous, noiseAt(frame));
+}
+
 Values Mover::solve(const Matrix4& frame) const {
   const Node& n = node();
   if (!n.channels) return toValues(frame);
   if (frame == frame_) return start_;
-  // Differences, not positions, go through the parent, so that a far origin costs no digits.
-  const Matrix4 inward = inverse(withOrigin(parent_, {}));
-  const Vec3 moved = mapVector(inward, column(frame, 3) - column(frame_, 3));
-  const Matrix4 local = withOrigin(inward * frame, column(localFrame(*n.channels), 3) + moved);
-  const double reach = length(column(inward, 0)) + length(column(inward, 1)) + length(column(inward, 2));
-  const double noise = 1e-15 * reach * (length(column(frame, 3)) + length(column(frame_, 3)));
-  Values values = valuesFor(*n.channels, local, three(shown_, kRotateX), noise);
+  const Vec3 moved = mapVector(inverse(parent_), column(frame, 3) - column(frame_, 3));
+  const double noise = noiseAt(frame);
+  Values values = freeValues(frame, three(shown_, kRotateX));
   if (expected_angles_) {
-    const Values expected = valuesFor(*n.channels, local, *expected_angles_, noise);
+    const Values expected = freeValues(frame, *expected_angles_);
     const Vec3 change = three(expected, kRotateX) - three(start_, kRotateX);
     if (cross(change, *expected_angles_ - three(start_, kRotateX)) == Vec3{}) values = expected;
   }
@@ -140,12 +163,18 @@ Values Mover::solve(const Matrix4& frame) const {
 
 void Mover::show(const Values& values) {
   if (values == shown_) return;
-  if (values == start_) {
+  if (values == (node().channels ? node().channels->values : start_)) {
     object_->restore();
   } else {
     object_->write(values);
   }
   shown_ = values;
+}
+
+void Mover::keepOtherEdits(const Node& now) {
+  for (int k = 0; node().channels && now.channels && k < 12; ++k) {
+    if (now.channels->values[k] != shown_[k]) shown_[k] = start_[k] = now.channels->values[k];
+  }
 }
 
 }  // namespace jostle::maya

@@ -62,6 +62,11 @@ std::vector<Option> listOptions() {
   addOwnOption<&Options::center_pivot>(list, kForDrags, kSwitch, "centerPivot", "cp", "Handle",
                                        "Center Pivot",
                                        "Turns and scalings are about the middle of the selection's box.");
+  addOwnOption<&Options::each_pivot>(list, kForDrags, kSwitch, "eachPivot", "ep", "Handle", "Each Pivot",
+                                     "Each selected object turns and scales about its own pivot.");
+  addOwnOption<&Options::shift_duplicates>(list, kForTools, kSwitch, "shiftDuplicate", "shd", "Handle",
+                                           "Shift-Drag Duplicates",
+                                           "A drag that begins with Shift down moves a duplicate.");
   addOwnOption<&Options::confine>(list, kForTools, kSwitch, "confine", "cf", "Handle", "Stay on Handle",
                                   "An arrow or a square keeps the move on its line or plane.");
   addOwnOption<&Options::push_set>(list, kForDrags, kText, "pushSet", "ps", "Contact", "Push Set",

@@ -15,6 +15,8 @@ namespace jostle::maya {
 enum class Tool { kMove, kRotate, kScale, kPour, kPlace };
 inline constexpr std::array<const char*, 5> kToolNames{"move", "rotate", "scale", "pour", "place"};
 
+inline bool hasHandle(Tool tool) { return tool != Tool::kPour && tool != Tool::kPlace; }
+
 /// Lengths are centimetres, and angles are radians.
 struct Options {
   Options() { scatter.radius = 0; }
@@ -24,6 +26,7 @@ struct Options {
   ScatterOptions scatter;
 
   bool center_pivot = false;
+  bool each_pivot = false;
   std::string ignore_set = "jostleIgnore";
   std::string push_set = "jostlePush";
   bool settle = false;
@@ -36,6 +39,7 @@ struct Options {
 
   bool confine = true;
   bool object_axes = false;
+  bool shift_duplicates = true;
   bool show_contacts = true;
   double budget_ms = 8;
   int flow = 3;

@@ -12,6 +12,12 @@ namespace jostle::maya {
 
 inline bool isPrim(std::string_view path) { return path.find(',') != std::string_view::npos; }
 
+/// One of an instancer's points, which is like a shape under the instancer but is no node.
+inline Path instancePath(const Path& instancer, unsigned point) {
+  return instancer + "|[" + std::to_string(point) + ']';
+}
+inline bool isInstancersPoint(std::string_view path) { return path.ends_with(']'); }
+
 /// The last name of the path, in quotes, for a message.
 std::string nameOf(std::string_view path);
 

@@ -8,16 +8,6 @@
 namespace jostle::maya {
 namespace {
 
-/// A plane that is seen at a smaller sine than this is edge-on, and a pixel would send the prop far away.
-constexpr double kEdgeOn = 0.05;
-
-std::optional<Vec3> pointOnPlane(const Ray& ray, Vec3 point, Vec3 normal) {
-  const double toward = dot(normalized(ray.direction), normal);
-  const double distance = dot(point - ray.origin, normal) / toward;
-  if (std::abs(toward) < kEdgeOn / 2 || !(distance > 0)) return std::nullopt;
-  return ray.origin + normalized(ray.direction) * distance;
-}
-
 /// Returns the least that can move with a shape, or nothing if that is locked in place.
 Path movableWith(Host& host, const Path& shape) {
   Path prop = host.assetOf(shape);
@@ -148,8 +138,9 @@ bool Placer::drag(const Pointer& pointer) {
   } else if (motion == Motion::kSpin) {
     // With no seat to return to, it turns where it stands, but that would undo an alignment.
     if (seat_.ray || !seat_.align) {
-      seat_.angle += (pointer.x - last_.x) * kSpinPerPixel;
+      seat_.angle += (pointer.x - last_.x) * kTurnPerPixel;
       wish = seat_.ray ? seat_ : Wish{.axis = host_.up(), .angle = seat_.angle, .spinning = true};
+      wish->snapping.step = pointer.snapping.step;
     }
   } else {
     if (motion != motion_) anchor(motion);

@@ -1,48 +1,26 @@
 // The Place tool, from a press to its release: picking up, hopping, sliding, spinning and stamping.
 #pragma once
 
-#include "core/gesture.h"
+#include "core/stroke.h"
 #include "jostle/math.h"
 
 namespace jostle::maya {
 
-/// One mouse event.
-struct Pointer {
-  Ray ray{};
-  /// In pixels.
-  double x = 0, y = 0;
-  bool control = false;
-  bool shift = false;
-  bool middle_button = false;
-  Snapping snapping{};
-};
-
-class Placer {
+class Placer : public Stroke {
  public:
   /// A press becomes a drag once the mouse has gone this many pixels.
   static constexpr double kDragPixels = 4;
-  /// Radians of spin for each pixel that the mouse goes to the right.
-  static constexpr double kSpinPerPixel = kPi / 360;
 
   /// The press. `options` is read at each event, so that align can be toggled in mid-drag.
   Placer(Host& host, std::vector<Path> selection, const Options& options, const Pointer& press,
          std::optional<std::vector<Path>> only = {});
-  Placer(const Placer&) = delete;
-  Placer& operator=(const Placer&) = delete;
-  Placer(Placer&&) = delete;
-  Placer& operator=(Placer&&) = delete;
-  /// Unless it was released, it takes everything back.
-  ~Placer();
+  ~Placer() override;
 
   /// False if the press is for Maya's own selecting: it met no prop that can move, or Shift was held.
   [[nodiscard]] bool hasProp() const { return !props_.empty(); }
-  /// Call it again with the same event while the mouse is idle. Returns whether it did anything.
-  bool drag(const Pointer& pointer);
-  /// Returns all that the press led to, and tells `history` of it.
-  Edit release(History& history, const Progress& progress = {});
-
-  /// Null until the press has become a drag.
-  [[nodiscard]] Gesture* gesture() { return gesture_ ? &*gesture_ : nullptr; }
+  bool drag(const Pointer& pointer) override;
+  Edit release(History& history, const Progress& progress) override;
+  [[nodiscard]] Gesture* gesture() override { return gesture_ ? &*gesture_ : nullptr; }
 
  private:
   enum class Motion { kHop, kSpin, kSlide, kLift };

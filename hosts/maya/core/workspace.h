@@ -35,6 +35,8 @@ struct Workspace {
   [[nodiscard]] std::vector<ObjectId> selectedIds() const;
   /// What is carried.
   [[nodiscard]] std::span<const Held> load() const { return std::span(held).subspan(selected, carried); }
+  /// What the selection may shove along.
+  [[nodiscard]] std::span<const Held> pushable() const { return std::span(held).subspan(selected + carried); }
   /// The ids of the selection, and then those of its load.
   [[nodiscard]] std::vector<ObjectId> movingIds() const;
   /// Of the selection's triangles, in the world.

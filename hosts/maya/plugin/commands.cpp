@@ -12,6 +12,7 @@
 #include "core/text.h"
 #include "plugin/flags.h"
 #include "plugin/session.h"
+#include "plugin/tool_context.h"
 
 namespace jostle::maya {
 namespace {
@@ -32,6 +33,16 @@ struct Call {
 };
 
 using Result = std::vector<std::string>;
+
+/// A stroke holds the channels as they were at its press, so it is taken back before anything else edits
+/// them.
+template <class Work>
+MStatus afterAnyStroke(const Work& work) {
+  return guarded([&] {
+    if (session().tool != nullptr) session().tool->state().interrupt();
+    work();
+  });
+}
 
 template <class Value>
 Value needed(const std::optional<Value>& value, const std::string& flag) {
@@ -102,6 +113,7 @@ struct Dragging {
     std::optional<Vec3> pivot;
     if (kTool != Tool::kPlace) {
       pivot = pointFlag(call.parser, "-p");
+      if (pivot) call.options.each_pivot = false;
       if (!pivot) pivot = column(handleFrame(call.host, objects, kTool, call.options), 3);
     }
     call.options.budget_ms = 0;
@@ -202,6 +214,7 @@ class Command : public MPxCommand {
     const MArgDatabase parser(syntax(), args, &status);
     if (!status) return status;
     return guarded([&] {
+      if (Work::kUse != kForTools && session().tool != nullptr) session().tool->state().interrupt();
       ProgressBar bar;
       Call call{parser, session().host, {}, bar.listener(), edit_};
       readFlags(parser, Work::kUse, call.options);
@@ -211,10 +224,10 @@ class Command : public MPxCommand {
     });
   }
   MStatus redoIt() override {
-    return guarded([&] { edit_.redo(); });
+    return afterAnyStroke([&] { edit_.redo(); });
   }
   MStatus undoIt() override {
-    return guarded([&] { edit_.undo(); });
+    return afterAnyStroke([&] { edit_.undo(); });
   }
   [[nodiscard]] bool isUndoable() const override { return !edit_.empty(); }
 
@@ -278,8 +291,9 @@ MSyntax EditCommand::newSyntax() {
   MSyntax result;
   result.addFlag("-p", "-place", MSyntax::kString, MSyntax::kString);
   result.addFlag("-i", "-instance", MSyntax::kString, MSyntax::kString);
+  result.addFlag("-dup", "-duplicate", MSyntax::kString, MSyntax::kString);
   result.addFlag("-d", "-delete", MSyntax::kString);
-  for (const char* flag : {"-p", "-i", "-d"}) result.makeFlagMultiUse(flag);
+  for (const char* flag : {"-p", "-i", "-dup", "-d"}) result.makeFlagMultiUse(flag);
   return result;
 }
 
@@ -287,18 +301,18 @@ MStatus EditCommand::doIt(const MArgList& args) {
   MStatus status;
   const MArgDatabase parser(syntax(), args, &status);
   if (!status) return status;
-  return guarded([&] {
-    edit_ =
-        replayed(session().host, valuesFlag(parser, "-p"), valuesFlag(parser, "-i"), pathsFlag(parser, "-d"));
+  return afterAnyStroke([&] {
+    edit_ = replayed(session().host, {valuesFlag(parser, "-p"), valuesFlag(parser, "-i"),
+                                      valuesFlag(parser, "-dup"), pathsFlag(parser, "-d")});
   });
 }
 
 MStatus EditCommand::redoIt() {
-  return guarded([&] { edit_.redo(); });
+  return afterAnyStroke([&] { edit_.redo(); });
 }
 
 MStatus EditCommand::undoIt() {
-  return guarded([&] { edit_.undo(); });
+  return afterAnyStroke([&] { edit_.undo(); });
 }
 
 /// The whole line stands where the command's name would. Maya does not say how it quotes or rounds the

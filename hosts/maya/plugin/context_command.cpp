@@ -13,15 +13,17 @@ MPxContext* ContextCommand::makeObj() { return context_ = new ToolContext; }
 MStatus ContextCommand::appendSyntax() {
   MSyntax flags = syntax();  // which refers to the command's own
   addFlags(flags, kForAll);
+  flags.addFlag("-rfr", "-refresh");
   return flags.addFlag("-m", "-mode", MSyntax::kString);
 }
 
 MStatus ContextCommand::doEditFlags() {
   return guarded([&] {
     const MArgParser flags = parser();
-    readFlags(flags, kForAll, session().options);
+    const bool has_options = readFlags(flags, kForAll, session().options);
+    if (session().tool != nullptr) session().tool->state().sceneChanged();  // which is all that -refresh asks
+    if (!has_options && !flags.isFlagSet("-m")) return;
     savePreferences(session().options);
-    if (session().tool != nullptr) session().tool->invalidate();
     if (context_ == nullptr) return;
     if (flags.isFlagSet("-m")) {
       const std::string mode = toString(flags.flagArgumentString("-m", 0));
@@ -39,7 +41,7 @@ MStatus ContextCommand::doQueryFlags() {
     const MArgParser flags = parser();
     Options& options = session().options;
     if (context_ != nullptr && flags.isFlagSet("-m")) {
-      setResult(MString(kToolNames.at(static_cast<std::size_t>(context_->tool()))));
+      setResult(MString(kToolNames.at(static_cast<std::size_t>(context_->state().tool()))));
     }
     for (const Option& option : allOptions()) {
       if (!flags.isFlagSet(flagOf(option).asChar())) continue;

@@ -54,11 +54,13 @@ void addFlags(MSyntax& syntax, Use use) {
   }
 }
 
-void readFlags(const MArgParser& parser, Use use, Options& options) {
+bool readFlags(const MArgParser& parser, Use use, Options& options) {
+  bool any = false;
   Options read = options;
   for (const Option& option : allOptions()) {
     const MString flag = flagOf(option);
     if (!takes(use, option) || !parser.isFlagSet(flag.asChar())) continue;
+    any = true;
     if (option.spec.kind == ControlKind::kText) {
       option.set(read, toString(parser.flagArgumentString(flag.asChar(), 0)));
     } else {
@@ -66,6 +68,7 @@ void readFlags(const MArgParser& parser, Use use, Options& options) {
     }
   }
   options = read;
+  return any;
 }
 
 std::optional<Vec3> pointFlag(const MArgParser& parser, const char* flag) {

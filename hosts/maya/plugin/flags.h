@@ -15,7 +15,8 @@ MString flagOf(const Option& option);
 /// With kForAll, those of the tools too.
 void addFlags(MSyntax& syntax, Use use);
 /// Lengths and angles are given in the scene's units. If one is bad, it throws and none is set.
-void readFlags(const MArgParser& parser, Use use, Options& options);
+/// Returns whether any was given.
+bool readFlags(const MArgParser& parser, Use use, Options& options);
 
 /// A flag of three lengths, in centimetres, or of three numbers.
 std::optional<Vec3> pointFlag(const MArgParser& parser, const char* flag);

@@ -3,10 +3,8 @@
 #include <maya/M3dView.h>
 #include <maya/MEulerRotation.h>
 #include <maya/MFnFreePointTriadManip.h>
-#include <maya/MFnNumericData.h>
 #include <maya/MFnRotateManip.h>
 #include <maya/MFnScaleManip.h>
-#include <maya/MManipData.h>
 #include <maya/MPoint.h>
 #include <maya/MUIDrawManager.h>
 
@@ -14,21 +12,13 @@
 #include "core/euler.h"
 #include "plugin/session.h"
 #include "plugin/tool_context.h"
+#include "plugin/trace.h"
 
 namespace jostle::maya {
-namespace {
-
-/// Maya is always left to handle the event too, so that the handle follows the mouse.
-MStatus tell(Handles& handles, void (ToolContext::*event)()) {
-  ToolContext* tool = session().tool;
-  if (tool != nullptr && tool->owns(handles)) (tool->*event)();
-  return MS::kUnknownParameter;
-}
-
-}  // namespace
 
 Handles::~Handles() {
-  if (session().tool != nullptr) session().tool->forget(*this);
+  ToolContext* tool = session().tool;
+  if (tool != nullptr && tool->view().letGoOf(*this)) tool->state().handleGone();
 }
 
 MStatus Handles::createChildren() {
@@ -38,76 +28,90 @@ MStatus Handles::createChildren() {
   return MS::kSuccess;
 }
 
-void Handles::standAt(const Matrix4& frame, const MObject& node) {
-  frame_ = frame;
-  connectToDependNode(node);
-}
-
-MStatus Handles::connectToDependNode(const MObject& node) {
-  const MVector pivot = toMaya(column(frame_, 3));
-  const MEulerRotation turn(toMaya(toEuler(frame_)));
+/// With no plug to connect, neither finishAddingManips nor connectToDependNode applies: both would fail.
+void Handles::standAt(const Matrix4& frame) {
+  trace("stand", column(frame, 3));
+  const MVector pivot = toMaya(column(frame, 3));
+  const MEulerRotation turn(toMaya(toEuler(frame)));
   if (tool_ == Tool::kMove) {  // its point is then in this space
     MFnFreePointTriadManip handle(child_);
+    handle.setPoint(MPoint(0, 0, 0));
     handle.setRotation(turn);
-    handle.setTranslation(pivot, MSpace::kWorld);
+    check(handle.setTranslation(pivot, MSpace::kWorld), "stand the handle");
   } else if (tool_ == Tool::kRotate) {
     MFnRotateManip handle(child_);
     handle.setRotateMode(MFnRotateManip::kObjectSpace);
     handle.setInitialRotation(turn);
-    handle.setRotationCenter(MPoint(pivot));
+    check(handle.setRotationCenter(MPoint(pivot)), "stand the handle");
   } else {
     MFnScaleManip handle(child_);
     handle.setInitialScale(MVector(1, 1, 1));
     handle.setOrientationMode(MFnScaleManip::kArbitraryOrientation);
     handle.setOrientation(turn);
-    addPlugToManipConversion(handle.scaleCenterIndex());
+    check(handle.setTranslation(pivot, MSpace::kWorld), "stand the handle");
   }
-  // With no plug connected these two may report a failure, which does no harm.
-  finishAddingManips();
-  MPxManipContainer::connectToDependNode(node);
-
-  if (tool_ == Tool::kScale) {  // nor does Maya say whether it then runs a conversion
-    MFnScaleManip handle(child_);
-    MPoint centre;
-    getConverterManipValue(handle.scaleCenterIndex(), centre);
-    if (!MVector(centre).isEquivalent(pivot, 1e-6 * pivot.length()))
-      handle.setTranslation(pivot, MSpace::kWorld);
-  }
-  return MS::kSuccess;
 }
 
-MManipData Handles::plugToManipConversion(unsigned /*index*/) {
-  const Vec3 centre = column(frame_, 3);
-  MFnNumericData numbers;
-  const MObject data = numbers.create(MFnNumericData::k3Double);
-  numbers.setData(centre.x, centre.y, centre.z);
-  return {data};
+MStatus Handles::read(Vec3& value) {
+  MStatus status;
+  if (tool_ == Tool::kMove) {
+    MPoint point;
+    status = getConverterManipValue(MFnFreePointTriadManip(child_).pointIndex(), point);
+    value = {point.x, point.y, point.z};
+  } else if (tool_ == Tool::kRotate) {
+    MFnRotateManip handle(child_);
+    MEulerRotation turn;
+    status = getConverterManipValue(handle.rotationIndex(), turn);
+    if (!status) {
+      trace("value-fallback");
+      turn = handle.rotateXYZValue(handle.rotationIndex(), &status);
+    }
+    turn.reorderIt(MEulerRotation::kXYZ);
+    value = {turn.x, turn.y, turn.z};
+  } else {
+    MVector factors;
+    status = getConverterManipValue(MFnScaleManip(child_).scaleIndex(), factors);
+    value = toVec3(factors);
+  }
+  return status;
 }
 
 Vec3 Handles::value() {
-  if (tool_ == Tool::kMove) {
-    MPoint point;
-    getConverterManipValue(MFnFreePointTriadManip(child_).pointIndex(), point);
-    return {point.x, point.y, point.z};
+  Vec3 value;
+  if (!read(value)) {
+    trace("value-failed");
+    throw InputError(
+        "Maya would not give the handle's value; use the Place tool, and choose Jostle > Check Installation");
   }
-  if (tool_ == Tool::kRotate) {
-    MEulerRotation turn(toMaya(toEuler(frame_)));
-    getConverterManipValue(MFnRotateManip(child_).rotationIndex(), turn);
-    turn.reorderIt(MEulerRotation::kXYZ);
-    return {turn.x, turn.y, turn.z};
-  }
-  MVector factors(1, 1, 1);
-  getConverterManipValue(MFnScaleManip(child_).scaleIndex(), factors);
-  return toVec3(factors);
+  if (!is_in_event_ && dragged_to_ && *dragged_to_ != value) trace("late-value", dragged_to_ = value);
+  return value;
 }
 
-MStatus Handles::doPress() { return tell(*this, &ToolContext::press); }
-MStatus Handles::doDrag() { return tell(*this, &ToolContext::drag); }
-MStatus Handles::doRelease() { return tell(*this, &ToolContext::release); }
+/// Maya is always left to handle the event too, so that the handle follows the mouse.
+MStatus Handles::tell(const char* word, void (ToolState::*event)()) {
+  ToolContext* tool = session().tool;
+  if (tool == nullptr || !tool->view().owns(*this)) return MS::kUnknownParameter;
+  is_in_event_ = true;
+  guarded([&] {
+    dragged_to_.reset();
+    if (Vec3 value; session().is_tracing) {
+      const std::optional<Vec3> known = read(value) ? std::optional(value) : std::nullopt;
+      trace(word, known);
+      if (event == &ToolState::dragHandle) dragged_to_ = known;
+    }
+    (tool->state().*event)();
+  });
+  is_in_event_ = false;
+  return MS::kUnknownParameter;
+}
+
+MStatus Handles::doPress() { return tell("handle-press", &ToolState::pressHandle); }
+MStatus Handles::doDrag() { return tell("handle-drag", &ToolState::dragHandle); }
+MStatus Handles::doRelease() { return tell("handle-release", &ToolState::releaseHandle); }
 
 void Handles::preDrawUI(const M3dView& view) {
-  const ToolContext* tool = session().tool;
-  guarded([&] { overlay_ = tool != nullptr ? Overlay(tool->feedback(), view) : Overlay(); });
+  ToolContext* tool = session().tool;
+  guarded([&] { overlay_ = tool != nullptr ? Overlay(tool->state().feedback(), view) : Overlay(); });
 }
 
 void Handles::drawUI(MHWRender::MUIDrawManager& draw, const MHWRender::MFrameContext& /*context*/) const {

@@ -4,7 +4,7 @@
 
 #include <maya/MPxManipContainer.h>
 
-#include "core/options.h"
+#include "core/tool_state.h"
 #include "plugin/overlay.h"
 
 namespace jostle::maya {
@@ -22,14 +22,12 @@ class Handles : public MPxManipContainer {
   Handles& operator=(Handles&&) = delete;
   ~Handles() override;
 
-  /// Once only: stands the handle at the frame's origin, along its axes. `node` is any node of the scene.
-  void standAt(const Matrix4& frame, const MObject& node);
-  /// As HandleReader takes it.
+  /// Stands the handle at the frame's origin, along its axes, with its value at rest.
+  void standAt(const Matrix4& frame);
+  /// As HandleReader takes it. Throws InputError if Maya will not say.
   Vec3 value();
 
   MStatus createChildren() override;
-  MStatus connectToDependNode(const MObject& node) override;
-  MManipData plugToManipConversion(unsigned index) override;
   MStatus doPress() override;
   MStatus doDrag() override;
   MStatus doRelease() override;
@@ -37,10 +35,15 @@ class Handles : public MPxManipContainer {
   void drawUI(MHWRender::MUIDrawManager& draw, const MHWRender::MFrameContext& context) const override;
 
  private:
+  MStatus read(Vec3& value);
+  MStatus tell(const char* word, void (ToolState::*event)());
+
   Tool tool_;
   MDagPath child_;
-  Matrix4 frame_ = kIdentity;
   Overlay overlay_;
+  /// The trace uses these to tell a value that came with an event from one that came after it.
+  bool is_in_event_ = false;
+  std::optional<Vec3> dragged_to_;
 };
 
 }  // namespace jostle::maya

@@ -22,6 +22,20 @@ double gridStep() {
          std::max(1, ask<int>("grid -query -divisions"));
 }
 
+/// The Step Snap of Maya's own tool, which the J key turns on. The Place tool spins by that of Rotate.
+double stepOf(Tool tool) {
+  if (tool == Tool::kMove) {
+    const bool is_on = ask<int>("manipMoveContext -query -snap Move") != 0;
+    return is_on ? MDistance::uiToInternal(ask<double>("manipMoveContext -query -snapValue Move")) : 0;
+  }
+  if (tool == Tool::kScale) {
+    const bool is_on = ask<int>("manipScaleContext -query -snap Scale") != 0;
+    return is_on ? ask<double>("manipScaleContext -query -snapValue Scale") : 0;
+  }
+  const bool is_on = ask<int>("manipRotateContext -query -snap Rotate") != 0;
+  return is_on ? ask<double>("manipRotateContext -query -snapValue Rotate") * kPi / 180 : 0;
+}
+
 }  // namespace
 
 Pointer pointerAt(const MEvent& event) {
@@ -29,20 +43,19 @@ Pointer pointerAt(const MEvent& event) {
   MPoint near_point, far_point;
   event.getPosition(x, y);
   check(M3dView::active3dView().viewToWorld(x, y, near_point, far_point), "find what is under the cursor");
-  Pointer pointer{.ray = {toVec3(near_point), toVec3(far_point - near_point)},
-                  .x = static_cast<double>(x),
-                  .y = static_cast<double>(y),
-                  .middle_button = event.mouseButton() == MEvent::kMiddleMouse};
-  readKeys(pointer);
-  return pointer;
+  return {.ray = {toVec3(near_point), toVec3(far_point - near_point)},
+          .x = static_cast<double>(x),
+          .y = static_cast<double>(y),
+          .middle_button = event.mouseButton() == MEvent::kMiddleMouse};
 }
 
-void readKeys(Pointer& pointer) {
+void readKeys(Tool tool, Pointer& pointer) {
   const int keys = ask<int>("getModifiers");
   pointer.shift = (keys & MEvent::shiftKey) != 0;
   pointer.control = (keys & MEvent::controlKey) != 0;
   pointer.snapping = {.grid = ask<int>("snapMode -query -grid") != 0 ? gridStep() : 0,
-                      .points = ask<int>("snapMode -query -point") != 0};
+                      .points = ask<int>("snapMode -query -point") != 0,
+                      .step = stepOf(tool)};
 }
 
 }  // namespace jostle::maya

@@ -3,14 +3,14 @@
 
 #include <maya/MEvent.h>
 
-#include "core/placer.h"
+#include "core/stroke.h"
 
 namespace jostle::maya {
 
-/// Its ray reaches from the near clipping plane of the active view to the far one.
+/// In the active view. It lacks the keys and the snapping.
 Pointer pointerAt(const MEvent& event);
 
-/// Brings the keys and the snapping up to date. Neither a handle's events nor an idle mouse tell of them.
-void readKeys(Pointer& pointer);
+/// Brings the keys and the snapping up to date.
+void readKeys(Tool tool, Pointer& pointer);
 
 }  // namespace jostle::maya

@@ -7,14 +7,13 @@
 #include <maya/MFnDagNode.h>
 #include <maya/MFnSet.h>
 #include <maya/MItDag.h>
-#include <maya/MObjectHandle.h>
 #include <maya/MSelectionList.h>
 
 #include <set>
 
 #include "core/paths.h"
 #include "core/text.h"
-#include "plugin/meshes.h"
+#include "plugin/shapes.h"
 #include "plugin/support.h"
 #include "plugin/transform.h"
 
@@ -37,7 +36,7 @@ class Script : public Undoable {
   MDGModifier modifier_;
 };
 
-/// Maya's `instance` selects what it makes, but the brush needs its props to stay selected.
+/// Maya's `instance` and `duplicate` select what they make, but the brush needs its props to stay selected.
 class KeptSelection {
  public:
   KeptSelection() { MGlobal::getActiveSelectionList(list_); }
@@ -86,6 +85,19 @@ Selected transformsIn(const MSelectionList& list) {
   return found;
 }
 
+/// For a prim, its stage's shape, and for an instancer's point, the instancer.
+MDagPath dagPathOf(const Path& path) {
+  return pathNamed(isInstancersPoint(path) ? Path(parentOf(path)) : path.substr(0, path.find(',')));
+}
+
+std::vector<Path> membersOf(const std::string& set) {
+  const MObject node = nodeNamed(set);
+  if (!node.hasFn(MFn::kSet)) throw InputError('"' + set + "\" is not a set");
+  MSelectionList members;
+  check(MFnSet(node).getMembers(members, true), "read the set \"" + set + '"');
+  return transformsIn(members).paths;
+}
+
 std::vector<Path> childrenOf(const MDagPath& parent) {
   MObject node = parent.length() > 0 ? parent.node() : MItDag().root();
   const MFnDagNode dag(node);
@@ -115,24 +127,7 @@ LengthUnit MayaHost::lengthUnit() const {
 
 std::vector<Shape> MayaHost::shapes() {
   std::vector<Shape> shapes = hasStage() ? usd_.shapes() : std::vector<Shape>{};
-  std::unordered_multimap<unsigned, std::pair<MObject, Mesh>> known;  // instances share one
-  for (MItDag walk(MItDag::kDepthFirst, MFn::kMesh); !walk.isDone(); walk.next()) {
-    MDagPath path;
-    if (!walk.getPath(path) || !path.isVisible() || path.isTemplated()) continue;
-    if (MFnDagNode(path).isIntermediateObject()) continue;
-    const MObject node = path.node();
-    const unsigned hash = MObjectHandle(node).hashCode();
-    const auto alike = known.equal_range(hash);
-    auto found =
-        std::find_if(alike.first, alike.second, [&](const auto& one) { return one.second.first == node; });
-    const Path name = toString(path.fullPathName());
-    try {
-      if (found == alike.second) found = known.emplace(hash, std::pair(node, meshOnDemand(path, meshes_)));
-      shapes.push_back({name, toMatrix4(path.inclusiveMatrix()), found->second.second});
-    } catch (const InputError& error) {
-      warn(nameOf(name) + " is left out: " + error.what());
-    }
-  }
+  addDagShapes(*this, meshes_, shapes);
   return shapes;
 }
 
@@ -143,7 +138,7 @@ std::shared_ptr<Object> MayaHost::open(const Path& path) {
 bool MayaHost::follows(const Path& shape, const Path& ancestor) {
   if (isPrim(ancestor)) return true;  // the bridge moves even those that reset their transform stack
   const auto depth = static_cast<unsigned>(std::count(ancestor.begin(), ancestor.end(), '|'));
-  for (MDagPath path = pathNamed(shape.substr(0, shape.find(','))); path.length() > depth; path.pop()) {
+  for (MDagPath path = dagPathOf(shape); path.length() > depth; path.pop()) {
     if (path.node().hasFn(MFn::kTransform) && !plugOf(path.node(), "inheritsTransform").asBool())
       return false;
   }
@@ -155,7 +150,8 @@ Path MayaHost::assetOf(const Path& shape) {
 }
 
 bool MayaHost::isEditable(const Path& path) {
-  const MDAGDrawOverrideInfo drawing = pathNamed(path.substr(0, path.find(','))).getDrawOverrideInfo();
+  if (isInstancersPoint(path)) return false;
+  const MDAGDrawOverrideInfo drawing = dagPathOf(path).getDrawOverrideInfo();
   if (drawing.fOverrideEnabled && drawing.fDisplayType != MDAGDrawOverrideInfo::kDisplayTypeNormal)
     return false;
   return !isPrim(path) || usd_.isEditable(path);
@@ -167,20 +163,21 @@ std::size_t MayaHost::countShapes(const Path& transform) {
   check(walk.reset(pathNamed(transform)), "look into " + nameOf(transform));
   for (; !walk.isDone(); walk.next()) {
     const MObject node = walk.currentItem();
-    const bool is_shape = node.hasFn(MFn::kMesh) || node.hasFn(MFn::kPluginShape);
+    const bool is_shape = node.hasFn(MFn::kMesh) || node.hasFn(MFn::kNurbsSurface) ||
+                          node.hasFn(MFn::kInstancer) || node.hasFn(MFn::kPluginShape);
     if (is_shape && !MFnDagNode(node).isIntermediateObject()) ++count;
   }
   return count;
 }
 
 std::vector<Path> MayaHost::members(const std::string& set) {
-  MSelectionList list;
-  MObject node;
-  if (set.empty() || !list.add(toMaya(set)) || !list.getDependNode(0, node)) return {};
-  if (!node.hasFn(MFn::kSet)) throw InputError('"' + set + "\" is not a set");
-  MSelectionList members;
-  check(MFnSet(node).getMembers(members, true), "read the set \"" + set + '"');
-  return transformsIn(members).paths;
+  MStringArray sets;
+  if (!set.empty()) MGlobal::executeCommand(toMaya("ls -recursive true " + literal(set)), sets);
+  std::vector<Path> paths;
+  for (const std::string& name : toStrings(sets)) {
+    for (Path& path : membersOf(name)) paths.push_back(std::move(path));
+  }
+  return paths;
 }
 
 std::unique_ptr<Undoable> MayaHost::autoKey(std::span<const std::string> plugs) {
@@ -195,19 +192,19 @@ std::unique_ptr<Undoable> MayaHost::autoKey(std::span<const std::string> plugs) 
   return keyed.empty() ? nullptr : std::make_unique<Script>(std::vector{"setKeyframe" + keyed});
 }
 
-/// Maya's own command is used because it also gives each instance its materials.
-Instances MayaHost::instance(const Path& source, std::size_t count) {
+/// Maya's own commands are used because they also give each copy its materials.
+Copies MayaHost::copy(const Path& source, std::size_t count, Copying how) {
+  const std::string command = how == Copying::kInstance ? "instance " : "duplicate ";
   MDagPath parent = pathNamed(source);
   parent.pop();
   const std::vector<Path> before = childrenOf(parent);
   const std::set<Path> old(before.begin(), before.end());
   const KeptSelection selection;
-  Instances made{std::make_unique<Script>(std::vector(count, "instance " + literal(source))),
-                 childrenOf(parent)};
+  Copies made{std::make_unique<Script>(std::vector(count, command + literal(source))), childrenOf(parent)};
   std::erase_if(made.paths, [&](const Path& path) { return old.contains(path); });
   if (made.paths.size() != count) {
     made.creation->undo();
-    throw InputError("could not make instances of " + nameOf(source));
+    throw InputError("could not make copies of " + nameOf(source));
   }
   return made;
 }
@@ -261,7 +258,7 @@ std::optional<std::vector<Path>> MayaHost::isolated() {
   if (kind == "modelPanel") MGlobal::executeCommand("isolateSelect -query -state " + argument, on);
   if (on == 0) return std::nullopt;
   MGlobal::executeCommand("isolateSelect -query -viewObjects " + argument, set);
-  return members(toString(set));
+  return set.length() > 0 ? membersOf(toString(set)) : std::vector<Path>{};
 }
 
 }  // namespace jostle::maya

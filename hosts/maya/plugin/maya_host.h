@@ -7,12 +7,6 @@
 
 namespace jostle::maya {
 
-struct Selected {
-  /// Transforms and prims, the lead last.
-  std::vector<Path> paths;
-  bool has_components = false;
-};
-
 class MayaHost : public Host {
  public:
   MayaHost();
@@ -26,7 +20,7 @@ class MayaHost : public Host {
   std::size_t countShapes(const Path& transform) override;
   std::vector<Path> members(const std::string& set) override;
   std::unique_ptr<Undoable> autoKey(std::span<const std::string> plugs) override;
-  Instances instance(const Path& source, std::size_t count) override;
+  Copies copy(const Path& source, std::size_t count, Copying how) override;
   std::unique_ptr<Undoable> remove(std::span<const Path> paths) override;
   std::unique_ptr<Undoable> select(std::span<const Path> paths) override;
   [[nodiscard]] LengthUnit lengthUnit() const override;

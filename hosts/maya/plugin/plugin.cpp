@@ -12,6 +12,7 @@
 #include "plugin/school_layout.h"
 #include "plugin/session.h"
 #include "plugin/tool_context.h"
+#include "plugin/trace.h"
 
 namespace jostle::maya {
 namespace {
@@ -58,9 +59,9 @@ void addLabels(MFnPlugin& plugin) {
 
 void forgetScene(void* /*data*/) {
   guarded([] {
+    if (session().tool != nullptr) session().tool->state().interrupt();
     session().host.meshes().clear();
     session().history.clear();
-    if (session().tool != nullptr) session().tool->invalidate();
   });
 }
 
@@ -85,6 +86,7 @@ void load(MFnPlugin& plugin) {
   addCommand(plugin, keysCommand());
   addCommand(plugin, layoutCommand());
   addCommand(plugin, bakeCommand());
+  addCommand(plugin, traceCommand());
   check(plugin.registerContextCommand(ContextCommand::kName, ContextCommand::create, kEditCommand,
                                       EditCommand::create, EditCommand::newSyntax),
         "register the tools");
@@ -103,6 +105,8 @@ void load(MFnPlugin& plugin) {
 MStatus unload(MFnPlugin& plugin) {
   session().callbacks.clear();
   stop(nullptr);
+  session().is_tracing = false;
+  session().trace = {};
   MStatus result = MS::kSuccess;
   for (; !registered().empty(); registered().pop_back()) {
     if (const MStatus status = registered().back()(plugin); !status) result = status;

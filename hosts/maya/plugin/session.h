@@ -25,6 +25,10 @@ struct Session {
   /// Deleted ones too, while undo can bring them back.
   std::set<SchoolNode*> schools;
   Callbacks callbacks;
+  /// Maya has been seen to add an undo step of its own after a handle's release.
+  bool handle_adds_undo = false;
+  bool is_tracing = false;
+  std::vector<std::string> trace;
 };
 
 Session& session();

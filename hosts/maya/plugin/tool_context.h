@@ -1,16 +1,14 @@
-// The Place, Move, Rotate and Scale tools and the pour brush, and the command that makes and sets them.
+// The Place, Move, Rotate and Scale tools and the pour brush, and the command that makes and sets them. The
+// context only passes Maya's events on to a ToolState.
 #pragma once
 
 #include <maya/MPxContextCommand.h>
 #include <maya/MPxSelectionContext.h>
 
-#include "core/placer.h"
-#include "core/pourer.h"
-#include "plugin/support.h"
+#include "core/tool_state.h"
+#include "plugin/maya_view.h"
 
 namespace jostle::maya {
-
-class Handles;
 
 class ToolContext : public MPxSelectionContext {
  public:
@@ -21,27 +19,18 @@ class ToolContext : public MPxSelectionContext {
   ToolContext& operator=(ToolContext&&) = delete;
   ~ToolContext() override;
 
-  [[nodiscard]] Tool tool() const { return tool_; }
+  ToolState& state() { return state_; }
+  MayaView& view() { return view_; }
   void setTool(Tool tool);
-  /// The handle is made anew at the next chance.
-  void invalidate() { stale_ = true; }
-  /// Cancels any gesture, and removes the callbacks.
+  /// Cancels any gesture, and removes the handle and the callbacks.
   void deactivate();
-
-  /// Of the gesture in progress.
-  [[nodiscard]] const Feedback& feedback() const { return feedback_; }
-
-  // What the handle reports.
-  [[nodiscard]] bool owns(const Handles& handles) const { return handles_ == &handles; }
-  void forget(const Handles& handles);
-  void press();
-  void drag();
-  void release();
 
   void toolOnSetup(MEvent& event) override;
   void toolOffCleanup() override;
   void abortAction() override;
   void completeAction() override;
+  bool processNumericalInput(const MDoubleArray& values, const MIntArray& flags, bool is_absolute) override;
+  [[nodiscard]] MSyntax::MArgType argTypeNumericalInput(unsigned index) const override;
   MStatus drawFeedback(MHWRender::MUIDrawManager& draw, const MHWRender::MFrameContext& frame) override;
   void getClassName(MString& name) const override { name = "jostleTool"; }
   MStatus doPress(MEvent& event) override;
@@ -55,45 +44,17 @@ class ToolContext : public MPxSelectionContext {
                     const MHWRender::MFrameContext& frame) override;
 
  private:
-  /// One at a time, since a progress bar or a command that the work runs may let a callback in. If the work
-  /// throws, the gesture is cancelled.
-  template <class Work>
-  MStatus exclusively(const Work& work);
-  void tick();
-  void rebuild();
-  bool follow();
-  void toggle(bool& option, const char* label);
-  void show(Gesture& gesture);
+  // Each returns false if the event is for Maya's own selecting.
   bool takesPress(const MEvent& event);
-  void followPointer();
-  MStatus endPlacing();
-  void dab(const MEvent& event);
-  MStatus endStroke();
-  void enqueue(Edit edit);
-  void cancel();
+  bool takesDrag(const MEvent& event);
+  bool takesRelease();
 
-  Tool tool_ = Tool::kMove;
+  void addCallbacks();
+  MStatus drawOverlay(MHWRender::MUIDrawManager& draw);
+
+  MayaView view_;
+  ToolState state_;
   Callbacks callbacks_;
-  bool busy_ = false;
-  bool stale_ = true;
-  int ticks_ = 0;
-
-  Handles* handles_ = nullptr;
-  Matrix4 frame_ = kIdentity;
-  /// What the handle was made for. The lead is looked at now and then, since anything may move it.
-  std::vector<Path> selection_;
-  Matrix4 lead_frame_ = kIdentity;
-  bool pressed_ = false;
-
-  std::optional<HandleReader> reader_;
-  std::optional<Gesture> gesture_;
-  std::string refusal_shown_;
-  Feedback feedback_;
-  std::optional<Pourer> pourer_;
-  std::optional<Placer> placer_;
-  Pointer pointer_;
-  /// The button is down, and its events are for the brush or the Place tool instead of Maya's selecting.
-  bool has_mouse_ = false;
 };
 
 class ContextCommand : public MPxContextCommand {
