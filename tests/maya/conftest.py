@@ -1,6 +1,8 @@
 import importlib
 import subprocess
 import sys
+from functools import cache
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
 import pytest
@@ -41,15 +43,22 @@ def maya_class():
     return Maya
 
 
+@cache
+def _compiled(source, path, **_):
+    """Each test imports the scripts afresh, and compiling them again would take most of its time."""
+    return compile(source, path, "exec", dont_inherit=True)
+
+
 def _our_modules():
     return [name for name in sys.modules if name.split(".")[0] == "jostle_maya"]
 
 
 @pytest.fixture
-def maya(maya_class, scripts, tmp_path_factory, monkeypatch):
+def maya(maya_class, scripts, monkeypatch):
     """A fake Maya that has just started, with the plug-in not loaded and none of the scripts imported."""
     fake = maya_class(scripts)
-    monkeypatch.setattr(sys, "pycache_prefix", str(tmp_path_factory.getbasetemp() / "compiled"))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(SourceFileLoader, "source_to_code", staticmethod(_compiled))
     for name, module in fake.modules().items():
         monkeypatch.setitem(sys.modules, name, module)
     for name in _our_modules():

@@ -4,12 +4,10 @@ import inspect
 import itertools
 import types
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
 from . import mel, reference
 from .reference import Misuse, NotModelled
-
-_signature = cache(inspect.signature)
 
 
 class Commands:
@@ -56,6 +54,7 @@ class Base:
 
     def __init__(self, scripts=None):
         self.scripts, self.cmds, self.batch = scripts, Commands(self), False
+        self.our_procedures = {file.stem: file for file in scripts.glob("*.mel")} if scripts else {}
         self.calls, self.errors, self.warnings, self.infos = [], [], [], []
         self.jobs, self.timers, self.deferred, self.variables = {}, {}, [], {}
         self.serial, self.running = itertools.count(1), []
@@ -77,10 +76,13 @@ class Base:
         if method is None:
             raise NotModelled(f"{command} is not modelled")
         try:
-            _signature(method).bind(*arguments, **flags)
-        except TypeError as error:
-            raise NotModelled(f"{command} is not modelled for this call: {error}") from None
-        return method(*arguments, **flags)
+            return method(*arguments, **flags)
+        except TypeError:
+            try:
+                inspect.signature(method).bind(*arguments, **flags)
+            except TypeError as error:
+                raise NotModelled(f"{command} is not modelled for this call: {error}") from None
+            raise
 
     def called(self, command):
         """Returns the arguments and the flags of each call of the command so far."""
@@ -95,8 +97,7 @@ class Base:
         return script(*arguments) if callable(script) else exec(script, {})
 
     def run_mel(self, text):
-        files = {file.stem: file for file in self.scripts.glob("*.mel")} if self.scripts else {}
-        result = None
+        files, result = self.our_procedures, None
         for words in mel.statements(text):
             command, arguments, flags = mel.parse(words, ours={*files, *self.procedures})
             if command in self.procedures:

@@ -82,6 +82,7 @@ def mode_of(command, names):
     return modes[0] if modes else "create"
 
 
+@cache
 def check_mode(command, name, mode):
     modes = flag(command, name)[1].get("modes")
     if modes and mode not in modes and name != "exists" and (command, name) not in _ALSO_IN_CREATE:
