@@ -19,6 +19,13 @@ target_compile_definitions(jostle_maya_plugin PRIVATE _BOOL JOSTLE_VERSION="${PR
 target_link_libraries(jostle_maya_plugin PRIVATE jostle_maya_core)
 jostle_compile_options(jostle_maya_plugin)
 
+# The stand-in defines Maya's symbols itself, and a plug-in that is built for it must never be shipped.
+if(JOSTLE_MAYA_STANDIN)
+  target_compile_definitions(jostle_maya_plugin PRIVATE LINUX)
+  target_link_options(jostle_maya_plugin PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  return()
+endif()
+
 set(unlinked OFF)
 set(libraries Foundation OpenMaya OpenMayaAnim OpenMayaRender OpenMayaUI)
 set(missing "")
