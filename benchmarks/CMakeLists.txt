@@ -8,3 +8,18 @@ target_link_libraries(jostle_peers PRIVATE jostle_oracle fcl ${BULLET_LIBRARIES}
 set_target_properties(jostle_peers PROPERTIES PREFIX "")
 jostle_compile_options(jostle_peers)
 jostle_unity_build(jostle_peers)
+
+# The Maya plug-in's own code for a press. It is built with the peers, and loaded from beside them.
+add_library(jostle_usd_press MODULE maya/usd_press.cpp)
+if(JOSTLE_TESTS OR MAYA_DEVKIT)
+  target_link_libraries(jostle_usd_press PRIVATE jostle_maya_core)
+else()
+  file(GLOB maya_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/hosts/maya/core/*.cpp)
+  target_sources(jostle_usd_press PRIVATE ${maya_sources})
+  target_include_directories(jostle_usd_press PRIVATE ${PROJECT_SOURCE_DIR}/hosts/maya)
+  target_link_libraries(jostle_usd_press PRIVATE jostle)
+endif()
+set_target_properties(jostle_usd_press PROPERTIES PREFIX "")
+jostle_compile_options(jostle_usd_press)
+jostle_unity_build(jostle_usd_press)
+add_dependencies(jostle_peers jostle_usd_press)

@@ -4,7 +4,19 @@ import argparse
 from collections.abc import Callable
 from pathlib import Path
 
-from . import blender, checking, cursor, models, placing, pouring, scale, schooling, shipped, turning
+from . import (
+    blender,
+    checking,
+    cursor,
+    models,
+    placing,
+    pouring,
+    scale,
+    schooling,
+    shipped,
+    turning,
+    usd_press,
+)
 from .standard_drags import DRAGS
 
 
@@ -18,6 +30,7 @@ def main() -> None:
         "pour": lambda: pouring.run(given.peers),
         "check": lambda: checking.run(given.peers, given.scene),
         "blender": blender.run,
+        "maya": lambda: usd_press.run(given.peers),
         "school": schooling.run,
         "shipped": lambda: shipped.run(Path("dist"), models.load(given.models), given.drag or DRAGS),
     }

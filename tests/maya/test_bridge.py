@@ -1,85 +1,9 @@
 """The Python end of the USD bridge, against plain pxr. USD's own XformCache judges the results."""
 
-import importlib
-
 import numpy as np
 import pytest
-from pxr import Sdf, Usd, UsdGeom
-
-SET = """#usda 1.0
-def Xform "Set" {
-    double3 xformOp:translate = (1, 0, 0)
-    float xformOp:rotateY = 30
-    uniform token[] xformOpOrder = ["xformOp:translate", "xformOp:rotateY"]
-    def Xform "Plate" {
-        double3 xformOp:translate.timeSamples = {1: (0, 2, 0), 9: (8, 2, 0)}
-        float3 xformOp:translate:pivot = (0, 1, 0)
-        float3 xformOp:rotateXYZ = (10, 20, 30)
-        uniform token[] xformOpOrder = [
-            "xformOp:translate", "xformOp:translate:pivot", "xformOp:rotateXYZ",
-            "!invert!xformOp:translate:pivot"
-        ]
-        def Cube "Body" {}
-    }
-    def Cube "Bare" {}
-    def Xform "Copy" (instanceable = true; references = </Set/Plate>) {}
-    def PointInstancer "Pawns" {
-        point3f[] positions = [(0, 0, 0), (3, 0, 0), (6, 0, 0)]
-        int[] protoIndices = [0, 0, 0]
-        rel prototypes = </Set/Pawns/Pawn>
-        def Xform "Pawn" {
-            def Cube "Head" {}
-        }
-    }
-}
-"""
-SHAPE = "|stage|stageShape"
-#: Z up to Y up, metres to centimetres, and moved.
-PLACED = np.array([[100.0, 0, 0, 5], [0, 0, 100, 6], [0, -100, 0, 7], [0, 0, 0, 1]])
-
-
-def turn(angle, offset=(0, 0, 0)):
-    matrix = np.eye(4)
-    matrix[:2, :2] = [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
-    matrix[:3, 3] = offset
-    return matrix
-
-
-def matrix_in(field):
-    return np.vstack([np.frombuffer(bytes.fromhex(field))[:12].reshape(4, 3).T, [0, 0, 0, 1]])
-
-
-class Plugin:
-    """Calls the bridge as the plug-in does."""
-
-    def __init__(self, text=SET, matrix=PLACED):
-        module = importlib.import_module("jostle_maya.bridge")
-        self.stage, self.warnings = Usd.Stage.CreateInMemory(), []
-        self.stage.GetRootLayer().ImportFromString(text)
-        self.proxies = {SHAPE: module.Proxy(self.stage, matrix, Usd.TimeCode(5))}
-        self.call = module.Bridge(lambda: self.proxies, self.warnings.append).call
-
-    def shapes(self):
-        rows = (line.split("\t") for line in self.call("shapes").splitlines())
-        return {path.partition(",")[2]: (serial, matrix_in(numbers)) for path, serial, numbers, _ in rows}
-
-    def open(self, name):
-        token, numbers = self.call("open", f"{SHAPE},{name}", "").split("\t")
-        return token, matrix_in(numbers)
-
-    def write(self, token, matrix):
-        return self.call("write", token, " ".join(map(repr, matrix[:3].T.ravel().tolist())))
-
-    def world(self, name):
-        path, _, index = name.rpartition("/")
-        cache, time = UsdGeom.XformCache(5), Usd.TimeCode(5)
-        if not index.isdigit():
-            return PLACED @ np.array(cache.GetLocalToWorldTransform(self.stage.GetPrimAtPath(name))).T
-        local = UsdGeom.PointInstancer.Get(self.stage, path).ComputeInstanceTransformsAtTime(time, time)
-        return self.world(path) @ np.array(local[int(index)]).T
-
-    def text(self):
-        return [layer.ExportToString() for layer in self.stage.GetLayerStack()]
+from pxr import Gf, Sdf, Usd, UsdGeom
+from usd_plugin import SHAPE, Plugin, matrix_in, turn
 
 
 @pytest.fixture
@@ -200,6 +124,19 @@ def test_instances_of_one_instancer_are_moved_and_restored_together(plugin, undo
     assert plugin.text() == before
 
 
+@pytest.mark.parametrize("about", [(0, 0, 1), (1, 2, 3)])
+def test_turning_an_instance_that_is_stored_in_halves_never_scales_it_or_is_refused(plugin, about):
+    instancer = UsdGeom.PointInstancer.Get(plugin.stage, "/Set/Pawns")
+    instancer.GetOrientationsAttr().Set([Gf.Quath(0.8, 0, 0.6, 0)] * 3)
+    random = np.random.default_rng(1)
+    for _ in range(40):
+        token, start = plugin.open("/Set/Pawns/1")
+        for angle in random.uniform(-180, 180, 2):
+            wanted = np.array(Gf.Matrix4d().SetRotate(Gf.Rotation(about, angle))).T @ start
+            assert plugin.write(token, wanted) == ""
+    assert not instancer.GetScalesAttr().HasAuthoredValue()
+
+
 def test_a_drag_inside_a_variant_is_undone(plugin):
     variants = plugin.stage.GetPrimAtPath("/Set").GetVariantSets().AddVariantSet("look")
     variants.AddVariant("tidy")
@@ -246,3 +183,37 @@ def test_a_shape_is_picked_up_with_its_asset_unless_the_edit_target_cannot_move_
     assert plugin.text() == before
     plugin.stage.GetRootLayer().SetPermissionToEdit(False)
     assert {ask("editable", name) for name in assets} == {""}
+
+
+def ops_after(stack, move):
+    """Returns the order of a prim's ops after a move, in the words of `stack`."""
+
+    def op(word):
+        name = word.lstrip("!")
+        return "!invert!" * (word != name) + ("xformOp:translate:" if "ivot" in name else "xformOp:") + name
+
+    plugin = Plugin('#usda 1.0\ndef Cube "It" {}', np.eye(4))
+    prim = plugin.stage.GetPrimAtPath("/It")
+    for k, word in enumerate(word for word in stack.split() if word[0] != "!"):
+        prim.CreateAttribute(op(word), Sdf.ValueTypeNames.Float3).Set((k + 1, 2, 3))
+    order = UsdGeom.Xformable(prim).CreateXformOpOrderAttr([op(word) for word in stack.split()])
+    token, start = plugin.open("/It")
+    assert plugin.write(token, move @ start) == ""
+    assert np.allclose(plugin.shapes()["/It"][1], move @ start @ np.diag([2, 2, 2, 1]), atol=1e-4)
+    return " ".join("!" * name.startswith("!") + name.rpartition(":")[2] for name in order.Get())
+
+
+@pytest.mark.parametrize(
+    "stack",
+    [
+        "translate rotatePivot rotateXYZ !rotatePivot scalePivot scale !scalePivot",
+        "translate rotatePivot rotateXYZ !rotatePivot scalePivotTranslate scalePivot scale !scalePivot",
+        "translate rotatePivot rotateXYZ !rotatePivot scale",
+        "translate rotateXYZ scalePivot scale !scalePivot",
+        "translate pivot rotateXYZ scale !pivot",
+    ],
+)
+@pytest.mark.parametrize("missing", [{"scale"}, {"rotateXYZ"}, {"rotateXYZ", "scale"}])
+def test_new_ops_go_where_mayas_own_stack_has_them(scripts, stack, missing):
+    without = " ".join(word for word in stack.split() if word not in missing)
+    assert ops_after(without, turn(0.5) @ np.diag([2, 2, 2, 1])) == stack

@@ -22,31 +22,50 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
-std::vector<std::string_view> fields(std::string_view line, std::size_t count) {
-  std::vector<std::string_view> parts = split(line, '\t');
-  if (parts.size() != count) refuseReply();
+template <std::size_t Count>
+std::array<std::string_view, Count> fields(std::string_view line) {
+  std::array<std::string_view, Count> parts;
+  for (std::size_t k = 0; k < Count; ++k) {
+    const std::size_t end = line.find('\t');
+    if ((end == std::string_view::npos) != (k + 1 == Count)) refuseReply();
+    parts[k] = line.substr(0, end);
+    line.remove_prefix(std::min(parts[k].size() + 1, line.size()));
+  }
   return parts;
 }
 
+void readHex(std::string_view hex, std::span<std::byte> bytes) {
+  if (hex.size() != 2 * bytes.size()) refuseReply();
+  // Letters have the bit of 64 set and figures do not. A branch here would be mispredicted half the time.
+  const auto digit = [&](std::size_t k) {
+    const auto code = static_cast<unsigned char>(hex[k]);
+    return (code & 15U) + 9U * (code >> 6U);
+  };
+  for (std::size_t k = 0; k < bytes.size(); ++k)
+    bytes[k] = static_cast<std::byte>(16 * digit(2 * k) + digit(2 * k + 1));
+}
+
 template <class Number>
-std::vector<Number> fromHex(std::string_view hex, std::size_t least = 0) {
-  constexpr std::size_t kDigits = 2 * sizeof(Number);
-  if (hex.size() % kDigits != 0 || hex.size() < least * kDigits) refuseReply();
-  const auto digit = [&](std::size_t k) { return hex[k] <= '9' ? hex[k] - '0' : hex[k] - 'a' + 10; };
-  std::vector<Number> numbers(hex.size() / kDigits);
-  auto* bytes = reinterpret_cast<unsigned char*>(numbers.data());
-  for (std::size_t k = 0; k < hex.size(); k += 2)
-    bytes[k / 2] = static_cast<unsigned char>(16 * digit(k) + digit(k + 1));
+std::vector<Number> listFromHex(std::string_view hex) {
+  std::vector<Number> numbers(hex.size() / (2 * sizeof(Number)));
+  readHex(hex, std::as_writable_bytes(std::span(numbers)));
   return numbers;
 }
 
-Matrix4 matrixIn(const std::vector<double>& numbers) {
+template <std::size_t Count>
+std::array<double, Count> doublesFromHex(std::string_view hex) {
+  std::array<double, Count> numbers{};
+  readHex(hex, std::as_writable_bytes(std::span(numbers)));
+  return numbers;
+}
+
+Matrix4 matrixIn(std::span<const double> numbers) {
   Values values{};
   std::copy_n(numbers.begin(), values.size(), values.begin());
   return toMatrix(values);
 }
 
-Vec3 pointIn(const std::vector<double>& numbers, std::size_t first) {
+Vec3 pointIn(std::span<const double> numbers, std::size_t first) {
   return {numbers[first], numbers[first + 1], numbers[first + 2]};
 }
 
@@ -85,24 +104,26 @@ std::string UsdLink::call(std::initializer_list<std::string_view> arguments) {
 Mesh UsdLink::readMesh(const std::string& serial) {
   return cache_.get(Fingerprint().add(std::span(serial.data(), serial.size())), [&] {
     const std::string reply = call({"mesh", serial});
-    const std::vector<std::string_view> parts = fields(reply, 2);
-    return meshFrom(fromHex<float>(parts[0]), fromHex<int>(parts[1]));
+    const auto [points, triangles] = fields<2>(reply);
+    return meshFrom(listFromHex<float>(points), listFromHex<int>(triangles));
   });
 }
 
 std::vector<Shape> UsdLink::shapes() {
   const std::string reply = call({"shapes"});
-  std::unordered_map<std::string, Mesh> meshes;
+  const std::vector<std::string_view> lines = split(reply, '\n');
+  std::unordered_map<std::string_view, Mesh> meshes;
   std::vector<Shape> shapes;
-  for (const std::string_view line : split(reply, '\n')) {
-    const std::vector<std::string_view> parts = fields(line, 4);
-    const std::vector<double> numbers = fromHex<double>(parts[2], 18);
-    const std::string serial(parts[1]);
-    if (!meshes.contains(serial)) {
-      meshes.emplace(serial, boxedMesh(pointIn(numbers, 12), pointIn(numbers, 15),
-                                       [this, serial] { return readMesh(serial); }));
+  shapes.reserve(lines.size());
+  for (const std::string_view line : lines) {
+    const std::array<std::string_view, 4> parts = fields<4>(line);
+    const std::array<double, 18> numbers = doublesFromHex<18>(parts[2]);
+    auto mesh = meshes.find(parts[1]);
+    if (mesh == meshes.end()) {
+      const auto source = [this, serial = std::string(parts[1])] { return readMesh(serial); };
+      mesh = meshes.emplace(parts[1], boxedMesh(pointIn(numbers, 12), pointIn(numbers, 15), source)).first;
     }
-    shapes.push_back({Path(parts[0]), matrixIn(numbers), meshes.at(serial), std::string(parts[3])});
+    shapes.push_back({Path(parts[0]), matrixIn(numbers), mesh->second, std::string(parts[3])});
   }
   return shapes;
 }
@@ -115,8 +136,8 @@ std::vector<Path> UsdLink::movable(const Path& prim) {
 
 std::shared_ptr<Object> UsdLink::open(const Path& prim) {
   const std::string reply = call({"open", prim, std::exchange(*closed_, {})});
-  const std::vector<std::string_view> parts = fields(reply, 2);
-  const std::vector<double> numbers = fromHex<double>(parts[1], 15);
+  const std::array<std::string_view, 2> parts = fields<2>(reply);
+  const std::array<double, 15> numbers = doublesFromHex<15>(parts[1]);
   Node node;
   node.path = prim;
   node.world = matrixIn(numbers);

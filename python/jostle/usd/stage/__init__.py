@@ -9,6 +9,7 @@ instance is its instancer's path and its index: `/Set/Pawns[3]/Body`. Bad input 
 
 from ..._layout.layout import Geometry, Layout, Prop
 from ..._layout.matrices import motion
+from .live import LiveLayout, View
 from .moving import movable, move, squaring, world_matrix
 from .pouring import add_instancer
 from .props import StageRules
@@ -17,8 +18,10 @@ from .reading import default_time, read_layout
 __all__ = [
     "Geometry",
     "Layout",
+    "LiveLayout",
     "Prop",
     "StageRules",
+    "View",
     "add_instancer",
     "default_time",
     "motion",

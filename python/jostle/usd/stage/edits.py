@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from pxr import Sdf, Usd
 
+#: Maya's USD plug-in declares this metadatum, and sets it when an artist locks a channel.
+_LOCK = "mayaLock"
+
 
 class Edit(NamedTuple):
     prim: Usd.Prim
@@ -16,7 +19,19 @@ class Edit(NamedTuple):
     values: dict[float | None, object]
 
 
+def is_locked(attribute: Usd.Attribute) -> bool:
+    return bool(attribute and attribute.HasAuthoredMetadata(_LOCK) and attribute.GetMetadata(_LOCK) == "on")
+
+
+def check_unlocked(attribute: Usd.Attribute) -> None:
+    if is_locked(attribute):
+        raise ValueError(
+            f"{attribute.GetPrimPath()} cannot be moved that way, because its {attribute.GetName()} is locked"
+        )
+
+
 def check(edit: Edit) -> None:
+    check_unlocked(edit.prim.GetAttribute(edit.attribute))
     stage = edit.prim.GetStage()
     target, layers = stage.GetEditTarget().GetLayer(), stage.GetLayerStack()
     if not target.permissionToEdit:

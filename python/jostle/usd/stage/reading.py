@@ -8,9 +8,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,132 +18,54 @@ from ..._layout.layout import (
     MAX_OBJECTS,
     Floats,
     Geometry,
-    Integers,
     Layout,
     LimitError,
     check_limit,
     grouped,
 )
 from ..._layout.matrices import compose
+from .branches import LOOSE, Branch, Copies, Place
 from .shapes import IMPLICIT, Shapes
 
 # Not "defined": prototypes are often kept beneath an over or a class.
 _CHILDREN = Usd.TraverseInstanceProxies(Usd.PrimIsActive & Usd.PrimHasDefiningSpecifier)
-#: In place of an asset's number: the shape is an asset by itself, unless a component holds it.
-_LOOSE = -1
 
 
-class _Place(NamedTuple):
-    """What a prim inherits, within its branch."""
-
-    name: str
-    matrix: Floats
-    purpose: str
-    depth: int
-    component: int = _LOOSE
-    #: The transform stack was reset, so `matrix` is in the world, wherever the branch is put.
-    reset: bool = False
-
-
-class _Rows(NamedTuple):
-    names: list[str]
-    meshes: Integers
-    matrices: Floats
-    assets: Integers
-    #: Whether the asset is a point instance, which a component round it does not absorb.
-    instanced: Integers
-    reset: Integers
-
-
-class _Copies(NamedTuple):
-    place: _Place
-    branch: _Branch
-    #: For point instances, their indices and matrices.
-    indices: Integers | None = None
-    matrices: Floats | None = None
-
-
-@dataclass(eq=False)
-class _Branch:
-    shapes: list[tuple[_Place, int]] = field(default_factory=list)
-    copies: list[_Copies] = field(default_factory=list)
-    components: int = 0
-    count: int = 0
-
-    @cached_property
-    def rows(self) -> _Rows:
-        places = [place for place, _ in self.shapes]
-        parts = [
-            _Rows(
-                [place.name for place in places],
-                np.array([mesh for _, mesh in self.shapes], np.int64),
-                np.array([place.matrix for place in places]).reshape(-1, 4, 4),
-                np.array([place.component for place in places], np.int64),
-                np.zeros(len(places), np.int64),
-                np.array([place.reset for place in places], np.int64),
-            )
-        ]
-        free = self.components
-        for place, branch, indices, matrices in self.copies:
-            rows = branch.rows
-            if indices is None or matrices is None:
-                assets = np.where(rows.assets == _LOOSE, _LOOSE, rows.assets + free)
-                free = max(free, assets.max() + 1)
-                if place.component != _LOOSE:
-                    assets[rows.instanced == 0] = place.component
-                placed = np.where(
-                    rows.reset[:, None, None], rows.matrices, compose(place.matrix, rows.matrices)
-                )
-                names = [place.name + name for name in rows.names]
-                parts.append(
-                    _Rows(names, rows.meshes, placed, assets, rows.instanced, rows.reset | place.reset)
-                )
-            else:
-                total = len(indices) * branch.count
-                parts.append(
-                    _Rows(
-                        [f"{place.name}[{index}]{name}" for index in indices.tolist() for name in rows.names],
-                        np.tile(rows.meshes, len(indices)),
-                        compose(place.matrix, matrices[:, None], rows.matrices).reshape(-1, 4, 4),
-                        free + np.arange(total) // branch.count,
-                        np.ones(total, np.int64),
-                        np.full(total, int(place.reset)),
-                    )
-                )
-                free += len(indices)
-        columns = list(zip(*parts, strict=True))
-        return _Rows([name for names in columns[0] for name in names], *map(np.concatenate, columns[1:]))
-
-
-class _Walk:
+class Walk:
     def __init__(self, time: Usd.TimeCode, purpose: str, shapes: Shapes) -> None:
         self.skipped: list[str] = []
-        self.found_instancer = False
+        self.found_instancer = self.found_cycle = False
         self._time, self._purposes, self._shapes = time, ("default", purpose), shapes
-        self._branches: dict[tuple[object, str], _Branch | None] = {}
+        #: By a prototype's path and the purpose that it inherits. It is None while it is being walked.
+        self.branches: dict[tuple[str, str], Branch | None] = {}
 
-    def children(self, prim: Usd.Prim, place: _Place, into: _Branch, shown: str) -> None:
+    def children(self, prim: Usd.Prim, place: Place, into: Branch, shown: str) -> None:
         """`shown` goes before a name in a message, to place the branch in the stage."""
         for child in prim.GetFilteredChildren(_CHILDREN):
             if child.GetSpecifier() != Sdf.SpecifierClass:
                 name = f"{place.name}/{child.GetName()}"
                 self._visit(child, place._replace(name=name, depth=place.depth + 1), into, shown)
 
-    def _visit(self, prim: Usd.Prim, place: _Place, into: _Branch, shown: str) -> None:
+    def _visit(self, prim: Usd.Prim, place: Place, into: Branch, shown: str) -> None:
+        if (inner := self.enter(prim, place, into, shown)) and self.content(prim, inner, into, shown):
+            self.children(prim, inner, into, shown)
+
+    def enter(self, prim: Usd.Prim, place: Place, into: Branch, shown: str) -> Place | None:
+        """Returns the place inside a prim, or None if nothing in it is drawn."""
         check_limit(place.depth, MAX_DEPTH, "levels of nesting")
         if imageable := UsdGeom.Imageable(prim):
             if imageable.GetVisibilityAttr().Get(self._time) == "invisible":
-                return
+                return None
             if (purpose := imageable.GetPurposeAttr()).HasAuthoredValue():
                 place = place._replace(purpose=str(purpose.Get()))
         elif prim.GetTypeName() in ("Material", "Shader", "NodeGraph", "GeomSubset"):
-            return
+            return None
         if (xformable := UsdGeom.Xformable(prim)) and (ops := xformable.GetOrderedXformOps()):
             try:
                 local = from_usd(xformable.GetLocalTransformation(ops, self._time))
             except Tf.ErrorException:
                 self.skipped.append(f"{shown}{place.name}: a transform op is of the wrong type")
-                return
+                return None
         else:
             local = None
         if xformable and xformable.GetResetXformStack():
@@ -154,15 +73,19 @@ class _Walk:
         if local is not None:
             place = place._replace(matrix=compose(place.matrix, local))
         kind = Usd.ModelAPI(prim).GetKind()
-        if place.component == _LOOSE and kind and Kind.Registry.IsA(kind, "component"):
+        if place.component == LOOSE and kind and Kind.Registry.IsA(kind, "component"):
             place = place._replace(component=into.components)
             into.components += 1
+        return place
+
+    def content(self, prim: Usd.Prim, place: Place, into: Branch, shown: str) -> bool:
+        """Adds a prim's own shape or instances. Returns whether its children are still to be walked."""
         try:
             if not prim.IsLoaded():
                 raise ValueError("its payload is not loaded")
             if prim.IsA(UsdGeom.PointInstancer):
                 self._instancer(UsdGeom.PointInstancer(prim), place, into, shown)
-                return
+                return False
             if prim.IsA(UsdGeom.Gprim) and place.purpose in self._purposes:
                 self._shape(prim, place, into, shown)
         except LimitError:
@@ -170,13 +93,12 @@ class _Walk:
         except ValueError as error:
             self.skipped.append(f"{shown}{place.name}: {error}")
             if not prim.IsA(UsdGeom.Gprim):
-                return
+                return False
         if prim.IsInstance():
-            self._add(_Copies(place, self._branch(prim.GetPrototype(), place, shown + place.name)), into)
-        else:
-            self.children(prim, place, into, shown)
+            self._add(Copies(place, self._branch(prim.GetPrototype(), place, shown + place.name)), into)
+        return not prim.IsInstance()
 
-    def _shape(self, prim: Usd.Prim, place: _Place, into: _Branch, shown: str) -> None:
+    def _shape(self, prim: Usd.Prim, place: Place, into: Branch, shown: str) -> None:
         if prim.IsA(UsdGeom.Mesh):
             into.shapes.append((place, self._shapes.mesh(prim)))
             if prim.HasAttribute("primvars:skel:jointIndices"):
@@ -188,25 +110,27 @@ class _Walk:
             raise ValueError(f"{prim.GetTypeName()} prims have no triangles")
         into.count += 1
 
-    def _branch(self, root: Usd.Prim, place: _Place, shown: str) -> _Branch:
-        key = (root.GetPath(), place.purpose)
-        if key not in self._branches:
-            self._branches[key] = None
-            walked = _Branch()
+    def _branch(self, root: Usd.Prim, place: Place, shown: str) -> Branch:
+        key = (str(root.GetPath()), place.purpose)
+        if key not in self.branches:
+            self.branches[key] = None
+            walked = Branch(sources=_sources(root.GetStage(), root.GetPath()))
             walk = self.children if root.IsPrototype() else self._visit
-            walk(root, _Place("", np.eye(4), place.purpose, place.depth + 1), walked, shown)
-            self._branches[key] = walked
-        if (branch := self._branches[key]) is None:
+            walk(root, Place("", np.eye(4), place.purpose, place.depth + 1), walked, shown)
+            self.branches[key] = walked
+        if (branch := self.branches[key]) is None:
+            self.found_cycle = True
             self.skipped.append(f"{shown}: it is an instance of itself")
-        return branch or _Branch()
+        return branch or Branch()
 
-    def _add(self, copies: _Copies, into: _Branch) -> None:
+    def _add(self, copies: Copies, into: Branch) -> None:
+        into.sources |= copies.branch.sources
         if copies.branch.count:
             into.copies.append(copies)
             into.count += copies.branch.count * (1 if copies.indices is None else len(copies.indices))
             check_limit(into.count, MAX_OBJECTS, "objects")
 
-    def _instancer(self, instancer: UsdGeom.PointInstancer, place: _Place, into: _Branch, shown: str) -> None:
+    def _instancer(self, instancer: UsdGeom.PointInstancer, place: Place, into: Branch, shown: str) -> None:
         self.found_instancer = True
         for name in instancer.GetSchemaAttributeNames(False):
             attribute = instancer.GetPrim().GetAttribute(name)
@@ -218,7 +142,7 @@ class _Walk:
             return
         check_limit(count, MAX_OBJECTS, "objects")
         matrices = instance_matrices(instancer, self._time)
-        targets = instancer.GetPrototypesRel().GetTargets()
+        stage, targets = instancer.GetPrim().GetStage(), instancer.GetPrototypesRel().GetTargets()
         if len(matrices) != count or not 0 <= np.min(which) <= np.max(which) < len(targets):
             raise ValueError("its arrays differ in length, or name a prototype that it does not have")
         mask = instancer.ComputeMaskAtTime(self._time)
@@ -226,10 +150,20 @@ class _Walk:
         for number, rows in grouped(np.asarray(which, np.int64)[visible]).items():
             indices = visible[rows]
             name = f"{shown}{place.name}[{indices[0]}]"
-            if root := instancer.GetPrim().GetStage().GetPrimAtPath(targets[number]):
-                self._add(_Copies(place, self._branch(root, place, name), indices, matrices[indices]), into)
+            into.sources |= _sources(stage, targets[number])
+            if root := stage.GetPrimAtPath(targets[number]):
+                self._add(Copies(place, self._branch(root, place, name), indices, matrices[indices]), into)
             else:
                 self.skipped.append(f"{name}: its prototype {targets[number]} is missing")
+
+
+def _sources(stage: Usd.Stage, target: Sdf.Path) -> set[str]:
+    """Returns where USD reports a change to the target: inside an instance, that is in its prototype."""
+    above = (stage.GetPrimAtPath(path) for path in target.GetPrefixes()[:-1])
+    return {
+        str(target),
+        *(str(prim.GetPrototype().GetPath()) for prim in above if prim and prim.IsInstance()),
+    }
 
 
 def instance_matrices(instancer: UsdGeom.PointInstancer, time: Usd.TimeCode) -> Floats:
@@ -257,7 +191,7 @@ def default_time(stage: Usd.Stage, time: float | Usd.TimeCode | None = None) -> 
     return code
 
 
-def _composition_faults(stage: Usd.Stage) -> list[str]:
+def composition_faults(stage: Usd.Stage) -> list[str]:
     errors = stage.GetCompositionErrors() if hasattr(stage, "GetCompositionErrors") else []
     places = defaultdict(set)
     for error in errors:
@@ -293,9 +227,9 @@ def read_layout(
     known = {} if cache is None else cache
     code = default_time(stage, time)
     shapes = Shapes(code, subdivide, known)
-    walk, root = _Walk(code, purpose, shapes), _Branch()
+    walk, root = Walk(code, purpose, shapes), Branch()
     with np.errstate(all="ignore"):  # Layout names the shapes whose matrices overflow
-        walk.children(stage.GetPseudoRoot(), _Place("", np.eye(4), "default", 0), root, "")
+        walk.children(stage.GetPseudoRoot(), Place("", np.eye(4), "default", 0), root, "")
         rows = root.rows
     for unused in known.keys() - shapes.indices.keys():
         del known[unused]
@@ -305,8 +239,8 @@ def read_layout(
         rows.names,
         rows.meshes,
         rows.matrices,
-        np.where(rows.assets == _LOOSE, alone, rows.assets),
-        walk.skipped + _composition_faults(stage),
+        np.where(rows.assets == LOOSE, alone, rows.assets),
+        walk.skipped + composition_faults(stage),
         (0, 0, 1) if UsdGeom.GetStageUpAxis(stage) == "Z" else (0, 1, 0),
         UsdGeom.GetStageMetersPerUnit(stage),
         walk.found_instancer,

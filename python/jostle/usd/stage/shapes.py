@@ -20,6 +20,7 @@ MAX_LEVEL = 6
 IMPLICIT = {"Cube", "Sphere", "Plane", "Cone", "Cylinder", "Cylinder_1", "Capsule", "Capsule_1"}
 #: Where X, Y and Z go, as columns, for a shape that is built along Z.
 _AXES = {"X": np.eye(3)[:, [1, 2, 0]], "Y": np.eye(3)[:, [2, 0, 1]], "Z": np.eye(3)}
+_NOTHING = Geometry(np.zeros((0, 3)), np.zeros((0, 3), np.int64))
 
 
 def _lathe(profile: Floats) -> Geometry:
@@ -77,6 +78,15 @@ class Shapes:
             self._triangles += len(self._known[key].triangles)
             check_limit(self._triangles, MAX_TRIANGLES, "distinct triangles")
         return self.indices[key]
+
+    def keep_only(self, used: set[int]) -> None:
+        """Frees the other meshes, in `known` too. Those that stay keep their indices."""
+        for key in [key for key, index in self.indices.items() if index not in used]:
+            index = self.indices.pop(key)
+            self._triangles -= len(self.meshes[index].triangles)
+            self.meshes[index] = _NOTHING
+        for key in self._known.keys() - self.indices.keys():
+            del self._known[key]
 
     def implicit(self, prim: Usd.Prim) -> tuple[int, Floats]:
         """A mesh of unit size, and the matrix that gives it the prim's size and axis."""

@@ -15,7 +15,7 @@ from pxr import Gf, Sdf, Usd, UsdGeom, Vt
 
 from ..._layout.layout import Floats
 from ..._layout.matrices import affine, alike, euler_degrees, quaternion, turn_and_scale
-from .edits import Edit
+from .edits import Edit, check_unlocked, is_locked
 from .reading import from_usd
 
 #: Saved layers hold this name, and a second edit looks for it.
@@ -36,6 +36,15 @@ class _Op:
     @property
     def type(self) -> str:
         return self.name.split(":")[1]
+
+    @property
+    def channels(self) -> set[str]:
+        """Which of translate, rotate and scale an artist sets with it."""
+        if self.type == "transform":
+            return {"translate", "rotate", "scale"}
+        if "pivot" in self.name.lower():
+            return set()
+        return {"rotate" if self.type == "orient" else self.type.rstrip("XYZ")}
 
 
 def _product(ops: list[_Op]) -> Floats:
@@ -76,6 +85,19 @@ def _set_vector(op: _Op, numbers: Floats) -> Floats:
     return np.array(op.value, np.float64)
 
 
+def _scale_place(ops: list[_Op]) -> int:
+    """The common stack scales inside its one pivot. Maya's scales last, inside any scale pivot."""
+    closers = ("!invert!xformOp:translate:scalePivot", "!invert!xformOp:translate:pivot")
+    names = [op.name for op in ops]
+    return next((names.index(name) for name in closers if name in names), len(ops))
+
+
+def _turn_place(ops: list[_Op]) -> int:
+    """A new rotation goes after the leading translations, but before any that belong to Maya's scale."""
+    ends = (op.type != "translate" or op.name.startswith("!invert!") or "scalePivot" in op.name for op in ops)
+    return next((k for k, is_end in enumerate(ends) if is_end), len(ops))
+
+
 def _set_linear(prim: Usd.Prim, ops: list[_Op], wanted: Floats) -> bool:
     """Sets the outermost rotation and the innermost scale."""
     if any(op.animated or op.type == "transform" for op in ops):
@@ -85,18 +107,16 @@ def _set_linear(prim: Usd.Prim, ops: list[_Op], wanted: Floats) -> bool:
     if (split := turn_and_scale(wanted, old_scale)) is None:
         return False
     turn, scale = split
-    inner = next((k for k, op in enumerate(ops) if op.name.startswith("!invert!")), len(ops))
     if not np.allclose(scale, old_scale, rtol=5e-7, atol=0):
-        scale_op = scale_op or _insert(prim, ops, inner, "xformOp:scale", _TYPES.Float3)
+        scale_op = scale_op or _insert(prim, ops, _scale_place(ops), "xformOp:scale", _TYPES.Float3)
         if scale_op is None or not _is_free(scale_op, ops):
             return False
         scale_op.matrix = affine(np.diag(_set_vector(scale_op, scale)))
     if alike(_product(ops)[:3, :3], wanted):
         return True
     turns = [op for op in ops if op.type.startswith(("rotate", "orient"))]
-    outer = next((k for k, op in enumerate(ops) if op.type != "translate"), inner)
     turn_op = turns[0] if turns and len(turns[0].type) != len("rotateX") else None
-    turn_op = turn_op or _insert(prim, ops, outer, "xformOp:rotateXYZ", _TYPES.Float3)
+    turn_op = turn_op or _insert(prim, ops, _turn_place(ops), "xformOp:rotateXYZ", _TYPES.Float3)
     if turn_op is None or not _is_free(turn_op, ops):
         return False
     turn = turn @ _product([op for op in turns if op is not turn_op])[:3, :3].T
@@ -123,12 +143,28 @@ def _set_own(prim: Usd.Prim, ops: list[_Op], move: Floats) -> bool:
     rest = wanted[:3, 3] - _product(ops)[:3, 3]
     if np.abs(rest).max() <= 1e-14 * np.abs(wanted).max():
         return True
+    if (
+        ops
+        and is_locked(prim.GetAttribute(ops[0].name))
+        and np.abs(rest).max() <= 1e-6 * np.abs(wanted).max()
+    ):
+        return True  # a turn about the pivot leaves only rounding, which is no reason to refuse it
     first = ops[0] if ops and ops[0].type == "translate" and _is_free(ops[0], ops) else None
     first = first or _insert(prim, ops, 0, "xformOp:translate", _TYPES.Double3)
     if first is None:
         return False
     offset = first.matrix[:3, 3] + rest
     return bool(np.abs(_set_vector(first, offset) - offset).max() <= 1e-6)
+
+
+def _check_locks(prim: Usd.Prim, ops: list[_Op], move: Floats) -> None:
+    """A lock on one op must not be got round by writing another op of its kind."""
+    written = {channel for op in ops if op.changed for channel in op.channels}
+    if np.array_equal(move[:3, :3], np.eye(3)):
+        written &= {"translate"}
+    for op in ops:
+        if op.channels & written:
+            check_unlocked(prim.GetAttribute(op.name.removeprefix("!invert!")))
 
 
 def move_prim(xformable: UsdGeom.Xformable, move: Floats, time: Usd.TimeCode) -> list[Edit]:
@@ -140,6 +176,7 @@ def move_prim(xformable: UsdGeom.Xformable, move: Floats, time: Usd.TimeCode) ->
         while not (op := _insert(prim, ops, 0, name, _TYPES.Matrix4d)):
             name += "_"
         op.value, op.changed = Gf.Matrix4d(move.T.tolist()), True
+    _check_locks(prim, ops, move)
     edits = [Edit(prim, op.name, op.kind, {None: op.value}) for op in ops if op.changed]
     if (order := [op.name for op in ops]) != old_order:
         tokens = Vt.TokenArray(["!resetXformStack!"] * xformable.GetResetXformStack() + order)

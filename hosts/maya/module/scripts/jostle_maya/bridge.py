@@ -12,6 +12,8 @@ four columns of three doubles, in Maya's world. A path is a UFE path: `|stage|st
     open path closed        a token, and the matrix with the pivot; `closed` lists tokens that are done with
     write token numbers     places it at that matrix, given as text
     restore token           takes back every write
+
+What was read of a stage is kept. After a change, only the prims that USD names are read again.
 """
 
 from __future__ import annotations
@@ -19,7 +21,7 @@ from __future__ import annotations
 import itertools
 import re
 import uuid
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -35,6 +37,7 @@ else:
     from .jostle.usd import stage as usd  # the module ships a copy
 
 Floats = NDArray[np.float64]
+_STAGE_NUMBERS = itertools.count()
 
 
 class Proxy(NamedTuple):
@@ -46,6 +49,9 @@ class Proxy(NamedTuple):
     time: Usd.TimeCode
     purpose: str = "render"
     visible: bool = True
+    #: Only this prim and its descendants are drawn, less those at and beneath the excluded paths.
+    root: str = "/"
+    excluded: frozenset[str] = frozenset()
 
 
 def _hex(matrix: Floats, *points: ArrayLike) -> str:
@@ -54,6 +60,55 @@ def _hex(matrix: Floats, *points: ArrayLike) -> str:
 
 def _to_path(shape: str, name: str) -> str:
     return f"{shape},{name.replace('[', '/').replace(']', '')}"
+
+
+class _Known(NamedTuple):
+    serial: str
+    mesh: usd.Geometry
+    #: The low and high corners, in hexadecimal.
+    box: str
+
+
+def _describe(mesh: usd.Geometry) -> _Known:
+    points = mesh.points.astype(np.float32) if len(mesh.points) else np.zeros((1, 3))
+    box = np.concatenate([points.min(axis=0), points.max(axis=0)]).astype(np.float64)
+    return _Known(uuid.uuid4().hex, mesh, box.tobytes().hex())
+
+
+class _Shown:
+    """One proxy shape's lines of the reply to `shapes`, which are written again only after a change."""
+
+    def __init__(self, shape: str, stage: Usd.Stage, changed: Callable[[], None]) -> None:
+        self.live = usd.LiveLayout(stage, changed)
+        self.by_serial: dict[str, usd.Geometry] = {}
+        self._shape, self._text = shape, ""
+        self._number = next(_STAGE_NUMBERS)
+        #: By the identity of the geometry, which each entry keeps alive.
+        self._known: dict[int, _Known] = {}
+        self._layout: usd.Layout | None = None
+        self._matrix = np.eye(4)
+
+    def lines(self, proxy: Proxy, skip: Callable[[list[str]], None]) -> str:
+        layout = self.live.read(usd.View(proxy.time, proxy.purpose, proxy.root, proxy.excluded))
+        if layout is self._layout and np.array_equal(proxy.matrix, self._matrix):
+            return self._text
+        skip(layout.skipped)
+        known = [self._known.get(id(mesh)) or _describe(mesh) for mesh in layout.meshes]
+        self._known = {id(one.mesh): one for one in known}
+        self.by_serial = {one.serial: one.mesh for one in known}
+        columns = (proxy.matrix @ layout.matrices)[:, :3].swapaxes(1, 2)
+        matrices = columns.tobytes().hex("\n", 12 * 8).split("\n")
+        paths = "\n".join(layout.names).replace("[", "/").replace("]", "").split("\n")
+        meshes = map(known.__getitem__, layout.mesh_indices.tolist())
+        shape, number = self._shape, self._number
+        self._text = "\n".join(
+            f"{shape},{path}\t{serial}\t{matrix}{box}\t{number}.{asset}"
+            for (serial, _, box), path, matrix, asset in zip(
+                meshes, paths, matrices, layout.assets.tolist(), strict=False
+            )
+        )
+        self._layout, self._matrix = layout, proxy.matrix.copy()
+        return self._text
 
 
 @dataclass(eq=False)
@@ -73,10 +128,15 @@ class _Prim:
     target: Usd.EditTarget
     shared: _Shared
     start: Floats = field(init=False)
+    #: The start within the stage, less the trace of shear that halves give to a point instance.
+    squared: Floats = field(init=False)
     wanted: Floats | None = None
 
     def __post_init__(self) -> None:
-        self.start = self.proxy.matrix @ usd.world_matrix(self.proxy.stage, self.name, self.proxy.time)
+        stage, time = self.proxy.stage, self.proxy.time
+        inside = usd.world_matrix(stage, self.name, time)
+        self.start = self.proxy.matrix @ inside
+        self.squared = usd.squaring(stage, [self.name], time).get(self.name, np.eye(4)) @ inside
 
     @property
     def prim(self) -> Usd.Prim:
@@ -94,6 +154,9 @@ class _Prim:
         now, goal = usd.world_matrix(stage, self.name, time), inward @ wanted
         if np.array_equal(wanted[:3, :3], (self.start if self.wanted is None else self.wanted)[:3, :3]):
             goal[:3, :3] = now[:3, :3]  # rounding is no reason to write a rotation
+        elif "[" in self.name:
+            # That shear would otherwise pass for a change of scale, which grows with each drag.
+            goal[:3, :3] = (usd.motion(inward @ self.start, goal) @ self.squared)[:3, :3]
         with Usd.EditContext(stage, self.target):
             usd.move(stage, {self.name: usd.motion(now, goal)}, time)
 
@@ -120,13 +183,18 @@ class _Prim:
 
 
 class Bridge:
-    def __init__(self, proxies: Callable[[], dict[str, Proxy]], warn: Callable[[str], None]) -> None:
-        """`proxies` gives the stages by the full path of their shapes."""
-        self._proxies, self._warn = proxies, warn
-        self._caches: dict[str, dict[Hashable, usd.Geometry]] = {}
-        #: By the identity of the geometry: its serial, itself and its box.
-        self._meshes: dict[int, tuple[str, usd.Geometry, Floats]] = {}
-        self._by_serial: dict[str, usd.Geometry] = {}
+    def __init__(
+        self,
+        proxies: Callable[[], dict[str, Proxy]],
+        warn: Callable[[str], None],
+        changed: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`proxies` gives the stages by the full path of their shapes.
+
+        `changed` is called in the midst of each change to a stage that the bridge has seen.
+        """
+        self._proxies, self._warn, self._changed = proxies, warn, changed
+        self._shown: dict[str, _Shown] = {}
         self._warned: set[str] = set()
         self._open: dict[str, _Prim] = {}
         self._tokens = itertools.count()
@@ -137,40 +205,33 @@ class Bridge:
         except (ValueError, Tf.ErrorException) as error:
             return "!" + " ".join(str(error).split())
 
+    def _watch(self) -> dict[str, Proxy]:
+        """Returns the stages. It listens to those that are new, and forgets those that have gone."""
+        proxies, old, self._shown = self._proxies(), self._shown, {}
+        for shape, proxy in proxies.items():
+            is_same = shape in old and old[shape].live.stage == proxy.stage
+            self._shown[shape] = old[shape] if is_same else _Shown(shape, proxy.stage, self._changed)
+        return proxies
+
     def _find(self, path: str) -> tuple[str, Proxy, str]:
         shape, _, name = path.partition(",")
-        if (proxy := self._proxies().get(shape)) is None:
+        if (proxy := self._watch().get(shape)) is None:
             raise ValueError(f'there is no USD stage at "{shape}"')
         return shape, proxy, re.sub(r"/(\d+)(?=/|$)", r"[\1]", name)
 
-    def _describe(self, mesh: usd.Geometry) -> tuple[str, usd.Geometry, Floats]:
-        if known := self._meshes.get(id(mesh)):
-            return known
-        points = mesh.points.astype(np.float32) if len(mesh.points) else np.zeros((1, 3))
-        return uuid.uuid4().hex, mesh, np.concatenate([points.min(axis=0), points.max(axis=0)])
+    def _skip(self, faults: list[str]) -> None:
+        if new := [line for line in faults if line not in self._warned]:
+            self._warn(f"left out {new[0]}" + (f", and {len(new) - 1} more" if len(new) > 1 else ""))
+            self._warned.update(new)
 
     def _do_shapes(self) -> str:
-        proxies = {shape: proxy for shape, proxy in self._proxies().items() if proxy.visible}
-        self._caches = {shape: self._caches.get(shape, {}) for shape in proxies}
-        lines = []
-        meshes: dict[int, tuple[str, usd.Geometry, Floats]] = {}
-        for number, (shape, proxy) in enumerate(proxies.items()):
-            layout = usd.read_layout(
-                proxy.stage, proxy.time, purpose=proxy.purpose, cache=self._caches[shape]
-            )
-            if new := [line for line in layout.skipped if line not in self._warned]:
-                self._warn(f"left out {new[0]}" + (f", and {len(new) - 1} more" if len(new) > 1 else ""))
-                self._warned.update(new)
-            meshes |= {id(mesh): self._describe(mesh) for mesh in layout.meshes}
-            for row, matrix in enumerate(proxy.matrix @ layout.matrices):
-                serial, _, box = meshes[id(layout.meshes[layout.mesh_indices[row]])]
-                path, asset = _to_path(shape, layout.names[row]), f"{number}.{layout.assets[row]}"
-                lines.append(f"{path}\t{serial}\t{_hex(matrix, box)}\t{asset}")
-        self._meshes, self._by_serial = meshes, {serial: mesh for serial, mesh, _ in meshes.values()}
-        return "\n".join(lines)
+        visible = [(shape, proxy) for shape, proxy in self._watch().items() if proxy.visible]
+        texts = [self._shown[shape].lines(proxy, self._skip) for shape, proxy in visible]
+        return "\n".join(filter(None, texts))
 
     def _do_mesh(self, serial: str) -> str:
-        if (mesh := self._by_serial.get(serial)) is None:
+        found = (shown.by_serial[serial] for shown in self._shown.values() if serial in shown.by_serial)
+        if (mesh := next(found, None)) is None:
             raise ValueError("a USD stage changed during the gesture")
         arrays = mesh.points.astype(np.float32), mesh.triangles.astype(np.int32)
         return "\t".join(array.tobytes().hex() for array in arrays)
