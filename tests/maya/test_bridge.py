@@ -5,6 +5,21 @@ import pytest
 from pxr import Gf, Sdf, Usd, UsdGeom
 from usd_plugin import SHAPE, Plugin, matrix_in, turn
 
+#: USD before 24.03 stores the turn of a point instance only in halves.
+HAS_ONLY_HALVES = not hasattr(UsdGeom.PointInstancer, "GetOrientationsfAttr")
+
+
+def assert_at(plugin, name, wanted):
+    """Only the turn of a point instance may be further off, and only by what its halves must lose.
+
+    Rounding moves a quaternion by at most 2^-11 of its length, and USD does not normalise it, so an entry of
+    its matrix moves by at most four times that.
+    """
+    found, is_coarse = plugin.world(name), HAS_ONLY_HALVES and name[-1].isdigit()
+    assert np.allclose(found[:, 3], wanted[:, 3], rtol=0, atol=1e-3)
+    size = np.linalg.norm(wanted[:3, :3], axis=0)
+    assert (np.abs(found - wanted)[:3, :3] <= (4 * 2.0**-11 * size if is_coarse else 1e-3)).all()
+
 
 @pytest.fixture
 def plugin(scripts):
@@ -81,14 +96,14 @@ def test_a_drag_lands_exactly_and_undo_restores_the_layers_text(plugin, name, in
     for event in range(1, 21):
         wanted = turn(event / 7, (event, 30, 2)) @ start
         assert plugin.write(token, wanted) == ""
-    assert np.allclose(plugin.world(name), wanted, rtol=0, atol=1e-3)
+    assert_at(plugin, name, wanted)
     assert (plugin.text()[1] == before[1]) == in_session_layer
     plugin.call("restore", token)
     assert plugin.text() == before
 
     plugin.stage.SetEditTarget(plugin.stage.GetLayerStack()[in_session_layer])
     plugin.write(token, wanted)  # redo goes to the layer that the drag went to
-    assert np.allclose(plugin.world(name), wanted, rtol=0, atol=1e-3)
+    assert_at(plugin, name, wanted)
     assert (plugin.text()[1] == before[1]) == in_session_layer
     plugin.call("restore", token)
     assert plugin.text() == before
@@ -117,7 +132,7 @@ def test_instances_of_one_instancer_are_moved_and_restored_together(plugin, undo
             plugin.write(token, turn(event) @ start)
     plugin.call("restore", opened[undo_order[0]][0])
     still = undo_order[1]
-    assert np.allclose(plugin.world(f"/Set/Pawns/{2 * still}"), turn(2) @ opened[still][1], atol=1e-3)
+    assert_at(plugin, f"/Set/Pawns/{2 * still}", turn(2) @ opened[still][1])
     plugin.call("restore", opened[still][0])
     assert plugin.text() == between
     plugin.call("restore", earlier)
