@@ -14,7 +14,9 @@ constexpr double kAtRest = 1e-5;
 
 void HandleKeeper::update(Tool tool, const Options& options) {
   if (!std::exchange(stale_, false)) {
-    if (std::exchange(unchecked_, false) && !isAtRest()) make(*tool_, frame_);
+    if (!std::exchange(unchecked_, false) || isAtRest()) return;
+    view_.notePutBackFailed();
+    make(*tool_, frame_);
     return;
   }
   try {

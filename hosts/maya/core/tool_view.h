@@ -24,6 +24,8 @@ class ToolView {
   /// Stands the handle there, and asks it to go back to its value at rest.
   virtual void standHandle(const Matrix4& frame) = 0;
   virtual void deleteHandle() = 0;
+  /// Notes for Check Installation that the handle would not go back to rest.
+  virtual void notePutBackFailed() {}
   /// As HandleReader takes it. Throws InputError if Maya will not say.
   virtual Vec3 handleValue() = 0;
   /// From now on, a change to this object's place or pivots must lead to ToolState::sceneChanged. An empty

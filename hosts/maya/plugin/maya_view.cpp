@@ -62,6 +62,8 @@ void MayaView::deleteHandle() {
   context_.deleteManipulators();
 }
 
+void MayaView::notePutBackFailed() { trace("put-back-failed"); }
+
 Vec3 MayaView::handleValue() { return handles_->value(); }
 
 bool MayaView::letGoOf(const Handles& handles) {

@@ -23,6 +23,7 @@ class MayaView : public ToolView {
   void makeHandle(Tool tool, const Matrix4& frame) override;
   void standHandle(const Matrix4& frame) override;
   void deleteHandle() override;
+  void notePutBackFailed() override;
   Vec3 handleValue() override;
   void watch(const Path& lead) override;
   void handOver(Tool tool) override;

@@ -137,6 +137,15 @@ MCallbackId MNodeMessage::addNodeDirtyPlugCallback(MObject& object, MNodePlugFun
   return listen({"dirty", tell, &as<Node>(object)}, status);
 }
 
+MCallbackId MNodeMessage::addAttributeChangedCallback(MObject& object, MAttr2PlugFunction call, void* data,
+                                                      MStatus* status) {
+  const auto tell = [=](const Message& message) {
+    MPlug changed = wrap(message.plug), other;
+    if (!maya().playing && !maya().scrubbing) call(kAttributeSet, changed, other, data);
+  };
+  return listen({"attributeSet", tell, &as<Node>(object)}, status);
+}
+
 MCallbackId MDagMessage::addWorldMatrixModifiedCallback(MDagPath& path, MWorldMatrixModifiedFunction call,
                                                         void* data, MStatus* status) {
   const auto tell = [=](const Message& message) {

@@ -216,6 +216,10 @@ unsigned MPlug::getExistingArrayAttributeIndices(MIntArray& indices, MStatus* st
   return ok(status, indices.length());
 }
 
+MPlug MPlug::source(MStatus* status) const {
+  return isDestination(status) ? wrap(realPlug(*this).node->sources.at(realPlug(*this))) : MPlug();
+}
+
 bool MPlug::isDestination(MStatus* status) const {
   return ok(status, realPlug(*this).node->sources.contains(realPlug(*this)));
 }

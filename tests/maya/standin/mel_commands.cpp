@@ -1,7 +1,7 @@
 // The MEL commands of the scene. Each knows only the flags that the plug-in or a test gives it.
 #include <algorithm>
 
-#include "standin/application.h"
+#include "standin/tools.h"
 
 namespace standin {
 namespace {
@@ -22,27 +22,40 @@ void requireFlag(Line& line, const std::string& name) {
   if (!line.flag(name)) refuse("a MEL command without " + name);
 }
 
-/// The copy has the source's values and locks, and shares its children.
-const Mel kInstance("instance", [](Line& line) {
+/// The copy has the source's values and locks. An instance shares its children, and a duplicate copies them.
+Node* copyOf(Node* source, Node* parent, bool shares) {
+  Node* copy = createNode(source->type->name, source->name, parent);
+  for (const auto& attribute : copy->type->attributes) {
+    if (attribute->is_output || !attribute->children.empty()) continue;
+    const Plug from{source, attribute.get()}, to{copy, attribute.get()};
+    if (source->values.contains(from) || sourceOf(from)) copy->values[to] = read(from);
+    if (isLocked(from)) copy->locked.insert(to);
+  }
+  for (Node* child : source->children) {
+    if (shares) {
+      addChild(copy, child);
+    } else {
+      copyOf(child, copy, false);
+    }
+  }
+  return copy;
+}
+
+Words copyEach(Line& line, bool shares) {
   std::vector<Item> made;
   Words names;
   for (const Item& source : itemsNamed(line.objects())) {
     Path path(source.path.begin(), source.path.end() - 1);
-    Node* copy = createNode(source.node->type->name, source.node->name, path.empty() ? nullptr : path.back());
-    for (const auto& attribute : copy->type->attributes) {
-      if (attribute->is_output || !attribute->children.empty()) continue;
-      const Plug from{source.node, attribute.get()}, to{copy, attribute.get()};
-      if (source.node->values.contains(from) || sourceOf(from)) copy->values[to] = read(from);
-      if (isLocked(from)) copy->locked.insert(to);
-    }
-    for (Node* child : source.node->children) addChild(copy, child);
-    path.push_back(copy);
-    made.push_back({copy, path});
-    names.push_back(copy->name);
+    path.push_back(copyOf(source.node, path.empty() ? nullptr : path.back(), shares));
+    made.push_back({path.back(), path});
+    names.push_back(path.back()->name);
   }
   select(made);
   return names;
-});
+}
+
+const Mel kInstance("instance", [](Line& line) { return copyEach(line, true); });
+const Mel kDuplicate("duplicate", [](Line& line) { return copyEach(line, false); });
 
 const Mel kDelete("delete", [](Line& line) {
   for (const Item& one : itemsNamed(line.objects())) {
@@ -77,6 +90,13 @@ const Mel kList("ls", [](Line& line) {
     }
     return names;
   }
+  if (line.value("-recursive") == "true") {
+    const std::string name = line.objects().at(0);
+    for (const std::string& pattern : {name, "*:" + name}) {
+      for (const Item& one : matching(pattern)) names.push_back(nameOfItem(one));
+    }
+    return names;
+  }
   requireFlag(line, "-selection");
   requireFlag(line, "-long");
   line.flag("-ufe");
@@ -91,6 +111,7 @@ const Mel kPluginInfo("pluginInfo", [](Line& line) {
 });
 
 const Mel kUndoInfo("undoInfo", [](Line& line) {
+  if (line.flag("-query") && line.flag("-undoName")) return Words{tools().latest_undo_name};
   line.value("-chunkName");
   if (line.flag("-openChunk")) openChunk();
   if (line.flag("-closeChunk")) closeChunk();
