@@ -180,6 +180,16 @@ TEST_F(MayaUsdLink, APrimIsWrittenRestoredAndClosed) {
                                  R"("restore", "0")", R"("open", "|s,/T", "0 ")"));
 }
 
+TEST_F(MayaUsdLink, AReplyOfAnotherFormIsRefused) {
+  const std::string numbers = doubles("100010001010000110");
+  for (const std::string& line : {"|s,/T\tabc\t" + numbers, "|s,/T\tabc\t" + numbers + "\t0.1\tmore",
+                                  "|s,/T\tabc\t" + numbers + "0\t0.1",
+                                  "|s,/T\tabc\t" + numbers.substr(16) + "\t0.1", std::string("\n")}) {
+    replies[R"("shapes")"] = line;
+    EXPECT_THAT(refusalOf([&] { link.shapes(); }), HasSubstr("do not match")) << line;
+  }
+}
+
 TEST_F(MayaUsdLink, ARefusalKeepsItsWords) {
   replies[R"("movable", "|s,/X")"] = "!the stage has no /X";
   EXPECT_EQ(refusalOf([&] { link.movable("|s,/X"); }), "the stage has no /X");

@@ -1,0 +1,62 @@
+"""As much of PySide as Check Installation uses. Its one widget hands each event to the fake viewport."""
+
+from collections import namedtuple
+from types import SimpleNamespace
+
+from fake_maya.base import Strict
+
+Point = namedtuple("Point", "x y")
+MouseEvent = namedtuple("MouseEvent", "kind place on_screen button buttons modifiers")
+KeyEvent = namedtuple("KeyEvent", "kind key modifiers")
+ADDRESS = 4096
+
+
+def _names(title, words):
+    return Strict(title, **{word: word for word in words.split()})
+
+
+def modules(maya, major, has_test):
+    """Returns what to put in `sys.modules`. None makes an import fail."""
+    widget = SimpleNamespace(
+        width=lambda: maya.port[0] // maya.pixel_ratio,
+        height=lambda: maya.port[1] // maya.pixel_ratio,
+        mapToGlobal=lambda place: Point(place.x + 100, place.y + 50),
+        setFocus=lambda: None,
+    )
+
+    def send(target, event):
+        assert target is widget
+        maya.receive(event)
+
+    def test_key(kind):
+        def post(target, key, modifiers):
+            maya.has_shift = maya.hears_shift and kind == "KeyPress" if key == "Key_Shift" else maya.has_shift
+            send(target, KeyEvent(kind, key, modifiers))
+
+        return post
+
+    core = Strict(
+        "QtCore",
+        qVersion=lambda: {2: "5.15.2", 6: "6.5.3"}[major],
+        QTimer=SimpleNamespace(singleShot=lambda milliseconds, work: maya.shots.append((milliseconds, work))),
+        QPoint=Point,
+        QPointF=lambda point: point,
+        QEvent=SimpleNamespace(
+            Type=_names("Type", "MouseMove MouseButtonPress MouseButtonRelease KeyPress KeyRelease")
+        ),
+        Qt=SimpleNamespace(
+            MouseButton=_names("MouseButton", "NoButton LeftButton MiddleButton"),
+            KeyboardModifier=_names("KeyboardModifier", "NoModifier ShiftModifier"),
+            Key=_names("Key", "Key_Shift Key_Escape"),
+        ),
+    )
+    application = SimpleNamespace(instance=lambda: True, sendEvent=send)
+    test = SimpleNamespace(keyPress=test_key("KeyPress"), keyRelease=test_key("KeyRelease"))
+    return {
+        f"PySide{8 - major}.QtWidgets": None,
+        f"PySide{major}.QtCore": core,
+        f"PySide{major}.QtGui": Strict("QtGui", QMouseEvent=MouseEvent, QKeyEvent=KeyEvent),
+        f"PySide{major}.QtWidgets": Strict("QtWidgets", QApplication=application, QWidget=object),
+        f"PySide{major}.QtTest": Strict("QtTest", QTest=test) if has_test else None,
+        f"shiboken{major}": Strict("shiboken", wrapInstance=lambda address, kind: {ADDRESS: widget}[address]),
+    }
