@@ -71,6 +71,16 @@ TEST(MayaTracks, NewerAndDamagedKeysAreRefused) {
   }
 }
 
+TEST(MayaTracks, ACancelledSamplingChangesNothing) {
+  Tracks tracks;
+  sampleStill(tracks, {1, 2, 3});
+  const std::vector<double> before = tracks.encode();
+  const auto moving = [](double frame) { return std::vector<Vec3>{{frame, 0, 0}}; };
+  EXPECT_THROW(tracks.sample({&kLeader, 1}, 0, 96, kFps, moving, [](double share) { return share < 0.5; }),
+               Cancelled);
+  EXPECT_EQ(tracks.encode(), before);
+}
+
 TEST(MayaTracks, HoldsAreThinnedAndStillControlsFollowTheirPlugs) {
   Tracks tracks;
   const auto read = [](double frame) {

@@ -43,6 +43,17 @@ ShotDescription describe(const SchoolInputs& inputs) {
   return shot;
 }
 
+void LatestObstacles::keep(const StampedObstacles& read) {
+  const std::lock_guard lock(mutex_);
+  latest_ = read;
+}
+
+std::optional<Obstacles> LatestObstacles::find(double stamp) {
+  const std::lock_guard lock(mutex_);
+  if (!latest_ || latest_->stamp != stamp) return std::nullopt;
+  return latest_->obstacles;
+}
+
 void Simulation::with(const SchoolInputs& inputs, const std::function<void(School&)>& use) {
   const ShotDescription description = describe(inputs);
   const std::lock_guard lock(mutex_);

@@ -22,12 +22,14 @@ struct OverrideInput {
   std::optional<double> leap{};
 };
 
+using Obstacles = std::vector<std::pair<Mesh, Matrix4>>;
+
 /// The node's plugs, but for the time, in centimetres and seconds. Arrays are by logical index.
 struct SchoolInputs {
   Controls controls = defaultsOf(schoolAttributes());
   Vec3 start;
   double start_time = 0;
-  std::vector<std::pair<Mesh, Matrix4>> obstacles;
+  Obstacles obstacles;
   std::optional<Vec3> leader;
   std::vector<Vec3> path;
   bool closed = false;
@@ -35,6 +37,24 @@ struct SchoolInputs {
   std::map<int, OverrideInput> overrides;
   /// As Tracks stores them. They outrank the current values above.
   std::vector<double> keys;
+};
+
+struct StampedObstacles {
+  /// A fingerprint of them all, as a whole number that a plug can hold. It is never negative.
+  double stamp = 0;
+  Obstacles obstacles;
+};
+
+/// The obstacles that a node read last. Calls may come from several threads.
+class LatestObstacles {
+ public:
+  void keep(const StampedObstacles& read);
+  /// Returns nothing if the last ones had another stamp.
+  std::optional<Obstacles> find(double stamp);
+
+ private:
+  std::mutex mutex_;
+  std::optional<StampedObstacles> latest_;
 };
 
 /// Throws InputError if the stored keys cannot be read.

@@ -71,9 +71,12 @@ bool Tracks::agrees(TrackId id, double time, Vec3 value) const {
 }
 
 void Tracks::sample(std::span<const TrackId> ids, double first, double last, double fps,
-                    const std::function<std::vector<Vec3>(double)>& read) {
+                    const std::function<std::vector<Vec3>(double)>& read, const Progress& progress) {
   std::vector<Keys<Vec3>> sampled(ids.size());
-  for (const double frame : framesToSample(first, last)) {
+  const std::vector<double> frames = framesToSample(first, last);
+  for (const double frame : frames) {
+    if (ids.empty()) break;
+    if (progress && !progress((frame - first) / static_cast<double>(frames.size()))) throw Cancelled();
     const std::vector<Vec3> values = read(frame);
     for (std::size_t k = 0; k < ids.size(); ++k) {
       sampled[k].times.push_back(frame / fps);

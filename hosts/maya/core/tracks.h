@@ -7,7 +7,9 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "jostle/school.h"
@@ -44,9 +46,10 @@ class Tracks {
   [[nodiscard]] bool agrees(TrackId id, double time, Vec3 value) const;
 
   /// Replaces all tracks but the take with a sample on each frame from `first` to past `last`. `read` gives a
-  /// frame's value for each id. A leader that turns out to be animated ends the take.
+  /// frame's value for each id. A leader that turns out to be animated ends the take. If `progress` cancels
+  /// it, it throws Cancelled and the tracks are as they were.
   void sample(std::span<const TrackId> ids, double first, double last, double fps,
-              const std::function<std::vector<Vec3>(double)>& read);
+              const std::function<std::vector<Vec3>(double)>& read, const Progress& progress = {});
   /// Live steering: a leader with no animation is at `position` now. Returns whether that changed the take.
   bool steer(Playhead now, Vec3 position);
   [[nodiscard]] bool hasTake() const { return tracks_.contains({TrackId::kTake}); }
@@ -70,12 +73,17 @@ class KeyWatch {
  public:
   /// Something was edited that may bear on the keys.
   void touch() { touched_ = true; }
+  /// A node was edited, in the middle of a command, where it cannot be told whether that bears on the keys.
+  void noteEdit(unsigned tag) { edited_.insert(tag); }
+  /// Returns the tags that have been noted since the last call.
+  std::set<unsigned> takeEdits() { return std::exchange(edited_, {}); }
   /// It waits for two like observations, so that a heavy rig is not played through while it is being dragged.
   /// Once it has said yes, it takes the keys to be fresh.
   bool isDue(const Observation& now, const Tracks& tracks);
 
  private:
   bool touched_ = true;
+  std::set<unsigned> edited_;
   Observation previous_;
   Observation sampled_;
 };

@@ -60,7 +60,9 @@ class BakeCommand : public MPxCommand {
     refreshKeys(node);
     std::vector<BakedFish> school;
     ProgressBar bar;
-    node.withSchool([&](School& engine) { school = bake(engine, seconds, skeleton, bar.listener()); });
+    // The progress bar may redraw, which computes the node, so the node's own simulation must stay free.
+    Simulation().with(node.currentInputs(),
+                      [&](School& engine) { school = bake(engine, seconds, skeleton, bar.listener()); });
     const std::size_t targets = school.size() * (skeleton ? 5 : 1);
     if (names.length() - 1 != targets)
       throw InputError("this school needs " + std::to_string(targets) + " targets");

@@ -4,8 +4,12 @@
 #include <maya/MArrayDataHandle.h>
 #include <maya/MDataBlock.h>
 #include <maya/MDataHandle.h>
+#include <maya/MFnCompoundAttribute.h>
 #include <maya/MFnEnumAttribute.h>
+#include <maya/MFnMatrixAttribute.h>
 #include <maya/MFnTypedAttribute.h>
+
+#include <map>
 
 #include "core/algebra.h"
 #include "core/text.h"
@@ -19,7 +23,7 @@ namespace {
 enum Body : short { kCone, kFlyingFish, kOwnMesh };
 
 struct FishAttributes {
-  MObject body, mesh, nose, back, out_poses, out_straight;
+  MObject body, mesh, parts, part_mesh, part_matrix, nose, back, out_poses, out_straight;
 };
 
 FishAttributes& attributes() {
@@ -50,13 +54,31 @@ Vec3 directionOf(const MDataHandle& handle) {
   return kAxes.at(index % 3) * (index < 3 ? 1 : -1);
 }
 
+/// The parts joined, or else the one mesh. It is null if there is nothing.
+MObject ownMesh(MDataBlock& data) {
+  const FishAttributes& a = attributes();
+  const MObject single = data.inputValue(a.mesh).asMesh();
+  MArrayDataHandle array = data.inputArrayValue(a.parts);
+  if (array.elementCount() == 0) return single;
+  std::map<unsigned, std::pair<Faces, Matrix4>> parts;  // Maya does not say that it keeps them in order
+  for (unsigned k = 0; k < array.elementCount(); ++k) {
+    array.jumpToArrayElement(k);
+    MDataHandle part = array.inputValue();
+    parts[array.elementIndex()] = {facesWithUvs(part.child(a.part_mesh).asMesh()),
+                                   toMatrix4(part.child(a.part_matrix).asMatrix())};
+  }
+  Faces whole;
+  for (const auto& [index, part] : parts) appendFaces(whole, part.first, part.second);
+  return whole.counts.empty() ? MObject() : newMeshData(whole);
+}
+
 /// Sets `like` if the artist's mesh is used. One that cannot be is reported, and the cone stands in.
 FishBody bodyOf(MDataBlock& data, MObject& like) {
   const FishAttributes& a = attributes();
   const short body = data.inputValue(a.body).asShort();
-  const MObject mesh = data.inputValue(a.mesh).asMesh();
   const Vec3 nose = directionOf(data.inputValue(a.nose)), back = directionOf(data.inputValue(a.back));
   try {
+    const MObject mesh = ownMesh(data);
     if (body == kOwnMesh && !mesh.isNull()) {
       FishBody own(Mesh(pointsOf(MFnMesh(mesh)), {}), nose, back);
       like = mesh;
@@ -76,6 +98,13 @@ MStatus FishNode::initialize() {
     const std::initializer_list<const char*> directions{"+X", "+Y", "+Z", "-X", "-Y", "-Z"};
     a.body = choice("body", "bdy", kCone, {"Cone", "Flying Fish", "Mesh"});
     a.mesh = meshAttribute("inMesh", "inm", true);
+    a.part_mesh = meshAttribute("partMesh", "pme", true);
+    a.part_matrix = MFnMatrixAttribute().create("partMatrix", "pmx");
+    MFnCompoundAttribute parts;
+    a.parts = parts.create("inMeshes", "ims");
+    parts.addChild(a.part_mesh);
+    parts.addChild(a.part_matrix);
+    parts.setArray(true);
     a.nose = choice("nose", "nos", 2, directions);
     a.back = choice("back", "bak", 1, directions);
     a.out_straight = meshAttribute("outStraight", "ost", false);
@@ -83,10 +112,10 @@ MStatus FishNode::initialize() {
     MFnAttribute poses(a.out_poses);
     poses.setArray(true);
     poses.setUsesArrayDataBuilder(true);
-    for (const MObject& one : {a.body, a.mesh, a.nose, a.back, a.out_straight, a.out_poses}) {
+    for (const MObject& one : {a.body, a.mesh, a.parts, a.nose, a.back, a.out_straight, a.out_poses}) {
       check(addAttribute(one), "add " + toString(MFnAttribute(one).name()));
     }
-    for (const MObject& one : {a.body, a.mesh, a.nose, a.back}) {
+    for (const MObject& one : {a.body, a.mesh, a.parts, a.part_mesh, a.part_matrix, a.nose, a.back}) {
       check(attributeAffects(one, a.out_straight), "link an input to the straight fish");
       check(attributeAffects(one, a.out_poses), "link an input to the poses");
     }

@@ -1,5 +1,5 @@
-// The jostleFish node: a stand-in or any mesh, fitted into fish space and bent into each pose that the
-// instancer picks from. It does not depend on time, so playback never evaluates it.
+// The jostleFish node: a stand-in, any mesh or several meshes joined, fitted into fish space and bent into
+// each pose that the instancer picks from. It does not depend on time, so playback never evaluates it.
 #pragma once
 
 #include <maya/MPxNode.h>
@@ -14,6 +14,8 @@ class FishNode : public MPxNode {
 
   void postConstructor() override { setExistWithoutInConnections(true); }
   MStatus compute(const MPlug& plug, MDataBlock& data) override;
+  /// It asks to run alone, since reading a mesh's UVs is not thread-safe.
+  [[nodiscard]] SchedulingType schedulingType() const override { return kUntrusted; }
 };
 
 }  // namespace jostle::maya

@@ -2,6 +2,7 @@
 
 #include <maya/MBoundingBox.h>
 #include <maya/MDoubleArray.h>
+#include <maya/MFloatArray.h>
 #include <maya/MFnMeshData.h>
 #include <maya/MIntArray.h>
 #include <maya/MMeshSmoothOptions.h>
@@ -34,6 +35,27 @@ Mesh triangulated(const MFnMesh& mesh) {
   MIntArray counts, corners;
   if (mesh.numPolygons() > 0) check(mesh.getTriangles(counts, corners), "triangulate a mesh");
   return meshFrom(rawPoints(mesh), copied<int>(corners));
+}
+
+template <class Array, class Number>
+Array toArray(const std::vector<Number>& numbers) {
+  return numbers.empty() ? Array() : Array(numbers.data(), static_cast<unsigned>(numbers.size()));
+}
+
+MPointArray toPointArray(std::span<const Vec3> points) {
+  MPointArray positions;
+  for (const Vec3 point : points) positions.append(point.x, point.y, point.z);
+  return positions;
+}
+
+/// It leaves the UVs out, and so calls nothing that is unsafe in a parallel `compute`.
+Faces facesOf(MFnMesh& mesh) {
+  if (mesh.numPolygons() == 0) return {};
+  MIntArray counts, corners, holes, hole_corners;
+  check(mesh.getVertices(counts, corners), "read a mesh's faces");
+  mesh.getHoles(holes, hole_corners);
+  return {pointsOf(mesh), copied<int>(counts), copied<int>(corners), copied<int>(holes),
+          copied<int>(hole_corners)};
 }
 
 Fingerprint fingerprintOf(const MFnMesh& mesh) {
@@ -81,11 +103,31 @@ std::vector<Vec3> pointsOf(const MFnMesh& mesh) {
   return {cloud.points().begin(), cloud.points().end()};
 }
 
-Mesh readMeshData(const MObject& data, MeshCache& cache) {
+Mesh readMeshData(const MObject& data, MeshCache& cache, Fingerprint* sum) {
   MStatus status;
-  const MFnMesh mesh(data, &status);
-  if (data.isNull() || !status) return cache.get({}, [] { return Mesh({}, {}); });
-  return cache.get(fingerprintOf(mesh), [&] { return triangulated(mesh); });
+  MFnMesh mesh(data, &status);
+  const bool has_mesh = !data.isNull() && status;
+  const Fingerprint content = has_mesh ? fingerprintOf(mesh) : Fingerprint();
+  if (sum != nullptr) sum->add<std::uint64_t>(std::array{content.value()});
+  return cache.get(content, [&] {
+    const Faces faces = has_mesh ? facesOf(mesh) : Faces{};
+    return Mesh(faces.points, trianglesOf(faces));
+  });
+}
+
+Faces facesWithUvs(const MObject& data) {
+  MStatus status;
+  MFnMesh mesh(data, &status);
+  if (data.isNull() || !status) return {};
+  Faces faces = facesOf(mesh);
+  MFloatArray u, v;
+  MIntArray counts, ids;
+  if (!mesh.getUVs(u, v) || !mesh.getAssignedUVs(counts, ids)) return faces;
+  faces.u = copied<float>(u);
+  faces.v = copied<float>(v);
+  faces.uv_counts = copied<int>(counts);
+  faces.uv_ids = copied<int>(ids);
+  return faces;
 }
 
 Mesh meshOnDemand(const MDagPath& shape, MeshCache& cache) {
@@ -102,27 +144,40 @@ Mesh meshOnDemand(const MDagPath& shape, MeshCache& cache) {
                    [shape, smooth, &cache] { return readShape(shape, smooth, cache); });
 }
 
-MObject newMeshData(std::span<const Vec3> points, std::span<const Corners> triangles, const MObject& like) {
-  MPointArray positions;
-  for (const Vec3 point : points) positions.append(point.x, point.y, point.z);
+MObject newMeshData(const Faces& faces) {
   MStatus status;
   MObject data = MFnMeshData().create(&status);
   check(status, "make mesh data");
   MFnMesh mesh;
-  MIntArray indices;
+  mesh.create(static_cast<int>(faces.points.size()), static_cast<int>(faces.counts.size()),
+              toPointArray(faces.points), toArray<MIntArray>(faces.counts), toArray<MIntArray>(faces.corners),
+              data, &status);
+  check(status, "make a mesh");
+  if (faces.uv_ids.empty()) return data;
+  check(mesh.setUVs(toArray<MFloatArray>(faces.u), toArray<MFloatArray>(faces.v)), "give a mesh its UVs");
+  check(mesh.assignUVs(toArray<MIntArray>(faces.uv_counts), toArray<MIntArray>(faces.uv_ids)),
+        "map a mesh's UVs");
+  return data;
+}
+
+MObject newMeshData(std::span<const Vec3> points, std::span<const Corners> triangles, const MObject& like) {
   if (like.isNull()) {
-    const auto count = static_cast<unsigned>(triangles.size());
-    for (unsigned k = 0; k < 3 * count; ++k) indices.append(static_cast<int>(triangles[k / 3][k % 3]));
-    mesh.create(static_cast<int>(points.size()), static_cast<int>(count), positions, MIntArray(count, 3),
-                indices, data, &status);
-    check(status, "make a mesh");
-  } else {
-    mesh.copy(like, data, &status);
-    check(status, "copy a mesh");
-    check(mesh.setPoints(positions), "bend a mesh");
-    for (unsigned k = 0; k < positions.length(); ++k) indices.append(static_cast<int>(k));
-    mesh.unlockVertexNormals(indices);  // imported normals would not turn with the points
+    Faces faces{{points.begin(), points.end()}, std::vector(triangles.size(), 3)};
+    for (const Corners& corners : triangles)
+      faces.corners.insert(faces.corners.end(), corners.begin(), corners.end());
+    return newMeshData(faces);
   }
+  MStatus status;
+  MObject data = MFnMeshData().create(&status);
+  check(status, "make mesh data");
+  MFnMesh mesh;
+  mesh.copy(like, data, &status);
+  check(status, "copy a mesh");
+  MPointArray positions = toPointArray(points);
+  check(mesh.setPoints(positions), "bend a mesh");
+  MIntArray indices;
+  for (unsigned k = 0; k < positions.length(); ++k) indices.append(static_cast<int>(k));
+  mesh.unlockVertexNormals(indices);  // imported normals would not turn with the points
   return data;
 }
 

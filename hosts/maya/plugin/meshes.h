@@ -4,18 +4,26 @@
 #include <maya/MDagPath.h>
 #include <maya/MFnMesh.h>
 
+#include "core/faces.h"
 #include "core/mesh_cache.h"
 
 namespace jostle::maya {
 
-/// The triangles of mesh data, in its own space. Empty if there is no mesh.
-Mesh readMeshData(const MObject& data, MeshCache& cache);
+/// The triangles of mesh data, in its own space. Empty if there is no mesh. Any thread may call this. It adds
+/// the mesh's fingerprint to `sum`, if that is given.
+Mesh readMeshData(const MObject& data, MeshCache& cache, Fingerprint* sum = nullptr);
 
-/// A shape as the viewport shows it, smooth preview included. Only its box is read now.
+/// The polygons of mesh data, with the UVs of its current set. Reading those is not thread-safe.
+Faces facesWithUvs(const MObject& data);
+
+/// A shape as the viewport shows it, smooth preview included. Only its box is read now. This is for the main
+/// thread, where Maya can be asked for the very triangles that it draws.
 Mesh meshOnDemand(const MDagPath& shape, MeshCache& cache);
 
 /// New mesh data with these points. It has the faces and UVs of `like`, or if that is null the triangles.
 MObject newMeshData(std::span<const Vec3> points, std::span<const Corners> triangles, const MObject& like);
+
+MObject newMeshData(const Faces& faces);
 
 /// Every point of mesh data, used or not.
 std::vector<Vec3> pointsOf(const MFnMesh& mesh);

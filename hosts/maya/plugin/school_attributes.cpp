@@ -102,6 +102,15 @@ MObject output(const char* name, const char* brief, MFnData::Type type = MFnData
   return made;
 }
 
+MObject hiddenOutput(const char* name, const char* brief) {
+  MFnNumericAttribute attribute;
+  MObject made = attribute.create(name, brief, MFnNumericData::kDouble);
+  attribute.setStorable(false);
+  attribute.setWritable(false);
+  attribute.setHidden(true);
+  return made;
+}
+
 }  // namespace
 
 const SchoolAttributes& SchoolNode::attributes() { return stored(); }
@@ -142,8 +151,12 @@ MStatus SchoolNode::initialize() {
     of_override.insert(of_override.begin() + 1, a.fish_controls.begin(), a.fish_controls.end());
     a.obstacles = list("obstacles", "obs", of_obstacle);
     a.repellers = list("repellers", "rpl", of_repeller);
+    // A repeller goes with its object. For that, Maya wants this of the array and of each child.
+    MFnAttribute(a.repellers).setDisconnectBehavior(MFnAttribute::kDelete);
+    for (const MObject& child : of_repeller) MFnAttribute(child).setDisconnectBehavior(MFnAttribute::kDelete);
     a.overrides = list("overrides", "ovr", of_override);
     inputs.insert(inputs.end(), {a.obstacles, a.repellers, a.overrides});
+    inputs.push_back(a.obstacle_stamp = hiddenOutput("obstacleStamp", "osm"));
 
     a.show_ids = onOrOff("showIds", "sid", false);
     a.out_fish = output("outFish", "ofs");
@@ -152,6 +165,8 @@ MStatus SchoolNode::initialize() {
     for (const MObject& one : {a.show_ids, a.out_fish, a.out_splashes, a.out_water})
       check(addAttribute(one), "add an output");
     for (const MObject& one : inputs) check(addAttribute(one), "add " + toString(MFnAttribute(one).name()));
+    for (const MObject& one : {a.obstacles, a.obstacle_mesh, a.obstacle_matrix})
+      check(attributeAffects(one, a.obstacle_stamp), "link an obstacle to the stamp");
     for (const auto& children : {of_obstacle, of_repeller, of_override})
       inputs.insert(inputs.end(), children.begin(), children.end());
     for (const MObject& one : inputs) {

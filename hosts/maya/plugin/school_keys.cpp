@@ -10,12 +10,14 @@
 #include <maya/MDoubleArray.h>
 #include <maya/MFnDoubleArrayData.h>
 #include <maya/MIntArray.h>
+#include <maya/MObjectArray.h>
 #include <maya/MObjectHandle.h>
 #include <maya/MSceneMessage.h>
 #include <maya/MSelectionList.h>
 #include <maya/MTime.h>
 #include <maya/MTimerMessage.h>
 
+#include "plugin/school_upstream.h"
 #include "plugin/session.h"
 
 namespace jostle::maya {
@@ -23,12 +25,32 @@ namespace {
 
 constexpr float kLookSeconds = 0.1F;
 
-MPlug plugOf(const SchoolNode& school, const MObject& attribute) { return {school.thisMObject(), attribute}; }
+/// The progress bar may let a timer in, which must not start a sampling inside another.
+class Sampling {
+ public:
+  Sampling() { ++count(); }
+  Sampling(const Sampling&) = delete;
+  Sampling& operator=(const Sampling&) = delete;
+  Sampling(Sampling&&) = delete;
+  Sampling& operator=(Sampling&&) = delete;
+  ~Sampling() { --count(); }
+  static bool isRunning() { return count() > 0; }
+
+ private:
+  static int& count() {
+    static int running = 0;
+    return running;
+  }
+};
+
+MPlug schoolPlug(const SchoolNode& school, const MObject& attribute) {
+  return {school.thisMObject(), attribute};
+}
 
 double framesASecond() { return MTime(1.0, MTime::kSeconds).as(MTime::uiUnit()); }
 
 std::vector<double> storedKeys(const SchoolNode& school) {
-  MObject data = plugOf(school, SchoolNode::attributes().keys).asMObject();
+  MObject data = schoolPlug(school, SchoolNode::attributes().keys).asMObject();
   if (data.isNull()) return {};
   const MDoubleArray array = MFnDoubleArrayData(data).array();
   std::vector<double> stored(array.length());
@@ -44,7 +66,8 @@ MObject dataOf(const std::vector<double>& stored) {
 void store(const SchoolNode& school, const Tracks& tracks) {
   const std::vector<double> stored = tracks.encode();
   if (stored == storedKeys(school)) return;
-  check(plugOf(school, SchoolNode::attributes().keys).setMObject(dataOf(stored)), "store a school's keys");
+  check(schoolPlug(school, SchoolNode::attributes().keys).setMObject(dataOf(stored)),
+        "store a school's keys");
 }
 
 /// The inputs that have a source, and so may change with time.
@@ -52,16 +75,17 @@ class Inputs {
  public:
   explicit Inputs(const SchoolNode& school) {
     const SchoolAttributes& a = SchoolNode::attributes();
-    add({TrackId::kLeader}, plugOf(school, a.leader_matrix));
+    add({TrackId::kLeader}, schoolPlug(school, a.leader_matrix));
     int control = 0;  // the keyable controls stand in the order of jostle::Control
     for (std::size_t k = 0; k < a.controls.size(); ++k) {
-      if (schoolAttributes()[k].keyable) add({TrackId::kControl, control++}, plugOf(school, a.controls[k]));
+      if (schoolAttributes()[k].keyable)
+        add({TrackId::kControl, control++}, schoolPlug(school, a.controls[k]));
     }
-    addEach(TrackId::kRepeller, plugOf(school, a.repellers), a.repeller_matrix);
-    addEach(TrackId::kFishTarget, plugOf(school, a.overrides), a.fish_target);
+    addEach(TrackId::kRepeller, schoolPlug(school, a.repellers), a.repeller_matrix);
+    addEach(TrackId::kFishTarget, schoolPlug(school, a.overrides), a.fish_target);
 
     seen_.fps = framesASecond();
-    seen_.first = plugOf(school, a.start_frame).asMTime().as(MTime::uiUnit());
+    seen_.first = schoolPlug(school, a.start_frame).asMTime().as(MTime::uiUnit());
     seen_.last = std::max(MAnimControl::animationEndTime().as(MTime::uiUnit()), lastRendered());
     seen_.time = MAnimControl::currentTime().as(MTime::kSeconds);
     seen_.values = read();
@@ -69,12 +93,23 @@ class Inputs {
 
   [[nodiscard]] const Observation& observation() const { return seen_; }
 
+  /// The school's time counts too, since a warp of the scene's time is connected to that node.
+  [[nodiscard]] bool dependOnAny(const std::set<unsigned>& tags, const SchoolNode& school) const {
+    std::vector<MPlug> roots = plugs_;
+    roots.push_back(schoolPlug(school, SchoolNode::attributes().time));
+    return isAnyUpstream(tags, roots);
+  }
+
+  /// It shows progress, and Escape makes it throw Cancelled.
   void sampleInto(Tracks& tracks) const {
-    tracks.sample(seen_.ids, seen_.first, seen_.last, seen_.fps, [&](double frame) {
+    const Sampling running;
+    ProgressBar bar;
+    const auto read_at = [&](double frame) {
       const MDGContext context(MTime(frame, MTime::uiUnit()));
       const MDGContextGuard guard(context);
       return read();
-    });
+    };
+    tracks.sample(seen_.ids, seen_.first, seen_.last, seen_.fps, read_at, bar.listener());
   }
 
  private:
@@ -113,7 +148,7 @@ class Inputs {
 };
 
 void steerLeader(const SchoolNode& school, Tracks& tracks, const MTime& time) {
-  const MPlug leader = plugOf(school, SchoolNode::attributes().leader_matrix);
+  const MPlug leader = schoolPlug(school, SchoolNode::attributes().leader_matrix);
   const Playhead now{time.as(MTime::uiUnit()), framesASecond(), std::max(MAnimControl::playbackBy(), 1e-3)};
   if (tracks.steer(now, originOf(matrixOf(leader)))) store(school, tracks);
 }
@@ -121,7 +156,7 @@ void steerLeader(const SchoolNode& school, Tracks& tracks, const MTime& time) {
 /// Schools whose keys cannot be read are passed over: the node itself says why.
 template <class Visit>
 void forEachSchool(const Visit& visit) {
-  if (isFileBusy()) return;
+  if (isFileBusy() || Sampling::isRunning()) return;
   guarded([&] {
     for (SchoolNode* school : std::vector(session().schools.begin(), session().schools.end())) {
       if (!MObjectHandle(school->thisMObject()).isValid()) continue;
@@ -134,7 +169,12 @@ void forEachSchool(const Visit& visit) {
       } catch (const InputError&) {
         continue;
       }
-      visit(*school, *tracks);
+      try {
+        visit(*school, *tracks);
+      } catch (const Cancelled&) {
+        MGlobal::displayWarning(school->name() +
+                                ": sampling was cancelled, so it may follow old keys; choose Refresh Keys");
+      }
     }
   });
 }
@@ -143,6 +183,7 @@ void look(float /*elapsed*/, float /*last*/, void* /*data*/) {
   if (session().schools.empty() || MAnimControl::isPlaying() || MAnimControl::isScrubbing()) return;
   forEachSchool([](SchoolNode& school, Tracks& tracks) {
     const Inputs inputs(school);
+    if (inputs.dependOnAny(school.watch().takeEdits(), school)) school.watch().touch();
     if (!school.watch().isDue(inputs.observation(), tracks)) return;
     inputs.sampleInto(tracks);
     if (tracks.hasTake()) steerLeader(school, tracks, MAnimControl::currentTime());
@@ -153,17 +194,27 @@ void look(float /*elapsed*/, float /*last*/, void* /*data*/) {
 void timeChanged(MTime& time, void* /*data*/) {
   if (session().schools.empty() || !MAnimControl::isPlaying()) return;
   forEachSchool([&](SchoolNode& school, Tracks& tracks) {
-    if (plugOf(school, SchoolNode::attributes().leader_matrix).isDestination())
+    if (schoolPlug(school, SchoolNode::attributes().leader_matrix).isDestination())
       steerLeader(school, tracks, time);
   });
 }
 
-void touchAll() {
-  for (SchoolNode* school : session().schools) school->watch().touch();
+void noteEdited(const MObject& node) {
+  guarded([&] {
+    for (SchoolNode* school : session().schools) school->watch().noteEdit(tagOf(node));
+  });
 }
 
-void connectionChanged(MPlug& /*source*/, MPlug& destination, bool /*made*/, void* /*data*/) {
-  if (!session().schools.empty() && !destination.node().hasFn(MFn::kManipulator3D)) touchAll();
+void curvesEdited(MObjectArray& curves, void* /*data*/) {
+  for (unsigned k = 0; k < curves.length(); ++k) noteEdited(curves[k]);
+}
+
+/// An IK handle that is deleted can no longer be found from its joint, so that joint is what is noted.
+void connectionChanged(MPlug& source, MPlug& destination, bool /*made*/, void* /*data*/) {
+  if (session().schools.empty()) return;
+  noteEdited(destination.node().hasFn(MFn::kIkHandle) && source.node().hasFn(MFn::kJoint)
+                 ? source.node()
+                 : destination.node());
 }
 
 void beforeWriting(void* /*data*/) {
@@ -198,7 +249,7 @@ class KeysCommand : public MPxCommand {
       if (!cleared_) return;
       tracks.clearTake();
       MObject data = dataOf(tracks.encode());
-      modifier_.newPlugValue(plugOf(school, SchoolNode::attributes().keys), data);
+      modifier_.newPlugValue(schoolPlug(school, SchoolNode::attributes().keys), data);
       check(modifier_.doIt(), "clear the take");
     });
   }
@@ -235,8 +286,7 @@ void watchSchools(Callbacks& callbacks) {
   callbacks.add(MTimerMessage::addTimerCallback(kLookSeconds, look));
   callbacks.add(MDGMessage::addTimeChangeCallback(timeChanged));
   callbacks.add(MDGMessage::addConnectionCallback(connectionChanged));
-  callbacks.add(
-      MAnimMessage::addAnimCurveEditedCallback([](MObjectArray& /*curves*/, void* /*data*/) { touchAll(); }));
+  callbacks.add(MAnimMessage::addAnimCurveEditedCallback(curvesEdited));
 }
 
 CommandSpec keysCommand() {

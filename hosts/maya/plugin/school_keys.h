@@ -9,7 +9,8 @@ namespace jostle::maya {
 
 void watchSchools(Callbacks& callbacks);
 
-/// Samples the school's inputs now. Keys that are damaged are replaced, and newer ones are refused.
+/// Samples the school's inputs now. Keys that are damaged are replaced, and newer ones are refused. It shows
+/// progress, and Escape makes it throw Cancelled.
 void refreshKeys(SchoolNode& school);
 
 /// jostleKeys [-clearTake] school

@@ -103,6 +103,32 @@ void SchoolNode::getCacheSetup(const MEvaluationNode& node, MNodeCacheDisablingI
   setup.setPreference(MNodeCacheSetupInfo::kWantToCacheByDefault, true);
 }
 
+StampedObstacles SchoolNode::readObstacles(MDataBlock& data) {
+  const SchoolAttributes& a = attributes();
+  StampedObstacles read;
+  Fingerprint sum;
+  forEachElement(data, a.obstacles, [&](int /*index*/, MDataHandle& one) {
+    const Matrix4 world = toMatrix4(one.child(a.obstacle_matrix).asMatrix());
+    read.obstacles.emplace_back(readMeshData(one.child(a.obstacle_mesh).asMesh(), obstacle_meshes_, &sum),
+                                world);
+    for (const auto& row : world) sum.add<double>(row);
+  });
+  read.stamp = static_cast<double>(sum.value() >> 11U);  // the 53 bits that a double holds
+  latest_obstacles_.keep(read);
+  return read;
+}
+
+MStatus SchoolNode::computeStamp(MDataBlock& data) {
+  double stamp = 0;
+  try {
+    stamp = readObstacles(data).stamp;
+  } catch (const std::exception&) {
+    stamp = -1;  // No obstacles have this stamp, so each output reads them itself, and reports the failure.
+  }
+  data.outputValue(attributes().obstacle_stamp).set(stamp);
+  return data.setClean(attributes().obstacle_stamp);
+}
+
 SchoolInputs SchoolNode::readInputs(MDataBlock& data) {
   const SchoolAttributes& a = attributes();
   SchoolInputs inputs;
@@ -120,10 +146,9 @@ SchoolInputs SchoolNode::readInputs(MDataBlock& data) {
     inputs.keys.resize(stored.length());
     if (!inputs.keys.empty()) stored.get(inputs.keys.data());
   }
-  forEachElement(data, a.obstacles, [&](int /*index*/, MDataHandle& one) {
-    inputs.obstacles.emplace_back(readMeshData(one.child(a.obstacle_mesh).asMesh(), obstacle_meshes_),
-                                  toMatrix4(one.child(a.obstacle_matrix).asMatrix()));
-  });
+  // Another context may have read other obstacles since the stamp was computed.
+  std::optional<Obstacles> known = latest_obstacles_.find(data.inputValue(a.obstacle_stamp).asDouble());
+  inputs.obstacles = known ? std::move(*known) : readObstacles(data).obstacles;
   forEachElement(data, a.repellers, [&](int index, MDataHandle& one) {
     inputs.repellers[index] = {originOf(one.child(a.repeller_matrix).asMatrix()),
                                one.child(a.repeller_radius).asDouble(),
@@ -144,6 +169,7 @@ SchoolInputs SchoolNode::readInputs(MDataBlock& data) {
 
 MStatus SchoolNode::compute(const MPlug& plug, MDataBlock& data) {
   const SchoolAttributes& a = attributes();
+  if (plug == a.obstacle_stamp) return computeStamp(data);
   if (plug != a.out_fish && plug != a.out_splashes && plug != a.out_water) return MS::kUnknownParameter;
   InstanceArrays arrays;  // a school that cannot be computed is shown empty
   std::optional<Mesh> water;
@@ -188,9 +214,9 @@ std::string SchoolNode::takeError() {
   return std::exchange(error_shown_, true) ? std::string() : error_;
 }
 
-void SchoolNode::withSchool(const std::function<void(School&)>& use) {
+SchoolInputs SchoolNode::currentInputs() {
   MDataBlock data = forceCache();
-  simulation_.with(readInputs(data), use);
+  return readInputs(data);
 }
 
 }  // namespace jostle::maya

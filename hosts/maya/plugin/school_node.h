@@ -18,6 +18,9 @@ struct SchoolAttributes {
   MObject obstacles, obstacle_mesh, obstacle_matrix;
   MObject repellers, repeller_matrix, repeller_radius, repeller_startle;
   MObject overrides, fish_id, fish_use_target, fish_target, fish_use_leap, fish_leap;
+  /// A hidden output that follows from the obstacles alone, so that a change of time does not read them
+  /// again.
+  MObject obstacle_stamp;
   MObject out_fish, out_splashes, out_water;
 };
 
@@ -43,8 +46,8 @@ class SchoolNode : public MPxNode {
   void getCacheSetup(const MEvaluationNode& node, MNodeCacheDisablingInfo& disabling,
                      MNodeCacheSetupInfo& setup, MObjectArray& monitored) const override;
 
-  /// Gives `use` the engine's school for the plugs as they are. For the main thread.
-  void withSchool(const std::function<void(School&)>& use);
+  /// Returns the plugs as they are. For the main thread.
+  SchoolInputs currentInputs();
   /// Frees the engine's school and stops its threads.
   void release() { simulation_.clear(); }
   /// A failure of `compute` that has not been shown yet, since it may not run on the main thread.
@@ -53,10 +56,13 @@ class SchoolNode : public MPxNode {
 
  private:
   SchoolInputs readInputs(MDataBlock& data);
+  StampedObstacles readObstacles(MDataBlock& data);
+  MStatus computeStamp(MDataBlock& data);
   void report(const std::string& error);
 
   Simulation simulation_;
   MeshCache obstacle_meshes_;
+  LatestObstacles latest_obstacles_;
   KeyWatch watch_;
   std::mutex error_mutex_;
   std::string error_;

@@ -44,23 +44,7 @@ testing::internal::ParamGenerator<std::string> flips(bool tools, bool scene) {
   return testing::ValuesIn(names);
 }
 
-std::string toWords(const MVector& v) { return toWord(v.x) + ' ' + toWord(v.y) + ' ' + toWord(v.z); }
-
-class Near : public testing::MatcherInterface<MVector> {
- public:
-  Near(const MVector& wanted, double tolerance) : wanted_(wanted), tolerance_(tolerance) {}
-  bool MatchAndExplain(MVector actual, testing::MatchResultListener* listener) const override {
-    *listener << "which is " << toWords(actual);
-    return (actual - wanted_).length() <= tolerance_;
-  }
-  void DescribeTo(std::ostream* out) const override {
-    *out << "is within " << tolerance_ << " of " << toWords(wanted_);
-  }
-
- private:
-  MVector wanted_;
-  double tolerance_;
-};
+MATCHER_P2(isWithin, tolerance, wanted, "") { return (arg - wanted).length() <= tolerance; }
 
 }  // namespace
 
@@ -204,7 +188,7 @@ std::string snapshot() {
 testing::Matcher<double> restsOn(double level) { return testing::DoubleNear(level + 1e-3, 1.1e-3); }
 
 testing::Matcher<MVector> isNear(const MVector& wanted, double tolerance) {
-  return testing::MakeMatcher(new Near(wanted, tolerance));
+  return isWithin(tolerance, wanted);
 }
 
 }  // namespace standin

@@ -14,6 +14,7 @@
 #include <maya/MVectorArray.h>
 
 #include <algorithm>
+#include <ostream>
 
 #include "standin/api.h"
 
@@ -50,6 +51,9 @@ bool MString::operator==(const MString& other) const { return *this == other.asC
 bool MString::operator!=(const char* text) const { return !(*this == text); }
 OPENMAYA_MAJOR_NAMESPACE_OPEN
 MString operator+(const char* text, const MString& other) { return MString(text) + other; }
+std::ostream& operator<<(std::ostream& out, const MVector& v) {
+  return out << v.x << ' ' << v.y << ' ' << v.z;
+}
 OPENMAYA_NAMESPACE_CLOSE
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types

@@ -1,0 +1,18 @@
+// Which nodes a school's sampled inputs depend on.
+#pragma once
+
+#include <maya/MPlug.h>
+
+#include <set>
+#include <span>
+
+namespace jostle::maya {
+
+/// Names a node without holding it. Two nodes may share a tag, which only costs a needless sampling.
+unsigned tagOf(const MObject& node);
+
+/// Whether one of the tagged nodes owns one of the plugs, or bears on its value. It follows connections, and
+/// also the two ways that Maya moves a node without one: by its parents, and by inverse kinematics.
+bool isAnyUpstream(const std::set<unsigned>& tags, std::span<const MPlug> plugs);
+
+}  // namespace jostle::maya
