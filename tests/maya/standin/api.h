@@ -95,7 +95,7 @@ std::vector<Element>& elementsOf(const Array& array) {
   Class::Class(const Class& other) { member = new State(standin::stateAt<State>(other.member)); } \
   Class::~Class() { delete &standin::stateAt<State>(member); }                                    \
   Class& Class::operator=(const Class& other) {                                                   \
-    standin::stateAt<State>(member) = standin::stateAt<State>(other.member);                      \
+    if (this != &other) standin::stateAt<State>(member) = standin::stateAt<State>(other.member);  \
     return *this;                                                                                 \
   }
 

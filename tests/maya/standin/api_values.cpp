@@ -29,7 +29,10 @@ MString::MString() : api_data(new Tapi_data) {}
 MString::MString(const char* text) : MString() { setUTF8(text); }
 MString::MString(const MString& other) : MString(other.asChar()) {}
 MString::~MString() { delete api_data; }
-MString& MString::operator=(const MString& other) { return *this = other.asChar(); }
+MString& MString::operator=(const MString& other) {
+  if (this != &other) setUTF8(other.asChar());
+  return *this;
+}
 MString& MString::operator=(const char* text) {
   setUTF8(text);
   return *this;
@@ -81,7 +84,7 @@ OPENMAYA_NAMESPACE_CLOSE
     if (own) delete &elementsOf<Element>(*this);                                                    \
   }                                                                                                 \
   Array& Array::operator=(const Array& other) {                                                     \
-    elementsOf<Element>(*this) = elementsOf<Element>(other);                                        \
+    if (this != &other) elementsOf<Element>(*this) = elementsOf<Element>(other);                    \
     return *this;                                                                                   \
   }
 

@@ -105,7 +105,8 @@ std::optional<Plug> sourceOf(const Plug& plug) {
   if (const auto found = plug.node->sources.find(plug); found != plug.node->sources.end())
     return found->second;
   Attribute* parent = plug.attribute->parent;
-  std::optional<Plug> whole = parent != nullptr ? sourceOf({plug.node, parent, plug.index}) : std::nullopt;
+  if (parent == nullptr) return std::nullopt;
+  std::optional<Plug> whole = sourceOf({plug.node, parent, plug.index});
   if (!whole) return std::nullopt;
   std::size_t place = 0;
   while (parent->children[place].get() != plug.attribute) ++place;

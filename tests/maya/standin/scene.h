@@ -14,13 +14,13 @@
 
 #include <array>
 #include <cmath>
-#include <compare>
 #include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace standin {
@@ -116,7 +116,10 @@ struct Plug {
   /// The logical index in the attribute's array, or -1.
   int index = -1;
   [[nodiscard]] std::string name() const;
-  friend auto operator<=>(const Plug&, const Plug&) = default;
+  friend bool operator==(const Plug&, const Plug&) = default;
+  friend bool operator<(const Plug& a, const Plug& b) {
+    return std::tie(a.node, a.attribute, a.index) < std::tie(b.node, b.attribute, b.index);
+  }
 };
 
 struct NodeType {
@@ -236,7 +239,7 @@ void dirty(const Plug& plug);
 /// The curve that drives the plug, or null.
 Node* curveOf(const Plug& plug);
 /// Makes a curve if the plug has none.
-void setKey(const Plug& plug, double seconds, double value);
+void setKey(const Plug& keyed, double seconds, double value);
 void setTime(double seconds);
 
 /// While one lives, its thread evaluates at this time, and shares no result with any other context.
