@@ -47,7 +47,7 @@ def modules(maya, major, has_test):
         Qt=SimpleNamespace(
             MouseButton=_names("MouseButton", "NoButton LeftButton MiddleButton"),
             KeyboardModifier=_names("KeyboardModifier", "NoModifier ShiftModifier"),
-            Key=_names("Key", "Key_Shift Key_Escape"),
+            Key=_names("Key", "Key_Shift Key_Escape Key_J"),
         ),
     )
     application = SimpleNamespace(instance=lambda: True, sendEvent=send)

@@ -15,7 +15,9 @@ from fake_viewport import TOOL_UNKNOWNS, Viewport
 SCENE_UNKNOWNS = {
     **dict.fromkeys(("exclusive_matrix_has_offset", "api_write_auto_keys", "progress_bar_redraws"), False),
     **dict.fromkeys(("maya_deletes_ui_first", "dirty_messages_in_playback"), False),
-    **dict.fromkeys(("rotate_order_counts_from_zero", "set_attr_uses_ui_units"), True),
+    **dict.fromkeys(
+        ("rotate_order_counts_from_zero", "set_attr_uses_ui_units", "j_turns_on_step_snap"), True
+    ),
     "instancer_positions_in_centimetres": True,
 }
 UNKNOWNS = TOOL_UNKNOWNS | SCENE_UNKNOWNS

@@ -123,6 +123,9 @@ class Viewport:
     def receive(self, event):
         if event.kind == "KeyPress" and event.key == "Key_Escape" and self.hears_escape:
             self.escape()
+        elif event.kind.startswith("Key") and event.key == "Key_J":
+            is_heard = self.unknowns["j_turns_on_step_snap"] or self.tool == "moveSuperContext"
+            self.steps["Move"]["snap"] = is_heard and event.kind == "KeyPress"
         elif event.kind == "MouseButtonPress" and self.hears_mouse:
             self.press_at(event)
         elif event.kind == "MouseMove" and self.stroke:

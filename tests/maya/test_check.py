@@ -82,7 +82,7 @@ def test_a_whole_run_passes_and_puts_back_all_that_it_changed(check, maya, cmds,
     assert set(outcomes.values()) == {"passed"}, check.text()
     assert check.text().startswith("Jostle installation check, report version 1\n")
     assert check.text().endswith(
-        "27 passed, 0 failed and 0 skipped. Of 17 questions about Maya, 17 settled.\n"
+        "27 passed, 0 failed and 0 skipped. Of 18 questions about Maya, 18 settled.\n"
     )
     assert str(check.file()) in maya.dialogs[-1]
     assert (maya.is_modified, cmds.ls(type="mesh")) == (False, [])

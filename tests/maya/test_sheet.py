@@ -27,7 +27,7 @@ def test_each_option_shows_its_value_and_changes_only_itself(maya, cmds, tool):
     controls = {one.name.removeprefix("jostle_"): one for one in open_sheet(maya, tool)}
     others = {one.label for flag, one in controls.items() if flag not in OPTIONS[tool]}
     steps = {"Step Snap", "Step Snap Size"} if tool in STEPS else set()
-    assert others == steps | ({"Edit Pivot"} if "confine" in OPTIONS[tool] else set())
+    assert others == steps | ({"Edit Pivot", "By X Y Z", "To X Y Z"} if "confine" in OPTIONS[tool] else set())
     for flag in OPTIONS[tool] - {"objectAxes"}:
         before, control = dict(maya.options), controls[flag]
         assert control.flags["text" if control.kind == "textFieldGrp" else "value1"] == before[flag]
@@ -70,6 +70,21 @@ def test_a_refused_value_is_named_and_put_back(maya, cmds, name, value, words):
     maya.enter(maya.widget(name), value)
     assert words in maya.take_error()
     assert maya.widget(name).flags == before
+
+
+def test_typed_values_go_to_the_tool_and_the_field_is_emptied(maya, cmds):
+    open_sheet(maya, "Move Tool")
+    heard = []
+    maya.jostleType = lambda **flags: heard.append(flags)
+    by, to = (maya.labelled("toolSettings", f"{word} X Y Z") for word in ("By", "To"))
+    maya.enter(by, " 1.5  -2")
+    maya.enter(to, ". . 3e2")
+    maya.enter(to, "")
+    for text in ("1,5 2", "1 2 3 4", "."):
+        maya.enter(by, text)
+        assert f'"{text}" is not up to three numbers' in maya.take_error()
+    assert heard == [{"absolute": False, "valueX": 1.5, "valueY": -2}, {"absolute": True, "valueZ": 300}]
+    assert by.flags["text"] == to.flags["text"] == ""
 
 
 def test_a_namespace_that_is_typed_is_not_saved(maya, cmds):

@@ -237,20 +237,13 @@ bool ToolState::type(const Typed& typed) {
   if (!hasHandle(tool_) || isHeld()) return false;
   exclusively([&] {
     closeStep();
-    const Selected selected = view_.selected();
-    if (selected.paths.empty() || selected.has_components) throw InputError("select whole objects first");
-    Options exact = options_;
-    exact.grab.snap = {};
-    Gesture gesture(host_, selected.paths, tool_, exact,
-                    column(handleFrame(host_, selected.paths, tool_, exact), 3), view_.isolated());
-    gesture.play(wishTyped(host_, selected.paths, tool_, exact, typed));
-    Edit edit;
-    view_.withProgress([&](const Progress& progress) { edit = gesture.finish(progress); });
-    if (!gesture.refusal().empty()) host_.warn(gesture.refusal());
     handle_.invalidate();
-    if (edit.empty()) return;
-    history_.noteMove(gesture.stride());
-    view_.enqueue(std::move(edit));
+    Edit edit;
+    view_.withProgress([&](const Progress& progress) {
+      edit =
+          applyTyped(host_, view_.selected(), tool_, options_, typed, history_, view_.isolated(), progress);
+    });
+    if (!edit.empty()) view_.enqueue(std::move(edit));
   });
   return true;
 }

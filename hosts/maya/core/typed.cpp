@@ -56,15 +56,8 @@ Wish growthTyped(const Mover& lead, const Typed& typed) {
   return wish;
 }
 
-}  // namespace
-
-Wish wishTyped(Host& host, std::span<const Path> selection, Tool tool, const Options& options,
+Wish wishTyped(const Matrix4& frame, const Mover& lead, Tool tool, const Options& options,
                const Typed& typed) {
-  for (const std::optional<double> value : typed.values) {
-    if (value && !std::isfinite(*value)) throw InputError("a typed value must be a finite number");
-  }
-  const Matrix4 frame = handleFrame(host, selection, tool, options);
-  const Mover lead(host.open(leadOf(selection)));
   if (tool == Tool::kRotate) return turnTyped(frame, lead, typed);
   if (tool == Tool::kScale) return growthTyped(lead, typed);
   const Vec3 pivot = column(frame, 3);
@@ -76,6 +69,25 @@ Wish wishTyped(Host& host, std::span<const Path> selection, Tool tool, const Opt
   }
   if (wish.within.size() == 3) wish.within.clear();
   return wish;
+}
+
+}  // namespace
+
+Edit applyTyped(Host& host, const Selected& selected, Tool tool, Options options, const Typed& typed,
+                History& history, const std::optional<std::vector<Path>>& only, const Progress& progress) {
+  if (selected.paths.empty() || selected.has_components) throw InputError("select whole objects first");
+  for (const std::optional<double> value : typed.values) {
+    if (value && !std::isfinite(*value)) throw InputError("a typed value must be a finite number");
+  }
+  options.grab.snap = {};
+  const Matrix4 frame = handleFrame(host, selected.paths, tool, options);
+  const Wish wish = wishTyped(frame, Mover(host.open(leadOf(selected.paths))), tool, options, typed);
+  Gesture gesture(host, selected.paths, tool, options, column(frame, 3), only);
+  gesture.play(wish);
+  Edit edit = gesture.finish(progress);
+  if (!gesture.refusal().empty()) host.warn(gesture.refusal());
+  if (!edit.empty()) history.noteMove(gesture.stride());
+  return edit;
 }
 
 }  // namespace jostle::maya

@@ -1,7 +1,7 @@
-// Numbers that the artist types into Maya's input line, as what a drag of the handle would ask for.
+// Numbers that the artist types, which do what a drag of the handle would.
 #pragma once
 
-#include "core/handle.h"
+#include "core/gesture.h"
 
 namespace jostle::maya {
 
@@ -13,8 +13,9 @@ struct Typed {
   bool absolute = false;
 };
 
-/// Throws InputError if no drag could give the values. The selection must not be empty.
-Wish wishTyped(Host& host, std::span<const Path> selection, Tool tool, const Options& options,
-               const Typed& typed);
+/// Moves, turns or scales the selection, with contact and without snapping. Throws InputError if no drag
+/// could give the values.
+Edit applyTyped(Host& host, const Selected& selected, Tool tool, Options options, const Typed& typed,
+                History& history, const std::optional<std::vector<Path>>& only, const Progress& progress);
 
 }  // namespace jostle::maya

@@ -3,6 +3,7 @@
 #include <maya/MAngle.h>
 #include <maya/MArgDatabase.h>
 #include <maya/MArgList.h>
+#include <maya/MDistance.h>
 
 #include "core/actions.h"
 #include "core/algebra.h"
@@ -184,6 +185,38 @@ struct Swapping {
   }
 };
 
+/// It does what the current tool's handle would, so unlike the others it takes the tools' options.
+struct Typing {
+  static constexpr Use kUse = kForTools;
+  static constexpr std::array kFlags{"-x", "-y", "-z"};
+
+  static void addOwnFlags(MSyntax& syntax) {
+    syntax.setObjectType(MSyntax::kNone);
+    syntax.addFlag("-x", "-valueX", MSyntax::kDouble);
+    syntax.addFlag("-y", "-valueY", MSyntax::kDouble);
+    syntax.addFlag("-z", "-valueZ", MSyntax::kDouble);
+    syntax.addFlag("-a", "-absolute", MSyntax::kBoolean);
+  }
+  static Result run(Call& call) {
+    ToolContext* context = session().tool;
+    if (context == nullptr || !hasHandle(context->state().tool()))
+      throw InputError("choose Jostle's Move, Rotate or Scale tool first");
+    context->state().interrupt();
+    const Tool tool = context->state().tool();
+    const double unit = tool == Tool::kMove     ? MDistance::uiToInternal(1)
+                        : tool == Tool::kRotate ? MAngle(1, MAngle::uiUnit()).asRadians()
+                                                : 1;
+    Typed typed{.absolute = call.parser.isFlagSet("-a") && call.parser.flagArgumentBool("-a", 0)};
+    for (std::size_t k = 0; k < kFlags.size(); ++k) {
+      if (call.parser.isFlagSet(kFlags[k]))
+        typed.values[k] = unit * call.parser.flagArgumentDouble(kFlags[k], 0);
+    }
+    call.edit = applyTyped(call.host, call.host.selected(), tool, session().options, typed, session().history,
+                           call.host.isolated(), call.progress);
+    return call.edit.paths();
+  }
+};
+
 struct FindingLoad {
   static constexpr Use kUse = kForLooking;
   static void addOwnFlags(MSyntax& /*syntax*/) {}
@@ -278,6 +311,7 @@ std::span<const CommandSpec> placingCommands() {
       Command<Scattering>::spec("jostleScatter"),
       Command<Repeating>::spec("jostleRepeat"),
       Command<Swapping>::spec("jostleSwap"),
+      Command<Typing>::spec("jostleType"),
       Command<FindingLoad>::spec("jostleRestingOn"),
       Command<FindingOverlaps>::spec("jostleOverlaps"),
       Command<ListingOptions>::spec("jostleOptions"),

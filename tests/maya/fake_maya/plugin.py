@@ -28,7 +28,7 @@ OWN_OPTIONS = {
 }
 _ACTIONS = (
     *("Place", "Move", "Rotate", "Scale", "Drop", "Settle", "Separate", "Scatter"),
-    *("Repeat", "Swap", "RestingOn", "Overlaps"),
+    *("Repeat", "Swap", "RestingOn", "Overlaps", "Type"),
 )
 
 

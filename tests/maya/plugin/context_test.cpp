@@ -97,6 +97,22 @@ TEST_F(WithTools, OptionsAreInTheScenesUnitsAndOutlastThePlugin) {
     EXPECT_THAT(execute("jostleContext -query -" + flag + " scale"), ElementsAre(value)) << flag;
 }
 
+TEST_F(WithTools, TheTypingCommandWorksTheCurrentToolInTheScenesUnits) {
+  EXPECT_THAT(errorOf("jostleType -x 1"), HasSubstr("choose Jostle's Move"));
+  maya().length_unit = MDistance::kMillimeters;
+  choose("rotate");
+  setOptions("-objectAxes true -snapOffset 70");
+  run("jostleType -valueY 90 -absolute true");
+  choose("move");
+  EXPECT_THAT(run("jostleType -x 20 -y -500"), ElementsAre("|prop"));
+  pause();
+  EXPECT_THAT(lowest("prop"), restsOn(0));
+  EXPECT_NEAR(get("prop.translateZ"), -2, 1e-9);
+  EXPECT_THAT(shownHandle()->place(), isAbout(get3("prop.translate")));
+  undo();
+  EXPECT_THAT(get3("prop.translate"), isNear({0, 3, 0}));
+}
+
 TEST_F(WithTools, RefreshStandsTheHandleAgainAndStoresNothing) {
   choose("move");
   maya().option_vars.clear();

@@ -1,4 +1,4 @@
-"""The Tool Settings sheet. Its rows are the flags of `jostleContext`, and Maya's own Step Snap."""
+"""The Tool Settings sheet. Its rows are the flags of `jostleContext`, typed values and Maya's Step Snap."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,7 +7,7 @@ from typing import Any
 from maya import cmds
 
 from . import tools
-from .common import reporting
+from .common import plugin, reporting
 
 _HANDLES = ("move", "rotate", "scale")
 _DRAGS = ("place", *_HANDLES)
@@ -63,6 +63,35 @@ def _add_steps() -> None:
     )
 
 
+def _type(name: str, is_absolute: bool, text: str) -> None:
+    """The field is emptied, so that the same values can be entered again."""
+    cmds.textFieldGrp(name, edit=True, text="")
+    words = text.split()
+    try:
+        values = {
+            f"value{axis}": float(word) for axis, word in zip("XYZ", words, strict=False) if word != "."
+        }
+    except ValueError:
+        values = {}
+    if words and (not values or len(words) > 3):
+        raise ValueError(f'"{text}" is not up to three numbers; a dot leaves its axis alone')
+    if values:
+        plugin.jostleType(absolute=is_absolute, **values)
+
+
+def _add_typing() -> None:
+    for word, meaning in (
+        ("By", "along the handle's axes"),
+        ("To", "as the place in the world, or the channels"),
+    ):
+        cmds.textFieldGrp(
+            name := f"jostleType{word}",
+            label=f"{word} X Y Z",
+            annotation=f"Type up to three numbers, {meaning}. A dot leaves its axis alone.",
+            changeCommand=_changing(partial(_type, name, word == "To")),
+        )
+
+
 def _add_option(flag: str, kind: str, label: str, hint: str) -> None:
     name, change = f"jostle_{flag}", _changing(partial(tools.set_option, flag))
     if flag == "objectAxes":
@@ -96,6 +125,7 @@ def build() -> None:
             for flag, kind, _, label, hint in tools.options_in(*groups):
                 _add_option(flag, kind, label, hint)
             if section == "Handle":
+                _add_typing()
                 cmds.button(label="Edit Pivot", command=reporting(tools.edit_pivot))
             elif section == "Snapping":
                 _add_steps()

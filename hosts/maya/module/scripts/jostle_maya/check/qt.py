@@ -31,7 +31,7 @@ def later(seconds: float, work: Callable[[], None]) -> None:
 
 
 class Input:
-    """Places are in Qt's pixels, from the top left. A button is Left or Middle, and a key Shift or Escape."""
+    """Places are in Qt's pixels, from the top left. A button is Left or Middle, and a key has its Qt name."""
 
     def __init__(self, address: int) -> None:
         self._core, self._gui, widgets = map(_module, ("QtCore", "QtGui", "QtWidgets"))

@@ -1,12 +1,14 @@
 """Settles what Maya's reference leaves unsaid about tools and handles, from the plug-in's trace.
 
-Each function returns its answer, or raises Inconclusive. Its name is that of a switch in the tests' stand-in.
+Each function returns its answer, or raises Inconclusive. Its name is that of a switch in the tests' stand-in,
+or of something that the code assumes.
 """
 
 import math
 
 from maya import cmds
 
+from .. import tools
 from . import cases
 from .trial import EMPTY, REST, START, Inconclusive, Steps, Table, Trace, Trial, beside, table
 
@@ -115,8 +117,28 @@ def prims_change_active_list(trial: Trial) -> Steps[bool]:
     return heard[1].has("selection-changed")
 
 
+def _snaps_under_j(scene: Table) -> Steps[bool]:
+    scene.input.key("J", True)
+    try:
+        yield REST
+        return bool(tools.mayas_settings("move")(query=True, snap=True))
+    finally:
+        scene.input.key("J", False)
+
+
+def j_turns_on_step_snap(trial: Trial) -> Steps[bool]:
+    """The code assumes that it does, whichever tool is the current one."""
+    scene = yield from table(trial, "move")
+    if (yield from _snaps_under_j(scene)):
+        return True
+    cmds.setToolTo("moveSuperContext")
+    if not (yield from _snaps_under_j(scene)):
+        raise Inconclusive("the simulated J did not reach Maya's own Move tool either")
+    return False
+
+
 QUESTIONS = (
     *(handle_value_lags, handle_value_needs_plug, handle_adds_undo, handle_keeps_value),
     *(middle_button_reaches_context, context_hears_handle_drag, timer_runs_in_drag),
-    *(feedback_drawn_in_drag, prims_change_active_list),
+    *(feedback_drawn_in_drag, prims_change_active_list, j_turns_on_step_snap),
 )
