@@ -108,6 +108,17 @@ plan_python() {
 
 step_python() { PYTHONPATH=$checked/site PATH=$PWD/.venv/bin:$PATH "$python" -m pytest -q; }
 
+plan_usd() { step usd; }
+
+# The USD that Maya 2025 ships needs an older Python than Debian's, and only micromamba can bring that.
+step_usd() {
+  if command -v micromamba >/dev/null; then
+    "$python" tools/older_usd.py
+  else
+    echo "Skipped: the tests on USD 23.11 need micromamba on PATH."
+  fi
+}
+
 plan_blender() {
   need blender python3-numpy xvfb xauth libgl1-mesa-dri libegl1
   list_package
