@@ -6,7 +6,7 @@
 namespace standin {
 namespace {
 
-constexpr double kDegree = std::numbers::pi / 180;
+constexpr double kRadiansInADegree = std::numbers::pi / 180;
 
 using Commands = OverFloor;
 
@@ -32,7 +32,7 @@ TEST_F(Commands, TheyTakeTheSelectionOrAPattern) {
 
 TEST_F(Commands, RotateTurnsAboutTheUpAxisUnlessToldOtherwise) {
   runAsOneStep("jostleRotate -angle 30 prop");
-  EXPECT_THAT(get3("prop.rotate"), isNear({0, 30 * kDegree, 0}));
+  EXPECT_THAT(get3("prop.rotate"), isNear({0, 30 * kRadiansInADegree, 0}));
   undo();
   runAsOneStep("jostleRotate -angle 90 -axis 0 0 1 -pivot 0 5 0 prop");
   EXPECT_THAT(get3("prop.translate"), isNear({2, 5, 0}, 1e-6));
@@ -49,13 +49,13 @@ TEST_F(Commands, PlaceHopsOntoWhatTheRayMeets) {
   addCube("table", {5, 0.5, 0});
   EXPECT_EQ(runAsOneStep("jostlePlace -origin 5 9 0 -direction 0 -1 0 -spin 30 prop").at(0), "reached");
   EXPECT_THAT(lowest("prop"), restsOn(1));
-  EXPECT_NEAR(get("prop.rotateY"), 30 * kDegree, 1e-9);
+  EXPECT_NEAR(get("prop.rotateY"), 30 * kRadiansInADegree, 1e-9);
 }
 
 TEST_F(Commands, PlaceAlignsToASlope) {
-  set("floor.rotateZ", 20 * kDegree);
+  set("floor.rotateZ", 20 * kRadiansInADegree);
   runAsOneStep("jostlePlace -origin 5 9 0 -direction 0 -1 0 -align on prop");
-  EXPECT_NEAR(get("prop.rotateZ"), 20 * kDegree, 1e-3);
+  EXPECT_NEAR(get("prop.rotateZ"), 20 * kRadiansInADegree, 1e-3);
 }
 
 TEST_F(Commands, SeparateAndSettleClearWhatOverlaps) {
@@ -80,6 +80,12 @@ TEST_F(Commands, ScatterMakesInstancesAndKeepsTheSelection) {
   EXPECT_THAT(run("jostleScatter -count 2 -center 90 2 90 prop"), IsEmpty());
   EXPECT_THAT(maya().warnings, Contains(HasSubstr("2 props found nothing to land on")));
   EXPECT_THAT(run("ls -selection -long"), ElementsAre("|floor"));
+}
+
+TEST_F(Commands, RedoingAScatterKeepsTheSelection) {
+  run("select prop");
+  runAsOneStep("jostleScatter -count 2 -center 8 2 8");
+  EXPECT_THAT(run("ls -selection -long"), ElementsAre("|prop"));
 }
 
 TEST_F(Commands, RepeatGoesOnFromTheLastDuplicateOrByAStep) {
@@ -153,7 +159,7 @@ TEST_F(Commands, BadInputIsNamedAndChangesNothing) {
            {"jostleMove -offset 1 0 0 prop.vtx[0]", "not on components"},
            {"jostleMove -offset nan 0 0 prop", "offset"},
            {"jostleMove -offset 1 0 0 -sink -1 prop", "sink"},
-           {"jostleMove -offset 1 0 0 -ignoreSet floor prop", "\"floor\" is not a set"},
+           {"jostleMove -offset 1 0 0 -ignoreSet floor prop", "floor\" is not a set"},
            {"jostleMove -offset 1 0 0 -flow 2 prop", "Invalid flag"},
            {"jostleRotate prop", "-angle is missing"},
            {"jostleRotate -angle 9 -axis 0 0 0 prop", "axis"},

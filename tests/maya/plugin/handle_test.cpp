@@ -1,5 +1,6 @@
 // The Move, Rotate and Scale tools, with each of the tools' unknowns either way.
 #include <numbers>
+#include <span>
 
 #include "tool_fixture.h"
 

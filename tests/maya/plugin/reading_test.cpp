@@ -193,7 +193,8 @@ TEST_F(Reading, UndoPassesOverANodeThatHasGoneMeanwhile) {
 TEST_F(Reading, PythonIsAskedOnlyIfThereIsAStage) {
   maya().other_plugins = {"mayaUsdPlugin"};
   run("jostleDrop prop");
-  maya().mel["ls"] = [](Line& line) {
+  maya().mel["ls"] = [list = maya().mel["ls"]](Line& line) {
+    if (Line(line).value("-type") != "mayaUsdProxyShapeBase") return list(line);
     line.words.clear();
     return Words{"stageShape"};
   };
