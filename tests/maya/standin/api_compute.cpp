@@ -106,7 +106,9 @@ void MNodeCacheSetupInfo::setPreference(PreferenceFlag flag, bool on) {
 
 MPxLocatorNode::MPxLocatorNode() = default;
 MPxLocatorNode::~MPxLocatorNode() = default;
+#if MAYA_API_VERSION >= 20240000
 MObject MPxLocatorNode::thisMObject() const { return MPxNode::thisMObject(); }
+#endif
 
 MDataBlock::MDataBlock(void* block) : data(block) {}
 MDataBlock::~MDataBlock() { delete &stateAt<Block>(data); }
