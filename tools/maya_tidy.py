@@ -1,4 +1,4 @@
-"""Runs tools/tidy.py's checks on the code that needs Maya's headers, but for those that the headers defeat."""
+"""Runs tools/tidy.py's checks on the code that needs Maya's headers, but for those that these defeat."""
 
 from __future__ import annotations
 

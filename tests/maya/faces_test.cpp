@@ -45,7 +45,11 @@ bool isInOutline(const Outline& outline, Vec3 p) {
 void expectCovered(const std::vector<Outline>& outlines, const Matrix4& pose, reference::Dice& dice) {
   const Faces flat = faceOf(outlines);
   Faces posed = flat;
-  for (Vec3& point : posed.points) point = mapPoint(pose, point);
+  const bool in_floats = dice.chance(0.5);  // as Maya holds them
+  for (Vec3& point : posed.points) {
+    point = mapPoint(pose, point);
+    for (int k = 0; in_floats && k < 3; ++k) at(point, k) = static_cast<float>(at(point, k));
+  }
   std::vector<Outline> triangles;
   for (const auto [a, b, c] : trianglesOf(posed)) {
     triangles.push_back({flat.points[a], flat.points[b], flat.points[c]});
@@ -92,7 +96,7 @@ TEST(MayaFaces, CornersInLineSpoilNothingFromAnyStart) {
   const auto square = [](double x, double y) {
     return Outline{{x, y, 0}, {x, y + 3, 0}, {x + 3, y + 3, 0}, {x + 3, y, 0}};
   };
-  for (std::size_t start = 0; start < comb.size(); ++start) {
+  for (std::size_t start = 0; start < 10 * comb.size(); ++start) {
     SCOPED_TRACE(start);
     std::rotate(comb.begin(), comb.begin() + 1, comb.end());
     for (const Matrix4& pose : {kIdentity, reference::local(dice.channels())}) {
@@ -108,7 +112,7 @@ TEST(MayaFaces, BrokenFacesStillGetTheirTriangles) {
                                  Outline{{0, 0, 0}, {NAN, 0, 0}, {1, 1, 0}, {0, 1, 0}}}) {
     EXPECT_EQ(trianglesOf(faceOf({outline})).size(), 2);
   }
-  EXPECT_THAT(trianglesOf(faceOf({Outline(2)})), testing::IsEmpty());
+  EXPECT_THAT(trianglesOf(faceOf({Outline(2)})), ::testing::IsEmpty());
 }
 
 TEST(MayaFaces, JoiningFillsHolesAndRewindsWhatIsMirrored) {
@@ -120,9 +124,9 @@ TEST(MayaFaces, JoiningFillsHolesAndRewindsWhatIsMirrored) {
   appendFaces(whole, part, kIdentity);
   appendFaces(whole, part, scaling({-1, 1, 1}));
   EXPECT_EQ(whole.points[7], (Vec3{-9, 0, 0}));
-  EXPECT_THAT(whole.counts, testing::ElementsAre(3, 3));
-  EXPECT_THAT(whole.corners, testing::ElementsAre(0, 1, 2, 8, 7, 6));
-  EXPECT_THAT(whole.uv_ids, testing::ElementsAre(5, 4, 3, 9, 10, 11));
+  EXPECT_THAT(whole.counts, ::testing::ElementsAre(3, 3));
+  EXPECT_THAT(whole.corners, ::testing::ElementsAre(0, 1, 2, 8, 7, 6));
+  EXPECT_THAT(whole.uv_ids, ::testing::ElementsAre(5, 4, 3, 9, 10, 11));
 }
 
 }  // namespace
