@@ -50,6 +50,16 @@ class KeptSelection {
   MSelectionList list_;
 };
 
+/// Redoing those commands selects again.
+class CopyingScript : public Script {
+ public:
+  using Script::Script;
+  void redo() override {
+    const KeptSelection selection;
+    Script::redo();
+  }
+};
+
 std::unique_ptr<Undoable> runOn(std::string command, std::span<const Path> paths) {
   for (const Path& path : paths) command += ' ' + literal(path);
   return std::make_unique<Script>(std::vector{command});
@@ -200,7 +210,8 @@ Copies MayaHost::copy(const Path& source, std::size_t count, Copying how) {
   const std::vector<Path> before = childrenOf(parent);
   const std::set<Path> old(before.begin(), before.end());
   const KeptSelection selection;
-  Copies made{std::make_unique<Script>(std::vector(count, command + literal(source))), childrenOf(parent)};
+  Copies made{std::make_unique<CopyingScript>(std::vector(count, command + literal(source))),
+              childrenOf(parent)};
   std::erase_if(made.paths, [&](const Path& path) { return old.contains(path); });
   if (made.paths.size() != count) {
     made.creation->undo();

@@ -3,6 +3,7 @@
 
 #include <maya/M3dView.h>
 #include <maya/MPointArray.h>
+#include <maya/MString.h>
 #include <maya/MUIDrawManager.h>
 
 #include "core/feedback.h"
