@@ -1,5 +1,6 @@
 #include "plugin/transform.h"
 
+#include <maya/MAnimControl.h>
 #include <maya/MDagPathArray.h>
 #include <maya/MObjectHandle.h>
 
@@ -67,6 +68,24 @@ Node nodeOf(const MDagPath& path) {
   return node;
 }
 
+/// Maya does not say whether a write through the API sets an auto key. Such a key would be in no undo step.
+class AutoKeyPaused {
+ public:
+  AutoKeyPaused() : was_on_(MAnimControl::autoKeyMode()) {
+    if (was_on_) MAnimControl::setAutoKeyMode(false);
+  }
+  AutoKeyPaused(const AutoKeyPaused&) = delete;
+  AutoKeyPaused& operator=(const AutoKeyPaused&) = delete;
+  AutoKeyPaused(AutoKeyPaused&&) = delete;
+  AutoKeyPaused& operator=(AutoKeyPaused&&) = delete;
+  ~AutoKeyPaused() {
+    if (was_on_) MAnimControl::setAutoKeyMode(true);
+  }
+
+ private:
+  bool was_on_;
+};
+
 class Transform : public Object {
  public:
   explicit Transform(const MDagPath& path) : handle_(path.node()), node_(nodeOf(path)) {}
@@ -75,6 +94,7 @@ class Transform : public Object {
 
   /// A channel that Jostle has never changed is never written.
   void write(const Values& values) override {
+    const AutoKeyPaused paused;
     for (int k = 0; k < 12 && handle_.isValid(); ++k) {
       written_[k] = written_[k] || values[k] != node_.channels->values[k];
       if (!written_[k]) continue;

@@ -76,8 +76,8 @@ TEST_P(Channels, AutoKeyKeysOnlyWhatIsAnimatedInTheSameStep) {
   ASSERT_TRUE(undo());
   EXPECT_FALSE(undo());
   EXPECT_THAT(get3("prop.translate"), isNear({0, 3, 0}));
-  // If a write keys by itself, so does the write that undoes it. That key holds the old value.
-  EXPECT_EQ(keys.size(), maya().unknowns.api_write_auto_keys ? 2 : 1);
+  EXPECT_EQ(keys.size(), 1);
+  EXPECT_TRUE(maya().auto_key);
   EXPECT_EQ(keys.rbegin()->second, 3);
   ASSERT_TRUE(redo());
   goToFrame(10);

@@ -140,6 +140,10 @@ bool MGlobal::setOptionVarValue(const MString& name, MString value) {
 MTime MAnimControl::currentTime() { return {maya().time, MTime::kSeconds}; }
 MTime MAnimControl::animationEndTime() { return {maya().end_time, MTime::kSeconds}; }
 bool MAnimControl::autoKeyMode() { return maya().auto_key; }
+MStatus MAnimControl::setAutoKeyMode(bool mode) {
+  maya().auto_key = mode;
+  return MS::kSuccess;
+}
 bool MAnimControl::isPlaying() { return maya().playing; }
 bool MAnimControl::isScrubbing() { return maya().scrubbing; }
 double MAnimControl::playbackBy() { return 1; }
