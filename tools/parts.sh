@@ -74,9 +74,10 @@ step_lint() {
 }
 
 # No step waits for clang-tidy, so it takes only the time that the others leave, and keeps every core busy at the
-# end. The plug-in needs Maya's headers; what it calls in hosts/maya/core does not.
+# end. What needs Maya's headers is left to the part called maya.
 step_tidy() {
-  cpp_files | grep '\.cpp$' | grep -v ^hosts/maya/plugin/ | xargs nice -n 19 "$python" tools/tidy.py build/dev
+  cpp_files | grep '\.cpp$' | grep -Ev '^(hosts|tests)/maya/(plugin|standin)/' |
+    xargs nice -n 19 "$python" tools/tidy.py build/dev
 }
 
 plan_engine() {
