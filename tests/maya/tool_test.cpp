@@ -1,27 +1,7 @@
-#include "fake_view.h"
+#include "tool_scene.h"
 
 namespace jostle::maya {
 namespace {
-
-class MayaTool : public ::testing::Test, public ToolRig {
- protected:
-  MayaTool() {
-    host.addFloor();
-    host.add("|prop", {0, 3, 0});
-    host.selection = {"|prop"};
-    choose(Tool::kMove);
-  }
-
-  Vec3 channel(int first, const Path& path = "|prop") { return three(host.values(path), first); }
-  Node& limits(const Path& path = "|prop") { return host.nodes.at(path).rules; }
-  void middleDrag(double x, double z) {
-    tool.press(over(20, 20, true));
-    tool.drag(over(20 + x, 20 + z, true));
-    tool.release();
-  }
-};
-
-MATCHER_P(IsNear, wanted, "") { return length(arg - wanted) < 1e-9; }
 
 TEST_F(MayaTool, ASecondEscapeLeavesTheHandleUnderTheMouse) {
   view.habits.keeps_value = true;
@@ -164,115 +144,35 @@ TEST_F(MayaTool, StepSnapRoundsEachToolAndMayBeginInMidDrag) {
   EXPECT_THAT(channel(kRotateX), IsNear(Vec3{0, 1, 0}));
 }
 
-TEST_F(MayaTool, TypedValuesCollideAndAreOneStepEach) {
-  tool.type({.values = {2, std::nullopt, 1}});
-  tool.type({.values = {std::nullopt, -50, 7}, .absolute = true});
-  EXPECT_THAT(host.gap("|prop"), Touches());
-  EXPECT_NEAR(channel(kTranslateX).z, 7, 1e-9);
-  tool.type({.values = {std::nullopt, 9}, .absolute = true});
-  EXPECT_THAT(channel(kTranslateX), IsNear(Vec3{2, 9, 7}));
-
-  choose(Tool::kRotate);
-  tool.type({.values = {std::nullopt, 4}});
-  EXPECT_THAT(channel(kRotateX), IsNear(Vec3{0, 4, 0}));
-  tool.type({.values = {std::nullopt, 0.2}, .absolute = true});
-  tool.type({.values = {0.3, std::nullopt, -0.4}, .absolute = true});
-  EXPECT_THAT(channel(kRotateX), IsNear(Vec3{0.3, 0.2, -0.4}));
-
-  choose(Tool::kScale);
-  tool.type({.values = {2, 3}});
-  tool.type({.values = {1.5}, .absolute = true});
-  EXPECT_THAT(channel(kScaleX), IsNear(Vec3{1.5, 3, 1}));
-  EXPECT_THROW(tool.type({.values = {-1}}), InputError);
-  EXPECT_EQ(view.steps.size(), 8);
-  choose(Tool::kPlace);
-  EXPECT_FALSE(tool.type({.values = {1}}));
-}
-
-TEST_F(MayaTool, ATurnStopsExactlyAtItsLimitHoweverFarTheHandleJumps) {
-  limits().most[kRotateX + 1] = 2;
-  limits().locked[kRotateX] = limits().locked[kRotateX + 2] = true;
-  options.grab.snap.angle = 0.7;
-  choose(Tool::kRotate);
+TEST_F(MayaTool, ADuplicateOfARowPassesItsOriginalAndThenMeetsIt) {
+  host.add("|next", {3, 3, 0});
+  select({"|prop", "|next"});
+  rest();
+  view.keys.shift = true;
   pressHandle();
-  dragHandle({0, 1.9, 0});
-  EXPECT_THAT(channel(kRotateX), IsNear(Vec3{0, 2, 0}));
-  EXPECT_THAT(tool.feedback().message, ::testing::EndsWith("degrees: rotateY of \"prop\" is at its limit"));
-  dragHandle({0.2, 3, 0});
-  EXPECT_THAT(channel(kRotateX), IsNear(Vec3{0, 2, 0}));
-  EXPECT_TRUE(host.warnings.empty());
-}
-
-TEST_F(MayaTool, WhatIsPushedGoesNoFurtherThanALimitLetsTheScaling) {
-  host.add("|cup", {1.5, 3, 0});
-  host.sets["jostlePush"] = {"|cup"};
-  limits().most[kScaleX] = 3;
-  options.grab.give_way = false;
-  choose(Tool::kScale);
-  dragHandleBy({4.5, 4.5, 4.5});
-  EXPECT_THAT(channel(kScaleX), IsNear(Vec3{3, 3, 3}));
-  EXPECT_NEAR(channel(kTranslateX, "|cup").x, 2, 2e-3);
-}
-
-TEST(MayaLimits, ATurnAboutAnyAxisEndsOnALimitOrWhereItWasWanted) {
-  int stopped = 0;
-  for (unsigned seed = 0; seed < 60; ++seed) {
-    reference::Dice dice(seed);
-    FakeHost host;
-    FakeNode& node = host.add("|prop", {});
-    node.channels = dice.channels();
-    const Values start = node.channels.values;
-    for (int k = kRotateX; k < kScaleX; ++k) {
-      node.rules.least[k] = start[k] - 0.6;
-      node.rules.most[k] = start[k] + 0.6;
-    }
-    Gesture gesture(host, std::vector<Path>{"|prop"}, Tool::kRotate, {}, Vec3{});
-    gesture.play({.axis = normalized(dice.vector(-1, 1)), .angle = dice.between(-1.5, 1.5)});
-    gesture.finish();
-    EXPECT_EQ(gesture.refusal(), "") << seed;
-    const Vec3 change = abs(three(host.values("|prop"), kRotateX) - three(start, kRotateX));
-    const bool is_blocked = gesture.result().status == Status::kBlocked;
-    EXPECT_EQ(is_blocked, std::abs(at(change, largestAxis(change)) - 0.6) < 1e-6) << seed;
-    stopped += is_blocked ? 1 : 0;
-  }
-  EXPECT_GT(stopped, 20);
-}
-
-TEST_F(MayaTool, EachObjectTurnsAboutItsOwnPivotWithItsOwnLoadAndMeetsTheOthers) {
-  host.add("|plank", {0, 0.5, 9}, {6, 1, 1});
-  host.add("|cup", {2, 1.5, 9});
-  host.add("|other", {20, 0.5, 9}, {6, 1, 1});
-  options.each_pivot = options.grab.carry = true;
-  select({"|plank", "|other"});
-  choose(Tool::kRotate);
-  dragHandleBy({0, kPi / 2, 0});
-  EXPECT_LT(length(channel(kTranslateX, "|plank") - Vec3{0, 0.5, 9}), 1e-2);
-  EXPECT_LT(length(channel(kTranslateX, "|cup") - Vec3{0, 1.5, 7}), 1e-2);
-  EXPECT_NEAR(channel(kRotateX, "|other").y, kPi / 2, 1e-9);
-
-  host.add("|near", {2, 3, 0});
-  options.grab.give_way = false;
-  select({"|prop", "|near"});
-  choose(Tool::kScale);
-  dragHandleBy({5, 1, 1});
-  EXPECT_THAT(host.gap("|prop"), Touches());
-  EXPECT_THAT(channel(kTranslateX), IsNear(Vec3{0, 3, 0}));
-}
-
-TEST_F(MayaTool, WithObjectAxesEachTurnsAboutItsOwnAndATightBudgetShowsThemAllAtOnce) {
-  host.add("|other", {9, 3, 0}).channels.values[kRotateX + 1] = 1;
-  options.each_pivot = options.object_axes = true;
-  options.budget_ms = 1e-9;
-  select({"|other", "|prop"});
-  choose(Tool::kRotate);
-  pressHandle();
-  dragHandle({0.5, 0, 0});
-  EXPECT_EQ(channel(kRotateX), Vec3{});
-  dragHandle({0.7, 0, 0});
-  EXPECT_THAT(channel(kRotateX, "|other"), IsNear(Vec3{0.5, 1, 0}));
+  for (const double x : {1.0, 2.5, 6.0}) dragHandle({x, 0, 0});
+  EXPECT_EQ(channel(kTranslateX, host.selection.at(0)), (Vec3{6, 3, 0}));
+  dragHandle({6, 0.1, 0});  // which grabs again, with another axis
+  EXPECT_THAT(channel(kTranslateX, host.selection.at(0)), IsNear(Vec3{6, 3.1, 0}));
+  dragHandle({1, 0.1, 0});
+  EXPECT_THAT(tool.feedback().message, ::testing::EndsWith("blocked by \"next\""));
   releaseHandle();
-  EXPECT_THAT(channel(kRotateX), IsNear(Vec3{0.7, 0, 0}));
-  EXPECT_THAT(channel(kRotateX, "|other"), IsNear(Vec3{0.7, 1, 0}));
+  EXPECT_THAT(host.gap(host.selection.at(0)), Touches());
+}
+
+TEST_F(MayaTool, AWholeTurnOrScalingThatGaveWayIsNotCalledBlocked) {
+  tool.type({.values = {0, -9, 0}});
+  host.messages.clear();
+  for (const Tool kind : {Tool::kScale, Tool::kRotate}) {
+    choose(kind);
+    pressHandle();
+    dragHandle(kind == Tool::kScale ? Vec3{2, 2, 2} : Vec3{0.5, 0, 0});
+    EXPECT_EQ(tool.feedback().message, "");
+    EXPECT_TRUE(tool.feedback().tint.empty());
+    releaseHandle();
+    EXPECT_THAT(host.gap("|prop"), Touches());
+  }
+  EXPECT_TRUE(host.messages.empty());
 }
 
 }  // namespace

@@ -24,6 +24,24 @@ std::vector<Path> instanceAt(Host& host, const Mover& source, std::span<const Ma
   return {edit.paths().end() - std::ssize(values), edit.paths().end()};
 }
 
+/// Drops the copies from the first that channels like its source's cannot place, and then returns why.
+std::optional<std::string> keepThoseInLimits(const Workspace& workspace,
+                                             std::vector<std::vector<ObjectId>>& copies) {
+  for (std::size_t k = 0; k < copies.size(); ++k) {
+    std::size_t first_id = 0;
+    for (const Held& one : workspace.held) {
+      try {
+        static_cast<void>(one.mover.solve(workspace.scene.matrix(copies[k][first_id])));
+      } catch (const InputError& error) {
+        copies.resize(k);
+        return std::string("for the next, ") + error.what();
+      }
+      first_id += one.ids.size();
+    }
+  }
+  return std::nullopt;
+}
+
 /// Adds a copy of the asset to `scene`, turned as the old one is, and returns its ids.
 std::vector<ObjectId> addTurnedLike(Scene& scene, const Workspace& asset, const Mover& old) {
   const Matrix4& own = asset.held[0].mover.frame();
@@ -99,12 +117,13 @@ Edit repeatBy(Host& host, std::span<const Path> objects, const Matrix4& step, st
     throw InputError("count must be from 1 to " + std::to_string(kMostRepeats));
   Workspace workspace(host, objects, options);
   for (const Held& one : workspace.held) checkCopyable(one, "repeated");
-  const std::vector<std::vector<ObjectId>> copies =
+  std::vector<std::vector<ObjectId>> copies =
       repeat(workspace.scene, workspace.selectedIds(), step, static_cast<std::size_t>(count), progress);
-  if (std::ssize(copies) < count) {
-    host.warn("made " + std::to_string(copies.size()) + " of " + std::to_string(count) +
-              " copies, since there is no room or no support for the next");
-  }
+  const std::string why =
+      keepThoseInLimits(workspace, copies).value_or("there is no room or no support for the next");
+  if (std::ssize(copies) < count)
+    host.warn("made " + std::to_string(copies.size()) + " of " + std::to_string(count) + " copies, since " +
+              why);
   if (copies.empty()) return {};
 
   Stride last;

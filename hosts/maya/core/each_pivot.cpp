@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/algebra.h"
+#include "jostle/dressing.h"
 #include "jostle/seating.h"
 
 namespace jostle::maya {
@@ -50,27 +51,48 @@ void EachPivot::playOn(std::size_t index) {
   if (own.result.status == Status::kUnfinished) {
     own.result.status = Status::kBlocked;
     own.result.gave_up = true;
+    own.only_gave_way = false;
   }
   if (index == 0) solved_ = {};
-  if (index == 0 || (solved_.result.status == Status::kReached && own.result.status != Status::kReached)) {
+  if (index == 0 || (!solved_.fellShort() && own.fellShort())) {
     std::swap(solved_, own);
     if (!options_.record_folder.empty()) recording_ = grab.recording();
   }
   const auto append = [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); };
   append(solved_.result.contacts, own.result.contacts);
-  append(solved_.result.blockers, own.result.blockers);
+  if (own.fellShort()) append(solved_.result.blockers, own.result.blockers);
   append(solved_.result.pushed, own.result.pushed);
+}
+
+bool EachPivot::doAnyCross() const {
+  const Scene& scene = workspace_.scene;
+  const std::set<ObjectId> pushed(solved_.result.pushed.begin(), solved_.result.pushed.end());
+  Scene moved(scene.up());
+  std::vector<std::vector<ObjectId>> groups;
+  for (std::size_t k = 0; k < workspace_.held.size(); ++k) {
+    const std::vector<ObjectId>& ids = workspace_.held[k].ids;
+    if (k >= workspace_.selected + workspace_.carried && !pushed.contains(ids.back())) continue;
+    groups.emplace_back();
+    for (const ObjectId id : ids) groups.back().push_back(moved.add(scene.mesh(id), scene.matrix(id)));
+  }
+  return !overlaps(moved, groups).empty();
+}
+
+void EachPivot::playNext() {
+  if (next_ == 0) {
+    cancel();
+    options_.grab.ignore = is_first_round_ ? workspace_.movingIds() : std::vector<ObjectId>{};
+  }
+  playOn(next_);
+  next_ = (next_ + 1) % loads_.size();
+  if (next_ == 0) is_first_round_ = !is_first_round_ || !doAnyCross();
 }
 
 Solved EachPivot::solve(const Wish& wish) {
   const auto start = std::chrono::steady_clock::now();
-  if (isWhole()) {
-    cancel();
-    playing_ = wish;
-  }
+  if (isWhole()) playing_ = wish;
   do {
-    playOn(next_);
-    next_ = (next_ + 1) % loads_.size();
+    playNext();
   } while (!isWhole() && (budget_ == 0 ||
                           std::chrono::steady_clock::now() - start < std::chrono::duration<double>(budget_)));
   Solved solved = solved_;

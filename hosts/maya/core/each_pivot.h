@@ -1,5 +1,8 @@
 // Turns or scales each selected object about its own pivot. A scene has one drag at a time, so each wish is
-// played from the grab on one object after another, and each collides with the rest as they then stand.
+// played from the grab on one object after another.
+//
+// The first round leaves the objects blind to each other, as if they all turned at once. If any two then
+// cross, a second round starts afresh, in which each collides with the rest as they then stand.
 #pragma once
 
 #include "core/grab.h"
@@ -17,10 +20,12 @@ class EachPivot : public Solver {
   void setTimeBudget(double seconds) override { budget_ = seconds; }
   /// It holds the drag of the one object whose result was given.
   [[nodiscard]] std::vector<std::uint8_t> recording() const override { return recording_; }
-  [[nodiscard]] bool isWhole() const override { return next_ == 0; }
+  [[nodiscard]] bool isWhole() const override { return next_ == 0 && is_first_round_; }
 
  private:
   void playOn(std::size_t index);
+  void playNext();
+  [[nodiscard]] bool doAnyCross() const;
 
   Workspace& workspace_;
   Tool tool_;
@@ -32,6 +37,7 @@ class EachPivot : public Solver {
 
   Wish playing_;
   std::size_t next_ = 0;
+  bool is_first_round_ = true;
   Solved solved_;
   std::vector<std::uint8_t> recording_;
 };

@@ -52,6 +52,7 @@ bool Gesture::usesEachPivot() const {
 
 void Gesture::grab(const std::vector<Vec3>& within) {
   if (solver_) solver_->cancel();
+  if (originals_) originals_->leaveOut();
   if (usesEachPivot()) {
     solver_ = std::make_unique<EachPivot>(workspace_, tool_, options_);
     return;
@@ -76,9 +77,11 @@ bool Gesture::play(const Wish& wish) {
   if (!solver_ || wish.within != wish_->within) grab(wish.within);
   wish_ = wish;
   Solved solved = solver_->solve(wish);
+  fell_short_ = solved.fellShort();
   result_ = std::move(solved.result);
   limit_ = std::move(solved.limit);
   if (!solver_->isWhole()) return true;
+  if (originals_) originals_->restoreIfPassed(result_.offset);
   if (const EventKind kind = kindOf(tool_, wish); kind == EventKind::kRotate || kind == EventKind::kPlace)
     expectTurn(wish);
   try {
@@ -150,7 +153,7 @@ std::vector<Path> Gesture::pathsOf(std::span<const Contact> contacts) const {
 
 /// Leaves out the floor that it slides over, and the surface that it was to be seated on.
 std::vector<Contact> Gesture::stops() const {
-  if (result_.status != Status::kBlocked || result_.gave_up) return {};
+  if (!fell_short_ || result_.gave_up || !limit_.empty()) return {};
   std::vector<Contact> found = result_.contacts;
   if (const std::optional<RayHit> seat = wish_->ray ? surfaceUnder(*wish_->ray) : std::nullopt) {
     std::erase_if(found, [&](const Contact& contact) { return contact.object == seat->object; });
@@ -163,10 +166,10 @@ std::vector<Contact> Gesture::stops() const {
   return found.empty() ? result_.contacts : found;
 }
 
+/// After a refusal the engine's result is not what is shown, and a warning says why instead.
 std::string Gesture::shortfall() const {
-  return wish_ ? shortfallOf(kindOf(tool_, *wish_), *wish_, result_, pathsOf(stops()), host_.lengthUnit(),
-                             limit_)
-               : "";
+  if (!fell_short_ || !refusal_.empty()) return {};
+  return shortfallOf(kindOf(tool_, *wish_), *wish_, result_, pathsOf(stops()), host_.lengthUnit(), limit_);
 }
 
 const Feedback& Gesture::feedback() {

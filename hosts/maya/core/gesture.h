@@ -5,6 +5,7 @@
 #include "core/copies.h"
 #include "core/feedback.h"
 #include "core/grab.h"
+#include "core/originals.h"
 #include "jostle/query.h"
 
 namespace jostle::maya {
@@ -21,6 +22,9 @@ class Gesture {
   Gesture& operator=(Gesture&&) = delete;
   /// Unless it was finished, it puts everything back.
   ~Gesture();
+
+  /// Before the first event of a move: the selection is a duplicate of these, and stands in their place.
+  void startFrom(std::span<const Path> originals) { originals_.emplace(workspace_, originals); }
 
   /// Spends at most the time budget. Call it again with the same wish while the mouse is idle: it goes on
   /// if there is work left. Returns whether it did anything.
@@ -59,11 +63,13 @@ class Gesture {
   Options options_;
   std::optional<Vec3> pivot_;
   Workspace workspace_;
+  std::optional<Originals> originals_;
   std::unique_ptr<Solver> solver_;
   std::optional<Wish> wish_;
   DragResult result_;
   /// Names the channel whose limit holds the latest event back, if one does.
   std::string limit_;
+  bool fell_short_ = false;
   std::string refusal_;
   Feedback feedback_;
   /// The objects that the feedback's tint is of.

@@ -28,6 +28,12 @@ Wish stepped(Wish wish, const Snap& snap) {
   return wish;
 }
 
+bool isWholeTurnOrGrowth(EventKind kind, const Wish& wish, const DragResult& result) {
+  constexpr double kUnseen = 1e-6;
+  if (kind == EventKind::kRotate) return std::abs(std::abs(result.angle) - std::abs(wish.angle)) < kUnseen;
+  return kind == EventKind::kScale && length(result.factors - wish.factors) < kUnseen * length(wish.factors);
+}
+
 }  // namespace
 
 EventKind kindOf(Tool tool, const Wish& wish) {
@@ -44,7 +50,7 @@ std::vector<const Held*> pointersTo(std::span<const Held> held) {
 
 Grab::Grab(Workspace& workspace, std::vector<const Held*> objects, std::span<const Held* const> load,
            Tool tool, const Options& options, std::optional<Vec3> pivot, const std::vector<Vec3>& within)
-    : tool_(tool), own_snap_(options.grab.snap), moving_(std::move(objects)) {
+    : tool_(tool), up_(workspace.scene.up()), own_snap_(options.grab.snap), moving_(std::move(objects)) {
   GrabOptions grab = options.grab;
   grab.pivot = pivot;
   grab.within = within;
@@ -75,19 +81,31 @@ Snap Grab::snapFor(const Wish& wish) const {
 
 Solved Grab::solve(const Wish& wish) {
   const EventKind kind = kindOf(tool_, wish);
-  const Snap snap = snapFor(wish);
-  const Limited limited = withinLimits(moving_, kind, stepped(wish, snap));
+  Snap snap = snapFor(wish);
+  Wish rounded = stepped(wish, snap);
+  if (kind == EventKind::kPlace) rounded.axis = up_;
+  const Limited limited = withinLimits(moving_, kind, rounded);
   const bool is_cut = !limited.reason.empty();
   const Wish& w = is_cut ? limited.wish : wish;
-  drag_->setSnap(is_cut ? Snap{} : snap);
-  DragResult result = kind == EventKind::kScale  ? drag_->scale(w.factors, w.through)
-                      : kind == EventKind::kMove ? drag_->move(w.offset, w.through)
-                      : kind == EventKind::kRotate
-                          ? drag_->rotate(w.axis, w.angle, w.through)
-                          : drag_->place(w.ray->origin, w.ray->direction, w.align, w.angle);
-  if (!is_cut || result.status != Status::kReached) return {std::move(result)};
-  result.status = Status::kBlocked;
-  return {std::move(result), limited.reason};
+  if (is_cut)
+    snap = kind == EventKind::kPlace ? Snap{.offset = snap.offset, .corners = snap.corners} : Snap{};
+  drag_->setSnap(snap);
+  Solved solved{kind == EventKind::kScale  ? drag_->scale(w.factors, w.through)
+                : kind == EventKind::kMove ? drag_->move(w.offset, w.through)
+                : kind == EventKind::kRotate
+                    ? drag_->rotate(w.axis, w.angle, w.through)
+                    : drag_->place(w.ray->origin, w.ray->direction, limited.wish.align, w.angle)};
+  DragResult& result = solved.result;
+  const bool is_whole =
+      result.status == Status::kReached ||
+      (result.status == Status::kBlocked && isWholeTurnOrGrowth(kind, limited.wish, result));
+  if (is_whole && is_cut) {
+    result.status = Status::kBlocked;
+    result.gave_up = false;
+    solved.limit = limited.reason;
+  }
+  solved.only_gave_way = is_whole && !is_cut;
+  return solved;
 }
 
 }  // namespace jostle::maya

@@ -13,6 +13,10 @@ struct Solved {
   DragResult result;
   /// Names the channel whose limit cut the wish short, if one did.
   std::string limit{};
+  /// The whole turn or scaling was made, though the selection had to shift to make room.
+  bool only_gave_way = false;
+
+  [[nodiscard]] bool fellShort() const { return result.status == Status::kBlocked && !only_gave_way; }
 };
 
 /// Ends its drag when it goes, and leaves the engine's scene as it then is.
@@ -44,6 +48,7 @@ class Grab : public Solver {
   [[nodiscard]] Snap snapFor(const Wish& wish) const;
 
   Tool tool_;
+  Vec3 up_;
   Snap own_snap_;
   /// The objects, and then their load.
   std::vector<const Held*> moving_;

@@ -37,12 +37,14 @@ void HandleDrag::takeBack() {
 
 void HandleDrag::begin() {
   const Vec3 pivot = column(handleFrame(host_, selection_, tool_, options_), 3);
+  std::vector<Path> moving = selection_;
   if (duplicating_) {
-    selection_ = duplicateInPlace(host_, selection_, before_);
-    before_.select(host_, selection_);
+    moving = duplicateInPlace(host_, selection_, before_);
+    before_.select(host_, moving);
     options_.grab.carry = false;  // in its source's place, it would take the source's load
   }
-  gesture_.emplace(host_, selection_, tool_, options_, pivot, only_);
+  gesture_.emplace(host_, moving, tool_, options_, pivot, only_);
+  if (duplicating_ && tool_ == Tool::kMove) gesture_->startFrom(selection_);
 }
 
 bool HandleDrag::drag(const Pointer& pointer) {

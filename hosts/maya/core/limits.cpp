@@ -81,7 +81,8 @@ Limited withinLimits(std::span<const Held* const> held, EventKind kind, const Wi
       result.wish.offset = mover.withinLimits(before);
       if (result.wish.offset != before)
         result.reason = nameOf(mover.node().path) + " is at a translate limit";
-    } else if (kind == EventKind::kRotate && mover.isLimited(kRotateX)) {
+    } else if (kind != EventKind::kScale && mover.isLimited(kRotateX)) {
+      result.wish.align = false;
       const Vec3 axis = axisTurnedAbout(mover, wish.axis);
       const auto steps = static_cast<int>(std::min(1 + std::abs(wish.angle) / kWalkStep, kMostWalkSteps));
       const auto turn = [&](double part) { return rotation(axis, wish.angle * part); };

@@ -14,7 +14,8 @@ struct Limited {
 };
 
 /// A move slides along its limits. A turn or a scaling stops at the first that it meets, and a scaling keeps
-/// its proportions. The first of `held` gives the axes that a scaling is along.
+/// its proportions. A place spins about the wish's axis, and does not align what has rotate limits.
+/// The first of `held` gives the axes that a scaling is along.
 Limited withinLimits(std::span<const Held* const> held, EventKind kind, const Wish& wish);
 
 }  // namespace jostle::maya

@@ -10,9 +10,11 @@ namespace {
 /// angle or a share of a length, it is a hundredth of the gap that the engine leaves.
 constexpr double kSlack = 1e-6;
 
+/// A channel that starts past a limit may stay there.
 double limited(const Node& node, int channel, double value) {
-  value = std::min(value, node.most[channel].value_or(value));
-  return std::max(value, node.least[channel].value_or(value));
+  const double start = node.channels ? node.channels->values[channel] : value;
+  value = std::min(value, std::max(start, node.most[channel].value_or(value)));
+  return std::max(value, std::min(start, node.least[channel].value_or(value)));
 }
 
 bool isNear(const Matrix4& a, const Matrix4& b) {

@@ -2,6 +2,7 @@
 
 #include "core/algebra.h"
 #include "core/mover.h"
+#include "core/paths.h"
 
 namespace jostle::maya {
 namespace {
@@ -17,6 +18,18 @@ std::optional<int> soleAxis(Vec3 change) {
   return change == kAxes[k] * at(change, k) ? std::optional(k) : std::nullopt;
 }
 
+Channels withAngles(Channels channels, const Typed& typed) {
+  const Vec3 angles = typedOr(typed, three(channels.values, kRotateX));
+  for (int k = 0; k < 3; ++k) channels.values[kRotateX + k] = at(angles, k);
+  return channels;
+}
+
+bool isSameLinearly(const Matrix4& a, const Matrix4& b) {
+  return length(column(a, 0) - column(b, 0)) + length(column(a, 1) - column(b, 1)) +
+             length(column(a, 2) - column(b, 2)) <
+         1e-8;
+}
+
 /// A turn about one axis keeps its whole angle, and any other takes the shortest way.
 Wish turnTyped(const Matrix4& frame, const Mover& lead, const Typed& typed) {
   const Matrix4 axes = orientation(frame), own = orientation(lead.frame());
@@ -30,18 +43,39 @@ Wish turnTyped(const Matrix4& frame, const Mover& lead, const Typed& typed) {
   } else if (!channels) {
     turn = fromEuler(typedOr(typed, toEuler(own))) * inverse(own);
   } else {
-    const Vec3 start = three(channels->values, kRotateX), angles = typedOr(typed, start);
+    const Channels wanted = withAngles(*channels, typed);
     const Matrix4 parent = lead.frame() * inverse(localFrame(*channels));
-    if (const std::optional<int> k = soleAxis(angles - start)) {
-      return {.axis = normalized(mapVector(parent, gimbalAxes(*channels)[*k])),
-              .angle = at(angles - start, *k) * (determinant(parent) < 0 ? -1 : 1)};
+    turn = parent * localFrame(wanted) * inverse(lead.frame());
+    if (!isSameLinearly(turn, orientation(turn))) {
+      throw InputError(
+          nameOf(lead.node().path) +
+          " has an unevenly scaled parent, so no turn gives those angles; type the turn under By");
     }
-    Channels wanted = *channels;
-    for (int k = 0; k < 3; ++k) wanted.values[kRotateX + k] = at(angles, k);
-    turn = orientation(parent * localFrame(wanted)) * inverse(own);
+    const Vec3 change = three(wanted.values, kRotateX) - three(channels->values, kRotateX);
+    if (const std::optional<int> k = soleAxis(change)) {
+      return {.axis = normalized(mapVector(parent, gimbalAxes(*channels)[*k])),
+              .angle = at(change, *k) * (determinant(parent) < 0 ? -1 : 1)};
+    }
   }
   const Vec3 shortest = turnOf(turn);
   return shortest == Vec3{} ? Wish{} : Wish{.axis = normalized(shortest), .angle = length(shortest)};
+}
+
+/// Many angles give one rotation. If the object has the wanted rotation, this gives it the wanted angles.
+void writeAngles(Host& host, const Path& path, const Channels& wanted, Edit& edit) {
+  const Mover turned(host.open(path));
+  const Node& node = turned.node();
+  Values values = turned.start();
+  for (int k = kRotateX; k < kScaleX; ++k) {
+    if (!turned.isFixed(k)) values[k] = wanted.values[k];
+    if (values[k] > node.most[k].value_or(values[k]) || values[k] < node.least[k].value_or(values[k])) return;
+  }
+  if (values == turned.start() || !isSameLinearly(fromEuler(three(values, kRotateX), wanted.order),
+                                                  fromEuler(three(turned.start(), kRotateX), wanted.order)))
+    return;
+  Edit written;
+  written.place(host, std::array{Placement{turned.object(), values}});
+  edit.append(std::move(written));
 }
 
 Wish growthTyped(const Mover& lead, const Typed& typed) {
@@ -80,14 +114,26 @@ Edit applyTyped(Host& host, const Selected& selected, Tool tool, Options options
     if (value && !std::isfinite(*value)) throw InputError("a typed value must be a finite number");
   }
   options.grab.snap = {};
-  const Matrix4 frame = handleFrame(host, selected.paths, tool, options);
-  const Wish wish = wishTyped(frame, Mover(host.open(leadOf(selected.paths))), tool, options, typed);
-  Gesture gesture(host, selected.paths, tool, options, column(frame, 3), only);
-  gesture.play(wish);
-  Edit edit = gesture.finish(progress);
-  if (!gesture.refusal().empty()) host.warn(gesture.refusal());
-  if (!edit.empty()) history.noteMove(gesture.stride());
-  return edit;
+  // With Each Pivot, every object is to get the channels, so each has a gesture of its own.
+  std::vector<std::vector<Path>> groups;
+  if (typed.absolute && options.each_pivot && tool != Tool::kMove) {
+    for (const Path& path : outermost(selected.paths)) groups.push_back({path});
+  } else {
+    groups.push_back(selected.paths);
+  }
+  return wholeOrNone([&](Edit& edit) {
+    for (const std::vector<Path>& group : groups) {
+      const Matrix4 frame = handleFrame(host, group, tool, options);
+      const Mover lead(host.open(leadOf(group)));
+      Gesture gesture(host, group, tool, options, column(frame, 3), only);
+      gesture.play(wishTyped(frame, lead, tool, options, typed));
+      if (!gesture.refusal().empty()) throw InputError(gesture.refusal());
+      edit.append(gesture.finish(progress));
+      if (typed.absolute && tool == Tool::kRotate && lead.node().channels)
+        writeAngles(host, lead.node().path, withAngles(*lead.node().channels, typed), edit);
+      if (!edit.empty()) history.noteMove(gesture.stride());
+    }
+  });
 }
 
 }  // namespace jostle::maya

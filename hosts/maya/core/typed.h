@@ -13,8 +13,8 @@ struct Typed {
   bool absolute = false;
 };
 
-/// Moves, turns or scales the selection, with contact and without snapping. Throws InputError if no drag
-/// could give the values.
+/// Moves, turns or scales the selection, with contact and without snapping. Throws InputError, and changes
+/// nothing, if no drag could give the values.
 Edit applyTyped(Host& host, const Selected& selected, Tool tool, Options options, const Typed& typed,
                 History& history, const std::optional<std::vector<Path>>& only, const Progress& progress);
 
