@@ -39,6 +39,10 @@ TEST_F(MayaTool, TypedAnglesEndInTheChannelsAsTheyWereTyped) {
   undo();
   EXPECT_EQ(channel(kRotateX), Vec3{});
 
+  limits().least[kRotateX + 1] = 0;
+  tool.type({.values = {0.2, 4.7}, .absolute = true});
+  EXPECT_EQ(channel(kRotateX), (Vec3{0.2, 4.7, 0}));
+
   host.add("|wide", {9, 3, 0}, {2, 1, 1}).has_cube = false;
   host.add("|wide|child", {});
   select({"|wide|child"});

@@ -105,6 +105,23 @@ Wish wishTyped(const Matrix4& frame, const Mover& lead, Tool tool, const Options
   return wish;
 }
 
+/// With Each Pivot, every object is to get the channels, so each has a gesture of its own.
+std::vector<std::vector<Path>> groupsFor(const std::vector<Path>& selection, Tool tool,
+                                         const Options& options, const Typed& typed) {
+  if (!typed.absolute || !options.each_pivot || tool == Tool::kMove) return {selection};
+  std::vector<std::vector<Path>> groups;
+  for (const Path& path : outermost(selection)) groups.push_back({path});
+  return groups;
+}
+
+/// The shortest way to some angles may lead out of the limits, but one channel after another never does.
+std::vector<Typed> partsFor(const Mover& lead, Tool tool, const Typed& typed) {
+  if (!typed.absolute || tool != Tool::kRotate || !lead.isLimited(kRotateX)) return {typed};
+  std::vector<Typed> parts(3, {.absolute = true});
+  for (std::size_t k = 0; k < parts.size(); ++k) parts[k].values[k] = typed.values[k];
+  return parts;
+}
+
 }  // namespace
 
 Edit applyTyped(Host& host, const Selected& selected, Tool tool, Options options, const Typed& typed,
@@ -114,24 +131,19 @@ Edit applyTyped(Host& host, const Selected& selected, Tool tool, Options options
     if (value && !std::isfinite(*value)) throw InputError("a typed value must be a finite number");
   }
   options.grab.snap = {};
-  // With Each Pivot, every object is to get the channels, so each has a gesture of its own.
-  std::vector<std::vector<Path>> groups;
-  if (typed.absolute && options.each_pivot && tool != Tool::kMove) {
-    for (const Path& path : outermost(selected.paths)) groups.push_back({path});
-  } else {
-    groups.push_back(selected.paths);
-  }
   return wholeOrNone([&](Edit& edit) {
-    for (const std::vector<Path>& group : groups) {
-      const Matrix4 frame = handleFrame(host, group, tool, options);
-      const Mover lead(host.open(leadOf(group)));
-      Gesture gesture(host, group, tool, options, column(frame, 3), only);
-      gesture.play(wishTyped(frame, lead, tool, options, typed));
-      if (!gesture.refusal().empty()) throw InputError(gesture.refusal());
-      edit.append(gesture.finish(progress));
-      if (typed.absolute && tool == Tool::kRotate && lead.node().channels)
-        writeAngles(host, lead.node().path, withAngles(*lead.node().channels, typed), edit);
-      if (!edit.empty()) history.noteMove(gesture.stride());
+    for (const std::vector<Path>& group : groupsFor(selected.paths, tool, options, typed)) {
+      for (const Typed& part : partsFor(Mover(host.open(leadOf(group))), tool, typed)) {
+        const Matrix4 frame = handleFrame(host, group, tool, options);
+        const Mover lead(host.open(leadOf(group)));
+        Gesture gesture(host, group, tool, options, column(frame, 3), only);
+        gesture.play(wishTyped(frame, lead, tool, options, part));
+        if (!gesture.refusal().empty()) throw InputError(gesture.refusal());
+        edit.append(gesture.finish(progress));
+        if (part.absolute && tool == Tool::kRotate && lead.node().channels)
+          writeAngles(host, lead.node().path, withAngles(*lead.node().channels, part), edit);
+        if (!edit.empty()) history.noteMove(gesture.stride());
+      }
     }
   });
 }

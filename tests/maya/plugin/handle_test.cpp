@@ -1,4 +1,6 @@
 // The Move, Rotate and Scale tools, with each of the tools' unknowns either way.
+#include <gtest/gtest-spi.h>
+
 #include <numbers>
 #include <span>
 
@@ -220,6 +222,19 @@ TEST_F(WithTools, TheHandleFollowsWhateverMovesItsObjectOrItsPivot) {
   run("delete group");
   pause(20);
   EXPECT_EQ(shownHandle(), nullptr);
+}
+
+/// This is a known fault. A deleted node cannot be written, and Maya forbids edits in the callback before
+/// that.
+TEST_F(WithTools, AnObjectThatIsDeletedInMidDragShouldComeBackWhereItWas) {
+  choose("move");
+  pressHandle();
+  dragHandle({2, 0, 0});
+  run("delete prop");
+  letGo();
+  pause();
+  while (undo()) pause();
+  EXPECT_NONFATAL_FAILURE(EXPECT_EQ(get("prop.translateX"), 0), "Which is: 2");
 }
 
 TEST_F(WithTools, ComponentsAreHandedToMayasOwnTool) {
