@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "core/text.h"
-#include "plugin/commands.h"
+#include "plugin/edit_command.h"
 #include "plugin/flags.h"
 #include "plugin/handles.h"
 #include "plugin/input.h"

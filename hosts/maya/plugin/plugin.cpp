@@ -4,6 +4,7 @@
 #include <maya/MSceneMessage.h>
 
 #include "plugin/bake.h"
+#include "plugin/edit_command.h"
 #include "plugin/fish_node.h"
 #include "plugin/flags.h"
 #include "plugin/handles.h"

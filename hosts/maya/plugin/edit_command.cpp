@@ -1,0 +1,81 @@
+#include "plugin/edit_command.h"
+
+#include <maya/MArgDatabase.h>
+#include <maya/MArgList.h>
+
+#include "core/text.h"
+#include "plugin/session.h"
+#include "plugin/tool_context.h"
+
+namespace jostle::maya {
+namespace {
+
+/// The uses of a flag that takes a path and twelve numbers.
+std::vector<std::pair<Path, Values>> valuesFlag(const MArgParser& parser, const char* flag) {
+  std::vector<std::pair<Path, Values>> uses;
+  for (unsigned k = 0; k < parser.numberOfFlagUses(flag); ++k) {
+    MArgList list;
+    check(parser.getFlagArgumentList(flag, k, list), std::string("read the flag ") + flag);
+    uses.emplace_back(toString(list.asString(0)), valuesFromText(toString(list.asString(1))));
+  }
+  return uses;
+}
+
+std::vector<Path> pathsFlag(const MArgParser& parser, const char* flag) {
+  std::vector<Path> paths;
+  for (unsigned k = 0; k < parser.numberOfFlagUses(flag); ++k) {
+    MArgList list;
+    check(parser.getFlagArgumentList(flag, k, list), std::string("read the flag ") + flag);
+    paths.push_back(toString(list.asString(0)));
+  }
+  return paths;
+}
+
+}  // namespace
+
+MStatus afterAnyStroke(const std::function<void()>& work) {
+  return guarded([&] {
+    if (session().tool != nullptr) session().tool->state().interrupt();
+    work();
+  });
+}
+
+EditCommand::EditCommand() { setCommandString(kEditCommand); }
+
+MSyntax EditCommand::newSyntax() {
+  MSyntax result;
+  result.addFlag("-p", "-place", MSyntax::kString, MSyntax::kString);
+  result.addFlag("-i", "-instance", MSyntax::kString, MSyntax::kString);
+  result.addFlag("-dup", "-duplicate", MSyntax::kString, MSyntax::kString);
+  result.addFlag("-d", "-delete", MSyntax::kString);
+  for (const char* flag : {"-p", "-i", "-dup", "-d"}) result.makeFlagMultiUse(flag);
+  return result;
+}
+
+MStatus EditCommand::doIt(const MArgList& args) {
+  MStatus status;
+  const MArgDatabase parser(syntax(), args, &status);
+  if (!status) return status;
+  return afterAnyStroke([&] {
+    edit_ = replayed(session().host, {valuesFlag(parser, "-p"), valuesFlag(parser, "-i"),
+                                      valuesFlag(parser, "-dup"), pathsFlag(parser, "-d")});
+  });
+}
+
+MStatus EditCommand::redoIt() {
+  return afterAnyStroke([&] { edit_.redo(); });
+}
+
+MStatus EditCommand::undoIt() {
+  return afterAnyStroke([&] { edit_.undo(); });
+}
+
+/// The whole line stands where the command's name would. Maya does not say how it quotes or rounds the
+/// arguments that follow, and this way it has none to touch.
+MStatus EditCommand::finalize() {
+  MArgList line;
+  const MStatus status = guarded([&] { line.addArg(toMaya(edit_.journal())); });
+  return status ? doFinalize(line) : status;
+}
+
+}  // namespace jostle::maya
