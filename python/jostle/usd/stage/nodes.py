@@ -91,6 +91,9 @@ class Table:
         )
         self.locals = np.concatenate(self._places).reshape(-1, 4, 4)
         self._rows = np.concatenate(self._blocks).reshape(-1, 4, 4)
+        self._row_owners, parents = np.array(self._owners, np.int64), np.array(self._parents)
+        levels = [np.array(level) for _, level in sorted(self._levels.items())]
+        self._generations = [(parents[level], level) for level in levels]
 
     def replace_shape(self, node: Node, matrix: Floats, mesh: int) -> None:
         self._rows[node.row], self.mesh_indices[node.row] = matrix, mesh
@@ -99,7 +102,7 @@ class Table:
         return node.index < len(self.nodes) and self.nodes[node.index] is node
 
     def matrices(self) -> Floats:
-        worlds, parents = self.locals.copy(), np.array(self._parents)
-        for _, level in sorted(self._levels.items()):
-            worlds[level] = compose(worlds[parents[level]], worlds[level])
-        return compose(worlds[self._owners], self._rows)
+        worlds = self.locals.copy()
+        for parents, children in self._generations:
+            worlds[children] = compose(worlds[parents], worlds[children])
+        return compose(worlds[self._row_owners], self._rows)

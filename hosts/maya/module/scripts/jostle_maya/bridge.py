@@ -76,7 +76,7 @@ def _describe(mesh: usd.Geometry) -> _Known:
 
 
 class _Shown:
-    """One proxy shape's lines of the reply to `shapes`, which are written again only after a change."""
+    """One proxy shape's lines of the reply to `shapes`. A line is written again only after it changes."""
 
     def __init__(self, shape: str, stage: Usd.Stage, changed: Callable[[], None]) -> None:
         self.live = usd.LiveLayout(stage, changed)
@@ -87,6 +87,9 @@ class _Shown:
         self._known: dict[int, _Known] = {}
         self._layout: usd.Layout | None = None
         self._matrix = np.eye(4)
+        self._lines: list[str] = []
+        #: For each line, the bits of its matrix, its geometry's identity and its asset.
+        self._facts = np.zeros((0, 14), np.uint64)
 
     def lines(self, proxy: Proxy, skip: Callable[[list[str]], None]) -> str:
         layout = self.live.read(usd.View(proxy.time, proxy.purpose, proxy.root, proxy.excluded))
@@ -96,18 +99,21 @@ class _Shown:
         known = [self._known.get(id(mesh)) or _describe(mesh) for mesh in layout.meshes]
         self._known = {id(one.mesh): one for one in known}
         self.by_serial = {one.serial: one.mesh for one in known}
-        columns = (proxy.matrix @ layout.matrices)[:, :3].swapaxes(1, 2)
-        matrices = columns.tobytes().hex("\n", 12 * 8).split("\n")
-        paths = "\n".join(layout.names).replace("[", "/").replace("]", "").split("\n")
-        meshes = map(known.__getitem__, layout.mesh_indices.tolist())
-        shape, number = self._shape, self._number
-        self._text = "\n".join(
-            f"{shape},{path}\t{serial}\t{matrix}{box}\t{number}.{asset}"
-            for (serial, _, box), path, matrix, asset in zip(
-                meshes, paths, matrices, layout.assets.tolist(), strict=False
-            )
-        )
-        self._layout, self._matrix = layout, proxy.matrix.copy()
+        columns = (proxy.matrix @ layout.matrices)[:, :3].swapaxes(1, 2).reshape(-1, 12)
+        meshes = np.array([id(one.mesh) for one in known], np.uint64)[layout.mesh_indices]
+        facts = np.column_stack([columns.view(np.uint64), meshes, layout.assets.astype(np.uint64)])
+        if self._layout is not None and layout.names == self._layout.names:
+            rows = np.flatnonzero((facts != self._facts).any(axis=1))
+        else:
+            rows, self._lines = np.arange(len(facts)), [""] * len(facts)
+        matrices = columns[rows].tobytes().hex("\n", 12 * 8).split()
+        indices, assets = layout.mesh_indices[rows].tolist(), layout.assets[rows].tolist()
+        for row, matrix, mesh, asset in zip(rows.tolist(), matrices, indices, assets, strict=True):
+            serial, _, box = known[mesh]
+            path = _to_path(self._shape, layout.names[row])
+            self._lines[row] = f"{path}\t{serial}\t{matrix}{box}\t{self._number}.{asset}"
+        self._text = "\n".join(self._lines)
+        self._layout, self._matrix, self._facts = layout, proxy.matrix.copy(), facts
         return self._text
 
 
