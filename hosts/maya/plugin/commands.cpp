@@ -83,11 +83,9 @@ struct Dragging {
     wish.through = parser.isFlagSet("-th") && parser.flagArgumentBool("-th", 0);
     if (kTool == Tool::kMove) {
       wish.offset = needed(pointFlag(parser, "-o"), "-offset");
-      for (unsigned k = 0; k < parser.numberOfFlagUses("-w"); ++k) {
-        MArgList list;
-        check(parser.getFlagArgumentList("-w", k, list), "read the flag -within");
+      forEachUse(parser, "-w", [&](const MArgList& list) {
         wish.within.push_back({list.asDouble(0), list.asDouble(1), list.asDouble(2)});
-      }
+      });
     } else if (kTool == Tool::kRotate) {
       if (!parser.isFlagSet("-a")) throw InputError("the flag -angle is missing");
       wish.axis = vectorFlag(parser, "-ax").value_or(call.host.up());

@@ -4,6 +4,7 @@
 #include <maya/MArgList.h>
 
 #include "core/text.h"
+#include "plugin/flags.h"
 #include "plugin/session.h"
 #include "plugin/tool_context.h"
 
@@ -13,21 +14,15 @@ namespace {
 /// The uses of a flag that takes a path and twelve numbers.
 std::vector<std::pair<Path, Values>> valuesFlag(const MArgParser& parser, const char* flag) {
   std::vector<std::pair<Path, Values>> uses;
-  for (unsigned k = 0; k < parser.numberOfFlagUses(flag); ++k) {
-    MArgList list;
-    check(parser.getFlagArgumentList(flag, k, list), std::string("read the flag ") + flag);
+  forEachUse(parser, flag, [&](const MArgList& list) {
     uses.emplace_back(toString(list.asString(0)), valuesFromText(toString(list.asString(1))));
-  }
+  });
   return uses;
 }
 
 std::vector<Path> pathsFlag(const MArgParser& parser, const char* flag) {
   std::vector<Path> paths;
-  for (unsigned k = 0; k < parser.numberOfFlagUses(flag); ++k) {
-    MArgList list;
-    check(parser.getFlagArgumentList(flag, k, list), std::string("read the flag ") + flag);
-    paths.push_back(toString(list.asString(0)));
-  }
+  forEachUse(parser, flag, [&](const MArgList& list) { paths.push_back(toString(list.asString(0))); });
   return paths;
 }
 

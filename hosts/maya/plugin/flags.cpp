@@ -79,6 +79,15 @@ std::optional<Vec3> vectorFlag(const MArgParser& parser, const char* flag) {
   return tripleFlag(parser, flag, MSyntax::kDouble);
 }
 
+void forEachUse(const MArgParser& parser, const char* flag,
+                const std::function<void(const MArgList&)>& read) {
+  for (unsigned k = 0; k < parser.numberOfFlagUses(flag); ++k) {
+    MArgList list;
+    check(parser.getFlagArgumentList(flag, k, list), std::string("read the flag ") + flag);
+    read(list);
+  }
+}
+
 Options loadPreferences() {
   Options options;
   if (arePreferencesNewer()) {

@@ -1,9 +1,11 @@
 // Options as command flags, and as stored preferences.
 #pragma once
 
+#include <maya/MArgList.h>
 #include <maya/MArgParser.h>
 #include <maya/MSyntax.h>
 
+#include <functional>
 #include <optional>
 
 #include "core/options.h"
@@ -21,6 +23,8 @@ bool readFlags(const MArgParser& parser, Use use, Options& options);
 /// A flag of three lengths, in centimetres, or of three numbers.
 std::optional<Vec3> pointFlag(const MArgParser& parser, const char* flag);
 std::optional<Vec3> vectorFlag(const MArgParser& parser, const char* flag);
+/// Gives `read` the arguments of each use of a flag that may be given many times.
+void forEachUse(const MArgParser& parser, const char* flag, const std::function<void(const MArgList&)>& read);
 
 /// Each is an optionVar named "jostle_" and its flag, in centimetres and radians.
 Options loadPreferences();
