@@ -13,6 +13,7 @@
 #include <span>
 #include <vector>
 
+#include "jostle/reasons.h"
 #include "jostle/scene.h"
 #include "jostle/types.h"
 
@@ -170,13 +171,15 @@ class Drag {
 /// Lowers each object straight down until it touches, lowest first, keeping its orientation. With
 /// `together` they fall as one, as a parent and its children should. Returns those that landed, in the
 /// order given; one with nothing beneath it, or with no triangles, stays where it is. A drop that fails or is
-/// cancelled changes nothing.
+/// cancelled changes nothing. Each beds into the ground by the share `bed` of its own size, from 0 to 0.5.
 std::vector<ObjectId> drop(Scene& scene, std::span<const ObjectId> ids, bool together = false,
-                           const Progress& progress = {});
+                           const Progress& progress = {}, double bed = 0,
+                           Reasons<ObjectId>* reasons = nullptr);
 
 /// Drops several groups, each of which falls as one, and returns the indices of those that landed. No object
 /// may be in two groups.
 std::vector<std::size_t> dropGroups(Scene& scene, std::span<const std::vector<ObjectId>> groups,
-                                    const Progress& progress = {});
+                                    const Progress& progress = {}, double bed = 0,
+                                    Reasons<std::size_t>* reasons = nullptr);
 
 }  // namespace jostle

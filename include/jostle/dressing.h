@@ -2,7 +2,8 @@
 //
 // All of it works on the exact triangles and keeps the drag's promise: no new crossing, ever. The calls
 // that move things are refused while a Drag is open, and one that is cancelled changes nothing. Each has a
-// form for groups, whose objects move as one, as a parent and its children should.
+// form for groups, whose objects move as one, as a parent and its children should. A call that is given
+// `reasons` fills it with why each prop was left.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "jostle/mesh.h"
+#include "jostle/reasons.h"
 #include "jostle/scene.h"
 #include "jostle/types.h"
 
@@ -25,26 +27,31 @@ std::vector<std::pair<ObjectId, ObjectId>> overlaps(const Scene& scene,
 
 /// Moves each object that overlaps something the shortest way clear, but never down through the ground.
 /// Returns those that are now clear, in the order given; the others have not moved.
-std::vector<ObjectId> separate(Scene& scene, std::span<const ObjectId> ids, const Progress& progress = {});
+std::vector<ObjectId> separate(Scene& scene, std::span<const ObjectId> ids, const Progress& progress = {},
+                               Reasons<ObjectId>* reasons = nullptr);
 /// Returns the indices of the groups that are now clear.
 std::vector<std::size_t> separateGroups(Scene& scene, std::span<const std::vector<ObjectId>> groups,
-                                        const Progress& progress = {});
+                                        const Progress& progress = {},
+                                        Reasons<std::size_t>* reasons = nullptr);
 
 struct SettleOptions {
   /// The tangent of the steepest slope that things stay on, from 0 to 10.
   double friction = 0.6;
   /// Nothing turns, so that trees and posts stay as they stand.
   bool upright = false;
+  /// How deep each prop beds into the ground, as a share of its own size, from 0 to 0.5.
+  double bed = 0;
 };
 
 /// Lets objects fall, tip and come to a rest in which they could really stand, on each other too. Returns
 /// those that landed, in the order given; one with nothing beneath it, or with no triangles, stays where it
 /// is.
 std::vector<ObjectId> settle(Scene& scene, std::span<const ObjectId> ids, const SettleOptions& options = {},
-                             const Progress& progress = {});
+                             const Progress& progress = {}, Reasons<ObjectId>* reasons = nullptr);
 /// Returns the indices of the groups that landed.
 std::vector<std::size_t> settleGroups(Scene& scene, std::span<const std::vector<ObjectId>> groups,
-                                      const SettleOptions& options = {}, const Progress& progress = {});
+                                      const SettleOptions& options = {}, const Progress& progress = {},
+                                      Reasons<std::size_t>* reasons = nullptr);
 
 struct ScatterOptions {
   /// Up to 100,000.
@@ -64,6 +71,22 @@ struct ScatterOptions {
 /// Pours new instances of the meshes, in even shares and turned at random, and returns their ids; Scene::mesh
 /// tells which is which. One that finds nothing to land on is left out. The same seed gives the same heap.
 std::vector<ObjectId> scatter(Scene& scene, std::span<const Mesh> meshes, const ScatterOptions& options,
-                              const Progress& progress = {});
+                              const Progress& progress = {}, Reasons<ObjectId>* reasons = nullptr);
+
+struct FillOptions {
+  std::uint64_t seed = 1;
+  /// These two are as in ScatterOptions.
+  double size_variation = 0;
+  std::vector<Matrix4> matrices;
+  /// Its `bed` is not used.
+  SettleOptions settle;
+};
+
+/// Pours new instances of the meshes into a container, which may be made of several objects, until the heap
+/// reaches the rim. Nothing spills. Returns the new ids. It refuses a container with no inside, one that no
+/// prop fits into, and one that would take more than 100,000.
+std::vector<ObjectId> fill(Scene& scene, std::span<const Mesh> meshes, std::span<const ObjectId> container,
+                           const FillOptions& options = {}, const Progress& progress = {},
+                           Reasons<ObjectId>* reasons = nullptr);
 
 }  // namespace jostle

@@ -4,9 +4,11 @@
 // each front end has its own way of naming objects.
 #pragma once
 
+#include "jostle/audit.h"
 #include "jostle/controls.h"
 #include "jostle/drag.h"
 #include "jostle/dressing.h"
+#include "jostle/strewing.h"
 
 namespace jostle {
 
@@ -18,5 +20,14 @@ const ControlTable<SettleOptions>& settleControls();
 
 /// ScatterOptions::settle is covered by settleControls().
 const ControlTable<ScatterOptions>& scatterControls();
+
+/// FillOptions::settle and Dab::settle are covered by settleControls() too.
+const ControlTable<FillOptions>& fillControls();
+
+const ControlTable<StrewOptions>& strewControls();
+
+const ControlTable<Dab>& dabControls();
+
+const ControlTable<AuditOptions>& auditControls();
 
 }  // namespace jostle

@@ -33,6 +33,8 @@ struct GroupsResult {
   std::vector<std::size_t> done;
   /// The groups that are locked, have no triangles, have nothing beneath them or could not be freed.
   std::vector<std::size_t> left;
+  /// Why each of those was left, and which of the groups that are done ran out of steps.
+  Reasons<std::size_t> reasons;
 };
 
 /// Settles each group as freely as its locks allow. One with a locked rotate or translate channel does not
@@ -52,7 +54,7 @@ GroupsResult settleAfterDrag(Scene& scene, std::span<const LockedGroup> groups,
 
 /// Drops the groups. One whose fall would change a locked channel stays, as an obstacle to the rest.
 GroupsResult dropWithLocks(Scene& scene, std::span<const LockedGroup> groups, const CanStore& can_store = {},
-                           const Progress& progress = {});
+                           const Progress& progress = {}, double bed = 0);
 
 /// Separates the groups. One whose shortest way clear would change a locked channel stays, as an obstacle to
 /// the rest.

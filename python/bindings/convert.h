@@ -63,6 +63,11 @@ std::vector<Record> records(const ArrayIn<Number>& array) {
   return result;
 }
 
+template <class Options>
+void setMatrices(Options& options, const ArrayIn<double>& matrices) {
+  options.matrices = records<Matrix4>(matrices);
+}
+
 /// Hands records to NumPy without a copy.
 template <class Number, class Record>
 ArrayOut<Number> toArray(std::vector<Record> values, std::initializer_list<std::size_t> shape) {
@@ -103,11 +108,23 @@ auto watched(const nb::object& callback, const Work& work) {
   return unlocked([&] { return work(progress); });
 }
 
+/// Binds `call(arguments..., progress)` as a function of the arguments and then a progress callback or None.
+template <class... Arguments, class Call>
+void defineWatched(nb::module_& module, const char* name, Call call) {
+  using Callback = std::optional<nb::typed<nb::callable, bool(double)>>;
+  module.def(name, [call](Arguments... arguments, const Callback& callback) {
+    return watched(callback ? nb::object(*callback) : nb::none(),
+                   [&](const Progress& heard) { return call(arguments..., heard); });
+  });
+}
+
+void bindAudit(nb::module_& module);
 void bindControls(nb::module_& module);
 void bindDressing(nb::module_& module);
 void bindPlacing(nb::module_& module);
 void bindPreview(nb::module_& module);
 void bindSchooling(nb::module_& module);
 void bindShot(nb::module_& module);
+void bindStrewing(nb::module_& module);
 
 }  // namespace jostle::python

@@ -1,6 +1,7 @@
 #include "jostle/dressing.h"
 
 #include <nanobind/stl/function.h>
+#include <nanobind/stl/map.h>
 
 #include "controls.h"
 #include "jostle/placing_controls.h"
@@ -14,14 +15,14 @@ using Group = std::vector<ObjectId>;
 using Groups = std::vector<Group>;
 using LockedGroups = std::vector<LockedGroup>;
 
-/// Binds `call(arguments..., progress)` as a function of the arguments and then a progress callback or None.
-template <class... Arguments, class Call>
-void defineWatched(nb::module_& module, const char* name, Call call) {
-  using Callback = std::optional<nb::typed<nb::callable, bool(double)>>;
-  module.def(name, [call](Arguments... arguments, const Callback& callback) {
-    return watched(callback ? nb::object(*callback) : nb::none(),
-                   [&](const Progress& heard) { return call(arguments..., heard); });
-  });
+/// Returns a function of the same arguments and a Progress that gives the call's result and its reasons.
+template <class Key, class Call>
+auto withReasons(Call call) {
+  return [call](auto&&... arguments) {
+    Reasons<Key> reasons;
+    auto result = call(arguments..., &reasons);
+    return std::pair(std::move(result), std::move(reasons));
+  };
 }
 
 void bindProps(nb::module_& module) {
@@ -32,10 +33,12 @@ void bindProps(nb::module_& module) {
   nb::class_<LockedGroup>(module, "LockedGroup").def(nb::init<Group, Locks>());
   nb::class_<GroupsResult>(module, "GroupsResult")
       .def_ro("done", &GroupsResult::done)
-      .def_ro("left", &GroupsResult::left);
-  defineWatched<Scene&, const LockedGroups&>(
-      module, "drop_with_locks", [](Scene& scene, const LockedGroups& groups, const Progress& heard) {
-        return dropWithLocks(scene, groups, {}, heard);
+      .def_ro("left", &GroupsResult::left)
+      .def_ro("reasons", &GroupsResult::reasons);
+  defineWatched<Scene&, const LockedGroups&, double>(
+      module, "drop_with_locks",
+      [](Scene& scene, const LockedGroups& groups, double bed, const Progress& heard) {
+        return dropWithLocks(scene, groups, {}, heard, bed);
       });
   defineWatched<Scene&, const LockedGroups&>(
       module, "separate_with_locks", [](Scene& scene, const LockedGroups& groups, const Progress& heard) {
@@ -90,21 +93,42 @@ void bindSeating(nb::module_& module) {
 }  // namespace
 
 void bindDressing(nb::module_& module) {
+  nb::enum_<Reason>(module, "Reason",
+                    "Why a call had to leave a prop. Its `words` can follow the prop's name.")
+      .value("LOCKED", Reason::kLocked)
+      .value("NO_TRIANGLES", Reason::kNoTriangles)
+      .value("NOTHING_BENEATH", Reason::kNothingBeneath)
+      .value("FALLS_AWAY", Reason::kFallsAway)
+      .value("SHUT_IN", Reason::kShutIn)
+      .value("OUT_OF_STEPS", Reason::kOutOfSteps)
+      .def_prop_ro("words", &describe);
   bindSettings(module, "SettleOptions", settleControls());
   bindSettings(module, "ScatterOptions", scatterControls())
       .def_rw("settle", &ScatterOptions::settle)
-      .def("set_matrices", [](ScatterOptions& options, const ArrayIn<double>& matrices) {
-        options.matrices = records<Matrix4>(matrices);
-      });
+      .def("set_matrices", &setMatrices<ScatterOptions>);
+  bindSettings(module, "FillOptions", fillControls())
+      .def_rw("settle", &FillOptions::settle)
+      .def("set_matrices", &setMatrices<FillOptions>);
 
   defineWatched<const Scene&, const Groups&>(module, "overlaps", &overlaps);
-  defineWatched<Scene&, const Group&, bool>(module, "drop", &drop);
-  defineWatched<Scene&, const Groups&>(module, "drop_groups", &dropGroups);
-  defineWatched<Scene&, const Group&>(module, "separate", &separate);
-  defineWatched<Scene&, const Groups&>(module, "separate_groups", &separateGroups);
-  defineWatched<Scene&, const Group&, const SettleOptions&>(module, "settle", &settle);
-  defineWatched<Scene&, const Groups&, const SettleOptions&>(module, "settle_groups", &settleGroups);
-  defineWatched<Scene&, const std::vector<Mesh>&, const ScatterOptions&>(module, "scatter", &scatter);
+  defineWatched<Scene&, const Group&, bool, double>(
+      module, "drop",
+      withReasons<ObjectId>([](Scene& scene, const Group& ids, bool together, double bed,
+                               const Progress& heard,
+                               auto* reasons) { return drop(scene, ids, together, heard, bed, reasons); }));
+  defineWatched<Scene&, const Groups&, double>(
+      module, "drop_groups",
+      withReasons<std::size_t>([](Scene& scene, const Groups& groups, double bed, const Progress& heard,
+                                  auto* reasons) { return dropGroups(scene, groups, heard, bed, reasons); }));
+  defineWatched<Scene&, const Group&>(module, "separate", withReasons<ObjectId>(&separate));
+  defineWatched<Scene&, const Groups&>(module, "separate_groups", withReasons<std::size_t>(&separateGroups));
+  defineWatched<Scene&, const Group&, const SettleOptions&>(module, "settle", withReasons<ObjectId>(&settle));
+  defineWatched<Scene&, const Groups&, const SettleOptions&>(module, "settle_groups",
+                                                             withReasons<std::size_t>(&settleGroups));
+  defineWatched<Scene&, const std::vector<Mesh>&, const ScatterOptions&>(module, "scatter",
+                                                                         withReasons<ObjectId>(&scatter));
+  defineWatched<Scene&, const std::vector<Mesh>&, const Group&, const FillOptions&>(
+      module, "fill", withReasons<ObjectId>(&fill));
   bindProps(module);
   bindSeating(module);
 }

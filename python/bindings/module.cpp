@@ -9,6 +9,8 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   jostle::python::bindControls(module);
   jostle::python::bindPlacing(module);
   jostle::python::bindDressing(module);
+  jostle::python::bindStrewing(module);
+  jostle::python::bindAudit(module);
   jostle::python::bindPreview(module);
   jostle::python::bindSchooling(module);
   jostle::python::bindShot(module);

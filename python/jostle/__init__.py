@@ -5,10 +5,12 @@ own units. Bad input raises ValueError, naming the argument and the element, and
 """
 
 from . import controls, tracks
+from ._audit import Finding, RepairResult
 from ._drag import Drag, DragResult, Locks
-from ._engine import Cancelled
+from ._engine import Cancelled, Reason
 from ._fish_body import FishBody, cone_mesh, fish_mesh, guess_nose
 from ._mesh import Mesh
+from ._outcome import NotAtRestWarning, Outcome
 from ._preview import preview
 from ._replay import Replay, ReplayedEvent, replay
 from ._scene import RayHit, Scene
@@ -16,18 +18,25 @@ from ._school import School
 from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
 from ._seating import PlumbLine, SwapResult
 from ._shot import Shot, ShotDescription
+from ._strewing import DabResult
 
 __all__ = [
     "Cancelled",
+    "DabResult",
     "Drag",
     "DragResult",
     "Droplets",
+    "Finding",
     "FishBody",
     "Frame",
     "Locks",
     "Mesh",
+    "NotAtRestWarning",
+    "Outcome",
     "PlumbLine",
     "RayHit",
+    "Reason",
+    "RepairResult",
     "Repeller",
     "Replay",
     "ReplayedEvent",

@@ -6,9 +6,10 @@ from typing import TypeAlias
 from numpy.typing import ArrayLike
 
 from . import _engine, controls
-from ._arguments import ANY, Ids, Progress, floats, going_on, id_groups, id_list
+from ._arguments import ANY, Ids, Progress, floats, going_on, id_groups, id_list, number
 from ._drag import Locks
 from ._mesh import Mesh, handle_of
+from ._outcome import Outcome, outcome, outcome_of_groups
 
 #: For each group, the locked channels of the transform that places it, or None if it has none.
 GroupLocks: TypeAlias = Iterable[Locks | None]
@@ -29,7 +30,12 @@ def _locked_groups(groups: Iterable[Ids], locks: GroupLocks | None) -> list[_eng
     ]
 
 
-def _settle_options(arguments: Mapping[str, object]) -> _engine.SettleOptions:
+def handles_of(meshes: Mesh | Iterable[Mesh]) -> list[_engine.Mesh]:
+    props = [meshes] if isinstance(meshes, Mesh) else list(meshes)
+    return [handle_of(mesh, f"meshes[{k}]") for k, mesh in enumerate(props)]
+
+
+def settle_options(arguments: Mapping[str, object]) -> _engine.SettleOptions:
     options = _engine.SettleOptions()
     controls.fill(options, controls.SETTLE, arguments)
     return options
@@ -40,6 +46,8 @@ class Dressing:
 
     Each takes `progress`, which hears the share done. If that returns False the call raises `Cancelled`,
     and as with Ctrl-C, nothing has changed.
+
+    Those that move or add props return an `Outcome`: a list that also says why each prop was left.
 
     The calls on groups refuse an id that is in two of them. Their `locks` have one entry for each group: a
     `Locks` for the transform that places it, or None.
@@ -56,47 +64,67 @@ class Dressing:
         """
         return _engine.overlaps(self._handle, id_groups(groups), going_on(progress))
 
-    def drop(self, ids: Ids, *, together: bool = False, progress: Progress | None = None) -> list[int]:
+    def drop(
+        self, ids: Ids, *, together: bool = False, bed: float = 0.0, progress: Progress | None = None
+    ) -> Outcome:
         """Lowers objects straight down until they touch, lowest first, keeping their orientation.
 
         With `together` they fall as one, as a parent and its children should. Returns the ids that
-        landed; an object with nothing beneath it, or with no triangles, stays where it is.
+        landed; an object with nothing beneath it, or with no triangles, stays where it is. Each beds into
+        the ground by the share `bed` of its own size.
         """
-        return _engine.drop(self._handle, id_list(ids, "ids"), bool(together), going_on(progress))
+        listed, depth = id_list(ids, "ids"), number(bed, "bed")
+        return outcome(*_engine.drop(self._handle, listed, bool(together), depth, going_on(progress)))
 
     def drop_groups(
-        self, groups: Iterable[Ids], *, locks: GroupLocks | None = None, progress: Progress | None = None
-    ) -> list[int]:
+        self,
+        groups: Iterable[Ids],
+        *,
+        bed: float = 0.0,
+        locks: GroupLocks | None = None,
+        progress: Progress | None = None,
+    ) -> Outcome:
         """Drops several groups, each of which falls as one. Returns the indices of those that landed.
 
         A group whose fall would change a locked channel stays where it is.
         """
+        depth, heard = number(bed, "bed"), going_on(progress)
         if locks is None:
-            return _engine.drop_groups(self._handle, id_groups(groups), going_on(progress))
-        return _engine.drop_with_locks(self._handle, _locked_groups(groups, locks), going_on(progress)).done
+            return outcome(*_engine.drop_groups(self._handle, id_groups(groups), depth, heard))
+        return outcome_of_groups(
+            _engine.drop_with_locks(self._handle, _locked_groups(groups, locks), depth, heard)
+        )
 
-    def separate(self, ids: Ids, *, progress: Progress | None = None) -> list[int]:
+    def separate(self, ids: Ids, *, progress: Progress | None = None) -> Outcome:
         """Moves overlapping objects the shortest way clear, but never down through the ground.
 
         Returns the ids that are now clear; the others have not moved.
         """
-        return _engine.separate(self._handle, id_list(ids, "ids"), going_on(progress))
+        return outcome(*_engine.separate(self._handle, id_list(ids, "ids"), going_on(progress)))
 
     def separate_groups(
         self, groups: Iterable[Ids], *, locks: GroupLocks | None = None, progress: Progress | None = None
-    ) -> list[int]:
+    ) -> Outcome:
         """Separates groups, each of which moves as one. Returns the indices of those now clear.
 
         A group whose shortest way clear would change a locked channel stays where it is.
         """
         heard = going_on(progress)
         if locks is None:
-            return _engine.separate_groups(self._handle, id_groups(groups), heard)
-        return _engine.separate_with_locks(self._handle, _locked_groups(groups, locks), heard).done
+            return outcome(*_engine.separate_groups(self._handle, id_groups(groups), heard))
+        return outcome_of_groups(
+            _engine.separate_with_locks(self._handle, _locked_groups(groups, locks), heard)
+        )
 
     def settle(
-        self, ids: Ids, *, friction: float = 0.6, upright: bool = False, progress: Progress | None = None
-    ) -> list[int]:
+        self,
+        ids: Ids,
+        *,
+        friction: float = 0.6,
+        upright: bool = False,
+        bed: float = 0.0,
+        progress: Progress | None = None,
+    ) -> Outcome:
         """Lets objects fall, tip and come to a stable rest, on each other too.
 
         Returns the ids that landed; an object with nothing beneath it stays where it is.
@@ -105,10 +133,11 @@ class Dressing:
             ids: The objects.
             friction: The tangent of the steepest slope that things stay on, from 0 to 10.
             upright: Nothing turns, so that trees and posts stay as they stand.
+            bed: How deep each beds into the ground, as a share of its own size.
             progress: Hears the share done, and returns False to cancel.
         """
-        options = _settle_options(locals())
-        return _engine.settle(self._handle, id_list(ids, "ids"), options, going_on(progress))
+        options = settle_options(locals())
+        return outcome(*_engine.settle(self._handle, id_list(ids, "ids"), options, going_on(progress)))
 
     def settle_groups(
         self,
@@ -116,18 +145,21 @@ class Dressing:
         *,
         friction: float = 0.6,
         upright: bool = False,
+        bed: float = 0.0,
         locks: GroupLocks | None = None,
         progress: Progress | None = None,
-    ) -> list[int]:
+    ) -> Outcome:
         """Settles groups, each of which falls as one. Returns the indices of those that landed.
 
         A group with a locked rotate or translate channel does not tip. If sliding would change a locked
         channel it falls straight down, and if that would too it stays where it is.
         """
-        options, heard = _settle_options(locals()), going_on(progress)
+        options, heard = settle_options(locals()), going_on(progress)
         if locks is None:
-            return _engine.settle_groups(self._handle, id_groups(groups), options, heard)
-        return _engine.settle_with_locks(self._handle, _locked_groups(groups, locks), options, heard).done
+            return outcome(*_engine.settle_groups(self._handle, id_groups(groups), options, heard))
+        return outcome_of_groups(
+            _engine.settle_with_locks(self._handle, _locked_groups(groups, locks), options, heard)
+        )
 
     def settle_after_drag(
         self,
@@ -137,9 +169,10 @@ class Dressing:
         *,
         friction: float = 0.6,
         upright: bool = False,
+        bed: float = 0.0,
         locks: GroupLocks | None = None,
         progress: Progress | None = None,
-    ) -> tuple[list[int], list[int]]:
+    ) -> tuple[Outcome, list[int]]:
         """Settles what a finished drag has moved, so that nothing it pushed off an edge stays in the air.
 
         `groups` are the selection and all that it might have pushed. Only those that hold an id of
@@ -151,10 +184,10 @@ class Dressing:
             _locked_groups(groups, locks),
             id_list(grabbed, "grabbed"),
             id_list(pushed, "pushed"),
-            _settle_options(locals()),
+            settle_options(locals()),
             going_on(progress),
         )
-        return result.done, result.left
+        return outcome_of_groups(result), result.left
 
     def scatter(
         self,
@@ -168,8 +201,9 @@ class Dressing:
         matrices: ArrayLike | None = None,
         friction: float = 0.6,
         upright: bool = False,
+        bed: float = 0.0,
         progress: Progress | None = None,
-    ) -> list[int]:
+    ) -> Outcome:
         """Pours new instances, turned at random, and returns their ids; `mesh(id)` tells which is which.
 
         One that finds nothing to land on is left out. The same seed gives the same heap.
@@ -184,13 +218,37 @@ class Dressing:
             matrices: One for each mesh: how it is scaled and stood up. Translation is ignored.
             friction: As for `settle`.
             upright: Props are turned about the up direction alone, and do not tip.
+            bed: As for `settle`.
             progress: Hears the share done, and returns False to cancel.
         """
-        props = [meshes] if isinstance(meshes, Mesh) else list(meshes)
         options = _engine.ScatterOptions()
         controls.fill(options, controls.SCATTER, locals())
-        options.settle = _settle_options(locals())
+        options.settle = settle_options(locals())
         if matrices is not None:
             options.set_matrices(floats(matrices, "matrices", ANY, 4, 4))
-        handles = [handle_of(mesh, f"meshes[{k}]") for k, mesh in enumerate(props)]
-        return _engine.scatter(self._handle, handles, options, going_on(progress))
+        return outcome(*_engine.scatter(self._handle, handles_of(meshes), options, going_on(progress)))
+
+    def fill(
+        self,
+        meshes: Mesh | Iterable[Mesh],
+        container: Ids,
+        seed: int = 1,
+        *,
+        size_variation: float = 0.0,
+        matrices: ArrayLike | None = None,
+        friction: float = 0.6,
+        upright: bool = False,
+        progress: Progress | None = None,
+    ) -> Outcome:
+        """Pours new instances into a container until the heap reaches its rim, and returns their ids.
+
+        Nothing spills. `container` is one id, or several that together make it. One that has no inside, that
+        no prop fits into, or that would take more than 100,000 is refused. The options are as for `scatter`.
+        """
+        options = _engine.FillOptions()
+        controls.fill(options, controls.FILL, locals())
+        options.settle = settle_options(locals())
+        if matrices is not None:
+            options.set_matrices(floats(matrices, "matrices", ANY, 4, 4))
+        ids = id_list(container, "container")
+        return outcome(*_engine.fill(self._handle, handles_of(meshes), ids, options, going_on(progress)))

@@ -20,10 +20,12 @@ from ._arguments import (
     small_integer,
     vector,
 )
+from ._audit import Auditing
 from ._drag import Drag, Locks, Snap, snap_steps
 from ._dressing import Dressing
 from ._mesh import Mesh, handle_of
 from ._seating import Seating
+from ._strewing import Strewing
 
 
 def _directions(within: ArrayLike) -> list[Vector]:
@@ -53,7 +55,7 @@ class RayHit:
     corner: Floats = field(default_factory=lambda: np.zeros(3))
 
 
-class Scene(Dressing, Seating):
+class Scene(Dressing, Seating, Strewing, Auditing):
     """Meshes placed by affine matrices, which may mirror, shear or flatten.
 
     Calls from several threads take turns, and release the GIL. While a drag is open, the objects it

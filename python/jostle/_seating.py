@@ -44,7 +44,7 @@ class SwapResult:
     moved: list[int]
 
 
-def _checked(prop_of: PropOf | None) -> Callable[[int], list[int]] | None:
+def checked_prop_of(prop_of: PropOf | None) -> Callable[[int], list[int]] | None:
     if prop_of is None:
         return None
     return lambda id: [] if (ids := prop_of(id)) is None else id_list(ids, "what prop_of returns")
@@ -67,7 +67,7 @@ class Seating:
 
     def resting_on(self, ids: Ids, prop_of: PropOf | None = None) -> list[int]:
         """Returns the ids that would fall without these, stacks and contents too, ascending."""
-        return _engine.resting_on(self._handle, id_list(ids, "ids"), _checked(prop_of))
+        return _engine.resting_on(self._handle, id_list(ids, "ids"), checked_prop_of(prop_of))
 
     def plumb_line(self, ids: Ids, ignore: Ids = ()) -> PlumbLine | None:
         """Returns the line from the middle of the objects' base down to the ground.
@@ -121,4 +121,4 @@ class Seating:
         removed.
         """
         groups = _groups(olds, "olds"), _groups(news, "news")
-        return SwapResult(*_engine.swap(self._handle, *groups, _checked(prop_of), going_on(progress)))
+        return SwapResult(*_engine.swap(self._handle, *groups, checked_prop_of(prop_of), going_on(progress)))

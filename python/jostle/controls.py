@@ -169,3 +169,11 @@ GRAB = _table(_engine.GrabOptions.controls())
 SETTLE = _table(_engine.SettleOptions.controls())
 #: The plain options of `Scene.scatter`.
 SCATTER = _table(_engine.ScatterOptions.controls())
+#: The plain options of `Scene.fill`, which also takes `friction` and `upright` from `SETTLE`.
+FILL = _table(_engine.FillOptions.controls())
+#: The plain options of `Scene.strew`.
+STREW = _table(_engine.StrewOptions.controls())
+#: The plain options of `Scene.erase` and `Scene.push_aside`.
+DAB = _table(_engine.Dab.controls())
+#: The plain options of `Scene.audit`.
+AUDIT = _table(_engine.AuditOptions.controls())

@@ -129,6 +129,9 @@ inline constexpr double kMaxFactor = 1e6;
 /// Angles beyond this many radians are refused, since their rounding would be a share of a gap.
 inline constexpr double kMaxAngleTotal = 1e6;
 
+/// The deepest that a prop may be bedded, as a share of its size. That is enough to bury most shapes.
+inline constexpr double kMaxBed = 0.5;
+
 /// The most threads that a scene or a school may be given.
 inline constexpr int kMaxThreads = 1024;
 

@@ -66,14 +66,15 @@ std::vector<std::size_t> dropAndCommit(Transaction& transaction, std::span<const
 }  // namespace
 
 std::vector<ObjectId> drop(Scene& scene, std::span<const ObjectId> ids, bool together,
-                           const Progress& progress) {
+                           const Progress& progress, double /*bed*/, Reasons<ObjectId>* /*reasons*/) {
   Transaction transaction(scene);
   const std::vector<Group> groups = together ? std::vector<Group>{checkedIds(transaction.scene(), ids, "ids")}
                                              : checkedSingles(transaction.scene(), ids);
   return idsOf(groups, dropAndCommit(transaction, groups, progress));
 }
 
-std::vector<std::size_t> dropGroups(Scene& scene, std::span<const Group> groups, const Progress& progress) {
+std::vector<std::size_t> dropGroups(Scene& scene, std::span<const Group> groups, const Progress& progress,
+                                    double /*bed*/, Reasons<std::size_t>* /*reasons*/) {
   Transaction transaction(scene);
   return dropAndCommit(transaction, checkedGroups(transaction.scene(), groups), progress);
 }

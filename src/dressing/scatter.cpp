@@ -154,7 +154,7 @@ class Pour {
 }  // namespace
 
 std::vector<ObjectId> scatter(Scene& scene, std::span<const Mesh> meshes, const ScatterOptions& options,
-                              const Progress& progress) {
+                              const Progress& progress, Reasons<ObjectId>* /*reasons*/) {
   Transaction transaction(scene);
   checkScatter(meshes, options);
   if (static_cast<std::size_t>(options.count + transaction.world().idLimit()) > kMaxObjects)

@@ -4,7 +4,8 @@
 
 namespace jostle {
 
-std::vector<ObjectId> separate(Scene& scene, std::span<const ObjectId> ids, const Progress& progress) {
+std::vector<ObjectId> separate(Scene& scene, std::span<const ObjectId> ids, const Progress& progress,
+                               Reasons<ObjectId>* /*reasons*/) {
   Transaction transaction(scene);
   const std::vector<Group> groups = checkedSingles(transaction.scene(), ids);
   std::vector<ObjectId> clear = idsOf(groups, untangle(transaction, groups, progress));
@@ -12,8 +13,8 @@ std::vector<ObjectId> separate(Scene& scene, std::span<const ObjectId> ids, cons
   return clear;
 }
 
-std::vector<std::size_t> separateGroups(Scene& scene, std::span<const Group> groups,
-                                        const Progress& progress) {
+std::vector<std::size_t> separateGroups(Scene& scene, std::span<const Group> groups, const Progress& progress,
+                                        Reasons<std::size_t>* /*reasons*/) {
   Transaction transaction(scene);
   std::vector<std::size_t> clear =
       untangle(transaction, checkedGroups(transaction.scene(), groups), progress);

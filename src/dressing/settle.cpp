@@ -23,14 +23,15 @@ std::vector<std::size_t> settleAndCommit(Transaction& transaction, std::span<con
 }  // namespace
 
 std::vector<ObjectId> settle(Scene& scene, std::span<const ObjectId> ids, const SettleOptions& options,
-                             const Progress& progress) {
+                             const Progress& progress, Reasons<ObjectId>* /*reasons*/) {
   Transaction transaction(scene);
   const std::vector<Group> groups = checkedSingles(transaction.scene(), ids);
   return idsOf(groups, settleAndCommit(transaction, groups, options, progress));
 }
 
 std::vector<std::size_t> settleGroups(Scene& scene, std::span<const Group> groups,
-                                      const SettleOptions& options, const Progress& progress) {
+                                      const SettleOptions& options, const Progress& progress,
+                                      Reasons<std::size_t>* /*reasons*/) {
   Transaction transaction(scene);
   return settleAndCommit(transaction, checkedGroups(transaction.scene(), groups), options, progress);
 }

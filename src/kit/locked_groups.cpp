@@ -233,7 +233,7 @@ GroupsResult settleAfterDrag(Scene& scene, std::span<const LockedGroup> groups,
 }
 
 GroupsResult dropWithLocks(Scene& scene, std::span<const LockedGroup> groups, const CanStore& can_store,
-                           const Progress& progress) {
+                           const Progress& progress, double /*bed*/) {
   return moveOrStay(scene, groups, dropping(scene), can_store, progress);
 }
 

@@ -1,0 +1,28 @@
+// Why a call that dresses a set could not do all that it was asked.
+#pragma once
+
+#include <map>
+
+namespace jostle {
+
+enum class Reason {
+  kLocked,
+  kNoTriangles,
+  kNothingBeneath,
+  /// It has something beneath it, but would roll or slide off the edge of the world.
+  kFallsAway,
+  /// It overlaps something, and there is no way clear.
+  kShutIn,
+  /// The prop has moved and crosses nothing, but it was still moving when the call ran out of steps. This is
+  /// the only reason that is given for a prop which is in the call's result.
+  kOutOfSteps,
+};
+
+/// The reason for each prop that was left. The key is its id, or the index of its group in a call on groups.
+template <class Key>
+using Reasons = std::map<Key, Reason>;
+
+/// Returns the reason as words that can follow a prop's name, such as "has nothing beneath it".
+const char* describe(Reason reason);
+
+}  // namespace jostle

@@ -1,0 +1,23 @@
+#include "jostle/reasons.h"
+
+namespace jostle {
+
+const char* describe(Reason reason) {
+  switch (reason) {
+    case Reason::kLocked:
+      return "is locked";
+    case Reason::kNoTriangles:
+      return "has no faces";
+    case Reason::kNothingBeneath:
+      return "has nothing beneath it";
+    case Reason::kFallsAway:
+      return "would fall off the edge of the set";
+    case Reason::kShutIn:
+      return "is shut in, with no way clear";
+    case Reason::kOutOfSteps:
+      break;
+  }
+  return "was still moving when the steps ran out";
+}
+
+}  // namespace jostle
