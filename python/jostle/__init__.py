@@ -4,7 +4,7 @@ Matrices are 4x4 for column vectors, angles are radians, times are seconds, and 
 own units. Bad input raises ValueError, naming the argument and the element, and changes nothing.
 """
 
-from . import controls, tracks
+from . import controls, report, tracks
 from ._audit import Finding, RepairResult
 from ._drag import Drag, DragResult, Locks
 from ._engine import Cancelled, Reason
@@ -54,6 +54,7 @@ __all__ = [
     "guess_nose",
     "preview",
     "replay",
+    "report",
     "tracks",
 ]
 __version__ = "0.1.0"
