@@ -12,6 +12,7 @@ Transaction::Transaction(Scene& scene)
 
 Transaction::~Transaction() {
   if (committed_) return;
+  for (const auto& [id, mesh] : removed_) scene_.world.restore(id, mesh);
   for (const auto& [id, matrix] : originals_) {
     if (id < first_added_) scene_.world.place(id, matrix);
   }
@@ -27,7 +28,7 @@ ObjectId Transaction::add(const Mesh& mesh, const Affine& matrix) {
 }
 
 void Transaction::remove(ObjectId id) {
-  JOSTLE_ASSERT(id >= first_added_);
+  if (id < first_added_) removed_.emplace(id, world().mesh(id));
   scene_.world.remove(id);
 }
 

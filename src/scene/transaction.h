@@ -8,8 +8,8 @@
 
 namespace jostle {
 
-/// Holds a scene for one call that moves or adds objects. Unless it is committed, it undoes every change when
-/// it is destroyed, so a call that throws or is cancelled leaves the scene as it was.
+/// Holds a scene for one call that moves, adds or removes objects. Unless it is committed, it undoes every
+/// change when it is destroyed, so a call that throws or is cancelled leaves the scene as it was.
 class Transaction {
  public:
   /// Throws InputError if the scene has an open drag.
@@ -24,7 +24,6 @@ class Transaction {
   [[nodiscard]] const World& world() const { return scene_.world; }
 
   ObjectId add(const Mesh& mesh, const Affine& matrix);
-  /// Removes an object that this transaction added.
   void remove(ObjectId id);
   void place(ObjectId id, const Affine& matrix);
   /// Moves each object of a group by a motion that is given in world space.
@@ -41,6 +40,7 @@ class Transaction {
   SceneCall call_;
   ObjectId first_added_;
   std::map<ObjectId, Affine> originals_;
+  std::map<ObjectId, Mesh> removed_;  // those that were there before
   bool committed_ = false;
 };
 

@@ -18,6 +18,12 @@ void World::remove(ObjectId id) {
   objects_[id].mesh.reset();
 }
 
+void World::restore(ObjectId id, const Mesh& mesh) {
+  JOSTLE_ASSERT(id < indexed_ && !contains(id));
+  objects_[id].mesh = mesh;
+  if (hasBounds(id)) broad_phase_.insert({id, instance(id).bounds()});
+}
+
 void World::place(ObjectId id, const Affine& matrix) {
   JOSTLE_ASSERT(contains(id));
   if (objects_[id].matrix == matrix) return;
@@ -34,7 +40,7 @@ void World::edit(ObjectId id, const Affine& matrix) {
 
 void World::refresh() {
   if (indexed_ == idLimit()) return;
-  if (idLimit() > 2 * indexed_) return reindex();
+  if (idLimit() > 2 * rebuilt_) return reindex();
   for (; indexed_ < idLimit(); ++indexed_) {
     if (hasBounds(indexed_)) broad_phase_.insert({indexed_, instance(indexed_).bounds()});
   }
@@ -47,7 +53,7 @@ void World::reindex() {
     if (hasBounds(id)) entries.push_back({id, instance(id).bounds()});
   }
   broad_phase_.assign(entries);
-  indexed_ = idLimit();
+  indexed_ = rebuilt_ = idLimit();
 }
 
 std::vector<ObjectId> World::objectsIn(const Aabb& box) const {

@@ -17,6 +17,8 @@ class World {
   void reserve(std::size_t more);
   ObjectId add(const Mesh& mesh, const Affine& matrix);
   void remove(ObjectId id);
+  /// Brings back an object that was removed, where it was.
+  void restore(ObjectId id, const Mesh& mesh);
   void place(ObjectId id, const Affine& matrix);
   /// Places an object for the caller, which gives it a new revision. What the engine moves keeps its own.
   void edit(ObjectId id, const Affine& matrix);
@@ -44,7 +46,8 @@ class World {
   [[nodiscard]] MeshInstance instance(ObjectId id) const { return {&mesh(id).data(), objects_[id].matrix}; }
 
   /// Puts the objects that were added since the last call into the broad phase. Putting that off lets a whole
-  /// scene be indexed in bulk, even if it was added one object at a time.
+  /// scene be indexed in bulk, even if it was added one object at a time. The broad phase is built afresh
+  /// each time that the ids have doubled, since insertions leave it less tight.
   void refresh();
   /// Builds the broad phase afresh. That pays before millions of queries, since edits leave it less tight.
   void reindex();
@@ -69,6 +72,7 @@ class World {
   std::uint64_t revision_ = 0;
   BroadPhase broad_phase_;
   ObjectId indexed_ = 0;  // the ids below this are in the broad phase
+  ObjectId rebuilt_ = 0;  // the ids below this went in when it was last built afresh
 };
 
 }  // namespace jostle
