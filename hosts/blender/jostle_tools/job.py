@@ -3,13 +3,14 @@
 import queue
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, TypeAlias, TypeVar
 
 import bpy
 
-from .common import reporting
+from .common import jostle, reporting
 
 Result = TypeVar("Result")
 #: Calls the engine, and must not touch Blender. It is given the function that hears its progress.
@@ -150,3 +151,12 @@ class JobOperator(bpy.types.Operator):
 
 def is_cancel(event: bpy.types.Event) -> bool:
     return bool(event.value == "PRESS" and event.type in ("ESC", "RIGHTMOUSE"))
+
+
+def register() -> None:
+    """The operators say in their own reports when the steps ran out.
+
+    The warning is raised on the job's thread, where it cannot safely be caught. Its class belongs to the
+    add-on's own copy of the package, so no other script is affected.
+    """
+    warnings.filterwarnings("ignore", category=jostle.NotAtRestWarning)

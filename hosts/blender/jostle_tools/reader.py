@@ -1,6 +1,7 @@
 """Turns what the viewport shows into an engine scene."""
 
 import bisect
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
@@ -43,6 +44,11 @@ def _backdrops(scene: bpy.types.Scene) -> list[bpy.types.ViewLayer]:
     """What is shown of its background scenes."""
     behind = scene.background_set
     return [behind.view_layers[0], *_backdrops(behind)] if behind else []
+
+
+def seniority(obj: bpy.types.Object) -> list[str | int]:
+    """A key that sorts an original before the copies that Blender numbers: Cup, Cup.999, Cup.1000."""
+    return [int(part) if k % 2 else part for k, part in enumerate(re.split(r"([0-9]+)", obj.name_full))]
 
 
 def ignored_objects(context: bpy.types.Context) -> set[bpy.types.Object]:

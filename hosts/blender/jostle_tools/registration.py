@@ -2,14 +2,15 @@
 
 import bpy
 
-from . import menus, meshes, settings, tools
-from .dressing import brush, operators, overlapping, pouring, swap
+from . import job, menus, meshes, settings, tools
+from .dressing import brush, fixing, operators, overlapping, pouring, swap
 from .placing import copies, gizmos, keymap, overlay, place, recording, resting, transform
 from .schooling import bake, create, handlers, labels, panel
 from .schooling import settings as school_settings
 
 # A module may list CLASSES, HANDLERS and MENU_ITEMS, and may have its own register and unregister.
 _MODULES = (
+    job,
     meshes,
     settings,
     overlay,
@@ -21,6 +22,7 @@ _MODULES = (
     recording,
     operators,
     overlapping,
+    fixing,
     pouring,
     brush,
     gizmos,

@@ -37,6 +37,11 @@ class JostleSettings(_Grabbing, Pouring, bpy.types.PropertyGroup):
     ignore: PointerProperty(
         name="Ignore", type=bpy.types.Collection, description="Objects in this collection are no obstacle"
     )
+    fixed: PointerProperty(
+        name="Fixed",
+        type=bpy.types.Collection,
+        description="Objects in this collection, and their children, collide but are never moved or removed",
+    )
     push: PointerProperty(
         name="Push",
         type=bpy.types.Collection,

@@ -36,7 +36,7 @@ def case_settle_lays_things_flat_and_names_what_is_over_nothing():
     cube, lost = box("Cube", (0, 0, 3), rotation_euler=TILTED), box("Lost", (50, 0, 3))
     adopt(box("Knob", (0, 0, 3.6), (0.2, 0.2, 0.4)), cube)
     select(cube, lost)
-    assert said(jostle.settle).strip().endswith("over nothing: Lost")
+    assert said(jostle.settle).strip().endswith("Not settled: Lost has nothing beneath it")
     np.testing.assert_allclose(heights(cube), [0] * 4 + [1] * 4, atol=2e-3)
     assert_at("Lost", 50, 0, 3, within=0)
     assert crossings() == [("Cube", "Knob")]
@@ -98,7 +98,7 @@ def case_separate_frees_the_props_leaves_the_floor_and_names_the_locked():
     box("Lifted", (0, -9, 0.3), lock_location=(True, True, False))
     select(*bpy.context.scene.objects)
     box("Wall", (0, 0.6, 9.2), (3, 1, 3))
-    assert said(jostle.separate).strip().endswith("shut in: Locked")
+    assert said(jostle.separate).strip().endswith("Not separated: Locked is locked")
     assert crossings() == [("Locked", "Wall")]
     assert_at("Locked", 0, 0, 9, within=0)
     assert_at("Twin", 1, 0.1, 0.501)

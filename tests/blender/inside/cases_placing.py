@@ -49,7 +49,7 @@ def case_a_drop_lands_the_shape_and_its_children_and_skips_the_empty():
     adopt(box("Child", (0.2, 0, 15.3)), cube)
     adopt(add("Lamp", bpy.data.lights.new("Lamp", "POINT"), (0, 0, 9)), cube)
     select(cube, add("Hollow", bpy.data.meshes.new("Hollow"), (5, 0, 3)))
-    assert said(jostle.drop).strip().endswith("over nothing: Hollow")
+    assert said(jostle.drop).strip().endswith("Not dropped: Hollow has no faces")
     assert_at("Cube", 0, 0, -9.5)
     assert_at("Child", 0.2, 0, 0.8)
     assert_at("Lamp", 0, 0, -5.5)

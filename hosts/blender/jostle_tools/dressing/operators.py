@@ -5,9 +5,11 @@ from functools import partial
 
 import bpy
 
-from ..common import in_object_mode, jostle, named
+from ..common import in_object_mode, jostle
+from ..controls import property_of
 from ..job import JobOperator, Work
-from ..placing.selection import Selection, locked_groups
+from ..left import in_sentences, report_left
+from ..placing.selection import Selection, locked_groups, sort_out
 from ..settings import SETTLE, Falling, arguments_of, fill_from_scene
 
 
@@ -19,40 +21,45 @@ class _OnSelection(JobOperator):
     def poll(cls, context: bpy.types.Context) -> bool:
         return in_object_mode(context) and bool(context.selected_objects)
 
-    def engine_call(self, scene: jostle.Scene) -> Callable[..., list[int]]:
+    def engine_call(self, scene: jostle.Scene) -> Callable[..., jostle.Outcome]:
         raise NotImplementedError
 
     def prepare(self, context: bpy.types.Context) -> Work:
         fill_from_scene(self, context)
-        self.selection = Selection(context)
+        context.view_layer.update()  # a script may just have added or removed objects
+        families, self.refused = sort_out(context, context.selected_objects)
+        if not families:
+            raise ValueError(f"{self.LEFT}: {in_sentences(self.refused)}")
+        self.selection = Selection(context, objects=families)
         call, arguments = self.engine_call(self.selection.scene), locked_groups(self.selection.held)
         return lambda progress: call(**arguments, progress=progress)
 
-    def finish(self, context: bpy.types.Context, result: list[int]) -> None:
+    def finish(self, context: bpy.types.Context, result: jostle.Outcome) -> None:
         self.selection.write()
         self.selection.auto_key(context)
-        done = set(result)
-        if left := [held.object for k, held in enumerate(self.selection.held) if k not in done]:
-            self.report({"WARNING"}, f"{self.LEFT}: {named(left)}")
+        reasons = {self.selection.held[k].object: reason for k, reason in result.reasons.items()}
+        report_left(self, self.LEFT, reasons, self.refused)
 
 
 class Drop(_OnSelection):
     """Lower the selected objects straight down until they touch"""
 
     bl_idname, bl_label = "jostle.drop", "Drop"
-    LEFT = "Not dropped, being locked, without faces or over nothing"
+    LEFT = "Not dropped"
 
-    def engine_call(self, scene: jostle.Scene) -> Callable[..., list[int]]:
-        return scene.drop_groups
+    bed: property_of(SETTLE["bed"], options={"SKIP_SAVE"})
+
+    def engine_call(self, scene: jostle.Scene) -> Callable[..., jostle.Outcome]:
+        return partial(scene.drop_groups, bed=self.bed)
 
 
 class Settle(Falling, _OnSelection):
     """Let the selected objects fall, tip and come to rest"""
 
     bl_idname, bl_label = "jostle.settle", "Settle"
-    LEFT = "Not settled, being locked, without faces or over nothing"
+    LEFT = "Not settled"
 
-    def engine_call(self, scene: jostle.Scene) -> Callable[..., list[int]]:
+    def engine_call(self, scene: jostle.Scene) -> Callable[..., jostle.Outcome]:
         return partial(scene.settle_groups, **arguments_of(self, SETTLE))
 
 
@@ -60,9 +67,9 @@ class Separate(_OnSelection):
     """Move the selected objects the shortest way clear of whatever they overlap"""
 
     bl_idname, bl_label = "jostle.separate", "Separate"
-    LEFT = "Not freed, being locked or shut in"
+    LEFT = "Not separated"
 
-    def engine_call(self, scene: jostle.Scene) -> Callable[..., list[int]]:
+    def engine_call(self, scene: jostle.Scene) -> Callable[..., jostle.Outcome]:
         return scene.separate_groups
 
 

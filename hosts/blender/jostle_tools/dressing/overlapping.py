@@ -1,12 +1,17 @@
 """Select Overlapping."""
 
 import bpy
+import numpy as np
 from bpy.props import BoolProperty, EnumProperty
 
 from ..common import in_object_mode
+from ..fixed import Fixed
 from ..job import JobOperator, Work
 from ..placing.hierarchy import ancestors
-from ..reader import SceneReader, obstacle_test
+from ..reader import SceneReader, obstacle_test, seniority
+
+#: Sizes within this ratio differ only by rounding.
+_ALIKE = 1.0001
 
 
 class SelectOverlapping(JobOperator):
@@ -15,7 +20,9 @@ class SelectOverlapping(JobOperator):
     bl_idname, bl_label = "jostle.select_overlapping", "Select Overlapping"
 
     smaller_only: BoolProperty(
-        name="Smaller Only", description="Of each pair select only the smaller: the cup, but not the table"
+        name="Smaller Only",
+        description="Of each pair select only the smaller that is not fixed: the cup, but not the table. "
+        "Of twins it is the copy",
     )
     allow: EnumProperty(
         name="Allow",
@@ -41,11 +48,28 @@ class SelectOverlapping(JobOperator):
             return bool([a, *ancestors(a)][-1] == [b, *ancestors(b)][-1])
         return bool(a == b or (self.allow == "PARENTS" and (a in ancestors(b) or b in ancestors(a))))
 
+    def _size(self, obj: bpy.types.Object) -> float:
+        """Blender gives no dimensions for what an object instances, so that is measured here."""
+        shapes = self.reader.shapes_of(obj)
+        if len(shapes) == 1:
+            return float(obj.dimensions.length)
+        return float(np.linalg.norm(np.ptp(self.reader.scene.merge(shapes).points, axis=0)))
+
+    def _smaller(
+        self, context: bpy.types.Context, pairs: set[frozenset[bpy.types.Object]]
+    ) -> set[bpy.types.Object]:
+        fixed, found = Fixed(context), set()
+        sizes = {obj: self._size(obj) for obj in frozenset().union(*pairs)}
+        for pair in pairs:
+            if free := [obj for obj in pair if not fixed.is_fixed(obj)]:
+                least = min(sizes[obj] for obj in free)
+                found.add(max((obj for obj in free if sizes[obj] <= least * _ALIKE), key=seniority))
+        return found
+
     def finish(self, context: bpy.types.Context, result: list[tuple[int, int]]) -> None:
         owners = ((self.reader.owner_of(low), self.reader.owner_of(high)) for low, high in result)
         pairs = {frozenset(pair) for pair in owners if not self._is_meant(*pair)}
-        by_size = [sorted(pair, key=lambda obj: (obj.dimensions.length, obj.name)) for pair in pairs]
-        found = {obj for pair in by_size for obj in pair[: 1 if self.smaller_only else 2]}
+        found = self._smaller(context, pairs) if self.smaller_only else set().union(*pairs)
         for obj in {*context.selected_objects, *found}:
             obj.select_set(obj in found)
         if found and context.active_object not in found:

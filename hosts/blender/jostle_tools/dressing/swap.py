@@ -7,9 +7,10 @@ from mathutils import Matrix
 
 from ..common import Floats, in_object_mode, jostle, named, placement
 from ..job import JobOperator, Work, on_main_thread
+from ..left import in_sentences, report_left
 from ..placing.cloning import homes_of, show_in_view
 from ..placing.hierarchy import Selected, ancestors, families_of, select_only
-from ..placing.selection import Selection
+from ..placing.selection import Selection, sort_out
 from ..settings import settings_of
 from .props import copy_family
 
@@ -44,8 +45,10 @@ class Swap(JobOperator):
         context.view_layer.update()  # a script may just have added or removed objects
         asset, self.before = self._asset(context), Selected(context)
         self.asset, source = asset.name, [asset, *asset.children_recursive]
-        families = families_of(context, (obj for obj in self.before.objects if obj not in source))
+        families, self.refused = sort_out(context, (obj for obj in self.before.objects if obj not in source))
         self.olds = [family for family in families.values() if asset not in family]
+        if self.refused and not self.olds:
+            raise ValueError(f"nothing was swapped: {in_sentences(self.refused)}")
         if not self.olds:
             raise ValueError(f'select the props that "{asset.name}" is to replace')
         # The copies are made first, because only an object in the scene has a shape to read.
@@ -82,6 +85,7 @@ class Swap(JobOperator):
         selection.note_shifted(self.props, set(result.moved) - set(selection.ids))
         selection.write()
         selection.auto_key(context)
+        report_left(self, "Not swapped", {}, self.refused)
         if left:
             self.report({"WARNING"}, f'No room for "{self.asset}" in place of {named(left)}')
         bpy.data.batch_remove([obj for k in result.left for obj in self.news[k]])

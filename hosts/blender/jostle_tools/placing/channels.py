@@ -11,10 +11,18 @@ _ROTATION_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_
 _SHEAR = 1e-5
 
 
+class Refused(ValueError):
+    """An object cannot be moved at all. `words` say why, and can follow its name."""
+
+    def __init__(self, obj: bpy.types.Object, words: str, advice: str = "") -> None:
+        super().__init__(f'"{obj.name}" {words}{advice}')
+        self.words = words
+
+
 def _parent_matrix(obj: bpy.types.Object) -> Floats:
     steered = [c for c in obj.constraints if c.enabled and c.influence > 0]
     if other := next((c for c in steered if c.type != "CHILD_OF"), None):
-        raise ValueError(f'"{obj.name}" is placed by its constraint "{other.name}"; disable that first')
+        raise Refused(obj, f'is placed by its constraint "{other.name}"', "; disable that first")
     if steered or (obj.parent and obj.parent_type != "OBJECT"):
         matrix = np.array(obj.matrix_world) @ np.linalg.pinv(np.array(obj.matrix_basis))
     else:
@@ -24,7 +32,7 @@ def _parent_matrix(obj: bpy.types.Object) -> Floats:
             else np.eye(4)
         )
     if np.linalg.cond(matrix[:3, :3]) > 1e7:
-        raise ValueError(f'"{obj.name}" has a parent that is scaled flat')
+        raise Refused(obj, "has a parent that is scaled flat")
     matrix[3] = 0, 0, 0, 1
     return np.asarray(matrix, np.float64)
 
@@ -43,9 +51,9 @@ class Channels:
 
     def __init__(self, obj: bpy.types.Object) -> None:
         if obj.library:
-            raise ValueError(f'"{obj.name}" is linked from another file')
+            raise Refused(obj, "is linked from another file")
         if obj.override_library and obj.override_library.is_system_override:
-            raise ValueError(f'"{obj.name}" is a library override that is not editable')
+            raise Refused(obj, "is a library override that is not editable")
         self.object = obj
         self._path = _ROTATION_PATHS.get(obj.rotation_mode, "rotation_euler")
         self._start = {path: tuple(getattr(obj, path)) for path in ("location", self._path, "scale")}
@@ -157,7 +165,17 @@ class Channels:
                 self.object.keyframe_insert(path, group="Object Transforms")
 
 
-def is_fixed(obj: bpy.types.Object) -> bool:
+def refusal(obj: bpy.types.Object) -> str:
+    """Says why `Channels` would refuse the object, in words that can follow its name, or else nothing."""
+    try:
+        if obj.library or obj.override_library or obj.constraints or obj.parent:
+            Channels(obj)
+    except Refused as refused:
+        return refused.words
+    return ""
+
+
+def is_immovable(obj: bpy.types.Object) -> bool:
     """Whether the object is refused, or has its whole location locked."""
     try:
         locks = Channels(obj).locks()

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import bpy
 
+from ..fixed import MADE_BY_JOSTLE
+
 
 def clone(family: Sequence[bpy.types.Object]) -> list[bpy.types.Object]:
     """Linked copies that refer to one another, and are in no collection yet. The first is not animated."""
@@ -24,7 +26,7 @@ def clone(family: Sequence[bpy.types.Object]) -> list[bpy.types.Object]:
 def homes_of(context: bpy.types.Context, obj: bpy.types.Object) -> list[bpy.types.Collection]:
     """The collections for an object that is to stand beside this one."""
     own = [home for home in obj.users_collection if not (home.library or home.override_library)]
-    return own or [context.scene.collection]
+    return [home for home in own if MADE_BY_JOSTLE not in home] or [context.scene.collection]
 
 
 def show_in_view(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> None:

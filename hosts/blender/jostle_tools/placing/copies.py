@@ -45,7 +45,7 @@ class _Row:
     """Copies of the selection, each one step on from the one before."""
 
     def __init__(self, context: bpy.types.Context) -> None:
-        self.selection = Selection(context)
+        self.selection = Selection(context, copying=True)
 
     def work(self, step: Floats, count: int) -> Work:
         scene, ids = self.selection.scene, self.selection.ids
@@ -98,6 +98,8 @@ def _last_step() -> _Step:
 
 
 class _Duplicating(Transform):
+    COPYING = True
+
     linked: BoolProperty(name="Linked", description="Share the original's data", options=UNSEEN)
 
     def carries(self, context: bpy.types.Context) -> bool:

@@ -16,11 +16,22 @@ Event = Callable[[jostle.Drag], jostle.DragResult]
 
 
 class Gesture:
-    """With `budgeted`, an event may stop early at a safe pose, and `go_on` takes it further."""
+    """With `budgeted`, an event may stop early at a safe pose, and `go_on` takes it further.
 
-    def __init__(self, context: bpy.types.Context, mode: str, budgeted: bool, carry: bool = False) -> None:
+    With `copying`, the selection is a new copy, which may move even if its original is fixed.
+    """
+
+    def __init__(
+        self,
+        context: bpy.types.Context,
+        mode: str,
+        budgeted: bool,
+        carry: bool = False,
+        copying: bool = False,
+    ) -> None:
         self._settings, self.mode, self._budgeted = settings_of(context), mode, budgeted
-        self.selection, self.pivot = Selection(context, self._settings.push), pivot_of(context)
+        self.selection = Selection(context, self._settings.push, copying=copying)
+        self.pivot = pivot_of(context)
         self.results: list[jostle.DragResult] = []
         own_origins = context.scene.tool_settings.transform_pivot_point == "INDIVIDUAL_ORIGINS"
         self._own_origins = own_origins and len(self.selection.held) > 1
@@ -115,17 +126,22 @@ class Gesture:
                 recording.keep(drag.recording())
 
     def release(self) -> Work | None:
-        """Ends the drag. Returns the settling that should follow, if any; write the selection after it."""
+        """Ends the drag. Returns the settling that should follow, if any; write the selection after it.
+
+        The settling returns the engine's reason for each object that it leaves.
+        """
         self._let_go()
         selection, settings = self.selection, self._settings
         if not (settings.settle_on_release and selection.is_written):
             return None
         objects = [held for held in selection.moved if len(held.ids) > 1]
-        options = locked_groups(objects) | arguments_of(settings, SETTLE)
+        options = locked_groups(objects) | arguments_of(settings, SETTLE) | {"bed": 0.0}
         grabbed = [held.ids[0] for held in selection.held + selection.load]
         pushed = [id for result in self.results for id in result.pushed]
         settle = partial(selection.scene.settle_after_drag, grabbed=grabbed, pushed=pushed, **options)
-        return lambda progress: [objects[k] for k in settle(progress=progress)[1]]
+        return lambda progress: {
+            objects[k].object: reason for k, reason in settle(progress=progress)[0].reasons.items()
+        }
 
     def cancel(self) -> None:
         self.selection.restore()

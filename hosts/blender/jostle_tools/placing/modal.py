@@ -6,8 +6,9 @@ import bpy
 import numpy as np
 from bpy.props import BoolProperty, BoolVectorProperty, FloatVectorProperty, StringProperty
 
-from ..common import ROLE, in_object_mode, in_words, named, reporting
+from ..common import ROLE, in_object_mode, in_words, reporting
 from ..job import Job, is_cancel
+from ..left import report_left
 from .gesture import Event, Gesture
 from .goals import Goal, MoveBy, ScaleBy, TurnBy
 from .modes import MODES_BY_KEY, Mode, Moving
@@ -36,6 +37,8 @@ class Transform(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO", "BLOCKING", "GRAB_CURSOR"}
     #: How the gesture is steered at first.
     MODE: type[Mode] = Moving
+    #: Whether it moves a new copy of the selection.
+    COPYING = False
 
     constraint_axis: BoolVectorProperty(options=UNSEEN)
     orientation: StringProperty(description="For the axes; by default the scene's", options=UNSEEN)
@@ -93,7 +96,7 @@ class Transform(bpy.types.Operator):
             return {"PASS_THROUGH"}
         with reporting(self):
             if not self.choose(context, event):
-                return {"PASS_THROUGH"}
+                return {"PASS_THROUGH", "CANCELLED"}  # Blender shows reports only from an operator that ends
             self.grab(context, event)
             self.overlay = Overlay()
             self.timer = context.window_manager.event_timer_add(0.01, window=context.window)
@@ -111,7 +114,7 @@ class Transform(bpy.types.Operator):
         """Undoes what `choose` did."""
 
     def grab(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
-        self.gesture = Gesture(context, self.MODE.NAME, True, self.carries(context))
+        self.gesture = Gesture(context, self.MODE.NAME, True, self.carries(context), self.COPYING)
         pointer = Pointer(context, self.gesture.pivot, press_of(event))
         self.mode = self.MODE(context, self.gesture, pointer, self._constraint(context))
         self.mode.restart()
@@ -221,11 +224,9 @@ class Transform(bpy.types.Operator):
         if outcome.fell_short:
             self.report({"INFO"}, outcome.words)
         if settling:
-            left = settling.result(context)
+            reasons = settling.result(context)
             gesture.selection.write()
-            if left:
-                names = named([held.object for held in left])
-                self.report({"WARNING"}, f"Not settled, being locked or over nothing: {names}")
+            report_left(self, "Not settled", reasons)
         gesture.selection.auto_key(context)
 
     def _constraint(self, context: bpy.types.Context) -> Constraint:

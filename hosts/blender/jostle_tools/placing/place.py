@@ -1,11 +1,14 @@
 """The Place tool's operator, which picks up the prop under the mouse and seats it under the cursor."""
 
+from collections.abc import Iterator
+
 import bpy
 from bpy.props import BoolProperty, FloatProperty, FloatVectorProperty
 
 from ..common import UP, in_object_mode, reporting
+from ..fixed import Fixed
 from ..reader import SceneReader, visibility_test
-from .channels import is_fixed
+from .channels import is_immovable
 from .gesture import Gesture
 from .hierarchy import Selected, ancestors, families_of, select_only
 from .hopping import Hopping
@@ -17,25 +20,27 @@ _NAVIGATION = ("MIDDLEMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION")
 _LEEWAY = (0, -4, 4)
 
 
-def _prop_near(context: bpy.types.Context, x: int, y: int) -> bpy.types.Object | None:
+def _props_near(context: bpy.types.Context, fixed: Fixed, x: int, y: int) -> Iterator[bpy.types.Object]:
     reader = SceneReader(context.evaluated_depsgraph_get(), visibility_test(context))
-    props = (_prop_at(context, reader, x + right, y + up) for right in _LEEWAY for up in _LEEWAY)
-    return next(filter(None, props), None)
+    props = (_prop_at(context, reader, fixed, x + right, y + up) for right in _LEEWAY for up in _LEEWAY)
+    return filter(None, props)
 
 
-def _prop_at(context: bpy.types.Context, reader: SceneReader, x: int, y: int) -> bpy.types.Object | None:
+def _prop_at(
+    context: bpy.types.Context, reader: SceneReader, fixed: Fixed, x: int, y: int
+) -> bpy.types.Object | None:
     """The object at a pixel, or the top of its hierarchy. One that is selected is taken as it is."""
     hit = reader.scene.cast(*ray_at(context, x, y))
     if hit is None:
         return None
     line = [part := reader.owner_of(hit.id), *ancestors(part)]
     if selected := next((obj for obj in line if obj.select_get()), None):
-        return None if is_fixed(selected) else selected
-    # A parent that also holds the ground is a whole set, and not a prop.
+        return None if is_immovable(selected) else selected
+    # A parent that also holds the ground, or anything fixed, is a whole set, and not a prop.
     ground = reader.scene.cast(hit.point - (0, 0, context.space_data.clip_end), UP)
     sets = ancestors(reader.owner_of(ground.id)) if ground else []
-    top = [obj for obj in line if obj == part or obj not in sets][-1]
-    return None if part.hide_select or is_fixed(top) or not top.visible_get() else top
+    top = [obj for obj in line if obj == part or not (obj in sets or obj in fixed.holders)][-1]
+    return None if part.hide_select or is_immovable(top) or not top.visible_get() else top
 
 
 class Seating(Transform):
@@ -91,10 +96,18 @@ class Place(Seating):
 
     def choose(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
         self.before = Selected(context)
-        prop = _prop_near(context, *press_of(event)) if self.pick else None
-        if prop and not prop.select_get():
-            select_only(context, families_of(context, [prop])[prop])
-        return bool(prop or not self.pick)
+        if not self.pick:
+            return True
+        fixed, why = Fixed(context), ""
+        for prop in _props_near(context, fixed, *press_of(event)):
+            if not (words := fixed.refusal(prop)):
+                if not prop.select_get():
+                    select_only(context, families_of(context, [prop])[prop])
+                return True
+            why = why or f'"{prop.name}" {words}, so Jostle does not move it'
+        if why:
+            self.report({"INFO"}, why)
+        return False
 
     def take_back(self, context: bpy.types.Context) -> None:
         self.before.restore(context)

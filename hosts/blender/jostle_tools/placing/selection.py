@@ -9,8 +9,10 @@ import bpy
 import numpy as np
 
 from ..common import Floats, jostle
+from ..fixed import Fixed
+from ..left import Left
 from ..reader import SceneReader, obstacle_test
-from .channels import Channels
+from .channels import Channels, Refused, refusal
 from .hierarchy import Families, ancestors, families_of
 from .load import PropsAround
 
@@ -54,18 +56,45 @@ def pivot_of(context: bpy.types.Context) -> Floats:
     return np.asarray(middle if mode == "BOUNDING_BOX_CENTER" else origins.mean(axis=0))
 
 
-class Selection:
-    """`held` is what is selected, `load` what it carries, and `loose` the free members of `push`."""
+def sort_out(context: bpy.types.Context, objects: Iterable[bpy.types.Object]) -> tuple[Families, Left]:
+    """Returns the families of the objects that may move, and why each of the others may not."""
+    fixed, listed = Fixed(context), list(objects)
+    left = {obj: words for obj in listed if (words := fixed.refusal(obj))}
+    families = families_of(context, (obj for obj in listed if obj not in left))
+    left |= {root: words for root in families if (words := refusal(root))}
+    return {root: family for root, family in families.items() if root not in left}, left
 
-    def __init__(self, context: bpy.types.Context, push: bpy.types.Collection | None = None) -> None:
+
+class Selection:
+    """`held` is what is selected, `load` what it carries, and `loose` the free members of `push`.
+
+    Args:
+        objects: These are held in place of the selected objects.
+        copying: Only new copies will move, so the objects may be fixed.
+    """
+
+    def __init__(
+        self,
+        context: bpy.types.Context,
+        push: bpy.types.Collection | None = None,
+        *,
+        objects: Iterable[bpy.types.Object] | None = None,
+        copying: bool = False,
+    ) -> None:
         context.view_layer.update()  # a script may just have added or removed objects
-        active = context.active_object
-        families = families_of(context, sorted(context.selected_objects, key=lambda obj: obj != active))
+        active, fixed = context.active_object, Fixed(context)
+        chosen = context.selected_objects if objects is None else objects
+        families = families_of(context, sorted(chosen, key=lambda obj: obj != active))
         if not families:
             raise ValueError("nothing is selected")
+        for root in () if copying else families:
+            if words := fixed.refusal(root):
+                raise Refused(root, words, ", so Jostle does not move it")
         # Pushing an ancestor of the selection would move the selection too.
         taken = {obj for root, family in families.items() for obj in (*family, *ancestors(root))}
-        members = [obj for obj in push.all_objects if obj not in taken] if push else []
+        members = (
+            [obj for obj in push.all_objects if obj not in taken and not fixed.refusal(obj)] if push else []
+        )
         neighbours = families_of(context, filter(obstacle_test(context), members))
         self._reader, self._nothing = read_with(context, families | neighbours), jostle.Mesh([], [])
         self.scene, self.owner_of = self._reader.scene, self._reader.owner_of
