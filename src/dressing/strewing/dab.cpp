@@ -1,0 +1,87 @@
+#include "dressing/strewing/dab.h"
+
+#include <set>
+
+#include "contact/load.h"
+#include "dressing/settle.h"
+#include "jostle/placing_controls.h"
+
+#include "base/random.h"
+
+namespace jostle {
+namespace {
+
+/// Returns what a caller's function says of an object, with the object itself included.
+Group askPropOf(const Transaction& transaction, const PropOf& prop_of, ObjectId id, std::string_view name) {
+  Group prop = prop_of ? prop_of(id) : Group{id};
+  if (prop.empty()) return prop;
+  prop.push_back(id);
+  prop = checkedIds(transaction.scene(), prop, name);
+  std::sort(prop.begin(), prop.end());
+  return prop;
+}
+
+/// Returns the props that these objects belong to, each once.
+template <class Ask>
+std::vector<Group> distinctProps(std::span<const ObjectId> ids, const Ask& ask) {
+  std::vector<Group> props;
+  std::set<ObjectId> seen;
+  for (const ObjectId id : ids) {
+    if (seen.contains(id)) continue;
+    Group prop = ask(id);
+    std::erase_if(prop, [&](ObjectId member) { return !seen.insert(member).second; });
+    if (!prop.empty()) props.push_back(std::move(prop));
+  }
+  return props;
+}
+
+}  // namespace
+
+Group ownPropOf(const Transaction& transaction, const Dab& dab, ObjectId id) {
+  if (!dab.own && transaction.world().instance(id).size() >= 2 * dab.radius) return {};
+  return askPropOf(transaction, dab.own, id, "what own returns");
+}
+
+Vec3 middleOfProp(const World& world, const Group& prop) {
+  Aabb box;
+  for (const ObjectId id : prop) {
+    if (world.hasBounds(id)) box = merged(box, world.instance(id).bounds());
+  }
+  return box.centre();
+}
+
+std::vector<Group> propsUnder(const Transaction& transaction, const Dab& dab) {
+  dabControls().check(dab);
+  settleControls().check(dab.settle);
+  const World& world = transaction.world();
+  std::vector<ObjectId> near;
+  world.broadPhase().overlapping(grown({dab.centre, dab.centre}, dab.radius),
+                                 [&](ObjectId id) { near.push_back(id); });
+  std::vector<Group> props =
+      distinctProps(near, [&](ObjectId id) { return ownPropOf(transaction, dab, id); });
+  std::erase_if(props, [&](const Group& prop) {
+    return !(length(middleOfProp(world, prop) - dab.centre) <= dab.radius) ||
+           !Random(dab.seed, static_cast<std::uint64_t>(prop[0])).chance(dab.strength);
+  });
+  return props;
+}
+
+std::vector<Group> loadOn(const Transaction& transaction, const Dab& dab, std::span<const Group> props) {
+  std::vector<ObjectId> ids;
+  for (const Group& prop : props) ids.insert(ids.end(), prop.begin(), prop.end());
+  return distinctProps(findLoad(transaction.world(), ids, {}, dab.loose), [&](ObjectId id) {
+    return askPropOf(transaction, dab.loose, id, "what loose returns");
+  });
+}
+
+std::vector<ObjectId> settleLoad(Transaction& transaction, const Dab& dab, std::span<const Group> load,
+                                 const Progress& progress) {
+  std::vector<ObjectId> moved = idsOf(load, settleWithin(transaction, load, dab.settle, progress));
+  std::erase_if(moved, [&](ObjectId id) {
+    return transaction.world().instance(id).matrix == transaction.original(id);
+  });
+  std::sort(moved.begin(), moved.end());
+  return moved;
+}
+
+}  // namespace jostle

@@ -1,0 +1,185 @@
+// The dab that clears a space. Each prop is lifted out and planted again at the nearest free point beyond the
+// rim. Shoving it there would pile the props up at the rim, and pull bedded ones out of the ground.
+#include "base/hash_tables.h"
+#include "contact/depenetration.h"
+#include "contact/gap.h"
+#include "drag/seater.h"
+#include "dressing/footing.h"
+#include "dressing/strewing/dab.h"
+#include "dressing/strewing/planting.h"
+#include "scene/query.h"
+
+namespace jostle {
+namespace {
+
+/// A prop tries this many points, which spiral out from the nearest point of the rim. Each has about the
+/// square of this share of the prop's size to itself, or of this share of the dab's radius.
+constexpr int kPointsTried = 160;
+constexpr double kPitchPerSize = 0.3;
+constexpr double kPitchPerRadius = 0.1;
+
+/// A surface whose normal has a smaller cosine than this with the ground's is a wall.
+constexpr double kWallToGround = 0.35;
+
+/// A prop is never put on another object that is less than this share of its ground's size, such as a loose
+/// rock.
+constexpr double kLeastGroundShare = 0.5;
+
+/// Directions whose cosine is above this are the same, after a host has rounded them.
+constexpr double kSameWay = 1 - 1e-9;
+
+/// How a prop sits before it is moved.
+struct Sitting {
+  std::vector<MeshInstance> parts;
+  GroundPoint at;  ///< Beneath its middle, with the ground's mean normal.
+  bool leans;      ///< Whether it turns with the ground.
+  Stance stance;
+  double depth;
+};
+
+class Sweep {
+ public:
+  Sweep(Transaction& transaction, const Dab& dab)
+      : transaction_(transaction), world_(transaction.world()), dab_(dab) {}
+
+  /// Moves a prop beyond the rim, and returns false if it has to stay.
+  bool moveOut(const Group& prop) {
+    const std::optional<Sitting> sitting = sittingOf(prop);
+    if (!sitting) return false;
+    const Vec3 normal = sitting->at.normal;
+    const Vec3 from = across(sitting->at.point - dab_.centre, normal);
+    const Vec3 outward = from == Vec3{} ? perpendicular(normal) : normalized(from);
+    const double pitch = std::max(kPitchPerSize * sitting->stance.size, kPitchPerRadius * dab_.radius);
+    for (int k = 0; k < kPointsTried; ++k) {
+      const Vec3 spiral = fromTurn(normal * (k * kGoldenAngle)) * outward * (pitch * std::sqrt(k / kPi));
+      const Vec3 to = outward * (dab_.radius + pitch / 2) + spiral;
+      if (length(to) <= dab_.radius) continue;
+      if (const auto motion = replant(prop, *sitting, to - from)) {
+        transaction_.move(prop, *motion);
+        return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  bool isOwn(ObjectId id) {
+    if (!is_own_.contains(id)) is_own_[id] = !ownPropOf(transaction_, dab_, id).empty();
+    return is_own_.at(id);
+  }
+
+  /// Casts a ray that passes through the brush's own props.
+  std::optional<GroundPoint> castPastOwn(const Ray& ray) {
+    std::vector<ObjectId> passed;
+    while (const std::optional<WorldHit> hit = castRay(world_, ray, passed)) {
+      if (!isOwn(hit->object))
+        return GroundPoint{hit->object, ray.origin + ray.travel * hit->time, hit->normal};
+      passed.insert(std::lower_bound(passed.begin(), passed.end(), hit->object), hit->object);
+    }
+    return {};
+  }
+
+  std::optional<Sitting> sittingOf(const Group& prop) {
+    const Vec3 up = world_.up();
+    std::vector<MeshInstance> parts = instancesOf(world_, prop);
+    if (parts.empty()) return {};
+    // The ray starts at the top, since the middle of a bedded prop may be underground.
+    std::optional<GroundPoint> at = castPastOwn({baseOf(parts, -up), -up});
+    if (!at) return {};
+    at->normal = meanNormal(world_, *at, stanceOf(parts, up).foot_radius);
+
+    // A tree that stands upright on a slope stays upright. On level ground only the dab can tell.
+    const auto& axes = parts[0].matrix.linear.column;
+    const bool is_upright = std::any_of(
+        axes.begin(), axes.end(), [&](Vec3 axis) { return std::abs(dot(normalized(axis), up)) > kSameWay; });
+    const bool leans = !dab_.settle.upright && !(is_upright && dot(at->normal, up) < kSameWay);
+    const Vec3 axis = leans ? at->normal : up;
+    const Stance stance = stanceOf(parts, axis);
+    double depth = 0;
+    for (const MeshInstance& part : parts) {
+      const double gap = kStartGaps * gapOf(world_, part);
+      depth =
+          std::max(depth, firstExit(part, world_.instance(at->ground), axis, gap, stance.size).value_or(0));
+    }
+    return Sitting{std::move(parts), *at, leans, stance, depth};
+  }
+
+  /// Returns the motion that plants the prop about `travel` from where it is, if there is ground and room
+  /// there.
+  std::optional<Affine> replant(const Group& prop, const Sitting& sitting, Vec3 travel) {
+    const Vec3 normal = sitting.at.normal;
+    // The way there runs at half of the prop's height, and ends early where the ground rises to meet it.
+    const Vec3 start = sitting.at.point + normal * (sitting.stance.height / 2);
+    const std::optional<GroundPoint> met = castPastOwn({start, travel, 1});
+    if (met && dot(met->normal, normal) < kWallToGround) return {};
+    const double rise = met ? length(travel) : 0;
+    const std::optional<GroundPoint> at = castPastOwn(
+        {start + travel + normal * rise, -normal, rise + sitting.stance.height + length(travel) / 2});
+    if (!at || dot(at->normal, world_.up()) <= 0 || !isLikeGround(at->ground, sitting)) return {};
+
+    const Vec3 new_normal = meanNormal(world_, *at, sitting.stance.foot_radius);
+    const Mat3 turn = sitting.leans ? toMat3(standingOn(new_normal, normal, 0)) : Mat3{};
+    const Affine motion{turn, at->point - turn * sitting.stance.base};
+    Planting planting{sitting.parts, sitting.stance, sitting.leans ? new_normal : world_.up(), new_normal,
+                      sitting.depth};
+    planting.stance.base = at->point;
+    for (MeshInstance& part : planting.parts) part.matrix = motion * part.matrix;
+
+    std::vector<ObjectId> grounds;
+    std::vector<ObjectId> others;
+    for (const ObjectId id : world_.objectsIn(planting.reach())) {
+      if (std::binary_search(prop.begin(), prop.end(), id)) continue;
+      (isLikeGround(id, sitting) && !isOwn(id) ? grounds : others).push_back(id);
+    }
+    const std::optional<Vec3> shift = plant(world_, planting, grounds, others);
+    if (!shift || length(motion * middleOfProp(world_, prop) + *shift - dab_.centre) <= dab_.radius ||
+        isPlantedInSolid(world_, planting, *shift, sortedUnion(prop, {&at->ground, 1})))
+      return {};
+    return shifted(motion, *shift);
+  }
+
+  [[nodiscard]] bool isLikeGround(ObjectId id, const Sitting& sitting) const {
+    return world_.instance(id).size() >= kLeastGroundShare * world_.instance(sitting.at.ground).size();
+  }
+
+  Transaction& transaction_;
+  const World& world_;
+  const Dab& dab_;
+  HashMap<ObjectId, bool> is_own_;
+};
+
+}  // namespace
+
+DabResult pushAside(Scene& scene, const Dab& dab, const Progress& progress) {
+  Transaction transaction(scene);
+  std::vector<Group> props = propsUnder(transaction, dab);
+  std::vector<Group> load = loadOn(transaction, dab, props);
+  // The outermost go first, so that the props keep their order and none goes far.
+  const auto distance = [&](const Group& prop) {
+    return length(middleOfProp(transaction.world(), prop) - dab.centre);
+  };
+  std::stable_sort(props.begin(), props.end(),
+                   [&](const Group& a, const Group& b) { return distance(a) > distance(b); });
+
+  Sweep sweep(transaction, dab);
+  std::vector<ObjectId> pushed;
+  std::vector<Group> stayed;
+  for (std::size_t k = 0; k < props.size(); ++k) {
+    report(progress, shareOf(k, 2 * props.size()));
+    if (sweep.moveOut(props[k])) {
+      pushed.insert(pushed.end(), props[k].begin(), props[k].end());
+    } else {
+      stayed.push_back(props[k]);
+    }
+  }
+  // One that had to stay may have lain on one that has gone.
+  for (const Group& prop : stayed) {
+    if (!pushed.empty() && !restsOnSomething(transaction.world(), prop)) load.push_back(prop);
+  }
+  const Progress second_half = [&](double share) { return !progress || progress(0.5 + share / 2); };
+  DabResult result{{}, sortedUnion(pushed, settleLoad(transaction, dab, load, second_half))};
+  transaction.commit(progress);
+  return result;
+}
+
+}  // namespace jostle
