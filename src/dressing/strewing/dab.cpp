@@ -3,7 +3,7 @@
 #include <set>
 
 #include "contact/load.h"
-#include "dressing/settle.h"
+#include "dressing/settle_scheduler.h"
 #include "jostle/placing_controls.h"
 
 #include "base/random.h"
@@ -76,7 +76,10 @@ std::vector<Group> loadOn(const Transaction& transaction, const Dab& dab, std::s
 
 std::vector<ObjectId> settleLoad(Transaction& transaction, const Dab& dab, std::span<const Group> load,
                                  const Progress& progress) {
-  std::vector<ObjectId> moved = idsOf(load, settleWithin(transaction, load, dab.settle, progress));
+  MassCache masses;
+  SettleScheduler scheduler(transaction, masses, {dab.settle.friction, dab.settle.upright}, load,
+                            [&](std::size_t) { report(progress, 0); });
+  std::vector<ObjectId> moved = idsOf(load, scheduler.settle());
   std::erase_if(moved, [&](ObjectId id) {
     return transaction.world().instance(id).matrix == transaction.original(id);
   });
