@@ -1,0 +1,60 @@
+// The pourer, which scatter and fill share. Its caller chooses where each new prop starts.
+#pragma once
+
+#include "base/random.h"
+#include "dressing/tumble.h"
+#include "jostle/dressing.h"
+#include "scene/transaction.h"
+
+namespace jostle {
+
+/// One prop at a time is in hand. It may be let go from one place after another, and is then kept or
+/// discarded.
+class Pourer {
+ public:
+  /// `heartbeat` is called now and then, and may throw.
+  Pourer(Transaction& transaction, const SettleOptions& options, std::uint64_t seed,
+         std::function<void()> heartbeat);
+
+  Random& random() { return random_; }
+  /// Returns the numbers below `kinds` in a shuffled order. Dealing such rounds gives the kinds even shares.
+  std::vector<std::size_t> dealRound(std::size_t kinds);
+  /// Returns a rotation that is drawn evenly from all of them, or for upright props from those about up.
+  Mat3 randomTurn();
+
+  /// Returns true for the props that have been kept.
+  [[nodiscard]] bool isPoured(ObjectId id) const { return id >= settings_.first_poured && id != in_hand_; }
+  /// Returns true if a prop would be too near to some surface to be let go.
+  [[nodiscard]] bool isCrowded(const MeshInstance& prop) const;
+  /// Returns true if a prop that is not crowded would be inside a solid, or would have something inside it.
+  [[nodiscard]] bool isNested(const MeshInstance& prop) const;
+  /// Returns the share of a straight path that a prop could travel before it came near a poured prop.
+  [[nodiscard]] double shareClearOfHeap(const MeshInstance& prop, Vec3 travel) const;
+
+  /// Lets the prop in hand go from a place that is neither crowded nor nested. While it is on the heap, it is
+  /// drawn away from `source`, if there is one. Returns the prop at rest, or nothing if it found no place
+  /// where it could stay.
+  std::optional<MeshInstance> letGo(const Mesh& mesh, const Affine& start, std::optional<Vec3> source = {});
+  void keep();
+  void discard();
+
+  /// Settles the heap as a whole, and returns the ids of its props in ascending order. It removes those that
+  /// fall away, or that come to rest where they do not `belong`. `heard` is told the share that is done.
+  std::vector<ObjectId> finish(const std::function<void(double)>& heard, Reasons<ObjectId>* reasons,
+                               const std::function<bool(const MeshInstance&)>& belongs = {});
+
+ private:
+  static constexpr ObjectId kNoProp = -1;
+
+  Transaction& transaction_;
+  const World& world_;
+  SettleOptions options_;
+  std::function<void()> heartbeat_;
+  Random random_;
+  MassCache masses_;
+  TumbleSettings settings_;
+  ObjectId in_hand_ = kNoProp;
+  std::vector<Group> heap_;
+};
+
+}  // namespace jostle
