@@ -100,6 +100,7 @@ void bindDressing(nb::module_& module) {
       .value("NOTHING_BENEATH", Reason::kNothingBeneath)
       .value("FALLS_AWAY", Reason::kFallsAway)
       .value("SHUT_IN", Reason::kShutIn)
+      .value("UNDER_LOAD", Reason::kUnderLoad)
       .value("OUT_OF_STEPS", Reason::kOutOfSteps)
       .def_prop_ro("words", &describe);
   bindSettings(module, "SettleOptions", settleControls());

@@ -27,6 +27,15 @@ double sizeOf(const World& world, std::span<const ObjectId> ids) {
   return size;
 }
 
+double wholeSizeOf(std::span<const MeshInstance> parts) {
+  if (parts.size() < 2) return parts.empty() ? 0 : parts[0].size();
+  const Affine to_own{transposed(ownAxes(parts[0].matrix.linear)), {}};
+  Aabb box;
+  for (const MeshInstance& part : parts)
+    box = merged(box, transformed(part.mesh->bounds, to_own * part.matrix));
+  return length(box.extent());
+}
+
 bool isOverGround(const World& world, std::span<const ObjectId> ids, std::span<const ObjectId> ignore,
                   std::span<const ObjectId> hollow) {
   const std::vector<MeshInstance> instances = instancesOf(world, ids);

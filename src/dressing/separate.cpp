@@ -5,19 +5,21 @@
 namespace jostle {
 
 std::vector<ObjectId> separate(Scene& scene, std::span<const ObjectId> ids, const Progress& progress,
-                               Reasons<ObjectId>* /*reasons*/) {
+                               Reasons<ObjectId>* reasons) {
   Transaction transaction(scene);
   const std::vector<Group> groups = checkedSingles(transaction.scene(), ids);
-  std::vector<ObjectId> clear = idsOf(groups, untangle(transaction, groups, progress));
+  Reasons<std::size_t> found;
+  const std::vector<std::size_t> clear = untangle(transaction, groups, progress, &found);
   transaction.commit(progress);
-  return clear;
+  tellById(groups, found, reasons);
+  return idsOf(groups, clear);
 }
 
 std::vector<std::size_t> separateGroups(Scene& scene, std::span<const Group> groups, const Progress& progress,
-                                        Reasons<std::size_t>* /*reasons*/) {
+                                        Reasons<std::size_t>* reasons) {
   Transaction transaction(scene);
   std::vector<std::size_t> clear =
-      untangle(transaction, checkedGroups(transaction.scene(), groups), progress);
+      untangle(transaction, checkedGroups(transaction.scene(), groups), progress, reasons);
   transaction.commit(progress);
   return clear;
 }

@@ -1,39 +1,52 @@
 // Settle: whatever overlaps is separated first, and then the scheduler brings everything to rest.
+#include "dressing/settle.h"
+
+#include "dressing/bedding.h"
 #include "dressing/settle_scheduler.h"
 #include "dressing/untangle.h"
 #include "jostle/placing_controls.h"
 
 namespace jostle {
-namespace {
 
-/// Settles the groups, commits, and returns the indices of those that landed.
-std::vector<std::size_t> settleAndCommit(Transaction& transaction, std::span<const Group> groups,
-                                         const SettleOptions& options, const Progress& progress) {
+std::vector<std::size_t> settleWithin(Transaction& transaction, std::span<const Group> groups,
+                                      const SettleOptions& options, const Progress& progress,
+                                      Reasons<std::size_t>* reasons, std::span<const ObjectId> other_props) {
   settleControls().check(options);
-  untangle(transaction, groups, [&](double share) { return !progress || progress(0.1 * share); });
   MassCache masses;
-  SettleScheduler scheduler(
-      transaction, masses, {options.friction, options.upright}, groups,
-      [&](std::size_t seen) { report(progress, 0.1 + 0.8 * shareOf(seen, groups.size())); });
-  std::vector<std::size_t> landed = scheduler.settle();
-  transaction.commit(progress);
-  return landed;
+  const Attempt bring_to_rest = [&](std::span<const Group> clear, const Progress& heard) {
+    SettleScheduler scheduler(transaction, masses, {options.friction, options.upright}, clear,
+                              [&](std::size_t seen) { report(heard, shareOf(seen, clear.size())); });
+    scheduler.settle();
+    return scheduler.reasons();
+  };
+  const Attempt land = [&](std::span<const Group> loose, const Progress& heard) {
+    Reasons<std::size_t> found;
+    const std::vector<std::size_t> clear = untangle(transaction, loose, partOf(heard, 0, 0.1), &found);
+    found.merge(attemptOn(loose, clear, bring_to_rest, partOf(heard, 0.1, 1)));
+    return found;
+  };
+  return landAndBed(transaction, groups, land, {options.bed, other_props}, progress, reasons);
 }
 
-}  // namespace
-
 std::vector<ObjectId> settle(Scene& scene, std::span<const ObjectId> ids, const SettleOptions& options,
-                             const Progress& progress, Reasons<ObjectId>* /*reasons*/) {
+                             const Progress& progress, Reasons<ObjectId>* reasons) {
   Transaction transaction(scene);
   const std::vector<Group> groups = checkedSingles(transaction.scene(), ids);
-  return idsOf(groups, settleAndCommit(transaction, groups, options, progress));
+  Reasons<std::size_t> found;
+  const std::vector<std::size_t> landed = settleWithin(transaction, groups, options, progress, &found);
+  transaction.commit(progress);
+  tellById(groups, found, reasons);
+  return idsOf(groups, landed);
 }
 
 std::vector<std::size_t> settleGroups(Scene& scene, std::span<const Group> groups,
                                       const SettleOptions& options, const Progress& progress,
-                                      Reasons<std::size_t>* /*reasons*/) {
+                                      Reasons<std::size_t>* reasons) {
   Transaction transaction(scene);
-  return settleAndCommit(transaction, checkedGroups(transaction.scene(), groups), options, progress);
+  std::vector<std::size_t> landed =
+      settleWithin(transaction, checkedGroups(transaction.scene(), groups), options, progress, reasons);
+  transaction.commit(progress);
+  return landed;
 }
 
 }  // namespace jostle

@@ -7,8 +7,9 @@
 #include <utility>
 
 #include "contact/gap.h"
-#include "contact/overlap.h"
+#include "dressing/attempt.h"
 #include "dressing/fall.h"
+#include "dressing/footing.h"
 
 namespace jostle {
 namespace {
@@ -31,6 +32,8 @@ constexpr int kStepsAsTower = 6;
 /// Every move lowers the heap, so settling does end. This many turns for each prop bound how long it may
 /// take.
 constexpr std::size_t kTurnsEach = 500;
+/// No one prop moves more often than this, so that two links of a falling chain leave turns for the others.
+constexpr std::size_t kMostMoves = 2000;
 
 /// Returns the objects outside the group that are near enough to matter to it, among those that are `wanted`.
 std::vector<ObjectId> touching(const World& world, const Group& group,
@@ -65,7 +68,11 @@ SettleScheduler::SettleScheduler(Transaction& transaction, MassCache& masses, co
     props_[k].ids = &groups[k];
     props_[k].loose =
         std::any_of(groups[k].begin(), groups[k].end(), [&](ObjectId id) { return world_.hasTriangles(id); });
-    for (const ObjectId id : groups[k]) prop_of_[id] = k;
+    if (!props_[k].loose) reasons_[k] = Reason::kNoTriangles;
+    for (const ObjectId id : groups[k]) {
+      prop_of_[id] = k;
+      props_[k].start.push_back(world_.instance(id).matrix);
+    }
   }
 }
 
@@ -99,6 +106,7 @@ void SettleScheduler::move(std::span<const std::size_t> props, std::span<const A
   for (const std::size_t prop : props) wakeAround(prop);
   for (std::size_t k = 0; k < props.size(); ++k) {
     transaction_.move(*props_[props[k]].ids, motions[k]);
+    ++props_[props[k]].moves;
     props_[props[k]].waiting = queued[k];
     enqueue(props[k]);
   }
@@ -141,7 +149,7 @@ void SettleScheduler::takeTurn(std::size_t prop) {
   const TumbleResult result = tumble(island, world_.up(), settings_, kStepsAlone, heartbeat_);
   setSupports(prop, result.supports);
   if (result.kind == TumbleResult::kMoved) move({&prop, 1}, {&island.bodies()[0].moved, 1});
-  if (result.kind == TumbleResult::kLost) giveUp(prop);
+  if (result.kind == TumbleResult::kLost) giveUp(prop, Reason::kFallsAway);
 }
 
 /// Returns the prop and whatever hangs in the air with it, touching. One at a time, the bricks of a wall
@@ -181,23 +189,23 @@ std::optional<std::vector<ObjectId>> SettleScheduler::lower(std::span<const std:
 void SettleScheduler::lowerAlone(std::size_t prop) {
   const auto supports = lower({&prop, 1});
   setSupports(prop, supports.value_or(std::vector<ObjectId>{}));
-  if (!supports) giveUp(prop);
+  if (!supports) giveUp(prop, Reason::kNothingBeneath);
 }
 
 /// Gives up on a prop that has nothing to land on. It goes back where it was, unless something has fallen
 /// there.
-void SettleScheduler::giveUp(std::size_t prop) {
+void SettleScheduler::giveUp(std::size_t prop, Reason reason) {
   props_[prop].loose = false;
+  reasons_[prop] = reason;
   wakeAround(prop);
+  if (props_[prop].moves == 0) return;
   const Group& ids = *props_[prop].ids;
   std::vector<Affine> now;
-  for (const ObjectId id : ids) {
-    now.push_back(world_.instance(id).matrix);
-    transaction_.place(id, transaction_.original(id));
+  for (std::size_t k = 0; k < ids.size(); ++k) {
+    now.push_back(world_.instance(ids[k]).matrix);
+    transaction_.place(ids[k], props_[prop].start[k]);
   }
-  const std::vector<ObjectId> hit = overlappedBy(world_, ids);
-  if (std::any_of(hit.begin(), hit.end(),
-                  [&](ObjectId id) { return transaction_.original(id) != world_.instance(id).matrix; })) {
+  if (!findClashes(world_, ids).empty()) {
     for (std::size_t k = 0; k < ids.size(); ++k) transaction_.place(ids[k], now[k]);
   }
   wakeAround(prop);
@@ -251,7 +259,11 @@ bool SettleScheduler::tryLoads() {
   bool moved = false;
   for (const std::size_t prop : due) {
     const std::vector<std::size_t> all = withLoad(prop);
-    if (all.size() < 2 || !props_[prop].loose || turns_left_ == 0) continue;
+    if (all.size() < 2 || !props_[prop].loose) continue;
+    if (turns_left_ == 0 || props_[prop].moves >= kMostMoves) {
+      reasons_[prop] = Reason::kOutOfSteps;
+      continue;
+    }
     heartbeat_();
     --turns_left_;
     if (!tryLoad(all)) continue;
@@ -269,7 +281,12 @@ void SettleScheduler::drain() {
     props_[prop].waiting = false;
     if (!props_[prop].loose) continue;
     heartbeat_();
-    takeTurn(prop);
+    if (props_[prop].moves < kMostMoves) {
+      takeTurn(prop);
+    } else {
+      setSupports(prop, {});
+      reasons_[prop] = Reason::kOutOfSteps;
+    }
   }
 }
 
@@ -280,25 +297,49 @@ std::vector<std::size_t> SettleScheduler::settle() {
   // Try each with what it carries, until no load gives way.
   while (tryLoads()) {
   }
-  return landed();
+  explainRestless();
+  std::vector<std::size_t> landed;
+  for (std::size_t k = 0; k < props_.size(); ++k) {
+    if (!isLeft(reasons_, k)) landed.push_back(k);
+  }
+  return landed;
 }
 
-/// Returns the props that a chain of supports joins to something fixed, in ascending order.
-std::vector<std::size_t> SettleScheduler::landed() const {
-  std::vector<std::size_t> landed;
-  std::vector<bool> reached(props_.size());
+/// Returns, for each prop, whether a chain of supports joins it to something fixed.
+std::vector<bool> SettleScheduler::findSupported() const {
+  std::vector<std::size_t> found;
+  std::vector<bool> supported(props_.size());
   for (std::size_t k = 0; k < props_.size(); ++k) {
-    reached[k] = props_[k].loose && props_[k].grounded;
-    if (reached[k]) landed.push_back(k);
+    supported[k] = props_[k].loose && props_[k].grounded;
+    if (supported[k]) found.push_back(k);
   }
-  for (std::size_t k = 0; k < landed.size(); ++k) {
-    for (const std::size_t rider : props_[landed[k]].riders) {
-      if (!reached[rider]) landed.push_back(rider);
-      reached[rider] = true;
+  for (std::size_t k = 0; k < found.size(); ++k) {
+    for (const std::size_t rider : props_[found[k]].riders) {
+      if (!supported[rider]) found.push_back(rider);
+      supported[rider] = true;
     }
   }
-  std::sort(landed.begin(), landed.end());
-  return landed;
+  return supported;
+}
+
+/// Gives a reason to each prop that still waits for a turn, or that nothing fixed holds up.
+void SettleScheduler::explainRestless() {
+  for (const auto& [height, prop] : queue_) reasons_.try_emplace(prop, Reason::kOutOfSteps);
+  const std::vector<bool> supported = findSupported();
+  std::vector<std::size_t> adrift;
+  Group ids;
+  for (std::size_t k = 0; k < props_.size(); ++k) {
+    if (!props_[k].loose || supported[k]) continue;
+    adrift.push_back(k);
+    ids.insert(ids.end(), props_[k].ids->begin(), props_[k].ids->end());
+  }
+  for (const std::size_t prop : adrift) {
+    if (!findFall(world_, *props_[prop].ids, heartbeat_, ids)) {
+      reasons_[prop] = Reason::kNothingBeneath;
+    } else if (!restsOnSomething(world_, *props_[prop].ids, ids)) {
+      reasons_[prop] = Reason::kOutOfSteps;
+    }
+  }
 }
 
 }  // namespace jostle

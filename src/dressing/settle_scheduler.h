@@ -5,6 +5,7 @@
 
 #include "base/hash_tables.h"
 #include "dressing/tumble.h"
+#include "jostle/reasons.h"
 #include "scene/transaction.h"
 
 namespace jostle {
@@ -15,13 +16,17 @@ class SettleScheduler {
   SettleScheduler(Transaction& transaction, MassCache& masses, const TumbleSettings& settings,
                   std::span<const Group> groups, std::function<void(std::size_t)> heard);
 
-  /// Settles the groups, and returns the indices of those that landed. The others are put back where they
-  /// were before the transaction, if there is room.
+  /// Settles the groups, and returns the indices of those that landed or ran out of steps. The others may
+  /// have moved; moveOrLeave() puts them back.
   std::vector<std::size_t> settle();
+  /// After settle(), returns why each other group did not land, and which of those returned ran out of steps.
+  [[nodiscard]] const Reasons<std::size_t>& reasons() const { return reasons_; }
 
  private:
   struct Prop {
     const Group* ids = nullptr;
+    std::vector<Affine> start;
+    std::size_t moves = 0;
     bool loose = true;         ///< False if it has no triangles, or nothing to land on.
     bool waiting = false;      ///< True while it is in the queue.
     bool seen = false;         ///< True once it has had its first turn.
@@ -41,13 +46,14 @@ class SettleScheduler {
   std::vector<std::size_t> companyOf(std::size_t prop);
   std::optional<std::vector<ObjectId>> lower(std::span<const std::size_t> props);
   void lowerAlone(std::size_t prop);
-  void giveUp(std::size_t prop);
+  void giveUp(std::size_t prop, Reason reason);
   void setSupports(std::size_t prop, std::span<const ObjectId> ids);
   [[nodiscard]] std::vector<std::size_t> withLoad(std::size_t prop) const;
   bool tryLoad(std::span<const std::size_t> props);
   bool tryLoads();
   void drain();
-  [[nodiscard]] std::vector<std::size_t> landed() const;
+  [[nodiscard]] std::vector<bool> findSupported() const;
+  void explainRestless();
 
   Transaction& transaction_;
   const World& world_;
@@ -59,6 +65,7 @@ class SettleScheduler {
   HashMap<ObjectId, std::size_t> prop_of_;
   /// The props that wait for a turn, ordered by the heights of their lowest points.
   std::set<std::pair<double, std::size_t>> queue_;
+  Reasons<std::size_t> reasons_;
   std::size_t seen_ = 0;
   std::size_t turns_left_;
 };

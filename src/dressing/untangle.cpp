@@ -3,14 +3,16 @@
 // wall.
 #include "dressing/untangle.h"
 
-#include <numeric>
 #include <utility>
 
+#include "contact/bearing.h"
 #include "contact/depenetration.h"
 #include "contact/enclosure.h"
 #include "contact/gap.h"
 #include "contact/overlap.h"
 #include "drag/gesture.h"
+#include "dressing/carrying.h"
+#include "dressing/footing.h"
 
 namespace jostle {
 namespace {
@@ -27,9 +29,9 @@ constexpr double kBarredShare = 0.25;
 class GroupEscape final : public DepenetrationSpace {
  public:
   /// The way out may lead through the `holders`, which the group overlaps, and through whatever is
-  /// `passable`.
+  /// `passable`. The group must stay under the objects that are `pinning` it.
   GroupEscape(Transaction& transaction, const Group& group, std::vector<ObjectId> holders,
-              std::span<const ObjectId> passable)
+              std::span<const ObjectId> passable, std::span<const ObjectId> pinning)
       : transaction_(transaction), world_(transaction.world()), group_(group), holders_(std::move(holders)) {
     options_.ignore = holders_;
     std::copy_if(passable.begin(), passable.end(), std::back_inserter(options_.ignore),
@@ -43,6 +45,9 @@ class GroupEscape final : public DepenetrationSpace {
       box_ = merged(box_, parts_.back().bounds());
     }
     JOSTLE_ASSERT(!parts_.empty());
+    for (const ObjectId id : pinning) {
+      if (world_.hasTriangles(id)) pins_.push_back(pinOf(id));
+    }
   }
 
   /// Moves the group clear and returns true, or leaves it where it is if there is no way.
@@ -56,14 +61,15 @@ class GroupEscape final : public DepenetrationSpace {
     for (const Vec3 way : directionsRound({{perpendicular(up), cross(up, perpendicular(up)), up}}))
       hints.push_back(way);
 
-    const std::optional<Vec3> way = depenetrate(*this, {.gap = gap_,
-                                                        .up = up,
-                                                        .axes = parts_[0].matrix.linear,
-                                                        .reach = kMaxMagnitude,
-                                                        .hints = hints,
-                                                        .may_pass_ground = false,
-                                                        .finishers = kFinishers,
-                                                        .crossings_per_stride = kCrossingsPerStride});
+    const std::optional<Vec3> way =
+        depenetrate(*this, {.gap = gap_,
+                            .up = up,
+                            .axes = parts_[0].matrix.linear,
+                            .reach = pins_.empty() ? kMaxMagnitude : length(box_.extent()),
+                            .hints = hints,
+                            .may_pass_ground = false,
+                            .finishers = kFinishers,
+                            .crossings_per_stride = kCrossingsPerStride});
     if (way) placeAt(*way);
     return way.has_value();
   }
@@ -98,12 +104,35 @@ class GroupEscape final : public DepenetrationSpace {
     drag.move(-offset, false);
     const Vec3 end = drag.matrixOf(world_.instance(group_[0]).matrix).translation - start_[0].translation;
     placeAt(end);
-    const bool clear = overlappedBy(world_, group_).empty();
+    const bool clear = keepsItsLoad() && overlappedBy(world_, group_).empty();
     for (std::size_t k = 0; k < group_.size(); ++k) transaction_.place(group_[k], start_[k]);
     return clear ? std::optional(end) : std::nullopt;
   }
 
  private:
+  /// How a load that stays where it is lies on the group.
+  struct Pin {
+    ObjectId id;
+    bool is_over;
+    bool touches;
+  };
+
+  [[nodiscard]] Pin pinOf(ObjectId id) const {
+    const MeshInstance load = world_.instance(id);
+    const std::vector<MeshInstance> parts = instancesOf(world_, group_);
+    const auto touches = [&](const MeshInstance& part) {
+      return isNear(load, part, Bearing::reachOf(world_, load));
+    };
+    return {id, liesOver(world_, id, group_), std::any_of(parts.begin(), parts.end(), touches)};
+  }
+
+  [[nodiscard]] bool keepsItsLoad() const {
+    return std::all_of(pins_.begin(), pins_.end(), [&](const Pin& before) {
+      const Pin now = pinOf(before.id);
+      return (now.is_over || !before.is_over) && (now.touches || !before.touches);
+    });
+  }
+
   /// Returns true if the group would be clear only by being wholly inside a holder, or by swallowing one.
   [[nodiscard]] bool isBuried(Vec3 offset) const {
     for (const MeshInstance& part : parts_) {
@@ -123,6 +152,7 @@ class GroupEscape final : public DepenetrationSpace {
   const World& world_;
   const Group& group_;
   std::vector<ObjectId> holders_;
+  std::vector<Pin> pins_;
   GrabOptions options_;
   std::vector<Affine> start_;             // the matrix of each member of the group
   std::vector<MeshInstance> parts_;       // the members that have triangles, at the start
@@ -131,29 +161,47 @@ class GroupEscape final : public DepenetrationSpace {
   double gap_ = kInfinity;
 };
 
-}  // namespace
-
-std::vector<std::size_t> untangle(Transaction& transaction, std::span<const Group> groups,
-                                  const Progress& progress) {
-  const World& world = transaction.world();
-  // The smallest go first, so that the cup moves and not the table. Of two alike, the later one goes first,
-  // since it is the duplicate.
-  std::vector<float> sizes(groups.size());
-  for (std::size_t k = 0; k < groups.size(); ++k) {
-    for (const ObjectId id : groups[k]) sizes[k] += world.hasBounds(id) ? world.instance(id).size() : 0;
+/// Moves a group clear together with its load, or else returns why it could not.
+std::optional<Reason> freeGroup(Transaction& transaction, const Carrying& carrying,
+                                std::span<const Group> groups, std::size_t group,
+                                std::span<const ObjectId> passable) {
+  Group body = groups[group];
+  std::vector<ObjectId> holders = overlappedBy(transaction.world(), body);
+  if (holders.empty()) return {};
+  const Cargo cargo = carrying.cargoOf(group, holders);
+  if (!cargo.carried.empty()) {
+    appendNew(body, cargo.carried);
+    holders = overlappedBy(transaction.world(), body);
   }
-  std::vector<std::size_t> waiting(groups.size());
-  std::iota(waiting.rbegin(), waiting.rend(), 0);
-  std::stable_sort(waiting.begin(), waiting.end(), [&](auto a, auto b) { return sizes[a] < sizes[b]; });
+  if (GroupEscape(transaction, body, std::move(holders), passable, cargo.pinning).run()) return {};
+  return cargo.pinning.empty() ? Reason::kShutIn : Reason::kUnderLoad;
+}
 
-  std::vector<std::size_t> clear;
+Reasons<std::size_t> freeGroups(Transaction& transaction, std::span<const Group> groups,
+                                const Progress& progress) {
+  const World& world = transaction.world();
+  std::size_t clear = 0;
+  const auto heartbeat = [&] { report(progress, shareOf(clear, groups.size())); };
+  std::vector<std::vector<ObjectId>> holders;
+  for (const Group& group : groups) {
+    heartbeat();
+    if (holders.emplace_back(overlappedBy(world, group)).empty()) ++clear;
+  }
+  if (clear == groups.size()) return {};
+
+  const Carrying carrying(world, groups, holders, heartbeat);
+  std::vector<std::size_t> waiting = carrying.order();
+  Reasons<std::size_t> reasons;
   const auto freeEach = [&](std::span<const ObjectId> passable) {
+    reasons.clear();
     for (const std::size_t k : std::exchange(waiting, {})) {
-      report(progress, shareOf(clear.size(), groups.size()));
-      std::vector<ObjectId> holders = overlappedBy(world, groups[k]);
-      const bool is_clear =
-          holders.empty() || GroupEscape(transaction, groups[k], std::move(holders), passable).run();
-      (is_clear ? clear : waiting).push_back(k);
+      heartbeat();
+      if (const std::optional<Reason> reason = freeGroup(transaction, carrying, groups, k, passable)) {
+        reasons[k] = *reason;
+        waiting.push_back(k);
+      } else {
+        ++clear;
+      }
     }
   };
   freeEach({});
@@ -163,11 +211,16 @@ std::vector<std::size_t> untangle(Transaction& transaction, std::span<const Grou
     for (const Group& group : groups) all.insert(all.end(), group.begin(), group.end());
     freeEach(all);
   }
-  for (const std::size_t k : waiting) {
-    if (overlappedBy(world, groups[k]).empty()) clear.push_back(k);
-  }
-  std::sort(clear.begin(), clear.end());
-  return clear;
+  std::erase_if(reasons, [&](const auto& entry) { return overlappedBy(world, groups[entry.first]).empty(); });
+  return reasons;
+}
+
+}  // namespace
+
+std::vector<std::size_t> untangle(Transaction& transaction, std::span<const Group> groups,
+                                  const Progress& progress, Reasons<std::size_t>* reasons) {
+  return moveOrLeave(transaction, groups, std::bind_front(freeGroups, std::ref(transaction)), progress,
+                     reasons);
 }
 
 }  // namespace jostle

@@ -2,12 +2,13 @@
 // it.
 #pragma once
 
-#include "scene/transaction.h"
+#include "dressing/attempt.h"
 
 namespace jostle {
 
-/// Moves each group that overlaps something clear, smallest first. Returns the indices of those now clear.
+/// Moves each group that overlaps something clear, smallest first, together with those of the groups that it
+/// carries. Returns the indices of those now clear. The others have not moved.
 std::vector<std::size_t> untangle(Transaction& transaction, std::span<const Group> groups,
-                                  const Progress& progress);
+                                  const Progress& progress, Reasons<std::size_t>* reasons = nullptr);
 
 }  // namespace jostle

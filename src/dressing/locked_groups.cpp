@@ -7,6 +7,11 @@
 #include <set>
 #include <string>
 
+#include "contact/overlap.h"
+#include "dressing/bedding.h"
+#include "dressing/drop.h"
+#include "dressing/settle.h"
+#include "dressing/untangle.h"
 #include "jostle/math.h"
 #include "jostle/placing_controls.h"
 #include "jostle/props.h"
@@ -14,9 +19,9 @@
 namespace jostle {
 namespace {
 
-using IdGroups = std::span<const std::vector<ObjectId>>;
-/// One of the engine's calls on groups. It returns the indices of those that landed, or are clear.
-using DressingCall = std::function<std::vector<std::size_t>(IdGroups, const Progress&)>;
+/// One of the engine's calls on groups. `props` are the objects of all the groups on any rung.
+using DressingCall = std::function<void(Transaction&, std::span<const Group>, std::span<const ObjectId> props,
+                                        const Progress&, Reasons<std::size_t>*)>;
 
 /// The share of a shift that may fall on a locked channel. Hosts' axes come from floats.
 constexpr double kLockedShare = 1e-6;
@@ -72,18 +77,26 @@ class MotionLadder {
   }
 
   /// Lets a group take part, starting on this rung.
-  void enter(std::size_t group, std::size_t rung) { members_[group] = {rung, matricesOf(group)}; }
+  void enter(std::size_t group, std::size_t rung) {
+    members_[group] = {rung, matricesOf(group), {}};
+    props_.insert(props_.end(), groups_[group].ids.begin(), groups_[group].ids.end());
+  }
+  /// Sets a call to make first on the groups of all the rungs at once, if they are not all on the same one.
+  void beginWith(DressingCall call) { opening_ = std::move(call); }
 
   GroupsResult run() {
     try {
       while (!moveAll()) restore();
-      report(1);
+      report(progress_, 1);
     } catch (...) {
       restore();
       throw;
     }
     GroupsResult result;
-    for (const auto& [group, member] : members_) (member.done ? result.done : result.left).push_back(group);
+    for (const auto& [group, member] : members_) {
+      if (member.reason) result.reasons[group] = *member.reason;
+      (member.isLeft() ? result.left : result.done).push_back(group);
+    }
     return result;
   }
 
@@ -91,7 +104,9 @@ class MotionLadder {
   struct Member {
     std::size_t rung = 0;
     std::vector<Matrix4> start;
-    bool done = false;
+    std::optional<Reason> reason;
+
+    [[nodiscard]] bool isLeft() const { return reason && *reason != Reason::kOutOfSteps; }
   };
   enum class Pass { kNothingMoved, kMoved, kBrokeLock };
 
@@ -99,22 +114,40 @@ class MotionLadder {
   /// another last moved something. Returns false as soon as a group has had to go down a rung.
   bool moveAll() {
     const std::size_t count = rungs_.size();
+    const auto all = [&](const Member& member) { return member.rung < count; };
+    if (opening_ && isOnSeveralRungs() && moveSome(opening_, all) == Pass::kBrokeLock) return false;
     std::size_t at_rest = 0;
     for (std::size_t turn = 0; at_rest < count && turn < kMostRounds * count; ++turn) {
-      const Pass pass = moveRung(count - 1 - turn % count);
+      const std::size_t rung = count - 1 - turn % count;
+      const Pass pass = moveSome(rungs_[rung], [&](const Member& member) { return member.rung == rung; });
       if (pass == Pass::kBrokeLock) return false;
       at_rest = pass == Pass::kMoved ? 1 : at_rest + 1;
     }
-    return true;
+    // A group that moved in one call and was left by a later one must not have moved at all.
+    bool stands = true;
+    for (auto& [group, member] : members_) {
+      if (!member.isLeft() || matricesOf(group) == member.start) continue;
+      member.rung = count;
+      stands = false;
+    }
+    return stands;
   }
 
-  Pass moveRung(std::size_t rung) {
+  [[nodiscard]] bool isOnSeveralRungs() const {
+    std::set<std::size_t> used;
+    for (const auto& [group, member] : members_) {
+      if (member.rung < rungs_.size()) used.insert(member.rung);
+    }
+    return used.size() > 1;
+  }
+
+  Pass moveSome(const DressingCall& call, const std::function<bool(const Member&)>& takes_part) {
     std::vector<std::size_t> chosen;
-    std::vector<std::vector<ObjectId>> ids;
+    std::vector<Group> ids;
     std::vector<std::vector<Matrix4>> before;
     for (auto& [group, member] : members_) {
-      if (member.rung != rung) continue;
-      member.done = false;
+      if (!takes_part(member)) continue;
+      member.reason.reset();
       chosen.push_back(group);
       ids.push_back(groups_[group].ids);
       before.push_back(matricesOf(group));
@@ -124,15 +157,23 @@ class MotionLadder {
     // The number of passes is not known ahead, so each fills a part of what is left of the progress bar.
     const double from = share_;
     const double part = 0.95 * (1 - from) * static_cast<double>(chosen.size()) / members_.size();
-    const Progress heard = [&](double share) { return !progress_ || progress_(from + part * share); };
-    for (const std::size_t k : rungs_[rung](ids, heard)) members_[chosen[k]].done = true;
     share_ = from + part;
+    Reasons<std::size_t> reasons;
+    {
+      // The transaction ends here, since `can_store` reads the scene.
+      Transaction transaction(scene_);
+      call(transaction, checkedGroups(transaction.scene(), ids), props_, partOf(progress_, from, share_),
+           &reasons);
+      transaction.commit({});
+    }
+    for (const auto& [k, reason] : reasons) members_[chosen[k]].reason = reason;
 
     Pass pass = Pass::kNothingMoved;
     for (std::size_t k = 0; k < chosen.size(); ++k) {
       if (matricesOf(chosen[k]) == before[k]) continue;
       if (!isAllowed(chosen[k])) {
         ++members_[chosen[k]].rung;
+        members_[chosen[k]].reason = Reason::kLocked;
         pass = Pass::kBrokeLock;
       } else if (pass == Pass::kNothingMoved) {
         pass = Pass::kMoved;
@@ -157,20 +198,17 @@ class MotionLadder {
 
   void restore() {
     for (auto& [group, member] : members_) {
-      member.done = false;
       if (matricesOf(group) == member.start) continue;
       for (std::size_t k = 0; k < member.start.size(); ++k)
         scene_.setMatrix(groups_[group].ids[k], member.start[k]);
     }
   }
 
-  void report(double share) const {
-    if (progress_ && !progress_(share)) throw Cancelled();
-  }
-
   Scene& scene_;
   std::span<const LockedGroup> groups_;
   std::vector<DressingCall> rungs_;
+  DressingCall opening_;
+  std::vector<ObjectId> props_;
   const CanStore& can_store_;
   const Progress& progress_;
   /// By the index of the group.
@@ -178,13 +216,44 @@ class MotionLadder {
   double share_ = 0;
 };
 
-DressingCall dropping(Scene& scene) {
-  return [&scene](IdGroups groups, const Progress& heard) { return dropGroups(scene, groups, heard); };
+DressingCall landing(Reasons<std::size_t> (*land)(Transaction&, std::span<const Group>, const Progress&),
+                     double bed) {
+  return [=](Transaction& transaction, auto groups, auto props, const Progress& heard, auto* reasons) {
+    landAndBed(transaction, groups, std::bind_front(land, std::ref(transaction)), {bed, props}, heard,
+               reasons);
+  };
 }
 
-DressingCall settling(Scene& scene, const SettleOptions& options) {
-  return [&scene, options](IdGroups groups, const Progress& heard) {
-    return settleGroups(scene, groups, options, heard);
+/// This is how the groups settle that may only fall straight down. One that overlaps something is left, since
+/// it would not be on this rung if it could come clear.
+Reasons<std::size_t> dropThoseClear(Transaction& transaction, std::span<const Group> groups,
+                                    const Progress& progress) {
+  Reasons<std::size_t> reasons;
+  std::vector<std::size_t> clear;
+  for (std::size_t k = 0; k < groups.size(); ++k) {
+    if (overlappedBy(transaction.world(), groups[k]).empty()) {
+      clear.push_back(k);
+    } else {
+      reasons[k] = Reason::kLocked;
+    }
+  }
+  reasons.merge(attemptOn(groups, clear, std::bind_front(dropEach, std::ref(transaction)), progress));
+  return reasons;
+}
+
+DressingCall settling(const SettleOptions& options) {
+  return [options](Transaction& transaction, auto groups, auto props, const Progress& heard, auto* reasons) {
+    settleWithin(transaction, groups, options, heard, reasons, props);
+  };
+}
+
+/// A prop and its load may be on different rungs, so they are separated together before they settle apart.
+DressingCall separatingUnbedded(double bed) {
+  return [bed](Transaction& transaction, auto groups, auto props, const Progress& heard, auto* /*reasons*/) {
+    std::vector<Group> loose;
+    for (const std::size_t k : findUnbedded(transaction.world(), groups, {bed, props}, partOf(heard, 0, 0.1)))
+      loose.push_back(groups[k]);
+    untangle(transaction, loose, partOf(heard, 0.1, 1));
   };
 }
 
@@ -202,8 +271,10 @@ GroupsResult settleChosen(Scene& scene, std::span<const LockedGroup> groups,
   settleControls().check(options);
   SettleOptions upright = options;
   upright.upright = true;
-  MotionLadder ladder(scene, groups, {settling(scene, options), settling(scene, upright), dropping(scene)},
-                      can_store, progress);
+  MotionLadder ladder(scene, groups,
+                      {settling(options), settling(upright), landing(dropThoseClear, options.bed)}, can_store,
+                      progress);
+  ladder.beginWith(separatingUnbedded(options.bed));
   for (std::size_t k = 0; k < groups.size(); ++k) {
     const Locks& locks = groups[k].locks;
     const bool may_tip = !options.upright && !anyLocked(locks.rotate) && !anyLocked(locks.translate);
@@ -233,15 +304,15 @@ GroupsResult settleAfterDrag(Scene& scene, std::span<const LockedGroup> groups,
 }
 
 GroupsResult dropWithLocks(Scene& scene, std::span<const LockedGroup> groups, const CanStore& can_store,
-                           const Progress& progress, double /*bed*/) {
-  return moveOrStay(scene, groups, dropping(scene), can_store, progress);
+                           const Progress& progress, double bed) {
+  checkBed(bed);
+  return moveOrStay(scene, groups, landing(dropEach, bed), can_store, progress);
 }
 
 GroupsResult separateWithLocks(Scene& scene, std::span<const LockedGroup> groups, const CanStore& can_store,
                                const Progress& progress) {
-  const auto separating = [&scene](IdGroups ids, const Progress& heard) {
-    return separateGroups(scene, ids, heard);
-  };
+  const auto separating = [](Transaction& transaction, auto ids, auto /*props*/, const Progress& heard,
+                             auto* reasons) { untangle(transaction, ids, heard, reasons); };
   return moveOrStay(scene, groups, separating, can_store, progress);
 }
 

@@ -1,0 +1,230 @@
+// A prop's load is what would fall without it, and on the way up also whatever it would lift. Sets that were
+// made by hand are seldom exact, so a load may hover a little, or be a little sunk in what carries it.
+#include "dressing/carrying.h"
+
+#include <set>
+#include <tuple>
+
+#include "contact/bearing.h"
+#include "contact/gap.h"
+#include "contact/load.h"
+#include "dressing/footing.h"
+#include "dressing/obstruction.h"
+
+namespace jostle {
+namespace {
+
+/// One prop is a little sunk in another, or hovers a little over it, within this share of the smaller's size.
+constexpr double kLittleShare = 0.15;
+/// A way out leads up if its cosine with up is above this.
+constexpr double kUpwardCosine = 0.7;
+/// Two props are alike in size if neither is more than this many times the other.
+constexpr double kAlikeSizes = 2;
+
+/// Returns the longest of the ways by which the parts of a group leave one object, or nothing if one of them
+/// is longer than `reach`.
+std::optional<Vec3> wayOutOf(const World& world, const Group& group, ObjectId id, double reach) {
+  const MeshInstance holder = world.instance(id);
+  Vec3 longest;
+  for (const MeshInstance& part : instancesOf(world, group)) {
+    if (!isNear(part, holder, kFlushStartGaps * gapOf(world, part))) continue;
+    const std::optional<Vec3> way = shiftApart(world, part, holder, reach);
+    if (!way) return {};
+    if (lengthSq(*way) > lengthSq(longest)) longest = *way;
+  }
+  return longest;
+}
+
+bool leadsAlong(const std::optional<Vec3>& way, Vec3 direction) {
+  return way && dot(*way, direction) > kUpwardCosine * length(*way);
+}
+
+bool isAmong(std::span<const ObjectId> ascending, ObjectId id) {
+  return std::binary_search(ascending.begin(), ascending.end(), id);
+}
+
+}  // namespace
+
+Carrying::Carrying(const World& world, std::span<const Group> groups,
+                   std::span<const std::vector<ObjectId>> holders, const std::function<void()>& heartbeat)
+    : world_(world), groups_(groups), sizes_(groups.size()), tangled_(groups.size()) {
+  std::vector<std::pair<double, std::size_t>> heights;
+  std::vector<Rank> ranks(groups.size());
+  for (std::size_t k = 0; k < groups.size(); ++k) {
+    for (const ObjectId id : groups[k]) group_of_[id] = k;
+    const std::vector<MeshInstance> parts = instancesOf(world, groups[k]);
+    sizes_[k] = wholeSizeOf(parts);
+    ranks[k].size = static_cast<float>(sizes_[k]);  // so that copies which are turned differently are alike
+    if (!holders[k].empty()) heights.emplace_back(dot(baseOf(parts, world.up()), world.up()), k);
+  }
+  std::sort(heights.begin(), heights.end());
+  for (const auto& [height, k] : heights) {
+    heartbeat();
+    tangled_[k] = findsTangled(k, holders[k]);
+  }
+
+  // The smallest go first, so that the cup moves and not the table. Of two alike, the later one goes first,
+  // since it is the duplicate. But a prop always goes before what it stands in, however small that is.
+  for (const auto& [height, k] : heights) {
+    heartbeat();
+    for (const std::size_t bearer : bearersOf(k, holders[k]))
+      ranks[k] = {std::min(ranks[k].size, ranks[bearer].size),
+                  std::max(ranks[k].level, ranks[bearer].level + 1)};
+    order_.push_back(k);
+  }
+  std::sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
+    return std::tie(ranks[a].size, ranks[b].level, b) < std::tie(ranks[b].size, ranks[a].level, a);
+  });
+}
+
+std::optional<std::size_t> Carrying::groupOf(ObjectId id) const {
+  const auto found = group_of_.find(id);
+  return found != group_of_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+Group Carrying::propOf(ObjectId id) const {
+  const auto group = groupOf(id);
+  return group ? groups_[*group] : Group{id};
+}
+
+double Carrying::sizeOfProp(ObjectId id) const {
+  const auto group = groupOf(id);
+  return group ? sizes_[*group] : world_.instance(id).size();
+}
+
+bool Carrying::isTangled(ObjectId id) const {
+  const auto group = groupOf(id);
+  return group && tangled_[*group];
+}
+
+/// Returns true for a group that hangs deep in others like it, as in a clump of copies. It is nobody's load.
+bool Carrying::findsTangled(std::size_t group, std::span<const ObjectId> holders) const {
+  std::vector<ObjectId> alike;
+  std::copy_if(holders.begin(), holders.end(), std::back_inserter(alike), [&](ObjectId id) {
+    return sizeOfProp(id) < kAlikeSizes * sizes_[group] && sizes_[group] < kAlikeSizes * sizeOfProp(id);
+  });
+  const auto is_deep = [&](ObjectId id) {
+    return !wayOutOf(world_, groups_[group], id, kLittleShare * std::min(sizes_[group], sizeOfProp(id)));
+  };
+  return std::any_of(alike.begin(), alike.end(), is_deep) && !restsOnSomething(world_, groups_[group], alike);
+}
+
+/// Returns the other groups that this one stands on and is a little sunk in.
+std::vector<std::size_t> Carrying::bearersOf(std::size_t group, std::span<const ObjectId> holders) const {
+  if (tangled_[group]) return {};
+  const Group& ids = groups_[group];
+  std::vector<std::size_t> larger;
+  std::vector<std::size_t> smaller;
+  for (const ObjectId id : holders) {
+    const auto other = groupOf(id);
+    if (!other || tangled_[*other]) continue;
+    const double little = kLittleShare * std::min(sizes_[group], sizes_[*other]);
+    if (leadsAlong(wayOutOf(world_, ids, id, little), world_.up()))
+      (sizes_[*other] > kAlikeSizes * sizes_[group] ? larger : smaller).push_back(*other);
+  }
+  // Tiles bear a table, but a box that pokes into its top from beneath does not.
+  const auto only_this = [&](ObjectId id) { return groupOf(id) == group ? ids : Group{}; };
+  if (!smaller.empty() && !findLoad(world_, idsOf(groups_, smaller), {}, only_this).empty())
+    larger.insert(larger.end(), smaller.begin(), smaller.end());
+  return larger;
+}
+
+/// Returns those of the holders that may be a load which is a little sunk in the group.
+std::vector<ObjectId> Carrying::lyingOn(std::size_t group, std::span<const ObjectId> holders) const {
+  std::vector<ObjectId> lying;
+  for (const ObjectId id : holders) {
+    if (isTangled(id) || sizeOfProp(id) > kAlikeSizes * sizes_[group]) continue;
+    const double little = kLittleShare * std::min(sizes_[group], sizeOfProp(id));
+    if (leadsAlong(wayOutOf(world_, groups_[group], id, little), -world_.up())) lying.push_back(id);
+  }
+  // What only hangs in the underside of something does not carry it.
+  if (!lying.empty() && !restsOnSomething(world_, groups_[group], lying)) lying.clear();
+  return lying;
+}
+
+/// Returns how far the group will rise to leave the ground, or zero if it has far to go in some other way.
+double Carrying::liftOf(std::size_t group, std::span<const ObjectId> holders) const {
+  double lift = 0;
+  for (const ObjectId id : holders) {
+    if (isTangled(id)) return 0;
+    const std::optional<Vec3> way = wayOutOf(world_, groups_[group], id, sizes_[group]);
+    if (leadsAlong(way, world_.up())) {
+      lift = std::max(lift, dot(*way, world_.up()));
+    } else if (!way || length(*way) > kLittleShare * sizes_[group]) {
+      return 0;
+    }
+  }
+  return lift;
+}
+
+/// Adds to the body what it would run into as it rises, and what that would run into in turn.
+void Carrying::addWhatIsLifted(std::size_t group, std::span<const ObjectId> holders, Group& body) const {
+  const double lift = liftOf(group, holders);
+  if (lift == 0) return;
+  std::set<ObjectId> taken(body.begin(), body.end());
+  const auto is_new = [&](ObjectId id) {
+    return !taken.contains(id) && !isAmong(holders, id) && !isTangled(id);
+  };
+  for (std::size_t k = 0; k < body.size(); ++k) {
+    for (const Obstruction& met : findObstructions(world_, {body[k]}, {{}, world_.up(), lift}, is_new)) {
+      const MeshInstance other = world_.instance(met.id);
+      const bool is_smaller = sizeOfProp(met.id) <= sizes_[group];
+      const bool touches = met.room < kTouchGaps * gapOf(world_, other);
+      const bool rides = groupOf(met.id) ? is_smaller || (touches && lift < kLittleShare * sizes_[group])
+                                         : is_smaller && met.room < kLittleShare * other.size() &&
+                                               liesOver(world_, met.id, body);
+      if (!rides) continue;
+      for (const ObjectId id : propOf(met.id)) {
+        if (taken.insert(id).second) body.push_back(id);
+      }
+    }
+  }
+}
+
+Cargo Carrying::cargoOf(std::size_t group, std::span<const ObjectId> holders) const {
+  // Most props have nothing over them, and that is quick to see.
+  const Group& ids = groups_[group];
+  const std::vector<MeshInstance> parts = instancesOf(world_, ids);
+  const Vec3 up = world_.up();
+  const double base = dot(baseOf(parts, up), up);
+  const auto has_something_over = [&](const MeshInstance& part) {
+    const std::vector<ObjectId> near =
+        world_.objectsIn(merged(part.bounds(), shifted(part, up * sizes_[group]).bounds()));
+    return std::any_of(near.begin(), near.end(), [&](ObjectId id) {
+      const MeshInstance other = world_.instance(id);
+      return groupOf(id) != group && !isTangled(id) &&
+             other.lowest(up, gapOf(world_, other)) > base + kTouchGaps * gapOf(world_, part);
+    });
+  };
+  if (std::none_of(parts.begin(), parts.end(), has_something_over)) return {};
+
+  const std::vector<ObjectId> lying = lyingOn(group, holders);
+  const auto may_be_load = [&](ObjectId id) {
+    const Group prop = propOf(id);
+    const auto holds = [&](ObjectId part) { return isAmong(holders, part) && !isAmong(lying, part); };
+    return isTangled(id) || std::any_of(prop.begin(), prop.end(), holds) ? Group{} : prop;
+  };
+  std::vector<ObjectId> ignore;
+  std::copy_if(holders.begin(), holders.end(), std::back_inserter(ignore),
+               [&](auto id) { return isTangled(id); });
+  Group body = ids;
+  appendNew(body, findLoad(world_, ids, ignore, may_be_load));
+  addWhatIsLifted(group, holders, body);
+
+  // If any of the load cannot come along then none does, since the rest may lie on that or under it.
+  std::vector<ObjectId> load(body.begin() + std::ssize(ids), body.end());
+  const auto can_come = [&](ObjectId id) { return groupOf(id) && !isAmong(holders, id); };
+  Cargo cargo;
+  (std::all_of(load.begin(), load.end(), can_come) ? cargo.carried : cargo.pinning) = std::move(load);
+  return cargo;
+}
+
+bool liesOver(const World& world, ObjectId id, const Group& group) {
+  const MeshInstance object = world.instance(id);
+  const Ray down{object.centre(), -world.up(), kInfinity, true};
+  const std::vector<MeshInstance> parts = instancesOf(world, group);
+  return std::any_of(parts.begin(), parts.end(),
+                     [&](const auto& part) { return castRay(part, down).has_value(); });
+}
+
+}  // namespace jostle

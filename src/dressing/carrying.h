@@ -1,0 +1,56 @@
+// Carrying: which groups go first when a tangle is separated, and what each takes with it.
+#pragma once
+
+#include "base/hash_tables.h"
+#include "scene/groups.h"
+
+namespace jostle {
+
+/// What lies on a group that is about to move.
+struct Cargo {
+  /// The objects that move with it.
+  std::vector<ObjectId> carried;
+  /// The objects that cannot, and that it must therefore stay under.
+  std::vector<ObjectId> pinning;
+};
+
+class Carrying {
+ public:
+  /// `holders` has, for each group, the objects that it overlaps. `heartbeat` is called often, and may throw.
+  Carrying(const World& world, std::span<const Group> groups, std::span<const std::vector<ObjectId>> holders,
+           const std::function<void()>& heartbeat);
+
+  /// Returns the groups that overlap something, in the order in which they should leave.
+  [[nodiscard]] const std::vector<std::size_t>& order() const { return order_; }
+  /// Returns the cargo of a group that now overlaps these objects, which must ascend.
+  [[nodiscard]] Cargo cargoOf(std::size_t group, std::span<const ObjectId> holders) const;
+
+ private:
+  struct Rank {
+    double size = 0;
+    int level = 0;
+  };
+
+  [[nodiscard]] std::optional<std::size_t> groupOf(ObjectId id) const;
+  [[nodiscard]] Group propOf(ObjectId id) const;
+  [[nodiscard]] double sizeOfProp(ObjectId id) const;
+  [[nodiscard]] bool isTangled(ObjectId id) const;
+  [[nodiscard]] bool findsTangled(std::size_t group, std::span<const ObjectId> holders) const;
+  [[nodiscard]] std::vector<std::size_t> bearersOf(std::size_t group,
+                                                   std::span<const ObjectId> holders) const;
+  [[nodiscard]] std::vector<ObjectId> lyingOn(std::size_t group, std::span<const ObjectId> holders) const;
+  [[nodiscard]] double liftOf(std::size_t group, std::span<const ObjectId> holders) const;
+  void addWhatIsLifted(std::size_t group, std::span<const ObjectId> holders, Group& body) const;
+
+  const World& world_;
+  std::span<const Group> groups_;
+  HashMap<ObjectId, std::size_t> group_of_;
+  std::vector<double> sizes_;
+  std::vector<bool> tangled_;
+  std::vector<std::size_t> order_;
+};
+
+/// Returns true if the middle of an object is over some part of a group.
+bool liesOver(const World& world, ObjectId id, const Group& group);
+
+}  // namespace jostle
