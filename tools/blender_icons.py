@@ -61,6 +61,14 @@ ICONS = {
         [rectangle(3, 5, 15, 17)],
         [rectangle(3, 2, 30, 4), rectangle(28, 4, 30, 30), arrow([(17, 19), (22, 24)])],
     ),
+    "brush": (
+        [diamond(9, 11, 4), diamond(23, 15, 3.5), rectangle(13.5, 8.5, 18.5, 14)],
+        [
+            polygon((1, 2), (31, 2), (31, 13), (1, 6)),
+            polygon((15, 18), (21, 20), (17, 24)),
+            polygon((19, 23.5), (20.5, 22), (29, 29), (27, 31)),
+        ],
+    ),
     "pour": (
         [rectangle(8, 5, 14, 11), rectangle(17, 5, 23, 11), diamond(17, 17, 4), diamond(11, 26, 4)],
         [rectangle(4, 2, 28, 4), rectangle(4, 4, 6, 17), rectangle(26, 4, 28, 17)],

@@ -4,7 +4,7 @@ import bpy
 
 from .common import in_object_mode
 from .schooling.handlers import active_school
-from .settings import SCATTER, SETTLE, draw_settings, grab_names
+from .settings import SETTLE, draw_settings, grab_names
 
 
 class ObjectMenu(bpy.types.Menu):
@@ -15,7 +15,9 @@ class ObjectMenu(bpy.types.Menu):
         for names in (
             ("place", "move", "rotate", "scale"),
             ("duplicate", "stamp", "repeat", "swap"),
-            ("drop", "settle", "separate", "scatter"),
+            ("drop", "settle", "separate"),
+            ("strew", "scatter", "fill"),
+            ("make_instances", "make_objects"),
             ("select_resting_on", "select_overlapping"),
         ):
             for name in names:
@@ -23,12 +25,7 @@ class ObjectMenu(bpy.types.Menu):
             self.layout.separator()
 
 
-def _is_not_on_a_school(context: bpy.types.Context) -> bool:
-    """The open panels make way for a school's."""
-    return in_object_mode(context) and not (context.selected_objects and active_school(context))
-
-
-class _Panel(bpy.types.Panel):
+class SidebarPanel(bpy.types.Panel):
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Jostle"
     bl_ui_units_x = 13
 
@@ -44,25 +41,30 @@ class _Panel(bpy.types.Panel):
             for name in names:
                 row.operator(f"jostle.{name}")
 
-    def section(self, context: bpy.types.Context, *names: str) -> None:
+    def section(self, context: bpy.types.Context, *names: str) -> bpy.types.UILayout:
         column = self.layout.column()
         column.use_property_split, column.use_property_decorate = True, False
         draw_settings(context, column, *names)
+        return column
 
 
-class PlacingPanel(_Panel):
-    bl_idname, bl_label = "JOSTLE_PT_placing", "Placing"
+class OpenPanel(SidebarPanel):
+    """The open panels make way for a school's."""
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return _is_not_on_a_school(context)
+        return in_object_mode(context) and not (context.selected_objects and active_school(context))
+
+
+class PlacingPanel(OpenPanel):
+    bl_idname, bl_label = "JOSTLE_PT_placing", "Placing"
 
     def draw(self, context: bpy.types.Context) -> None:
         self.buttons(("stamp", "repeat", "swap"), ("select_resting_on",))
         self.section(context, "swap_for", "sink", "ignore")
 
 
-class OptionsPanel(_Panel):
+class OptionsPanel(SidebarPanel):
     bl_idname, bl_label, bl_options = "JOSTLE_PT_options", "Drag Options", {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -74,18 +76,12 @@ class OptionsPanel(_Panel):
         row.operator("jostle.save_recording", text="Save Last")
 
 
-class DressingPanel(_Panel):
+class DressingPanel(OpenPanel):
     bl_idname, bl_label = "JOSTLE_PT_dressing", "Dressing"
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return _is_not_on_a_school(context)
 
     def draw(self, context: bpy.types.Context) -> None:
         self.buttons(("drop", "settle"), ("select_overlapping",), ("separate",))
         self.section(context, *SETTLE)
-        self.layout.operator("jostle.scatter")
-        self.section(context, "props", *SCATTER)
 
 
 def _in_object_menu(menu: bpy.types.Menu, _: bpy.types.Context) -> None:

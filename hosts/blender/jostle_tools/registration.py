@@ -3,7 +3,19 @@
 import bpy
 
 from . import job, menus, meshes, settings, tools
-from .dressing import brush, fixing, operators, overlapping, pouring, swap
+from .dressing import (
+    brush,
+    converting,
+    fixing,
+    jobs,
+    operators,
+    overlapping,
+    panels,
+    pouring,
+    props,
+    strewing,
+    swap,
+)
 from .placing import copies, gizmos, keymap, overlay, place, recording, resting, transform
 from .schooling import bake, create, handlers, labels, panel
 from .schooling import settings as school_settings
@@ -23,11 +35,16 @@ _MODULES = (
     operators,
     overlapping,
     fixing,
+    props,
+    jobs,
+    strewing,
     pouring,
+    converting,
     brush,
     gizmos,
     tools,
     menus,
+    panels,
     keymap,
     school_settings,
     create,

@@ -1,15 +1,19 @@
 """The toolbar's entries."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import bpy
+from bl_ui.space_toolsystem_common import activate_by_id
 
-from .dressing.brush import draw_cursor
+from .dressing.disc import draw_cursor
+from .dressing.panels import draw_brush_header
 from .settings import draw_settings, grab_names
 
 _Event = dict[str, Any]
 _Binding = tuple[str, _Event, dict[str, object]]
+_Header = Callable[[bpy.types.Context, bpy.types.UILayout, bpy.types.WorkSpaceTool], None]
 _tools: list[type] = []
 
 
@@ -33,17 +37,19 @@ _SELECTING = (
 )
 
 
-def _tool(
-    name: str, options: tuple[str, ...], panel: str, buttons: tuple[str, ...] = (), **members: object
-) -> type:
+def _header(options: tuple[str, ...], buttons: tuple[str, ...] = ()) -> _Header:
     def draw(context: bpy.types.Context, layout: bpy.types.UILayout, _tool: object) -> None:
         draw_settings(context, layout, *options)
         row = layout.row(align=True)
         row.operator_context = "INVOKE_REGION_WIN"
         for button in buttons:
             row.operator(f"jostle.{button}")
-        layout.popover(panel, text="More")
+        layout.popover("JOSTLE_PT_options", text="More")
 
+    return draw
+
+
+def _tool(name: str, draw: _Header, **members: object) -> type:
     members |= {
         "bl_space_type": "VIEW_3D",
         "bl_context_mode": "OBJECT",
@@ -61,9 +67,7 @@ def _place_tool() -> type:
     ]
     return _tool(
         "place",
-        ("place_carry", "align", "sink", "ignore"),
-        "JOSTLE_PT_options",
-        ("stamp", "repeat", "swap"),
+        _header(("place_carry", "align", "sink", "ignore"), ("stamp", "repeat", "swap")),
         bl_description="Drag any prop onto the surface under the cursor. Shift slides it. Ctrl box selects",
         bl_keymap=(
             # A drag on nothing passes through to the box select. Older Blenders read these from last to
@@ -86,11 +90,37 @@ def _place_tool() -> type:
 def _dragging_tool(name: str, group: str) -> type:
     return _tool(
         name,
-        (*grab_names(group), "carry", "settle_on_release", "sink", "ignore"),
-        "JOSTLE_PT_options",
+        _header((*grab_names(group), "carry", "settle_on_release", "sink", "ignore")),
         bl_description=f"{name.title()} the selection without entering other meshes. Alt passes through",
         bl_widget=f"JOSTLE_GGT_{name}",
         bl_keymap=(_bind(f"jostle.{name}", _DRAG, release_confirm=True), *_SELECTING),
+    )
+
+
+def _brush_tool(name: str, operator: str, description: str) -> type:
+    smaller, larger = (
+        _bind(
+            "wm.context_scale_float",
+            _key(key) | {"repeat": True},
+            data_path="scene.jostle.radius",
+            value=factor,
+        )
+        for key, factor in (("LEFT_BRACKET", 0.9), ("RIGHT_BRACKET", 1 / 0.9))
+    )
+    return _tool(
+        name,
+        draw_brush_header,
+        bl_description=f"{description}. Ctrl erases, and F sets the radius",
+        bl_cursor="PAINT_CROSS",
+        bl_keymap=(
+            _bind(operator, _PRESS),
+            _bind("jostle.brush", _PRESS | _CTRL, mode="ERASE"),
+            _bind("jostle.brush_radius", _key("F")),
+            _bind("wm.radial_control", _key("F") | _SHIFT, data_path_primary="scene.jostle.strength"),
+            smaller,
+            larger,
+        ),
+        draw_cursor=draw_cursor,
     )
 
 
@@ -100,13 +130,9 @@ def register() -> None:
         _dragging_tool("move", "Moving"),
         _dragging_tool("rotate", "Turning"),
         _dragging_tool("scale", "Turning"),
-        _tool(
-            "pour",
-            ("props", "radius", "flow"),
-            "JOSTLE_PT_dressing",
-            bl_description="Pour copies of the selected objects, or of the Props collection, under the mouse",
-            bl_keymap=(_bind("jostle.pour_brush", _PRESS),),
-            draw_cursor=draw_cursor,
+        _brush_tool("brush", "jostle.brush", "Strew, pour, erase or push aside the props of a job"),
+        _brush_tool(
+            "pour", "jostle.pour_brush", "Pour copies of the selected objects, or of the Props collection"
         ),
     )
     for tool in _tools:
@@ -114,5 +140,10 @@ def register() -> None:
 
 
 def unregister() -> None:
+    """Blender would keep a tool active after it has gone, with no keys and with its cursor still drawn."""
+    workspace = getattr(bpy.context, "workspace", None)
+    active = workspace and bpy.context.mode == "OBJECT" and workspace.tools.from_space_view3d_mode("OBJECT")
+    if active and active.idname.startswith("jostle."):
+        activate_by_id(bpy.context, "VIEW_3D", "builtin.select_box")
     while _tools:
         bpy.utils.unregister_tool(_tools.pop())

@@ -141,7 +141,7 @@ def case_a_mirrored_child_of_a_prop_still_faces_outward():
 def case_a_pour_takes_collection_instances_and_says_what_is_missing():
     assert "Select the objects to pour" in refusal(jostle.scatter)
     props = bpy.context.scene.jostle.props = collection("Props")
-    assert "nothing visible" in refusal(jostle.scatter)
+    assert "nothing with faces" in refusal(jostle.scatter)
     kit = bpy.data.collections.new("Kit")
     box("Part", (0, 0, 2), collection=kit)
     add("Asset", None, (9, 0, 0), props, instance_type="COLLECTION", instance_collection=kit)

@@ -17,12 +17,16 @@ def ancestors(obj: bpy.types.Object) -> list[bpy.types.Object]:
     return found
 
 
-def children_by_parent(context: bpy.types.Context) -> Families:
+def children_of(objects: Iterable[bpy.types.Object]) -> Families:
     """Object.children would search the whole file for each parent."""
     children: Families = defaultdict(list)
-    for child in filter(attrgetter("parent"), context.view_layer.objects[:]):
+    for child in filter(attrgetter("parent"), objects):
         children[child.parent].append(child)
     return children
+
+
+def children_by_parent(context: bpy.types.Context) -> Families:
+    return children_of(context.view_layer.objects[:])
 
 
 def family_of(root: bpy.types.Object, children: Families) -> list[bpy.types.Object]:

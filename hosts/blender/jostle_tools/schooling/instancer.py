@@ -11,13 +11,12 @@ from dataclasses import dataclass
 
 import bpy
 
+from ..instancing import instancing_tree, shared
 from . import prototypes
 
 _MODIFIER = "Jostle"
 #: Custom properties of the node tree: which fish its poses show, and the stored form of `_Parts`.
 _SIGNATURE, _PARTS = "jostle_signature", "jostle_parts"
-#: These refer to a data block only to show it in an editor.
-_INTERFACE = (bpy.types.Screen, bpy.types.WindowManager, bpy.types.WorkSpace)
 
 
 @dataclass
@@ -69,28 +68,19 @@ def _parts_of(tree: bpy.types.NodeTree) -> _Parts | None:
     return _Parts(collection, poses)
 
 
-def _shared(blocks: list[bpy.types.ID], *owners: bpy.types.ID) -> set[bpy.types.ID]:
-    """Returns the blocks that are linked from a library, or that something besides `owners` uses."""
-    return {
-        block
-        for block, users in bpy.data.user_map(subset=blocks).items()
-        if block.library or any(user not in owners and not isinstance(user, _INTERFACE) for user in users)
-    }
-
-
 def _make_single_user(modifier: bpy.types.NodesModifier, parts: _Parts) -> None:
     """Copies what a duplicate of the school, or anything of the artist's, also uses, so that it keeps it."""
-    if _shared([modifier.node_group], modifier.id_data):
+    if shared([modifier.node_group], modifier.id_data):
         modifier.node_group = modifier.node_group.copy()
     tree = modifier.node_group
-    if _shared([parts.collection], tree):
+    if shared([parts.collection], tree):
         original, parts.collection = parts.collection, parts.collection.copy()
         for socket in _collection_inputs(tree):
             if socket.default_value == original:
                 socket.default_value = parts.collection
-    shared = _shared(list(parts.poses.values()), tree, parts.collection)
+    taken = shared(list(parts.poses.values()), tree, parts.collection)
     for k, obj in parts.poses.items():
-        if obj in shared:
+        if obj in taken:
             parts.poses[k] = obj.copy()
             parts.collection.objects.link(parts.poses[k])
             parts.collection.objects.unlink(obj)
@@ -124,42 +114,8 @@ def _new_tree(poses: list[bpy.types.Mesh]) -> bpy.types.NodeTree:
     collection = bpy.data.collections.new("Jostle Shapes")
     for k, mesh in enumerate(poses + prototypes.splash_meshes()):
         collection.objects.link(bpy.data.objects.new(_shape_name(k), mesh))
-    tree = _nodes(collection)
+    tree = instancing_tree("Jostle School", collection, "FLOAT")
     _Parts(collection, dict(enumerate(collection.objects[: len(poses)]))).store(tree)
-    return tree
-
-
-def _nodes(collection: bpy.types.Collection) -> bpy.types.NodeTree:
-    tree = bpy.data.node_groups.new("Jostle School", "GeometryNodeTree")
-    for side, way in (("inputs", "INPUT"), ("outputs", "OUTPUT")):
-        if hasattr(tree, "interface"):
-            tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
-        else:
-            getattr(tree, side).new("NodeSocketGeometry", "Geometry")
-
-    def node(kind: str, x: int, y: int) -> bpy.types.Node:
-        made = tree.nodes.new(kind)
-        made.location = x, y
-        return made
-
-    instancer, shapes = (
-        node("GeometryNodeInstanceOnPoints", 0, 0),
-        node("GeometryNodeCollectionInfo", -300, 0),
-    )
-    shapes.inputs["Collection"].default_value = collection
-    shapes.inputs["Separate Children"].default_value = instancer.inputs["Pick Instance"].default_value = True
-    tree.links.new(node("NodeGroupInput", -300, 120).outputs[0], instancer.inputs["Points"])
-    tree.links.new(shapes.outputs[0], instancer.inputs["Instance"])
-    tree.links.new(instancer.outputs[0], node("NodeGroupOutput", 250, 0).inputs[0])
-    sockets = [
-        ("Instance Index", "shape", "INT"),
-        ("Rotation", "turn", "FLOAT_VECTOR"),
-        ("Scale", "size", "FLOAT"),
-    ]
-    for row, (socket, attribute, kind) in enumerate(sockets):
-        reader = node("GeometryNodeInputNamedAttribute", -300, -200 - 150 * row)
-        reader.data_type, reader.inputs["Name"].default_value = kind, attribute
-        tree.links.new(next(output for output in reader.outputs if output.enabled), instancer.inputs[socket])
     return tree
 
 

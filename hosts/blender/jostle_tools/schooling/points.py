@@ -8,6 +8,7 @@ from mathutils import Matrix
 from numpy.typing import NDArray
 
 from ..common import ROLE, Floats, column, jostle, placement
+from ..instancing import set_attribute
 from .prototypes import DROPLET, FIRST_RING, RINGS
 
 #: A custom property of the school's mesh: how many points we last wrote. Any more are the artist's.
@@ -38,12 +39,6 @@ def _eulers(quaternions: Floats) -> Floats:
             np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)),
         ]
     )
-
-
-def _set(mesh: bpy.types.Mesh, name: str, kind: str, values: NDArray[Any]) -> None:
-    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "POINT")
-    flat = values.astype(np.int32 if kind == "INT" else np.float32).ravel()
-    attribute.data.foreach_set("vector" if kind == "FLOAT_VECTOR" else "value", flat)
 
 
 def _points_written(mesh: bpy.types.Mesh) -> int:
@@ -92,10 +87,10 @@ def write(obj: bpy.types.Object, school: jostle.School, frame: float, fps: float
     mesh[_WRITTEN] = len(positions)
     mesh.vertices.foreach_set("co", positions.astype(np.float32).ravel())
     if len(positions):
-        _set(mesh, "turn", "FLOAT_VECTOR", turns)
-        _set(mesh, "size", "FLOAT", sizes)
-        _set(mesh, "shape", "INT", shapes)
-        _set(mesh, "id", "INT", ids)
+        set_attribute(mesh, "turn", "FLOAT_VECTOR", turns)
+        set_attribute(mesh, "size", "FLOAT", sizes)
+        set_attribute(mesh, "shape", "INT", shapes)
+        set_attribute(mesh, "id", "INT", ids)
     mesh.update()
 
 
@@ -107,7 +102,7 @@ def write_swell(water: bpy.types.Object | None, school: jostle.School, time: flo
     matrix, local = np.array(placement(water)), column(mesh.vertices, "co", np.float32, 3)
     if _SHEET not in water:
         water[_SHEET] = True
-        _set(mesh, _SWELL, "FLOAT", local[:, 2])
+        set_attribute(mesh, _SWELL, "FLOAT", local[:, 2])
     if _SWELL not in mesh.attributes:
         return
     heights = school.surface(local @ matrix[:3, :3].T + matrix[:3, 3], time)[:, 2]
@@ -116,5 +111,5 @@ def write_swell(water: bpy.types.Object | None, school: jostle.School, time: flo
     if np.abs(swell - last).max(initial=0) > 1e-6:
         local[:, 2] = local[:, 2] - last + swell
         mesh.vertices.foreach_set("co", local.ravel())
-        _set(mesh, _SWELL, "FLOAT", swell)
+        set_attribute(mesh, _SWELL, "FLOAT", swell)
         mesh.update()

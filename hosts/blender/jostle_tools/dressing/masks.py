@@ -1,0 +1,66 @@
+"""Reads a density mask: a vertex group or an attribute, as the modifiers leave it."""
+
+import bpy
+import numpy as np
+
+from ..common import Floats, column
+
+_COLOURS = ("FLOAT_COLOR", "BYTE_COLOR")
+_NUMBERS: dict[str, type[np.generic]] = {"FLOAT": np.float32, "BOOLEAN": np.bool_}
+
+
+def _is_mask(attribute: bpy.types.Attribute) -> bool:
+    is_shown = not attribute.name.startswith((".", "sharp_"))
+    return is_shown and attribute.data_type in (*_COLOURS, *_NUMBERS) and attribute.domain != "EDGE"
+
+
+def mask_names(context: bpy.types.Context) -> list[str]:
+    """The masks that the selected objects have."""
+    found = set()
+    for obj in context.selected_objects:
+        if obj.type == "MESH":
+            evaluated = obj.evaluated_get(context.view_layer.depsgraph)
+            found.update(
+                one.name for one in (*obj.vertex_groups, *filter(_is_mask, evaluated.data.attributes))
+            )
+    return sorted(found)
+
+
+def _attribute_shares(mesh: bpy.types.Mesh, attribute: bpy.types.Attribute) -> Floats:
+    """A colour counts by its brightest channel. A point takes the mean of the corners or faces round it."""
+    if attribute.data_type in _COLOURS:
+        values = column(attribute.data, "color", np.float32, 4)[:, :3].max(axis=1)
+    else:
+        values = column(attribute.data, "value", _NUMBERS[attribute.data_type])
+    if attribute.domain == "POINT":
+        return np.asarray(values, np.float64)
+    if attribute.domain == "FACE":
+        values = values.repeat(column(mesh.polygons, "loop_total", np.int32))
+    points, count = column(mesh.loops, "vertex_index", np.int32), len(mesh.vertices)
+    return np.asarray(np.bincount(points, values, count) / np.bincount(points, minlength=count).clip(1))
+
+
+def _group_shares(mesh: bpy.types.Mesh, index: int) -> Floats:
+    shares = np.zeros(len(mesh.vertices))
+    for k, vertex in enumerate(mesh.vertices):
+        for member in vertex.groups:
+            if member.group == index:
+                shares[k] = member.weight
+    return shares
+
+
+def shares_of(evaluated: bpy.types.Object, name: str) -> Floats | None:
+    """Returns a share from 0 to 1 for each point of the object's mesh, or None if it has no such mask."""
+    if evaluated.type != "MESH":
+        return None
+    try:
+        mesh = evaluated.to_mesh()
+        if (attribute := mesh.attributes.get(name)) and _is_mask(attribute):
+            shares = _attribute_shares(mesh, attribute)
+        elif group := evaluated.vertex_groups.get(name):
+            shares = _group_shares(mesh, group.index)
+        else:
+            return None
+    finally:
+        evaluated.to_mesh_clear()
+    return np.asarray(np.nan_to_num(shares).clip(0, 1))
