@@ -104,15 +104,23 @@ class Auditing:
         rows = _engine.audit(self._handle, options, going_on(progress))
         return [Finding(id, _FAULTS[kind], amount, other, options) for id, kind, amount, other in rows]
 
-    def repair(self, findings: Iterable[Finding], *, progress: Progress | None = None) -> RepairResult:
+    def repair(
+        self, findings: Iterable[Finding], *, locked: Ids | None = None, progress: Progress | None = None
+    ) -> RepairResult:
         """Makes the least change for each finding, and returns those that it had to leave.
 
         A floater is dropped, a crossing is separated, a twin is removed, and a buried prop is brought out and
         set down. The findings may be any part of what one audit returned, and its options still hold.
+        `locked`, if it is given, takes the place of that audit's.
         """
         listed = [findings] if isinstance(findings, Finding) else list(findings)
         rows = [_row(finding, f"findings[{k}]") for k, finding in enumerate(listed)]
         options = next((one._options for one in listed if one._options), _engine.AuditOptions())
-        left, moved, removed = _engine.repair(self._handle, rows, options, going_on(progress))
+        audited = options.locked
+        options.locked = audited if locked is None else id_list(locked, "locked")
+        try:
+            left, moved, removed = _engine.repair(self._handle, rows, options, going_on(progress))
+        finally:
+            options.locked = audited
         reasons = {listed[k].id: reason for k, reason in left.items()}
         return RepairResult([listed[k] for k in sorted(left)], reasons, moved, removed)

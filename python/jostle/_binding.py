@@ -15,10 +15,11 @@ from ._scene import Scene
 
 
 class Binding:
-    def __init__(self, layout: Layout, threads: int = 0) -> None:
+    def __init__(self, layout: Layout, threads: int = 0, meshes: Sequence[Mesh] = ()) -> None:
+        """`meshes` are the engine's for the first of the layout's, where those are made already."""
         self.scene = Scene(layout.up, single_precision=layout.single_precision, threads=threads)
-        self.layout = layout
-        self._meshes = [Mesh(*geometry) for geometry in layout.meshes]
+        self.layout, self._threads = layout, threads
+        self._meshes = [*meshes, *(Mesh(*geometry) for geometry in layout.meshes[len(meshes) :])]
         #: The engine's id for each row of the layout.
         self.row_ids: Integers = np.zeros(len(layout.names), np.int64)
         self._add(np.arange(len(layout.names)))
@@ -29,6 +30,10 @@ class Binding:
             alike = rows[places]
             self.row_ids[alike] = self.scene.add_many(self._meshes[index], self.layout.matrices[alike])
         self._rows_by_id = np.argsort(self.row_ids)
+
+    def stand_in(self, layout: Layout) -> Binding:
+        """Returns a new binding of a changed copy of the layout, whose meshes begin with this one's."""
+        return Binding(layout, self._threads, self._meshes)
 
     def rebind(self, layout: Layout) -> None:
         """Shapes that keep their name and their mesh keep their id."""
@@ -103,11 +108,3 @@ def centred(geometry: Geometry) -> tuple[Geometry, tuple[float, float, float]]:
     """With the middle of its box at the origin, and where that middle was."""
     x, y, z = ((geometry.points.min(axis=0) + geometry.points.max(axis=0)) / 2).tolist()
     return Geometry(geometry.points - (x, y, z), geometry.triangles), (x, y, z)
-
-
-def pour(scene: Scene, props: list[Geometry], **options: object) -> tuple[list[int], Integers, Floats]:
-    """Scatters, and returns each new object's id, prop and matrix."""
-    meshes = [Mesh(*geometry) for geometry in props]
-    ids = scene.scatter(meshes, **options)  # type: ignore[arg-type]
-    which = np.array([meshes.index(scene.mesh(id)) for id in ids], np.int64)
-    return ids, which, np.array([scene.matrix(id) for id in ids]).reshape(-1, 4, 4)

@@ -107,9 +107,15 @@ class ControlSpec:
             return f"{self._shown([self.limits[0]], host)} or more"
         return self._shown(list(self.limits), host)
 
+    def in_degrees(self, host: Host | None) -> bool:
+        """Whether a host shows it in degrees. A school's flags are in radians, as its settings files are."""
+        return (
+            self.unit == "angle" and host is not None and (host != "command_line" or self.name not in SCHOOL)
+        )
+
     def _shown(self, values: list[float], host: Host | None) -> str:
         unit = {"body_lengths": " lengths", "angle": " radians"}.get(self.unit, "")
-        if self.unit == "angle" and host in ("blender", "maya"):
+        if self.in_degrees(host):
             values, unit = [round(math.degrees(value), 1) for value in values], "°"
         return " to ".join(map(_figure, values)) + unit * any(values)
 

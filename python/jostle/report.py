@@ -115,20 +115,22 @@ def _length(amount: float, metres_per_unit: float) -> str:
     return f"{figures.rstrip('0').rstrip('.') if places else figures} {unit_name(metres_per_unit)}"
 
 
-def describe(line: Line, metres_per_unit: float = 1.0) -> str:
-    """Returns the words that follow the prop's name, such as "floats 0.2 m above Table"."""
+def describe(line: Line, metres_per_unit: float = 1.0, *, past: bool = False) -> str:
+    """Returns the words that follow the prop's name, such as "floats 0.2 m above Table".
+
+    `past` is for a fault that has been repaired.
+    """
+    floats, crosses, is_ = ("floated", "crossed", "was") if past else ("floats", "crosses", "is")
     other = line.other or "another object"
-    if line.kind == "twin":
-        return f"is a copy of {other}, in the same place"
-    if not math.isfinite(line.amount):
-        return {"floating": "floats, with nothing beneath it", "crossing": f"crosses {other}"}.get(
-            line.kind, f"is inside {other}"
-        )
-    length = _length(line.amount, metres_per_unit)
-    return {
-        "floating": f"floats {length} above {line.other or 'what is beneath it'}",
-        "crossing": f"crosses {other} by {length}",
-    }.get(line.kind, f"is inside {other}, {length} from the way out")
+    length = _length(line.amount, metres_per_unit) if math.isfinite(line.amount) else None
+    match line.kind:
+        case "twin":
+            return f"{is_} a copy of {other}, in the same place"
+        case "inside":
+            return f"{is_} inside {other}" + (f", {length} from the way out" if length else "")
+        case "crossing":
+            return f"{crosses} {other}" + (f" by {length}" if length else "")
+    return f"{floats} {length} above {other}" if length else f"{floats}, with nothing beneath it"
 
 
 def to_text(lines: Iterable[Line], metres_per_unit: float = 1.0) -> str:

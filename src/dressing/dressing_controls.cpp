@@ -217,8 +217,9 @@ const ControlTable<Dab>& dabControls() {
         .help = "One stroke erases or pushes aside this share of the props that it passes over.",
         .limits = {0, 1},
         .slider = {0, 1},
-        .hosts = kBlender | kMaya,
-        .aliases = {"strength", "str"}}},
+        .aliases = {"strength", "str"},
+        .variants =
+            {{kCommandLine, {}, {}, "This share of the props in the ball is erased or pushed aside."}}}},
       {Table::field<&Dab::seed>(), seedSpec("Brush")},
   };
   return kTable;

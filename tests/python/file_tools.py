@@ -53,6 +53,51 @@ def bounds(path, start):
     return scene.geometry[mesh].copy().apply_transform(matrix).bounds
 
 
+def drawn(stage):
+    """The world points of every cube and mesh that USD itself would draw, by name."""
+    found, transforms = {}, UsdGeom.XformCache(0)
+
+    def visit(prim, name, above):
+        if UsdGeom.Imageable(prim) and prim.GetAttribute("visibility").Get(0) == "invisible":
+            return
+        world = np.array(transforms.GetLocalTransformation(prim)[0]) @ above
+        if instancer := UsdGeom.PointInstancer(prim):
+            poses = instancer.ComputeInstanceTransformsAtTime(
+                0, 0, instancer.ExcludeProtoXform, instancer.IgnoreMask
+            )
+            mask, targets = instancer.ComputeMaskAtTime(0), instancer.GetPrototypesRel().GetTargets()
+            for k, which in enumerate(instancer.GetProtoIndicesAttr().Get(0)):
+                if not mask or mask[k]:
+                    visit(stage.GetPrimAtPath(targets[which]), f"{name}[{k}]", np.array(poses[k]) @ world)
+            return
+        if prim.IsA(UsdGeom.Gprim):
+            size = prim.GetAttribute("size")
+            points = CORNERS * size.Get(0) if size else np.array(prim.GetAttribute("points").Get(0))
+            found[name] = points @ world[:3, :3] + world[3, :3]
+        for child in prim.GetFilteredChildren(Usd.TraverseInstanceProxies()):
+            visit(child, f"{name}/{child.GetName()}", world)
+
+    for root in stage.GetPseudoRoot().GetChildren():
+        visit(root, f"/{root.GetName()}", np.eye(4))
+    return found
+
+
+def boxes(path):
+    """The lowest and highest corner of each shape in a file, by the last part of its name."""
+    if path.suffix == ".usda":
+        shapes = drawn(Usd.Stage.Open(str(path)))
+    else:
+        scene = trimesh.load_scene(path, split_objects=True, group_material=False)
+        placed = {node: scene.graph[node] for node in scene.graph.nodes_geometry}
+        shapes = {
+            node: trimesh.transform_points(scene.geometry[mesh].vertices, matrix)
+            for node, (matrix, mesh) in placed.items()
+        }
+    return {
+        name.rpartition("/")[2]: np.array([one.min(axis=0), one.max(axis=0)]) for name, one in shapes.items()
+    }
+
+
 def obj_text(things=THINGS):
     lines = ["# a set", "mtllib set.mtl"]
     for k, (name, (centre, size)) in enumerate(things.items()):

@@ -48,6 +48,10 @@ def test_every_command_takes_threads_and_hands_them_to_the_engine(jostle, usd):
         *((name, usd, "stray", *out) for name in ("drop", "settle", "separate")),
         ("place", usd, "stray", "--on", "floor", *out),
         ("scatter", usd, "stray", "--over", "floor", *out),
+        ("strew", usd, "stray", "--on", "floor", *out),
+        ("fill", usd, "stray", "--into", "floor", *out),
+        ("audit", usd),
+        ("erase", usd, "stray", *out),
     ]:
         assert "threads is -1" in jostle.refuses(*words, "--threads", -1)
 

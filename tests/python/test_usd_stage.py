@@ -259,7 +259,7 @@ def test_poured_instances_stand_where_they_were_put():
     ]
     props.append(io.Prop("plain", before.meshes[0]))
     matrices = np.array(MOVES[:3])
-    path = io.add_instancer(stage, "Heap", props, np.arange(3), matrices)
+    path = io.add_copies(stage, "Heap", props, np.arange(3), matrices)
     after = io.read_layout(stage)
     for k, (prop, matrix) in enumerate(zip(props, matrices, strict=True)):
         expected = prop.geometry.points @ matrix[:3, :3].T + matrix[:3, 3]

@@ -10,12 +10,26 @@ import sys
 import traceback
 from collections.abc import Sequence
 from typing import NoReturn
+from warnings import catch_warnings, simplefilter
 
 from pxr import Tf, UsdUtils
 
 from .. import __version__
 from .._files.usd import plain_words
-from . import checking, demo, dressing, gestures, placing, replaying, schooling
+from .._outcome import NotAtRestWarning
+from . import (
+    adding,
+    auditing,
+    checking,
+    converting,
+    dabs,
+    demo,
+    dressing,
+    gestures,
+    placing,
+    replaying,
+    schooling,
+)
 from .options import Parser
 from .run import Run, counted
 
@@ -29,11 +43,24 @@ def _parser() -> Parser:
         prog="jostle",
         description="Collision-aware placing, and schools of leaping fish, in USD, glTF and OBJ scenes.",
         epilog="jostle COMMAND --help tells more. The input is never changed.\n"
-        "Exit status: 0 done, 1 check found overlaps or a replay differed, 2 bad input.",
+        "Exit status: 0 done, 1 check or audit found a fault or a replay differed, 2 bad input.",
     )
     parser.add_argument("--version", action="version", version=f"jostle {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (demo, checking, placing, gestures, dressing, schooling, replaying):
+    modules = (
+        demo,
+        checking,
+        auditing,
+        placing,
+        gestures,
+        dressing,
+        adding,
+        dabs,
+        converting,
+        schooling,
+        replaying,
+    )
+    for module in modules:
         module.add_commands(commands)
     return parser
 
@@ -80,7 +107,8 @@ def main(words: Sequence[str] | None = None) -> int:
     status = 0
     try:
         arguments = _parser().parse_args(words or ["--help"])
-        with Run(arguments) as run:
+        with Run(arguments) as run, catch_warnings():
+            simplefilter("ignore", NotAtRestWarning)  # each command says so in its own words
             status = arguments.command(run) or 0
         _show(run, [" ".join(one.commentary.split()) for one in usd_messages.TakeUncoalescedDiagnostics()])
     except BrokenPipeError:

@@ -17,7 +17,7 @@ from .._shapes import Shape
 from ..usd import bake_school
 from ..usd import stage as io
 from ..usd._looks import paint
-from ..usd.stage.pouring import define_mesh, unused_path
+from ..usd.stage.copies import define_mesh, unused_path
 from .options import Commands, add_command, add_threads
 from .pictures import save_gif
 from .run import Run, progress_bar
@@ -75,7 +75,7 @@ def _dressing(run: Run, folder: Path) -> None:
     Image.fromarray(stall.picture()).save(run.draft(folder / "dressing.png"))
     stage = _stage((name, shape, np.eye(4), colour) for name, shape, colour in stall.fixed)
     props = [io.Prop(name.title(), io.Geometry(*shape)) for name, shape, _ in stall.props]
-    path = io.add_instancer(stage, "Vegetables", props, np.array(stall.kinds), stall.matrices())
+    path = io.add_copies(stage, "Vegetables", props, np.array(stall.kinds), stall.matrices())
     for prototype, (*_, colour) in zip(
         stage.GetPrimAtPath(f"{path}/Prototypes").GetChildren(), stall.props, strict=True
     ):

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
+from .._arguments import Floats
 from .._binding import Binding
+from .._by_name.props import Changes, Fixed, Props
 from .._layout.layout import lineage, outermost
 from .._layout.names import find
-from .pictures import MOVED, TOUCHED, Film
+from .pictures import CROSSING, MOVED, TOUCHED, Film
 from .run import Run
 
 
@@ -15,10 +18,26 @@ class Edit:
     def __init__(self, run: Run) -> None:
         self._run, self._picture = run, run.picture_draft()
         self.document = run.open(run.arguments.scene)
-        self._draft = run.draft(run.arguments.output, *self.document.SUFFIXES)
+        output = run.arguments.output
+        self._draft = run.draft(output, *self.document.SUFFIXES) if output else None
         self.binding = Binding(self.document.layout, run.arguments.threads)
         self.scene = self.binding.scene
         self.film = Film(self.scene, self._picture)
+
+    def adopt(self, binding: Binding) -> None:
+        """Goes on with a stand-in for the binding."""
+        self.binding, self.scene, self.film = binding, binding.scene, Film(binding.scene, self._picture)
+
+    def find(self, patterns: Iterable[str]) -> list[str]:
+        return find(self.document.layout, patterns)
+
+    @cached_property
+    def fixed(self) -> Fixed:
+        return Fixed(self.document.layout, self.document.rules, self.find(self._run.arguments.fixed))
+
+    def props(self) -> Props:
+        given = self._run.arguments
+        return Props(self.binding, self.document.rules, self.find(given.fixed), self.units(given.whole))
 
     def _assets(self, name: str) -> list[str]:
         """For each asset at or beneath a name, the nearest name that holds all of it that is there."""
@@ -44,7 +63,7 @@ class Edit:
         return [unit for unit in units if layout.rows(unit)]
 
     def ids(self, patterns: Iterable[str]) -> list[int]:
-        return self.binding.ids(find(self.document.layout, patterns))
+        return self.binding.ids(self.find(patterns))
 
     def groups(self, units: Sequence[str]) -> list[list[int]]:
         return [self.binding.ids([unit]) for unit in units]
@@ -52,15 +71,26 @@ class Edit:
     def will_turn(self, units: Sequence[str]) -> None:
         self.binding.nudge(self.document.squaring(units))
 
+    def _move(self, moves: Mapping[str, Floats]) -> None:
+        self.document.move(moves)
+        self._run.report["moved"] = {name: move.tolist() for name, move in moves.items()}
+
+    def apply(self, changes: Changes) -> None:
+        self._move(changes.moves)
+        self.document.remove(changes.removed)
+        self._run.report["removed"] = changes.removed
+
     def write_moves(self, units: Sequence[str], touched: Sequence[int] = ()) -> list[str]:
         """Returns those that have moved."""
         moves = self.binding.moves(units)
-        self.document.move(moves)
-        self._run.report["moved"] = {name: move.tolist() for name, move in moves.items()}
+        self._move(moves)
         self.save(self.binding.ids(units), touched)
         return list(moves)
 
-    def save(self, subject: Sequence[int], touched: Sequence[int] = ()) -> None:
-        self.document.save(self._draft)
-        colours = dict.fromkeys(touched, TOUCHED) | dict.fromkeys(subject, MOVED)
-        self.film.save(subject, colours, self._run.arguments.eye)
+    def save(self, subject: Sequence[int], touched: Sequence[int] = (), faulty: Sequence[int] = ()) -> None:
+        if self._draft:
+            self.document.save(self._draft)
+        colours = (
+            dict.fromkeys(touched, TOUCHED) | dict.fromkeys(subject, MOVED) | dict.fromkeys(faulty, CROSSING)
+        )
+        self.film.save([*subject, *faulty], colours, self._run.arguments.eye)

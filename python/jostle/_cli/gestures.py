@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from .._by_name.seating import load_of
 from .._drag import Drag, DragResult
 from .._layout.matrices import product
 from .._layout.names import find
 from ..controls import GRAB
-from ..usd._seating import load_of
 from .editing import Edit
 from .options import NAMES, XYZ, Commands, Parser, add_command, add_controls, add_edit, given_controls, number
 from .run import Run, counted, listed, progress_bar
@@ -26,12 +26,13 @@ def _play(run: Run, verb: str, event: Callable[[Drag, float], DragResult]) -> No
     given, edit = run.arguments, Edit(run)
     recording = run.draft(given.record, ".jostle") if given.record else None
     units, ignored = edit.units(given.names), find(edit.document.layout, given.ignore)
+    edit.fixed.refuse(units)
     carried = load_of(edit.binding, edit.document.rules, units, ignored) if given.carry else []
     ids, held = edit.binding.ids(units), set(edit.binding.ids(units + carried + ignored))
     pushed = [
         unit
         for unit in edit.units(given.push, given.each, loose=True)
-        if held.isdisjoint(edit.binding.ids([unit]))
+        if held.isdisjoint(edit.binding.ids([unit])) and not edit.fixed.holds(unit)
     ]
     if verb != "Moved" or given.tilt:
         edit.will_turn(units + carried)

@@ -22,11 +22,17 @@ def number(word: str) -> float:
     return value
 
 
+def degrees(word: str) -> float:
+    """Returns radians."""
+    return math.radians(number(word))
+
+
 #: For `add_argument`.
 XYZ: dict[str, Any] = {"nargs": 3, "type": number, "metavar": ("X", "Y", "Z")}
 NAMES: dict[str, Any] = {"nargs": "+", "action": "extend", "default": [], "metavar": "NAME"}
 WHOLE: dict[str, Any] = {"type": int, "metavar": "N"}
 NUMBER: dict[str, Any] = {"type": number, "metavar": "X"}
+_DEGREES: dict[str, Any] = {"type": degrees, "metavar": "DEGREES"}
 SWITCH: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
 
 
@@ -39,12 +45,16 @@ def flag_shape(spec: ControlSpec) -> dict[str, Any]:
     ]
 
 
+def _flag(spec: ControlSpec) -> str:
+    return "--" + spec.hosts["command_line"].replace("_", "-")
+
+
 def add_control(group: argparse._ActionsContainer, spec: ControlSpec) -> None:
     """Adds a control's flag. Its value is under the control's name, and is None unless the flag is given."""
     sentences = [spec.help, *(f"{choice.name}: {choice.help}" for choice in spec.choices)]
     sentences += [f"({default})"] if (default := spec.shown_default("command_line")) else []
-    flag = "--" + spec.hosts["command_line"].replace("_", "-")
-    group.add_argument(flag, dest=spec.name, **flag_shape(spec), help=" ".join(sentences).replace("%", "%%"))
+    shape = _DEGREES if spec.in_degrees("command_line") else flag_shape(spec)
+    group.add_argument(_flag(spec), dest=spec.name, **shape, help=" ".join(sentences).replace("%", "%%"))
 
 
 def add_controls(parser: Parser, table: Table, *groups: str) -> None:
@@ -59,7 +69,14 @@ def given_controls(arguments: argparse.Namespace, table: Table) -> dict[str, Any
     values = {
         name: getattr(arguments, name, None) for name, spec in table.items() if "command_line" in spec.hosts
     }
-    return {name: value for name, value in values.items() if value is not None}
+    given = {name: value for name, value in values.items() if value is not None}
+    for name, value in given.items():
+        spec = table[name]
+        # The engine would name the limits in radians.
+        if spec.in_degrees("command_line") and not spec.limits[0] <= value <= spec.limits[1]:
+            limits = spec.shown_limits("command_line")
+            raise ValueError(f"{_flag(spec)} is {math.degrees(value):g}, but must be from {limits}")
+    return given
 
 
 class Parser(argparse.ArgumentParser):
@@ -81,7 +98,7 @@ def add_command(
         description=f"{summary[0].upper()}{summary[1:]}.",
         epilog=f"example:\n  jostle {name} {example}",
     )
-    parser.set_defaults(command=action, picture=None, output=None)
+    parser.set_defaults(command=action, picture=None, output=None, fixed=[], whole=[])
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument(
         "--verbose", action="store_true", help="list all that was skipped, and USD's warnings"
@@ -124,6 +141,29 @@ def add_scene(parser: Parser) -> None:
     add_picture(parser)
 
 
+def add_fixed(parser: Parser) -> None:
+    parser.add_argument("--fixed", **NAMES, help="never move these, nor what the scene itself marks as fixed")
+
+
+def add_whole(parser: Parser) -> None:
+    parser.add_argument("--whole", **NAMES, help="each of these groups is one prop, though it is no asset")
+
+
+def add_each(parser: Parser) -> None:
+    parser.add_argument("--each", action="store_true", help="take every asset beneath the names by itself")
+
+
+def add_output(parser: Parser, required: bool = True) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        required=required,
+        metavar="OUT",
+        help="in SCENE's format; for USD, a layer of overrides",
+    )
+
+
 def add_edit(parser: Parser, names: str = "+") -> None:
     add_scene(parser)
     parser.add_argument(
@@ -132,11 +172,4 @@ def add_edit(parser: Parser, names: str = "+") -> None:
         metavar="NAME",
         help='a path, the end of one, or a quoted glob: Chair, "/Set/Cup*", "Pawns[3]"',
     )
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=Path,
-        required=True,
-        metavar="OUT",
-        help="in SCENE's format; for USD, a layer of overrides",
-    )
+    add_output(parser)

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import math
 
+from .._by_name.seating import place_each
 from .._layout.names import find
 from ..controls import GRAB
-from ..usd._seating import place_each
 from .editing import Edit
-from .options import NAMES, Commands, add_command, add_control, add_edit, number
+from .options import NAMES, Commands, add_command, add_control, add_each, add_edit, number
 from .run import Run, counted, listed
 
 
 def place(run: Run) -> None:
     given, edit = run.arguments, Edit(run)
     units, on = edit.units(given.names, given.each, loose=True), find(edit.document.layout, given.on)
+    edit.fixed.refuse(units)
     edit.film.shoot(edit.scene.ids().tolist())
     loads = place_each(
         edit.binding,
@@ -51,4 +52,4 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--align", action="store_true", help="tilt each to the surface beneath it")
     parser.add_argument("--spin", type=number, default=0, metavar="DEGREES", help="turn each about its up")
     add_control(parser, GRAB["carry"].variants["command_line"])
-    parser.add_argument("--each", action="store_true", help="take every asset beneath the names by itself")
+    add_each(parser)

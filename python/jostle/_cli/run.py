@@ -7,7 +7,8 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
@@ -26,6 +27,20 @@ def counted(count: int, noun: str) -> str:
 
 def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+
+
+def reason_lines(reasons: Mapping[str, str], verbose: bool) -> list[str]:
+    """A sentence for each name and the words of its reason. Unless `verbose`, ten of each kind are enough."""
+    by_words: dict[str, list[str]] = defaultdict(list)
+    for name, words in reasons.items():
+        by_words[words].append(name)
+    lines = []
+    for words, names in by_words.items():
+        shown = names if verbose else names[:10]
+        lines += [f"  {name} {words}." for name in shown]
+        if len(shown) < len(names):
+            lines.append(f"  The same goes for {len(names) - len(shown):,} more; --verbose lists them.")
+    return lines
 
 
 @contextmanager

@@ -23,8 +23,8 @@ from .._shot import Shot
 from ..usd import bake_school
 from ..usd._baking import MAX_FRAMES, check_size
 from ..usd.stage import world_matrix
-from ..usd.stage.pouring import unused_path
-from .dressing import whole
+from ..usd.stage.copies import unused_path
+from .adding import whole
 from .options import Commands, add_command, add_picture, add_reading
 from .pictures import MOVING, STILL, frame_points, save_gif
 from .run import Run, counted, progress_bar

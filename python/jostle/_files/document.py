@@ -13,6 +13,7 @@ from typing import ClassVar
 
 from .._arguments import Floats, Integers
 from .._layout import Layout, Prop
+from .._layout.layout import Painted
 from .._layout.names import component
 from .._layout.props import Rules
 
@@ -32,13 +33,14 @@ class Document(ABC):
 
     #: What a result may be saved as.
     SUFFIXES: ClassVar[tuple[str, ...]]
+    HAS_INSTANCERS: ClassVar[bool] = False
     layout: Layout
 
     def __init__(self, path: Path, reading: Reading) -> None:
         self.path, self.reading = path, reading
         #: Every file that the scene is made of; none may be written over.
         self.inputs = [path]
-        self.rules: Rules = _MovableRules(self)
+        self.rules: Rules = MovableRules(self)
 
     def movable(self, name: str) -> list[str]:
         """What must move to move `name`."""
@@ -53,15 +55,36 @@ class Document(ABC):
         """Applies world moves to names, of which none is beneath another."""
 
     @abstractmethod
-    def add(self, name: str, props: Sequence[Prop], which: Integers, matrices: Floats) -> None:
-        """Adds a copy of `props[which[k]]` at each of `matrices[k]`."""
+    def remove(self, names: Sequence[str]) -> None:
+        """Takes names out of the scene. It may follow a `move`."""
+
+    @abstractmethod
+    def add(
+        self, name: str, props: Sequence[Prop], which: Integers, matrices: Floats, instancer: bool = True
+    ) -> str:
+        """Adds a copy of `props[which[k]]` at each of `matrices[k]`, and returns a name that means them all.
+
+        `instancer` asks for one point instancer, in a format that has them.
+        """
+
+    @abstractmethod
+    def painted(self, shape: str, mask: str) -> Painted:
+        """Returns the density that is painted on a shape under a name."""
+
+    def hidden(self, pattern: str) -> dict[str, Layout]:
+        """Returns the shapes of each thing that a pattern means, among those that are not drawn."""
+        return {}
+
+    @abstractmethod
+    def mark(self, names: Sequence[str], kind: str | None, marked: bool) -> None:
+        """Marks the names' faults of a kind as meant, or with no kind marks the names as fixed."""
 
     @abstractmethod
     def save(self, path: Path) -> None:
         """References to other files are made relative to `path`'s folder."""
 
 
-class _MovableRules(Rules):
+class MovableRules(Rules):
     """Whatever a document will move can be carried."""
 
     def __init__(self, document: Document) -> None:

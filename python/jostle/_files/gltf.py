@@ -11,11 +11,21 @@ import numpy as np
 
 from .._arguments import Floats, Integers
 from .._layout import Geometry, Layout, Prop
-from .._layout.layout import MAX_DEPTH, MAX_OBJECTS, MAX_TRIANGLES, check_limit, lineage
-from .._layout.matrices import affine, alike, compose, in_space, quaternion, rotation, turn_and_scale
+from .._layout.layout import MAX_DEPTH, MAX_OBJECTS, MAX_TRIANGLES, Painted, check_limit, lineage
+from .._layout.matrices import (
+    affine,
+    alike,
+    compose,
+    in_space,
+    quaternion,
+    rotation,
+    turn_and_scale,
+    turns_scales_and_rests,
+)
 from .document import Document, Reading, UniqueNames, read_bytes
 from .gltf_data import GltfData, Json
-from .gltf_meshes import has_surface, read_mesh
+from .gltf_marks import GltfRules, marks_of, set_marks
+from .gltf_meshes import has_surface, read_mesh, read_paint
 
 #: In the extras of a node that only holds a move. Such a node is no part of anything's name.
 _HOLDER = {"jostle": {"version": 1}}
@@ -66,6 +76,7 @@ class GltfDocument(Document):
                 self._data = GltfData(path, read_bytes(path))
                 self.inputs += self._data.files()
                 self._walk()
+                self.rules = GltfRules(self, {name: self._node(k) for name, k in self._named.items()})
                 self.layout = self._lay_out()
         except KeyError as error:
             raise ValueError(f"it is not valid glTF: {error} is missing or unknown") from error
@@ -76,7 +87,8 @@ class GltfDocument(Document):
         return self._data.item("nodes", index)
 
     def _walk(self) -> None:
-        data, unique = self._data, UniqueNames()
+        data = self._data
+        self._unique = unique = UniqueNames()
         if data.json.get("scenes"):
             self._roots = data.item("scenes", data.json.get("scene", 0)).setdefault("nodes", [])
         else:
@@ -165,12 +177,13 @@ class GltfDocument(Document):
             indices += [known[key]] * len(matrices[-1])
         if (others := len(self._data.json.get("scenes", ())) - 1) > 0:
             skipped.append(f"scenes: only the default one is read, and there are {others} more")
+        assets: dict[str, int] = {}
         return Layout(
             meshes,
             names,
             np.array(indices, np.int64),
             np.concatenate(matrices),
-            np.arange(len(names)),
+            np.array([assets.setdefault(self.rules.asset(name), len(assets)) for name in names], np.int64),
             skipped,
             single_precision=True,
         )
@@ -224,29 +237,91 @@ class GltfDocument(Document):
                 for siblings in scenes if parent is None else [self._node(parent)["children"]]:
                     siblings[:] = [outer if sibling == index else sibling for sibling in siblings]
 
+    def _strip(self, index: int) -> None:
+        node = self._node(index)
+        for child in node.get("children", ()):
+            self._strip(child)
+        for key in ("mesh", "skin", "weights", "camera", "extensions"):
+            node.pop(key, None)
+
+    def remove(self, names: Sequence[str]) -> None:
+        """The nodes stay, empty and in no scene, since an extension may refer to any node by its index."""
+        going = {self._named[name] for name in names}
+        for index in going:
+            self._strip(index)
+        lists = [(node, "children") for node in self._data.json["nodes"]] if going else []
+        for holder, key in lists + [(scene, "nodes") for scene in self._data.json.get("scenes", ())]:
+            if not going.isdisjoint(holder.get(key, ())):
+                holder[key] = [index for index in holder[key] if index not in going]
+                if not holder[key]:  # glTF allows no empty list
+                    del holder[key]
+
     def _copy(self, index: int) -> int:
         """A node and all beneath it, sharing their meshes."""
         node = {key: value for key, value in self._node(index).items() if key not in ("children", "camera")}
         if "skin" in node:
-            raise ValueError(f"{self._nodes[index].name} is skinned, and cannot be poured")
+            raise ValueError(f"{self._nodes[index].name} is skinned, and cannot be copied")
+        if not _is_holder(node):
+            set_marks(node, fixed=False, meant=[])
         if children := [self._copy(child) for child in self._node(index).get("children", ())]:
             node["children"] = children
         return self._data.append("nodes", node)
 
-    def add(self, name: str, props: Sequence[Prop], which: Integers, matrices: Floats) -> None:
+    def add(
+        self, name: str, props: Sequence[Prop], which: Integers, matrices: Floats, instancer: bool = True
+    ) -> str:
         meshes = {k: self._data.add_mesh(p.name, *p.geometry) for k, p in enumerate(props) if not p.source}
-        children = []
-        for number, (k, matrix) in enumerate(zip(which, matrices, strict=True)):
-            if source := props[k].source:
-                index, parent = self._copy(self._named[source]), self._nodes[self._named[source]].parent
-                matrix = matrix @ affine(offset=-np.array(props[k].origin))
-                matrix = matrix if parent is None else matrix @ self._nodes[parent].world
-            else:
-                index = self._data.append("nodes", {"mesh": meshes[k]})
+        inner = [
+            affine(offset=-np.array(p.origin)) @ self._nodes[self._named[p.source]].world
+            if p.source
+            else np.eye(4)
+            for p in props
+        ]
+        worlds, children = matrices @ np.array(inner)[which], []
+        turns, scales, rests = turns_scales_and_rests(worlds[:, :3, :3])
+        signs = np.diagonal(rests, axis1=1, axis2=2)
+        is_plain = (np.abs(rests) == np.eye(3)).all(axis=(1, 2))
+        poses = zip(
+            worlds[:, :3, 3].tolist(), quaternion(turns).tolist(), (scales * signs).tolist(), strict=True
+        )
+        for number, (k, pose) in enumerate(zip(which.tolist(), poses, strict=True)):
+            source = props[k].source
+            index = (
+                self._copy(self._named[source]) if source else self._data.append("nodes", {"mesh": meshes[k]})
+            )
             node = self._node(index)
+            for key in ("matrix", *_PARTS):
+                node.pop(key, None)
             node["name"] = f"{props[k].name}_{number}"
-            children.append(index if _set_local(node, matrix @ _local(node)) else self._hold(index, matrix))
+            if "children" in node and isinstance(node.get("extras", {}), dict):
+                set_marks(node, prop=True)
+            if is_plain[number]:
+                node.update(zip(_PARTS, pose, strict=True))
+            children.append(index if is_plain[number] else self._hold(index, worlds[number]))
         self._roots.append(self._data.append("nodes", {"name": name, "children": children}))
+        return self._unique(name)
+
+    def painted(self, shape: str, mask: str) -> Painted:
+        mesh = self._data.item("meshes", self._node(self._named[shape.partition("[")[0]])["mesh"])
+        return Painted(read_paint(self._data, mesh, mask, shape))
+
+    def mark(self, names: Sequence[str], kind: str | None, marked: bool) -> None:
+        for name in names:
+            if name not in self._named:
+                raise ValueError(f"{name} is a GPU instance, which cannot be marked by itself in glTF")
+            node = self._node(self._named[name])
+            if kind is not None:
+                kinds = {one for own, one in self.rules.meant() if own == name} if marks_of(node) else set()
+                set_marks(node, meant=sorted(kinds | {kind} if marked else kinds - {kind}))
+            elif marked:
+                set_marks(node, fixed=True)
+            else:
+                for above in lineage(name)[:-1]:
+                    if marks_of(self._node(self._named[above])).get("fixed"):
+                        raise ValueError(f"{name} is fixed as a part of {above}, so clear the mark of that")
+                for row in self.layout.rows(name):
+                    for step in set(lineage(self.layout.names[row])) & self._named.keys():
+                        set_marks(self._node(self._named[step]), fixed=False)
 
     def save(self, path: Path) -> None:
         self._data.save(path)

@@ -23,7 +23,7 @@ from .document import decode, read_bytes, relative, same_folder
 Json: TypeAlias = dict[str, Any]
 
 _COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _JSON, _BINARY = b"JSON", b"BIN\0"
 _EMBEDDED = "data:application/octet-stream;base64,"
 
@@ -113,7 +113,7 @@ class GltfData:
         """`count`, if given, is how many rows it must have."""
         accessor = self.item("accessors", index)
         rows, component = accessor["count"], accessor["componentType"]
-        if _WIDTHS.get(accessor["type"]) != width or count not in (None, rows):
+        if WIDTHS.get(accessor["type"]) != width or count not in (None, rows):
             raise ValueError(f"accessors[{index}] has the wrong type or count for its use")
         if "bufferView" in accessor:
             check_limit(rows, 3 * MAX_TRIANGLES, "values in one accessor")

@@ -9,8 +9,9 @@ import numpy as np
 from .._arguments import Floats, Integers
 from .._layout import Geometry
 from .._layout.layout import MAX_TRIANGLES, check_limit
+from .._layout.paint import missing, paint_name, shares
 from .._layout.polygons import check_faces
-from .gltf_data import GltfData, Json
+from .gltf_data import WIDTHS, GltfData, Json
 
 #: Modes; strips lie between these two.
 _TRIANGLES, _FAN = 4, 6
@@ -51,10 +52,10 @@ def _primitive(data: GltfData, primitive: Json, weights: Sequence[float], joints
             raise ValueError("a mesh is both skinned and compressed with Draco; export it without Draco")
         rest, points, k = np.hstack([points, np.ones((len(points), 1))]), np.zeros_like(points), 0
         while f"JOINTS_{k}" in attributes:
-            which, shares = (
+            which, pulls = (
                 data.accessor(attributes[f"{n}_{k}"], 4, len(rest)) for n in ("JOINTS", "WEIGHTS")
             )
-            for joint, share in zip(which.T.astype(np.int64), shares.T, strict=True):
+            for joint, share in zip(which.T.astype(np.int64), pulls.T, strict=True):
                 points += share[:, None] * (joints[joint, :3] * rest[:, None]).sum(axis=-1)
             k += 1
     mode = primitive.get("mode", _TRIANGLES)
@@ -82,3 +83,23 @@ def read_mesh(data: GltfData, mesh: Json, weights: Sequence[float], joints: Floa
         count, total = count + len(part.points), total + len(part.triangles)
         check_limit(max(total, count // 3), MAX_TRIANGLES, "distinct triangles")
     return Geometry(np.concatenate(points), np.concatenate(triangles))
+
+
+def read_paint(data: GltfData, mesh: Json, mask: str, shape: str) -> Floats:
+    """Returns a share for each point of `read_mesh`, from an attribute such as COLOR_0."""
+    name, parts = "COLOR_0" if paint_name(mask) == "color" else paint_name(mask), []
+    for attributes in (primitive["attributes"] for primitive in filter(has_surface, mesh["primitives"])):
+        if name not in attributes:
+            raise missing(mask, shape, sorted(one for one in attributes if one.startswith(("COLOR_", "_"))))
+        accessor, count = (
+            data.item("accessors", attributes[name]),
+            data.item("accessors", attributes["POSITION"])["count"],
+        )
+        if not accessor.keys() & {"bufferView", "sparse"}:
+            raise ValueError(f"the {name} of {shape} is compressed; export it without Draco")
+        try:
+            values = data.accessor(attributes[name], WIDTHS[accessor["type"]], count)
+        except (KeyError, TypeError, IndexError) as error:
+            raise ValueError(f"the {name} of {shape} is not valid glTF") from error
+        parts.append(shares(values, mask, shape))
+    return np.concatenate(parts)

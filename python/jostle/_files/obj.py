@@ -12,11 +12,13 @@ import numpy as np
 
 from .._arguments import Floats, Integers
 from .._layout import Geometry, Layout, Prop
-from .._layout.layout import MAX_COORDINATE, MAX_TRIANGLES, check_limit, grouped, in_range
+from .._layout.layout import MAX_COORDINATE, MAX_TRIANGLES, Painted, check_limit, grouped, in_range
 from .._layout.names import component
+from .._layout.paint import missing, paint_name, shares
 from .._layout.polygons import triangulate
 from .document import Document, Reading, UniqueNames, decode, read_bytes, relative, same_folder
-from .obj_text import KINDS, Section, parse, rest_of, words_of
+from .obj_template import Template, use_material
+from .obj_text import KINDS, parse, rest_of, words_of
 
 _UNREAD = {"f": "faces of under three corners", "l": "lines", "p": "points"}
 _VERTEX, _NORMAL = 0, 2
@@ -33,7 +35,7 @@ def _numbers(values: Floats) -> list[str]:
     return [f"{value + 0.0:.10g}" for value in values]
 
 
-def _corner(indices: Integers) -> str:
+def _corner(indices: list[int]) -> str:
     return "/".join(str(index + 1) if index >= 0 else "" for index in indices).rstrip("/")
 
 
@@ -54,6 +56,7 @@ class ObjDocument(Document):
         check_limit(int((obj.counts - 2).clip(0).sum()), MAX_TRIANGLES, "distinct triangles")
         ending = re.search(r"\r\n|\r|\n", text)
         self._newline = ending[0] if ending else "\n"
+        self._has_moved = False
         self._starts = np.cumsum(obj.counts) - obj.counts
         self._elements = self._objects()
         meshes = {name: self._geometry(elements) for name, elements in self._elements.items()}
@@ -142,48 +145,100 @@ class ObjDocument(Document):
                 first += "" if first.endswith(("\r", "\n")) else self._newline
                 obj.lines[places[index[row]]] = first + line if is_copy[row] else line
         if any(map(len, shifted)):
-            for place, start, count in zip(obj.places["f"], self._starts, obj.counts, strict=True):
-                obj.lines[place] = self._line(
-                    place, list(map(_corner, renumbered[start : start + count])), count
-                )
+            self._renumber(renumbered, np.arange(len(obj.counts)))
+        self._has_moved |= bool(moves)
 
-    def _template(self, prop: Prop) -> tuple[Floats, Floats, list[tuple[str, Integers]]]:
-        """Its points and normals, and each face's material and corners, which count from its own first."""
+    def _renumber(self, corners: Integers, elements: Integers) -> None:
+        obj, starts, counts = self._obj, self._starts.tolist(), self._obj.counts.tolist()
+        for k in elements.tolist():
+            place, own = obj.places["f"][k], corners[starts[k] : starts[k] + counts[k]].tolist()
+            obj.lines[place] = self._line(place, list(map(_corner, own)), counts[k])
+
+    def remove(self, names: Sequence[str]) -> None:
+        """Their elements go, with their `o` and `g` lines and whatever only they used."""
+        if not names:
+            return
+        obj = self._obj = parse("".join(self._obj.lines)) if self._has_moved else self._obj
+        going = np.zeros(len(obj.counts), bool)
+        going[np.concatenate([self._beneath(name) for name in names])] = True
+        leaving, renumbered = np.repeat(going, obj.counts), obj.corners.copy()
+        places = np.array(obj.places["f"])
+        blank, first = places[going].tolist(), len(obj.lines)
+        for slot, kind in enumerate(KINDS):
+            column = obj.corners[:, slot]
+            unused = np.setdiff1d(column[leaving & (column >= 0)], column[~leaving])
+            renumbered[:, slot] -= np.searchsorted(unused, column)
+            lines = [obj.places[kind][k] for k in unused]
+            blank, first = blank + lines, min([first, *lines])
+        heads = {"o": obj.places["o"], "g": sorted(obj.places["o"] + obj.places["g"])}
+        for keyword, bounds in heads.items():
+            own, edges = set(obj.places[keyword]), np.searchsorted(places, [*bounds, len(obj.lines)])
+            spans = zip(bounds, edges, edges[1:], strict=False)
+            blank += [
+                line for line, low, high in spans if line in own and high > low and going[low:high].all()
+            ]
+        # An index may count backward, so every element after a line that goes is written again.
+        has_changed = np.bincount(
+            np.repeat(np.arange(len(going)), obj.counts), (renumbered != obj.corners).any(axis=1), len(going)
+        )
+        self._renumber(renumbered, np.flatnonzero(~going & ((places > first) | (has_changed > 0))))
+        for line in blank:
+            obj.lines[line] = ""
+
+    def _template(self, prop: Prop) -> Template:
         if prop.source is None:
-            corners = np.full((*prop.geometry.triangles.shape, 3), -1)
-            corners[..., _VERTEX] = prop.geometry.triangles
-            return prop.geometry.points, np.zeros((0, 3)), [("", face) for face in corners]
+            corners = np.full((prop.geometry.triangles.size, 3), -1)
+            corners[:, _VERTEX] = prop.geometry.triangles.ravel()
+            points, faces = prop.geometry.points, [("", 3)] * len(prop.geometry.triangles)
+            return Template.of(points, [[]] * len(points), np.zeros((0, 3)), corners, faces)
         obj, elements = self._obj, self._beneath(prop.source)
-        faces = elements[obj.is_face[elements] != 0]
-        corners, values = obj.corners[self._corner_rows(faces)], []
+        chosen = elements[obj.is_face[elements] != 0]
+        corners, used = obj.corners[self._corner_rows(chosen)], []
         for slot in (_VERTEX, _NORMAL):
             present = corners[:, slot] >= 0
-            used, corners[present, slot] = np.unique(corners[present, slot], return_inverse=True)
-            values.append(self._vectors(slot, used))
-        within = np.searchsorted([section.start for section in obj.sections], faces, "right") - 1
-        sections: list[Section] = [obj.sections[k] for k in within]
-        split = np.split(corners, np.cumsum(obj.counts[faces])[:-1])
-        listed = [(section.material, face) for section, face in zip(sections, split, strict=True)]
-        return values[0] - prop.origin, values[1], listed
+            indices, corners[present, slot] = np.unique(corners[present, slot], return_inverse=True)
+            used.append(indices)
+        within = np.searchsorted([section.start for section in obj.sections], chosen, "right") - 1
+        faces = [(obj.sections[k].material, int(n)) for k, n in zip(within, obj.counts[chosen], strict=True)]
+        points, normals = obj.points[used[0]] - prop.origin, self._vectors(_NORMAL, used[1])
+        return Template.of(points, self._colours(used[0]), normals, corners, faces)
 
-    def add(self, name: str, props: Sequence[Prop], which: Integers, matrices: Floats) -> None:
+    def _colours(self, vertices: Integers) -> list[list[str]]:
+        """The words that follow each vertex's position."""
+        return [words_of(self._obj.lines[self._obj.places["v"][k]])[4:] for k in vertices]
+
+    def add(
+        self, name: str, props: Sequence[Prop], which: Integers, matrices: Floats, instancer: bool = True
+    ) -> str:
         total = sum(len(props[k].geometry.triangles) for k in which)
-        check_limit(total, MAX_TRIANGLES // 10, "poured triangles, which OBJ cannot instance")
-        templates, lines = [self._template(prop) for prop in props], [""]
+        check_limit(total, MAX_TRIANGLES // 10, "new triangles, which OBJ cannot instance")
+        templates, text = [self._template(prop) for prop in props], ["\n"]
         first = np.array([len(self._obj.places["v"]), 0, len(self._obj.places["vn"])])
-        material = self._obj.sections[-1].material
+        material, stem = self._obj.sections[-1].material, re.sub(r"[\s\\]", "_", name)
         for number, (k, matrix) in enumerate(zip(which, matrices, strict=True)):
-            points, normals, faces = templates[k]
-            own = self._unique(re.sub(r"[\s\\]", "_", f"{name}_{number}_{props[k].name}"))
-            lines.append(f"{self._keyword} {own}")
-            for slot, values in ((_VERTEX, points), (_NORMAL, normals)):
-                lines += [" ".join([KINDS[slot], *_numbers(value)]) for value in _moved(values, matrix, slot)]
-            for wanted, face in faces:
-                if wanted != material:
-                    lines.append(f"usemtl {(material := wanted) or 'None'}")
-                lines.append(" ".join(["f", *map(_corner, np.where(face < 0, -1, face + first))]))
-            first += (len(points), 0, len(normals))
-        self._obj.lines.append(self._newline.join([*lines, ""]))
+            one, own = templates[k], self._unique(re.sub(r"[\s\\]", "_", f"{stem}_{number}_{props[k].name}"))
+            vectors = np.vstack([_moved(one.points, matrix, _VERTEX), _moved(one.normals, matrix, _NORMAL)])
+            text += [f"{self._keyword} {own}\n", one.vectors % tuple((vectors + 0.0).ravel().tolist())]
+            text += [use_material(one.materials[0])] * (one.materials[0] != material)
+            text.append(one.faces % tuple((one.corners + first + 1)[one.corners >= 0].tolist()))
+            material, first = one.materials[1], first + np.array([len(one.points), 0, len(one.normals)])
+        self._obj.lines.append("".join(text).replace("\n", self._newline))
+        return f"{component(stem)}_*"
+
+    def painted(self, shape: str, mask: str) -> Painted:
+        faces = self._elements[shape][self._obj.is_face[self._elements[shape]] != 0]
+        colours = self._colours(np.unique(self._obj.corners[self._corner_rows(faces), _VERTEX]))
+        width = min(map(len, colours))
+        if paint_name(mask) != "color" or width < 3:
+            raise missing(mask, shape, ["color"] * (width >= 3))
+        try:
+            values = [[float(word.replace(",", ".")) for word in words[:width]] for words in colours]
+        except ValueError:
+            raise ValueError(f"a vertex of {shape} has a colour that is not a number") from None
+        return Painted(shares(values, mask, shape))
+
+    def mark(self, names: Sequence[str], kind: str | None, marked: bool) -> None:
+        raise ValueError("an OBJ file cannot hold marks; give --fixed or --meant to each command instead")
 
     def _material_link(self, ways: str) -> str:
         if ways.encode(self._encoding, "replace").decode(self._encoding) != ways:

@@ -11,6 +11,7 @@ from pathlib import Path
 from pxr import Ar, Sdf, Tf, Usd
 
 from .._arguments import Floats, Integers
+from .._layout.layout import Painted
 from ..usd import stage as io
 from .document import Document, Reading, relative
 
@@ -34,6 +35,7 @@ def export(layer: Sdf.Layer, path: Path) -> None:
 
 class UsdDocument(Document):
     SUFFIXES = (".usd", ".usda", ".usdc")
+    HAS_INSTANCERS = True
 
     def __init__(self, path: Path, reading: Reading) -> None:
         super().__init__(path, reading)
@@ -70,8 +72,27 @@ class UsdDocument(Document):
     def move(self, moves: Mapping[str, Floats]) -> None:
         io.move(self.stage, moves, self.reading.time)
 
-    def add(self, name: str, props: Sequence[io.Prop], which: Integers, matrices: Floats) -> None:
-        io.add_instancer(self.stage, name, props, which, matrices, self.reading.time)
+    def remove(self, names: Sequence[str]) -> None:
+        io.remove(self.stage, names, self.reading.time)
+
+    def add(
+        self, name: str, props: Sequence[io.Prop], which: Integers, matrices: Floats, instancer: bool = True
+    ) -> str:
+        return io.add_copies(self.stage, name, props, which, matrices, self.reading.time, instancer=instancer)
+
+    def painted(self, shape: str, mask: str) -> Painted:
+        return io.painted(self.stage, shape, mask, self.reading.time, self.reading.subdivide)
+
+    def hidden(self, pattern: str) -> dict[str, io.Layout]:
+        reading = self.reading
+        return io.read_hidden(self.stage, pattern, reading.time, reading.purpose, reading.subdivide)
+
+    def mark(self, names: Sequence[str], kind: str | None, marked: bool) -> None:
+        if kind is None:
+            io.set_fixed(self.stage, names, marked)
+        else:
+            faults = [(unit, kind) for name in names for unit in self.movable(name)]
+            io.set_meant(self.stage, faults, marked, io.default_time(self.stage, self.reading.time))
 
     def save(self, path: Path) -> None:
         layer = Sdf.Layer.CreateAnonymous(".usda")

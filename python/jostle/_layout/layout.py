@@ -42,8 +42,17 @@ class Geometry(NamedTuple):
     triangles: Integers
 
 
+class Painted(NamedTuple):
+    """A number that is painted on a shape."""
+
+    #: One for each point, or a single one for all.
+    values: Floats
+    #: The shape's mesh with some points split, if the paint has hard edges.
+    geometry: Geometry | None = None
+
+
 class Prop(NamedTuple):
-    """Something to pour.
+    """Something to pour or strew.
 
     Attributes:
         name: What its prototype is called.
@@ -119,6 +128,22 @@ class Layout:
             first, last = (bisect_left(order, end, key=self.names.__getitem__) for end in (low, high))
             found += order[first:last]
         return sorted(found)
+
+    def boxes(self, rows: list[int] | None = None) -> tuple[Floats, Floats, Floats]:
+        """The middle and the half widths of each shape's box in the world, and the shape's own size."""
+        chosen = slice(None) if rows is None else rows
+        used, which = np.unique(self.mesh_indices[chosen], return_inverse=True)
+        corners = np.zeros((len(used), 2, 3))
+        for k, points in enumerate(self.meshes[index].points for index in used):
+            corners[k] = (points.min(axis=0), points.max(axis=0)) if len(points) else 0
+        middles, halves = corners.mean(axis=1)[which, None], np.diff(corners, axis=1)[which] / 2
+        linear, offsets = self.matrices[chosen, :3, :3], self.matrices[chosen, :3, 3]
+        arms = linear * halves
+        return (
+            (linear * middles).sum(axis=2) + offsets,
+            np.abs(arms).sum(axis=2),
+            2 * np.sqrt((arms**2).sum(axis=(1, 2))),
+        )
 
     def asset_rows(self) -> list[Integers]:
         """The rows of each asset that has more than one shape."""

@@ -78,6 +78,23 @@ def turn_and_scale(
     return (turn, scale) if alike(turn * scale, linear, within) else None
 
 
+def turns_scales_and_rests(linear: Floats) -> tuple[Floats, Floats, Floats]:
+    """Splits each of (n, 3, 3) matrices into a rotation, three positive scales and a rest, in that order.
+
+    The rest holds any mirror, shear or flattening, and is exactly the identity if there is none.
+    """
+    scales = np.linalg.norm(linear, axis=1)
+    scales[scales == 0] = 1
+    mirrors = np.ones_like(scales)
+    mirrors[np.linalg.det(linear) < 0, 0] = -1
+    left, _, right = np.linalg.svd(linear / (scales * mirrors)[:, None])
+    left[:, :, 2] *= np.sign(np.linalg.det(left @ right))[:, None]
+    turns = left @ right
+    squared, plain = turns.swapaxes(1, 2) @ linear, mirrors[:, None] * np.eye(3)
+    is_plain = np.abs(squared / scales[:, None] - plain).max(axis=(1, 2)) < 1e-6
+    return turns, scales, np.where(is_plain[:, None, None], plain, squared / scales[:, :, None]) + 0.0
+
+
 def quaternion(turn: Floats) -> Floats:
     """From (..., 3, 3) rotations, by the largest of the four rows of q qT."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(turn, (-2, -1), (0, 1))

@@ -42,15 +42,26 @@ def _suggestion(pattern: str, paths: Iterable[str]) -> str:
     return f"; did you mean {endings[close[0]]}?" if close else ""
 
 
-def choose(paths: Collection[str], given: str, noun: str) -> list[str]:
-    """The outermost matches. A name that is no glob must mean just one thing."""
+class AmbiguousNameError(ValueError):
+    """A name that is no glob means several things."""
+
+
+def matching(paths: Collection[str], given: str) -> list[str]:
+    """The outermost matches, if there are any. A name that is no glob must mean just one thing."""
     spellings = dict.fromkeys((given, unicodedata.normalize("NFC", given), component(given)))
     matches = next(filter(None, (outermost(filter(_matcher(one), paths)) for one in spellings)), [])
-    if not matches:
-        raise ValueError(f"no {noun} is called {given}{_suggestion(given, paths)}")
     if len(matches) > 1 and not re.search(r"[*?]|\[(?!\d+\])", given):
         listed = ", ".join(matches[:4]) + (", ..." if len(matches) > 4 else "")
-        raise ValueError(f"{given} could be any of {listed}; give more of its path, or a glob for all")
+        raise AmbiguousNameError(
+            f"{given} could be any of {listed}; give more of its path, or a glob for all"
+        )
+    return matches
+
+
+def choose(paths: Collection[str], given: str, noun: str) -> list[str]:
+    """As `matching`, but there must be a match."""
+    if not (matches := matching(paths, given)):
+        raise ValueError(f"no {noun} is called {given}{_suggestion(given, paths)}")
     return matches
 
 
@@ -65,6 +76,8 @@ def find(layout: Layout, patterns: Iterable[str]) -> list[str]:
         paths = paths or dict.fromkeys(path for name in layout.names for path in lineage(name))
         try:
             found += choose(paths, pattern, "visible shape")
+        except AmbiguousNameError:
+            raise
         except ValueError as error:
             matches = _matcher(pattern)
             faults = (line for line in layout.skipped if matches(line.partition(": ")[0]))

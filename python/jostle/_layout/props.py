@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Protocol, TypeAlias
 
 from .layout import Layout, lineage, outermost
@@ -37,6 +37,21 @@ class Rules:
     def movers(self, name: str) -> list[str]:
         """Returns what must be moved to carry a name, or nothing if that cannot be edited."""
         return [name]
+
+    def can_remove(self, name: str) -> bool:
+        return self.movers(name) == [name]
+
+    def needs_squaring(self) -> bool:
+        """Whether some turns may be stored too coarsely to be turned further as they are."""
+        return False
+
+    def fixed(self, shapes: Sequence[str]) -> list[str]:
+        """Returns those of the shapes that the file says no command may move."""
+        return []
+
+    def meant(self) -> list[tuple[str, str]]:
+        """Returns the name and the kind of each fault that the file marks as meant."""
+        return []
 
 
 class Load:

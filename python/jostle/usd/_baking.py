@@ -13,8 +13,8 @@ from .._layout.matrices import product
 from .._school import School
 from .._school_data import Frame, Spray
 from ._looks import paint
+from .stage.copies import define_mesh
 from .stage.instances import HAS_FLOAT_ORIENTATIONS, orientations, vectors
-from .stage.pouring import define_mesh
 
 #: Of the prims and attributes that a bake holds; it is stored in the root prim's custom data.
 VERSION = 1

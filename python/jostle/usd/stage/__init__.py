@@ -9,25 +9,38 @@ instance is its instancer's path and its index: `/Set/Pawns[3]/Body`. Bad input 
 
 from ..._layout.layout import Geometry, Layout, Prop
 from ..._layout.matrices import motion
+from .converting import Conversion
+from .copies import add_copies
+from .edits import all_or_nothing, check_editable
 from .live import LiveLayout, View
+from .marks import set_fixed, set_meant
 from .moving import movable, move, squaring, world_matrix
-from .pouring import add_instancer
+from .painting import painted
 from .props import StageRules
-from .reading import default_time, read_layout
+from .reading import default_time, read_hidden, read_layout
+from .removing import remove
 
 __all__ = [
+    "Conversion",
     "Geometry",
     "Layout",
     "LiveLayout",
     "Prop",
     "StageRules",
     "View",
-    "add_instancer",
+    "add_copies",
+    "all_or_nothing",
+    "check_editable",
     "default_time",
     "motion",
     "movable",
     "move",
+    "painted",
+    "read_hidden",
     "read_layout",
+    "remove",
+    "set_fixed",
+    "set_meant",
     "squaring",
     "world_matrix",
 ]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from pxr import Sdf, Usd
@@ -30,12 +31,29 @@ def check_unlocked(attribute: Usd.Attribute) -> None:
         )
 
 
+def check_editable(stage: Usd.Stage) -> None:
+    if not (target := stage.GetEditTarget().GetLayer()).permissionToEdit:
+        raise ValueError(f"the layer {target.GetDisplayName()} is locked")
+
+
+@contextmanager
+def all_or_nothing(stage: Usd.Stage) -> Iterator[None]:
+    """Puts the edit target back as it was if the block fails, for edits that cannot be checked first."""
+    check_editable(stage)
+    target, saved = stage.GetEditTarget().GetLayer(), Sdf.Layer.CreateAnonymous()
+    saved.TransferContent(target)
+    try:
+        yield
+    except BaseException:
+        target.TransferContent(saved)
+        raise
+
+
 def check(edit: Edit) -> None:
     check_unlocked(edit.prim.GetAttribute(edit.attribute))
     stage = edit.prim.GetStage()
     target, layers = stage.GetEditTarget().GetLayer(), stage.GetLayerStack()
-    if not target.permissionToEdit:
-        raise ValueError(f"the layer {target.GetDisplayName()} is locked")
+    check_editable(stage)
     if target not in layers or not (attribute := edit.prim.GetAttribute(edit.attribute)):
         return
     stronger = layers[: layers.index(target)]

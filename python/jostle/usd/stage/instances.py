@@ -28,6 +28,11 @@ def orientations(quaternions: Floats, halves: bool) -> object:
     return Vt.QuatfArray.FromNumpy(np.ascontiguousarray(quaternions, np.float32))
 
 
+def has_only_halves(instancer: UsdGeom.PointInstancer, time: Usd.TimeCode) -> bool:
+    has_floats = HAS_FLOAT_ORIENTATIONS and instancer.GetOrientationsfAttr().Get(time)
+    return bool(not has_floats and instancer.GetOrientationsAttr().Get(time))
+
+
 def _samples(attribute: Usd.Attribute) -> dict[float | None, Any]:
     """Its default and every time sample: one value in a stronger layer would hide all the others."""
     values = {None: attribute.Get()} | {time: attribute.Get(time) for time in attribute.GetTimeSamples()}

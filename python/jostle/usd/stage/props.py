@@ -2,32 +2,43 @@
 
 from __future__ import annotations
 
-import numpy as np
-from pxr import Kind, Usd, UsdGeom
+from collections.abc import Sequence
+from functools import cached_property
 
-from ..._layout.layout import lineage
+import numpy as np
+from pxr import Usd, UsdGeom
+
 from ..._layout.matrices import affine
 from ..._layout.props import Rules
+from .instances import has_only_halves
+from .marks import fixed_prims, meant_faults
 from .moving import check_move, locate, movable
-from .reading import default_time
+from .reading import default_time, is_component
 
 
 class StageRules(Rules):
     def __init__(self, stage: Usd.Stage, time: float | Usd.TimeCode | None = None) -> None:
         self._stage, self._time = stage, default_time(stage, time)
         self._editable: dict[str, bool] = {}
+        #: By a prim's path. It is None for an instancer, each of whose instances is an asset.
+        self._assets: dict[str, str | None] = {}
+        self._models: dict[str, str | None] = {}
 
     def asset(self, shape: str) -> str:
         """An asset is a point instance, or else the outermost component, or else an instance."""
-        prim, index = locate(self._stage, shape)
-        if index is not None and not prim.IsInstanceProxy():
-            return f"{prim.GetPath()}[{index}]"
-        for step in lineage(str(prim.GetPath())):
-            above = self._stage.GetPrimAtPath(step)
-            kind = Usd.ModelAPI(above).GetKind()
-            if above.IsInstance() or (kind and Kind.Registry.IsA(kind, "component")):
-                return step
-        return shape
+        path, bracket, rest = shape.partition("[")
+        if path not in self._assets:
+            prim = locate(self._stage, shape)[0]
+            self._assets[path] = None if bracket and not prim.IsInstanceProxy() else self._model(path) or path
+        return self._assets[path] or f"{path}[{rest.partition(']')[0]}]"
+
+    def _model(self, path: str) -> str | None:
+        """Returns the outermost component or instance that is at or above a path."""
+        if path and path not in self._models:
+            prim = self._stage.GetPrimAtPath(path)
+            is_model = prim.IsInstance() or is_component(prim)
+            self._models[path] = self._model(path.rpartition("/")[0]) or (path if is_model else None)
+        return self._models.get(path)
 
     def shows_all(self, group: str) -> bool:
         prim, index = locate(self._stage, group)
@@ -51,3 +62,20 @@ class StageRules(Rules):
             except ValueError:
                 self._editable[key] = False
         return movable(self._stage, name) if self._editable[key] else []
+
+    def can_remove(self, name: str) -> bool:
+        return True
+
+    def needs_squaring(self) -> bool:
+        instancers = filter(None, map(UsdGeom.PointInstancer, self._stage.Traverse()))
+        return any(has_only_halves(instancer, self._time) for instancer in instancers)
+
+    @cached_property
+    def _fixed(self) -> set[str]:
+        return fixed_prims(self._stage)
+
+    def fixed(self, shapes: Sequence[str]) -> list[str]:
+        return [shape for shape in shapes if shape.partition("[")[0] in self._fixed] if self._fixed else []
+
+    def meant(self) -> list[tuple[str, str]]:
+        return meant_faults(self._stage, self._time)

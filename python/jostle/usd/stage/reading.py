@@ -24,11 +24,13 @@ from ..._layout.layout import (
     grouped,
 )
 from ..._layout.matrices import compose
+from ..._layout.names import matching
 from .branches import LOOSE, Branch, Copies, Place
 from .shapes import IMPLICIT, Shapes
 
 # Not "defined": prototypes are often kept beneath an over or a class.
-_CHILDREN = Usd.TraverseInstanceProxies(Usd.PrimIsActive & Usd.PrimHasDefiningSpecifier)
+DEFINED = Usd.PrimIsActive & Usd.PrimHasDefiningSpecifier
+_CHILDREN = Usd.TraverseInstanceProxies(DEFINED)
 
 
 class Walk:
@@ -72,8 +74,7 @@ class Walk:
             place = place._replace(matrix=np.eye(4), reset=True)
         if local is not None:
             place = place._replace(matrix=compose(place.matrix, local))
-        kind = Usd.ModelAPI(prim).GetKind()
-        if place.component == LOOSE and kind and Kind.Registry.IsA(kind, "component"):
+        if place.component == LOOSE and is_component(prim):
             place = place._replace(component=into.components)
             into.components += 1
         return place
@@ -157,6 +158,11 @@ class Walk:
                 self.skipped.append(f"{name}: its prototype {targets[number]} is missing")
 
 
+def is_component(prim: Usd.Prim) -> bool:
+    kind = Usd.ModelAPI(prim).GetKind()
+    return bool(kind and Kind.Registry.IsA(kind, "component"))
+
+
 def _sources(stage: Usd.Stage, target: Sdf.Path) -> set[str]:
     """Returns where USD reports a change to the target: inside an instance, that is in its prototype."""
     above = (stage.GetPrimAtPath(path) for path in target.GetPrefixes()[:-1])
@@ -175,6 +181,12 @@ def instance_matrices(instancer: UsdGeom.PointInstancer, time: Usd.TimeCode) -> 
     except Tf.ErrorException:
         found = []
     return from_usd(found) if len(found) else np.zeros((0, 4, 4))
+
+
+def instance_ids(instancer: UsdGeom.PointInstancer, time: Usd.TimeCode) -> list[int]:
+    """The id of each instance, which is its index unless the instancer gives ids."""
+    count, ids = np.size(instancer.GetProtoIndicesAttr().Get(time)), instancer.GetIdsAttr().Get(time)
+    return list(ids if ids is not None and np.size(ids) == count else range(count))
 
 
 def from_usd(matrices: ArrayLike) -> Floats:
@@ -212,6 +224,7 @@ def read_layout(
     purpose: str = "render",
     subdivide: int = 0,
     cache: dict[Hashable, Geometry] | None = None,
+    source: str | None = None,
 ) -> Layout:
     """Every visible shape of a stage, with instances of both kinds multiplied out.
 
@@ -221,6 +234,7 @@ def read_layout(
         purpose: "render" or "proxy": which shapes count, besides those of the default purpose.
         subdivide: Levels for subdivision meshes. At 0 they are their cages.
         cache: Pass the same dictionary again, and unchanged meshes are the very same `Geometry` objects.
+        source: The path of the one prim to read. It counts even if it is hidden, or is or lies in a class.
     """
     if purpose not in ("render", "proxy"):
         raise ValueError(f"purpose is {purpose!r}, but must be 'render' or 'proxy'")
@@ -229,7 +243,13 @@ def read_layout(
     shapes = Shapes(code, subdivide, known)
     walk, root = Walk(code, purpose, shapes), Branch()
     with np.errstate(all="ignore"):  # Layout names the shapes whose matrices overflow
-        walk.children(stage.GetPseudoRoot(), Place("", np.eye(4), "default", 0), root, "")
+        if source is None:
+            walk.children(stage.GetPseudoRoot(), Place("", np.eye(4), "default", 0), root, "")
+        else:
+            prim = stage.GetPrimAtPath(source)
+            world = from_usd(UsdGeom.XformCache(code).GetLocalToWorldTransform(prim))
+            if walk.content(prim, place := Place(source, world, "default", 0), root, ""):
+                walk.children(prim, place, root, "")
         rows = root.rows
     for unused in known.keys() - shapes.indices.keys():
         del known[unused]
@@ -245,3 +265,21 @@ def read_layout(
         UsdGeom.GetStageMetersPerUnit(stage),
         walk.found_instancer,
     )
+
+
+def read_hidden(
+    stage: Usd.Stage, pattern: str, time: float | Usd.TimeCode | None, purpose: str, subdivide: int
+) -> dict[str, Layout]:
+    """Reads each prim that a pattern means, whether or not it is drawn. Those with no shapes are left out."""
+    paths, walk = [], iter(stage.Traverse(Usd.PrimIsActive))
+    for prim in walk:
+        if prim.HasDefiningSpecifier() and (prim.IsA(UsdGeom.Imageable) or not prim.GetTypeName()):
+            paths.append(str(prim.GetPath()))
+        # A prototype often has the name of its original, so only its full path means it.
+        if prim.IsA(UsdGeom.PointInstancer) and not pattern.startswith("/"):
+            walk.PruneChildren()
+    layouts = {
+        path: read_layout(stage, time, purpose=purpose, subdivide=subdivide, source=path)
+        for path in matching(paths, pattern)
+    }
+    return {path: layout for path, layout in layouts.items() if layout.names}

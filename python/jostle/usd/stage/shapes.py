@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Hashable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pxr import Usd
 
-from ..._layout.layout import MAX_COORDINATE, MAX_TRIANGLES, Floats, Geometry, Integers, check_limit
+from ..._layout.layout import MAX_COORDINATE, MAX_TRIANGLES, Floats, Geometry, Integers, Painted, check_limit
 from ..._layout.matrices import affine, cosines_and_sines
 from ..._layout.polygons import check_faces, triangulate
 from .subdivision import Cage, subdivide
@@ -55,6 +55,20 @@ def _build(kind: str, *sizes: float) -> Geometry:
         return Geometry(points[:4] * (1, 1, 0), np.array([(0, 1, 3), (0, 3, 2)]))
     quads = np.array([(0, 2, 3, 1), (4, 5, 7, 6), (0, 1, 5, 4), (2, 6, 7, 3), (0, 4, 6, 2), (1, 3, 7, 5)])
     return Geometry(points, quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+
+
+class _Surface(NamedTuple):
+    """A mesh as it is authored."""
+
+    points: Floats
+    counts: Integers
+    corners: Integers
+    holes: Integers
+    #: The arguments of `_sharpness`, if it is subdivided.
+    sharp: list[Any]
+    scheme: str
+    flipped: bool
+    pinned: bool
 
 
 class Shapes:
@@ -130,7 +144,7 @@ class Shapes:
             raise ValueError(f"its {name} are of the wrong type")
         return array
 
-    def mesh(self, prim: Usd.Prim) -> int:
+    def _surface(self, prim: Usd.Prim) -> _Surface:
         points = self._array(prim, "points", "fiu", 3)
         counts, corners, holes = (
             self._array(prim, name, "iu") for name in ("faceVertexCounts", "faceVertexIndices", "holeIndices")
@@ -149,34 +163,60 @@ class Shapes:
             )
             if scheme != "none"
         ]
+        if scheme == "loop" and (counts != 3).any():
+            scheme = "catmullClark"
         flipped = self._get(prim, "orientation") == "leftHanded"
         pinned = scheme != "none" and self._get(prim, "interpolateBoundary") == "edgeAndCorner"
-        digest = hashlib.sha256()
-        for array in (points, counts, corners, holes, *sharp):
+        return _Surface(points, counts, corners, holes, sharp, scheme, flipped, pinned)
+
+    def _faces(self, surface: _Surface) -> tuple[Floats, Integers, Integers]:
+        """Returns its points, counts and corners, once it is subdivided and its holes are left out."""
+        points, scheme = surface.points.astype(np.float64), surface.scheme
+        counts, corners = surface.counts.astype(np.int64), surface.corners.astype(np.int64)
+        check_faces(points, counts, corners)
+        is_hole = np.isin(np.arange(len(counts)), surface.holes).astype(np.int64)
+        if scheme != "none":
+            finest = self._triangles + len(corners) * 4**self._level // (3 if scheme == "loop" else 2)
+            check_limit(finest, MAX_TRIANGLES, f"distinct triangles at subdivision level {self._level}")
+            cage = Cage(points, counts, corners, is_hole, *_sharpness(len(points), *surface.sharp))
+            for _ in range(self._level):
+                cage = subdivide(cage, scheme, surface.pinned)
+            points, counts, corners, is_hole = cage[:4]
+        solid = is_hole == 0
+        return points, counts[solid], corners[np.repeat(solid, counts)]
+
+    def mesh(self, prim: Usd.Prim) -> int:
+        surface, digest = self._surface(prim), hashlib.sha256()
+        for array in (surface.points, surface.counts, surface.corners, surface.holes, *surface.sharp):
             digest.update(f"{array.dtype}{array.shape}".encode())
             digest.update(np.ascontiguousarray(array).data)
-        key = (digest.digest(), scheme, self._level, flipped, pinned)
+        key = (digest.digest(), surface.scheme, self._level, surface.flipped, surface.pinned)
         if key not in self._known:
-            points, counts, corners = (
-                points.astype(np.float64),
-                counts.astype(np.int64),
-                corners.astype(np.int64),
-            )
-            check_faces(points, counts, corners)
-            is_hole = np.isin(np.arange(len(counts)), holes).astype(np.int64)
-            if scheme != "none":
-                if scheme == "loop" and (counts != 3).any():
-                    scheme = "catmullClark"
-                finest = self._triangles + len(corners) * 4**self._level // (3 if scheme == "loop" else 2)
-                check_limit(finest, MAX_TRIANGLES, f"distinct triangles at subdivision level {self._level}")
-                cage = Cage(points, counts, corners, is_hole, *_sharpness(len(points), *sharp))
-                for _ in range(self._level):
-                    cage = subdivide(cage, scheme, pinned)
-                points, counts, corners, is_hole = cage[:4]
-            solid = is_hole == 0
-            triangles = triangulate(points, counts[solid], corners[np.repeat(solid, counts)])
-            self._known[key] = Geometry(points, triangles[:, :: -1 if flipped else 1])
+            points, counts, corners = self._faces(surface)
+            triangles = triangulate(points, counts, corners)
+            self._known[key] = Geometry(points, triangles[:, :: -1 if surface.flipped else 1])
         return self._index(key)
+
+    def painted(self, prim: Usd.Prim, at_corners: Floats) -> Painted:
+        """Returns a mesh's triangles, with the values that are given at the corners of its faces.
+
+        A point is split where the faces round it disagree, so that the paint keeps its hard edges.
+        """
+        surface = self._surface(prim)
+        points, counts, corners = self._faces(surface)
+        # Faces that share no points are subdivided linearly, which is how paint should be.
+        paint = surface._replace(
+            points=np.repeat(at_corners[:, None], 3, axis=1),
+            corners=np.arange(len(at_corners)),
+            sharp=[one[:0] for one in surface.sharp],
+            pinned=True,
+        )
+        values, _, places = self._faces(paint)
+        shares, which = np.unique(values[places, 0], return_inverse=True)
+        pairs, split = np.unique(corners * len(shares) + which, return_inverse=True)
+        points = points[pairs // len(shares)]
+        triangles = triangulate(points, counts, split)[:, :: -1 if surface.flipped else 1]
+        return Painted(shares[pairs % len(shares)], Geometry(points, triangles))
 
 
 def _sharpness(

@@ -1,4 +1,4 @@
-"""Carrying and placing by name, for a live stage and for the command line's files alike."""
+"""Carrying and placing."""
 
 from __future__ import annotations
 
@@ -31,8 +31,9 @@ class _Support:
 
 
 def load_of(binding: Binding, rules: Rules, units: Sequence[str], staying: Iterable[str] = ()) -> list[str]:
-    """Returns the names of the props that rest on the units, other than those that are `staying`."""
-    return Load(binding.layout, rules, [*units, *staying], _Support(binding, units)).find()
+    """Returns the names of the props that rest on the units, but for those that are `staying` or fixed."""
+    fixed = map(rules.asset, rules.fixed(binding.layout.names))
+    return Load(binding.layout, rules, [*units, *staying, *fixed], _Support(binding, units)).find()
 
 
 def place_each(

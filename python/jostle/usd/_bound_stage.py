@@ -1,0 +1,139 @@
+"""Keeps an engine scene in step with a live stage."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Literal, TypeAlias
+
+from pxr import Tf, Usd
+
+from .._binding import Binding
+from .._by_name.props import Changes, Fixed, Props
+from .._layout.layout import outermost
+from .._layout.names import find
+from .._scene import Scene
+from . import stage as io
+
+Names: TypeAlias = str | Iterable[str]
+
+
+def patterns(names: Names) -> list[str]:
+    is_many = isinstance(names, Iterable) and not isinstance(names, str)
+    return list(map(str, names)) if is_many else [str(names)]
+
+
+class BoundStage:
+    """The part of `StageScene` that reads the stage, finds names in it, and writes to it."""
+
+    def __init__(
+        self,
+        stage: Usd.Stage,
+        time: float | None = None,
+        *,
+        purpose: Literal["render", "proxy"] = "render",
+        subdivide: int = 0,
+        threads: int = 0,
+    ) -> None:
+        if not isinstance(stage, Usd.Stage):
+            raise ValueError(f"stage must be a Usd.Stage, not {type(stage).__name__}")
+        self._stage, self._time = stage, io.default_time(stage, time)
+        self._purpose, self._subdivide = purpose, subdivide
+        self._cache: dict[Hashable, io.Geometry] = {}
+        self._binding = Binding(self._read(), threads)
+        self._stale = self._dragging = False
+        self._listener = Tf.Notice.Register(Usd.Notice.ObjectsChanged, self._hear, stage)
+
+    def _read(self) -> io.Layout:
+        self._known_rules = io.StageRules(self._stage, self._time)
+        return io.read_layout(
+            self._stage, self._time, purpose=self._purpose, subdivide=self._subdivide, cache=self._cache
+        )
+
+    def _hear(self, _notice: object, _sender: object) -> None:
+        self._stale = True
+
+    def _fresh(self) -> Binding:
+        if self._stale and not self._dragging:
+            self._binding.rebind(self._read())
+            self._stale = False
+        return self._binding
+
+    @property
+    def scene(self) -> Scene:
+        """The engine's scene. What you move in it stays off the stage until you `write` it."""
+        return self._fresh().scene
+
+    @property
+    def time(self) -> float:
+        """The time code at which the stage is read. It may be set."""
+        return float(self._time.GetValue())
+
+    @time.setter
+    def time(self, time: float) -> None:
+        self._time, self._stale = io.default_time(self._stage, time), True
+
+    @property
+    def skipped(self) -> list[str]:
+        """What could not be read, each as "name: reason"."""
+        return list(self._fresh().layout.skipped)
+
+    def _find(self, names: Names) -> list[str]:
+        return find(self._fresh().layout, patterns(names))
+
+    def find(self, names: Names) -> list[str]:
+        """The full names of what would move: for a part of an instance, that is the whole instance."""
+        units = outermost(unit for name in self._find(names) for unit in io.movable(self._stage, name))
+        return [unit for unit in units if self._binding.layout.rows(unit)]
+
+    def ids(self, names: Names) -> list[int]:
+        """The ids in `scene` of all the shapes at and beneath the names."""
+        return self._binding.ids(self._find(names))
+
+    def name(self, id: int) -> str:
+        """The full name of a shape in `scene`."""
+        return self._fresh().name(id)
+
+    def _rules(self) -> io.StageRules:
+        self._fresh()
+        return self._known_rules
+
+    def _fixed(self) -> Fixed:
+        return Fixed(self._fresh().layout, self._rules())
+
+    def _props(self, fixed: Names = (), whole: Names = ()) -> Props:
+        return Props(self._fresh(), self._rules(), self._find(fixed), self.find(whole))
+
+    def write(self, names: Names) -> None:
+        """Moves prims or point instances to where their shapes now are in `scene`."""
+        stale, self._stale = self._stale, False  # a fresh reading would undo what is to be written
+        try:
+            self._write(self.find(names))
+        finally:
+            self._stale |= stale
+
+    def _write(self, units: list[str]) -> None:
+        moves = self._binding.moves(units)
+        Fixed(self._binding.layout, self._known_rules).refuse(moves)
+        io.move(self._stage, moves, self._time)
+
+    def _will_turn(self, units: Sequence[str]) -> None:
+        self._binding.nudge(io.squaring(self._stage, units, self._time))
+
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
+        """The stage is read anew afterwards, so the scene never strays from it."""
+        if self._dragging:
+            raise ValueError("a drag is open on this stage")
+        io.check_editable(self._stage)
+        self._fresh()
+        self._dragging = True
+        try:
+            yield
+        finally:
+            self._stale, self._dragging = True, False
+
+    def _apply(self, changes: Changes) -> None:
+        with io.all_or_nothing(self._stage):
+            io.move(self._stage, changes.moves, self._time)
+            io.remove(self._stage, changes.removed, self._time)

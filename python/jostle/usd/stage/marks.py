@@ -1,0 +1,122 @@
+"""What an artist has said of a set: which prims are fixed, and which faults are meant.
+
+Saved layers hold these names and forms, and docs/files.md describes them.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from pxr import Usd, UsdGeom, Vt
+
+from ..._layout.layout import lineage
+from .edits import all_or_nothing
+from .moving import locate
+from .reading import instance_ids
+
+#: The name of a collection, on any prim.
+FIXED = "jostleFixed"
+#: The key of a dictionary in a prim's custom data.
+_MEANT = "jostle:meant"
+_VERSION = 1
+
+
+def _collections(stage: Usd.Stage) -> list[Usd.CollectionAPI]:
+    schema = f"CollectionAPI:{FIXED}"
+    return [Usd.CollectionAPI(prim, FIXED) for prim in stage.Traverse() if schema in prim.GetAppliedSchemas()]
+
+
+def fixed_prims(stage: Usd.Stage) -> set[str]:
+    """Returns the path of every prim that is in a Fixed set, or that its rule takes in."""
+    members: set[str] = set()
+    for collection in _collections(stage):
+        query, everything = collection.ComputeMembershipQuery(), Usd.TraverseInstanceProxies()
+        paths = Usd.CollectionAPI.ComputeIncludedPaths(query, stage, everything)
+        if collection.GetExpansionRuleAttr().Get() == "explicitOnly":  # moving a part would change the whole
+            roots = filter(None, map(stage.GetPrimAtPath, paths))
+            paths = [prim.GetPath() for root in roots for prim in Usd.PrimRange(root, everything)]
+        members.update(map(str, paths))
+    return members
+
+
+def set_fixed(stage: Usd.Stage, names: Iterable[str], fixed: bool) -> None:
+    """Adds prims to the Fixed set of their root prim, or takes them out of every Fixed set."""
+    with all_or_nothing(stage):
+        collections = _collections(stage)
+        for name in names:
+            prim, index = locate(stage, name)
+            if index is not None:
+                raise ValueError(f"{name} is a point instance, and only its whole instancer can be fixed")
+            if fixed:
+                root = stage.GetPrimAtPath(lineage(name)[0])
+                Usd.CollectionAPI.Apply(root, FIXED).IncludePath(prim.GetPath())
+                continue
+            for collection in collections:
+                for path in collection.GetIncludesRel().GetTargets():
+                    if path.HasPrefix(prim.GetPath()):
+                        collection.GetIncludesRel().RemoveTarget(path)
+                if collection.ComputeMembershipQuery().IsPathIncluded(prim.GetPath()):
+                    collection.ExcludePath(prim.GetPath())
+
+
+def _marks(prim: Usd.Prim) -> dict[str, Any]:
+    if (marks := prim.GetCustomDataByKey(_MEANT)) is None:
+        return {}
+    if isinstance(marks, dict) and marks.get("version", _VERSION) != _VERSION:
+        raise ValueError(
+            f"{prim.GetPath()} has {_MEANT} of version {marks['version']}, but this Jostle reads {_VERSION}"
+        )
+    if not (
+        isinstance(marks, dict)
+        and isinstance(marks.get("kinds", []), list | Vt.TokenArray | Vt.StringArray)
+        and isinstance(instances := marks.get("instances", {}), dict)
+        and all(isinstance(ids, list | Vt.Int64Array | Vt.IntArray) for ids in instances.values())
+    ):
+        raise ValueError(f"the custom data {_MEANT} of {prim.GetPath()} has a value of the wrong type")
+    return marks
+
+
+def meant_faults(stage: Usd.Stage, time: Usd.TimeCode) -> list[tuple[str, str]]:
+    """Returns the name and the kind of each mark."""
+    found = []
+    for prim in stage.Traverse():
+        marks = _marks(prim)
+        found += [(str(prim.GetPath()), str(kind)) for kind in marks.get("kinds", ())]
+        if marks.get("instances") and (instancer := UsdGeom.PointInstancer(prim)):
+            indices = {id: index for index, id in enumerate(instance_ids(instancer, time))}
+            for kind, ids in marks["instances"].items():
+                found += [(f"{prim.GetPath()}[{indices[id]}]", kind) for id in ids if id in indices]
+    return found
+
+
+def set_meant(stage: Usd.Stage, faults: Iterable[tuple[str, str]], meant: bool, time: Usd.TimeCode) -> None:
+    """Marks each name's fault of a kind as meant, or takes that mark away."""
+    by_prim: dict[tuple[Usd.Prim, str], list[int | None]] = defaultdict(list)
+    for name, kind in faults:
+        prim, index = locate(stage, name)
+        by_prim[prim, kind].append(index)
+    change = set.union if meant else set.difference
+    with all_or_nothing(stage):
+        for (prim, kind), indices in by_prim.items():
+            marks, values = _marks(prim), {}
+            if None in indices:
+                values["kinds"] = Vt.TokenArray(sorted(change(set(marks.get("kinds", ())), {kind})))
+            if chosen := [index for index in indices if index is not None]:
+                ids = instance_ids(UsdGeom.PointInstancer(prim), time)
+                old = set(marks.get("instances", {}).get(kind, ()))
+                values[f"instances:{kind}"] = Vt.Int64Array(sorted(change(old, {ids[k] for k in chosen})))
+            prim.SetCustomDataByKey(f"{_MEANT}:version", _VERSION)
+            for key, value in values.items():
+                prim.SetCustomDataByKey(f"{_MEANT}:{key}", value)
+                if list(prim.GetCustomDataByKey(f"{_MEANT}:{key}")) != list(value):
+                    raise ValueError(f"a stronger layer says which faults of {prim.GetPath()} are meant")
+
+
+def clear_marks(copy: Usd.Prim) -> None:
+    """A prim that refers to another would otherwise share its marks."""
+    if _marks(copy).get("kinds"):
+        copy.SetCustomDataByKey(f"{_MEANT}:kinds", Vt.TokenArray())
+    if includes := copy.GetRelationship(f"collection:{FIXED}:includes"):
+        includes.SetTargets([])
