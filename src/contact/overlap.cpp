@@ -14,9 +14,6 @@ namespace {
 
 constexpr std::size_t kMaxPatches = 64;
 
-/// Two objects are twins if this many triangles of each lie on the other.
-constexpr std::size_t kTwinSamples = 64;
-
 /// Two triangles may be coplanar if the cosine between their normals is above this.
 constexpr double kCoplanar = 0.9999;
 
@@ -127,10 +124,10 @@ bool shareSpace(const MeshInstance& a, const MeshInstance& b, std::span<const Pa
 
 }  // namespace
 
-bool areTwins(const MeshInstance& a, const MeshInstance& b, double gap) {
+bool areTwins(const MeshInstance& a, const MeshInstance& b, double gap, std::size_t most_samples) {
   const auto liesOn = [&](const MeshInstance& one, const MeshInstance& other) {
     const std::size_t count = one.mesh->tree().triangles.size();
-    const std::size_t samples = std::min(count, kTwinSamples);
+    const std::size_t samples = std::min(count, most_samples);
     for (std::size_t k = 0; k < samples; ++k) {
       const Triangle t = one.triangle(static_cast<std::uint32_t>(k * count / samples));
       if (!isNear(t[k % 3], other, gap) || !isNear((t[0] + t[1] + t[2]) / 3, other, gap)) return false;
@@ -140,11 +137,11 @@ bool areTwins(const MeshInstance& a, const MeshInstance& b, double gap) {
   return liesOn(a, b) && liesOn(b, a);
 }
 
-bool overlap(const World& world, const MeshInstance& a, const MeshInstance& b) {
+bool overlap(const World& world, const MeshInstance& a, const MeshInstance& b, double allowed) {
   JOSTLE_ASSERT(!a.mesh->tree().triangles.empty() && !b.mesh->tree().triangles.empty());
   const MeshInstance& small = a.size() <= b.size() ? a : b;
   const MeshInstance& large = a.size() <= b.size() ? b : a;
-  const double tolerance = kOverlapGaps * gapOf(world, small);
+  const double tolerance = std::max(kOverlapGaps * gapOf(world, small), allowed);
   const PairEvidence evidence = examinePairs(small, large, tolerance);
   if (evidence.deep) return true;
   if (!evidence.crossed && evidence.patches.empty()) return false;

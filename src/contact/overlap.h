@@ -7,13 +7,15 @@
 
 namespace jostle {
 
-/// Returns true if one reaches into the other by more than the smaller one's gap. Both must have triangles.
-bool overlap(const World& world, const MeshInstance& a, const MeshInstance& b);
+/// Returns true if one reaches into the other by more than the smaller one's gap, and by more than `allowed`.
+/// Both must have triangles.
+bool overlap(const World& world, const MeshInstance& a, const MeshInstance& b, double allowed = 0);
 
 /// Returns the objects outside the group that it overlaps, in ascending order.
 std::vector<ObjectId> overlappedBy(const World& world, std::span<const ObjectId> group);
 
 /// Returns true if the two are the same surface in the same place, however their triangles are ordered.
-bool areTwins(const MeshInstance& a, const MeshInstance& b, double gap);
+/// It looks at up to `most_samples` triangles of each.
+bool areTwins(const MeshInstance& a, const MeshInstance& b, double gap, std::size_t most_samples = 64);
 
 }  // namespace jostle

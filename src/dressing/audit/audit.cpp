@@ -1,0 +1,181 @@
+// The audit tests every pair of near objects once. That shows the clashes, and the contacts that join most
+// props to something fixed. A search from each prop that is left then shows whether it floats.
+#include "jostle/audit.h"
+
+#include <array>
+#include <map>
+
+#include "base/progress.h"
+#include "dressing/audit/clash.h"
+#include "dressing/audit/joins.h"
+#include "dressing/fall.h"
+
+namespace jostle {
+namespace {
+
+/// The shares of the work that are done once the pairs have been tested, the clashes measured, and the
+/// floaters found.
+constexpr double kPairsDone = 0.7;
+constexpr double kClashesDone = 0.88;
+constexpr double kFloatersFound = 0.9;
+
+class Auditor {
+ public:
+  Auditor(const AuditedSet& set, const Progress& progress)
+      : set_(set), world_(set.world()), progress_(progress), joins_(set, [this] { tell(done_); }) {}
+
+  std::vector<Finding> run() {
+    ClashFinder finder(set_);
+    std::vector<Meeting> suspects = testPairs(finder);
+    nameClashes(finder.judge(std::move(suspects), stage(kPairsDone, kClashesDone)));
+    nameFloaters(findFloaters());
+    tell(1);
+    std::vector<Finding> findings;
+    findings.reserve(named_.size());
+    for (const auto& [prop, finding] : named_) findings.push_back(finding);
+    return findings;
+  }
+
+ private:
+  void tell(double share) { report(progress_, done_ = share); }
+
+  Progress stage(double from, double to) {
+    return [=, this](double share) {
+      tell(from + (to - from) * share);
+      return true;
+    };
+  }
+
+  /// Returns the suspect meetings, and joins what the contacts show to be joined.
+  std::vector<Meeting> testPairs(ClashFinder& finder) {
+    std::vector<Meeting> suspects;
+    std::vector<std::pair<PropId, PropId>> contacts;  // in both orders
+    const PairSearch search{.reach = [&](const MeshInstance& small) { return set_.reachOf(small); },
+                            .wants = [&](ObjectId a, ObjectId b) { return set_.areCompared(a, b); }};
+    forEachBatchOfPairs(world_, search, stage(0, kPairsDone), [&](std::span<const ObjectPair> pairs) {
+      for (const Meeting& meeting : finder.meet(pairs)) {
+        if (meeting.isSuspect()) suspects.push_back(meeting);
+        if (!meeting.touch) continue;
+        const PropId small = set_.propOf(meeting.pair.small);
+        const PropId large = set_.propOf(meeting.pair.large);
+        if (joins_.isKnown(large)) {
+          joins_.join(small, large);
+        } else {
+          contacts.insert(contacts.end(), {{small, large}, {large, small}});
+        }
+      }
+    });
+    std::sort(contacts.begin(), contacts.end());
+    std::vector<PropId> holders;
+    for (const auto& [holder, held] : contacts) {
+      if (joins_.isKnown(holder) && (holders.empty() || holders.back() != holder)) holders.push_back(holder);
+    }
+    for (std::size_t k = 0; k < holders.size(); ++k) {
+      auto contact = std::lower_bound(contacts.begin(), contacts.end(), std::pair(holders[k], PropId{0}));
+      for (; contact != contacts.end() && contact->first == holders[k]; ++contact) {
+        if (joins_.isKnown(contact->second)) continue;
+        joins_.join(contact->second, contact->first);
+        holders.push_back(contact->second);
+      }
+    }
+    return suspects;
+  }
+
+  void nameClashes(const std::vector<Clash>& clashes) {
+    for (const Clash& clash : clashes) {
+      if (clash.kind == Fault::kTwin) twins_.insert(clash.prop);
+    }
+    for (const Clash& clash : clashes) {
+      entangled_[clash.other].push_back(clash.prop);
+      // Whatever else is wrong with a twin, or with what meets it, is told of its original.
+      const bool is_echo =
+          clash.kind != Fault::kTwin && (twins_.contains(clash.prop) || twins_.contains(clash.other));
+      if (!is_echo && !set_.isMeant(clash.prop, clash.kind))
+        named_.try_emplace(clash.prop, Finding{clash.prop, clash.kind, clash.amount, clash.other});
+    }
+  }
+
+  /// Returns every prop that is not joined, ascending.
+  std::vector<PropId> findFloaters() {
+    std::vector<PropId> floaters;
+    std::vector<bool> floats(world_.idLimit());
+    const std::size_t batch = batchSizeFor(world_.idLimit());
+    for (PropId prop = 0; prop < world_.idLimit(); ++prop) {
+      if (prop % batch == 0) stage(kClashesDone, kFloatersFound)(shareOf(prop, world_.idLimit()));
+      if (set_.propOf(prop) != prop || joins_.isKnown(prop) || set_.partsOf(prop).empty()) continue;
+      if (!floats[prop]) {
+        for (const PropId other : joins_.islandOf(prop)) floats[other] = true;
+      }
+      if (floats[prop]) floaters.push_back(prop);
+    }
+    return floaters;
+  }
+
+  /// Returns the finding for a floater that falls alone.
+  Finding dropOf(PropId prop) {
+    std::vector<ObjectId> ignore(set_.backdrops().begin(), set_.backdrops().end());
+    if (const auto within = entangled_.find(prop); within != entangled_.end()) {
+      const std::vector<ObjectId> parts = set_.partsOf(within->second);
+      ignore.insert(ignore.end(), parts.begin(), parts.end());
+    }
+    const std::vector<ObjectId> parts = set_.partsOf(prop);
+    const std::optional<Fall> fall = findFall(
+        world_, parts, [this] { tell(done_); }, ignore);
+    Finding finding{prop, Fault::kFloating, fall ? length(fall->by) : kInfinity, {}};
+    if (!fall) return finding;
+    for (const ObjectId id : fall->supports) {
+      if (!finding.other || twins_.contains(*finding.other)) finding.other = set_.propOf(id);
+    }
+    return finding;
+  }
+
+  void nameFloaters(const std::vector<PropId>& floaters) {
+    std::map<PropId, Finding> drops;
+    for (const PropId prop : floaters) {
+      done_ = kFloatersFound + (1 - kFloatersFound) * shareOf(drops.size(), floaters.size());
+      drops.emplace(prop, dropOf(prop));
+    }
+    // One that rests on another floater has as far to fall as the bottom of their stack.
+    const auto restsOnFloater = [&](const Finding& drop) {
+      return drop.other && drops.contains(*drop.other) &&
+             drop.amount <= set_.reachOf(world_.instance(set_.partsOf(drop.id)[0]));
+    };
+    HashSet<PropId> followed;
+    for (const PropId prop : floaters) {
+      std::vector<Finding*> stack{&drops.at(prop)};
+      while (followed.insert(stack.back()->id).second && restsOnFloater(*stack.back()))
+        stack.push_back(&drops.at(*stack.back()->other));
+      const Finding bottom = *stack.back();
+      for (Finding* drop : stack) *drop = {drop->id, Fault::kFloating, bottom.amount, bottom.other};
+      if (!twins_.contains(prop)) named_.try_emplace(prop, drops.at(prop));
+    }
+  }
+
+  const AuditedSet& set_;
+  const World& world_;
+  const Progress& progress_;
+  double done_ = 0;
+  Joins joins_;
+  HashSet<PropId> twins_;
+  HashMap<PropId, std::vector<PropId>>
+      entangled_;  // for each prop, those that are named for clashing with it
+  std::map<PropId, Finding> named_;
+};
+
+}  // namespace
+
+const char* nameOf(Fault fault) {
+  return std::array{"floating", "crossing", "twin", "inside"}.at(static_cast<std::size_t>(fault));
+}
+
+std::vector<Finding> audit(const Scene& scene, const AuditOptions& options, const Progress& progress) {
+  SceneState& state = *scene.state();
+  const SceneCall call(state);
+  // A repair accepts a fixed object that has gone since its audit. Here the whole set might then float.
+  if (options.fixed) checkIds(state, *options.fixed, "fixed");
+  state.world.refresh();
+  const AuditedSet set(state, options);
+  return Auditor(set, progress).run();
+}
+
+}  // namespace jostle

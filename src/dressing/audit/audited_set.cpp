@@ -1,0 +1,125 @@
+#include "dressing/audit/audited_set.h"
+
+#include <numeric>
+
+#include "base/check.h"
+#include "contact/bearing.h"
+#include "contact/gap.h"
+#include "dressing/audit/backdrop.h"
+#include "dressing/footing.h"
+#include "jostle/placing_controls.h"
+
+namespace jostle {
+namespace {
+
+/// Checks the ids, and returns those that are still in the scene.
+std::vector<ObjectId> remaining(const SceneState& scene, std::span<const ObjectId> ids,
+                                std::string_view name) {
+  std::vector<ObjectId> kept;
+  for (std::size_t k = 0; k < ids.size(); ++k) {
+    checkIdWasGiven(scene, ids[k], name, k);
+    if (scene.world.contains(ids[k])) kept.push_back(ids[k]);
+  }
+  return kept;
+}
+
+}  // namespace
+
+void checkIdWasGiven(const SceneState& scene, ObjectId id, std::string_view list, std::size_t index) {
+  if (id < 0 || id >= scene.world.idLimit()) scene.checkId(id, element(list, index));
+}
+
+void checkFault(Fault kind, std::string_view list, std::size_t index) {
+  if (kind < Fault::kFloating || kind > Fault::kInside)
+    refuse("the kind of ", element(list, index), " is ", static_cast<int>(kind),
+           ", which is no kind of fault");
+}
+
+AuditedSet::AuditedSet(const SceneState& scene, const AuditOptions& options)
+    : world_(scene.world),
+      tolerance_(options.tolerance),
+      bed_(options.bed),
+      props_(world_.idLimit()),
+      roles_(world_.idLimit()) {
+  auditControls().check(options);
+  std::iota(props_.begin(), props_.end(), 0);
+  std::vector<Group> groups;
+  groups.reserve(options.groups.size());
+  for (std::size_t k = 0; k < options.groups.size(); ++k)
+    groups.push_back(remaining(scene, options.groups[k], element("groups", k)));
+  for (Group& group : checkedGroups(scene, groups)) {
+    if (group.size() < 2) continue;
+    const PropId prop = group[0];
+    std::vector<MeshInstance> parts;
+    for (const ObjectId id : group) {
+      props_[id] = prop;
+      if (world_.hasBounds(id)) parts.push_back(world_.instance(id));
+    }
+    roles_[prop].is_group = true;
+    group_sizes_[prop] = wholeSizeOf(parts);
+    groups_[prop] = std::move(group);
+  }
+
+  for (const ObjectId id : remaining(scene, options.locked, "locked")) roles_[propOf(id)].is_locked = true;
+  for (std::size_t k = 0; k < options.meant.size(); ++k) {
+    const auto [id, kind] = options.meant[k];
+    checkIdWasGiven(scene, id, "meant", k);
+    checkFault(kind, "meant", k);
+    roles_[propOf(id)].is_meant[static_cast<std::size_t>(kind)] = true;
+  }
+  if (options.fixed) {
+    for (const ObjectId id : remaining(scene, *options.fixed, "fixed")) roles_[propOf(id)].is_fixed = true;
+  }
+  Scenery scenery = findScenery(world_, options.fixed);
+  if (scenery.ground) roles_[propOf(*scenery.ground)].is_fixed = true;
+  backdrops_ = std::move(scenery.backdrops);
+  for (const ObjectId id : backdrops_) roles_[id].is_backdrop = roles_[propOf(id)].is_fixed = true;
+}
+
+std::span<const ObjectId> AuditedSet::members(PropId prop) const {
+  JOSTLE_ASSERT(propOf(prop) == prop);
+  return roles_[prop].is_group ? std::span(groups_.at(prop)) : std::span(&props_[prop], 1);
+}
+
+std::vector<ObjectId> AuditedSet::partsOf(std::span<const PropId> props) const {
+  std::vector<ObjectId> parts;
+  for (const PropId prop : props) {
+    for (const ObjectId id : members(prop)) {
+      if (world_.hasTriangles(id)) parts.push_back(id);
+    }
+  }
+  return parts;
+}
+
+double AuditedSet::size(PropId prop) const {
+  if (roles_[prop].is_group) return group_sizes_.at(prop);
+  return world_.hasBounds(prop) ? world_.instance(prop).size() : 0;
+}
+
+bool AuditedSet::areCompared(ObjectId a, ObjectId b) const {
+  return propOf(a) != propOf(b) && !(isFixed(propOf(a)) && isFixed(propOf(b))) && !roles_[a].is_backdrop &&
+         !roles_[b].is_backdrop;
+}
+
+double AuditedSet::touchDistance(ObjectId held, ObjectId holder) const {
+  // A larger prop may have been moved up to this one, and have stopped at its own gap.
+  const MeshInstance instance = world_.instance(held);
+  const double theirs = isFixed(propOf(holder)) ? 0 : kTouchGaps * gapOf(world_, world_.instance(holder));
+  return std::max({tolerance_, kTouchGaps * gapOf(world_, instance),
+                   std::min(theirs, Bearing::reachOf(world_, instance))});
+}
+
+double AuditedSet::reachOf(const MeshInstance& instance) const {
+  return std::max(tolerance_, Bearing::reachOf(world_, instance));
+}
+
+void AuditedSet::forEachNeighbour(PropId prop, const std::function<void(ObjectId, ObjectId)>& visit) const {
+  for (const ObjectId part : partsOf(prop)) {
+    const MeshInstance instance = world_.instance(part);
+    world_.broadPhase().overlapping(grown(instance.bounds(), reachOf(instance)), [&](ObjectId other) {
+      if (areCompared(part, other) && world_.hasTriangles(other)) visit(part, other);
+    });
+  }
+}
+
+}  // namespace jostle

@@ -1,0 +1,74 @@
+// A scene as an audit sees it: props, and the part that the options give to each.
+#pragma once
+
+#include "base/hash_tables.h"
+#include "jostle/audit.h"
+#include "scene/groups.h"
+
+namespace jostle {
+
+/// A prop is a group, or an object that is in none. It goes by its first id.
+using PropId = ObjectId;
+
+class AuditedSet {
+ public:
+  /// Checks the options. They may name objects that have been removed, since a repair removes twins.
+  AuditedSet(const SceneState& scene, const AuditOptions& options);
+
+  [[nodiscard]] const World& world() const { return world_; }
+  [[nodiscard]] double tolerance() const { return tolerance_; }
+  /// Returns how deep a prop may be bedded.
+  [[nodiscard]] double bedOf(PropId prop) const { return bed_ > 0 ? bed_ * size(prop) : 0; }
+  /// Returns the sky domes, ascending. They take no part in an audit.
+  [[nodiscard]] std::span<const ObjectId> backdrops() const { return backdrops_; }
+
+  [[nodiscard]] PropId propOf(ObjectId id) const { return props_[id]; }
+  [[nodiscard]] std::span<const ObjectId> members(PropId prop) const;
+  /// Returns the members of these props that have triangles. This loads meshes on demand.
+  [[nodiscard]] std::vector<ObjectId> partsOf(std::span<const PropId> props) const;
+  [[nodiscard]] std::vector<ObjectId> partsOf(PropId prop) const { return partsOf({&prop, 1}); }
+  [[nodiscard]] double size(PropId prop) const;
+
+  [[nodiscard]] bool isFixed(PropId prop) const { return roles_[prop].is_fixed; }
+  [[nodiscard]] bool mayMove(PropId prop) const { return !isFixed(prop) && !roles_[prop].is_locked; }
+  [[nodiscard]] bool isMeant(PropId prop, Fault kind) const {
+    return roles_[prop].is_meant[static_cast<std::size_t>(kind)];
+  }
+  /// Returns true if the prop needs nothing to hold it up.
+  [[nodiscard]] bool isAnchor(PropId prop) const {
+    return isFixed(prop) || isMeant(prop, Fault::kFloating) || isMeant(prop, Fault::kInside);
+  }
+  /// Returns true if two objects are of different props, and could make a fault or hold each other up.
+  [[nodiscard]] bool areCompared(ObjectId a, ObjectId b) const;
+
+  /// Returns the distance within which `holder` holds `held`. It is never more than `reachOf(held)`.
+  [[nodiscard]] double touchDistance(ObjectId held, ObjectId holder) const;
+  [[nodiscard]] double reachOf(const MeshInstance& instance) const;
+  /// Calls `visit(part, other)` for each part of a prop and each object that may be within its reach.
+  void forEachNeighbour(PropId prop, const std::function<void(ObjectId, ObjectId)>& visit) const;
+
+ private:
+  struct Role {
+    bool is_fixed = false;
+    bool is_locked = false;
+    bool is_group = false;
+    bool is_backdrop = false;
+    std::array<bool, 4> is_meant{};
+  };
+
+  const World& world_;
+  double tolerance_;
+  double bed_;
+  std::vector<PropId> props_;  // for each object
+  std::vector<Role> roles_;    // for each prop, except that a backdrop is an object
+  HashMap<PropId, Group> groups_;
+  HashMap<PropId, double> group_sizes_;
+  std::vector<ObjectId> backdrops_;
+};
+
+/// Throws InputError unless the object is in the scene or once was.
+void checkIdWasGiven(const SceneState& scene, ObjectId id, std::string_view list, std::size_t index);
+/// Throws InputError unless the kind is one of those that Fault names.
+void checkFault(Fault kind, std::string_view list, std::size_t index);
+
+}  // namespace jostle

@@ -1,0 +1,100 @@
+// The search spreads from a prop through what it touches, and tries the largest neighbour first, since that
+// is most often the ground. All that it has passed through is joined once it reaches something that is.
+#include "dressing/audit/joins.h"
+
+#include <queue>
+#include <tuple>
+#include <utility>
+
+#include "collision/shape_cast.h"
+
+namespace jostle {
+namespace {
+
+constexpr std::size_t kLinksPerHeartbeat = 64;
+
+/// Two objects that may touch. The greatest is tried first.
+struct Link {
+  bool is_joined;
+  double size;
+  ObjectId holder;
+  ObjectId held;
+  bool operator<(const Link& other) const {
+    return std::tie(is_joined, size, other.holder, other.held) <
+           std::tie(other.is_joined, other.size, holder, held);
+  }
+};
+
+}  // namespace
+
+Joins::Joins(const AuditedSet& set, std::function<void()> heartbeat)
+    : set_(set), heartbeat_(std::move(heartbeat)), holders_(set.world().idLimit(), kNoHolder) {}
+
+bool Joins::holds(ObjectId holder, ObjectId held) const {
+  const MeshInstance a = set_.world().instance(held);
+  const MeshInstance b = set_.world().instance(holder);
+  const double distance = set_.touchDistance(held, holder);
+  return a.size() <= b.size() ? isNear(a, b, distance) : isNear(b, a, distance);
+}
+
+void Joins::join(PropId prop, PropId holder) {
+  JOSTLE_ASSERT(isKnown(holder));
+  if (isKnown(prop)) return;
+  holders_[prop] = holder;
+  if (!set_.isFixed(holder)) held_[holder].push_back(prop);
+}
+
+std::vector<PropId> Joins::islandOf(PropId prop) {
+  if (isKnown(prop)) return {};
+  std::priority_queue<Link> links;
+  HashMap<PropId, Link> reached;  // with the link that led to each
+  std::vector<PropId> island;
+  const auto spreadFrom = [&](PropId from, const Link& by) {
+    reached.emplace(from, by);
+    island.push_back(from);
+    set_.forEachNeighbour(from, [&](ObjectId part, ObjectId other) {
+      const PropId next = set_.propOf(other);
+      if (!reached.contains(next)) links.push({isKnown(next), set_.size(next), other, part});
+    });
+  };
+  spreadFrom(prop, {});
+  for (std::size_t tried = 1; !links.empty(); ++tried) {
+    if (tried % kLinksPerHeartbeat == 0) heartbeat_();
+    const Link link = links.top();
+    links.pop();
+    const PropId next = set_.propOf(link.holder);
+    if (reached.contains(next) || !holds(link.holder, link.held)) continue;
+    if (!link.is_joined) {
+      spreadFrom(next, link);
+      continue;
+    }
+    // The chain is joined back to the start. The branches off it follow, in the order of their finding.
+    for (Link step = link;; step = reached.at(set_.propOf(step.held))) {
+      join(set_.propOf(step.held), set_.propOf(step.holder));
+      if (set_.propOf(step.held) == prop) break;
+    }
+    for (const PropId branch : island) {
+      if (++tried % kLinksPerHeartbeat == 0) heartbeat_();
+      const Link& by = reached.at(branch);
+      if (!isKnown(branch) && isKnown(set_.propOf(by.held)) && holds(by.held, by.holder))
+        join(branch, set_.propOf(by.held));
+    }
+    return {};
+  }
+  return island;
+}
+
+void Joins::forget(PropId prop) {
+  for (std::vector<PropId> doubtful{prop}; !doubtful.empty();) {
+    const PropId next = doubtful.back();
+    doubtful.pop_back();
+    holders_[next] = kNoHolder;
+    const auto held = held_.find(next);
+    if (held == held_.end()) continue;
+    for (const PropId other : std::exchange(held->second, {})) {
+      if (holders_[other] == next) doubtful.push_back(other);
+    }
+  }
+}
+
+}  // namespace jostle
