@@ -5,7 +5,7 @@ own units. Bad input raises ValueError, naming the argument and the element, and
 """
 
 from . import controls, report, tracks
-from ._audit import Finding, RepairResult
+from ._audit import Fault, Finding, RepairResult
 from ._drag import Drag, DragResult, Locks
 from ._engine import Cancelled, Reason
 from ._fish_body import FishBody, cone_mesh, fish_mesh, guess_nose
@@ -26,6 +26,7 @@ __all__ = [
     "Drag",
     "DragResult",
     "Droplets",
+    "Fault",
     "Finding",
     "FishBody",
     "Frame",

@@ -34,6 +34,10 @@ def on_main_thread(function: Callable[[int], Result]) -> Callable[[int], Result]
     return call
 
 
+def is_busy() -> bool:
+    return bool(_running)
+
+
 def _fulfil(future: Future[Result], call: Callable[[], Result]) -> None:
     try:
         future.set_result(call())

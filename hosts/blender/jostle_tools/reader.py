@@ -40,6 +40,22 @@ def _array(matrices: Sequence[Matrix]) -> Floats:
     return np.array([row[:] for matrix in matrices for row in matrix]).reshape(-1, 4, 4)
 
 
+def _sound_objects(
+    layer: bpy.types.ViewLayer,
+) -> tuple[list[bpy.types.Object], NDArray[np.float32], NDArray[np.float32]]:
+    """Returns the objects, their boxes' corners and their matrices, without any that are not finite."""
+    # Blender copies evaluated boxes and matrices to the originals, which are five times quicker to read.
+    everything = layer.objects
+    objects = everything[:]
+    corners = column(everything, "bound_box", np.float32, 8, 3, count=len(objects))
+    matrices = column(everything, "matrix_world", np.float32, 4, 4, count=len(objects)).transpose(0, 2, 1)
+    # One damaged object somewhere in the file must not stop all work.
+    if not np.isfinite(corners.sum() + matrices.sum()):
+        sound = np.isfinite(corners.sum(axis=(1, 2)) + matrices.sum(axis=(1, 2)))
+        return [objects[k] for k in np.flatnonzero(sound)], corners[sound], matrices[sound]
+    return objects, corners, matrices
+
+
 def _backdrops(scene: bpy.types.Scene) -> list[bpy.types.ViewLayer]:
     """What is shown of its background scenes."""
     behind = scene.background_set
@@ -71,6 +87,19 @@ def obstacle_test(context: bpy.types.Context) -> Test:
     return lambda obj: obj not in ignored and is_visible(obj)
 
 
+def all_obstacles(context: bpy.types.Context, even_if_hidden: Test) -> list[bpy.types.Object]:
+    """Lists what the view layer shows and is not ignored, whatever a viewport or its local view hides."""
+    ignored = ignored_objects(context)
+    return [
+        obj
+        for layer in (context.view_layer, *_backdrops(context.scene))
+        for obj in _sound_objects(layer)[0]
+        if obj not in ignored
+        and ROLE not in obj
+        and (obj.visible_get(view_layer=layer) or even_if_hidden(obj))
+    ]
+
+
 class SceneReader:
     """Reads only boxes and matrices. An object's triangles are pulled when something first comes near it.
 
@@ -88,6 +117,8 @@ class SceneReader:
         meshes.trim()
         self.scene = jostle.Scene(UP, single_precision=True)
         self.ids_of: dict[bpy.types.Object, list[int]] = defaultdict(list)
+        #: For each shape that a listed object instances, Blender's persistent id of that instance.
+        self.instance_ids: dict[int, tuple[int, ...]] = {}
         self._first_ids: list[int] = []
         self._owners: list[Sequence[bpy.types.Object]] = []
         self._matrices: list[Floats] = []
@@ -136,11 +167,7 @@ class SceneReader:
         is_obstacle: Test,
         listed: frozenset[bpy.types.Object],
     ) -> None:
-        # Blender copies evaluated boxes and matrices to the originals, which are five times quicker to read.
-        everything = layer.objects
-        objects = everything[:]
-        corners = column(everything, "bound_box", np.float32, 8, 3, count=len(objects))
-        matrices = column(everything, "matrix_world", np.float32, 4, 4, count=len(objects)).transpose(0, 2, 1)
+        objects, corners, matrices = _sound_objects(layer)
 
         def source(index: int) -> jostle.Mesh | None:
             original = objects[index]
@@ -149,14 +176,6 @@ class SceneReader:
             evaluated = original.evaluated_get(depsgraph)
             return meshes.of_object(evaluated) if _is_solid(evaluated) else None
 
-        # One damaged object somewhere in the file must not stop all work.
-        if not np.isfinite(corners.sum() + matrices.sum()):
-            sound = np.isfinite(corners.sum(axis=(1, 2)) + matrices.sum(axis=(1, 2)))
-            objects, corners, matrices = (
-                [objects[k] for k in np.flatnonzero(sound)],
-                corners[sound],
-                matrices[sound],
-            )
         if objects:
             ids = self.scene.add_on_demand(_boxes(corners), matrices, on_main_thread(source))
             self._note(ids[0], objects, matrices)
@@ -178,10 +197,12 @@ class SceneReader:
                 source = shown.original.evaluated_get(depsgraph)
                 lasting = source.type == "MESH" and source.data.as_pointer() == key
                 shapes[key] = source if lasting else meshes.of_generated(instance)
-            found[key, owner in listed].append((owner, instance.matrix_world.copy()))
+            is_listed = owner in listed
+            path = instance.persistent_id[:] if is_listed else ()
+            found[key, is_listed].append((owner, instance.matrix_world.copy(), path))
 
         for (key, is_listed), rows in found.items():
-            shape, (owners, matrices) = shapes[key], zip(*rows, strict=True)
+            shape, (owners, matrices, paths) = shapes[key], zip(*rows, strict=True)
             placed = _array(matrices)
             if isinstance(shape, jostle.Mesh):
                 ids = self.scene.add_many(shape, placed)
@@ -193,8 +214,9 @@ class SceneReader:
                 boxes = _boxes(np.array([shape.bound_box])).repeat(len(placed), axis=0)
                 ids = self.scene.add_on_demand(boxes, placed, _puller(shape.original, depsgraph))
             self._note(ids[0], owners, placed)
-            for owner, id in zip(owners, ids.tolist(), strict=True) if is_listed else ():
+            for owner, id, path in zip(owners, ids.tolist(), paths, strict=True) if is_listed else ():
                 self.ids_of[owner].append(id)
+                self.instance_ids[id] = path
 
 
 def _puller(original: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> Callable[[int], jostle.Mesh]:

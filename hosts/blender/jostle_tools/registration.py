@@ -3,6 +3,9 @@
 import bpy
 
 from . import job, menus, meshes, settings, tools
+from .auditing import exporting, mending, stored, watching
+from .auditing import operators as audit_operators
+from .auditing import panel as audit_panel
 from .dressing import (
     brush,
     converting,
@@ -45,6 +48,12 @@ _MODULES = (
     tools,
     menus,
     panels,
+    stored,
+    audit_operators,
+    mending,
+    exporting,
+    watching,
+    audit_panel,
     keymap,
     school_settings,
     create,

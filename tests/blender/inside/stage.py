@@ -73,6 +73,7 @@ def clear():
     bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
     scene = bpy.context.scene
     scene.property_unset("jostle")
+    scene.property_unset("jostle_audit")
     scene.gravity = 0, 0, -9.81
     scene.tool_settings.transform_pivot_point = "MEDIAN_POINT"
     scene.tool_settings.use_snap, scene.tool_settings.snap_elements = False, {"INCREMENT"}

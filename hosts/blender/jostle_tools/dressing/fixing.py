@@ -100,9 +100,10 @@ class SelectFixed(bpy.types.Operator):
 def _let_go_of_deleted(*_: object) -> None:
     """Blender deletes an object only from its scene, so our collection would keep it in the file for ever."""
     made = [one for one in bpy.data.collections if MADE_BY_JOSTLE in one and not one.library]
+    present = {obj for scene in bpy.data.scenes for obj in scene.objects[:]} if made else set()
     for collection in made:
         for obj in collection.objects[:]:
-            if obj.users == 1:
+            if obj not in present:
                 collection.objects.unlink(obj)
 
 

@@ -11,6 +11,7 @@ from ..job import JobOperator, Work
 from ..left import in_sentences, report_left
 from ..placing.selection import Selection, locked_groups, sort_out
 from ..settings import SETTLE, Falling, arguments_of, fill_from_scene
+from .marks import INSTANCER
 
 
 class _OnSelection(JobOperator):
@@ -28,6 +29,9 @@ class _OnSelection(JobOperator):
         fill_from_scene(self, context)
         context.view_layer.update()  # a script may just have added or removed objects
         families, self.refused = sort_out(context, context.selected_objects)
+        for root in [root for root in families if INSTANCER in root]:
+            self.refused[root] = "is an instancer, whose props must be turned into objects first"
+            del families[root]
         if not families:
             raise ValueError(f"{self.LEFT}: {in_sentences(self.refused)}")
         self.selection = Selection(context, objects=families)

@@ -167,8 +167,17 @@ class Channels:
 
 def refusal(obj: bpy.types.Object) -> str:
     """Says why `Channels` would refuse the object, in words that can follow its name, or else nothing."""
+    # Reading the channels of each of an audit's thousands of props would double its time.
+    above = obj.parent.matrix_world @ obj.matrix_parent_inverse if obj.parent else Matrix()
+    may_be_flat = abs(above.determinant()) <= 1e-5 * max(map(abs, above.to_scale())) ** 3
     try:
-        if obj.library or obj.override_library or obj.constraints or obj.parent:
+        if (
+            obj.library
+            or obj.override_library
+            or obj.constraints
+            or may_be_flat
+            or obj.parent_type != "OBJECT"
+        ):
             Channels(obj)
     except Refused as refused:
         return refused.words

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import bpy
 
+from ..dressing.marks import INSTANCER
 from ..fixed import Fixed
 from ..reader import SceneReader, ignored_objects
 from .channels import is_immovable
@@ -37,7 +38,7 @@ class PropsAround:
             is_behind = root not in self._in_layer  # as in a background scene
             stays = root in self._ignored or root in self._taken or is_behind or root.hide_select
             stays = stays or any(root.lock_location) or any(root.lock_rotation) or is_immovable(root)
-            stays = stays or self._fixed.is_fixed(root)
+            stays = stays or self._fixed.is_fixed(root) or INSTANCER in root
             family = [] if stays else self.family_of(root)
             self._ids[root] = [one for member in family for one in self._reader.shapes_of(member)]
         return self._ids[root]

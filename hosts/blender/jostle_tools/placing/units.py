@@ -25,6 +25,7 @@ _BASE_LENGTHS = {"METRIC": "METERS", "IMPERIAL": "FEET"}
 class Unit:
     size: float = 1.0  # in Blender's own lengths, or in radians
     suffix: str = ""
+    metres: float = 1.0  # in one of them, if it is a length
 
     def number(self, value: float, scale: float = 0.0) -> str:
         """Gives four figures of `scale` or of the value, whichever is larger."""
@@ -41,7 +42,7 @@ def length_unit(context: bpy.types.Context) -> Unit:
     if units.system == "NONE":
         return Unit()
     metres, symbol = _LENGTHS.get(units.length_unit) or _LENGTHS[_BASE_LENGTHS[units.system]]
-    return Unit(metres / units.scale_length, f" {symbol}")
+    return Unit(metres / units.scale_length, f" {symbol}", metres)
 
 
 def angle_unit(context: bpy.types.Context) -> Unit:
