@@ -10,6 +10,8 @@ from pxr import Sdf, Usd
 
 #: Maya's USD plug-in declares this metadatum, and sets it when an artist locks a channel.
 _LOCK = "mayaLock"
+#: The layers that an `all_or_nothing` has copied, so that one within it need not copy them again.
+_guarded: set[Sdf.Layer] = set()
 
 
 class Edit(NamedTuple):
@@ -40,13 +42,19 @@ def check_editable(stage: Usd.Stage) -> None:
 def all_or_nothing(stage: Usd.Stage) -> Iterator[None]:
     """Puts the edit target back as it was if the block fails, for edits that cannot be checked first."""
     check_editable(stage)
-    target, saved = stage.GetEditTarget().GetLayer(), Sdf.Layer.CreateAnonymous()
+    if (target := stage.GetEditTarget().GetLayer()) in _guarded:
+        yield
+        return
+    saved = Sdf.Layer.CreateAnonymous()
     saved.TransferContent(target)
+    _guarded.add(target)
     try:
         yield
     except BaseException:
         target.TransferContent(saved)
         raise
+    finally:
+        _guarded.remove(target)
 
 
 def check(edit: Edit) -> None:
