@@ -45,12 +45,12 @@ def build(count: int, as_instances: bool) -> None:
     bpy.ops.jostle.strew(count=count, as_instances=as_instances)
 
 
-def time_stroke(mode: str) -> dict[str, float]:
-    """Returns the milliseconds for one stroke across the scene that `build` made, and takes the stroke back.
+def time_stroke(mode: str, y: float = 0) -> dict[str, float]:
+    """Returns the milliseconds for one stroke along this Y, across the scene that `build` made.
 
     `press` is the time to start it. `dab` and `worst` are the median and the longest dab, with the engine.
-    `add_on` is the median of the part that is not the engine's call, and `blender` that of Blender's own
-    update after a dab.
+    `add-on` is the median of the part that is not the engine's call. `Blender` and `hitch` are the median and
+    the longest of Blender's own updates after a dab. `release` ends the stroke, with Blender's update.
     """
     strokes, started = importlib.import_module("jostle_tools.dressing.stroke"), []
     bpy.context.view_layer.update()
@@ -65,18 +65,20 @@ def time_stroke(mode: str) -> dict[str, float]:
 
     setattr(stroke.scene, CALLS[mode], timed_call)
     for k in range(DABS):
-        ray = np.array([(k - DABS / 2) * min(stroke.STEP, 0.5) * RADIUS, 0.3, 50]), np.array([0, 0, -1.0])
+        ray = np.array([(k - DABS / 2) * min(stroke.STEP, 0.5) * RADIUS, y, 50]), np.array([0, 0, -1.0])
         dabs.append(_milliseconds(lambda ray=ray: stroke.dab(bpy.context, stroke.aim(*ray))))
         updates.append(_milliseconds(bpy.context.view_layer.update))
     if stroke.is_empty:
         raise RuntimeError(stroke.words)
-    stroke.take_back()
+    release = _milliseconds(lambda: stroke.finish(bpy.context)) + _milliseconds(bpy.context.view_layer.update)
     return {
         "press": press,
         "dab": statistics.median(dabs),
         "worst": max(dabs),
-        "add_on": float(np.median(np.subtract(dabs, engine))),
-        "blender": statistics.median(updates),
+        "add-on": float(np.median(np.subtract(dabs, engine))),
+        "Blender": statistics.median(updates),
+        "hitch": max(updates),
+        "release": release,
     }
 
 
@@ -84,7 +86,7 @@ def time_dabs(count: int, as_instances: bool) -> dict[str, dict[str, float]]:
     """Returns what `time_stroke` gives for each mode of the brush, in a job of this many rocks."""
     addon_utils.enable("jostle_tools", default_set=True)
     build(count, as_instances)
-    return {mode: time_stroke(mode) for mode in CALLS}
+    return {mode: time_stroke(mode, (k - 1.5) * 3 * RADIUS) for k, mode in enumerate(CALLS)}
 
 
 def main(out: str | None) -> None:
@@ -92,10 +94,7 @@ def main(out: str | None) -> None:
     figures = {
         f"{count:,} {'instances' if light else 'objects'}": time_dabs(count, light) for count, light in jobs
     }
-    print(
-        f"{'milliseconds':26}"
-        + "".join(f"{name:>9}" for name in ("press", "dab", "worst", "add-on", "Blender"))
-    )
+    print(f"{'milliseconds':26}" + "".join(f"{name:>9}" for name in figures["500 objects"]["STREW"]))
     for job, modes in figures.items():
         for mode, times in modes.items():
             print(f"{job:18}{mode.title():8}" + "".join(f"{value:9.1f}" for value in times.values()))

@@ -80,7 +80,7 @@ class DressingPanel(OpenPanel):
     bl_idname, bl_label = "JOSTLE_PT_dressing", "Dressing"
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.buttons(("drop", "settle"), ("select_overlapping",), ("separate",))
+        self.buttons(("drop", "settle", "separate"), ("select_overlapping",))
         self.section(context, *SETTLE)
 
 
@@ -95,5 +95,5 @@ def _in_select_menu(menu: bpy.types.Menu, _: bpy.types.Context) -> None:
     menu.layout.operator("jostle.select_overlapping")
 
 
-CLASSES = (ObjectMenu, PlacingPanel, DressingPanel, OptionsPanel)
+CLASSES = (ObjectMenu, PlacingPanel, OptionsPanel, DressingPanel)
 MENU_ITEMS = (("VIEW3D_MT_object", _in_object_menu), ("VIEW3D_MT_select_object", _in_select_menu))

@@ -112,6 +112,9 @@ def case_strew_says_what_is_wrong_and_changes_nothing():
     select(stone, field)
     assert "There is no room for" in said(lambda: jostle.strew(count=100))
     assert set(kinds(shown())) == {"Stone"}
+    floor(-1)
+    paint("POUR", *[(10, 10)] * 6)  # with the ground still selected
+    assert set(kinds(shown())) == {"Stone"}
 
 
 def case_hidden_sources_are_strewn_and_poured_and_their_copies_show():

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from bpy.props import EnumProperty
 
-from ..common import Floats, in_object_mode, placement, reporting
+from ..common import Floats, column, in_object_mode, placement, reporting
 from ..fixed import Fixed
 from ..left import Left, counted, in_sentences
 from ..placing.channels import refusal
@@ -44,7 +44,7 @@ class _Converting(bpy.types.Operator):
             context.view_layer.update()  # a script may just have added or removed objects
             job = chosen_job(context) if self.of == "JOB" else None
             if self.of == "JOB" and job is None:
-                raise ValueError("choose a job in the sidebar's Props panel")
+                raise ValueError("choose a Job in the sidebar first")
             self.convert(context, job)
             return {"FINISHED"}
         return {"CANCELLED"}
@@ -81,10 +81,27 @@ def _jobs(context: bpy.types.Context) -> list[bpy.types.Collection]:
     return [one for one in context.scene.collection.children_recursive if JOB in one]
 
 
-def _put_away(obj: bpy.types.Object) -> None:
-    mark(obj, PUT_AWAY, hide_render=obj.hide_render)
-    obj.select_set(False)
-    obj.hide_viewport = obj.hide_render = True
+def _set_hidden(hidden: dict[bpy.types.Object, tuple[bool, bool]]) -> None:
+    """Sets whether each is disabled in viewports and in renders. One at a time, that is slow."""
+    if not hidden:
+        return
+    everything = bpy.data.objects
+    rows = [k for k, obj in enumerate(everything[:]) if obj in hidden]
+    flags = np.array([hidden[obj] for obj in everything[:] if obj in hidden])
+    for name, values in zip(("hide_viewport", "hide_render"), flags.T, strict=True):
+        all_values = column(everything, name, np.bool_)
+        all_values[rows] = values
+        everything.foreach_set(name, all_values)
+    for obj in hidden:
+        obj.update_tag()
+    obj.hide_viewport = obj.hide_viewport  # this has Blender notice them all
+
+
+def _put_away(objects: Sequence[bpy.types.Object]) -> None:
+    for obj in objects:
+        mark(obj, PUT_AWAY, hide_render=obj.hide_render)
+        obj.select_set(False)
+    _set_hidden(dict.fromkeys(objects, (True, True)))
 
 
 class MakeInstances(_Converting):
@@ -141,8 +158,7 @@ class MakeInstances(_Converting):
         except Exception:
             delivery.take_back()
             raise
-        for (obj,) in theirs:
-            _put_away(obj)
+        _put_away([obj for (obj,) in theirs])
         bpy.data.batch_remove([obj for family in ours for obj in family])
         context.view_layer.update()
         if self.of == "SELECTION":
@@ -217,11 +233,12 @@ class MakeObjects(_Converting):
         looks, rows, returned = [look_of(*kind) for kind in kinds], [], []
         for shape, matrix in zip(instancer.shapes, instancer.matrices(), strict=True):
             if obj := originals.take(looks[shape], matrix):
-                obj.hide_viewport, obj.hide_render = False, bool(obj[PUT_AWAY]["hide_render"])
-                del obj[PUT_AWAY]
                 returned.append(obj)
             else:
                 rows.append((*kinds[shape], matrix))
+        _set_hidden({obj: (False, bool(obj[PUT_AWAY]["hide_render"])) for obj in returned})
+        for obj in returned:
+            del obj[PUT_AWAY]
         if not rows:
             return returned
         job = next((one for one in instancer.object.users_collection if JOB in one), None)

@@ -1,5 +1,6 @@
 """Draws the brush: a disc that lies on the ground under the mouse."""
 
+import itertools
 from collections.abc import Iterator
 
 import bpy
@@ -21,6 +22,7 @@ _COLOURS = {
 }
 _OUTLINE = (0.05, 0.05, 0.05)
 _CORNERS = 40
+_LATITUDES = np.radians([[85], [30], [-30], [-85]])
 #: This tool always pours, whatever the mode of the brush is.
 POUR_TOOL = "jostle.pour_tool"
 
@@ -64,14 +66,16 @@ def rim(context: bpy.types.Context, spot: Spot, radius: float) -> Floats:
     ground = spot.object.evaluated_get(context.view_layer.depsgraph)
     if ground.type != "MESH" or is_dressing(spot.object) or not (radius and len(ground.data.polygons)):
         return points
-    world, into, lift = ground.matrix_world, ground.matrix_world.inverted_safe(), Vector(spot.normal * radius)
-    down = into.to_3x3() @ lift * -2
-    for k, point in enumerate(points):
-        hit, place, _, _ = ground.ray_cast(
-            into @ (Vector(point) + lift), down.normalized(), distance=down.length
-        )
-        if hit:
-            points[k] = world @ place
+    world, into = ground.matrix_world, ground.matrix_world.inverted_safe()
+    # Each point is sought along a line of longitude on the ball, from near its top to near its bottom.
+    arms = (points - spot.point)[:, None] * np.cos(_LATITUDES) + spot.normal * radius * np.sin(_LATITUDES)
+    for k, line in enumerate((spot.point + arms).tolist()):
+        for start, end in itertools.pairwise(into @ Vector(point) for point in line):
+            chord = end - start
+            hit, place, _, _ = ground.ray_cast(start, chord.normalized(), distance=chord.length)
+            if hit:
+                points[k] = world @ place
+                break
     arms = points - spot.point
     return np.asarray(spot.point + arms * radius / np.linalg.norm(arms, axis=1, keepdims=True))
 

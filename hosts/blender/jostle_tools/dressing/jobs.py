@@ -78,6 +78,15 @@ def start_job(context: bpy.types.Context, name: str, made_by: str) -> bpy.types.
     return job
 
 
+def note_ground(job: bpy.types.Collection | None, objects: Sequence[bpy.types.Object]) -> None:
+    if job:
+        job[JOB]["ground"] = [obj.name for obj in objects]
+
+
+def ground_of(job: bpy.types.Collection | None) -> set[str]:
+    return set(((job and mark_of(job, JOB)) or {}).get("ground", ()))
+
+
 class Copies:
     """Finds the props that are ours among some objects, and says which of those must stay as they are."""
 

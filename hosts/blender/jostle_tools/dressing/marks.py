@@ -7,7 +7,8 @@ import bpy
 #: Of the stored forms. Each mark is a group of values, one of which is its version.
 VERSION = 1
 
-#: On a job's collection. `made_by` names the command that started it.
+#: On a job's collection. `made_by` names the command that started it, and `ground` the objects that it
+#: strewed on or filled.
 JOB = "jostle_job"
 #: On each object of a copy, and on each collection that holds an instancer's shapes.
 COPY = "jostle_copy"

@@ -8,7 +8,7 @@ from ..common import in_object_mode
 from ..job import Work
 from ..settings import FILL, SCATTER, SETTLE, Filling, Pouring, arguments_of, fill_from_scene, settings_of
 from .adding import Adding, ids_of, largest_apart
-from .jobs import POURED, Delivery, job_to_pour_into
+from .jobs import POURED, Delivery, job_to_pour_into, note_ground
 from .props import Props, engine_arguments, sources, weighed
 
 
@@ -52,10 +52,10 @@ class Fill(Filling, Adding):
             roots = [root for root in sources(context) if root not in container]
         if not roots:
             raise ValueError("select some props as well as the container, or choose a Props collection")
-        self.container, self.source = container[0].name, Props(context, roots, container)
+        self.container, self.source = container[0], Props(context, roots, container)
         if not (ids := ids_of(self.source.reader, container)):
-            raise ValueError(f'"{self.container}" has no faces, so it is no container')
-        self.delivery = Delivery(context, None, f"Fill of {self.container}", "fill", self.as_instances)
+            raise ValueError(f'"{self.container.name}" has no faces, so it is no container')
+        self.delivery = Delivery(context, None, f"Fill of {self.container.name}", "fill", self.as_instances)
         options = arguments_of(self, FILL) | engine_arguments(list(weighed(self.source.kinds)))
         fill = partial(
             self.source.scene.fill, container=ids, friction=self.friction, upright=self.upright, **options
@@ -64,8 +64,9 @@ class Fill(Filling, Adding):
 
     def finish(self, context: bpy.types.Context, result: list[int]) -> None:
         if not result:
-            raise ValueError(f'"{self.container}" is full already')
-        self.deliver(context, result, f'Filled "{self.container}" with')
+            raise ValueError(f'"{self.container.name}" is full already')
+        self.deliver(context, result, f'Filled "{self.container.name}" with')
+        note_ground(self.delivery.job, [self.container])
 
 
 CLASSES = (Scatter, Fill)

@@ -19,7 +19,7 @@ from ..settings import (
     weight_property,
 )
 from .adding import Adding, ids_of, largest_apart
-from .jobs import Delivery
+from .jobs import Delivery, note_ground
 from .masks import shares_of
 from .props import Prop, Props, engine_arguments, sources, weighed
 
@@ -114,7 +114,7 @@ class Strew(Strewing, Adding):
         fill_from_scene(self, context, STREW_SETTINGS)
         context.view_layer.update()  # a script may just have added or removed objects
         selected, roots = _surfaces_and_sources(context)
-        self.source = Props(context, roots, selected)
+        self.source, self.surfaces = Props(context, roots, selected), selected
         if not (surfaces := [obj for obj in selected if self.source.reader.ids_of[obj]]):
             raise ValueError(f"there are no faces to strew on in {named(selected)}")
         weights = weighed(self.source.kinds, self._weights(self.source.kinds))
@@ -139,6 +139,17 @@ class Strew(Strewing, Adding):
         within = f" with this {' and '.join(limits)}" * bool(limits)
         short = f"There is no room for {self.count - len(result):,} more{within}" * (len(result) < self.count)
         self.deliver(context, result, "Strewed", short, self.unmasked)
+        note_ground(self.delivery.job, self.surfaces)
+        if self.options.is_repeat:
+            self._keep_options(context)
+
+    def _keep_options(self, context: bpy.types.Context) -> None:
+        """What was tuned in the redo panel goes to the sidebar, so that the brush goes on in the same way."""
+        for name, setting in STREW_SETTINGS.items():
+            setattr(settings_of(context), setting, getattr(self, name))
+        for prop, one in zip(self.source.kinds, self.weights, strict=True):
+            if not prop.family[0].library:
+                prop.family[0].jostle_weight = one.weight
 
 
 CLASSES = (SourceWeight, Strew)

@@ -13,7 +13,7 @@ from ..placing.channels import Channels
 from ..placing.load import PropsAround
 from ..reader import SceneReader, Test, obstacle_test, visibility_test
 from ..settings import SETTLE, STREW, STREW_SETTINGS, arguments_of, settings_of
-from .jobs import POURED, Copies, Delivery, chosen_job, job_to_pour_into
+from .jobs import POURED, Copies, Delivery, chosen_job, ground_of, job_to_pour_into
 from .looks import Family, hidden_of
 from .marks import COPY, INSTANCER
 from .props import Prop, Props, engine_arguments, meshes_off_stage, sources, weighed
@@ -108,10 +108,12 @@ class _Adding(Stroke):
     ) -> None:
         super().__init__(context, mode, job)
         roots = sources(context)
-        # After Strew the ground is still selected, and nobody means to paint with it.
-        is_large = ground is not None and ground.dimensions.length > 2 * self.radius
-        if is_large and ground in roots and not self.settings.props and (mode == "STREW" or len(roots) > 1):
-            roots.remove(ground)
+        if not self.settings.props:
+            # The ground is often selected along with the props, and nobody means to paint with it.
+            names = ground_of(job)
+            if ground and ground.dimensions.length > 2 * self.radius and (mode == "STREW" or len(roots) > 1):
+                names.add(ground.name)
+            roots = [root for root in roots if root.name not in names]
         self._source = Props(context, roots, is_obstacle=self._obstacle_test(context))
         self._weights = weighed(self._source.kinds)
         self._open(context, self._source.reader)
@@ -272,7 +274,8 @@ class _Editing(Stroke):
             seed=self._seed,
             own=self._own,
             loose=self._loose,
-            **arguments_of(self.settings, SETTLE),
+            friction=self.settings.friction,
+            upright=self.settings.upright,
         )
         self._write_instances(result)
         self._write_objects(result)
