@@ -81,7 +81,7 @@ def case_collection_and_node_instances_are_obstacles_and_move_whole():
     jostle.drop()
     assert_at("Instance", 0, 0, -0.5)
 
-    tree = addon("schooling.instancer")._nodes(shelves)
+    tree = addon("instancing").instancing_tree("Scatter", shelves, "FLOAT")
     tree.links.remove(next(link for link in tree.links if link.to_socket.name == "Scale"))
     box("Points", (6, 0, 3)).modifiers.new("Scatter", "NODES").node_group = tree
     lands_at(5, x=6)
