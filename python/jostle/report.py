@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from ._audit import Fault
 
-__all__ = ["VERSION", "Line", "describe", "to_csv", "to_data", "to_json", "to_text", "unit_name"]
+__all__ = ["VERSION", "Line", "describe", "length", "to_csv", "to_data", "to_json", "to_text", "unit_name"]
 
 #: Of the JSON. It goes up when a key is removed or changes its meaning, but not when one is added.
 VERSION = 1
@@ -53,7 +53,7 @@ def unit_name(metres_per_unit: float) -> str:
     """Returns a symbol such as "cm", or "units" for a length that has none."""
     if not 0 < metres_per_unit < math.inf:
         raise ValueError(f"metres_per_unit is {metres_per_unit}, but must be positive and finite")
-    known = (name for name, length in _UNITS.items() if math.isclose(length, metres_per_unit, rel_tol=1e-6))
+    known = (name for name, metres in _UNITS.items() if math.isclose(metres, metres_per_unit, rel_tol=1e-6))
     return next(known, "units")
 
 
@@ -108,8 +108,8 @@ def to_csv(lines: Iterable[Line], metres_per_unit: float = 1.0) -> str:
     return text.getvalue()
 
 
-def _length(amount: float, metres_per_unit: float) -> str:
-    """Three figures, without an exponent."""
+def length(amount: float, metres_per_unit: float = 1.0) -> str:
+    """Returns three figures and the unit, such as "0.00375 m"."""
     places = max(0, 2 - math.floor(math.log10(amount))) if amount > 0 else 0
     figures = f"{amount:,.{places}f}"
     return f"{figures.rstrip('0').rstrip('.') if places else figures} {unit_name(metres_per_unit)}"
@@ -122,15 +122,15 @@ def describe(line: Line, metres_per_unit: float = 1.0, *, past: bool = False) ->
     """
     floats, crosses, is_ = ("floated", "crossed", "was") if past else ("floats", "crosses", "is")
     other = line.other or "another object"
-    length = _length(line.amount, metres_per_unit) if math.isfinite(line.amount) else None
+    far = length(line.amount, metres_per_unit) if math.isfinite(line.amount) else None
     match line.kind:
         case "twin":
             return f"{is_} a copy of {other}, in the same place"
         case "inside":
-            return f"{is_} inside {other}" + (f", {length} from the way out" if length else "")
+            return f"{is_} inside {other}" + (f", {far} from the way out" if far else "")
         case "crossing":
-            return f"{crosses} {other}" + (f" by {length}" if length else "")
-    return f"{floats} {length} above {other}" if length else f"{floats}, with nothing beneath it"
+            return f"{crosses} {other}" + (f" by {far}" if far else "")
+    return f"{floats} {far} above {other}" if far else f"{floats}, with nothing beneath it"
 
 
 def to_text(lines: Iterable[Line], metres_per_unit: float = 1.0) -> str:
@@ -138,7 +138,8 @@ def to_text(lines: Iterable[Line], metres_per_unit: float = 1.0) -> str:
     ordered = _ordered(lines)
     counts = Counter(line.kind for line in ordered if not line.meant)
     total = counts.total()
-    kinds = ", ".join(f"{counts[kind]:,} {kind}" for kind in _HEADINGS if counts[kind])
+    nouns = {kind: "twins" if kind == "twin" and counts[kind] > 1 else kind for kind in _HEADINGS}
+    kinds = ", ".join(f"{counts[kind]:,} {noun}" for kind, noun in nouns.items() if counts[kind])
     text = [f"{total:,} fault{'s' * (total != 1)}: {kinds}." if total else "No faults."]
     sections = {
         heading: [line for line in ordered if line.kind == kind and not line.meant]

@@ -72,7 +72,7 @@ def test_one_fault_can_be_repaired_and_the_report_saved(capfd, tmp_path):
     path, out = write_scene(tmp_path / "set.glb", INHERITED), tmp_path / "out.glb"
     words = ["audit", path, "--repair", "--only", "copy", "-o", out, "--report", tmp_path / "left.csv"]
     assert main(list(map(str, words))) == 1
-    assert "Removed copy, which was a copy of table, in the same place." in capfd.readouterr().out
+    assert "copy was a copy of table, in the same place. It was removed." in capfd.readouterr().out
     with (tmp_path / "left.csv").open() as file:
         assert [row["name"] for row in csv.DictReader(file)] == ["buried", "cup", "lost", "sunk"]
 
@@ -87,7 +87,8 @@ def test_marks_are_saved_and_every_command_obeys_them(jostle, tmp_path, suffix):
     for command in ("drop", "settle", "separate"):
         report = jostle(command, marked, "cup", "-o", out)
         assert (report["moved"], list(report["reasons"].values())) == ({}, ["fixed"])
-    assert jostle("erase", marked, "cup", "-o", out)["removed"] == []
+    report = jostle("erase", marked, "cup", "-o", out)
+    assert (report["removed"], list(report["reasons"].values())) == ([], ["fixed"])
     assert jostle("move", marked, "sunk", "--by", -9, 1, 0, "--push", "cup", "-o", out)["pushed"] == []
     assert "is fixed" in jostle.refuses("move", marked, "cup", "--by", 0, 1, 0, "-o", out)
     assert "is fixed" in jostle.refuses("place", marked, "cup", "--on", "floor", "-o", out)
@@ -120,6 +121,8 @@ def test_props_are_pushed_out_of_a_ball(jostle, path):
     middle = boxes(out)["crate"].mean(axis=0)
     assert np.linalg.norm(middle) >= 2.99
     assert middle[1] == pytest.approx(0.5, abs=2e-3)
+    report = jostle("push-aside", path, "crate", "--centre", 0, 0, 0, "--radius", 30, "-o", out)
+    assert (report["moved"], list(report["reasons"].values())) == ({}, ["shut_in"])
 
 
 def test_a_container_of_several_parts_is_filled(jostle, path):

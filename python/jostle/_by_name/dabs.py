@@ -6,10 +6,16 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arguments import floats, number
+from .._engine import Reason
 from .props import Changes, Props
+
+
+def _distance(props: Props, prop: str, centre: ArrayLike) -> float:
+    return float(np.linalg.norm(np.mean(props.box([prop]), axis=0) - centre))
 
 
 def dab(
@@ -21,8 +27,11 @@ def dab(
     erasing: bool,
     will_turn: Callable[[Sequence[str]], None],
     **options: Any,  # noqa: ANN401
-) -> Changes:
-    """Acts on the props beneath the names, or else on all that are smaller than the ball but the ground."""
+) -> tuple[Changes, dict[str, Reason]]:
+    """Acts on the props beneath the names, or else on all that are smaller than the ball but the ground.
+
+    Also returns why each prop that it should have taken is still there.
+    """
     scene, near = props.binding.scene, props.near(floats(centre, "centre", 3), number(radius, "radius"))
     ground = props.beneath([props.ground] if props.ground else [])[:1]
     if names is None:
@@ -43,4 +52,9 @@ def dab(
         will_turn(load if erasing else [*sorted(own), *load])
     call = scene.erase if erasing else scene.push_aside
     result = call(centre, radius, own=own_ids, loose=loose_ids, **options)
-    return props.changes(result.moved, result.removed)
+    changes = props.changes(result.moved, result.removed)
+    reasons = dict.fromkeys(chosen - own, Reason.LOCKED)
+    if not erasing and options.get("strength", 1) == 1:
+        reasons |= dict.fromkeys(own - changes.moves.keys(), Reason.SHUT_IN)
+    within = (prop for prop in near if prop in reasons and _distance(props, prop, centre) <= radius)
+    return changes, {prop: reasons[prop] for prop in within}

@@ -102,6 +102,12 @@ class Props:
         movers = self.rules.movers(prop)
         return bool(movers) and all(mover == prop or prop in lineage(mover) for mover in movers)
 
+    def lock_words(self, prop: str) -> str:
+        """Returns words to follow the name of a prop that cannot be moved or removed."""
+        if self.is_fixed(prop):
+            return "is fixed"
+        return "holds other props" if self.holds_others(prop) else "cannot be edited by itself in this file"
+
     def box(self, props: Iterable[str]) -> tuple[Floats, Floats]:
         """Returns the lowest and the highest corner in the world."""
         rows = [row for prop in props for row in self.rows[prop]]

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
+import numpy as np
+
 from .. import report
+from .._arguments import Floats
 from .._by_name.auditing import FAULTS, Audit, Repair, checked_fault
 from .._by_name.props import Props
 from .._engine import Reason
@@ -34,6 +37,11 @@ def _audit(run: Run, edit: Edit, props: Props) -> Audit:
         return Audit(props, progress=progress, meant=meant, **given_controls(given, AUDIT))
 
 
+def _travel(props: Props, prop: str, move: Floats) -> float:
+    middle = np.append(np.mean(props.box([prop]), axis=0), 1)
+    return float(np.linalg.norm(move @ middle - middle))
+
+
 def _repair(run: Run, edit: Edit, props: Props, found: Audit, only: set[str]) -> Repair:
     chosen = {(line.name, line.kind) for line in found.lines if not only or line.name in only}
     with progress_bar("Repairing") as progress:
@@ -45,12 +53,14 @@ def _repair(run: Run, edit: Edit, props: Props, found: Audit, only: set[str]) ->
     run.lines.append(f"Repaired {len(repair.mended):,} of {counted(len(found.lines), 'fault')}.")
     gone, mended = set(removed), {line.name for line in repair.mended}
     for line in repair.mended:
-        deed = "Removed" if line.name in gone else "Moved" if line.name in moves else "Freed"
-        run.lines.append(f"  {deed} {line.name}, which {report.describe(line, metres, past=True)}.")
-    run.lines += [f"  Moved {name} with what it rests on." for name in sorted(moves) if name not in mended]
+        deed = "It was removed." if line.name in gone else "Repairing another mended it."
+        if line.name in moves:
+            deed = f"It was moved {report.length(_travel(props, line.name, moves[line.name]), metres)}."
+        run.lines.append(f"  {line.name} {report.describe(line, metres, past=True)}. {deed}")
+    run.lines += [f"  {name} moved with what it rests on." for name in sorted(moves) if name not in mended]
     if repair.reasons:
         words = {
-            name: "cannot be edited by itself in this file" if reason is Reason.LOCKED else reason.words
+            name: props.lock_words(name) if reason is Reason.LOCKED else reason.words
             for name, reason in sorted(repair.reasons.items())
         }
         run.lines += ["", f"Had to leave {len(words):,}:", *reason_lines(words, verbose=True)]
@@ -86,10 +96,9 @@ def audit(run: Run) -> int:
             else _FORMS[saved.suffix](found.lines, metres)
         )
         saved.write_text(text, "utf-8")
-    ids = [
-        [id for name in names for id in props.ids(name)]
-        for names in (moved, (one.name for one in found.lines))
-    ]
+    faulty = [one.name for one in found.lines]
+    faulty += [one.other for one in found.lines if one.kind == "twin" and one.other]  # it hides its twin
+    ids = [[id for name in names for id in props.ids(name)] for names in (moved, faulty)]
     edit.save(ids[0], faulty=ids[1])
     return 1 if found.lines else 0
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from .._by_name.dabs import dab
-from .._by_name.props import Changes
+from .._by_name.props import Changes, Props
+from .._engine import Reason
 from ..controls import DAB, SETTLE
 from .editing import Edit
 from .options import (
@@ -19,11 +20,11 @@ from .options import (
     add_whole,
     given_controls,
 )
-from .run import Run, counted, listed, progress_bar
+from .run import Run, counted, listed, progress_bar, reason_lines
 
 
-def _dab(run: Run, title: str, erasing: bool) -> tuple[Changes, str]:
-    """Also returns words that count the props which were named."""
+def _dab(run: Run, title: str, erasing: bool) -> tuple[Changes, int, list[str]]:
+    """Also returns how many props were named, and lines about those that were left."""
     given = run.arguments
     if (given.centre is None) != (given.radius is None):
         raise ValueError("--centre and --radius go together: give both or neither")
@@ -35,7 +36,7 @@ def _dab(run: Run, title: str, erasing: bool) -> tuple[Changes, str]:
         centre, radius = (low + high) / 2, float(np.linalg.norm(high - low))
     options = given_controls(given, {**DAB, **SETTLE})
     with progress_bar(title) as progress:
-        changes = dab(
+        changes, reasons = dab(
             props,
             names,
             centre,
@@ -47,21 +48,30 @@ def _dab(run: Run, title: str, erasing: bool) -> tuple[Changes, str]:
         )
     edit.apply(changes)
     edit.save([id for prop in changes.moves for id in props.ids(prop)])
-    fixed = sum(props.is_fixed(prop) for prop in named if prop in props.rows)
-    return changes, f"{counted(len(named), 'prop')} named" + f", {fixed:,} of them fixed" * bool(fixed)
+    words = {prop: _why(props, prop, reason) for prop, reason in reasons.items()}
+    run.report["reasons"] = {
+        prop: "fixed" if props.is_fixed(prop) else reason.name.lower() for prop, reason in reasons.items()
+    }
+    left = [f"Left {counted(len(words), 'prop')} in place:", *reason_lines(words, given.verbose)]
+    return changes, len(named), left if words else []
+
+
+def _why(props: Props, prop: str, reason: Reason) -> str:
+    return props.lock_words(prop) if reason is Reason.LOCKED else "found no room beyond the ball"
 
 
 def erase(run: Run) -> None:
-    changes, named = _dab(run, "Erasing", erasing=True)
-    run.lines.append(f"Erased {len(changes.removed):,} of the {named}.")
+    changes, named, left = _dab(run, "Erasing", erasing=True)
+    run.lines.append(f"Erased {len(changes.removed):,} of the {counted(named, 'prop')} named.")
     if moved := list(changes.moves):
         run.lines.append(f"Settled {counted(len(moved), 'prop')} that rested on those: {listed(moved)}.")
+    run.lines += left
 
 
 def push_aside(run: Run) -> None:
-    changes, _ = _dab(run, "Pushing", erasing=False)
+    changes, _, left = _dab(run, "Pushing", erasing=False)
     moved = list(changes.moves)
-    run.lines.append(f"Moved {counted(len(moved), 'prop')}{': ' if moved else ''}{listed(moved)}.")
+    run.lines += [f"Moved {counted(len(moved), 'prop')}{': ' if moved else ''}{listed(moved)}.", *left]
 
 
 def add_commands(commands: Commands) -> None:

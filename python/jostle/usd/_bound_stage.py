@@ -45,7 +45,6 @@ class BoundStage:
         self._listener = Tf.Notice.Register(Usd.Notice.ObjectsChanged, self._hear, stage)
 
     def _read(self) -> io.Layout:
-        self._known_rules = io.StageRules(self._stage, self._time)
         return io.read_layout(
             self._stage, self._time, purpose=self._purpose, subdivide=self._subdivide, cache=self._cache
         )
@@ -95,8 +94,7 @@ class BoundStage:
         return self._fresh().name(id)
 
     def _rules(self) -> io.StageRules:
-        self._fresh()
-        return self._known_rules
+        return io.StageRules(self._stage, self._time)
 
     def _fixed(self) -> Fixed:
         return Fixed(self._fresh().layout, self._rules())
@@ -114,7 +112,7 @@ class BoundStage:
 
     def _write(self, units: list[str]) -> None:
         moves = self._binding.moves(units)
-        Fixed(self._binding.layout, self._known_rules).refuse(moves)
+        Fixed(self._binding.layout, self._rules()).refuse(moves)
         io.move(self._stage, moves, self._time)
 
     def _will_turn(self, units: Sequence[str]) -> None:

@@ -102,7 +102,7 @@ class StageAuditing(BoundStage):
     @property
     def fixed(self) -> list[str]:
         """The full names of the shapes in the stage's Fixed set, with an instancer for all its instances."""
-        shapes = self._rules().fixed(self._binding.layout.names)
+        shapes = self._rules().fixed(self._fresh().layout.names)
         return sorted(outermost(shape.partition("[")[0] for shape in shapes))
 
     def mark_fixed(self, names: Names, fixed: bool = True) -> None:

@@ -11,6 +11,7 @@ from .._arguments import Progress
 from .._by_name.adding import Adder, Copies, props_named, weights_of
 from .._by_name.dabs import dab
 from .._by_name.falling import NamedOutcome, let_go
+from .._engine import Reason
 from .._strewing import Density
 from . import stage as io
 from ._bound_stage import BoundStage, Names, patterns
@@ -19,10 +20,14 @@ from ._converting import to_instancer, to_prims
 
 @dataclass(frozen=True)
 class NamedDab:
-    """The names of the props that `StageScene.erase` or `StageScene.push_aside` removed and moved."""
+    """What `StageScene.erase` or `StageScene.push_aside` did, by the names of props.
+
+    `reasons` says why each that is still within the ball was left, but for those that `strength` spared.
+    """
 
     removed: list[str]
     moved: list[str]
+    reasons: dict[str, Reason]
 
 
 class StageDressing(BoundStage):
@@ -105,6 +110,7 @@ class StageDressing(BoundStage):
         self,
         names: Names,
         container: Names,
+        seed: int = 1,
         *,
         name: str = "Fill",
         instancer: bool = True,
@@ -112,12 +118,14 @@ class StageDressing(BoundStage):
     ) -> str:
         """Fills a container with copies of the names, as `Scene.fill` does. The rest is as for `scatter`."""
         sources, vessel = self._sources(names), self._find(container)
-        return self._add(sources, name, instancer, lambda adder: adder.fill(vessel, **options))
+        return self._add(sources, name, instancer, lambda adder: adder.fill(vessel, seed=seed, **options))
 
     def strew(
         self,
         names: Names,
         on: Names,
+        count: int = 60,
+        seed: int = 1,
         *,
         weights: ArrayLike | None = None,
         density: str | Density | None = None,
@@ -131,16 +139,19 @@ class StageDressing(BoundStage):
         Args:
             names: The originals. A copy stands on level ground as its original stands now.
             on: The surfaces.
+            count: How many in all. Fewer are set down when no room is left.
+            seed: The same seed gives the same result.
             weights: How common each is: one for each prop, or one for each name, which its props share.
             density: The name of a primvar of the surfaces, such as "displayColor" or "displayColor.g", or a
                 function from (n, 3) world points to n shares.
             spaced_from: Props that `spacing` is also kept from.
             name: Of the new prim.
             instancer: The copies are one point instancer, or else a group of separate prims.
-            options: The others of `Scene.strew`, such as `count`, `bed` and `progress`.
+            options: The others of `Scene.strew`, such as `bed`, `spacing` and `progress`.
         """
         sources, ground, apart = self._sources(names), self._find(on), self._find(spaced_from)
-        options["weights"], paint_of = weights_of(sources, weights), None
+        options.update(count=count, seed=seed, weights=weights_of(sources, weights))
+        paint_of = None
         if isinstance(density, str):
             paint_of = partial(
                 io.painted, self._stage, mask=density, time=self._time, subdivide=self._subdivide
@@ -154,9 +165,9 @@ class StageDressing(BoundStage):
     def _dab(self, names: Names | None, whole: Names, **options: Any) -> NamedDab:  # noqa: ANN401
         props, own = self._props(whole=whole), None if names is None else self._find(names)
         with self._editing():
-            changes = dab(props, own, will_turn=self._will_turn, **options)
+            changes, reasons = dab(props, own, will_turn=self._will_turn, **options)
             self._apply(changes)
-        return NamedDab(changes.removed, list(changes.moves))
+        return NamedDab(changes.removed, list(changes.moves), reasons)
 
     def erase(
         self,

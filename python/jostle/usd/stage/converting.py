@@ -11,7 +11,7 @@ from pxr import Sdf, Usd, UsdGeom
 from ..._layout.layout import Floats
 from .copies import Copier, Source, anchor
 from .edits import all_or_nothing
-from .looks import Original, Originals
+from .looks import Original, Originals, as_key
 from .marks import meant_faults, set_meant
 from .reading import default_time
 from .removing import remove
@@ -77,7 +77,7 @@ class Conversion:
         looks: dict[Hashable, Hashable] = {}
 
         def look(original: Original) -> Hashable:
-            key = original.prim, original.instancer, repr(self._originals.instance_primvars(original))
+            key = original.prim, original.instancer, as_key(self._originals.instance_primvars(original))
             if key not in looks:
                 looks[key] = self._originals.look(original)
             return looks[key]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -105,7 +105,7 @@ class Originals:
         return (
             tuple(self._content(prim, root) for prim in Usd.PrimRange(original.prim, DEFINED)),
             tuple((path, _within(material, root)) for path, _, material in materials(original)),
-            repr(self.primvars(original)),
+            as_key(self.primvars(original)),
             UsdGeom.Imageable(original.prim).ComputePurpose(),
         )
 
@@ -132,6 +132,10 @@ class Originals:
                 digest.update(_bytes(value))
             self._digests[key] = digest.digest()
         return self._digests[key], links
+
+
+def as_key(primvars: Mapping[str, Primvar]) -> str:
+    return repr([(name, str(kind), values, size) for name, (kind, values, size) in sorted(primvars.items())])
 
 
 def _has_own(prim: Usd.Prim, name: str) -> bool:
