@@ -138,6 +138,20 @@ def case_each_object_that_is_left_has_its_own_reason():
         bpy.data.objects.remove(free)
 
 
+def case_a_sunk_table_comes_out_with_its_pot_unless_that_is_fixed():
+    floor()
+    for x, command in ((0, jostle.separate), (4, jostle.settle)):
+        pot = box("Pot", (x, 0, 1.1), (0.4, 0.4, 0.4))
+        select(table := box("Table", (x, 0, 0.4), (2, 2, 1)))
+        assert said(command) == ""
+        assert_at(table.name, x, 0, 0.5, within=2e-3)
+        assert_at(pot.name, x, 0, 1.2, within=2e-3)
+    fix(box("Vase", (8, 0, 1.1), (0.4, 0.4, 0.4)))
+    select(box("Desk", (8, 0, 0.4), (2, 2, 1)))
+    assert "Not separated: Desk " in said(jostle.separate)
+    assert_at("Desk", 8, 0, 0.4, within=1e-7)
+
+
 def case_a_heap_that_runs_out_of_steps_says_so_with_no_python_warning():
     """A heap that really runs out would take minutes, so the engine's answer is changed on its way back."""
     floor()

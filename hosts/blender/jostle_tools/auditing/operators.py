@@ -27,7 +27,7 @@ class Audit(JobOperator):
     def finish(self, context: bpy.types.Context, result: list[Fault]) -> None:
         store(context, self.survey, result)
         faults = sum(not fault.meant for fault in result)
-        is_in_panel = context.region is not None and context.region.type == "UI"
+        is_in_panel = getattr(context.space_data, "show_region_ui", False)
         where = ". The list is in the sidebar's Jostle Audit tab" if faults and not is_in_panel else ""
         self.report({"INFO"}, tally(faults, len(self.survey.props)) + where)
 

@@ -7,14 +7,15 @@ import bpy
 import numpy as np
 
 from ..common import column, in_object_mode, jostle
+from ..left import counted
 from ..placing.units import length_unit
 from .listing import tally
 from .stored import AUDIT, KINDS, VERSION, AuditSettings, Row, active_row
 from .watching import is_stale
 
 _ICONS = {name: icon for name, _, _, icon, _ in KINDS}
-#: A list that is wider than this many letters also has a column for the other object.
-_WIDE = 55
+#: A list that is wider than these many letters has a column for the kind, and then one for the other object.
+_WIDE, _WIDER = 36, 55
 
 
 def _letters(context: bpy.types.Context) -> int:
@@ -44,11 +45,17 @@ def _sentence(context: bpy.types.Context, row: Row) -> str:
 
 def _amount(context: bpy.types.Context, row: Row) -> str:
     if row.count > 1:
-        return f"{row.count:,} of them"
+        return f"{row.count:,}x"
     if row.kind == "twin":
         return ""
     unit = length_unit(context)
     return "" if row.amount < 0 else unit.text(float(f"{row.amount / unit.size:.2g}") * unit.size)
+
+
+def _cell(layout: bpy.types.UILayout, text: str, width: float, alignment: str = "LEFT") -> None:
+    cell = layout.row()
+    cell.ui_units_x, cell.alignment = width, alignment
+    cell.label(text=text, translate=False)
 
 
 class Findings(bpy.types.UIList):
@@ -66,11 +73,14 @@ class Findings(bpy.types.UIList):
     ) -> None:
         layout.active = not row.meant
         icon = "CHECKMARK" if row.meant else "ERROR" if row.note else _ICONS[row.kind]
-        is_wide = _letters(context) > _WIDE
-        columns = layout.split(factor=0.38 if is_wide else 0.5, align=True)
+        width, amount = _letters(context), _amount(context, row)
+        columns = layout.row(align=True)
         columns.label(text=row.object.name if row.object else row.name, icon=icon, translate=False)
-        columns.label(text=f"{row.kind} {_amount(context, row)}", translate=False)
-        if is_wide:
+        if width > _WIDE:
+            _cell(columns, row.kind, 2.7)
+        _cell(columns, amount if amount or width > _WIDE else row.kind, 2.4, "RIGHT")
+        if width > _WIDER:
+            columns.separator()
             columns.label(text=row.other.name if row.other else "", translate=False)
 
     def filter_items(
@@ -96,6 +106,10 @@ class _Panel(bpy.types.Panel):
 
 class FixedPanel(_Panel):
     bl_idname, bl_label = "JOSTLE_PT_fixed", "Fixed"
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        if collection := context.scene.jostle.fixed:
+            self.layout.label(text=counted(len(collection.all_objects), "object"), translate=False)
 
     def draw(self, context: bpy.types.Context) -> None:
         lines = self.layout.column(align=True)
@@ -129,6 +143,14 @@ class AuditPanel(_Panel):
         counts, is_meant = column(rows, "count", np.int32), column(rows, "meant", np.bool_)
         faults, meant = int(counts[~is_meant].sum()), int(counts[is_meant].sum())
         layout.label(text=tally(faults, audit.props), translate=False)
+        # These counts also explain the icons, which are all that a narrow list shows of the kinds.
+        kinds, legend = (
+            column(rows, "kind", np.int32),
+            layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True),
+        )
+        for name, _, _, icon, number in KINDS:
+            if count := counts[~is_meant & (kinds == number)].sum():
+                legend.label(text=f"{count:,} {name}", icon=icon, translate=False)
         if rows:
             listing = layout.column()
             listing.active = not stale

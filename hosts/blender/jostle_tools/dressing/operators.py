@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import bpy
 
 from ..common import in_object_mode, jostle
 from ..controls import property_of
-from ..job import JobOperator, Work
+from ..job import JobOperator, Work, on_main_thread
 from ..left import in_sentences, report_left
-from ..placing.selection import Selection, locked_groups, sort_out
+from ..placing.selection import Held, Selection, locked_groups, sort_out
 from ..settings import SETTLE, Falling, arguments_of, fill_from_scene
 from .marks import INSTANCER
 
@@ -34,14 +35,29 @@ class _OnSelection(JobOperator):
             del families[root]
         if not families:
             raise ValueError(f"{self.LEFT}: {in_sentences(self.refused)}")
-        self.selection = Selection(context, objects=families)
-        call, arguments = self.engine_call(self.selection.scene), locked_groups(self.selection.held)
-        return lambda progress: call(**arguments, progress=progress)
+        selection = self.selection = Selection(context, objects=families)
+        call, arguments = self.engine_call(selection.scene), locked_groups(selection.held)
+
+        def with_load(laden: list[Held]) -> dict[str, Any]:
+            selection.take_load(bpy.context, each_apart=False, of=laden)
+            return locked_groups(selection.moved)
+
+        def work(progress: Callable[[float], bool]) -> jostle.Outcome:
+            """The engine will not pull a sunk table from under its pot, so the pot is then taken along."""
+            result = call(**arguments, progress=progress)
+            laden = [
+                selection.held[k] for k, why in result.reasons.items() if why is jostle.Reason.UNDER_LOAD
+            ]
+            return (
+                call(**on_main_thread(lambda _: with_load(laden))(0), progress=progress) if laden else result
+            )
+
+        return work
 
     def finish(self, context: bpy.types.Context, result: jostle.Outcome) -> None:
         self.selection.write()
         self.selection.auto_key(context)
-        reasons = {self.selection.held[k].object: reason for k, reason in result.reasons.items()}
+        reasons = {self.selection.moved[k].object: reason for k, reason in result.reasons.items()}
         report_left(self, self.LEFT, reasons, self.refused)
 
 
