@@ -119,7 +119,7 @@ def case_the_list_follows_edits_by_hand_or_says_that_it_is_out_of_date():
     one_of_each()
     jostle.audit()
     check, latest = addon("auditing.watching").check, addon("auditing.listing").latest
-    latest.seconds = 60
+    audit().seconds = 60
     check(bpy.context)
     assert not latest.is_stale
     select(bpy.data.objects["Sunk"])
@@ -128,7 +128,7 @@ def case_the_list_follows_edits_by_hand_or_says_that_it_is_out_of_date():
     check(bpy.context)
     assert latest.is_stale
     assert listed() == [one for one in ONE_OF_EACH if one[0] != "Sunk"]
-    latest.seconds = 0
+    audit().seconds = 0
     check(bpy.context)
     assert (listed(), latest.is_stale) == (ONE_OF_EACH[:2], False)
 

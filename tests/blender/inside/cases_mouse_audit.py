@@ -35,7 +35,7 @@ def case_a_click_frames_a_prop_and_the_list_follows_mends_undo_and_edits():
     yield from hand.press_button("jostle.audit")
     yield from until(is_idle)
     yield from open_the_tab(hand)
-    yield from click_in_sidebar(hand, 100, 245)
+    yield from click_in_sidebar(hand, 100, 295)
     name = audit().rows[audit().index].name
     assert names(bpy.context.selected_objects) == [name]
     np.testing.assert_allclose(hand.view.view_location, position(name), atol=0.2)
@@ -46,7 +46,7 @@ def case_a_click_frames_a_prop_and_the_list_follows_mends_undo_and_edits():
         assert len(listed()) == faults
     yield from hand.tap("Z", "Z", ctrl=True)
     assert (state(), listed()) == (before, ONE_OF_EACH)
-    addon("auditing.listing").latest.seconds = 0  # on a busy machine even this set might count as large
+    audit().seconds = 0  # on a busy machine even this set might count as large
     bpy.data.objects["Floater"].location.z = 0.5
     yield from until(lambda: listed() == ONE_OF_EACH[:3])
     hand.area.spaces.active.show_region_ui = False

@@ -22,7 +22,7 @@ from .survey import Fault, Key, Survey, key_of
 
 _ORDER = [kind[0] for kind in KINDS]
 #: What is known of the last audit in this session. A digest cannot tell that a mesh was edited.
-latest = SimpleNamespace(seconds=math.inf, was_reshaped=False, is_stale=False)
+latest = SimpleNamespace(was_reshaped=False, is_stale=False)
 
 
 def digest_of(context: bpy.types.Context) -> str:
@@ -86,7 +86,7 @@ def store(
     point_at(audit, list(alike).index(active) if active in alike else -1)
     audit.props, audit.ground = len(survey.props), survey.ground.owner.name if survey.ground else ""
     audit.digest = digest_of(context)
-    latest.seconds, latest.was_reshaped, latest.is_stale = time.monotonic() - survey.started, False, False
+    audit.seconds, latest.was_reshaped, latest.is_stale = time.monotonic() - survey.started, False, False
     for window in context.window_manager.windows:
         for area in window.screen.areas:
             area.tag_redraw()

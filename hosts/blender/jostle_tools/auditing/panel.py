@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections import Counter
 
 import bpy
 import numpy as np
@@ -36,6 +37,7 @@ def _sentence(context: bpy.types.Context, row: Row) -> str:
     words = jostle.report.describe(
         jostle.report.Line(name, row.kind, amount, row.other and row.other.name), unit.metres
     )
+    words = words.replace(unit.suffix, unit.suffix.replace(" ", "\N{NO-BREAK SPACE}"))
     if not row.of_instances:
         return f"{name} {words}."
     if row.count == 1:
@@ -140,17 +142,16 @@ class AuditPanel(_Panel):
 
     def _draw_findings(self, context: bpy.types.Context, audit: AuditSettings, stale: bool) -> None:
         layout, rows = self.layout, audit.rows
-        counts, is_meant = column(rows, "count", np.int32), column(rows, "meant", np.bool_)
-        faults, meant = int(counts[~is_meant].sum()), int(counts[is_meant].sum())
+        counts: Counter[str] = Counter()
+        for one in rows:
+            counts["meant" if one.meant else one.kind] += one.count
+        meant = counts.pop("meant", 0)
+        faults = counts.total()
         layout.label(text=tally(faults, audit.props), translate=False)
         # These counts also explain the icons, which are all that a narrow list shows of the kinds.
-        kinds, legend = (
-            column(rows, "kind", np.int32),
-            layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True),
-        )
-        for name, _, _, icon, number in KINDS:
-            if count := counts[~is_meant & (kinds == number)].sum():
-                legend.label(text=f"{count:,} {name}", icon=icon, translate=False)
+        legend = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for kind in filter(counts.get, _ICONS):
+            legend.label(text=f"{counts[kind]:,} {kind}", icon=_ICONS[kind], translate=False)
         if rows:
             listing = layout.column()
             listing.active = not stale
@@ -181,7 +182,7 @@ class AuditPanel(_Panel):
         if row and row.meant:
             for_one.operator("jostle.unmark_meant")
         else:
-            for_one.operator("jostle.mark_meant", text="Meant")
+            for_one.operator("jostle.mark_meant", text="Mark Meant")
         mend_all.operator("jostle.mend_all")
         for_all.operator_menu_enum("jostle.export_audit", "format", text="Export")
 

@@ -26,8 +26,8 @@ AUDIT = offered(jostle.controls.AUDIT)
 #: In the order of the list. Files store the numbers.
 KINDS = [
     ("twin", "Twin", "It is a copy of another, in the same place", "DUPLICATE", 0),
-    ("inside", "Inside", "It lies wholly in another", "PIVOT_BOUNDBOX", 1),
-    ("crossing", "Crossing", "It reaches into another", "SELECT_INTERSECT", 2),
+    ("inside", "Inside", "It lies wholly in another", "PROP_ON", 1),
+    ("crossing", "Crossing", "It reaches into another", "OVERLAY", 2),
     ("floating", "Floating", "Nothing joins it to what is fixed", "EXPORT", 3),
 ]
 
@@ -68,6 +68,7 @@ class AuditSettings(bpy.types.PropertyGroup):
     )
     props: IntProperty(description="How many props the last audit looked at. It is 0 before the first")
     ground: StringProperty(description="The name of the object that stood in for an empty Fixed collection")
+    seconds: FloatProperty(description="How long the last audit took")
     digest: StringProperty(description="Tells whether the set has changed since the last audit")
 
 

@@ -1,7 +1,6 @@
 """Keeps the list true while the artist works by hand. It looks only while the panel is showing."""
 
 import contextlib
-import math
 import time
 from types import SimpleNamespace
 
@@ -17,11 +16,13 @@ from .survey import Survey
 _PAUSE = 0.3
 #: An audit that took longer than this many seconds is not repeated unasked.
 _LONGEST_UNASKED = 0.5
-_watch = SimpleNamespace(edited_at=0.0, is_checked=False, window=0)
+_watch = SimpleNamespace(edited_at=0.0, is_checked=False, window=0, layer=0)
 
 
 def is_stale(context: bpy.types.Context) -> bool:
     """For the panel's drawing, which may not change anything. It starts a check if one is due."""
+    if _watch.layer != context.view_layer.as_pointer():  # the artist has gone to another scene or layer
+        _watch.layer, _watch.is_checked = context.view_layer.as_pointer(), False
     if not _watch.is_checked and not bpy.app.timers.is_registered(_check_later):
         _watch.window = context.window_manager.windows[:].index(context.window)
         bpy.app.timers.register(_check_later, first_interval=_PAUSE)
@@ -34,7 +35,7 @@ def check(context: bpy.types.Context) -> None:
     audit = audit_of(context)
     forget_deleted(context.scene)
     latest.is_stale = bool(audit.props) and (latest.was_reshaped or audit.digest != digest_of(context))
-    if latest.is_stale and latest.seconds <= _LONGEST_UNASKED:
+    if latest.is_stale and audit.seconds <= _LONGEST_UNASKED:
         survey = Survey(context)
         store(context, survey, survey.faults(lambda _: True))
 
@@ -67,8 +68,7 @@ def _on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
 
 
 def _on_load(*_: object) -> None:
-    """Nothing is known yet of how long this file's audit takes."""
-    latest.seconds, latest.was_reshaped, latest.is_stale = math.inf, False, False
+    latest.was_reshaped = latest.is_stale = False
     _doubt()
 
 

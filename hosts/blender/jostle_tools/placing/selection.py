@@ -141,7 +141,7 @@ class Selection:
         return PropsAround(context, self._reader, (held.object for held in self.held))
 
     def take_load(self, context: bpy.types.Context, each_apart: bool, of: Iterable[Held] = ()) -> None:
-        """Finds what rests on the selection or on the part `of` it, and with `each_apart` on each object too."""
+        """Finds what rests on the selection or on part `of` it, and with `each_apart` on each object."""
         props, ids = self.props_around(context), [id for held in of for id in held.ids] or self.ids
         shapes = {props.root_of(id): id for id in self.scene.resting_on(ids, props.ids_of)}
         load = {root: self._hold(root, props.ids_of(id)) for root, id in shapes.items()}
