@@ -45,6 +45,12 @@ def _sentence(context: bpy.types.Context, row: Row) -> str:
     return f"The worst of {row.count:,} such instances of {name} {words}."
 
 
+def _advice(row: Row) -> str:
+    if row.meant:
+        return "That is meant."
+    return f"{row.note} If it is ground, add it to Fixed." if row.amount < 0 else str(row.note)
+
+
 def _amount(context: bpy.types.Context, row: Row) -> str:
     if row.count > 1:
         return f"{row.count:,}x"
@@ -161,9 +167,7 @@ class AuditPanel(_Panel):
         self._draw_buttons(audit, faults)
         if row := active_row(audit):
             box = layout.box()
-            _paragraph(
-                context, box, f"{_sentence(context, row)} {'That is meant.' if row.meant else row.note}"
-            )
+            _paragraph(context, box, f"{_sentence(context, row)} {_advice(row).strip()}")
         if audit.ground:
             _paragraph(
                 context,

@@ -12,6 +12,8 @@ from ..reader import SceneReader, obstacle_test, seniority
 
 #: Sizes within this ratio differ only by rounding.
 _ALIKE = 1.0001
+#: An instancer's size is judged from this many of its shapes.
+_MOST_MEASURED = 100
 
 
 class SelectOverlapping(JobOperator):
@@ -53,7 +55,8 @@ class SelectOverlapping(JobOperator):
         shapes = self.reader.shapes_of(obj)
         if len(shapes) == 1:
             return float(obj.dimensions.length)
-        return float(np.linalg.norm(np.ptp(self.reader.scene.merge(shapes).points, axis=0)))
+        sample = self.reader.scene.merge(shapes[:: 1 + len(shapes) // _MOST_MEASURED]).points
+        return float(np.linalg.norm(np.ptp(sample, axis=0))) if len(sample) else 0.0
 
     def _smaller(
         self, context: bpy.types.Context, pairs: set[frozenset[bpy.types.Object]]
