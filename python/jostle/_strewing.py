@@ -98,15 +98,14 @@ class Strewing:
         options = _engine.StrewOptions()
         controls.fill(options, controls.STREW, locals())
         options.spaced_from = id_list(spaced_from, "spaced_from")
-        handles = handles_of(meshes)
         if weights is not None:
-            options.weights = floats(weights, "weights", len(handles)).tolist()
+            options.weights = floats(weights, "weights", ANY).tolist()
         if matrices is not None:
             options.set_matrices(floats(matrices, "matrices", ANY, 4, 4))
         for id, shares in (masks or {}).items():
             options.add_mask(integer(id, "a key of masks"), floats(shares, f"masks[{id}]", ANY))
         ground, thickness = id_list(on, "on"), _checked_density(density)
-        return _engine.strew(self._handle, handles, ground, options, thickness, going_on(progress))
+        return _engine.strew(self._handle, handles_of(meshes), ground, options, thickness, going_on(progress))
 
     def erase(
         self,

@@ -11,6 +11,7 @@
 #include "dressing/strewing/planting.h"
 #include "dressing/strewing/spacing.h"
 #include "jostle/placing_controls.h"
+#include "scene/query.h"
 #include "scene/transaction.h"
 
 namespace jostle {
@@ -122,6 +123,8 @@ class Strewer {
       report(progress, shareOf(ids.size(), count));
       while (darts.size() < std::min({count - ids.size(), run_length, kMostDarts})) darts.push_back(deal());
       if (!aim(darts)) break;
+      parallelFor(darts.size(), [&](std::size_t k) { stand(darts[k]); });
+      for (Dart& dart : darts) lookRound(dart);
       parallelFor(darts.size(), [&](std::size_t k) { land(darts[k]); });
       throws += darts.size();
       admit(darts, ids);
@@ -148,6 +151,7 @@ class Strewer {
     // The rest is about its latest throw.
     GroundPoint at{};
     double spin = 0;
+    bool is_aimed = false;
     std::vector<ObjectId> grounds{};
     std::vector<ObjectId> others{};
     Planting planting{};
@@ -170,32 +174,39 @@ class Strewer {
     return {&*kind, 1 + options_.size_variation * random_.uniform(-1, 1)};
   }
 
-  /// Gives each dart a point, and finds what is round it. That loads meshes on demand, which only the
-  /// caller's thread may do. Returns false if there is no ground.
+  /// Gives each dart a new point, unless that is plainly taken. Returns false if there is no ground.
   bool aim(std::span<Dart> darts) {
     for (Dart& dart : darts) {
       const std::optional<GroundPoint> at = sampler_.next();
       if (!at) return false;
       dart = {dart.kind, dart.scale, dart.throws + 1, *at, random_.uniform(-kPi, kPi)};
-      if (!spacing_.allows(at->point) || !stand(dart)) continue;
-      for (const ObjectId id : world_.objectsIn(dart.planting.reach()))
-        (std::binary_search(on_.begin(), on_.end(), id) ? dart.grounds : dart.others).push_back(id);
+      const Stance& stance = dart.kind->stance;
+      const Ray through{at->point, lerp(world_.up(), at->normal, options_.align),
+                        (stance.height - options_.bed * stance.size) * dart.scale / 2, true};
+      dart.is_aimed = spacing_.allows(at->point) && !castRay(world_, through, on_);
     }
     return true;
   }
 
-  /// Turns the prop, and puts its base on its point. Returns false if the ground is too steep under its foot.
-  bool stand(Dart& dart) const {
+  /// Turns the prop and puts its base on its point, unless the ground is too steep under its foot.
+  void stand(Dart& dart) const {
+    if (!dart.is_aimed) return;
     const Vec3 up = world_.up();
     const auto& [base, foot_radius, height, size] = dart.kind->stance;
     const Stance stance{dart.at.point, foot_radius * dart.scale, height * dart.scale, size * dart.scale};
     const Vec3 normal = meanNormal(world_, dart.at, stance.foot_radius);
-    if (!sampler_.allowsSlope(normal)) return false;
+    if (!sampler_.allowsSlope(normal)) return;
     const Quat lean = fromTurn(toTurn(standingOn(normal, up, 0)) * options_.align);
     const Mat3 turn = toMat3(lean * fromTurn(up * dart.spin)) * dart.scale;
     const MeshInstance prop{&dart.kind->mesh.data(), {turn * dart.kind->linear, stance.base - turn * base}};
     dart.planting = {{prop}, stance, lean * up, normal, options_.bed * stance.size};
-    return true;
+  }
+
+  /// Finds what is round the prop. That loads meshes on demand, which only the caller's thread may do.
+  void lookRound(Dart& dart) const {
+    if (dart.planting.parts.empty()) return;
+    for (const ObjectId id : world_.objectsIn(dart.planting.reach()))
+      (std::binary_search(on_.begin(), on_.end(), id) ? dart.grounds : dart.others).push_back(id);
   }
 
   void land(Dart& dart) const {
