@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 from pxr import Sdf, Usd, UsdGeom
 
 from .._arguments import Floats, Vector
-from .._demo import crate, placing, schooling
+from .._demo import crate, hillside, placing, schooling
 from .._files.usd import export
 from .._fish_body import FishBody
 from .._shapes import Shape
@@ -69,21 +69,38 @@ def _placing(run: Run, folder: Path) -> None:
     image.save(run.draft(folder / "placing.png"))
 
 
+def _add_instancer(
+    stage: Usd.Stage, name: str, props: list[tuple[str, Shape, Vector]], kinds: list[int], matrices: Floats
+) -> None:
+    prototypes = [io.Prop(label.title(), io.Geometry(*shape)) for label, shape, _ in props]
+    path = io.add_copies(stage, name, prototypes, np.array(kinds), matrices)
+    for prototype, (*_, colour) in zip(
+        stage.GetPrimAtPath(f"{path}/Prototypes").GetChildren(), props, strict=True
+    ):
+        _paint(UsdGeom.Gprim(prototype), colour)
+
+
 def _dressing(run: Run, folder: Path) -> None:
     with progress_bar("Filling a crate") as progress:
         stall = crate.Stall(progress, run.arguments.threads)
     Image.fromarray(stall.picture()).save(run.draft(folder / "dressing.png"))
     stage = _stage((name, shape, np.eye(4), colour) for name, shape, colour in stall.fixed)
-    props = [io.Prop(name.title(), io.Geometry(*shape)) for name, shape, _ in stall.props]
-    path = io.add_copies(stage, "Vegetables", props, np.array(stall.kinds), stall.matrices())
-    for prototype, (*_, colour) in zip(
-        stage.GetPrimAtPath(f"{path}/Prototypes").GetChildren(), stall.props, strict=True
-    ):
-        _paint(UsdGeom.Gprim(prototype), colour)
+    _add_instancer(stage, "Vegetables", stall.props, stall.kinds, stall.matrices())
     _save(stage, run.draft(folder / "dressing.usdc"))
     run.lines.append(
         f"{len(stall.kinds)} vegetables were poured, with {len(stall.scene.overlaps())} overlaps."
     )
+
+
+def _strewing(run: Run, folder: Path) -> None:
+    with progress_bar("Strewing a hillside") as progress:
+        hill = hillside.Hillside(progress, run.arguments.threads)
+    Image.fromarray(hill.picture()).save(run.draft(folder / "hillside.png"))
+    stage = _stage([("hill", hill.ground, np.eye(4), hillside.GRASS)])
+    _add_instancer(stage, "Strewn", hill.props, hill.kinds, hill.matrices())
+    _save(stage, run.draft(folder / "hillside.usdc"))
+    faults = len(hill.scene.audit(bed=hillside.DEEPEST_BED))
+    run.lines.append(f"{len(hill.kinds):,} trees and rocks were strewn, and an audit found {faults} faults.")
 
 
 def _schooling(run: Run, folder: Path) -> None:
@@ -122,6 +139,7 @@ def demo(run: Run) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     _placing(run, folder)
     _dressing(run, folder)
+    _strewing(run, folder)
     _schooling(run, folder)
 
 

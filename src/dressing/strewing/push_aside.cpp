@@ -133,7 +133,7 @@ class Sweep {
     }
     const std::optional<Vec3> shift = plant(world_, planting, grounds, others);
     if (!shift || length(motion * middleOfProp(world_, prop) + *shift - dab_.centre) <= dab_.radius ||
-        isPlantedInSolid(world_, planting, *shift, sortedUnion(prop, {&at->ground, 1})))
+        isPlantedInSolid(world_, planting, *shift, prop))
       return {};
     return shifted(motion, *shift);
   }

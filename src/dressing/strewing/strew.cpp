@@ -20,9 +20,6 @@ namespace {
 /// A round has at most this many darts.
 constexpr std::size_t kMostDarts = 256;
 
-/// A prop keeps its kind and size for this many throws, so that large ones get their share of crowded ground.
-constexpr int kThrowsEach = 32;
-
 /// The ground is full when a run of throws has almost no hits. A run has this many throws for each of the
 /// smallest prop's footprints that the ground has room for, so a dab gives up sooner than a whole hillside
 /// does.
@@ -30,6 +27,12 @@ constexpr double kThrowsPerFootprint = 3;
 constexpr double kShortestRun = 48;
 constexpr double kLongestRun = 8192;
 constexpr std::size_t kThrowsPerHit = 512;
+
+/// A prop that misses keeps its kind and size, so that large ones get their share of crowded ground. One that
+/// can never fit must not take up a whole run, so it is given up after this part of one, or after this many
+/// throws.
+constexpr std::size_t kRetriesPerRun = 6;
+constexpr std::size_t kMostThrowsEach = 128;
 
 /// Stepping by this spreads any run of numbers evenly between 0 and 1.
 constexpr double kGoldenShare = std::numbers::phi - 1;
@@ -105,6 +108,7 @@ class Strewer {
       total += weight;
       kinds_.push_back({meshes[k], linear, stanceOf({&standing, 1}, world_.up()), total});
     }
+    run_length_ = runLength();
     for (const ObjectId id : options.spaced_from) {
       if (options.spacing == 0 || !world_.hasBounds(id)) continue;
       const MeshInstance earlier = world_.instance(id);
@@ -116,19 +120,18 @@ class Strewer {
 
   std::vector<ObjectId> run(const Progress& progress) {
     const auto count = static_cast<std::size_t>(options_.count);
-    const std::size_t run_length = runLength();
     std::vector<ObjectId> ids;
     std::vector<Dart> darts;
     for (std::size_t throws = 0, before_run = 0; ids.size() < count;) {
       report(progress, shareOf(ids.size(), count));
-      while (darts.size() < std::min({count - ids.size(), run_length, kMostDarts})) darts.push_back(deal());
+      while (darts.size() < std::min({count - ids.size(), run_length_, kMostDarts})) darts.push_back(deal());
       if (!aim(darts)) break;
       parallelFor(darts.size(), [&](std::size_t k) { stand(darts[k]); });
       for (Dart& dart : darts) lookRound(dart);
       parallelFor(darts.size(), [&](std::size_t k) { land(darts[k]); });
       throws += darts.size();
       admit(darts, ids);
-      if (throws < run_length) continue;
+      if (throws < run_length_) continue;
       if (ids.size() - before_run <= throws / kThrowsPerHit) break;
       throws = 0;
       before_run = ids.size();
@@ -147,7 +150,7 @@ class Strewer {
   struct Dart {
     const Kind* kind;
     double scale;
-    int throws = 0;
+    std::size_t throws = 0;
     // The rest is about its latest throw.
     GroundPoint at{};
     double spin = 0;
@@ -182,7 +185,7 @@ class Strewer {
       dart = {dart.kind, dart.scale, dart.throws + 1, *at, random_.uniform(-kPi, kPi)};
       const Stance& stance = dart.kind->stance;
       const Ray through{at->point, lerp(world_.up(), at->normal, options_.align),
-                        (stance.height - options_.bed * stance.size) * dart.scale / 2, true};
+                        (stance.height - options_.bed * stance.size) * dart.scale, true};
       dart.is_aimed = spacing_.allows(at->point) && !castRay(world_, through, on_);
     }
     return true;
@@ -224,7 +227,8 @@ class Strewer {
     const std::size_t first = ids.size();
     for (Dart& dart : darts) {
       if (!dart.shift || !fits(dart, *dart.shift, round, std::span(ids).subspan(first))) {
-        if (dart.throws < kThrowsEach) misses.push_back(std::move(dart));
+        if (dart.throws < std::min(run_length_ / kRetriesPerRun, kMostThrowsEach))
+          misses.push_back(std::move(dart));
         continue;
       }
       const MeshInstance prop = shifted(dart.planting.parts[0], *dart.shift);
@@ -241,7 +245,7 @@ class Strewer {
     std::vector<ObjectId> near;
     round.overlapping(dart.planting.reach(), [&](ObjectId k) { near.push_back(admitted[k]); });
     return spacing_.allows(dart.at.point + shift) && !isCrowdedBy(world_, dart.planting.parts, shift, near) &&
-           !isPlantedInSolid(world_, dart.planting, shift, {&dart.at.ground, 1});
+           !isPlantedInSolid(world_, dart.planting, shift, {});
   }
 
   Transaction& transaction_;
@@ -253,6 +257,7 @@ class Strewer {
   Random random_;
   double dealt_;  // from 0 to 1, among the kinds' weights
   std::vector<Kind> kinds_;
+  std::size_t run_length_ = 0;
 };
 
 }  // namespace
