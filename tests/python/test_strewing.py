@@ -221,6 +221,12 @@ def test_the_largest_count_on_small_ground_ends_when_it_is_full(scene):
     assert 45 < len(ids) < 75
 
 
+def test_a_prop_that_can_never_fit_leaves_the_room_to_the_others(scene):
+    ground = scene.put(sheet(10))
+    scene.put(sheet(30), 0, 1.5, 0)
+    assert len(scene.strew(meshes(box(1, 2, 1), POST), ground, 40, weights=[9, 1])) == 40
+
+
 def test_only_the_ground_under_a_dab_is_read(scene):
     asked = []
 

@@ -44,7 +44,7 @@ class Hillside:
         self.scene = scene = Scene(threads=threads)
         on = scene.add(Mesh(*self.ground))
         meshes = [Mesh(*shape) for _, shape, _ in self.props]
-        # The trees keep to gentle ground and to the woods that the mask paints, and the stones lie between them.
+        # The trees keep to gentle ground and to the woods that the mask paints.
         woods = rounded(np.clip(4 * shapes.bumps(self.ground.points, 30, 1, 3), 0, 1))
         self._ids = scene.strew(
             meshes[0], on, 170, size_variation=0.35, bed=0.03, align=0, max_slope=0.55, masks={on: woods}
@@ -69,5 +69,5 @@ class Hillside:
             colours={0: GRASS} | colours,
             width=960,
             height=540,
-            samples=6,
+            samples=4,
         )

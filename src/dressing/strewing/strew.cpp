@@ -1,7 +1,7 @@
 // Strewing is dart throwing on the exact triangles: a prop is planted at a random point, and kept if it fits
 // there (Feder, "Random sequential adsorption"). Darts are thrown in rounds. Those of one round are planted
 // in parallel and then admitted in order, so the result does not depend on the number of threads.
-#include <numeric>
+#include <utility>
 
 #include "base/check.h"
 #include "contact/enclosure.h"
@@ -108,7 +108,6 @@ class Strewer {
       total += weight;
       kinds_.push_back({meshes[k], linear, stanceOf({&standing, 1}, world_.up()), total});
     }
-    run_length_ = runLength();
     for (const ObjectId id : options.spaced_from) {
       if (options.spacing == 0 || !world_.hasBounds(id)) continue;
       const MeshInstance earlier = world_.instance(id);
@@ -120,19 +119,22 @@ class Strewer {
 
   std::vector<ObjectId> run(const Progress& progress) {
     const auto count = static_cast<std::size_t>(options_.count);
+    const std::size_t run_length = runLength();
+    throws_each_ = std::min(run_length / kRetriesPerRun, kMostThrowsEach);
     std::vector<ObjectId> ids;
     std::vector<Dart> darts;
     for (std::size_t throws = 0, before_run = 0; ids.size() < count;) {
       report(progress, shareOf(ids.size(), count));
-      while (darts.size() < std::min({count - ids.size(), run_length_, kMostDarts})) darts.push_back(deal());
+      while (darts.size() < std::min({count - ids.size(), run_length, kMostDarts})) darts.push_back(deal());
       if (!aim(darts)) break;
       parallelFor(darts.size(), [&](std::size_t k) { stand(darts[k]); });
       for (Dart& dart : darts) lookRound(dart);
       parallelFor(darts.size(), [&](std::size_t k) { land(darts[k]); });
       throws += darts.size();
       admit(darts, ids);
-      if (throws < run_length_) continue;
-      if (ids.size() - before_run <= throws / kThrowsPerHit) break;
+      if (throws < run_length) continue;
+      // Once the large props find no more room, every throw has a new prop, and the small ones fill the gaps.
+      if (ids.size() - before_run <= throws / kThrowsPerHit && std::exchange(throws_each_, 1) == 1) break;
       throws = 0;
       before_run = ids.size();
     }
@@ -227,7 +229,7 @@ class Strewer {
     const std::size_t first = ids.size();
     for (Dart& dart : darts) {
       if (!dart.shift || !fits(dart, *dart.shift, round, std::span(ids).subspan(first))) {
-        if (dart.throws < std::min(run_length_ / kRetriesPerRun, kMostThrowsEach))
+        if (dart.throws < throws_each_)
           misses.push_back(std::move(dart));
         continue;
       }
@@ -257,7 +259,7 @@ class Strewer {
   Random random_;
   double dealt_;  // from 0 to 1, among the kinds' weights
   std::vector<Kind> kinds_;
-  std::size_t run_length_ = 0;
+  std::size_t throws_each_ = 1;
 };
 
 }  // namespace
