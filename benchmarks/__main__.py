@@ -14,6 +14,7 @@ from . import (
     scale,
     schooling,
     shipped,
+    strewing,
     turning,
     usd_press,
 )
@@ -28,6 +29,7 @@ def main() -> None:
         "place": lambda: cursor.run(given.peers, models.load(given.models)),
         "scale": lambda: scale.run(given.peers, models.load(given.models)),
         "pour": lambda: pouring.run(given.peers),
+        "strew": lambda: strewing.run(given.peers, models.load(given.models)),
         "check": lambda: checking.run(given.peers, given.scene),
         "blender": blender.run,
         "maya": lambda: usd_press.run(given.peers),

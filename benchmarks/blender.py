@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,11 +16,12 @@ import numpy as np
 SCRIPTS = Path(__file__).resolve().parent.parent / "build/blender"
 
 
-def run() -> None:
+def run_in_blender(name: str, *arguments: Path) -> Any:  # noqa: ANN401
+    """Runs a script of this folder, whose last argument is a JSON file to write. Returns what it wrote."""
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "figures.json")
         blender = shutil.which(os.environ.get("JOSTLE_BLENDER", "blender")) or "blender"
-        script = ["--python", str(Path(__file__).with_name("blender_drag.py")), "--", str(out)]
+        script = ["--python", str(Path(__file__).with_name(name)), "--", *map(str, arguments), str(out)]
         # Debian's Blender takes its Python from the first one on PATH.
         subprocess.run(
             [blender, "-b", "--factory-startup", "--python-exit-code", "1", *script],
@@ -27,7 +29,11 @@ def run() -> None:
             stdout=subprocess.DEVNULL,
             env=os.environ | {"PATH": "/usr/bin:/bin", "BLENDER_USER_SCRIPTS": str(SCRIPTS)},
         )
-        figures = json.loads(out.read_text())
+        return json.loads(out.read_text())
+
+
+def run() -> None:
+    figures = run_in_blender("blender_drag.py")
     ours, theirs = figures["ours"], figures["theirs"]
     rows = {
         "first drag, against a bare walk": (figures["first"], figures["walk"]),

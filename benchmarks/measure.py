@@ -6,6 +6,8 @@ import ctypes
 import gc
 import multiprocessing
 import os
+import re
+import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -19,6 +21,17 @@ def resident_megabytes() -> float:
     gc.collect()
     ctypes.CDLL(None).malloc_trim(0)
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def measured(work: Callable[[], Result]) -> tuple[float, float, Result]:
+    """Returns the seconds that it takes, the most megabytes that it adds, and its result. Linux only."""
+    before = resident_megabytes()
+    Path("/proc/self/clear_refs").write_text("5")  # forgets the earlier peak
+    began = time.perf_counter()
+    result = work()
+    seconds = time.perf_counter() - began
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    return seconds, int(peak) * 1024 / 1e6 - before, result
 
 
 def in_fresh_process(work: Callable[..., Result], *arguments: Any) -> Result:  # noqa: ANN401

@@ -263,9 +263,10 @@ def test_the_demo_writes_scenes_in_which_nothing_crosses(jostle, tmp_path, monke
     render = _engine.render_preview
     monkeypatch.setattr(_engine, "render_preview", lambda *given: render(*given[:4], 32, 18, *given[6:]))
     monkeypatch.setattr(Shot, "FRAMES", (60, 64))
-    assert len(jostle("demo", "-o", tmp_path)["wrote"]) == len(list(tmp_path.iterdir())) == 7
+    assert len(jostle("demo", "-o", tmp_path)["wrote"]) == len(list(tmp_path.iterdir())) == 9
     assert jostle("check", tmp_path / "placing.usdc")["objects"] == 8
     assert jostle("check", tmp_path / "dressing.usdc")["objects"] > 75
+    assert jostle("audit", tmp_path / "hillside.usdc", "--bed", 0.15)["findings"] == []
     with Image.open(tmp_path / "schooling.gif") as film:
         assert film.n_frames == 5
 

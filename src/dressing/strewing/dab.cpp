@@ -3,7 +3,7 @@
 #include <set>
 
 #include "contact/load.h"
-#include "dressing/settle_scheduler.h"
+#include "dressing/settle.h"
 #include "jostle/placing_controls.h"
 
 #include "base/random.h"
@@ -76,10 +76,7 @@ std::vector<Group> loadOn(const Transaction& transaction, const Dab& dab, std::s
 
 std::vector<ObjectId> settleLoad(Transaction& transaction, const Dab& dab, std::span<const Group> load,
                                  const Progress& progress) {
-  MassCache masses;
-  SettleScheduler scheduler(transaction, masses, {dab.settle.friction, dab.settle.upright}, load,
-                            [&](std::size_t) { report(progress, 0); });
-  std::vector<ObjectId> moved = idsOf(load, scheduler.settle());
+  std::vector<ObjectId> moved = idsOf(load, settleWithin(transaction, load, dab.settle, progress));
   std::erase_if(moved, [&](ObjectId id) {
     return transaction.world().instance(id).matrix == transaction.original(id);
   });

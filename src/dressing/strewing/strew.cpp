@@ -229,8 +229,7 @@ class Strewer {
     const std::size_t first = ids.size();
     for (Dart& dart : darts) {
       if (!dart.shift || !fits(dart, *dart.shift, round, std::span(ids).subspan(first))) {
-        if (dart.throws < throws_each_)
-          misses.push_back(std::move(dart));
+        if (dart.throws < throws_each_) misses.push_back(std::move(dart));
         continue;
       }
       const MeshInstance prop = shifted(dart.planting.parts[0], *dart.shift);

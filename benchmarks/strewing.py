@@ -1,0 +1,199 @@
+"""Strews rocks on a terrain beside Blender's Poisson disks, and times audits and the dabs of a brush. Z is up."""
+
+from __future__ import annotations
+
+import ctypes
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+import jostle
+from jostle import _shapes as shapes
+from jostle._arguments import Floats, Integers
+from jostle._shapes import Shape
+from tests.support.bodies import near_pairs
+
+from .blender import run_in_blender
+from .measure import in_fresh_process, measured
+from .models import Models, standing
+
+COUNT = 10_000
+#: The rocks' boxes cover this share of the terrain's, seen from above, whatever their number.
+COVER = 0.35
+#: The largest gap that counts as touching, as a share of a rock's size.
+TOUCH = 5e-4
+Z_UP = np.round(shapes.rotation((1, 0, 0), 90))
+
+#: Which rock each is, and its matrix.
+Strewn = tuple[Integers, Floats]
+
+
+class Hillside:
+    """A terrain, and twelve rocks of 400 triangles in three sizes."""
+
+    def __init__(self, models: Models, count: int, threads: int = 0) -> None:
+        self.terrain = standing(models.mountain, 100).under(Z_UP)
+        rocks = [
+            standing(
+                shapes.rock(1, 20, seed).under(shapes.scaling(1 + seed / 6, 0.7, 1 - seed / 12)), size
+            ).under(Z_UP)
+            for seed in range(4)
+            for size in (0.6, 1, 1.4)
+        ]
+        areas = [np.prod(np.ptp(shape.points, axis=0)[:2]) for shape in (self.terrain, *rocks)]
+        self.size = float(np.sqrt(COVER * areas[0] / count / np.mean(areas[1:])))
+        self.rocks = [rock.under(shapes.scaling(self.size)) for rock in rocks]
+        self.meshes = [jostle.Mesh(*rock) for rock in self.rocks]
+        self.scene = jostle.Scene(up=(0, 0, 1), threads=threads)
+        self.ground = self.scene.add(jostle.Mesh(*self.terrain))
+
+    def strew(self, count: int, **options: object) -> list[int]:
+        return self.scene.strew(
+            self.meshes, self.ground, count, matrices=[np.eye(4)] * len(self.meshes), **options
+        )
+
+    def strewn(self, ids: list[int]) -> Strewn:
+        kinds = [self.meshes.index(self.scene.mesh(id)) for id in ids]
+        return np.array(kinds), np.array([self.scene.matrix(id) for id in ids])
+
+
+def _strew(models: Models, threads: int) -> tuple[float, Strewn]:
+    hill = Hillside(models, COUNT, threads)
+    seconds, _, ids = measured(lambda: hill.strew(COUNT))
+    return seconds, hill.strewn(ids)
+
+
+def _drop(models: Models, strewn: Strewn) -> float:
+    """The same rocks fall from a little above their places."""
+    hill = Hillside(models, COUNT)
+    lift = shapes.translation(0, 0, hill.size)
+    ids = [hill.scene.add(hill.meshes[kind], lift @ matrix) for kind, matrix in zip(*strewn, strict=True)]
+    return measured(lambda: hill.scene.drop(ids))[0]
+
+
+def _blender(hill: Hillside, distances: list[float]) -> tuple[str, list[tuple[float, Strewn]]]:
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(
+            source := Path(folder, "scene.npz"),
+            points=hill.terrain.points,
+            triangles=hill.terrain.triangles,
+            rocks=[rock.points for rock in hill.rocks],
+            rock_triangles=hill.rocks[0].triangles,
+            distances=distances,
+            count=COUNT,
+        )
+        figures = run_in_blender("blender_poisson.py", source)
+    runs = [(run["seconds"], *map(np.array, zip(*run["placed"], strict=True))) for run in figures["runs"]]
+    return figures["version"], [(seconds, (kinds, matrices)) for seconds, kinds, matrices in runs]
+
+
+def _faults(peers: Path, hill: Hillside, strewn: Strewn) -> tuple[int, int, int]:
+    """FCL counts the pairs of rocks that cross, the rocks that cross the ground, and those that float."""
+    fcl, (kinds, matrices), count = ctypes.CDLL(str(peers)), strewn, len(strewn[0])
+    fcl.pairsCreate.restype = ctypes.c_void_p
+    handle = ctypes.c_void_p(fcl.pairsCreate())
+    for shape in (*hill.rocks, hill.terrain):
+        points, triangles = Shape(*map(np.ascontiguousarray, shape))
+        fcl.pairsModel(handle, points.ctypes, len(points), triangles.ctypes, len(triangles))
+    sizes = np.array([np.linalg.norm(np.ptp(rock.points, axis=0)) for rock in hill.rocks])
+    # A rock floats if it misses the ground even when it is lowered along its own up by the gap that is allowed.
+    lowered = matrices.copy()
+    lowered[:, :3, 3] -= matrices[:, :3, 2] * TOUCH * sizes[kinds, None]
+    for kind, matrix in zip([*kinds, *kinds, len(hill.rocks)], [*matrices, *lowered, np.eye(4)], strict=True):
+        fcl.pairsPlace(handle, int(kind), np.ascontiguousarray(matrix).ctypes)
+
+    def cross(first: Integers, second: Integers | int) -> Integers:
+        pairs, found = np.column_stack(np.broadcast_arrays(first, second)), np.zeros(len(first), bool)
+        fcl.pairsCross(handle, pairs.astype(np.int64).ctypes, ctypes.c_size_t(len(pairs)), found.ctypes)
+        return found.astype(np.int64)
+
+    sunk, touching = (cross(np.arange(count) + first, 2 * count) for first in (0, count))
+    crossing = cross(*near_pairs(matrices[:, :3, 3], 1.5 * sizes.max()))
+    fcl.pairsDestroy(handle)
+    return crossing.sum(), sunk.sum(), count - (sunk | touching).sum()
+
+
+def _compare(peers: Path, models: Models) -> None:
+    hill = Hillside(models, COUNT)
+    radii = [np.linalg.norm(rock.points[:, :2], axis=1).max() for rock in hill.rocks]
+    version, theirs = _blender(hill, [2 * np.mean(radii), 2 * max(radii)])
+    alone, ours = in_fresh_process(_strew, models, 1), in_fresh_process(_strew, models, 0)
+    rows = {
+        "Jostle": ours,
+        "Jostle, one thread": alone,
+        f"Blender {version}, mean width apart": theirs[0],
+        f"Blender {version}, most width apart": theirs[1],
+    }
+    print(f"{'':34}{'rocks':>7}{'ms':>7}{'cross a rock':>14}{'cross the ground':>18}{'float':>7}")
+    for name, (seconds, strewn) in rows.items():
+        crossing, sunk, floating = _faults(peers, hill, strewn)
+        print(f"{name:34}{len(strewn[0]):7}{seconds * 1e3:7.0f}{crossing:14}{sunk:18}{floating:7}")
+    drop = in_fresh_process(_drop, models, ours[1])
+    print(f"Dropping the same rocks takes {drop * 1e3:.0f} ms, on one thread. ", end="")
+    print(
+        f"Strewing takes {ours[0] / drop:.2f} times as long, and {alone[0] / drop:.2f} times on one thread."
+    )
+
+
+def _grow(models: Models, count: int) -> list[float]:
+    """Returns the seconds and the megabytes of a strew, and then of an audit with one rock in fifty lifted."""
+    hill = Hillside(models, count)
+    hill.scene.cast((0, 0, 100), (0, 0, -1))  # builds the terrain's tree, which would flatter the ratio
+    *strew, ids = measured(lambda: hill.strew(count, bed=0.1))
+    for id in ids[::50]:
+        hill.scene.set_matrix(id, shapes.translation(0, 0, 20 * hill.size) @ hill.scene.matrix(id))
+    *audit, findings = measured(lambda: hill.scene.audit(bed=0.1))
+    assert len(ids) == count and [one.id for one in findings] == ids[::50]
+    return [*strew, *audit]
+
+
+def _growth(models: Models) -> None:
+    print(f"\n{'rocks':>8}{'strew ms':>10}{'MB':>7}{'audit ms':>10}{'MB':>7}   times the row before")
+    before = None
+    for count in (COUNT // 10, COUNT, 10 * COUNT):
+        row = np.median([in_fresh_process(_grow, models, count) for _ in range(3)], axis=0)
+        ratios = "" if before is None else "".join(f"{ratio:6.1f}" for ratio in row / before)
+        print(
+            f"{count:8}{row[0] * 1e3:10.0f}{row[1]:7.1f}{row[2] * 1e3:10.0f}{row[3]:7.1f}{ratios}", flush=True
+        )
+        before = row
+
+
+def _dabs(models: Models) -> None:
+    """Times a stroke of each kind across the strewn terrain, with a brush that is ten rocks wide."""
+    hill = Hillside(models, COUNT)
+    scene, ids, radius = hill.scene, hill.strew(COUNT, bed=0.1), 5 * hill.size
+    upright = [np.eye(4)]
+
+    def own(id: int) -> int | None:
+        return None if id == hill.ground else id
+
+    dabs: dict[str, Callable[[Floats, int], object]] = {
+        "strew 5": lambda at, seed: hill.strew(
+            5, seed=seed, centre=at, radius=radius, bed=0.1, spacing=hill.size / 2, spaced_from=ids
+        ),
+        "pour 1": lambda at, seed: scene.scatter(
+            hill.meshes[1], 1, at, radius, seed, matrices=upright, bed=0.1
+        ),
+        "push aside": lambda at, _: scene.push_aside(at, radius, own=own),
+        "erase": lambda at, _: scene.erase(at, radius, own=own),
+    }
+    print(f"\n{f'a dab among {COUNT:,} rocks':26}{'median ms':>10}{'worst ms':>10}")
+    for row, (name, dab) in enumerate(dabs.items()):
+        seconds = []
+        for k in range(60):
+            hit = scene.cast(((k - 30) * radius / 4, 12 * row - 18, 100), (0, 0, -1))
+            assert hit
+            began = time.perf_counter()
+            dab(hit.point, k)
+            seconds.append(time.perf_counter() - began)
+        print(f"{name:26}{np.median(seconds) * 1e3:10.2f}{max(seconds) * 1e3:10.2f}")
+
+
+def run(peers: Path, models: Models) -> None:
+    _compare(peers, models)
+    _growth(models)
+    _dabs(models)
