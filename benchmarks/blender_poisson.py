@@ -12,16 +12,17 @@ from typing import Any
 
 import bpy
 import numpy as np
+from numpy.typing import NDArray
 
 
-def _object(name: str, points: Any, triangles: Any) -> bpy.types.Object:
+def _object(name: str, points: NDArray[Any], triangles: NDArray[Any]) -> bpy.types.Object:
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(points.tolist(), [], triangles.tolist())
     return bpy.data.objects.new(name, mesh)
 
 
 def _scatter(ground: bpy.types.Object, rocks: bpy.types.Collection) -> bpy.types.Node:
-    """Instances the rocks along the normals, each turned at random. Returns the node that makes the points."""
+    """Stands the rocks on the normals, turned at random. Returns the node that makes the points."""
     tree = ground.modifiers.new("Scatter", "NODES").node_group = bpy.data.node_groups.new(
         "Scatter", "GeometryNodeTree"
     )

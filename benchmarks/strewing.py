@@ -1,4 +1,4 @@
-"""Strews rocks on a terrain beside Blender's Poisson disks, and times audits and the dabs of a brush. Z is up."""
+"""Strews rocks on a terrain beside Blender's Poisson disks, and times audits and dabs. Z is up."""
 
 from __future__ import annotations
 
@@ -99,7 +99,7 @@ def _faults(peers: Path, hill: Hillside, strewn: Strewn) -> tuple[int, int, int]
         points, triangles = Shape(*map(np.ascontiguousarray, shape))
         fcl.pairsModel(handle, points.ctypes, len(points), triangles.ctypes, len(triangles))
     sizes = np.array([np.linalg.norm(np.ptp(rock.points, axis=0)) for rock in hill.rocks])
-    # A rock floats if it misses the ground even when it is lowered along its own up by the gap that is allowed.
+    # A rock floats if it misses the ground even when it is lowered along its own up by the allowed gap.
     lowered = matrices.copy()
     lowered[:, :3, 3] -= matrices[:, :3, 2] * TOUCH * sizes[kinds, None]
     for kind, matrix in zip([*kinds, *kinds, len(hill.rocks)], [*matrices, *lowered, np.eye(4)], strict=True):
@@ -139,14 +139,15 @@ def _compare(peers: Path, models: Models) -> None:
 
 
 def _grow(models: Models, count: int) -> list[float]:
-    """Returns the seconds and the megabytes of a strew, and then of an audit with one rock in fifty lifted."""
+    """Returns the seconds and megabytes of a strew, and then of an audit with one rock in fifty lifted."""
     hill = Hillside(models, count)
     hill.scene.cast((0, 0, 100), (0, 0, -1))  # builds the terrain's tree, which would flatter the ratio
     *strew, ids = measured(lambda: hill.strew(count, bed=0.1))
     for id in ids[::50]:
         hill.scene.set_matrix(id, shapes.translation(0, 0, 20 * hill.size) @ hill.scene.matrix(id))
     *audit, findings = measured(lambda: hill.scene.audit(bed=0.1))
-    assert len(ids) == count and [one.id for one in findings] == ids[::50]
+    assert len(ids) == count
+    assert [one.id for one in findings] == ids[::50]
     return [*strew, *audit]
 
 

@@ -9,6 +9,7 @@
 
 #include "base/check.h"
 #include "contact/bearing.h"
+#include "contact/overlap.h"
 #include "geometry/mass.h"
 
 namespace jostle {
@@ -23,6 +24,10 @@ constexpr std::size_t kFootprintPairs = 20000;
 /// A prop more than this many times the size of another does not lean on it. This keeps a wall or a terrain
 /// from being examined, with all that touches it.
 constexpr double kLargestLeaner = 4;
+
+/// An object that is bedded in another of this many times its size does not hold that up, though on a cliff
+/// it may seem to.
+constexpr double kLeastGroundSizes = 16;
 
 struct Neighbour {
   ObjectId id;
@@ -78,10 +83,13 @@ class LoadSearch {
   void examineRound(ObjectId id) {
     for (const ObjectId other : objectsNear(id)) {
       if (moving_.contains(other)) continue;
-      const auto bearing = Bearing::between(world_, world_.instance(other), world_.instance(id));
+      const MeshInstance holder = world_.instance(id);
+      const MeshInstance near = world_.instance(other);
+      if (near.size() > kLeastGroundSizes * holder.size() && overlap(world_, near, holder)) continue;
+      const auto bearing = Bearing::between(world_, near, holder);
       if (!bearing) continue;
       Prop& prop = propOf(other);
-      if (!prop.members.empty() && falls(prop, *bearing, world_.instance(id))) take(prop);
+      if (!prop.members.empty() && falls(prop, *bearing, holder)) take(prop);
     }
   }
 

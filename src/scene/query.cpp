@@ -5,15 +5,16 @@
 #include "scene/groups.h"
 
 namespace jostle {
+namespace {
 
-std::optional<WorldHit> castRay(const World& world, const Ray& ray, std::span<const ObjectId> ignore,
-                                const WideBvh* wide) {
-  JOSTLE_ASSERT(std::is_sorted(ignore.begin(), ignore.end()));
+template <class IsPassed>
+std::optional<WorldHit> castAmongObjects(const World& world, const Ray& ray, const IsPassed& is_passed,
+                                         const WideBvh* wide) {
   std::optional<TriangleHit> nearest;
   ObjectId object = 0;
   Ray rest = ray;
   const auto visit = [&](ObjectId id) {
-    if (std::binary_search(ignore.begin(), ignore.end(), id)) return;
+    if (is_passed(id)) return;
     const std::optional<TriangleHit> hit = castRay(world.instance(id), rest);
     if (!hit || (nearest && std::pair(hit->time, id) > std::pair(nearest->time, object))) return;
     nearest = hit;
@@ -36,6 +37,20 @@ std::optional<WorldHit> castRay(const World& world, const Ray& ray, std::span<co
   const Vec3 normal = instance.normal(nearest->triangle);
   return WorldHit{object, time >= 0 && time < kInfinity ? time : nearest->time,
                   dot(normal, ray.travel) > 0 ? -normal : normal, nearest->triangle};
+}
+
+}  // namespace
+
+std::optional<WorldHit> castRay(const World& world, const Ray& ray, std::span<const ObjectId> ignore,
+                                const WideBvh* wide) {
+  JOSTLE_ASSERT(std::is_sorted(ignore.begin(), ignore.end()));
+  const auto isIgnored = [&](ObjectId id) { return std::binary_search(ignore.begin(), ignore.end(), id); };
+  return castAmongObjects(world, ray, isIgnored, wide);
+}
+
+std::optional<WorldHit> castRayPast(const World& world, const Ray& ray,
+                                    const std::function<bool(ObjectId)>& is_passed) {
+  return castAmongObjects(world, ray, is_passed, nullptr);
 }
 
 Vec3 nearestCorner(const World& world, const WorldHit& hit, Vec3 point) {

@@ -20,6 +20,10 @@ struct WorldHit {
 std::optional<WorldHit> castRay(const World& world, const Ray& ray, std::span<const ObjectId> ignore = {},
                                 const WideBvh* wide = nullptr);
 
+/// Does the same, but passes through each object for which `is_passed` returns true.
+std::optional<WorldHit> castRayPast(const World& world, const Ray& ray,
+                                    const std::function<bool(ObjectId)>& is_passed);
+
 /// Returns the corner of the triangle that was hit which is nearest to `point`.
 Vec3 nearestCorner(const World& world, const WorldHit& hit, Vec3 point);
 

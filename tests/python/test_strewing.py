@@ -355,6 +355,26 @@ def test_a_pushed_prop_keeps_its_bed_and_an_upright_one_stays_upright(scene):
     assert -0.2 < scene.position(fir) @ normal < -0.1
 
 
+def test_pushing_to_and_fro_beds_a_round_prop_no_deeper(scene):
+    (ball,) = scene.strew(
+        meshes(shapes.ball(0.3, 24)), scene.put(sheet(40, 40)), 1, centre=(0, 0, 0), radius=1, bed=0.1
+    )
+    height = scene.position(ball)[1]
+    for k in range(10):
+        assert scene.push_aside(scene.position(ball) + np.array([(-1) ** k / 2, 0, 0]), 1).moved == [ball]
+    assert scene.position(ball)[1] == pytest.approx(height, abs=1e-3)
+
+
+def test_a_rock_that_is_bedded_in_a_cliff_does_not_hold_the_cliff_up(scene):
+    cliff = scene.put(sheet(40), turn=rotation((0, 0, 1), 104))
+    scene.put(sheet(200), 0, -30, 0)
+    rock = scene.put(shapes.ball(0.3, 12))
+    assert scene.resting_on(rock) == []
+    result = scene.erase((0, 0, 0), 1)
+    assert (result.removed, result.moved) == ([rock], [])
+    scene.assert_at(cliff, 0, 0, 0, within=0)
+
+
 def test_a_wall_holds_a_pushed_prop_back_and_a_table_keeps_it(scene):
     scene.put(sheet(40))
     pen = [box(0.1, 2, 3).under(rotation((0, 1, 0), 90 * k) @ translation(1.5, 1, 0)) for k in range(4)]

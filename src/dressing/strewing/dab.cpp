@@ -66,9 +66,7 @@ std::vector<Group> propsUnder(const Transaction& transaction, const Dab& dab) {
   return props;
 }
 
-std::vector<Group> loadOn(const Transaction& transaction, const Dab& dab, std::span<const Group> props) {
-  std::vector<ObjectId> ids;
-  for (const Group& prop : props) ids.insert(ids.end(), prop.begin(), prop.end());
+std::vector<Group> loadOn(const Transaction& transaction, const Dab& dab, std::span<const ObjectId> ids) {
   return distinctProps(findLoad(transaction.world(), ids, {}, dab.loose), [&](ObjectId id) {
     return askPropOf(transaction, dab.loose, id, "what loose returns");
   });

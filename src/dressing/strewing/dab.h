@@ -16,8 +16,8 @@ Vec3 middleOfProp(const World& world, const Group& prop);
 /// Checks the dab, and returns the props that it acts on.
 std::vector<Group> propsUnder(const Transaction& transaction, const Dab& dab);
 
-/// Returns the loose props that would fall without these.
-std::vector<Group> loadOn(const Transaction& transaction, const Dab& dab, std::span<const Group> props);
+/// Returns the loose props that would fall without these objects.
+std::vector<Group> loadOn(const Transaction& transaction, const Dab& dab, std::span<const ObjectId> ids);
 
 /// Settles a load, and returns the ids of those of its objects that moved.
 std::vector<ObjectId> settleLoad(Transaction& transaction, const Dab& dab, std::span<const Group> load,

@@ -6,10 +6,10 @@ namespace jostle {
 DabResult erase(Scene& scene, const Dab& dab, const Progress& progress) {
   Transaction transaction(scene);
   const std::vector<Group> props = propsUnder(transaction, dab);
-  std::vector<Group> load = loadOn(transaction, dab, props);
   DabResult result;
   for (const Group& prop : props) result.removed.insert(result.removed.end(), prop.begin(), prop.end());
   std::sort(result.removed.begin(), result.removed.end());
+  std::vector<Group> load = loadOn(transaction, dab, result.removed);
   for (const ObjectId id : result.removed) transaction.remove(id);
   // The caller may group the loose props otherwise than the brush's own.
   for (Group& prop : load)

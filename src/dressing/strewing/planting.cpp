@@ -4,6 +4,7 @@
 
 #include "collision/ray_cast.h"
 #include "collision/shape_cast.h"
+#include "contact/bearing.h"
 #include "contact/enclosure.h"
 #include "contact/gap.h"
 #include "contact/solid.h"
@@ -24,7 +25,7 @@ constexpr double kSteepestRise = 8;
 /// A flat prop beds by no more than this share of its height, or it would vanish.
 constexpr double kDeepestShare = 0.9;
 
-/// A planted prop keeps this many gaps from its neighbours, so that it does not touch them.
+/// Neighbours keep this many of the larger one's gaps apart, so that neither counts as resting on the other.
 constexpr double kApartGaps = kTouchGaps + 1;
 
 /// Calls `visit` with each corner below a level, and each point where an edge crosses that level.
@@ -144,15 +145,30 @@ std::optional<Vec3> plant(const World& world, const Planting& planting, std::spa
   return {};
 }
 
+double depthIn(const World& world, const Planting& planting, ObjectId ground) {
+  const auto isSunk = [&](const MeshInstance& part) {
+    return isNear(part, world.instance(ground), kStartGaps * gapOf(world, part));
+  };
+  if (std::none_of(planting.parts.begin(), planting.parts.end(), isSunk)) return 0;
+  // A start that is too low is still in the ground, and one that is too high may be in a shelf above.
+  for (const double share : {1.0, 0.25, 0.05}) {
+    if (const auto rest = lowerFrom(world, planting, share * planting.stance.height, {&ground, 1}))
+      return *rest;
+  }
+  return 0;
+}
+
 bool isCrowdedBy(const World& world, std::span<const MeshInstance> parts, Vec3 shift,
                  std::span<const ObjectId> others) {
   for (const MeshInstance& part : parts) {
     const MeshInstance moved = shifted(part, shift);
-    const double apart = kApartGaps * gapOf(world, moved);
-    const Aabb box = grown(moved.bounds(), apart);
+    const double most_apart = Bearing::reachOf(world, moved) + gapOf(world, moved);
+    const Aabb box = grown(moved.bounds(), most_apart);
     for (const ObjectId id : others) {
       const MeshInstance other = world.instance(id);
       if (!intersect(box, other.bounds())) continue;
+      const double apart =
+          std::min(kApartGaps * std::max(gapOf(world, moved), gapOf(world, other)), most_apart);
       if (isNear(moved, other, apart) || encloses(moved, other, world.up(), Underside::kMayBeOpen))
         return true;
     }

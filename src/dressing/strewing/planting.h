@@ -41,6 +41,9 @@ struct Planting {
 std::optional<Vec3> plant(const World& world, const Planting& planting, std::span<const ObjectId> grounds,
                           std::span<const ObjectId> others);
 
+/// Returns how deep a prop is bedded in the ground where it stands now, measured along its axis.
+double depthIn(const World& world, const Planting& planting, ObjectId ground);
+
 /// Returns true if the parts, when shifted, would touch one of these objects or have it inside them.
 bool isCrowdedBy(const World& world, std::span<const MeshInstance> parts, Vec3 shift,
                  std::span<const ObjectId> others);

@@ -1,8 +1,6 @@
 // The dab that clears a space. Each prop is lifted out and planted again at the nearest free point beyond the
 // rim. Shoving it there would pile the props up at the rim, and pull bedded ones out of the ground.
 #include "base/hash_tables.h"
-#include "contact/depenetration.h"
-#include "contact/gap.h"
 #include "drag/seater.h"
 #include "dressing/footing.h"
 #include "dressing/strewing/dab.h"
@@ -70,13 +68,9 @@ class Sweep {
 
   /// Casts a ray that passes through the brush's own props.
   std::optional<GroundPoint> castPastOwn(const Ray& ray) {
-    std::vector<ObjectId> passed;
-    while (const std::optional<WorldHit> hit = castRay(world_, ray, passed)) {
-      if (!isOwn(hit->object))
-        return GroundPoint{hit->object, ray.origin + ray.travel * hit->time, hit->normal};
-      passed.insert(std::lower_bound(passed.begin(), passed.end(), hit->object), hit->object);
-    }
-    return {};
+    const std::optional<WorldHit> hit = castRayPast(world_, ray, [&](ObjectId id) { return isOwn(id); });
+    if (!hit) return {};
+    return GroundPoint{hit->object, ray.origin + ray.travel * hit->time, hit->normal};
   }
 
   std::optional<Sitting> sittingOf(const Group& prop) {
@@ -95,12 +89,7 @@ class Sweep {
     const bool leans = !dab_.settle.upright && !(is_upright && dot(at->normal, up) < kSameWay);
     const Vec3 axis = leans ? at->normal : up;
     const Stance stance = stanceOf(parts, axis);
-    double depth = 0;
-    for (const MeshInstance& part : parts) {
-      const double gap = kStartGaps * gapOf(world_, part);
-      depth =
-          std::max(depth, firstExit(part, world_.instance(at->ground), axis, gap, stance.size).value_or(0));
-    }
+    const double depth = depthIn(world_, {parts, stance, axis, at->normal}, at->ground);
     return Sitting{std::move(parts), *at, leans, stance, depth};
   }
 
@@ -108,8 +97,17 @@ class Sweep {
   /// there.
   std::optional<Affine> replant(const Group& prop, const Sitting& sitting, Vec3 travel) {
     const Vec3 normal = sitting.at.normal;
-    // The way there runs at half of the prop's height, and ends early where the ground rises to meet it.
+    // The way there runs at half of the prop's height. Ground may rise across it, but a wall may not.
     const Vec3 start = sitting.at.point + normal * (sitting.stance.height / 2);
+    const auto isPassed = [&](ObjectId id) {
+      return !isOwn(id) || std::binary_search(prop.begin(), prop.end(), id);
+    };
+    // Most points are taken by other props, which one short ray shows.
+    if (castRayPast(
+            world_,
+            {start + travel + normal * sitting.stance.height, -normal, 2 * sitting.stance.height, true},
+            isPassed))
+      return {};
     const std::optional<GroundPoint> met = castPastOwn({start, travel, 1});
     if (met && dot(met->normal, normal) < kWallToGround) return {};
     const double rise = met ? length(travel) : 0;
@@ -153,7 +151,6 @@ class Sweep {
 DabResult pushAside(Scene& scene, const Dab& dab, const Progress& progress) {
   Transaction transaction(scene);
   std::vector<Group> props = propsUnder(transaction, dab);
-  std::vector<Group> load = loadOn(transaction, dab, props);
   // The outermost go first, so that the props keep their order and none goes far.
   const auto distance = [&](const Group& prop) {
     return length(middleOfProp(transaction.world(), prop) - dab.centre);
@@ -163,19 +160,19 @@ DabResult pushAside(Scene& scene, const Dab& dab, const Progress& progress) {
 
   Sweep sweep(transaction, dab);
   std::vector<ObjectId> pushed;
-  std::vector<Group> stayed;
   for (std::size_t k = 0; k < props.size(); ++k) {
     report(progress, shareOf(k, 2 * props.size()));
-    if (sweep.moveOut(props[k])) {
-      pushed.insert(pushed.end(), props[k].begin(), props[k].end());
-    } else {
-      stayed.push_back(props[k]);
-    }
+    if (sweep.moveOut(props[k])) pushed.insert(pushed.end(), props[k].begin(), props[k].end());
   }
-  // One that had to stay may have lain on one that has gone.
-  for (const Group& prop : stayed) {
-    if (!pushed.empty() && !restsOnSomething(transaction.world(), prop)) load.push_back(prop);
+  // Only now is it known which props have gone, so they go back for a moment to show what rested on them.
+  std::vector<Affine> places;
+  for (const ObjectId id : pushed) {
+    places.push_back(transaction.world().instance(id).matrix);
+    transaction.place(id, transaction.original(id));
   }
+  const std::vector<Group> load = loadOn(transaction, dab, pushed);
+  for (std::size_t k = 0; k < pushed.size(); ++k) transaction.place(pushed[k], places[k]);
+
   const Progress second_half = [&](double share) { return !progress || progress(0.5 + share / 2); };
   DabResult result{{}, sortedUnion(pushed, settleLoad(transaction, dab, load, second_half))};
   transaction.commit(progress);
