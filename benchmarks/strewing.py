@@ -179,7 +179,7 @@ def _dabs(models: Models) -> None:
         "pour 1": lambda at, seed: scene.scatter(
             hill.meshes[1], 1, at, radius, seed, matrices=upright, bed=0.1
         ),
-        "push aside": lambda at, _: scene.push_aside(at, radius, own=own),
+        "push aside": lambda at, _: scene.push_aside(at, radius, heading=(1, 0, 0), own=own),
         "erase": lambda at, _: scene.erase(at, radius, own=own),
     }
     print(f"\n{f'a dab among {COUNT:,} rocks':26}{'median ms':>10}{'worst ms':>10}")

@@ -68,6 +68,9 @@ struct Dab {
   /// is among them, so dabs with one seed thin an area once, however often they pass over it.
   double strength = 1;
   std::uint64_t seed = 1;
+  /// The way that the brush is moving, at any length. pushAside() then moves props to the sides of the
+  /// stroke, and not ahead of it, where the next dab would push them again.
+  Vec3 heading;
   /// Says which objects are the brush's own props. Without one, every object that is smaller than the ball's
   /// diameter is, and so the ground is not.
   PropOf own;

@@ -143,6 +143,7 @@ class Strewing:
         centre: ArrayLike,
         radius: float,
         *,
+        heading: ArrayLike = (0, 0, 0),
         strength: float = 1.0,
         seed: int = 1,
         own: PropOf | None = None,
@@ -154,7 +155,8 @@ class Strewing:
     ) -> DabResult:
         """Moves props out of a ball to the nearest room beyond its rim, and settles whatever rested on them.
 
-        Each is seated there as it sat before. One that a wall holds back, or that finds no room, stays. The
+        Each is seated there as it sat before. One that a wall holds back, or that finds no room, stays. Give
+        `heading`, the way that the brush is moving, to push props to the sides of a stroke. The other
         arguments are as for `erase`.
         """
         return DabResult(*_engine.push_aside(self._handle, *_dab(locals())))

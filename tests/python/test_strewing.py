@@ -375,6 +375,15 @@ def test_a_rock_that_is_bedded_in_a_cliff_does_not_hold_the_cliff_up(scene):
     scene.assert_at(cliff, 0, 0, 0, within=0)
 
 
+def test_a_moving_brush_pushes_props_to_its_sides_and_not_ahead(scene):
+    scene.put(sheet(40))
+    cubes = [scene.put(box(0.3, 0.3, 0.3), x, 0.15, z) for x, z in ((1, 0.1), (1.5, -0.2), (0.5, 0))]
+    assert scene.push_aside((0, 0, 0), 2, heading=(5, 1, 0)).moved == cubes
+    x, _, z = places(scene, cubes).T
+    np.testing.assert_allclose(x, (1, 1.5, 0.5), atol=0.4)
+    assert min(z[0], -z[1], abs(z[2])) > 2
+
+
 def test_a_wall_holds_a_pushed_prop_back_and_a_table_keeps_it(scene):
     scene.put(sheet(40))
     pen = [box(0.1, 2, 3).under(rotation((0, 1, 0), 90 * k) @ translation(1.5, 1, 0)) for k in range(4)]

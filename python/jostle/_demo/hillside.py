@@ -51,9 +51,10 @@ class Hillside:
         )
         self._ids += scene.strew(meshes[1], on, 90, size_variation=0.6, bed=DEEPEST_BED, spacing=3)
         self._ids += scene.strew(meshes[2:], on, 3000, size_variation=0.6, bed=0.1, progress=progress)
-        for z in range(29, -12, -1):
-            if hit := scene.cast((4 + z * (z - 8) * (z - 22) / 400, 50, z), (0, -1, 0), ignore=self._ids):
-                scene.push_aside(hit.point, 2.2, own=lambda id: None if id == on else id)
+        route = np.array([(4 + z * (z - 8) * (z - 22) / 400, 50, z) for z in range(29, -12, -1)])
+        for above, heading in zip(route[1:], np.diff(route, axis=0), strict=True):
+            if hit := scene.cast(above, (0, -1, 0), ignore=self._ids):
+                scene.push_aside(hit.point, 2.2, heading=heading, own=lambda id: None if id == on else id)
         #: Which of `props` each strewn one is.
         self.kinds = [meshes.index(scene.mesh(id)) for id in self._ids]
 

@@ -45,13 +45,15 @@ class Sweep {
     const std::optional<Sitting> sitting = sittingOf(prop);
     if (!sitting) return false;
     const Vec3 normal = sitting->at.normal;
-    const Vec3 from = across(sitting->at.point - dab_.centre, normal);
-    const Vec3 outward = from == Vec3{} ? perpendicular(normal) : normalized(from);
+    const Vec3 heading = normalized(across(dab_.heading, normal));
+    const Vec3 from = across(across(sitting->at.point - dab_.centre, normal), heading);
+    const Vec3 aside = heading == Vec3{} ? perpendicular(normal) : cross(heading, normal);
+    const Vec3 outward = length(from) > kGapPerSize * dab_.radius ? normalized(from) : aside;
     const double pitch = std::max(kPitchPerSize * sitting->stance.size, kPitchPerRadius * dab_.radius);
     for (int k = 0; k < kPointsTried; ++k) {
       const Vec3 spiral = fromTurn(normal * (k * kGoldenAngle)) * outward * (pitch * std::sqrt(k / kPi));
       const Vec3 to = outward * (dab_.radius + pitch / 2) + spiral;
-      if (length(to) <= dab_.radius) continue;
+      if (length(across(to, heading)) <= dab_.radius) continue;
       if (const auto motion = replant(prop, *sitting, to - from)) {
         transaction_.move(prop, *motion);
         return true;
