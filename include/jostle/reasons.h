@@ -15,6 +15,8 @@ enum class Reason {
   kShutIn,
   /// It overlaps something, and cannot come clear without a load that the call may not move.
   kUnderLoad,
+  /// It floats, and rests on a locked prop that floats too.
+  kOnLocked,
   /// The prop has moved and crosses nothing, but it was still moving when the call ran out of steps. This is
   /// the only reason that is given for a prop which is in the call's result.
   kOutOfSteps,

@@ -101,6 +101,7 @@ void bindDressing(nb::module_& module) {
       .value("FALLS_AWAY", Reason::kFallsAway)
       .value("SHUT_IN", Reason::kShutIn)
       .value("UNDER_LOAD", Reason::kUnderLoad)
+      .value("ON_LOCKED", Reason::kOnLocked)
       .value("OUT_OF_STEPS", Reason::kOutOfSteps)
       .def_prop_ro("words", &describe);
   bindSettings(module, "SettleOptions", settleControls());

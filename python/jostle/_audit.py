@@ -13,6 +13,37 @@ Fault: TypeAlias = Literal["floating", "crossing", "twin", "inside"]
 _FAULTS: tuple[Fault, ...] = get_args(Fault)
 
 
+class _Options:
+    """The options of one audit, which its findings share. As plain data, they let a finding be pickled."""
+
+    def __init__(
+        self,
+        fixed: Ids | None = None,
+        tolerance: float = 0.0,
+        bed: float = 0.0,
+        groups: Iterable[Ids] = (),
+        meant: Iterable[tuple[int, Fault]] = (),
+        locked: Ids = (),
+    ) -> None:
+        self.fixed = None if fixed is None else id_list(fixed, "fixed")
+        self.tolerance, self.bed = tolerance, bed
+        self.groups, self.locked = id_groups(groups), id_list(locked, "locked")
+        self.meant = [_meant(pair, f"meant[{k}]") for k, pair in enumerate(meant)]
+
+    def __deepcopy__(self, memo: object) -> _Options:
+        return self
+
+    def for_engine(self) -> _engine.AuditOptions:
+        options = _engine.AuditOptions()
+        controls.fill(options, controls.AUDIT, vars(self))
+        if self.fixed is not None:
+            options.set_fixed(self.fixed)
+        options.groups, options.locked = self.groups, self.locked
+        for id, kind in self.meant:
+            options.add_meant(id, kind)
+        return options
+
+
 @dataclass(frozen=True)
 class Finding:
     """One fault in a set.
@@ -30,7 +61,7 @@ class Finding:
     amount: float = 0.0
     other: int | None = None
     #: Those of the audit that found it, so that a repair knows what is fixed.
-    _options: _engine.AuditOptions | None = field(default=None, repr=False, compare=False)
+    _options: _Options | None = field(default=None, repr=False, compare=False)
 
 
 class RepairResult(list[Finding]):
@@ -53,6 +84,20 @@ def _fault(kind: object, name: str) -> int:
     if kind not in _FAULTS:
         raise ValueError(f"the kind of {name} is {kind!r}, but must be {' or '.join(map(repr, _FAULTS))}")
     return _FAULTS.index(kind)
+
+
+def _meant(pair: object, name: str) -> tuple[int, int]:
+    if not isinstance(pair, tuple | list) or len(pair) != 2:
+        raise ValueError(f"{name} must be an id and a kind, not {pair!r}")
+    return integer(pair[0], name), _fault(pair[1], name)
+
+
+def _options_of(findings: Iterable[Finding]) -> _Options:
+    """Returns the options that the findings were made with."""
+    first, *others = dict.fromkeys(one._options for one in findings if one._options) or [_Options()]
+    if any(vars(other) != vars(first) for other in others):
+        raise ValueError("findings come from audits with different options; repair those of each audit apart")
+    return first
 
 
 def _row(finding: Finding, name: str) -> tuple[int, int, float, int | None]:
@@ -94,14 +139,8 @@ class Auditing:
             locked: These may be named, but a repair never moves or removes them.
             progress: Hears the share done, and returns False to cancel.
         """
-        options = _engine.AuditOptions()
-        controls.fill(options, controls.AUDIT, locals())
-        if fixed is not None:
-            options.set_fixed(id_list(fixed, "fixed"))
-        options.groups, options.locked = id_groups(groups), id_list(locked, "locked")
-        for k, (id, kind) in enumerate(meant):
-            options.add_meant(integer(id, f"meant[{k}]"), _fault(kind, f"meant[{k}]"))
-        rows = _engine.audit(self._handle, options, going_on(progress))
+        options = _Options(fixed, tolerance, bed, groups, meant, locked)
+        rows = _engine.audit(self._handle, options.for_engine(), going_on(progress))
         return [Finding(id, _FAULTS[kind], amount, other, options) for id, kind, amount, other in rows]
 
     def repair(
@@ -115,12 +154,9 @@ class Auditing:
         """
         listed = [findings] if isinstance(findings, Finding) else list(findings)
         rows = [_row(finding, f"findings[{k}]") for k, finding in enumerate(listed)]
-        options = next((one._options for one in listed if one._options), _engine.AuditOptions())
-        audited = options.locked
-        options.locked = audited if locked is None else id_list(locked, "locked")
-        try:
-            left, moved, removed = _engine.repair(self._handle, rows, options, going_on(progress))
-        finally:
-            options.locked = audited
+        options = _options_of(listed).for_engine()
+        if locked is not None:
+            options.locked = id_list(locked, "locked")
+        left, moved, removed = _engine.repair(self._handle, rows, options, going_on(progress))
         reasons = {listed[k].id: reason for k, reason in left.items()}
         return RepairResult([listed[k] for k in sorted(left)], reasons, moved, removed)

@@ -9,6 +9,10 @@ namespace jostle {
 /// has a cloth that hangs over something.
 enum class Underside { kClosed, kMayBeOpen };
 
+/// Returns a direction that is nearly this unit one. A ray along the axis of a turned shape may slip through
+/// the pinhole that rounding leaves at its pole.
+inline Vec3 offPole(Vec3 direction) { return normalized(direction + perpendicular(direction) * 1e-3); }
+
 /// Returns true if the point has the object's surface on every side, and mostly sees the back of it.
 bool encloses(const MeshInstance& outer, Vec3 point, Vec3 up, Underside underside = Underside::kClosed);
 

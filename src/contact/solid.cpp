@@ -101,7 +101,7 @@ bool isBehindFaces(const MeshInstance& inner, const MeshInstance& outer, Vec3 up
   // Most props are above the ground whose box they are in, which one ray shows.
   const Vec3 centre = inner.centre();
   if (!intersect(outer.bounds(), {centre, centre}) ||
-      !castRay(outer, {.origin = centre, .travel = up, .any_hit = true}))
+      !castRay(outer, {.origin = centre, .travel = offPole(up), .any_hit = true}))
     return false;
   // A point that is on the outer surface could be taken for either side of it.
   const std::size_t count = inner.mesh->tree().triangles.size();
@@ -148,16 +148,16 @@ const Rooms::Signs& Rooms::signsOf(ObjectId id) {
     if (prop.size() >= outer.size()) return;
     const Heights own(prop, up);
     const double slack = kStandingSlack * prop.size();
-    if (std::abs(own.bottom - box.top) < slack)
-      signs.is_laden |= castRay(outer, {prop.centre() + up * slack, -up, prop.size()}).has_value();
+    const Vec3 top = prop.centre() + up * (own.top + slack - dot(prop.centre(), up));
+    if (own.top > box.top - slack && own.bottom < box.top + slack)
+      signs.is_laden |= castRay(outer, {top, -up, own.top - own.bottom + 2 * slack}).has_value();
     if (own.top < box.bottom - slack || own.top > box.top - slack) return;
 
     // Furniture is on the floor, a little sunk in it, or on a floor of other objects that is just above it.
-    const Vec3 top = prop.centre() + up * (own.top + slack - dot(prop.centre(), up));
     const Hollow hollow = measureHollow(outer, top, up);
     const double rise = own.bottom - dot(top, up) - hollow.floor;
     const double tallness = own.top - own.bottom;
-    if (!hollow.has_walls || rise > hollow.height / 10 || rise < -tallness / 2 - slack) return;
+    if (!hollow.has_walls || rise > hollow.height / 10 || rise < -tallness - slack) return;
     const Ray down{top, -up, tallness + 2 * slack};
     if (rise > slack && !castRay(world_, down, withOneMore(skipped, other))) return;
     const bool is_flooring = tallness < hollow.height / 10 && prop.size() > hollow.width / 2;

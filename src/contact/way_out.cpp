@@ -197,4 +197,10 @@ std::optional<Vec3> findWayOut(const MeshInstance& mover, const MeshInstance& ob
   return best;
 }
 
+std::optional<Vec3> findWayOutQuickly(const MeshInstance& mover, const MeshInstance& obstacle, double gap,
+                                      Vec3 up) {
+  constexpr std::size_t kShares = 8;
+  return findWayOut(mover, obstacle, gap, up, kShares);
+}
+
 }  // namespace jostle

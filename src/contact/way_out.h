@@ -10,4 +10,9 @@ namespace jostle {
 std::optional<Vec3> findWayOut(const MeshInstance& mover, const MeshInstance& obstacle, double gap, Vec3 up,
                                std::size_t cover_count = 0);
 
+/// Returns the same for a caller that has thousands to find. It looks less hard for a narrow pocket, and no
+/// way ends with the obstacle inside the mover.
+std::optional<Vec3> findWayOutQuickly(const MeshInstance& mover, const MeshInstance& obstacle, double gap,
+                                      Vec3 up);
+
 }  // namespace jostle

@@ -15,7 +15,7 @@ bool leadsDown(Vec3 direction, Vec3 up) { return dot(direction, up) < -0.1; }
 
 /// Returns how far the mover's middle is from the solid's surface along a direction, or zero if it is out.
 double depthAlong(const MeshInstance& mover, const MeshInstance& solid, Vec3 direction) {
-  const std::optional<TriangleHit> hit = castRay(solid, {mover.centre(), direction});
+  const std::optional<TriangleHit> hit = castRay(solid, {mover.centre(), offPole(direction)});
   return hit ? hit->time : 0;
 }
 

@@ -11,7 +11,7 @@ ObjectPair pairBySize(const World& world, ObjectId a, ObjectId b) {
   return a_is_small ? ObjectPair{a, b} : ObjectPair{b, a};
 }
 
-std::size_t batchSizeFor(std::size_t count) { return std::clamp<std::size_t>(count / 64, 8, 1024); }
+std::size_t batchSizeFor(std::size_t count) { return std::clamp<std::size_t>(count / 64, 2, 1024); }
 
 void forEachBatchOfPairs(const World& world, const PairSearch& search, const Progress& progress,
                          const std::function<void(std::span<const ObjectPair>)>& visit) {

@@ -14,6 +14,8 @@ const char* describe(Reason reason) {
       return "would fall off the edge of the set";
     case Reason::kShutIn:
       return "is shut in, with no way clear";
+    case Reason::kOnLocked:
+      return "rests on something that floats and is locked";
     case Reason::kUnderLoad:
       return "carries something that was not chosen to move with it";
     case Reason::kOutOfSteps:

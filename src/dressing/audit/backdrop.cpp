@@ -5,6 +5,7 @@
 
 #include "collision/ray_cast.h"
 #include "collision/shape_cast.h"
+#include "contact/enclosure.h"
 #include "contact/gap.h"
 
 namespace jostle {
@@ -82,7 +83,7 @@ bool isBackdrop(const World& world, ObjectId id, ObjectId ground_id, bool is_fix
   const Vec3 x = perpendicular(up);
   const Vec3 y = cross(up, x);
   for (const Vec3 way : {up, x, -x, y, -y}) {
-    const std::optional<TriangleHit> hit = castRay(dome, {point, normalized(way + up * 0.1)});
+    const std::optional<TriangleHit> hit = castRay(dome, {point, offPole(normalized(way + up * 0.1))});
     if (!hit || hit->time < least_size / 8 || (!is_larger && dot(dome.normal(hit->triangle), way) > 0))
       return false;
   }

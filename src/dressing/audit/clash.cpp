@@ -45,7 +45,18 @@ bool areCopies(const MeshInstance& a, const MeshInstance& b, double distance) {
 
 bool isSheet(const MeshInstance& instance, double gap) {
   const Vec3 normal = instance.normal(0);
-  return normal != Vec3{} && -instance.lowest(normal, gap) - instance.lowest(-normal, gap) < kTouchGaps * gap;
+  if (normal == Vec3{}) return false;
+  // Two more triangles rule out most meshes, before the whole is measured.
+  const auto count = static_cast<std::uint32_t>(instance.mesh->tree().triangles.size());
+  for (const std::uint32_t k : {count / 2, count - 1}) {
+    if (length(cross(instance.normal(k), normal)) > 0.01) return false;
+  }
+  return -instance.lowest(normal, gap) - instance.lowest(-normal, gap) < kTouchGaps * gap;
+}
+
+/// Returns the way from the middle of an instance straight up to the height of its top.
+Vec3 toTopOf(const MeshInstance& instance, Vec3 up) {
+  return up * (-instance.lowest(-up, kGapPerSize * instance.size()) - dot(instance.centre(), up));
 }
 
 bool isGroundTo(const AuditedSet& set, ObjectId id, PropId prop) {
@@ -82,6 +93,19 @@ bool liftsClear(const AuditedSet& set, ObjectId id, ObjectId ground_id) {
   return false;
 }
 
+/// Returns true if a shift of no more than `allowed` parts the two, up or along an axis. That is how most
+/// things rest or meet flush, and it is far quicker to try than the overlap test.
+bool partsEasily(const MeshInstance& small, const MeshInstance& large, Vec3 up, double allowed, double gap) {
+  const auto& [x, y, z] = small.matrix.linear.column;
+  const auto away = [&](Vec3 axis) {
+    return normalized(dot(axis, small.centre() - large.centre()) < 0 ? -axis : axis);
+  };
+  for (const Vec3 way : {up, away(x), away(z), away(y)}) {
+    if (!isNear(shifted(small, way * allowed), large, kFlushStartGaps * gap)) return true;
+  }
+  return false;
+}
+
 /// Fills in all but `is_in_room`. It reads only the two objects.
 Meeting meetObjects(const AuditedSet& set, ObjectPair pair) {
   const World& world = set.world();
@@ -96,7 +120,9 @@ Meeting meetObjects(const AuditedSet& set, ObjectPair pair) {
     if (meeting.are_copies || liftsClear(set, pair.small, pair.large) ||
         liftsClear(set, pair.large, pair.small))
       return meeting;
-    if (overlap(world, small, large)) {
+    const bool are_sheets = isSheet(small, gap) && isSheet(large, gap);
+    if ((are_sheets || !partsEasily(small, large, world.up(), allowed, gap)) &&
+        overlap(world, small, large)) {
       // Coins in a stack may each lie within the tolerance of the next, but those do not overlap.
       const double offset = std::min(set.tolerance(), kMostTwinOffset * small.size());
       meeting.are_copies = offset > gap && areCopies(small, large, offset);
@@ -104,13 +130,19 @@ Meeting meetObjects(const AuditedSet& set, ObjectPair pair) {
       meeting.cross = set.tolerance() <= gap || overlap(world, small, large, set.tolerance());
     }
   }
+  const auto is_behind = [&](Vec3 point) {
+    return encloses(large, point + perpendicular(world.up()) * gap, world.up(), Underside::kMayBeOpen);
+  };
   if (!meeting.cross) {
     meeting.is_behind = isBehindFaces(small, large, world.up(), kRestGaps * allowed);
-  } else if (encloses(large, small.centre(), world.up(), Underside::kMayBeOpen)) {
+  } else if (is_behind(small.centre())) {
     // A panel that is sunk flush in a wall is inside it, and a cabinet may hang in a room that faces outward.
     meeting.is_behind = true;
     const auto way = depenetrate(small, large, gap / 4, world.up(), allowed + gap);
     meeting.cross = !way || !isBehindFaces(shifted(small, *way), large, world.up(), gap / 8);
+  } else {
+    // A prop that is sunk deep in the floor of such a room still belongs in it.
+    meeting.is_behind = meeting.is_top_only = is_behind(small.centre() + toTopOf(small, world.up()));
   }
   return meeting;
 }
@@ -168,8 +200,9 @@ class PairJudge {
     for (const Meeting& meeting : meetings_) {
       const bool is_small = set_.propOf(meeting.pair.small) == prop;
       Obstacle& obstacle = obstacles[is_small ? meeting.pair.large : meeting.pair.small];
-      if (is_small && meeting.is_behind)
-        (meeting.is_in_room ? obstacle.is_room_round : obstacle.is_solid_round) = true;
+      if (!is_small || !meeting.is_behind) continue;
+      obstacle.is_room_round |= meeting.is_in_room;
+      obstacle.is_solid_round |= !meeting.is_in_room && !meeting.is_top_only;
     }
     const JointShape shape(world_, set_.partsOf(prop));
     std::optional<Clash> worst;
@@ -199,7 +232,7 @@ class PairJudge {
         if (down && (!way || length(*down) < length(*way))) way = down;
       }
     }
-    if (!way && clash.kind == Fault::kCrossing) way = findWayOut(mover, other, gap, up);
+    if (!way && clash.kind == Fault::kCrossing) way = findWayOutQuickly(mover, other, gap, up);
     if (!way) {
       clash.amount = mover.size();
       return clash;
@@ -258,8 +291,10 @@ std::vector<Meeting> ClashFinder::meet(std::span<const ObjectPair> pairs) {
   std::vector<Meeting> meetings(pairs.size());
   parallelFor(pairs.size(), [&](std::size_t k) { meetings[k] = meetObjects(set_, pairs[k]); });
   for (Meeting& meeting : meetings) {
-    if (meeting.is_behind)
-      meeting.is_in_room = rooms_.isRoom(meeting.pair.large, set_.world().instance(meeting.pair.small));
+    if (!meeting.is_behind) continue;
+    const MeshInstance inner = set_.world().instance(meeting.pair.small);
+    const Vec3 rise = meeting.is_top_only ? toTopOf(inner, set_.world().up()) : Vec3{};
+    meeting.is_in_room = rooms_.isRoom(meeting.pair.large, shifted(inner, rise));
   }
   return meetings;
 }

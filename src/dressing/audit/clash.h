@@ -16,8 +16,10 @@ struct Meeting {
   bool touch = false;  ///< Each is near enough to hold the other.
   bool are_copies = false;
   bool cross = false;
-  /// The smaller is behind the faces of the larger. If they cross, this is said of its middle.
+  /// The smaller is behind the faces of the larger. If they cross, this is said of its middle, or
+  /// failing that of its top.
   bool is_behind = false;
+  bool is_top_only = false;
   bool is_in_room = false;  ///< The larger, whose faces it is behind, is a room.
 
   [[nodiscard]] bool isBuried() const { return is_behind && !is_in_room && !cross; }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "contact/bearing.h"
+#include "contact/load.h"
 #include "contact/way_through.h"
 #include "drag/gesture.h"
 #include "dressing/audit/trial.h"
@@ -85,7 +86,7 @@ class Repairer {
       appendNew(island, riders);
       const std::optional<Fall> fall = fallOf(island);
       if (!fall) return Reason::kNothingBeneath;
-      if (fall->by == Vec3{}) return is_free ? Reason::kShutIn : Reason::kLocked;
+      if (fall->by == Vec3{}) return is_free ? Reason::kShutIn : Reason::kOnLocked;
       trial.shift(island, fall->by);
     }
     return {};
@@ -233,6 +234,16 @@ class Repairer {
     return Reason::kShutIn;
   }
 
+  /// Returns true if something that may not move lies on the riders, other than what they clash with.
+  [[nodiscard]] bool isPinned(const Job& job) const {
+    const std::vector<ObjectId> parts = set_.partsOf(job.riders);
+    const std::vector<ObjectId> load = findLoad(world_, parts, set_.backdrops(), [&](ObjectId id) {
+      const bool is_tangled = std::find(job.tangled.begin(), job.tangled.end(), id) != job.tangled.end();
+      return is_tangled ? std::vector<ObjectId>{} : set_.partsOf(set_.propOf(id));
+    });
+    return std::any_of(load.begin(), load.end(), [&](ObjectId id) { return !set_.mayMove(set_.propOf(id)); });
+  }
+
   Outcome separate(PropId prop, const std::vector<Clash>& clashes, const Clash& worst) {
     Job job{prop, clashes, shop_.withRiders(prop, clashes), {}};
     for (const Clash& clash : clashes) {
@@ -261,7 +272,7 @@ class Repairer {
       }
       if (succeeds(stood, [&](Trial& trial, const Job& now) { return searchOut(trial, now); })) return {};
     }
-    if (!worst.is_sunk_in_solid) return reason;
+    if (!worst.is_sunk_in_solid) return isPinned(job) ? Reason::kUnderLoad : reason;
     std::vector<Vec3> directions = directionsOutOf(JointShape(world_, set_.partsOf(prop)).instance(),
                                                    world_.instance(worst.obstacle), world_.up());
     if (worst.way != Vec3{}) directions.insert(directions.begin(), normalized(worst.way));
@@ -271,7 +282,7 @@ class Repairer {
           }))
         return {};
     }
-    return reason;
+    return isPinned(job) ? Reason::kUnderLoad : reason;
   }
 
   const AuditedSet& set_;
