@@ -282,11 +282,12 @@ bool bedChosen(Transaction& transaction, std::span<const Group> groups, std::spa
 
 }  // namespace
 
-void bedIn(Transaction& transaction, std::span<const Group> groups, double bed, const Progress& progress) {
+void bedIn(Transaction& transaction, std::span<const Group> groups, double bed, const Progress& progress,
+           std::span<const ObjectId> others) {
   if (bed == 0) return;
   std::vector<std::size_t> all(groups.size());
   std::iota(all.begin(), all.end(), 0);
-  bedChosen(transaction, groups, all, {bed}, progress);
+  bedChosen(transaction, groups, all, {bed, others}, progress);
 }
 
 std::vector<std::size_t> findUnbedded(const World& world, std::span<const Group> groups,

@@ -7,8 +7,10 @@ namespace jostle {
 
 /// Beds each group that rests on the ground by the share `bed` of its size, and lowers what rests on it. The
 /// ground is what lies beneath a group and is not one of the groups. A group stops short at anything else,
-/// and before it would be buried. One that is bedded already does not move.
-void bedIn(Transaction& transaction, std::span<const Group> groups, double bed, const Progress& progress);
+/// and before it would be buried. One that is bedded already does not move. The `others` are no ground
+/// either.
+void bedIn(Transaction& transaction, std::span<const Group> groups, double bed, const Progress& progress,
+           std::span<const ObjectId> others = {});
 
 /// How a call beds its groups.
 struct Bedding {

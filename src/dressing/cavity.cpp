@@ -19,10 +19,18 @@ constexpr double kMostCellsAcross = 640;
 /// flowerpot's drain does, and the middle of a ring does not.
 constexpr double kDrainShare = 1.0 / 8;
 
+/// A prop may sink into a drain by this share of the basin's depth.
+constexpr double kPlugShare = 0.15;
+
 /// A hollow that is shallower than both of these shares, of the container's height and of its own span, is
 /// only a recess, as the foot of an upturned bowl is.
 constexpr double kRecessOfHeight = 1.0 / 5;
 constexpr double kRecessOfSpan = 1.0 / 6;
+
+/// So is one that is smaller than both of these shares, of the container's height and of its width, as the
+/// dimple in a cushion is.
+constexpr double kDimpleOfHeight = 1.0 / 8;
+constexpr double kDimpleOfWidth = 1.0 / 3;
 
 /// A rim holds a prop if it is at least this share of the prop's thickness high.
 constexpr double kLeastRimShare = 0.05;
@@ -33,7 +41,9 @@ constexpr double kLevelCells = 0.05;
 }  // namespace
 
 bool Basin::admits(const Proportions& prop) const {
-  return prop.thickness <= width && prop.breadth <= span && kLeastRimShare * prop.thickness <= depth;
+  // A prop that is more than twice as long as the basin would have its middle outside, and would tip out.
+  return prop.thickness <= width && prop.breadth <= span && kLeastRimShare * prop.thickness <= depth &&
+         prop.length <= 2 * std::sqrt(span * span + depth * depth);
 }
 
 Cavity::Cavity(std::vector<MeshInstance> parts, Vec3 up, double breadth,
@@ -113,6 +123,12 @@ void Cavity::findBasins(const HeightMap& tops, double breadth) {
     }
     addBasin(cells, floors, insets, rim);
   }
+
+  // A prop that drops into a drain and stands on whatever is just beneath plugs it, and is still inside.
+  for (int cell = 0; cell < tops.size(); ++cell) {
+    if (cells_[cell].basin != kNoBasin && tops[cell] == HeightMap::kEmpty)
+      cells_[cell].slack = kPlugShare * basins_[cells_[cell].basin].depth;
+  }
 }
 
 /// Measures a stretch of water, and makes it a basin unless it is only a recess.
@@ -131,6 +147,8 @@ void Cavity::addBasin(std::span<const int> cells, const HeightMap& floors, const
   }
   basin.span = largest(max(square.extent(), diamond.extent())) + 2 * cell_size_;
   if (basin.depth < kRecessOfHeight * container_height_ && basin.depth < kRecessOfSpan * basin.span) return;
+  const double width = std::min(columns_, rows_) * cell_size_;
+  if (basin.depth < kDimpleOfHeight * container_height_ && basin.span < kDimpleOfWidth * width) return;
   for (const int cell : cells)
     cells_[cell] = {static_cast<int>(basins_.size()), floors[cell], kInfinity, insets[cell] * cell_size_};
   basins_.push_back(basin);
@@ -203,29 +221,41 @@ double Cavity::areaFor(const Proportions& prop) const {
   return static_cast<double>(std::count_if(cells_.begin(), cells_.end(), admits)) * cell_size_ * cell_size_;
 }
 
+const Cavity::Cell& Cavity::cellAt(double x, double y) const {
+  return cells_[static_cast<int>(y) * columns_ + static_cast<int>(x)];
+}
+
 /// Returns the column at a place that is measured in cells.
 std::optional<Column> Cavity::columnAt(double x, double y) const {
   if (x < 0 || x >= columns_ || y < 0 || y >= rows_) return {};
-  const Cell& cell = cells_[static_cast<int>(y) * columns_ + static_cast<int>(x)];
+  const Cell& cell = cellAt(x, y);
   if (cell.basin == kNoBasin) return {};
   return Column{&basins_[cell.basin], pointAt(x, y, cell.floor), cell.ceiling, cell.inset};
 }
 
 std::optional<Column> Cavity::columnAt(Vec3 point) const {
   const Vec3 offset = (point - corner_) / cell_size_;
-  const std::optional<Column> column = columnAt(dot(offset, east_), dot(offset, north_));
+  const double x = dot(offset, east_);
+  const double y = dot(offset, north_);
+  const std::optional<Column> column = columnAt(x, y);
+  if (!column) return {};
   // A cell's floor is the highest point in it, so on a slope a thin prop may lie a little lower.
-  if (!column || dot(point - column->foot, up_) < -cell_size_ / 2 || dot(point, up_) > column->ceiling)
-    return {};
-  return column;
+  const Cell& cell = cellAt(x, y);
+  const double height = dot(point, up_);
+  return height > cell.floor - cell.slack - cell_size_ / 2 && height < cell.ceiling ? column : std::nullopt;
 }
 
 std::vector<Column> Cavity::columns(double spacing) const {
   std::vector<Column> found;
   const double stride = spacing / cell_size_;
-  for (int row = 0; (row + 0.5) * stride < rows_; ++row) {
-    for (int k = 0; (k + 0.5) * stride < columns_; ++k) {
-      if (const auto column = columnAt((k + 0.5) * stride, (row + 0.5) * stride)) found.push_back(*column);
+  const auto first_from = [&](int edge) { return static_cast<std::int64_t>(std::ceil(edge / stride - 0.5)); };
+  const auto place_of = [&](std::int64_t index) { return (static_cast<double>(index) + 0.5) * stride; };
+  for (int cell = 0; cell < std::ssize(cells_); ++cell) {
+    if (cells_[cell].basin == kNoBasin) continue;
+    for (auto y = first_from(cell / columns_); y < first_from(cell / columns_ + 1); ++y) {
+      for (auto x = first_from(cell % columns_); x < first_from(cell % columns_ + 1); ++x) {
+        if (const auto column = columnAt(place_of(x), place_of(y))) found.push_back(*column);
+      }
     }
   }
   return found;

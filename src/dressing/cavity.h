@@ -56,6 +56,8 @@ class Cavity {
     double floor = 0;
     double ceiling = kInfinity;
     double inset = 0;
+    /// How far below the floor the middle of a prop may be.
+    double slack = 0;
   };
 
   HeightMap layGrid(double breadth, const std::function<void()>& heartbeat);
@@ -66,6 +68,7 @@ class Cavity {
   [[nodiscard]] double distanceToWall(Vec3 point, Vec3 direction, double reach = kInfinity) const;
   [[nodiscard]] Vec3 pointAt(double x, double y, double height) const;
   [[nodiscard]] Vec3 middleOf(int cell, double height) const;
+  [[nodiscard]] const Cell& cellAt(double x, double y) const;
   [[nodiscard]] std::optional<Column> columnAt(double x, double y) const;
 
   std::vector<MeshInstance> parts_;

@@ -6,6 +6,7 @@
 #include <queue>
 
 #include "base/check.h"
+#include "collision/ray_cast.h"
 #include "dressing/cavity.h"
 #include "dressing/footing.h"
 #include "dressing/pourer.h"
@@ -31,10 +32,24 @@ constexpr double kStridesPerProp = 4;
 constexpr double kGradeSpread = 1.6;
 
 /// A prop must reach this share of its thickness below the rim, or else half way down a shallow basin.
-constexpr double kHeldShare = 0.35;
+constexpr double kHeldShare = 0.2;
+
+/// A prop at the top of the heap may hang over the rim by this share of its length.
+constexpr double kOverhangShare = 0.2;
+
+/// The container is a sieve once this many more props have fallen out of it than twice those that stayed.
+constexpr std::size_t kMostLeaks = 100;
+
+/// This many poses are tried at each spot, or more if the basin is too narrow for the prop to lie in.
+constexpr int kPoses = 3;
+constexpr int kPosesIfNarrow = 12;
 
 /// A prop that is laid flat or stood on end starts with a tilt of up to this many radians.
 constexpr double kPoseTilt = 0.35;
+
+/// A lid lies within this share of the container's size from it, and is less than this many times its size.
+constexpr double kLidReachShare = 2e-3;
+constexpr double kLidSizes = 2;
 
 struct FillKind {
   const Mesh* mesh = nullptr;
@@ -67,6 +82,10 @@ struct Grade {
   }
 };
 
+[[noreturn]] void refuseTooMany() {
+  refuse("the container would take more than 100,000 props; use larger props");
+}
+
 /// Returns the least rotation that makes a unit axis vertical.
 Mat3 turnToVertical(Vec3 axis, Vec3 up) {
   if (dot(axis, up) < 0) axis = -axis;
@@ -84,16 +103,13 @@ class Filler {
         kinds_(std::move(kinds)),
         options_(options),
         progress_(progress),
-        pourer_(transaction, options.settle, options.seed, [this] { heartbeat(); }) {}
+        pourer_(transaction, {options.settle.friction, options.settle.upright}, options.seed,
+                [this] { heartbeat(); }) {}
 
   std::vector<ObjectId> run(Reasons<ObjectId>* reasons) {
     sortIntoGrades();
-    std::size_t count = 0;
     while (std::any_of(grades_.begin(), grades_.end(), [](const Grade& one) { return !one.spots.empty(); })) {
-      for (const std::size_t kind : pourer_.dealRound(kinds_.size())) {
-        if (pour(kinds_[kind]) && ++count > kMostFilled)
-          refuse("the container would take more than 100,000 props; use larger props");
-      }
+      for (const std::size_t kind : pourer_.dealRound(kinds_.size())) pour(kinds_[kind]);
     }
     return pourer_.finish(
         [&](double share) { report(progress_, 0.8 + 0.15 * share); }, reasons,
@@ -137,8 +153,8 @@ class Filler {
     }
   }
 
-  /// Pours one prop, and returns false if there is no room left for its grade.
-  bool pour(const FillKind& kind) {
+  /// Pours one prop, unless there is no room left for its grade.
+  void pour(const FillKind& kind) {
     Grade& grade = grades_[kind.grade];
     const double scale = 1 + options_.size_variation * pourer_.random().uniform(-1, 1);
     while (!grade.spots.empty()) {
@@ -146,17 +162,29 @@ class Filler {
       const Column& column = grade.columns[index];
       if (const auto start = findRoom(kind, scale, column, height, grade.spacing)) {
         heartbeat();
-        const std::optional<MeshInstance> prop = pourer_.letGo(*kind.mesh, *start);
-        if (prop && isHeld(*prop, kind, scale, 0)) {
-          pourer_.keep();
-          return true;
-        }
+        if (letGo(kind, scale, *start, column.basin->rim - height)) return;
       }
       grade.spots.pop();
       if (height + grade.stride < grade.topOf(column)) grade.spots.emplace(height + grade.stride, index);
       if (static_cast<std::int64_t>(++strides_taken_) % 256 == 0) heartbeat();
     }
     pourer_.discard();
+  }
+
+  /// Lets a prop go from this far below the rim. Keeps it, and returns true, if the container holds it.
+  bool letGo(const FillKind& kind, double scale, const Affine& start, double depth) {
+    const Pourer::Landing landing = pourer_.letGo(*kind.mesh, start);
+    if (landing == Pourer::Landing::kPerched) return false;
+    if (landing == Pourer::Landing::kRests && isHeld(pourer_.inHand(), kind, scale, 0)) {
+      pourer_.keep();
+      if (++kept_ > kMostFilled) refuseTooMany();
+      return true;
+    }
+    // What rolls off the top of the heap is no leak.
+    const bool has_leaked = depth > kind.shape.length && (landing == Pourer::Landing::kLost ||
+                                                          !cavity_.columnAt(pourer_.inHand().centre()));
+    if (has_leaked && ++leaks_ > kMostLeaks + 2 * kept_)
+      refuse("the props fall out through the gaps in the container; use larger props");
     return false;
   }
 
@@ -164,28 +192,29 @@ class Filler {
   std::optional<Affine> findRoom(const FillKind& kind, double scale, const Column& column, double height,
                                  double spacing) {
     if (!column.basin->admits(kind.shape)) return {};
-    for (int attempt = 0; attempt < 3; ++attempt) {
-      // The first pose is any at all. The next lies flat, and the last stands on end if the place is narrow.
+    // The first pose is any at all, and the next lies flat. Where it is too narrow to lie, the rest stand.
+    const bool is_narrow = kind.shape.length * scale > column.basin->width && !options_.settle.upright;
+    for (int attempt = 0; attempt < (is_narrow ? kPosesIfNarrow : kPoses); ++attempt) {
       Mat3 turn = pourer_.randomTurn();
-      const bool stands = attempt == 2 && kind.shape.length * scale > column.basin->width;
-      if (!options_.settle.upright && (attempt == 1 || stands)) {
+      const bool stands = is_narrow && attempt > 1;
+      if (stands || (attempt == 1 && !options_.settle.upright)) {
         const Vec3 axis = turn * (stands ? kind.shape.long_axis : kind.shape.thin_axis);
-        const double tilt = std::min(kPoseTilt, column.basin->width / kind.shape.length / 4);
-        turn = toMat3(fromTurn(pourer_.random().inBall(tilt))) * turnToVertical(axis, up_) * turn;
+        turn = toMat3(fromTurn(pourer_.random().inBall(kPoseTilt))) * turnToVertical(axis, up_) * turn;
       }
       MeshInstance prop{&kind.mesh->data(), {turn * kind.linear * scale, {}}};
       const Vec3 aside = across(pourer_.random().inBall(0.7 * spacing), up_);
       prop.matrix.translation = column.foot + aside + up_ * (height - dot(column.foot, up_)) - prop.centre();
-      if (!isHeld(prop, kind, scale, kind.layer() / kStridesPerProp) || pourer_.isCrowded(prop)) continue;
+      if (!isHeld(prop, kind, scale, kind.layer() / kStridesPerProp) || !pourer_.isFree(prop)) continue;
       // A prop that could not have come from above might be linked through another, as rings in a chain are.
-      if (pourer_.shareClearOfHeap(prop, up_ * prop.size()) == 1 && !pourer_.isNested(prop))
+      const Vec3 way_in = stands ? turn * kind.shape.long_axis : up_;
+      if (pourer_.shareClearOfHeap(prop, way_in * std::copysign(prop.size(), dot(way_in, up_))) == 1)
         return prop.matrix;
     }
     return {};
   }
 
   /// Returns true if a prop is low enough in the cavity for the rim to hold it, or would be if it sank by
-  /// `sinking`. Only a prop that reaches the floor, as on a tray, may have much of itself above the rim.
+  /// `sinking`. Only a prop that reaches half way down, as on a tray, may have much of itself above the rim.
   [[nodiscard]] bool isHeld(const MeshInstance& prop, const FillKind& kind, double scale,
                             double sinking) const {
     const std::optional<Column> column = cavity_.columnAt(prop.centre());
@@ -195,8 +224,11 @@ class Filler {
     if (middle + prop.size() / 2 < basin.rim) return true;
     const double hold = std::min(kHeldShare * kind.shape.thickness * scale, basin.depth / 2);
     const double bottom = prop.lowest(up_, 1e-3 * prop.size()) - sinking;
-    return bottom < basin.rim - hold &&
-           (middle < basin.rim + kind.layer() * scale / 2 || bottom < dot(column->foot, up_) + hold);
+    if (bottom > basin.rim - hold) return false;
+    const double crown = kind.layer() * scale / 2;
+    if (middle < basin.rim - crown || bottom < basin.rim - basin.depth / 2) return true;
+    const double overhang = kind.shape.length * scale / 2 - column->inset;
+    return middle < basin.rim + crown && overhang < kOverhangShare * kind.shape.length * scale;
   }
 
   const World& world_;
@@ -207,6 +239,8 @@ class Filler {
   const Progress& progress_;
   Pourer pourer_;
   std::vector<Grade> grades_;
+  std::size_t kept_ = 0;
+  std::size_t leaks_ = 0;
   double strides_taken_ = 0;
   double strides_in_all_ = 1;
 };
@@ -218,6 +252,28 @@ std::vector<FillKind> measureKinds(std::span<const Mesh> meshes, std::span<const
     kinds.push_back({&meshes[k], linear, proportionsOf({&meshes[k].data(), {linear, {}}})});
   }
   return kinds;
+}
+
+/// Returns the object that lies on the container and covers all of its mouth, if there is one. A shelf above
+/// the container is no lid, and nor is a cupboard that it stands in.
+std::optional<ObjectId> findLid(const World& world, const Cavity& cavity,
+                                std::span<const ObjectId> container) {
+  const Vec3 up = world.up();
+  const Basin& basin = *std::max_element(cavity.basins().begin(), cavity.basins().end(),
+                                         [](const Basin& a, const Basin& b) { return a.width < b.width; });
+  const std::vector<Column> columns = cavity.columns(basin.width / 4);
+  for (const MeshInstance& part : instancesOf(world, container)) {
+    const double reach = kLidReachShare * part.size();
+    for (const ObjectId id : world.objectsIn(grown(part.bounds(), reach))) {
+      const MeshInstance lid = world.instance(id);
+      const auto covers = [&](const Column& column) { return castRay(lid, {column.foot, up}).has_value(); };
+      if (std::find(container.begin(), container.end(), id) == container.end() && !columns.empty() &&
+          lid.size() < kLidSizes * part.size() && lid.lowest(up, reach) > basin.rim - basin.depth / 2 &&
+          std::all_of(columns.begin(), columns.end(), covers) && isNear(part, lid, reach))
+        return id;
+    }
+  }
+  return {};
 }
 
 /// Returns roughly how many props the cavity would take. Once the large kinds find no more room, the small
@@ -256,13 +312,16 @@ std::vector<ObjectId> fill(Scene& scene, std::span<const Mesh> meshes, std::span
   const Cavity cavity(std::move(parts), world.up(), breadth, [&] { report(progress, 0); });
   if (cavity.basins().empty())
     refuse("the container has no inside; it needs a floor, walls all round and an opening at the top");
+  if (const auto lid = findLid(world, cavity, container))
+    refuse("the container has no inside that can be reached, since object ", *lid, " lies on it as a lid");
   std::erase_if(kinds, [&](const FillKind& kind) { return cavity.areaFor(kind.shape) == 0; });
   if (kinds.empty()) refuse("no prop fits into the container; use smaller props");
   const double count = estimateCount(cavity, kinds);
-  if (count > kMostFilled) refuse("the container would take more than 100,000 props; use larger props");
+  if (count > kMostFilled) refuseTooMany();
   checkIdsLeft(world, static_cast<std::int64_t>(count));
 
   std::vector<ObjectId> ids = Filler(transaction, cavity, std::move(kinds), options, progress).run(reasons);
+  if (ids.empty()) refuse("no prop fits into the container, or into the room that is left in it");
   transaction.commit(progress);
   return ids;
 }

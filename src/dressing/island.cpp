@@ -56,6 +56,20 @@ Island::Island(const World& world, MassCache& masses, std::span<const Group* con
   allowFlushStarts();
 }
 
+std::vector<MeshInstance> Island::instances() const {
+  std::vector<MeshInstance> instances;
+  instances.reserve(parts_.size());
+  for (const Member& part : parts_) instances.push_back(part.instance);
+  return instances;
+}
+
+std::vector<ObjectId> Island::ids() const {
+  std::vector<ObjectId> ids;
+  ids.reserve(part_of_.size());
+  for (const auto& entry : part_of_) ids.push_back(entry.first);
+  return ids;
+}
+
 Island::Member Island::obstacle(ObjectId id) const {
   if (const auto found = part_of_.find(id); found != part_of_.end()) return parts_[found->second];
   return {id, kFixed, world_.instance(id), gapOf(world_, world_.instance(id))};

@@ -41,6 +41,11 @@ class Island {
   Island(const World& world, MassCache& masses, std::span<const Group* const> groups);
 
   [[nodiscard]] std::span<const RigidBody> bodies() const { return bodies_; }
+  [[nodiscard]] const World& world() const { return world_; }
+  /// Returns the objects of all the bodies, where they are now.
+  [[nodiscard]] std::vector<MeshInstance> instances() const;
+  /// Returns the ids of those objects, in ascending order.
+  [[nodiscard]] std::vector<ObjectId> ids() const;
   /// Returns true if a body starts in an exact fit or an overlap, in which case the island must not be
   /// stepped.
   [[nodiscard]] bool isWedged() const { return wedged_; }

@@ -29,7 +29,24 @@ constexpr double kCutShare = 0.35;
 /// How often a long step is solved again, against what blocked it, before it is cut short instead.
 constexpr std::size_t kSolveRounds = 6;
 
+/// Soft ground holds nothing where its normal rises by less than this, which is a slope of 60 degrees.
+constexpr double kLeastSoftRise = 0.5;
+
+/// A rest must outlast a tilt of this many radians, or a box could be left on its edge. The extra grip makes
+/// that a test of balance alone.
+constexpr double kNudge = 0.01;
+constexpr double kNudgeGrip = 0.1;
+
 }  // namespace
+
+std::array<Load, 3> slightTilts(Vec3 up) {
+  const Vec3 east = perpendicular(up);
+  const auto toward = [&](double angle) {
+    const Vec3 aside = east * portable::cos(angle) + cross(up, east) * portable::sin(angle);
+    return Load{normalized(aside * kNudge - up), kNudgeGrip};
+  };
+  return {toward(0.3), toward(0.3 + 2 * kPi / 3), toward(0.3 + 4 * kPi / 3)};
+}
 
 IslandStepper::IslandStepper(Island& island, const TumbleSettings& settings)
     : island_(island),
@@ -67,7 +84,7 @@ ContactConstraint IslandStepper::constraintOf(const BodyContact& contact, const 
   ContactConstraint constraint = contact.constraint;
   const bool slippery = !terms.load.full_friction && contact.id.obstacle >= settings_.first_poured;
   const double friction = slippery ? settings_.poured_friction : settings_.friction;
-  constraint.friction = friction + terms.load.extra_grip * (friction + 0.2);
+  constraint.friction = terms.load.frictionless ? 0 : friction + terms.load.extra_grip * (friction + 0.2);
   constraint.slack = contact.distance - contact.gap;
   if (terms.closed_gaps == 0) constraint.slack -= contact.allowance + hover(terms.step);
   if (!terms.push_out) constraint.slack = std::max(constraint.slack, 0.0);
@@ -135,10 +152,16 @@ bool IslandStepper::isAtRest(const Load& load, double closed_gaps) {
 
 std::vector<ObjectId> IslandStepper::bearers() const {
   std::vector<ObjectId> ids;
-  for (std::size_t k = 0; k < contacts_.size(); ++k) {
-    if (constraints_[k].load > 0) ids.push_back(contacts_[k].id.obstacle);
-  }
+  for (const BodyContact& contact : bearings()) ids.push_back(contact.id.obstacle);
   return ids;
+}
+
+std::vector<BodyContact> IslandStepper::bearings() const {
+  std::vector<BodyContact> found;
+  for (std::size_t k = 0; k < contacts_.size(); ++k) {
+    if (constraints_[k].load > 0) found.push_back(contacts_[k]);
+  }
+  return found;
 }
 
 StepResult IslandStepper::step(const Load& load, double length) {
@@ -177,6 +200,8 @@ StepResult IslandStepper::step(const Load& load, double length) {
     if (constraints_[k].load <= 0) continue;
     result.on_fixed |= constraints_[k].other == kFixed;
     result.on_poured |= contacts_[k].id.obstacle >= settings_.first_poured;
+    if (settings_.is_soft && dot(constraints_[k].normal, island_.world().up()) > kLeastSoftRise)
+      result.on_soft = result.on_soft || settings_.is_soft(contacts_[k].id.obstacle);
   }
   remeasure(length);
   return result;

@@ -1,6 +1,8 @@
 // Takes an island downhill one step at a time, and tests whether it would take a step at all.
 #pragma once
 
+#include <functional>
+
 #include "dressing/island.h"
 
 namespace jostle {
@@ -15,6 +17,8 @@ struct TumbleSettings {
   /// weight.
   Vec3 source{};
   double spread = 0;
+  /// If set, it tells which objects are soft ground, on which a body soon stops rolling.
+  std::function<bool(ObjectId)> is_soft{};
 };
 
 /// What the bodies are pulled by, and what holds them.
@@ -24,7 +28,12 @@ struct Load {
   double extra_grip = 0;
   /// If set, poured props have their full friction against each other.
   bool full_friction = false;
+  /// If set, nothing has any friction.
+  bool frictionless = false;
 };
+
+/// Returns three loads that lean a little, each its own way. A rest that outlasts them is no mere balance.
+std::array<Load, 3> slightTilts(Vec3 up);
 
 /// What one step did.
 struct StepResult {
@@ -37,6 +46,8 @@ struct StepResult {
   /// True if something outside the island bore weight, and if a poured prop did.
   bool on_fixed = false;
   bool on_poured = false;
+  /// True if soft ground bore weight where it is not as steep as a cliff.
+  bool on_soft = false;
 };
 
 class IslandStepper {
@@ -53,6 +64,8 @@ class IslandStepper {
   bool isAtRest(const Load& load, double closed_gaps);
   /// Returns the objects that bore the weight in the last call of isAtRest.
   [[nodiscard]] std::vector<ObjectId> bearers() const;
+  /// Returns the contacts with those objects.
+  [[nodiscard]] std::vector<BodyContact> bearings() const;
   /// Moves the bodies by about `length`, or as far as is clear.
   StepResult step(const Load& load, double length);
   /// Lets the bodies fall, as Island::fall does.

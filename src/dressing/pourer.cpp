@@ -7,7 +7,11 @@
 #include "contact/enclosure.h"
 #include "contact/gap.h"
 #include "contact/solid.h"
+#include "dressing/bedding.h"
+#include "dressing/footing.h"
+#include "dressing/perch.h"
 #include "dressing/settle_scheduler.h"
+#include "geometry/proportions.h"
 
 namespace jostle {
 namespace {
@@ -20,6 +24,15 @@ constexpr double kPouredFrictionShare = 0.25;
 
 constexpr int kStepsEach = 4000;
 
+/// A prop is on edge if it stands this many times as high as it is thick, and leans by less than 45 degrees.
+constexpr double kSlenderness = 3;
+constexpr double kLeastEdgeSine = 0.7;
+/// A pencil may fall from its end onto its edge, so it is knocked up to this many times.
+constexpr int kMostKnocks = 3;
+
+/// A block that is more than this many times the size of a prop is ground to it.
+constexpr double kBlockSizes = 2;
+
 }  // namespace
 
 Pourer::Pourer(Transaction& transaction, const SettleOptions& options, std::uint64_t seed,
@@ -30,7 +43,9 @@ Pourer::Pourer(Transaction& transaction, const SettleOptions& options, std::uint
       heartbeat_(std::move(heartbeat)),
       random_(seed),
       settings_{options.friction, options.upright, world_.idLimit(),
-                kPouredFrictionShare * options.friction} {}
+                kPouredFrictionShare * options.friction} {
+  if (options.bed > 0) settings_.is_soft = [this](ObjectId id) { return isGroundFor(in_hand_, id); };
+}
 
 std::vector<std::size_t> Pourer::dealRound(std::size_t kinds) {
   std::vector<std::size_t> order;
@@ -50,21 +65,31 @@ Mat3 Pourer::randomTurn() {
   }
 }
 
-bool Pourer::isCrowded(const MeshInstance& prop) const {
+/// Returns the id of the prop in hand, if there is one.
+std::vector<ObjectId> Pourer::heldIds() const { return in_hand_ == kNoProp ? Group{} : Group{in_hand_}; }
+
+bool Pourer::isFree(const MeshInstance& prop) const {
   const double reach = kReachGaps * gapOf(world_, prop);
-  const std::vector<ObjectId> ids = world_.objectsIn(grown(prop.bounds(), reach));
+  std::vector<ObjectId> ids = world_.objectsIn(grown(prop.bounds(), reach));
+  std::erase(ids, in_hand_);
+  const auto is_near = [&](ObjectId id) { return isNear(prop, world_.instance(id), reach); };
+  const auto is_within = [&](ObjectId id) {
+    const MeshInstance other = world_.instance(id);
+    return other.size() < prop.size() && encloses(prop, other, world_.up());
+  };
   // The latest props are the likeliest to be in the way.
-  return std::any_of(ids.rbegin(), ids.rend(),
-                     [&](ObjectId id) { return id != in_hand_ && isNear(prop, world_.instance(id), reach); });
+  return std::none_of(ids.rbegin(), ids.rend(), is_near) && std::none_of(ids.begin(), ids.end(), is_within) &&
+         !findSolidAround(world_, prop, heldIds());
 }
 
-bool Pourer::isNested(const MeshInstance& prop) const {
-  if (findSolidAround(world_, prop, {&in_hand_, in_hand_ == kNoProp ? 0U : 1U})) return true;
-  const std::vector<ObjectId> ids = world_.objectsIn(prop.bounds());
-  return std::any_of(ids.begin(), ids.end(), [&](ObjectId id) {
-    const MeshInstance other = world_.instance(id);
-    return id != in_hand_ && other.size() < prop.size() && encloses(prop, other, world_.up());
-  });
+bool Pourer::isInSolidOf(const MeshInstance& prop, ObjectId id) const {
+  // Solids may overlap, as boulders do, so the first that is found need not be the only one.
+  std::vector<ObjectId> ignore = heldIds();
+  while (const std::optional<ObjectId> solid = findSolidAround(world_, prop, ignore)) {
+    if (*solid == id) return true;
+    ignore = sortedUnion(ignore, {&*solid, 1});
+  }
+  return false;
 }
 
 double Pourer::shareClearOfHeap(const MeshInstance& prop, Vec3 travel) const {
@@ -76,7 +101,7 @@ double Pourer::shareClearOfHeap(const MeshInstance& prop, Vec3 travel) const {
   return limit;
 }
 
-std::optional<MeshInstance> Pourer::letGo(const Mesh& mesh, const Affine& start, std::optional<Vec3> source) {
+Pourer::Landing Pourer::letGo(const Mesh& mesh, const Affine& start, std::optional<Vec3> source) {
   if (in_hand_ == kNoProp) in_hand_ = transaction_.add(mesh, start);
   transaction_.place(in_hand_, start);
   settings_.source = source.value_or(Vec3{});
@@ -85,40 +110,101 @@ std::optional<MeshInstance> Pourer::letGo(const Mesh& mesh, const Affine& start,
   const Group* groups = &group;
   Island island(world_, masses_, {&groups, 1});
   const TumbleResult result = tumble(island, world_.up(), settings_, kStepsEach, heartbeat_);
-  if (result.kind == TumbleResult::kLost) return {};
+  if (result.kind == TumbleResult::kLost) return Landing::kLost;
+  if (result.is_perched) return Landing::kPerched;
   if (result.kind == TumbleResult::kMoved) transaction_.move(group, island.bodies()[0].moved);
-  return world_.instance(in_hand_);
+  return options_.upright || knockOverIfOnEdge() ? Landing::kRests : Landing::kLost;
+}
+
+/// A real coin that lands on its edge has the speed to fall over, and so has a pencil on its end. Nothing
+/// here has any speed, so the prop in hand is knocked instead. Returns false if it then falls past
+/// everything.
+bool Pourer::knockOverIfOnEdge() {
+  const Vec3 up = world_.up();
+  const Group group{in_hand_};
+  const Group* groups = &group;
+  for (int knocks = 0; knocks < kMostKnocks; ++knocks) {
+    const MeshInstance prop = inHand();
+    const Proportions shape = proportionsOf(prop);
+    if (shape.length < kSlenderness * shape.thickness) break;
+    const double tolerance = gapOf(world_, prop);
+    const double height = -prop.lowest(-up, tolerance) - prop.lowest(up, tolerance);
+    const Vec3 aside = across(shape.thin_axis, up);
+    if (height < kSlenderness * shape.thickness || length(aside) < kLeastEdgeSine) break;
+    Island island(world_, masses_, {&groups, 1});
+    const TumbleResult::Kind kind = knockOver(island, normalized(aside), settings_, kStepsEach, heartbeat_);
+    if (kind != TumbleResult::kMoved) return kind == TumbleResult::kStayed;
+    transaction_.move(group, island.bodies()[0].moved);
+  }
+  return true;
+}
+
+/// Returns true if a prop may bed into an object. It may not bed into other props, whichever call made them.
+bool Pourer::isGroundFor(ObjectId prop, ObjectId id) const {
+  const MeshInstance instance = world_.instance(prop);
+  const MeshInstance object = world_.instance(id);
+  if (id >= settings_.first_poured) return false;
+  // Another instance of its own mesh is a neighbour, however much their sizes vary.
+  const double size = object.mesh == instance.mesh ? object.size() : instance.size();
+  if (isNeighbour(world_, id, size, {&prop, 1})) return false;
+  // With nothing beneath it, a small object is ground only if it is a tile.
+  if (object.size() > kBlockSizes * instance.size()) return true;
+  const Proportions shape = proportionsOf(object);
+  return shape.breadth > kSlenderness * shape.thickness;
+}
+
+/// Beds a prop in, and returns true if the ground now holds it.
+bool Pourer::bed(const Group& prop) {
+  if (options_.bed == 0) return false;
+  const MeshInstance before = world_.instance(prop[0]);
+  std::vector<ObjectId> ground;
+  std::vector<ObjectId> others;
+  for (const ObjectId id : world_.objectsIn(grown(before.bounds(), options_.bed * before.size())))
+    (isGroundFor(prop[0], id) ? ground : others).push_back(id);
+  bedIn(transaction_, {&prop, 1}, options_.bed, {}, others);
+  const MeshInstance after = world_.instance(prop[0]);
+  const bool is_held = std::any_of(ground.begin(), ground.end(), [&](ObjectId id) {
+    return isNear(after, world_.instance(id), kTouchGaps * gapOf(world_, after));
+  });
+  if (is_held) bedded_.push_back(prop[0]);
+  return is_held;
 }
 
 void Pourer::keep() {
   JOSTLE_ASSERT(in_hand_ != kNoProp);
-  heap_.push_back({std::exchange(in_hand_, kNoProp)});
+  Group prop{std::exchange(in_hand_, kNoProp)};
+  if (!bed(prop)) loose_.push_back(std::move(prop));
 }
 
 void Pourer::discard() {
   if (in_hand_ != kNoProp) transaction_.remove(std::exchange(in_hand_, kNoProp));
 }
 
-std::vector<ObjectId> Pourer::finish(const std::function<void(double)>& heard, Reasons<ObjectId>* /*reasons*/,
+std::vector<ObjectId> Pourer::finish(const std::function<void(double)>& heard, Reasons<ObjectId>* reasons,
                                      const std::function<bool(const MeshInstance&)>& belongs) {
   double share = 0;
   const auto seen = [&](std::size_t count) {
-    share = std::max(share, shareOf(count, heap_.size()));
+    share = std::max(share, shareOf(count, loose_.size()));
     heard(share);
   };
-  // Whenever a prop is removed, the rest must settle again without it.
+  // Whenever a prop is removed or beds in, the rest must settle again.
   std::vector<ObjectId> ids;
-  const auto removeIfAstray = [&](const Group& group) {
-    const bool stays = std::binary_search(ids.begin(), ids.end(), group[0]) &&
-                       (!belongs || belongs(world_.instance(group[0])));
-    if (!stays) transaction_.remove(group[0]);
-    return !stays;
+  Reasons<ObjectId> found;
+  const auto stops_being_loose = [&](const Group& prop) {
+    if (std::binary_search(ids.begin(), ids.end(), prop[0]) &&
+        (!belongs || belongs(world_.instance(prop[0]))))
+      return bed(prop);
+    transaction_.remove(prop[0]);
+    return true;
   };
   do {
-    const TumbleSettings settings{options_.friction, options_.upright};
-    ids = idsOf(heap_, SettleScheduler(transaction_, masses_, settings, heap_, seen).settle());
-  } while (std::erase_if(heap_, removeIfAstray) > 0);
-  return ids;
+    SettleScheduler scheduler(transaction_, masses_, {options_.friction, options_.upright}, loose_, seen);
+    ids = idsOf(loose_, scheduler.settle());
+    found.clear();
+    tellById(loose_, scheduler.reasons(), &found);
+  } while (std::erase_if(loose_, stops_being_loose) > 0);
+  if (reasons != nullptr) *reasons = std::move(found);
+  return sortedUnion(ids, bedded_);
 }
 
 }  // namespace jostle

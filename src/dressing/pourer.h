@@ -12,6 +12,14 @@ namespace jostle {
 /// discarded.
 class Pourer {
  public:
+  enum class Landing {
+    kRests,
+    /// It is upright, and is stuck on props where it could not really stand.
+    kPerched,
+    /// It fell past everything.
+    kLost,
+  };
+
   /// `heartbeat` is called now and then, and may throw.
   Pourer(Transaction& transaction, const SettleOptions& options, std::uint64_t seed,
          std::function<void()> heartbeat);
@@ -24,17 +32,20 @@ class Pourer {
 
   /// Returns true for the props that have been kept.
   [[nodiscard]] bool isPoured(ObjectId id) const { return id >= settings_.first_poured && id != in_hand_; }
-  /// Returns true if a prop would be too near to some surface to be let go.
-  [[nodiscard]] bool isCrowded(const MeshInstance& prop) const;
-  /// Returns true if a prop that is not crowded would be inside a solid, or would have something inside it.
-  [[nodiscard]] bool isNested(const MeshInstance& prop) const;
+  /// Returns true if a prop could be let go where it is: it is clear of every surface, it is in no solid, and
+  /// nothing is inside it.
+  [[nodiscard]] bool isFree(const MeshInstance& prop) const;
+  /// Returns true if a prop, which does not cross this object, is in its solid.
+  [[nodiscard]] bool isInSolidOf(const MeshInstance& prop, ObjectId id) const;
   /// Returns the share of a straight path that a prop could travel before it came near a poured prop.
   [[nodiscard]] double shareClearOfHeap(const MeshInstance& prop, Vec3 travel) const;
 
-  /// Lets the prop in hand go from a place that is neither crowded nor nested. While it is on the heap, it is
-  /// drawn away from `source`, if there is one. Returns the prop at rest, or nothing if it found no place
-  /// where it could stay.
-  std::optional<MeshInstance> letGo(const Mesh& mesh, const Affine& start, std::optional<Vec3> source = {});
+  /// Lets the prop in hand go from a place where it is free. While it is on the heap, it is
+  /// drawn away from `source`, if there is one.
+  Landing letGo(const Mesh& mesh, const Affine& start, std::optional<Vec3> source = {});
+  /// Returns the prop in hand, once it has been let go.
+  [[nodiscard]] MeshInstance inHand() const { return world_.instance(in_hand_); }
+  /// Adds the prop in hand to the heap, and beds it in if the ground is soft.
   void keep();
   void discard();
 
@@ -46,6 +57,11 @@ class Pourer {
  private:
   static constexpr ObjectId kNoProp = -1;
 
+  [[nodiscard]] std::vector<ObjectId> heldIds() const;
+  bool knockOverIfOnEdge();
+  [[nodiscard]] bool isGroundFor(ObjectId prop, ObjectId id) const;
+  bool bed(const Group& prop);
+
   Transaction& transaction_;
   const World& world_;
   SettleOptions options_;
@@ -54,7 +70,9 @@ class Pourer {
   MassCache masses_;
   TumbleSettings settings_;
   ObjectId in_hand_ = kNoProp;
-  std::vector<Group> heap_;
+  /// The props that have been kept are either held by the soft ground, or loose.
+  std::vector<ObjectId> bedded_;
+  std::vector<Group> loose_;
 };
 
 }  // namespace jostle

@@ -1,4 +1,5 @@
 // Scatter: pours a number of props from a level disc.
+#include "collision/ray_cast.h"
 #include "contact/gap.h"
 #include "dressing/pourer.h"
 #include "dressing/prop_kinds.h"
@@ -10,59 +11,91 @@ namespace {
 /// A prop is left out once it has been let go from this many places and has found nothing to land on.
 constexpr int kTries = 8;
 
+/// It is also left out once this many places have been tried, counting those that had no room for it.
+constexpr int kMostStarts = 64;
+
+/// An upright prop that keeps perching on others starts further out each time, by this share of its size.
+constexpr double kWideningShare = 0.25;
+
 /// The disc that props are poured from.
 class Disc {
  public:
   Disc(const World& world, Pourer& pourer, const ScatterOptions& options)
       : world_(world), pourer_(pourer), options_(options), first_poured_(world.idLimit()) {}
 
-  /// Pours one prop, unless it finds nothing to land on.
+  /// Pours one prop, unless it finds nowhere to stay.
   void pour(const Mesh& mesh, const Mat3& linear, const std::function<void()>& heartbeat) {
     const Mat3 sized = linear * (1 + options_.size_variation * pourer_.random().uniform(-1, 1));
-    for (int attempt = 0; attempt < kTries; ++attempt) {
+    const double widening = kWideningShare * sizeUnder(mesh.data().bounds, sized);
+    double overflow = 0;
+    for (int attempt = 0, misses = 0, perches = 0; attempt < kMostStarts && misses < kTries; ++attempt) {
       heartbeat();
-      // Choose a turn and a place on the disc, and raise the prop until it is clear.
       MeshInstance prop{&mesh.data(), {pourer_.randomTurn() * sized, {}}};
-      prop.matrix.translation = options_.centre + randomOffset() - prop.centre();
-      const Affine start = liftedClear(prop);
-      if (passesCeiling(prop, start.translation - prop.matrix.translation)) continue;
-      // Let it go, and keep it if it comes to rest.
-      if (pourer_.letGo(mesh, start, options_.centre)) return pourer_.keep();
+      prop.matrix.translation = randomPlace(overflow) - prop.centre();
+      const std::optional<Affine> start = liftedClear(prop);
+      if (!start) continue;
+      const Pourer::Landing landing = pourer_.letGo(mesh, *start, options_.centre);
+      if (landing == Pourer::Landing::kRests) {
+        last_overflow_ = overflow;
+        return pourer_.keep();
+      }
+      // Upright props do not roll down a heap, so once the disc is full they must start beyond it.
+      if (landing == Pourer::Landing::kLost) {
+        ++misses;
+      } else if (++perches >= kTries) {
+        overflow = std::max(overflow + widening, last_overflow_ - widening);
+      }
     }
     pourer_.discard();
   }
 
  private:
-  Vec3 randomOffset() {
+  /// Returns a point on the disc, or up to `overflow` beyond it if no wall is in the way.
+  Vec3 randomPlace(double overflow) {
     const Vec3 east = perpendicular(world_.up());
     while (true) {
       const double x = pourer_.random().uniform(-1, 1);
       const double y = pourer_.random().uniform(-1, 1);
-      if (x * x + y * y <= 1) return (east * x + cross(world_.up(), east) * y) * options_.radius;
+      if (x * x + y * y > 1) continue;
+      const Vec3 way = east * x + cross(world_.up(), east) * y;
+      const Vec3 place = options_.centre + way * options_.radius;
+      return overflow == 0 || meetsWall(place, way * overflow) ? place : place + way * overflow;
     }
   }
 
-  /// Raises the body to the top of whatever has been poured over it, and until it is clear of everything.
-  [[nodiscard]] Affine liftedClear(MeshInstance prop) const {
+  [[nodiscard]] bool meetsWall(Vec3 from, Vec3 travel) const {
+    const std::vector<ObjectId> ids = world_.objectsIn({min(from, from + travel), max(from, from + travel)});
+    return std::any_of(ids.begin(), ids.end(), [&](ObjectId id) {
+      return id < first_poured_ && castRay(world_.instance(id), {from, travel, 1}).has_value();
+    });
+  }
+
+  /// Raises the prop to the top of whatever has been poured over it, and then until it is clear of every
+  /// surface and out of every solid. Returns nothing if that would take it through a ceiling.
+  [[nodiscard]] std::optional<Affine> liftedClear(MeshInstance prop) const {
     const Vec3 up = world_.up();
     const Aabb all = merged(world_.broadPhase().bounds(), prop.bounds());
     const Vec3 climb = up * (dot(all.extent(), abs(up)) + prop.size());
-    prop = shifted(prop, climb * (1 - pourer_.shareClearOfHeap(shifted(prop, climb), -climb)));
-    for (double stride = prop.size() / 8 + gapOf(world_, prop); pourer_.isCrowded(prop); stride *= 1.1)
-      prop = shifted(prop, up * stride);
-    return prop.matrix;
+    MeshInstance lifted = shifted(prop, climb * (1 - pourer_.shareClearOfHeap(shifted(prop, climb), -climb)));
+    for (double stride = prop.size() / 8 + gapOf(world_, prop); !pourer_.isFree(lifted); stride *= 1.1)
+      lifted = shifted(lifted, up * stride);
+    if (passesCeiling(prop, lifted.matrix.translation - prop.matrix.translation)) return {};
+    return lifted.matrix;
   }
 
   /// Returns true if the lift passes through something fixed, since what is poured onto a full shelf must not
-  /// appear on the one above. A disc that lies on the ground starts in it, and that is no ceiling.
+  /// appear on the one above. A disc that lies on the ground starts in it, and that is no ceiling. Nor is
+  /// anything smaller than the prop, or the top of a solid that the prop is on its way out of.
   [[nodiscard]] bool passesCeiling(const MeshInstance& prop, Vec3 lift) const {
     if (lift == Vec3{}) return false;
     const double gap = gapOf(world_, prop);
     const std::vector<ObjectId> ids = world_.objectsIn(merged(prop.bounds(), shifted(prop, lift).bounds()));
     return std::any_of(ids.begin(), ids.end(), [&](ObjectId id) {
+      const MeshInstance other = world_.instance(id);
       double limit = 1;
-      return id < first_poured_ && !isNear(prop, world_.instance(id), gap) &&
-             castShape(sliding(prop, lift), world_.instance(id), {gap, gap / 2}, limit).has_value();
+      return id < first_poured_ && other.size() > prop.size() && !isNear(prop, other, gap) &&
+             castShape(sliding(prop, lift), other, {gap, gap / 2}, limit).has_value() &&
+             !pourer_.isInSolidOf(shifted(prop, lift * std::max(limit, 0.0)), id);
     });
   }
 
@@ -70,6 +103,8 @@ class Disc {
   Pourer& pourer_;
   const ScatterOptions& options_;
   ObjectId first_poured_;
+  /// How far beyond the disc the last prop had to start.
+  double last_overflow_ = 0;
 };
 
 }  // namespace

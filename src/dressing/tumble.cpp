@@ -2,6 +2,8 @@
 // they could stand. Steps lengthen while the way is open, and shorten as the bodies arrive.
 #include "dressing/tumble.h"
 
+#include "dressing/perch.h"
+
 namespace jostle {
 namespace {
 
@@ -13,10 +15,18 @@ constexpr double kStillGrip = 0.02;
 constexpr double kLeastGaps = 2.5;
 constexpr double kLeastLoadedGaps = 50;
 
-/// A rest must outlast a tilt of this many radians, or a box could be left on its edge. The extra grip makes
-/// that a test of balance alone.
-constexpr double kNudge = 0.01;
-constexpr double kNudgeGrip = 0.1;
+/// A knock tilts the pull by this slope, with so much grip that a body tips and does not slide.
+constexpr double kKnock = 0.4;
+constexpr double kKnockGrip = 5;
+
+/// A shove, which knocks a body over or slides it off a perch, lasts up to this many steps.
+constexpr int kShoveSteps = 6;
+
+/// A body is slid off at most this many perches in a row.
+constexpr int kMostPerches = 6;
+
+/// Soft ground stops a body that has gone this many of its radii since it came down on it.
+constexpr double kSoftRollRadii = 1.5;
 
 /// After this many steps that get no lower, the steps are shortened; when they cannot be, the body is stuck.
 constexpr int kStallSteps = 8;
@@ -24,7 +34,7 @@ constexpr int kStallSteps = 8;
 class Tumble {
  public:
   Tumble(Island& island, Vec3 up, const TumbleSettings& settings)
-      : bodies_(island.bodies()), stepper_(island, settings), up_(up), settings_(settings) {
+      : island_(island), bodies_(island.bodies()), stepper_(island, settings), up_(up), settings_(settings) {
     for (std::size_t k = 0; k < bodies_.size(); ++k) {
       starts_.push_back(bodies_[k].mass.centre);
       gap_ = std::min(gap_, bodies_[k].gap);
@@ -35,9 +45,30 @@ class Tumble {
   TumbleResult run(int most_steps, const std::function<void()>& heartbeat) {
     const bool rests = stepper_.isAtRest({-up_, kStillGrip}, kStillGaps);
     TumbleResult stayed{TumbleResult::kStayed, stepper_.bearers()};
-    if (rests && !nudge()) return stayed;
-    if (!sink(rests, most_steps, heartbeat)) return {TumbleResult::kLost, {}};
-    return hasComeDown() ? TumbleResult{TumbleResult::kMoved, {}} : stayed;
+    if ((!rests || nudge()) && !sink(rests, most_steps, heartbeat)) return {TumbleResult::kLost, {}};
+    // A body that may not turn slides off wherever it would have toppled off.
+    std::optional<Vec3> away = wayOffPerch();
+    for (int perches = 0; away && perches < kMostPerches; ++perches) {
+      const double before = drop(0);
+      shove({normalized(*away - up_), 0, false, true});
+      if (!sink(false, most_steps, heartbeat)) return {TumbleResult::kLost, {}};
+      away = wayOffPerch();
+      if (drop(0) < before + stepper_.shortest() && perches > 0) break;
+    }
+    TumbleResult result = hasComeDown() ? TumbleResult{TumbleResult::kMoved, {}} : stayed;
+    result.is_perched = away.has_value();
+    return result;
+  }
+
+  TumbleResult::Kind knock(Vec3 aside, int most_steps, const std::function<void()>& heartbeat) {
+    for (const double side : {1, -1}) {
+      const Load tilted{normalized(aside * (side * kKnock) - up_), kKnockGrip, true};
+      if (stepper_.isAtRest(tilted, kStillGaps)) continue;
+      shove(tilted);
+      if (!sink(true, most_steps, heartbeat)) return TumbleResult::kLost;
+      if (hasComeDown()) return TumbleResult::kMoved;
+    }
+    return TumbleResult::kStayed;
   }
 
  private:
@@ -64,15 +95,25 @@ class Tumble {
   /// If the rest would not outlast a slight tilt, starts the bodies on their way and returns true.
   bool nudge() {
     if (settings_.upright) return false;
-    const Vec3 east = perpendicular(up_);
-    for (const double angle : {0.3, 0.3 + 2 * kPi / 3, 0.3 + 4 * kPi / 3}) {
-      const Vec3 aside = east * portable::cos(angle) + cross(up_, east) * portable::sin(angle);
-      const Load tilted{normalized(aside * kNudge - up_), kNudgeGrip};
+    for (const Load& tilted : slightTilts(up_)) {
       if (stepper_.isAtRest(tilted, kStillGaps)) continue;
       for (const double steps : {2, 6, 18}) stepper_.step(tilted, steps * stepper_.shortest());
       return true;
     }
     return false;
+  }
+
+  std::optional<Vec3> wayOffPerch() {
+    if (!settings_.upright || bodies_.size() > 1) return {};
+    return findWayOffPerch(island_, settings_);
+  }
+
+  /// Takes a few long steps under a load, until the bodies are stopped or nothing holds them.
+  void shove(const Load& load) {
+    for (int step = 0; step < kShoveSteps; ++step) {
+      const StepResult last = stepper_.step(load, stepper_.longest() / 2);
+      if (last.arrived || (step > 0 && !last.on_fixed)) return;
+    }
   }
 
   /// Returns the load that draws a poured prop away from its source.
@@ -96,6 +137,7 @@ class Tumble {
     double best = descent();
     int stalled = 0;
     bool spreading = settings_.spread > 0;
+    std::optional<Vec3> landing;  // where the body came down on soft ground
     StepResult last;
     last.on_fixed = nudged;
     for (int step = 1; step <= most_steps; ++step) {
@@ -117,6 +159,11 @@ class Tumble {
         stalled = 0;
       }
 
+      if (last.on_soft) {
+        if (!landing) landing = bodies_[0].mass.centre;
+        if (jostle::length(bodies_[0].mass.centre - *landing) > kSoftRollRadii * bodies_[0].radius) break;
+      }
+
       // Once the steps are short, test for rest.
       const bool is_close = length <= 4 * shortest && (last.arrived || last.length == 0);
       if (is_close && stepper_.isAtRest({-up_}, kRestGaps)) return true;
@@ -136,6 +183,7 @@ class Tumble {
     return stepper_.fall() < kInfinity;
   }
 
+  Island& island_;
   std::span<const Island::RigidBody> bodies_;
   IslandStepper stepper_;
   Vec3 up_;
@@ -151,6 +199,11 @@ TumbleResult tumble(Island& island, Vec3 up, const TumbleSettings& settings, int
                     const std::function<void()>& heartbeat) {
   JOSTLE_ASSERT(most_steps > 0);
   return Tumble(island, up, settings).run(most_steps, heartbeat);
+}
+
+TumbleResult::Kind knockOver(Island& island, Vec3 aside, const TumbleSettings& settings, int most_steps,
+                             const std::function<void()>& heartbeat) {
+  return Tumble(island, island.world().up(), settings).knock(aside, most_steps, heartbeat);
 }
 
 }  // namespace jostle
