@@ -60,7 +60,7 @@ struct StrewOptions {
 std::vector<ObjectId> strew(Scene& scene, std::span<const Mesh> meshes, std::span<const ObjectId> on,
                             const StrewOptions& options = {}, const Progress& progress = {});
 
-/// One dab of a brush that edits. It acts on the props whose middles lie within a ball.
+/// One dab of a brush that edits. It acts on the props whose middles or bases lie within a ball.
 struct Dab {
   Vec3 centre;
   double radius = 1;

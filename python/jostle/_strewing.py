@@ -121,7 +121,7 @@ class Strewing:
         bed: float = 0.0,
         progress: Progress | None = None,
     ) -> DabResult:
-        """Removes the props whose middles lie within a ball, and settles whatever rested on them.
+        """Removes the props whose middles or bases lie within a ball, and settles what rested on them.
 
         Args:
             centre: Of the ball.

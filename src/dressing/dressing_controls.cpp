@@ -198,7 +198,7 @@ const ControlTable<Dab>& dabControls() {
        {.name = "centre",
         .label = "Centre",
         .group = "Brush",
-        .help = "The dab acts on the props whose middles lie within a ball round this point.",
+        .help = "The dab acts on the props whose middles or bases lie within a ball round this point.",
         .kind = ControlKind::kPoint,
         .unit = ControlUnit::kDistance,
         .hosts = kNoHost}},

@@ -6,12 +6,14 @@
 #include <bit>
 #include <ios>
 
+#include "jostle/audit.h"
 #include "jostle/drag.h"
 #include "jostle/dressing.h"
 #include "jostle/preview.h"
 #include "jostle/school.h"
 #include "jostle/seating.h"
 #include "jostle/shot.h"
+#include "jostle/strewing.h"
 #include "shapes.h"
 
 namespace jostle::testing {
@@ -245,6 +247,60 @@ TEST(Digest, SettlingFromOverlaps) {
   expectDigest(0x78823e769f1fffa0, 3, [](Random& random, Digest& digest) {
     Scene scene;
     digest.add(settle(scene, addClutteredFloor(scene, random, 3)));
+    digest.add(scene);
+  });
+}
+
+TEST(Digest, Strewing) {
+  expectDigest(0, 3, [](Random& random, Digest& digest) {
+    Scene scene;
+    const ObjectId ground = scene.add(torus(9, 4, 24));
+    const std::vector<Mesh> meshes{randomProp(random), box({0.8, 0.4, 0.6})};
+    StrewOptions options;
+    options.count = 60;
+    options.seed = random.bits();
+    options.size_variation = 0.3;
+    options.bed = 0.05;
+    options.align = 0.7;
+    digest.add(strew(scene, meshes, {&ground, 1}, options));
+    options.centre = {9, 4, 0};
+    options.radius = 4;
+    digest.add(strew(scene, meshes, {&ground, 1}, options));
+    Dab dab;
+    dab.centre = *options.centre;
+    dab.radius = 2.5;
+    dab.strength = 0.5;
+    digest.add(erase(scene, dab).removed);
+    dab.strength = 1;
+    digest.add(pushAside(scene, dab).moved);
+    digest.add(scene);
+  });
+}
+
+TEST(Digest, Repairs) {
+  expectDigest(0, 3, [](Random& random, Digest& digest) {
+    Scene scene;
+    addClutteredFloor(scene, random, 4);
+    AuditOptions options;
+    options.fixed = {0, 1, 2, 3, 4, 5, 6, 7, 8};
+    const std::vector<Finding> findings = audit(scene, options);
+    for (const Finding& finding : findings)
+      digest.addAll(finding.id, static_cast<int>(finding.kind), finding.amount);
+    digest.add(repair(scene, findings, options).moved);
+    digest.add(scene);
+  });
+}
+
+TEST(Digest, Fills) {
+  expectDigest(0, 1, [](Random& random, Digest& digest) {
+    Scene scene;
+    const ObjectId bowl = scene.add(surface(8, 8, [](double u, double v) {
+      const Vec3 place{u - 0.5, 0, v - 0.5};
+      return place * 3 + Vec3{0, 4 * lengthSq(place), 0};
+    }));
+    FillOptions options;
+    options.seed = random.bits();
+    digest.add(fill(scene, std::vector{box({0.6, 0.3, 0.4})}, {&bowl, 1}, options));
     digest.add(scene);
   });
 }

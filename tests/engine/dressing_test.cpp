@@ -5,6 +5,7 @@
 #include "contact/friction_qp.h"
 #include "contact/qp.h"
 #include "geometry/mesh_data.h"
+#include "jostle/strewing.h"
 #include "shapes.h"
 #include "support/oracle.h"
 
@@ -94,6 +95,43 @@ TEST(Scatter, PoursAHeapWithNoOverlap) {
     oracle.setMover(scene.mesh(id), scene.matrix(id));
     EXPECT_FALSE(oracle.crosses()) << id;
     oracle.addObstacle(scene.mesh(id), scene.matrix(id));
+  }
+}
+
+TEST(Strew, LeavesAnyPropsTouchingTheGroundAndClearBeforeAndAfterADab) {
+  for (int seed = 0; seed < seeds(6); ++seed) {
+    Random random(seed);
+    Scene scene;
+    const Mesh rough = surface(9, 9, [&](double u, double v) {
+      return Vec3{u - 0.5, 0.4 * u * v, v - 0.5} * 14 + random.inBall(0.2);
+    });
+    const ObjectId ground = scene.add(rough, placedAt({}, diagonal({random.chance(0.5) ? 1.0 : -1.0, 1, 1})));
+    const std::vector<Mesh> meshes{randomProp(random), randomProp(random)};
+    StrewOptions options;
+    options.count = 12;
+    options.seed = random.bits();
+    options.size_variation = 0.4;
+    options.align = random.uniform();
+    options.matrices = {placedAt({}, randomLinear(random)), placedAt({}, randomLinear(random))};
+    const std::vector<ObjectId> ids = strew(scene, meshes, {&ground, 1}, options);
+    ASSERT_EQ(ids.size(), 12) << seed;
+    Dab dab;
+    dab.radius = 3;
+    dab.centre = toAffine(scene.matrix(ids[0])).translation;
+    pushAside(scene, dab);
+
+    Oracle on_ground;
+    Oracle on_props;
+    on_ground.addObstacle(rough, scene.matrix(ground));
+    for (const ObjectId id : ids) {
+      for (Oracle* oracle : {&on_ground, &on_props}) {
+        oracle->setMover(scene.mesh(id), scene.matrix(id));
+        EXPECT_FALSE(oracle->crosses()) << seed << " " << id;
+      }
+      const double size = sizeUnder(scene.mesh(id).data().bounds, toAffine(scene.matrix(id)).linear);
+      EXPECT_LT(on_ground.distance(), 5e-4 * size) << seed << " " << id;
+      on_props.addObstacle(scene.mesh(id), scene.matrix(id));
+    }
   }
 }
 

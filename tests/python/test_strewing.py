@@ -174,9 +174,9 @@ def test_bedded_props_cross_the_tiles_that_they_are_strewn_on_and_no_other(scene
 
 
 def test_weights_hold_for_large_props_on_crowded_ground_and_for_single_dabs(scene):
-    ground, props = scene.put(sheet(14)), meshes(box(1, 1, 1), POST, ROCK)
+    ground, props = scene.put(sheet(12)), meshes(box(1, 1, 1), POST, ROCK)
     kinds = [props.index(scene.mesh(id)) for id in scene.strew(props, ground, 200, weights=[1, 3, 0])]
-    np.testing.assert_allclose(np.bincount(kinds, minlength=3), (50, 150, 0), atol=3)
+    np.testing.assert_allclose(np.bincount(kinds, minlength=3), (50, 150, 0), atol=1)
     other = scene.put(sheet(40), 50, 0, 0)
     single = [scene.strew(props, other, 1, seed, weights=[1, 3, 0])[0] for seed in range(100)]
     assert 12 < sum(scene.mesh(id) == props[0] for id in single) < 38
@@ -299,6 +299,12 @@ def test_erasing_takes_whole_props_of_its_own_and_leaves_fixed_ones_in_the_air(s
     result = scene.erase((0, 0, 0), 3, own=lambda id: pair if id in pair else None, loose=lambda id: None)
     assert (result.removed, result.moved) == (pair, [])
     assert scene.ids().tolist() == [0, stranger, fixed]
+
+
+def test_a_brush_at_the_foot_of_a_tall_tree_reaches_it_but_not_what_is_above(scene):
+    scene.put(sheet(20))
+    tree, _ = scene.put(FIR.under(scaling(4))), scene.put(box(), 0, 12, 0)
+    assert scene.erase((0.3, 0, 0), 0.5, own=lambda id: id or None).removed == [tree]
 
 
 def test_a_stroke_thins_an_area_once_however_often_it_passes(scene):

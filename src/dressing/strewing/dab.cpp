@@ -3,6 +3,7 @@
 #include <set>
 
 #include "contact/load.h"
+#include "dressing/footing.h"
 #include "dressing/settle.h"
 #include "jostle/placing_controls.h"
 
@@ -42,12 +43,13 @@ Group ownPropOf(const Transaction& transaction, const Dab& dab, ObjectId id) {
   return askPropOf(transaction, dab.own, id, "what own returns");
 }
 
-Vec3 middleOfProp(const World& world, const Group& prop) {
+double distanceToProp(const World& world, const Dab& dab, std::span<const MeshInstance> parts) {
   Aabb box;
-  for (const ObjectId id : prop) {
-    if (world.hasBounds(id)) box = merged(box, world.instance(id).bounds());
-  }
-  return box.centre();
+  for (const MeshInstance& part : parts) box = merged(box, part.bounds());
+  if (box.empty()) return kInfinity;
+  const Vec3 away = box.centre() - dab.centre;
+  const double half_height = dot(box.extent(), abs(world.up())) / 2;
+  return length(away - world.up() * std::clamp(dot(away, world.up()), 0.0, half_height));
 }
 
 std::vector<Group> propsUnder(const Transaction& transaction, const Dab& dab) {
@@ -60,7 +62,7 @@ std::vector<Group> propsUnder(const Transaction& transaction, const Dab& dab) {
   std::vector<Group> props =
       distinctProps(near, [&](ObjectId id) { return ownPropOf(transaction, dab, id); });
   std::erase_if(props, [&](const Group& prop) {
-    return !(length(middleOfProp(world, prop) - dab.centre) <= dab.radius) ||
+    return distanceToProp(world, dab, instancesOf(world, prop)) > dab.radius ||
            !Random(dab.seed, static_cast<std::uint64_t>(prop[0])).chance(dab.strength);
   });
   return props;

@@ -10,8 +10,9 @@ namespace jostle {
 /// brush's.
 Group ownPropOf(const Transaction& transaction, const Dab& dab, ObjectId id);
 
-/// Returns the middle of a prop's box.
-Vec3 middleOfProp(const World& world, const Group& prop);
+/// Returns how far the dab's centre is from the upright line between a prop's middle and the bottom of its
+/// box. So a tree is under a brush that is at its foot.
+double distanceToProp(const World& world, const Dab& dab, std::span<const MeshInstance> parts);
 
 /// Checks the dab, and returns the props that it acts on.
 std::vector<Group> propsUnder(const Transaction& transaction, const Dab& dab);

@@ -132,9 +132,9 @@ class Sweep {
       (isLikeGround(id, sitting) && !isOwn(id) ? grounds : others).push_back(id);
     }
     const std::optional<Vec3> shift = plant(world_, planting, grounds, others);
-    if (!shift || length(motion * middleOfProp(world_, prop) + *shift - dab_.centre) <= dab_.radius ||
-        isPlantedInSolid(world_, planting, *shift, prop))
-      return {};
+    if (!shift || isPlantedInSolid(world_, planting, *shift, prop)) return {};
+    for (MeshInstance& part : planting.parts) part = shifted(part, *shift);
+    if (distanceToProp(world_, dab_, planting.parts) <= dab_.radius) return {};
     return shifted(motion, *shift);
   }
 
@@ -155,7 +155,7 @@ DabResult pushAside(Scene& scene, const Dab& dab, const Progress& progress) {
   std::vector<Group> props = propsUnder(transaction, dab);
   // The outermost go first, so that the props keep their order and none goes far.
   const auto distance = [&](const Group& prop) {
-    return length(middleOfProp(transaction.world(), prop) - dab.centre);
+    return distanceToProp(transaction.world(), dab, instancesOf(transaction.world(), prop));
   };
   std::stable_sort(props.begin(), props.end(),
                    [&](const Group& a, const Group& b) { return distance(a) > distance(b); });

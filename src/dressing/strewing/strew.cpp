@@ -1,14 +1,12 @@
 // Strewing is dart throwing on the exact triangles: a prop is planted at a random point, and kept if it fits
 // there (Feder, "Random sequential adsorption"). Darts are thrown in rounds. Those of one round are planted
 // in parallel and then admitted in order, so the result does not depend on the number of threads.
-#include <utility>
-
 #include "base/check.h"
 #include "contact/enclosure.h"
 #include "contact/gap.h"
 #include "drag/seater.h"
 #include "dressing/prop_kinds.h"
-#include "dressing/strewing/planting.h"
+#include "dressing/strewing/prop_dealer.h"
 #include "dressing/strewing/spacing.h"
 #include "jostle/placing_controls.h"
 #include "scene/query.h"
@@ -33,9 +31,6 @@ constexpr std::size_t kThrowsPerHit = 512;
 /// throws.
 constexpr std::size_t kRetriesPerRun = 6;
 constexpr std::size_t kMostThrowsEach = 128;
-
-/// Stepping by this spreads any run of numbers evenly between 0 and 1.
-constexpr double kGoldenShare = std::numbers::phi - 1;
 
 void checkWeights(std::span<const double> weights, std::size_t kinds) {
   if (weights.empty()) return;
@@ -97,17 +92,7 @@ class Strewer {
         sampler_(world_, on, options),
         spacing_(options.spacing),
         random_(options.seed, 1),
-        dealt_(random_.uniform()) {
-    const Mat3 y_up = toMat3(standingOn(world_.up(), {0, 1, 0}, 0));
-    double total = 0;
-    for (std::size_t k = 0; k < meshes.size(); ++k) {
-      const double weight = options.weights.empty() ? 1 : options.weights[k];
-      if (weight == 0) continue;
-      const Mat3 linear = options.matrices.empty() ? y_up : toAffine(options.matrices[k]).linear;
-      const MeshInstance standing{&meshes[k].data(), {linear, {}}};
-      total += weight;
-      kinds_.push_back({meshes[k], linear, stanceOf({&standing, 1}, world_.up()), total});
-    }
+        dealer_(meshes, options, world_.up(), sampler_.area()) {
     for (const ObjectId id : options.spaced_from) {
       if (options.spacing == 0 || !world_.hasBounds(id)) continue;
       const MeshInstance earlier = world_.instance(id);
@@ -119,13 +104,16 @@ class Strewer {
 
   std::vector<ObjectId> run(const Progress& progress) {
     const auto count = static_cast<std::size_t>(options_.count);
-    const std::size_t run_length = runLength();
+    const auto run_length = static_cast<std::size_t>(std::clamp(
+        kThrowsPerFootprint * sampler_.area() / dealer_.leastFootprint(), kShortestRun, kLongestRun));
     throws_each_ = std::min(run_length / kRetriesPerRun, kMostThrowsEach);
     std::vector<ObjectId> ids;
     std::vector<Dart> darts;
     for (std::size_t throws = 0, before_run = 0; ids.size() < count;) {
       report(progress, shareOf(ids.size(), count));
-      while (darts.size() < std::min({count - ids.size(), run_length, kMostDarts})) darts.push_back(deal());
+      while (darts.size() < std::min({count - ids.size(), run_length, kMostDarts}) &&
+             (darts.empty() || !dealer_.shouldWaitFor(darts[0])))
+        darts.push_back({dealer_.next()});
       if (!aim(darts)) break;
       parallelFor(darts.size(), [&](std::size_t k) { stand(darts[k]); });
       for (Dart& dart : darts) lookRound(dart);
@@ -133,8 +121,13 @@ class Strewer {
       throws += darts.size();
       admit(darts, ids);
       if (throws < run_length) continue;
-      // Once the large props find no more room, every throw has a new prop, and the small ones fill the gaps.
-      if (ids.size() - before_run <= throws / kThrowsPerHit && std::exchange(throws_each_, 1) == 1) break;
+      if (ids.size() - before_run <= throws / kThrowsPerHit) {
+        if (throws_each_ == 1) break;
+        // The large props find no more room. Now every throw has a new prop, and the small ones fill the
+        // gaps.
+        throws_each_ = 1;
+        dealer_.dropSorted();
+      }
       throws = 0;
       before_run = ids.size();
     }
@@ -142,16 +135,7 @@ class Strewer {
   }
 
  private:
-  struct Kind {
-    Mesh mesh;
-    Mat3 linear;  // how it stands on level ground
-    Stance stance;
-    double total_weight;  // of the kinds up to and including this one
-  };
-
-  struct Dart {
-    const Kind* kind;
-    double scale;
+  struct Dart : DealtProp {
     std::size_t throws = 0;
     // The rest is about its latest throw.
     GroundPoint at{};
@@ -163,28 +147,12 @@ class Strewer {
     std::optional<Vec3> shift{};  // nothing if it missed
   };
 
-  [[nodiscard]] std::size_t runLength() const {
-    double narrowest = kInfinity;
-    for (const Kind& kind : kinds_) narrowest = std::min(narrowest, kind.stance.foot_radius);
-    const double width = std::max({narrowest * std::numbers::sqrt2, options_.spacing, kLeastGap});
-    const double throws = kThrowsPerFootprint * sampler_.area() / (width * width);
-    return static_cast<std::size_t>(std::clamp(throws, kShortestRun, kLongestRun));
-  }
-
-  Dart deal() {
-    dealt_ += dealt_ < 1 - kGoldenShare ? kGoldenShare : kGoldenShare - 1;
-    const auto kind = std::partition_point(kinds_.begin(), kinds_.end() - 1, [&](const Kind& one) {
-      return one.total_weight <= dealt_ * kinds_.back().total_weight;
-    });
-    return {&*kind, 1 + options_.size_variation * random_.uniform(-1, 1)};
-  }
-
   /// Gives each dart a new point, unless that is plainly taken. Returns false if there is no ground.
   bool aim(std::span<Dart> darts) {
     for (Dart& dart : darts) {
       const std::optional<GroundPoint> at = sampler_.next();
       if (!at) return false;
-      dart = {dart.kind, dart.scale, dart.throws + 1, *at, random_.uniform(-kPi, kPi)};
+      dart = {{dart.kind, dart.scale}, dart.throws + 1, *at, random_.uniform(-kPi, kPi)};
       const Stance& stance = dart.kind->stance;
       const Ray through{at->point, lerp(world_.up(), at->normal, options_.align),
                         (stance.height - options_.bed * stance.size) * dart.scale, true};
@@ -256,8 +224,7 @@ class Strewer {
   SurfaceSampler sampler_;
   Spacing spacing_;
   Random random_;
-  double dealt_;  // from 0 to 1, among the kinds' weights
-  std::vector<Kind> kinds_;
+  PropDealer dealer_;
   std::size_t throws_each_ = 1;
 };
 

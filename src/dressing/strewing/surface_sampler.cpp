@@ -78,11 +78,10 @@ void SurfaceSampler::addFace(Corners corners) {
   const Vec3 twice = areaNormal(triangle);
   const Vec3 normal = normalized(twice);
   const double thickest = largest(surfaces_.back().sharesAt(corners));
-  const double area = std::min(length(twice) / 2, kPi * discRadiusSq(triangle, normal));
-  if (!(area * thickest > 0) || !(allowsSlope(normal) || allowsSlope(-normal))) return;
-  area_ += area;
+  const double drawn_area = std::min(length(twice) / 2, kPi * discRadiusSq(triangle, normal));
+  if (!(drawn_area * thickest > 0) || !(allowsSlope(normal) || allowsSlope(-normal))) return;
   faces_.push_back({static_cast<std::uint32_t>(surfaces_.size() - 1), corners});
-  totals_.push_back((totals_.empty() ? 0 : totals_.back()) + area * thickest);
+  totals_.push_back(area() + drawn_area * thickest);
 }
 
 /// Returns the squared radius of the disc that the ball cuts from a triangle's plane.

@@ -23,8 +23,8 @@ class SurfaceSampler {
   std::optional<GroundPoint> next();
   /// Returns true if ground with this normal is within the slope limit.
   [[nodiscard]] bool allowsSlope(Vec3 normal) const { return dot(normal, world_.up()) >= least_cosine_; }
-  /// Returns an upper bound on the area that points come from.
-  [[nodiscard]] double area() const { return area_; }
+  /// Returns about how much ground points come from. Masks count toward that, but the density does not.
+  [[nodiscard]] double area() const { return totals_.empty() ? 0 : totals_.back(); }
 
  private:
   struct Surface {
@@ -52,7 +52,6 @@ class SurfaceSampler {
   Random random_;
   Vec3 origin_;
   double least_cosine_;
-  double area_ = 0;
   std::vector<Surface> surfaces_;
   std::vector<Face> faces_;
   std::vector<double> totals_;  // for each face, the sum of the weights up to and including it
