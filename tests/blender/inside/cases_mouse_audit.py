@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from cases_audit import ONE_OF_EACH, audit, listed, one_of_each
 from hand import Hand, is_idle, until
-from stage import addon, names, position, state
+from stage import addon, assert_at, box, floor, names, position, select, state
 
 
 def click_in_sidebar(hand, from_right, down):
@@ -69,3 +69,18 @@ def case_escape_cancels_mend_all_with_nothing_changed():
         assert len(addon("job")._running) == 1
         yield from hand.tap("ESC")
     assert (state(), listed(), addon("job")._running) == (before, ONE_OF_EACH, [])
+
+
+def case_the_place_tool_leaves_what_is_fixed_but_may_duplicate_it():
+    floor()
+    select(box("Pillar", (0, 0, 1), (1, 1, 2)))
+    bpy.ops.jostle.fix()
+    hand = Hand("jostle.place_tool")
+    hand.look_down()
+    yield from hand.bring((0, 0, 1), (3, 0, 0))
+    assert_at("Pillar", 0, 0, 1, within=0)
+    select(bpy.data.objects["Pillar"])
+    bpy.context.scene.collection.children.link(bpy.context.scene.jostle.fixed)  # so that a copy is fixed too
+    yield from hand.tap("D", shift=True)
+    yield from hand.click_on((-3, 0, 0))
+    assert_at("Pillar.001", -3, 0, 1, within=0.1)

@@ -85,7 +85,7 @@ def store(
             row.was_tried = bool(row.note)
     point_at(audit, list(alike).index(active) if active in alike else -1)
     audit.props, audit.ground = len(survey.props), survey.ground.owner.name if survey.ground else ""
-    audit.digest = digest_of(context)
+    audit.digest, audit.outcome = digest_of(context), ""
     audit.seconds, latest.was_reshaped, latest.is_stale = time.monotonic() - survey.started, False, False
     for window in context.window_manager.windows:
         for area in window.screen.areas:

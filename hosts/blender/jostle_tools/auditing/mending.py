@@ -101,7 +101,8 @@ class _Mending(JobOperator):
         parts += [f"{counted(len(gone), 'row')} no longer held, since the set had changed"] * bool(gone)
         parts += [f"The original was given its twin's children: {named(handed)}"] * bool(handed)
         parts += lost[:5] + [f"So did {len(lost) - 5} more"] * (len(lost) > 5)
-        self.report({"WARNING" if left or lost else "INFO"}, ". ".join(parts))
+        audit.outcome = ". ".join(parts)  # the status bar soon fades, and cuts a long report short
+        self.report({"WARNING" if left or lost else "INFO"}, audit.outcome)
 
 
 class Mend(_Mending, OnRow):

@@ -168,6 +168,8 @@ class AuditPanel(_Panel):
         if row := active_row(audit):
             box = layout.box()
             _paragraph(context, box, f"{_sentence(context, row)} {_advice(row).strip()}")
+        elif audit.outcome:
+            _paragraph(context, layout.box(), f"{audit.outcome}.")
         if audit.ground:
             _paragraph(
                 context,

@@ -68,6 +68,7 @@ class AuditSettings(bpy.types.PropertyGroup):
     )
     props: IntProperty(description="How many props the last audit looked at. It is 0 before the first")
     ground: StringProperty(description="The name of the object that stood in for an empty Fixed collection")
+    outcome: StringProperty(description="What the last mend did, if the list has not changed since")
     seconds: FloatProperty(description="How long the last audit took")
     digest: StringProperty(description="Tells whether the set has changed since the last audit")
 
