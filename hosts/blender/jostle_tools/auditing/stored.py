@@ -56,9 +56,13 @@ class Row(_OfAProp, bpy.types.PropertyGroup):
     was_tried: BoolProperty(description="The note tells why a mend failed")
 
 
-class AuditSettings(bpy.types.PropertyGroup):
+class _Options:
+    """From Python 3.14 on, a class that assigns its annotations loses any that it also declares."""
+
     __annotations__ = {name: property_of(spec, options=set()) for name, spec in AUDIT.items()}
 
+
+class AuditSettings(_Options, bpy.types.PropertyGroup):
     version: IntProperty(default=1, options={"HIDDEN"})
     marks: CollectionProperty(type=Mark)
     rows: CollectionProperty(type=Row)
