@@ -39,16 +39,19 @@ class Binding:
         """Shapes that keep their name and their mesh keep their id."""
 
         def keys(of: Layout) -> list[tuple[str, int]]:
-            return [(name, id(of.meshes[k])) for name, k in zip(of.names, of.mesh_indices, strict=True)]
+            return [
+                (name, id(of.meshes[k])) for name, k in zip(of.names, of.mesh_indices.tolist(), strict=True)
+            ]
 
         present = set(self.scene.ids().tolist())
         pairs = zip(keys(self.layout), self.row_ids.tolist(), strict=True)
         old_ids = {key: known for key, known in pairs if known in present}
         old_meshes = dict(zip(map(id, self.layout.meshes), self._meshes, strict=True))
         ids = np.array([old_ids.pop(key, -1) for key in keys(layout)], np.int64)
-        for row in np.flatnonzero(ids >= 0):
-            if not np.array_equal(self.scene.matrix(ids[row]), layout.matrices[row]):
-                self.scene.set_matrix(ids[row], layout.matrices[row])
+        kept = np.flatnonzero(ids >= 0)
+        held = np.array([self.scene.matrix(id) for id in ids[kept].tolist()]).reshape(-1, 4, 4)
+        for row in kept[(held != layout.matrices[kept]).any(axis=(1, 2))]:
+            self.scene.set_matrix(ids[row], layout.matrices[row])
         for gone in old_ids.values():
             self.scene.remove(gone)
         self._meshes = [old_meshes.get(id(geometry)) or Mesh(*geometry) for geometry in layout.meshes]

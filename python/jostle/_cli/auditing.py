@@ -27,7 +27,7 @@ from .options import (
 )
 from .run import Run, counted, listed, progress_bar, reason_lines
 
-_FORMS = {".txt": report.to_text, ".csv": report.to_csv, ".json": report.to_json}
+_FORMS = {".csv": report.to_csv, ".json": report.to_json}
 
 
 def _audit(run: Run, edit: Edit, props: Props) -> Audit:
@@ -74,7 +74,7 @@ def audit(run: Run) -> int:
         raise ValueError("--repair and -o go together: give both or neither")
     if given.only and not given.repair:
         raise ValueError("--only says what to repair, so it needs --repair")
-    saved = run.draft(given.report, *_FORMS) if given.report else None
+    saved = run.draft(given.report, ".txt", *_FORMS) if given.report else None
     edit = Edit(run)
     props, metres = edit.props(), edit.document.layout.metres_per_unit
     only, count = set(props.beneath(edit.find(given.only))), len(props.rows)
@@ -90,11 +90,12 @@ def audit(run: Run) -> int:
         run.lines += ["", f"Not reported: {counted(len(found.meant), 'mark')} of a fault that is meant."]
     run.report = report.to_data(found.lines, metres) | {"props": count} | run.report
     if saved:
-        text = (
-            "\n".join([*run.lines, ""])
-            if saved.suffix == ".txt"
-            else _FORMS[saved.suffix](found.lines, metres)
+        # The printed report leaves what was skipped to standard error, which a saved one must not lose.
+        unread = ["", "Not read, and so not audited", *(f"  {one}" for one in run.skipped)] * bool(
+            run.skipped
         )
+        whole = "\n".join([*run.lines, *unread, ""])
+        text = whole if saved.suffix == ".txt" else _FORMS[saved.suffix](found.lines, metres)
         saved.write_text(text, "utf-8")
     faulty = [one.name for one in found.lines]
     faulty += [one.other for one in found.lines if one.kind == "twin" and one.other]  # it hides its twin

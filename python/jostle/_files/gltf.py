@@ -11,7 +11,7 @@ import numpy as np
 
 from .._arguments import Floats, Integers
 from .._layout import Geometry, Layout, Prop
-from .._layout.layout import MAX_DEPTH, MAX_OBJECTS, MAX_TRIANGLES, Painted, check_limit, lineage
+from .._layout.layout import MAX_DEPTH, MAX_OBJECTS, MAX_TRIANGLES, Painted, check_limit, grouped, lineage
 from .._layout.matrices import (
     affine,
     alike,
@@ -38,11 +38,29 @@ class _Node(NamedTuple):
     world: Floats
 
 
+def _poses(offsets: Floats, turns: Floats, scales: Floats) -> Floats:
+    matrices = np.tile(np.eye(4), (len(offsets), 1, 1))
+    matrices[:, :3, :3], matrices[:, :3, 3] = rotation(turns) * scales[:, None], offsets
+    return matrices
+
+
+def _locals(nodes: Sequence[Json]) -> Floats:
+    """Each node's matrix in its parent's space. They are made together, which is ten times as quick."""
+    placed = [{} if "matrix" in node else node for node in nodes]
+    matrices = _poses(
+        *(
+            np.array([node.get(key, blank) for node in placed], np.float64).reshape(len(nodes), len(blank))
+            for key, blank in _PARTS.items()
+        )
+    )
+    for k, node in enumerate(nodes):
+        if "matrix" in node:
+            matrices[k] = np.array(node["matrix"], np.float64).reshape(4, 4).T
+    return matrices
+
+
 def _local(node: Json) -> Floats:
-    if "matrix" in node:
-        return np.array(node["matrix"], np.float64).reshape(4, 4).T
-    offset, turn, scale = (np.array(node.get(k, v), np.float64).reshape(len(v)) for k, v in _PARTS.items())
-    return affine(rotation(turn) * scale, offset)
+    return np.asarray(_locals([node])[0])
 
 
 def _set_local(node: Json, matrix: Floats) -> bool:
@@ -95,27 +113,31 @@ class GltfDocument(Document):
             nodes = data.json.get("nodes", [])
             children = {child for node in nodes for child in node.get("children", ())}
             self._roots = [index for index in range(len(nodes)) if index not in children]
-        self._nodes: dict[int, _Node] = {}
         self._named: dict[str, int] = {}
+        #: By a node's index: its name, its parent and its depth.
+        found: dict[int, tuple[str, int | None, int]] = {}
         pending: list[tuple[int, int | None, int]] = [(index, None, 0) for index in reversed(self._roots)]
         while pending:
             index, parent, depth = pending.pop()
             check_limit(depth, MAX_DEPTH, "levels of nesting")
-            node, above = (
-                self._node(index),
-                _Node("", None, np.eye(4)) if parent is None else self._nodes[parent],
-            )
-            if index in self._nodes:
+            node, name = self._node(index), "" if parent is None else found[parent][0]
+            if index in found:
                 raise ValueError(f"nodes[{index}] has two parents, or is its own ancestor")
             if node.get("extensions", {}).get("KHR_node_visibility", {}).get("visible") is False:
                 continue
-            name = above.name
             if not _is_holder(node):
                 own = node.get("name") or ("mesh" in node and data.item("meshes", node["mesh"]).get("name"))
-                name = unique(str(own or f"node{index}"), above.name)
+                name = unique(str(own or f"node{index}"), name)
                 self._named[name] = index
-            self._nodes[index] = _Node(name, parent, compose(above.world, _local(node)))
+            found[index] = name, parent, depth
             pending += [(child, index, depth + 1) for child in reversed(node.get("children", []))]
+        # The last row stands for the world.
+        worlds = _locals([*map(self._node, found), {}])
+        rows = {index: row for row, index in enumerate([*found, None])}
+        parents = np.array([rows[parent] for _, parent, _ in found.values()], np.int64)
+        for level in grouped(np.array([depth for *_, depth in found.values()], np.int64)).values():
+            worlds[level] = compose(worlds[parents[level]], worlds[level])
+        self._nodes = {k: _Node(name, parent, worlds[rows[k]]) for k, (name, parent, _) in found.items()}
         self._animated = {
             channel["target"].get("node")
             for animation in data.json.get("animations", ())
@@ -146,9 +168,7 @@ class GltfDocument(Document):
             else np.tile(np.array(blank, np.float64), (count, 1))
             for part, blank in _PARTS.items()
         )
-        matrices = np.tile(np.eye(4), (count, 1, 1))
-        matrices[:, :3, :3], matrices[:, :3, 3] = rotation(turn) * scale[:, None], offset
-        return matrices
+        return _poses(offset, turn, scale)
 
     def _lay_out(self) -> Layout:
         meshes: list[Geometry] = []

@@ -10,7 +10,7 @@ from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, Vt
 
 from ..._layout.layout import Floats, Geometry, Integers, Prop, grouped
 from ..._layout.matrices import affine, is_flat, quaternion, turns_scales_and_rests
-from .edits import all_or_nothing
+from .edits import all_or_nothing, batches
 from .instances import HAS_FLOAT_ORIENTATIONS, orientations, vectors
 from .looks import Original, Originals, bound_material, materials
 from .marks import clear_marks
@@ -175,12 +175,13 @@ class Copier:
             prim = self._refer(group.GetPath().AppendChild(names[first]), original, matrices[first] @ inner)
             Usd.ModelAPI(prim).SetKind("component")
             model = parent.AppendChild(names[first])
-            with Sdf.ChangeBlock():  # otherwise the stage would be composed again for each
-                for k in others:
-                    Sdf.CopySpec(layer, model, layer, path := parent.AppendChild(names[k]))
-                    spec = layer.GetPrimAtPath(path)
-                    spec.attributes[_PLACING_OP].default = _to_usd(matrices[k] @ inner)
-                    written(k, spec)
+            for batch in batches(others):
+                with Sdf.ChangeBlock():
+                    for k in batch:
+                        Sdf.CopySpec(layer, model, layer, path := parent.AppendChild(names[k]))
+                        spec = layer.GetPrimAtPath(path)
+                        spec.attributes[_PLACING_OP].default = _to_usd(matrices[k] @ inner)
+                        written(k, spec)
         return str(group.GetPath()), [f"{group.GetPath()}/{one}" for one in names]
 
 

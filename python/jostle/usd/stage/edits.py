@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from pxr import Sdf, Usd
 
 #: Maya's USD plug-in declares this metadatum, and sets it when an artist locks a channel.
 _LOCK = "mayaLock"
+_BATCH = 1000
+_Item = TypeVar("_Item")
 #: The layers that an `all_or_nothing` has copied, so that one within it need not copy them again.
 _guarded: set[Sdf.Layer] = set()
 
@@ -31,6 +33,15 @@ def check_unlocked(attribute: Usd.Attribute) -> None:
         raise ValueError(
             f"{attribute.GetPrimPath()} cannot be moved that way, because its {attribute.GetName()} is locked"
         )
+
+
+def batches(items: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
+    """Splits prims among change blocks.
+
+    With no block, the stage is composed again for each prim. In one block, USD's work grows with the square
+    of their number.
+    """
+    return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
 
 
 def check_editable(stage: Usd.Stage) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pxr import Sdf, Usd, UsdGeom, UsdShade
 
 from ..._layout.layout import lineage
-from .edits import all_or_nothing
+from .edits import all_or_nothing, batches
 from .instances import refresh_extent
 from .moving import locate
 from .reading import default_time, instance_ids
@@ -68,9 +68,10 @@ def _remove_prims(stage: Usd.Stage, going: set[str], time: Usd.TimeCode) -> None
     staying = [path for prim in others if _is_shown(stage, path := prim.GetPath(), watched)]
     for name in sorted(lenders):
         UsdGeom.Imageable(stage.GetPrimAtPath(name)).CreateVisibilityAttr("invisible")
-    with Sdf.ChangeBlock():
-        for name in sorted(going - lenders):
-            Sdf.CreatePrimInLayer(target.GetLayer(), target.MapToSpecPath(name)).active = False
+    for batch in batches(sorted(going - lenders)):
+        with Sdf.ChangeBlock():
+            for name in batch:
+                Sdf.CreatePrimInLayer(target.GetLayer(), target.MapToSpecPath(name)).active = False
     for name in sorted(going):
         if _is_shown(stage, name, watched):
             raise ValueError(f"{name} cannot be removed in this layer, because a stronger one keeps it")

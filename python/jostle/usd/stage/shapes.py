@@ -188,7 +188,7 @@ class Shapes:
     def mesh(self, prim: Usd.Prim) -> int:
         surface, digest = self._surface(prim), hashlib.sha256()
         for array in (surface.points, surface.counts, surface.corners, surface.holes, *surface.sharp):
-            digest.update(f"{array.dtype}{array.shape}".encode())
+            digest.update(f"{array.dtype.str}{array.shape}".encode())
             digest.update(np.ascontiguousarray(array).data)
         key = (digest.digest(), surface.scheme, self._level, surface.flipped, surface.pinned)
         if key not in self._known:
