@@ -144,7 +144,7 @@ def strew(run: Run) -> None:
     )
     missed = options["count"] - len(copies.ids)
     run.report |= {"strewn": len(copies.ids), "missed": missed}
-    run.lines.append(f"Strewed {listed(on)} with {_added(run, copies)}.")
+    run.lines.append(f"Strewed {_added(run, copies)}.")
     if missed:
         limits = [
             f"--{name.replace('_', '-')}"

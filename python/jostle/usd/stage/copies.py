@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -29,7 +30,9 @@ class Source(NamedTuple):
 
 
 def _identifier(name: str) -> str:
-    return name if Sdf.Path.IsValidIdentifier(name) else str(Tf.MakeValidIdentifier(name))
+    """Keeps the letters of any script, if this USD takes them."""
+    plain = re.sub(r"\W", "_", name)
+    return plain if Sdf.Path.IsValidIdentifier(plain) else str(Tf.MakeValidIdentifier(name))
 
 
 def unused_path(stage: Usd.Stage, parent: Sdf.Path, name: str) -> Sdf.Path:
