@@ -14,70 +14,25 @@ from .._layout import Geometry, Layout, Prop
 from .._layout.layout import MAX_DEPTH, MAX_OBJECTS, MAX_TRIANGLES, Painted, check_limit, grouped, lineage
 from .._layout.matrices import (
     affine,
-    alike,
     compose,
     in_space,
     quaternion,
-    rotation,
-    turn_and_scale,
     turns_scales_and_rests,
 )
 from .document import Document, Reading, UniqueNames, read_bytes
 from .gltf_data import GltfData, Json
 from .gltf_marks import GltfRules, marks_of, set_marks
 from .gltf_meshes import has_surface, read_mesh, read_paint
+from .gltf_transforms import PARTS, local_matrices, local_matrix, poses, set_local
 
 #: In the extras of a node that only holds a move. Such a node is no part of anything's name.
 _HOLDER = {"jostle": {"version": 1}}
-_PARTS = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 
 
 class _Node(NamedTuple):
     name: str
     parent: int | None
     world: Floats
-
-
-def _poses(offsets: Floats, turns: Floats, scales: Floats) -> Floats:
-    matrices = np.tile(np.eye(4), (len(offsets), 1, 1))
-    matrices[:, :3, :3], matrices[:, :3, 3] = rotation(turns) * scales[:, None], offsets
-    return matrices
-
-
-def _locals(nodes: Sequence[Json]) -> Floats:
-    """Each node's matrix in its parent's space. They are made together, which is ten times as quick."""
-    placed = [{} if "matrix" in node else node for node in nodes]
-    matrices = _poses(
-        *(
-            np.array([node.get(key, blank) for node in placed], np.float64).reshape(len(nodes), len(blank))
-            for key, blank in _PARTS.items()
-        )
-    )
-    for k, node in enumerate(nodes):
-        if "matrix" in node:
-            matrices[k] = np.array(node["matrix"], np.float64).reshape(4, 4).T
-    return matrices
-
-
-def _local(node: Json) -> Floats:
-    return np.asarray(_locals([node])[0])
-
-
-def _set_local(node: Json, matrix: Floats) -> bool:
-    """False if it has shear, which no node may hold."""
-    old = _local(node)
-    if (split := turn_and_scale(matrix[:3, :3], node.get("scale", (1, 1, 1)))) is None:
-        return False
-    if "matrix" in node:
-        node["matrix"] = matrix.T.ravel().tolist()
-        return True
-    if not np.array_equal(matrix[:3, 3], old[:3, 3]):
-        node["translation"] = matrix[:3, 3].tolist()
-    if not np.allclose(split[1], node.get("scale", 1), rtol=1e-9, atol=0):
-        node["scale"] = split[1].tolist()
-    if not alike(_local(node)[:3, :3], matrix[:3, :3], 1e-9):
-        node["rotation"] = quaternion(split[0]).tolist()
-    return True
 
 
 def _is_holder(node: Json) -> bool:
@@ -132,7 +87,7 @@ class GltfDocument(Document):
             found[index] = name, parent, depth
             pending += [(child, index, depth + 1) for child in reversed(node.get("children", []))]
         # The last row stands for the world.
-        worlds = _locals([*map(self._node, found), {}])
+        worlds = local_matrices([*map(self._node, found), {}])
         rows = {index: row for row, index in enumerate([*found, None])}
         parents = np.array([rows[parent] for _, parent, _ in found.values()], np.int64)
         for level in grouped(np.array([depth for *_, depth in found.values()], np.int64)).values():
@@ -142,7 +97,7 @@ class GltfDocument(Document):
             channel["target"].get("node")
             for animation in data.json.get("animations", ())
             for channel in animation["channels"]
-            if channel["target"]["path"] in _PARTS
+            if channel["target"]["path"] in PARTS
         }
 
     def _joints(self, node: Json) -> Floats | None:
@@ -166,9 +121,9 @@ class GltfDocument(Document):
             self._data.accessor(attributes[part.upper()], len(blank), count)
             if part.upper() in attributes
             else np.tile(np.array(blank, np.float64), (count, 1))
-            for part, blank in _PARTS.items()
+            for part, blank in PARTS.items()
         )
-        return _poses(offset, turn, scale)
+        return poses(offset, turn, scale)
 
     def _lay_out(self) -> Layout:
         meshes: list[Geometry] = []
@@ -229,11 +184,11 @@ class GltfDocument(Document):
             {"name": f"{child.get('name', 'node')} offset", "extras": copy.deepcopy(_HOLDER)}
             for _ in range(2)
         )
-        if _set_local(inner, move):
+        if set_local(inner, move):
             return [inner]
         left, stretch, right = np.linalg.svd(move[:3, :3])
-        _set_local(inner, affine(right))
-        _set_local(outer, affine(left * stretch, move[:3, 3]))
+        set_local(inner, affine(right))
+        set_local(outer, affine(left * stretch, move[:3, 3]))
         return [inner, outer]
 
     def _hold(self, index: int, move: Floats) -> int:
@@ -249,8 +204,8 @@ class GltfDocument(Document):
             if index in self._animated and parent is not None and _is_holder(self._node(parent)):
                 index, parent = parent, self._nodes[parent].parent
             local = in_space(move, np.eye(4) if parent is None else self._nodes[parent].world, name)
-            if index in self._animated or not _set_local(
-                self._node(index), local @ _local(self._node(index))
+            if index in self._animated or not set_local(
+                self._node(index), local @ local_matrix(self._node(index))
             ):
                 outer = self._hold(index, local)
                 scenes = [scene.get("nodes", []) for scene in self._data.json.get("scenes", ())]
@@ -301,22 +256,22 @@ class GltfDocument(Document):
         turns, scales, rests = turns_scales_and_rests(worlds[:, :3, :3])
         signs = np.diagonal(rests, axis1=1, axis2=2)
         is_plain = (np.abs(rests) == np.eye(3)).all(axis=(1, 2))
-        poses = zip(
+        placings = zip(
             worlds[:, :3, 3].tolist(), quaternion(turns).tolist(), (scales * signs).tolist(), strict=True
         )
-        for number, (k, pose) in enumerate(zip(which.tolist(), poses, strict=True)):
+        for number, (k, pose) in enumerate(zip(which.tolist(), placings, strict=True)):
             source = props[k].source
             index = (
                 self._copy(self._named[source]) if source else self._data.append("nodes", {"mesh": meshes[k]})
             )
             node = self._node(index)
-            for key in ("matrix", *_PARTS):
+            for key in ("matrix", *PARTS):
                 node.pop(key, None)
             node["name"] = f"{props[k].name}_{number}"
             if "children" in node and isinstance(node.get("extras", {}), dict):
                 set_marks(node, prop=True)
             if is_plain[number]:
-                node.update(zip(_PARTS, pose, strict=True))
+                node.update(zip(PARTS, pose, strict=True))
             children.append(index if is_plain[number] else self._hold(index, worlds[number]))
         self._roots.append(self._data.append("nodes", {"name": name, "children": children}))
         return self._unique(name)
