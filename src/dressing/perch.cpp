@@ -37,7 +37,8 @@ std::pair<double, double> heightsOf(std::span<const MeshInstance> instances, Vec
   return heights;
 }
 
-/// Returns true if the body would rest where it is if it were free to turn.
+}  // namespace
+
 bool couldStand(Island& island, double friction) {
   const TumbleSettings free{kStandingFrictionShare * friction};
   IslandStepper stepper(island, free);
@@ -46,8 +47,6 @@ bool couldStand(Island& island, double friction) {
   return std::all_of(tilts.begin(), tilts.end(),
                      [&](const Load& load) { return stepper.isAtRest(load, kStillGaps); });
 }
-
-}  // namespace
 
 bool isNeighbour(const World& world, ObjectId id, double size, std::span<const ObjectId> ignore) {
   const MeshInstance object = world.instance(id);

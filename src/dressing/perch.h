@@ -14,6 +14,9 @@ namespace jostle {
 /// much larger than the prop, and has something beneath it other than the ascending ids in `ignore`.
 bool isNeighbour(const World& world, ObjectId id, double size, std::span<const ObjectId> ignore);
 
+/// Returns true if the island would rest where it is if it were free to turn.
+bool couldStand(Island& island, double friction);
+
 /// If the island's one body is perched, returns the level direction in which it would topple.
 std::optional<Vec3> findWayOffPerch(Island& island, const TumbleSettings& settings);
 

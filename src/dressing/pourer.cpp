@@ -113,7 +113,8 @@ Pourer::Landing Pourer::letGo(const Mesh& mesh, const Affine& start, std::option
   if (result.kind == TumbleResult::kLost) return Landing::kLost;
   if (result.is_perched) return Landing::kPerched;
   if (result.kind == TumbleResult::kMoved) transaction_.move(group, island.bodies()[0].moved);
-  return options_.upright || knockOverIfOnEdge() ? Landing::kRests : Landing::kLost;
+  if (options_.upright) return stacks_.wouldTopple(in_hand_) ? Landing::kPerched : Landing::kRests;
+  return knockOverIfOnEdge() ? Landing::kRests : Landing::kLost;
 }
 
 /// A real coin that lands on its edge has the speed to fall over, and so has a pencil on its end. Nothing
@@ -172,6 +173,7 @@ bool Pourer::bed(const Group& prop) {
 
 void Pourer::keep() {
   JOSTLE_ASSERT(in_hand_ != kNoProp);
+  if (options_.upright) stacks_.add(in_hand_);
   Group prop{std::exchange(in_hand_, kNoProp)};
   if (!bed(prop)) loose_.push_back(std::move(prop));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/random.h"
+#include "dressing/stacks.h"
 #include "dressing/tumble.h"
 #include "jostle/dressing.h"
 #include "scene/transaction.h"
@@ -14,7 +15,7 @@ class Pourer {
  public:
   enum class Landing {
     kRests,
-    /// It is upright, and is stuck on props where it could not really stand.
+    /// It is upright, and is on props where it could not really stand, or that it would topple.
     kPerched,
     /// It fell past everything.
     kLost,
@@ -69,6 +70,7 @@ class Pourer {
   Random random_;
   MassCache masses_;
   TumbleSettings settings_;
+  Stacks stacks_{world_, masses_, settings_};
   ObjectId in_hand_ = kNoProp;
   /// The props that have been kept are either held by the soft ground, or loose.
   std::vector<ObjectId> bedded_;

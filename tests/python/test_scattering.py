@@ -100,6 +100,15 @@ def test_an_upright_fir_that_is_settled_onto_another_slides_off_it(scene):
     assert places(scene, firs)[:, 1].max() < 0.01
 
 
+def test_upright_tins_make_only_stacks_that_would_stand_by_themselves(scene):
+    scene.put(sheet(60))
+    tins = pour(scene, post(0.3, 0.6, 8), 40, (0, 1, 0), 0.5, upright=True)
+    before = places(scene, tins)
+    assert before[:, 1].max() > 1
+    scene.settle(tins)
+    np.testing.assert_allclose(places(scene, tins), before, atol=0.01)
+
+
 def depths(scene, ids, slope=0):
     """How far each prop reaches below a slope, straight down."""
     return np.array([-(soup(scene, id) @ (-np.tan(np.radians(slope)), 1, 0)).min() for id in ids])
