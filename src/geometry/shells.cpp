@@ -45,7 +45,9 @@ struct EdgeUse {
   std::uint64_t ends;
   std::uint32_t triangle;
   bool ascends;
-  friend auto operator<=>(const EdgeUse&, const EdgeUse&) = default;
+  friend bool operator<(const EdgeUse& a, const EdgeUse& b) {
+    return std::tie(a.ends, a.triangle, a.ascends) < std::tie(b.ends, b.triangle, b.ascends);
+  }
 };
 
 /// Union-find over triangles that also keeps which of them are wound against their shell's first.
