@@ -4,6 +4,8 @@
 // any change as small as the tolerance would part them.
 #include "contact/overlap.h"
 
+#include <map>
+
 #include "collision/sphere_cast.h"
 #include "contact/depenetration.h"
 #include "contact/gap.h"
@@ -122,7 +124,38 @@ bool shareSpace(const MeshInstance& a, const MeshInstance& b, std::span<const Pa
   return nested && !(on_its_floor && canShiftClear(a, b, up, tolerance));
 }
 
+/// Finds the objects that are one mesh under one matrix, as those of a clump of fresh copies are.
+class CopyFinder {
+ public:
+  explicit CopyFinder(const World& world) : world_(world) {}
+
+  /// Returns the first object that was asked about which is just like this one, or else this one.
+  ObjectId originalOf(ObjectId id) {
+    const MeshInstance instance = world_.instance(id);
+    const Vec3 place = instance.matrix.translation;
+    std::vector<ObjectId>& here = originals_at_[{place.x, place.y, place.z}];
+    for (const ObjectId original : here) {
+      const MeshInstance other = world_.instance(original);
+      if (other.mesh == instance.mesh && other.matrix == instance.matrix) return original;
+    }
+    return here.emplace_back(id);
+  }
+
+ private:
+  const World& world_;
+  std::map<std::array<double, 3>, std::vector<ObjectId>> originals_at_;
+};
+
 }  // namespace
+
+std::vector<ObjectId> withoutCopies(const World& world, std::span<const ObjectId> ids) {
+  CopyFinder copies(world);
+  std::vector<ObjectId> distinct;
+  for (const ObjectId id : ids) {
+    if (copies.originalOf(id) == id) distinct.push_back(id);
+  }
+  return distinct;
+}
 
 bool areTwins(const MeshInstance& a, const MeshInstance& b, double gap, std::size_t most_samples) {
   const auto liesOn = [&](const MeshInstance& one, const MeshInstance& other) {
@@ -156,9 +189,13 @@ std::vector<ObjectId> overlappedBy(const World& world, std::span<const ObjectId>
   for (const ObjectId id : group) {
     if (!world.hasTriangles(id)) continue;
     const MeshInstance instance = world.instance(id);
+    CopyFinder copies(world);
+    const auto first = std::ssize(found);
     for (const ObjectId other : world.objectsIn(grown(instance.bounds(), gapOf(world, instance)))) {
-      if (std::find(group.begin(), group.end(), other) == group.end() &&
-          overlap(world, instance, world.instance(other)))
+      if (std::find(group.begin(), group.end(), other) != group.end()) continue;
+      const ObjectId original = copies.originalOf(other);
+      if (original == other ? overlap(world, instance, world.instance(other))
+                            : std::binary_search(found.begin() + first, found.end(), original))
         found.push_back(other);
     }
   }

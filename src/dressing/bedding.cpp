@@ -9,6 +9,7 @@
 
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "base/hash_tables.h"
 #include "contact/depenetration.h"
@@ -69,11 +70,13 @@ class BedSite {
     room_ = std::max(reach, depth_ + gap_);
     const std::vector<Obstruction> met = findObstructions(world, group, {up_ * sunk_, -up_, sunk_ + room_},
                                                           [&](ObjectId id) { return !props.contains(id); });
-    if (!met.empty()) measure(met);
+    meets_something_ = !met.empty();
+    if (meets_something_) measure(met);
   }
 
   /// Returns how far the group may go down, if no prop is in its way.
   [[nodiscard]] double room() const { return room_; }
+  [[nodiscard]] bool meetsSomething() const { return meets_something_; }
   [[nodiscard]] double leastMove() const { return kLeastBeddingGaps * gap_; }
 
   /// Returns the props that the group would meet on that way.
@@ -220,7 +223,8 @@ class BedSite {
   double room_ = 0;
   double base_ = kInfinity;  // the height of its lowest point, where it first meets something
   double height_ = 0;
-  double rise_ = 1;  // of the normal where it meets the ground
+  double rise_ = 1;               // of the normal where it meets the ground
+  bool meets_something_ = false;  // that is no prop
   std::vector<ObjectId> ground_;
 };
 
@@ -237,6 +241,7 @@ bool bedChosen(Transaction& transaction, std::span<const Group> groups, std::spa
   struct Sinker {
     double drop = 0;
     double least = 0;
+    bool is_borne = true;  // by something that does not sink, or through other groups by such a thing
     std::vector<std::pair<std::size_t, double>> above;  // each group that would meet it, and how soon
   };
   std::vector<Sinker> sinkers(groups.size());
@@ -254,16 +259,31 @@ bool bedChosen(Transaction& transaction, std::span<const Group> groups, std::spa
     const BedSite site(world, groups[k], props, bedding.bed, reach);
     sinkers[k].least = site.leastMove();
     sinkers[k].drop = kInfinity;
+    sinkers[k].is_borne = site.meetsSomething();
     limit(k, site.room());
     for (const Obstruction& met : site.propsBeneath()) {
       const std::optional<std::size_t> lower = props.groupOf(met.id);
       if (!lower) {
+        sinkers[k].is_borne = true;
         limit(k, met.room);
       } else {
         sinkers[*lower].above.emplace_back(k, met.room);
         queue.emplace(sinkers[*lower].drop, *lower);
       }
     }
+  }
+  // What hangs in the air has no bed to sink into, and stays.
+  std::vector<std::size_t> borne;
+  for (std::size_t k = 0; k < groups.size(); ++k) {
+    if (sinkers[k].is_borne) borne.push_back(k);
+  }
+  for (std::size_t n = 0; n < borne.size(); ++n) {
+    for (const auto& [upper, room] : sinkers[borne[n]].above) {
+      if (!std::exchange(sinkers[upper].is_borne, true)) borne.push_back(upper);
+    }
+  }
+  for (const std::size_t k : chosen) {
+    if (!sinkers[k].is_borne) limit(k, 0);
   }
   while (!queue.empty()) {
     const Sinker& lower = sinkers[queue.extract(queue.begin()).value().second];

@@ -8,8 +8,8 @@
 #include "contact/bearing.h"
 #include "contact/gap.h"
 #include "contact/load.h"
+#include "contact/overlap.h"
 #include "dressing/footing.h"
-#include "dressing/obstruction.h"
 
 namespace jostle {
 namespace {
@@ -20,6 +20,8 @@ constexpr double kLittleShare = 0.15;
 constexpr double kUpwardCosine = 0.7;
 /// Two props are alike in size if neither is more than this many times the other.
 constexpr double kAlikeSizes = 2;
+/// A slab, such as a floor tile, is no higher than this share of its size.
+constexpr double kSlabShare = 0.3;
 
 /// Returns the longest of the ways by which the parts of a group leave one object, or nothing if one of them
 /// is longer than `reach`.
@@ -47,33 +49,42 @@ bool isAmong(std::span<const ObjectId> ascending, ObjectId id) {
 
 Carrying::Carrying(const World& world, std::span<const Group> groups,
                    std::span<const std::vector<ObjectId>> holders, const std::function<void()>& heartbeat)
-    : world_(world), groups_(groups), sizes_(groups.size()), tangled_(groups.size()) {
+    : world_(world),
+      groups_(groups),
+      sizes_(groups.size()),
+      ranks_(groups.size()),
+      is_deep_(groups.size()),
+      tangled_(groups.size()) {
   std::vector<std::pair<double, std::size_t>> heights;
-  std::vector<Rank> ranks(groups.size());
   for (std::size_t k = 0; k < groups.size(); ++k) {
     for (const ObjectId id : groups[k]) group_of_[id] = k;
     const std::vector<MeshInstance> parts = instancesOf(world, groups[k]);
     sizes_[k] = wholeSizeOf(parts);
-    ranks[k].size = static_cast<float>(sizes_[k]);  // so that copies which are turned differently are alike
+    ranks_[k].size = static_cast<float>(sizes_[k]);  // so that copies which are turned differently are alike
     if (!holders[k].empty()) heights.emplace_back(dot(baseOf(parts, world.up()), world.up()), k);
   }
   std::sort(heights.begin(), heights.end());
   for (const auto& [height, k] : heights) {
     heartbeat();
-    tangled_[k] = findsTangled(k, holders[k]);
+    examine(k, holders[k]);
   }
 
   // The smallest go first, so that the cup moves and not the table. Of two alike, the later one goes first,
   // since it is the duplicate. But a prop always goes before what it stands in, however small that is.
   for (const auto& [height, k] : heights) {
     heartbeat();
-    for (const std::size_t bearer : bearersOf(k, holders[k]))
-      ranks[k] = {std::min(ranks[k].size, ranks[bearer].size),
-                  std::max(ranks[k].level, ranks[bearer].level + 1)};
+    for (const std::size_t bearer : bearersOf(k, holders[k])) {
+      if (ranks_[bearer].size <= ranks_[k].size)
+        ranks_[k] = {ranks_[bearer].size, std::max(ranks_[k].level, ranks_[bearer].level + 1)};
+    }
+    // What lies in a crate that is sunk deep is in the floor too, and waits to be carried out.
+    if (const std::optional<std::size_t> carrier = sunkCarrierOf(k, holders))
+      ranks_[k] = {ranks_[*carrier].size, ranks_[*carrier].level, ranks_[*carrier].delay + 1};
     order_.push_back(k);
   }
-  std::sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
-    return std::tie(ranks[a].size, ranks[b].level, b) < std::tie(ranks[b].size, ranks[a].level, a);
+  std::stable_sort(order_.begin(), order_.end(), [&](std::size_t a, std::size_t b) {
+    return std::tie(ranks_[a].size, ranks_[b].level, ranks_[a].delay, b) <
+           std::tie(ranks_[b].size, ranks_[a].level, ranks_[b].delay, a);
   });
 }
 
@@ -97,42 +108,95 @@ bool Carrying::isTangled(ObjectId id) const {
   return group && tangled_[*group];
 }
 
-/// Returns true for a group that hangs deep in others like it, as in a clump of copies. It is nobody's load.
-bool Carrying::findsTangled(std::size_t group, std::span<const ObjectId> holders) const {
+/// Finds whether a group is deep in others like it. If it hangs there, as in a clump, it is nobody's load.
+void Carrying::examine(std::size_t group, std::span<const ObjectId> holders) {
   std::vector<ObjectId> alike;
   std::copy_if(holders.begin(), holders.end(), std::back_inserter(alike), [&](ObjectId id) {
     return sizeOfProp(id) < kAlikeSizes * sizes_[group] && sizes_[group] < kAlikeSizes * sizeOfProp(id);
   });
   const auto is_deep = [&](ObjectId id) {
+    // A table that stands deep in its tiles is not tangled with them, nor they with it.
+    if (riseOutOfSlab(group, id) || (groupOf(id) && riseOutOfSlab(group_of_.at(id), groups_[group][0])))
+      return false;
     return !wayOutOf(world_, groups_[group], id, kLittleShare * std::min(sizes_[group], sizeOfProp(id)));
   };
-  return std::any_of(alike.begin(), alike.end(), is_deep) && !restsOnSomething(world_, groups_[group], alike);
+  is_deep_[group] = std::any_of(alike.begin(), alike.end(), is_deep);
+  tangled_[group] = is_deep_[group] && !restsOnSomething(world_, groups_[group], alike);
 }
 
-/// Returns the other groups that this one stands on and is a little sunk in.
+void Carrying::noteMove(std::size_t group, Vec3 shift) {
+  // A copy that has had to climb onto its twins is not their load, or they would all end in one tower.
+  if (is_deep_[group] && dot(shift, world_.up()) > kLittleShare * sizes_[group]) tangled_[group] = true;
+}
+
+/// Returns how far the group must rise to leave an object, if that is a level slab which it stands out of.
+/// The shortest way out tells nothing there: for a leg that has gone right through a tile, it is sideways.
+std::optional<double> Carrying::riseOutOfSlab(std::size_t group, ObjectId id) const {
+  if (!world_.hasTriangles(id)) return {};
+  const MeshInstance slab = world_.instance(id);
+  const Vec3 up = world_.up();
+  const double gap = gapOf(world_, slab);
+  const double top = -slab.lowest(-up, gap);
+  const double thickness = top - slab.lowest(up, gap);
+  if (thickness > kSlabShare * slab.size()) return {};
+  const std::vector<MeshInstance> parts = instancesOf(world_, groups_[group]);
+  const double low = dot(baseOf(parts, up), up);
+  const double high = dot(baseOf(parts, -up), up);
+  // Two tiles that overlap are side by side, even if one is a little higher.
+  if (high < top + kTouchGaps * gap || high - low < (1 + kLittleShare) * thickness) return {};
+  return top - low;
+}
+
+/// Returns the other groups that this one stands on and is sunk in.
 std::vector<std::size_t> Carrying::bearersOf(std::size_t group, std::span<const ObjectId> holders) const {
   if (tangled_[group]) return {};
   const Group& ids = groups_[group];
-  std::vector<std::size_t> larger;
-  std::vector<std::size_t> smaller;
-  for (const ObjectId id : holders) {
+  std::vector<std::size_t> bearers;
+  std::vector<std::size_t> doubtful;
+  std::vector<std::size_t> slabs;
+  for (const ObjectId id : withoutCopies(world_, holders)) {
     const auto other = groupOf(id);
     if (!other || tangled_[*other]) continue;
     const double little = kLittleShare * std::min(sizes_[group], sizes_[*other]);
+    if (riseOutOfSlab(group, id)) slabs.push_back(*other);
     if (leadsAlong(wayOutOf(world_, ids, id, little), world_.up()))
-      (sizes_[*other] > kAlikeSizes * sizes_[group] ? larger : smaller).push_back(*other);
+      (sizes_[*other] > kAlikeSizes * sizes_[group] ? bearers : doubtful).push_back(*other);
   }
   // Tiles bear a table, but a box that pokes into its top from beneath does not.
   const auto only_this = [&](ObjectId id) { return groupOf(id) == group ? ids : Group{}; };
-  if (!smaller.empty() && !findLoad(world_, idsOf(groups_, smaller), {}, only_this).empty())
-    larger.insert(larger.end(), smaller.begin(), smaller.end());
-  return larger;
+  if (!doubtful.empty() && !findLoad(world_, idsOf(groups_, doubtful), {}, only_this).empty())
+    bearers.insert(bearers.end(), doubtful.begin(), doubtful.end());
+  if (!slabs.empty() && !restsOnSomething(world_, ids, idsOf(groups_, slabs)))
+    bearers.insert(bearers.end(), slabs.begin(), slabs.end());
+  return bearers;
+}
+
+/// Returns a group that this one rests on, if this one is only in the ground that the other is in.
+std::optional<std::size_t> Carrying::sunkCarrierOf(std::size_t group,
+                                                   std::span<const std::vector<ObjectId>> holders) const {
+  const auto is_as_sunk = [&](ObjectId id) {
+    const auto other = groupOf(id);
+    return other && !isAmong(holders[group], id) &&
+           std::includes(holders[*other].begin(), holders[*other].end(), holders[group].begin(),
+                         holders[group].end());
+  };
+  const StraightWay down{{}, -world_.up(), kWakeGaps * kGapPerSize * sizes_[group]};
+  for (const Obstruction& met : findObstructions(world_, groups_[group], down, is_as_sunk)) {
+    const std::size_t carrier = group_of_.at(met.id);
+    const auto is_ground = [&](ObjectId id) {
+      return riseOutOfSlab(carrier, id) ||
+             leadsAlong(wayOutOf(world_, groups_[carrier], id, sizes_[carrier]), world_.up());
+    };
+    if (ranks_[carrier].delay > 0 || std::all_of(holders[group].begin(), holders[group].end(), is_ground))
+      return carrier;
+  }
+  return {};
 }
 
 /// Returns those of the holders that may be a load which is a little sunk in the group.
 std::vector<ObjectId> Carrying::lyingOn(std::size_t group, std::span<const ObjectId> holders) const {
   std::vector<ObjectId> lying;
-  for (const ObjectId id : holders) {
+  for (const ObjectId id : withoutCopies(world_, holders)) {
     if (isTangled(id) || sizeOfProp(id) > kAlikeSizes * sizes_[group]) continue;
     const double little = kLittleShare * std::min(sizes_[group], sizeOfProp(id));
     if (leadsAlong(wayOutOf(world_, groups_[group], id, little), -world_.up())) lying.push_back(id);
@@ -144,17 +208,31 @@ std::vector<ObjectId> Carrying::lyingOn(std::size_t group, std::span<const Objec
 
 /// Returns how far the group will rise to leave the ground, or zero if it has far to go in some other way.
 double Carrying::liftOf(std::size_t group, std::span<const ObjectId> holders) const {
+  const bool rests = restsOnSomething(world_, groups_[group], holders);
   double lift = 0;
   for (const ObjectId id : holders) {
     if (isTangled(id)) return 0;
     const std::optional<Vec3> way = wayOutOf(world_, groups_[group], id, sizes_[group]);
     if (leadsAlong(way, world_.up())) {
       lift = std::max(lift, dot(*way, world_.up()));
+    } else if (const std::optional<double> rise = riseOutOfSlab(group, id); rise && !rests) {
+      lift = std::max(lift, *rise);
     } else if (!way || length(*way) > kLittleShare * sizes_[group]) {
       return 0;
     }
   }
   return lift;
+}
+
+/// Returns true if something that a rising body meets is its load, and not a thing that is merely above it.
+bool Carrying::isLifted(std::size_t group, const Group& body, const Obstruction& met, double lift) const {
+  const MeshInstance other = world_.instance(met.id);
+  const bool is_smaller = sizeOfProp(met.id) <= sizes_[group];
+  if (!groupOf(met.id))
+    return is_smaller && met.room < kLittleShare * other.size() && liesOver(world_, met.id, body);
+  if (is_smaller) return true;
+  return lift < kLittleShare * sizes_[group] &&
+         (met.room < kTouchGaps * gapOf(world_, other) || !restsOnSomething(world_, propOf(met.id), body));
 }
 
 /// Adds to the body what it would run into as it rises, and what that would run into in turn.
@@ -167,13 +245,7 @@ void Carrying::addWhatIsLifted(std::size_t group, std::span<const ObjectId> hold
   };
   for (std::size_t k = 0; k < body.size(); ++k) {
     for (const Obstruction& met : findObstructions(world_, {body[k]}, {{}, world_.up(), lift}, is_new)) {
-      const MeshInstance other = world_.instance(met.id);
-      const bool is_smaller = sizeOfProp(met.id) <= sizes_[group];
-      const bool touches = met.room < kTouchGaps * gapOf(world_, other);
-      const bool rides = groupOf(met.id) ? is_smaller || (touches && lift < kLittleShare * sizes_[group])
-                                         : is_smaller && met.room < kLittleShare * other.size() &&
-                                               liesOver(world_, met.id, body);
-      if (!rides) continue;
+      if (!isLifted(group, body, met, lift)) continue;
       for (const ObjectId id : propOf(met.id)) {
         if (taken.insert(id).second) body.push_back(id);
       }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/hash_tables.h"
-#include "scene/groups.h"
+#include "dressing/obstruction.h"
 
 namespace jostle {
 
@@ -24,29 +24,39 @@ class Carrying {
   [[nodiscard]] const std::vector<std::size_t>& order() const { return order_; }
   /// Returns the cargo of a group that now overlaps these objects, which must ascend.
   [[nodiscard]] Cargo cargoOf(std::size_t group, std::span<const ObjectId> holders) const;
+  /// Records that a group has come clear by this shift.
+  void noteMove(std::size_t group, Vec3 shift);
 
  private:
   struct Rank {
     double size = 0;
-    int level = 0;
+    int level = 0;  ///< How many bearers are beneath it. The highest goes first.
+    int delay = 0;  ///< How many carriers it waits for.
   };
 
   [[nodiscard]] std::optional<std::size_t> groupOf(ObjectId id) const;
   [[nodiscard]] Group propOf(ObjectId id) const;
   [[nodiscard]] double sizeOfProp(ObjectId id) const;
   [[nodiscard]] bool isTangled(ObjectId id) const;
-  [[nodiscard]] bool findsTangled(std::size_t group, std::span<const ObjectId> holders) const;
+  void examine(std::size_t group, std::span<const ObjectId> holders);
+  [[nodiscard]] std::optional<double> riseOutOfSlab(std::size_t group, ObjectId id) const;
   [[nodiscard]] std::vector<std::size_t> bearersOf(std::size_t group,
                                                    std::span<const ObjectId> holders) const;
+  [[nodiscard]] std::optional<std::size_t> sunkCarrierOf(
+      std::size_t group, std::span<const std::vector<ObjectId>> holders) const;
   [[nodiscard]] std::vector<ObjectId> lyingOn(std::size_t group, std::span<const ObjectId> holders) const;
   [[nodiscard]] double liftOf(std::size_t group, std::span<const ObjectId> holders) const;
+  [[nodiscard]] bool isLifted(std::size_t group, const Group& body, const Obstruction& met,
+                              double lift) const;
   void addWhatIsLifted(std::size_t group, std::span<const ObjectId> holders, Group& body) const;
 
   const World& world_;
   std::span<const Group> groups_;
   HashMap<ObjectId, std::size_t> group_of_;
   std::vector<double> sizes_;
-  std::vector<bool> tangled_;
+  std::vector<Rank> ranks_;
+  std::vector<bool> is_deep_;  // in others of its own size
+  std::vector<bool> tangled_;  // nobody's load
   std::vector<std::size_t> order_;
 };
 

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "base/hash_tables.h"
 #include "base/tolerances.h"
 #include "dressing/bedding.h"
 #include "dressing/fall.h"
@@ -14,8 +15,10 @@
 namespace jostle {
 namespace {
 
-/// Two links of a chain would take turns to fall for ever, so the groups get this many falls each on average.
+/// Two links of a chain would take turns to fall for ever, so in one round the groups get this many falls
+/// each on average. After each round, those that only hold each other up fall as one.
 constexpr std::size_t kFallsEach = 64;
+constexpr int kMostDropRounds = 16;
 
 /// Returns the indices of the groups that have triangles, ordered by their lowest points.
 std::deque<std::size_t> lowestFirst(const World& world, std::span<const Group> groups,
@@ -37,6 +40,121 @@ std::deque<std::size_t> lowestFirst(const World& world, std::span<const Group> g
   return order;
 }
 
+class Dropper {
+ public:
+  Dropper(Transaction& transaction, std::span<const Group> groups, const Progress& progress)
+      : transaction_(transaction),
+        world_(transaction.world()),
+        groups_(groups),
+        progress_(progress),
+        queue_(lowestFirst(world_, groups, progress)),
+        count_(queue_.size()),
+        supports_(groups.size()) {
+    for (std::size_t k = 0; k < groups.size(); ++k) {
+      reasons_[k] = Reason::kNoTriangles;
+      for (const ObjectId id : groups[k]) group_of_[id] = k;
+    }
+    for (const std::size_t k : queue_) reasons_.erase(k);
+  }
+
+  Reasons<std::size_t> run() {
+    for (int round = 0; round == 0 || !queue_.empty(); ++round) {
+      dropInTurn();
+      const std::vector<std::vector<std::size_t>> clusters = findHanging();
+      queue_.clear();
+      for (const std::vector<std::size_t>& cluster : clusters) {
+        if (round < kMostDropRounds) {
+          if (lower(cluster)) queue_.insert(queue_.end(), cluster.begin(), cluster.end());
+        } else {
+          for (const std::size_t k : cluster) reasons_[k] = Reason::kOutOfSteps;
+        }
+      }
+    }
+    return std::move(reasons_);
+  }
+
+ private:
+  void dropInTurn() {
+    for (std::size_t falls = 0; !queue_.empty() && falls < kFallsEach * count_; queue_.pop_front(), ++falls) {
+      const std::size_t k = queue_.front();
+      done_ = std::max(done_, shareOf(std::min(falls, count_ - 1), count_));
+      if (!reasons_.contains(k)) lower({&k, 1});
+    }
+  }
+
+  /// Lowers groups as one, and returns false if they have nothing beneath them.
+  bool lower(std::span<const std::size_t> some) {
+    const Group ids = idsOf(groups_, some);
+    const std::optional<Fall> fall = findFall(world_, ids, [&] { report(progress_, done_); });
+    if (!fall) {
+      for (const std::size_t k : some) reasons_[k] = Reason::kNothingBeneath;
+      return false;
+    }
+    supports_[some[0]] = fall->supports;
+    for (const ObjectId support : fall->supports) riders_[support].push_back(some[0]);
+    if (fall->by == Vec3{}) return true;
+    for (const ObjectId id : ids) {
+      transaction_.place(id, shifted(world_.instance(id).matrix, fall->by));
+      // The lower of two groups may be hooked over the other, so whatever rested on this one falls again.
+      for (const std::size_t rider : std::exchange(riders_[id], {})) queue_.push_back(rider);
+    }
+    return true;
+  }
+
+  /// Returns the groups that no chain of supports joins to anything fixed, in clusters that rest on each
+  /// other.
+  [[nodiscard]] std::vector<std::vector<std::size_t>> findHanging() const {
+    std::vector<std::vector<std::size_t>> above(groups_.size());
+    std::vector<std::vector<std::size_t>> joined(groups_.size());
+    std::vector<std::size_t> held;
+    const std::set<std::size_t> waiting(queue_.begin(), queue_.end());
+    for (std::size_t k = 0; k < groups_.size(); ++k) {
+      const bool stands = !waiting.contains(k);
+      if (reasons_.contains(k) || (stands && supports_[k].empty())) held.push_back(k);
+      for (const ObjectId id : supports_[k]) {
+        const auto found = group_of_.find(id);
+        if (found == group_of_.end()) {
+          if (stands) held.push_back(k);
+          continue;
+        }
+        if (stands) above[found->second].push_back(k);
+        joined[found->second].push_back(k);
+        joined[k].push_back(found->second);
+      }
+    }
+    std::vector<bool> seen(groups_.size());
+    const auto spread = [&](std::vector<std::size_t> next, const auto& links) {
+      std::vector<std::size_t> reached;
+      for (std::size_t n = 0; n < next.size(); ++n) {
+        const std::size_t k = next[n];
+        if (seen[k]) continue;
+        seen[k] = true;
+        reached.push_back(k);
+        next.insert(next.end(), links[k].begin(), links[k].end());
+      }
+      return reached;
+    };
+    spread(held, above);
+    std::vector<std::vector<std::size_t>> clusters;
+    for (std::size_t k = 0; k < groups_.size(); ++k) {
+      if (!seen[k]) clusters.push_back(spread({k}, joined));
+    }
+    return clusters;
+  }
+
+  Transaction& transaction_;
+  const World& world_;
+  std::span<const Group> groups_;
+  const Progress& progress_;
+  std::deque<std::size_t> queue_;
+  std::size_t count_;                                    // of the groups that have triangles
+  std::vector<std::vector<ObjectId>> supports_;          // what each group last landed on
+  std::map<ObjectId, std::vector<std::size_t>> riders_;  // the groups that rest on each object
+  HashMap<ObjectId, std::size_t> group_of_;
+  Reasons<std::size_t> reasons_;
+  double done_ = 0;
+};
+
 /// Drops the groups, commits, and returns the indices of those that landed.
 std::vector<std::size_t> dropAndCommit(Transaction& transaction, std::span<const Group> groups, double bed,
                                        const Progress& progress, Reasons<std::size_t>* reasons) {
@@ -53,43 +171,7 @@ void checkBed(double bed) { checkControl(settleControls().spec("bed"), bed); }
 
 Reasons<std::size_t> dropEach(Transaction& transaction, std::span<const Group> groups,
                               const Progress& progress) {
-  const World& world = transaction.world();
-  std::deque<std::size_t> queue = lowestFirst(world, groups, progress);
-  const std::size_t count = queue.size();
-  Reasons<std::size_t> reasons;
-  for (std::size_t k = 0; k < groups.size(); ++k) reasons[k] = Reason::kNoTriangles;
-  std::map<ObjectId, std::vector<std::size_t>> riders;  // the groups that rest on each object
-  for (std::size_t falls = 0; !queue.empty() && falls < kFallsEach * count; queue.pop_front(), ++falls) {
-    const std::size_t k = queue.front();
-    const double done = shareOf(std::min(falls, count - 1), count);
-    const std::optional<Fall> fall = findFall(world, groups[k], [&] { report(progress, done); });
-    if (!fall) {
-      reasons[k] = Reason::kNothingBeneath;
-      continue;
-    }
-    reasons.erase(k);
-    for (const ObjectId support : fall->supports) riders[support].push_back(k);
-    if (fall->by == Vec3{}) continue;
-    for (const ObjectId id : groups[k]) {
-      transaction.place(id, shifted(world.instance(id).matrix, fall->by));
-      // The lower of two groups may be hooked over the other, so whatever rested on this one falls again.
-      for (const std::size_t rider : std::exchange(riders[id], {})) queue.push_back(rider);
-    }
-  }
-
-  // Those that still wait for a fall, and whatever rests on them, may be on their way to nothing.
-  std::set<std::size_t> falling;
-  Group ids;
-  for (; !queue.empty(); queue.pop_front()) {
-    if (!falling.insert(queue.front()).second) continue;
-    for (const ObjectId id : groups[queue.front()]) {
-      ids.push_back(id);
-      queue.insert(queue.end(), riders[id].begin(), riders[id].end());
-    }
-  }
-  for (const std::size_t k : falling)
-    reasons[k] = findFall(world, groups[k], {}, ids) ? Reason::kOutOfSteps : Reason::kNothingBeneath;
-  return reasons;
+  return Dropper(transaction, groups, progress).run();
 }
 
 std::vector<ObjectId> drop(Scene& scene, std::span<const ObjectId> ids, bool together,

@@ -25,18 +25,50 @@ constexpr std::size_t kCrossingsPerStride = 16;
 constexpr double kBarredGaps = 100;
 constexpr double kBarredShare = 0.25;
 
+/// The directions in which a group found its way barred. An exact copy that starts in the same place need
+/// not try them again, and trying them is most of the work for the last of a clump.
+class BarredWays {
+ public:
+  /// Forgets them all, unless these parts are just like the last.
+  void startFrom(std::span<const MeshInstance> parts) {
+    const auto same = [](const auto& a, const auto& b) { return a.mesh == b.mesh && a.matrix == b.matrix; };
+    if (std::equal(parts.begin(), parts.end(), parts_.begin(), parts_.end(), same)) return;
+    parts_.assign(parts.begin(), parts.end());
+    directions_.clear();
+  }
+  void add(Vec3 way) { directions_.push_back(normalized(way)); }
+  [[nodiscard]] bool contains(Vec3 way) const {
+    constexpr double kSameWay = 0.9999;
+    return std::any_of(directions_.begin(), directions_.end(),
+                       [&](Vec3 direction) { return dot(direction, way) > kSameWay * length(way); });
+  }
+
+ private:
+  std::vector<MeshInstance> parts_;
+  std::vector<Vec3> directions_;
+};
+
 /// One group among all the objects of a scene.
 class GroupEscape final : public DepenetrationSpace {
  public:
   /// The way out may lead through the `holders`, which the group overlaps, and through whatever is
   /// `passable`. The group must stay under the objects that are `pinning` it.
   GroupEscape(Transaction& transaction, const Group& group, std::vector<ObjectId> holders,
-              std::span<const ObjectId> passable, std::span<const ObjectId> pinning)
-      : transaction_(transaction), world_(transaction.world()), group_(group), holders_(std::move(holders)) {
+              std::span<const ObjectId> passable, std::span<const ObjectId> pinning, BarredWays& barred)
+      : transaction_(transaction),
+        world_(transaction.world()),
+        group_(group),
+        barred_(barred),
+        holders_(std::move(holders)) {
     options_.ignore = holders_;
     std::copy_if(passable.begin(), passable.end(), std::back_inserter(options_.ignore),
                  [&](ObjectId id) { return std::find(group.begin(), group.end(), id) == group.end(); });
     std::sort(options_.ignore.begin(), options_.ignore.end());
+    // Of holders that are exact copies one stands for all, or a clump of copies would cost its square.
+    std::vector<ObjectId> distinct = withoutCopies(world_, holders_);
+    std::set_difference(holders_.begin(), holders_.end(), distinct.begin(), distinct.end(),
+                        std::back_inserter(copies_.ignore));
+    holders_ = std::move(distinct);
     for (const ObjectId id : group) {
       start_.push_back(world_.instance(id).matrix);
       if (!world_.hasTriangles(id)) continue;
@@ -45,13 +77,14 @@ class GroupEscape final : public DepenetrationSpace {
       box_ = merged(box_, parts_.back().bounds());
     }
     JOSTLE_ASSERT(!parts_.empty());
+    barred_.startFrom(parts_);
     for (const ObjectId id : pinning) {
       if (world_.hasTriangles(id)) pins_.push_back(pinOf(id));
     }
   }
 
-  /// Moves the group clear and returns true, or leaves it where it is if there is no way.
-  bool run() {
+  /// Moves the group clear and returns its shift, or leaves it where it is if there is no way.
+  std::optional<Vec3> run() {
     // Other objects may bar the likely ways, so also try level ways from each holder, and ways all round.
     const Vec3 up = world_.up();
     std::vector<Vec3> hints;
@@ -71,7 +104,7 @@ class GroupEscape final : public DepenetrationSpace {
                             .finishers = kFinishers,
                             .crossings_per_stride = kCrossingsPerStride});
     if (way) placeAt(*way);
-    return way.has_value();
+    return way;
   }
 
   [[nodiscard]] std::vector<Crossing> crossingsAt(Vec3 offset, std::size_t most) const override {
@@ -79,7 +112,8 @@ class GroupEscape final : public DepenetrationSpace {
     for (const MeshInstance& part : parts_) {
       const MeshInstance moved = shifted(part, offset);
       for (const ObjectId id : world_.objectsIn(grown(moved.bounds(), gap_))) {
-        if (std::binary_search(options_.ignore.begin(), options_.ignore.end(), id))
+        if (std::binary_search(options_.ignore.begin(), options_.ignore.end(), id) &&
+            !std::binary_search(copies_.ignore.begin(), copies_.ignore.end(), id))
           findCrossings(moved, world_.instance(id), gap_, most, found);
       }
     }
@@ -88,19 +122,22 @@ class GroupEscape final : public DepenetrationSpace {
 
   std::optional<Vec3> advance(std::size_t runner, Vec3 target) override {
     if (target == Vec3{}) return target;
+    if (barred_.contains(target)) return {};
     Gesture& drag = drags_.try_emplace(runner, world_, group_, options_).first->second;
     drag.move(target, false);
     const Vec3 offset = drag.matrixOf(start_[0]).translation - start_[0].translation;
     const bool is_barred =
         length(target) > kBarredGaps * gap_ && dot(offset, target) < kBarredShare * lengthSq(target);
-    return is_barred && !crossingsAt(offset, 1).empty() ? std::nullopt : std::optional(offset);
+    if (!is_barred || crossingsAt(offset, 1).empty()) return offset;
+    barred_.add(target);
+    return {};
   }
 
   /// Drags the group back toward its start, colliding with everything. The end must overlap nothing.
   std::optional<Vec3> finish(Vec3 offset) override {
     if (isBuried(offset)) return {};
     placeAt(offset);
-    Gesture drag(world_, group_, {});
+    Gesture drag(world_, group_, copies_);
     drag.move(-offset, false);
     const Vec3 end = drag.matrixOf(world_.instance(group_[0]).matrix).translation - start_[0].translation;
     placeAt(end);
@@ -151,9 +188,11 @@ class GroupEscape final : public DepenetrationSpace {
   Transaction& transaction_;
   const World& world_;
   const Group& group_;
+  BarredWays& barred_;
   std::vector<ObjectId> holders_;
   std::vector<Pin> pins_;
   GrabOptions options_;
+  GrabOptions copies_;                    // which ignores only the copies among the holders
   std::vector<Affine> start_;             // the matrix of each member of the group
   std::vector<MeshInstance> parts_;       // the members that have triangles, at the start
   std::map<std::size_t, Gesture> drags_;  // one for each runner that has set off
@@ -162,9 +201,8 @@ class GroupEscape final : public DepenetrationSpace {
 };
 
 /// Moves a group clear together with its load, or else returns why it could not.
-std::optional<Reason> freeGroup(Transaction& transaction, const Carrying& carrying,
-                                std::span<const Group> groups, std::size_t group,
-                                std::span<const ObjectId> passable) {
+std::optional<Reason> freeGroup(Transaction& transaction, Carrying& carrying, std::span<const Group> groups,
+                                std::size_t group, std::span<const ObjectId> passable, BarredWays& barred) {
   Group body = groups[group];
   std::vector<ObjectId> holders = overlappedBy(transaction.world(), body);
   if (holders.empty()) return {};
@@ -173,7 +211,11 @@ std::optional<Reason> freeGroup(Transaction& transaction, const Carrying& carryi
     appendNew(body, cargo.carried);
     holders = overlappedBy(transaction.world(), body);
   }
-  if (GroupEscape(transaction, body, std::move(holders), passable, cargo.pinning).run()) return {};
+  if (const auto way =
+          GroupEscape(transaction, body, std::move(holders), passable, cargo.pinning, barred).run()) {
+    carrying.noteMove(group, *way);
+    return {};
+  }
   return cargo.pinning.empty() ? Reason::kShutIn : Reason::kUnderLoad;
 }
 
@@ -189,14 +231,16 @@ Reasons<std::size_t> freeGroups(Transaction& transaction, std::span<const Group>
   }
   if (clear == groups.size()) return {};
 
-  const Carrying carrying(world, groups, holders, heartbeat);
+  Carrying carrying(world, groups, holders, heartbeat);
   std::vector<std::size_t> waiting = carrying.order();
   Reasons<std::size_t> reasons;
   const auto freeEach = [&](std::span<const ObjectId> passable) {
     reasons.clear();
+    BarredWays barred;
     for (const std::size_t k : std::exchange(waiting, {})) {
       heartbeat();
-      if (const std::optional<Reason> reason = freeGroup(transaction, carrying, groups, k, passable)) {
+      if (const std::optional<Reason> reason =
+              freeGroup(transaction, carrying, groups, k, passable, barred)) {
         reasons[k] = *reason;
         waiting.push_back(k);
       } else {

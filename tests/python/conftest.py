@@ -15,6 +15,11 @@ class Set(jostle.Scene):
     def position(self, id):
         return self.matrix(id)[:3, 3]
 
+    def soup(self, id):
+        """The object's triangles in the world, as the judges in tests.support.heaps take them."""
+        mesh, matrix = self.mesh(id), self.matrix(id)
+        return (mesh.points @ matrix[:3, :3].T + matrix[:3, 3])[mesh.triangles]
+
     def assert_at(self, id, *position, within=6e-4):
         np.testing.assert_allclose(self.position(id), position, rtol=0, atol=within)
 
