@@ -44,14 +44,25 @@ def case_a_fast_stroke_leaves_no_gaps_and_is_one_undo_step():
 
 def case_a_push_clears_a_path_through_an_instancer():
     stones("Stone", size=0.2)
-    strew_on(ground(), count=200, as_instances=True)
+    strew_on(ground(), count=400, as_instances=True)
     settings = bpy.context.scene.jostle
     settings.brush_mode, settings.radius = "PUSH", 0.8
     hand = Hand("jostle.brush_tool")
     hand.look_down()
     yield from flick(hand, (-3, 0, 0), (3, 0, 0))
     x, y, _ = np.abs(middles(shown())).T
-    assert (len(x), ((x < 3) & (y < 0.65)).sum(), crossing(shown())) == (200, 0, 0)
+    assert (len(x), ((x < 3) & (y < 0.65)).sum(), crossing(shown())) == (400, 0, 0)
+
+
+def case_escape_cancels_a_long_strew_with_nothing_changed():
+    select(ground(side=1000))
+    stones("Stone")[0].hide_viewport = True
+    hand, before = Hand(), blocks()
+    yield from hand.press_button("jostle.strew", count=1_000_000, as_instances=True)
+    (job,) = addon("job")._running
+    yield from until(lambda: job._share > 0)
+    yield from hand.tap("ESC")
+    assert blocks() == before
 
 
 def case_the_usual_keys_size_the_brush():

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import bpy
 import numpy as np
@@ -234,6 +234,7 @@ class _Editing(Stroke):
         self._around = PropsAround(
             context, self._reader, (obj for obj in self._members if obj.parent and COPY in obj)
         )
+        self._last: Spot | None = None
         self._ground: bpy.types.Object | None = None
         self._families: dict[int, Family] = {}
         self._moved: dict[bpy.types.Object, Channels] = {}
@@ -267,7 +268,9 @@ class _Editing(Stroke):
         if self._chance is None:  # with one seed, a stroke thins an area once, however often it passes
             self._seed = self._chance_at(spot).getrandbits(63)
         self._ground = None if COPY in spot.object else spot.object
-        result = (self.scene.erase if self.mode == "ERASE" else self.scene.push_aside)(
+        last, self._last = self._last or spot, spot
+        push_aside = partial(self.scene.push_aside, heading=spot.point - last.point)
+        result = (self.scene.erase if self.mode == "ERASE" else push_aside)(
             spot.point,
             self.radius,
             strength=self.settings.strength,
