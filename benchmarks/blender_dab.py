@@ -9,6 +9,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import addon_utils
@@ -64,9 +65,13 @@ def time_stroke(mode: str, y: float = 0) -> dict[str, float]:
         return results[0]
 
     setattr(stroke.scene, CALLS[mode], timed_call)
+
+    def dab(origin: object, ray: object) -> None:
+        stroke.dab(bpy.context, stroke.aim(origin, ray))
+
     for k in range(DABS):
         ray = np.array([(k - DABS / 2) * min(stroke.STEP, 0.5) * RADIUS, y, 50]), np.array([0, 0, -1.0])
-        dabs.append(_milliseconds(lambda ray=ray: stroke.dab(bpy.context, stroke.aim(*ray))))
+        dabs.append(_milliseconds(partial(dab, *ray)))
         updates.append(_milliseconds(bpy.context.view_layer.update))
     if stroke.is_empty:
         raise RuntimeError(stroke.words)

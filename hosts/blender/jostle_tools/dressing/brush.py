@@ -77,8 +77,8 @@ class _Brushing(_InViewport):
         if not self.is_released or self.trail.is_behind:
             return {"RUNNING_MODAL"}
         stroke = self.stroke
-        if stroke.mode in ("ERASE", "PUSH") and self.trail.has_tail:
-            stroke.dab(context, self.trail.spot)
+        if stroke.mode in ("ERASE", "PUSH") and (tail := self.trail.tail):
+            stroke.dab(context, tail)
         self.report({"WARNING" if stroke.is_empty else "INFO"}, stroke.words)
         if stroke.is_empty:
             self.cancel(context)

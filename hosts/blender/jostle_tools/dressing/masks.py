@@ -16,7 +16,7 @@ def _is_mask(attribute: bpy.types.Attribute) -> bool:
 
 def mask_names(context: bpy.types.Context) -> list[str]:
     """The masks that the selected objects have."""
-    found = set()
+    found: set[str] = set()
     for obj in context.selected_objects:
         if obj.type == "MESH":
             evaluated = obj.evaluated_get(context.view_layer.depsgraph)

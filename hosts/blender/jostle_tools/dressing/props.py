@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import bpy
 import numpy as np
@@ -200,7 +201,7 @@ def _prop(family: Family, hidden: Hidden, mesh: jostle.Mesh) -> Prop | None:
     return Prop(family, hidden, mesh, matrix, size)
 
 
-def engine_arguments(kinds: Sequence[Prop]) -> dict[str, object]:
+def engine_arguments(kinds: Sequence[Prop]) -> dict[str, Any]:
     return {"meshes": [prop.mesh for prop in kinds], "matrices": [prop.matrix for prop in kinds]}
 
 

@@ -76,9 +76,10 @@ class Trail:
         return bool(self._ahead)
 
     @property
-    def has_tail(self) -> bool:
-        """Whether the mouse has gone on since the last dab."""
-        return bool(self.spot and self._dabbed and self.spot.distance_to(self._dabbed) > 0)
+    def tail(self) -> Spot | None:
+        """The spot under the mouse, if that has gone on since the last dab."""
+        has_gone_on = self.spot and self._dabbed and self.spot.distance_to(self._dabbed) > 0
+        return self.spot if has_gone_on else None
 
     def again(self) -> Spot | None:
         """Returns the spot under the mouse now, which a growing heap may have raised."""
