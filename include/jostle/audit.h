@@ -63,7 +63,8 @@ std::vector<Finding> audit(const Scene& scene, const AuditOptions& options = {},
                            const Progress& progress = {});
 
 struct RepairResult {
-  /// The findings that had to be left, by their indices. Those props have not moved.
+  /// The findings that had to be left, by their indices. Those props have not moved, unless one that
+  /// was mended carried them.
   Reasons<std::size_t> left;
   /// Every object that moved or was removed, in ascending order. What rests on a prop moves with it.
   std::vector<ObjectId> moved;

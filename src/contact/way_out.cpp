@@ -40,7 +40,7 @@ constexpr double kFlatSurface = 0.97;
 /// A flat surface is a floor if the cosine between its normal and up is above this.
 constexpr double kFloorCosine = 0.7;
 /// An obstacle that is this many times the mover's size is ground or a wall, and not another prop.
-constexpr double kLeastGroundSizes = 3;
+constexpr double kLeastSettingSizes = 3;
 
 /// If the first polytope reaches less than this share of the way out, the meshes are too fine for the search
 /// to finish.
@@ -168,7 +168,7 @@ std::optional<Vec3> findWayOut(const MeshInstance& mover, const MeshInstance& ob
   if (most_crossings < kCrossingsPerRegion) return found;
   const Vec3 facing = facingOf(mover, obstacle, gap);
   const bool is_flat = length(facing) > kFlatSurface;
-  const bool is_ground = obstacle.size() > kLeastGroundSizes * mover.size();
+  const bool is_ground = obstacle.size() > kLeastSettingSizes * mover.size();
   const bool is_floor = is_flat && dot(facing, up) > kFloorCosine;
   if (!found || (is_flat && is_ground && std::abs(dot(normalized(*found), facing)) > kFlatSurface))
     return found;

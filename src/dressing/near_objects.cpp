@@ -22,12 +22,13 @@ void forEachBatchOfPairs(const World& world, const PairSearch& search, const Pro
     report(progress, done);
     for (std::size_t seen = 0; next < world.idLimit() && pairs.size() < batch && seen < 2 * batch;
          ++next, ++seen) {
-      if (!world.hasBounds(next)) continue;
+      const auto is_skipped = [&](ObjectId id) { return search.skips && search.skips(id); };
+      if (!world.hasBounds(next) || is_skipped(next)) continue;
       const MeshInstance instance = world.instance(next);
       // Meshes on demand are asked for here, since a host can only answer on its own thread.
       world.broadPhase().overlapping(grown(instance.bounds(), search.reach(instance)), [&](ObjectId other) {
-        if (other != next && pairBySize(world, next, other).small == next && search.wants(next, other) &&
-            world.hasTriangles(next) && world.hasTriangles(other))
+        if (other != next && !is_skipped(other) && pairBySize(world, next, other).small == next &&
+            search.wants(next, other) && world.hasTriangles(next) && world.hasTriangles(other))
           pairs.push_back({next, other});
       });
     }

@@ -20,6 +20,8 @@ struct PairSearch {
   std::function<double(const MeshInstance&)> reach;
   /// Says whether a pair is of interest. It is asked before any mesh on demand is.
   std::function<bool(ObjectId, ObjectId)> wants;
+  /// Says whether an object is in no pair of interest. This is optional.
+  std::function<bool(ObjectId)> skips{};
 };
 
 /// Returns how many of `count` items to take at a time, so that progress is even and memory is bounded.

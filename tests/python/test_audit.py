@@ -89,6 +89,25 @@ def test_a_room_made_from_a_box_is_no_solid(stage, facing, ground, size):
     stage.assert_at(walled, 1, 0, size[2] / 2 - 0.25)
 
 
+@pytest.mark.parametrize("ground", [0, 40])
+def test_props_are_poured_into_a_room_that_faces_outward(stage, ground):
+    furnish(stage, "out", ground)
+    pebble = jostle.Mesh(*PEBBLE.under(scaling(stage.unit)))
+    heap = stage.scene.scatter(
+        [pebble], 5, centre=(stage.world @ (0, 1, 1.5, 1))[:3], radius=0.5 * stage.unit
+    )
+    assert [stage.position(id)[1] < 0.2 for id in heap] == [True] * 5
+    assert stage.scene.audit() == []
+
+
+@pytest.mark.parametrize("size", [(8, 3, 8), (8, 8, 8)])
+def test_no_pebble_is_strewn_within_a_block_that_stands_on_the_ground(stage, size):
+    ground = stage.put(sheet(12))
+    stage.put(block(*size))
+    pebbles = stage.scene.strew([jostle.Mesh(*PEBBLE.under(scaling(stage.unit)))], on=[ground], count=60)
+    assert [np.abs(stage.position(id)).max() > 4 for id in pebbles] == [True] * 60
+
+
 DOMES = {
     "ball": ball(200, 16),
     "ball that faces in": inside_out(ball(200, 16)),

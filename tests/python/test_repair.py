@@ -1,11 +1,13 @@
 """Repairing what an audit found: the least change, and never a new fault."""
 
+import pickle
+
 import numpy as np
 import pytest
 
 import jostle
 from jostle import Reason
-from jostle._shapes import ball, post, rock, rotation, sheet
+from jostle._shapes import ball, post, rock, rotation, sheet, translation
 from tests.support.heaps import judge
 from tests.support.sets import WORLDS, Stage, block, cupboard
 
@@ -38,6 +40,14 @@ def test_a_table_keeps_its_load_when_it_alone_is_mended(stage, height):
     assert mend(stage, [table]).moved == [table, jar, lid]
     stage.assert_at(table, 0, 0, 0)
     stage.assert_at(lid, 0.5, 1.4, 0)
+
+
+def test_a_sunk_table_lifts_a_plank_that_lies_on_it_and_on_another(stage):
+    table = stage.put(TABLE, 0, -0.1, 0)
+    stage.put(block(2, 0.9, 1), 2.2, 0, 0)
+    plank = stage.put(block(2.5, 0.05, 0.3), 1.6, 0.9, 0)
+    assert mend(stage).moved == [table, plank]
+    stage.assert_at(table, 0, 0, 0)
 
 
 def test_a_sunk_table_leaves_the_chair_that_stands_against_it(stage):
@@ -118,6 +128,39 @@ def test_a_prop_in_a_corner_leaves_the_floor_and_both_walls(stage):
     crate = stage.put(block(), 0.45, -0.1, 0.42)
     assert mend(stage, fixed=[0, *walls]) == []
     stage.assert_at(crate, 0.5, 0, 0.5)
+
+
+@pytest.mark.parametrize("depth", [0.3, 1.8])
+@pytest.mark.parametrize("x", [1.7, 1.95])
+def test_a_post_that_is_sunk_by_a_joint_of_the_floor_comes_straight_up(depth, x):
+    stage = Stage()
+    for place in 0, 4:
+        stage.put(block(4, 0.5, 4), place, -0.5, 0)
+    sunk = stage.put(block(0.2, 2, 0.2), x, -depth, 0)
+    stage.assert_finds(stage.scene.audit(), (sunk, "crossing", depth, 0))
+    assert mend(stage).moved == [sunk]
+    stage.assert_at(sunk, x, 0, 0)
+
+
+def test_a_tile_is_not_pushed_down_by_a_larger_prop_that_is_sunk_in_it():
+    stage = Stage()
+    tiles = [stage.put(block(2, 0.2, 2), x, -0.2, 0) for x in (0, 2)]
+    wardrobe = stage.put(block(1.5, 3, 1), 2, -0.05, 0)
+    assert mend(stage, fixed=tiles[:1]).reasons == {tiles[1]: Reason.UNDER_LOAD}
+    assert mend(stage, fixed=tiles).moved == [wardrobe]
+
+
+def test_thousands_of_copies_in_one_place_leave_one(stage):
+    first, *copies = stage.scene.add_many(jostle.Mesh(*JAR), [stage.world @ translation(0, 1, 0)] * 3000)
+    result = mend(stage)
+    assert (result.moved, result.removed) == ([first], copies)
+
+
+def test_findings_can_be_pickled_and_keep_their_options(stage):
+    locked = stage.put(JAR, 0, 1, 0)
+    findings = pickle.loads(pickle.dumps(stage.scene.audit(locked=[locked])))
+    assert stage.scene.repair(findings).reasons == {locked: Reason.LOCKED}
+    assert stage.scene.repair(findings, locked=[]).moved == [locked]
 
 
 def test_a_rock_that_is_too_deep_comes_up_only_to_its_bed(stage):

@@ -15,9 +15,9 @@ namespace {
 
 /// The shares of the work that are done once the pairs have been tested, the clashes measured, and the
 /// floaters found.
-constexpr double kPairsDone = 0.7;
-constexpr double kClashesDone = 0.88;
-constexpr double kFloatersFound = 0.9;
+constexpr double kPairsDone = 0.5;
+constexpr double kClashesDone = 0.93;
+constexpr double kFloatersFound = 0.95;
 
 class Auditor {
  public:
@@ -26,8 +26,10 @@ class Auditor {
 
   std::vector<Finding> run() {
     ClashFinder finder(set_);
+    const std::vector<Clash> copies = findIdentical();
     std::vector<Meeting> suspects = testPairs(finder);
     nameClashes(finder.judge(std::move(suspects), stage(kPairsDone, kClashesDone)));
+    nameIdentical(copies);
     nameFloaters(findFloaters());
     tell(1);
     std::vector<Finding> findings;
@@ -46,12 +48,54 @@ class Auditor {
     };
   }
 
+  /// Finds the twins that have their originals' very meshes and matrices. An instancer that has gone wrong
+  /// leaves thousands in one place, which would make millions of pairs.
+  std::vector<Clash> findIdentical() {
+    std::vector<std::tuple<double, double, double, bool, PropId>> places;
+    for (PropId prop = 0; prop < world_.idLimit(); ++prop) {
+      if (set_.propOf(prop) != prop || !world_.hasBounds(prop)) continue;
+      const Vec3 centre = world_.instance(prop).centre();
+      places.emplace_back(centre.x, centre.y, centre.z, !set_.isFixed(prop), prop);
+    }
+    std::sort(places.begin(), places.end());
+    std::vector<Clash> copies;
+    std::vector<PropId> originals;  // those at the present place
+    for (const auto& place : places) {
+      const PropId prop = std::get<PropId>(place);
+      if (!originals.empty() && world_.instance(originals[0]).centre() != world_.instance(prop).centre())
+        originals.clear();
+      const auto original = std::find_if(originals.begin(), originals.end(),
+                                         [&](PropId other) { return set_.areIdentical(other, prop); });
+      if (original == originals.end() || !world_.hasTriangles(prop)) {
+        originals.push_back(prop);
+      } else {
+        copies.push_back({prop, *original, Fault::kTwin, 0, *original, {}});
+        twins_.insert(prop);
+        joins_.leaveOut(prop);
+        entangled_[*original].push_back(prop);
+      }
+    }
+    return copies;
+  }
+
+  void nameIdentical(const std::vector<Clash>& copies) {
+    for (const Clash& copy : copies) {
+      // The original may have turned out to be a twin itself.
+      const auto named = named_.find(copy.other);
+      const bool is_twin = named != named_.end() && named->second.kind == Fault::kTwin;
+      if (!set_.isMeant(copy.prop, Fault::kTwin))
+        named_.try_emplace(copy.prop,
+                           Finding{copy.prop, Fault::kTwin, 0, is_twin ? named->second.other : copy.other});
+    }
+  }
+
   /// Returns the suspect meetings, and joins what the contacts show to be joined.
   std::vector<Meeting> testPairs(ClashFinder& finder) {
     std::vector<Meeting> suspects;
     std::vector<std::pair<PropId, PropId>> contacts;  // in both orders
     const PairSearch search{.reach = [&](const MeshInstance& small) { return set_.reachOf(small); },
-                            .wants = [&](ObjectId a, ObjectId b) { return set_.areCompared(a, b); }};
+                            .wants = [&](ObjectId a, ObjectId b) { return set_.areCompared(a, b); },
+                            .skips = [&](ObjectId id) { return twins_.contains(id); }};
     forEachBatchOfPairs(world_, search, stage(0, kPairsDone), [&](std::span<const ObjectPair> pairs) {
       for (const Meeting& meeting : finder.meet(pairs)) {
         if (meeting.isSuspect()) suspects.push_back(meeting);
@@ -95,14 +139,16 @@ class Auditor {
     }
   }
 
-  /// Returns every prop that is not joined, ascending.
+  /// Returns every prop that is no twin and is not joined, ascending.
   std::vector<PropId> findFloaters() {
     std::vector<PropId> floaters;
     std::vector<bool> floats(world_.idLimit());
     const std::size_t batch = batchSizeFor(world_.idLimit());
     for (PropId prop = 0; prop < world_.idLimit(); ++prop) {
       if (prop % batch == 0) stage(kClashesDone, kFloatersFound)(shareOf(prop, world_.idLimit()));
-      if (set_.propOf(prop) != prop || joins_.isKnown(prop) || set_.partsOf(prop).empty()) continue;
+      if (set_.propOf(prop) != prop || joins_.isKnown(prop) || twins_.contains(prop) ||
+          set_.partsOf(prop).empty())
+        continue;
       if (!floats[prop]) {
         for (const PropId other : joins_.islandOf(prop)) floats[other] = true;
       }
@@ -147,7 +193,7 @@ class Auditor {
         stack.push_back(&drops.at(*stack.back()->other));
       const Finding bottom = *stack.back();
       for (Finding* drop : stack) *drop = {drop->id, Fault::kFloating, bottom.amount, bottom.other};
-      if (!twins_.contains(prop)) named_.try_emplace(prop, drops.at(prop));
+      named_.try_emplace(prop, drops.at(prop));
     }
   }
 

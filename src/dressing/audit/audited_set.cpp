@@ -101,6 +101,13 @@ bool AuditedSet::areCompared(ObjectId a, ObjectId b) const {
          !roles_[b].is_backdrop;
 }
 
+bool AuditedSet::areIdentical(PropId a, PropId b) const {
+  if (roles_[a].is_group || roles_[b].is_group || !world_.hasBounds(a) || !world_.hasBounds(b)) return false;
+  const MeshInstance first = world_.instance(a);
+  const MeshInstance second = world_.instance(b);
+  return first.mesh == second.mesh && first.matrix == second.matrix && areCompared(a, b);
+}
+
 double AuditedSet::touchDistance(ObjectId held, ObjectId holder) const {
   // A larger prop may have been moved up to this one, and have stopped at its own gap.
   const MeshInstance instance = world_.instance(held);

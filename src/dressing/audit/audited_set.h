@@ -41,6 +41,13 @@ class AuditedSet {
   /// Returns true if two objects are of different props, and could make a fault or hold each other up.
   [[nodiscard]] bool areCompared(ObjectId a, ObjectId b) const;
 
+  /// Returns true if two props are single objects with one mesh and one matrix.
+  [[nodiscard]] bool areIdentical(PropId a, PropId b) const;
+  /// Returns true if the first of two copies is the original: it is fixed, or else it is the earlier.
+  [[nodiscard]] bool precedes(PropId a, PropId b) const {
+    return std::pair(!isFixed(a), a) < std::pair(!isFixed(b), b);
+  }
+
   /// Returns the distance within which `holder` holds `held`. It is never more than `reachOf(held)`.
   [[nodiscard]] double touchDistance(ObjectId held, ObjectId holder) const;
   [[nodiscard]] double reachOf(const MeshInstance& instance) const;

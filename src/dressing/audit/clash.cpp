@@ -10,6 +10,7 @@
 #include "contact/overlap.h"
 #include "contact/way_out.h"
 #include "contact/way_through.h"
+#include "scene/query.h"
 
 namespace jostle {
 namespace {
@@ -22,7 +23,11 @@ constexpr std::size_t kCopySamples = 16384;
 /// However wide the tolerance, a twin is off its original by no more than this share of its size.
 constexpr double kMostTwinOffset = 0.01;
 
-/// An object that is fixed, or is this many times the size of a prop, is ground to it. A prop beds into the
+/// A slab is no higher than this share of its size.
+constexpr double kMostSlabHeight = 0.2;
+
+/// An object is ground to a prop if it is fixed, is a larger slab, or is this many times the prop's size.
+/// A prop beds into the
 /// ground in any upward direction, but into another prop only from above.
 constexpr double kGroundSizes = 3;
 constexpr double kLeastRiseFromGround = 0.1;
@@ -60,7 +65,9 @@ Vec3 toTopOf(const MeshInstance& instance, Vec3 up) {
 }
 
 bool isGroundTo(const AuditedSet& set, ObjectId id, PropId prop) {
-  return set.isFixed(set.propOf(id)) || set.world().instance(id).size() > kGroundSizes * set.size(prop);
+  const MeshInstance object = set.world().instance(id);
+  return set.isFixed(set.propOf(id)) || object.size() > kGroundSizes * set.size(prop) ||
+         (object.size() > set.size(prop) && isSlab(object, set.world().up()));
 }
 
 double deepestBed(const AuditedSet& set, PropId prop, double gap) {
@@ -162,7 +169,7 @@ class PairJudge {
       return meeting.are_copies && (meeting.pair.small == id || meeting.pair.large == id);
     };
     if (isAll(first_, is_copied) && isAll(second_, is_copied)) {
-      const PropId twin = set_.isFixed(second_) ? first_ : second_;
+      const PropId twin = set_.precedes(first_, second_) ? second_ : first_;
       return Clash{twin, otherThan(twin), Fault::kTwin, 0, otherThan(twin), {}};
     }
     const auto is_buried = [](const Meeting& meeting, ObjectId id) {
@@ -264,10 +271,50 @@ class PairJudge {
   PropId second_;
 };
 
+/// The shortest way out of one tile may lead down through the floor, or along it into the next tile. A prop
+/// that is sunk in a floor gets the way up instead. This reads the objects round about.
+void keepAboveFloor(const AuditedSet& set, Clash& clash) {
+  const World& world = set.world();
+  const Vec3 up = world.up();
+  const double rise = dot(normalized(clash.way), up);
+  if (clash.way == Vec3{} || clash.amount == 0 || rise > kLeastRiseFromProp) return;
+  const MeshInstance floor = world.instance(clash.obstacle);
+  const bool leads_down = rise < -kLeastRiseFromGround;
+  if (!leads_down && !isSlab(floor, up)) return;
+
+  std::vector<ObjectId> ignore = set.partsOf(clash.prop);
+  const JointShape shape(world, ignore);
+  const MeshInstance& mover = shape.instance();
+  Ray down{mover.centre() + toTopOf(mover, up), -up,
+           dot(toTopOf(mover, up) - toTopOf(mover, -up), up) - kRestGaps * shape.gap()};
+  if (clash.is_sunk_in_solid && !leads_down) {
+    const std::optional<TriangleHit> top = castRay(floor, {mover.centre(), up});
+    const double more = top ? std::max(top->time + shape.gap() - length(toTopOf(mover, up)), 0.0) : 0;
+    down = {down.origin + up * more, -up, down.limit + more};
+  }
+  const std::optional<TriangleHit> surface = castRay(floor, down);
+  if (!surface || dot(floor.normal(surface->triangle), up) < kLeastRiseFromProp) return;
+  if (!leads_down) {
+    ignore.push_back(clash.obstacle);
+    std::sort(ignore.begin(), ignore.end());
+    const auto next = castRay(world, {down.origin + clash.way, -up, down.limit}, ignore);
+    if (!next || !isSlab(world.instance(next->object), up)) return;
+  }
+  if (const auto way = wayAlongTo(Side::kInFront, mover, floor, up, shape.gap(), up)) {
+    clash.amount = length(*way) - shape.gap();
+    const bool may_bed = clash.kind == Fault::kCrossing && set.bedOf(clash.prop) < clash.amount;
+    clash.way = *way - up * (may_bed ? set.bedOf(clash.prop) : 0);
+  }
+}
+
 /// Returns the place of a kind in the order of twin, inside and crossing.
 int precedenceOf(Fault kind) { return kind == Fault::kTwin ? 0 : kind == Fault::kInside ? 1 : 2; }
 
 }  // namespace
+
+bool isSlab(const MeshInstance& instance, Vec3 up) {
+  return length(toTopOf(instance, up) - toTopOf(instance, -up)) < kMostSlabHeight * instance.size();
+}
 
 JointShape::JointShape(const World& world, std::span<const ObjectId> parts)
     : instance_(world.instance(parts[0])) {
@@ -326,7 +373,7 @@ std::vector<Clash> ClashFinder::judge(std::vector<Meeting> meetings, const Progr
     parallelFor(verdicts.size(),
                 [&](std::size_t k) { verdicts[k] = PairJudge(set_, cases[from + k]).run(); });
     for (const std::optional<Clash>& verdict : verdicts) {
-      if (verdict) clashes.push_back(*verdict);
+      if (verdict) keepAboveFloor(set_, clashes.emplace_back(*verdict));
     }
   }
   // Of several originals, a fixed one comes first, and then the earliest.

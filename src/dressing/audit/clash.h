@@ -36,6 +36,9 @@ struct Clash {
   bool is_sunk_in_solid = false;  ///< Its middle is in the obstacle's solid.
 };
 
+/// Returns true if an object is as flat as a floor, a shelf or a terrain.
+bool isSlab(const MeshInstance& instance, Vec3 up);
+
 /// Several objects as one instance, which is valid for as long as this is.
 class JointShape {
  public:

@@ -46,6 +46,7 @@ void Joins::join(PropId prop, PropId holder) {
 
 std::vector<PropId> Joins::islandOf(PropId prop) {
   if (isKnown(prop)) return {};
+  if (in_last_island_.contains(prop)) return last_island_;
   std::priority_queue<Link> links;
   HashMap<PropId, Link> reached;  // with the link that led to each
   std::vector<PropId> island;
@@ -54,7 +55,8 @@ std::vector<PropId> Joins::islandOf(PropId prop) {
     island.push_back(from);
     set_.forEachNeighbour(from, [&](ObjectId part, ObjectId other) {
       const PropId next = set_.propOf(other);
-      if (!reached.contains(next)) links.push({isKnown(next), set_.size(next), other, part});
+      if (!reached.contains(next) && !left_out_.contains(next))
+        links.push({isKnown(next), set_.size(next), other, part});
     });
   };
   spreadFrom(prop, {});
@@ -81,10 +83,13 @@ std::vector<PropId> Joins::islandOf(PropId prop) {
     }
     return {};
   }
-  return island;
+  in_last_island_ = {island.begin(), island.end()};
+  return last_island_ = std::move(island);
 }
 
 void Joins::forget(PropId prop) {
+  last_island_.clear();
+  in_last_island_.clear();
   for (std::vector<PropId> doubtful{prop}; !doubtful.empty();) {
     const PropId next = doubtful.back();
     doubtful.pop_back();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "dressing/audit/audited_set.h"
 
@@ -19,6 +20,8 @@ class Joins {
   void join(PropId prop, PropId holder);
   /// Returns nothing if the prop is joined. Otherwise returns it, and all that it touches directly or not.
   std::vector<PropId> islandOf(PropId prop);
+  /// Keeps searches from passing through a twin, whose original touches all that it does.
+  void leaveOut(PropId twin) { left_out_.insert(twin); }
   /// Call this when a prop has moved or has been removed.
   void forget(PropId prop);
 
@@ -30,8 +33,11 @@ class Joins {
 
   const AuditedSet& set_;
   std::function<void()> heartbeat_;
+  HashSet<PropId> left_out_;
   std::vector<PropId> holders_;
   HashMap<PropId, std::vector<PropId>> held_;  // some may have found another holder since
+  std::vector<PropId> last_island_;            // empty once anything has moved
+  std::set<PropId> in_last_island_;
 };
 
 }  // namespace jostle

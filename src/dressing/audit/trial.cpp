@@ -1,6 +1,7 @@
 #include "dressing/audit/trial.h"
 
 #include "contact/load.h"
+#include "dressing/footing.h"
 
 namespace jostle {
 namespace {
@@ -20,6 +21,26 @@ std::vector<Clash> Workshop::clashesOf(std::span<const PropId> props) {
     });
   }
   return finder.judge(finder.meet(pairs));
+}
+
+const Clash* Workshop::worstOf(PropId prop, std::span<const Clash> clashes) const {
+  const auto worst = std::find_if(clashes.begin(), clashes.end(), [&](const Clash& clash) {
+    return clash.prop == prop && clash.kind != Fault::kTwin && !set.isMeant(prop, clash.kind);
+  });
+  return worst != clashes.end() ? &*worst : nullptr;
+}
+
+bool Workshop::mayAllMove(std::span<const PropId> props) const {
+  return std::all_of(props.begin(), props.end(), [&](PropId prop) { return set.mayMove(prop); });
+}
+
+std::optional<Fall> Workshop::fallOf(std::span<const PropId> props) const {
+  return findFall(set.world(), set.partsOf(props), heartbeat, set.backdrops());
+}
+
+bool Workshop::standsOnAnyBut(PropId prop, std::vector<ObjectId> ignore) const {
+  ignore.insert(ignore.end(), set.backdrops().begin(), set.backdrops().end());
+  return restsOnSomething(set.world(), set.partsOf(prop), ignore);
 }
 
 std::vector<PropId> Workshop::touching(std::span<const PropId> props) const {
@@ -107,9 +128,14 @@ void Trial::undo() {
   starts_.clear();
 }
 
-bool Trial::madeClash(std::span<const Clash> clashes) const {
-  return std::any_of(clashes.begin(), clashes.end(),
-                     [&](const Clash& clash) { return !old_clashes_.contains(keyOf(clash)); });
+bool Trial::hasCleared(PropId prop) {
+  const auto is_new = [&](const Clash& clash) { return !old_clashes_.contains(keyOf(clash)); };
+  return std::all_of(enlisted_.begin(), enlisted_.end(), [&](PropId moved) {
+    workshop_.heartbeat();
+    const std::vector<Clash> clashes = workshop_.clashesOf({&moved, 1});
+    return std::none_of(clashes.begin(), clashes.end(), is_new) &&
+           (moved != prop || workshop_.worstOf(prop, clashes) == nullptr);
+  });
 }
 
 std::vector<PropId> Trial::stranded() {

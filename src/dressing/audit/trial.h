@@ -6,9 +6,13 @@
 
 #include "dressing/audit/clash.h"
 #include "dressing/audit/joins.h"
+#include "dressing/fall.h"
 #include "scene/transaction.h"
 
 namespace jostle {
+
+/// Why a prop had to be left, or nothing if it is now sound.
+using Unmended = std::optional<Reason>;
 
 /// What every trial of one repair shares.
 struct Workshop {
@@ -20,6 +24,12 @@ struct Workshop {
 
   /// Returns every clash that one of these props has with a prop that is not among them, in either role.
   std::vector<Clash> clashesOf(std::span<const PropId> props);
+  /// Returns the worst of the clashes that the prop must move for, or null.
+  [[nodiscard]] const Clash* worstOf(PropId prop, std::span<const Clash> clashes) const;
+  [[nodiscard]] bool mayAllMove(std::span<const PropId> props) const;
+  [[nodiscard]] std::optional<Fall> fallOf(std::span<const PropId> props) const;
+  /// Returns true if an object that is not in `ignore` holds the prop up.
+  [[nodiscard]] bool standsOnAnyBut(PropId prop, std::vector<ObjectId> ignore) const;
   /// Returns the other props that one of these is near enough to hold, ascending.
   [[nodiscard]] std::vector<PropId> touching(std::span<const PropId> props) const;
   /// Returns a prop and all that must move with it: its load, its twins and what is buried in it.
@@ -45,8 +55,8 @@ class Trial {
   void undo();
   void keep() { starts_.clear(); }
 
-  /// Returns true if the enlisted props did not have one of these clashes before.
-  [[nodiscard]] bool madeClash(std::span<const Clash> clashes) const;
+  /// Returns true if this prop has no clash to move for, and no enlisted prop has one that it had not before.
+  bool hasCleared(PropId prop);
   /// Returns the props that have been enlisted, ascending.
   [[nodiscard]] std::vector<PropId> enlisted() const { return {enlisted_.begin(), enlisted_.end()}; }
   /// Returns the props that were joined and now float, among the enlisted ones and their old neighbours.

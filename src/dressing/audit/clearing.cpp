@@ -1,0 +1,229 @@
+// The ways are tried from the least change to the greatest: along the ground, the shortest way out, a search
+// among all that is round the prop, and then each direction in turn.
+#include "dressing/audit/clearing.h"
+
+#include "contact/bearing.h"
+#include "contact/load.h"
+#include "contact/way_through.h"
+#include "drag/gesture.h"
+#include "dressing/audit/lowering.h"
+#include "dressing/untangle.h"
+
+namespace jostle {
+namespace {
+
+/// A way out of one obstacle may lead into another, as in a corner. A trial takes up to this many.
+constexpr int kMostWays = 6;
+/// A trial is made again, up to this many times, with the props that it left hanging.
+constexpr int kMostRetakes = 3;
+/// What is this many times the size of a prop is taken for part of the building.
+constexpr double kLeastBuildingSizes = 3;
+/// A way out is steep if the cosine between it and up is above this.
+constexpr double kSteepWay = 0.9;
+
+class Clearing {
+ public:
+  explicit Clearing(Workshop& shop) : shop_(shop), set_(shop.set), world_(shop.set.world()) {}
+
+  Unmended run(const Clash& worst, const std::vector<Clash>& clashes) {
+    const PropId prop = worst.prop;
+    if (isFloorUnder(worst)) return Reason::kUnderLoad;
+    Job job{prop, clashes, shop_.withRiders(prop, clashes), {}};
+    for (const Clash& clash : clashes) {
+      const PropId other = clash.prop == prop ? clash.other : clash.prop;
+      if (std::find(job.riders.begin(), job.riders.end(), other) != job.riders.end()) continue;
+      // Of a large group, such as a building, only the part that it is in may be passed through.
+      const bool is_whole = clash.prop != prop || set_.size(other) < kLeastBuildingSizes * set_.size(prop);
+      appendNew(job.tangled, is_whole ? set_.partsOf(other) : std::vector{clash.obstacle});
+    }
+    Reason reason = Reason::kShutIn;
+    const auto succeeds = [&](bool must_stand, const std::function<bool(Trial&, const Job&)>& move) {
+      const Unmended outcome = attempt(job, must_stand, move);
+      if (outcome == Reason::kNothingBeneath) reason = *outcome;
+      return !outcome;
+    };
+    const auto slides = [&](bool must_stand, std::optional<Vec3> direction) {
+      return succeeds(must_stand,
+                      [&](Trial& trial, const Job& now) { return slideOut(trial, now, direction); });
+    };
+
+    const Vec3 up = world_.up();
+    const double rise = dot(normalized(worst.way), up);
+    std::vector<ObjectId> above = set_.partsOf(job.riders);
+    above.insert(above.end(), job.tangled.begin(), job.tangled.end());
+    const bool stood =
+        worst.kind == Fault::kCrossing && rise < kSteepWay && shop_.standsOnAnyBut(prop, above);
+    if (worst.kind == Fault::kCrossing) {
+      if (rise > kSteepWay) addWhatIsInTheWayUp(job);
+      // What stands on something leaves along that, where the shortest way would lift it off.
+      const bool is_slanted = std::abs(rise) > 1e-3 && std::abs(rise) < kSteepWay;
+      if ((stood && is_slanted && slides(true, normalized(across(worst.way, up)))) || slides(stood, {}) ||
+          succeeds(stood, [&](Trial& trial, const Job& now) { return searchOut(trial, now); }))
+        return {};
+    }
+    std::vector<Vec3> directions = directionsOutOf(JointShape(world_, set_.partsOf(prop)).instance(),
+                                                   world_.instance(worst.obstacle), up);
+    if (worst.is_sunk_in_solid && worst.way != Vec3{})
+      directions.insert(directions.begin(), normalized(worst.way));
+    for (const Vec3 direction : directions) {
+      const auto dig = [&](Trial& trial, const Job& now) {
+        return digOut(trial, now, direction, worst.obstacle);
+      };
+      if (worst.is_sunk_in_solid ? succeeds(true, dig)
+                                 : dot(direction, up) > -1e-3 && slides(stood, direction))
+        return {};
+    }
+    return isPinned(job) ? Reason::kUnderLoad : reason;
+  }
+
+ private:
+  /// One prop that is to be taken clear, as it stood at first.
+  struct Job {
+    PropId prop;
+    const std::vector<Clash>& clashes;
+    std::vector<PropId> riders;     // the prop, and all that moves with it
+    std::vector<ObjectId> tangled;  // the objects that it clashes with, which do not ride
+  };
+
+  /// Drags the riders out of the worst clash, again and again, sliding along all else. They take the shortest
+  /// way each time, or else the unit direction that is given.
+  bool slideOut(Trial& trial, const Job& job, std::optional<Vec3> direction) {
+    GrabOptions options;
+    options.ignore = job.tangled;
+    options.ignore.insert(options.ignore.end(), set_.backdrops().begin(), set_.backdrops().end());
+    std::vector<Clash> clashes = job.clashes;
+    for (int ways = 0; const Clash* worst = shop_.worstOf(job.prop, clashes); ++ways) {
+      std::optional<Vec3> way = worst->way;
+      if (direction && dot(normalized(*way), world_.up()) < kSteepWay) {
+        const JointShape shape(world_, set_.partsOf(job.prop));
+        way = wayAlongTo(Side::kInFront, shape.instance(), world_.instance(worst->obstacle), *direction,
+                         shape.gap(), world_.up());
+      }
+      if (ways == kMostWays || !way || *way == Vec3{}) return false;
+      Gesture drag(world_, set_.partsOf(job.riders), options);
+      drag.move(*way, false);
+      const Vec3 by = drag.matrixOf({}).translation;
+      if (length(by) < length(*way) / 100) return false;
+      trial.shift(job.riders, by);
+      clashes = shop_.clashesOf({&job.prop, 1});
+    }
+    return true;
+  }
+
+  /// Searches for a way among all that is round the riders, as separate() does.
+  bool searchOut(Trial& trial, const Job& job) {
+    const Group parts = set_.partsOf(job.riders);
+    std::vector<Affine> starts;
+    for (const ObjectId id : parts) starts.push_back(world_.instance(id).matrix);
+    untangle(shop_.transaction, {&parts, 1}, [&](double) {
+      shop_.heartbeat();
+      return true;
+    });
+    const Vec3 by = world_.instance(parts[0]).matrix.translation - starts[0].translation;
+    for (std::size_t k = 0; k < parts.size(); ++k) shop_.transaction.place(parts[k], starts[k]);
+    trial.shift(job.riders, by);
+    return by != Vec3{};
+  }
+
+  /// Takes buried riders straight along a unit direction, through whatever else is there, until they are
+  /// clear.
+  bool digOut(Trial& trial, const Job& job, Vec3 direction, ObjectId solid) {
+    const JointShape shape(world_, set_.partsOf(job.riders));
+    MeshInstance mover = shape.instance();
+    for (int ways = 0; ways < kMostWays; ++ways) {
+      const auto way =
+          wayAlongTo(Side::kInFront, mover, world_.instance(solid), direction, shape.gap(), world_.up());
+      if (!way || *way == Vec3{}) return false;
+      trial.shift(job.riders, *way);
+      mover = shifted(mover, *way);
+      const std::vector<Clash> clashes = shop_.clashesOf({&job.prop, 1});
+      const Clash* worst = shop_.worstOf(job.prop, clashes);
+      if (worst == nullptr) return true;
+      solid = worst->obstacle;
+    }
+    return false;
+  }
+
+  /// Makes one trial, in which `move` takes the prop clear and it is then set down. Neighbours that are left
+  /// hanging, such as a picture on a wall, are taken along in a retake.
+  Unmended attempt(Job job, bool must_stand, const std::function<bool(Trial&, const Job&)>& move) {
+    Trial trial(shop_);
+    trial.enlist({&job.prop, 1}, &job.clashes);
+    for (int retake = 0; retake < kMostRetakes; ++retake, trial.undo()) {
+      shop_.heartbeat();
+      trial.enlist(job.riders);
+      if (!move(trial, job)) break;
+      if (must_stand && !shop_.standsOnAnyBut(job.prop, set_.partsOf(job.riders))) {
+        const std::optional<Fall> fall = shop_.fallOf(job.riders);
+        if (!fall) return Reason::kNothingBeneath;
+        trial.shift(job.riders, fall->by);
+      }
+      if (const Unmended outcome = setDown(shop_, trial, job.prop, job.riders)) return outcome;
+      if (!trial.hasCleared(job.prop)) break;
+      const std::vector<PropId> stranded = trial.stranded();
+      if (stranded.empty()) {
+        trial.keep();
+        return {};
+      }
+      if (!shop_.mayAllMove(stranded)) break;
+      appendNew(job.riders, stranded);
+    }
+    return Reason::kShutIn;
+  }
+
+  /// Adds the props that lie on the riders but would stand without them, such as a plank whose middle is on
+  /// something else. They are no load, but the riders cannot rise without them.
+  void addWhatIsInTheWayUp(Job& job) {
+    for (std::size_t k = 0; k < job.riders.size(); ++k) {
+      shop_.heartbeat();
+      const PropId rider = job.riders[k];
+      set_.forEachNeighbour(rider, [&](ObjectId part, ObjectId id) {
+        const PropId other = set_.propOf(id);
+        if (!set_.mayMove(other) || set_.isMeant(other, Fault::kFloating) ||
+            std::find(job.riders.begin(), job.riders.end(), other) != job.riders.end() ||
+            std::find(job.tangled.begin(), job.tangled.end(), id) != job.tangled.end())
+          return;
+        const auto bearing = Bearing::between(world_, world_.instance(id), world_.instance(part));
+        if (bearing && !bearing->isBedded() && bearing->resists(-world_.up()) &&
+            set_.size(other) < kLeastBuildingSizes * set_.size(job.prop))
+          job.riders.push_back(other);
+      });
+    }
+  }
+
+  /// Returns true if something that may not move lies on the riders, other than what they clash with.
+  [[nodiscard]] bool isPinned(const Job& job) const {
+    const std::vector<ObjectId> parts = set_.partsOf(job.riders);
+    const std::vector<ObjectId> load = findLoad(world_, parts, set_.backdrops(), [&](ObjectId id) {
+      const bool is_tangled = std::find(job.tangled.begin(), job.tangled.end(), id) != job.tangled.end();
+      return is_tangled ? std::vector<ObjectId>{} : set_.partsOf(set_.propOf(id));
+    });
+    return std::any_of(load.begin(), load.end(), [&](ObjectId id) { return !set_.mayMove(set_.propOf(id)); });
+  }
+
+  /// Returns true if the named prop is a floor tile with something larger sunk in it. That is not mended by
+  /// pushing the tile down or aside.
+  [[nodiscard]] bool isFloorUnder(const Clash& clash) const {
+    const Vec3 up = world_.up();
+    const std::vector<ObjectId> parts = set_.partsOf(clash.prop);
+    if (dot(normalized(clash.way), up) > -kSteepWay || set_.size(clash.prop) < set_.size(clash.other) / 2 ||
+        !isSlab(JointShape(world_, parts).instance(), up) || isSlab(world_.instance(clash.obstacle), up))
+      return false;
+    std::vector<ObjectId> ignore = set_.partsOf(clash.other);
+    ignore.insert(ignore.end(), set_.backdrops().begin(), set_.backdrops().end());
+    const std::optional<Fall> fall = findFall(world_, parts, shop_.heartbeat, ignore);
+    return !fall || length(fall->by) < clash.amount;
+  }
+
+  Workshop& shop_;
+  const AuditedSet& set_;
+  const World& world_;
+};
+
+}  // namespace
+
+Unmended takeClear(Workshop& shop, const Clash& worst, const std::vector<Clash>& clashes) {
+  return Clearing(shop).run(worst, clashes);
+}
+
+}  // namespace jostle
