@@ -58,16 +58,19 @@ class Dropper {
   }
 
   Reasons<std::size_t> run() {
-    for (int round = 0; round == 0 || !queue_.empty(); ++round) {
+    for (int round = 0;; ++round) {
       dropInTurn();
       const std::vector<std::vector<std::size_t>> clusters = findHanging();
       queue_.clear();
-      for (const std::vector<std::size_t>& cluster : clusters) {
-        if (round < kMostDropRounds) {
-          if (lower(cluster)) queue_.insert(queue_.end(), cluster.begin(), cluster.end());
-        } else {
+      if (clusters.empty()) break;
+      if (round == kMostDropRounds) {
+        for (const std::vector<std::size_t>& cluster : clusters) {
           for (const std::size_t k : cluster) reasons_[k] = Reason::kOutOfSteps;
         }
+        break;
+      }
+      for (const std::vector<std::size_t>& cluster : clusters) {
+        if (lower(cluster)) queue_.insert(queue_.end(), cluster.begin(), cluster.end());
       }
     }
     return std::move(reasons_);
@@ -82,7 +85,7 @@ class Dropper {
     }
   }
 
-  /// Lowers groups as one, and returns false if they have nothing beneath them.
+  /// Lowers groups as one, and returns true if they moved.
   bool lower(std::span<const std::size_t> some) {
     const Group ids = idsOf(groups_, some);
     const std::optional<Fall> fall = findFall(world_, ids, [&] { report(progress_, done_); });
@@ -90,9 +93,13 @@ class Dropper {
       for (const std::size_t k : some) reasons_[k] = Reason::kNothingBeneath;
       return false;
     }
-    supports_[some[0]] = fall->supports;
-    for (const ObjectId support : fall->supports) riders_[support].push_back(some[0]);
-    if (fall->by == Vec3{}) return true;
+    // The groups of a cluster still rest on each other too.
+    if (some.size() == 1) supports_[some[0]].clear();
+    for (const std::size_t k : some) {
+      appendNew(supports_[k], fall->supports);
+      for (const ObjectId support : fall->supports) riders_[support].push_back(k);
+    }
+    if (fall->by == Vec3{}) return false;
     for (const ObjectId id : ids) {
       transaction_.place(id, shifted(world_.instance(id).matrix, fall->by));
       // The lower of two groups may be hooked over the other, so whatever rested on this one falls again.

@@ -126,7 +126,7 @@ void SettleScheduler::setSupports(std::size_t prop, std::span<const ObjectId> id
   for (const ObjectId id : ids) {
     const auto found = prop_of_.find(id);
     if (found == prop_of_.end() || !props_[found->second].loose) {
-      self.grounded = true;
+      self.grounded = self.was_grounded = true;
     } else if (std::find(self.supports.begin(), self.supports.end(), found->second) == self.supports.end()) {
       self.supports.push_back(found->second);
       std::vector<std::size_t>& riders = props_[found->second].riders;
@@ -189,7 +189,11 @@ std::optional<std::vector<ObjectId>> SettleScheduler::lower(std::span<const std:
 void SettleScheduler::lowerAlone(std::size_t prop) {
   const auto supports = lower({&prop, 1});
   setSupports(prop, supports.value_or(std::vector<ObjectId>{}));
-  if (!supports) giveUp(prop, Reason::kNothingBeneath);
+  if (!supports) giveUp(prop, whyNothingIsBeneath(prop));
+}
+
+Reason SettleScheduler::whyNothingIsBeneath(std::size_t prop) const {
+  return props_[prop].was_grounded ? Reason::kFallsAway : Reason::kNothingBeneath;
 }
 
 /// Gives up on a prop that has nothing to land on. It goes back where it was, unless something has fallen
@@ -335,7 +339,7 @@ void SettleScheduler::explainRestless() {
   }
   for (const std::size_t prop : adrift) {
     if (!findFall(world_, *props_[prop].ids, heartbeat_, ids)) {
-      reasons_[prop] = Reason::kNothingBeneath;
+      reasons_[prop] = whyNothingIsBeneath(prop);
     } else if (!restsOnSomething(world_, *props_[prop].ids, ids)) {
       reasons_[prop] = Reason::kOutOfSteps;
     }

@@ -33,6 +33,7 @@ class SettleScheduler {
     bool accompanied = false;  ///< True once it has been part of a search for company.
     /// True if it rests on something that is not loose.
     bool grounded = false;
+    bool was_grounded = false;  ///< True if it ever has.
     /// True if anything at or round it has changed since it was last tried with its load.
     bool stale = true;
     std::vector<std::size_t> supports;  ///< The props that it rests on.
@@ -47,6 +48,7 @@ class SettleScheduler {
   std::optional<std::vector<ObjectId>> lower(std::span<const std::size_t> props);
   void lowerAlone(std::size_t prop);
   void giveUp(std::size_t prop, Reason reason);
+  [[nodiscard]] Reason whyNothingIsBeneath(std::size_t prop) const;
   void setSupports(std::size_t prop, std::span<const ObjectId> ids);
   [[nodiscard]] std::vector<std::size_t> withLoad(std::size_t prop) const;
   bool tryLoad(std::span<const std::size_t> props);

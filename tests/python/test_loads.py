@@ -237,6 +237,13 @@ def test_dropped_props_that_only_hold_each_other_up_fall_as_one(scene):
     assert scene.soup(links[1])[..., 1].min() == pytest.approx(0.5 - 1e4, abs=1e-3)
 
 
+def test_a_dropped_tangle_reaches_the_floor(scene):
+    floor, random = scene.put(sheet(20)), np.random.default_rng(1)
+    ids = [scene.put(rock(0.3, 6, k), *random.uniform((0, 5, 0), (1.5, 7, 1.5))) for k in range(40)]
+    assert scene.drop(ids).reasons == {}
+    assert judge([scene.soup(id) for id in ids], scene.soup(floor), 1e-3)[1] < 1e-3
+
+
 def test_a_crate_that_is_sunk_deep_carries_out_what_is_in_the_floor_too(scene):
     ids = [
         scene.put(CRATE, 0, -0.7, 0),
