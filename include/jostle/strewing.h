@@ -83,6 +83,8 @@ struct Dab {
 struct DabResult {
   std::vector<ObjectId> removed;
   std::vector<ObjectId> moved;
+  /// The props that pushAside() should have moved, but could not.
+  std::vector<ObjectId> left;
 };
 
 /// Removes props, and settles whatever rested on them.

@@ -32,7 +32,7 @@ void defineDab(nb::module_& module, const char* name,
         dab.own = own.value_or(nullptr);
         dab.loose = loose.value_or(nullptr);
         const DabResult result = call(scene, dab, heard);
-        return std::pair(result.removed, result.moved);
+        return std::make_tuple(result.removed, result.moved, result.left);
       });
 }
 

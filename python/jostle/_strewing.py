@@ -18,10 +18,14 @@ Density: TypeAlias = Callable[[Floats], ArrayLike]
 
 @dataclass(frozen=True)
 class DabResult:
-    """What one dab of `Scene.erase` or `Scene.push_aside` did. Each list of ids ascends."""
+    """What one dab of `Scene.erase` or `Scene.push_aside` did. Each list of ids ascends.
+
+    `left` has the props that `push_aside` should have moved, but could not.
+    """
 
     removed: list[int]
     moved: list[int]
+    left: list[int]
 
 
 def _checked_density(density: Density | None) -> Callable[[Floats], Floats] | None:

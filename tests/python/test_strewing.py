@@ -396,8 +396,9 @@ def test_a_wall_holds_a_pushed_prop_back_and_a_table_keeps_it(scene):
     scene.put(shapes.join(*pen))
     scene.put(box(2, 3, 2), 10, 1.5, 0)
     cubes = [scene.put(box(0.3, 0.3, 0.3), 0.5, 0.15, 0), scene.put(box(0.3, 0.3, 0.3), 10.5, 3.15, 0)]
-    for centre in ((0, 0, 0), (10, 3, 0)):
-        assert scene.push_aside(centre, 2.5, own=lambda id: id if id in cubes else None).moved == []
+    for centre, cube in zip(((0, 0, 0), (10, 3, 0)), cubes, strict=True):
+        result = scene.push_aside(centre, 2.5, own=lambda id: id if id in cubes else None)
+        assert (result.moved, result.left) == ([], [cube])
 
 
 def test_what_rested_on_a_pushed_prop_falls(scene):

@@ -53,8 +53,7 @@ def dab(
     call = scene.erase if erasing else scene.push_aside
     result = call(centre, radius, own=own_ids, loose=loose_ids, **options)
     changes = props.changes(result.moved, result.removed)
-    reasons = dict.fromkeys(chosen - own, Reason.LOCKED)
-    if not erasing and options.get("strength", 1) == 1:
-        reasons |= dict.fromkeys(own - changes.moves.keys(), Reason.SHUT_IN)
-    within = (prop for prop in near if prop in reasons and _distance(props, prop, centre) <= radius)
-    return changes, {prop: reasons[prop] for prop in within}
+    held = chosen - own
+    locked = [prop for prop in near if prop in held and _distance(props, prop, centre) <= radius]
+    left = props.named(result.left)
+    return changes, dict.fromkeys(locked, Reason.LOCKED) | dict.fromkeys(left, Reason.SHUT_IN)

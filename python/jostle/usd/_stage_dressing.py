@@ -178,7 +178,7 @@ class StageDressing(BoundStage):
         whole: Names = (),
         **options: Any,  # noqa: ANN401
     ) -> NamedDab:
-        """Deactivates the props whose middles lie within a ball, and settles whatever rested on them.
+        """Deactivates the props that stand within a ball, and settles whatever rested on them.
 
         Args:
             centre: Of the ball.

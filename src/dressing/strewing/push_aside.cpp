@@ -10,9 +10,10 @@
 namespace jostle {
 namespace {
 
-/// A prop tries this many points, which spiral out from the nearest point of the rim. Each has about the
-/// square of this share of the prop's size to itself, or of this share of the dab's radius.
-constexpr int kPointsTried = 160;
+/// A prop tries this many points, which spiral out from the nearest point of the rim. The first are apart by
+/// this share of the prop's size or of the dab's radius, and the last are some times further apart.
+constexpr int kPointsTried = 240;
+constexpr double kSpiralWidening = 1.5;
 constexpr double kPitchPerSize = 0.3;
 constexpr double kPitchPerRadius = 0.1;
 
@@ -51,7 +52,8 @@ class Sweep {
     const Vec3 outward = length(from) > kGapPerSize * dab_.radius ? normalized(from) : aside;
     const double pitch = std::max(kPitchPerSize * sitting->stance.size, kPitchPerRadius * dab_.radius);
     for (int k = 0; k < kPointsTried; ++k) {
-      const Vec3 spiral = fromTurn(normal * (k * kGoldenAngle)) * outward * (pitch * std::sqrt(k / kPi));
+      const double arm = pitch * std::sqrt(k / kPi) * (1 + kSpiralWidening * k / kPointsTried);
+      const Vec3 spiral = fromTurn(normal * (k * kGoldenAngle)) * outward * arm;
       const Vec3 to = outward * (dab_.radius + pitch / 2) + spiral;
       if (length(across(to, heading)) <= dab_.radius) continue;
       if (const auto motion = replant(prop, *sitting, to - from)) {
@@ -112,9 +114,10 @@ class Sweep {
       return {};
     const std::optional<GroundPoint> met = castPastOwn({start, travel, 1});
     if (met && dot(met->normal, normal) < kWallToGround) return {};
+    const double fall = std::min(length(travel), dab_.radius) / 2;  // any further, and it has left its table
     const double rise = met ? length(travel) : 0;
-    const std::optional<GroundPoint> at = castPastOwn(
-        {start + travel + normal * rise, -normal, rise + sitting.stance.height + length(travel) / 2});
+    const std::optional<GroundPoint> at =
+        castPastOwn({start + travel + normal * rise, -normal, rise + sitting.stance.height + fall});
     if (!at || dot(at->normal, world_.up()) <= 0 || !isLikeGround(at->ground, sitting)) return {};
 
     const Vec3 new_normal = meanNormal(world_, *at, sitting.stance.foot_radius);
@@ -153,18 +156,18 @@ class Sweep {
 DabResult pushAside(Scene& scene, const Dab& dab, const Progress& progress) {
   Transaction transaction(scene);
   std::vector<Group> props = propsUnder(transaction, dab);
-  // The outermost go first, so that the props keep their order and none goes far.
-  const auto distance = [&](const Group& prop) {
-    return distanceToProp(transaction.world(), dab, instancesOf(transaction.world(), prop));
-  };
+  // The largest go first, since they would find no room among the others.
+  const auto size = [&](const Group& prop) { return sizeOf(transaction.world(), prop); };
   std::stable_sort(props.begin(), props.end(),
-                   [&](const Group& a, const Group& b) { return distance(a) > distance(b); });
+                   [&](const Group& a, const Group& b) { return size(a) > size(b); });
 
   Sweep sweep(transaction, dab);
   std::vector<ObjectId> pushed;
+  std::vector<ObjectId> left;
   for (std::size_t k = 0; k < props.size(); ++k) {
     report(progress, shareOf(k, 2 * props.size()));
-    if (sweep.moveOut(props[k])) pushed.insert(pushed.end(), props[k].begin(), props[k].end());
+    std::vector<ObjectId>& list = sweep.moveOut(props[k]) ? pushed : left;
+    list.insert(list.end(), props[k].begin(), props[k].end());
   }
   // Only now is it known which props have gone, so they go back for a moment to show what rested on them.
   std::vector<Affine> places;
@@ -176,7 +179,8 @@ DabResult pushAside(Scene& scene, const Dab& dab, const Progress& progress) {
   for (std::size_t k = 0; k < pushed.size(); ++k) transaction.place(pushed[k], places[k]);
 
   const Progress second_half = [&](double share) { return !progress || progress(0.5 + share / 2); };
-  DabResult result{{}, sortedUnion(pushed, settleLoad(transaction, dab, load, second_half))};
+  DabResult result{
+      {}, sortedUnion(pushed, settleLoad(transaction, dab, load, second_half)), sortedUnion(left, {})};
   transaction.commit(progress);
   return result;
 }

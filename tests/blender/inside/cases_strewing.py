@@ -97,6 +97,27 @@ def case_a_mask_is_read_from_the_evaluated_mesh():
     assert 'no "East" on Bare' in said(lambda: jostle.strew(count=2, mask="East"))
 
 
+def case_the_brush_keeps_to_the_mask():
+    field = ground()
+    stones("Stone", size=0.1)
+    east = [vertex.index for vertex in field.data.vertices if vertex.co.x > 1.5]
+    field.vertex_groups.new(name="East").add(east, 1, "REPLACE")
+    settings().radius, settings().mask = 2, "East"
+    paint("STREW", (0.5, 0), (0.5, 1), (1, 1))
+    assert len(shown()) == 3 * settings().dab_count
+    assert middles(shown())[:, 0].min() > 0.99
+
+
+def case_the_brush_counts_the_props_that_it_has_no_room_to_push_to():
+    stones("Stone", size=0.1)
+    strew_on(ground(), count=3)
+    settings().radius = 30
+    stroke = addon("dressing.stroke").begin(bpy.context, "PUSH")
+    stroke.dab(bpy.context, stroke.aim(np.array([0.1, 0, 9]), np.array([0, 0, -1.0])))
+    assert stroke.words == "Pushed 0 props aside, and found no room for 3"
+    stroke.take_back()
+
+
 def case_strew_says_what_is_wrong_and_changes_nothing():
     select(field := ground())
     assert "Select some props as well" in refusal(jostle.strew)

@@ -1,9 +1,14 @@
 """Reads a density mask: a vertex group or an attribute, as the modifiers leave it."""
 
+from typing import TYPE_CHECKING
+
 import bpy
 import numpy as np
 
 from ..common import Floats, column
+
+if TYPE_CHECKING:  # the reader needs the settings, which list the masks
+    from ..reader import SceneReader
 
 _COLOURS = ("FLOAT_COLOR", "BYTE_COLOR")
 _NUMBERS: dict[str, type[np.generic]] = {"FLOAT": np.float32, "BOOLEAN": np.bool_}
@@ -49,7 +54,7 @@ def _group_shares(mesh: bpy.types.Mesh, index: int) -> Floats:
     return shares
 
 
-def shares_of(evaluated: bpy.types.Object, name: str) -> Floats | None:
+def _shares_of(evaluated: bpy.types.Object, name: str) -> Floats | None:
     """Returns a share from 0 to 1 for each point of the object's mesh, or None if it has no such mask."""
     if evaluated.type != "MESH":
         return None
@@ -64,3 +69,15 @@ def shares_of(evaluated: bpy.types.Object, name: str) -> Floats | None:
     finally:
         evaluated.to_mesh_clear()
     return np.asarray(np.nan_to_num(shares).clip(0, 1))
+
+
+def masks_on(
+    context: bpy.types.Context, reader: "SceneReader", obj: bpy.types.Object, options: bpy.types.bpy_struct
+) -> dict[int, Floats]:
+    """Returns the engine's `masks` for one surface. They are empty if it lacks the mask in `options`."""
+    if not options.mask or not (ids := reader.shapes_of(obj)):
+        return {}
+    shares = _shares_of(obj.evaluated_get(context.view_layer.depsgraph), options.mask)
+    if shares is None or len(shares) != len(reader.scene.mesh(ids[0]).points):
+        return {}
+    return {ids[0]: 1 - shares if options.invert_mask else shares}

@@ -20,7 +20,7 @@ from ..settings import (
 )
 from .adding import Adding, ids_of, largest_apart
 from .jobs import Delivery, note_ground
-from .masks import shares_of
+from .masks import masks_on
 from .props import Prop, Props, engine_arguments, sources, weighed
 
 
@@ -96,13 +96,9 @@ class Strew(Strewing, Adding):
         return [one.weight for one in self.weights]
 
     def _masks(self, context: bpy.types.Context, surfaces: Sequence[bpy.types.Object]) -> dict[int, Floats]:
-        masks, bare, depsgraph = {}, [], context.evaluated_depsgraph_get()
-        for obj in surfaces if self.mask else ():
-            shares, id = shares_of(obj.evaluated_get(depsgraph), self.mask), self.source.reader.ids_of[obj][0]
-            if shares is None or len(shares) != len(self.source.scene.mesh(id).points):
-                bare.append(obj)
-            else:
-                masks[id] = 1 - shares if self.invert_mask else shares
+        each = {obj: masks_on(context, self.source.reader, obj, self) for obj in surfaces if self.mask}
+        masks = {id: shares for found in each.values() for id, shares in found.items()}
+        bare = [obj for obj, found in each.items() if not found]
         if bare and not masks:
             raise ValueError(
                 f'there is no vertex group or colour attribute called "{self.mask}" on {named(bare)}'

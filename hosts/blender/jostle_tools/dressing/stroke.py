@@ -16,6 +16,7 @@ from ..settings import SETTLE, STREW, STREW_SETTINGS, arguments_of, settings_of
 from .jobs import POURED, Copies, Delivery, chosen_job, ground_of, job_to_pour_into
 from .looks import Family, hidden_of
 from .marks import COPY, INSTANCER
+from .masks import masks_on
 from .props import Prop, Props, engine_arguments, meshes_off_stage, sources, weighed
 from .spots import MOST_HITS, Spot, pick
 
@@ -187,20 +188,29 @@ class _Strewing(_Adding):
             *(id for obj in self._members if COPY in obj for id in self._reader.shapes_of(obj)),
         ]
 
-    def _surfaces(self, spot: Spot) -> list[int]:
+    @cached_property
+    def _masks(self) -> dict[bpy.types.Object, dict[int, Floats]]:
+        """For each surface that the stroke has met, what `masks_on` gave."""
+        return {}
+
+    def _surfaces(self, spot: Spot) -> dict[int, bpy.types.Object]:
         """The one at the middle, and its like within the disc: the next floor tile, but not a boulder."""
-        found, least = {spot.id}, spot.object.dimensions.length / 2
+        found, least = {spot.id: spot.object}, spot.object.dimensions.length / 2
         for point in (*spot.ring(0.9 * self.radius, 8), *spot.ring(0.45 * self.radius, 4)):
             other = self.aim(point + spot.normal * self.radius, -spot.normal)
             if other and other.object.dimensions.length >= least:
-                found.add(other.id)
-        return sorted(found)
+                found[other.id] = other.object
+        return found
 
     def dab(self, context: bpy.types.Context, spot: Spot) -> None:
         options = {spec.name: getattr(self.settings, STREW_SETTINGS[name]) for name, spec in STREW.items()}
         options |= {"count": self.settings.dab_count, "seed": self._chance_at(spot).getrandbits(63)}
+        surfaces = self._surfaces(spot)
+        for obj in {*surfaces.values()} - self._masks.keys():
+            self._masks[obj] = masks_on(context, self._reader, obj, self.settings)
         ids = self.scene.strew(
-            on=self._surfaces(spot),
+            on=list(surfaces),
+            masks={id: self._masks[obj][id] for id, obj in surfaces.items() if id in self._masks[obj]},
             centre=spot.point,
             radius=self.radius,
             weights=list(self._weights.values()),
@@ -214,7 +224,10 @@ class _Strewing(_Adding):
         if self._chance is None:
             return "There was nothing under the brush to strew on"
         if self.is_empty:
-            return "There was no room under the brush. Try a larger Radius or Steepest Slope, or less Spacing"
+            ways = "a larger Radius or Steepest Slope, or less Spacing" + " or no Mask" * bool(
+                self.settings.mask
+            )
+            return f"There was no room under the brush. Try {ways}"
         return f"Strewed {counted(len(self._added), 'prop')}"
 
 
@@ -241,6 +254,7 @@ class _Editing(Stroke):
         # An erased object is only shrunk to nothing until the stroke ends. That is quick, and can be undone.
         self._erased: dict[bpy.types.Object, tuple[Family, tuple[float, ...]]] = {}
         self._rows_erased, self._rows_moved = 0, set[int]()
+        self._stuck: set[int] = set()  # the first id of each prop that found no room
 
     def _family(self, id: int) -> Family:
         """The job's prop that has this shape. It is empty if there is none that the brush may edit."""
@@ -280,6 +294,7 @@ class _Editing(Stroke):
             friction=self.settings.friction,
             upright=self.settings.upright,
         )
+        self._stuck = self._stuck - {*result.moved} | {self._own(id)[0] for id in result.left}
         self._write_instances(result)
         self._write_objects(result)
 
@@ -313,12 +328,13 @@ class _Editing(Stroke):
 
     @property
     def words(self) -> str:
-        if self.is_empty:
+        if self.is_empty and not self._stuck:
             verb = "erase" if self.mode == "ERASE" else "push aside"
             return f'The brush found no props of the job "{self._job}" that it could {verb}'
         if self.mode == "ERASE":
             return f"Erased {counted(len(self._erased) + self._rows_erased, 'prop')}"
-        return f"Pushed {counted(len(self._moved) + len(self._rows_moved), 'prop')} aside"
+        stuck = f", and found no room for {len(self._stuck):,}" * bool(self._stuck)
+        return f"Pushed {counted(len(self._moved) + len(self._rows_moved), 'prop')} aside{stuck}"
 
     def finish(self, context: bpy.types.Context) -> None:
         super().finish(context)
