@@ -1,6 +1,6 @@
 """Runs inside Blender: times the press and the dabs of the brush, on a hill that is strewn with rocks.
 
-Usage: BLENDER_USER_SCRIPTS=build/blender blender -b --factory-startup --python blender_dab.py [-- OUT.json]
+Usage: blender -b --python blender_dab.py -- OUT.json
 """
 
 import importlib
@@ -94,18 +94,13 @@ def time_dabs(count: int, as_instances: bool) -> dict[str, dict[str, float]]:
     return {mode: time_stroke(mode, (k - 1.5) * 3 * RADIUS) for k, mode in enumerate(CALLS)}
 
 
-def main(out: str | None) -> None:
-    jobs = [(500, False), (3000, False), (3000, True), (10_000, True)]
+def main(out: str) -> None:
+    jobs = [(500, False), (3000, False), (10_000, True)]
     figures = {
         f"{count:,} {'instances' if light else 'objects'}": time_dabs(count, light) for count, light in jobs
     }
-    print(f"{'milliseconds':26}" + "".join(f"{name:>9}" for name in figures["500 objects"]["STREW"]))
-    for job, modes in figures.items():
-        for mode, times in modes.items():
-            print(f"{job:18}{mode.title():8}" + "".join(f"{value:9.1f}" for value in times.values()))
-    if out:
-        Path(out).write_text(json.dumps({"version": bpy.app.version_string, "jobs": figures}))
+    Path(out).write_text(json.dumps({"version": bpy.app.version_string, "jobs": figures}))
 
 
 if __name__ == "__main__":
-    main(sys.argv[-1] if "--" in sys.argv else None)
+    main(sys.argv[-1])

@@ -194,7 +194,17 @@ def _dabs(models: Models) -> None:
         print(f"{name:26}{np.median(seconds) * 1e3:10.2f}{max(seconds) * 1e3:10.2f}")
 
 
+def _dabs_in_blender() -> None:
+    figures = run_in_blender("blender_dab.py")
+    columns = figures["jobs"]["500 objects"]["STREW"]
+    print(f"\n{'Blender ' + figures['version'] + ', ms':26}" + "".join(f"{name:>9}" for name in columns))
+    for job, modes in figures["jobs"].items():
+        for mode, times in modes.items():
+            print(f"{job:18}{mode.lower():8}" + "".join(f"{value:9.1f}" for value in times.values()))
+
+
 def run(peers: Path, models: Models) -> None:
     _compare(peers, models)
     _growth(models)
     _dabs(models)
+    _dabs_in_blender()
