@@ -381,8 +381,8 @@ std::vector<Clash> ClashFinder::judge(std::vector<Meeting> meetings, const Progr
     return std::tuple(clash.prop, precedenceOf(clash.kind), -clash.amount, !set_.isFixed(clash.other),
                       clash.other);
   };
-  std::sort(clashes.begin(), clashes.end(),
-            [&](const Clash& a, const Clash& b) { return rank(a) < rank(b); });
+  std::stable_sort(clashes.begin(), clashes.end(),
+                   [&](const Clash& a, const Clash& b) { return rank(a) < rank(b); });
   return clashes;
 }
 

@@ -184,7 +184,7 @@ class Clearing {
             std::find(job.tangled.begin(), job.tangled.end(), id) != job.tangled.end())
           return;
         const auto bearing = Bearing::between(world_, world_.instance(id), world_.instance(part));
-        if (bearing && !bearing->isBedded() && bearing->resists(-world_.up()) &&
+        if (bearing && bearing->resists(-world_.up()) &&
             set_.size(other) < kLeastBuildingSizes * set_.size(job.prop))
           job.riders.push_back(other);
       });

@@ -13,15 +13,15 @@ namespace {
 
 constexpr std::size_t kLinksPerHeartbeat = 64;
 
-/// Two objects that may touch. The greatest is tried first.
+/// Two objects that may touch. The least is tried first, and no two tie.
 struct Link {
   bool is_joined;
   double size;
   ObjectId holder;
   ObjectId held;
-  bool operator<(const Link& other) const {
-    return std::tie(is_joined, size, other.holder, other.held) <
-           std::tie(other.is_joined, other.size, holder, held);
+  bool operator>(const Link& other) const {
+    return std::tie(other.is_joined, other.size, holder, held) >
+           std::tie(is_joined, size, other.holder, other.held);
   }
 };
 
@@ -47,7 +47,7 @@ void Joins::join(PropId prop, PropId holder) {
 std::vector<PropId> Joins::islandOf(PropId prop) {
   if (isKnown(prop)) return {};
   if (in_last_island_.contains(prop)) return last_island_;
-  std::priority_queue<Link> links;
+  std::priority_queue<Link, std::vector<Link>, std::greater<>> links;
   HashMap<PropId, Link> reached;  // with the link that led to each
   std::vector<PropId> island;
   const auto spreadFrom = [&](PropId from, const Link& by) {
