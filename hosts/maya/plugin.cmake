@@ -27,7 +27,7 @@ if(JOSTLE_MAYA_STANDIN)
 endif()
 
 set(unlinked OFF)
-set(libraries Foundation OpenMaya OpenMayaAnim OpenMayaRender OpenMayaUI)
+set(libraries Foundation OpenMaya OpenMayaAnim OpenMayaFX OpenMayaRender OpenMayaUI)
 set(missing "")
 foreach(name ${libraries})
   find_library(maya_${name} ${name} PATHS ${maya_include}/../lib NO_DEFAULT_PATH NO_CACHE)

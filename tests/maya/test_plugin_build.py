@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-LIBRARIES = ["Foundation", "OpenMaya", "OpenMayaAnim", "OpenMayaRender", "OpenMayaUI"]
+LIBRARIES = ["Foundation", "OpenMaya", "OpenMayaAnim", "OpenMayaFX", "OpenMayaRender", "OpenMayaUI"]
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the libraries are named as on Linux")
 
@@ -34,7 +34,7 @@ def test_libraries_are_linked_or_else_it_is_only_a_compile_check(tmp_path):
     assert "-DUNLINKED=ON" in rules
 
     said, rules = configure(tmp_path, LIBRARIES[:3])
-    assert "lacks OpenMayaRender, OpenMayaUI" in said
+    assert "lacks OpenMayaFX, OpenMayaRender, OpenMayaUI" in said
     assert not rules
 
     said, rules = configure(tmp_path, LIBRARIES)
