@@ -10,10 +10,11 @@ set(here ${CMAKE_CURRENT_LIST_DIR})
 set(module ${DIST}/jostle/${YEAR}-${PLATFORM})
 file(REMOVE_RECURSE ${module})
 file(COPY ${here}/module/ ${here}/../../LICENSE DESTINATION ${module} PATTERN __pycache__ EXCLUDE)
-# The two folders of the Python package that need no engine keep their places, under empty parent packages.
+# The parts of the Python package that need no engine keep their places, under empty parent packages.
 set(package ${module}/scripts/jostle_maya/jostle)
 file(COPY ${here}/../../python/jostle/_layout DESTINATION ${package} PATTERN __pycache__ EXCLUDE)
 file(COPY ${here}/../../python/jostle/usd/stage DESTINATION ${package}/usd PATTERN __pycache__ EXCLUDE)
+file(COPY ${here}/../../python/jostle/report.py DESTINATION ${package})
 file(TOUCH ${package}/__init__.py ${package}/usd/__init__.py)
 file(COPY ${PLUGIN} DESTINATION ${module}/plug-ins)
 file(COPY ${here}/install_jostle.py DESTINATION ${DIST})

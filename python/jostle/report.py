@@ -12,9 +12,10 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from ._audit import Fault
+if TYPE_CHECKING:  # Maya's module ships this file without the engine.
+    from ._audit import Fault
 
 __all__ = ["VERSION", "Line", "describe", "length", "to_csv", "to_data", "to_json", "to_text", "unit_name"]
 

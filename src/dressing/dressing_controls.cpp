@@ -17,7 +17,7 @@ ControlSpec bedSpec(const char* group) {
           .help = "Each prop sinks into the ground by this share of its own size.",
           .limits = {0, kMaxBed},
           .slider = {0, kMaxBed},
-          .aliases = {"bed", "bd"}};
+          .aliases = {"bedding", "bed"}};
 }
 
 ControlSpec sizeVariationSpec(const char* group) {
@@ -252,7 +252,7 @@ const ControlTable<AuditOptions>& auditControls() {
         .help = "A prop may be sunk in the ground by this share of its own size, as strewn rocks are.",
         .limits = {0, kMaxBed},
         .slider = {0, kMaxBed},
-        .aliases = {"bed", "bd"}}},
+        .aliases = {"allowBedding", "abd"}}},
   };
   return kTable;
 }

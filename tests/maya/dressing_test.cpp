@@ -1,5 +1,6 @@
 #include "core/actions.h"
 #include "core/pourer.h"
+#include "core/reasons.h"
 #include "core/text.h"
 #include "fake_host.h"
 
@@ -34,7 +35,9 @@ TEST_F(MayaDressing, DropLandsTheShapeAndNamesWhatStays) {
   host.add("|empty", {9, 3, 0}).has_cube = false;
   EXPECT_THAT(act(Action::kDrop, {"|empty", "|adrift", "|a"}), ElementsAre("|a"));
   EXPECT_THAT(host.gap("|a"), Touches());
-  EXPECT_THAT(host.warnings, ElementsAre("no mesh, or nothing beneath: \"adrift\", \"empty\""));
+  EXPECT_THAT(host.warnings,
+              ::testing::UnorderedElementsAre(std::string("\"adrift\" ") + describe(Reason::kNothingBeneath),
+                                              std::string("\"empty\" ") + describe(Reason::kNoTriangles)));
 }
 
 TEST_F(MayaDressing, WhatCannotFallHoldsUpWhatIsAboveIt) {
@@ -135,15 +138,21 @@ TEST_F(MayaDressing, TheBrushPoursUnderTheCursorOnceForEachPlace) {
   host.add("|table", {20, 2, 0}, {10, 4, 10});
   const auto before = host.state();
   Pourer pourer(host, std::vector<Path>{"|a"}, options);
-  EXPECT_EQ(pourer.dab({20, 34, 30}, {0, 1, 0}, 1e4), 0);
-  EXPECT_EQ(pourer.dab({20, 34, 30}, {0, -1, -1}, 40), 0);  // the table is beyond the far plane
-  EXPECT_EQ(pourer.dab({20, 34, 30}, {0, -1, -1}, 1e4), 3);
+  EXPECT_EQ(pourer.dab({{20, 34, 30}, {0, 1e4, 0}}), 0);
+  EXPECT_EQ(pourer.dab({{20, 34, 30}, {0, -28, -28}}), 0);  // the table is beyond the far plane
+  EXPECT_EQ(pourer.dab({{20, 34, 30}, {0, -1e4, -1e4}}), 3);
   for (const Path& path : pourer.edit().paths())
     EXPECT_LT(length(three(host.values(path), 0) - Vec3{20, 4.5, 0}), 4);
-  EXPECT_EQ(pourer.dab({20, 34, 30}, {0, -1, -1}, 1e4), 0);
-  EXPECT_EQ(pourer.dab({-20, 34, 30}, {0, -1, -1}, 1e4), 3);
+  EXPECT_EQ(pourer.dab({{20, 34, 30}, {0, -1e4, -1e4}}), 0);
+  EXPECT_EQ(pourer.dab({{-20, 34, 30}, {0, -1e4, -1e4}}), 3);
   pourer.edit().undo();
   EXPECT_EQ(host.state(), before);
+}
+
+TEST_F(MayaDressing, AHeapThatRanOutOfStepsSaysSo) {
+  warnOfRestless(host, {{4, Reason::kNothingBeneath}});
+  warnOfRestless(host, {{1, Reason::kOutOfSteps}, {2, Reason::kOutOfSteps}});
+  EXPECT_THAT(host.warnings, ElementsAre(HasSubstr("ran out of steps with 2 of its props")));
 }
 
 TEST_F(MayaDressing, WhatCannotBePouredIsNamed) {

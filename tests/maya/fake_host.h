@@ -45,6 +45,9 @@ struct FakeNode {
   std::string asset;
   /// Only its locks, limits and aliases count.
   Node rules;
+  /// Instances share it, and so share a mesh.
+  std::size_t shape = 0;
+  std::optional<Instancer> instancer;
 };
 
 class FakeHost : public Host {
@@ -61,9 +64,11 @@ class FakeHost : public Host {
   std::vector<std::string> keyed;
   /// Writes to this are refused.
   Path unwritable;
+  std::map<Path, std::string> meant;
 
   FakeNode& add(const Path& path, Vec3 position, Vec3 size = {1, 1, 1}) {
     FakeNode& node = nodes[path];
+    node.shape = ++shapes_made_;
     node.channels.values = {position.x, position.y, position.z, 0, 0, 0, size.x, size.y, size.z, 0, 0, 0};
     return node;
   }
@@ -99,19 +104,7 @@ class FakeHost : public Host {
 
   [[nodiscard]] Vec3 up() const override { return {0, 1, 0}; }
 
-  std::vector<Shape> shapes() override {
-    std::vector<Shape> shapes;
-    for (const auto& entry : nodes) {
-      const auto source = [this, path = entry.first] {
-        pulled.insert(path);
-        return cube();
-      };
-      if (!entry.second.has_cube || !entry.second.visible) continue;
-      shapes.push_back({entry.first + "|shape", world(entry.first),
-                        boxedMesh({-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}, source), entry.second.asset});
-    }
-    return shapes;
-  }
+  std::vector<Shape> shapes() override { return shapesAmong(nodes, {}); }
 
   std::shared_ptr<Object> open(const Path& path) override {
     if (!nodes.contains(path)) throw InputError("there is no " + path);
@@ -171,12 +164,105 @@ class FakeHost : public Host {
     for (const Path& path : paths) {
       for (const auto& [part, node] : subtree(source)) made[path + part.substr(source.size())] = node;
     }
-    return {std::make_unique<Done>([this, made] { nodes.insert(made.begin(), made.end()); },
-                                   [this, made] { erase(made); }),
-            paths};
+    return {inserting(made), paths};
+  }
+
+  [[nodiscard]] std::vector<Path> childrenOf(const Path& group) const {
+    std::vector<Path> children;
+    for (const auto& entry : subtree(group)) {
+      if (entry.first.rfind('|') == group.size()) children.push_back(entry.first);
+    }
+    return children;
+  }
+
+  Path find(const std::string& name) override {
+    const Path path = name.starts_with('|') ? name : '|' + name;
+    return nodes.contains(path) ? path : Path();
+  }
+  bool isGroup(const Path& path) override { return !nodes.at(path).has_cube && !nodes.at(path).instancer; }
+  bool isVisible(const Path& path) override { return isShownBeneath({}, path); }
+  bool isShared(const Path& path) override { return !nodes.at(path).rules.aliases.empty(); }
+  bool canRemove(const Path& path) override { return path != unwritable; }
+  std::vector<Shape> shapesOf(const Path& transform) override {
+    return shapesAmong(subtree(transform), transform);
+  }
+  double weightOf(const Path& /*source*/) override { return 1; }
+  std::vector<double> paintOf(const Path& /*shape*/, const std::string& /*colour_set*/) override {
+    return {};
+  }
+
+  Copies addGroup(const std::string& name, const Path& parent, bool is_visible) override {
+    const Path path =
+        name.ends_with('#') ? freePath(parent + '|' + name.substr(0, name.size() - 1)) : parent + '|' + name;
+    FakeNode group;
+    group.has_cube = false;
+    group.visible = is_visible;
+    return {inserting({{path, group}}), {path}};
+  }
+  Copies instanceInto(const Path& source, std::size_t count, const Path& group) override {
+    std::vector<Path> paths;
+    std::map<Path, FakeNode> made;
+    while (paths.size() < count) {
+      const Path& path = paths.emplace_back(freePath(group + source.substr(source.rfind('|'))));
+      for (const auto& [part, node] : subtree(source)) made[path + part.substr(source.size())] = node;
+      made[path].visible = true;
+      nodes[path] = made[path];
+    }
+    return {inserting(made), paths};
+  }
+  /// Its points are no obstacle here.
+  Copies addInstancer(const Path& group, std::span<const Path> prototypes,
+                      const InstancerPoints& points) override {
+    FakeNode holder, instancer;
+    holder.has_cube = instancer.has_cube = false;
+    Instancer& stored = instancer.instancer.emplace(
+        Instancer{freePath(group + "|instancer"), freePath(group + "|points"), {}, points});
+    for (const Path& prototype : prototypes) stored.sources.push_back(childrenOf(prototype).at(0));
+    return {inserting({{stored.path, instancer}, {stored.holder, holder}}), {stored.path}};
+  }
+  std::vector<Instancer> instancersIn(const Path& transform) override {
+    std::vector<Instancer> found;
+    for (const auto& entry : subtree(transform)) {
+      if (entry.second.instancer) found.push_back(*entry.second.instancer);
+    }
+    return found;
+  }
+  std::map<Path, std::string> meantTexts() override { return meant; }
+  std::unique_ptr<Undoable> setMeantText(const Path& node, const std::string& text) override {
+    return std::make_unique<Done>([this, node, text] { meant[node] = text; },
+                                  [this, before = meant] { meant = before; });
   }
 
  private:
+  std::size_t shapes_made_ = 0;
+
+  std::unique_ptr<Undoable> inserting(const std::map<Path, FakeNode>& made) {
+    return std::make_unique<Done>([this, made] { nodes.insert(made.begin(), made.end()); },
+                                  [this, made] { erase(made); });
+  }
+  [[nodiscard]] Path freePath(const Path& stem) const {
+    int number = 1;
+    while (nodes.contains(stem + std::to_string(number))) ++number;
+    return stem + std::to_string(number);
+  }
+  [[nodiscard]] bool isShownBeneath(const Path& top, const Path& path) const {
+    return path == top || (nodes.at(path).visible && isShownBeneath(top, path.substr(0, path.rfind('|'))));
+  }
+  std::vector<Shape> shapesAmong(const std::map<Path, FakeNode>& some, const Path& top) {
+    std::vector<Shape> shapes;
+    std::map<std::size_t, Mesh> meshes;
+    for (const auto& entry : some) {
+      const auto source = [this, path = entry.first] {
+        pulled.insert(path);
+        return cube();
+      };
+      if (!entry.second.has_cube || !isShownBeneath(top, entry.first)) continue;
+      const auto mesh =
+          meshes.emplace(entry.second.shape, boxedMesh({-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}, source));
+      shapes.push_back({entry.first + "|shape", world(entry.first), mesh.first->second, entry.second.asset});
+    }
+    return shapes;
+  }
   [[nodiscard]] std::map<Path, FakeNode> subtree(const Path& root) const {
     std::map<Path, FakeNode> found;
     for (const auto& entry : nodes) {
@@ -224,16 +310,19 @@ MATCHER(Touches, "") { return arg > 0 && arg < 2e-3; }
 inline Edit replayLine(Host& host, const std::string& line) {
   std::map<std::string, std::vector<std::pair<Path, Values>>> flags;
   std::vector<Path> deletions;
+  std::string job;
   std::istringstream words(line.substr(line.find(' ')));
   for (std::string flag, path, numbers; words >> flag >> std::quoted(path);) {
     if (flag == "-delete") {
       deletions.push_back(path);
+    } else if (flag == "-jobGroup") {
+      job = path;
     } else {
       words >> std::quoted(numbers);
       flags[flag].emplace_back(path, valuesFromText(numbers));
     }
   }
-  return replayed(host, {flags["-place"], flags["-instance"], flags["-duplicate"], deletions});
+  return replayed(host, {flags["-place"], flags["-instance"], flags["-duplicate"], deletions, job});
 }
 
 template <class Work>

@@ -1,4 +1,4 @@
-"""As much of PySide as Check Installation uses. Its one widget hands each event to the fake viewport."""
+"""As much of PySide as the scripts use. Its one widget hands each event to the fake viewport."""
 
 from collections import namedtuple
 from types import SimpleNamespace
@@ -15,6 +15,16 @@ def _names(title, words):
     return Strict(title, **{word: word for word in words.split()})
 
 
+def as_qt_gives(event):
+    return SimpleNamespace(
+        type=lambda: event.kind,
+        key=lambda: event.key,
+        modifiers=lambda: event.modifiers,
+        isAutoRepeat=lambda: False,
+        accept=lambda: None,
+    )
+
+
 def modules(maya, major, has_test):
     """Returns what to put in `sys.modules`. None makes an import fail."""
     widget = SimpleNamespace(
@@ -26,7 +36,8 @@ def modules(maya, major, has_test):
 
     def send(target, event):
         assert target is widget
-        maya.receive(event)
+        if not maya.filters_take(event):
+            maya.receive(event)
 
     def test_key(kind):
         def post(target, key, modifiers):
@@ -39,18 +50,26 @@ def modules(maya, major, has_test):
         "QtCore",
         qVersion=lambda: {2: "5.15.2", 6: "6.5.3"}[major],
         QTimer=SimpleNamespace(singleShot=lambda milliseconds, work: maya.shots.append((milliseconds, work))),
+        QObject=object,
         QPoint=Point,
         QPointF=lambda point: point,
         QEvent=SimpleNamespace(
-            Type=_names("Type", "MouseMove MouseButtonPress MouseButtonRelease KeyPress KeyRelease")
+            Type=_names(
+                "Type",
+                "MouseMove MouseButtonPress MouseButtonRelease KeyPress KeyRelease "
+                "ShortcutOverride ApplicationDeactivate",
+            )
         ),
         Qt=SimpleNamespace(
             MouseButton=_names("MouseButton", "NoButton LeftButton MiddleButton"),
             KeyboardModifier=_names("KeyboardModifier", "NoModifier ShiftModifier"),
-            Key=_names("Key", "Key_Shift Key_Escape Key_J"),
+            Key=_names("Key", "Key_Shift Key_Escape Key_J Key_B"),
         ),
     )
-    application = SimpleNamespace(instance=lambda: True, sendEvent=send)
+    running = SimpleNamespace(
+        installEventFilter=maya.event_filters.append, removeEventFilter=maya.event_filters.remove
+    )
+    application = SimpleNamespace(instance=lambda: running, sendEvent=send, focusWidget=lambda: None)
     test = SimpleNamespace(keyPress=test_key("KeyPress"), keyRelease=test_key("KeyRelease"))
     return {
         f"PySide{8 - major}.QtWidgets": None,

@@ -46,7 +46,7 @@ class Session(Viewport, Stages, Maya):
         for command in self.modes:
             setattr(self, command, partial(self._mode, command))
         self.docks = {"ToolSettings": False, "AttributeEditor": False, "ChannelBoxLayerEditor": True}
-        self.raised = "ChannelBoxLayerEditor"
+        self.raised, self.event_filters = "ChannelBoxLayerEditor", []
         self.procedures |= {
             "SaveScene": self._save,
             "AttributeEditor": partial(self._open_dock, "AttributeEditor"),
@@ -89,6 +89,9 @@ class Session(Viewport, Stages, Maya):
                     self.tell("dirty", None, None)
             work()
         self.idle()
+
+    def filters_take(self, event):
+        return any(one.eventFilter(None, fake_qt.as_qt_gives(event)) for one in self.event_filters)
 
     def tell(self, kind, *arguments):
         for heard, function in list(self.listeners.values()):

@@ -126,6 +126,10 @@ class Viewport:
         elif event.kind.startswith("Key") and event.key == "Key_J":
             is_heard = self.unknowns["j_turns_on_step_snap"] or self.tool == "moveSuperContext"
             self.steps["Move"]["snap"] = is_heard and event.kind == "KeyPress"
+        elif event.kind == "MouseButtonPress" and self.mode == "pour" and self.is_resizing:
+            self.options["radius"] += 1
+        elif event.kind == "MouseMove" and self.mode == "pour" and self.hears_mouse and not self.stroke:
+            self.log("draw-disc")
         elif event.kind == "MouseButtonPress" and self.hears_mouse:
             self.press_at(event)
         elif event.kind == "MouseMove" and self.stroke:

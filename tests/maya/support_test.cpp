@@ -57,13 +57,14 @@ TEST(MayaOptions, FlagsAreAsMayaRequiresAndValuesAreChecked) {
 
 /// Users' scripts and preferences hold these. Options may be added, but none of these may change.
 TEST(MayaOptions, ReleasedFlagsKeepTheirNamesDefaultsAndCommands) {
+  constexpr unsigned kReleasedUses = kForDrags | kForSettling | kForPouring | kForLooking;
   std::vector<std::string> found;
   for (const Option& option : allOptions()) {
     const ControlValue value = option.get({});
     const auto* text = std::get_if<std::string>(&value);
     found.push_back(std::string(option.spec.name) + ' ' + option.spec.aliases.maya_short + ' ' +
                     (text != nullptr ? *text : toText(std::array{toNumber(value)})) + ' ' +
-                    std::to_string(option.uses));
+                    std::to_string(option.uses & kReleasedUses));
   }
   const std::vector<std::string> released{
       "giveWay gw 1 1",          "tilt tl 0 1",       "sink sk 0 1",        "snapOffset so 0 1",
@@ -78,7 +79,7 @@ TEST(MayaOptions, ReleasedFlagsKeepTheirNamesDefaultsAndCommands) {
 TEST(MayaOptions, EachOptionIsItsOwnMember) {
   for (const Option& changed : allOptions()) {
     const ControlKind kind = changed.spec.kind;
-    const ControlValue value = kind == ControlKind::kText     ? ControlValue(std::string("other"))
+    const ControlValue value = kind == ControlKind::kText     ? ControlValue(std::string("erase"))
                                : kind == ControlKind::kSwitch ? ControlValue(toNumber(changed.get({})) == 0)
                                : kind == ControlKind::kWhole  ? ControlValue(std::int64_t{7})
                                                               : ControlValue(0.25);

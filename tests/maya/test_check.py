@@ -13,7 +13,7 @@ from fake_session import UNKNOWNS, Session
 
 #: The fake's commands solve nothing, so of the self-test's cases only these two can pass on it.
 CASES_THAT_NEED_NO_SOLVER = "placing.the_options_are_listed|schooling.the_layout_names"
-WITHOUT_SOLVER = rf"{CASES_THAT_NEED_NO_SOLVER}|(?!placing\.|schooling\.)"
+WITHOUT_SOLVER = rf"{CASES_THAT_NEED_NO_SOLVER}|(?!placing\.|dressing\.|schooling\.)"
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ def test_a_whole_run_passes_and_puts_back_all_that_it_changed(check, maya, cmds,
     assert set(outcomes.values()) == {"passed"}, check.text()
     assert check.text().startswith("Jostle installation check, report version 1\n")
     assert check.text().endswith(
-        "27 passed, 0 failed and 0 skipped. Of 18 questions about Maya, 18 settled.\n"
+        "30 passed, 0 failed and 0 skipped. Of 18 questions about Maya, 18 settled.\n"
     )
     assert str(check.file()) in maya.dialogs[-1]
     assert (maya.is_modified, cmds.ls(type="mesh")) == (False, [])
@@ -320,9 +320,12 @@ def test_the_self_test_runs_the_same_cases_and_its_own_with_no_window(
     names = runpy.run_path(str(scripts / "jostle_selftest.py"))
     own = {
         f"{kind.lower()}.{name[5:]}"
-        for kind in ("Placing", "Schooling")
+        for kind in ("Placing", "Dressing", "Schooling")
         for name in dir(names[kind])
         if name[:5] == "test_"
     }
-    assert own - {one.name for one in check.every} == {"schooling.saved_scene"}
-    assert len(own) == 25
+    assert own - {one.name for one in check.every} == {
+        "schooling.saved_scene",
+        "dressing.a_saved_instancer_needs_no_plugin",
+    }
+    assert len(own) == 31

@@ -9,7 +9,8 @@ from pxr import Usd, UsdGeom
 
 CUP, BOWL = "|cup", "|bowl"
 SCENE = {"ignoreSet": "jostleIgnore"}
-FALLING = SCENE | {"friction": 0.6, "upright": False}
+FALLING = SCENE | {"friction": 0.6, "upright": False, "bedding": 0}
+MAKING = {"sizeVariation": 0, "seed": 1, "instancer": False}
 #: By the label of each item: a function that prepares the scene, calls `press`, and checks what happened.
 PRESSES = {}
 
@@ -49,10 +50,67 @@ def members(maya, name):
     return [maya.scene.nodes[one].name for one in maya.node(name).members]
 
 
-@pressing("Place Tool", "Move Tool", "Rotate Tool", "Scale Tool", "Pour Brush")
+@pressing("Place Tool", "Move Tool", "Rotate Tool", "Scale Tool")
 def _(maya, press, label):
     press()
     assert maya.contexts[maya.tool] == label.split()[0].lower()
+
+
+@pressing("Strew Brush", "Pour Brush", "Erase Brush", "Push Brush")
+def _(maya, press, label):
+    maya.options["brush"] = "other"
+    press()
+    assert (maya.contexts[maya.tool], maya.options["brush"]) == ("pour", label.split()[0].lower())
+
+
+@pressing("Brush the Selected Job")
+def _(maya, press, label):
+    press()
+    assert "select a group" in maya.take_error()
+    maya.parent(BOWL, maya.createNode("transform", name="dishes"))
+    for chosen in ("bowl", "dishes"):
+        maya.options["jobGroup"] = ""
+        maya.select(chosen)
+        press()
+        assert maya.options["jobGroup"] == "dishes"
+
+
+@pressing("Brush a New Job")
+def _(maya, press, label):
+    maya.createNode("transform", name="brushed1")
+    press()
+    assert maya.options["jobGroup"] == "brushed2"
+
+
+@pressing("Use Selected as Sources", "Clear Sources")
+def _(maya, press, label):
+    maya.sets(CUP, name="jostleSources")
+    maya.select(BOWL)
+    press()
+    assert members(maya, "jostleSources") == ["bowl"] * ("Use" in label)
+
+
+@pressing("Strew", "Fill")
+def _(maya, press, label):
+    maya.results[f"jostle{label}"] = ["|job1|cup1"]
+    press()
+    strewing = {"count": 60, "alignToSlope": 1, "maxSlope": 90, "spacing": 0, "bedding": 0, "colorSet": ""}
+    filling = {"friction": 0.6, "upright": False, "container": [BOWL]}
+    own = strewing | {"surface": [BOWL]} if label == "Strew" else filling
+    assert maya.called(f"jostle{label}") == [((CUP,), SCENE | MAKING | own)]
+    assert (maya.options["jobGroup"], maya.infos[-1]) == ("job1", 'Jostle: made 1 prop in "job1"')
+
+
+@pressing("Turn into Instancer", "Turn into Objects")
+def _(maya, press, label):
+    press()
+    assert maya.called(f"jostleTo{label.split()[2]}") == [((), {})]
+
+
+@pressing("Audit...")
+def _(maya, press, label):
+    press()
+    assert maya.labelled("jostleAuditWindow", "No faults.")
 
 
 @pressing("Edit Pivot")
@@ -75,7 +133,11 @@ def _(maya, press, label):
 @pressing("Repeat Last Duplicate", "Swap for Last Selected", "Drop", "Settle", "Separate")
 def _(maya, press, label):
     command = f"jostle{label.split()[0]}"
-    flags = {"jostleRepeat": SCENE | {"count": 1}, "jostleSettle": FALLING}.get(command, SCENE)
+    flags = {
+        "jostleRepeat": SCENE | {"count": 1},
+        "jostleSettle": FALLING,
+        "jostleDrop": SCENE | {"bedding": 0},
+    }.get(command, SCENE)
     press()
     assert maya.called(command) == [((), flags)]
     maya.results[command] = RuntimeError("Jostle: nothing is selected\n")
@@ -103,7 +165,7 @@ def _(maya, press, label):
 def _(maya, press, label):
     maya.results["jostleScatter"] = [CUP]
     press()
-    pouring = {"count": 60, "radius": 4, "sizeVariation": 0, "seed": 1, "center": [0, 5, 0]}
+    pouring = {"count": 60, "radius": 4, "center": [0, 5, 0], "jobGroup": "poured#"} | MAKING
     assert (maya.called("jostleScatter"), selected(maya)) == ([((CUP,), FALLING | pouring)], [CUP])
     press()
     assert "select the props, and then" in maya.take_error()
@@ -116,10 +178,10 @@ def _(maya, press, label):
     assert selected(maya) == [CUP, "|stage|shape,/Pebbles/3"]
     maya.results.clear()
     press()
-    assert (selected(maya), maya.infos[-1]) == ([], "Jostle: overlapping pairs: 0")
+    assert (selected(maya), maya.infos[-1]) == ([], "Jostle: overlapping objects: 0")
 
 
-@pressing("Add to Ignore Set", "Add to Push Set")
+@pressing("Add to Ignore Set", "Add to Push Set", "Add to Fixed Set", "Add to Whole Set")
 def _(maya, press, label):
     for name in (CUP, BOWL):
         maya.select(name)
@@ -127,7 +189,7 @@ def _(maya, press, label):
     assert members(maya, f"jostle{label.split()[2]}") == ["cup", "bowl"]
 
 
-@pressing("Remove from Ignore Set", "Remove from Push Set")
+@pressing("Remove from Ignore Set", "Remove from Push Set", "Remove from Fixed Set", "Remove from Whole Set")
 def _(maya, press, label):
     name = maya.sets(CUP, BOWL, name=f"jostle{label.split()[2]}")
     maya.select(CUP)
@@ -176,9 +238,17 @@ def _(maya, press, label):
 
 
 ON_THE_SHELF = [
-    *("Place Tool", "Move Tool", "Rotate Tool", "Scale Tool", "Pour Brush", "Repeat Last Duplicate"),
-    *("Swap for Last Selected", "Select Resting On", "Drop", "Settle", "Separate", "Select Overlapping"),
-    *("Create School", "School Controls..."),
+    *(
+        "Place Tool",
+        "Move Tool",
+        "Rotate Tool",
+        "Scale Tool",
+        "Repeat Last Duplicate",
+        "Swap for Last Selected",
+    ),
+    *("Select Resting On", "Strew Brush", "Pour Brush", "Erase Brush", "Push Brush", "Strew", "Fill"),
+    *("Turn into Instancer", "Turn into Objects", "Drop", "Settle", "Separate", "Select Overlapping"),
+    *("Audit...", "Create School", "School Controls..."),
 ]
 
 
@@ -191,7 +261,7 @@ def test_pressing(maya, where, label):
 
 
 def test_every_item_and_button_is_pressed_above(maya, cmds):
-    assert {item.label for item in maya.widget("jostleMenu").children if item.label} == PRESSES.keys()
+    assert {item.label for item in maya.widget("jostleMenu").below() if item.label} == {*PRESSES, "Sets"}
     assert [button.label for button in maya.widget("Jostle").children] == ON_THE_SHELF
 
 
@@ -218,7 +288,24 @@ def test_the_first_versions_shelf_gains_only_the_newer_buttons_and_only_once(may
     maya.loadPlugin("jostle")
     reload(maya)
     labels = [button.label for button in maya.widget("Jostle").children]
-    assert labels == ["Place Tool", "Repeat Last Duplicate", "Swap for Last Selected", "Select Resting On"]
+    assert labels == [
+        *(
+            "Place Tool",
+            "Repeat Last Duplicate",
+            "Swap for Last Selected",
+            "Select Resting On",
+            "Strew Brush",
+        ),
+        *(
+            "Erase Brush",
+            "Push Brush",
+            "Strew",
+            "Fill",
+            "Turn into Instancer",
+            "Turn into Objects",
+            "Audit...",
+        ),
+    ]
 
 
 @pytest.mark.usefixtures("props")

@@ -8,7 +8,7 @@ import sys
 from xml.etree import ElementTree
 
 import numpy as np
-from fake_maya.plugin import OPTIONS
+from fake_maya.plugin import OPTIONS, TABLES
 from fake_maya.reference import SURFACE
 
 import jostle
@@ -36,6 +36,11 @@ def test_the_mod_file_lists_every_build(dist):
     assert (dist / "jostle/2026-win64/plug-ins/jostle.mll").exists()
 
 
+def test_the_report_works_without_the_package(scripts):
+    code = "import sys; sys.modules['jostle'] = None; import jostle_maya.jostle.report"
+    subprocess.run([sys.executable, "-B", "-c", code], cwd=scripts, check=True)
+
+
 def test_the_bridge_to_usd_works_without_the_package(scripts):
     code = "import sys; sys.modules['jostle'] = None; import jostle_maya.bridge"
     subprocess.run([sys.executable, "-B", "-c", code], cwd=scripts, check=True)
@@ -61,16 +66,16 @@ def test_every_icon_is_there(scripts):
 
 def test_the_sheet_and_the_manual_have_every_option(host, scripts):
     own = re.findall(r'k\w+,\s+"(\w+)",\s+"\w+",\s+"(\w+)",', (host / "core/options.cpp").read_text())
-    tables = jostle.controls.GRAB, jostle.controls.SETTLE, jostle.controls.SCATTER
-    specs = [spec for table in tables for spec in table.values() if "maya" in spec.hosts]
-    groups = dict(own) | {spec.hosts["maya"]: spec.group for spec in specs}
-    assert len(groups) == 28
+    specs = [spec for table in TABLES for spec in table.values() if "maya" in spec.hosts]
+    groups = dict(own, brush="Brush") | {spec.hosts["maya"]: spec.group for spec in specs}
+    assert len(groups) == 40
     assert groups == {name: group for name, (group, _, _) in OPTIONS.items()}
     sections = re.findall(
         r'^    "\w+": \(.*, \((.*)\)\),$', (scripts / "jostle_maya/sheet.py").read_text(), re.M
     )
-    assert sorted(re.findall(r"\w+", " ".join(sections))) == sorted(set(groups.values()))
-    manual = (host.parents[1] / "docs/maya.md").read_text()
+    in_windows = ["Auditing", "Delivery", "Dropping"]
+    assert sorted(re.findall(r"\w+", " ".join(sections)) + in_windows) == sorted(set(groups.values()))
+    manual = text_of(host.parents[1] / "docs", "maya.md", "maya-dressing.md")
     assert [name for name in groups if f"`{name}`" not in manual] == []
 
 

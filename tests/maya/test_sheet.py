@@ -6,12 +6,17 @@ SCENE = {"ignoreSet", "friction", "upright"}
 DRAG = SCENE | {"snapOffset", "snapAngle", "snapFactor", "giveWay", "tilt", "sink", "pushSet", "settle"}
 DRAG |= {"showContacts", "timeBudget", "recordFolder"}
 HANDLE = DRAG | {"carry", "centerPivot", "shiftDuplicate", "confine"}
+BRUSH = SCENE | {"brush", "jobGroup", "radius", "seed", "strength"}
+LAYING = BRUSH | {"flow", "sizeVariation", "bedding"}
 OPTIONS = {
     "Place Tool": DRAG | {"align", "stamp", "placeCarry"},
     "Move Tool": HANDLE | {"objectAxes"},
     "Rotate Tool": HANDLE | {"objectAxes", "eachPivot"},
     "Scale Tool": HANDLE | {"eachPivot"},
-    "Pour Brush": SCENE | {"count", "radius", "sizeVariation", "seed", "flow"},
+    "Strew Brush": LAYING | {"alignToSlope", "maxSlope", "spacing", "colorSet"},
+    "Pour Brush": LAYING,
+    "Erase Brush": BRUSH,
+    "Push Brush": BRUSH,
 }
 STEPS = {"Place Tool": "Rotate", "Move Tool": "Move", "Rotate Tool": "Rotate", "Scale Tool": "Scale"}
 
@@ -28,7 +33,7 @@ def test_each_option_shows_its_value_and_changes_only_itself(maya, cmds, tool):
     others = {one.label for flag, one in controls.items() if flag not in OPTIONS[tool]}
     steps = {"Step Snap", "Step Snap Size"} if tool in STEPS else set()
     assert others == steps | ({"Edit Pivot", "By X Y Z", "To X Y Z"} if "confine" in OPTIONS[tool] else set())
-    for flag in OPTIONS[tool] - {"objectAxes"}:
+    for flag in OPTIONS[tool] - {"objectAxes", "brush"}:
         before, control = dict(maya.options), controls[flag]
         assert control.flags["text" if control.kind == "textFieldGrp" else "value1"] == before[flag]
         value = {bool: not before[flag], int: 7, float: 0.25, str: "other"}[type(before[flag])]
@@ -44,6 +49,14 @@ def test_the_axes_are_a_choice_of_world_or_object(maya, cmds, tool):
     for label, number in (("Object", 2), ("World", 1)):
         maya.enter(choice, label)
         assert (maya.options["objectAxes"], choice.flags["select"]) == (label == "Object", number)
+
+
+def test_the_brushs_mode_is_a_choice_that_shows_its_own_options(maya, cmds):
+    open_sheet(maya, "Pour Brush")
+    choice = maya.labelled("toolSettings", "Mode")
+    assert (choice.flags["select"], maya.widget("jostle_spacing").shown) == (2, False)
+    maya.enter(choice, "Strew")
+    assert (maya.options["brush"], maya.widget("jostle_spacing").shown) == ("strew", True)
 
 
 def test_step_snap_is_that_of_mayas_own_tool(maya, cmds):

@@ -46,7 +46,8 @@ class RandomArtist : public ToolRig {
         choose(static_cast<Tool>(dice_.between(0, 5)));
       }
     } catch (const InputError& error) {
-      EXPECT_STREQ(error.what(), "select the props to pour");
+      EXPECT_THAT(error.what(), ::testing::AnyOf(::testing::StrEq("select the props to pour"),
+                                                 ::testing::EndsWith("has no props")));
       is_cancelled_ = true;
     }
     if (view.steps.size() > steps) {

@@ -3,26 +3,32 @@
 #include <map>
 
 #include "core/paths.h"
+#include "core/reasons.h"
 #include "jostle/props.h"
 
 namespace jostle::maya {
 namespace {
 
-constexpr const char* kNothingBeneath = "no mesh, or nothing beneath";
-
 using KitCall = std::function<GroupsResult(std::span<const LockedGroup>, const CanStore&)>;
 
 /// Runs the call on the first `count` held objects, shows the result, and warns of those that it left.
 /// Returns the paths of the others.
-std::vector<Path> applyToHeld(Host& host, Workspace& workspace, std::size_t count,
-                              const std::string& why_left, const KitCall& call) {
+std::vector<Path> applyToHeld(Host& host, Workspace& workspace, std::size_t count, const KitCall& call) {
+  LeftProps left;
+  std::vector<const Mover*> movers;
   std::vector<LockedGroup> groups;
-  for (const Held& one : std::span(workspace.held).first(count))
+  for (const Held& one : std::span(workspace.held).first(count)) {
+    if (workspace.fixed.holds(one.mover.node().path)) {
+      left.add(one.mover.node().path, "is held by the Fixed set");
+      continue;
+    }
+    movers.push_back(&one.mover);
     groups.push_back({one.ids, one.mover.locks(one.mover.rotatePivot()).value_or(Locks{})});
+  }
   std::map<std::size_t, std::string> refusals;
   const GroupsResult result = call(groups, [&](std::size_t k) {
     try {
-      static_cast<void>(workspace.held[k].mover.solve(workspace.scene.matrix(groups[k].ids[0])));
+      static_cast<void>(movers[k]->solve(workspace.scene.matrix(groups[k].ids[0])));
       return true;
     } catch (const InputError& error) {
       refusals[k] = error.what();
@@ -31,16 +37,16 @@ std::vector<Path> applyToHeld(Host& host, Workspace& workspace, std::size_t coun
   });
   workspace.show();
 
-  std::vector<Path> done, left;
-  for (const std::size_t k : result.done) done.push_back(workspace.held[k].mover.node().path);
-  for (const std::size_t k : result.left) {
-    if (refusals.contains(k)) {
+  for (const auto& [k, reason] : result.reasons) {
+    if (reason == Reason::kLocked && refusals.contains(k)) {
       host.warn(refusals[k] + ", so it was left where it is");
     } else {
-      left.push_back(workspace.held[k].mover.node().path);
+      left.add(movers[k]->node().path, describe(reason));
     }
   }
-  if (!left.empty()) host.warn(why_left + ": " + namesOf(left));
+  left.warn(host);
+  std::vector<Path> done;
+  for (const std::size_t k : result.done) done.push_back(movers[k]->node().path);
   return done;
 }
 
@@ -48,22 +54,25 @@ std::vector<Path> applyToHeld(Host& host, Workspace& workspace, std::size_t coun
 
 std::vector<Path> perform(Action action, Host& host, Workspace& workspace, const Options& options,
                           const Progress& progress) {
+  const SettleOptions& falling = options.scatter.settle;
   const auto call = [&](std::span<const LockedGroup> groups, const CanStore& can_store) {
-    if (action == Action::kDrop) return dropWithLocks(workspace.scene, groups, can_store, progress);
+    if (action == Action::kDrop)
+      return dropWithLocks(workspace.scene, groups, can_store, progress, falling.bed);
     if (action == Action::kSeparate) return separateWithLocks(workspace.scene, groups, can_store, progress);
-    return settleWithLocks(workspace.scene, groups, options.scatter.settle, can_store, progress);
+    return settleWithLocks(workspace.scene, groups, falling, can_store, progress);
   };
-  return applyToHeld(host, workspace, workspace.selected,
-                     action == Action::kSeparate ? "could not be freed" : kNothingBeneath, call);
+  return applyToHeld(host, workspace, workspace.selected, call);
 }
 
 void settleReleased(Host& host, Workspace& workspace, std::span<const ObjectId> pushed,
                     const Options& options, const Progress& progress) {
+  SettleOptions falling = options.scatter.settle;
+  falling.bed = 0;  // a plate that is let go must not sink into its table
   const auto call = [&](std::span<const LockedGroup> groups, const CanStore& can_store) {
-    return settleAfterDrag(workspace.scene, groups, workspace.movingIds(), pushed, options.scatter.settle,
-                           can_store, progress);
+    return settleAfterDrag(workspace.scene, groups, workspace.movingIds(), pushed, falling, can_store,
+                           progress);
   };
-  applyToHeld(host, workspace, workspace.held.size(), kNothingBeneath, call);
+  applyToHeld(host, workspace, workspace.held.size(), call);
 }
 
 std::vector<Path> propsRestingOn(Host& host, std::span<const Path> selection, const Options& options) {
@@ -81,8 +90,7 @@ std::vector<Path> overlapping(Host& host, const Options& options, const Progress
   for (const auto& asset : workspace.assets) assets.push_back(asset.second);
   std::vector<Path> paths;
   for (const auto& pair : overlaps(workspace.scene, assets, progress)) {
-    for (const ObjectId id : {pair.first, pair.second})
-      paths.push_back(workspace.paths[static_cast<std::size_t>(id)]);
+    for (const ObjectId id : {pair.first, pair.second}) paths.push_back(workspace.pathOf(id));
   }
   return paths;
 }

@@ -1,28 +1,32 @@
-// The pour brush, from a press to its release.
+// The brush's strokes, from a press to its release, and its disc between them.
 #pragma once
 
-#include "core/pourer.h"
 #include "core/stroke.h"
 
 namespace jostle::maya {
 
-class Brush : public Stroke {
- public:
-  /// The press makes the first dab. The release moves the options' seed on, so the next stroke differs.
-  Brush(Host& host, std::span<const Path> selection, Options& options, const Pointer& press,
-        const std::optional<std::vector<Path>>& only = {});
-  ~Brush() override;
+/// Starts a stroke in the options' mode, or one that erases if Ctrl is down. The press makes the first dab,
+/// and the release moves the options' seed on, so that the next stroke differs.
+std::unique_ptr<Stroke> brushStroke(Host& host, std::span<const Path> selection, Options& options,
+                                    const Pointer& press, const std::optional<std::vector<Path>>& only = {});
 
-  bool drag(const Pointer& pointer) override;
-  Edit release(History& history, const Progress& progress) override;
+/// Starts a stroke that sets the options' radius as the mouse goes to the right or the left.
+std::unique_ptr<Stroke> resizingStroke(Options& options, const Pointer& press, const Disc& disc);
+
+/// Finds the disc under a mouse whose button is up. It keeps the scene as it was when it was made.
+class BrushCursor {
+ public:
+  BrushCursor(Host& host, std::span<const Path> selection, const Options& options,
+              const std::optional<std::vector<Path>>& only = {});
+
+  [[nodiscard]] std::optional<Disc> discAlong(const Ray& ray) const;
+  [[nodiscard]] double radius() const { return radius_; }
 
  private:
-  bool dab(const Ray& ray);
-
-  Host& host_;
-  Options& options_;
-  Pourer pourer_;
-  Ray last_;
+  Workspace workspace_;
+  /// The job's props, which every mode but pouring sees through.
+  std::vector<ObjectId> unseen_;
+  double radius_ = 0;
 };
 
 }  // namespace jostle::maya

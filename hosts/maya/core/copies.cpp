@@ -53,9 +53,10 @@ std::vector<ObjectId> addTurnedLike(Scene& scene, const Workspace& asset, const 
   return ids;
 }
 
-void checkSwappable(Host& host, const Held& one) {
+void checkSwappable(Host& host, const FixedSet& fixed, const Held& one) {
   checkCopyable(one, "swapped");
   const Path& path = one.mover.node().path;
+  fixed.checkLacks(path);
   if (!host.isEditable(path)) throw InputError(nameOf(path) + " is in a referenced layer");
 }
 
@@ -164,7 +165,7 @@ Edit swapForLead(Host& host, std::span<const Path> objects, const Options& optio
   const Workspace asset(host, lead, options);
   checkCopyable(asset.held[0], "swapped in");
   Workspace workspace(host, others, options);
-  for (const Held& one : workspace.held) checkSwappable(host, one);
+  for (const Held& one : workspace.held) checkSwappable(host, workspace.fixed, one);
   workspace.carry(host, Tool::kMove);
 
   std::vector<std::vector<ObjectId>> olds, news;

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "core/fixed.h"
+#include "core/job.h"
 #include "core/paths.h"
 #include "core/text.h"
 
@@ -63,17 +65,37 @@ void Edit::place(Host& host, std::span<const Placement> placements) {
   });
 }
 
-void Edit::pour(Host& host, const Path& source, std::span<const Values> values, Copying how) {
-  if (values.empty()) return;
+void Edit::writeCopies(Host& host, const Path& source, const char* flag, Copies made,
+                       const std::function<Values(const Mover&, std::size_t)>& values) {
   atomically([&] {
-    Copies made = host.copy(source, values.size(), how);
-    const char* flag = how == Copying::kInstance ? "instance" : "duplicate";
     steps_.push_back(std::move(made.creation));
-    for (std::size_t k = 0; k < values.size(); ++k) {
-      write({host.open(made.paths.at(k)), values[k]});
-      entries_.push_back({flag, literal(source), made.paths[k], values[k]});
+    const Mover first(host.open(made.paths.at(0)));
+    for (std::size_t k = 0; k < made.paths.size(); ++k) {
+      const Placement placement{k == 0 ? first.object() : host.open(made.paths[k]), values(first, k)};
+      write(placement);
+      entries_.push_back({flag, literal(source), made.paths[k], placement.values});
     }
   });
+}
+
+void Edit::pour(Host& host, const Path& source, std::span<const Values> values, Copying how) {
+  if (values.empty()) return;
+  writeCopies(host, source, how == Copying::kInstance ? "instance" : "duplicate",
+              host.copy(source, values.size(), how), [&](const Mover&, std::size_t k) { return values[k]; });
+}
+
+void Edit::pourInto(Host& host, const Path& source, const Path& group, std::size_t count,
+                    const std::function<Values(const Mover&, std::size_t)>& values) {
+  writeCopies(
+      host, source, "instance",
+      group.empty() ? host.copy(source, count, Copying::kInstance) : host.instanceInto(source, count, group),
+      values);
+  job_ = group;
+}
+
+Path Edit::adopt(Copies done) {
+  steps_.push_back(std::move(done.creation));
+  return done.paths.at(0);
 }
 
 void Edit::remove(Host& host, std::span<const Path> paths) {
@@ -104,6 +126,7 @@ void Edit::append(Edit later) {
 
 std::string Edit::journal() const {
   std::string line = kEditCommand;
+  if (!job_.empty()) line += " -jobGroup " + literal(job_);
   for (const Entry& entry : entries_) {
     line += " -" + entry.flag + ' ' + entry.argument;
     if (entry.values) line += ' ' + literal(toText(*entry.values));
@@ -124,12 +147,24 @@ void Edit::redo() {
 Edit replayed(Host& host, const JournalLine& line) {
   std::vector<Placement> placements;
   for (const auto& [path, values] : line.places) placements.push_back({host.open(path), values});
+  const FixedSet fixed(host);
+  for (const Placement& placement : placements) fixed.checkLacks(placement.object->node().path);
+  for (const Path& path : line.deletions)
+    fixed.checkLacks(fixed.empty() ? path : host.open(path)->node().path);
   std::map<std::pair<Copying, Path>, std::vector<Values>> copies;
   for (const auto& [path, values] : line.instances) copies[{Copying::kInstance, path}].push_back(values);
   for (const auto& [path, values] : line.duplicates) copies[{Copying::kDuplicate, path}].push_back(values);
   return wholeOrNone([&](Edit& edit) {
     edit.place(host, placements);
-    for (const auto& one : copies) edit.pour(host, one.first.second, one.second, one.first.first);
+    const Path job = line.job.empty() ? Path() : openJob(host, line.job, edit);
+    for (const auto& one : copies) {
+      if (one.first.first == Copying::kDuplicate) {
+        edit.pour(host, one.first.second, one.second, Copying::kDuplicate);
+      } else {
+        edit.pourInto(host, one.first.second, job, one.second.size(),
+                      [&](const Mover&, std::size_t k) { return one.second[k]; });
+      }
+    }
     edit.remove(host, line.deletions);
   });
 }

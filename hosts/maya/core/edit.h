@@ -2,7 +2,9 @@
 // the selection.
 #pragma once
 
-#include "core/host.h"
+#include <functional>
+
+#include "core/mover.h"
 
 namespace jostle::maya {
 
@@ -19,6 +21,12 @@ class Edit {
   void place(Host& host, std::span<const Placement> placements);
   /// Makes a copy of the source for each set of values. If that throws, nothing has changed.
   void pour(Host& host, const Path& source, std::span<const Values> values, Copying how = Copying::kInstance);
+  /// Makes instances in a group, or beside the source if that is empty. `values` is given one of them as it
+  /// was made, and each index. If that throws, nothing has changed.
+  void pourInto(Host& host, const Path& source, const Path& group, std::size_t count,
+                const std::function<Values(const Mover&, std::size_t)>& values);
+  /// Takes over something that the host has done, and returns its first path. The journal leaves it out.
+  Path adopt(Copies done);
   /// Deletes the transforms. If that throws, nothing has changed.
   void remove(Host& host, std::span<const Path> paths);
   /// Selects them. The journal leaves this out, since a replay may give new instances other names.
@@ -45,6 +53,8 @@ class Edit {
   };
 
   void write(const Placement& placement);
+  void writeCopies(Host& host, const Path& source, const char* flag, Copies made,
+                   const std::function<Values(const Mover&, std::size_t)>& values);
   void undoDownTo(std::size_t steps);
   template <class Work>
   void atomically(const Work& work);
@@ -52,12 +62,16 @@ class Edit {
   std::vector<std::unique_ptr<Undoable>> steps_;
   std::vector<Path> paths_;
   std::vector<Entry> entries_;
+  /// The group that its instances went in, if they went in one.
+  Path job_;
 };
 
 /// The flags of a journal line.
 struct JournalLine {
   std::vector<std::pair<Path, Values>> places{}, instances{}, duplicates{};
   std::vector<Path> deletions{};
+  /// The group for the instances, which is made if it is missing.
+  std::string job{};
 };
 
 /// Does what the line says, in the order of its members. If it throws, nothing has changed.

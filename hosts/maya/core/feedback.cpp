@@ -61,6 +61,19 @@ std::vector<Vec3> tintOf(const Scene& scene, std::span<const Contact> contacts) 
   return corners;
 }
 
+std::vector<Vec3> outlineOf(const Disc& disc) {
+  constexpr int kSides = 48;
+  const Quat step = fromTurn(disc.normal * (2 * kPi / kSides));
+  std::vector<Vec3> ends{disc.centre, disc.centre + disc.normal * (disc.radius / 4)};
+  Vec3 spoke = perpendicular(disc.normal) * disc.radius;
+  for (int side = 0; side < kSides; ++side) {
+    ends.push_back(disc.centre + spoke);
+    spoke = step * spoke;
+    ends.push_back(disc.centre + spoke);
+  }
+  return ends;
+}
+
 std::string shortfallOf(EventKind kind, const Wish& wish, const DragResult& result,
                         std::span<const Path> touched, const LengthUnit& unit, const std::string& limit) {
   if (result.status != Status::kBlocked) return {};

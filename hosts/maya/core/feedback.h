@@ -7,6 +7,13 @@
 
 namespace jostle::maya {
 
+/// Where the brush acts.
+struct Disc {
+  Vec3 centre;
+  Vec3 normal;
+  double radius = 0;
+};
+
 struct Feedback {
   /// Empty unless the gesture fell short.
   std::string message;
@@ -15,6 +22,7 @@ struct Feedback {
   std::vector<Vec3> tint;
   /// From a selection that is in the air to the ground.
   std::optional<PlumbLine> plumb;
+  std::optional<Disc> disc{};
 };
 
 /// Of a larger blocker, only this many triangles round the contact are tinted, so that drawing stays quick.
@@ -22,6 +30,9 @@ inline constexpr std::size_t kMostTinted = 20'000;
 
 /// Returns the triangles of the objects that the contacts lie on.
 std::vector<Vec3> tintOf(const Scene& scene, std::span<const Contact> contacts);
+
+/// Returns the two ends of each line that draws the disc's rim and its normal.
+std::vector<Vec3> outlineOf(const Disc& disc);
 
 /// Says how far a blocked event went, and what stopped it. `kind` is the call that the wish led to, and
 /// `limit` names the channel whose limit stopped it, if one did.

@@ -25,6 +25,7 @@ Gesture::Gesture(Host& host, std::span<const Path> selection, Tool tool, const O
       pivot_(pivot),
       workspace_(host, selection, options, true, only) {
   if (selection.empty()) throw InputError("nothing is selected");
+  for (const Held& one : workspace_.held) workspace_.fixed.checkLacks(one.mover.node().path);
   if (options.grab.carry) workspace_.carry(host, tool);
 }
 

@@ -1,6 +1,7 @@
 // All that placing asks of Maya. The plug-in implements it on Maya's types, and the tests on plain data.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -69,6 +70,27 @@ struct Copies {
   std::vector<Path> paths;
 };
 
+/// One entry for each point of an instancer, in the instancer's own space.
+struct InstancerPoints {
+  std::vector<Vec3> positions;
+  /// Degrees, XYZ.
+  std::vector<Vec3> rotations;
+  std::vector<Vec3> scales;
+  std::vector<Vec3> shears;
+  /// The index of each point's prototype. They are doubles, since that is all that Maya's exporters read.
+  std::vector<double> prototypes;
+};
+
+/// An instancer that Jostle has made.
+struct Instancer {
+  Path path;
+  /// The transform of the node that stores its points.
+  Path holder;
+  /// The one child of each prototype.
+  std::vector<Path> sources;
+  InstancerPoints points;
+};
+
 struct Selected {
   /// Transforms and prims, the lead last.
   std::vector<Path> paths;
@@ -111,6 +133,38 @@ class Host {
   virtual void warn(const std::string& message) = 0;
   /// Says how something went, where nothing is amiss.
   virtual void inform(const std::string& message) = 0;
+
+  // What strewing and the audit ask as well. Only paintOf() takes a prim or an instancer's point.
+
+  /// Returns the transform with this name, or an empty path. Throws InputError if the name means several
+  /// nodes, or one that is not in the DAG.
+  virtual Path find(const std::string& name) = 0;
+  /// True for a transform that has no shape of its own.
+  virtual bool isGroup(const Path& path) = 0;
+  virtual bool isVisible(const Path& path) = 0;
+  /// True if there is another path to the same transform.
+  virtual bool isShared(const Path& path) = 0;
+  /// False for a node that is locked, or comes from a referenced file.
+  virtual bool canRemove(const Path& path) = 0;
+  /// The meshes and surfaces that a transform would show if it and its ancestors were visible.
+  virtual std::vector<Shape> shapesOf(const Path& transform) = 0;
+  /// How common the artist has made a source. It is 1 unless they have said.
+  virtual double weightOf(const Path& source) = 0;
+  /// A share from 0 to 1 for each point of the shape's mesh, or none if it has no such colour set.
+  virtual std::vector<double> paintOf(const Path& shape, const std::string& colour_set) = 0;
+  /// Makes an empty group, which is at the top if `parent` is empty. A "#" in its name becomes a number.
+  virtual Copies addGroup(const std::string& name, const Path& parent, bool is_visible) = 0;
+  /// New children of the group, with the source's channels. Whatever the source is, they are not hidden,
+  /// fixed or ignored, and have no fault marked as meant.
+  virtual Copies instanceInto(const Path& source, std::size_t count, const Path& group) = 0;
+  /// Makes an instancer in the group, out of Maya's own nodes alone.
+  virtual Copies addInstancer(const Path& group, std::span<const Path> prototypes,
+                              const InstancerPoints& points) = 0;
+  /// Jostle's instancers at or beneath a transform. Throws InputError for one that a newer Jostle made.
+  virtual std::vector<Instancer> instancersIn(const Path& transform) = 0;
+  /// The stored text of each node that has faults marked as meant.
+  virtual std::map<Path, std::string> meantTexts() = 0;
+  virtual std::unique_ptr<Undoable> setMeantText(const Path& node, const std::string& text) = 0;
 };
 
 }  // namespace jostle::maya

@@ -44,7 +44,7 @@ class LoadFinder {
       }
       std::vector<Held> load;
       for (const Path& prop : props) {
-        if (std::optional<Mover> mover = openIfFree(prop)) {
+        if (std::optional<Mover> mover = openIfFree(host_, workspace_, prop, shapesOf(prop), tool_)) {
           load.push_back({*std::move(mover), shapesOf(prop)});
         } else {
           fixed_.insert(prop);
@@ -56,9 +56,7 @@ class LoadFinder {
   }
 
  private:
-  [[nodiscard]] const Path& pathOf(ObjectId id) const {
-    return workspace_.paths[static_cast<std::size_t>(id)];
-  }
+  [[nodiscard]] const Path& pathOf(ObjectId id) const { return workspace_.pathOf(id); }
 
   /// Returns the path of the prop that a shape is part of, or an empty one if it must stay.
   Path propOf(ObjectId id) {
@@ -108,20 +106,6 @@ class LoadFinder {
     return true;
   }
 
-  [[nodiscard]] std::optional<Mover> openIfFree(const Path& prop) const {
-    const std::vector<ObjectId> ids = isPrim(prop) ? std::vector<ObjectId>{} : shapesOf(prop);
-    const auto isEditable = [&](ObjectId id) { return host_.isEditable(pathOf(id)); };
-    if (!host_.isEditable(prop) || !std::all_of(ids.begin(), ids.end(), isEditable)) return std::nullopt;
-    try {
-      Mover mover(host_.open(prop));
-      const bool is_free = mover.isFree(kTranslateX) && mover.isFree(kRotateX) &&
-                           (tool_ != Tool::kScale || mover.isFree(kScaleX));
-      return is_free && mover.node().aliases.empty() ? std::optional(std::move(mover)) : std::nullopt;
-    } catch (const InputError&) {
-      return std::nullopt;  // no channels could place it, so it stays as a locked one does
-    }
-  }
-
   Host& host_;
   const Workspace& workspace_;
   Tool tool_;
@@ -138,6 +122,22 @@ class LoadFinder {
 };
 
 }  // namespace
+
+std::optional<Mover> openIfFree(Host& host, const Workspace& workspace, const Path& prop,
+                                std::span<const ObjectId> shapes, Tool tool) {
+  const auto isEditable = [&](ObjectId id) { return isPrim(prop) || host.isEditable(workspace.pathOf(id)); };
+  if (workspace.fixed.holds(prop) || !host.isEditable(prop) ||
+      !std::all_of(shapes.begin(), shapes.end(), isEditable))
+    return std::nullopt;
+  try {
+    Mover mover(host.open(prop));
+    const bool is_free = mover.isFree(kTranslateX) && mover.isFree(kRotateX) &&
+                         (tool != Tool::kScale || mover.isFree(kScaleX));
+    return is_free && mover.node().aliases.empty() ? std::optional(std::move(mover)) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;  // no channels could place it, so it stays as a locked one does
+  }
+}
 
 std::vector<Held> findLoad(Host& host, const Workspace& workspace, Tool tool) {
   return LoadFinder(host, workspace, tool).find();

@@ -12,4 +12,9 @@ namespace jostle::maya {
 /// prop is left out, with whatever it holds up, if the tool could meet a lock or a limit on it.
 std::vector<Held> findLoad(Host& host, const Workspace& workspace, Tool tool);
 
+/// Returns nothing for a prop that is fixed or out of reach, or on which the tool could meet a lock or a
+/// limit.
+std::optional<Mover> openIfFree(Host& host, const Workspace& workspace, const Path& prop,
+                                std::span<const ObjectId> shapes, Tool tool = Tool::kMove);
+
 }  // namespace jostle::maya

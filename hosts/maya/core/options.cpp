@@ -1,15 +1,19 @@
 #include "core/options.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace jostle::maya {
 namespace {
 
-/// Adds the rows of a table that Maya offers. `part` finds the table's struct in the options.
+/// Adds the rows of a table that Maya offers. `part` finds the table's struct in the options. If `only`
+/// names any rows, the others are left out.
 template <class Settings, class Part>
-void addOptions(std::vector<Option>& list, unsigned uses, const ControlTable<Settings>& table, Part part) {
+void addOptions(std::vector<Option>& list, unsigned uses, const ControlTable<Settings>& table, Part part,
+                std::initializer_list<std::string_view> only = {}) {
   for (const ControlSpec& row : table.specs()) {
-    if ((row.hosts & kMaya) == 0) continue;
+    if ((row.hosts & kMaya) == 0 || (only.size() > 0 && std::count(only.begin(), only.end(), row.name) == 0))
+      continue;
     ControlSpec spec = controlInHost(row, kMaya);
     const std::string_view name = std::exchange(spec.name, spec.aliases.maya);
     list.push_back({spec, uses,
@@ -40,16 +44,67 @@ void addOwnOption(std::vector<Option>& list, unsigned uses, ControlKind kind, co
                   }});
 }
 
+/// Scripts and preferences give the mode by its name.
+Option brushOption() {
+  const ControlSpec spec{.name = "brush",
+                         .label = "Mode",
+                         .group = "Brush",
+                         .help = "The brush strews, pours, erases or pushes aside. Ctrl always erases.",
+                         .kind = ControlKind::kText,
+                         .initial = std::string("pour"),
+                         .aliases = {"brush", "br"}};
+  return {spec, kForTools,
+          [](const Options& options) {
+            return std::string(kBrushModeNames.at(static_cast<std::size_t>(options.brush)));
+          },
+          [](Options& options, const ControlValue& value) {
+            const auto index =
+                std::find(kBrushModeNames.begin(), kBrushModeNames.end(), std::get<std::string>(value)) -
+                kBrushModeNames.begin();
+            if (index == std::ssize(kBrushModeNames))
+              throw InputError("brush must be strew, pour, erase or push");
+            options.brush = static_cast<BrushMode>(index);
+          }};
+}
+
+void addDressingOptions(std::vector<Option>& list) {
+  using enum ControlKind;
+  constexpr unsigned kForMaking = kForPouring | kForStrewing | kForFilling;
+  const auto scatter = [](auto& all) -> auto& { return all.scatter; };
+  const auto settle = [](auto& all) -> auto& { return all.scatter.settle; };
+  const auto strew = [](auto& all) -> auto& { return all.strew; };
+  const auto dab = [](auto& all) -> auto& { return all.dab; };
+  const auto audit = [](auto& all) -> auto& { return all.audit; };
+  list.push_back(brushOption());
+  addOptions(list, kForPouring | kForStrewing, scatterControls(), scatter, {"count"});
+  addOptions(list, kForPouring, scatterControls(), scatter, {"radius"});
+  addOptions(list, kForMaking, scatterControls(), scatter, {"size_variation", "seed"});
+  addOptions(list, kForDrags | kForSettling | kForPouring | kForFilling, settleControls(), settle,
+             {"friction", "upright"});
+  addOptions(list, kForDropping | kForSettling | kForPouring | kForStrewing, settleControls(), settle,
+             {"bed"});
+  addOptions(list, kForStrewing, strewControls(), strew, {"align", "max_slope", "spacing"});
+  addOptions(list, kForTools, dabControls(), dab, {"strength"});
+  addOptions(list, kForAuditing, auditControls(), audit);
+  addOwnOption<&Options::colour_set>(
+      list, kForStrewing, kText, "colorSet", "cs", "Strewing", "Mask Color Set",
+      "Props lie thickly where this color set is bright, and not where it is black.");
+  addOwnOption<&Options::job>(list, kForMaking, kText, "jobGroup", "job", "Brush", "Job Group",
+                              "The brush puts its props in this group, and erases and pushes only those.");
+  addOwnOption<&Options::drop_bed>(
+      list, kForTools, kNumber, "dropBedding", "dbd", "Dropping", "Bed",
+      "Each prop that is dropped or settled sinks in by this share of its own size.",
+      settleControls().spec("bed").limits.most);
+  addOwnOption<&Options::instancer>(list, kForMaking, kSwitch, "instancer", "ins", "Delivery", "As Instancer",
+                                    "The props come as one instancer, and not as an object each.");
+}
+
 std::vector<Option> listOptions() {
   using enum ControlKind;
   std::vector<Option> list;
   addOptions(
       list, kForDrags, grabControls(), [](auto& all) -> auto& { return all.grab; });
-  addOptions(
-      list, kForPouring, scatterControls(), [](auto& all) -> auto& { return all.scatter; });
-  addOptions(
-      list, kForDrags | kForSettling | kForPouring, settleControls(),
-      [](auto& all) -> auto& { return all.scatter.settle; });
+  addDressingOptions(list);
 
   addOwnOption<&Options::align>(list, kForPlacing, kSwitch, "align", "al", "Placing", "Align",
                                 "The selection's up turns to the surface beneath it. Enter toggles this.");
@@ -77,7 +132,7 @@ std::vector<Option> listOptions() {
       list, kForTools, kSwitch, "showContacts", "sc", "Contact", "Show Contacts",
       "Marks show where the selection touches, and what stops it is tinted.");
   addOwnOption<&Options::flow>(list, kForTools, kWhole, "flow", "fl", "Brush", "Props a Dab",
-                               "The brush pours this many props at each place.", 1000);
+                               "The brush strews or pours this many props at each place.", 1000);
   addOwnOption<&Options::ignore_set>(list, kForAll, kText, "ignoreSet", "is", "Scene", "Ignore Set",
                                      "Members of this set are no obstacle.");
   addOwnOption<&Options::budget_ms>(

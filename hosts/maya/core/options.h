@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "jostle/math.h"
 #include "jostle/placing_controls.h"
 
 namespace jostle::maya {
@@ -15,15 +16,34 @@ namespace jostle::maya {
 enum class Tool { kMove, kRotate, kScale, kPour, kPlace };
 inline constexpr std::array<const char*, 5> kToolNames{"move", "rotate", "scale", "pour", "place"};
 
+/// What the brush does. The tool itself is Tool::kPour in every mode.
+enum class BrushMode { kStrew, kPour, kErase, kPush };
+inline constexpr std::array<const char*, 4> kBrushModeNames{"strew", "pour", "erase", "push"};
+
 inline bool hasHandle(Tool tool) { return tool != Tool::kPour && tool != Tool::kPlace; }
 
 /// Lengths are centimetres, and angles are radians.
 struct Options {
-  Options() { scatter.radius = 0; }
+  Options() {
+    scatter.radius = 0;
+    strew.max_slope = kPi / 2;
+  }
 
   GrabOptions grab;
   /// A radius of 0 stands for the size of the largest prop. `scatter.settle` serves for all settling.
   ScatterOptions scatter;
+  /// These two take their count, seed, variation, bed and radius from `scatter`, so that each has one flag.
+  StrewOptions strew;
+  Dab dab;
+  AuditOptions audit;
+
+  BrushMode brush = BrushMode::kPour;
+  /// The name of the group for new props, and of the one that the brush edits.
+  std::string job;
+  std::string colour_set;
+  bool instancer = false;
+  /// The menu's Drop and Settle have a bed of their own, so that strewing rocks does not make plates sink.
+  double drop_bed = 0;
 
   bool center_pivot = false;
   bool each_pivot = false;
@@ -52,9 +72,15 @@ enum Use : unsigned {
   kForSettling = 2,
   kForPouring = 4,
   kForLooking = 8,
-  kForAll = 15,
   /// jostlePlace takes these as well as those of the other drags.
-  kForPlacing = 16
+  kForPlacing = 16,
+  kForDropping = 32,
+  kForStrewing = 64,
+  kForFilling = 128,
+  kForAuditing = 256,
+  kForAll = 511,
+  /// For a command that edits the scene, but that no option bears on.
+  kForNoOption = 512
 };
 
 struct Option {

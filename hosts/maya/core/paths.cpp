@@ -9,6 +9,8 @@ constexpr std::size_t kMostNames = 5;
 }  // namespace
 
 std::string nameOf(std::string_view path) {
+  if (isInstancersPoint(path) && !isPrim(path))
+    return nameOf(parentOf(path)) + std::string(path.substr(path.rfind('[')));
   const bool is_prim = isPrim(path);  // a point instance's own name is only a number
   return '"' + std::string(path.substr(path.find_last_of(is_prim ? ',' : '|') + 1)) + '"';
 }
@@ -25,6 +27,14 @@ std::string_view parentOf(std::string_view path) {
   const std::size_t end = path.find_last_of(kSeparators);
   const std::string_view parent = path.substr(0, end == std::string_view::npos ? 0 : end);
   return parent.ends_with(',') ? parent.substr(0, parent.size() - 1) : parent;
+}
+
+std::string_view childToward(std::string_view group, std::string_view path) {
+  return path.substr(0, path.find_first_of(kSeparators, group.size() + 1));
+}
+
+Path nodeOf(const Path& path) {
+  return isInstancersPoint(path) ? Path(parentOf(path)) : path.substr(0, path.find(','));
 }
 
 Subtrees::Subtrees(std::span<const Path> roots) {

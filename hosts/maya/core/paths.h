@@ -27,6 +27,12 @@ std::string namesOf(std::span<const Path> paths);
 /// The path without its last name. Empty at the top.
 std::string_view parentOf(std::string_view path);
 
+/// Returns the child of `group` that is the path or holds it. The path must lie beneath the group.
+std::string_view childToward(std::string_view group, std::string_view path);
+
+/// Returns the path itself, but for a prim its stage's shape, and for an instancer's point the instancer.
+Path nodeOf(const Path& path);
+
 /// Some paths, each with everything under it.
 class Subtrees {
  public:

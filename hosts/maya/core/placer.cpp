@@ -64,7 +64,8 @@ void Placer::pick() {
   const Path& shape = view.paths[static_cast<std::size_t>(hit->object)];
   grip_ = hit->point;
   picked_ = movableWith(host_, shape);
-  if (Subtrees(selection_).holds(shape)) {
+  if (view.fixed.holds(picked_)) picked_.clear();
+  if (Subtrees(selection_).holds(shape) && !view.fixed.holds(shape)) {
     props_ = outermost(selection_);
   } else if (!picked_.empty()) {
     props_ = {picked_};

@@ -34,6 +34,8 @@ class Stroke {
   virtual Edit release(History& history, const Progress& progress) = 0;
   /// Null until the press has become a drag, and for a stroke that moves nothing.
   [[nodiscard]] virtual Gesture* gesture() { return nullptr; }
+  /// Of a stroke of the brush, while the mouse is over something.
+  [[nodiscard]] virtual std::optional<Disc> disc() const { return std::nullopt; }
 };
 
 /// Where a ray meets the plane through `point`. Nothing if the plane is behind the eye, or edge-on to it.

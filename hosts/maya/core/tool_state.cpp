@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/algebra.h"
-#include "core/brush.h"
 #include "core/handle_drag.h"
 #include "core/placer.h"
 
@@ -37,12 +36,13 @@ void ToolState::activate() {
 
 void ToolState::deactivate() {
   holder_ = Holder::kNobody;
+  is_resizing_ = false;
   interrupt();
   handle_.remove();
 }
 
 void ToolState::interrupt() {
-  handle_.invalidate();
+  sceneChanged();
   if (busy_) {
     overtaken_ = stroke_ != nullptr;
     return;
@@ -50,12 +50,13 @@ void ToolState::interrupt() {
   exclusively([&] {
     cancel();
     closeStep();
+    cursor_.reset();
   });
 }
 
 void ToolState::undone() {
   overtaken_ = stroke_ != nullptr;
-  handle_.invalidate();
+  sceneChanged();
 }
 
 void ToolState::handleGone() {
@@ -127,8 +128,13 @@ std::unique_ptr<Stroke> ToolState::strokeFor(const Pointer& press) {
   if (hasHandle(tool_) && !press.middle_button) return nullptr;
   Selected selected = view_.selected();
   if (tool_ == Tool::kPour) {
+    if (is_resizing_ || press.middle_button) {
+      const Disc in_the_air{press.ray.origin + press.ray.direction / 2, normalized(press.ray.direction),
+                            cursor().radius()};
+      return resizingStroke(options_, press, cursor().discAlong(press.ray).value_or(in_the_air));
+    }
     if (selected.has_components) throw InputError("this works on whole objects, not on components");
-    return std::make_unique<Brush>(host_, selected.paths, options_, press, view_.isolated());
+    return brushStroke(host_, selected.paths, options_, press, view_.isolated());
   }
   if (selected.has_components) return nullptr;
   if (tool_ == Tool::kPlace) {
@@ -179,6 +185,22 @@ void ToolState::release() {
   });
 }
 
+const BrushCursor& ToolState::cursor() {
+  if (std::exchange(cursor_is_stale_, false) || !cursor_)
+    return cursor_.emplace(host_, view_.selected().paths, options_, view_.isolated());
+  return *cursor_;
+}
+
+void ToolState::hover(const Pointer& pointer) {
+  if (tool_ != Tool::kPour || isHeld() || stroke_ || view_.isReadingFile()) return;
+  exclusively([&] {
+    const bool was_shown = std::exchange(feedback_.disc, std::nullopt).has_value();
+    // During playback the scene would be read again for every frame.
+    if (!view_.isPlaying()) feedback_.disc = cursor().discAlong(pointer.ray);
+    if (was_shown || feedback_.disc) view_.redrawWhenIdle();
+  });
+}
+
 bool ToolState::follow() {
   if (!stroke_) return false;
   view_.readKeys(stroke_tool_, pointer_);
@@ -190,6 +212,7 @@ bool ToolState::follow() {
 }
 
 void ToolState::show() {
+  feedback_.disc = stroke_->disc();
   Gesture* gesture = stroke_->gesture();
   if (gesture == nullptr) return;
   feedback_ = gesture->feedback();
@@ -204,6 +227,9 @@ void ToolState::finish() {
   overtaken_ = false;
   cancel();
   if (!edit.empty()) view_.enqueue(std::move(edit));
+  if (stroke_tool_ != Tool::kPour) return;
+  cursor_is_stale_ = true;
+  view_.optionsChanged();  // the seed or the radius
 }
 
 /// The button stays held, so that a second Escape cannot free the handle under the mouse.

@@ -1,10 +1,11 @@
-// The state machine of the Place, Move, Rotate and Scale tools and the pour brush. Maya's events may come in
+// The state machine of the Place, Move, Rotate and Scale tools and the brush. Maya's events may come in
 // any order. Whatever the order, the handle is never deleted while it is held, every press starts a stroke,
 // each stroke is at most one undo step, and one that is cancelled leaves nothing behind.
 //
 // A call that throws has cancelled the stroke.
 #pragma once
 
+#include "core/brush.h"
 #include "core/handle_keeper.h"
 #include "core/middle_button.h"
 #include "core/typed.h"
@@ -33,6 +34,10 @@ class ToolState {
   void press(const Pointer& pointer);
   void drag(const Pointer& pointer);
   void release();
+  /// The mouse has moved with its buttons up.
+  void hover(const Pointer& pointer);
+  /// While the radius key is down, a drag resizes the brush.
+  void setResizing(bool is_resizing) { is_resizing_ = is_resizing; }
   [[nodiscard]] bool hasMouse() const { return holder_ == Holder::kTool; }
   [[nodiscard]] bool isHeld() const { return holder_ != Holder::kNobody; }
 
@@ -47,7 +52,10 @@ class ToolState {
 
   // These come in the middle of other commands, so they only take note.
   /// The selection, its place, the time or an option has changed.
-  void sceneChanged() { handle_.invalidate(); }
+  void sceneChanged() {
+    handle_.invalidate();
+    cursor_is_stale_ = true;
+  }
   /// Maya has undone or redone something, perhaps to what a stroke is moving.
   void undone();
   /// Maya has deleted the handle.
@@ -56,7 +64,7 @@ class ToolState {
   /// Takes back any stroke now, because the scene is about to be closed or edited by something else.
   void interrupt();
 
-  /// Of the stroke in progress.
+  /// Of the stroke in progress, or of the brush under the mouse.
   [[nodiscard]] const Feedback& feedback() const { return feedback_; }
 
  private:
@@ -66,6 +74,7 @@ class ToolState {
   template <class Work>
   void exclusively(const Work& work);
   std::unique_ptr<Stroke> strokeFor(const Pointer& press);
+  const BrushCursor& cursor();
   bool follow();
   void show();
   void finish();
@@ -89,6 +98,9 @@ class ToolState {
   Pointer pointer_;
   HandlePart last_part_{};
   Feedback feedback_;
+  std::optional<BrushCursor> cursor_;
+  bool cursor_is_stale_ = false;
+  bool is_resizing_ = false;
   std::string refusal_shown_;
   bool busy_ = false;
   /// The tool has heard a release since the handle was pressed, so the handle is free even if it heard none.

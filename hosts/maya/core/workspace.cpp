@@ -27,7 +27,7 @@ std::vector<Path> holdSelection(Host& host, std::span<const Path> selection, std
 }
 
 /// A member that could not go wherever it is shoved stays a fixed obstacle.
-void holdPushed(Host& host, const std::string& set, std::vector<Held>& held) {
+void holdPushed(Host& host, const std::string& set, const FixedSet& fixed, std::vector<Held>& held) {
   std::vector<Path> all = rootsOf(held);
   const Subtrees selection(all);
   const std::vector<Path> members = outermost(host.members(set));
@@ -37,7 +37,7 @@ void holdPushed(Host& host, const std::string& set, std::vector<Held>& held) {
     if (const auto member = pushed.find(root)) holding_selection.insert(*member);
   }
   for (std::size_t k = 0; k < members.size(); ++k) {
-    if (holding_selection.contains(k) || selection.holds(members[k])) continue;
+    if (holding_selection.contains(k) || selection.holds(members[k]) || fixed.holds(members[k])) continue;
     try {
       Mover mover(host.open(members[k]));
       if (mover.isFree(kTranslateX) && mover.node().aliases.empty()) held.push_back({std::move(mover), {}});
@@ -51,10 +51,10 @@ void holdPushed(Host& host, const std::string& set, std::vector<Held>& held) {
 
 Workspace::Workspace(Host& host, std::span<const Path> selection, const Options& options, bool pushing,
                      const std::optional<std::vector<Path>>& only)
-    : scene(host.up(), std::any_of(selection.begin(), selection.end(), isPrim)) {
+    : fixed(host), scene(host.up(), std::any_of(selection.begin(), selection.end(), isPrim)) {
   std::vector<Path> left_out = holdSelection(host, selection, held);
   selected = held.size();
-  if (pushing) holdPushed(host, options.push_set, held);
+  if (pushing) holdPushed(host, options.push_set, fixed, held);
   for (Path& member : host.members(options.ignore_set)) left_out.push_back(std::move(member));
 
   const Mesh nothing({}, {});
@@ -137,6 +137,20 @@ std::optional<Vec3> Workspace::centre() const {
   if (mesh.points().empty()) return std::nullopt;
   const auto bounds = boundsOf(mesh.points());
   return (bounds.first + bounds.second) * 0.5;
+}
+
+std::vector<ObjectId> Workspace::idsUnder(std::span<const Path> roots) const {
+  const Subtrees chosen(roots);
+  std::vector<ObjectId> ids;
+  for (std::size_t id = 0; id < paths.size(); ++id) {
+    if (chosen.holds(paths[id])) ids.push_back(static_cast<ObjectId>(id));
+  }
+  return ids;
+}
+
+std::optional<RayHit> Workspace::surfaceAlong(const Ray& ray, std::span<const ObjectId> ignore) const {
+  const std::optional<RayHit> hit = cast(scene, ray.origin, ray.direction, ignore);
+  return hit && hit->distance <= length(ray.direction) ? hit : std::nullopt;
 }
 
 std::vector<ObjectId> idsOf(std::span<const Held> held) {

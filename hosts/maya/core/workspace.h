@@ -5,8 +5,11 @@
 #include <map>
 
 #include "core/edit.h"
+#include "core/fixed.h"
+#include "core/handle.h"
 #include "core/mover.h"
 #include "core/options.h"
+#include "jostle/query.h"
 
 namespace jostle::maya {
 
@@ -41,7 +44,15 @@ struct Workspace {
   [[nodiscard]] std::vector<ObjectId> movingIds() const;
   /// Of the selection's triangles, in the world.
   [[nodiscard]] std::optional<Vec3> centre() const;
+  [[nodiscard]] const Path& pathOf(ObjectId id) const { return paths[static_cast<std::size_t>(id)]; }
+  /// The shapes at or beneath these paths, in ascending order.
+  [[nodiscard]] std::vector<ObjectId> idsUnder(std::span<const Path> roots) const;
+  /// Returns what the ray meets within the length of its direction. The engine's ray meets just what props
+  /// will, USD prims included.
+  [[nodiscard]] std::optional<RayHit> surfaceAlong(const Ray& ray,
+                                                   std::span<const ObjectId> ignore = {}) const;
 
+  FixedSet fixed;
   Scene scene;
   /// The selection, lead first, then what it carries, and then what it may push.
   std::vector<Held> held;

@@ -1,50 +1,18 @@
 #include "plugin/commands.h"
 
 #include <maya/MAngle.h>
-#include <maya/MArgDatabase.h>
-#include <maya/MArgList.h>
 #include <maya/MDistance.h>
 
 #include "core/actions.h"
 #include "core/algebra.h"
+#include "core/auditing.h"
 #include "core/copies.h"
 #include "core/gesture.h"
-#include "core/pourer.h"
 #include "core/text.h"
-#include "plugin/edit_command.h"
-#include "plugin/flags.h"
-#include "plugin/session.h"
-#include "plugin/tool_context.h"
+#include "plugin/command.h"
 
 namespace jostle::maya {
 namespace {
-
-/// One call of a command. It starts from the default options, so a script never depends on the tools'.
-struct Call {
-  const MArgParser& parser;
-  MayaHost& host;
-  Options options;
-  Progress progress;
-  Edit& edit;
-
-  [[nodiscard]] std::vector<Path> objects() const {
-    MStringArray names;
-    parser.getObjects(names);
-    return host.named(names);
-  }
-};
-
-using Result = std::vector<std::string>;
-
-template <class Value>
-Value needed(const std::optional<Value>& value, const std::string& flag) {
-  if (!value) throw InputError("the flag " + flag + " is missing");
-  return *value;
-}
-
-void addTriple(MSyntax& syntax, const char* brief, const char* name, MSyntax::MArgType type) {
-  syntax.addFlag(brief, name, type, type, type);
-}
 
 template <Tool kTool>
 struct Dragging {
@@ -80,7 +48,7 @@ struct Dragging {
       wish.align = call.options.align;
       return wish;
     }
-    wish.through = parser.isFlagSet("-th") && parser.flagArgumentBool("-th", 0);
+    wish.through = call.isOn("-th");
     if (kTool == Tool::kMove) {
       wish.offset = needed(pointFlag(parser, "-o"), "-offset");
       forEachUse(parser, "-w", [&](const MArgList& list) {
@@ -120,27 +88,15 @@ struct Dragging {
 
 template <Action kAction>
 struct Acting {
-  static constexpr Use kUse = kAction == Action::kSettle ? kForSettling : kForLooking;
+  static constexpr Use kUse = kAction == Action::kSettle ? kForSettling
+                              : kAction == Action::kDrop ? kForDropping
+                                                         : kForLooking;
   static void addOwnFlags(MSyntax& /*syntax*/) {}
   static Result run(Call& call) {
     Workspace workspace(call.host, call.objects(), call.options);
     Result helped = perform(kAction, call.host, workspace, call.options, call.progress);
     call.edit = workspace.commit(call.host);
     return helped;
-  }
-};
-
-struct Scattering {
-  static constexpr Use kUse = kForPouring;
-  static void addOwnFlags(MSyntax& syntax) { addTriple(syntax, "-c", "-center", MSyntax::kDistance); }
-  static Result run(Call& call) {
-    const Vec3 centre = needed(pointFlag(call.parser, "-c"), "-center");
-    Pourer pourer(call.host, call.objects(), call.options);
-    const std::int64_t count = call.options.scatter.count;
-    const std::size_t lost = static_cast<std::size_t>(count) - pourer.pour(centre, count, call.progress);
-    if (lost > 0) call.host.warn(std::to_string(lost) + " props found nothing to land on, and were left out");
-    call.edit = std::move(pourer.edit());
-    return call.edit.paths();
   }
 };
 
@@ -195,7 +151,7 @@ struct Typing {
     const double unit = tool == Tool::kMove     ? MDistance::uiToInternal(1)
                         : tool == Tool::kRotate ? MAngle(1, MAngle::uiUnit()).asRadians()
                                                 : 1;
-    Typed typed{.absolute = call.parser.isFlagSet("-a") && call.parser.flagArgumentBool("-a", 0)};
+    Typed typed{.absolute = call.isOn("-a")};
     for (std::size_t k = 0; k < kFlags.size(); ++k) {
       if (call.parser.isFlagSet(kFlags[k]))
         typed.values[k] = unit * call.parser.flagArgumentDouble(kFlags[k], 0);
@@ -214,55 +170,19 @@ struct FindingLoad {
 
 struct FindingOverlaps {
   static constexpr Use kUse = kForLooking;
-  static void addOwnFlags(MSyntax& syntax) { syntax.setObjectType(MSyntax::kNone); }
-  static Result run(Call& call) { return overlapping(call.host, call.options, call.progress); }
+  static void addOwnFlags(MSyntax& syntax) {
+    syntax.setObjectType(MSyntax::kNone);
+    syntax.addFlag("-o", "-offenders", MSyntax::kBoolean);
+  }
+  static Result run(Call& call) {
+    return (call.isOn("-o") ? offenders : overlapping)(call.host, call.options, call.progress);
+  }
 };
 
 struct ListingOptions {
   static constexpr Use kUse = kForTools;
   static void addOwnFlags(MSyntax& syntax) { syntax.setObjectType(MSyntax::kNone); }
   static Result run(Call& /*call*/) { return describeOptions(); }
-};
-
-template <class Work>
-class Command : public MPxCommand {
- public:
-  static CommandSpec spec(const char* name) {
-    return {name, []() -> void* { return new Command; }, newSyntax};
-  }
-
-  MStatus doIt(const MArgList& args) override {
-    MStatus status;
-    const MArgDatabase parser(syntax(), args, &status);
-    if (!status) return status;
-    return guarded([&] {
-      if (Work::kUse != kForTools && session().tool != nullptr) session().tool->state().interrupt();
-      ProgressBar bar;
-      Call call{parser, session().host, {}, bar.listener(), edit_};
-      readFlags(parser, Work::kUse, call.options);
-      const MStringArray result = toMaya(Work::run(call));
-      clearResult();  // of the commands that the work ran
-      setResult(result);
-    });
-  }
-  MStatus redoIt() override {
-    return afterAnyStroke([&] { edit_.redo(); });
-  }
-  MStatus undoIt() override {
-    return afterAnyStroke([&] { edit_.undo(); });
-  }
-  [[nodiscard]] bool isUndoable() const override { return !edit_.empty(); }
-
- private:
-  static MSyntax newSyntax() {
-    MSyntax result;
-    result.setObjectType(MSyntax::kStringObjects);
-    addFlags(result, Work::kUse);
-    Work::addOwnFlags(result);
-    return result;
-  }
-
-  Edit edit_;
 };
 
 }  // namespace
@@ -276,7 +196,6 @@ std::span<const CommandSpec> placingCommands() {
       Command<Acting<Action::kDrop>>::spec("jostleDrop"),
       Command<Acting<Action::kSettle>>::spec("jostleSettle"),
       Command<Acting<Action::kSeparate>>::spec("jostleSeparate"),
-      Command<Scattering>::spec("jostleScatter"),
       Command<Repeating>::spec("jostleRepeat"),
       Command<Swapping>::spec("jostleSwap"),
       Command<Typing>::spec("jostleType"),

@@ -1,4 +1,4 @@
-// The placing commands. Each is one undo step.
+// The placing and dressing commands. Each is one undo step.
 #pragma once
 
 #include <maya/MPxCommand.h>
@@ -15,5 +15,6 @@ struct CommandSpec {
 };
 
 std::span<const CommandSpec> placingCommands();
+std::span<const CommandSpec> dressingCommands();
 
 }  // namespace jostle::maya

@@ -14,12 +14,15 @@ MStatus ContextCommand::appendSyntax() {
   MSyntax flags = syntax();  // which refers to the command's own
   addFlags(flags, kForAll);
   flags.addFlag("-rfr", "-refresh");
+  flags.addFlag("-rsz", "-resizing", MSyntax::kBoolean);
   return flags.addFlag("-m", "-mode", MSyntax::kString);
 }
 
 MStatus ContextCommand::doEditFlags() {
   return guarded([&] {
     const MArgParser flags = parser();
+    if (context_ != nullptr && flags.isFlagSet("-rsz"))
+      context_->state().setResizing(flags.flagArgumentBool("-rsz", 0));
     const bool has_options = readFlags(flags, kForAll, session().options);
     if (session().tool != nullptr) session().tool->state().sceneChanged();  // which is all that -refresh asks
     if (!has_options && !flags.isFlagSet("-m")) return;

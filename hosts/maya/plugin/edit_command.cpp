@@ -43,6 +43,7 @@ MSyntax EditCommand::newSyntax() {
   result.addFlag("-i", "-instance", MSyntax::kString, MSyntax::kString);
   result.addFlag("-dup", "-duplicate", MSyntax::kString, MSyntax::kString);
   result.addFlag("-d", "-delete", MSyntax::kString);
+  result.addFlag("-job", "-jobGroup", MSyntax::kString);
   for (const char* flag : {"-p", "-i", "-dup", "-d"}) result.makeFlagMultiUse(flag);
   return result;
 }
@@ -52,8 +53,9 @@ MStatus EditCommand::doIt(const MArgList& args) {
   const MArgDatabase parser(syntax(), args, &status);
   if (!status) return status;
   return afterAnyStroke([&] {
+    const std::string job = parser.isFlagSet("-job") ? toString(parser.flagArgumentString("-job", 0)) : "";
     edit_ = replayed(session().host, {valuesFlag(parser, "-p"), valuesFlag(parser, "-i"),
-                                      valuesFlag(parser, "-dup"), pathsFlag(parser, "-d")});
+                                      valuesFlag(parser, "-dup"), pathsFlag(parser, "-d"), job});
   });
 }
 

@@ -97,7 +97,7 @@ Options loadPreferences() {
   for (const Option& option : allOptions()) {
     if (!MGlobal::optionVarExists(variableOf(option))) continue;
     if (option.spec.kind == ControlKind::kText) {
-      option.set(options, toString(MGlobal::optionVarStringValue(variableOf(option))));
+      guarded([&] { option.set(options, toString(MGlobal::optionVarStringValue(variableOf(option)))); });
     } else {
       guarded([&] { option.set(options, MGlobal::optionVarDoubleValue(variableOf(option))); });
     }

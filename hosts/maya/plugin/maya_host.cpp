@@ -2,17 +2,15 @@
 
 #include <maya/MAnimControl.h>
 #include <maya/MAnimUtil.h>
-#include <maya/MDGModifier.h>
 #include <maya/MDistance.h>
 #include <maya/MFnDagNode.h>
 #include <maya/MFnSet.h>
 #include <maya/MItDag.h>
 #include <maya/MSelectionList.h>
 
-#include <set>
-
 #include "core/paths.h"
 #include "core/text.h"
+#include "plugin/script.h"
 #include "plugin/shapes.h"
 #include "plugin/support.h"
 #include "plugin/transform.h"
@@ -20,49 +18,10 @@
 namespace jostle::maya {
 namespace {
 
-/// MEL commands, which Maya undoes itself.
-class Script : public Undoable {
- public:
-  explicit Script(std::span<const std::string> commands) {
-    for (const std::string& command : commands) modifier_.commandToExecute(toMaya(command));
-    const MStatus status = modifier_.doIt();
-    if (!status) modifier_.undoIt();
-    check(status, "run " + commands[0]);
-  }
-  void undo() override { check(modifier_.undoIt(), "undo"); }
-  void redo() override { check(modifier_.doIt(), "redo"); }
-
- private:
-  MDGModifier modifier_;
-};
-
-/// Maya's `instance` and `duplicate` select what they make, but the brush needs its props to stay selected.
-class KeptSelection {
- public:
-  KeptSelection() { MGlobal::getActiveSelectionList(list_); }
-  KeptSelection(const KeptSelection&) = delete;
-  KeptSelection& operator=(const KeptSelection&) = delete;
-  KeptSelection(KeptSelection&&) = delete;
-  KeptSelection& operator=(KeptSelection&&) = delete;
-  ~KeptSelection() { MGlobal::setActiveSelectionList(list_); }
-
- private:
-  MSelectionList list_;
-};
-
-/// Redoing those commands selects again.
-class CopyingScript : public Script {
- public:
-  using Script::Script;
-  void redo() override {
-    const KeptSelection selection;
-    Script::redo();
-  }
-};
-
 std::unique_ptr<Undoable> runOn(std::string command, std::span<const Path> paths) {
-  for (const Path& path : paths) command += ' ' + literal(path);
-  return std::make_unique<Script>(std::vector{command});
+  auto script = std::make_unique<Script>(false);
+  script->run(withPaths(std::move(command), paths));
+  return script;
 }
 
 std::string askPython(const std::string& arguments) {
@@ -95,10 +54,7 @@ Selected transformsIn(const MSelectionList& list) {
   return found;
 }
 
-/// For a prim, its stage's shape, and for an instancer's point, the instancer.
-MDagPath dagPathOf(const Path& path) {
-  return pathNamed(isInstancersPoint(path) ? Path(parentOf(path)) : path.substr(0, path.find(',')));
-}
+MDagPath dagPathOf(const Path& path) { return pathNamed(nodeOf(path)); }
 
 std::vector<Path> membersOf(const std::string& set) {
   const MObject node = nodeNamed(set);
@@ -106,18 +62,6 @@ std::vector<Path> membersOf(const std::string& set) {
   MSelectionList members;
   check(MFnSet(node).getMembers(members, true), "read the set \"" + set + '"');
   return transformsIn(members).paths;
-}
-
-std::vector<Path> childrenOf(const MDagPath& parent) {
-  MObject node = parent.length() > 0 ? parent.node() : MItDag().root();
-  const MFnDagNode dag(node);
-  const std::string prefix = parent.length() > 0 ? toString(parent.fullPathName()) : "";
-  std::vector<Path> children;
-  for (unsigned k = 0; k < dag.childCount(); ++k) {
-    MObject child = dag.child(k);
-    children.push_back(prefix + '|' + toString(MFnDependencyNode(child).name()));
-  }
-  return children;
 }
 
 }  // namespace
@@ -199,25 +143,14 @@ std::unique_ptr<Undoable> MayaHost::autoKey(std::span<const std::string> plugs) 
       keyed += ' ' + literal(plug);
     }
   }
-  return keyed.empty() ? nullptr : std::make_unique<Script>(std::vector{"setKeyframe" + keyed});
+  return keyed.empty() ? nullptr : runOn("setKeyframe" + keyed, {});
 }
 
-/// Maya's own commands are used because they also give each copy its materials.
 Copies MayaHost::copy(const Path& source, std::size_t count, Copying how) {
-  const std::string command = how == Copying::kInstance ? "instance " : "duplicate ";
-  MDagPath parent = pathNamed(source);
-  parent.pop();
-  const std::vector<Path> before = childrenOf(parent);
-  const std::set<Path> old(before.begin(), before.end());
-  const KeptSelection selection;
-  Copies made{std::make_unique<CopyingScript>(std::vector(count, command + literal(source))),
-              childrenOf(parent)};
-  std::erase_if(made.paths, [&](const Path& path) { return old.contains(path); });
-  if (made.paths.size() != count) {
-    made.creation->undo();
-    throw InputError("could not make copies of " + nameOf(source));
-  }
-  return made;
+  auto script = std::make_unique<Script>();
+  std::vector<Path> paths =
+      addCopies(*script, how == Copying::kInstance ? "instance" : "duplicate", source, count);
+  return {std::move(script), std::move(paths)};
 }
 
 std::unique_ptr<Undoable> MayaHost::remove(std::span<const Path> paths) { return runOn("delete", paths); }

@@ -27,6 +27,23 @@ class MayaHost : public Host {
   void warn(const std::string& message) override;
   void inform(const std::string& message) override;
 
+  // maya_dressing.cpp has these.
+  Path find(const std::string& name) override;
+  bool isGroup(const Path& path) override;
+  bool isVisible(const Path& path) override;
+  bool isShared(const Path& path) override;
+  bool canRemove(const Path& path) override;
+  std::vector<Shape> shapesOf(const Path& transform) override;
+  double weightOf(const Path& source) override;
+  std::vector<double> paintOf(const Path& shape, const std::string& colour_set) override;
+  Copies addGroup(const std::string& name, const Path& parent, bool is_visible) override;
+  Copies instanceInto(const Path& source, std::size_t count, const Path& group) override;
+  Copies addInstancer(const Path& group, std::span<const Path> prototypes,
+                      const InstancerPoints& points) override;
+  std::vector<Instancer> instancersIn(const Path& transform) override;
+  std::map<Path, std::string> meantTexts() override;
+  std::unique_ptr<Undoable> setMeantText(const Path& node, const std::string& text) override;
+
   Selected selected();
   /// A command's objects: names, patterns or UFE paths. With none, the selection.
   std::vector<Path> named(const MStringArray& names);

@@ -1,6 +1,7 @@
 #include "plugin/meshes.h"
 
 #include <maya/MBoundingBox.h>
+#include <maya/MColorArray.h>
 #include <maya/MDoubleArray.h>
 #include <maya/MFloatArray.h>
 #include <maya/MFnMeshData.h>
@@ -78,6 +79,22 @@ void addSmoothing(Fingerprint& content, const MFnMesh& mesh, const MMeshSmoothOp
   content.add<unsigned>(copied<unsigned>(vertices)).add<double>(copied<double>(vertex_creases));
 }
 
+bool showsSmooth(const MDagPath& shape) { return plugOf(shape.node(), "displaySmoothMesh").asInt() != 0; }
+
+/// Returns what `read` makes of the shape's smooth preview.
+template <class Read>
+auto withSmoothed(const MDagPath& shape, const Read& read) {
+  MFnMesh mesh(shape);
+  MMeshSmoothOptions options;
+  check(mesh.getSmoothMeshDisplayOptions(options), "read a mesh's smooth preview");
+  MStatus status;
+  const MObject owner = MFnMeshData().create();  // with no owner, Maya would add a node to the scene
+  MObject data = mesh.generateSmoothMesh(owner, &options, &status);
+  check(status, "smooth " + toString(shape.partialPathName()));
+  MFnMesh smoothed(data);
+  return read(smoothed);
+}
+
 Mesh readShape(const MDagPath& shape, bool smooth, MeshCache& cache) {
   if (!shape.isValid()) return {{}, {}};
   MStatus status;
@@ -88,12 +105,7 @@ Mesh readShape(const MDagPath& shape, bool smooth, MeshCache& cache) {
   MMeshSmoothOptions options;
   check(mesh.getSmoothMeshDisplayOptions(options), "read a mesh's smooth preview");
   addSmoothing(content, mesh, options);
-  return cache.get(content, [&] {
-    const MObject owner = MFnMeshData().create();  // with no owner, Maya would add a node to the scene
-    MObject smoothed = mesh.generateSmoothMesh(owner, &options, &status);
-    check(status, "smooth " + toString(shape.partialPathName()));
-    return triangulated(MFnMesh(smoothed));
-  });
+  return cache.get(content, [&] { return withSmoothed(shape, triangulated); });
 }
 
 }  // namespace
@@ -131,7 +143,7 @@ Faces facesWithUvs(const MObject& data) {
 }
 
 Mesh meshOnDemand(const MDagPath& shape, MeshCache& cache) {
-  const bool smooth = plugOf(shape.node(), "displaySmoothMesh").asInt() != 0;
+  const bool smooth = showsSmooth(shape);
   std::pair<Vec3, Vec3> bounds;
   if (smooth) {  // the cage holds the smooth surface, whichever of the two Maya's own box is of
     const std::vector<Vec3> cage = pointsOf(MFnMesh(shape));
@@ -142,6 +154,26 @@ Mesh meshOnDemand(const MDagPath& shape, MeshCache& cache) {
   }
   return boxedMesh(bounds.first, bounds.second,
                    [shape, smooth, &cache] { return readShape(shape, smooth, cache); });
+}
+
+std::vector<double> brightnessOf(const MDagPath& shape, const std::string& colour_set) {
+  if (!shape.node().hasFn(MFn::kMesh)) return {};
+  MFnMesh cage(shape);
+  MStringArray sets;
+  cage.getColorSetNames(sets);
+  const std::vector<std::string> names = toStrings(sets);
+  if (std::find(names.begin(), names.end(), colour_set) == names.end()) return {};
+  const auto read = [&](MFnMesh& mesh) {
+    const MString name = toMaya(colour_set);
+    const MColor black(0.0F, 0.0F, 0.0F);
+    MColorArray colours;
+    check(mesh.getVertexColors(colours, &name, &black), "read the color set \"" + colour_set + '"');
+    std::vector<double> shares(colours.length());
+    for (unsigned k = 0; k < colours.length(); ++k)
+      shares[k] = std::min(std::max({0.0F, colours[k].r, colours[k].g, colours[k].b}), 1.0F);
+    return shares;
+  };
+  return showsSmooth(shape) ? withSmoothed(shape, read) : read(cage);
 }
 
 MObject newMeshData(const Faces& faces) {

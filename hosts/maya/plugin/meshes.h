@@ -20,6 +20,10 @@ Faces facesWithUvs(const MObject& data);
 /// thread, where Maya can be asked for the very triangles that it draws.
 Mesh meshOnDemand(const MDagPath& shape, MeshCache& cache);
 
+/// Returns the brightest channel of a colour set at each point of that same mesh, where an unpainted point is
+/// black. It returns none if the shape has no such set.
+std::vector<double> brightnessOf(const MDagPath& shape, const std::string& colour_set);
+
 /// New mesh data with these points. It has the faces and UVs of `like`, or if that is null the triangles.
 MObject newMeshData(std::span<const Vec3> points, std::span<const Corners> triangles, const MObject& like);
 

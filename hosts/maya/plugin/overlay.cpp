@@ -36,6 +36,9 @@ Overlay::Overlay(const Feedback& feedback, const M3dView& view) : message_(toMay
     marks_.append(point);
     marks_.append(toPoint(contact.point + contact.normal * ((point - origin) ^ ray.normal()).length()));
   }
+  if (feedback.disc) {
+    for (const Vec3 end : outlineOf(*feedback.disc)) disc_.append(toPoint(end));
+  }
   if (!feedback.plumb) return;
   plumb_.append(toPoint(feedback.plumb->foot));
   plumb_.append(toPoint(feedback.plumb->top));
@@ -58,6 +61,7 @@ void Overlay::draw(MHWRender::MUIDrawManager& draw) const {
   drawPins(draw, marks_);
   draw.setColor(MColor(0.4F, 0.8F, 1.0F));
   drawPins(draw, plumb_);
+  if (disc_.length() > 0) draw.mesh(Manager::kLines, disc_);
   draw.endDrawInXray();
   draw.endDrawable();
 }

@@ -20,8 +20,8 @@ class Overlay {
  private:
   MString message_;
   MPointArray tint_;
-  /// Both hold the two ends of each line.
-  MPointArray marks_, plumb_;
+  /// These hold the two ends of each line.
+  MPointArray marks_, plumb_, disc_;
 };
 
 }  // namespace jostle::maya

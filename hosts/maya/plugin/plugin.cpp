@@ -84,6 +84,7 @@ void load(MFnPlugin& plugin) {
   addHandles<Tool::kRotate>(plugin);
   addHandles<Tool::kScale>(plugin);
   for (const CommandSpec& spec : placingCommands()) addCommand(plugin, spec);
+  for (const CommandSpec& spec : dressingCommands()) addCommand(plugin, spec);
   addCommand(plugin, keysCommand());
   addCommand(plugin, layoutCommand());
   addCommand(plugin, bakeCommand());

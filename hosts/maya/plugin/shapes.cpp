@@ -61,6 +61,15 @@ bool showsASchool(const MDagPath& instancer) {
   return !source.isNull() && MFnDependencyNode(source.node()).typeId() == MTypeId(kSchoolId);
 }
 
+/// Maya's own answer counts the ancestors too, so beneath a hidden transform each node is asked by itself.
+bool isShownBeneath(const MDagPath& top, MDagPath path) {
+  if (top.isVisible() && !top.isTemplated()) return path.isVisible() && !path.isTemplated();
+  for (; path.length() > top.length(); path.pop()) {
+    if (!plugOf(path.node(), "visibility").asBool() || plugOf(path.node(), "template").asBool()) return false;
+  }
+  return true;
+}
+
 class ShapeReader {
  public:
   ShapeReader(Host& host, MeshCache& cache, std::vector<Shape>& shapes)
@@ -80,6 +89,15 @@ class ShapeReader {
       } catch (const InputError& error) {
         host_.warn(nameOf(name) + " is left out: " + error.what());
       }
+    }
+  }
+
+  void addBeneath(const MDagPath& top) {
+    MItDag walk;
+    check(walk.reset(top), "look into " + toString(top.partialPathName()));
+    for (MDagPath path; !walk.isDone() && walk.getPath(path); walk.next()) {
+      if (isSolid(path) && isShownBeneath(top, path))
+        shapes_.push_back({toString(path.fullPathName()), toMatrix4(path.inclusiveMatrix()), meshOf(path)});
     }
   }
 
@@ -126,6 +144,12 @@ class ShapeReader {
 void addDagShapes(Host& host, MeshCache& cache, std::vector<Shape>& shapes) {
   ShapeReader reader(host, cache, shapes);
   for (const MFn::Type kind : {MFn::kMesh, MFn::kNurbsSurface, MFn::kInstancer}) reader.addAll(kind);
+}
+
+std::vector<Shape> shapesBeneath(Host& host, MeshCache& cache, const MDagPath& transform) {
+  std::vector<Shape> shapes;
+  ShapeReader(host, cache, shapes).addBeneath(transform);
+  return shapes;
 }
 
 }  // namespace jostle::maya

@@ -19,7 +19,11 @@ namespace {
 constexpr float kTickSeconds = 1.0F / 60;
 
 const char* helpFor(Tool tool) {
-  if (tool == Tool::kPour) return "Drag over a surface to pour the selected props. Esc cancels.";
+  if (tool == Tool::kPour) {
+    return "Drag over a surface to strew, pour, erase or push. Ctrl erases. B or the middle button resizes "
+           "the "
+           "brush. Esc cancels.";
+  }
   if (tool != Tool::kPlace) {
     return "Drag a handle. Shift-drag duplicates. Ctrl+Shift, or Shift in mid-drag, passes through things. "
            "Esc cancels.";
@@ -59,7 +63,7 @@ void ToolContext::setTool(Tool tool) {
   constexpr std::array kTitles{"Move", "Rotate", "Scale", "Pour", "Place"};
   const char* title_word = kTitles.at(static_cast<std::size_t>(tool));
   state_.setTool(tool);
-  setTitleString(MString("Jostle ") + title_word);
+  setTitleString(MString("Jostle ") + (tool == Tool::kPour ? "Brush" : title_word));
   setImage(MString("jostle") + title_word + ".svg", kImage1);
 }
 
@@ -176,6 +180,21 @@ MStatus ToolContext::doRelease(MEvent& event) {
   return takesRelease() ? MStatus(MS::kSuccess) : MPxSelectionContext::doRelease(event);
 }
 
+bool ToolContext::takesMove(const MEvent& event) {
+  if (state_.tool() != Tool::kPour) return false;
+  guarded([&] { state_.hover(pointerAt(event)); });
+  return true;
+}
+
+MStatus ToolContext::doPtrMoved(MEvent& event) {
+  return takesMove(event) ? MStatus(MS::kSuccess) : MPxSelectionContext::doPtrMoved(event);
+}
+
+MStatus ToolContext::doPtrMoved(MEvent& event, MHWRender::MUIDrawManager& draw,
+                                const MHWRender::MFrameContext& frame) {
+  return takesMove(event) ? MStatus(MS::kSuccess) : MPxSelectionContext::doPtrMoved(event, draw, frame);
+}
+
 // Maya does not say whether it calls drawFeedback during a drag, so these two draw as well.
 
 MStatus ToolContext::doPress(MEvent& event, MHWRender::MUIDrawManager& draw,
@@ -202,7 +221,8 @@ MStatus ToolContext::drawFeedback(MHWRender::MUIDrawManager& draw,
 /// The other tools' feedback is drawn by their handle.
 MStatus ToolContext::drawOverlay(MHWRender::MUIDrawManager& draw) {
   return guarded([&] {
-    if (state_.tool() == Tool::kPlace && state_.hasMouse())
+    if (state_.feedback().disc) trace("draw-disc");
+    if (state_.feedback().disc || (state_.tool() == Tool::kPlace && state_.hasMouse()))
       Overlay(state_.feedback(), M3dView::active3dView()).draw(draw);
   });
 }

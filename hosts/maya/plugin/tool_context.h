@@ -1,4 +1,4 @@
-// The Place, Move, Rotate and Scale tools and the pour brush, and the command that makes and sets them. The
+// The Place, Move, Rotate and Scale tools and the brush, and the command that makes and sets them. The
 // context only passes Maya's events on to a ToolState.
 #pragma once
 
@@ -42,6 +42,9 @@ class ToolContext : public MPxSelectionContext {
                  const MHWRender::MFrameContext& frame) override;
   MStatus doRelease(MEvent& event, MHWRender::MUIDrawManager& draw,
                     const MHWRender::MFrameContext& frame) override;
+  MStatus doPtrMoved(MEvent& event) override;
+  MStatus doPtrMoved(MEvent& event, MHWRender::MUIDrawManager& draw,
+                     const MHWRender::MFrameContext& frame) override;
 
  private:
   // Each returns false if the event is for Maya's own selecting.
@@ -49,6 +52,8 @@ class ToolContext : public MPxSelectionContext {
   bool takesDrag(const MEvent& event);
   bool takesRelease();
 
+  /// Returns false if the tool is not the brush.
+  bool takesMove(const MEvent& event);
   void addCallbacks();
   MStatus drawOverlay(MHWRender::MUIDrawManager& draw);
 

@@ -164,6 +164,6 @@ class Api(Base):
         """Backs away until a ball round the objects fits the 38° of the default camera's height."""
         if "translate" in self.node("persp").locked:
             raise RuntimeError("The camera is locked.")
-        box = self.exactWorldBoundingBox(*names)
+        box = self.exactWorldBoundingBox(*names or self.ls(selection=True))
         distance = self.unit * math.dist(box[:3], box[3:]) / 2 / math.sin(math.radians(19))
         self.node("perspShape").values["centerOfInterest"] = distance

@@ -169,11 +169,28 @@ class Nodes(Graph):
         if any("," not in str(one) for one in before + chosen):
             self.fire("SelectionChanged")
 
+    def listRelatives(self, name, shapes):
+        return [
+            child.name for child in self.children(self.node(name)) if child.kind not in TRANSFORMS
+        ] or None
+
     def referenceQuery(self, name, isNodeReferenced):
         return self.node(name).referenced
 
     @undoable
-    def sets(self, *names, edit=False, name="set#", addElement="", remove="", forceElement="", isMember=""):
+    def sets(
+        self,
+        *names,
+        query=False,
+        edit=False,
+        name="set#",
+        addElement="",
+        remove="",
+        forceElement="",
+        isMember="",
+    ):
+        if query:
+            return [self.short(self.scene.nodes[one]) for one in self.node(*names).members] or None
         if forceElement:
             for member in flat(names):
                 owner, first, last = re.fullmatch(r"([^.]+)(?:\.f\[(\d+):(\d+)\])?", member).groups()

@@ -22,6 +22,11 @@ OWN_OPTIONS = {
     "settle": ("Contact", "Settle on Release", False),
     "showContacts": ("Contact", "Show Contacts", True),
     "flow": ("Brush", "Props a Dab", 3),
+    "brush": ("Brush", "Mode", "pour"),
+    "jobGroup": ("Brush", "Job Group", ""),
+    "colorSet": ("Strewing", "Mask Color Set", ""),
+    "dropBedding": ("Dropping", "Bed", 0.0),
+    "instancer": ("Delivery", "As Instancer", False),
     "ignoreSet": ("Scene", "Ignore Set", "jostleIgnore"),
     "timeBudget": ("Solving", "Time Budget (ms)", 8.0),
     "recordFolder": ("Solving", "Record to Folder", ""),
@@ -29,6 +34,7 @@ OWN_OPTIONS = {
 _ACTIONS = (
     *("Place", "Move", "Rotate", "Scale", "Drop", "Settle", "Separate", "Scatter"),
     *("Repeat", "Swap", "RestingOn", "Overlaps", "Type"),
+    *("Strew", "Fill", "ToInstancer", "ToObjects", "Audit", "Repair", "Meant"),
 )
 
 
@@ -38,9 +44,13 @@ def _specs(*tables):
     }
 
 
+#: Where tables share a flag, the last gives its group.
+TABLES = tuple(
+    getattr(jostle.controls, name) for name in ("GRAB", "STREW", "DAB", "AUDIT", "SCATTER", "SETTLE")
+)
 OPTIONS = {
-    name: (spec.group, spec.label, 0.0 if name == "radius" else spec.default)
-    for name, spec in _specs(jostle.controls.GRAB, jostle.controls.SCATTER, jostle.controls.SETTLE).items()
+    name: (spec.group, spec.label, {"radius": 0.0, "maxSlope": 90.0}.get(name, spec.default))
+    for name, spec in _specs(*TABLES).items()
 } | OWN_OPTIONS
 
 
@@ -48,6 +58,7 @@ class Plugin(Base):
     def __init__(self, *arguments):
         super().__init__(*arguments)
         self.loaded, self.can_load, self.results, self.sheet_built = False, True, {}, False
+        self.is_resizing = False
         self.options = {name: default for name, (_, _, default) in OPTIONS.items()}
         for name in _ACTIONS:
             setattr(self, f"jostle{name}", partial(self._act, f"jostle{name}"))
@@ -106,6 +117,7 @@ class Plugin(Base):
         for flag, value in flags.items():
             if isinstance(value, int | float) and value < 0:
                 raise RuntimeError(f"Jostle: {flag} is {value}, but must be 0 or more\n")
+        self.is_resizing = flags.pop("resizing", self.is_resizing)
         self.contexts[name] = flags.pop("mode", self.contexts.get(name, "move"))
         self.options |= flags
         if name == self.tool:  # Only the tool that was edited is marked as changed.

@@ -23,6 +23,10 @@ class Widget:
         return self.flags.get("label1" if self.kind == "checkBoxGrp" else "label", "")
 
     @property
+    def is_menu(self):
+        return self.kind in _MENUS or self.flags.get("subMenu", False)
+
+    @property
     def shown(self):
         return self.flags.get("manage", True) and (self.parent is None or self.parent.shown)
 
@@ -36,7 +40,7 @@ class Ui(Base):
     CONTROLS = (
         *(*_WINDOWS, *_MENUS, "menuItem", "columnLayout", "frameLayout", "scrollLayout", "shelfLayout"),
         *("attrControlGrp", "button", "checkBoxGrp", "floatFieldGrp", "intFieldGrp", "radioButtonGrp"),
-        *("shelfButton", "text", "textFieldGrp"),
+        *("formLayout", "rowLayout", "shelfButton", "text", "textFieldGrp", "textScrollList"),
     )
 
     def __init__(self, *arguments):
@@ -44,6 +48,7 @@ class Ui(Base):
         self.widgets, self.layout, self.templates, self.window_states = {}, None, [], set()
         #: What the artist will answer to the coming dialogs, and what they type in a prompt.
         self.answers, self.typed, self.dialogs = [], "", []
+        self.files = None
         #: Each value that the progress window has shown. The artist presses Esc after `escape_after` of them.
         self.progress, self.progress_open, self.escape_after = [], False, None
         self.panels = {
@@ -80,7 +85,7 @@ class Ui(Base):
         if name in self.widgets:
             raise RuntimeError(f"Object's name '{name}' is not unique.")
         above = None if kind in _WINDOWS else self.widget(parent) if parent else self.layout
-        if kind not in _WINDOWS and (above is None or (kind == "menuItem") != (above.kind in _MENUS)):
+        if kind not in _WINDOWS and (above is None or (kind == "menuItem") != above.is_menu):
             raise Misuse(f"this {kind} has no parent that can hold it")
         taken = (
             [one.flags.get("radialPosition") for one in above.children] if "radialPosition" in flags else []
@@ -117,6 +122,11 @@ class Ui(Base):
         widget = self._of_kind(kind, name)
         if kind == "optionMenu" and flags["value"] not in [item.label for item in widget.children]:
             raise RuntimeError(f"Item not found: {flags['value']}")
+        if flags.pop("removeAll", False):
+            flags |= {"append": [], "selectIndexedItem": None}
+        for attachment in (*flags.get("attachForm", ()), *flags.get("attachControl", ())):
+            if self.widget(attachment[0]).parent is not widget:
+                raise Misuse(f"{attachment[0]} is not a child of the form")
         if flags.pop("deleteAllItems", False):
             for item in list(widget.children):
                 self.deleteUI(item.name)
@@ -163,6 +173,9 @@ class Ui(Base):
             raise Misuse(f"a button is missing from {button}")
         return answer
 
+    def fileDialog2(self, caption, fileMode, fileFilter):
+        return self.files
+
     def promptDialog(self, query=False, text=None, style=None, **dialog):
         return self.typed if query else self.confirmDialog(**dialog)
 
@@ -201,7 +214,8 @@ class Ui(Base):
     def enter(self, widget, value):
         """Gives a field, a check box or a choice this value. Radio buttons are chosen by their labels."""
         if widget.kind == "radioButtonGrp":
-            widget.flags["select"] = number = list(widget.flags["labelArray2"]).index(value) + 1
+            labels = widget.flags[f"labelArray{widget.flags['numberOfRadioButtons']}"]
+            widget.flags["select"] = number = list(labels).index(value) + 1
             self.run_as(widget, widget.flags[f"onCommand{number}"], True)
         else:
             widget.flags[{"textFieldGrp": "text", "optionMenu": "value"}.get(widget.kind, "value1")] = value

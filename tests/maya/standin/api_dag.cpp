@@ -64,7 +64,9 @@ MMatrix MDagPath::exclusiveMatrix(MStatus* status) const { return ok(status, par
 bool MDagPath::isInstanced(MStatus* status) const {
   return ok(status, pathsTo(&as<Node>(node())).size() > 1);
 }
-bool MDagPath::isVisible(MStatus* status) const { return ok(status, !anyAlong(*this, "visibility", 0)); }
+bool MDagPath::isVisible(MStatus* status) const {
+  return ok(status, !anyAlong(*this, "visibility", 0) && !anyAlong(*this, "layerVisibility", 0));
+}
 bool MDagPath::isTemplated(MStatus* status) const { return ok(status, anyAlong(*this, "template", 1)); }
 
 MString MDagPath::partialPathName(MStatus* status) const {

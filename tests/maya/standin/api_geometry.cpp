@@ -1,4 +1,5 @@
 // Meshes, curves and the other data that plugs carry.
+#include <maya/MColorArray.h>
 #include <maya/MDoubleArray.h>
 #include <maya/MFloatArray.h>
 #include <maya/MFnArrayAttrsData.h>
@@ -175,6 +176,20 @@ MStatus MFnMesh::assignUVs(const MIntArray& counts, const MIntArray& ids, const 
     return MS::kInvalidParameter;
   mesh.uv_counts = mapped;
   mesh.uv_ids = elementsOf<int>(ids);
+  return MS::kSuccess;
+}
+
+MStatus MFnMesh::getColorSetNames(MStringArray& names) const {
+  for (const auto& set : polygonsOf(*this).colour_sets) names.append(set.first.c_str());
+  return MS::kSuccess;
+}
+
+MStatus MFnMesh::getVertexColors(MColorArray& colours, const MString* set, const MColor* unset) {
+  if (set == nullptr || unset == nullptr)
+    refuse("colours of the current set, or with -1 where there is none");
+  const auto found = polygonsOf(*this).colour_sets.find(textOf(*set));
+  if (found == polygonsOf(*this).colour_sets.end()) return MS::kFailure;
+  for (const float grey : found->second) colours.append(MColor(grey, grey, grey));
   return MS::kSuccess;
 }
 

@@ -39,6 +39,18 @@ MMatrix shift(const MVector& by) {
   return matrix;
 }
 
+MMatrix stretchOf(const ArraysData& points, std::size_t point) {
+  MMatrix scale, shear;
+  if (points.vectors.contains("scale")) {
+    for (unsigned k = 0; k < 3; ++k) scale.matrix[k][k] = points.vectors.at("scale").at(point)[k];
+  }
+  if (points.vectors.contains("shear")) {
+    const MVector& by = points.vectors.at("shear").at(point);
+    std::tie(shear.matrix[1][0], shear.matrix[2][0], shear.matrix[2][1]) = std::tie(by.x, by.y, by.z);
+  }
+  return scale * shear;
+}
+
 /// The prototype root's visibility is ignored, but not that of what is beneath it.
 std::vector<Path> shownBeneath(const Path& root) {
   std::vector<Path> paths = pathsFrom(root);
@@ -100,7 +112,7 @@ MStatus MFnInstancer::allInstances(MDagPathArray& paths, MMatrixArray& matrices,
   for (std::size_t k = 0; k < arrays.vectors["position"].size(); ++k) {
     const auto prototype = static_cast<std::size_t>(arrays.numbers["objectIndex"].at(k));
     const MMatrix turn = eulerMatrix(arrays.vectors["rotation"].at(k) * (std::numbers::pi / 180));
-    elementsOf<MMatrix>(matrices).push_back(to_own_space.at(prototype) * turn *
+    elementsOf<MMatrix>(matrices).push_back(to_own_space.at(prototype) * stretchOf(arrays, k) * turn *
                                             shift(arrays.vectors["position"][k]) *
                                             worldMatrix(attached(*this).path));
     for (unsigned path = ranges[prototype].first; path < ranges[prototype].second; ++path)

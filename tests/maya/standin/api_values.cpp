@@ -1,6 +1,7 @@
 // Strings, statuses, arrays and the small mathematical types.
 #include <maya/MBoundingBox.h>
 #include <maya/MColor.h>
+#include <maya/MColorArray.h>
 #include <maya/MDagPathArray.h>
 #include <maya/MDoubleArray.h>
 #include <maya/MFloatArray.h>
@@ -118,6 +119,7 @@ STANDIN_NUMBERS(MDoubleArray, double)
 STANDIN_ARRAY(MStringArray, MString, const MString&, MString)
 STANDIN_ARRAY(MPointArray, MPoint, const MPoint&, const MPoint&)
 STANDIN_ARRAY(MVectorArray, MVector, const MVector&, const MVector&)
+STANDIN_ARRAY(MColorArray, MColor, const MColor&, const MColor&)
 STANDIN_ARRAY(MDagPathArray, MDagPath, const MDagPath&, const MDagPath&)
 STANDIN_ARRAY(MPlugArray, MPlug, const MPlug&, const MPlug&)
 STANDIN_OWNS(MObjectArray, fArray, std::vector<MObject>)

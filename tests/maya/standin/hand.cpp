@@ -89,6 +89,12 @@ void pressAt(double x, double z, MEvent::MouseButtonType button) {
   tellTool(Phase::kPress);
 }
 
+void hoverAt(double x, double z) {
+  pointAt(x, z);
+  currentTool().doPtrMoved(opaque<MEvent>(), opaque<MHWRender::MUIDrawManager>(),
+                           opaque<MHWRender::MFrameContext>());
+}
+
 void dragTo(double x, double z) {
   pointAt(x, z);
   tellTool(Phase::kDrag);

@@ -22,14 +22,21 @@ void requireFlag(Line& line, const std::string& name) {
   if (!line.flag(name)) refuse("a MEL command without " + name);
 }
 
-/// The copy has the source's values and locks. An instance shares its children, and a duplicate copies them.
+/// The copy has the source's values, locks and sets. An instance shares its children, and a duplicate copies
+/// them.
 Node* copyOf(Node* source, Node* parent, bool shares) {
   Node* copy = createNode(source->type->name, source->name, parent);
+  copy->type = source->type;  // with any attributes that were added
   for (const auto& attribute : copy->type->attributes) {
     if (attribute->is_output || !attribute->children.empty()) continue;
     const Plug from{source, attribute.get()}, to{copy, attribute.get()};
     if (source->values.contains(from) || sourceOf(from)) copy->values[to] = read(from);
     if (isLocked(from)) copy->locked.insert(to);
+  }
+  for (Node* set : setsOf(source)) {
+    std::vector<Item> members = set->members;
+    members.push_back({copy, pathsTo(copy).at(0)});
+    setMembers(set, members);
   }
   for (Node* child : source->children) {
     if (shares) {
@@ -92,6 +99,14 @@ const Mel kList("ls", [](Line& line) {
   }
   if (line.value("-recursive") == "true") {
     const std::string name = line.objects().at(0);
+    if (name.starts_with("*.")) {
+      requireFlag(line, "-objectsOnly");
+      requireFlag(line, "-long");
+      for (const Item& one : matching("*")) {
+        if (one.node->type->find(name.substr(2)) != nullptr) names.push_back(nameOfItem(one));
+      }
+      return names;
+    }
     for (const std::string& pattern : {name, "*:" + name}) {
       for (const Item& one : matching(pattern)) names.push_back(nameOfItem(one));
     }

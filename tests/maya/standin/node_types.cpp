@@ -146,6 +146,7 @@ NodeType dagType(const std::string& name, std::set<MFn::Type> kinds) {
   for (const char* off : {"template", "intermediateObject", "overrideEnabled"})
     addAttribute(type, off, Attribute::kBool);
   addAttribute(type, "visibility", Attribute::kBool, 1);
+  addAttribute(type, "layerVisibility", Attribute::kBool, 1);  // which stands for that of its display layer
   addAttribute(type, "overrideDisplayType", Attribute::kEnum);
   addAttribute(type, "message", Attribute::kTyped);
   addOutput(type, "worldMatrix", Attribute::kMatrix)->is_array = true;

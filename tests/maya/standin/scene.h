@@ -53,6 +53,17 @@ struct NumbersData : Entity {
   std::vector<double> numbers;
 };
 
+struct VectorsData : Entity {
+  explicit VectorsData(std::vector<MVector> all) : Entity({MFn::kVectorArrayData}), vectors(std::move(all)) {}
+  std::vector<MVector> vectors;
+};
+
+/// A string, or an array of them.
+struct TextData : Entity {
+  explicit TextData(std::vector<std::string> all) : Entity({MFn::kStringData}), words(std::move(all)) {}
+  std::vector<std::string> words;
+};
+
 /// The named arrays that an instancer takes.
 struct ArraysData : Entity {
   ArraysData() : Entity({MFn::kDynArrayAttrsData}) {}
@@ -68,6 +79,8 @@ struct Polygons {
   std::vector<int> uv_counts{}, uv_ids{};
   /// As MFnMesh::getHoles gives them.
   std::vector<int> holes{}, hole_corners{};
+  /// A grey for each point, by the name of its colour set.
+  std::map<std::string, std::vector<float>> colour_sets{};
 };
 
 struct MeshData : Entity, Polygons {
@@ -162,6 +175,7 @@ struct Node : Entity {
   std::string name;
   /// A deleted node is out of the scene, but is alive for as long as undo can bring it back.
   bool in_scene = false, alive = true;
+  bool is_referenced = false;
   std::vector<Node*> parents, children;
   std::map<Plug, Value> values;
   /// What has been written over a connection, until its source next changes.
@@ -221,6 +235,11 @@ Node* node(const std::string& name);
 Plug plug(const std::string& name);
 Plug plug(Node* node, const std::string& attribute);
 void select(const std::vector<Item>& items);
+
+// api_dressing.cpp
+
+std::vector<Node*> setsOf(Node* member);
+void setMembers(Node* set, const std::vector<Item>& members);
 
 // graph.cpp
 

@@ -86,6 +86,7 @@ void pressHandle(MEvent::MouseButtonType button = MEvent::kLeftMouse);
 /// The total since the press, along the handle's own axes: centimetres, radians or factors.
 void dragHandle(const MVector& change);
 void pressAt(double x, double z, MEvent::MouseButtonType button = MEvent::kLeftMouse);
+void hoverAt(double x, double z);
 void dragTo(double x, double z);
 /// Ends either kind of press.
 void letGo();

@@ -14,12 +14,25 @@ import unittest
 from pathlib import Path
 
 import maya.standalone
-from jostle_maya.check import cases
+from jostle_maya.check import cases, dressing_cases
+from jostle_maya.common import plugin
 from maya import cmds
 
 
 class Placing(cases.Placing):
     pass
+
+
+class Dressing(dressing_cases.Dressing):
+    def test_a_saved_instancer_needs_no_plugin(self) -> None:
+        wanted = dressing_cases.places(self.strew())
+        plugin.jostleToInstancer("strewn1")
+        with tempfile.TemporaryDirectory() as folder:
+            for name, kind in (("rocks.ma", "mayaAscii"), ("rocks.mb", "mayaBinary")):
+                cmds.file(rename=str(Path(folder, name)))
+                cmds.file(cmds.file(save=True, type=kind), open=True, force=True)
+                self.assert_shows_rocks_at(wanted)
+                self.assertNotIn("jostle", cmds.pluginInfo(query=True, pluginsInUse=True) or ())
 
 
 class Schooling(cases.Schooling):

@@ -1,6 +1,7 @@
 """What the scripts share: loading the plug-in, units, the selection, undo steps and progress."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -48,6 +49,11 @@ def selection() -> list[str]:
 
 def is_prim(name: str) -> bool:
     return "," in name
+
+
+def selectable(path: str) -> str:
+    """An instancer's point is selected by its instancer, and a USD point instance by its index alone."""
+    return re.sub(r"(/\d+)/.*", r"\1", path) if is_prim(path) else re.sub(r"\|\[\d+]$", "", path)
 
 
 def shapes_under(nodes: list[str], kind: str) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from maya import cmds
 
-from . import tools
+from . import fields, tools
 from .common import plugin, reporting
 
 _HANDLES = ("move", "rotate", "scale")
@@ -18,20 +18,24 @@ SECTIONS = {
     "Handle": (_HANDLES, ("Handle",)),
     "Snapping": (_DRAGS, ("Snapping",)),
     "Contact": (_DRAGS, ("Turning", "Moving", "Contact")),
-    "Pouring": (("pour",), ("Pouring", "Brush")),
+    "Brush": (("pour",), ("Brush", "Pouring", "Strewing")),
     "Scene": (tools.MODES, ("Scene", "Falling")),
     "Advanced": (_DRAGS, ("Solving",)),
+}
+#: The tools, and the modes of the brush, that an option does not bear on though its section is shown.
+_NO_USE_IN = {
+    "objectAxes": ("scale",),  # which is always along the object's axes
+    "carry": ("place",),  # which has a switch of its own
+    "eachPivot": ("move",),
+    "bedding": (*_DRAGS, "erase", "push"),
+    "count": ("strew", "pour", "erase", "push"),
+    **dict.fromkeys(("flow", "sizeVariation"), ("erase", "push")),
+    **dict.fromkeys(("alignToSlope", "maxSlope", "spacing", "colorSet"), ("pour", "erase", "push")),
 }
 
 
 def _changing(work: Callable[[Any], object]) -> Callable[[Any], None]:
-    """For a control: after a refusal, it shows the value that still holds."""
-
-    def change(value: object) -> None:
-        reporting(partial(work, value))()
-        refresh()
-
-    return change
+    return fields.changing(work, refresh)
 
 
 def _steps() -> Callable[..., Any]:
@@ -92,28 +96,6 @@ def _add_typing() -> None:
         )
 
 
-def _add_option(flag: str, kind: str, label: str, hint: str) -> None:
-    name, change = f"jostle_{flag}", _changing(partial(tools.set_option, flag))
-    if flag == "objectAxes":
-        cmds.radioButtonGrp(
-            name,
-            label="Axis Orientation",
-            annotation="Moves and turns are along the world's axes, or the lead object's.",
-            numberOfRadioButtons=2,
-            labelArray2=("World", "Object"),
-            onCommand1=lambda *_: change(False),
-            onCommand2=lambda *_: change(True),
-        )
-    elif kind == "bool":
-        cmds.checkBoxGrp(name, label="", label1=label, annotation=hint, changeCommand=change)
-    elif kind == "int":
-        cmds.intFieldGrp(name, label=label, annotation=hint, changeCommand=change)
-    elif kind == "float":
-        cmds.floatFieldGrp(name, label=label, annotation=hint, changeCommand=change, precision=3)
-    else:
-        cmds.textFieldGrp(name, label=label, annotation=hint, changeCommand=change)
-
-
 def build() -> None:
     cmds.setParent(cmds.toolPropertyWindow(query=True, location=True))
     cmds.setUITemplate("DefaultTemplate", pushTemplate=True)
@@ -122,8 +104,8 @@ def build() -> None:
         for section, (_, groups) in SECTIONS.items():
             cmds.frameLayout(f"jostle{section}", label=section, collapsable=True, collapse=False)
             cmds.columnLayout(adjustableColumn=True)
-            for flag, kind, _, label, hint in tools.options_in(*groups):
-                _add_option(flag, kind, label, hint)
+            for option in tools.options_in(*groups):
+                fields.add("jostle", option, refresh)
             if section == "Handle":
                 _add_typing()
                 cmds.button(label="Edit Pivot", command=reporting(tools.edit_pivot))
@@ -138,22 +120,11 @@ def build() -> None:
 
 def refresh() -> None:
     mode = tools.current() or "move"
+    doing = tools.option("brush") if mode == "pour" else mode
     for section, (modes, groups) in SECTIONS.items():
         cmds.frameLayout(f"jostle{section}", edit=True, manage=mode in modes)
-        for flag, kind, *_ in tools.options_in(*groups):
-            name, value = f"jostle_{flag}", tools.option(flag)
-            if flag == "objectAxes":  # Scaling is always along the object's axes.
-                cmds.radioButtonGrp(name, edit=True, select=2 if value else 1, manage=mode != "scale")
-            elif kind == "bool":
-                cmds.checkBoxGrp(name, edit=True, value1=value)
-            elif kind == "int":
-                cmds.intFieldGrp(name, edit=True, value1=value)
-            elif kind == "float":
-                cmds.floatFieldGrp(name, edit=True, value1=value)
-            else:
-                cmds.textFieldGrp(name, edit=True, text=value or "")
-    cmds.checkBoxGrp("jostle_carry", edit=True, manage=mode != "place")  # which has a switch of its own
-    cmds.checkBoxGrp("jostle_eachPivot", edit=True, manage=mode != "move")
+        for option in tools.options_in(*groups):
+            fields.show("jostle", option, doing not in _NO_USE_IN.get(option[0], ()))
     if mode in _DRAGS:
         cmds.checkBoxGrp("jostleStepSnap", edit=True, value1=_steps()(query=True, snap=True))
         cmds.floatFieldGrp("jostleStep", edit=True, value1=_steps()(query=True, snapValue=True))

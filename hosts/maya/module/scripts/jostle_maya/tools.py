@@ -8,6 +8,7 @@ from typing import Any
 from maya import cmds
 from maya.api import OpenMaya
 
+from . import radius_key
 from .common import is_prim, load, plugin, selection
 
 MODES = ("place", "move", "rotate", "scale", "pour")
@@ -16,6 +17,8 @@ _SECONDS_BETWEEN_LOOKS = 0.2
 
 #: These end the jobs and the timer that wait while Maya's own tool stands in.
 _stoppers: list[Callable[[], object]] = []
+#: The job that hands B to the brush, for as long as there is a brush.
+_brush_jobs: list[int] = []
 
 
 def _name(mode: str) -> str:
@@ -29,7 +32,16 @@ def context(mode: str) -> str:
     if not cmds.contextInfo(name, exists=True):
         plugin.jostleContext(name)
         plugin.jostleContext(name, edit=True, mode=mode)
+        if mode == "pour" and not _brush_jobs:
+            _brush_jobs.append(cmds.scriptJob(event=("ToolChanged", _follow_brush)))
     return name
+
+
+def _follow_brush() -> None:
+    if current() == "pour":
+        radius_key.listen(lambda is_down: plugin.jostleContext(_name("pour"), edit=True, resizing=is_down))
+    else:
+        radius_key.stop()
 
 
 def current() -> str | None:
@@ -37,16 +49,31 @@ def current() -> str | None:
     return {_name(mode): mode for mode in MODES}.get(cmds.currentCtx())
 
 
-def options_in(*groups: str) -> list[list[str]]:
-    """The flag, type, group, label and help of each option in these groups, as the plug-in lists them."""
+def _rows() -> list[list[str]]:
     load()
     words = plugin.jostleOptions()
-    return [words[k : k + 5] for group in groups for k in range(0, len(words), 5) if words[k + 2] == group]
+    return [words[k : k + 5] for k in range(0, len(words), 5)]
+
+
+def options_in(*groups: str) -> list[list[str]]:
+    """The flag, type, group, label and help of each option in these groups, as the plug-in lists them."""
+    rows = _rows()
+    return [row for group in groups for row in rows if row[2] == group]
+
+
+def options_called(*flags: str) -> list[list[str]]:
+    rows = {row[0]: row for row in _rows()}
+    return [rows[flag] for flag in flags]
 
 
 def option(flag: str) -> Any:  # noqa: ANN401
     """The tools share their options."""
     return plugin.jostleContext(context("move"), query=True, **{flag: True})
+
+
+def values(*flags: str) -> dict[str, Any]:
+    """Returns these options as the flags of a command. Maya gives None for an empty string."""
+    return {flag: "" if (value := option(flag)) is None else value for flag in flags}
 
 
 def set_name(text: str) -> str:
@@ -152,6 +179,9 @@ def _stop_waiting() -> None:
 
 def remove() -> None:
     _stop_waiting()
+    radius_key.stop()
+    while _brush_jobs:
+        _kill(_brush_jobs.pop())
     if current():
         cmds.setToolTo("selectSuperContext")
     for name in map(_name, MODES):

@@ -6,6 +6,7 @@ from functools import partial
 
 from maya import cmds
 
+from .. import tools
 from . import cases
 from .trial import (
     EMPTY,
@@ -130,6 +131,28 @@ def pour(trial: Trial) -> Steps[None]:
     yield from scene.expect_one_step(_props, before)
 
 
+def brush_shows_its_disc(trial: Trial) -> Steps[None]:
+    scene = yield from table(trial, "pour")
+    trial.trace()
+    for x in (-5, -4):
+        scene.input.move(*scene.pixel((x, 0, 0)))
+        yield REST
+    expect(trial.trace().has("draw-disc"), "no disc was drawn under a mouse whose buttons were up")
+
+
+def b_resizes_the_brush(trial: Trial) -> Steps[None]:
+    """The key counts only over a viewport, and the real pointer is wherever the artist left it."""
+    scene = yield from table(trial, "pour")
+    if (panel := cmds.getPanel(underPointer=True)) is None or cmds.getPanel(typeOf=panel) != "modelPanel":
+        raise Inconclusive("the pointer was not left over a viewport")
+    before = _props()
+    trial.cleanup.callback(tools.set_option, "radius", 0.0)
+    scene.input.key("B", True)
+    trial.cleanup.callback(scene.input.key, "B", False)
+    yield from scene.drag((-5, 0, 0), (-2, 0, 0))
+    expect(_props() == before and tools.option("radius") > 0, "the drag did not resize the brush")
+
+
 def escape_twice(trial: Trial) -> Steps[None]:
     scene = yield from table(trial, "move")
     yield from scene.press(START)
@@ -205,6 +228,7 @@ CHECKS: dict[str, Callable[[Trial], Steps[None]]] = {
     **{f"{mode}_handle_stands_at_the_pivot": partial(handle_stands_at_the_pivot, mode) for mode in _GRIP},
     **{check.__name__: check for check in (handle_follows_a_prim, move, move_stops_at_the_floor)},
     **{mode: partial(turn_or_grow, mode) for mode in ("rotate", "scale")},
-    **{check.__name__: check for check in (place, pour, escape_twice, two_quick_drags)},
+    **{check.__name__: check for check in (place, pour, brush_shows_its_disc, b_resizes_the_brush)},
+    **{check.__name__: check for check in (escape_twice, two_quick_drags)},
     **{check.__name__: check for check in (middle_button_moves, middle_button_spins, shift_drag_duplicates)},
 }

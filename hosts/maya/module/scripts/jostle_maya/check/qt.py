@@ -2,41 +2,25 @@
 
 import importlib
 from collections.abc import Callable
-from functools import cache
-from typing import Any
 
-
-@cache
-def _major() -> int:
-    """Maya 2024 has PySide2, and later years have PySide6. Only Maya's own has an application running."""
-    for major in (6, 2):
-        try:
-            if importlib.import_module(f"PySide{major}.QtWidgets").QApplication.instance():
-                return major
-        except ImportError:
-            continue
-    raise RuntimeError("this Maya has neither PySide6 nor PySide2")
-
-
-def _module(name: str) -> Any:  # noqa: ANN401
-    return importlib.import_module(f"PySide{_major()}.{name}")
+from ..pyside import major, module
 
 
 def version() -> str:
-    return str(_module("QtCore").qVersion())
+    return str(module("QtCore").qVersion())
 
 
 def later(seconds: float, work: Callable[[], None]) -> None:
-    _module("QtCore").QTimer.singleShot(round(1000 * seconds), work)
+    module("QtCore").QTimer.singleShot(round(1000 * seconds), work)
 
 
 class Input:
     """Places are in Qt's pixels, from the top left. A button is Left or Middle, and a key has its Qt name."""
 
     def __init__(self, address: int) -> None:
-        self._core, self._gui, widgets = map(_module, ("QtCore", "QtGui", "QtWidgets"))
+        self._core, self._gui, widgets = map(module, ("QtCore", "QtGui", "QtWidgets"))
         self._names, self._send = self._core.Qt, widgets.QApplication.sendEvent
-        self._widget = importlib.import_module(f"shiboken{_major()}").wrapInstance(address, widgets.QWidget)
+        self._widget = importlib.import_module(f"shiboken{major()}").wrapInstance(address, widgets.QWidget)
         self._place, self._button, self._has_shift = (0, 0), "No", False
         self._widget.setFocus()
 
@@ -73,7 +57,7 @@ class Input:
         self._has_shift = is_down if name == "Shift" else self._has_shift
         key = getattr(self._names.Key, f"Key_{name}")
         try:
-            test = _module("QtTest").QTest
+            test = module("QtTest").QTest
         except ImportError:
             kind = getattr(self._core.QEvent.Type, "KeyPress" if is_down else "KeyRelease")
             self._send(self._widget, self._gui.QKeyEvent(kind, key, self._modifiers()))

@@ -6,7 +6,7 @@ from typing import Any
 
 from maya import cmds
 
-from .. import tools, window
+from .. import audit_window, option_box, tools, window
 from ..common import plugin
 
 #: The checks assume these options. Any other is left as the artist has it.
@@ -15,6 +15,7 @@ OPTIONS: dict[str, object] = {
     **dict.fromkeys(("align", "stamp", "tilt", "carry", "settle", "upright"), False),
     **dict.fromkeys(("centerPivot", "eachPivot", "objectAxes"), False),
     **dict.fromkeys(("sink", "snapOffset", "snapAngle", "snapFactor", "radius", "sizeVariation"), 0.0),
+    **{"brush": "pour", "jobGroup": "", "bedding": 0.0},
     **{"ignoreSet": "jostleIgnore", "pushSet": "jostlePush", "recordFolder": ""},
     **{"timeBudget": 8.0, "flow": 3, "seed": 1},
 }
@@ -94,6 +95,8 @@ def _windows() -> Restorer:
     raised = [dock for dock in opened if cmds.workspaceControl(dock, query=True, r=True)]
 
     def restore() -> None:
+        audit_window.close()
+        option_box.close()
         window.show() if window.NAME in opened else window.close()
         for dock in _DOCKS:
             if dock not in opened and _is_open(dock):

@@ -1,11 +1,11 @@
-"""Opens each tool with its settings, the school's window, and the school's Attribute Editor."""
+"""Opens each tool with its settings, each window, and the school's Attribute Editor."""
 
 from collections.abc import Callable
 from functools import partial
 
 from maya import cmds, mel
 
-from .. import school, sheet, tools, window
+from .. import audit_window, dressing, option_box, school, sheet, tools, window
 from . import cases
 from .trial import REST, Steps, Trial, expect
 
@@ -39,6 +39,18 @@ def school_window(trial: Trial) -> Steps[None]:
     expect(not trial.errors, "Maya showed an error")
 
 
+def dressing_windows(trial: Trial) -> Steps[None]:
+    dressing.set_sources([cases.cube(0, 0, 0)])
+    option_box.show("strew", "Strew", dressing.strew)
+    audit_window.show()
+    yield REST
+    for name in (option_box.NAME, audit_window.NAME):
+        expect(cmds.window(name, exists=True), f"{name} did not open")
+    expect(not trial.errors, "Maya showed an error")
+    option_box.close()
+    audit_window.close()
+
+
 def attribute_editor(trial: Trial) -> Steps[None]:
     cmds.select(school.create())
     mel.eval("AttributeEditor")
@@ -51,6 +63,7 @@ def attribute_editor(trial: Trial) -> Steps[None]:
 CHECKS: dict[str, Callable[[Trial], Steps[None]]] = {
     "menu": menu,
     **{f"{mode}_tool_settings": partial(tool_settings, mode) for mode in tools.MODES},
+    "dressing_windows": dressing_windows,
     "school_window": school_window,
     "attribute_editor": attribute_editor,
 }
