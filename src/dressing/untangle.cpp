@@ -38,9 +38,9 @@ class BarredWays {
   }
   void add(Vec3 way) { directions_.push_back(normalized(way)); }
   [[nodiscard]] bool contains(Vec3 way) const {
-    constexpr double kSameWay = 0.9999;
+    constexpr double kOneWay = 0.9999;
     return std::any_of(directions_.begin(), directions_.end(),
-                       [&](Vec3 direction) { return dot(direction, way) > kSameWay * length(way); });
+                       [&](Vec3 direction) { return dot(direction, way) > kOneWay * length(way); });
   }
 
  private:
