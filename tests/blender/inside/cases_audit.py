@@ -22,6 +22,7 @@ from stage import (
     select,
     state,
 )
+from strewn import ground, stones, strew_on
 
 jostle = bpy.ops.jostle
 
@@ -338,3 +339,14 @@ def case_an_export_is_fresh_and_in_the_scenes_units():
     (line,) = csv.DictReader(Path(scratch("report.csv")).read_text("utf-8").splitlines())
     assert (line["name"], round(float(line["amount"])), line["unit"]) == (jar.name, 25, "cm")
     assert "cannot be written" in refusal(lambda: jostle.export_audit(filepath=scratch("missing/report.csv")))
+
+
+def case_a_strewn_instancer_is_audited_rock_by_rock_and_never_moves_as_one():
+    stones("Stone", size=0.2)[0].hide_viewport = True
+    strew_on(ground(), count=30, as_instances=True, bed=0.1)
+    assert "30 faults in 31 props" in said(jostle.audit)
+    (row,) = audit().rows
+    select(row.object)
+    assert "is an instancer" in refusal(jostle.separate)
+    audit().bed = 0.11
+    assert "No faults in 31 props" in said(jostle.audit)

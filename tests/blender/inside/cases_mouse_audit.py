@@ -5,6 +5,7 @@ from unittest import mock
 
 import bpy
 import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 from cases_audit import ONE_OF_EACH, audit, listed, one_of_each
 from hand import Hand, is_idle, until
 from stage import addon, assert_at, box, floor, names, position, select, state
@@ -38,7 +39,12 @@ def case_a_click_frames_a_prop_and_the_list_follows_mends_undo_and_edits():
     yield from click_in_sidebar(hand, 100, 295)
     name = audit().rows[audit().index].name
     assert names(bpy.context.selected_objects) == [name]
-    np.testing.assert_allclose(hand.view.view_location, position(name), atol=0.2)
+    yield
+    bar = next(region for region in hand.area.regions if region.type == "UI")
+    middle = (hand.region.width - bar.width) / 2, hand.region.height / 2
+    np.testing.assert_allclose(
+        location_3d_to_region_2d(hand.region, hand.view, position(name)), middle, atol=20
+    )
     hand.view.view_location, hand.view.view_distance, before = (0, 0, 1), 14, state()
     for command, faults in (("mend", 3), ("mend_all", 0)):
         yield from hand.press_button(f"jostle.{command}")

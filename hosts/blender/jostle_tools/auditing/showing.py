@@ -8,6 +8,8 @@ from ..placing.hierarchy import families_of, select_only
 
 #: The view stands back this many times the size of the prop, so that what is round it shows too.
 _STANDOFF = 3.5
+#: Millimetres. A viewport sees as much as a camera with a sensor this wide.
+_SENSOR = 72
 _is_quiet = [False]
 
 
@@ -42,3 +44,9 @@ def show_active_row(audit: bpy.types.PropertyGroup, context: bpy.types.Context) 
         region.view_perspective = "PERSP"
     region.view_location = row.object.matrix_world.translation + Vector(row.centre) - Vector((0, 0, drop / 2))
     region.view_distance = max(_STANDOFF * (row.size + drop / 2) * view.lens / 50, 3 * view.clip_start)
+    if context.preferences.system.use_region_overlap:
+        # The sidebar lies over the view, so the prop goes to the middle of the part that is left.
+        sidebar = next(one for one in context.area.regions if one.type == "UI")
+        pixel = region.view_distance * _SENSOR / view.lens / max(context.area.width, context.area.height)
+        side = -1 if sidebar.alignment == "LEFT" else 1
+        region.view_location += region.view_rotation @ Vector((side * pixel * sidebar.width / 2, 0, 0))
