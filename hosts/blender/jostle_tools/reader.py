@@ -121,7 +121,7 @@ class SceneReader:
         self.instance_ids: dict[int, tuple[int, ...]] = {}
         self._first_ids: list[int] = []
         self._owners: list[Sequence[bpy.types.Object]] = []
-        self._matrices: list[Floats] = []
+        self._matrices: list[NDArray[np.floating]] = []
         wanted = frozenset(obj for obj in listed if ROLE not in obj)
         if is_obstacle:
             for layer in (depsgraph.view_layer, *_backdrops(depsgraph.scene)):
@@ -155,7 +155,9 @@ class SceneReader:
                 found[owner].append(id)
         return found
 
-    def _note(self, first_id: int, owners: Sequence[bpy.types.Object], matrices: Floats) -> None:
+    def _note(
+        self, first_id: int, owners: Sequence[bpy.types.Object], matrices: NDArray[np.floating]
+    ) -> None:
         self._matrices.append(matrices)
         self._first_ids.append(first_id)
         self._owners.append(owners)

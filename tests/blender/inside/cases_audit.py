@@ -265,6 +265,22 @@ def case_a_twin_hands_its_own_children_to_the_original():
     assert_at("Lamp", 0, 0, 3, within=1e-5)
 
 
+def case_a_twin_that_is_a_whole_hierarchy_or_an_instance_goes_whole():
+    floor()
+    kit = bpy.data.collections.new("Kit")
+    for x in (0, 0.4):
+        box("Part", (x, x, x), collection=kit)
+    asset = add("Asset", None, (8, 0, 0.5), instance_type="COLLECTION", instance_collection=kit)
+    adopt(add("Light", bpy.data.lights.new("Light", "POINT"), (0, 0, 2)), root := chair("Chair", 0, 0))
+    select(asset, root, *root.children_recursive)
+    before = names()
+    bpy.ops.object.duplicate()
+    jostle.audit()
+    assert listed() == [("Asset.001", "twin"), ("Chair.001", "twin")]
+    assert said(jostle.mend_all).strip().endswith("Mended 2, leaving no faults")
+    assert names() == before
+
+
 def case_a_twin_with_something_of_its_own_goes_only_when_asked():
     floor()
     red, aimed, plain = (

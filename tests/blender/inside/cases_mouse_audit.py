@@ -14,8 +14,9 @@ from stage import addon, assert_at, box, floor, names, position, select, state
 def click_in_sidebar(hand, from_right, down):
     bar = next(region for region in hand.area.regions if region.type == "UI")
     hand.pixel = np.array([bar.x + bar.width - from_right, bar.y + bar.height - down])
-    yield from hand.send("MOUSEMOVE")
-    yield from hand.tap("LEFTMOUSE")
+    for event in (("MOUSEMOVE",), ("MOUSEMOVE",), ("LEFTMOUSE", "PRESS"), ("LEFTMOUSE", "RELEASE")):
+        yield from hand.send(*event)
+    yield
 
 
 def open_the_tab(hand):
@@ -37,6 +38,7 @@ def case_a_click_frames_a_prop_and_the_list_follows_mends_undo_and_edits():
     yield from until(is_idle)
     yield from open_the_tab(hand)
     yield from click_in_sidebar(hand, 100, 295)
+    assert audit().index >= 0, "the click met no row"
     name = audit().rows[audit().index].name
     assert names(bpy.context.selected_objects) == [name]
     yield

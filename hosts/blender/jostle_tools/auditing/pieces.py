@@ -75,7 +75,7 @@ def read_pieces(
     ids = reader.scene.ids().tolist()
     shapes = {id: (reader.scene.mesh(id), reader.matrix_as_read(id)) for id in ids}
     boxes = _world_boxes(list(shapes.values()))
-    sound = np.isfinite(boxes).all(axis=(1, 2))
+    sound = np.isfinite(boxes.sum(axis=(1, 2)))
     box_of = {id: box for id, box, is_sound in zip(ids, boxes, sound, strict=True) if is_sound}
     pieces: dict[bpy.types.Object, list[Piece]] = {}
     for owner, owned in reader.ids_of.items():

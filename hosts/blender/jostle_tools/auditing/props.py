@@ -54,7 +54,7 @@ def _look_like_one_prop(pieces: list[Piece]) -> bool:
     size = size_of(box_round(list(boxes)))
     if max(piece.size for piece in pieces) < _LEAST_MAIN_PART * size:
         return False
-    near = (boxes[:, None, 0] <= boxes[None, :, 1] + _WIDEST_GAP * size).all(axis=2)
+    near = (boxes[:, None, 0] - boxes[None, :, 1]).max(axis=2) <= _WIDEST_GAP * size
     near &= near.T
     reached = near[0]
     while (wider := near[reached].any(axis=0)).sum() > reached.sum():

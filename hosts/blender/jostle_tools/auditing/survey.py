@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import bpy
 
@@ -52,7 +52,7 @@ class Survey:
             prop.ids = [self.scene.add(*shape) for piece in prop.pieces for shape in piece.shapes]
         self.prop_of = {id: prop for prop in self.props for id in prop.ids}
         self._addresses = {prop: prop.root.as_pointer() for prop in self.props}
-        self._options = arguments_of(audit, AUDIT) | {
+        self._options: dict[str, Any] = arguments_of(audit, AUDIT) | {
             "fixed": [id for prop in self.props if prop.is_fixed for id in prop.ids],
             "locked": [id for prop in self.props if prop.stays and not prop.is_fixed for id in prop.ids],
             "groups": [prop.ids for prop in self.props if len(prop.ids) > 1],

@@ -135,7 +135,8 @@ class Gesture:
         if not (settings.settle_on_release and selection.is_written):
             return None
         objects = [held for held in selection.moved if len(held.ids) > 1]
-        options = locked_groups(objects) | arguments_of(settings, SETTLE) | {"bed": 0.0}
+        options = locked_groups(objects) | arguments_of(settings, SETTLE)
+        options["bed"] = 0  # that setting is for Drop and Settle, and a prop that is put down should not sink
         grabbed = [held.ids[0] for held in selection.held + selection.load]
         pushed = [id for result in self.results for id in result.pushed]
         settle = partial(selection.scene.settle_after_drag, grabbed=grabbed, pushed=pushed, **options)
