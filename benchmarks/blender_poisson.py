@@ -87,7 +87,8 @@ def main(source: str, out: str) -> None:
         for _ in range(5):
             density *= given["count"] / len(evaluate(density)[1])
         seconds, placed = min(evaluate(density) for _ in range(3))
-        runs.append({"seconds": seconds, "placed": placed})
+        kinds, matrices = zip(*placed, strict=True)
+        runs.append({"seconds": seconds, "kinds": kinds, "matrices": matrices})
     Path(out).write_text(json.dumps({"version": bpy.app.version_string, "runs": runs}))
 
 

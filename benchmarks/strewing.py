@@ -7,13 +7,13 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import jostle
 from jostle import _shapes as shapes
 from jostle._arguments import Floats, Integers
-from jostle._shapes import Shape
 from tests.support.bodies import near_pairs
 
 from .blender import run_in_blender
@@ -50,7 +50,7 @@ class Hillside:
         self.scene = jostle.Scene(up=(0, 0, 1), threads=threads)
         self.ground = self.scene.add(jostle.Mesh(*self.terrain))
 
-    def strew(self, count: int, **options: object) -> list[int]:
+    def strew(self, count: int, **options: Any) -> list[int]:  # noqa: ANN401
         return self.scene.strew(
             self.meshes, self.ground, count, matrices=[np.eye(4)] * len(self.meshes), **options
         )
@@ -86,8 +86,8 @@ def _blender(hill: Hillside, distances: list[float]) -> tuple[str, list[tuple[fl
             count=COUNT,
         )
         figures = run_in_blender("blender_poisson.py", source)
-    runs = [(run["seconds"], *map(np.array, zip(*run["placed"], strict=True))) for run in figures["runs"]]
-    return figures["version"], [(seconds, (kinds, matrices)) for seconds, kinds, matrices in runs]
+    runs = [(run["seconds"], (np.array(run["kinds"]), np.array(run["matrices"]))) for run in figures["runs"]]
+    return figures["version"], runs
 
 
 def _faults(peers: Path, hill: Hillside, strewn: Strewn) -> tuple[int, int, int]:
@@ -96,7 +96,7 @@ def _faults(peers: Path, hill: Hillside, strewn: Strewn) -> tuple[int, int, int]
     fcl.pairsCreate.restype = ctypes.c_void_p
     handle = ctypes.c_void_p(fcl.pairsCreate())
     for shape in (*hill.rocks, hill.terrain):
-        points, triangles = Shape(*map(np.ascontiguousarray, shape))
+        points, triangles = map(np.ascontiguousarray, shape)
         fcl.pairsModel(handle, points.ctypes, len(points), triangles.ctypes, len(triangles))
     sizes = np.array([np.linalg.norm(np.ptp(rock.points, axis=0)) for rock in hill.rocks])
     # A rock floats if it misses the ground even when it is lowered along its own up by the allowed gap.

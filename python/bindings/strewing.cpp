@@ -8,7 +8,7 @@
 namespace jostle::python {
 namespace {
 
-using MaybeDensity = std::optional<nb::callable>;
+using MaybeDensity = std::optional<nb::typed<nb::callable, ArrayIn<double>(ArrayOut<double>)>>;
 
 std::vector<ObjectId> strewWith(Scene& scene, const std::vector<Mesh>& meshes,
                                 const std::vector<ObjectId>& on, StrewOptions options,

@@ -215,7 +215,8 @@ SwapResult swapProps(Scene& scene, std::span<const Group> olds, std::span<const 
   std::sort(result.done.begin(), result.done.end());
   std::sort(result.left.begin(), result.left.end());
   result.moved = swap.moved();
-  transaction.commit(progress, swap.absent());
+  for (const ObjectId id : swap.absent()) transaction.remove(id);
+  transaction.commit(progress);
   return result;
 }
 

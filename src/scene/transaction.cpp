@@ -47,10 +47,9 @@ Affine Transaction::original(ObjectId id) const {
   return found != originals_.end() ? found->second : world().instance(id).matrix;
 }
 
-void Transaction::commit(const Progress& progress, std::span<const ObjectId> removed) {
+void Transaction::commit(const Progress& progress) {
   report(progress, 1);
   committed_ = true;
-  for (const ObjectId id : removed) scene_.world.remove(id);
 }
 
 }  // namespace jostle

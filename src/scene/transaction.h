@@ -32,8 +32,7 @@ class Transaction {
   [[nodiscard]] Affine original(ObjectId id) const;
 
   /// Reports that the work is done, which is the listener's last chance to cancel, and keeps the changes.
-  /// Only then does it remove the objects in `removed`, since that cannot be undone.
-  void commit(const Progress& progress, std::span<const ObjectId> removed = {});
+  void commit(const Progress& progress);
 
  private:
   SceneState& scene_;

@@ -61,10 +61,25 @@ TEST(Drop, RefusesAnIdInTwoGroups) {
   EXPECT_EQ(boxes.heights(), (std::vector<double>{1, 3, 5}));
 }
 
-#if defined(JOSTLE_ASSERTIONS) && defined(__linux__)
-TEST(AssertionDeathTest, StopsATransactionThatRemovesWhatItCannotPutBack) {
+TEST(Transaction, PutsBackWhatItRemovedUnlessItIsCommitted) {
   HangingBoxes boxes;
-  EXPECT_DEATH(Transaction(boxes.scene).remove(boxes.ids[0]), "assertion failed: id >= first_added_");
+  {
+    Transaction transaction(boxes.scene);
+    transaction.place(boxes.ids[0], {{}, {9, 9, 9}});
+    transaction.remove(boxes.ids[0]);
+    EXPECT_FALSE(transaction.world().contains(boxes.ids[0]));
+  }
+  EXPECT_EQ(boxes.heights(), (std::vector<double>{1, 3, 5}));
+  EXPECT_EQ(drop(boxes.scene, boxes.ids), boxes.ids);
+  EXPECT_GT(boxes.heights()[1], boxes.heights()[0] + 0.5);
+}
+
+#if defined(JOSTLE_ASSERTIONS) && defined(__linux__)
+TEST(AssertionDeathTest, StopsATransactionThatRemovesAnObjectTwice) {
+  HangingBoxes boxes;
+  Transaction transaction(boxes.scene);
+  transaction.remove(boxes.ids[0]);
+  EXPECT_DEATH(transaction.remove(boxes.ids[0]), "assertion failed: contains");
 }
 #endif
 

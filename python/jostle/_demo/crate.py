@@ -83,7 +83,7 @@ class Stall:
         for _, shape, _ in self.fixed:
             self.scene.add(Mesh(*shape))
         meshes = [Mesh(*shape) for _, shape, _ in self.props]
-        self._ids = []
+        self._ids: list[int] = []
         for seed, x in enumerate((-0.5, 0.5, 0)):
             self._ids += self.scene.scatter(
                 meshes, 27, (x, 1.2, 0), 0.5, seed, size_variation=0.12, progress=progress

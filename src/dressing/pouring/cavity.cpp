@@ -1,7 +1,7 @@
 // The container is seen from above, as a height map, and flooded. That takes no account of which way its
 // faces point or of whether its mesh is closed, and a wall of slats holds as well as a solid one. What cannot
 // be seen from above, such as the space under a jar's shoulders, is then reached sideways with rays.
-#include "dressing/cavity.h"
+#include "dressing/pouring/cavity.h"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "dressing/stacks.h"
+#include "dressing/pouring/stacks.h"
 
 #include "dressing/perch.h"
 

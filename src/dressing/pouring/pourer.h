@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "dressing/stacks.h"
+#include "dressing/pouring/stacks.h"
 #include "dressing/tumble.h"
 #include "jostle/dressing.h"
 #include "scene/transaction.h"

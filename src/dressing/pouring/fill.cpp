@@ -7,9 +7,9 @@
 
 #include "base/check.h"
 #include "collision/ray_cast.h"
-#include "dressing/cavity.h"
 #include "dressing/footing.h"
-#include "dressing/pourer.h"
+#include "dressing/pouring/cavity.h"
+#include "dressing/pouring/pourer.h"
 #include "dressing/prop_kinds.h"
 #include "jostle/placing_controls.h"
 

@@ -1,6 +1,6 @@
 // Props are let go one at a time, and each comes to rest before the next (Visscher and Bolsterli, "Random
 // packing of equal and unequal spheres in two and three dimensions"). Then the heap settles as a whole.
-#include "dressing/pourer.h"
+#include "dressing/pouring/pourer.h"
 
 #include <utility>
 

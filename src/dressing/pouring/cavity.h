@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "dressing/height_map.h"
+#include "dressing/pouring/height_map.h"
 #include "geometry/proportions.h"
 
 namespace jostle {

@@ -1,7 +1,7 @@
 // Flooding is Priority-Flood (Barnes, Lehman and Mulla, "Priority-Flood: an optimal depression-filling and
 // watershed-labeling algorithm"). Distances are chamfer distances (Borgefors, "Distance transformations in
 // digital images").
-#include "dressing/height_map.h"
+#include "dressing/pouring/height_map.h"
 
 #include <deque>
 #include <queue>

@@ -1,7 +1,7 @@
 // Scatter: pours a number of props from a level disc.
 #include "collision/ray_cast.h"
 #include "contact/gap.h"
-#include "dressing/pourer.h"
+#include "dressing/pouring/pourer.h"
 #include "dressing/prop_kinds.h"
 #include "jostle/placing_controls.h"
 
