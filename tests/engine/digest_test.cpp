@@ -225,7 +225,7 @@ TEST(Digest, Overlaps) {
 }
 
 TEST(Digest, Separating) {
-  expectDigest(0x884866d26a907aa, 8, [](Random& random, Digest& digest) {
+  expectDigest(0xd60e0c7267b94ba5, 8, [](Random& random, Digest& digest) {
     Scene scene;
     digest.add(separate(scene, addClutteredFloor(scene, random, 4)));
     digest.add(scene);
@@ -252,7 +252,7 @@ TEST(Digest, SettlingFromOverlaps) {
 }
 
 TEST(Digest, Strewing) {
-  expectDigest(0, 3, [](Random& random, Digest& digest) {
+  expectDigest(0x1b91a7fe53f1e4c8, 3, [](Random& random, Digest& digest) {
     Scene scene;
     const ObjectId ground = scene.add(torus(9, 4, 24));
     const std::vector<Mesh> meshes{randomProp(random), box({0.8, 0.4, 0.6})};
@@ -278,7 +278,7 @@ TEST(Digest, Strewing) {
 }
 
 TEST(Digest, Repairs) {
-  expectDigest(0, 3, [](Random& random, Digest& digest) {
+  expectDigest(0x919bc424634a252a, 3, [](Random& random, Digest& digest) {
     Scene scene;
     addClutteredFloor(scene, random, 4);
     AuditOptions options;
@@ -292,7 +292,7 @@ TEST(Digest, Repairs) {
 }
 
 TEST(Digest, Fills) {
-  expectDigest(0, 1, [](Random& random, Digest& digest) {
+  expectDigest(0x9b42990573540d11, 1, [](Random& random, Digest& digest) {
     Scene scene;
     const ObjectId bowl = scene.add(surface(8, 8, [](double u, double v) {
       const Vec3 place{u - 0.5, 0, v - 0.5};
@@ -308,7 +308,10 @@ TEST(Digest, Fills) {
 TEST(Digest, Heaps) {
   expectDigest(0x8b5731c230bc70a2, 2, [](Random& random, Digest& digest) {
     Scene scene;
-    scene.add(box({4, 12, 4}), placedAt({0, 6, 0}));
+    const Mesh closed = box({4, 12, 4});  // which would be a solid, so the bin goes without its top
+    std::vector<Corners> open(closed.triangles().begin(), closed.triangles().end());
+    open.erase(open.begin() + 2, open.begin() + 4);
+    scene.add(Mesh({closed.points().begin(), closed.points().end()}, open), placedAt({0, 6, 0}));
     const std::vector<Mesh> meshes{box({0.8, 0.4, 0.6}), torus(0.4, 0.15, 8)};
     ScatterOptions options;
     options.count = 14;

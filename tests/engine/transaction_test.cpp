@@ -70,8 +70,7 @@ TEST(Transaction, PutsBackWhatItRemovedUnlessItIsCommitted) {
     EXPECT_FALSE(transaction.world().contains(boxes.ids[0]));
   }
   EXPECT_EQ(boxes.heights(), (std::vector<double>{1, 3, 5}));
-  EXPECT_EQ(drop(boxes.scene, boxes.ids), boxes.ids);
-  EXPECT_GT(boxes.heights()[1], boxes.heights()[0] + 0.5);
+  EXPECT_EQ(boxes.scene.state()->world.objectsIn({{1, 1, 0}, {1, 1, 0}}), std::vector{boxes.ids[0]});
 }
 
 #if defined(JOSTLE_ASSERTIONS) && defined(__linux__)

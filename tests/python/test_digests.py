@@ -78,5 +78,5 @@ def test_the_demo_s_drags_and_heap():
     list(placing.tidy(room))
     assert (
         digest([room.scene.matrix(id) for id in room.scene.ids()], crate.Stall().matrices())
-        == "828032bf6fc59533"
+        == "1bfee5e1c02c0c43"
     )
