@@ -107,6 +107,54 @@ TEST_F(MayaAudit, ALockedPropIsLeftWithItsReason) {
   EXPECT_THAT(host.warnings, ElementsAre(std::string("\"lamp\" ") + describe(Reason::kLocked)));
 }
 
+/// Each prim is an asset with one cube beneath it, and takes whole matrices.
+class HostWithPrims : public FakeHost {
+ public:
+  std::map<Path, Matrix4> prims;
+
+  std::vector<Shape> shapes() override {
+    std::vector<Shape> all = FakeHost::shapes();
+    for (const auto& prim : prims) all.push_back({prim.first + "/mesh", prim.second, cube(), prim.first});
+    return all;
+  }
+  Path assetOf(const Path& shape) override { return Path(maya::parentOf(shape)); }
+  bool isEditable(const Path& /*path*/) override { return true; }
+  std::shared_ptr<Object> open(const Path& path) override {
+    return isPrim(path) ? std::make_shared<Prim>(path, prims.at(path)) : FakeHost::open(path);
+  }
+
+ private:
+  class Prim : public Object {
+   public:
+    Prim(const Path& path, Matrix4& world) : world_(world) {
+      node_.path = path;
+      node_.world = world;
+    }
+    [[nodiscard]] const Node& node() const override { return node_; }
+    void write(const Values& values) override { world_ = toMatrix(values); }
+    void restore() override { world_ = node_.world; }
+
+   private:
+    Matrix4& world_;
+    Node node_;
+  };
+};
+
+TEST(MayaAuditOfPrims, AFloaterIsDroppedAndATwinIsOnlyNamed) {
+  HostWithPrims host;
+  host.addFloor();
+  const Matrix4 on_the_floor = translation({0, 0.5002, 0});
+  host.prims = {{"|s|shape,/A", on_the_floor},
+                {"|s|shape,/B", on_the_floor},
+                {"|s|shape,/Lamp", translation({5, 3, 0})}};
+  Edit edit;
+  EXPECT_THAT(repairScene(host, std::nullopt, {}, edit), ElementsAre("|s|shape,/Lamp"));
+  EXPECT_NEAR(host.prims.at("|s|shape,/Lamp")[1][3], 0.5, 2e-3);
+  EXPECT_THAT(host.warnings, ElementsAre("\"/B\" is a USD prim, which Jostle cannot remove"));
+  edit.undo();
+  EXPECT_EQ(host.prims.at("|s|shape,/Lamp")[1][3], 3);
+}
+
 TEST_F(MayaAudit, OfTwinsOnlyTheCopyIsSelected) {
   plantFaults();
   EXPECT_THAT(offenders(host, options), ::testing::IsSupersetOf({"|crate2|shape", "|table|shape"}));

@@ -205,6 +205,14 @@ TEST_F(MayaStrewing, PushingClearsTheDiscInOneStep) {
   EXPECT_EQ(host.state(), before);
 }
 
+TEST_F(MayaStrewing, APropThatCannotBePushedIsNamedWhenTheStrokeEnds) {
+  addOwn("a", 1, 0);
+  takeBrush(BrushMode::kPush, 500);  // whose rim is off the floor
+  stroke(0, 0, 0, 1);
+  EXPECT_THAT(host.warnings, ElementsAre("there was no room to push aside \"a\""));
+  EXPECT_THAT(view.steps, IsEmpty());
+}
+
 TEST_F(MayaStrewing, TheDiscFollowsTheMouseAndTheMiddleButtonResizesIt) {
   select({kRock});
   takeBrush(BrushMode::kStrew, 0);

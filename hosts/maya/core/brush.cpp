@@ -146,6 +146,8 @@ class Sweeping : public Stroke {
   }
   Edit release(History& /*history*/, const Progress& /*progress*/) override {
     props_.commit(edit_);
+    if (!stuck_.empty())
+      host_.warn("there was no room to push aside " + namesOf(std::vector(stuck_.begin(), stuck_.end())));
     takeNextSeed(options_, dab_.seed + 1);
     return std::exchange(edit_, {});
   }
@@ -176,6 +178,8 @@ class Sweeping : public Stroke {
     });
     props_.remove(result.removed, edit_);
     props_.show(result.moved);
+    for (const ObjectId id : result.moved) stuck_.erase(props_.of(id).path);
+    for (const ObjectId id : result.left) stuck_.insert(props_.of(id).path);
   }
 
   Host& host_;
@@ -188,6 +192,8 @@ class Sweeping : public Stroke {
   std::vector<ObjectId> own_;
   Dab dab_;
   bool has_dabbed_ = false;
+  /// The props that could not be pushed aside.
+  std::set<Path> stuck_;
   std::optional<Ray> last_;
   std::optional<Disc> disc_;
   Edit edit_;
