@@ -36,6 +36,11 @@ constexpr double kTerrainSizes = 4;
 /// A move of fewer gaps than this is not made. What is left hovering by it still touches.
 constexpr double kLeastBeddingGaps = 2;
 
+/// A strewn prop is as deep as its bed to within this share.
+constexpr double kStrewnSlack = 0.02;
+/// No prop is bedded along an axis that rises by less than this.
+constexpr double kLeastAxisRise = 0.1;
+
 /// Bedding can unsettle what rests on a prop, and that may then reach the ground and bed in too. This bounds
 /// the rounds of landing and bedding.
 constexpr int kMostBeddingRounds = 32;
@@ -228,6 +233,30 @@ class BedSite {
   std::vector<ObjectId> ground_;
 };
 
+/// Returns true if a group lies in a terrain by its bed along one of its own axes, as a strewn one does. On a
+/// slope it is then deeper than that straight down, and on a cliff the terrain would be taken for a wall.
+bool isBeddedAlongAxis(const World& world, const Group& group, std::span<const ObjectId> holders,
+                       const BeddedProps& props, double bed) {
+  const std::vector<MeshInstance> parts = instancesOf(world, group);
+  const double size = wholeSizeOf(parts);
+  const auto isTerrain = [&](ObjectId id) {
+    return !props.contains(id) && world.instance(id).size() > kTerrainSizes * size;
+  };
+  if (!std::all_of(holders.begin(), holders.end(), isTerrain)) return false;
+  const auto isSunk = [&](Vec3 lift) {
+    return std::any_of(parts.begin(), parts.end(), [&](const MeshInstance& part) {
+      return std::any_of(holders.begin(), holders.end(), [&](ObjectId id) {
+        return isNear(shifted(part, lift), world.instance(id), kStartGaps * gapOf(world, part));
+      });
+    });
+  };
+  const std::vector<Vec3> axes = bedAxesOf(parts[0], world.up());
+  return std::any_of(axes.begin() + 1, axes.end(), [&](Vec3 axis) {
+    const Vec3 lift = axis * (bed * size);
+    return isSunk(lift * (1 - kStrewnSlack)) && !isSunk(lift * (1 + kStrewnSlack));
+  });
+}
+
 /// Beds the `chosen` groups, and returns true if any moved.
 bool bedChosen(Transaction& transaction, std::span<const Group> groups, std::span<const std::size_t> chosen,
                const Bedding& bedding, const Progress& progress) {
@@ -302,6 +331,15 @@ bool bedChosen(Transaction& transaction, std::span<const Group> groups, std::spa
 
 }  // namespace
 
+std::vector<Vec3> bedAxesOf(const MeshInstance& part, Vec3 up) {
+  std::vector<Vec3> axes{up};
+  const auto& [x, y, z] = part.matrix.linear.column;
+  for (const Vec3 axis : {normalized(y), normalized(z), normalized(x)}) {
+    if (std::abs(dot(axis, up)) > kLeastAxisRise) axes.push_back(dot(axis, up) > 0 ? axis : -axis);
+  }
+  return axes;
+}
+
 void bedIn(Transaction& transaction, std::span<const Group> groups, double bed, const Progress& progress,
            std::span<const ObjectId> others) {
   if (bed == 0) return;
@@ -317,7 +355,8 @@ std::vector<std::size_t> findUnbedded(const World& world, std::span<const Group>
   for (std::size_t k = 0; k < groups.size(); ++k) {
     report(progress, shareOf(k, groups.size()));
     const std::vector<ObjectId> holders = bedding.bed > 0 ? overlappedBy(world, groups[k]) : Group{};
-    if (holders.empty() || !BedSite(world, groups[k], props, bedding.bed, 0).isBedded(holders))
+    if (holders.empty() || !(isBeddedAlongAxis(world, groups[k], holders, props, bedding.bed) ||
+                             BedSite(world, groups[k], props, bedding.bed, 0).isBedded(holders)))
       unbedded.push_back(k);
   }
   return unbedded;

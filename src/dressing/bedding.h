@@ -12,6 +12,10 @@ namespace jostle {
 void bedIn(Transaction& transaction, std::span<const Group> groups, double bed, const Progress& progress,
            std::span<const ObjectId> others = {});
 
+/// Returns the rising unit directions along which a part may have been bedded: up, as when it is dropped, and
+/// its own axes, as when it is strewn.
+std::vector<Vec3> bedAxesOf(const MeshInstance& part, Vec3 up);
+
 /// How a call beds its groups.
 struct Bedding {
   double bed = 0;

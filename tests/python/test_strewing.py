@@ -381,6 +381,18 @@ def test_a_rock_that_is_bedded_in_a_cliff_does_not_hold_the_cliff_up(scene):
     scene.assert_at(cliff, 0, 0, 0, within=0)
 
 
+@pytest.mark.parametrize("align", [0, 0.5, 1])
+def test_a_bedded_hillside_passes_its_audit_after_a_push_and_a_settle_leaves_it(scene, align):
+    ground = scene.put(hills(cells=40), turn=scaling(1, 2, 1))
+    ids = scene.strew(meshes(ROCK, box(0.5, 0.3, 0.4)), ground, 120, bed=0.1, align=align, max_slope=1.1)
+    before = places(scene, ids)
+    scene.settle(ids, bed=0.1)
+    assert np.abs(places(scene, ids) - before).max() < 0.05
+    moved = [scene.push_aside(scene.position(id), 2, own=lambda id: id or None).moved for id in ids[:4]]
+    assert sum(map(len, moved)) > 15
+    assert scene.audit(bed=0.1) == []
+
+
 def test_a_moving_brush_pushes_props_to_its_sides_and_not_ahead(scene):
     scene.put(sheet(40))
     cubes = [scene.put(box(0.3, 0.3, 0.3), x, 0.15, z) for x, z in ((1, 0.1), (1.5, -0.2), (0.5, 0))]
@@ -388,6 +400,18 @@ def test_a_moving_brush_pushes_props_to_its_sides_and_not_ahead(scene):
     x, _, z = places(scene, cubes).T
     np.testing.assert_allclose(x, (1, 1.5, 0.5), atol=0.4)
     assert min(z[0], -z[1], abs(z[2])) > 2
+
+
+def test_pebbles_make_way_for_a_pushed_boulder(scene):
+    ground = scene.put(sheet(30))
+    boulder = scene.put(box(1.6, 1, 1.6), 0.3, 0.5002, 0)
+    pebbles = scene.strew(meshes(box(0.2, 0.2, 0.2)), ground, 1500, spacing=0.6)
+    result = scene.push_aside((0, 0, 0), 2, own=lambda id: id or None)
+    assert result.left == []
+    assert 2.8 < np.linalg.norm(scene.position(boulder)[::2]) < 3.8
+    assert np.linalg.norm(places(scene, pebbles) - scene.position(boulder), axis=1).min() > 0.9
+    assert_touching(scene, result.moved, ground)
+    assert_apart(scene, result.moved)
 
 
 def test_a_wall_holds_a_pushed_prop_back_and_a_table_keeps_it(scene):

@@ -22,9 +22,9 @@ Group askPropOf(const Transaction& transaction, const PropOf& prop_of, ObjectId 
   return prop;
 }
 
-/// Returns the props that these objects belong to, each once.
-template <class Ask>
-std::vector<Group> distinctProps(std::span<const ObjectId> ids, const Ask& ask) {
+}  // namespace
+
+std::vector<Group> distinctProps(std::span<const ObjectId> ids, const PropOf& ask) {
   std::vector<Group> props;
   std::set<ObjectId> seen;
   for (const ObjectId id : ids) {
@@ -35,8 +35,6 @@ std::vector<Group> distinctProps(std::span<const ObjectId> ids, const Ask& ask) 
   }
   return props;
 }
-
-}  // namespace
 
 Group ownPropOf(const Transaction& transaction, const Dab& dab, ObjectId id) {
   if (!dab.own && transaction.world().instance(id).size() >= 2 * dab.radius) return {};

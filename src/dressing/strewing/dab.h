@@ -6,6 +6,9 @@
 
 namespace jostle {
 
+/// Returns the props that `ask` says these objects belong to, each once.
+std::vector<Group> distinctProps(std::span<const ObjectId> ids, const PropOf& ask);
+
 /// Returns the ascending ids of the brush's own prop that an object belongs to, or none if it is not the
 /// brush's.
 Group ownPropOf(const Transaction& transaction, const Dab& dab, ObjectId id);
