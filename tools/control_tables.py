@@ -7,6 +7,7 @@ A page asks for a table with two comments, and whatever lies between them is rep
 
 The names are those of tables in `jostle.controls`, and there may be several. After them, `for maya`,
 `for blender` or `for command_line` keeps the controls which that host offers, under its names for them.
+A control that two tables share is listed once.
 """
 
 import re
@@ -34,7 +35,11 @@ def _name(spec: ControlSpec, host: Host | None) -> str:
 def table(names: list[str], host: Host | None) -> str:
     lines, group = ["| Group | Control | Default | Limits | Meaning |", "|---|---|---|---|---|"], ""
     specs = [spec for name in names for spec in getattr(controls, name).values()]
-    for spec in [spec.variants[host] for spec in specs if host in spec.variants] if host else specs:
+    offered = [spec.variants[host] for spec in specs if host in spec.variants] if host else specs
+    once: dict[tuple[str, str], ControlSpec] = {}
+    for spec in offered:
+        once.setdefault((_name(spec, host), spec.help), spec)
+    for spec in once.values():
         meaning = [spec.help, *(f"`{choice.name}`: {choice.help}" for choice in spec.choices)]
         meaning += ["It takes keys."] * spec.keyable
         cells = [spec.group * (spec.group != group), _name(spec, host), spec.shown_default(host)]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 #: These refer to a data block only to show it in an editor.
-_INTERFACE = (bpy.types.Screen, bpy.types.WindowManager, bpy.types.WorkSpace)
+INTERFACE = (bpy.types.Screen, bpy.types.WindowManager, bpy.types.WorkSpace)
 
 
 def set_attribute(mesh: bpy.types.Mesh, name: str, kind: str, values: NDArray[Any]) -> None:
@@ -25,7 +25,7 @@ def shared(blocks: list[bpy.types.ID], *owners: bpy.types.ID) -> set[bpy.types.I
     return {
         block
         for block, users in bpy.data.user_map(subset=blocks).items()
-        if block.library or any(user not in known and not isinstance(user, _INTERFACE) for user in users)
+        if block.library or any(user not in known and not isinstance(user, INTERFACE) for user in users)
     }
 
 

@@ -13,8 +13,9 @@ import bpy
 from .common import jostle, reporting
 
 Result = TypeVar("Result")
+Progress: TypeAlias = Callable[[float], bool]
 #: Calls the engine, and must not touch Blender. It is given the function that hears its progress.
-Work: TypeAlias = Callable[[Callable[[float], bool]], Any]
+Work: TypeAlias = Callable[[Progress], Any]
 
 #: Seconds. Shorter work shows no progress, and longer work lets Blender draw this often.
 _PATIENCE = 0.1
@@ -32,6 +33,10 @@ def on_main_thread(function: Callable[[int], Result]) -> Callable[[int], Result]
         return answer.result()
 
     return call
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    return lambda share: progress(start + share * (end - start))
 
 
 def is_busy() -> bool:

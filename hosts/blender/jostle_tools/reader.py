@@ -20,10 +20,20 @@ from .settings import settings_of
 Test = Callable[[bpy.types.Object], bool]
 
 
+def is_wire(obj: bpy.types.Object) -> bool:
+    """Whether it is a helper that is drawn as lines, such as a boolean cutter or a box of fog.
+
+    Heavy props are displayed as Bounds too, to be drawn quickly, so of those only a plain box counts.
+    """
+    if obj.display_type == "BOUNDS":
+        return bool(obj.type == "MESH" and len(obj.data.vertices) == 8 and len(obj.data.polygons) in (6, 12))
+    return bool(obj.display_type == "WIRE")
+
+
 def _is_solid(evaluated: bpy.types.Object) -> bool:
-    """Curves and text are not: their surfaces come as instances. Nor are boolean cutters shown as wire."""
+    """Curves and text are not: their surfaces come as instances. Nor are helpers drawn as wire."""
     hidden_instancer = evaluated.is_instancer and not evaluated.show_instancer_for_viewport
-    shown = evaluated.is_evaluated and evaluated.display_type != "WIRE" and not hidden_instancer
+    shown = evaluated.is_evaluated and not is_wire(evaluated) and not hidden_instancer
     return bool(evaluated.type == "MESH" and shown)
 
 
@@ -208,7 +218,7 @@ class SceneReader:
             placed = _array(matrices)
             if isinstance(shape, jostle.Mesh):
                 ids = self.scene.add_many(shape, placed)
-            elif shape.display_type == "WIRE":
+            elif is_wire(shape):
                 continue
             elif is_listed:
                 ids = self.scene.add_many(meshes.of_object(shape), placed)

@@ -12,6 +12,7 @@ from stage import (
     adopt,
     assert_at,
     box,
+    collection,
     crossings,
     floor,
     names,
@@ -22,7 +23,7 @@ from stage import (
     select,
     state,
 )
-from strewn import ground, stones, strew_on
+from strewn import ground, paint, stones, strew_on
 
 jostle = bpy.ops.jostle
 
@@ -359,10 +360,75 @@ def case_an_export_is_fresh_and_in_the_scenes_units():
 
 def case_a_strewn_instancer_is_audited_rock_by_rock_and_never_moves_as_one():
     stones("Stone", size=0.2)[0].hide_viewport = True
-    strew_on(ground(), count=30, as_instances=True, bed=0.1)
+    strew_on(ground(), count=30, as_instances=True)
+    bpy.context.scene.jostle.job.objects[0].location.z -= 0.1 * 0.2 * 3**0.5
     assert "30 faults in 31 props" in said(jostle.audit)
     (row,) = audit().rows
     select(row.object)
     assert "is an instancer" in refusal(jostle.separate)
     audit().bed = 0.11
     assert "No faults in 31 props" in said(jostle.audit)
+
+
+def case_a_bedded_job_is_no_fault_but_other_sunk_props_are():
+    stones("Stone", size=0.2)[0].hide_viewport = True
+    field, settings = ground(), bpy.context.scene.jostle
+    box("Chair", (0, 0, 0.45))
+    strew_on(field, count=20, bed=0.15)
+    select(*settings.job.objects[:5], box("Crate", (3, 3, 0.5), (0.01, 0.01, 1)))
+    deep = settings.job.objects[5]
+    jostle.make_instances()
+    settings.job, settings.strew_bed = None, 0.1
+    paint("STREW", (-3, 0))
+    deep.location.z -= 0.05
+    jostle.audit()
+    assert sorted(listed()) == [("Chair", "crossing"), (deep.name, "crossing")]
+    before = state()
+    assert "Mended 2, leaving no faults" in said(jostle.mend_all)
+    assert {name for name, now in state().items() if now != before[name]} == {"Chair", deep.name}
+    assert_at("Chair", 0, 0, 0.5)
+    np.testing.assert_allclose(deep.location.z, 0.1 - 0.15 * 0.2 * 3**0.5, atol=2e-3)
+
+
+def case_a_copy_of_a_hierarchy_is_one_prop_however_far_apart_its_parts_are():
+    parts, field = stones("A", "B", "C", size=0.4), ground(side=20)
+    clump = add("Clump", None, (31, 0, 0), bpy.context.scene.jostle.props, jostle_audit_as="GROUP")
+    for part in parts:
+        adopt(part, clump)
+    parts[1].location.z = 0.5
+    bpy.context.scene.jostle.props.hide_viewport = True
+    for count, as_instances, total in ((5, False, 6), (1, True, 7), (2, True, 9)):
+        strew_on(field, count=count, as_instances=as_instances)
+        jostle.audit()
+        assert (audit().props, listed()) == (total, [])
+
+
+def case_a_box_displayed_as_bounds_is_no_obstacle_but_a_prop_is():
+    stones("Stone", size=0.2)[0].hide_viewport = True
+    box("Fog", (0, 0, 1), (7, 7, 4), display_type="BOUNDS")
+    strew_on(ground(), count=40)
+    assert "No faults in 41 props" in said(jostle.audit)
+    box("Tree", (0, 0, 9), display_type="BOUNDS").modifiers.new("Finer", "SUBSURF")
+    jostle.audit()
+    assert listed() == [("Tree", "floating")]
+
+
+def case_a_twin_is_kept_for_its_collection_and_for_a_child_that_looks_at_it():
+    floor()
+    member, parent = (double(box(name, (3 * k, 0, 0.5))) for k, name in enumerate(("Member", "Parent")))
+    collection("Foreground").objects.link(member)
+    add("Camera", parent=parent).constraints.new("TRACK_TO").target = parent
+    jostle.audit()
+    report = said(jostle.mend_all)
+    assert "Member.001 has its place in the collection Foreground" in report
+    assert "Parent.001 has its use by Camera" in report
+
+
+def case_the_children_of_a_table_are_audited_once_it_is_set_to_separate_props():
+    floor()
+    adopt(box("Plate", (0, 0, 1.5), (0.4, 0.4, 0.1)), table := box("Table", (0, 0, 0.5)))
+    assert "No faults" in said(jostle.audit)
+    table.jostle_audit_as = "GROUP"
+    jostle.audit()
+    jostle.mend_all()
+    assert_at("Plate", 0, 0, 1.05)

@@ -167,11 +167,81 @@ def case_hidden_sources_are_strewn_and_poured_and_their_copies_show():
     assert (disabled.hide_viewport, disabled.hide_render, len(bpy.data.scenes)) == (True, True, 1)
 
 
-def case_fill_takes_the_largest_selected_object_as_the_container():
-    floor()
-    crate = box("Crate", (0, 0, 0.05), (1.2, 1.2, 0.1))
+def open_crate(name, at=0):
+    crate = box(name, (0, 0, 0.05), (1.2, 1.2, 0.1))
     for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1)):
         adopt(box("Side", (0.55 * x, 0.55 * y, 0.4), (1.2 - 1.1 * abs(x), 1.2 - 1.1 * abs(y), 0.6)), crate)
+    crate.location.x = at
+    return crate
+
+
+def case_fill_fills_each_container_and_pours_none_into_another():
+    floor()
+    (stone,) = stones("Stone", size=0.35)
+    crates = [open_crate("Large", -3), open_crate("Small", 3)]
+    crates[0].scale, crates[0].location.z = (1.2,) * 3, 0.06
+    for props, extra, words in (
+        (settings().props, box("Block", (0, 5, 0.2), (0.4,) * 3), "Block was not filled"),
+        (None, stone, "(copies of Stone)"),
+    ):
+        settings().props = props
+        select(*crates, extra)
+        report, heaps = said(jostle.fill), shown()
+        assert "Filled Large, Small with" in report
+        assert words in report
+        assert set(kinds(heaps)) == {"Stone"}
+        assert set((middles(heaps)[:, 0] / 3).round()) == {-1, 1}
+        bpy.data.batch_remove(settings().job.objects)
+
+
+def case_with_no_props_collection_all_the_tiles_are_surfaces():
+    tiles = [ground(f"Tile {k}", side=4 + k / 10, location=(5 * k, 0, 0)) for k in range(3)]
+    select(*tiles)
+    assert "of about one size" in refusal(jostle.strew)
+    select(*tiles, box("Rock", (30, 0, 0), (0.3,) * 3))
+    assert "Strewed 30 props (copies of Rock)" in said(lambda: jostle.strew(count=30))
+    assert kinds(shown()) == {"Rock": 30}
+    assert set((middles(shown())[:, 0] / 5).round()) == {0, 1, 2}
+    settings().job = None
+    assert paint("STREW", (10, 0), (10, 1), ground=tiles[2]).endswith("(copies of Rock)")
+    assert set(kinds(shown())) == {"Rock"}
+
+
+def case_copies_that_the_artist_has_made_their_own_are_neither_instanced_nor_erased():
+    stones("Stone")
+    field = ground(side=4)
+    props, job = strew_on(field, count=8), settings().job
+    hero, member, focus, target, driving, child = job.objects[:6]
+    hero.name = "Hero"
+    (foreground := collection("Foreground")).objects.link(member)
+    camera = add("Camera", bpy.data.cameras.new("Lens"))
+    camera.data.dof.focus_object, camera.constraints.new("TRACK_TO").target = focus, target
+    bpy.context.scene["stone"] = driving
+    adopt(child, field)
+    report = said(lambda: jostle.make_instances(of="JOB"))
+    for words in ("Made 2 instances", "Hero has a name of your own", "is in the collection Foreground"):
+        assert words in report
+    jostle.make_objects(of="JOB")
+    assert_same(shown(), props)
+    assert ([name for name in names() if "Hero" in name], child.parent) == (["Hero"], field)
+    settings().radius = 5
+    words = paint("ERASE", (0, 0))
+    assert words.startswith("Erased 3 props. Not erased: Hero has a name of your own")
+    assert f"{target.name} is used by Camera" in words
+    assert set(job.objects) == {hero, member, focus, target, driving}
+    assert (camera.data.dof.focus_object, camera.constraints[0].target) == (focus, target)
+    assert (foreground.objects[:], bpy.context.scene.pop("stone")) == ([member], driving)
+
+    strew_on(field, count=2, as_instances=True)
+    (instancer,) = settings().job.objects
+    camera.constraints[0].target = instancer
+    assert "hid the instancer" in said(lambda: jostle.make_objects(of="JOB"))
+    assert camera.constraints[0].target == instancer
+
+
+def case_fill_takes_the_largest_selected_object_as_the_container():
+    floor()
+    crate = open_crate("Crate")
     apple = ball("Apple", (5, 0, 1), 0.17, 1)
     select(crate)
     assert "Select some props as well" in refusal(jostle.fill)

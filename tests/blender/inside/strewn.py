@@ -82,9 +82,9 @@ def strew_on(surface, **options):
     return shown()
 
 
-def paint(mode, *places, keep=True):
+def paint(mode, *places, keep=True, ground=None):
     """One stroke from above, with a dab at each (x, y). Returns what it says."""
-    stroke = addon("dressing.stroke").begin(bpy.context, mode)
+    stroke = addon("dressing.stroke").begin(bpy.context, mode, ground)
     for x, y in places:
         stroke.dab(bpy.context, stroke.aim(np.array((x, y, 50.0)), np.array((0, 0, -1.0))))
         bpy.context.view_layer.update()

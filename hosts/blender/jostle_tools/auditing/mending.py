@@ -8,14 +8,14 @@ import numpy as np
 from bpy.props import BoolProperty
 
 from ..common import in_object_mode, named
-from ..job import Job, JobOperator, Work, on_main_thread
+from ..job import Job, JobOperator, Progress, Work, on_main_thread, part_of
 from ..left import Left, counted, in_sentences
 from ..placing.channels import Channels
 from . import twins
 from .listing import store, twin_losses
 from .operators import OnRow
 from .stored import audit_of
-from .survey import Fault, Key, Progress, Survey, key_of, part_of
+from .survey import Fault, Key, Survey, key_of
 
 
 @dataclass
@@ -40,10 +40,13 @@ def _mend(survey: Survey, keys: set[Key], may_lose: bool, progress: Progress) ->
         mend.left |= {one: f"has {words}, which its original lacks" for one, words in mend.losses.items()}
     # A twin whose children differ from its original's is none to the engine, so only Blender removes it.
     asked = {one.finding: one for one in mend.chosen if one.kind == one.finding.kind and one not in mend.left}
-    if asked:
-        result = survey.scene.repair(asked, progress=part_of(progress, 0.5, 1))
+    beds = sorted({survey.beds[fault.prop] for fault in asked.values()})
+    for k, bed in enumerate(beds):  # a repair takes the findings of one audit
+        findings = [finding for finding, fault in asked.items() if survey.beds[fault.prop] == bed]
+        part = part_of(part_of(progress, 0.5, 1), k / len(beds), (k + 1) / len(beds))
+        result = survey.scene.repair(findings, progress=part)
         mend.left |= {asked[finding]: result.reasons[finding.id].words for finding in result}
-        mend.moved = sorted(set(result.moved).difference(result.removed))
+        mend.moved = sorted({*mend.moved, *result.moved}.difference(result.removed))
     return mend
 
 

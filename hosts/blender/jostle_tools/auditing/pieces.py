@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ..common import Floats, jostle
+from ..dressing.instancer import is_instancer
 from ..dressing.marks import INSTANCER
 from ..reader import SceneReader
 
@@ -83,6 +84,8 @@ def read_pieces(
         number_of: dict[int, int] = {}
         if instanced and (owner.instance_type != "COLLECTION" or owner.jostle_audit_as == "GROUP"):
             numbers = _numbers([reader.instance_ids[id] for id in instanced])
+            if is_instancer(owner) and len(owner.data.vertices) == 1:  # what differs are the prop's parts
+                numbers = [0] * len(numbers)
             if len(set(numbers)) > 1 or INSTANCER in owner:
                 number_of = dict(zip(instanced, numbers, strict=True))
         parts = defaultdict(list)

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ..common import Floats, fcurves
-from ..dressing.marks import INSTANCER
+from ..dressing.marks import COPY, INSTANCER
 from ..fixed import Fixed
 from ..placing.channels import refusal
 from ..placing.hierarchy import ancestors, children_by_parent, family_of
@@ -100,7 +100,7 @@ def read_props(context: bpy.types.Context) -> tuple[list[Prop], Piece | None]:
         if obj in groups or obj.jostle_audit_as != "AUTO":
             return obj not in groups
         has_a_surface = any(piece.instance is None for piece in pieces_of.get(obj, ()))
-        return obj not in sets and (has_a_surface or _look_like_one_prop(pieces))
+        return obj not in sets and (has_a_surface or COPY in obj or _look_like_one_prop(pieces))
 
     props = [_alone(piece, True) for obj in owners if obj in still for piece in pieces_of[obj]]
     children, waiting = children_by_parent(context), [obj for obj in in_layer if obj.parent not in in_layer]

@@ -1,29 +1,26 @@
 """One audit of the scene as it is now."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import bpy
 
 from ..common import UP, jostle
+from ..dressing.jobs import beds_in
+from ..job import Progress, part_of
 from ..settings import arguments_of
 from .props import Prop, read_props
 from .stored import AUDIT, Mark, Row, audit_of, forget_deleted
 from .twins import share_their_main_piece
 
-Progress: TypeAlias = Callable[[float], bool]
 #: Tells which row a fault belongs in: the address of its object, whether it is an instance's, and its kind.
 Key: TypeAlias = tuple[int, bool, str]
 
 
 def key_of(item: Row | Mark) -> Key:
     return item.object.as_pointer() if item.object else 0, item.of_instances, item.kind
-
-
-def part_of(progress: Progress, start: float, end: float) -> Progress:
-    return lambda share: progress(start + share * (end - start))
 
 
 @dataclass(frozen=True)
@@ -57,6 +54,11 @@ class Survey:
             "locked": [id for prop in self.props if prop.stays and not prop.is_fixed for id in prop.ids],
             "groups": [prop.ids for prop in self.props if len(prop.ids) > 1],
         }
+        # The engine takes one bed for a whole audit, so the props of bedded jobs have an audit of their own.
+        beds, allowed = beds_in(context), self._options.pop("bed")
+        deepest = max([allowed, *beds.values()])
+        #: For each prop, the share of its size by which it may be sunk.
+        self.beds = {prop: deepest if prop.root in beds else allowed for prop in self.props}
         #: For each fault that is meant, the address of the other object, or 0 if any will do.
         self.marks = {key_of(mark): mark.other.as_pointer() if mark.other else 0 for mark in audit.marks}
 
@@ -74,14 +76,19 @@ class Survey:
         while True:
             end = (start + 1) / 2 if self.marks else 1.0
             excused = [(finding.id, finding.kind) for finding in meant]
-            findings = self.scene.audit(
-                **self._options, meant=excused, progress=part_of(progress, start, end)
-            )
-            found = self._faults_from(findings)
+            found = self._faults_from(self._findings(excused, part_of(progress, start, end)))
             marked = {one.finding: replace(one, meant=True) for one in found if self._is_meant(one)}
             if marked.keys() <= meant.keys():
                 return [*(one for one in found if one.finding not in marked), *meant.values()]
             meant, start = meant | marked, end
+
+    def _findings(self, meant: list[tuple[int, jostle.Fault]], progress: Progress) -> list[jostle.Finding]:
+        beds, findings = sorted({bed for prop, bed in self.beds.items() if not prop.is_fixed}), []
+        for k, bed in enumerate(beds):
+            part = part_of(progress, k / len(beds), (k + 1) / len(beds))
+            found = self.scene.audit(**self._options, bed=bed, meant=meant, progress=part)
+            findings += [one for one in found if self.beds[self.prop_of[one.id]] == bed]
+        return findings
 
     def _is_meant(self, fault: Fault) -> bool:
         other = self._addresses[fault.other] if fault.other else 0

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from ..common import UP, jostle, placement
+from ..references import References
 from .pieces import Piece
 from .props import Prop
 
@@ -93,22 +94,20 @@ def losses(twins: dict[Prop, Prop]) -> dict[Prop, list[str]]:
     """Says, for each twin and its original, what only the twin has that removing it would lose."""
     pairs_of = {twin: counterparts(twin, original) for twin, original in twins.items()}
     going = {obj for pairs in pairs_of.values() for obj in pairs}
-    users = bpy.data.user_map(subset=going) if going else {}
+    references = References(going | {obj for pairs in pairs_of.values() for obj in pairs.values()})
     lost: dict[Prop, list[str]] = {}
     for twin, pairs in pairs_of.items():
         words = []
         for copy, kept in pairs.items():
             shared = set(_belongings(kept))
             words += [one[0] for one in _belongings(copy) if one not in shared]
-            words += sorted(f"its use by {user.name}" for user in users[copy] if _needs(user, copy, going))
+            for user in (user for user in references.to(copy) if user not in going):
+                if not isinstance(user, bpy.types.Collection):
+                    words.append(f"its use by {user.name}")
+                elif user not in references.to(kept):
+                    words.append(f"its place in the collection {user.name}")
         lost[twin] = list(dict.fromkeys(words))
     return lost
-
-
-def _needs(user: bpy.types.ID, obj: bpy.types.Object, going: set[bpy.types.Object]) -> bool:
-    """A child does not, since it is handed to the original."""
-    is_a_home = isinstance(user, bpy.types.Collection | bpy.types.Scene)
-    return not (is_a_home or user in going or getattr(user, "parent", None) == obj)
 
 
 def remove(context: bpy.types.Context, twins: Iterable[tuple[Prop, Prop]]) -> list[bpy.types.Object]:

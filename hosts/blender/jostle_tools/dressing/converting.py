@@ -14,7 +14,7 @@ from ..placing.channels import refusal
 from ..placing.hierarchy import ancestors, families_of, select_only
 from ..reader import visibility_test
 from .instancer import Instancer, is_instancer
-from .jobs import MOST_OBJECTS, Copies, Delivery, chosen_job
+from .jobs import MOST_OBJECTS, Copies, Delivery, beds_in, chosen_job, jobs_in, note_bed
 from .looks import Family, depends_on_its_place, hidden_of, look_of
 from .marks import INSTANCER, JOB, PUT_AWAY, mark, mark_of
 from .props import is_sheared
@@ -77,10 +77,6 @@ def _why_no_instance(family: Family) -> str:
     return "is sheared or scaled flat" if is_sheared(np.array(root.matrix_world)) else ""
 
 
-def _jobs(context: bpy.types.Context) -> list[bpy.types.Collection]:
-    return [one for one in context.scene.collection.children_recursive if JOB in one]
-
-
 def _set_hidden(hidden: dict[bpy.types.Object, tuple[bool, bool]]) -> None:
     """Sets whether each is disabled in viewports and in renders. One at a time, that is slow."""
     if not hidden:
@@ -113,14 +109,17 @@ class MakeInstances(_Converting):
         self, context: bpy.types.Context, objects: Sequence[bpy.types.Object]
     ) -> tuple[list[Family], list[Family], Left]:
         """Returns our own props, the artist's objects one by one, and why each of the rest must stay."""
-        copies = Copies(context, [obj for job in _jobs(context) for obj in job.all_objects[:]])
+        copies = Copies(context, [obj for job in jobs_in(context) for obj in job.all_objects[:]])
         fixed, is_visible = Fixed(context), visibility_test(context)
+        marked = {obj for one in context.scene.jostle_audit.marks for obj in (one.object, one.other)}
         ours, theirs, left, seen = [], [], {}, set()
         for obj in objects:
             if obj in seen:
                 continue
             if family := copies.family_with(obj):
-                words = copies.refusal(family)
+                words = copies.refusal(family) or copies.claim(family)
+                words = words or "has a parent of your own" * bool(family[0].parent)
+                words = words or "is part of a fault that is marked as meant" * (family[0] in marked)
             elif obj.type in _SHAPED or (obj.instance_type == "COLLECTION" and obj.instance_collection):
                 words = fixed.refusal(obj) or refusal(obj)
             else:
@@ -148,7 +147,7 @@ class MakeInstances(_Converting):
             raise ValueError(f"no instances were made: {in_sentences(left)}" if left else nothing)
         if job is None:  # props that are all of one job stay in it
             roots = {family[0] for family in props}
-            job = next((one for one in _jobs(context) if roots <= set(one.objects[:])), None)
+            job = next((one for one in jobs_in(context) if roots <= set(one.objects[:])), None)
         delivery = Delivery(context, job, "Instanced", "instances", as_instances=True)
         try:
             instancer = delivery.instancer(context)
@@ -158,6 +157,8 @@ class MakeInstances(_Converting):
         except Exception:
             delivery.take_back()
             raise
+        beds = beds_in(context)
+        note_bed(delivery.job, max(beds.get(family[0], 0) for family in props))
         _put_away([obj for (obj,) in theirs])
         bpy.data.batch_remove([obj for family in ours for obj in family])
         context.view_layer.update()

@@ -10,7 +10,7 @@ from mathutils import Vector
 from ..common import Floats
 from ..placing.overlay import draw_lines
 from ..placing.pointer import ray_at
-from ..reader import obstacle_test
+from ..reader import is_wire, obstacle_test
 from .marks import is_dressing
 from .spots import MOST_HITS, Spot, pick
 
@@ -51,7 +51,7 @@ def _hits(context: bpy.types.Context, x: int, y: int) -> Iterator[Spot]:
         if not hit:
             return
         is_instance = matrix != obj.matrix_world
-        if obj.display_type != "WIRE" and (is_instance or is_obstacle(obj)):
+        if not is_wire(obj.evaluated_get(context.view_layer.depsgraph)) and (is_instance or is_obstacle(obj)):
             yield Spot(np.array(point), np.array(-normal if normal.dot(ray) > 0 else normal), obj)
         origin = point + ray * 1e-4 * max(point.length, context.region_data.view_distance)
 

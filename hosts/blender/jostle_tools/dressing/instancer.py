@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from ..common import Floats, column, placement
 from ..instancing import instancing_tree, set_attribute, shared
 from ..reader import seniority
+from ..references import References
 from .looks import Family, Hidden, hidden_of, look_of
 from .marks import COPY, INSTANCER, mark, mark_of
 from .props import copy_prop, is_sheared, roots_among, whole_families
@@ -210,7 +211,7 @@ class Instancer:
             bpy.data.batch_remove(self._made)
 
     def has_work_of_the_artist(self) -> bool:
-        """Whether removing the instancer would lose something, such as a modifier, a node or a child."""
+        """Whether removing the instancer would lose something, such as a modifier, a child or a reference."""
         obj, tree = self.object, getattr(self.object.modifiers[0], "node_group", None)
         names = {one.name for one in obj.data.attributes if not one.name.startswith(".")}
         return bool(
@@ -220,6 +221,8 @@ class Instancer:
             or obj.vertex_groups
             or obj.animation_data
             or obj.children
+            or obj.constraints
+            or References([obj]).to(obj)
         )
 
     def remove(self) -> None:

@@ -11,10 +11,11 @@ from ..fixed import Fixed
 from ..placing.channels import refusal
 from ..placing.cloning import show_in_view
 from ..placing.hierarchy import Families, children_of, family_of
+from ..references import References
 from ..settings import settings_of
 from .instancer import Instancer, is_instancer, new_instancer
 from .looks import Family, Hidden
-from .marks import COPY, JOB, mark, mark_of
+from .marks import COPY, JOB, is_dressing, mark, mark_of, stem_of
 from .props import Prop, copy_family, copy_prop
 
 #: Blender takes minutes to make more objects than this.
@@ -87,6 +88,21 @@ def ground_of(job: bpy.types.Collection | None) -> set[str]:
     return set(((job and mark_of(job, JOB)) or {}).get("ground", ()))
 
 
+def note_bed(job: bpy.types.Collection | None, bed: float) -> None:
+    if job and JOB in job and bed > job[JOB].get("bed", 0):
+        job[JOB]["bed"] = bed
+
+
+def jobs_in(context: bpy.types.Context) -> list[bpy.types.Collection]:
+    return [one for one in context.scene.collection.children_recursive if JOB in one]
+
+
+def beds_in(context: bpy.types.Context) -> dict[bpy.types.Object, float]:
+    """For each copy and instancer of a job that was strewn or poured with Bed, that job's deepest."""
+    beds = {job: bed for job in jobs_in(context) if (bed := mark_of(job, JOB).get("bed"))}
+    return {obj: bed for job, bed in beds.items() for obj in job.all_objects[:] if is_dressing(obj)}
+
+
 class Copies:
     """Finds the props that are ours among some objects, and says which of those must stay as they are."""
 
@@ -120,6 +136,22 @@ class Copies:
         if not all(map(self._is_ours, family)):
             return "has a child of your own"
         return "is locked" if any(root.lock_location) or any(root.lock_rotation) else ""
+
+    @cached_property
+    def _references(self) -> References:
+        return References(self._objects)
+
+    def claim(self, family: Family) -> str:
+        """Says what the artist would lose if the prop were removed, in words that can follow its name."""
+        for obj in family:
+            for user in (user for user in self._references.to(obj) if user not in family):
+                verb = "is in the collection" if isinstance(user, bpy.types.Collection) else "is used by"
+                return f"{verb} {user.name}"
+            if obj[COPY].get("stem") not in (None, stem_of(obj)):
+                return "has a name of your own"
+            if obj.asset_data:
+                return "is marked as an asset"
+        return "is unselectable" if family[0].hide_select else ""
 
 
 def instancers_in(context: bpy.types.Context, job: bpy.types.Collection | None) -> list[bpy.types.Object]:

@@ -66,6 +66,8 @@ def look_of(family: Family, hidden: Hidden) -> Hashable:
         look += _custom_properties(member, family)
         look += ((modifier.type, *_settings_of(modifier, family)) for modifier in member.modifiers)
         if member != family[0]:
+            look.append(member.animation_data and member.animation_data.action)
+            look += ((one.type, *_settings_of(one, family)) for one in member.constraints)
             local = member.matrix_parent_inverse @ member.matrix_basis
             look.append(_plain((member.parent, member.parent_type, member.parent_bone, local), family))
     return tuple(look)

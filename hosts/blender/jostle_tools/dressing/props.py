@@ -11,10 +11,10 @@ from mathutils import Matrix
 from ..common import Floats, jostle, placement
 from ..placing.cloning import clone
 from ..placing.hierarchy import ancestors, children_of, family_of
-from ..reader import SceneReader, Test, obstacle_test
+from ..reader import SceneReader, Test, is_wire, obstacle_test
 from ..settings import settings_of
 from .looks import Family, Hidden, hidden_of
-from .marks import COPY, INSTANCER, PUT_AWAY, mark
+from .marks import COPY, INSTANCER, PUT_AWAY, mark, stem_of
 
 #: The merged meshes of this many props are kept between commands, with the trees that the engine built.
 _MOST_KEPT = 64
@@ -60,7 +60,8 @@ def copy_prop(family: Family, hidden: Hidden, matrix: Floats) -> Family:
     for copy, (in_viewports, in_renders) in zip(copies, hidden, strict=True):
         copy.hide_viewport, copy.hide_render, copy.hide_select = in_viewports, in_renders, False
         copy.pop(PUT_AWAY, None)
-        mark(copy, COPY)
+        copy.property_unset("jostle_audit_as")  # it is placed as one prop, so it is audited as one
+        mark(copy, COPY, stem=stem_of(copy))
     return copies
 
 
@@ -74,7 +75,7 @@ def _as_shown(family: Family) -> Hidden:
 
     def flags(name: str) -> list[bool]:
         as_a_whole = getattr(family[0], name) or all(getattr(part, name) for part in parts)
-        return [getattr(one, name) and (one.display_type == "WIRE" or not as_a_whole) for one in family]
+        return [getattr(one, name) and (is_wire(one) or not as_a_whole) for one in family]
 
     return list(zip(flags("hide_viewport"), flags("hide_render"), strict=True))
 

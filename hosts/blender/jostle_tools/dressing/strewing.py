@@ -43,10 +43,8 @@ def _surfaces_and_sources(
                 "select the surfaces to strew on; what is selected now is in the Props collection"
             )
     else:
-        family, roots = largest_apart(context)
-        selected = [obj for obj in family if obj.select_get()]
-        if not roots:
-            raise ValueError("select some props as well as the surface, or choose a Props collection")
+        families, roots = largest_apart(context, "surface")
+        selected = [obj for family in families for obj in family if obj.select_get()]
     # An empty stands for its children. The children of a surface are things that stand on it.
     groups = families_of(context, (obj for obj in selected if obj.type == "EMPTY")).values()
     inside = (obj for family in groups for obj in family if obj.visible_get())
@@ -134,7 +132,7 @@ class Strew(Strewing, Adding):
         )
         within = f" with this {' and '.join(limits)}" * bool(limits)
         short = f"There is no room for {self.count - len(result):,} more{within}" * (len(result) < self.count)
-        self.deliver(context, result, "Strewed", short, self.unmasked)
+        self.deliver(context, [result], "Strewed", short, self.unmasked)
         note_ground(self.delivery.job, self.surfaces)
         if self.options.is_repeat:
             self._keep_options(context)

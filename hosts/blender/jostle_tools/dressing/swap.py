@@ -11,6 +11,7 @@ from ..left import in_sentences, report_left
 from ..placing.cloning import homes_of, show_in_view
 from ..placing.hierarchy import Selected, ancestors, families_of, select_only
 from ..placing.selection import Selection, sort_out
+from ..references import References
 from ..settings import settings_of
 from .props import copy_family
 
@@ -90,8 +91,13 @@ class Swap(JobOperator):
             self.report({"WARNING"}, f'No room for "{self.asset}" in place of {named(left)}')
         bpy.data.batch_remove([obj for k in result.left for obj in self.news[k]])
         del self.news
+        going = [obj for k in result.done for obj in self.olds[k]]
+        references = References(going)
+        users = dict.fromkeys(user for obj in going for user in references.to(obj))
+        if lost := [one for one in users if one not in going and not isinstance(one, bpy.types.Collection)]:
+            self.report({"WARNING"}, f"These referred to a prop that was swapped out: {named(lost)}")
         # Unlike removing them, this leaves the old props in any other scene that uses them.
-        with context.temp_override(selected_objects=[obj for k in result.done for obj in self.olds[k]]):
+        with context.temp_override(selected_objects=going):
             bpy.ops.object.delete()
         select_only(context, [obj for family in kept for obj in family] + left)
 
