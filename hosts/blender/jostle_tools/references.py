@@ -29,12 +29,14 @@ class References:
     def __init__(self, objects: Collection[bpy.types.Object]) -> None:
         self._users = bpy.data.user_map(subset=objects) if objects else {}
         self._of_scenes = {scene: list(_targets(scene)) for scene in bpy.data.scenes}
+        # Blender itself puts each copy of a rigid body into these.
+        self._of_physics = {one.rigidbody_world.collection for one in bpy.data.scenes if one.rigidbody_world}
 
     def _holds(self, user: bpy.types.ID, obj: bpy.types.Object) -> bool:
         if isinstance(user, bpy.types.Scene):
             return obj in self._of_scenes[user]
         if isinstance(user, bpy.types.Collection):
-            return JOB not in user
+            return JOB not in user and user not in self._of_physics
         if isinstance(user, bpy.types.Object) and user.parent == obj:
             return obj in list(_targets(user))
         return not isinstance(user, INTERFACE)

@@ -237,6 +237,9 @@ def case_copies_that_the_artist_has_made_their_own_are_neither_instanced_nor_era
     camera.constraints[0].target = instancer
     assert "hid the instancer" in said(lambda: jostle.make_objects(of="JOB"))
     assert camera.constraints[0].target == instancer
+    camera.constraints[0].target = target
+    select(target)
+    assert "swapped out: Camera" in said(lambda: jostle.swap(asset="Stone"))
 
 
 def case_fill_takes_the_largest_selected_object_as_the_container():
