@@ -47,7 +47,8 @@ struct AuditOptions {
   double tolerance = 0;
   /// A prop may also be bedded in what is beneath it by this share of its own size, as strewn rocks are.
   double bed = 0;
-  /// These are never named or moved, and hold up what touches them. Without a list, the largest object is.
+  /// These are never named or moved, and hold up what touches them. Without a list, the ground is
+  /// guessed: it is the largest object that is no sky dome, with any terrain and water that meet.
   std::optional<std::vector<ObjectId>> fixed;
   /// Objects that are one prop, such as the shapes of an asset. They are never compared with each other.
   std::vector<std::vector<ObjectId>> groups;

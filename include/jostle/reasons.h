@@ -20,6 +20,10 @@ enum class Reason {
   /// The prop has moved and crosses nothing, but it was still moving when the call ran out of steps. This is
   /// the only reason that is given for a prop which is in the call's result.
   kOutOfSteps,
+  /// It is nearly a copy of what it overlaps, in nearly the same place. Only the artist knows which to keep.
+  kNearTwin,
+  /// Nothing was said to be fixed, and it looks like part of the ground.
+  kLikeGround,
 };
 
 /// The reason for each prop that was left. The key is its id, or the index of its group in a call on groups.

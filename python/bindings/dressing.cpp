@@ -103,6 +103,8 @@ void bindDressing(nb::module_& module) {
       .value("UNDER_LOAD", Reason::kUnderLoad)
       .value("ON_LOCKED", Reason::kOnLocked)
       .value("OUT_OF_STEPS", Reason::kOutOfSteps)
+      .value("NEAR_TWIN", Reason::kNearTwin)
+      .value("LIKE_GROUND", Reason::kLikeGround)
       .def_prop_ro("words", &describe);
   bindSettings(module, "SettleOptions", settleControls());
   bindSettings(module, "ScatterOptions", scatterControls())

@@ -129,8 +129,8 @@ class Auditing:
         A prop is named once, as the first of twin, inside, crossing and floating that applies.
 
         Args:
-            fixed: These are never named or moved, and hold up what touches them. By default it is the largest
-                object.
+            fixed: These are never named or moved, and hold up what touches them. By default the ground is
+                guessed from the largest objects.
             tolerance: Overlaps and gaps up to this distance are no fault.
             bed: A prop may also be bedded in what is beneath it by this share of its own size.
             groups: Objects that are one prop, such as the shapes of an asset.

@@ -18,6 +18,10 @@ const char* describe(Reason reason) {
       return "rests on something that floats and is locked";
     case Reason::kUnderLoad:
       return "carries something that was not chosen to move with it";
+    case Reason::kNearTwin:
+      return "is nearly a copy of what it overlaps, so one of the two should probably be deleted";
+    case Reason::kLikeGround:
+      return "looks like part of the ground, and nothing is marked as fixed";
     case Reason::kOutOfSteps:
       break;
   }

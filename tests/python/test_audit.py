@@ -130,6 +130,61 @@ def test_a_sky_dome_is_neither_the_ground_nor_a_fault(stage, dome, names_ground)
     assert stage.scene.repair(findings).reasons == {lost: jostle.Reason.NOTHING_BENEATH}
 
 
+def mountain():
+    points, triangles = sheet(30, 20)
+    points[:, 1] = 20 * np.exp(-(points[:, 0] ** 2 + points[:, 2] ** 2) / 60)
+    return shapes.Shape(points, triangles)
+
+
+@pytest.mark.parametrize("dome", ["ball", "ball that faces in", "half ball", "box"])
+def test_a_steep_terrain_that_nothing_touches_yet_is_the_ground_within_a_sky_dome(stage, dome):
+    stage.put(DOMES[dome])
+    terrain, high = stage.put(mountain()), stage.put(JAR, 0, 25, 0)
+    findings = stage.scene.audit()
+    stage.assert_finds(findings, (high, "floating", 5, terrain))
+    assert stage.scene.repair(findings).moved == [high]
+
+
+@pytest.mark.parametrize("width", [25, 60, 2000])
+def test_water_that_cuts_through_a_terrain_is_no_fault_and_carries_a_boat(stage, width):
+    stage.put(sheet(width), 0, 5, 0)
+    terrain = stage.put(mountain())
+    stage.put(block(), 11, 5, 11)
+    rocks = [stage.put(ball(0.5, 8), x, 21, 0) for x in (0, 3, 9, 12)]
+    stage.scene.drop(rocks[:2])
+    for id, x in zip(rocks[2:], (9, 12), strict=True):
+        stage.scene.set_matrix(id, stage.world @ translation(x, 20 * np.exp(-x * x / 60) + 0.3, 0))
+    findings = stage.scene.audit(bed=0.2)
+    assert findings == []
+    high = stage.put(JAR, 0, 23, 0)
+    assert stage.scene.repair(stage.scene.audit(bed=0.2)).moved == [high]
+    stage.assert_at(terrain, 0, 0, 0)
+
+
+def test_a_terrain_that_carries_the_set_is_not_moved_on_a_guess(stage):
+    base, terrain = stage.put(sheet(200), 0, -9, 0), stage.put(mountain())
+    stage.scene.drop([stage.put(JAR, x, 25, 0) for x in range(5)])
+    result = stage.scene.repair(stage.scene.audit())
+    assert (result.moved, result.reasons[terrain]) == ([], jostle.Reason.LIKE_GROUND)
+    assert terrain in stage.scene.repair(stage.scene.audit([base])).moved
+
+
+def test_a_laden_table_on_a_small_floor_is_not_taken_for_ground(stage):
+    stage.put(sheet(4))
+    table = stage.put(block(3, 1, 1), 0, -0.05, 0)
+    for k in range(12):
+        stage.put(post(0.03, 0.08, 8), 0.2 * k - 1, 0.95, 0)
+    assert stage.scene.repair(stage.scene.audit()) == []
+    stage.assert_at(table, 0, 0, 0)
+
+
+def test_floaters_that_are_hooked_together_name_what_is_beneath_both(stage):
+    ground = stage.put(sheet(20))
+    outer = stage.put(join(block(2, 0.1, 1), block(2, 0.1, 1).under(translation(0, 0.4, 0))), 0, 1, 0)
+    inner = stage.put(block(1, 0.3, 0.5), 0, 1.1, 0)
+    stage.assert_finds(stage.scene.audit(), (outer, "floating", 1, ground), (inner, "floating", 1, ground))
+
+
 def test_a_prop_under_an_overhang_is_sound(stage):
     profile = [(-9, 0), (3, 0), (3, 2), (-1, 2), (-1, 3), (9, 3)]
     stage.put(shapes.grid(np.array([[(x, y, z) for z in (-9, 9)] for x, y in profile], float)))

@@ -7,7 +7,7 @@ import pytest
 
 import jostle
 from jostle import Reason
-from jostle._shapes import ball, post, rock, rotation, sheet, translation
+from jostle._shapes import ball, join, post, rock, rotation, sheet, translation
 from tests.support.heaps import judge
 from tests.support.sets import WORLDS, Stage, block, cupboard
 
@@ -112,6 +112,74 @@ def test_crates_and_rocks_that_cross_part_along_the_ground(stage):
     stage.assert_at(crate, 1, 0, 0.1)
     assert stage.position(equal)[1] == pytest.approx(0.5, abs=1e-3)
     assert stage.position(small)[1] == pytest.approx(0.4, abs=1e-3)
+
+
+@pytest.mark.parametrize(("x", "degrees"), [(0.01, 0), (0, 1), (0.03, 3)])
+def test_a_near_twin_is_left_for_the_artist(stage, x, degrees):
+    original = stage.put(TABLE)
+    copy = stage.put(TABLE, x, 0, 0, turn=rotation((0, 1, 0), degrees))
+    stage.put(JAR, 0, 1, 0)
+    assert [(one.id, one.kind, one.other) for one in stage.scene.audit()] == [(copy, "crossing", original)]
+    result = mend(stage)
+    assert (result.reasons, result.moved, result.removed) == ({copy: Reason.NEAR_TWIN}, [], [])
+
+
+def test_a_board_that_is_sunk_in_a_stack_is_no_near_twin(stage):
+    stage.put(block(1, 0.04, 1))
+    upper = stage.put(block(1, 0.04, 1), 0, 0.02, 0)
+    assert mend(stage) == []
+    stage.assert_at(upper, 0, 0.04, 0)
+
+
+@pytest.mark.parametrize("sunk", [0, 0.05])
+@pytest.mark.parametrize("width", [2, 1.5])
+def test_low_crates_that_cross_deeply_part_along_the_floor(stage, width, sunk):
+    stage.put(block(2, 0.8, 2))
+    crate = stage.put(block(width, 0.8, width), 0.5, -sunk, 0.1)
+    assert mend(stage).moved == [crate]
+    stage.assert_at(crate, 1 + width / 2, 0, 0.1)
+
+
+def test_a_crate_with_no_room_beside_another_is_not_stacked_on_it(stage):
+    walls = [
+        stage.put(block(4, 3, 0.2).under(translation(0, 0, 1.7)), turn=rotation((0, 1, 0), 90 * k))
+        for k in range(4)
+    ]
+    stage.put(block(2, 0.8, 2), -0.3, 0, 0)
+    crate = stage.put(block(2, 0.8, 2), 0.3, 0, 0)
+    assert mend(stage, fixed=[0, *walls]).reasons == {crate: Reason.SHUT_IN}
+
+
+def test_what_is_just_off_a_wall_or_ceiling_is_put_back_on_it(stage):
+    grooved = join(block(9, 1.8, 0.2), block(9, 1.1, 0.2).under(translation(0, 1.9, 0)))
+    fixed = [0, stage.put(grooved, 0, 0, -0.1), stage.put(block(9, 0.2, 4), 0, 3, 2)]
+    picture = stage.put(block(0.5, 0.7, 0.02), -2, 1.5, 0.013)
+    cabinet, jar = stage.put(block(1, 0.6, 0.4), 0, 1.5, 0.205), stage.put(JAR, 0, 2.1, 0.205)
+    lamp = stage.put(JAR, 2, 2.596, 2)
+    stage.assert_finds(stage.scene.audit(fixed)[:1], (picture, "floating", 1.5, 0))
+    assert mend(stage, fixed=fixed) == []
+    stage.assert_at(picture, -2, 1.5, 0.01)
+    stage.assert_at(cabinet, 0, 1.5, 0.2)
+    stage.assert_at(jar, 0, 2.1, 0.2)
+    stage.assert_at(lamp, 2, 2.6, 2)
+
+
+@pytest.mark.parametrize(
+    ("shape", "y", "z"),
+    [
+        (JAR, 1, 0.154),
+        (ball(0.3, 16).under(translation(0, 0.3, 0)), 1, 0.304),
+        (block().under(rotation((0, 1, 0), 45)), 1, 0.712),
+        (block(), 1, 0.6),
+        (block(1, 2, 1), 0.1, 0.508),
+    ],
+    ids=["round", "ball", "turned", "further off", "nearly down"],
+)
+def test_a_floater_that_is_only_near_a_wall_drops(stage, shape, y, z):
+    stage.put(block(9, 3, 0.2), 0, 0, -0.1)
+    prop = stage.put(shape, 0, y, z)
+    assert mend(stage).moved == [prop]
+    stage.assert_at(prop, 0, 0, z)
 
 
 def test_a_prop_that_is_pushed_off_its_shelf_is_set_down(stage):

@@ -79,7 +79,7 @@ def audit(run: Run) -> int:
     props, metres = edit.props(), edit.document.layout.metres_per_unit
     only, count = set(props.beneath(edit.find(given.only))), len(props.rows)
     found, fixed = _audit(run, edit, props), sum(map(props.is_fixed, props.rows))
-    ground = f"{fixed:,} fixed" if fixed else "none is fixed, so the largest counts as the ground"
+    ground = f"{fixed:,} fixed" if fixed else "none is fixed, so the ground is a guess"
     run.lines += [f"Audit of {given.scene.name}: {counted(count, 'prop')}; {ground}.", ""]
     moved: list[str] = []
     if given.repair:

@@ -73,7 +73,7 @@ class StageAuditing(BoundStage):
         A fault that is marked as meant is left out. `jostle.report` writes the lines as JSON, CSV or text.
 
         Args:
-            fixed: These count as part of the Fixed set. If that is empty too, the largest prop is fixed.
+            fixed: These count as part of the Fixed set. If that is empty too, the ground is guessed.
             tolerance: Overlaps and gaps up to this distance are no fault.
             bed: A prop may also be bedded in what is beneath it by this share of its own size.
             whole: Groups that are each one prop, though they are no assets.

@@ -157,20 +157,26 @@ class Auditor {
     return floaters;
   }
 
-  /// Returns the finding for a floater that falls alone.
-  Finding dropOf(PropId prop) {
+  /// Returns the finding for the first of some floaters that fall as one.
+  Finding dropOf(std::span<const PropId> props) {
+    const PropId prop = props[0];
     std::vector<ObjectId> ignore(set_.backdrops().begin(), set_.backdrops().end());
     if (const auto within = entangled_.find(prop); within != entangled_.end()) {
       const std::vector<ObjectId> parts = set_.partsOf(within->second);
       ignore.insert(ignore.end(), parts.begin(), parts.end());
     }
-    const std::vector<ObjectId> parts = set_.partsOf(prop);
+    const std::vector<ObjectId> parts = set_.partsOf(props);
     const std::optional<Fall> fall = findFall(
         world_, parts, [this] { tell(done_); }, ignore);
     Finding finding{prop, Fault::kFloating, fall ? length(fall->by) : kInfinity, {}};
     if (!fall) return finding;
+    // The fall may also brush a twin, or a floater that is lodged in this one.
+    const auto doubtOf = [&](PropId other) {
+      return std::pair(twins_.contains(other), !joins_.isKnown(other));
+    };
     for (const ObjectId id : fall->supports) {
-      if (!finding.other || twins_.contains(*finding.other)) finding.other = set_.propOf(id);
+      if (!finding.other || doubtOf(set_.propOf(id)) < doubtOf(*finding.other))
+        finding.other = set_.propOf(id);
     }
     return finding;
   }
@@ -179,7 +185,7 @@ class Auditor {
     std::map<PropId, Finding> drops;
     for (const PropId prop : floaters) {
       done_ = kFloatersFound + (1 - kFloatersFound) * shareOf(drops.size(), floaters.size());
-      drops.emplace(prop, dropOf(prop));
+      drops.emplace(prop, dropOf({&prop, 1}));
     }
     // One that rests on another floater has as far to fall as the bottom of their stack.
     const auto restsOnFloater = [&](const Finding& drop) {
@@ -191,7 +197,17 @@ class Auditor {
       std::vector<Finding*> stack{&drops.at(prop)};
       while (followed.insert(stack.back()->id).second && restsOnFloater(*stack.back()))
         stack.push_back(&drops.at(*stack.back()->other));
-      const Finding bottom = *stack.back();
+      Finding bottom = *stack.back();
+      if (std::any_of(stack.begin(), stack.end(),
+                      [&](const Finding* drop) { return drop->id == bottom.other; })) {
+        // Floaters that are hooked together each rest on the other, so the stack has no bottom.
+        std::vector<PropId> island = joins_.islandOf(prop);
+        for (const Finding* drop : stack) appendNew(island, std::array{drop->id});
+        bottom = dropOf(island);
+        for (const PropId member : island) {
+          if (drops.contains(member) && followed.insert(member).second) stack.push_back(&drops.at(member));
+        }
+      }
       for (Finding* drop : stack) *drop = {drop->id, Fault::kFloating, bottom.amount, bottom.other};
       named_.try_emplace(prop, drops.at(prop));
     }

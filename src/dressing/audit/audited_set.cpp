@@ -71,7 +71,9 @@ AuditedSet::AuditedSet(const SceneState& scene, const AuditOptions& options)
     for (const ObjectId id : remaining(scene, *options.fixed, "fixed")) roles_[propOf(id)].is_fixed = true;
   }
   Scenery scenery = findScenery(world_, options.fixed);
-  if (scenery.ground) roles_[propOf(*scenery.ground)].is_fixed = true;
+  for (const ObjectId id : scenery.grounds) roles_[propOf(id)].is_fixed = true;
+  for (const ObjectId id : scenery.waters) roles_[id].is_water = true;
+  for (const ObjectId id : scenery.like_ground) roles_[propOf(id)].is_like_ground = true;
   backdrops_ = std::move(scenery.backdrops);
   for (const ObjectId id : backdrops_) roles_[id].is_backdrop = roles_[propOf(id)].is_fixed = true;
 }

@@ -30,7 +30,11 @@ class AuditedSet {
   [[nodiscard]] double size(PropId prop) const;
 
   [[nodiscard]] bool isFixed(PropId prop) const { return roles_[prop].is_fixed; }
-  [[nodiscard]] bool mayMove(PropId prop) const { return !isFixed(prop) && !roles_[prop].is_locked; }
+  [[nodiscard]] bool isLocked(PropId prop) const { return isFixed(prop) || roles_[prop].is_locked; }
+  /// A prop that looks like part of a guessed ground may not move either.
+  [[nodiscard]] bool mayMove(PropId prop) const { return !isLocked(prop) && !roles_[prop].is_like_ground; }
+  /// Water holds up what touches it, and nothing clashes with it.
+  [[nodiscard]] bool isWater(ObjectId id) const { return roles_[id].is_water; }
   [[nodiscard]] bool isMeant(PropId prop, Fault kind) const {
     return roles_[prop].is_meant[static_cast<std::size_t>(kind)];
   }
@@ -60,6 +64,8 @@ class AuditedSet {
     bool is_locked = false;
     bool is_group = false;
     bool is_backdrop = false;
+    bool is_water = false;
+    bool is_like_ground = false;
     std::array<bool, 4> is_meant{};
   };
 
@@ -67,7 +73,7 @@ class AuditedSet {
   double tolerance_;
   double bed_;
   std::vector<PropId> props_;  // for each object
-  std::vector<Role> roles_;    // for each prop, except that a backdrop is an object
+  std::vector<Role> roles_;    // for each prop, except that a backdrop or water is an object
   HashMap<PropId, Group> groups_;
   HashMap<PropId, double> group_sizes_;
   std::vector<ObjectId> backdrops_;

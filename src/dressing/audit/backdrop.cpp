@@ -7,6 +7,7 @@
 #include "collision/shape_cast.h"
 #include "contact/enclosure.h"
 #include "contact/gap.h"
+#include "dressing/audit/clash.h"
 
 namespace jostle {
 namespace {
@@ -17,6 +18,14 @@ constexpr std::size_t kMostBackdrops = 4;
 constexpr std::size_t kSampledNeighbours = 256;
 /// Sizes that differ by less than this share are the same.
 constexpr double kSameSceneSize = 1e-5;
+
+/// A terrain is this many times the size of its props. The second will do if it is wide.
+constexpr double kLandSizes = 20;
+constexpr double kWideLandSizes = 8;
+/// An object is wide if it is at least this share of the size of the ground.
+constexpr double kLeastWideShare = 0.25;
+/// An object's top is sampled on a square grid with this many points each way.
+constexpr int kReliefSide = 8;
 
 /// Returns the largest few of the objects. Of those that are as large, the earliest is
 /// first, since the others may be its twins.
@@ -56,6 +65,91 @@ Touchers countTouchers(const World& world, ObjectId id, double most_size) {
   return touchers;
 }
 
+/// Estimates how many objects are on or over this one, among those that it is `sizes` times as large as.
+std::size_t countPropsOver(const World& world, ObjectId id, double sizes) {
+  const MeshInstance ground = world.instance(id);
+  std::vector<ObjectId> near;
+  world.broadPhase().overlapping(grown(ground.bounds(), ground.size()), [&](ObjectId other) {
+    if (world.instance(other).size() * sizes < ground.size()) near.push_back(other);
+  });
+  const std::size_t sampled = std::min(near.size(), kSampledNeighbours);
+  std::size_t over = 0;
+  for (std::size_t k = 0; k < sampled; ++k) {
+    const MeshInstance prop = world.instance(near[k * near.size() / sampled]);
+    if (castRay(ground, {prop.centre() + world.up() * prop.size(), -world.up()})) ++over;
+  }
+  return over == 0 ? 0 : over * near.size() / sampled;
+}
+
+/// An object as it is seen from above.
+struct Relief {
+  Relief(const MeshInstance& instance, Vec3 up) {
+    const Vec3 x = perpendicular(up);
+    const Vec3 y = cross(up, x);
+    const auto along = [&](Vec3 axis, int step) {
+      const double low = instance.lowest(axis, kGapPerSize * instance.size());
+      const double high = -instance.lowest(-axis, kGapPerSize * instance.size());
+      return axis * (low + (high - low) * (step + 0.5) / kReliefSide);
+    };
+    const double above = dot(instance.centre(), up) + instance.size();
+    std::size_t sloping = 0;
+    for (int k = 0; k < kReliefSide * kReliefSide; ++k) {
+      const Vec3 from = along(x, k / kReliefSide) + along(y, k % kReliefSide) + up * above;
+      const std::optional<TriangleHit> hit = castRay(instance, {from, -up});
+      if (!hit) continue;
+      heights.push_back(above - hit->time);
+      if (std::abs(dot(instance.normal(hit->triangle), up)) < 0.999) ++sloping;
+    }
+    std::sort(heights.begin(), heights.end());
+    is_uneven = 3 * sloping > heights.size();
+  }
+
+  std::vector<double> heights;  // ascending
+  bool is_uneven = false;       // as a terrain is, and a table or a floor is not
+};
+
+/// Returns true if the first object is a level sheet or slab, and the second a terrain that runs under it and
+/// rises out of it.
+bool floods(const World& world, ObjectId sheet_id, ObjectId terrain_id) {
+  const MeshInstance sheet = world.instance(sheet_id);
+  const MeshInstance terrain = world.instance(terrain_id);
+  if (sheet.size() < kLeastWideShare * terrain.size() || !isSlab(sheet, world.up())) return false;
+  const std::vector<double> levels = Relief(sheet, world.up()).heights;
+  const Relief land(terrain, world.up());
+  return !levels.empty() && land.is_uneven && land.heights.front() < levels.front() &&
+         land.heights.back() > levels.back() && countPropsOver(world, terrain_id, kLandSizes) > 0 &&
+         isNear(terrain, sheet, gapOf(world, terrain));
+}
+
+/// Returns true if much of a set of `count` objects stands on this one, and it is no piece of furniture.
+bool isLikeGround(const World& world, ObjectId id, ObjectId ground, std::size_t count) {
+  const MeshInstance object = world.instance(id);
+  const bool is_wide = object.size() > kLeastWideShare * world.instance(ground).size();
+  return 4 * countPropsOver(world, id, is_wide ? kWideLandSizes : kLandSizes) >= count &&
+         ((is_wide && isSlab(object, world.up())) || Relief(object, world.up()).is_uneven);
+}
+
+/// Chooses among the `largest` objects, which have triangles and are no backdrops, in a set of `count`.
+void guessGround(const World& world, const std::vector<ObjectId>& largest, std::size_t count,
+                 Scenery& scenery) {
+  if (largest.empty()) return;
+  const ObjectId first = largest[0];
+  scenery.grounds.push_back(first);
+  for (const ObjectId id : std::span(largest).subspan(1)) {
+    const bool is_water = floods(world, id, first);
+    if (is_water || floods(world, first, id)) {
+      scenery.grounds.push_back(id);
+      // A plain that a hill is set into looks the same, but more stands on it.
+      const auto [sheet, terrain] = is_water ? std::pair(id, first) : std::pair(first, id);
+      const double most_size = world.instance(terrain).size() / kWideLandSizes;
+      if (countTouchers(world, sheet, most_size).count <= countTouchers(world, terrain, most_size).count)
+        scenery.waters.push_back(sheet);
+    } else if (isLikeGround(world, id, first, count)) {
+      scenery.like_ground.push_back(id);
+    }
+  }
+}
+
 /// Returns true if an object that was not said to be fixed is flat enough, or carries enough, to be the
 /// ground. A room has a level floor just as a sky box has, so more is asked of what is in such a thing.
 bool looksLikeGround(const World& world, ObjectId id, bool is_in_box) {
@@ -64,6 +158,9 @@ bool looksLikeGround(const World& world, ObjectId id, bool is_in_box) {
   const double height =
       -(ground.lowest(world.up(), slack) + ground.lowest(-world.up(), slack)) / ground.size();
   const std::size_t carried = countTouchers(world, id, ground.size() * (1 + kSameSceneSize)).count;
+  if (countPropsOver(world, id, is_in_box ? kLandSizes : kWideLandSizes) > 0 &&
+      (height < 0.1 || Relief(ground, world.up()).is_uneven))
+    return true;
   if (is_in_box) return carried >= 8 || (carried > 0 && height < 0.1);
   return carried >= 3 || (carried > 0 && height < 0.35) || height < 0.02;
 }
@@ -123,9 +220,10 @@ Scenery findScenery(const World& world, const std::optional<std::vector<ObjectId
     std::erase(grounds, id);
   }
   std::sort(scenery.backdrops.begin(), scenery.backdrops.end());
-  const auto ground = std::find_if(grounds.begin(), grounds.end(),
-                                   [&](ObjectId id) { return fixed || world.hasTriangles(id); });
-  if (ground != grounds.end()) scenery.ground = *ground;
+  if (!fixed) {
+    std::erase_if(grounds, [&](ObjectId id) { return !world.hasTriangles(id); });
+    guessGround(world, grounds, all.size(), scenery);
+  }
   return scenery;
 }
 

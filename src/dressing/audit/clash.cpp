@@ -10,6 +10,7 @@
 #include "contact/overlap.h"
 #include "contact/way_out.h"
 #include "contact/way_through.h"
+#include "dressing/footing.h"
 #include "scene/query.h"
 
 namespace jostle {
@@ -22,6 +23,12 @@ constexpr double kSamePropSize = 1e-5;
 constexpr std::size_t kCopySamples = 16384;
 /// However wide the tolerance, a twin is off its original by no more than this share of its size.
 constexpr double kMostTwinOffset = 0.01;
+
+/// The surface of a near twin is within this share of its size of the other's. Along each axis it is off by
+/// no more than the second share of its width, which tells it from a plate that is sunk in a stack.
+constexpr double kMostNearTwinOffset = 0.05;
+constexpr double kMostNearTwinShift = 0.15;
+constexpr std::size_t kNearTwinSamples = 256;
 
 /// A slab is no higher than this share of its size.
 constexpr double kMostSlabHeight = 0.2;
@@ -122,8 +129,9 @@ Meeting meetObjects(const AuditedSet& set, ObjectPair pair) {
   const double allowed = std::max(set.tolerance(), kOverlapGaps * gap);
   Meeting meeting{pair};
   meeting.touch = isNear(small, large, std::max(set.tolerance(), kTouchGaps * gap));
+  meeting.are_copies = meeting.touch && areCopies(small, large, kOverlapGaps * gap);
+  if (set.isWater(pair.small) || set.isWater(pair.large)) return meeting;
   if (meeting.touch) {
-    meeting.are_copies = areCopies(small, large, kOverlapGaps * gap);
     if (meeting.are_copies || liftsClear(set, pair.small, pair.large) ||
         liftsClear(set, pair.large, pair.small))
       return meeting;
@@ -312,8 +320,33 @@ int precedenceOf(Fault kind) { return kind == Fault::kTwin ? 0 : kind == Fault::
 
 }  // namespace
 
+double widthAlong(const MeshInstance& instance, Vec3 direction) {
+  return length(toTopOf(instance, direction) - toTopOf(instance, -direction));
+}
+
 bool isSlab(const MeshInstance& instance, Vec3 up) {
-  return length(toTopOf(instance, up) - toTopOf(instance, -up)) < kMostSlabHeight * instance.size();
+  return widthAlong(instance, up) < kMostSlabHeight * instance.size();
+}
+
+bool isNearTwin(const AuditedSet& set, const Clash& clash) {
+  // A copy may have other things parented to it than its original has, so the main parts are compared.
+  const World& world = set.world();
+  const auto mainPartOf = [&](PropId prop) {
+    const std::vector<MeshInstance> parts = instancesOf(world, set.partsOf(prop));
+    return *std::max_element(parts.begin(), parts.end(), [](const MeshInstance& a, const MeshInstance& b) {
+      return a.size() < b.size();
+    });
+  };
+  const MeshInstance a = mainPartOf(clash.prop);
+  const MeshInstance b = mainPartOf(clash.other);
+  const auto isInLine = [&](Vec3 column) {
+    const Vec3 axis = normalized(column);
+    return std::abs(dot(a.centre() - b.centre(), axis)) <=
+           kMostNearTwinShift * widthAlong(a, axis) + kTouchGaps * gapOf(world, a);
+  };
+  const auto& [x, y, z] = a.matrix.linear.column;
+  return isInLine(x) && isInLine(y) && isInLine(z) &&
+         areTwins(a, b, kMostNearTwinOffset * a.size(), kNearTwinSamples);
 }
 
 JointShape::JointShape(const World& world, std::span<const ObjectId> parts)

@@ -36,6 +36,11 @@ struct Clash {
   bool is_sunk_in_solid = false;  ///< Its middle is in the obstacle's solid.
 };
 
+/// Returns true if the named prop is nearly a copy of the other, in nearly the same place.
+bool isNearTwin(const AuditedSet& set, const Clash& clash);
+
+/// Returns how far an object extends along a unit direction.
+double widthAlong(const MeshInstance& instance, Vec3 direction);
 /// Returns true if an object is as flat as a floor, a shelf or a terrain.
 bool isSlab(const MeshInstance& instance, Vec3 up);
 

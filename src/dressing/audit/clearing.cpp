@@ -7,7 +7,9 @@
 #include "contact/way_through.h"
 #include "drag/gesture.h"
 #include "dressing/audit/lowering.h"
+#include "dressing/footing.h"
 #include "dressing/untangle.h"
+#include "scene/query.h"
 
 namespace jostle {
 namespace {
@@ -28,8 +30,11 @@ class Clearing {
   Unmended run(const Clash& worst, const std::vector<Clash>& clashes) {
     const PropId prop = worst.prop;
     if (isFloorUnder(worst)) return Reason::kUnderLoad;
-    Job job{prop, clashes, shop_.withRiders(prop, clashes), {}};
+    Job job{prop, clashes, shop_.withRiders(prop, clashes), {}, {}};
     for (const Clash& clash : clashes) {
+      if (clash.prop == prop && clash.kind != Fault::kTwin && isNearTwin(set_, clash))
+        return Reason::kNearTwin;
+      if (clash.prop == prop && standsBeside(job, clash)) job.peers.push_back(clash.other);
       const PropId other = clash.prop == prop ? clash.other : clash.prop;
       if (std::find(job.riders.begin(), job.riders.end(), other) != job.riders.end()) continue;
       // Of a large group, such as a building, only the part that it is in may be passed through.
@@ -54,6 +59,11 @@ class Clearing {
     const bool stood =
         worst.kind == Fault::kCrossing && rise < kSteepWay && shop_.standsOnAnyBut(prop, above);
     if (worst.kind == Fault::kCrossing) {
+      if (rise > kSteepWay && climbs(job, worst.other, worst.way)) {
+        for (const Vec3 direction : levelWaysOutOf(worst)) {
+          if (slides(true, direction)) return {};
+        }
+      }
       if (rise > kSteepWay) addWhatIsInTheWayUp(job);
       // What stands on something leaves along that, where the shortest way would lift it off.
       const bool is_slanted = std::abs(rise) > 1e-3 && std::abs(rise) < kSteepWay;
@@ -83,7 +93,62 @@ class Clearing {
     const std::vector<Clash>& clashes;
     std::vector<PropId> riders;     // the prop, and all that moves with it
     std::vector<ObjectId> tangled;  // the objects that it clashes with, which do not ride
+    std::vector<PropId> peers;      // those of about its size that stand on the same floor
   };
+
+  /// Returns true if a prop crosses one of about its own size, and both stand on the same floor.
+  [[nodiscard]] bool standsBeside(const Job& job, const Clash& clash) const {
+    if (clash.kind != Fault::kCrossing || set_.size(clash.other) > kLeastBuildingSizes * set_.size(job.prop))
+      return false;
+    const Vec3 up = world_.up();
+    const JointShape own(world_, set_.partsOf(job.prop));
+    const JointShape other(world_, set_.partsOf(clash.other));
+    const double height = widthAlong(other.instance(), up);
+    const double step = own.instance().lowest(up, own.gap()) - other.instance().lowest(up, own.gap());
+    // A rug, a pallet or a platform is there to be stood on.
+    if (height < widthAlong(own.instance(), up) / 2 || std::abs(step) > height / 4 ||
+        (isSlab(other.instance(), up) && !isSlab(own.instance(), up)))
+      return false;
+    return shop_.standsOnAnyBut(job.prop, sortedUnion(set_.partsOf(job.riders), set_.partsOf(clash.other)));
+  }
+
+  /// Returns true if `other` is a peer, and this shift would take the prop more than halfway up it.
+  [[nodiscard]] bool climbs(const Job& job, PropId other, Vec3 by) const {
+    const Vec3 up = world_.up();
+    return std::find(job.peers.begin(), job.peers.end(), other) != job.peers.end() &&
+           dot(by, up) > widthAlong(JointShape(world_, set_.partsOf(other)).instance(), up) / 2;
+  }
+
+  /// Returns true if the prop, in making this shift, has passed through a larger or fixed object that it did
+  /// not clash with. One that has no room beside its peer could otherwise end in the next room.
+  [[nodiscard]] bool hasGoneThroughWall(const Job& job, Vec3 by) const {
+    const Ray back{JointShape(world_, set_.partsOf(job.prop)).instance().centre(), -by, 1};
+    const auto isPassed = [&](ObjectId id) {
+      const PropId other = set_.propOf(id);
+      return (!set_.isFixed(other) && set_.size(other) <= set_.size(job.prop)) ||
+             std::find(job.riders.begin(), job.riders.end(), other) != job.riders.end() ||
+             std::find(job.tangled.begin(), job.tangled.end(), id) != job.tangled.end();
+    };
+    return by != Vec3{} && castRayPast(world_, back, isPassed);
+  }
+
+  /// Returns level unit directions out of a clash, the shortest way first.
+  [[nodiscard]] std::vector<Vec3> levelWaysOutOf(const Clash& clash) const {
+    const Vec3 up = world_.up();
+    const JointShape shape(world_, set_.partsOf(clash.prop));
+    const MeshInstance other = world_.instance(clash.obstacle);
+    const auto& [x, y, z] = other.matrix.linear.column;
+    std::multimap<double, Vec3> ways;
+    for (const Vec3 axis : {x, -x, y, -y, z, -z, shape.instance().centre() - other.centre()}) {
+      if (length(across(axis, up)) <= length(axis) / 2) continue;
+      const Vec3 direction = normalized(across(axis, up));
+      if (const auto way = wayAlongTo(Side::kInFront, shape.instance(), other, direction, shape.gap(), up))
+        ways.emplace(length(*way), direction);
+    }
+    std::vector<Vec3> directions;
+    for (const auto& [distance, direction] : ways) directions.push_back(direction);
+    return directions;
+  }
 
   /// Drags the riders out of the worst clash, again and again, sliding along all else. They take the shortest
   /// way each time, or else the unit direction that is given.
@@ -94,7 +159,7 @@ class Clearing {
     std::vector<Clash> clashes = job.clashes;
     for (int ways = 0; const Clash* worst = shop_.worstOf(job.prop, clashes); ++ways) {
       std::optional<Vec3> way = worst->way;
-      if (direction && dot(normalized(*way), world_.up()) < kSteepWay) {
+      if (direction && (dot(normalized(*way), world_.up()) < kSteepWay || climbs(job, worst->other, *way))) {
         const JointShape shape(world_, set_.partsOf(job.prop));
         way = wayAlongTo(Side::kInFront, shape.instance(), world_.instance(worst->obstacle), *direction,
                          shape.gap(), world_.up());
@@ -149,17 +214,23 @@ class Clearing {
   Unmended attempt(Job job, bool must_stand, const std::function<bool(Trial&, const Job&)>& move) {
     Trial trial(shop_);
     trial.enlist({&job.prop, 1}, &job.clashes);
+    const Vec3 start = world_.instance(job.prop).matrix.translation;
+    const auto shiftSoFar = [&] { return world_.instance(job.prop).matrix.translation - start; };
     for (int retake = 0; retake < kMostRetakes; ++retake, trial.undo()) {
       shop_.heartbeat();
       trial.enlist(job.riders);
-      if (!move(trial, job)) break;
+      if (!move(trial, job) || (!job.peers.empty() && hasGoneThroughWall(job, shiftSoFar()))) break;
       if (must_stand && !shop_.standsOnAnyBut(job.prop, set_.partsOf(job.riders))) {
         const std::optional<Fall> fall = shop_.fallOf(job.riders);
         if (!fall) return Reason::kNothingBeneath;
         trial.shift(job.riders, fall->by);
       }
       if (const Unmended outcome = setDown(shop_, trial, job.prop, job.riders)) return outcome;
-      if (!trial.hasCleared(job.prop)) break;
+      const auto isOnTopOf = [&](PropId peer) {
+        return climbs(job, peer, shiftSoFar()) &&
+               !shop_.standsOnAnyBut(job.prop, sortedUnion(set_.partsOf(job.riders), set_.partsOf(peer)));
+      };
+      if (std::any_of(job.peers.begin(), job.peers.end(), isOnTopOf) || !trial.hasCleared(job.prop)) break;
       const std::vector<PropId> stranded = trial.stranded();
       if (stranded.empty()) {
         trial.keep();

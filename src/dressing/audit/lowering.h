@@ -9,7 +9,8 @@ namespace jostle {
 /// stack comes down as it stands. If one of those is locked, only the `riders` fall.
 Unmended setDown(Workshop& shop, Trial& trial, PropId prop, std::span<const PropId> riders);
 
-/// Sets a floater down in a trial of its own. `clashes` are the prop's.
+/// Sets a floater down in a trial of its own, or closes the gap to the wall or ceiling that it was meant to
+/// hang on. `clashes` are the prop's.
 Unmended bringDown(Workshop& shop, PropId prop, const std::vector<Clash>& clashes);
 
 }  // namespace jostle

@@ -29,11 +29,12 @@ class Repairer {
     if (set_.partsOf(prop).empty()) return Reason::kNoTriangles;
     if (finding.kind == Fault::kTwin) return removeTwin(prop, finding.other);
     const std::vector<Clash> clashes = shop_.clashesOf({&prop, 1});
+    const Reason why_it_stays = set_.isLocked(prop) ? Reason::kLocked : Reason::kLikeGround;
     if (const Clash* worst = shop_.worstOf(prop, clashes))
-      return set_.mayMove(prop) ? takeClear(shop_, *worst, clashes) : Reason::kLocked;
+      return set_.mayMove(prop) ? takeClear(shop_, *worst, clashes) : why_it_stays;
     if (lost_.contains(prop)) return Reason::kNothingBeneath;
     if (shop_.joins.islandOf(prop).empty()) return {};
-    if (!set_.mayMove(prop)) return Reason::kLocked;
+    if (!set_.mayMove(prop)) return why_it_stays;
     const Unmended outcome = bringDown(shop_, prop, clashes);
     if (outcome == Reason::kNothingBeneath) {
       // The rest of its island would only try the same fall again.
@@ -58,7 +59,7 @@ class Repairer {
 
   Unmended removeTwin(PropId prop, std::optional<ObjectId> original) {
     if (set_.isMeant(prop, Fault::kTwin) || !isTwin(prop, original)) return {};
-    if (!set_.mayMove(prop)) return Reason::kLocked;
+    if (set_.isLocked(prop)) return Reason::kLocked;
     for (const ObjectId id : set_.members(prop)) {
       shop_.transaction.remove(id);
       removed_.push_back(id);

@@ -223,6 +223,14 @@ def case_what_is_fixed_is_never_named_and_holds_things_up_even_when_hidden():
     assert "No faults in 3 props" in said(jostle.audit)
 
 
+def case_a_sky_box_is_not_taken_for_the_ground():
+    floor()
+    box("Sky", (0, 0, 0), (900, 900, 900))
+    box("Floater", (0, 0, 0.75))
+    jostle.audit()
+    assert listed() == [("Floater", "floating")]
+
+
 def case_what_cannot_be_mended_is_named_and_says_why():
     floor()
     box("Lost", (50, 0, 3))

@@ -174,7 +174,7 @@ class AuditPanel(_Panel):
             _paragraph(
                 context,
                 layout,
-                f"Nothing is fixed, so {audit.ground}, the largest object, counts as the ground.",
+                "Nothing is fixed, so the ground is a guess. Add the floor or terrain to Fixed.",
             )
 
     def _draw_buttons(self, audit: AuditSettings, faults: int) -> None:

@@ -71,7 +71,7 @@ class AuditSettings(_Options, bpy.types.PropertyGroup):
         name="Show Meant", default=True, options=set(), description="List the faults that are marked as meant"
     )
     props: IntProperty(description="How many props the last audit looked at. It is 0 before the first")
-    ground: StringProperty(description="The name of the object that stood in for an empty Fixed collection")
+    ground: StringProperty(description="The name of the largest object, if nothing was fixed")
     outcome: StringProperty(description="What the last mend did, if the list has not changed since")
     seconds: FloatProperty(description="How long the last audit took")
     digest: StringProperty(description="Tells whether the set has changed since the last audit")

@@ -50,8 +50,9 @@ class Survey:
         self.prop_of = {id: prop for prop in self.props for id in prop.ids}
         self._addresses = {prop: prop.root.as_pointer() for prop in self.props}
         self._options: dict[str, Any] = arguments_of(audit, AUDIT) | {
-            "fixed": [id for prop in self.props if prop.is_fixed for id in prop.ids],
-            "locked": [id for prop in self.props if prop.stays and not prop.is_fixed for id in prop.ids],
+            # With nothing fixed, the engine tells the ground from a sky dome or water.
+            "fixed": None if self.ground else [id for prop in self.props if prop.is_fixed for id in prop.ids],
+            "locked": [id for prop in self.props if prop.stays for id in prop.ids],
             "groups": [prop.ids for prop in self.props if len(prop.ids) > 1],
         }
         # The engine takes one bed for a whole audit, so the props of bedded jobs have an audit of their own.
