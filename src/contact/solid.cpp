@@ -136,6 +136,12 @@ const Rooms::Signs& Rooms::signsOf(ObjectId id) {
     signs.is_grounded = other.size() > outer.size() || Heights(other, up).top < box.bottom + 1e-3 * height ||
                         Heights(other, up).bottom < box.bottom - 1e-3 * height;
   }
+  // A building is sunk in ground that runs on beyond it.
+  const auto isSmaller = [&](ObjectId other) {
+    return world_.instance(other).size() <= outer.size() ||
+           std::binary_search(skipped.begin(), skipped.end(), other);
+  };
+  signs.is_grounded |= castRayPast(world_, {low, up, height, true}, isSmaller).has_value();
 
   // The objects are swept from one side, so that the search can end without having listed them all.
   int standing = 0;

@@ -22,7 +22,6 @@ def test_a_clump_of_small_stones_does_not_float():
     assert scene.audit([ground], groups=[parts]) == []
 
 
-@known("strewing does not ask whether a place is inside a solid")
 def test_nothing_is_strewn_inside_a_building():
     scene = jostle.Scene()
     ground = scene.add(jostle.Mesh(*sheet(30, 4)))
