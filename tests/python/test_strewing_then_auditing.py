@@ -1,17 +1,10 @@
 """What strewing sets down should pass the audit."""
 
-import pytest
-
 import jostle
 from jostle._shapes import sheet, translation
 from tests.support.sets import block
 
 
-def known(reason):
-    return pytest.mark.xfail(reason=reason, raises=AssertionError, strict=False)
-
-
-@known("a prop rests by its whole size, but touches by the size of each part")
 def test_a_clump_of_small_stones_does_not_float():
     scene, clump = jostle.Scene(), jostle.Scene()
     ground, stone = scene.add(jostle.Mesh(*sheet(20, 4))), jostle.Mesh(*block(0.1, 0.1, 0.1))

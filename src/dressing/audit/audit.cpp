@@ -190,7 +190,7 @@ class Auditor {
     // One that rests on another floater has as far to fall as the bottom of their stack.
     const auto restsOnFloater = [&](const Finding& drop) {
       return drop.other && drops.contains(*drop.other) &&
-             drop.amount <= set_.reachOf(world_.instance(set_.partsOf(drop.id)[0]));
+             drop.amount <= set_.reachOf(set_.partsOf(drop.id)[0]);
     };
     HashSet<PropId> followed;
     for (const PropId prop : floaters) {

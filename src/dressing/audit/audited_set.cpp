@@ -114,7 +114,7 @@ double AuditedSet::touchDistance(ObjectId held, ObjectId holder) const {
   // A larger prop may have been moved up to this one, and have stopped at its own gap.
   const MeshInstance instance = world_.instance(held);
   const double theirs = isFixed(propOf(holder)) ? 0 : kTouchGaps * gapOf(world_, world_.instance(holder));
-  return std::max({tolerance_, kTouchGaps * gapOf(world_, instance),
+  return std::max({tolerance_, kTouchGaps * gapOf(world_, instance, size(propOf(held))),
                    std::min(theirs, Bearing::reachOf(world_, instance))});
 }
 
@@ -122,10 +122,15 @@ double AuditedSet::reachOf(const MeshInstance& instance) const {
   return std::max(tolerance_, Bearing::reachOf(world_, instance));
 }
 
+double AuditedSet::reachOf(ObjectId id) const {
+  const MeshInstance instance = world_.instance(id);
+  return std::max(reachOf(instance), kTouchGaps * gapOf(world_, instance, size(propOf(id))));
+}
+
 void AuditedSet::forEachNeighbour(PropId prop, const std::function<void(ObjectId, ObjectId)>& visit) const {
   for (const ObjectId part : partsOf(prop)) {
     const MeshInstance instance = world_.instance(part);
-    world_.broadPhase().overlapping(grown(instance.bounds(), reachOf(instance)), [&](ObjectId other) {
+    world_.broadPhase().overlapping(grown(instance.bounds(), reachOf(part)), [&](ObjectId other) {
       if (areCompared(part, other) && world_.hasTriangles(other)) visit(part, other);
     });
   }

@@ -55,6 +55,8 @@ class AuditedSet {
   /// Returns the distance within which `holder` holds `held`. It is never more than `reachOf(held)`.
   [[nodiscard]] double touchDistance(ObjectId held, ObjectId holder) const;
   [[nodiscard]] double reachOf(const MeshInstance& instance) const;
+  /// A part of a group reaches further, since a prop rests by a share of its whole size.
+  [[nodiscard]] double reachOf(ObjectId id) const;
   /// Calls `visit(part, other)` for each part of a prop and each object that may be within its reach.
   void forEachNeighbour(PropId prop, const std::function<void(ObjectId, ObjectId)>& visit) const;
 

@@ -10,6 +10,7 @@
 #include "contact/overlap.h"
 #include "contact/way_out.h"
 #include "contact/way_through.h"
+#include "dressing/bedding.h"
 #include "dressing/footing.h"
 #include "scene/query.h"
 
@@ -90,11 +91,8 @@ bool liftsClear(const AuditedSet& set, ObjectId id, ObjectId ground_id) {
   const MeshInstance part = world.instance(id);
   const MeshInstance ground = world.instance(ground_id);
   const double gap = gapOf(world, part);
-  const auto& [x, y, z] = part.matrix.linear.column;
-  for (const Vec3 axis : {world.up(), normalized(y), normalized(z), normalized(x)}) {
-    const double rise = dot(axis, world.up());
-    if (std::abs(rise) < kLeastRiseFromGround) continue;
-    const MeshInstance lifted = shifted(part, axis * std::copysign(deepestBed(set, prop, gap), rise));
+  for (const Vec3 axis : bedAxesOf(part, world.up())) {
+    const MeshInstance lifted = shifted(part, axis * deepestBed(set, prop, gap));
     if (isNear(lifted, ground, kStartGaps * gap)) continue;
     // It must have come out on top, which leaves the ground just beneath it and not beside it or round it.
     double limit = 1;

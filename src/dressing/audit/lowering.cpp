@@ -102,7 +102,7 @@ void dropIfClinging(Workshop& shop, PropId prop) {
   const std::vector<PropId> holders = shop.touching(riders);
   if (holders.size() != 1 || set.size(holders[0]) > kLeastHangerSizes * set.size(prop)) return;
   const std::optional<Fall> fall = shop.fallOf(riders);
-  if (!fall || length(fall->by) <= set.reachOf(set.world().instance(set.partsOf(prop)[0]))) return;
+  if (!fall || length(fall->by) <= set.reachOf(set.partsOf(prop)[0])) return;
   Trial trial(shop);
   trial.shift(riders, fall->by);
   if (trial.hasCleared(prop) && trial.stranded().empty()) trial.keep();
