@@ -32,6 +32,30 @@ class StageHost : public Host {
   void warn(const std::string& message) override { throw InputError(message); }
   void inform(const std::string& /*message*/) override {}
 
+  Path find(const std::string& /*name*/) override { refuse(); }
+  bool isGroup(const Path& /*path*/) override { refuse(); }
+  bool isVisible(const Path& /*path*/) override { refuse(); }
+  bool isShared(const Path& /*path*/) override { refuse(); }
+  bool canRemove(const Path& /*path*/) override { refuse(); }
+  std::vector<Shape> shapesOf(const Path& /*transform*/) override { refuse(); }
+  double weightOf(const Path& /*source*/) override { refuse(); }
+  std::vector<double> paintOf(const Path& /*shape*/, const std::string& /*colour_set*/) override { refuse(); }
+  Copies addGroup(const std::string& /*name*/, const Path& /*parent*/, bool /*is_visible*/) override {
+    refuse();
+  }
+  Copies instanceInto(const Path& /*source*/, std::size_t /*count*/, const Path& /*group*/) override {
+    refuse();
+  }
+  Copies addInstancer(const Path& /*group*/, std::span<const Path> /*prototypes*/,
+                      const InstancerPoints& /*points*/) override {
+    refuse();
+  }
+  std::vector<Instancer> instancersIn(const Path& /*transform*/) override { refuse(); }
+  std::map<Path, std::string> meantTexts() override { refuse(); }
+  std::unique_ptr<Undoable> setMeantText(const Path& /*node*/, const std::string& /*text*/) override {
+    refuse();
+  }
+
   /// The plug-in asks this of each selected prim.
   std::vector<Path> movable(const Path& prim) { return usd_.movable(prim); }
 

@@ -30,7 +30,7 @@ constexpr double kLockedShare = 1e-6;
 /// calls. The limit is for two groups that would nudge each other for ever.
 constexpr std::size_t kMostRounds = 64;
 
-bool anyLocked(const std::array<bool, 3>& flags) { return flags[0] || flags[1] || flags[2]; }
+bool hasLock(const std::array<bool, 3>& flags) { return flags[0] || flags[1] || flags[2]; }
 
 Mat3 unitTranslateAxes(const Locks& locks) {
   const auto& [x, y, z] = locks.translate_axes;
@@ -38,7 +38,7 @@ Mat3 unitTranslateAxes(const Locks& locks) {
 }
 
 bool keepsTranslateLocks(const Locks& locks, Vec3 shift) {
-  if (!anyLocked(locks.translate)) return true;
+  if (!hasLock(locks.translate)) return true;
   const Vec3 change = inverse(unitTranslateAxes(locks)) * shift;
   for (int k = 0; k < 3; ++k) {
     if (locks.translate[k] && std::abs(at(change, k)) > kLockedShare * length(shift)) return false;
@@ -60,7 +60,7 @@ void checkLockedGroups(const Scene& scene, std::span<const LockedGroup> groups) 
         }
       }
       const Locks& locks = groups[k].locks;
-      if (anyLocked(locks.translate) && !(std::abs(determinant(unitTranslateAxes(locks))) > 1e-9))
+      if (hasLock(locks.translate) && !(std::abs(determinant(unitTranslateAxes(locks))) > 1e-9))
         throw InputError("the translate_axes of its locks lie in one plane, or are not finite");
     } catch (const InputError& error) {
       throw InputError("groups[" + std::to_string(k) + "]: " + error.what());
@@ -277,7 +277,7 @@ GroupsResult settleChosen(Scene& scene, std::span<const LockedGroup> groups,
   ladder.beginWith(separatingUnbedded(options.bed));
   for (std::size_t k = 0; k < groups.size(); ++k) {
     const Locks& locks = groups[k].locks;
-    const bool may_tip = !options.upright && !anyLocked(locks.rotate) && !anyLocked(locks.translate);
+    const bool may_tip = !options.upright && !hasLock(locks.rotate) && !hasLock(locks.translate);
     if (is_chosen(groups[k])) ladder.enter(k, may_tip ? kTipping : kUpright);
   }
   return ladder.run();

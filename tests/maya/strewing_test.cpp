@@ -110,6 +110,7 @@ TEST_F(MayaStrewing, AnInstancerHoldsTheSamePosesAndGivesThemBack) {
   host.add("|pebble", {0, 30, 0});
   const auto places = [&](const std::vector<Path>& paths) {
     std::vector<Values> worlds;
+    worlds.reserve(paths.size());
     for (const Path& path : paths) worlds.push_back(toValues(host.world(path)));
     std::sort(worlds.begin(), worlds.end(), [](const Values& a, const Values& b) { return a[9] < b[9]; });
     return worlds;
