@@ -38,7 +38,7 @@ struct StrewOptions {
   double bed = 0;
   /// 0 stands a prop along the scene's up, and 1 along the ground's normal.
   double align = 1;
-  /// The steepest ground, in radians. Without it, all ground that faces up is used.
+  /// The steepest ground, in radians. Walls, which are steeper than 84 degrees, never get props.
   std::optional<double> max_slope;
   /// The least distance between the middles of the bases of the new props.
   double spacing = 0;

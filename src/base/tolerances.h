@@ -132,6 +132,10 @@ inline constexpr double kMaxAngleTotal = 1e6;
 /// The deepest that a prop may be bedded, as a share of its size. That is enough to bury most shapes.
 inline constexpr double kMaxBed = 0.5;
 
+/// A surface whose normal has a smaller cosine than this with up, at a slope of 84 degrees, is a wall.
+/// Nothing is strewn on it, and an audit excuses nothing that is bedded in it.
+inline constexpr double kWallCosine = 0.1;
+
 /// The most threads that a scene or a school may be given.
 inline constexpr int kMaxThreads = 1024;
 

@@ -38,8 +38,6 @@ constexpr double kLeastBeddingGaps = 2;
 
 /// A strewn prop is as deep as its bed to within this share.
 constexpr double kStrewnSlack = 0.02;
-/// No prop is bedded along an axis that rises by less than this.
-constexpr double kLeastAxisRise = 0.1;
 
 /// Bedding can unsettle what rests on a prop, and that may then reach the ground and bed in too. This bounds
 /// the rounds of landing and bedding.
@@ -335,7 +333,7 @@ std::vector<Vec3> bedAxesOf(const MeshInstance& part, Vec3 up) {
   std::vector<Vec3> axes{up};
   const auto& [x, y, z] = part.matrix.linear.column;
   for (const Vec3 axis : {normalized(y), normalized(z), normalized(x)}) {
-    if (std::abs(dot(axis, up)) > kLeastAxisRise) axes.push_back(dot(axis, up) > 0 ? axis : -axis);
+    if (std::abs(dot(axis, up)) >= kWallCosine) axes.push_back(dot(axis, up) > 0 ? axis : -axis);
   }
   return axes;
 }

@@ -252,7 +252,7 @@ TEST(Digest, SettlingFromOverlaps) {
 }
 
 TEST(Digest, Strewing) {
-  expectDigest(0x25c08423d8864596, 3, [](Random& random, Digest& digest) {
+  expectDigest(0x2a4f318cd6f28fe7, 3, [](Random& random, Digest& digest) {
     Scene scene;
     const ObjectId ground = scene.add(torus(9, 4, 24));
     const std::vector<Mesh> meshes{randomProp(random), box({0.8, 0.4, 0.6})};

@@ -1,7 +1,7 @@
 """What strewing sets down should pass the audit."""
 
 import jostle
-from jostle._shapes import sheet, translation
+from jostle._shapes import ball, join, rotation, sheet, translation
 from tests.support.sets import block
 
 
@@ -21,3 +21,14 @@ def test_nothing_is_strewn_inside_a_building():
     building = scene.add(jostle.Mesh(*block(20, 10, 20)), translation(0, -2, 0))
     scene.strew(jostle.Mesh(*block(0.3, 0.3, 0.3)), [ground], count=20)
     assert scene.audit([ground, building]) == []
+
+
+def test_rocks_that_are_bedded_on_and_beneath_cliffs_are_no_fault():
+    scene = jostle.Scene()
+    faces = [
+        sheet(9).under(translation(x, 0, 0) @ rotation((0, 0, 1), lean))
+        for x, lean in enumerate((50, 95, 83))
+    ]
+    ground = scene.add(jostle.Mesh(*join(*faces)))
+    assert len(scene.strew(jostle.Mesh(*ball(0.2, 8)), ground, 150, bed=0.1)) == 150
+    assert scene.audit(bed=0.1) == []

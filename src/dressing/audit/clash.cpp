@@ -38,7 +38,7 @@ constexpr double kMostSlabHeight = 0.2;
 /// A prop beds into the
 /// ground in any upward direction, but into another prop only from above.
 constexpr double kGroundSizes = 3;
-constexpr double kLeastRiseFromGround = 0.1;
+constexpr double kLeastRiseFromGround = kWallCosine;
 constexpr double kLeastRiseFromProp = 0.7;
 /// A bed may be deeper than was asked by this factor.
 constexpr double kBedSlack = 1.01;
@@ -99,7 +99,13 @@ bool liftsClear(const AuditedSet& set, ObjectId id, ObjectId ground_id) {
     const Vec3 back = part.matrix.translation - lifted.matrix.translation;
     const auto hit =
         castShape(sliding(lifted, back), ground, {kStartGaps * gap, kFlushStartGaps * gap}, limit, 1);
-    if (!hit || dot(hit->impact.closest.normal, world.up()) > 0)
+    // On a rough slope it may graze a cliff first, so what its middle comes down on has a say too.
+    const auto comesDownOnGround = [&] {
+      const std::optional<TriangleHit> under = castRay(ground, {lifted.centre(), -axis, part.size()});
+      const Vec3 normal = under ? ground.normal(under->triangle) : Vec3{};
+      return dot(dot(normal, axis) > 0 ? normal : -normal, world.up()) > kLeastRiseFromGround;
+    };
+    if (!hit || dot(hit->impact.closest.normal, world.up()) > 0 || comesDownOnGround())
       return !isBehindFaces(lifted, ground, world.up(), gap);
   }
   return false;

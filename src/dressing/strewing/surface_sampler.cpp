@@ -9,8 +9,6 @@
 namespace jostle {
 namespace {
 
-/// A face whose normal has a smaller cosine with up is a wall, and no ground.
-constexpr double kWallCosine = 1e-3;
 /// Ground that is exactly at the slope limit must pass it in spite of rounding.
 constexpr double kSlopeSlack = 1e-9;
 
