@@ -33,18 +33,6 @@ constexpr std::array<PerParticle, 4> kPerParticle{{{"rotationPP", "vectorArray",
                                                    {"shearPP", "vectorArray", "shear"},
                                                    {"prototypePP", "doubleArray", "objectIndex"}}};
 
-MObject dataOf(const std::vector<Vec3>& vectors) {
-  MVectorArray array;
-  for (const Vec3 vector : vectors) array.append(toMaya(vector));
-  return MFnVectorArrayData().create(array);
-}
-
-MObject dataOf(const std::vector<double>& numbers) {
-  MDoubleArray array;
-  for (const double number : numbers) array.append(number);
-  return MFnDoubleArrayData().create(array);
-}
-
 std::vector<Vec3> vectorsIn(const MPlug& plug) {
   MObject data = plug.asMObject();
   if (data.isNull()) return {};

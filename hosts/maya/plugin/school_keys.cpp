@@ -58,10 +58,6 @@ std::vector<double> storedKeys(const SchoolNode& school) {
   return stored;
 }
 
-MObject dataOf(const std::vector<double>& stored) {
-  return MFnDoubleArrayData().create(MDoubleArray(stored.data(), static_cast<unsigned>(stored.size())));
-}
-
 /// The keys follow from the scene, so this is no undo step: undoing the edit samples them again.
 void store(const SchoolNode& school, const Tracks& tracks) {
   const std::vector<double> stored = tracks.encode();

@@ -1,9 +1,13 @@
 #include "plugin/support.h"
 
+#include <maya/MDoubleArray.h>
 #include <maya/MFileIO.h>
 #include <maya/MFnDependencyNode.h>
+#include <maya/MFnDoubleArrayData.h>
 #include <maya/MFnMatrixData.h>
+#include <maya/MFnVectorArrayData.h>
 #include <maya/MSelectionList.h>
+#include <maya/MVectorArray.h>
 
 namespace jostle::maya {
 namespace {
@@ -16,6 +20,16 @@ MSelectionList listNamed(const std::string& name) {
 }
 
 }  // namespace
+
+MObject dataOf(const std::vector<double>& numbers) {
+  return MFnDoubleArrayData().create(MDoubleArray(numbers.data(), static_cast<unsigned>(numbers.size())));
+}
+
+MObject dataOf(const std::vector<Vec3>& vectors) {
+  MVectorArray array;
+  for (const Vec3 vector : vectors) array.append(toMaya(vector));
+  return MFnVectorArrayData().create(array);
+}
 
 std::vector<std::string> toStrings(const MStringArray& texts) {
   std::vector<std::string> result(texts.length());

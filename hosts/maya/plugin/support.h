@@ -32,6 +32,9 @@ inline Vec3 toVec3(const MVector& v) { return {v.x, v.y, v.z}; }
 Matrix4 toMatrix4(const MMatrix& matrix);
 inline Vec3 originOf(const MMatrix& matrix) { return {matrix(3, 0), matrix(3, 1), matrix(3, 2)}; }
 MMatrix matrixOf(const MPlug& plug);
+/// Each returns the data object that an array attribute takes.
+MObject dataOf(const std::vector<double>& numbers);
+MObject dataOf(const std::vector<Vec3>& vectors);
 
 /// Throws InputError, saying that `what` failed, unless the status is a success.
 void check(const MStatus& status, const std::string& what);

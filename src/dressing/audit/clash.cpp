@@ -25,18 +25,11 @@ constexpr std::size_t kCopySamples = 16384;
 /// However wide the tolerance, a twin is off its original by no more than this share of its size.
 constexpr double kMostTwinOffset = 0.01;
 
-/// The surface of a near twin is within this share of its size of the other's. Along each axis it is off by
-/// no more than the second share of its width, which tells it from a plate that is sunk in a stack.
-constexpr double kMostNearTwinOffset = 0.05;
-constexpr double kMostNearTwinShift = 0.15;
-constexpr std::size_t kNearTwinSamples = 256;
-
 /// A slab is no higher than this share of its size.
 constexpr double kMostSlabHeight = 0.2;
 
 /// An object is ground to a prop if it is fixed, is a larger slab, or is this many times the prop's size.
-/// A prop beds into the
-/// ground in any upward direction, but into another prop only from above.
+/// A prop beds into the ground in any upward direction, but into another prop only from above.
 constexpr double kGroundSizes = 3;
 constexpr double kLeastRiseFromGround = kWallCosine;
 constexpr double kLeastRiseFromProp = 0.7;
@@ -330,45 +323,6 @@ double widthAlong(const MeshInstance& instance, Vec3 direction) {
 
 bool isSlab(const MeshInstance& instance, Vec3 up) {
   return widthAlong(instance, up) < kMostSlabHeight * instance.size();
-}
-
-bool isNearTwin(const AuditedSet& set, const Clash& clash) {
-  // A copy may have other things parented to it than its original has, so the main parts are compared.
-  const World& world = set.world();
-  const auto mainPartOf = [&](PropId prop) {
-    const std::vector<MeshInstance> parts = instancesOf(world, set.partsOf(prop));
-    return *std::max_element(parts.begin(), parts.end(), [](const MeshInstance& a, const MeshInstance& b) {
-      return a.size() < b.size();
-    });
-  };
-  const MeshInstance a = mainPartOf(clash.prop);
-  const MeshInstance b = mainPartOf(clash.other);
-  const auto isInLine = [&](Vec3 column) {
-    const Vec3 axis = normalized(column);
-    return std::abs(dot(a.centre() - b.centre(), axis)) <=
-           kMostNearTwinShift * widthAlong(a, axis) + kTouchGaps * gapOf(world, a);
-  };
-  const auto& [x, y, z] = a.matrix.linear.column;
-  return isInLine(x) && isInLine(y) && isInLine(z) &&
-         areTwins(a, b, kMostNearTwinOffset * a.size(), kNearTwinSamples);
-}
-
-JointShape::JointShape(const World& world, std::span<const ObjectId> parts)
-    : instance_(world.instance(parts[0])) {
-  for (const ObjectId id : parts) gap_ = std::min(gap_, gapOf(world, world.instance(id)));
-  if (parts.size() == 1) return;
-  const Vec3 origin = instance_.centre();
-  std::vector<Vec3> points;
-  std::vector<Corners> triangles;
-  for (const ObjectId id : parts) {
-    const Affine matrix = shifted(world.instance(id).matrix, -origin);
-    const bool is_mirrored = determinant(matrix.linear) < 0;
-    const auto first = static_cast<std::uint32_t>(points.size());
-    for (const Vec3 point : world.mesh(id).points()) points.push_back(matrix * point);
-    for (const Corners& c : world.mesh(id).triangles())
-      triangles.push_back({first + c[0], first + c[is_mirrored ? 2 : 1], first + c[is_mirrored ? 1 : 2]});
-  }
-  instance_ = {&merged_.emplace(std::move(points), std::move(triangles)).data(), {{}, origin}};
 }
 
 std::vector<Meeting> ClashFinder::meet(std::span<const ObjectPair> pairs) {

@@ -6,6 +6,7 @@
 
 #include "contact/solid.h"
 #include "dressing/audit/audited_set.h"
+#include "dressing/audit/joint_shape.h"
 #include "dressing/near_objects.h"
 
 namespace jostle {
@@ -36,28 +37,10 @@ struct Clash {
   bool is_sunk_in_solid = false;  ///< Its middle is in the obstacle's solid.
 };
 
-/// Returns true if the named prop is nearly a copy of the other, in nearly the same place.
-bool isNearTwin(const AuditedSet& set, const Clash& clash);
-
 /// Returns how far an object extends along a unit direction.
 double widthAlong(const MeshInstance& instance, Vec3 direction);
 /// Returns true if an object is as flat as a floor, a shelf or a terrain.
 bool isSlab(const MeshInstance& instance, Vec3 up);
-
-/// Several objects as one instance, which is valid for as long as this is.
-class JointShape {
- public:
-  /// The objects must have triangles.
-  JointShape(const World& world, std::span<const ObjectId> parts);
-  [[nodiscard]] const MeshInstance& instance() const { return instance_; }
-  /// Returns the least of the parts' gaps.
-  [[nodiscard]] double gap() const { return gap_; }
-
- private:
-  std::optional<Mesh> merged_;
-  MeshInstance instance_;
-  double gap_ = kInfinity;
-};
 
 class ClashFinder {
  public:

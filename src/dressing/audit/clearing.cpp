@@ -7,6 +7,7 @@
 #include "contact/way_through.h"
 #include "drag/gesture.h"
 #include "dressing/audit/lowering.h"
+#include "dressing/audit/near_twin.h"
 #include "dressing/footing.h"
 #include "dressing/untangle.h"
 #include "scene/query.h"
