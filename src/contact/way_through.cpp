@@ -21,20 +21,24 @@ double depthAlong(const MeshInstance& mover, const MeshInstance& solid, Vec3 dir
 
 }  // namespace
 
+std::optional<double> exactExit(const MeshInstance& mover, const MeshInstance& obstacle, Vec3 direction,
+                                Gaps gaps, double reach) {
+  // The search overshoots by a fifth or so, which the cast back takes away.
+  const std::optional<double> exit = firstExit(mover, obstacle, direction, gaps.rest, reach);
+  if (!exit || *exit == 0) return exit;
+  double limit = 1;
+  castShape(sliding(shifted(mover, direction * *exit), direction * -*exit), obstacle, gaps, limit);
+  return *exit * (1 - std::max(limit, 0.0));
+}
+
 std::optional<Vec3> wayAlongTo(Side side, const MeshInstance& mover, const MeshInstance& outer,
                                Vec3 direction, double gap, Vec3 up) {
   Vec3 way;
   for (int shell = 0; shell < kMostShells; ++shell) {
-    // The first exit is only roughly known, so the mover is cast back from there.
-    const auto exit =
-        firstExit(shifted(mover, way), outer, direction, gap, 2 * (outer.size() + mover.size()));
+    const auto exit = exactExit(shifted(mover, way), outer, direction, {gap, kSunkStopGaps * gap},
+                                2 * (outer.size() + mover.size()));
     if (!exit) return {};
-    if (*exit > 0) {
-      double limit = 1;
-      castShape(sliding(shifted(mover, way + direction * *exit), direction * -*exit), outer,
-                {gap, kSunkStopGaps * gap}, limit);
-      way += direction * (*exit * (1 - std::max(limit, 0.0)));
-    }
+    way += direction * *exit;
     const Triangle first = shifted(mover, way).triangle(0);
     const Vec3 point = (first[0] + first[1] + first[2]) / 3;
     const bool is_behind = encloses(outer, point, up, Underside::kMayBeOpen);

@@ -3,10 +3,16 @@
 
 #include <optional>
 #include <vector>
+#include "collision/time_of_impact.h"
 
 #include "geometry/mesh_instance.h"
 
 namespace jostle {
+
+/// Returns how far along a unit direction the mover first rests clear of the obstacle, if that is within
+/// about `reach`.
+std::optional<double> exactExit(const MeshInstance& mover, const MeshInstance& obstacle, Vec3 direction,
+                                Gaps gaps, double reach);
 
 enum class Side { kInFront, kBehind };
 

@@ -12,9 +12,10 @@
 #include <utility>
 
 #include "base/hash_tables.h"
-#include "contact/depenetration.h"
+#include "collision/shape_cast.h"
 #include "contact/gap.h"
 #include "contact/overlap.h"
+#include "contact/way_through.h"
 #include "dressing/footing.h"
 #include "dressing/obstruction.h"
 
@@ -114,15 +115,10 @@ class BedSite {
           const MeshInstance mover = shifted(part, up_ * sunk_);
           const MeshInstance other = world_.instance(id);
           if (props_.contains(id) || !overlap(world_, mover, other)) continue;
-          // The search overshoots by a fifth or so, which the cast back takes away.
           const double gap = gapOf(world_, part);
-          const std::optional<double> exit = firstExit(mover, other, up_, gap, mover.size() + 2 * most);
-          if (!exit) continue;
-          double limit = 1;
-          castShape(sliding(shifted(mover, up_ * *exit), up_ * -*exit), other, {gap, kStopGaps * gap}, limit);
-          const double rise = *exit * (1 - std::max(limit, 0.0));
-          if (rise < gap || sunk_ + rise > most) continue;
-          sunk_ += rise;
+          const auto rise = exactExit(mover, other, up_, {gap, kStopGaps * gap}, mover.size() + 2 * most);
+          if (!rise || *rise < gap || sunk_ + *rise > most) continue;
+          sunk_ += *rise;
           has_risen = true;
         }
       }

@@ -1,5 +1,6 @@
 #include "dressing/perch.h"
 
+#include "dressing/footing.h"
 #include "scene/query.h"
 
 namespace jostle {
@@ -54,9 +55,7 @@ bool isNeighbour(const World& world, ObjectId id, double size, std::span<const O
   // The ray starts at its top, since it may be bedded deep in the ground.
   const Vec3 up = world.up();
   const Vec3 top = object.centre() + up * (heightsOf({&object, 1}, up).second - dot(object.centre(), up));
-  std::vector<ObjectId> left_out(ignore.begin(), ignore.end());
-  left_out.insert(std::lower_bound(left_out.begin(), left_out.end(), id), id);
-  return castRay(world, {top, -up, kInfinity, true}, left_out).has_value();
+  return castRay(world, {top, -up, kInfinity, true}, sortedUnion(ignore, {&id, 1})).has_value();
 }
 
 std::optional<Vec3> findWayOffPerch(Island& island, const TumbleSettings& settings) {

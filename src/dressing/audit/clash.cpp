@@ -31,7 +31,6 @@ constexpr double kMostSlabHeight = 0.2;
 /// An object is ground to a prop if it is fixed, is a larger slab, or is this many times the prop's size.
 /// A prop beds into the ground in any upward direction, but into another prop only from above.
 constexpr double kGroundSizes = 3;
-constexpr double kLeastRiseFromGround = kWallCosine;
 constexpr double kLeastRiseFromProp = 0.7;
 /// A bed may be deeper than was asked by this factor.
 constexpr double kBedSlack = 1.01;
@@ -96,7 +95,7 @@ bool liftsClear(const AuditedSet& set, ObjectId id, ObjectId ground_id) {
     const auto comesDownOnGround = [&] {
       const std::optional<TriangleHit> under = castRay(ground, {lifted.centre(), -axis, part.size()});
       const Vec3 normal = under ? ground.normal(under->triangle) : Vec3{};
-      return dot(dot(normal, axis) > 0 ? normal : -normal, world.up()) > kLeastRiseFromGround;
+      return dot(dot(normal, axis) > 0 ? normal : -normal, world.up()) > kWallCosine;
     };
     if (!hit || dot(hit->impact.closest.normal, world.up()) > 0 || comesDownOnGround())
       return !isBehindFaces(lifted, ground, world.up(), gap);
@@ -259,7 +258,7 @@ class PairJudge {
       return flickers ? std::optional(clash) : std::nullopt;
     }
     const double rise = dot(normalized(*way), up);
-    if (rise > (isGroundTo(set_, clash.obstacle, clash.prop) ? kLeastRiseFromGround : kLeastRiseFromProp)) {
+    if (rise > (isGroundTo(set_, clash.obstacle, clash.prop) ? kWallCosine : kLeastRiseFromProp)) {
       if (set_.bedOf(clash.prop) > 0 && clash.amount <= deepestBed(set_, clash.prop, gap)) return {};
       clash.way -= normalized(*way) * set_.bedOf(clash.prop);
     }
@@ -284,7 +283,7 @@ void keepAboveFloor(const AuditedSet& set, Clash& clash) {
   const double rise = dot(normalized(clash.way), up);
   if (clash.way == Vec3{} || clash.amount == 0 || rise > kLeastRiseFromProp) return;
   const MeshInstance floor = world.instance(clash.obstacle);
-  const bool leads_down = rise < -kLeastRiseFromGround;
+  const bool leads_down = rise < -kWallCosine;
   if (!leads_down && !isSlab(floor, up)) return;
 
   std::vector<ObjectId> ignore = set.partsOf(clash.prop);

@@ -4,6 +4,7 @@
 
 #include "base/hash_tables.h"
 #include "drag/seater.h"
+#include "dressing/attempt.h"
 #include "dressing/bedding.h"
 #include "dressing/footing.h"
 #include "dressing/strewing/dab.h"
@@ -237,9 +238,9 @@ DabResult pushAside(Scene& scene, const Dab& dab, const Progress& progress) {
   const std::vector<Group> load = loadOn(transaction, dab, pushed);
   for (std::size_t k = 0; k < pushed.size(); ++k) transaction.place(pushed[k], places[k]);
 
-  const Progress second_half = [&](double share) { return !progress || progress(0.5 + share / 2); };
-  DabResult result{
-      {}, sortedUnion(pushed, settleLoad(transaction, dab, load, second_half)), sortedUnion(left, {})};
+  DabResult result{{},
+                   sortedUnion(pushed, settleLoad(transaction, dab, load, partOf(progress, 0.5, 1))),
+                   sortedUnion(left, {})};
   transaction.commit(progress);
   return result;
 }
