@@ -8,14 +8,26 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "jostle/controls.h"
+#include "jostle/direction.h"
 #include "jostle/fish_body.h"
 #include "jostle/keys.h"
 #include "jostle/scene.h"
 
 namespace jostle {
+
+/// The number of the way that this release's fish swim. It rises whenever the same settings and keys give
+/// another take. A host stores it with each school, and a school that was stored without one has motion 1.
+inline constexpr int kSchoolMotion = 2;
+
+/// Returns what a host says, once, when it opens a school of another motion. It is empty for this one.
+std::string motionNotice(int stored_motion);
+
+/// The way that a school circles, as seen from above.
+enum class Circling { kAnticlockwise, kClockwise };
 
 enum class SchoolStyle {
   kNatural,  ///< Swim, rise, a ballistic leap, dive and recover.
@@ -34,7 +46,7 @@ struct SchoolSettings {
   std::optional<Vec3> start;    ///< They start scattered round this point: two lengths under the water.
   double start_time = 0;        ///< Earlier times give the starting state.
 
-  std::optional<double> speed;   ///< Cruising speed, and the horizontal speed of a leap.
+  std::optional<double> speed;   ///< The cruising speed.
   std::optional<double> height;  ///< The apex of a leap above the water.
   double leap_rate = 0.2;        ///< Leaps for each fish each second. A leap takes about two seconds.
   double twist = 1;              ///< How much bodies roll, twist and arch in the air.
@@ -60,6 +72,11 @@ struct SchoolSettings {
   /// Checkpoints for scrubbing are thinned out to stay under this. The four latest states come on top.
   std::int64_t cache_bytes = std::int64_t{256} << 20U;
 
+  std::optional<double> air_speed{};  ///< The level speed of a leap, which a fish sprints up to: `speed`.
+  double size_variation = 0;          ///< Each fish's size lies within this share of `length`.
+  std::optional<double> thickness{};  ///< From the top of the school to its bottom: 1.5 times `depth`.
+  Circling circling = Circling::kAnticlockwise;
+
   friend bool operator==(const SchoolSettings&, const SchoolSettings&) = default;
 };
 
@@ -73,8 +90,12 @@ struct FishOverride {
   std::optional<double> size;  ///< Times the school's length and width.
   std::optional<double> twist;
   Keys<Vec3> target;
-  /// It leaves the water at these times, to within a tenth of a second, or as soon after as it can.
+  /// It leaves the water at these times, to within a tenth of a second, and the others make way for it.
   std::vector<double> leaps;
+  /// Its centre is at these points at these times. A point in the air is the apex of a leap.
+  Keys<Vec3> marks{};
+  /// It swims as before, but is not visible in a frame and makes no splash or spray.
+  bool hidden = false;
   friend bool operator==(const FishOverride&, const FishOverride&) = default;
 };
 
@@ -100,7 +121,8 @@ struct SchoolFrame {
   std::vector<Quat> orientations;  ///< Continuous in time: the sign never flips.
   std::vector<double> lengths;
   std::vector<Joints> joints;
-  std::vector<std::int32_t> poses;  ///< The nearest of FishBody's poses.
+  std::vector<std::int32_t> poses;      ///< The nearest of FishBody's poses.
+  std::vector<std::uint8_t> visible{};  ///< 0 for a hidden fish, and 1 for the rest.
 };
 
 /// The columns of a SchoolFrame in the caller's own memory, each with one entry for each fish.
@@ -111,6 +133,7 @@ struct SchoolArrays {
   std::span<double> lengths;
   std::span<Joints> joints;
   std::span<std::int32_t> poses;
+  std::span<std::uint8_t> visible{};  ///< This one may be left empty.
 };
 
 /// A fish's centre crossing the surface.
@@ -128,13 +151,15 @@ struct Droplet {
   Vec3 position;
   Vec3 velocity;
   double radius = 0;
+  std::int64_t fish = 0;  ///< The fish that made it.
 };
 
 struct Ring {
   std::int64_t id = 0;
   Vec3 position;
   double radius = 0;
-  double strength = 0;  ///< Fades from 1 to 0.
+  double strength = 0;    ///< Fades from 1 to 0.
+  std::int64_t fish = 0;  ///< The fish that made it.
 };
 
 struct Spray {
@@ -142,12 +167,14 @@ struct Spray {
   std::vector<Ring> rings;
 };
 
-/// Calls from several threads take turns. Editing keys recomputes only what follows the edit. Times more
-/// than ten hours after the start are refused.
+/// Calls from several threads take turns. An edit recomputes only what follows it, less the look-ahead
+/// that the manual states. Times more than ten hours after the start are refused.
 class School {
  public:
   /// The meshes of `obstacles`, as they stand now, are avoided. Throws InputError if they leave no room.
-  explicit School(const SchoolSettings& settings, const Scene* obstacles = nullptr);
+  /// The fish keep clear of the schools in `yields_to`, follow any edits of those, and never change them.
+  explicit School(const SchoolSettings& settings, const Scene* obstacles = nullptr,
+                  std::vector<std::shared_ptr<School>> yields_to = {});
   School(const School&) = delete;
   School& operator=(const School&) = delete;
   School(School&&) = delete;
@@ -169,6 +196,14 @@ class School {
   /// Replaces any earlier override of that fish.
   void setOverride(std::int64_t fish, const FishOverride& changes);
 
+  /// Fish see these coming, and part round them.
+  void setMovingObstacles(std::span<const MovingObstacle> obstacles);
+  /// With no surface, the water is the level and swell of the settings.
+  void setSurface(const std::optional<WaterSurface>& surface);
+  /// Each shape holds from its time until the next. Before the first, the school has its plain shape.
+  void setShapes(const Keys<SchoolShape>& shapes);
+  void setBursts(const Bursts& bursts);
+
   [[nodiscard]] std::size_t count() const;
   SchoolFrame at(double time, const Progress& progress = {});
   /// The same as `at`, without the cost of a new frame's memory.
@@ -177,6 +212,8 @@ class School {
   /// be at most 20 million.
   std::vector<Splash> splashes(double begin, double end, const Progress& progress = {});
   Spray spray(double time, const Progress& progress = {});
+  /// Returns what could not be kept from `begin` up to but not including `end`, by time.
+  std::vector<Miss> misses(double begin, double end, const Progress& progress = {});
   /// Each point moved along `up` onto the water's surface.
   [[nodiscard]] std::vector<Vec3> surface(std::span<const Vec3> points, double time) const;
 

@@ -9,6 +9,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -43,15 +44,35 @@ struct ShotDescription {
   /// artist may lower the count for a while.
   bool lenient = false;
 
+  /// These meshes are compared by identity too. One that never moves counts among the `obstacles`, so a host
+  /// may list here whatever is animated.
+  std::vector<MovingObstacle> moving_obstacles{};
+  std::optional<WaterSurface> surface{};
+  Keys<SchoolShape> shapes{};
+  Bursts bursts{};  ///< Its spread is always in seconds.
+  /// The schools of other shots, which must be brought up to date first: see yieldingOrder.
+  std::vector<std::shared_ptr<School>> yields_to{};
+
   friend bool operator==(const ShotDescription&, const ShotDescription&) = default;
 };
+
+/// One of a host's schools, and the names of those that it keeps clear of.
+struct Yielding {
+  std::string name;
+  std::vector<std::string> yields_to;
+};
+
+/// Returns the places in `schools` of the one at `place` and of all that it depends on, each after those that
+/// it yields to. Throws InputError, naming the schools, if they yield to each other in a circle or to a
+/// school that is not there.
+std::vector<std::size_t> yieldingOrder(std::span<const Yielding> schools, std::size_t place);
 
 /// Calls from several threads take turns.
 class Shot {
  public:
-  /// Brings the school up to date, and returns whether the description has changed. New settings, obstacles
-  /// or overridden fish make a new school. Anything else edits the old one, which recomputes only what
-  /// follows the edit. Throws InputError for a bad description, and the school is then as it was.
+  /// Brings the school up to date, and returns whether the description has changed. New settings, fixed
+  /// obstacles or schools to yield to make a new school. Anything else edits the old one, which recomputes
+  /// only what follows the edit. Throws InputError for a bad description, and the school is then as it was.
   bool update(const ShotDescription& description);
 
   /// Returns the school of the last good description. Throws InputError if there has been none. Ask again

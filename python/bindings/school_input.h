@@ -30,4 +30,24 @@ inline std::vector<Repeller> repellersOf(const std::vector<RepellerIn>& given) {
   return repellers;
 }
 
+/// A mesh, and its times and matrices.
+using MovingObstacleIn = std::pair<Mesh, KeysIn>;
+using SurfaceIn = std::optional<std::pair<ArrayIn<double>, KeyedMesh>>;
+using ShapesIn = std::pair<ArrayIn<double>, std::vector<SchoolShape>>;
+
+inline std::vector<MovingObstacle> movingObstaclesOf(const std::vector<MovingObstacleIn>& given) {
+  std::vector<MovingObstacle> obstacles;
+  obstacles.reserve(given.size());
+  for (const auto& [mesh, keys] : given) obstacles.push_back({mesh, keysOf<Matrix4>(keys)});
+  return obstacles;
+}
+
+inline std::optional<WaterSurface> surfaceOf(const SurfaceIn& given) {
+  return given ? std::optional(WaterSurface{records<double>(given->first), given->second}) : std::nullopt;
+}
+
+inline Keys<SchoolShape> shapesOf(const ShapesIn& given) {
+  return {records<double>(given.first), given.second};
+}
+
 }  // namespace jostle::python

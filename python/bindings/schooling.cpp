@@ -1,3 +1,5 @@
+#include <nanobind/stl/shared_ptr.h>
+
 #include "controls.h"
 #include "school_input.h"
 
@@ -30,7 +32,8 @@ auto frameAt(School& school, double time, const nb::object& callback) {
   auto frame = std::make_tuple(
       unfilled<double>(arrays.positions, {count, 3}), unfilled<double>(arrays.velocities, {count, 3}),
       unfilled<double>(arrays.orientations, {count, 4}), unfilled<double>(arrays.lengths, {count}),
-      unfilled<double>(arrays.joints, {count, 4, 3}), unfilled<std::int32_t>(arrays.poses, {count}));
+      unfilled<double>(arrays.joints, {count, 4, 3}), unfilled<std::int32_t>(arrays.poses, {count}),
+      unfilled<bool>(arrays.visible, {count}));
   watched(callback, [&](const Progress& progress) { school.fill(time, arrays, progress); });
   return frame;
 }
@@ -49,9 +52,48 @@ auto sprayAt(School& school, double time, const nb::object& callback) {
   return std::make_tuple(
       std::make_tuple(
           column<std::int64_t>(droplets, &Droplet::id), column<double>(droplets, &Droplet::position),
-          column<double>(droplets, &Droplet::velocity), column<double>(droplets, &Droplet::radius)),
+          column<double>(droplets, &Droplet::velocity), column<double>(droplets, &Droplet::radius),
+          column<std::int64_t>(droplets, &Droplet::fish)),
       std::make_tuple(column<std::int64_t>(rings, &Ring::id), column<double>(rings, &Ring::position),
-                      column<double>(rings, &Ring::radius), column<double>(rings, &Ring::strength)));
+                      column<double>(rings, &Ring::radius), column<double>(rings, &Ring::strength),
+                      column<std::int64_t>(rings, &Ring::fish)));
+}
+
+/// A kind, a fish and a time.
+using MissRow = std::tuple<int, std::int64_t, double>;
+
+std::vector<MissRow> missesIn(School& school, double begin, double end, const nb::object& callback) {
+  const auto found =
+      watched(callback, [&](const Progress& progress) { return school.misses(begin, end, progress); });
+  std::vector<MissRow> rows;
+  rows.reserve(found.size());
+  for (const Miss& miss : found) rows.emplace_back(static_cast<int>(miss.kind), miss.fish, miss.time);
+  return rows;
+}
+
+void bindDirection(nb::module_& module) {
+  bindSettings(module, "SchoolShape", shapeControls())
+      .def("fill", [](SchoolShape& shape, const Mesh& mesh, const ArrayIn<double>& matrix) {
+        shape.mesh = mesh;
+        shape.matrix = records<Matrix4>(matrix).at(0);
+      });
+  bindSettings(module, "Bursts", burstControls())
+      .def("time",
+           [](Bursts& bursts, const ArrayIn<double>& times) { bursts.times = records<double>(times); });
+  nb::class_<KeyedMesh>(module, "KeyedMesh")
+      .def("__init__",
+           [](KeyedMesh* self, const ArrayIn<double>& points, const ArrayIn<std::int64_t>& triangles) {
+             unlocked([&] { new (self) KeyedMesh(points.shape(0), flat(points), flat(triangles)); });
+           })
+      .def_static("check_size", &KeyedMesh::checkSize);
+  module.def("describe_misses", [](const std::vector<MissRow>& rows, double fps) {
+    std::vector<Miss> misses;
+    misses.reserve(rows.size());
+    for (const auto& [kind, fish, time] : rows) misses.push_back({static_cast<MissKind>(kind), fish, time});
+    return describeMisses(misses, fps);
+  });
+  module.attr("SCHOOL_MOTION") = kSchoolMotion;
+  module.def("motion_notice", &motionNotice);
 }
 
 void bindSchool(nb::module_& module) {
@@ -59,10 +101,11 @@ void bindSchool(nb::module_& module) {
   nb::class_<School>(module, "School")
       .def(
           "__init__",
-          [](School* self, const SchoolSettings& settings, const Scene* scene) {
-            unlocked([&] { new (self) School(settings, scene); });
+          [](School* self, const SchoolSettings& settings, const Scene* scene,
+             const std::vector<std::shared_ptr<School>>& yields_to) {
+            unlocked([&] { new (self) School(settings, scene, yields_to); });
           },
-          nb::arg(), nb::arg().none())
+          nb::arg(), nb::arg().none(), nb::arg())
       .def("set_target", [](School& school,
                             const KeysIn& keys) { unlocked([&] { school.setTarget(keysOf<Vec3>(keys)); }); })
       .def("target", [](const School& school) { return toArrays(unlocked([&] { return school.target(); })); })
@@ -78,6 +121,20 @@ void bindSchool(nb::module_& module) {
              unlocked([&] { school.setKeys(static_cast<Control>(control), keysOf<double>(keys)); });
            })
       .def("set_override", &School::setOverride, Unlocked())
+      .def("set_moving_obstacles",
+           [](School& school, const std::vector<MovingObstacleIn>& given) {
+             unlocked([&] { school.setMovingObstacles(movingObstaclesOf(given)); });
+           })
+      .def(
+          "set_surface",
+          [](School& school, const SurfaceIn& given) {
+            unlocked([&] { school.setSurface(surfaceOf(given)); });
+          },
+          nb::arg().none())
+      .def("set_shapes", [](School& school,
+                            const ShapesIn& given) { unlocked([&] { school.setShapes(shapesOf(given)); }); })
+      .def("set_bursts", &School::setBursts, Unlocked())
+      .def("misses", &missesIn, nb::arg(), nb::arg(), nb::arg().none())
       .def("at", &frameAt, nb::arg(), nb::arg().none())
       .def("splashes", &splashesIn, nb::arg(), nb::arg(), nb::arg().none())
       .def("spray", &sprayAt, nb::arg(), nb::arg().none())
@@ -116,10 +173,13 @@ void bindSchooling(nb::module_& module) {
   cancelled.attr("__doc__") = "Raised when a progress callback returns False.";
   bindSettings(module, "SchoolSettings", schoolControls());
   bindSettings(module, "FishOverride", overrideControls())
-      .def("direct", [](FishOverride& changes, const KeysIn& target, const ArrayIn<double>& leaps) {
+      .def("direct", [](FishOverride& changes, const KeysIn& target, const ArrayIn<double>& leaps,
+                        const KeysIn& marks) {
         changes.target = keysOf<Vec3>(target);
         changes.leaps = records<double>(leaps);
+        changes.marks = keysOf<Vec3>(marks);
       });
+  bindDirection(module);
   bindSchool(module);
   bindBody(module);
 }

@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
 
 #include "school_input.h"
 
@@ -19,6 +20,17 @@ void bindDescription(nb::module_& module) {
       .def_rw("fps", &D::fps)
       .def_rw("in_body_lengths", &D::in_body_lengths)
       .def_rw("lenient", &D::lenient)
+      .def_rw("bursts", &D::bursts)
+      .def_rw("yields_to", &D::yields_to)
+      .def(
+          "stage",
+          [](D& shot, const std::vector<MovingObstacleIn>& obstacles, const SurfaceIn& surface,
+             const ShapesIn& shapes) {
+            shot.moving_obstacles = movingObstaclesOf(obstacles);
+            shot.surface = surfaceOf(surface);
+            shot.shapes = shapesOf(shapes);
+          },
+          nb::arg(), nb::arg().none(), nb::arg())
       .def("set_keys",
            [](D& shot, int control, const KeysIn& keys) {
              shot.keys[static_cast<Control>(control)] = keysOf<double>(keys);
@@ -55,6 +67,13 @@ void bindTracks(nb::module_& module) {
 void bindShot(nb::module_& module) {
   bindDescription(module);
   bindTracks(module);
+  module.def("yielding_order", [](const std::vector<std::pair<std::string, std::vector<std::string>>>& given,
+                                  std::size_t place) {
+    std::vector<Yielding> schools;
+    schools.reserve(given.size());
+    for (const auto& [name, yields_to] : given) schools.push_back({name, yields_to});
+    return yieldingOrder(schools, place);
+  });
   nb::class_<Shot>(module, "Shot")
       .def(nb::init<>())
       .def("update", &Shot::update, Unlocked())

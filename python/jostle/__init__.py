@@ -6,6 +6,7 @@ own units. Bad input raises ValueError, naming the argument and the element, and
 
 from . import controls, report, tracks
 from ._audit import Fault, Finding, RepairResult
+from ._direction import SCHOOL_MOTION, Miss, MovingObstacle, WaterSurface, describe_misses, motion_notice
 from ._drag import Drag, DragResult, Locks
 from ._engine import Cancelled, Reason
 from ._fish_body import FishBody, cone_mesh, fish_mesh, guess_nose
@@ -17,10 +18,11 @@ from ._scene import RayHit, Scene
 from ._school import School
 from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
 from ._seating import PlumbLine, SwapResult
-from ._shot import Shot, ShotDescription
+from ._shot import Shot, ShotDescription, yielding_order
 from ._strewing import DabResult
 
 __all__ = [
+    "SCHOOL_MOTION",
     "Cancelled",
     "DabResult",
     "Drag",
@@ -32,6 +34,8 @@ __all__ = [
     "Frame",
     "Locks",
     "Mesh",
+    "Miss",
+    "MovingObstacle",
     "NotAtRestWarning",
     "Outcome",
     "PlumbLine",
@@ -49,13 +53,17 @@ __all__ = [
     "Splashes",
     "Spray",
     "SwapResult",
+    "WaterSurface",
     "cone_mesh",
     "controls",
+    "describe_misses",
     "fish_mesh",
     "guess_nose",
+    "motion_notice",
     "preview",
     "replay",
     "report",
     "tracks",
+    "yielding_order",
 ]
 __version__ = "0.1.0"

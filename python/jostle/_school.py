@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -9,6 +9,17 @@ from numpy.typing import ArrayLike
 
 from . import _engine, controls
 from ._arguments import ANY, Floats, Progress, floats, going_on, integer, number, vector
+from ._direction import (
+    MISS_KINDS,
+    Miss,
+    MovingObstacle,
+    Shape,
+    WaterSurface,
+    burst_keys,
+    moving_rows,
+    shape_keys,
+    surface_keys,
+)
 from ._scene import Scene
 from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
 from ._school_input import control_keys, fish_override, point_keys, repeller_rows
@@ -21,6 +32,7 @@ class School:
 
     The settings are fixed once the school is made, and `jostle.controls.SCHOOL` describes each of them.
     Those left as None follow from `length`. The meshes of `scene`, as they stand now, are the obstacles.
+    The fish keep clear of the schools in `yields_to`, follow any edits of those, and never change them.
     Calls from several threads take turns.
 
     Args:
@@ -58,13 +70,20 @@ class School:
         scene: Scene | None = None,
         threads: int = 0,
         cache_bytes: int = 256 << 20,
+        air_speed: float | None = None,
+        size_variation: float = 0.0,
+        thickness: float | None = None,
+        circling: Literal["anticlockwise", "clockwise"] = "anticlockwise",
+        yields_to: Iterable[School] = (),
     ) -> None:
         given = locals()
         if scene is not None and not isinstance(scene, Scene):
             raise ValueError(f"scene must be a jostle.Scene, not {type(scene).__name__}")
         settings = _engine.SchoolSettings()
         controls.fill(settings, controls.SCHOOL, given)
-        self._handle = _engine.School(settings, None if scene is None else scene._handle)
+        self._handle = _engine.School(
+            settings, None if scene is None else scene._handle, school_handles(yields_to)
+        )
 
     @classmethod
     def _wrap(cls, handle: _engine.School) -> School:
@@ -112,17 +131,44 @@ class School:
         twist: float | None = None,
         target: tuple[ArrayLike, ArrayLike] | None = None,
         leaps: ArrayLike = (),
+        marks: tuple[ArrayLike, ArrayLike] | None = None,
+        hidden: bool = False,
     ) -> None:
         """Makes one fish differ, replacing any earlier override of it. What is None follows the school.
 
         Args:
             size: Times the school's length and width.
             target: Its own locator, as times and points.
-            leaps: It leaves the water at these times, to within a tenth of a second, or as soon after
-                as it can.
+            leaps: It leaves the water at these times, to within a tenth of a second.
+            marks: Times and points. Its centre is there then, and a point in the air is the apex of a leap.
+            hidden: It swims as before, but is not `visible` in a frame and makes no splash or spray.
         """
         changes = fish_override(locals())
         self._handle.set_override(integer(id, "id"), changes)
+
+    def set_moving_obstacles(self, obstacles: Iterable[MovingObstacle]) -> None:
+        """Replaces the moving meshes that fish see coming and part round."""
+        self._handle.set_moving_obstacles(moving_rows(obstacles))
+
+    def set_surface(self, times: ArrayLike, points: ArrayLike, triangles: ArrayLike) -> None:
+        """Gives the school the artist's own water: one mesh, with (keys, n, 3) points. No keys removes it.
+
+        Beyond its edge, `water_level` holds. `WaterSurface` says what it costs to store.
+        """
+        surface = WaterSurface(times, points, triangles) if len(floats(times, "times", ANY)) else None
+        self._handle.set_surface(surface_keys(surface))
+
+    def set_shapes(self, times: ArrayLike, shapes: Sequence[Shape]) -> None:
+        """From each time on, the school takes a shape about its locator.
+
+        Each is "school", "ball", "vortex", a closed `Mesh`, or such a mesh paired with a matrix that turns
+        and scales it.
+        """
+        self._handle.set_shapes(shape_keys(times, shapes))
+
+    def set_bursts(self, times: ArrayLike, spread: float = 0.75) -> None:
+        """Makes every fish leave the water in the `spread` seconds after each time."""
+        self._handle.set_bursts(burst_keys(times, spread))
 
     def at(self, time: float, progress: Progress | None = None) -> Frame:
         """The school at any time, asked in any order, up to ten hours after the start.
@@ -144,6 +190,11 @@ class School:
         droplets, rings = self._handle.spray(number(time, "time"), going_on(progress))
         return Spray(Droplets(*droplets), Rings(*rings))
 
+    def misses(self, begin: float, end: float, progress: Progress | None = None) -> list[Miss]:
+        """What could not be kept in [begin, end), by time. `describe_misses` puts it into sentences."""
+        rows = self._handle.misses(number(begin, "begin"), number(end, "end"), going_on(progress))
+        return [Miss(MISS_KINDS[kind], fish, time) for kind, fish, time in rows]
+
     def surface(self, points: ArrayLike, time: float) -> Floats:
         """Each of (n, 3) points moved along `up` onto the water, swell included."""
         return self._handle.surface(floats(points, "points", ANY, 3), number(time, "time"))
@@ -152,6 +203,15 @@ class School:
     def cached_bytes(self) -> int:
         """What the checkpoints hold now."""
         return self._handle.cached_bytes()
+
+
+def school_handles(schools: Iterable[School]) -> list[_engine.School]:
+    """Takes the argument `yields_to`."""
+    listed = list(schools) if isinstance(schools, Iterable) else [schools]
+    for k, school in enumerate(listed):
+        if not isinstance(school, School):
+            raise ValueError(f"yields_to[{k}] must be a jostle.School, not {type(school).__name__}")
+    return [school._handle for school in listed]
 
 
 School.__doc__ = inspect.cleandoc(School.__doc__ or "") + "".join(

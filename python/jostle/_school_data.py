@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -39,6 +39,7 @@ class Frame:
         lengths: (n,); scale a mesh in fish space by these.
         joints: (n, 4, 3) angles about X, Y and Z for the head, upper body, lower body and tail.
         poses: (n,) index of the nearest of `FishBody.poses()`.
+        visible: (n,); false for a hidden fish.
     """
 
     ids: Integers
@@ -48,6 +49,11 @@ class Frame:
     lengths: Floats
     joints: Floats
     poses: NDArray[np.int32]
+    visible: NDArray[np.bool_] = field(default_factory=lambda: np.ones(0, np.bool_))
+
+    def __post_init__(self) -> None:
+        if len(self.visible) == 0:  # a frame that is made without it shows every fish
+            object.__setattr__(self, "visible", np.ones(len(self.ids), np.bool_))
 
     def matrices(self) -> Floats:
         """(n, 4, 4) matrices from fish space to the world."""
@@ -73,22 +79,27 @@ class Splashes:
 
 @dataclass(frozen=True, eq=False)
 class Droplets:
-    """Ballistic drops of water. Each keeps its id for life, and no other has it."""
+    """Ballistic drops of water. Each keeps its id for life, and no other has it. `fish` made it."""
 
     ids: Integers
     positions: Floats
     velocities: Floats
     radii: Floats
+    fish: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
 
 
 @dataclass(frozen=True, eq=False)
 class Rings:
-    """Ripples that spread on the surface while their strength fades from 1 to 0. Ids are as for droplets."""
+    """Ripples that spread on the surface while their strength fades from 1 to 0.
+
+    `ids` and `fish` are as for droplets.
+    """
 
     ids: Integers
     positions: Floats
     radii: Floats
     strengths: Floats
+    fish: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
 
 
 @dataclass(frozen=True, eq=False)

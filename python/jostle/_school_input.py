@@ -56,6 +56,8 @@ def fish_override(given: Mapping[str, Any]) -> _engine.FishOverride:
     changes = _engine.FishOverride()
     controls.fill(changes, controls.OVERRIDE, given)
     changes.direct(
-        named_point_keys(given.get("target"), "target"), floats(given.get("leaps", ()), "leaps", ANY)
+        named_point_keys(given.get("target"), "target"),
+        floats(given.get("leaps", ()), "leaps", ANY),
+        named_point_keys(given.get("marks"), "marks"),
     )
     return changes

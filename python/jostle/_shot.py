@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from . import _engine, controls
 from ._arguments import ANY, floats, integer, number
+from ._direction import MovingObstacle, Shape, WaterSurface, burst_keys, moving_rows, shape_keys, surface_keys
 from ._mesh import Mesh, handle_of
-from ._school import School
+from ._school import School, school_handles
 from ._school_data import Repeller
 from ._school_input import Keys, control_keys, fish_override, named_point_keys, pair, repeller_rows
 
@@ -19,7 +20,7 @@ class ShotDescription:
     """Everything that a school depends on. Keys are a pair: times, and a value or a point for each.
 
     Attributes:
-        settings: Arguments of `School`, by name, but for `scene`.
+        settings: Arguments of `School`, by name, but for `scene` and `yields_to`.
         swell_angle: The way that the swell travels, as a turn of +X about the up direction. It outranks
             `swell_direction`.
         keys: For each control that has them. Its first key stands in for its setting.
@@ -37,6 +38,13 @@ class ShotDescription:
             settings, the keys and the overrides alike.
         lenient: Numbers are clamped to their limits, and overrides of fish that the school lacks are passed
             over, where both would be refused. This suits a host whose curves overshoot their keys.
+        moving_obstacles: Their meshes are compared by identity too. One that never moves counts among the
+            `obstacles`, so a host may list here whatever is animated.
+        surface: The artist's own water. It is compared by identity.
+        shapes: Times, and for each a shape as `School.set_shapes` takes it.
+        bursts: The times at which the whole school leaps.
+        burst_spread: The seconds that a burst takes.
+        yields_to: The schools of other shots, which must be brought up to date first: see `yielding_order`.
     """
 
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -52,6 +60,12 @@ class ShotDescription:
     fps: float = 1.0
     in_body_lengths: bool = False
     lenient: bool = False
+    moving_obstacles: Sequence[MovingObstacle] = ()
+    surface: WaterSurface | None = None
+    shapes: tuple[ArrayLike, Sequence[Shape]] = ((), ())
+    bursts: ArrayLike = ()
+    burst_spread: float = 0.75
+    yields_to: Sequence[School] = ()
 
 
 def _known(values: Mapping[str, Any], names: Collection[str], owner: str) -> Mapping[str, Any]:
@@ -77,7 +91,7 @@ def _for_engine(given: ShotDescription) -> _engine.ShotDescription:
     )
     shot.overrides = {
         integer(id, "id"): fish_override(
-            _known(one, [*controls.OVERRIDE, "target", "leaps"], f"overrides[{id}]")
+            _known(one, [*controls.OVERRIDE, "target", "leaps", "marks"], f"overrides[{id}]")
         )
         for id, one in given.overrides.items()
     }
@@ -85,9 +99,28 @@ def _for_engine(given: ShotDescription) -> _engine.ShotDescription:
         shot.add_obstacle(
             handle_of(mesh, f"obstacles[{k}] mesh"), floats(matrix, f"obstacles[{k}] matrix", 4, 4)
         )
+    shot.stage(moving_rows(given.moving_obstacles), surface_keys(given.surface), shape_keys(*given.shapes))
+    shot.bursts, shot.yields_to = (
+        burst_keys(given.bursts, given.burst_spread),
+        school_handles(given.yields_to),
+    )
     shot.closed, shot.fps = bool(given.closed), number(given.fps, "fps")
     shot.in_body_lengths, shot.lenient = bool(given.in_body_lengths), bool(given.lenient)
     return shot
+
+
+def yielding_order(yields_to: Mapping[str, Sequence[str]], name: str) -> list[str]:
+    """Returns the school of this name and all that it depends on, each after those that it yields to.
+
+    Schools that yield to each other in a circle are refused by name.
+
+    Args:
+        yields_to: For each of a host's schools, the names of those that it keeps clear of.
+    """
+    names = list(yields_to)
+    if name not in names:
+        raise ValueError(f"name is {name!r}, but there is no such school")
+    return [names[k] for k in _engine.yielding_order(list(yields_to.items()), names.index(name))]
 
 
 class Shot:
@@ -108,8 +141,8 @@ class Shot:
     def update(self, description: ShotDescription) -> bool:
         """Brings the school up to date, and returns whether the description has changed.
 
-        New settings, obstacles or overridden fish make a new school. Anything else edits the old one, which
-        recomputes only what follows the edit. After a bad description the school is as it was.
+        New settings, fixed obstacles or schools to yield to make a new school. Anything else edits the old
+        one, which recomputes only what follows the edit. After a bad description the school is as it was.
         """
         if not isinstance(description, ShotDescription):
             raise ValueError(

@@ -169,6 +169,10 @@ def _table(rows: Iterable[_engine.ControlSpec]) -> Table:
 SCHOOL = _table(_engine.SchoolSettings.controls())
 #: What `School.override` can change about one fish.
 OVERRIDE = _table(_engine.FishOverride.controls())
+#: The shapes that `School.set_shapes` takes.
+SHAPE = _table(_engine.SchoolShape.controls())
+#: The plain options of `School.set_bursts`.
+BURST = _table(_engine.Bursts.controls())
 #: The plain options of `Scene.grab`, which takes the three of the "Snapping" group as one `snap`.
 GRAB = _table(_engine.GrabOptions.controls())
 #: The options of `Scene.settle`. `Scene.scatter` takes them too.

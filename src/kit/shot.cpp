@@ -49,6 +49,12 @@ Vec3 swellDirection(Vec3 up, double angle) {
   return kEast * portable::cos(angle) + cross(normalized(up), kEast) * portable::sin(angle);
 }
 
+bool standsStill(const Keys<Matrix4>& keys) {
+  const std::vector<Matrix4>& matrices = keys.values;
+  return !matrices.empty() && matrices.size() == keys.times.size() &&
+         std::equal(matrices.begin() + 1, matrices.end(), matrices.begin());
+}
+
 /// Returns the description in the engine's own terms, so that two which mean the same are equal.
 ShotDescription resolve(const ShotDescription& given) {
   const ShotUnits units(given);
@@ -78,7 +84,22 @@ ShotDescription resolve(const ShotDescription& given) {
     units.convert(overrideControls(), changes);
     units.convert(changes.target.times);
     units.convert(changes.leaps);
+    units.convert(changes.marks.times);
   }
+
+  shot.moving_obstacles.clear();
+  for (MovingObstacle obstacle : given.moving_obstacles) {
+    units.convert(obstacle.matrices.times);
+    if (standsStill(obstacle.matrices)) {
+      shot.obstacles.emplace_back(obstacle.mesh, obstacle.matrices.values.front());
+    } else {
+      shot.moving_obstacles.push_back(std::move(obstacle));
+    }
+  }
+  if (shot.surface) units.convert(shot.surface->times);
+  units.convert(shot.shapes.times);
+  units.convert(shot.bursts.times);
+  units.convert(burstControls(), shot.bursts);
 
   shot.swell_angle.reset();
   shot.fps = 1;
@@ -86,13 +107,9 @@ ShotDescription resolve(const ShotDescription& given) {
   return shot;
 }
 
-/// Whether edits can take a school from one description to the other, and back. An override cannot be
-/// removed.
+/// Whether edits can take a school from one description to the other, and back.
 bool canEditBetween(const ShotDescription& a, const ShotDescription& b) {
-  const auto isSameFish = [](const auto& x, const auto& y) { return x.first == y.first; };
-  return a.settings == b.settings && a.obstacles == b.obstacles &&
-         std::equal(a.overrides.begin(), a.overrides.end(), b.overrides.begin(), b.overrides.end(),
-                    isSameFish);
+  return a.settings == b.settings && a.obstacles == b.obstacles && a.yields_to == b.yields_to;
 }
 
 std::shared_ptr<School> newSchool(const ShotDescription& shot) {
@@ -104,7 +121,7 @@ std::shared_ptr<School> newSchool(const ShotDescription& shot) {
       throw InputError("obstacles[" + std::to_string(k) + "] " + error.what());
     }
   }
-  return std::make_shared<School>(shot.settings, &obstacles);
+  return std::make_shared<School>(shot.settings, &obstacles, shot.yields_to);
 }
 
 /// Gives a school all that can be edited. The school itself finds what has changed since `before`.
@@ -116,7 +133,15 @@ void direct(School& school, const ShotDescription& shot, const ShotDescription& 
     if (!shot.keys.contains(control)) school.setKeys(control, {});
   }
   for (const auto& [control, keys] : shot.keys) school.setKeys(control, keys);
+  for (const auto& [fish, changes] : before.overrides) {
+    if (!shot.overrides.contains(fish) && fish >= 0 && fish < shot.settings.count)
+      school.setOverride(fish, {});
+  }
   for (const auto& [fish, changes] : shot.overrides) school.setOverride(fish, changes);
+  school.setMovingObstacles(shot.moving_obstacles);
+  school.setSurface(shot.surface);
+  school.setShapes(shot.shapes);
+  school.setBursts(shot.bursts);
 }
 
 }  // namespace

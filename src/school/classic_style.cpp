@@ -85,12 +85,29 @@ class ClassicStyle final : public MotionStyle {
   std::vector<SurfaceCrossing> recentCrossings(double time, const Progress& progress) override {
     // It looks back twice as long as the spray of the largest splash that any fish could make now would last.
     SurfaceCrossing largest{{0, 0, {}, {0, kFastestWave * config_.control(Control::kHeight, time), 0}}};
+    largest.size = static_cast<float>(1 + config_.settings.size_variation);
     for (const auto& [id, own] : config_.overrides) {
       largest.size = std::max(largest.size, static_cast<float>(own.size.value_or(1)));
       largest.splash.velocity.y = std::max(largest.splash.velocity.y, kFastestWave * own.height.value_or(0));
     }
     const double begin = std::max(config_.start_time, time - 2 * sprayLife(config_, largest));
     return crossings(begin, std::nextafter(time, kInfinity), progress);
+  }
+
+  /// The sine wave heeds no mark, cue or burst, so every one of them is missed.
+  std::vector<Miss> misses(double begin, double end, const Progress& /*progress*/) override {
+    std::vector<Miss> found;
+    const auto miss = [&](MissKind kind, std::uint32_t id, const std::vector<double>& times) {
+      for (const double time : times) {
+        if (time >= begin && time < end) found.push_back({kind, id, time});
+      }
+    };
+    for (std::uint32_t id = 0; id < config_.count; ++id) {
+      miss(MissKind::kMark, id, overrideOf(id).marks.times);
+      miss(MissKind::kLeap, id, overrideOf(id).leaps);
+      miss(MissKind::kLeap, id, config_.bursts.times);
+    }
+    return found;
   }
 
   void forgetAfter(double time) override {
@@ -175,7 +192,7 @@ class ClassicStyle final : public MotionStyle {
     return {place + Vec3{0, height * portable::sin(phase) + config_.water.heightAt(place, time), 0},
             run.velocity + Vec3{0, height * rate * portable::cos(phase), 0},
             fromTurn({0, run.yaw, 0}) * fromTurn({0, 0, kClassicPitch * portable::cos(phase)}),
-            overrideOf(id).size.value_or(1), posture};
+            config_.sizeOf(id), posture};
   }
 
   const Config& config_;

@@ -29,8 +29,7 @@ const ControlTable<SchoolSettings>& schoolControls() {
        {.name = "speed",
         .label = "Speed",
         .group = "Motion",
-        .help = "How far a fish cruises in a second, and crosses the water in a second of a leap. It eases "
-                "off behind a slow locator.",
+        .help = "How far a fish cruises in a second. It eases off behind a slow locator.",
         .unit = kBodyLengths,
         .initial = 6.0,
         .limits = {0, 200},
@@ -57,6 +56,18 @@ const ControlTable<SchoolSettings>& schoolControls() {
         .slider = {0, 0.5},
         .keyable = true,
         .aliases = {"leapRate", "lpr"}}},
+      {Table::field<&SchoolSettings::air_speed>(),
+       {.name = "air_speed",
+        .label = "Air Speed",
+        .group = "Motion",
+        .help =
+            "How far a fish crosses the water in a second of a leap. It sprints up to this before it leaves "
+            "the water. At 0 it leaps at its cruising speed.",
+        .unit = kBodyLengths,
+        .initial = 0.0,
+        .limits = {0, 200},
+        .slider = {0, 60},
+        .aliases = {"airSpeed", "asp"}}},
       {Table::field<&SchoolSettings::twist>(),
        {.name = "twist",
         .label = "Twist",
@@ -134,6 +145,26 @@ const ControlTable<SchoolSettings>& schoolControls() {
         .limits = {0.3, 1000},
         .slider = {0, 10},
         .aliases = {"depth", "dep"}}},
+      {Table::field<&SchoolSettings::thickness>(),
+       {.name = "thickness",
+        .label = "Thickness",
+        .group = "Group",
+        .help = "The distance from the top of the school to its bottom. At 0 it is one and a half times the "
+                "depth.",
+        .unit = kBodyLengths,
+        .initial = 0.0,
+        .limits = {0, 2000},
+        .slider = {0, 20},
+        .aliases = {"thickness", "thk"}}},
+      {Table::field<&SchoolSettings::circling>(),
+       {.name = "circling",
+        .label = "Circling",
+        .group = "Group",
+        .help = "The way that the school circles a locator that stands still, in any shape.",
+        .kind = kChoice,
+        .choices = {{"anticlockwise", "Anticlockwise", "Seen from above, the fish turn to their left."},
+                    {"clockwise", "Clockwise", "Seen from above, the fish turn to their right."}},
+        .aliases = {"circling", "crc"}}},
       {Table::field<&SchoolSettings::start>(),
        {.name = "start",
         .label = "Start",
@@ -167,6 +198,13 @@ const ControlTable<SchoolSettings>& schoolControls() {
         .initial = 0.2,
         .limits = {0.01, 1},
         .aliases = {"width", "wid"}}},
+      {Table::field<&SchoolSettings::size_variation>(),
+       {.name = "size_variation",
+        .label = "Size Variation",
+        .group = "Fish",
+        .help = "Each fish's size lies within this share of the length.",
+        .limits = {0, 0.9},
+        .aliases = {"sizeVariation", "szv"}}},
       {Table::field<&SchoolSettings::max_beat_rate>(),
        {.name = "max_beat_rate",
         .label = "Tail Beats",
@@ -282,6 +320,47 @@ const ControlTable<FishOverride>& overrideControls() {
        ownValueOf("height", "The top of its leap is this far above the water.", {"fishLeapHeight", "flh"})},
       {Table::field<&FishOverride::twist>(),
        ownValueOf("twist", "How much it rolls, twists and arches in the air.", {"fishTwist", "ftw"})},
+      {Table::field<&FishOverride::hidden>(),
+       {.name = "hidden",
+        .label = "Hidden",
+        .group = "Single Fish",
+        .help = "It is not drawn and makes no splash. It swims as before, so no other fish changes.",
+        .kind = ControlKind::kSwitch,
+        .aliases = {"fishHidden", "fhd"}}},
+  };
+  return table;
+}
+
+const ControlTable<SchoolShape>& shapeControls() {
+  using Table = ControlTable<SchoolShape>;
+  static const Table table{
+      {Table::field<&SchoolShape::kind>(),
+       {.name = "shape",
+        .label = "Shape",
+        .group = "Shape",
+        .help = "The shape that the school takes about its locator.",
+        .kind = ControlKind::kChoice,
+        .choices = {{"school", "School",
+                     "The fish travel in a flat shoal, and circle a locator that stands still."},
+                    {"ball", "Ball", "The fish swirl in a tight bait ball."},
+                    {"vortex", "Vortex", "The fish circle in a tall, hollow column."},
+                    {"mesh", "Mesh", "The fish fill a closed mesh, whose origin lies at the locator."}},
+        .aliases = {"schoolShape", "shp"}}},
+  };
+  return table;
+}
+
+const ControlTable<Bursts>& burstControls() {
+  using Table = ControlTable<Bursts>;
+  static const Table table{
+      {Table::field<&Bursts::spread>(),
+       {.name = "spread",
+        .label = "Burst Spread",
+        .group = "Bursts",
+        .help = "Every fish leaves the water within this many seconds after the time of a burst.",
+        .limits = {0, 60},
+        .slider = {0, 3},
+        .aliases = {"burstSpread", "bsp", "burst_spread", "burst_spread"}}},
   };
   return table;
 }

@@ -10,24 +10,22 @@ namespace {
 /// The latest time that may be asked for, in seconds after the start.
 constexpr double kMaxSeconds = 36000;
 
-template <class Value>
-void checkKeyTimes(const Keys<Value>& keys, const std::string& owner, std::string_view values) {
-  if (keys.times.size() != keys.values.size()) {
-    refuse(owner, "times has ", keys.times.size(), " entries, but ", values, " has ", keys.values.size());
-  }
-  for (std::size_t k = 0; k < keys.times.size(); ++k) {
-    if (!inRange(keys.times[k])) checkNumber(keys.times[k], element(owner + "times", k));
-    if (k > 0 && keys.times[k] <= keys.times[k - 1]) {
-      refuse(element(owner + "times", k), " is ", keys.times[k], ", but times must ascend");
-    }
+}  // namespace
+
+void checkKeyTimes(std::span<const double> times, std::size_t keys, const std::string& owner,
+                   std::string_view values) {
+  if (times.size() != keys)
+    refuse(owner, "times has ", times.size(), " entries, but ", values, " has ", keys);
+  for (std::size_t k = 0; k < times.size(); ++k) {
+    if (!inRange(times[k])) checkNumber(times[k], element(owner + "times", k));
+    if (k > 0 && times[k] <= times[k - 1])
+      refuse(element(owner + "times", k), " is ", times[k], ", but times must ascend");
   }
 }
 
-}  // namespace
-
 Keys<double> checkedKeys(const Config& config, Control which, Keys<double> keys) {
   const std::string name = specOf(which).name;
-  checkKeyTimes(keys, name + " ", "values");
+  checkKeyTimes(keys.times, keys.values.size(), name + " ", "values");
   for (std::size_t k = 0; k < keys.values.size(); ++k) {
     keys.values[k] = checkedControl(config, which, keys.values[k], element(name + " values", k));
   }
@@ -43,7 +41,7 @@ std::vector<Vec3> checkedPoints(const Config& config, std::vector<Vec3> points, 
 }
 
 Keys<Vec3> checkedKeys(const Config& config, Keys<Vec3> keys, const std::string& owner) {
-  checkKeyTimes(keys, owner, "points");
+  checkKeyTimes(keys.times, keys.values.size(), owner, "points");
   keys.values = checkedPoints(config, std::move(keys.values), owner);
   return keys;
 }
@@ -69,7 +67,17 @@ FishOverride checkedOverride(const Config& config, FishOverride changes) {
   for (std::size_t k = 0; k < changes.leaps.size(); ++k)
     checkedTime(config, changes.leaps[k], element("leaps", k));
   std::sort(changes.leaps.begin(), changes.leaps.end());
+  changes.marks = checkedKeys(config, changes.marks, "marks ");
+  for (std::size_t k = 0; k < changes.marks.times.size(); ++k)
+    checkedTime(config, changes.marks.times[k], element("marks times", k));
   return changes;
+}
+
+void checkBursts(const Config& config, const Bursts& bursts) {
+  burstControls().check(bursts);
+  checkKeyTimes(bursts.times, bursts.times.size(), "bursts ", "");
+  for (std::size_t k = 0; k < bursts.times.size(); ++k)
+    checkedTime(config, bursts.times[k], element("bursts times", k));
 }
 
 double checkedTime(const Config& config, double time, std::string_view name) {

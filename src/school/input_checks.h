@@ -8,6 +8,9 @@
 
 namespace jostle::school {
 
+/// Checks that the times ascend, and that there is one for each of the `keys` entries of `values`.
+void checkKeyTimes(std::span<const double> times, std::size_t keys, const std::string& owner,
+                   std::string_view values);
 Keys<double> checkedKeys(const Config& config, Control which, Keys<double> keys);
 /// The messages of these two put `owner` before the name of the bad element.
 std::vector<Vec3> checkedPoints(const Config& config, std::vector<Vec3> points, const std::string& owner);
@@ -15,6 +18,7 @@ Keys<Vec3> checkedKeys(const Config& config, Keys<Vec3> keys, const std::string&
 std::vector<Repeller> checkedRepellers(const Config& config, std::span<const Repeller> repellers);
 /// The leaps come back sorted.
 FishOverride checkedOverride(const Config& config, FishOverride changes);
+void checkBursts(const Config& config, const Bursts& bursts);
 /// A time before the start comes back as the start.
 double checkedTime(const Config& config, double time, std::string_view name);
 

@@ -22,6 +22,8 @@ class MotionStyle {
   virtual std::vector<SurfaceCrossing> crossings(double begin, double end, const Progress& progress) = 0;
   /// Returns the crossings whose spray shows at `time`, and perhaps some others.
   virtual std::vector<SurfaceCrossing> recentCrossings(double time, const Progress& progress) = 0;
+  /// Returns the misses from `begin` up to but not including `end`, in any order.
+  virtual std::vector<Miss> misses(double begin, double end, const Progress& progress) = 0;
   /// Drops whatever was worked out for later times than this, because the config changes for them.
   virtual void forgetAfter(double time) = 0;
   [[nodiscard]] virtual std::int64_t cachedBytes() const = 0;

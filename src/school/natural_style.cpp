@@ -40,6 +40,17 @@ class NaturalStyle final : public MotionStyle {
     return found;
   }
 
+  std::vector<Miss> misses(double begin, double end, const Progress& progress) override {
+    std::vector<Miss> found;
+    const double last = end + kMissSeconds + (config_.bursts.times.empty() ? 0 : config_.bursts.spread);
+    timeline_.play(config_.tickAt(begin - kMissSeconds), config_.tickAt(last), progress,
+                   [&](const Tick& tick) {
+                     std::copy_if(tick.misses.begin(), tick.misses.end(), std::back_inserter(found),
+                                  [&](const Miss& miss) { return miss.time >= begin && miss.time < end; });
+                   });
+    return found;
+  }
+
   void forgetAfter(double time) override {
     timeline_.forgetAfter(time);
     sampler_.forgetAfter(config_, time);

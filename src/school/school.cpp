@@ -8,6 +8,7 @@
 // A folder uses only those listed before it. The files here use all four, to run ticks on a timeline.
 #include "jostle/school.h"
 
+#include <set>
 #include <tuple>
 
 #include "base/check.h"
@@ -15,9 +16,12 @@
 #include "school/body/spray.h"
 #include "school/input_checks.h"
 #include "school/motion_style.h"
+#include "school/moving_input.h"
 #include "school/settings.h"
+#include "school/shape_input.h"
 #include "school/spawn.h"
 #include "school/steering/leap.h"
+#include "school/surface_input.h"
 
 namespace jostle {
 namespace {
@@ -37,12 +41,11 @@ double repellersSameUntil(const std::vector<Repeller>& a, const std::vector<Repe
   return same;
 }
 
-/// Returns a time up to which a fish is sure to move the same under a new override. `old` may be null.
-double overrideSameUntil(const school::Config& config, const FishOverride* old, const FishOverride& now) {
+/// Returns a time up to which a fish is sure to move the same under a new override.
+double overrideSameUntil(const school::Config& config, const FishOverride& old, const FishOverride& now) {
   const auto unkeyed = [](const FishOverride& o) { return std::tie(o.speed, o.height, o.size, o.twist); };
-  if (old == nullptr || unkeyed(*old) != unkeyed(now)) return -kInfinity;
-  return std::min(school::sameUntil(old->target, now.target),
-                  school::leapsSameUntil(config, *old, now.leaps));
+  if (unkeyed(old) != unkeyed(now)) return -kInfinity;
+  return std::min(school::sameUntil(old.target, now.target), school::cuesSameUntil(config, old, now));
 }
 
 }  // namespace
@@ -81,10 +84,12 @@ struct School::State {
   school::Workers workers;
   std::unique_ptr<school::MotionStyle> style;
   Keys<Vec3> target;  // as the caller gave it, in world space
+  std::set<std::int64_t> hidden;
   TurnLock mutex;
 };
 
-School::School(const SchoolSettings& settings, const Scene* obstacles)
+School::School(const SchoolSettings& settings, const Scene* obstacles,
+               std::vector<std::shared_ptr<School>> /*yields_to*/)
     : state_(std::make_unique<State>(settings)) {
   if (obstacles == nullptr || !settings.avoid || settings.style != SchoolStyle::kNatural) return;
   const State::SchoolCall call(*state_);
@@ -149,18 +154,48 @@ void School::setOverride(std::int64_t fish, const FishOverride& changes) {
     refuse("id is ", fish, ", but there are ", config.count, " fish, numbered from 0");
   FishOverride inward = checkedOverride(config, changes);
   const auto id = static_cast<std::uint32_t>(fish);
-  state_->style->forgetAfter(overrideSameUntil(config, config.overrideOf(id), inward));
-  config.overrides[id] = std::move(inward);
+  // Hiding a fish only filters the results, so it outdates nothing.
+  state_->hidden.erase(fish);
+  if (std::exchange(inward.hidden, false)) state_->hidden.insert(fish);
+  const FishOverride* old = config.overrideOf(id);
+  state_->style->forgetAfter(overrideSameUntil(config, old != nullptr ? *old : FishOverride{}, inward));
+  config.overrides.erase(id);
+  if (inward != FishOverride{}) config.overrides[id] = std::move(inward);
+}
+
+void School::setMovingObstacles(std::span<const MovingObstacle> obstacles) {
+  const State::SchoolCall call(*state_);
+  state_->style->forgetAfter(replaceMovingObstacles(state_->config, obstacles));
+}
+
+void School::setSurface(const std::optional<WaterSurface>& surface) {
+  const State::SchoolCall call(*state_);
+  state_->style->forgetAfter(replaceSurface(state_->config, surface));
+}
+
+void School::setShapes(const Keys<SchoolShape>& shapes) {
+  const State::SchoolCall call(*state_);
+  state_->style->forgetAfter(replaceShapes(state_->config, shapes));
+}
+
+void School::setBursts(const Bursts& bursts) {
+  const State::SchoolCall call(*state_);
+  checkBursts(state_->config, bursts);
+  state_->style->forgetAfter(burstsSameUntil(state_->config, bursts));
+  state_->config.bursts = bursts;
 }
 
 std::size_t School::count() const { return state_->config.count; }
 
 SchoolFrame School::at(double time, const Progress& progress) {
   const std::size_t rows = count();
-  SchoolFrame frame{std::vector<Vec3>(rows),   std::vector<Vec3>(rows),   std::vector<Quat>(rows),
-                    std::vector<double>(rows), std::vector<Joints>(rows), std::vector<std::int32_t>(rows)};
+  SchoolFrame frame{std::vector<Vec3>(rows),        std::vector<Vec3>(rows),
+                    std::vector<Quat>(rows),        std::vector<double>(rows),
+                    std::vector<Joints>(rows),      std::vector<std::int32_t>(rows),
+                    std::vector<std::uint8_t>(rows)};
   fill(time,
-       {frame.positions, frame.velocities, frame.orientations, frame.lengths, frame.joints, frame.poses},
+       {frame.positions, frame.velocities, frame.orientations, frame.lengths, frame.joints, frame.poses,
+        frame.visible},
        progress);
   return frame;
 }
@@ -168,12 +203,16 @@ SchoolFrame School::at(double time, const Progress& progress) {
 void School::fill(double time, const SchoolArrays& arrays, const Progress& progress) {
   for (const std::size_t rows :
        {arrays.positions.size(), arrays.velocities.size(), arrays.orientations.size(), arrays.lengths.size(),
-        arrays.joints.size(), arrays.poses.size()}) {
+        arrays.joints.size(), arrays.poses.size(),
+        arrays.visible.empty() ? count() : arrays.visible.size()}) {
     if (rows != count())
       refuse("arrays has a column of ", rows, " entries, but there are ", count(), " fish");
   }
   const State::SchoolCall call(*state_);
   state_->style->sample(checkedTime(state_->config, time, "time"), progress, arrays);
+  if (arrays.visible.empty()) return;
+  std::fill(arrays.visible.begin(), arrays.visible.end(), 1);
+  for (const std::int64_t fish : state_->hidden) arrays.visible[fish] = 0;
 }
 
 std::vector<Splash> School::splashes(double begin, double end, const Progress& progress) {
@@ -189,6 +228,7 @@ std::vector<Splash> School::splashes(double begin, double end, const Progress& p
   const school::SchoolSpace& space = state_->config.space;
   for (const school::SurfaceCrossing& crossing : state_->style->crossings(begin, end, progress)) {
     const Splash& s = crossing.splash;
+    if (state_->hidden.contains(s.fish)) continue;
     found.push_back({s.time, s.fish, space.pointOut(s.position), space.vectorOut(s.velocity), s.entering});
   }
   std::stable_sort(found.begin(), found.end(), [](const Splash& a, const Splash& b) {
@@ -201,9 +241,23 @@ Spray School::spray(double time, const Progress& progress) {
   const State::SchoolCall call(*state_);
   time = checkedTime(state_->config, time, "time");
   Spray spray;
-  for (const school::SurfaceCrossing& crossing : state_->style->recentCrossings(time, progress))
-    addSpray(state_->config, crossing, time, spray);
+  for (const school::SurfaceCrossing& crossing : state_->style->recentCrossings(time, progress)) {
+    if (!state_->hidden.contains(crossing.splash.fish)) addSpray(state_->config, crossing, time, spray);
+  }
   return spray;
+}
+
+std::vector<Miss> School::misses(double begin, double end, const Progress& progress) {
+  const State::SchoolCall call(*state_);
+  // These are not raised to the start, since a mark or a cue before the start is missed too.
+  checkedTime(state_->config, begin, "begin");
+  checkedTime(state_->config, end, "end");
+  if (end <= begin) return {};
+  std::vector<Miss> found = state_->style->misses(begin, end, progress);
+  std::stable_sort(found.begin(), found.end(), [](const Miss& a, const Miss& b) {
+    return std::tie(a.time, a.fish, a.kind) < std::tie(b.time, b.fish, b.kind);
+  });
+  return found;
 }
 
 std::vector<Vec3> School::surface(std::span<const Vec3> points, double time) const {

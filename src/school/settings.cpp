@@ -9,6 +9,8 @@ namespace {
 /// These two are in lengths under the water.
 constexpr double kDefaultStartDepth = 2;
 constexpr double kMaxStartDepth = 100000;
+/// This is a multiple of the depth.
+constexpr double kUsualThickness = 1.5;
 /// This is in lengths a second squared. Beyond it a whole leap would fall between two ticks.
 constexpr double kMaxGravity = 10000;
 /// A leap is planned whole, so each of its ticks takes memory.
@@ -42,6 +44,9 @@ Config checkedConfig(const SchoolSettings& settings) {
   config.width = inSchoolSpace(settings, "width");
   config.spacing = inSchoolSpace(settings, "spacing");
   config.depth = inSchoolSpace(settings, "depth");
+  config.thickness = inSchoolSpace(settings, "thickness");
+  if (config.thickness == 0) config.thickness = kUsualThickness * config.depth;
+  config.air_speed = inSchoolSpace(settings, "air_speed");
   config.gravity = settings.gravity / settings.length;
   if (config.gravity > kMaxGravity) {
     refuse("gravity is ", settings.gravity, ", but the limit for a length of ", settings.length, " is ",

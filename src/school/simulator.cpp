@@ -61,6 +61,7 @@ FishProxy proxyOf(const Config& config, const Fish& fish, Trajectory trajectory)
   const Vec3 anchor = anchorOf(trajectory[1], config.tick);
   // This is a swimmer's next knot. For a leaper it is the end of the leap, which has the leap's level speed.
   const float speed = std::abs(trajectory[trajectory.size() - 1 - kStopSegments].speed);
+  const FishOverride* own = config.overrideOf(fish.id);
   return {.x = anchor.x,
           .z = anchor.z,
           .heading_x = trajectory[1].facing[0],
@@ -69,7 +70,7 @@ FishProxy proxyOf(const Config& config, const Fish& fish, Trajectory trajectory)
           .id = fish.id,
           .knot_count = static_cast<std::uint16_t>(std::max(trajectory.size() - 1, kSwimKnots)),
           .leaping = fish.leap_segments > 1,
-          .follows = !fish.overridden || config.overrideOf(fish.id)->target.times.empty()};
+          .follows = own == nullptr || own->target.times.empty()};
 }
 
 /// Updates all that follows from a fish's trajectory. Call it after any change to that.
@@ -94,6 +95,7 @@ void Simulator::first(Tick& tick) {
 void Simulator::next(const Tick& last, Tick& tick) {
   JOSTLE_ASSERT(&last != &tick && last.fish.size() == config_.count);
   tick.index = last.index + 1;
+  tick.misses.clear();
   if (last.fish.empty()) return;
 
   // Read the locator and the keyed controls.
@@ -107,8 +109,12 @@ void Simulator::next(const Tick& last, Tick& tick) {
   // Move each fish on by one segment, and reserve the rest of its trajectory. Measure the density field.
   carryOver(last, tick);
 
+  // See what shape the school takes, and what is coming through it.
+  formation_.prepare(last, tick, stripes_.centre(), workers_);
+  traffic_.prepare(tick, workers_);
+
   // Let each swimmer steer, and swap its trajectory for a better one that is clear. Then note what shows.
-  const Steering steering(config_, tick, density_, stripes_.centre());
+  const Steering steering(config_, tick, density_, formation_, routes_, stripes_.centre());
   stripes_.forEachInTurn(workers_, [&](std::uint32_t stripe) {
     swimStripe(stripe, steering, tick);
     finishStripe(stripe, controls, tick);
@@ -119,6 +125,9 @@ void Simulator::next(const Tick& last, Tick& tick) {
 
   // Start the leaps that meet no earlier bid.
   awardLeaps(tick);
+
+  // Note whatever could not be kept.
+  traffic_.findMisses(tick, workers_);
 }
 
 void Simulator::carryOver(const Tick& last, Tick& tick) {
@@ -155,7 +164,8 @@ void Simulator::carryStripe(std::uint32_t stripe, const Tick& last, Tick& tick) 
 
 void Simulator::swimStripe(std::uint32_t stripe, const Steering& steering, Tick& tick) {
   const Stripe& rows = stripes_.all()[stripe];
-  const SwimContext context{config_, tick, reservations_, stripe, mostGain(config_, steering.controls())};
+  const SwimContext context{config_,  tick,   reservations_,
+                            traffic_, stripe, mostGain(config_, steering.controls())};
   prefetch(tick.fish.data(), rows.first, kSwimBatch);
   prefetch(tick.knots.data(), rows.first_knot, kSwimBatch * kSwimKnots);
   reservations_.prefetchDops(stripe);
@@ -169,6 +179,7 @@ void Simulator::swimStripe(std::uint32_t stripe, const Steering& steering, Tick&
       prefetch(tick.knots.data(), fish.first_knot + kSwimBatch * kSwimKnots, kSwimKnots);
 
       desires[row - first] = steering.desiredMotion(fish, now);
+      if (!traffic_.empty()) traffic_.steer(fish, now, desires[row - first]);
       if (!config_.obstacles.empty()) steerRoundObstacles(config_, fish, now, desires[row - first]);
     }
     reservations_.prefetchTrajectories(stripe, first, end - 1);
@@ -189,7 +200,7 @@ void Simulator::finishStripe(std::uint32_t stripe, const KeyedValues& controls, 
 
     Fish& fish = tick.fish[row];
     growUrge(config_, controls, fish);
-    if (mayLeap(fish)) output.eager.push_back(row);
+    if (mayLeap(config_, fish)) output.eager.push_back(row);
     if (row >= rows.first_leaper) findCrossings(config_, tick, fish, output.crossings);
     adoptTrajectory(config_, tick, row);
   }
@@ -215,7 +226,8 @@ void Simulator::bidInStripe(std::uint32_t stripe, const Steering& steering, cons
   std::vector<Knot> leap;
   for (const std::uint32_t row : output.eager) {
     std::optional<Fish> leaper = planLeap(config_, steering, tick, tick.fish[row], leap);
-    if (!leaper || !reservations_.isLeapClear(tick.fish[row], leap)) continue;
+    if (!leaper || !reservations_.isLeapClear(tick.fish[row], leap) || !traffic_.isLeapClear(*leaper, leap))
+      continue;
     leaper->first_knot = static_cast<std::uint32_t>(output.bid_knots.size());
     output.bid_knots.insert(output.bid_knots.end(), leap.begin(), leap.end());
     output.bids.emplace_back(row, *leaper);

@@ -3,6 +3,7 @@
 
 #include "school/avoidance/reservation_table.h"
 #include "school/steering/steering.h"
+#include "school/steering/traffic.h"
 
 namespace jostle::school {
 
@@ -41,6 +42,9 @@ class Simulator {
   Workers& workers_;
   Stripes stripes_;
   DensityField density_;
+  Formation formation_{config_};
+  Routes routes_;
+  Traffic traffic_{config_};
   ReservationTable reservations_;
   std::vector<StripeOutput> outputs_;
 };

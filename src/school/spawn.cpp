@@ -33,10 +33,7 @@ Fish newFish(const Config& config, std::uint32_t id) {
   fish.urge = (draw() - 1) / 2;
   fish.beat_phase = (draw() + 1) / 2;
   fish.effort = {1, 1};
-  if (const FishOverride* own = config.overrideOf(id)) {
-    fish.overridden = true;
-    fish.size = static_cast<float>(own->size.value_or(1));
-  }
+  fish.size = static_cast<float>(config.sizeOf(id));
   return fish;
 }
 

@@ -26,7 +26,9 @@ constexpr double kOpenWaterStep = 0.004;
 StartPlaces::StartPlaces(const Config& config, Vec3 heading)
     : config_(config), axes_{{heading, {0, 1, 0}, cross(heading, {0, 1, 0})}}, places_(config.count) {
   findLargeFish();
-  origin_ = findOpenWater({0, std::min(-config.start_depth, config.highestLevel()), 0});
+  origin_ = findOpenWater(
+      {0, std::min(-config.start_depth, config.water.bandAt({}, config.start_time).low - kLeastCruiseDepth),
+       0});
 
   std::optional<std::uint32_t> too_large;
   std::size_t room = 0;
@@ -51,8 +53,9 @@ bool StartPlaces::isClear(Vec3 from, Vec3 to, double size) const {
 }
 
 void StartPlaces::findLargeFish() {
+  usual_size_ = 1 + config_.settings.size_variation;
   for (const auto& [id, own] : config_.overrides) {
-    if (own.size.value_or(1) > 1) large_.emplace_back(own.size.value_or(1), id);
+    if (own.size.value_or(1) > usual_size_) large_.emplace_back(own.size.value_or(1), id);
   }
   std::sort(large_.rbegin(), large_.rend());
   if (large_.size() <= kMostLargeFish) return;
@@ -68,7 +71,9 @@ Vec3 StartPlaces::findOpenWater(Vec3 start) const {
     const Vec3 way = (random.inBall() + Vec3{0, 0.3, 0}) * (kOpenWaterStep * attempt);
     const Vec3 point = start + way;
     const bool hidden = attempt > 0 && config_.obstacles.castRay(start + way * 1e-6, way, 1);
-    if (point.y < config_.ceiling() && !hidden && isClear(point, point)) return point;
+    if (point.y < config_.water.bandAt(point, config_.start_time).low - 0.25 && !hidden &&
+        isClear(point, point))
+      return point;
   }
   refuse("start has no open water round it: move it out of the obstacles");
 }
@@ -123,7 +128,9 @@ std::vector<Vec3> StartPlaces::flood(const SpawnLayout& layout, std::size_t most
       SpawnCell next = cell;
       next[face / 2] += face % 2 * 2 - 1;
       const Vec3 centre = centreOf(next, layout);
-      if (centre.y > config_.ceiling() - 0.05 || std::abs(centre.y - origin_.y) > layout.band) continue;
+      if (centre.y > config_.water.bandAt(centre, config_.start_time).low - 0.3 ||
+          std::abs(centre.y - origin_.y) > layout.band)
+        continue;
       if (seen.contains(key(next)) || !isClear(centres.back(), centre)) continue;
       seen.insert(key(next));
       // Mirrored cells must tie exactly. Measured from their centres, they would be ordered by rounding, and
@@ -171,7 +178,10 @@ void StartPlaces::placeOtherFish(const SpawnLayout& layout, std::vector<Vec3>& f
     free.pop_back();
     const Vec3 jitter{random.uniform(-1, 1), random.uniform(-1, 1), random.uniform(-1, 1)};
     const Vec3 point = centre + axes_ * (diagonal(play) * jitter);
-    places_[id] = point.y < config_.ceiling() && isClear(centre, point) ? point : centre;
+    places_[id] =
+        point.y < config_.water.bandAt(point, config_.start_time).low - 0.25 && isClear(centre, point)
+            ? point
+            : centre;
   }
 }
 

@@ -1,6 +1,8 @@
 // Tests trajectories against other fish by capsule CCD, and against obstacles by sphere casts.
 #include "school/avoidance/reservation_table.h"
 
+#include "school/avoidance/obstacle_clearance.h"
+
 namespace jostle::school {
 namespace {
 
@@ -85,22 +87,6 @@ void ReservationTable::prefetchTrajectories(std::uint32_t stripe, std::uint32_t 
   }
 }
 
-bool ReservationTable::isClearOfObstacles(const Fish& fish, Trajectory trajectory) const {
-  if (config_.obstacles.empty()) return true;
-  const Vec3 start = trajectory[0].position;
-  for (std::size_t k = 0; k + 1 < trajectory.size(); ++k) {
-    const Segment segment(trajectory, k, config_.tick);
-    const Vec3 from = trajectory[k].position;
-    const Vec3 to = trajectory[k + 1].position;
-    // The sphere is cast along the chord, so it grows by the most that the parabola leaves the chord.
-    const double radius = 0.5 * fish.size + length(across(segment.square, normalized(to - from))) / 4;
-    const double furthest = std::max(length(from - start), length(to - start));
-    if (from != to && furthest + radius > fish.free_radius && !config_.obstacles.isClear(from, to, radius))
-      return false;
-  }
-  return true;
-}
-
 ReservationTable::ReserveResult ReservationTable::reserveSwim(std::uint32_t stripe, std::uint32_t row,
                                                               std::span<const Knot, kSwimKnots> trajectory) {
   const Fish& fish = tick_->fish[row];
@@ -112,7 +98,7 @@ ReservationTable::ReserveResult ReservationTable::reserveSwim(std::uint32_t stri
     if (reachFrom(anchorOf(trajectory[0], config_.tick), mine) > stripes_.reach()) return {false, nullptr};
     if (const Reservation* blocker = ccd_.findBlocker(capsule_, mine, held_, knots, ownTrajectory(fish)))
       return {false, knots + blocker->first_knot};
-    if (!isClearOfObstacles(fish, trajectory)) return {false, nullptr};
+    if (!isClearOfObstacles(config_, fish, trajectory)) return {false, nullptr};
     held_.setDop(held_batches_[stripe].places[row - stripes_.all()[stripe].first], mine.dop);
   }
   std::copy(trajectory.begin() + 1, trajectory.end(), knots + fish.first_knot + 1);
@@ -130,7 +116,7 @@ bool ReservationTable::isClearOf(const ReservationGrid& others, const Fish& fish
 
 bool ReservationTable::isLeapClear(const Fish& fish, Trajectory leap) const {
   return !config_.settings.avoid ||
-         (isClearOf(held_, fish, leap, ownTrajectory(fish)) && isClearOfObstacles(fish, leap));
+         (isClearOf(held_, fish, leap, ownTrajectory(fish)) && isClearOfObstacles(config_, fish, leap));
 }
 
 void ReservationTable::bid(std::uint32_t stripe, const Fish& leaper, Trajectory leap) {

@@ -59,7 +59,6 @@ class ReservationTable {
   void addWindows(ReservationBatch& batch, const Fish& fish, Trajectory trajectory) const;
   [[nodiscard]] bool isClearOf(const ReservationGrid& others, const Fish& fish, Trajectory trajectory,
                                IgnoredKnots ignored) const;
-  [[nodiscard]] bool isClearOfObstacles(const Fish& fish, Trajectory trajectory) const;
 
   const Config& config_;
   const Stripes& stripes_;

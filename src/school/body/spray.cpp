@@ -52,7 +52,7 @@ void addRings(const Config& config, const SurfaceCrossing& crossing, double time
     const Vec3 centre{splash.position.x, config.water.heightAt(splash.position, time), splash.position.z};
     const double radius = crossing.size * (0.1 + (0.4 + 0.8 * vigour) * (1 - 0.4 * k) * spent * (2 - spent));
     rings.push_back({firstSprayId(config, crossing) + k, config.space.pointOut(centre),
-                     radius * config.space.unit, 1 - spent});
+                     radius * config.space.unit, 1 - spent, splash.fish});
   }
 }
 
@@ -80,7 +80,7 @@ void addDroplets(const Config& config, const SurfaceCrossing& crossing, double t
     if (age * config.gravity >= 2 * launch.y) continue;
     const Vec3 fall{0, -config.gravity * age, 0};
     droplets.push_back({first_id + k, space.pointOut(splash.position + (launch + fall / 2) * age),
-                        space.vectorOut(launch + fall), radius * space.unit});
+                        space.vectorOut(launch + fall), radius * space.unit, splash.fish});
   }
 }
 

@@ -1,6 +1,7 @@
 // Sets up school space, chooses the length of a tick, and reads the config at a given time.
 #include "school/state/config.h"
 
+#include "base/random.h"
 #include "school/state/heading.h"
 
 namespace jostle::school {
@@ -44,9 +45,10 @@ double Config::control(Control which, double time) const {
   return keyed[k].times.empty() ? unkeyed[k] : valueAt(keyed[k], time);
 }
 
-const FishOverride* Config::overrideOf(std::uint32_t fish) const {
-  const auto found = overrides.find(fish);
-  return found == overrides.end() ? nullptr : &found->second;
+double Config::sizeOf(std::uint32_t fish) const {
+  const FishOverride* own = overrideOf(fish);
+  if (own != nullptr && own->size) return *own->size;
+  return 1 + settings.size_variation * Random(seed + 3, fish).uniform(-1, 1);
 }
 
 }  // namespace jostle::school

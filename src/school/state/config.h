@@ -8,7 +8,10 @@
 
 #include "jostle/math.h"
 #include "school/state/guide_path.h"
+#include "school/state/leaders.h"
+#include "school/state/moving_obstacles.h"
 #include "school/state/obstacles.h"
+#include "school/state/shapes.h"
 #include "school/state/water.h"
 
 namespace jostle::school {
@@ -33,6 +36,9 @@ struct SchoolSpace {
 /// The number of values of Control.
 inline constexpr std::size_t kKeyedControls = 4;
 
+/// A fish chooses to swim at least this far under the troughs, which leaves it room to dodge upward.
+inline constexpr double kLeastCruiseDepth = 0.6;
+
 struct Config {
   /// The settings as the caller gave them. Read only those that hold no length from here. The rest are in
   /// the world's units, and the members below hold them in school space.
@@ -48,9 +54,12 @@ struct Config {
   double width = 0;
   double spacing = 0;
   double depth = 0;
+  double thickness = 0;
+  double air_speed = 0;  ///< It is 0 if fish leap at their cruising speed.
   double gravity = 0;
   Water water;
   Obstacles obstacles;
+  Leaders leaders;
   /// The value of each Control while it has no keys.
   std::array<double, kKeyedControls> unkeyed{};
 
@@ -59,7 +68,11 @@ struct Config {
   Keys<Vec3> target;
   GuidePath path;
   std::vector<Repeller> repellers;
+  /// It holds only the overrides that change a fish's motion, and none of them is `hidden`.
   std::map<std::uint32_t, FishOverride> overrides;
+  MovingObstacles moving_obstacles;
+  Shapes shapes;
+  Bursts bursts;  ///< Its times ascend.
 
   /// Returns the time at which a tick starts.
   [[nodiscard]] double timeOf(std::int64_t index) const {
@@ -69,13 +82,17 @@ struct Config {
   [[nodiscard]] std::int64_t tickAt(double time) const;
   [[nodiscard]] double control(Control which, double time) const;
   /// Returns null for a fish that has no override.
-  [[nodiscard]] const FishOverride* overrideOf(std::uint32_t fish) const;
-  /// Returns the height that a swimmer's centre stays below, which keeps it under the deepest trough.
-  [[nodiscard]] double ceiling() const { return -water.crest() - 0.25; }
-  /// Returns the highest level at which a fish starts or chooses to swim. It leaves room to dodge upward.
-  [[nodiscard]] double highestLevel() const { return ceiling() - 0.35; }
+  [[nodiscard]] const FishOverride* overrideOf(std::uint32_t fish) const {
+    if (overrides.empty()) return nullptr;
+    const auto found = overrides.find(fish);
+    return found == overrides.end() ? nullptr : &found->second;
+  }
+  /// Returns the size of a fish, as a multiple of the school's length.
+  [[nodiscard]] double sizeOf(std::uint32_t fish) const;
+  /// Returns 1 if the school circles to the left, and -1 if to the right.
+  [[nodiscard]] double circling() const { return settings.circling == Circling::kAnticlockwise ? 1 : -1; }
   /// Returns how far above and below its middle the school spreads.
-  [[nodiscard]] double halfThickness() const { return 0.75 * depth; }
+  [[nodiscard]] double halfThickness() const { return thickness / 2; }
   /// Returns the most that a swimmer turns in one tick, in radians.
   [[nodiscard]] double sharpestTurn() const {
     return std::min(0.97 * settings.turn_rate * tick, kMaxTickTurn);

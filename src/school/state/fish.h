@@ -4,6 +4,10 @@
 #include <array>
 #include <cstdint>
 
+#include "school/state/cue_state.h"
+#include "school/state/evasion_state.h"
+#include "school/state/route_state.h"
+
 namespace jostle::school {
 
 /// A quantity that changes linearly from the start of a tick to its end.
@@ -28,17 +32,11 @@ struct Fish {
   float depth_trait = 0;   ///< Positive fish swim higher than the rest.
   float mood_trait = 0;    ///< Affects its timing, and the distance that it keeps from a wall.
   float size = 1;
-  bool overridden = false;  ///< Config::overrides has an entry for it.
 
-  /// The way that it turns to get round an obstacle: 1 for left, -1 for right, or 0 if it has not chosen.
-  std::int8_t wall_side = 0;
-  std::uint16_t wall_side_age = 0;  ///< Ticks since it last had to turn that way.
-  bool following_wall = false;
   bool on_course = false;  ///< It is heading roughly the way that it wants to.
 
   /// The segments of its leap that are left before it plans again, counting this tick's. A swimmer has 0.
   std::uint16_t leap_segments = 0;
-  std::uint16_t ordered_leaps = 0;  ///< How many of its override's leaps it has made.
   /// The urge grows at the leap rate, and the fish wants to leap once it passes zero.
   float urge = 0;
   float fright = 0;  ///< Runs from 0 for a calm fish to 1 for one that is startled.
@@ -55,7 +53,10 @@ struct Fish {
   Ramp curl;                            ///< See Posture::curl.
   Ramp hollow;                          ///< How much its back hollows as it pulls up.
   float free_radius = 0;                ///< No obstacle is this near, which saves most queries.
-  double along_path = 0;                ///< The distance along the guide path that it has reached.
+
+  CueState cues;
+  EvasionState evasion;
+  RouteState route;
 };
 
 }  // namespace jostle::school

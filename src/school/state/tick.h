@@ -8,6 +8,7 @@
 #include "school/state/buffer.h"
 #include "school/state/config.h"
 #include "school/state/fish.h"
+#include "school/state/formation_state.h"
 #include "school/state/trajectory.h"
 
 namespace jostle::school {
@@ -36,6 +37,9 @@ struct FishProxy {
   [[nodiscard]] Vec3 anchor() const { return {x, 0, z}; }
 };
 
+/// A miss is found at most this long after its time, on top of the spread of a burst.
+inline constexpr double kMissSeconds = 0.5;
+
 struct Tick {
   std::int64_t index = 0;
   Buffer<Fish> fish;          ///< By row.
@@ -44,6 +48,9 @@ struct Tick {
   Buffer<std::uint32_t> row_of_id;
   /// The crossings of this tick, after the earlier ones whose spray may still show.
   std::vector<SurfaceCrossing> crossings;
+  /// What was found in this tick to have been missed. The time of each may be earlier: see kMissSeconds.
+  std::vector<Miss> misses;
+  FormationState formation;
   Vec3 target;           ///< Where the locator is.
   Vec3 target_velocity;  ///< The locator's velocity, smoothed over the last few ticks.
 
@@ -54,7 +61,7 @@ struct Tick {
   [[nodiscard]] std::size_t bytes() const {
     return sizeof(Tick) + fish.capacity() * sizeof(Fish) + proxies.capacity() * sizeof(FishProxy) +
            knots.capacity() * sizeof(Knot) + row_of_id.capacity() * sizeof(std::uint32_t) +
-           crossings.capacity() * sizeof(SurfaceCrossing);
+           crossings.capacity() * sizeof(SurfaceCrossing) + misses.capacity() * sizeof(Miss);
   }
 };
 

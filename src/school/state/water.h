@@ -8,6 +8,13 @@
 
 namespace jostle::school {
 
+/// The heights between which the surface stays, near one place and for the next few seconds.
+struct WaterBand {
+  double low = 0;
+  double middle = 0;
+  double high = 0;
+};
+
 class Water {
  public:
   Water() = default;
@@ -30,6 +37,9 @@ class Water {
 
   /// Returns the furthest that the surface ever is from its mean level.
   [[nodiscard]] double crest() const { return crest_; }
+
+  /// Returns the band over a swimmer at `point`. It is asked for every fish in every tick.
+  [[nodiscard]] WaterBand bandAt(Vec3 /*point*/, double /*time*/) const { return {-crest_, 0, crest_}; }
 
   [[nodiscard]] double heightAt(Vec3 point, double time) const {
     if (crest_ == 0) return 0;

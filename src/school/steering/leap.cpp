@@ -3,20 +3,16 @@
 
 #include "base/random.h"
 #include "school/steering/leap_arc.h"
+#include "school/steering/leap_style.h"
 
 namespace jostle::school {
 namespace {
 
-/// In a shorter flight than this, a full twist would look like a twitch.
-constexpr double kFlourishSeconds = 0.6;
 constexpr double kRetrySeconds = 0.25;
 /// A fish that swims slower than this share of its cruising speed is being held up.
 constexpr double kLeastLeapSpeed = 0.45;
 /// Before an ordered leap a fish makes none of its own for this long, on top of the time that one would take.
 constexpr double kOrderedLeadSeconds = 1.5;
-
-/// Returns the time from the surface to the apex.
-double climbSeconds(const Config& config, double height) { return std::sqrt(2 * height / config.gravity); }
 
 /// Returns how long before an ordered leap a fish starts to heed it.
 double noticeSeconds(const Config& config, double climb) {
@@ -26,26 +22,22 @@ double noticeSeconds(const Config& config, double climb) {
 /// Returns whether a fish tries a leap of its own accord in this tick.
 bool feelsLikeLeaping(const Config& config, const Tick& tick, const Fish& fish, double cruise) {
   // A fish that is turning hard or held up would leap the wrong way, or from a standstill.
-  const bool busy =
-      !fish.on_course || tick.knots[fish.first_knot].speed < kLeastLeapSpeed * cruise || fish.following_wall;
+  const bool busy = !fish.on_course || tick.knots[fish.first_knot].speed < kLeastLeapSpeed * cruise ||
+                    fish.route.isDetouring();
   // Whatever stops a leap is mostly still there a moment later, so a fish tries only now and then.
   const double pause = fish.fright >= 1 ? kRetrySeconds / 4 : kRetrySeconds;
   return fish.urge >= 0 && !busy &&
          (tick.index + fish.id) % static_cast<std::int64_t>(1 + pause / config.tick) == 0;
 }
 
-/// Returns how much a leaper twists, with the sign of the side that it twists to.
-float drawFlourish(const Config& config, const Fish& leaper, double twist, double climb, Random& random) {
-  const double leisure = std::min(1.0, (leaper.landing - leaper.take_off) * config.tick / kFlourishSeconds);
-  // A glider keeps its wings about level.
-  const double unwinged = 2 * climb / (2 * climb + 3 * config.settings.glide);
-  const double flourish = twist * leisure * unwinged * random.uniform(0.5, 1);
-  return static_cast<float>(random.chance(0.5) ? flourish : -flourish);
-}
-
 }  // namespace
 
-double leapsSameUntil(const Config& config, const FishOverride& old, const std::vector<double>& leaps) {
+double burstsSameUntil(const Config& config, const Bursts& bursts) {
+  return bursts == config.bursts ? kInfinity : -kInfinity;
+}
+
+double cuesSameUntil(const Config& config, const FishOverride& old, const FishOverride& now) {
+  const std::vector<double>& leaps = now.leaps;
   const auto [was, is] = std::mismatch(old.leaps.begin(), old.leaps.end(), leaps.begin(), leaps.end());
   const double first =
       std::min(was == old.leaps.end() ? kInfinity : *was, is == leaps.end() ? kInfinity : *is);
@@ -59,33 +51,30 @@ double leapsSameUntil(const Config& config, const FishOverride& old, const std::
 
 std::optional<Fish> planLeap(const Config& config, const Steering& steering, const Tick& tick,
                              const Fish& fish, std::vector<Knot>& knots) {
-  JOSTLE_ASSERT(mayLeap(fish) && fish.overridden == config.overrides.contains(fish.id));
+  JOSTLE_ASSERT(mayLeap(config, fish));
   static const FishOverride none;
-  const FishOverride* changes = fish.overridden ? config.overrideOf(fish.id) : nullptr;
+  const FishOverride* changes = config.overrideOf(fish.id);
   const FishOverride& own = changes != nullptr ? *changes : none;
   const KeyedValues& controls = steering.controls();
-  const double variation = config.settings.variation;
   const double time = config.timeOf(tick.index);
   const Knot& now = tick.knots[fish.first_knot];
   Random random(config.seed, fish.id, tick.index + 1);
 
-  // Choose the height, mostly by the fish's trait and partly by chance.
-  const double height = own.height.value_or(
-      controls.height * (1 + variation * (0.7 * fish.height_trait + random.uniform(-0.3, 0.3))));
+  LeapRequest request = drawLeap(config, controls, fish, now, time, random);
+  const double height = request.height;
   const double climb = climbSeconds(config, height);
 
   // Go on only if an ordered leap is near, or the fish feels like leaping.
-  const double due = fish.ordered_leaps < own.leaps.size() ? own.leaps[fish.ordered_leaps] - time : kInfinity;
+  const double due =
+      fish.cues.ordered_leaps < own.leaps.size() ? own.leaps[fish.cues.ordered_leaps] - time : kInfinity;
   const bool ordered = due < noticeSeconds(config, climb);
   const double cruise = own.speed.value_or(controls.speed);
   if (height <= 0 || (!ordered && !feelsLikeLeaping(config, tick, fish, cruise))) return {};
 
   // Take aim, and lay out the trajectory.
-  const double speed = own.speed.value_or(
-      std::clamp<double>(now.speed, cruise * (1 - variation), cruise * (1 + variation + fish.fright / 2)));
-  const double turn = steering.turnForLeap(fish, now, speed * kUsualRiseSeconds,
-                                           speed * (2 * climb + config.settings.glide + kRecoverySeconds));
-  const std::optional<AirTime> air = planLeapArc(config, now, {time, speed, height, turn}, knots);
+  const LeapReach reach = reachOf(config, request);
+  request.turn = steering.turnForLeap(fish, now, reach.rise, reach.rest);
+  const std::optional<AirTime> air = planLeapArc(config, now, request, knots);
   if (!air) return {};
 
   // An ordered leap waits until it would leave the water on time. Any other waits if it would leave the path.
@@ -97,10 +86,10 @@ std::optional<Fish> planLeap(const Config& config, const Steering& steering, con
   leaper.urge = std::max(-kMaxUrge, fish.urge - static_cast<float>(random.uniform(0.45, 1.55)));
   leaper.knot_count = static_cast<std::uint32_t>(knots.size());
   leaper.leap_segments = static_cast<std::uint16_t>(knots.size() - 1 - kStopSegments);
-  leaper.ordered_leaps += ordered ? 1 : 0;
+  leaper.cues.ordered_leaps += ordered ? 1 : 0;
   leaper.take_off = static_cast<float>(air->take_off);
   leaper.landing = static_cast<float>(std::max(air->landing, air->take_off + 1e-3));
-  leaper.flourish = drawFlourish(config, leaper, own.twist.value_or(controls.twist), climb, random);
+  leaper.flourish = drawFlourish(config, controls, leaper, request, random);
   return leaper;
 }
 

@@ -20,12 +20,15 @@ inline void growUrge(const Config& config, const KeyedValues& controls, Fish& fi
 }
 
 /// Returns whether it is worth calling planLeap for a fish.
-inline bool mayLeap(const Fish& fish) {
-  return fish.leap_segments == 0 && (fish.urge >= 0 || fish.overridden);
+inline bool mayLeap(const Config& config, const Fish& fish) {
+  return fish.leap_segments == 0 && (fish.urge >= 0 || config.overrideOf(fish.id) != nullptr);
 }
 
-/// Returns the time up to which a fish moves the same if the ordered leaps of `old` are replaced by `leaps`.
-double leapsSameUntil(const Config& config, const FishOverride& old, const std::vector<double>& leaps);
+/// Returns the time up to which the school moves the same if a fish's cues and marks change from those of
+/// `old`.
+double cuesSameUntil(const Config& config, const FishOverride& old, const FishOverride& now);
+/// Returns the time up to which the school moves the same if these bursts replace the config's.
+double burstsSameUntil(const Config& config, const Bursts& bursts);
 
 /// If a leap is due and can start in this tick, puts its trajectory in `knots` and returns the fish as it
 /// would be in that leap. The reservation table has yet to say whether the way is clear.

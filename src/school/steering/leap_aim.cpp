@@ -23,7 +23,7 @@ double Steering::turnForLeap(const Fish& fish, const Knot& now, double rise, dou
     return fastClamp(yawBetween(now.nose(), landing - pivot), -kWidestAim, kWidestAim);
   };
   if (isOnPath(fish, now.position)) {
-    const double here = fish.along_path - config_.tick * controls_.speed;
+    const double here = fish.route.along_path - config_.tick * controls_.speed;
     const double there = here + rise + rest;
     const double aside = dot(now.position - config_.path.at(here), leftOf(pathHeading(here)));
     return turnToward(config_.path.at(there) + leftOf(pathHeading(there)) * fastClamp(aside, -lane_, lane_));
@@ -41,7 +41,7 @@ bool Steering::keepsCourse(Fish& fish, Trajectory leap) const {
   // The pieces start a little behind the fish, and are half as long again as the leap, since the path may
   // wind.
   const double stride = 1.5 * length(level(leap.back().position - leap.front().position)) / kCoursePieces;
-  const double first = fish.along_path - 2 * stride;
+  const double first = fish.route.along_path - 2 * stride;
   std::array<Vec3, kCoursePieces + 1> course;
   for (int k = 0; k <= kCoursePieces; ++k) course[k] = level(config_.path.at(first + k * stride));
 
@@ -55,7 +55,7 @@ bool Steering::keepsCourse(Fish& fish, Trajectory leap) const {
       const double share = fastClamp(dot(off, piece) / (lengthSq(piece) + 1e-30), 0, 1);
       if (const double distance = length(off - piece * share); distance < least) {
         least = distance;
-        fish.along_path = first + (k + share) * stride;
+        fish.route.along_path = first + (k + share) * stride;
       }
     }
     return least;

@@ -112,7 +112,7 @@ class ArcBuilder {
   /// Appends the flight and any glide. `water` is the height of the surface under the apex.
   AirTime fly(double water) {
     const double g = config_.gravity;
-    const double glide = config_.settings.glide;
+    const double glide = request_.glide;
     double rising = knots_.back().velocity().y;
     auto glide_segments = static_cast<int>(std::lround(glide / tick_));
     const auto height = [&] { return knots_.back().position.y; };

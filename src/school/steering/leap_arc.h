@@ -21,6 +21,7 @@ struct LeapRequest {
   double speed;   ///< The level speed in the air.
   double height;  ///< The height of the apex above the water.
   double turn;    ///< The yaw to turn through during the rise.
+  double glide;   ///< Seconds of gliding after the apex.
 };
 
 /// When the fish leaves the water and when it lands, in ticks from the start of the leap.

@@ -59,11 +59,13 @@ Vec3 wander(Vec3 nose, double own_time) {
 
 }  // namespace
 
-Steering::Steering(const Config& config, const Tick& tick, const DensityField& density, Vec3 centre)
+Steering::Steering(const Config& config, const Tick& tick, const DensityField& density,
+                   const Formation& formation, Routes& /*routes*/, Vec3 centre)
     : config_(config),
       time_(config.timeOf(tick.index)),
       controls_(config, time_),
       density_(density),
+      formation_(formation),
       turn_radius_(std::max(1.0, controls_.speed / config.settings.turn_rate)),
       lane_(std::max(1.0, 0.6 * config.radius())),
       span_(std::max(lane_, 1.5 * turn_radius_)),
@@ -102,31 +104,32 @@ Vec3 Steering::pathHeading(double along) const {
 
 bool Steering::isOnPath(const Fish& fish, Vec3 position) const {
   const GuidePath& path = config_.path;
-  return !path.empty() && ownTarget(fish) == nullptr && (path.loops() || fish.along_path < path.length()) &&
-         length(level(position - path.at(fish.along_path))) < 3 * (lane_ + span_) + config_.radius();
+  return !path.empty() && ownTarget(fish) == nullptr &&
+         (path.loops() || fish.route.along_path < path.length()) &&
+         length(level(position - path.at(fish.route.along_path))) < 3 * (lane_ + span_) + config_.radius();
 }
 
 /// Follows the path by pure pursuit: each fish makes for a point some way ahead of its own place on the path.
 Steering::GroupGoal Steering::goalAlongPath(Fish& fish, const Knot& now) const {
   const GuidePath& path = config_.path;
-  const Vec3 here = path.at(fish.along_path);
-  const Vec3 along = pathHeading(fish.along_path + span_ / 4);
+  const Vec3 here = path.at(fish.route.along_path);
+  const Vec3 along = pathHeading(fish.route.along_path + span_ / 4);
   const Vec3 off = level(now.position - here);
   const double stride = config_.tick * controls_.speed;
   // The place of a fish that is near the path always creeps on, so a hairpin or a steep part cannot hold it.
   const double least = length(off) < lane_ + span_ ? 0.3 * stride : 0;
   if (isOnPath(fish, now.position))
-    fish.along_path += std::clamp(dot(off, along) + stride, least, 3 * stride);
-  if (!path.loops() && fish.along_path >= path.length()) return school_goal_;
+    fish.route.along_path += std::clamp(dot(off, along) + stride, least, 3 * stride);
+  if (!path.loops() && fish.route.along_path >= path.length()) return school_goal_;
   // The fish keeps most of its distance to the side, or the school would narrow to a line.
-  const double ahead = fish.along_path + std::max(kPathLook * turn_radius_, 0.5 * span_);
+  const double ahead = fish.route.along_path + std::max(kPathLook * turn_radius_, 0.5 * span_);
   const double aside = fastClamp(0.8 * dot(off, leftOf(along)), -0.8 * lane_, 0.8 * lane_);
   const Vec3 pursued = path.at(ahead) + leftOf(pathHeading(ahead)) * aside;
   return {normalized(level(pursued - now.position)), now.position, 0, kMaxMagnitude, here.y};
 }
 
 const Keys<Vec3>* Steering::ownTarget(const Fish& fish) const {
-  const FishOverride* own = fish.overridden ? config_.overrideOf(fish.id) : nullptr;
+  const FishOverride* own = config_.overrideOf(fish.id);
   return own == nullptr || own->target.times.empty() ? nullptr : &own->target;
 }
 
@@ -152,11 +155,12 @@ inline Vec3 Steering::followGroup(const GroupGoal& goal, const PlaceInGroup& pla
                       linearStep(distance, turn_radius_, 4 * turn_radius_);
   const double outward = goal.swirl * (in_eye - lean - kCohesionWeight * strayed) -
                          kCohesionWeight * config_.settings.cohesion * strayed;
-  return goal.drive + leftOf(place.outward) * circling + place.outward * outward;
+  return goal.drive + leftOf(place.outward) * (circling * config_.circling()) + place.outward * outward;
 }
 
 /// Adds a pull away from the way that each repeller is about to go, and updates the fish's fright.
-void Steering::flee(Fish& fish, const Knot& now, Vec3& heading) const {
+void Steering::flee(Fish& fish, const Knot& now, DesiredMotion& desired) const {
+  Vec3 heading = desired.heading;
   double fright = std::max(0.0, fish.fright - config_.tick / kCalmSeconds);
   for (const Threat& threat : threats_) {
     const Vec3 off = now.position - threat.position;
@@ -169,11 +173,12 @@ void Steering::flee(Fish& fish, const Knot& now, Vec3& heading) const {
     fright = std::max(fright, startled ? 1 : std::min(fear, kMaxFear));
   }
   fish.fright = static_cast<float>(fright);
+  desired.heading = normalized(heading);
 }
 
 /// An `effort` from -1 to 1 spans the speeds that the school's variation allows.
 inline double Steering::desiredSpeed(const Fish& fish, const GroupGoal& goal, double effort) const {
-  const FishOverride* own = fish.overridden ? config_.overrideOf(fish.id) : nullptr;
+  const FishOverride* own = config_.overrideOf(fish.id);
   const double speed = own != nullptr && own->speed
                            ? *own->speed
                            : controls_.speed * (1 + config_.settings.variation * fastClamp(effort, -1, 1));
@@ -182,11 +187,15 @@ inline double Steering::desiredSpeed(const Fish& fish, const GroupGoal& goal, do
 }
 
 /// Each fish has a level of its own in a band round the school's depth, and bobs slowly about that level.
-inline double Steering::desiredHeight(const Fish& fish, const GroupGoal& goal, double own_time) const {
-  const double top = config_.highestLevel();
-  const double middle = std::min({goal.height, -config_.depth - config_.water.crest(), top});
-  const double band = std::min(top - middle, config_.halfThickness());
-  return middle + band * (0.85 * fish.depth_trait + 0.15 * parabolicSine(own_time / kBobSeconds));
+inline double Steering::desiredHeight(const Fish& fish, const GroupGoal& goal, const WaterBand& water,
+                                      double own_time) const {
+  const double top = water.low - kLeastCruiseDepth;
+  const double middle = std::min({goal.height, water.low - config_.depth, top});
+  // A school that is asked to be thicker than the water above it allows reaches further down instead.
+  const double half = config_.halfThickness();
+  const double centre = config_.settings.thickness.value_or(0) > 0 ? std::min(middle, top - half) : middle;
+  const double band = std::min(top - centre, half);
+  return centre + band * (0.85 * fish.depth_trait + 0.15 * parabolicSine(own_time / kBobSeconds));
 }
 
 DesiredMotion Steering::desiredMotion(Fish& fish, const Knot& now) const {
@@ -207,15 +216,21 @@ DesiredMotion Steering::desiredMotion(Fish& fish, const Knot& now) const {
              crowd.heading * (kAlignmentWeight * config_.settings.alignment);
   // Wander a little.
   heading += wander(nose, own_time);
-  // Flee from repellers.
-  if (!threats_.empty() || fish.fright > 0) flee(fish, now, heading);
 
   // Those behind press on and those ahead ease off, so that the school does not string out.
   const double lag = -dot(place.outward, nose) *
                      linearStep(distance, 0.4 * goal.radius, 1.3 * goal.radius + 2) * (1 - goal.swirl);
   const double effort = 0.55 * fish.speed_trait + 0.3 * parabolicSine(own_time / kSurgeSeconds) +
                         1.2 * config_.settings.cohesion * lag + 1.5 * dot(crowd.push, nose);
-  return {normalized(heading), desiredSpeed(fish, goal, effort), desiredHeight(fish, goal, own_time)};
+  const WaterBand water = config_.water.bandAt(now.position, time_);
+  DesiredMotion desired{normalized(heading), desiredSpeed(fish, goal, effort),
+                        desiredHeight(fish, goal, water, own_time), water.low};
+
+  // Take the school's shape, if it has one.
+  if (formation_.isActive() && ownTarget(fish) == nullptr) formation_.steer(fish, now, desired);
+  // Flee from repellers.
+  if (!threats_.empty() || fish.fright > 0) flee(fish, now, desired);
+  return desired;
 }
 
 }  // namespace jostle::school

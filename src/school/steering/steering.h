@@ -5,20 +5,17 @@
 #pragma once
 
 #include "school/steering/density_field.h"
+#include "school/steering/formation.h"
+#include "school/steering/routes.h"
 
 namespace jostle::school {
-
-struct DesiredMotion {
-  Vec3 heading;  ///< It is level, and of unit length.
-  double speed = 0;
-  double height = 0;  ///< The y at which the fish would swim.
-};
 
 /// Holds what all the fish of one tick steer by.
 class Steering {
  public:
   /// `centre` is the mean position of the fish that follow the school.
-  Steering(const Config& config, const Tick& tick, const DensityField& density, Vec3 centre);
+  Steering(const Config& config, const Tick& tick, const DensityField& density, const Formation& formation,
+           Routes& routes, Vec3 centre);
 
   [[nodiscard]] const KeyedValues& controls() const { return controls_; }
   /// Returns what a swimmer at `now` wants, heedless of obstacles. It also updates the fish's fright and its
@@ -62,14 +59,16 @@ class Steering {
   [[nodiscard]] Vec3 pathHeading(double along) const;
 
   [[nodiscard]] Vec3 followGroup(const GroupGoal& goal, const PlaceInGroup& place) const;
-  void flee(Fish& fish, const Knot& now, Vec3& heading) const;
+  void flee(Fish& fish, const Knot& now, DesiredMotion& desired) const;
   [[nodiscard]] double desiredSpeed(const Fish& fish, const GroupGoal& goal, double effort) const;
-  [[nodiscard]] double desiredHeight(const Fish& fish, const GroupGoal& goal, double own_time) const;
+  [[nodiscard]] double desiredHeight(const Fish& fish, const GroupGoal& goal, const WaterBand& water,
+                                     double own_time) const;
 
   const Config& config_;
   double time_;
   KeyedValues controls_;
   const DensityField& density_;
+  const Formation& formation_;
   double turn_radius_;
   double lane_;  // how far to either side of a path the school spreads
   double span_;  // the length of path over which its heading is averaged

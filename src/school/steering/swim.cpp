@@ -67,6 +67,8 @@ struct SwimCandidate {
   double yaw;
   double pitch;
   double speed;
+  double ceiling;
+  bool heeds_traffic;
   std::array<Knot, kSwimKnots> trajectory;
 
   /// Makes the trajectory one segment with this turn, pitch and speed, and then a stop.
@@ -89,27 +91,33 @@ void preferSegment(const SwimContext& context, Fish& fish, const DesiredMotion& 
   const double turn_rate = config.settings.turn_rate;
   const double sharpest = config.sharpestTurn();
   const double gain = context.most_gain;
+  const double calm = 1 - desired.urgency;
 
+  candidate.ceiling = desired.surface - 0.25;
+  candidate.heeds_traffic = context.traffic.isNear(fish, now);
   candidate.heading = normalized(level(now.nose()));
   candidate.error = yawBetween(now.nose(), desired.heading);
   fish.on_course = std::abs(candidate.error) < kOnCourseAngle;
   // A school that turns right round must agree on a side, or its halves meet head on.
   if (std::abs(candidate.error) > kAboutTurnAngle)
     candidate.error = fish.yaw_rate < -0.2 * turn_rate ? -kPi : kPi;
-  const double aim_seconds = std::max(tick, kAimSeconds * std::min(1.0, 3 / turn_rate));
+  const double aim_seconds = std::max(tick, calm * kAimSeconds * std::min(1.0, 3 / turn_rate));
   const double aim = fastClamp(candidate.error * (tick / aim_seconds), -sharpest, sharpest);
-  candidate.yaw = aim + (fish.yaw_rate * tick - aim) * (kTurnSeconds / (kTurnSeconds + tick));
+  candidate.yaw =
+      fastClamp(aim + (fish.yaw_rate * tick - aim) * (calm * kTurnSeconds / (calm * kTurnSeconds + tick)),
+                -sharpest, sharpest);
 
-  const double climb =
-      fastClamp(kPitchPerLength * (desired.height - now.position.y), -kMaxCruisePitch, kMaxCruisePitch);
-  candidate.pitch = now.facing[1] + (climb - now.facing[1]) * (tick / (tick + kPitchSeconds));
+  const double climb = desired.slope + fastClamp(kPitchPerLength * (desired.height - now.position.y),
+                                                 -kMaxCruisePitch, kMaxCruisePitch);
+  candidate.pitch = now.facing[1] + (climb - now.facing[1]) * (tick / (tick + calm * kPitchSeconds));
   candidate.speed = fastClamp(desired.speed, std::min(now.speed - gain, 0.9 * now.speed), now.speed + gain);
-  candidate.layOut(fastClamp(candidate.yaw, -sharpest, sharpest), candidate.pitch, candidate.speed, tick);
+  candidate.layOut(candidate.yaw, candidate.pitch, candidate.speed, tick);
 }
 
 ReservationTable::ReserveResult tryToReserve(const SwimContext& context, std::uint32_t row,
                                              const SwimCandidate& candidate) {
-  if (!staysUnder(candidate.trajectory, context.config.ceiling(), context.config.tick))
+  if (!staysUnder(candidate.trajectory, candidate.ceiling, context.config.tick)) return {false, nullptr};
+  if (candidate.heeds_traffic && !context.traffic.isSwimClear(context.tick.fish[row], candidate.trajectory))
     return {false, nullptr};
   return context.reservations.reserveSwim(context.stripe, row, candidate.trajectory);
 }
@@ -129,7 +137,7 @@ bool dodge(const SwimContext& context, std::uint32_t row, SwimCandidate& candida
   const Knot& now = candidate.trajectory[0];
   // With no fish to get away from, this one dives if it is near the surface, and otherwise levels out.
   const Vec3 away = blocker == nullptr
-                        ? Vec3{0, now.position.y > config.ceiling() - 0.5 ? -1 : -now.facing[1], 0}
+                        ? Vec3{0, now.position.y > candidate.ceiling - 0.5 ? -1 : -now.facing[1], 0}
                         : candidate.trajectory[2].position - blocker[2].position;
   const double rise = away.y >= 0 ? 1 : -1;
   const double swerve =
@@ -144,6 +152,12 @@ bool dodge(const SwimContext& context, std::uint32_t row, SwimCandidate& candida
       return true;
   }
   return false;
+}
+
+/// Most fish get the segment that they prefer, which is laid out already. The rest dodge.
+bool swimOrDodge(const SwimContext& context, std::uint32_t row, SwimCandidate& candidate) {
+  const ReservationTable::ReserveResult result = tryToReserve(context, row, candidate);
+  return result.clear || dodge(context, row, candidate, result.blocker);
 }
 
 /// Fish that have come to rest in a tangle would each wait for the other. So a slow fish tries a few small
@@ -174,10 +188,14 @@ void planSwims(const SwimContext& context, std::uint32_t first_row, std::span<co
     preferSegment(context, context.tick.fish[first_row + k], desires[k], candidates[k]);
   for (std::uint32_t k = 0; k < desires.size(); ++k) {
     const std::uint32_t row = first_row + k;
-    // Most fish get the segment that they prefer. The rest dodge, and as a last resort wriggle.
-    const ReservationTable::ReserveResult result = tryToReserve(context, row, candidates[k]);
-    if (!result.clear && !dodge(context, row, candidates[k], result.blocker))
-      wriggle(context, row, candidates[k]);
+    SwimCandidate& candidate = candidates[k];
+    if (swimOrDodge(context, row, candidate)) continue;
+    // A fish that cannot get clear of what is coming still does better to flee than to stop.
+    if (std::exchange(candidate.heeds_traffic, false)) {
+      candidate.layOut(candidate.yaw, candidate.pitch, candidate.speed, context.config.tick);
+      if (swimOrDodge(context, row, candidate)) continue;
+    }
+    wriggle(context, row, candidate);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "school/avoidance/reservation_table.h"
 #include "school/steering/steering.h"
+#include "school/steering/traffic.h"
 
 namespace jostle::school {
 
@@ -17,6 +18,7 @@ struct SwimContext {
   const Config& config;
   Tick& tick;
   ReservationTable& reservations;
+  const Traffic& traffic;
   std::uint32_t stripe;
   double most_gain;
 };

@@ -32,7 +32,7 @@ class WallFollower {
         range_(range) {}
 
   /// Returns the height nearest `height` that leaves room to the bed and the roof a little way ahead.
-  [[nodiscard]] double clearHeight(double height) const {
+  [[nodiscard]] double clearHeight(double height, double surface) const {
     const Obstacles& obstacles = config_.obstacles;
     const double room = kHeadroom * fish_.size;
     const Vec3 ahead =
@@ -43,7 +43,7 @@ class WallFollower {
       const double margin = room * (1.3 - 0.3 * way * fish_.depth_trait);
       if (hit) height = way * std::min(way * height, way * ahead.y + hit->distance - margin);
     }
-    return std::min(height, config_.ceiling() - 0.1);
+    return std::min(height, surface - 0.35);
   }
 
   /// Turns the desired heading to one that is open.
@@ -51,15 +51,15 @@ class WallFollower {
     const double wanted = yawBetween(nose_, desired.heading);
     const bool open = isOpen(desired.heading);
     if (open && mayLeaveWall(wanted)) {
-      fish_.following_wall = false;
+      fish_.route.following_wall = false;
       // The fish needs no detour if it can also start its turn toward that heading.
       if (std::abs(wanted) < kScanAngle || isOpen(turned(nose_, std::clamp(wanted, -kScanAngle, kScanAngle))))
         return;
     }
-    if (fish_.wall_side == 0) fish_.wall_side = pickSide(wanted);
-    fish_.wall_side_age = 0;
+    if (fish_.route.wall_side == 0) fish_.route.wall_side = pickSide(wanted);
+    fish_.route.wall_side_age = 0;
     scanForOpening(wanted, desired);
-    if (!open) fish_.following_wall = true;
+    if (!open) fish_.route.following_wall = true;
   }
 
  private:
@@ -74,7 +74,7 @@ class WallFollower {
 
   /// An open way behind a fish would only lead it back into the bay that it is leaving.
   [[nodiscard]] bool mayLeaveWall(double wanted) const {
-    return !fish_.following_wall || std::abs(wanted) < kLeaveWallAngle || fish_.free_radius > range_;
+    return !fish_.route.following_wall || std::abs(wanted) < kLeaveWallAngle || fish_.free_radius > range_;
   }
 
   /// Returns the side to which the wall ahead slants away.
@@ -87,11 +87,11 @@ class WallFollower {
   /// Starts from a heading toward the wall, turns away from it step by step, and takes the first that is
   /// open.
   void scanForOpening(double wanted, DesiredMotion& desired) const {
-    const double turn = fish_.wall_side * kScanAngle;
+    const double turn = fish_.route.wall_side * kScanAngle;
     const Vec3 first =
-        fish_.following_wall || std::abs(wanted) > kScanAngle ? turned(nose_, -turn) : desired.heading;
+        fish_.route.following_wall || std::abs(wanted) > kScanAngle ? turned(nose_, -turn) : desired.heading;
     // Each fish edges toward the wall only from its own distance, or all would scrape along it in one line.
-    int step = fish_.following_wall && !isOpen(first, 1.7 + 0.7 * fish_.mood_trait) ? 1 : 0;
+    int step = fish_.route.following_wall && !isOpen(first, 1.7 + 0.7 * fish_.mood_trait) ? 1 : 0;
     while (step < kScanSteps && !isOpen(turned(first, turn * step))) ++step;
     desired.heading = turned(first, turn * step);
     if (step > kSharpScanSteps) desired.speed *= kSharpTurnSpeed;
@@ -110,15 +110,16 @@ void steerRoundObstacles(const Config& config, Fish& fish, const Knot& now, Desi
   // A fish looks as far ahead as it swims while it reacts and makes most of a right-angle turn.
   const double speed = std::max<double>(now.speed, 0.5 * desired.speed);
   const double range = fish.size + speed * (1.2 / config.settings.turn_rate + 2 * config.tick);
-  if (fish.wall_side != 0 && ++fish.wall_side_age * config.tick > kSideMemorySeconds) fish.wall_side = 0;
+  if (fish.route.wall_side != 0 && ++fish.route.wall_side_age * config.tick > kSideMemorySeconds)
+    fish.route.wall_side = 0;
 
   // In open water one query, for well beyond the range, serves for several ticks.
   if (range > fish.free_radius)
     fish.free_radius = static_cast<float>(0.999 * config.obstacles.freeRadius(now.position, 2.5 * range));
-  if (range <= fish.free_radius && !fish.following_wall) return;
+  if (range <= fish.free_radius && !fish.route.following_wall) return;
 
   WallFollower follower(config, fish, now, range);
-  desired.height = follower.clearHeight(desired.height);
+  desired.height = follower.clearHeight(desired.height, desired.surface);
   follower.steer(desired);
 }
 

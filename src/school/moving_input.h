@@ -1,0 +1,12 @@
+// Checks a caller's moving obstacles, and carries that input into school space.
+#pragma once
+
+#include "school/state/config.h"
+
+namespace jostle::school {
+
+/// Puts the moving obstacles in the config, and returns a time up to which the school is sure to move as
+/// before. Throws InputError, naming the bad element, and the config is then as it was.
+double replaceMovingObstacles(Config& config, std::span<const MovingObstacle> obstacles);
+
+}  // namespace jostle::school

@@ -1,0 +1,12 @@
+// Checks a caller's surface, and carries that input into school space.
+#pragma once
+
+#include "school/state/config.h"
+
+namespace jostle::school {
+
+/// Puts the surface in the config, and returns a time up to which the school is sure to move as before.
+/// Throws InputError, naming the bad element, and the config is then as it was.
+double replaceSurface(Config& config, const std::optional<WaterSurface>& surface);
+
+}  // namespace jostle::school
