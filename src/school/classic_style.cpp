@@ -142,9 +142,10 @@ class ClassicStyle final : public MotionStyle {
     const FishOverride& own = overrideOf(id);
     const Keys<Vec3>& target = own.target.times.empty() ? config_.target : own.target;
     const double time = config_.start_time + run.begins;
-    run.velocity = target.times.empty()
+    const Vec3 locator = valueAt(target, time);
+    run.velocity = locator.x > kHorizon / 2
                        ? Vec3{own.speed.value_or(config_.control(Control::kSpeed, time)), 0, 0}
-                       : across(valueAt(target, time) - run.from, {0, 1, 0}) * kClassicChase;
+                       : across(locator - run.from, {0, 1, 0}) * kClassicChase;
     if (run.velocity != Vec3{})
       run.yaw += std::remainder(portable::atan2(-run.velocity.z, run.velocity.x) - run.yaw, 2 * kPi);
   }

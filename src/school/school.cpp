@@ -30,6 +30,11 @@ namespace {
 /// about a gigabyte.
 constexpr double kMaxFishSeconds = 2e7;
 
+/// Returns the keys of a locator, or if there are none, the one key that stands for no locator.
+Keys<Vec3> orHorizon(const school::Config& config, const Keys<Vec3>& keys) {
+  return keys == Keys<Vec3>{} ? Keys<Vec3>{{config.start_time}, {horizonOf(config)}} : keys;
+}
+
 /// Returns a time up to which two lists of repellers are sure to have the same effect.
 double repellersSameUntil(const std::vector<Repeller>& a, const std::vector<Repeller>& b) {
   if (a.size() != b.size()) return -kInfinity;
@@ -104,7 +109,7 @@ School::~School() = default;
 
 void School::setTarget(const Keys<Vec3>& keys) {
   const State::SchoolCall call(*state_);
-  state_->replace(state_->config.target, checkedKeys(state_->config, keys, ""));
+  state_->replace(state_->config.target, checkedKeys(state_->config, orHorizon(state_->config, keys), ""));
   state_->target = keys;
 }
 
@@ -119,8 +124,11 @@ void School::feed(double time, Vec3 position) {
   checkedTime(config, time, "time");
   checkVector(position, "position");
   // The last tick before now keeps the value that it had, and so the past is unchanged.
-  const double last_tick = config.timeOf(config.tickAt(std::nextafter(time, -kInfinity)));
-  Keys<Vec3> keys = endedWith(state_->target, last_tick, time, position);
+  const double before = std::nextafter(time, -kInfinity);
+  const double kept_until = state_->target.times.empty() ? before : config.timeOf(config.tickAt(before));
+  const bool has_past = time > config.start_time;
+  Keys<Vec3> keys =
+      endedWith(has_past ? orHorizon(config, state_->target) : state_->target, kept_until, time, position);
   state_->replace(state_->config.target, checkedKeys(config, keys, ""));
   state_->target = std::move(keys);
 }

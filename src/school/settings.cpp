@@ -63,7 +63,13 @@ Config checkedConfig(const SchoolSettings& settings) {
     const double unit = spec.unit == ControlUnit::kBodyLengths ? settings.length : 1;
     config.unkeyed[k] = checkedControl(config, which, inSchoolSpace(settings, spec.name) * unit, spec.name);
   }
+  config.target = {{config.start_time}, {config.space.pointIn(horizonOf(config))}};
   return config;
+}
+
+Vec3 horizonOf(const Config& config) {
+  const double distance = std::min(kHorizon, kMaxMagnitude / 4 / config.space.unit);
+  return config.space.pointOut({distance, -config.start_depth, 0});
 }
 
 double checkedControl(const Config& config, Control which, double value, std::string_view name) {

@@ -21,8 +21,6 @@ constexpr double kMaxTargetSpeed = 1.5;
 
 /// Reads the locator, and estimates its velocity from the past alone.
 void followTarget(const Config& config, const Tick& last, Tick& tick) {
-  tick.target = tick.target_velocity = {};
-  if (config.target.times.empty()) return;
   const double time = config.timeOf(tick.index);
   tick.target = valueAt(config.target, time);
   const Vec3 velocity = (tick.target - last.target) / config.tick;

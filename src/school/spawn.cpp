@@ -9,13 +9,8 @@ namespace {
 
 /// Returns the level direction to a point some way along the path, or else to the target.
 Vec3 startHeading(const Config& config) {
-  Vec3 way{1, 0, 0};
-  if (!config.path.empty()) {
-    way = config.path.at(std::min(config.path.length() / 2, config.radius() + 3));
-  } else if (!config.target.times.empty()) {
-    way = valueAt(config.target, config.start_time);
-  }
-  return headingOf(way);
+  if (config.path.empty()) return headingOf(valueAt(config.target, config.start_time));
+  return headingOf(config.path.at(std::min(config.path.length() / 2, config.radius() + 3)));
 }
 
 /// Draws a fish's traits, and the phases that keep it out of step with the others.
@@ -52,7 +47,7 @@ double startSpeed(const Config& config, const Tick& tick, const StartPlaces& pla
 Tick spawn(const Config& config) {
   Tick tick;
   tick.index = -1;
-  if (!config.target.times.empty()) tick.target = valueAt(config.target, config.start_time);
+  tick.target = valueAt(config.target, config.start_time);
 
   // Find each fish a place in the open water round the start.
   const Vec3 heading = startHeading(config);

@@ -39,6 +39,10 @@ inline constexpr std::size_t kKeyedControls = 4;
 /// A fish chooses to swim at least this far under the troughs, which leaves it room to dodge upward.
 inline constexpr double kLeastCruiseDepth = 0.6;
 
+/// A school that is given no locator has one this far along +X, which it never reaches. A live take can then
+/// begin with keys that leave the past as it was.
+inline constexpr double kHorizon = 1e8;
+
 struct Config {
   /// The settings as the caller gave them. Read only those that hold no length from here. The rest are in
   /// the world's units, and the members below hold them in school space.
@@ -65,7 +69,7 @@ struct Config {
 
   // The caller may edit these at any time.
   std::array<Keys<double>, kKeyedControls> keyed;
-  Keys<Vec3> target;
+  Keys<Vec3> target;  ///< It always has a key: see kHorizon.
   GuidePath path;
   std::vector<Repeller> repellers;
   /// It holds only the overrides that change a fish's motion, and none of them is `hidden`.

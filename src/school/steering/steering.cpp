@@ -69,13 +69,11 @@ Steering::Steering(const Config& config, const Tick& tick, const DensityField& d
       turn_radius_(std::max(1.0, controls_.speed / config.settings.turn_rate)),
       lane_(std::max(1.0, 0.6 * config.radius())),
       span_(std::max(lane_, 1.5 * turn_radius_)),
-      school_goal_{{1, 0, 0}, centre, 0, config.radius(), -config.start_depth} {
+      school_goal_(goalToward(tick.target, tick.target_velocity, centre, config.radius())) {
   if (!config.path.empty()) {
     // This goal is for the fish that have come to the end of an open path.
     const Vec3 end = config.path.at(config.path.length());
     school_goal_ = goalToward(end, {}, end, config.radius());
-  } else if (!config.target.times.empty()) {
-    school_goal_ = goalToward(tick.target, tick.target_velocity, centre, config.radius());
   }
   for (const Repeller& repeller : config.repellers) {
     const Vec3 position = valueAt(repeller.position, time_);
