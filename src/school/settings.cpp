@@ -56,7 +56,8 @@ Config checkedConfig(const SchoolSettings& settings) {
                   config.space.headingIn(checkedDirection(settings.swell_direction, "swell_direction")),
                   config.gravity};
 
-  config.tick = tickSeconds(inSchoolSpace(settings, "speed"), config.gravity, settings.turn_rate);
+  const double leap_speed = config.air_speed > 0 ? config.air_speed : inSchoolSpace(settings, "speed");
+  config.tick = tickSeconds(leap_speed, config.gravity, settings.turn_rate);
   for (std::size_t k = 0; k < kKeyedControls; ++k) {
     const auto which = static_cast<Control>(k);
     const ControlSpec& spec = specOf(which);

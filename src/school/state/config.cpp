@@ -27,9 +27,9 @@ SchoolSpace::SchoolSpace(Vec3 up, Vec3 start, double water_level, double length)
 Vec3 SchoolSpace::headingIn(Vec3 direction) const { return headingOf(conjugate(turn) * direction); }
 
 double tickSeconds(double speed, double gravity, double turn_rate) {
-  // In one tick a fish should travel about its length, and turn or pitch by about half a radian at most.
-  const double pace = std::max(speed, 1.0);
-  return std::clamp(std::min({1 / pace, 0.5 * pace / gravity, 0.55 / turn_rate}), kShortestTick,
+  // A fish reserves the water for three ticks, so the longer they are, the sooner and more gently it gives
+  // way. But it may turn, or pitch over in a leap, by only about half a radian in each.
+  return std::clamp(std::min(0.5 * std::max(speed, 1.0) / gravity, 0.55 / turn_rate), kShortestTick,
                     kLongestTick);
 }
 

@@ -108,7 +108,7 @@ struct Config {
   static constexpr double kMaxTickTurn = 0.6;
 };
 
-/// Returns the length of a tick for a cruising speed and a gravity in school space.
+/// Returns the length of a tick for the level speed of a leap and a gravity in school space.
 double tickSeconds(double speed, double gravity, double turn_rate);
 
 /// The values of the keyed controls at one time.
