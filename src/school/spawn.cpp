@@ -2,6 +2,7 @@
 #include "school/spawn.h"
 
 #include "base/random.h"
+#include "school/avoidance/obstacle_clearance.h"
 #include "school/start_places.h"
 
 namespace jostle::school {
@@ -32,14 +33,19 @@ Fish newFish(const Config& config, std::uint32_t id) {
   return fish;
 }
 
-/// Returns the school's speed, or 0 if any fish could not stop from that speed before an obstacle.
-double startSpeed(const Config& config, const Tick& tick, const StartPlaces& places, Vec3 heading) {
-  const double speed = config.control(Control::kSpeed, config.start_time);
-  const auto canStop = [&](const Fish& fish) {
-    const Vec3 place = places.of(fish.id);
-    return places.isClear(place, place + heading * (speed * config.tick), fish.size);
-  };
-  return std::all_of(tick.fish.begin(), tick.fish.end(), canStop) ? speed : 0;
+/// Gives each fish a first trajectory, at `speed` along `heading` and then to a stop. All move alike, so none
+/// can meet another. Returns false if one would meet an obstacle.
+bool setOff(const Config& config, const StartPlaces& places, Vec3 heading, double speed, Tick& tick) {
+  Knot start;
+  start.face(heading);
+  start.speed = static_cast<float>(speed);
+  return std::all_of(tick.fish.begin(), tick.fish.end(), [&](const Fish& fish) {
+    const std::span<Knot> trajectory(&tick.knots[fish.first_knot], kSwimKnots);
+    start.position = places.of(fish.id);
+    trajectory[0] = trajectory[1] = start;
+    endWithStop(trajectory, start.nose(), config.tick);
+    return speed == 0 || isClearOfObstacles(config, fish, trajectory.subspan(1));
+  });
 }
 
 }  // namespace
@@ -56,16 +62,11 @@ Tick spawn(const Config& config) {
   // Draw the traits of each fish.
   for (std::uint32_t id = 0; id < config.count; ++id) tick.fish.emplace_back(newFish(config, id));
 
-  // All the fish start with the same velocity and would stop alike, so their trajectories cannot meet.
-  Knot start;
-  start.face(heading);
-  start.speed = static_cast<float>(startSpeed(config, tick, places, heading));
+  // Set off at the school's speed, or more slowly if some fish could not stop before an obstacle.
   tick.knots.resize(kSwimKnots * config.count);
-  for (const Fish& fish : tick.fish) {
-    const std::span<Knot> trajectory(&tick.knots[fish.first_knot], kSwimKnots);
-    start.position = places.of(fish.id);
-    trajectory[0] = trajectory[1] = start;
-    endWithStop(trajectory, start.nose(), config.tick);
+  for (const double share : {1.0, 0.5, 0.25, 0.0}) {
+    if (setOff(config, places, heading, share * config.control(Control::kSpeed, config.start_time), tick))
+      break;
   }
   return tick;
 }

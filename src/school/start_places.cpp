@@ -6,6 +6,7 @@
 #include "base/check.h"
 #include "base/hash_tables.h"
 #include "base/random.h"
+#include "school/start_point.h"
 
 namespace jostle::school {
 namespace {
@@ -13,22 +14,17 @@ namespace {
 /// Up to this many large fish are each found a place of their own. With more, the cells grow to hold the
 /// rest.
 constexpr std::size_t kMostLargeFish = 16;
-/// At the start a fish keeps obstacles this many of its lengths from its centre.
+/// Where there is room, a fish starts with obstacles this many of its lengths from its centre.
 constexpr double kStartRadius = 0.52;
 /// A large fish keeps this share of the sum of their lengths between its centre and another fish's.
 constexpr double kLargeFishRoom = 0.6;
-/// The search for open water tries this many points, and each may be a step further from the start.
-constexpr int kOpenWaterTries = 2000;
-constexpr double kOpenWaterStep = 0.004;
 
 }  // namespace
 
 StartPlaces::StartPlaces(const Config& config, Vec3 heading)
     : config_(config), axes_{{heading, {0, 1, 0}, cross(heading, {0, 1, 0})}}, places_(config.count) {
   findLargeFish();
-  origin_ = findOpenWater(
-      {0, std::min(-config.start_depth, config.water.bandAt({}, config.start_time).low - kLeastCruiseDepth),
-       0});
+  origin_ = findStartPoint(config, heading, usual_size_);
 
   std::optional<std::uint32_t> too_large;
   std::size_t room = 0;
@@ -47,9 +43,10 @@ StartPlaces::StartPlaces(const Config& config, Vec3 heading)
   refuse("count is ", config.count, ", but the obstacles round start leave room for only ", room, " fish");
 }
 
-bool StartPlaces::isClear(Vec3 from, Vec3 to, double size) const {
-  return config_.obstacles.empty() ||
-         config_.obstacles.isClear(from, to, kStartRadius * std::max(size, usual_size_));
+bool StartPlaces::canReach(const SpawnLayout& layout, Vec3 from, Vec3 to, double size) const {
+  const double radius = size * (layout.roomy ? kStartRadius : config_.width / 2);
+  return hasRoomToStart(config_, to, axes_.column[0], size) &&
+         (config_.obstacles.empty() || config_.obstacles.isClear(from, to, radius));
 }
 
 void StartPlaces::findLargeFish() {
@@ -63,30 +60,17 @@ void StartPlaces::findLargeFish() {
   std::erase_if(large_, [&](const auto& entry) { return entry.first <= usual_size_; });
 }
 
-/// Returns the start point itself or, if that is against a surface, a point nearby on the same side of it.
-Vec3 StartPlaces::findOpenWater(Vec3 start) const {
-  Random random(config_.seed);
-  for (int attempt = 0; attempt < kOpenWaterTries; ++attempt) {
-    // The tries lean upward, since the surface in the way is most often the bed.
-    const Vec3 way = (random.inBall() + Vec3{0, 0.3, 0}) * (kOpenWaterStep * attempt);
-    const Vec3 point = start + way;
-    const bool hidden = attempt > 0 && config_.obstacles.castRay(start + way * 1e-6, way, 1);
-    if (point.y < config_.water.bandAt(point, config_.start_time).low - 0.25 && !hidden &&
-        isClear(point, point))
-      return point;
-  }
-  refuse("start has no open water round it: move it out of the obstacles");
-}
-
-/// Returns the layouts to try in turn. The first gives the school its usual spacing and thickness. The others
-/// are for a small tank, which they fill ever more tightly at any depth.
-std::array<StartPlaces::SpawnLayout, 3> StartPlaces::layouts() const {
+/// Returns the layouts to try in turn. The first two give the school its usual spacing and thickness, in open
+/// water and in shallows. The others are for a small tank, which they fill ever more tightly at any depth.
+std::array<StartPlaces::SpawnLayout, 4> StartPlaces::layouts() const {
   const double band = config_.halfThickness();
   const double tight = 1.3 * config_.width * usual_size_;
   const double roomy = portable::pow(0.65 * config_.spacing * config_.spacing * 2 * band / 1.3, 1.0 / 3);
-  return {{{max(Vec3{1.3, 0.9, 1.1} * roomy, {1.25 * usual_size_, tight, tight}), band, 0.7},
-           {{1.25 * usual_size_, 2 * tight, 2 * tight}, kInfinity, 1},
-           {{1.2 * usual_size_, tight, tight}, kInfinity, 1}}};
+  const Vec3 usual = max(Vec3{1.3, 0.9, 1.1} * roomy, {1.25 * usual_size_, tight, tight});
+  return {{{usual, band, 0.7, true},
+           {usual, band, 0.7, false},
+           {{1.25 * usual_size_, 2 * tight, 2 * tight}, kInfinity, 1, false},
+           {{1.2 * usual_size_, tight, tight}, kInfinity, 1, false}}};
 }
 
 /// Counts a cube of cells for each large fish, on top of the cells for the whole school.
@@ -104,7 +88,10 @@ Vec3 StartPlaces::offsetOf(const SpawnCell& cell, const SpawnLayout& layout) {
 }
 
 Vec3 StartPlaces::centreOf(const SpawnCell& cell, const SpawnLayout& layout) const {
-  return origin_ + axes_ * offsetOf(cell, layout);
+  // Each column of cells rises and falls with the water over it, so the school fills a sloping river.
+  const Vec3 centre = origin_ + axes_ * offsetOf(cell, layout);
+  const auto levelAt = [&](Vec3 point) { return config_.water.bandAt(point, config_.start_time).middle; };
+  return centre + Vec3{0, levelAt(centre) - levelAt(origin_), 0};
 }
 
 /// Returns the centres of up to `most` cells that a fish can reach, nearest the start first.
@@ -128,10 +115,8 @@ std::vector<Vec3> StartPlaces::flood(const SpawnLayout& layout, std::size_t most
       SpawnCell next = cell;
       next[face / 2] += face % 2 * 2 - 1;
       const Vec3 centre = centreOf(next, layout);
-      if (centre.y > config_.water.bandAt(centre, config_.start_time).low - 0.3 ||
-          std::abs(centre.y - origin_.y) > layout.band)
-        continue;
-      if (seen.contains(key(next)) || !isClear(centres.back(), centre)) continue;
+      if (std::abs(next[1] * layout.cell.y) > layout.band || seen.contains(key(next))) continue;
+      if (!canReach(layout, centres.back(), centre, usual_size_)) continue;
       seen.insert(key(next));
       // Mirrored cells must tie exactly. Measured from their centres, they would be ordered by rounding, and
       // the last bit of the heading would decide where every fish starts.
@@ -151,7 +136,7 @@ std::optional<std::uint32_t> StartPlaces::placeLargeFish(const SpawnLayout& layo
       const auto crowds = [&](const auto& other) {
         return length(point - places_[other.second]) < kLargeFishRoom * (size + other.first);
       };
-      return isClear(point, point, size) && std::none_of(large_.begin(), fish, crowds);
+      return canReach(layout, point, point, size) && std::none_of(large_.begin(), fish, crowds);
     };
     const auto found = std::find_if(free.begin(), free.end(), fits);
     if (found == free.end()) return fish->second;
@@ -178,10 +163,7 @@ void StartPlaces::placeOtherFish(const SpawnLayout& layout, std::vector<Vec3>& f
     free.pop_back();
     const Vec3 jitter{random.uniform(-1, 1), random.uniform(-1, 1), random.uniform(-1, 1)};
     const Vec3 point = centre + axes_ * (diagonal(play) * jitter);
-    places_[id] =
-        point.y < config_.water.bandAt(point, config_.start_time).low - 0.25 && isClear(centre, point)
-            ? point
-            : centre;
+    places_[id] = canReach(layout, centre, point, usual_size_) ? point : centre;
   }
 }
 

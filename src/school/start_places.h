@@ -17,21 +17,20 @@ class StartPlaces {
   StartPlaces(const Config& config, Vec3 heading);
 
   [[nodiscard]] Vec3 of(std::uint32_t id) const { return places_[id]; }
-  /// Returns whether a fish could swim straight from one point to another, with a little room to spare. It
-  /// counts as no smaller than the fish for which the cells are made.
-  [[nodiscard]] bool isClear(Vec3 from, Vec3 to, double size = 0) const;
 
  private:
   struct SpawnLayout {
     Vec3 cell;      // the size of a cell along the heading, up, and across
     double band;    // how far above and below the start a cell may be
     double filled;  // the share of the cells that get a fish
+    bool roomy;     // each fish has room to turn round in any direction
   };
   using SpawnCell = std::array<int, 3>;
 
   void findLargeFish();
-  [[nodiscard]] Vec3 findOpenWater(Vec3 start) const;
-  [[nodiscard]] std::array<SpawnLayout, 3> layouts() const;
+  /// Returns whether a fish could swim straight from one point to another, and has room to start there.
+  [[nodiscard]] bool canReach(const SpawnLayout& layout, Vec3 from, Vec3 to, double size) const;
+  [[nodiscard]] std::array<SpawnLayout, 4> layouts() const;
   [[nodiscard]] std::size_t cellsNeeded(const SpawnLayout& layout) const;
   static Vec3 offsetOf(const SpawnCell& cell, const SpawnLayout& layout);
   [[nodiscard]] Vec3 centreOf(const SpawnCell& cell, const SpawnLayout& layout) const;

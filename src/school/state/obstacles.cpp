@@ -2,7 +2,6 @@
 #include "school/state/obstacles.h"
 
 #include "base/assert.h"
-#include "collision/sphere_cast.h"
 #include "geometry/closest_points.h"
 #include "scene/query.h"
 #include "scene/scene_state.h"
@@ -14,9 +13,11 @@ namespace {
 /// A search for the free radius gives up after this many triangles.
 constexpr int kMostMeasured = 8;
 
-/// Returns whether a sphere that moves from the origin by `travel` touches a triangle. Nearly all the
-/// triangles of a fine mesh are plainly in its way or plainly not, and only the rest are measured.
+}  // namespace
+
 bool sphereTouches(Vec3 travel, double radius, const Triangle& triangle) {
+  // Nearly all the triangles of a fine mesh are plainly in the way or plainly not. Only the rest are
+  // measured.
   const Vec3 middle = (triangle[0] + triangle[1] + triangle[2]) * (1.0 / 3);
   const Vec3 nearest = travel * fastClamp(dot(middle, travel) / (lengthSq(travel) + 1e-300), 0, 1);
   const Vec3 way = middle - nearest;
@@ -29,8 +30,6 @@ bool sphereTouches(Vec3 travel, double radius, const Triangle& triangle) {
   return !separates(way) && closestPoints({{{}, travel, travel}}, triangle).distance < radius;
 }
 
-}  // namespace
-
 Obstacles::Obstacles(const Scene& scene, Vec3 origin, const Mat3& inward) {
   SceneState& state = *scene.state();
   const std::lock_guard lock(state.mutex);
@@ -40,18 +39,6 @@ Obstacles::Obstacles(const Scene& scene, Vec3 origin, const Mat3& inward) {
     world_.add(state.world.mesh(id), Affine{inward, {}} * shifted(state.world.instance(id).matrix, -origin));
   }
   world_.refresh();
-}
-
-template <class Test>
-bool Obstacles::findsNone(Vec3 from, Vec3 travel, double radius, const Test& test) const {
-  double limit = 1;
-  const auto visit = [&](const Triangle& triangle, std::uint32_t) {
-    if (test(triangle)) limit = -1;  // ends the cast
-  };
-  world_.broadPhase().cast(grown({from, from}, radius), travel, limit, [&](ObjectId id) {
-    castSphere(world_.instance(id), {from, travel, radius}, limit, std::ref(visit));
-  });
-  return limit > 0;
 }
 
 bool Obstacles::isClear(Vec3 from, Vec3 to, double radius) const {
@@ -78,7 +65,9 @@ double Obstacles::freeRadius(Vec3 point, double most) const {
 std::optional<Obstacles::ObstacleHit> Obstacles::castRay(Vec3 from, Vec3 direction, double range) const {
   const auto hit = jostle::castRay(world_, {from, direction, range});
   if (!hit) return {};
-  return ObstacleHit{hit->time, hit->normal};
+  const MeshInstance& instance = world_.instance(hit->object);
+  return ObstacleHit{hit->time, hit->normal, dot(instance.normal(hit->triangle), direction) < 0,
+                     instance.bounds()};
 }
 
 }  // namespace jostle::school

@@ -1,13 +1,14 @@
 // The fixed meshes that a school avoids: a snapshot of a scene, in school space.
-//
-// Against them a fish is a sphere as wide as the fish is long, so a fish that has stopped can always turn
-// round.
 #pragma once
 
+#include "collision/sphere_cast.h"
 #include "jostle/scene.h"
 #include "scene/world.h"
 
 namespace jostle::school {
+
+/// Returns whether a sphere that moves from the origin by `travel` touches a triangle.
+bool sphereTouches(Vec3 travel, double radius, const Triangle& triangle);
 
 class Obstacles {
  public:
@@ -25,16 +26,29 @@ class Obstacles {
   struct ObstacleHit {
     double distance;  ///< In multiples of the direction.
     Vec3 normal;      ///< Faces the ray's origin.
+    bool is_front;    ///< The ray met the side that the triangle faces.
+    Aabb bounds;      ///< Those of the object that it met.
   };
   /// Returns the nearest hit within `range`.
   [[nodiscard]] std::optional<ObstacleHit> castRay(Vec3 from, Vec3 direction, double range) const;
 
- private:
   /// Returns whether `test` is false for every triangle near a moving sphere. The test gets each triangle
   /// relative to `from`.
   template <class Test>
-  bool findsNone(Vec3 from, Vec3 travel, double radius, const Test& test) const;
+  bool findsNone(Vec3 from, Vec3 travel, double radius, const Test& test) const {
+    double limit = 1;
+    const auto visit = [&](const Triangle& triangle, std::uint32_t) {
+      if (limit > 0 && test(triangle)) limit = -1;  // ends the cast
+    };
+    world_.broadPhase().cast(grown({from, from}, radius), travel, limit, [&](ObjectId id) {
+      castSphere(world_.instance(id), {from, travel, radius}, limit, std::ref(visit));
+    });
+    return limit > 0;
+  }
 
+  [[nodiscard]] const World& world() const { return world_; }
+
+ private:
   World world_{{0, 1, 0}};
 };
 

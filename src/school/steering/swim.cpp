@@ -67,7 +67,8 @@ struct SwimCandidate {
   double yaw;
   double pitch;
   double speed;
-  double ceiling;
+  double ceiling;  // the height of its centre at which its back would break the surface
+  double half_spine;
   bool heeds_traffic;
   std::array<Knot, kSwimKnots> trajectory;
 
@@ -93,7 +94,8 @@ void preferSegment(const SwimContext& context, Fish& fish, const DesiredMotion& 
   const double gain = context.most_gain;
   const double calm = 1 - desired.urgency;
 
-  candidate.ceiling = desired.surface - 0.25;
+  candidate.ceiling = desired.surface - fish.size * config.width / 2;
+  candidate.half_spine = fish.size * (1 - config.width) / 2;
   candidate.heeds_traffic = context.traffic.isNear(fish, now);
   candidate.heading = normalized(level(now.nose()));
   candidate.error = yawBetween(now.nose(), desired.heading);
@@ -116,7 +118,9 @@ void preferSegment(const SwimContext& context, Fish& fish, const DesiredMotion& 
 
 ReservationTable::ReserveResult tryToReserve(const SwimContext& context, std::uint32_t row,
                                              const SwimCandidate& candidate) {
-  if (!staysUnder(candidate.trajectory, candidate.ceiling, context.config.tick)) return {false, nullptr};
+  const double nose_rise = candidate.half_spine * std::max(0.0F, candidate.trajectory[1].facing[1]);
+  if (!staysUnder(candidate.trajectory, candidate.ceiling - nose_rise, context.config.tick))
+    return {false, nullptr};
   if (candidate.heeds_traffic && !context.traffic.isSwimClear(context.tick.fish[row], candidate.trajectory))
     return {false, nullptr};
   return context.reservations.reserveSwim(context.stripe, row, candidate.trajectory);
