@@ -34,6 +34,10 @@ struct Fish {
   float size = 1;
 
   bool on_course = false;  ///< It is heading roughly the way that it wants to.
+  /// How much it gives way to its neighbours: to the left, upward, and by slowing. See Neighbours.
+  std::array<std::int8_t, 3> give_way{};
+  /// The ticks for which it has been held up. While it backs away instead, this counts up to 0.
+  std::int16_t held_up = 0;
 
   /// The segments of its leap that are left before it plans again, counting this tick's. A swimmer has 0.
   std::uint16_t leap_segments = 0;

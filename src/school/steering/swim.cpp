@@ -10,7 +10,12 @@ namespace {
 
 // Every pitch in this file is the sine of the angle.
 constexpr double kMaxPitch = 0.5;
-constexpr double kMaxPitchStep = 0.4;  // in one tick
+/// In a second a fish pitches by this much for each length of its speed, between these two limits.
+constexpr double kPitchRatePerSpeed = 0.7;
+constexpr double kLeastPitchRate = 0.8;
+constexpr double kMaxPitchRate = 2.4;
+/// Above this speed a fish needs less pitch to change its depth, and with as much it would overshoot.
+constexpr double kFullPitchSpeed = 7;
 /// A fish pitches by this much for each length that it is from its height, up to a limit.
 constexpr double kPitchPerLength = 0.16;
 constexpr double kMaxCruisePitch = 0.3;
@@ -28,7 +33,17 @@ constexpr double kAboutTurnAngle = 2.5;
 constexpr double kSpeedUpSeconds = 0.6;
 constexpr double kLeastSpeedForGain = 3;
 
+/// A fish loses up to its whole speed in this time, and more if it has little.
+constexpr double kSlowDownSeconds = 1.6;
+
 constexpr int kWriggles = 6;
+/// A fish that swims slower than this share of the speed that it desires is held up. After the first of these
+/// times it backs away for the second, at the last share of that speed.
+constexpr double kHeldUpSpeed = 0.2;
+constexpr double kPatienceSeconds = 0.7;
+constexpr double kBackingSeconds = 0.6;
+constexpr double kBackingSpeed = 0.4;
+constexpr double kMaxBackingSpeed = 0.8;
 
 /// A departure from the preferred segment. Positive turns lead away from whatever is in the way.
 struct Dodge {
@@ -69,6 +84,8 @@ struct SwimCandidate {
   double speed;
   double ceiling;  // the height of its centre at which its back would break the surface
   double half_spine;
+  double pitch_step;   // the most that its pitch changes in this tick
+  double pitch_scale;  // it is under 1 for a fast fish
   bool heeds_traffic;
   std::array<Knot, kSwimKnots> trajectory;
 
@@ -76,18 +93,37 @@ struct SwimCandidate {
   void layOut(double turn, double wanted_pitch, double end_speed, double tick) {
     const double now = trajectory[0].facing[1];
     const double sine =
-        fastClamp(fastClamp(wanted_pitch, -kMaxPitch, kMaxPitch), now - kMaxPitchStep, now + kMaxPitchStep);
+        fastClamp(fastClamp(wanted_pitch, -kMaxPitch, kMaxPitch), now - pitch_step, now + pitch_step);
     const Vec3 nose = yawed(heading, turn) * std::sqrt(1 - sine * sine) + Vec3{0, sine, 0};
     trajectory[1] = nextKnot(trajectory[0], nose, end_speed, tick);
     endWithStop(trajectory, travelDirection(nose), tick);
   }
 };
 
+/// A fish that has been held up for a while may be wedged, or nose to nose with another that waits for it. It
+/// then backs away and turns, and so comes at its way from another side.
+void backOutIfStuck(const SwimContext& context, Fish& fish, const Knot& now, DesiredMotion& desired) {
+  const double tick = context.config.tick;
+  if (fish.held_up >= 0 && now.speed >= kHeldUpSpeed * desired.speed) {
+    fish.held_up = static_cast<std::int16_t>(std::max(fish.held_up - 2, 0));
+    return;
+  }
+  if (++fish.held_up * tick > kPatienceSeconds * (1 + 0.3 * fish.mood_trait))
+    fish.held_up = static_cast<std::int16_t>(-kBackingSeconds / tick);
+  if (fish.held_up >= 0) return;
+  // The draw is the same for the whole of one retreat.
+  Random random(context.config.seed + 4, fish.id, context.tick.index - fish.held_up);
+  const Vec3 way = random.direction();
+  desired.heading = headingOf(desired.heading + level(way) * 1.5);
+  desired.slope = way.y * kMaxCruisePitch;
+  desired.speed = -std::min(kBackingSpeed * desired.speed, kMaxBackingSpeed * fish.size);
+}
+
 /// Fills in the segment that a fish would swim if it were alone.
-void preferSegment(const SwimContext& context, Fish& fish, const DesiredMotion& desired,
-                   SwimCandidate& candidate) {
+void preferSegment(const SwimContext& context, Fish& fish, DesiredMotion desired, SwimCandidate& candidate) {
   const Config& config = context.config;
   const Knot& now = candidate.trajectory[0] = context.tick.knots[fish.first_knot];
+  backOutIfStuck(context, fish, now, desired);
   const double tick = config.tick;
   const double turn_rate = config.settings.turn_rate;
   const double sharpest = config.sharpestTurn();
@@ -109,10 +145,15 @@ void preferSegment(const SwimContext& context, Fish& fish, const DesiredMotion& 
       fastClamp(aim + (fish.yaw_rate * tick - aim) * (calm * kTurnSeconds / (calm * kTurnSeconds + tick)),
                 -sharpest, sharpest);
 
-  const double climb = desired.slope + fastClamp(kPitchPerLength * (desired.height - now.position.y),
-                                                 -kMaxCruisePitch, kMaxCruisePitch);
+  const double pitch_rate = kPitchRatePerSpeed * desired.speed + kMaxPitchRate * desired.urgency;
+  candidate.pitch_step = tick * fastClamp(pitch_rate, kLeastPitchRate, kMaxPitchRate);
+  candidate.pitch_scale = kFullPitchSpeed / std::max<double>(now.speed, kFullPitchSpeed);
+  const double climb =
+      desired.slope + fastClamp(candidate.pitch_scale * kPitchPerLength * (desired.height - now.position.y),
+                                -kMaxCruisePitch, kMaxCruisePitch);
   candidate.pitch = now.facing[1] + (climb - now.facing[1]) * (tick / (tick + calm * kPitchSeconds));
-  candidate.speed = fastClamp(desired.speed, std::min(now.speed - gain, 0.9 * now.speed), now.speed + gain);
+  candidate.speed = fastClamp(desired.speed, now.speed - std::max(gain, now.speed * tick / kSlowDownSeconds),
+                              now.speed + gain);
   candidate.layOut(candidate.yaw, candidate.pitch, candidate.speed, tick);
 }
 
@@ -143,7 +184,7 @@ bool dodge(const SwimContext& context, std::uint32_t row, SwimCandidate& candida
   const Vec3 away = blocker == nullptr
                         ? Vec3{0, now.position.y > candidate.ceiling - 0.5 ? -1 : -now.facing[1], 0}
                         : candidate.trajectory[2].position - blocker[2].position;
-  const double rise = away.y >= 0 ? 1 : -1;
+  const double rise = std::sqrt(candidate.pitch_scale) * (away.y >= 0 ? 1 : -1);
   const double swerve =
       (blocker == nullptr ? candidate.error : cross(candidate.heading, away).y) >= 0 ? 1 : -1;
   for (const Dodge& way : kDodges) {
@@ -174,7 +215,7 @@ void wriggle(const SwimContext& context, std::uint32_t row, SwimCandidate& candi
   for (int attempt = 0; attempt < kWriggles; ++attempt) {
     const Vec3 way = random.inBall();
     if (trySegment(context, row, candidate, way.x * context.config.sharpestTurn() / 2,
-                   now.facing[1] + way.y * kMaxPitchStep / 2, (way.z - 0.5) * gain / 2))
+                   now.facing[1] + way.y * candidate.pitch_step / 2, (way.z - 0.5) * gain / 2))
       return;
   }
 }
