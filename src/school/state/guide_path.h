@@ -29,6 +29,11 @@ class GuidePath {
   [[nodiscard]] Vec3 at(double distance) const {
     return valueAt(line_, loops() ? distance - std::floor(distance / length()) * length() : distance);
   }
+  /// Returns the distance along the path at which a school at `point` joins it: the nearest place, seen from
+  /// above. If the path passes about as near more than once, it is the first of those passes.
+  [[nodiscard]] double nearest(Vec3 point) const;
+  /// Returns the distance, from `first` to `last`, at which the path is nearest to `point`, seen from above.
+  [[nodiscard]] double nearestBetween(Vec3 point, double first, double last) const;
   friend bool operator==(const GuidePath& a, const GuidePath& b) {
     return a.closed_ == b.closed_ && a.line_.values == b.line_.values;
   }

@@ -5,6 +5,11 @@
 
 namespace jostle::school {
 
+/// The routes that the fish of one tick share.
+struct RouteBook {
+  [[nodiscard]] std::size_t bytes() const { return 0; }
+};
+
 struct RouteState {
   /// Returns whether the fish is steering round something, and so should not leap of its own accord.
   [[nodiscard]] bool isDetouring() const { return following_wall; }

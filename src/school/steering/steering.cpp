@@ -60,7 +60,7 @@ Vec3 wander(Vec3 nose, double own_time) {
 }  // namespace
 
 Steering::Steering(const Config& config, const Tick& tick, const DensityField& density,
-                   const Formation& formation, Routes& /*routes*/, Vec3 centre)
+                   const Formation& formation, Vec3 centre)
     : config_(config),
       time_(config.timeOf(tick.index)),
       controls_(config, time_),

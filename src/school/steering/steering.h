@@ -6,16 +6,20 @@
 
 #include "school/steering/density_field.h"
 #include "school/steering/formation.h"
-#include "school/steering/routes.h"
 
 namespace jostle::school {
+
+class Routes;
 
 /// Holds what all the fish of one tick steer by.
 class Steering {
  public:
   /// `centre` is the mean position of the fish that follow the school.
   Steering(const Config& config, const Tick& tick, const DensityField& density, const Formation& formation,
-           Routes& routes, Vec3 centre);
+           Vec3 centre);
+  Steering(const Config& config, const Tick& tick, const DensityField& density, const Formation& formation,
+           Routes& /*routes*/, Vec3 centre)
+      : Steering(config, tick, density, formation, centre) {}
 
   [[nodiscard]] const KeyedValues& controls() const { return controls_; }
   /// Returns what a swimmer at `now` wants, heedless of obstacles. It also updates the fish's fright and its

@@ -1,7 +1,7 @@
 // A fish whose way is barred picks a side, and follows the wall until it is heading its own way again. This
 // is after the Bug algorithms of Lumelsky and Stepanov. Deflection alone would leave the fish in the first
 // bay.
-#include "school/steering/wall_following.h"
+#include "school/steering/obstacle_steering.h"
 
 namespace jostle::school {
 namespace {
