@@ -9,8 +9,8 @@
 #include "school/spawn.h"
 #include "school/state/prefetch.h"
 #include "school/steering/leap.h"
+#include "school/steering/obstacle_steering.h"
 #include "school/steering/swim.h"
-#include "school/steering/wall_following.h"
 
 namespace jostle::school {
 namespace {
@@ -110,9 +110,13 @@ void Simulator::next(const Tick& last, Tick& tick) {
   // See what shape the school takes, and what is coming through it.
   formation_.prepare(last, tick, stripes_.centre(), workers_);
   traffic_.prepare(tick, workers_);
+  neighbours_.look(tick, workers_);
+
+  // Give a waypoint to each fish that cannot see where it is going.
+  const Steering steering(config_, tick, density_, formation_, stripes_.centre());
+  routes_.guide(steering, last, tick, workers_);
 
   // Let each swimmer steer, and swap its trajectory for a better one that is clear. Then note what shows.
-  const Steering steering(config_, tick, density_, formation_, routes_, stripes_.centre());
   stripes_.forEachInTurn(workers_, [&](std::uint32_t stripe) {
     swimStripe(stripe, steering, tick);
     finishStripe(stripe, controls, tick);
@@ -177,6 +181,7 @@ void Simulator::swimStripe(std::uint32_t stripe, const Steering& steering, Tick&
       prefetch(tick.knots.data(), fish.first_knot + kSwimBatch * kSwimKnots, kSwimKnots);
 
       desires[row - first] = steering.desiredMotion(fish, now);
+      if (neighbours_.isNeeded()) giveWay(fish, now, desires[row - first]);
       if (!traffic_.empty()) traffic_.steer(fish, now, desires[row - first]);
       if (!config_.obstacles.empty()) steerRoundObstacles(config_, fish, now, desires[row - first]);
     }

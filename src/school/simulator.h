@@ -2,7 +2,8 @@
 #pragma once
 
 #include "school/avoidance/reservation_table.h"
-#include "school/steering/steering.h"
+#include "school/steering/neighbours.h"
+#include "school/steering/routes.h"
 #include "school/steering/traffic.h"
 
 namespace jostle::school {
@@ -43,7 +44,8 @@ class Simulator {
   Stripes stripes_;
   DensityField density_;
   Formation formation_{config_};
-  Routes routes_;
+  Neighbours neighbours_{config_};
+  Routes routes_{config_};
   Traffic traffic_{config_};
   ReservationTable reservations_;
   std::vector<StripeOutput> outputs_;

@@ -51,6 +51,7 @@ struct Tick {
   /// What was found in this tick to have been missed. The time of each may be earlier: see kMissSeconds.
   std::vector<Miss> misses;
   FormationState formation;
+  RouteBook routes;
   Vec3 target;           ///< Where the locator is.
   Vec3 target_velocity;  ///< The locator's velocity, smoothed over the last few ticks.
 
@@ -61,7 +62,8 @@ struct Tick {
   [[nodiscard]] std::size_t bytes() const {
     return sizeof(Tick) + fish.capacity() * sizeof(Fish) + proxies.capacity() * sizeof(FishProxy) +
            knots.capacity() * sizeof(Knot) + row_of_id.capacity() * sizeof(std::uint32_t) +
-           crossings.capacity() * sizeof(SurfaceCrossing) + misses.capacity() * sizeof(Miss);
+           crossings.capacity() * sizeof(SurfaceCrossing) + misses.capacity() * sizeof(Miss) +
+           routes.bytes();
   }
 };
 
