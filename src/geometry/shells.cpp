@@ -15,31 +15,6 @@ constexpr double kFoldedCosine = 0.9;
 /// Two patches are in one place if they agree to this share of their size.
 constexpr double kSamePlace = 1e-5;
 
-/// Returns the triangles, with points in one place given one index, and without those that then have no area.
-std::vector<Corners> welded(const MeshData& mesh) {
-  const double cell = std::max(1e-7 * length(mesh.bounds.extent()), 1e-300);
-  std::vector<std::tuple<double, double, double, std::uint32_t>> places;
-  places.reserve(mesh.points.size());
-  for (const Vec3 point : mesh.points) {
-    const Vec3 p = (point - mesh.bounds.low) / cell;
-    places.emplace_back(std::rint(p.x), std::rint(p.y), std::rint(p.z), places.size());
-  }
-  std::sort(places.begin(), places.end());
-  std::vector<std::uint32_t> leader(places.size());
-  for (std::size_t k = 0, first = 0; k < places.size(); ++k) {
-    const auto& [x, y, z, index] = places[k];
-    const auto& [first_x, first_y, first_z, first_index] = places[first];
-    if (x != first_x || y != first_y || z != first_z) first = k;
-    leader[index] = std::get<3>(places[first]);
-  }
-  std::vector<Corners> triangles;
-  for (const Corners& c : mesh.triangles) {
-    const Corners t{leader[c[0]], leader[c[1]], leader[c[2]]};
-    if (t[0] != t[1] && t[1] != t[2] && t[2] != t[0]) triangles.push_back(t);
-  }
-  return triangles;
-}
-
 /// One triangle's use of an edge. Sorting brings the uses of each edge together.
 struct EdgeUse {
   std::uint64_t ends;
@@ -197,8 +172,32 @@ void markSamePlace(const MeshData& mesh, std::span<const Shell> patches, std::ve
 
 }  // namespace
 
+std::vector<Corners> weldedTriangles(const MeshData& mesh) {
+  const double cell = std::max(1e-7 * length(mesh.bounds.extent()), 1e-300);
+  std::vector<std::tuple<double, double, double, std::uint32_t>> places;
+  places.reserve(mesh.points.size());
+  for (const Vec3 point : mesh.points) {
+    const Vec3 p = (point - mesh.bounds.low) / cell;
+    places.emplace_back(std::rint(p.x), std::rint(p.y), std::rint(p.z), places.size());
+  }
+  std::sort(places.begin(), places.end());
+  std::vector<std::uint32_t> leader(places.size());
+  for (std::size_t k = 0, first = 0; k < places.size(); ++k) {
+    const auto& [x, y, z, index] = places[k];
+    const auto& [first_x, first_y, first_z, first_index] = places[first];
+    if (x != first_x || y != first_y || z != first_z) first = k;
+    leader[index] = std::get<3>(places[first]);
+  }
+  std::vector<Corners> triangles;
+  for (const Corners& c : mesh.triangles) {
+    const Corners t{leader[c[0]], leader[c[1]], leader[c[2]]};
+    if (t[0] != t[1] && t[1] != t[2] && t[2] != t[0]) triangles.push_back(t);
+  }
+  return triangles;
+}
+
 std::vector<Shell> findShells(const MeshData& mesh) {
-  std::vector<Corners> triangles = welded(mesh);
+  std::vector<Corners> triangles = weldedTriangles(mesh);
   // Taking doubles away joins patches up, which may then prove to be doubles themselves.
   while (true) {
     ShellFinder finder(mesh, triangles, ShellFinder::Folds::kCut);

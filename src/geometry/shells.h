@@ -17,6 +17,9 @@ struct Shell {
   bool is_open = false;
 };
 
+/// Returns the triangles, with points in one place given one index, and without those that then have no area.
+std::vector<Corners> weldedTriangles(const MeshData& mesh);
+
 /// Welds the mesh, takes away the faces that double others, and returns the shells in the order of their
 /// first faces. The mesh must be loaded.
 std::vector<Shell> findShells(const MeshData& mesh);
