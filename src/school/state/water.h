@@ -41,6 +41,12 @@ class Water {
   /// Returns the band over a swimmer at `point`. It is asked for every fish in every tick.
   [[nodiscard]] WaterBand bandAt(Vec3 /*point*/, double /*time*/) const { return {-crest_, 0, crest_}; }
 
+  [[nodiscard]] bool isFlat() const { return crest_ == 0; }
+  /// Returns whether a point is under water.
+  [[nodiscard]] bool covers(Vec3 point, double time) const {
+    return point.y < -crest_ || point.y < heightAt(point, time);
+  }
+
   [[nodiscard]] double heightAt(Vec3 point, double time) const {
     if (crest_ == 0) return 0;
     double sum = 0;

@@ -1,170 +1,197 @@
-// Builds a leap knot by knot. The speed at the end of the rise comes from the ballistic equations in closed
-// form, and on a swell a fixed-point iteration finds the height of the wave under the apex.
+// Lays a leap knot by knot, from the end of its run-up: the climb, the glide, the dive and the recovery.
 #include "school/steering/leap_arc.h"
 
-#include "school/avoidance/reservation.h"
+#include "base/roots.h"
+#include "school/steering/leap_run_up.h"
 
 namespace jostle::school {
 namespace {
 
-/// A rising fish turns at no more than this share of its sharpest turn.
-constexpr double kRiseTurn = 0.7;
-/// In one segment the vertical speed changes by at most this share of the level speed. With more, the fish
-/// would pitch further than kLeastSegmentCosine allows.
-constexpr double kMaxPitchOver = 0.7;
-/// A dipping fish sinks at these shares of its level speed, in the first segment and in the rest.
-constexpr double kFirstDipSlope = 0.25;
-constexpr double kDipSlope = 0.5;
-/// A fish that is this much deeper than its leap is high counts as deep.
-constexpr double kDeepWater = 3;
-constexpr int kSwellPasses = 3;
-constexpr std::size_t kMaxLeapKnots = 1500;
+/// A flying fish leaves the water no steeper than this slope, which is 32 degrees (Davenport, 1994). Its
+/// wings make up the rest of the height, but they leave it at least this share of its weight.
+constexpr double kSteepestGliderExit = 0.62;
+constexpr double kLeastGliderWeight = 0.25;
+/// A glider steers for the water that is this many seconds ahead, and eases into a change in the second time.
+constexpr double kGlideLookSeconds = 0.45;
+constexpr double kGlideEaseSeconds = 0.08;
+/// A glider follows a wave down by no more than this slope, on top of its own sinking, and up by the second.
+constexpr double kGlideDownSlope = 0.1;
+constexpr double kGlideUpSlope = 0.35;
+/// After it lands a fish follows the slope of the water, up to this.
+constexpr double kSteepestRecovery = 0.3;
+/// A fish levels out by no more than gravity, or this many times its level speed in a second if that is more.
+constexpr double kLevellingRate = 4;
+/// A fish that has landed keeps at least this speed, so that it has a heading.
+constexpr double kLeastLandedSpeed = 1;
+/// A leap may take this many seconds beyond its run-up, its climb, its glide and its fall, to get under the
+/// troughs and to slow.
+constexpr double kLongestLandingSeconds = 3;
 
-class ArcBuilder {
+/// Returns what a fish slows by as it climbs: gravity, less what a glider's wings carry.
+double climbGravity(const Config& config, const LeapRequest& request) {
+  if (request.glide == 0 || config.air_speed == 0) return config.gravity;
+  const double rising = kSteepestGliderExit * airSpeedOf(config, request);
+  return std::clamp(rising * rising / (2 * request.height), kLeastGliderWeight * config.gravity,
+                    config.gravity);
+}
+
+class FlightBuilder {
  public:
-  ArcBuilder(const Config& config, const LeapRequest& request, std::vector<Knot>& knots)
-      : config_(config),
-        tick_(config.tick),
-        request_(request),
-        speed_(std::max(request.speed, config.gravity * tick_ / kMaxPitchOver)),
-        knots_(knots) {}
+  explicit FlightBuilder(LeapTrack& track)
+      : track_(track),
+        config_(track.config),
+        request_(track.request),
+        tick_(config_.tick),
+        speed_(length(level(last().velocity()))),
+        rising_(last().velocity().y),
+        water_(track.waterAhead(0)) {}
 
-  std::optional<AirTime> build(const Knot& now) {
-    // Gather speed under water. Where the apex falls depends on the rise, and its height on the wave there.
-    double apex = request_.height;
-    for (int pass = 0; pass < (config_.water.crest() > 0 ? kSwellPasses : 1); ++pass) {
-      if (!windUp(now, apex)) return {};
-      apex = request_.height + waterUnderApex();
+  std::optional<AirTime> build(double climb_gravity) {
+    const std::size_t launch = track_.knots.size() - 1;
+    // Climb to the apex, glide if asked to, and fall until the fish is under the troughs.
+    while (rising_ > 0 && track_.hasTimeFor(1)) fly(rising_ - climb_gravity * tick_);
+    glide();
+    while (last().position.y > track_.troughAt(last().position, track_.time())) {
+      if (!track_.hasTimeFor(1)) return {};
+      fly(rising_ - config_.gravity * tick_);
     }
-    // Fly, until the fish is under the troughs again.
-    const AirTime air = fly(apex - request_.height);
-    // Level out, and end at rest as every trajectory must.
-    recover();
-    if (knots_.size() >= kMaxLeapKnots || !isSmooth()) return {};
-    return air;
+    // Level out and slow down, and end at rest as every trajectory must.
+    if (!air_ || !recover() || !track_.isSmooth(launch)) return {};
+    const Vec3 nose = last().nose();
+    track_.knots.resize(track_.knots.size() + kStopSegments);
+    endWithStop(track_.knots, nose, tick_);
+    return air_;
   }
 
  private:
-  /// Returns a height that is always under water.
-  [[nodiscard]] double trough() const { return -config_.water.crest() - 0.02; }
+  [[nodiscard]] const Knot& last() const { return track_.knots.back(); }
+  [[nodiscard]] double altitude() const { return last().position.y - water_; }
 
-  /// Appends a segment that ends with these level and vertical speeds.
-  void addSegment(double level_speed, double rising) {
-    const Vec3 velocity = heading_ * level_speed + Vec3{0, rising, 0};
-    const double speed = std::sqrt(level_speed * level_speed + rising * rising);
-    knots_.push_back(nextKnot(knots_.back(), velocity * (1 / speed), speed, tick_));
-  }
-
-  /// Starts the trajectory afresh with a rise. A fish that is too shallow to gather speed dips first, no
-  /// further than it must. Returns false if no dip helps.
-  bool windUp(const Knot& now, double apex) {
-    for (int dip = 0; dip * tick_ < kLongestDipSeconds; dip += 1 + dip / 4) {
-      knots_.assign(1, now);
-      heading_ = normalized(level(now.nose()));
-      const double pace = std::max(dot(now.velocity(), heading_), speed_ / 2);
-      for (int n = 0; n < dip; ++n) addSegment(pace, -pace * (n == 0 ? kFirstDipSlope : kDipSlope));
-      if (rise(apex) && isSmooth()) return true;
-      if (now.position.y < -2 * apex - kDeepWater - config_.water.crest()) break;
+  /// Appends a segment that ends at this vertical speed, and notes where it crosses the surface.
+  void fly(double rising) {
+    const double before = altitude();
+    const double old_rising = std::exchange(rising_, rising);
+    track_.add(speed_, rising);
+    const double old_water = std::exchange(water_, track_.waterAhead(0));
+    if (!air_ && before < 0) {
+      const double share =
+          firstRoot((old_rising - rising) * tick_ / 2, water_ - old_water - old_rising * tick_, -before);
+      if (share <= 1) air_ = {track_.segments() - 1 + share, track_.segments()};
+    } else if (air_ && before > 0 && altitude() <= 0) {
+      air_->landing = track_.segments() + altitude() / (before - altitude());
     }
-    return false;
   }
 
-  /// Appends the longest steady rise that is still under water when the fish has the speed to reach the apex.
-  /// Returns false if there is none.
-  bool rise(double apex) {
-    const Knot now = knots_.back();
-    const double g = config_.gravity;
-    const double rising = now.velocity().y;
-    const double pace = dot(now.velocity(), heading_);
-    int segments = 0;
-    double launch = 0;  // the vertical speed at the end of the rise
-    for (int n = 1; n * tick_ < kLongestRiseSeconds; ++n) {
-      const double half_time = n * tick_ / 2;
-      const double left = apex - now.position.y - rising * half_time;
-      const double needed = g * (std::sqrt(half_time * half_time + 2 * std::max(left, 0.0) / g) - half_time);
-      if (now.position.y + (rising + needed) * half_time > trough()) break;
-      segments = n;
-      launch = needed;
+  /// A glider sinks steadily toward the water, and rides up over the waves in its way. A wave that it cannot
+  /// clear ends the glide.
+  void glide() {
+    const auto segments = static_cast<int>(std::lround(request_.glide / tick_));
+    if (segments == 0 || altitude() <= 0) return;
+    const double seconds = segments * tick_;
+    const double ease = tick_ / (tick_ + kGlideEaseSeconds);
+    const double end = std::min(request_.skim * request_.height, altitude());
+    // The fish is already falling a little, and the glide's slope starts from where that leaves it.
+    const double start = std::max(end, altitude() + rising_ * (tick_ / 2 + kGlideEaseSeconds));
+    const double sink = (start - end) / seconds;
+    const double sharpest = config_.sharpestTurn() / 2;
+    const double turn = std::clamp(request_.veer / segments, -sharpest, sharpest);
+    for (int n = 0; n < segments && altitude() > 0 && track_.hasTimeFor(1 + kGlideLookSeconds / tick_); ++n) {
+      const auto risingToClear = [&](double ahead, double share) {
+        const double clearance = std::max(end / 2, start - sink * (n * tick_ + ahead));
+        return (track_.waterAhead(ahead) + share * clearance - last().position.y) / ahead;
+      };
+      const double wanted =
+          std::clamp(std::max(risingToClear(kGlideLookSeconds, 1), risingToClear(kGlideLookSeconds / 2, 0.7)),
+                     -sink - kGlideDownSlope * speed_, kGlideUpSlope * speed_);
+      const double most = std::min(config_.gravity * tick_, pitchOver(config_, kEasyPitchRate) * speed_);
+      track_.heading = yawed(track_.heading, turn);
+      fly(rising_ + std::clamp((wanted - rising_) * ease, -most, most));
     }
-    if (segments == 0 || launch <= 0) return false;
-    // From far down, even the longest rise would end deep and leave a long coast. That fish must wait.
-    const double coast = -(now.position.y + (rising + launch) * segments * tick_ / 2);
-    if ((segments + 1) * tick_ >= kLongestRiseSeconds && coast > kDeepWater + apex + config_.water.crest())
-      return false;
-
-    const double sharpest = kRiseTurn * config_.sharpestTurn();
-    const double turn = std::clamp(request_.turn / segments, -sharpest, sharpest);
-    for (int n = 1; n <= segments; ++n) {
-      heading_ = yawed(heading_, turn);
-      addSegment(pace + (speed_ - pace) * n / segments, rising + (launch - rising) * n / segments);
-    }
-    return true;
   }
 
-  /// Returns the height of the surface at the place and time of the apex that follows from the rise.
-  [[nodiscard]] double waterUnderApex() const {
-    const Knot& launch = knots_.back();
-    const double climb = launch.velocity().y / config_.gravity;
-    const double when = request_.time + static_cast<double>(knots_.size() - 1) * tick_ + climb;
-    return config_.water.heightAt(launch.position + heading_ * (speed_ * climb), when);
-  }
-
-  /// Appends the flight and any glide. `water` is the height of the surface under the apex.
-  AirTime fly(double water) {
-    const double g = config_.gravity;
-    const double glide = request_.glide;
-    double rising = knots_.back().velocity().y;
-    auto glide_segments = static_cast<int>(std::lround(glide / tick_));
-    const auto height = [&] { return knots_.back().position.y; };
-    const auto segments = [&] { return static_cast<double>(knots_.size() - 1); };
-    const double apex = height() + rising * rising / (2 * g);
-    // A glide sinks steadily, and loses at most half of the height above the crests.
-    const double sink = std::min(g * tick_, 0.5 * (apex - config_.water.crest()) / std::max(glide, tick_));
-    AirTime air;
-    air.take_off = segments() + (rising - std::sqrt(2 * g * std::max(apex - water, 0.0))) / (g * tick_);
-    while ((rising > 0 || height() > trough()) && knots_.size() < kMaxLeapKnots) {
-      const bool glides = rising <= 0 && sink > 0 && glide_segments-- > 0;
-      rising = glides ? -sink : rising - g * tick_;
-      const double before = height();
-      addSegment(speed_, rising);
-      if (before > water)
-        air.landing = segments() - std::max(0.0, water - height()) / std::max(before - height(), 1e-12);
-    }
-    return air;
-  }
-
-  void recover() {
-    const double falling = knots_.back().velocity().y;
-    const int segments = std::max({2, static_cast<int>(std::lround(kRecoverySeconds / tick_)),
-                                   static_cast<int>(-falling / (kMaxPitchOver * speed_)) + 1});
-    for (int n = segments - 1; n >= 0; --n) addSegment(speed_, falling * n / segments);
-    const Vec3 nose = knots_.back().nose();
-    knots_.resize(knots_.size() + kStopSegments);
-    endWithStop(knots_, nose, tick_);
-  }
-
-  /// Returns whether every segment keeps to the limits of turn and length that avoidance relies on.
-  [[nodiscard]] bool isSmooth() const {
-    const auto kinked = [&](const Knot& a, const Knot& b) {
-      return dot(a.nose(), b.nose()) < kLeastSegmentCosine || b.speed * tick_ > Dop::kLongestSegment;
+  /// The fish levels out as gently as the bed allows, and slows to its cruising speed.
+  bool recover() {
+    const std::size_t first = track_.knots.size();
+    const Vec3 start = last().position;
+    const double cruise = std::min(speed_, std::max(request_.cruise, kLeastLandedSpeed));
+    const int slowing = static_cast<int>(std::ceil(kSlowingSeconds * (1 - cruise / speed_) / tick_));
+    const auto levelSpeed = [&](int n) {
+      return n >= slowing ? cruise : speed_ + (cruise - speed_) * n / slowing;
     };
-    return std::adjacent_find(knots_.begin(), knots_.end(), kinked) == knots_.end();
+    const auto levellingAt = [&](double rate) {
+      int segments = 1;
+      while (-rising_ > segments * levelSpeed(segments) * pitchOver(config_, rate) &&
+             track_.hasTimeFor(segments))
+        ++segments;
+      return segments;
+    };
+    const double seconds =
+        std::max(kRecoverySeconds, -rising_ / std::max(config_.gravity, kLevellingRate * speed_));
+    const int easy =
+        std::max({2, static_cast<int>(std::lround(seconds / tick_)), levellingAt(kEasyPitchRate)});
+
+    // See how the water slopes, and how deep the bed is where the fish will be lowest.
+    const double way = std::max(easy, slowing) * tick_ * (speed_ + cruise) / 2;
+    const double fall =
+        track_.troughAt(start + track_.heading * way, track_.time()) - track_.troughAt(start, track_.time());
+    const double slope = std::clamp(fall / way, -kSteepestRecovery, kSteepestRecovery);
+    const double depth = -rising_ * easy * tick_ / 2;
+    const double floor =
+        std::max(track_.floorUnder(start, depth),
+                 track_.floorUnder(start + track_.heading * (speed_ * easy * tick_ / 2), depth));
+    const auto fits =
+        static_cast<int>(easy * std::clamp((start.y - floor) / std::max(depth, 1e-9), 0.0, 1.0));
+    const int levelling = std::max(fits, levellingAt(kFastestPitchRate));
+
+    const int segments = std::max(levelling, slowing);
+    if (!track_.hasTimeFor(segments)) return false;
+    for (int n = 1; n <= segments; ++n) {
+      const double left = std::max(0.0, 1 - static_cast<double>(n) / levelling);
+      // It climbs with the water only if it would otherwise meet the bed.
+      const double follow = (slope < 0 || floor > -kInfinity ? slope : 0) * levelSpeed(n);
+      track_.add(levelSpeed(n), follow + (rising_ - follow) * left);
+    }
+    return track_.isSubmerged(first);
   }
 
+  LeapTrack& track_;
   const Config& config_;
+  const LeapRequest& request_;
   double tick_;
-  LeapRequest request_;
-  double speed_;  // the level speed, raised where too slow a leap would flip over at the top
-  std::vector<Knot>& knots_;
-  Vec3 heading_;
+  double speed_;   // the level speed
+  double rising_;  // the vertical speed at the last knot
+  double water_;   // the height of the surface at the last knot
+  std::optional<AirTime> air_;
 };
 
 }  // namespace
 
+double longestLeapSeconds(const Config& config, double height) {
+  // A glider may take twice as long to climb as to fall.
+  return kLongestRunUpSeconds + 3 * climbSeconds(config, height) +
+         config.settings.glide * (1 + config.settings.variation) + kLongestLandingSeconds;
+}
+
+double airSpeedOf(const Config& config, const LeapRequest& request) {
+  return std::max(request.speed, config.gravity * config.tick / pitchOver(config, kFastestPitchRate));
+}
+
 std::optional<AirTime> planLeapArc(const Config& config, const Knot& now, const LeapRequest& request,
                                    std::vector<Knot>& knots) {
   JOSTLE_ASSERT(request.height > 0);
-  return ArcBuilder(config, request, knots).build(now);
+  LeapTrack track(config, request, knots);
+  const double gravity = climbGravity(config, request);
+  if (!layRunUp(track, now, gravity)) return {};
+  return FlightBuilder(track).build(gravity);
+}
+
+std::optional<AirTime> finishLeapArc(const Config& config, const LeapRequest& request,
+                                     std::vector<Knot>& knots) {
+  JOSTLE_ASSERT(!knots.empty());
+  LeapTrack track(config, request, knots);
+  if (isVertical(knots.back().velocity()) || !track.isSmooth(0)) return {};
+  track.heading = normalized(level(knots.back().velocity()));
+  return FlightBuilder(track).build(config.gravity);
 }
 
 }  // namespace jostle::school

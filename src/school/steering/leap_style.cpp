@@ -7,6 +7,12 @@ namespace {
 
 /// In a shorter flight than this, a full twist would look like a twitch.
 constexpr double kFlourishSeconds = 0.6;
+/// The height at which a glide ends varies by this many times the variation, up to the second share.
+constexpr double kSkimVariation = 3;
+constexpr double kMostSkimVariation = 0.6;
+/// At a variation of 1, a glide bends by up to this many radians a second, and the second number in all.
+constexpr double kVeerRate = 0.8;
+constexpr double kWidestVeer = 1.6;
 
 }  // namespace
 
@@ -14,17 +20,29 @@ LeapRequest drawLeap(const Config& config, const KeyedValues& controls, const Fi
                      double time, Random& random) {
   const FishOverride* own = config.overrideOf(fish.id);
   const double variation = config.settings.variation;
-  const double height =
-      controls.height * (1 + variation * (0.7 * fish.height_trait + random.uniform(-0.3, 0.3)));
-  const double speed = std::clamp<double>(now.speed, controls.speed * (1 - variation),
-                                          controls.speed * (1 + variation + fish.fright / 2));
-  return {time, own != nullptr ? own->speed.value_or(speed) : speed,
-          own != nullptr ? own->height.value_or(height) : height, 0, config.settings.glide};
+  const auto varied = [&](double trait) { return 1 + variation * (0.7 * trait + random.uniform(-0.3, 0.3)); };
+  const double height = controls.height * varied(fish.height_trait);
+  const double pace = std::clamp<double>(now.speed, controls.speed * (1 - variation),
+                                         controls.speed * (1 + variation + fish.fright / 2));
+  LeapRequest request{.time = time, .height = height, .size = fish.size};
+  request.speed = request.cruise = own != nullptr ? own->speed.value_or(pace) : pace;
+  if (own != nullptr) request.height = own->height.value_or(height);
+  if (config.air_speed > 0) request.speed = config.air_speed * varied(fish.speed_trait);
+  if (config.settings.glide > 0) {
+    request.glide = config.settings.glide * varied(fish.mood_trait);
+    request.skim *= 1 + std::min(kMostSkimVariation, kSkimVariation * variation) * random.uniform(-1, 1);
+    request.veer = variation * std::min(kVeerRate * request.glide, kWidestVeer) * random.uniform(-1, 1);
+  }
+  return request;
 }
 
 LeapReach reachOf(const Config& config, const LeapRequest& request) {
-  return {request.speed * kUsualRiseSeconds,
-          request.speed * (2 * climbSeconds(config, request.height) + request.glide + kRecoverySeconds)};
+  const double speed = airSpeedOf(config, request);
+  const double cruise = std::min(speed, request.cruise);
+  const double landing = std::max(kRecoverySeconds, kSlowingSeconds * (1 - cruise / speed));
+  return {
+      (speed + cruise) / 2 * kUsualRiseSeconds,
+      speed * (2 * climbSeconds(config, request.height) + request.glide) + (speed + cruise) / 2 * landing};
 }
 
 float drawFlourish(const Config& config, const KeyedValues& controls, const Fish& leaper,

@@ -7,18 +7,13 @@
 
 namespace jostle::school {
 
-/// Returns the time from the surface to the apex.
-inline double climbSeconds(const Config& config, double height) {
-  return std::sqrt(2 * height / config.gravity);
-}
-
 /// Returns the leap that a fish at `now` would make, straight ahead.
 LeapRequest drawLeap(const Config& config, const KeyedValues& controls, const Fish& fish, const Knot& now,
                      double time, Random& random);
 
 /// About how far a leap carries a fish, seen from above.
 struct LeapReach {
-  double rise;  ///< During the rise, in which it can turn.
+  double rise;  ///< During the run-up, in which it can turn.
   double rest;  ///< From there to the end of the recovery.
 };
 LeapReach reachOf(const Config& config, const LeapRequest& request);

@@ -1,0 +1,101 @@
+// The knots of a leap while they are being laid, and the limits that all parts of a leap keep to.
+#pragma once
+
+#include "school/avoidance/reservation.h"
+#include "school/steering/leap_arc.h"
+
+namespace jostle::school {
+
+/// A leaper's nose turns by at most this many radians a second, which is 17 degrees in a frame of film. Where
+/// there is room, it pulls up at no more than the second rate.
+inline constexpr double kFastestPitchRate = 7;
+inline constexpr double kEasyPitchRate = 3.5;
+/// In one segment the vertical speed changes by at most this share of the level speed. With more, the fish
+/// could pitch further than kLeastSegmentCosine allows.
+inline constexpr double kMaxPitchOver = 0.8;
+/// A knot that must be under water is at least this far under the troughs.
+inline constexpr double kLeastCover = 0.02;
+
+/// Returns the most that the vertical speed changes in a segment at a rate of pitch, for a level speed of 1.
+inline double pitchOver(const Config& config, double rate) {
+  return std::min(kMaxPitchOver, 0.97 * rate * config.tick);
+}
+
+class LeapTrack {
+ public:
+  LeapTrack(const Config& of_school, const LeapRequest& asked, std::vector<Knot>& laid)
+      : config(of_school), request(asked), knots(laid) {}
+
+  [[nodiscard]] double segments() const { return static_cast<double>(knots.size() - 1); }
+  [[nodiscard]] double timeOf(std::size_t knot) const {
+    return request.time + static_cast<double>(knot) * config.tick;
+  }
+  /// Returns the time of the last knot.
+  [[nodiscard]] double time() const { return timeOf(knots.size() - 1); }
+
+  /// Returns whether the leap would still be short enough if it went on for this many more segments.
+  [[nodiscard]] bool hasTimeFor(double more) const {
+    return segments() + more < kMaxLeapKnots && (segments() + more) * config.tick <= longest_;
+  }
+
+  /// Appends a segment that ends with these level and vertical speeds, along `heading`.
+  void add(double level_speed, double rising) {
+    const Vec3 velocity = heading * level_speed + Vec3{0, rising, 0};
+    const double speed = std::sqrt(level_speed * level_speed + rising * rising);
+    knots.push_back(nextKnot(knots.back(), velocity * (1 / speed), speed, config.tick));
+  }
+
+  /// Returns the height of the surface where and when the fish would be, if it kept its velocity for this
+  /// long.
+  [[nodiscard]] double waterAhead(double seconds) const {
+    if (config.water.isFlat()) return 0;
+    return config.water.heightAt(knots.back().position + knots.back().velocity() * seconds, time() + seconds);
+  }
+
+  /// Returns a height at a place that stays under water at about this time.
+  [[nodiscard]] double troughAt(Vec3 place, double when) const {
+    return config.water.bandAt(place, when).low - kLeastCover;
+  }
+
+  /// Returns the lowest that the fish's centre may go under a point in the water.
+  [[nodiscard]] double floorUnder(Vec3 point, double range) const {
+    if (config.obstacles.empty()) return -kInfinity;
+    const double room = request.size * (config.width / 2 + kBedRoom);
+    const auto bed = config.obstacles.castRay(point, {0, -1, 0}, range + room);
+    return bed ? point.y - bed->distance + room : -kInfinity;
+  }
+
+  /// Returns whether all the knots from `first` on are under water.
+  [[nodiscard]] bool isSubmerged(std::size_t first) const {
+    for (std::size_t k = first; k < knots.size(); ++k) {
+      if (!config.water.covers(knots[k].position, timeOf(k))) return false;
+    }
+    return true;
+  }
+
+  /// Returns whether every segment from knot `first` on keeps to the limits of turn and length. Avoidance
+  /// relies on those, and a faster turn would look like a snap.
+  [[nodiscard]] bool isSmooth(std::size_t first) const {
+    const double turn = kFastestPitchRate * config.tick;
+    const double least_cosine = std::max(kLeastSegmentCosine, 1 - turn * turn / 2);
+    const auto kinked = [&](const Knot& a, const Knot& b) {
+      return dot(a.nose(), b.nose()) < least_cosine || b.speed * config.tick > Dop::kLongestSegment;
+    };
+    const Trajectory rest = Trajectory(knots).subspan(first);
+    return std::adjacent_find(rest.begin(), rest.end(), kinked) == rest.end();
+  }
+
+  const Config& config;
+  const LeapRequest& request;
+  std::vector<Knot>& knots;
+  Vec3 heading;  ///< It is level, and of unit length.
+
+ private:
+  static constexpr double kMaxLeapKnots = 1500;
+  /// A fish that is not level reaches below its belly by about this share of its length, as it pulls up.
+  static constexpr double kBedRoom = 0.2;
+
+  double longest_ = longestLeapSeconds(config, request.height);
+};
+
+}  // namespace jostle::school
