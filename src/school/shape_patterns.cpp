@@ -9,11 +9,11 @@ namespace jostle::school {
 namespace {
 
 /// In a ball or a vortex each fish has this many cubes of the spacing, which is denser than the plain school.
-constexpr double kShapeRoom = 1.8;
+constexpr double kShapeRoom = 1.45;
 /// A mesh grows if it would leave each fish less than this share of that room.
 constexpr double kLeastMeshRoom = 0.75;
 /// Whatever the spacing, a fish needs a box of this length, with this much water beside its body.
-constexpr double kSlotLength = 2.6;
+constexpr double kSlotLength = 2.1;
 constexpr double kSlotMargin = 0.6;
 /// Fish stray this many lengths from their slots, so even the thinnest mesh has some room.
 constexpr double kMeshFringe = 0.3;
@@ -32,6 +32,15 @@ constexpr double kBallTilt = 0.24;
 constexpr double kBallStretch = 0.05;
 constexpr double kVortexTilt = 0.07;
 
+/// The tightest bend is the first of these in a ball, where it leaves a hole down the middle, and the second
+/// in a mesh, where it only rounds the corners. In a large shape it is a share of the radius.
+constexpr double kLeastCircleBend = 0.9;
+constexpr double kLeastMeshBend = 1.55;
+constexpr double kLeastBendShare = 0.06;
+/// Each slot is moved round its circle at random by up to this many lengths, or the first frames would show
+/// rows.
+constexpr double kSlotScatter = 1.5;
+
 constexpr int kCircleEdges = 128;
 /// The steps of Roberts's additive sequence in three dimensions.
 constexpr Vec3 kSequenceStep{0.8191725133961645, 0.6710436067037893, 0.5497004779019703};
@@ -39,7 +48,7 @@ constexpr Vec3 kSequenceStep{0.8191725133961645, 0.6710436067037893, 0.549700477
 /// Gives points that cover the unit cube evenly, however many are taken.
 class EvenPoints {
  public:
-  explicit EvenPoints(Random random) : point_{random.uniform(), random.uniform(), random.uniform()} {}
+  explicit EvenPoints(Random& random) : point_{random.uniform(), random.uniform(), random.uniform()} {}
   Vec3 next() {
     point_ += kSequenceStep;
     return point_ -= Vec3{std::floor(point_.x), std::floor(point_.y), std::floor(point_.z)};
@@ -72,17 +81,19 @@ double volumeOfSchool(const Config& config, double share) {
 template <class Contains>
 void fillWithCircles(const Config& config, double radius, double half_height, const Contains& contains,
                      Pattern& pattern) {
-  EvenPoints points(Random(config.seed, config.count + 3));
+  Random random(config.seed, config.count + 3);
+  EvenPoints points(random);
   while (pattern.slots.size() < config.count) {
     const Vec3 point = points.next();
     const double r = radius * std::sqrt(point.x);
     const double y = half_height * (2 * point.y - 1);
+    const double lap = point.z + random.uniform(-1, 1) * kSlotScatter / (2 * kPi * (r + 1));
     if (contains(r, y))
-      pattern.slots.push_back(
-          {{0, y, 0}, Pattern::kCircle, static_cast<float>(r), static_cast<float>(point.z)});
+      pattern.slots.push_back({{0, y, 0}, Pattern::kCircle, static_cast<float>(r), shareOfLap(lap)});
   }
   const Vec3 corner{radius, half_height * (1 + pattern.stretch / 2), radius};
   pattern.bounds = {-corner, corner};
+  pattern.least_bend = std::max(kLeastCircleBend, kLeastBendShare * radius);
 }
 
 void fillBall(const Config& config, Pattern& pattern) {
@@ -138,9 +149,9 @@ void fillMesh(const Config& config, const Voxels& voxels, Pattern& pattern) {
     for (; along < lane.length && pattern.slots.size() < config.count; along += stride) {
       const Vec3 offset = middle + diagonal(play) * (points.next() - Vec3{0.5, 0.5, 0.5});
       const double lap = start + along / lane.length;
-      pattern.slots.push_back(
-          {offset, is_short ? Pattern::kCircle : static_cast<std::uint32_t>(pattern.lanes.size()),
-           static_cast<float>(lane.length / (2 * kPi)), static_cast<float>(lap - std::floor(lap))});
+      pattern.slots.push_back({offset,
+                               is_short ? Pattern::kCircle : static_cast<std::uint32_t>(pattern.lanes.size()),
+                               static_cast<float>(lane.length / (2 * kPi)), shareOfLap(lap)});
     }
     along -= lane.length;
     for (const auto [x, z] : lane.points) pattern.bounds.include(middle + Vec3{x, 0, z});
@@ -148,6 +159,7 @@ void fillMesh(const Config& config, const Voxels& voxels, Pattern& pattern) {
   }
   JOSTLE_ASSERT(pattern.slots.size() == config.count);
   pattern.bounds = grown(pattern.bounds, play.y / 2);
+  pattern.least_bend = std::max(kLeastMeshBend, kLeastBendShare * pattern.radius());
   for (std::size_t k = pattern.slots.size(); k > 1; --k)
     std::swap(pattern.slots[k - 1], pattern.slots[random.bits() % k]);
 }

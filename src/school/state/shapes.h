@@ -36,6 +36,9 @@ struct Lane {
   static constexpr double kMostLaps = 4;
 };
 
+/// Returns what is left of a number of laps without the whole ones.
+inline float shareOfLap(double laps) { return static_cast<float>(laps - std::floor(laps)); }
+
 struct Slot {
   Vec3 offset;             ///< From the shape's origin to that of the lane.
   std::uint32_t lane = 0;  ///< An index into Pattern::lanes.
@@ -50,6 +53,8 @@ struct Pattern {
   std::vector<Lane> lanes;
   std::vector<Slot> slots;
   Aabb bounds;  ///< It holds the slots all round their lanes.
+  /// Fish slow down to follow a bend of this radius. They swing wide in a tighter one, and slow no further.
+  double least_bend = 1;
 
   // A ball or a vortex never stands still as a mesh does. These say how far it strays from its form.
   double tilt = 0;     ///< How far its lanes lean, in radians.

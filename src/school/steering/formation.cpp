@@ -35,11 +35,21 @@ constexpr double kFormationUrgency = 0.3;
 constexpr double kTurnLagSeconds = 0.3;
 /// A slot gives way along its lane to a fish that is early or late, by this share of the fish's own effort.
 constexpr double kSlotGive = 0.7;
+/// It does so only within this many lengths. Fish that are still on their way would draw all the slots to one
+/// side.
+constexpr double kGiveLengths = 1.5;
+/// Fish in a shape differ in speed by this share of the school's variation, so that they pass each other
+/// slowly.
+constexpr double kShapeVariation = 0.6;
 
 // These speeds are shares of the school's.
 constexpr double kMostPursuitSpeed = 0.9;
 constexpr double kLeastFormationSpeed = 0.12;
 constexpr double kMostFormationSpeed = 1.25;
+/// A fish climbs only by swimming, so it keeps this much speed for each length that it has to rise or sink.
+constexpr double kSpeedPerRise = 0.1;
+/// A fish that is far from its slot swims nearly straight there, and leaves out this share of the swirl.
+constexpr double kStraightWay = 0.7;
 /// A fish that is ahead of its slot gives up at most this share of the slot's speed, and does not turn back.
 constexpr double kMostEasingOff = 0.5;
 
@@ -123,6 +133,13 @@ void Formation::letGo() {
   state.grip = std::max(0.0, state.grip - config_.tick / seconds);
 }
 
+/// Returns a fish's own speed as a share of the school's.
+inline double Formation::paceOf(const Fish& fish) const {
+  const FishOverride* own = config_.overrideOf(fish.id);
+  if (own != nullptr && own->speed) return *own->speed / std::max(speed_, 1e-9);
+  return 1 + kShapeVariation * config_.settings.variation * fish.speed_trait;
+}
+
 /// Finds where each fish's slot is now, and moves that slot on for the next tick.
 void Formation::moveSlots(Workers& workers) {
   FormationState& state = tick_->formation;
@@ -138,18 +155,18 @@ void Formation::moveSlots(Workers& workers) {
       const Fish& fish = tick_->fish[row];
       const Vec3 position = tick_->knots[fish.first_knot].position;
       const std::uint32_t slot = slots_[row] = state.slot_of_id[fish.id];
-      const SlotMotion& motion = motions_[row] = pose.motionOf(pattern_->slots[slot], state.laps[slot], lead);
+      SlotMotion& motion = motions_[row] = pose.motionOf(pattern_->slots[slot], state.laps[slot], lead);
+      motion.flow = motion.flow * paceOf(fish);
       const bool is_free = fish.leap_segments == 0 && followsSchool(config_, fish);
       pairings_[row] = {asFloats(position - state.body.origin), asFloats(motion.position - state.body.origin),
                         static_cast<std::uint32_t>(row), is_free};
 
-      // Only a fish that is at its slot can hold it up. Others would draw all the slots to their own side.
       const Vec3 off = position - motion.position;
       const double speed = length(motion.flow);
-      const double hold = is_free ? std::max(0.0, 1 - lengthSq(off) / (near_ * near_)) : 0;
+      const double hold = is_free ? std::max(0.0, 1 - lengthSq(off) / (kGiveLengths * kGiveLengths)) : 0;
       const double pace = speed + hold * give * dot(off, motion.flow) / (speed + 1e-9);
       const double lap = state.laps[slot] + pace * config_.tick * motion.laps_per_length;
-      state.laps[slot] = static_cast<float>(lap - std::floor(lap));
+      state.laps[slot] = shareOfLap(lap);
     }
   });
 }
@@ -191,11 +208,11 @@ void Formation::tradeSlots(int rounds) {
 inline Vec3 Formation::pursuit(Vec3 to_slot, Vec3 flow) const {
   const double distance = length(to_slot);
   const Vec3 pull = to_slot * std::min(1 / pursuit_seconds_, kMostPursuitSpeed * speed_ / (distance + 1e-9));
-  // A fish that is far from its slot swims straight there.
-  const double far = fastClamp(distance / near_ - 1, 0, 1);
+  const double remote = fastClamp(distance / near_ - 1, 0, 1);
   const double against = -dot(pull, flow) / (lengthSq(flow) + 1e-18);
   const Vec3 swirl = flow - level(tick_->formation.body.velocity);
-  return flow + pull + flow * ((1 - far) * std::max(0.0, against - kMostEasingOff)) - swirl * (0.7 * far);
+  return flow + pull + flow * ((1 - remote) * std::max(0.0, against - kMostEasingOff)) -
+         swirl * (kStraightWay * remote);
 }
 
 /// Returns whether a fish is outside the shape, with an obstacle between it and its slot.
@@ -213,7 +230,7 @@ void Formation::steer(Fish& fish, const Knot& now, DesiredMotion& desired, Vec3 
   if (pattern_ == nullptr) {
     // The pitch is limited, so it is the height within reach of that limit which is scaled.
     const double step = fastClamp(desired.height - now.position.y, -kSteepFromLengths, kSteepFromLengths);
-    desired.height = now.position.y + step * (1 - state.grip);
+    desired.height = now.position.y + step * (1 - state.grip * state.grip);
     return;
   }
   // Each fish writes only to its own scout, so threads do not meet here.
@@ -230,12 +247,10 @@ void Formation::steer(Fish& fish, const Knot& now, DesiredMotion& desired, Vec3 
   const Vec3 velocity = lerp(level(now.velocity()), pursuit(level(to_slot), level(flow)), state.grip);
   const double level_speed = length(velocity);
   const double rise = std::abs(to_slot.y);
-  // A fish climbs only by swimming, so one that is far above or below its slot does not dawdle.
-  const double least = fastClamp(0.1 * rise, kLeastFormationSpeed, kMostPursuitSpeed) * speed_;
-  double speed =
-      fastClamp(std::sqrt(level_speed * level_speed + flow.y * flow.y), least, kMostFormationSpeed * speed_);
-  if (const FishOverride* own = config_.overrideOf(fish.id); own != nullptr && own->speed)
-    speed = *own->speed;
+  const double cruise = speed_ * paceOf(fish);
+  const double least = fastClamp(kSpeedPerRise * rise, kLeastFormationSpeed, kMostPursuitSpeed) * cruise;
+  const double speed =
+      fastClamp(std::sqrt(level_speed * level_speed + flow.y * flow.y), least, kMostFormationSpeed * cruise);
 
   if (level_speed > 1e-9) desired.heading = velocity / level_speed;
   desired.speed = speed + (std::max(desired.speed, speed) - speed) * fish.fright;

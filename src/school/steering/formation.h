@@ -37,6 +37,7 @@ class Formation {
   void letGo();
   void moveSlots(Workers& workers);
   void tradeSlots(int rounds);
+  [[nodiscard]] double paceOf(const Fish& fish) const;
   [[nodiscard]] Vec3 pursuit(Vec3 to_slot, Vec3 flow) const;
   [[nodiscard]] bool isCutOff(const Fish& fish, const Knot& now, Vec3 to_slot) const;
 

@@ -9,14 +9,9 @@ namespace {
 
 /// A slot takes at most these shares of a fish's speed and turn rate, which leaves the fish some to catch up.
 constexpr double kSlotSpeed = 0.9;
-constexpr double kSlotTurnRate = 0.7;
-/// In a tight lane a slot slows to the first share of the speed. Where that would still leave a wide hole in
-/// the middle of a ball, it slows to as little as the second.
-constexpr double kTightLaneSpeed = 0.4;
+constexpr double kSlotTurnRate = 0.75;
+/// A slot slows down in a tight lane, but never below this share of the speed.
 constexpr double kTightestLaneSpeed = 0.15;
-/// That hole may always have this radius, or this share of the shape's.
-constexpr double kEyeRadius = 1.1;
-constexpr double kEyeShare = 0.15;
 
 /// The distortions take about as long as a lap of the rim, but no less than this.
 constexpr double kLeastSwingSeconds = 9;
@@ -32,10 +27,9 @@ ShapePose::ShapePose(const Config& config, const Pattern& pattern, const ShapeBo
       per_radius_(1 / std::max(pattern.radius(), 1.0)),
       per_half_height_(1 / std::max(pattern.bounds.extent().y / 2, 1.0)) {
   const double speed = config.control(Control::kSpeed, time);
-  const double eye = std::max(kEyeRadius, kEyeShare * pattern.radius());
   fastest_ = kSlotSpeed * speed;
-  slowest_ = std::clamp(turn_rate_ * eye, kTightestLaneSpeed * speed, kTightLaneSpeed * speed);
-  const double least_radius = std::max(slowest_ / turn_rate_, kEyeRadius / 2) / widening_;
+  slowest_ = std::clamp(turn_rate_ * pattern.least_bend, kTightestLaneSpeed * speed, fastest_);
+  const double least_radius = std::max(slowest_ / turn_rate_, pattern.least_bend / 2) / widening_;
   least_radius_sq_ = least_radius * least_radius;
 
   // The period comes from the speed without its keys, or a change of speed would jerk the phase.
