@@ -80,7 +80,8 @@ void placeBody(const Config& config, const Pattern& pattern, Tick& tick) {
     std::vector<Scout> scouts = state.scouts;
     for (std::size_t id = 0; id < scouts.size(); ++id)
       scouts[id].to_slot = pose.motionOf(pattern.slots[id], state.laps[id], 0).position - scouts[id].position;
-    const Vec3 back = obstaclePressure(config, scouts) * (kBackingStep * pattern.radius());
+    const Vec3 middle = state.body.origin + pattern.bounds.centre();
+    const Vec3 back = obstaclePressure(config, middle, scouts) * (kBackingStep * pattern.radius());
     state.body = newShapeBody(config, pattern, tick, state.body.origin + back);
   }
   // The school was spawned facing along its path, if it has one.

@@ -15,6 +15,8 @@ namespace {
 constexpr std::size_t kMostScouts = 96;
 /// Fish take up a shape, or let go of one, in no less than this time.
 constexpr double kGripSeconds = 1.5;
+/// They keep this much of their grip when one shape follows another, however quickly the keys come.
+constexpr double kGripBetweenShapes = 0.4;
 /// A school that lets go of a shape spreads out at about this share of its speed.
 constexpr double kSpreadingSpeed = 0.5;
 
@@ -44,7 +46,7 @@ constexpr double kShapeVariation = 0.6;
 
 // These speeds are shares of the school's.
 constexpr double kMostPursuitSpeed = 0.9;
-constexpr double kLeastFormationSpeed = 0.12;
+constexpr double kLeastFormationSpeed = 0.08;
 constexpr double kMostFormationSpeed = 1.25;
 /// A fish climbs only by swimming, so it keeps this much speed for each length that it has to rise or sink.
 constexpr double kSpeedPerRise = 0.1;
@@ -57,6 +59,10 @@ constexpr double kMostEasingOff = 0.5;
 /// cruise, by up to the sine that follows.
 constexpr double kSteepFromLengths = 2;
 constexpr double kSteepSlope = 0.17;
+
+/// Only a fish whose slot is within this many lengths of the surface leaps of its own accord. If all could,
+/// the shape would drain away through its top.
+constexpr double kLeapingDepth = 2.5;
 
 std::array<float, 3> asFloats(Vec3 v) {
   return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
@@ -96,6 +102,8 @@ void Formation::prepare(const Tick& last, Tick& tick, Vec3 centre, Workers& work
                                kPursuitLengths / std::max(speed_, 1e-9)});
   near_ = std::max(kPursuitLengths, speed_ * pursuit_seconds_ * kMostPursuitSpeed);
 
+  held_urge_ = static_cast<float>(-0.01 - config_.control(Control::kLeapRate, time) * config_.tick);
+
   const bool is_new = state.keys != last.formation.keys;
   if (is_new) takeUp(centre);
   state.grip = std::min(1.0, state.grip + config_.tick / kGripSeconds);
@@ -119,7 +127,7 @@ void Formation::takeUp(Vec3 centre) {
     state.body = {.origin = origin, .velocity = velocity / config_.count};
   }
   state.body = newShapeBody(config_, *pattern_, *tick_, origin);
-  state.grip = 0;
+  state.grip = was_plain ? 0 : std::min(state.grip, kGripBetweenShapes);
 }
 
 /// A tall shape needs time to spread out before it flattens, or its fish would be crushed into one layer.
@@ -240,6 +248,8 @@ void Formation::steer(Fish& fish, const Knot& now, DesiredMotion& desired, Vec3 
   }
   const SlotMotion& slot = motions_[pairings_[tick_->row_of_id[fish.id]].first_row];
   const Vec3 to_slot = slot.position - now.position;
+  if (slot.position.y < desired.surface - kLeapingDepth && fish.fright == 0)
+    fish.urge = std::min(fish.urge, held_urge_ - 0.25F * (1 + fish.mood_trait));
   // The plain school knows the way round.
   if (!config_.obstacles.empty() && isCutOff(fish, now, to_slot)) return;
 

@@ -48,6 +48,7 @@ class Formation {
   double speed_ = 0;
   double pursuit_seconds_ = 0;  // the time in which a fish makes up the way to its slot
   double near_ = 0;             // within this distance a fish has its slot
+  float held_urge_ = 0;         // an urge that cannot grow into a leap within one tick
   // These are by row.
   std::vector<Pairing> pairings_;
   std::vector<SlotMotion> motions_;

@@ -25,8 +25,9 @@ constexpr double kLeashLength = 6;
 /// Below this mean drive, the route or the path has come to its end.
 constexpr double kLeastDrive = 0.3;
 
-/// A slot needs this many lengths of water beyond it.
-constexpr double kSlotRoom = 1.2;
+/// A slot needs this many lengths of water under it, and this many on its outer side, where the fish turns.
+constexpr double kBedRoom = 1.2;
+constexpr double kWallRoom = 3;
 /// A shape backs away at the fish's full speed when this share of its slots have no room.
 constexpr double kFullPressure = 0.2;
 /// Only this many scouts sound the bed.
@@ -62,7 +63,7 @@ Headroom headroomAt(const Config& config, const Pattern& pattern, const Tick& ti
     if (beds.size() == kSoundings) break;
   }
   std::sort(beds.begin(), beds.end());
-  room.low = beds[beds.size() / 2] + kSlotRoom;
+  room.low = beds[beds.size() / 2] + kBedRoom;
   return room;
 }
 
@@ -122,15 +123,17 @@ double speedIn(const Config& config, const Tick& tick) {
 
 }  // namespace
 
-Vec3 obstaclePressure(const Config& config, std::span<const Scout> scouts) {
+Vec3 obstaclePressure(const Config& config, Vec3 middle, std::span<const Scout> scouts) {
   Vec3 pressure;
   if (config.obstacles.empty()) return pressure;
   for (const Scout& scout : scouts) {
-    const double range = length(scout.to_slot) + kSlotRoom;
-    const Vec3 way = normalized(scout.to_slot);
+    const Vec3 beyond =
+        scout.to_slot + normalized(level(scout.position + scout.to_slot - middle)) * kWallRoom;
+    const double range = length(beyond);
+    const Vec3 way = normalized(beyond);
     if (way == Vec3{}) continue;
     const auto hit = config.obstacles.castRay(scout.position, way, range);
-    if (hit) pressure += hit->normal * std::min(1.0, (range - hit->distance) / kSlotRoom);
+    if (hit) pressure += hit->normal * std::min(1.0, (range - hit->distance) / kWallRoom);
   }
   return pressure / static_cast<double>(scouts.size());
 }
@@ -147,7 +150,9 @@ void moveShapeBody(const Config& config, const Pattern& pattern, Tick& tick) {
   ShapeBody& body = tick.formation.body;
   const double speed = speedIn(config, tick);
   const Headroom room = headroomAt(config, pattern, tick, body.origin);
-  const Vec3 pressed = noLongerThan(obstaclePressure(config, tick.formation.scouts) / kFullPressure, 1);
+  const Vec3 pressed = noLongerThan(
+      obstaclePressure(config, body.origin + pattern.bounds.centre(), tick.formation.scouts) / kFullPressure,
+      1);
   Vec3 wanted = wantedVelocity(config, pattern, tick, room, speed);
   // Pressure takes away the motion toward an obstacle, but never hurries the shape along.
   wanted = noLongerThan(wanted + diagonal({1, kShapeClimbSpeed, 1}) * pressed * speed,

@@ -14,6 +14,6 @@ void moveShapeBody(const Config& config, const Pattern& pattern, Tick& tick);
 
 /// Returns the way in which obstacles press a shape whose scouts cannot reach their slots. Its length is
 /// about the share of the scouts that cannot.
-Vec3 obstaclePressure(const Config& config, std::span<const Scout> scouts);
+Vec3 obstaclePressure(const Config& config, Vec3 middle, std::span<const Scout> scouts);
 
 }  // namespace jostle::school

@@ -11,7 +11,7 @@ namespace {
 constexpr double kSlotSpeed = 0.9;
 constexpr double kSlotTurnRate = 0.75;
 /// A slot slows down in a tight lane, but never below this share of the speed.
-constexpr double kTightestLaneSpeed = 0.15;
+constexpr double kTightestLaneSpeed = 0.08;
 
 /// The distortions take about as long as a lap of the rim, but no less than this.
 constexpr double kLeastSwingSeconds = 9;
