@@ -15,6 +15,8 @@ static_assert(kRings <= kMaxDroplets);
 constexpr double kRingDelay = 0.25;
 /// The fastest droplet rises at this share of the fish's vertical speed.
 constexpr double kDropletLift = 0.75;
+/// On rough water, a droplet may fall this many lengths further than the troughs that are looked up for it.
+constexpr double kDropletSlack = 0.5;
 /// The Froude number at which a fish ordinarily meets the water.
 constexpr double kUsualFroude = 2.6;
 
@@ -29,6 +31,18 @@ constexpr DropletPattern kExitDroplets{10, 0.13, 0.55};
 
 double ringLife(const Config& config, const SurfaceCrossing& crossing) {
   return 4.5 * std::sqrt(crossing.size / config.gravity);
+}
+
+/// Returns the time in which the fastest droplet falls to the lowest water that it could reach.
+double dropletLife(const Config& config, const Splash& splash) {
+  const double lift = kDropletLift * std::abs(splash.velocity.y);
+  const double level_flight = 2 * lift / config.gravity;
+  if (config.water.isFlat()) return level_flight;
+  const Vec3 end = splash.position + level(splash.velocity) * (kExitDroplets.carried * level_flight);
+  const double trough = std::min(config.water.bandAt(splash.position, splash.time).low,
+                                 config.water.bandAt(end, splash.time).low);
+  const double drop = std::max(0.0, splash.position.y - trough) + kDropletSlack;
+  return (lift + std::sqrt(lift * lift + 2 * config.gravity * drop)) / config.gravity;
 }
 
 /// Returns 1 for a fish that meets the water at an ordinary speed for its size.
@@ -62,6 +76,7 @@ void addDroplets(const Config& config, const SurfaceCrossing& crossing, double t
   const SchoolSpace& space = config.space;
   const DropletPattern& pattern = splash.entering ? kEntryDroplets : kExitDroplets;
   const double age = time - splash.time;
+  if (age >= dropletLife(config, splash)) return;
   const double vigour = vigourOf(config, crossing);
   const double lift = std::abs(splash.velocity.y);
   const Vec3 forward = across(splash.velocity, {0, 1, 0});
@@ -77,18 +92,19 @@ void addDroplets(const Config& config, const SurfaceCrossing& crossing, double t
     const Vec3 launch =
         Vec3{portable::cos(angle) * spread, kDropletLift * lift * kick, portable::sin(angle) * spread} +
         forward * (kick * pattern.carried);
-    if (age * config.gravity >= 2 * launch.y) continue;
     const Vec3 fall{0, -config.gravity * age, 0};
-    droplets.push_back({first_id + k, space.pointOut(splash.position + (launch + fall / 2) * age),
-                        space.vectorOut(launch + fall), radius * space.unit, splash.fish});
+    const Vec3 place = splash.position + (launch + fall / 2) * age;
+    // A droplet ends where it meets the water, which is not at the height that it left on a wave or a slope.
+    if (age > 0 && config.water.covers(place, time)) continue;
+    droplets.push_back({first_id + k, space.pointOut(place), space.vectorOut(launch + fall),
+                        radius * space.unit, splash.fish});
   }
 }
 
 }  // namespace
 
 double sprayLife(const Config& config, const SurfaceCrossing& crossing) {
-  return std::max(ringLife(config, crossing),
-                  2 * kDropletLift * std::abs(crossing.splash.velocity.y) / config.gravity);
+  return std::max(ringLife(config, crossing), dropletLife(config, crossing.splash));
 }
 
 void addSpray(const Config& config, const SurfaceCrossing& crossing, double time, Spray& spray) {

@@ -1,5 +1,6 @@
 // A crossing is a root of the fish's height above the waves. A bound on the second derivative of that height
-// isolates the roots by bisection, and false position (the Illinois method) refines each.
+// isolates the roots by bisection, and false position (the Illinois method) refines each. The
+// artist's mesh has creases and steps that no such bound covers, so there the pieces are also kept short.
 #include "school/body/surface_crossings.h"
 
 #include "school/body/spray.h"
@@ -9,22 +10,36 @@ namespace {
 
 /// Two crossings within this share of a tick are a graze, which makes no splash.
 constexpr double kBriefestCrossing = 1.0 / 4096;
+/// On a mesh, a crease is not looked for in a piece that is shorter than this share of a tick.
+constexpr double kBriefestCrease = 1.0 / 64;
 /// A root is good enough when the fish is within this many lengths of the surface.
 constexpr double kRootHeight = 1e-11;
-constexpr int kMaxRootSteps = 40;
+/// False position crawls at a step in the surface, so after this many tries bisection takes over.
+constexpr int kFalsePositionSteps = 12;
+constexpr int kMaxRootSteps = 52;
+/// On a mesh, no piece of a segment is more than this many lengths long.
+constexpr double kLongestMeshPiece = 0.5;
+/// A mesh is taken to change its slope by up to this at a crease, and its rate of rise by this many lengths a
+/// second at a key.
+constexpr double kMeshCrease = 1;
+/// The band of a mesh comes from samples. The mesh is taken to pass it by up to this share of its height, and
+/// the second number of lengths.
+constexpr double kBandShortfallShare = 0.1;
+constexpr double kBandShortfall = 0.15;
 
 /// Returns where `height` changes sign between `low` and `high`, given its values at those ends.
 template <class Height>
 double refineRoot(const Height& height, double low, double high, double at_low, double at_high) {
   int last_moved = 0;
   for (int step = 0; step < kMaxRootSteps && std::abs(at_low) > kRootHeight; ++step) {
-    const double middle = low + (high - low) * at_low / (at_low - at_high);
+    const double middle =
+        low + (high - low) * (step < kFalsePositionSteps ? at_low / (at_low - at_high) : 0.5);
     const double here = height(middle);
     if (std::abs(here) <= kRootHeight) return middle;
     const int moved = (here > 0) == (at_low > 0) ? -1 : 1;
     (moved < 0 ? low : high) = middle;
     (moved < 0 ? at_low : at_high) = here;
-    if (moved == last_moved) (moved < 0 ? at_high : at_low) /= 2;
+    if (moved == last_moved && step < kFalsePositionSteps) (moved < 0 ? at_high : at_low) /= 2;
     last_moved = moved;
   }
   return low;
@@ -32,22 +47,25 @@ double refineRoot(const Height& height, double low, double high, double at_low, 
 
 /// Returns false if the control points of the first segment are all above the crests or all below the
 /// troughs.
-bool mayCrossSurface(const Config& config, Trajectory trajectory) {
-  const double first = trajectory[0].position.y;
-  const double control = first + trajectory[0].velocity().y * (config.tick / 2);
-  const double last = trajectory[1].position.y;
-  const double crest = config.water.crest();
-  return std::min({first, control, last}) <= crest && std::max({first, control, last}) >= -crest;
+bool mayCrossSurface(const Config& config, Trajectory trajectory, double time) {
+  const Vec3 first = trajectory[0].position;
+  const Vec3 control = first + trajectory[0].velocity() * (config.tick / 2);
+  const Vec3 last = trajectory[1].position;
+  const Aabb box{min(first, min(control, last)), max(first, max(control, last))};
+  const WaterBand band = config.water.bandOver(box, time);
+  const double margin =
+      config.water.hasSurface() ? kBandShortfall + kBandShortfallShare * (band.high - band.low) : 0;
+  return box.low.y <= band.high + margin && box.high.y >= band.low - margin;
 }
 
 }  // namespace
 
 void findCrossings(const Config& config, const Tick& tick, Fish& fish, std::vector<SurfaceCrossing>& found) {
   const Trajectory trajectory = tick.trajectoryOf(fish);
-  if (!mayCrossSurface(config, trajectory)) return;
+  const double start = config.timeOf(tick.index);
+  if (!mayCrossSurface(config, trajectory, start)) return;
 
   const Segment segment(trajectory, 0, config.tick);
-  const double start = config.timeOf(tick.index);
   const double end = config.timeOf(tick.index + 1);
   const auto height = [&](double share) {
     // A segment's last point is the next one's first, to the bit, so no crossing falls between the two.
@@ -58,18 +76,24 @@ void findCrossings(const Config& config, const Tick& tick, Fish& fish, std::vect
   const double tick_sq = config.tick * config.tick;
   const double bend = 2 * std::abs(segment.square.y) +
                       tick_sq * config.water.mostBend(fastest, 2 * length(level(segment.square)) / tick_sq);
+  const bool on_mesh = config.water.hasSurface();
+  const double crease = on_mesh ? kMeshCrease * (std::abs(fastest) + 1) * config.tick : 0;
+  const double longest =
+      on_mesh ? std::min(1.0, kLongestMeshPiece / (std::abs(fastest) * config.tick + 1e-9)) : 1;
 
   // Walk along the segment, halving each piece until it surely holds one crossing or none.
   double at_low = height(0);
   double low = 0;
-  double span = 1;
+  double span = longest;
   while (low < 1) {
     const double high = std::min(low + span, 1.0);
     const double at_high = height(high);
     const bool crosses = (at_low > 0) != (at_high > 0);
     const bool monotonic = std::abs(at_high - at_low) > bend * span * span;
-    const bool distant = !crosses && std::min(std::abs(at_low), std::abs(at_high)) > bend * span * span / 8;
-    if (!monotonic && !distant && span > kBriefestCrossing) {
+    const double nearest = std::min(std::abs(at_low), std::abs(at_high));
+    const bool distant = !crosses && nearest > bend * span * span / 8;
+    const bool creased = !crosses && nearest < crease * span / 4 && span > kBriefestCrease;
+    if (creased || (!monotonic && !distant && span > kBriefestCrossing)) {
       span /= 2;
       continue;
     }
@@ -83,7 +107,7 @@ void findCrossings(const Config& config, const Tick& tick, Fish& fish, std::vect
     }
     low = high;
     at_low = at_high;
-    span *= 2;
+    span = std::min(2 * span, longest);
   }
 }
 

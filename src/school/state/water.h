@@ -1,12 +1,17 @@
-// The surface of the water: a sum of three sine waves that travel at the speeds of waves in deep water. They
-// cross at an angle, so that the swell does not look ruled.
+// The surface of the water. It is the artist's mesh where there is one. Elsewhere it is the swell: a sum of
+// three sine waves that travel at the speeds of waves in deep water. They cross at an angle, so that the
+// swell does not look ruled.
 #pragma once
 
 #include <array>
+#include <memory>
 
-#include "jostle/math.h"
+#include "base/aabb.h"
+#include "jostle/direction.h"
 
 namespace jostle::school {
+
+class SurfaceBands;
 
 /// The heights between which the surface stays, near one place and for the next few seconds.
 struct WaterBand {
@@ -15,57 +20,42 @@ struct WaterBand {
   double high = 0;
 };
 
+/// Any number of threads may read it at once.
 class Water {
  public:
   Water() = default;
   /// `direction` is level and of unit length.
-  Water(double height, double wavelength, Vec3 direction, double gravity) : crest_(height) {
-    struct WaveRecipe {
-      double height_share;  // these add up to 1
-      double length_share;
-      double angle;
-    };
-    const std::array<WaveRecipe, 3> recipes{{{0.6, 1, 0}, {0.27, 0.61, 0.55}, {0.13, 0.37, -0.8}}};
-    const Vec3 side{-direction.z, 0, direction.x};
-    for (std::size_t k = 0; k < recipes.size(); ++k) {
-      const WaveRecipe& recipe = recipes[k];
-      const double number = 2 * kPi / (wavelength * recipe.length_share);
-      waves_[k] = {(direction * portable::cos(recipe.angle) + side * portable::sin(recipe.angle)) * number,
-                   std::sqrt(gravity * number), height * recipe.height_share};
-    }
+  Water(double height, double wavelength, Vec3 direction, double gravity);
+
+  /// Gives the water the artist's mesh, or with null takes that away.
+  void setSurface(std::shared_ptr<const SurfaceBands> surface) { surface_ = std::move(surface); }
+  [[nodiscard]] bool hasSurface() const { return surface_ != nullptr; }
+  /// Returns the artist's mesh as it was given. There must be one.
+  [[nodiscard]] const WaterSurface& surface() const;
+  /// Returns whether the surface is at y = 0 everywhere and always.
+  [[nodiscard]] bool isFlat() const { return crest_ == 0 && !surface_; }
+
+  /// Returns the band over a swimmer at `point`. It is asked for every fish in every tick. At the edge of the
+  /// mesh it is the band of the side that the point is on.
+  [[nodiscard]] WaterBand bandAt(Vec3 point, double time) const {
+    return surface_ ? surfaceBandAt(point, time) : swellBand();
   }
-
-  /// Returns the furthest that the surface ever is from its mean level.
-  [[nodiscard]] double crest() const { return crest_; }
-
-  /// Returns the band over a swimmer at `point`. It is asked for every fish in every tick.
-  [[nodiscard]] WaterBand bandAt(Vec3 /*point*/, double /*time*/) const { return {-crest_, 0, crest_}; }
-
-  [[nodiscard]] bool isFlat() const { return crest_ == 0; }
-  /// Returns whether a point is under water.
-  [[nodiscard]] bool covers(Vec3 point, double time) const {
-    return point.y < -crest_ || point.y < heightAt(point, time);
+  /// Returns a band that holds those of all the points in a box.
+  [[nodiscard]] WaterBand bandOver(const Aabb& box, double time) const {
+    return surface_ ? surfaceBandOver(box, time) : swellBand();
   }
 
   [[nodiscard]] double heightAt(Vec3 point, double time) const {
-    if (crest_ == 0) return 0;
-    double sum = 0;
-    for (const Wave& wave : waves_)
-      sum += wave.height * portable::sin(dot(wave.number, point) - wave.rate * time);
-    return sum;
+    return isFlat() ? 0 : roughHeightAt(point, time);
+  }
+  /// Returns whether a point is under water.
+  [[nodiscard]] bool covers(Vec3 point, double time) const {
+    return (!surface_ && point.y < -crest_) || point.y < heightAt(point, time);
   }
 
-  /// Returns a bound on the second derivative, in time, of the surface's height under a moving point. The
+  /// Returns a bound on the second derivative, in time, of the swell's height under a moving point. The
   /// point's speed and acceleration are at most those given.
-  [[nodiscard]] double mostBend(double speed, double acceleration) const {
-    if (crest_ == 0) return 0;
-    double sum = 0;
-    for (const Wave& wave : waves_) {
-      const double rate = length(wave.number) * speed + wave.rate;
-      sum += wave.height * (rate * rate + length(wave.number) * acceleration);
-    }
-    return sum;
-  }
+  [[nodiscard]] double mostBend(double speed, double acceleration) const;
 
  private:
   struct Wave {
@@ -73,8 +63,15 @@ class Water {
     double rate = 0;  // radians a second
     double height = 0;
   };
-  double crest_ = 0;
+
+  [[nodiscard]] WaterBand swellBand() const { return {-crest_, 0, crest_}; }
+  [[nodiscard]] WaterBand surfaceBandAt(Vec3 point, double time) const;
+  [[nodiscard]] WaterBand surfaceBandOver(const Aabb& box, double time) const;
+  [[nodiscard]] double roughHeightAt(Vec3 point, double time) const;
+
+  double crest_ = 0;  // the furthest that the swell ever is from its mean level
   std::array<Wave, 3> waves_;
+  std::shared_ptr<const SurfaceBands> surface_;
 };
 
 }  // namespace jostle::school

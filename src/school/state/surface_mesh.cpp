@@ -1,0 +1,226 @@
+// A bounding volume hierarchy finds the triangles over a place. Its shape is fixed, and its boxes are
+// refitted for each span of time when that is first needed. Heights come from edge functions, as in a depth
+// buffer (Pineda, 1988), so folds, closed meshes and either winding need no care: the highest triangle wins.
+#include "school/state/surface_mesh.h"
+
+#include <bit>
+
+#include "base/aabb.h"
+#include "base/select.h"
+
+namespace jostle::school {
+namespace {
+
+/// A leaf holds about this many triangles. A large mesh has up to the second number, to keep its trees small.
+constexpr std::size_t kFewestInLeaf = 4;
+constexpr std::size_t kMostInLeaf = 64;
+constexpr std::size_t kUsualLeaves = 16384;
+/// This many trees cover the longest leap and the bands round it.
+constexpr std::size_t kTreeBuckets = 32;
+constexpr std::size_t kTreeWays = 3;
+/// A triangle reaches this share of its size beyond its edges, which closes the cracks that rounding leaves.
+constexpr double kSeamShare = 1e-5;
+/// This covers the rounding of a coordinate to a float, as a share of it.
+constexpr double kFloatShare = 3e-7;
+
+struct SortedTriangle {
+  Corners corners;
+  float x;
+  float z;
+};
+
+/// Returns the height of a triangle over the level point (x, z), or minus infinity if it is not over that.
+double heightOver(const std::array<Vec3, 3>& triangle, double x, double z) {
+  const auto weight = [&](const Vec3& a, const Vec3& b) {
+    return (a.x - x) * (b.z - z) - (a.z - z) * (b.x - x);
+  };
+  const auto& [a, b, c] = triangle;
+  const double of_a = weight(b, c);
+  const double of_b = weight(c, a);
+  const double of_c = weight(a, b);
+  const double area = of_a + of_b + of_c;
+  if (area == 0 || std::min({of_a * area, of_b * area, of_c * area}) < -kSeamShare * area * area)
+    return -kInfinity;
+  return a.y + (of_b * (b.y - a.y) + of_c * (c.y - a.y)) / area;
+}
+
+/// Returns the level bounds of a triangle, with its seams.
+Aabb seamedBounds(const std::array<Vec3, 3>& triangle) {
+  const auto& [a, b, c] = triangle;
+  const Aabb box{min(a, min(b, c)), max(a, max(b, c))};
+  return grown(box, kSeamShare * (box.extent().x + box.extent().z));
+}
+
+std::int64_t spanNumber(double time) { return static_cast<std::int64_t>(std::floor(time / kSpanSeconds)); }
+
+}  // namespace
+
+SurfaceMesh::SurfaceMesh(WaterSurface surface, const Affine& inward)
+    : surface_(std::move(surface)),
+      inward_(inward),
+      triangles_(surface_.mesh.data().triangles),
+      trees_(kTreeBuckets, kTreeWays) {
+  const std::vector<double>& times = surface_.times;
+  first_span_ = spanNumber(times.front()) - 1;
+  last_span_ = spanNumber(times.back()) + 1;
+  const std::size_t count = triangles_.size();
+  leaves_ = std::bit_floor(
+      std::max({std::size_t{1}, std::min(count / kFewestInLeaf, kUsualLeaves), count / kMostInLeaf}));
+
+  // Split the triangles at their median, level by level. Two keys place them, in case one is all in a heap.
+  const KeyPair first = keysAt(times.front());
+  const KeyPair middle = keysAt(times[times.size() / 2]);
+  std::vector<SortedTriangle> sorted;
+  sorted.reserve(count);
+  for (const Corners& corners : triangles_) {
+    Vec3 sum;
+    for (const std::uint32_t corner : corners) sum += pointOf(first, corner) + pointOf(middle, corner);
+    sorted.push_back({corners, static_cast<float>(sum.x), static_cast<float>(sum.z)});
+  }
+  for (std::size_t width = leaves_; width > 1; width /= 2) {
+    for (std::size_t leaf = 0; leaf < leaves_; leaf += width) {
+      const std::size_t begin = firstOfLeaf(leaf);
+      const std::span part = std::span(sorted).subspan(begin, firstOfLeaf(leaf + width) - begin);
+      Aabb bounds;
+      for (const SortedTriangle& one : part) bounds.include({one.x, 0, one.z});
+      const bool along_x = bounds.extent().x > bounds.extent().z;
+      moveLeastToFront(part, firstOfLeaf(leaf + width / 2) - begin,
+                       [&](const SortedTriangle& one) { return along_x ? one.x : one.z; });
+    }
+  }
+  for (std::size_t k = 0; k < count; ++k) triangles_[k] = sorted[k].corners;
+}
+
+std::int64_t SurfaceMesh::spanAt(double time, std::int64_t margin) const {
+  if (surface_.times.size() == 1) return 0;
+  return std::clamp(spanNumber(time), first_span_ - margin, last_span_ + margin);
+}
+
+SurfaceMesh::KeyPair SurfaceMesh::keysAt(double time) const {
+  const std::vector<double>& times = surface_.times;
+  const KeyedMeshData& mesh = surface_.mesh.data();
+  const auto next =
+      static_cast<std::size_t>(std::upper_bound(times.begin(), times.end(), time) - times.begin());
+  const std::size_t from = std::max<std::size_t>(next, 1) - 1;
+  const std::size_t to = std::min(next, times.size() - 1);
+  const double share = from == to ? 0 : (time - times[from]) / (times[to] - times[from]);
+  return {&mesh.offsets[from * mesh.points], &mesh.offsets[to * mesh.points], share};
+}
+
+inline Vec3 SurfaceMesh::pointOf(const KeyPair& keys, std::uint32_t point) const {
+  const Vec3 from{keys.from[point][0], keys.from[point][1], keys.from[point][2]};
+  const Vec3 to{keys.to[point][0], keys.to[point][1], keys.to[point][2]};
+  return inward_.linear * (from + (to - from) * keys.share);
+}
+
+std::size_t SurfaceMesh::firstOfLeaf(std::size_t leaf) const { return leaf * triangles_.size() / leaves_; }
+
+std::vector<SurfaceMesh::LevelBox> SurfaceMesh::refit(std::int64_t span) const {
+  static constexpr float kFar = std::numeric_limits<float>::max();
+  static constexpr LevelBox kNone{kFar, kFar, -kFar, -kFar};
+  const auto joined = [](const LevelBox& a, const LevelBox& b) {
+    return LevelBox{std::min(a.low_x, b.low_x), std::min(a.low_z, b.low_z), std::max(a.high_x, b.high_x),
+                    std::max(a.high_z, b.high_z)};
+  };
+
+  // Points move in straight lines, so the span's two ends and the keys between them bound each one.
+  std::vector<LevelBox> of_point(surface_.mesh.data().points, kNone);
+  const auto include = [&](double time) {
+    const KeyPair keys = keysAt(time);
+    for (std::uint32_t point = 0; point < of_point.size(); ++point) {
+      const Vec3 place = pointOf(keys, point);
+      const auto x = static_cast<float>(place.x);
+      const auto z = static_cast<float>(place.z);
+      of_point[point] = joined(of_point[point], {x, z, x, z});
+    }
+  };
+  const double begin = static_cast<double>(span) * kSpanSeconds;
+  const double end = begin + kSpanSeconds;
+  const std::vector<double>& times = surface_.times;
+  include(begin);
+  include(end);
+  std::for_each(std::upper_bound(times.begin(), times.end(), begin),
+                std::lower_bound(times.begin(), times.end(), end), include);
+
+  std::vector<LevelBox> tree(2 * leaves_);
+  for (std::size_t leaf = 0; leaf < leaves_; ++leaf) {
+    LevelBox box = kNone;
+    for (std::size_t k = firstOfLeaf(leaf), last = firstOfLeaf(leaf + 1); k < last; ++k) {
+      for (const std::uint32_t corner : triangles_[k]) box = joined(box, of_point[corner]);
+    }
+    const double furthest = std::max({-box.low_x, -box.low_z, box.high_x, box.high_z});
+    const auto pad = static_cast<float>(2 * kSeamShare * (box.high_x - box.low_x + box.high_z - box.low_z) +
+                                        kFloatShare * furthest);
+    tree[leaves_ + leaf] = {box.low_x - pad, box.low_z - pad, box.high_x + pad, box.high_z + pad};
+  }
+  for (std::size_t node = leaves_ - 1; node > 0; --node)
+    tree[node] = joined(tree[2 * node], tree[2 * node + 1]);
+  return tree;
+}
+
+template <class Visit>
+void SurfaceMesh::forEachTriangle(Vec3 corner, double side, double time, const Visit& visit) const {
+  const std::int64_t span = spanAt(time);
+  const auto kept = trees_.get({span, 0, 0}, [&] { return refit(span); });
+  const std::vector<LevelBox>& tree = *kept;
+  const KeyPair keys = keysAt(time);
+  const Vec3 low = Vec3{corner.x, 0, corner.z} - inward_.translation;
+  // The walk needs no stack: after a node comes the right sibling of its nearest ancestor that has one.
+  std::size_t node = 1;
+  do {
+    const LevelBox& box = tree[node];
+    const bool meets = std::max({box.low_x - low.x - side, box.low_z - low.z - side, low.x - box.high_x,
+                                 low.z - box.high_z}) <= 0;
+    if (meets && node < leaves_) {
+      node *= 2;
+      continue;
+    }
+    if (meets) {
+      for (std::size_t k = firstOfLeaf(node - leaves_), last = firstOfLeaf(node - leaves_ + 1); k < last;
+           ++k) {
+        const auto& [a, b, c] = triangles_[k];
+        visit(std::array{pointOf(keys, a) - low, pointOf(keys, b) - low, pointOf(keys, c) - low});
+      }
+    }
+    ++node;
+    node >>= std::countr_zero(node);
+  } while (node != 1);
+}
+
+double SurfaceMesh::topAt(Vec3 point, double time) const {
+  double top = -kInfinity;
+  forEachTriangle(point, 0, time, [&](const std::array<Vec3, 3>& triangle) {
+    const double height = heightOver(triangle, 0, 0);
+    if (height <= top) return;
+    // Rounding could put a point within the edges of a sliver that is nowhere near it.
+    const Aabb box = seamedBounds(triangle);
+    if (std::max({box.low.x, box.low.z, -box.high.x, -box.high.z}) <= 0) top = height;
+  });
+  return top;
+}
+
+void SurfaceMesh::sample(const HeightSamples& samples, double time) const {
+  std::fill(samples.heights.begin(), samples.heights.end(), -kInfinity);
+  const double last = samples.side - 1;
+  const double per_step = 1 / samples.step;
+  // These round up and down to a sample, without leaving the square.
+  const auto firstFrom = [&](double low) {
+    return samples.side - static_cast<int>(samples.side - std::clamp(low * per_step, 0.0, last + 1));
+  };
+  const auto endAfter = [&](double high) {
+    return static_cast<int>(std::clamp(high * per_step, -1.0, last) + 1);
+  };
+  forEachTriangle(samples.corner, last * samples.step, time, [&](const std::array<Vec3, 3>& triangle) {
+    const Aabb box = seamedBounds(triangle);
+    const int first_column = firstFrom(box.low.x);
+    const int end_column = endAfter(box.high.x);
+    for (int row = firstFrom(box.low.z), end_row = endAfter(box.high.z); row < end_row; ++row) {
+      for (int column = first_column; column < end_column; ++column) {
+        double& top = samples.heights[row * samples.side + column];
+        top = std::max(top, heightOver(triangle, column * samples.step, row * samples.step));
+      }
+    }
+  });
+}
+
+}  // namespace jostle::school
