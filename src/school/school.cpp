@@ -20,7 +20,7 @@
 #include "school/settings.h"
 #include "school/shape_input.h"
 #include "school/spawn.h"
-#include "school/steering/leap.h"
+#include "school/steering/agenda.h"
 #include "school/surface_input.h"
 
 namespace jostle {

@@ -116,6 +116,9 @@ void Simulator::next(const Tick& last, Tick& tick) {
   const Steering steering(config_, tick, density_, formation_, stripes_.centre());
   routes_.guide(steering, last, tick, workers_);
 
+  // Claim water for the marks, cues and bursts that are near.
+  director_.prepare(steering, last, tick);
+
   // Let each swimmer steer, and swap its trajectory for a better one that is clear. Then note what shows.
   stripes_.forEachInTurn(workers_, [&](std::uint32_t stripe) {
     swimStripe(stripe, steering, tick);
@@ -126,9 +129,17 @@ void Simulator::next(const Tick& last, Tick& tick) {
   bidForLeaps(steering, tick);
 
   // Start the leaps that meet no earlier bid.
-  awardLeaps(tick);
+  const auto award = [&](std::uint32_t row, const Fish& leaper) {
+    tick.fish[row] = leaper;
+    adoptTrajectory(config_, tick, row);
+  };
+  auction_.close(tick, award);
+
+  // Grant the claims that the others have made way for.
+  if (director_.isActive()) director_.grant(steering, tick, award);
 
   // Note whatever could not be kept.
+  if (director_.isActive()) director_.findMisses(tick);
   traffic_.findMisses(tick, workers_);
 }
 
@@ -181,6 +192,7 @@ void Simulator::swimStripe(std::uint32_t stripe, const Steering& steering, Tick&
       prefetch(tick.knots.data(), fish.first_knot + kSwimBatch * kSwimKnots, kSwimKnots);
 
       desires[row - first] = steering.desiredMotion(fish, now);
+      if (director_.isActive()) director_.steer(steering, tick, fish, desires[row - first]);
       if (neighbours_.isNeeded()) giveWay(fish, now, desires[row - first]);
       if (!traffic_.empty()) traffic_.steer(fish, now, desires[row - first]);
       if (!config_.obstacles.empty()) steerRoundObstacles(config_, fish, now, desires[row - first]);
@@ -203,13 +215,14 @@ void Simulator::finishStripe(std::uint32_t stripe, const KeyedValues& controls, 
 
     Fish& fish = tick.fish[row];
     growUrge(config_, controls, fish);
-    if (mayLeap(config_, fish)) output.eager.push_back(row);
+    if (mayLeap(fish)) output.eager.push_back(row);
     if (row >= rows.first_leaper) findCrossings(config_, tick, fish, output.crossings);
     adoptTrajectory(config_, tick, row);
   }
 }
 
 void Simulator::bidForLeaps(const Steering& steering, Tick& tick) {
+  auction_.open();
   // The first task gathers the stripes' splashes, which cannot be divided, so it runs beside the stripes.
   workers_.forEach(outputs_.size() + 1, [&](std::size_t task) {
     if (task > 0) return bidInStripe(static_cast<std::uint32_t>(task - 1), steering, tick);
@@ -219,58 +232,19 @@ void Simulator::bidForLeaps(const Steering& steering, Tick& tick) {
 }
 
 void Simulator::bidInStripe(std::uint32_t stripe, const Steering& steering, const Tick& tick) {
-  StripeOutput& output = outputs_[stripe];
-  output.bids.clear();
-  output.bid_knots.clear();
-  for (const std::uint32_t row : output.eager) prefetch(tick.fish.data(), row);
+  const std::vector<std::uint32_t>& eager = outputs_[stripe].eager;
+  for (const std::uint32_t row : eager) prefetch(tick.fish.data(), row);
   reservations_.prefetchDops(stripe);
-  for (const std::uint32_t row : output.eager) prefetch(tick.knots.data(), tick.fish[row].first_knot);
+  for (const std::uint32_t row : eager) prefetch(tick.knots.data(), tick.fish[row].first_knot);
 
   std::vector<Knot> leap;
-  for (const std::uint32_t row : output.eager) {
-    std::optional<Fish> leaper = planLeap(config_, steering, tick, tick.fish[row], leap);
-    if (!leaper || !reservations_.isLeapClear(tick.fish[row], leap) || !traffic_.isLeapClear(*leaper, leap))
-      continue;
-    leaper->first_knot = static_cast<std::uint32_t>(output.bid_knots.size());
-    output.bid_knots.insert(output.bid_knots.end(), leap.begin(), leap.end());
-    output.bids.emplace_back(row, *leaper);
-    reservations_.bid(stripe, *leaper, leap);
-  }
-}
-
-void Simulator::awardLeaps(Tick& tick) {
-  // The knots of all the bids are appended to the tick, stripe by stripe. That order ranks the bids.
-  std::vector<std::uint32_t> first_knots;
-  std::size_t knots = tick.knots.size();
-  for (const StripeOutput& output : outputs_) {
-    first_knots.push_back(static_cast<std::uint32_t>(knots));
-    knots += output.bid_knots.size();
-  }
-  if (knots == tick.knots.size()) return;
-  tick.knots.reserve(knots);  // resizing alone could double the memory that the tick holds
-  tick.knots.resize(knots);
-  workers_.forEach(outputs_.size(), [&](std::size_t stripe) {
-    const std::vector<Knot>& leaps = outputs_[stripe].bid_knots;
-    std::copy(leaps.begin(), leaps.end(), tick.knots.begin() + first_knots[stripe]);
-  });
-
-  reservations_.indexBids(first_knots, workers_);
-  workers_.forEach(outputs_.size(), [&](std::size_t stripe) {
-    awardInStripe(static_cast<std::uint32_t>(stripe), first_knots[stripe], tick);
-  });
-}
-
-/// The knots of this stripe's bids start at `first_knot` in the tick.
-void Simulator::awardInStripe(std::uint32_t stripe, std::uint32_t first_knot, Tick& tick) {
-  for (auto& [row, leaper] : outputs_[stripe].bids) {
-    leaper.first_knot += first_knot;
-    prefetch(tick.fish.data(), row);
-    prefetch(tick.knots.data(), leaper.first_knot, leaper.knot_count);
-  }
-  for (const auto& [row, leaper] : outputs_[stripe].bids) {
-    if (!reservations_.winsBid(leaper)) continue;
-    tick.fish[row] = leaper;
-    adoptTrajectory(config_, tick, row);
+  for (const std::uint32_t row : eager) {
+    const Fish& fish = tick.fish[row];
+    const std::optional<Fish> leaper = planLeap(config_, steering, tick, fish, leap);
+    if (!leaper) continue;
+    if (director_.isActive() && !director_.allowsLeap(tick, *leaper)) continue;
+    if (reservations_.isLeapClear(fish, leap) && traffic_.isLeapClear(*leaper, leap))
+      auction_.bid(stripe, row, *leaper, leap);
   }
 }
 

@@ -1,7 +1,7 @@
 // Works out one tick of a school from the tick before it. Start reading at Simulator::next.
 #pragma once
 
-#include "school/avoidance/reservation_table.h"
+#include "school/director.h"
 #include "school/steering/neighbours.h"
 #include "school/steering/routes.h"
 #include "school/steering/traffic.h"
@@ -25,9 +25,6 @@ class Simulator {
   struct alignas(128) StripeOutput {
     std::vector<SurfaceCrossing> crossings;
     std::vector<std::uint32_t> eager;  // the rows of the swimmers that may leap
-    /// Each bid is a row, and its fish as it would be in the leap.
-    std::vector<std::pair<std::uint32_t, Fish>> bids;
-    std::vector<Knot> bid_knots;
   };
 
   void carryOver(const Tick& last, Tick& tick);
@@ -36,8 +33,6 @@ class Simulator {
   void finishStripe(std::uint32_t stripe, const KeyedValues& controls, Tick& tick);
   void bidForLeaps(const Steering& steering, Tick& tick);
   void bidInStripe(std::uint32_t stripe, const Steering& steering, const Tick& tick);
-  void awardLeaps(Tick& tick);
-  void awardInStripe(std::uint32_t stripe, std::uint32_t first_knot, Tick& tick);
 
   const Config& config_;
   Workers& workers_;
@@ -48,6 +43,8 @@ class Simulator {
   Routes routes_{config_};
   Traffic traffic_{config_};
   ReservationTable reservations_;
+  Auction auction_{stripes_, reservations_, workers_};
+  Director director_{config_, stripes_, reservations_, auction_, traffic_, workers_};
   std::vector<StripeOutput> outputs_;
 };
 

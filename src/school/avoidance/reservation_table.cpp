@@ -18,6 +18,11 @@ double reachFrom(Vec3 anchor, const BoundedReservation& bounded) {
                    anchor.z - bounded.low_z});
 }
 
+void emptyBatches(std::vector<ReservationBatch>& batches, std::size_t count) {
+  batches.resize(count);
+  for (ReservationBatch& batch : batches) batch.clear();
+}
+
 }  // namespace
 
 BoundedReservation ReservationTable::boundsOf(const Fish& fish, Trajectory trajectory,
@@ -37,10 +42,8 @@ void ReservationTable::addWindows(ReservationBatch& batch, const Fish& fish, Tra
 
 void ReservationTable::begin(Tick& tick) {
   tick_ = &tick;
-  for (std::vector<ReservationBatch>* batches : {&held_batches_, &bid_batches_}) {
-    batches->resize(stripes_.all().size());
-    for (ReservationBatch& batch : *batches) batch.clear();
-  }
+  emptyBatches(held_batches_, stripes_.all().size());
+  claim_of_id_.clear();
 }
 
 void ReservationTable::hold(std::uint32_t stripe, const Fish& fish) {
@@ -98,6 +101,14 @@ ReservationTable::ReserveResult ReservationTable::reserveSwim(std::uint32_t stri
     if (reachFrom(anchorOf(trajectory[0], config_.tick), mine) > stripes_.reach()) return {false, nullptr};
     if (const Reservation* blocker = ccd_.findBlocker(capsule_, mine, held_, knots, ownTrajectory(fish)))
       return {false, knots + blocker->first_knot};
+    if (!claim_of_id_.empty()) {
+      // The fish dodges the claim where it would meet it, which is some way along.
+      if (const Reservation* claim = ccd_.findBlocker(capsule_, mine, claims_, knots, ownClaim(fish))) {
+        const std::size_t knot = std::min<std::size_t>(std::size_t{kWindowSegments} * claim->window,
+                                                       claim->segments - kWindowSegments);
+        return {false, knots + claim->first_knot + knot};
+      }
+    }
     if (!isClearOfObstacles(config_, fish, trajectory)) return {false, nullptr};
     held_.setDop(held_batches_[stripe].places[row - stripes_.all()[stripe].first], mine.dop);
   }
@@ -115,9 +126,11 @@ bool ReservationTable::isClearOf(const ReservationGrid& others, const Fish& fish
 }
 
 bool ReservationTable::isLeapClear(const Fish& fish, Trajectory leap) const {
-  return !config_.settings.avoid ||
-         (isClearOf(held_, fish, leap, ownTrajectory(fish)) && isClearOfObstacles(config_, fish, leap));
+  return !config_.settings.avoid || (isClearOf(held_, fish, leap, ownTrajectory(fish)) &&
+                                     isClearOfClaims(fish, leap) && isClearOfObstacles(config_, fish, leap));
 }
+
+void ReservationTable::clearBids() { emptyBatches(bid_batches_, stripes_.all().size()); }
 
 void ReservationTable::bid(std::uint32_t stripe, const Fish& leaper, Trajectory leap) {
   JOSTLE_ASSERT(leap.size() == leaper.knot_count && leap.back().speed == 0);
@@ -136,6 +149,40 @@ void ReservationTable::indexBids(std::span<const std::uint32_t> first_knots, Wor
 bool ReservationTable::winsBid(const Fish& leaper) const {
   const IgnoredKnots own_and_later{leaper.first_knot, ~leaper.first_knot};
   return !config_.settings.avoid || isClearOf(bids_, leaper, tick_->trajectoryOf(leaper), own_and_later);
+}
+
+void ReservationTable::survey(Surveyed who, Workers& workers) {
+  if (!config_.settings.avoid) return;
+  emptyBatches(survey_batches_, stripes_.all().size());
+  workers.forEach(stripes_.all().size(), [&](std::size_t stripe) {
+    const Stripe& rows = stripes_.all()[stripe];
+    for (std::uint32_t row = rows.first; row < rows.end; ++row) {
+      const Fish& fish = tick_->fish[row];
+      if (who == Surveyed::kEveryFish || fish.leap_segments > 0)
+        addWindows(survey_batches_[stripe], fish, tick_->trajectoryOf(fish));
+    }
+  });
+  surveyed_.build(stripes_.grid(), stripes_.reach(), survey_batches_, workers);
+}
+
+bool ReservationTable::isClearOfSurvey(const Fish& fish, Trajectory trajectory) const {
+  return !config_.settings.avoid ||
+         (isClearOf(surveyed_, fish, trajectory, ownTrajectory(fish)) && isClearOfClaims(fish, trajectory));
+}
+
+void ReservationTable::enterClaims(std::span<const Fish* const> claims, Workers& workers) {
+  if (!config_.settings.avoid || claims.empty()) return;
+  claim_of_id_.assign(config_.count, std::numeric_limits<std::uint32_t>::max());
+  emptyBatches(survey_batches_, 1);
+  for (const Fish* claim : claims) {
+    claim_of_id_[claim->id] = claim->first_knot;
+    addWindows(survey_batches_.front(), *claim, tick_->trajectoryOf(*claim));
+  }
+  claims_.build(stripes_.grid(), stripes_.reach(), survey_batches_, workers);
+}
+
+bool ReservationTable::isClearOfClaims(const Fish& fish, Trajectory trajectory) const {
+  return claim_of_id_.empty() || isClearOf(claims_, fish, trajectory, ownClaim(fish));
 }
 
 }  // namespace jostle::school

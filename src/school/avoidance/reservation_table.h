@@ -40,11 +40,12 @@ class ReservationTable {
   ReserveResult reserveSwim(std::uint32_t stripe, std::uint32_t row,
                             std::span<const Knot, kSwimKnots> trajectory);
 
-  // A leap crosses many stripes, so turns cannot keep two leaps apart. Instead each leap that is clear of the
-  // held trajectories becomes a bid. Of two bids that meet, the one whose knots come first in the tick wins.
-
-  /// Returns whether a leap is clear of the obstacles and of every other fish's held trajectory.
+  /// Returns whether a leap is clear of the obstacles, and of all that other fish hold or claim.
   [[nodiscard]] bool isLeapClear(const Fish& fish, Trajectory leap) const;
+
+  // The next four calls serve an Auction.
+
+  void clearBids();
   /// Enters a bid. The leaper's `first_knot` counts from the first knot of this stripe's bids.
   void bid(std::uint32_t stripe, const Fish& leaper, Trajectory leap);
   /// Makes the bids searchable. The knots of each stripe's bids must be in the tick by now, starting at that
@@ -53,12 +54,25 @@ class ReservationTable {
   /// Returns whether a leap is clear of all earlier bids. The leaper's `first_knot` now counts in the tick.
   [[nodiscard]] bool winsBid(const Fish& leaper) const;
 
+  // The rest are for the fish that are directed. They may be called at any time after indexHeld.
+
+  enum class Surveyed { kLeapers, kEveryFish };
+  /// Makes the trajectories that these fish hold at this moment searchable, however they came by them.
+  void survey(Surveyed who, Workers& workers);
+  /// Returns whether a trajectory is clear of the other fish of the last survey, and of their claims.
+  [[nodiscard]] bool isClearOfSurvey(const Fish& fish, Trajectory trajectory) const;
+  /// Enters the trajectories that these fish would like to hold, whose knots are in the tick. For the rest of
+  /// the tick no other fish is given a new trajectory that meets one, though its old one may.
+  void enterClaims(std::span<const Fish* const> claims, Workers& workers);
+
  private:
   [[nodiscard]] BoundedReservation boundsOf(const Fish& fish, Trajectory trajectory,
                                             std::uint32_t window) const;
   void addWindows(ReservationBatch& batch, const Fish& fish, Trajectory trajectory) const;
   [[nodiscard]] bool isClearOf(const ReservationGrid& others, const Fish& fish, Trajectory trajectory,
                                IgnoredKnots ignored) const;
+  [[nodiscard]] IgnoredKnots ownClaim(const Fish& fish) const { return {claim_of_id_[fish.id], 1}; }
+  [[nodiscard]] bool isClearOfClaims(const Fish& fish, Trajectory trajectory) const;
 
   const Config& config_;
   const Stripes& stripes_;
@@ -69,6 +83,11 @@ class ReservationTable {
   std::vector<ReservationBatch> bid_batches_;
   ReservationGrid held_;
   ReservationGrid bids_;
+  std::vector<ReservationBatch> survey_batches_;
+  ReservationGrid surveyed_;
+  ReservationGrid claims_;
+  /// The first knot of each fish's claim. It is empty if there are no claims.
+  std::vector<std::uint32_t> claim_of_id_;
 };
 
 }  // namespace jostle::school

@@ -1,12 +1,25 @@
-// What a fish remembers of its cues and marks.
+// What a fish remembers of its marks, cues and bursts.
 #pragma once
 
+#include <array>
 #include <cstdint>
+
+#include "jostle/math.h"
 
 namespace jostle::school {
 
 struct CueState {
-  std::uint16_t ordered_leaps = 0;  ///< How many of its override's leaps it has made.
+  /// Returns whether the fish has left the water between two times, as far as it remembers.
+  [[nodiscard]] bool hasLeapt(double from, double to) const {
+    return (exits[0] >= from && exits[0] <= to) || (exits[1] >= from && exits[1] <= to);
+  }
+
+  /// The last two times at which it left the water, the later one first.
+  std::array<double, 2> exits{-kInfinity, -kInfinity};
+  std::uint32_t owed_leaps = 0;  ///< How many cues it has missed and has yet to make up for.
+  bool under_way = false;        ///< It has left the school for a mark.
+  bool returning = false;        ///< It is on its way back to the school from a mark.
+  bool hurrying = false;         ///< It is in too much of a hurry for either to leap of its own accord.
 };
 
 }  // namespace jostle::school

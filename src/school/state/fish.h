@@ -4,7 +4,6 @@
 #include <array>
 #include <cstdint>
 
-#include "school/state/cue_state.h"
 #include "school/state/evasion_state.h"
 #include "school/state/route_state.h"
 
@@ -58,7 +57,6 @@ struct Fish {
   Ramp hollow;                          ///< How much its back hollows as it pulls up.
   float free_radius = 0;                ///< No obstacle is this near, which saves most queries.
 
-  CueState cues;
   EvasionState evasion;
   RouteState route;
 };

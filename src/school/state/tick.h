@@ -7,6 +7,7 @@
 
 #include "school/state/buffer.h"
 #include "school/state/config.h"
+#include "school/state/cue_state.h"
 #include "school/state/fish.h"
 #include "school/state/formation_state.h"
 #include "school/state/trajectory.h"
@@ -50,6 +51,7 @@ struct Tick {
   std::vector<SurfaceCrossing> crossings;
   /// What was found in this tick to have been missed. The time of each may be earlier: see kMissSeconds.
   std::vector<Miss> misses;
+  std::vector<CueState> cues;  ///< By id. It is empty while no fish has notice of a mark, a cue or a burst.
   FormationState formation;
   RouteBook routes;
   Vec3 target;           ///< Where the locator is.
@@ -63,7 +65,7 @@ struct Tick {
     return sizeof(Tick) + fish.capacity() * sizeof(Fish) + proxies.capacity() * sizeof(FishProxy) +
            knots.capacity() * sizeof(Knot) + row_of_id.capacity() * sizeof(std::uint32_t) +
            crossings.capacity() * sizeof(SurfaceCrossing) + misses.capacity() * sizeof(Miss) +
-           routes.bytes();
+           cues.capacity() * sizeof(CueState) + formation.bytes() + routes.bytes();
   }
 };
 

@@ -1,5 +1,4 @@
-// Decides when a fish leaps, and how high, fast and wildly. It leaps of its own accord when an urge that
-// grows at the leap rate passes zero, and on order at the times that its override gives.
+// Decides when a fish leaps of its own accord: when an urge that grows at the leap rate passes zero.
 #pragma once
 
 #include <optional>
@@ -20,15 +19,13 @@ inline void growUrge(const Config& config, const KeyedValues& controls, Fish& fi
 }
 
 /// Returns whether it is worth calling planLeap for a fish.
-inline bool mayLeap(const Config& config, const Fish& fish) {
-  return fish.leap_segments == 0 && (fish.urge >= 0 || config.overrideOf(fish.id) != nullptr);
-}
+inline bool mayLeap(const Fish& fish) { return fish.leap_segments == 0 && fish.urge >= 0; }
 
-/// Returns the time up to which the school moves the same if a fish's cues and marks change from those of
-/// `old`.
-double cuesSameUntil(const Config& config, const FishOverride& old, const FishOverride& now);
-/// Returns the time up to which the school moves the same if these bursts replace the config's.
-double burstsSameUntil(const Config& config, const Bursts& bursts);
+/// Returns the speed that a fish cruises at: its own if it has one, and otherwise the school's.
+inline double cruiseOf(const Config& config, const KeyedValues& controls, std::uint32_t id) {
+  const FishOverride* own = config.overrideOf(id);
+  return own != nullptr ? own->speed.value_or(controls.speed) : controls.speed;
+}
 
 /// If a leap is due and can start in this tick, puts its trajectory in `knots` and returns the fish as it
 /// would be in that leap. The reservation table has yet to say whether the way is clear.

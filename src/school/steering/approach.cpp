@@ -1,0 +1,116 @@
+// A fish stays with the school for as long as it has time to spare, which is the most natural way to wait.
+#include "school/steering/approach.h"
+
+#include "school/steering/elastic_band.h"
+#include "school/steering/leap.h"
+
+namespace jostle::school {
+namespace {
+
+/// A hero sets off when it needs the first share of its cruising speed, and goes back to the school if it
+/// comes to need less than the second.
+constexpr double kSetOffSpeed = 0.75;
+constexpr double kSpareTimeSpeed = 0.45;
+/// A hero swims this much faster than it must, to have time in hand for dodges and detours.
+constexpr double kTimeInHand = 1.08;
+/// This is the sine of the steepest climb or dive that a swimmer counts on.
+constexpr double kApproachSlope = 0.45;
+/// A fish would like to be no deeper than this under the troughs, this long before it leaps.
+constexpr double kReadyDepth = 3;
+constexpr double kReadySeconds = 1.3;
+/// A deep fish starts to come up when it must climb at this share of its cruising speed.
+constexpr double kStartClimbing = 0.12;
+/// A hero has rejoined within this many lengths of the school's rim, and hurries most beyond as many again.
+constexpr double kRejoinedLengths = 2;
+/// On its way back a hero swims up to this share faster if the school is ahead, and slower if it is behind.
+constexpr double kReturnHurry = 0.65;
+constexpr double kReturnWait = 0.45;
+
+/// Makes a fish climb by `rise` in this many seconds, and hurry if it has to.
+void climbInTime(const Knot& now, double rise, double seconds, double cruise, DesiredMotion& desired) {
+  desired.speed =
+      std::max(desired.speed, std::min(std::abs(rise) / seconds / kApproachSlope, kSprint * cruise));
+  desired.height = now.position.y;
+  desired.slope = std::clamp(rise / (seconds * desired.speed + 1e-9), -1.0, 1.0);
+}
+
+/// Returns the way from a fish to where it must be for a mark. For one in the air, that is under it.
+Vec3 wayToMark(const ApproachContext& context, const Knot& now, const Appointment& mark) {
+  Vec3 way = mark.point - now.position;
+  const WaterBand water = context.config.water.bandAt(mark.point, context.time);
+  const double ready = std::clamp(now.position.y, water.low - kReadyDepth, water.low - 2 * kLeastCruiseDepth);
+  way.y = (mark.point.y > water.low ? ready : mark.point.y) - now.position.y;
+  return way;
+}
+
+/// Returns the speed that a fish needs to be at a mark in time, counting the time that it takes to turn.
+double speedForMark(const ApproachContext& context, const Knot& now, const Appointment& mark) {
+  const Vec3 way = wayToMark(context, now, mark);
+  const double angle = std::abs(yawBetween(now.nose(), way));
+  const double turning = angle * angle / kPi / context.config.settings.turn_rate;
+  return std::max(length(way), std::abs(way.y) / kApproachSlope) /
+         std::max(mark.time - context.time - turning, context.config.tick);
+}
+
+/// Returns the first mark that is in reach, or failing that the first of all, or null if there is none.
+const Appointment* markToMakeFor(const ApproachContext& context, const Knot& now,
+                                 std::span<const Appointment> agenda, double cruise) {
+  const Appointment* first = nullptr;
+  for (const Appointment& one : agenda) {
+    if (!one.isMark()) continue;
+    if (length(wayToMark(context, now, one)) <= kSprint * cruise * (one.time - context.time)) return &one;
+    if (first == nullptr) first = &one;
+  }
+  return first;
+}
+
+void returnToSchool(const ApproachContext& context, const Knot& now, CueState& state,
+                    DesiredMotion& desired) {
+  const Vec3 way = level(context.centre - now.position);
+  const double beyond = (length(way) - context.config.radius()) / kRejoinedLengths;
+  state.returning = beyond > 1;
+  if (!state.returning) return;
+  const double ahead = dot(desired.heading, normalized(way)) * std::min(beyond / 2, 1.0);
+  state.hurrying = ahead > 0.5;
+  desired.speed *= 1 + ahead * (ahead > 0 ? kReturnHurry : kReturnWait);
+}
+
+}  // namespace
+
+void approach(const ApproachContext& context, const Fish& fish, const Knot& now,
+              std::span<const Appointment> agenda, CueState& state, DesiredMotion& desired) {
+  const double cruise = cruiseOf(context.config, context.controls, fish.id);
+  const Appointment* mark = markToMakeFor(context, now, agenda, cruise);
+  const double needed = mark != nullptr ? speedForMark(context, now, *mark) : 0;
+  state.under_way = needed > (state.under_way ? kSpareTimeSpeed : kSetOffSpeed) * cruise;
+  state.hurrying = state.under_way;
+  if (state.under_way) {
+    const Vec3 way = wayToMark(context, now, *mark);
+    desired.heading = headingOf(way);
+    desired.speed = std::min(kTimeInHand * needed, kSprint * cruise);
+    climbInTime(now, way.y, std::max(mark->time - context.time - kReadySeconds, kReadySeconds), cruise,
+                desired);
+    desired.urgency = std::max(desired.urgency, std::clamp(needed / cruise - 1, 0.0, 0.8));
+  } else if (state.returning) {
+    const FishOverride* own = context.config.overrideOf(fish.id);
+    state.returning = own == nullptr || own->target.times.empty();
+    if (state.returning) returnToSchool(context, now, state, desired);
+    desired.speed = std::min(desired.speed, kSprint * cruise);
+  }
+
+  // A deep fish comes up in time for a leap.
+  if (agenda.empty() || agenda.front().isMark()) return;
+  const double rise = desired.surface - kReadyDepth - now.position.y;
+  const double seconds = std::max(agenda.front().aim - context.time - kReadySeconds, kReadySeconds / 2);
+  if (rise > kStartClimbing * cruise * seconds) climbInTime(now, rise, seconds, cruise, desired);
+}
+
+void followPlan(Trajectory plan, DesiredMotion& desired) {
+  desired.heading = headingOf(plan[1].nose());
+  desired.speed = plan[1].speed;
+  desired.height = plan[0].position.y;
+  desired.slope = plan[1].nose().y;
+  desired.urgency = 1;
+}
+
+}  // namespace jostle::school
