@@ -24,6 +24,13 @@ class TurnLock {
     mutex_.lock();
     holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
   }
+  /// Takes the lock if it is free, and returns whether it did. The caller vouches as for `wait`.
+  bool tryLock() {
+    JOSTLE_ASSERT(!isMine());
+    if (!mutex_.try_lock()) return false;
+    holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
+    return true;
+  }
   void unlock() {
     holder_.store({}, std::memory_order_relaxed);
     mutex_.unlock();

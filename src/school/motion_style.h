@@ -6,6 +6,20 @@
 
 namespace jostle::school {
 
+/// The tick that a following school last read, which is some seconds ahead of the one that is being shown.
+using Bookmark = std::shared_ptr<Tick>;
+
+inline SchoolFrame blankFrame(std::size_t rows) {
+  return {std::vector<Vec3>(rows),        std::vector<Vec3>(rows),   std::vector<Quat>(rows),
+          std::vector<double>(rows),      std::vector<Joints>(rows), std::vector<std::int32_t>(rows),
+          std::vector<std::uint8_t>(rows)};
+}
+
+inline SchoolArrays arraysOf(SchoolFrame& frame) {
+  return {frame.positions, frame.velocities, frame.orientations, frame.lengths,
+          frame.joints,    frame.poses,      frame.visible};
+}
+
 /// The times in these calls have been checked, and are no earlier than the start.
 class MotionStyle {
  public:
@@ -18,6 +32,11 @@ class MotionStyle {
 
   /// Fills a frame that has an entry for each fish.
   virtual void sample(double time, const Progress& progress, const SchoolArrays& frame) = 0;
+  /// Fills a frame for a school that follows this one, and keeps that school's place apart from this one's.
+  virtual void sampleAhead(double time, const Progress& progress, const SchoolArrays& frame,
+                           Bookmark& /*bookmark*/) {
+    sample(time, progress, frame);
+  }
   /// Returns the crossings from `begin` up to but not including `end`, in any order.
   virtual std::vector<SurfaceCrossing> crossings(double begin, double end, const Progress& progress) = 0;
   /// Returns the crossings whose spray shows at `time`, and perhaps some others.

@@ -15,9 +15,13 @@ class NaturalStyle final : public MotionStyle {
 
   void sample(double time, const Progress& progress, const SchoolArrays& frame) override {
     const std::int64_t index = config_.tickAt(time);
-    const double share = (time - config_.timeOf(index)) / config_.tick;
-    timeline_.play(index, index, progress,
-                   [&](const Tick& tick) { sampler_.sample(config_, tick, share, workers_, frame); });
+    timeline_.play(index, index, progress, [&](const Tick& tick) { sampleTick(tick, time, frame); });
+  }
+
+  void sampleAhead(double time, const Progress& progress, const SchoolArrays& frame,
+                   Bookmark& bookmark) override {
+    timeline_.moveBookmark(bookmark, config_.tickAt(time), progress);
+    sampleTick(*bookmark, time, frame);
   }
 
   std::vector<SurfaceCrossing> crossings(double begin, double end, const Progress& progress) override {
@@ -61,6 +65,10 @@ class NaturalStyle final : public MotionStyle {
   }
 
  private:
+  void sampleTick(const Tick& tick, double time, const SchoolArrays& frame) {
+    sampler_.sample(config_, tick, (time - config_.timeOf(tick.index)) / config_.tick, workers_, frame);
+  }
+
   const Config& config_;
   Workers& workers_;
   Timeline timeline_;

@@ -8,15 +8,13 @@
 // A folder uses only those listed before it. The files here use all four, to run ticks on a timeline.
 #include "jostle/school.h"
 
-#include <set>
 #include <tuple>
 
 #include "base/check.h"
-#include "base/turn_lock.h"
 #include "school/body/spray.h"
 #include "school/input_checks.h"
-#include "school/motion_style.h"
 #include "school/moving_input.h"
+#include "school/school_state.h"
 #include "school/settings.h"
 #include "school/shape_input.h"
 #include "school/spawn.h"
@@ -55,54 +53,22 @@ double overrideSameUntil(const school::Config& config, const FishOverride& old, 
 
 }  // namespace
 
-struct School::State {
-  explicit State(const SchoolSettings& settings)
-      : config(school::checkedConfig(settings)),
-        workers(config.count, settings.threads),
-        style(settings.style == SchoolStyle::kClassic ? school::classicStyle(config)
-                                                      : school::naturalStyle(config, workers)) {}
-
-  /// Held for the length of a public call. It locks the school, and keeps all work to the school's threads.
-  class SchoolCall {
-   public:
-    explicit SchoolCall(State& state) : lock_(notHeld(state.mutex)), scope_(state.workers) {}
-
-   private:
-    /// The lock would refuse this thread too, but its message speaks of a scene.
-    static TurnLock& notHeld(TurnLock& mutex) {
-      if (mutex.isMine()) refuse("progress must not call the school that is at work");
-      return mutex;
-    }
-
-    std::lock_guard<TurnLock> lock_;
-    school::Workers::CallScope scope_;
-  };
-
-  /// Replaces some keys of the config, and drops what was worked out from the part of them that changes.
-  template <class Value>
-  void replace(Keys<Value>& old, Keys<Value> keys) {
-    style->forgetAfter(school::sameUntil(old, keys));
-    old = std::move(keys);
-  }
-
-  school::Config config;
-  school::Workers workers;
-  std::unique_ptr<school::MotionStyle> style;
-  Keys<Vec3> target;  // as the caller gave it, in world space
-  std::set<std::int64_t> hidden;
-  TurnLock mutex;
-};
-
 School::School(const SchoolSettings& settings, const Scene* obstacles,
-               std::vector<std::shared_ptr<School>> /*yields_to*/)
+               std::vector<std::shared_ptr<School>> yields_to)
     : state_(std::make_unique<State>(settings)) {
-  if (obstacles == nullptr || !settings.avoid || settings.style != SchoolStyle::kNatural) return;
-  const State::SchoolCall call(*state_);
-  school::Config& config = state_->config;
-  const Mat3 inward = toMat3(conjugate(config.space.turn)) * (1 / config.space.unit);
-  config.obstacles = school::Obstacles(*obstacles, config.space.origin, inward);
-  // A school that has no room is refused now, and not at its first frame.
-  if (!config.obstacles.empty()) spawn(config);
+  for (std::size_t k = 0; k < yields_to.size(); ++k) {
+    if (!yields_to[k]) refuse(element("yields_to", k), " is null");
+  }
+  if (!settings.avoid || settings.style != SchoolStyle::kNatural) return;
+  if (obstacles != nullptr) {
+    const State::SchoolCall call(*state_);
+    school::Config& config = state_->config;
+    const Mat3 inward = toMat3(conjugate(config.space.turn)) * (1 / config.space.unit);
+    config.obstacles = school::Obstacles(*obstacles, config.space.origin, inward);
+    // A school that has no room is refused now, and not at its first frame.
+    if (!config.obstacles.empty()) spawn(config);
+  }
+  for (const std::shared_ptr<School>& leader : yields_to) state_->follow(leader);
 }
 
 School::~School() = default;
@@ -136,7 +102,7 @@ void School::feed(double time, Vec3 position) {
 void School::setPath(std::span<const Vec3> points, bool closed) {
   const State::SchoolCall call(*state_);
   school::GuidePath path(checkedPoints(state_->config, {points.begin(), points.end()}, ""), closed);
-  if (path != state_->config.path) state_->style->forgetAfter(-kInfinity);
+  if (path != state_->config.path) state_->forgetAfter(-kInfinity);
   state_->config.path = std::move(path);
 }
 
@@ -144,7 +110,7 @@ void School::setRepellers(std::span<const Repeller> repellers) {
   const State::SchoolCall call(*state_);
   school::Config& config = state_->config;
   std::vector<Repeller> inward = checkedRepellers(config, repellers);
-  state_->style->forgetAfter(repellersSameUntil(config.repellers, inward));
+  state_->forgetAfter(repellersSameUntil(config.repellers, inward));
   config.repellers = std::move(inward);
 }
 
@@ -166,45 +132,38 @@ void School::setOverride(std::int64_t fish, const FishOverride& changes) {
   state_->hidden.erase(fish);
   if (std::exchange(inward.hidden, false)) state_->hidden.insert(fish);
   const FishOverride* old = config.overrideOf(id);
-  state_->style->forgetAfter(overrideSameUntil(config, old != nullptr ? *old : FishOverride{}, inward));
+  state_->forgetAfter(overrideSameUntil(config, old != nullptr ? *old : FishOverride{}, inward));
   config.overrides.erase(id);
   if (inward != FishOverride{}) config.overrides[id] = std::move(inward);
 }
 
 void School::setMovingObstacles(std::span<const MovingObstacle> obstacles) {
   const State::SchoolCall call(*state_);
-  state_->style->forgetAfter(replaceMovingObstacles(state_->config, obstacles));
+  state_->forgetAfter(replaceMovingObstacles(state_->config, obstacles));
 }
 
 void School::setSurface(const std::optional<WaterSurface>& surface) {
   const State::SchoolCall call(*state_);
-  state_->style->forgetAfter(replaceSurface(state_->config, surface));
+  state_->forgetAfter(replaceSurface(state_->config, surface));
 }
 
 void School::setShapes(const Keys<SchoolShape>& shapes) {
   const State::SchoolCall call(*state_);
-  state_->style->forgetAfter(replaceShapes(state_->config, shapes));
+  state_->forgetAfter(replaceShapes(state_->config, shapes));
 }
 
 void School::setBursts(const Bursts& bursts) {
   const State::SchoolCall call(*state_);
   checkBursts(state_->config, bursts);
-  state_->style->forgetAfter(burstsSameUntil(state_->config, bursts));
+  state_->forgetAfter(burstsSameUntil(state_->config, bursts));
   state_->config.bursts = bursts;
 }
 
 std::size_t School::count() const { return state_->config.count; }
 
 SchoolFrame School::at(double time, const Progress& progress) {
-  const std::size_t rows = count();
-  SchoolFrame frame{std::vector<Vec3>(rows),        std::vector<Vec3>(rows),
-                    std::vector<Quat>(rows),        std::vector<double>(rows),
-                    std::vector<Joints>(rows),      std::vector<std::int32_t>(rows),
-                    std::vector<std::uint8_t>(rows)};
-  fill(time,
-       {frame.positions, frame.velocities, frame.orientations, frame.lengths, frame.joints, frame.poses,
-        frame.visible},
-       progress);
+  SchoolFrame frame = school::blankFrame(count());
+  fill(time, school::arraysOf(frame), progress);
   return frame;
 }
 

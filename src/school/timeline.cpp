@@ -10,15 +10,27 @@ void Timeline::play(std::int64_t first, std::int64_t last, const Progress& progr
   JOSTLE_ASSERT(0 <= first && first <= last);
   // Start from the nearest tick that is kept, or else from the beginning.
   SharedTick tick = latestUpTo(first);
-  if (!tick) tick = simulateAfter(nullptr);
+  if (!tick) tick = keepAsRecent(simulateAfter(nullptr, progress, 0));
   const std::int64_t from = tick->index;
   while (true) {
     if (tick->index >= first) visit(*tick);
     if (tick->index == last) return;
-    report(progress, shareOf(tick->index - from, last - from));
+    const double share = shareOf(tick->index - from, last - from);
+    report(progress, share);
     // Step on to the next tick, which is simulated only if it is not kept.
     const SharedTick kept = latestUpTo(tick->index + 1);
-    tick = kept && kept->index > tick->index ? kept : simulateAfter(tick);
+    tick = kept && kept->index > tick->index ? kept : keepAsRecent(simulateAfter(tick, progress, share));
+  }
+}
+
+void Timeline::moveBookmark(SharedTick& bookmark, std::int64_t index, const Progress& progress) {
+  const SharedTick kept = latestUpTo(index);
+  if (!bookmark || bookmark->index > index || (kept && kept->index > bookmark->index)) bookmark = kept;
+  while (!bookmark || bookmark->index < index) {
+    // The follower knows how much of its own work is done, and puts that in place of this share.
+    report(progress, 0);
+    SharedTick passed = std::exchange(bookmark, simulateAfter(bookmark, progress, 0));
+    if (passed.use_count() == 1) spare_ = std::move(passed);
   }
 }
 
@@ -31,23 +43,29 @@ Timeline::SharedTick Timeline::latestUpTo(std::int64_t index) const {
   return best;
 }
 
-Timeline::SharedTick Timeline::simulateAfter(const SharedTick& last) {
+Timeline::SharedTick Timeline::simulateAfter(const SharedTick& last, const Progress& progress, double share) {
   SharedTick tick = spare_ ? std::move(spare_) : std::make_shared<Tick>();
-  if (last) {
-    simulator_.next(*last, *tick);
-  } else {
-    simulator_.first(*tick);
+  const double time = config_.timeOf(last ? last->index + 1 : 0);
+  const Leaders& leaders = config_.leaders;
+  // A tick that finds it must look further at the leaders says so, and is worked out again.
+  for (double fetched = 0; fetched < leaders.look_ahead.seconds();) {
+    fetched = leaders.look_ahead.seconds();
+    for (const auto& leader : leaders.all) {
+      leader->fetch(time, time + fetched + config_.tick, config_.tick,
+                    [&](double /*theirs*/) { return !progress || progress(share); });
+    }
+    last ? simulator_.next(*last, *tick) : simulator_.first(*tick);
   }
-  keepAsRecent(tick);
   if (tick->index % stride_ == 0 && tick->bytes() <= cache_bytes_) keepAsCheckpoint(tick);
   return tick;
 }
 
-void Timeline::keepAsRecent(const SharedTick& tick) {
+Timeline::SharedTick Timeline::keepAsRecent(const SharedTick& tick) {
   recent_.push_back(tick);
-  if (recent_.size() <= kRecentTicks) return;
+  if (recent_.size() <= kRecentTicks) return tick;
   if (recent_.front().use_count() == 1) spare_ = recent_.front();
   recent_.pop_front();
+  return tick;
 }
 
 template <class Test>

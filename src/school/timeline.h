@@ -18,6 +18,9 @@ class Timeline {
   /// Calls `visit` with each tick from `first` to `last`, inclusive.
   void play(std::int64_t first, std::int64_t last, const Progress& progress,
             const std::function<void(const Tick&)>& visit);
+  /// Moves a bookmark to the tick `index`. The recent ticks are left alone, so a school that reads ahead
+  /// does not cost this one its place. The caller must drop a bookmark that an edit outdates.
+  void moveBookmark(std::shared_ptr<Tick>& bookmark, std::int64_t index, const Progress& progress);
   /// Drops every tick that starts after `time`.
   void forgetAfter(double time);
   /// Returns the memory that the checkpoints hold.
@@ -28,9 +31,10 @@ class Timeline {
 
   /// Returns the latest tick that is kept, up to and including `index`, or null if there is none.
   [[nodiscard]] SharedTick latestUpTo(std::int64_t index) const;
-  /// Works out the tick after `last`, or the first tick if that is null, and keeps it.
-  SharedTick simulateAfter(const SharedTick& last);
-  void keepAsRecent(const SharedTick& tick);
+  /// Works out the tick after `last`, or the first tick if that is null, and keeps it if it is a checkpoint.
+  /// While that waits for the leaders, it tells the listener that `share` of the work is done.
+  SharedTick simulateAfter(const SharedTick& last, const Progress& progress, double share);
+  SharedTick keepAsRecent(const SharedTick& tick);
   void keepAsCheckpoint(const SharedTick& tick);
   /// Drops the checkpoints whose indices pass `test`.
   template <class Test>
