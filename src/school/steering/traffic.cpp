@@ -188,6 +188,7 @@ void Traffic::findMisses(Tick& tick, Workers& workers) const {
 }
 
 bool startsClearOfTraffic(const Config& config, Vec3 point, Vec3 heading, double size) {
+  if (config.moving_obstacles.all.empty() && config.leaders.all.empty()) return true;
   const MovingCapsule capsule =
       straightOn(config, point, heading, config.control(Control::kSpeed, config.start_time), size,
                  config.start_time, kStartClearSeconds, kStartTrafficMargin);
