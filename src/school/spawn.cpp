@@ -3,15 +3,19 @@
 
 #include "base/random.h"
 #include "school/avoidance/obstacle_clearance.h"
+#include "school/shape_start.h"
 #include "school/start_places.h"
 
 namespace jostle::school {
 namespace {
 
-/// Returns the level direction to a point some way along the path, or else to the target.
+/// Returns the level direction to a point some way on from where the school joins the path, or else to the
+/// target.
 Vec3 startHeading(const Config& config) {
   if (config.path.empty()) return headingOf(valueAt(config.target, config.start_time));
-  return headingOf(config.path.at(std::min(config.path.length() / 2, config.radius() + 3)));
+  const double joined = config.path.nearest({});
+  const double ahead = std::min(config.path.length() / 2, config.radius() + 3);
+  return headingOf(config.path.at(joined + ahead));
 }
 
 /// Draws a fish's traits, and the phases that keep it out of step with the others.
@@ -68,6 +72,7 @@ Tick spawn(const Config& config) {
     if (setOff(config, places, heading, share * config.control(Control::kSpeed, config.start_time), tick))
       break;
   }
+  startInShape(config, tick);
   return tick;
 }
 

@@ -108,6 +108,8 @@ void backOutIfStuck(const SwimContext& context, Fish& fish, const Knot& now, Des
     fish.held_up = static_cast<std::int16_t>(std::max(fish.held_up - 2, 0));
     return;
   }
+  // A fish in a slot too narrow to turn in goes on backing for as long as that takes it its way.
+  if (fish.held_up == -1 && now.speed < 0 && dot(now.nose(), desired.heading) < 0) --fish.held_up;
   if (++fish.held_up * tick > kPatienceSeconds * (1 + 0.3 * fish.mood_trait))
     fish.held_up = static_cast<std::int16_t>(-kBackingSeconds / tick);
   if (fish.held_up >= 0) return;
