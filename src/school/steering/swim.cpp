@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "school/state/clamp.h"
+#include "school/steering/headroom.h"
 
 namespace jostle::school {
 namespace {
@@ -163,6 +164,9 @@ ReservationTable::ReserveResult tryToReserve(const SwimContext& context, std::ui
                                              const SwimCandidate& candidate) {
   const double nose_rise = candidate.half_spine * std::max(0.0F, candidate.trajectory[1].facing[1]);
   if (!staysUnder(candidate.trajectory, candidate.ceiling - nose_rise, context.config.tick))
+    return {false, nullptr};
+  if (context.config.water.hasSurface() &&
+      !staysInWater(context.config, candidate.trajectory, context.config.timeOf(context.tick.index)))
     return {false, nullptr};
   if (candidate.heeds_traffic && !context.traffic.isSwimClear(context.tick.fish[row], candidate.trajectory))
     return {false, nullptr};
