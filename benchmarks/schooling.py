@@ -1,4 +1,4 @@
-"""Plays schools of three sizes, travelling and milling, beside Blender's boids."""
+"""Plays schools of three sizes, travelling and milling, beside Blender's boids and a directed school."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import jostle
+from jostle._shapes import rock, scaling, sheet, translation
 from tests.support.bodies import overlapping_pairs
 
 from .measure import in_fresh_process
@@ -27,10 +28,40 @@ RUNS = 3
 TARGETS = {"travelling": 5000.0, "milling": 0.0}
 
 
-def _jostle(count: int, target_x: float, threads: int) -> tuple[float, int]:
+def _add_shark(school: jostle.School) -> None:
+    """A shark of 12 lengths goes through the middle of the school, during the frames that are timed."""
+    body = jostle.Mesh(*rock(1, 48, seed=1).under(scaling(6, 1.2, 1)))
+    ends = [translation(x, -4, 0) for x in (-64, 32)]
+    school.set_moving_obstacles([jostle.MovingObstacle(body, [0, 12], ends)])
+
+
+def _add_sea(school: jostle.School) -> None:
+    """Waves on a mesh of 26,000 points, with a key on every frame."""
+    times, (points, triangles) = np.arange(sum(FRAMES) + 2) / FPS, sheet(200, 160)
+    sea = np.tile(points, (len(times), 1, 1))
+    sea[..., 1] = 0.6 * np.sin(points @ (0.3, 0, 0.1) - 1.5 * times[:, None])
+    school.set_surface(times, sea, triangles)
+
+
+def _add_ball(school: jostle.School) -> None:
+    school.set_shapes([0], ["ball"])
+
+
+DIRECTIONS = {
+    "plain": [],
+    "shark": [_add_shark],
+    "sea": [_add_sea],
+    "ball": [_add_ball],
+    "all three": [_add_shark, _add_sea, _add_ball],
+}
+
+
+def _jostle(count: int, target_x: float, threads: int, direction: str = "plain") -> tuple[float, int]:
     warm, timed = FRAMES
     school = jostle.School(count, threads=threads)
     school.set_target([0], [(target_x, -2, 0)])
+    for add in DIRECTIONS[direction]:
+        add(school)
     school.at(warm / FPS)
     began = time.perf_counter()
     for k in range(warm + 1, warm + timed + 1):
@@ -64,6 +95,18 @@ def _ours(count: int, target_x: float) -> tuple[float, float, int]:
     return one, two, max(overlaps for _, overlaps in runs)
 
 
+def _directed() -> None:
+    print(f"\n{'10,000 milling':16}{'ms a frame':>11}{'/ plain':>10}{'overlaps':>10}")
+    # The kinds take turns, so that a change in the load on the machine falls on them all.
+    runs = [
+        {name: in_fresh_process(_jostle, 10000, 0.0, 1, name) for name in DIRECTIONS} for _ in range(RUNS)
+    ]
+    seconds = {name: statistics.median(one[name][0] for one in runs) for name in DIRECTIONS}
+    for name, taken in seconds.items():
+        overlaps = max(one[name][1] for one in runs)
+        print(f"{name:16}{taken * 1e3:11.2f}{taken / seconds['plain']:10.2f}{overlaps:10}", flush=True)
+
+
 def run() -> None:
     print(f"{'fish':>7} {'school':11}{'ms a frame':>11}{'2 threads':>11}{'speed-up':>10}", end="")
     print(f"{'/ 10,000':>10}{'overlaps':>10}{'boids ms':>11}{'overlaps':>10}{'boids / ours':>14}")
@@ -74,3 +117,4 @@ def run() -> None:
             print(f"{count:7} {name:11}{one * 1e3:11.2f}{two * 1e3:11.2f}{one / two:10.2f}", end="")
             print(f"{one / ours[10000][0]:10.1f}{overlaps:10}", end="")
             print(f"{theirs * 1e3:11.1f}{their_overlaps:10}{theirs / one:14.1f}", flush=True)
+    _directed()
