@@ -22,6 +22,7 @@ double Steering::turnForLeap(const Fish& fish, const Knot& now, double rise, dou
     const Vec3 pivot = now.position + normalized(level(now.nose())) * (rise / 2);
     return fastClamp(yawBetween(now.nose(), landing - pivot), -kWidestAim, kWidestAim);
   };
+  if (fish.route.leg == Leg::kDetour) return turnToward(fish.route.waypoint());
   if (isOnPath(fish, now.position)) {
     const double here = fish.route.along_path - config_.tick * controls_.speed;
     const double there = here + rise + rest;
@@ -32,11 +33,28 @@ double Steering::turnForLeap(const Fish& fish, const Knot& now, double rise, dou
   const GroupGoal goal = goalOf(scratch, now);
   if (goal.swirl == 0) return 0;
   const Vec3 off = level(now.position - goal.centre);
-  return kMillAim * goal.swirl * turnToward(goal.centre + yawed(off, (rise + rest) / (length(off) + 1e-9)));
+  const double angle = config_.circling() * (rise + rest) / (length(off) + 1e-9);
+  return kMillAim * goal.swirl * turnToward(goal.centre + yawed(off, angle));
+}
+
+/// A fish does not leap over a wall or a bank, or past a corner of its route, or to land facing a wall.
+bool Steering::keepsToWater(const Fish& fish, Trajectory leap) const {
+  const Vec3 from = leap.front().position;
+  const Vec3 to = leap.back().position;
+  const Vec3 way = level(to - from);
+  if (fish.route.leg == Leg::kDetour && length(level(fish.route.waypoint() - from)) < length(way))
+    return false;
+  const auto underSurface = [&](Vec3 point) {
+    return level(point) + Vec3{0, config_.water.bandAt(point, time_).low - config_.width / 2, 0};
+  };
+  const Vec3 start = underSurface(from);
+  return isVertical(way) ||
+         !config_.obstacles.castRay(start, underSurface(to + normalized(way) * fish.size) - start, 1);
 }
 
 bool Steering::keepsCourse(Fish& fish, Trajectory leap) const {
   JOSTLE_ASSERT(!leap.empty());
+  if (!config_.obstacles.empty() && !keepsToWater(fish, leap)) return false;
   if (!isOnPath(fish, leap.front().position)) return true;
   // The pieces start a little behind the fish, and are half as long again as the leap, since the path may
   // wind.

@@ -1,107 +1,251 @@
-// A fish whose way is barred picks a side, and follows the wall until it is heading its own way again. This
-// is after the Bug algorithms of Lumelsky and Stepanov. Deflection alone would leave the fish in the first
-// bay.
+// A fish feels ahead with probes. It fits its height between the bed and the roof, and then turns toward its
+// desired heading as far as the water is open. The edge of an opening is found by bisection, so the heading
+// changes smoothly as the fish moves.
 #include "school/steering/obstacle_steering.h"
+
+#include "school/state/clamp.h"
 
 namespace jostle::school {
 namespace {
 
-/// A fish keeps its side for this long, so that it goes right round a tank and not to and fro.
-constexpr double kSideMemorySeconds = 8;
-/// A fish looks for an open heading in steps of this many radians.
-constexpr double kScanAngle = 0.4;
-constexpr int kScanSteps = 9;
-/// A fish that must turn by more steps than this slows to a share of its speed.
-constexpr int kSharpScanSteps = 3;
-constexpr double kSharpTurnSpeed = 0.6;
-/// A fish leaves a wall when its own way is open and within this many radians of its nose.
-constexpr double kLeaveWallAngle = 0.6;
-/// The choice of a side leans to the left, so that most of a school takes the same side of a flat wall.
-constexpr double kLeftBias = 0.15;
-/// The room that a fish keeps from the bed and from a roof, in its own lengths.
-constexpr double kHeadroom = 0.9;
+/// A probe reaches this many of the fish's lengths, on top of what it swims while it reacts and turns.
+constexpr double kLeastProbe = 1.4;
+/// The near share of a probe is a ball of this radius, in the fish's lengths, and the rest is a ray. A ball
+/// all the way would find no opening in rows of piles.
+constexpr double kProbeRadius = 0.28;
+constexpr double kProbeBallShare = 0.55;
+/// A fish climbs or dives past an obstacle at up to this slope, and otherwise turns.
+constexpr double kSteepestPass = 0.35;
+/// A fish changes its slope for an obstacle by at most this much, for each length that it swims in a second.
+constexpr double kSlopeChangePerSpeed = 0.1;
 
-/// Steers one fish for one tick.
-class WallFollower {
+/// A fish tries headings at these angles from its nose. It turns as fast as it can for the last of them.
+constexpr std::array kScanAngles{0.12, 0.3, 0.55, 0.85, 1.2};
+constexpr double kWidestScan = kScanAngles.back();
+constexpr int kScanBisections = 2;
+/// A fish whose desired heading is further round than this may turn to it by either side.
+constexpr double kEitherSideAngle = 2.1;
+/// A fish that is turned from its desired heading by more than this does not leap.
+constexpr double kSwerveAngle = 0.35;
+/// A fish never slows for an obstacle to less than this share of its desired speed.
+constexpr double kLeastCornerSpeed = 0.3;
+
+/// Where there is room, a fish keeps about this many of its lengths from a wall, the bed or a roof.
+constexpr double kComfortRoom = 0.9;
+/// It keeps this many between its back and the surface.
+constexpr double kSurfaceRoom = 0.2;
+
+/// Steers one fish for one tick. Its headings are angles from the nose, positive to the left.
+class ObstacleSteerer {
  public:
-  WallFollower(const Config& config, Fish& fish, const Knot& now, double range)
+  ObstacleSteerer(const Config& config, Fish& fish, const Knot& now, double range)
       : config_(config),
         fish_(fish),
-        position_(now.position),
+        now_(now),
         nose_(normalized(level(now.nose()))),
+        body_(fish.size * config.width / 2),
         range_(range) {}
 
-  /// Returns the height nearest `height` that leaves room to the bed and the roof a little way ahead.
-  [[nodiscard]] double clearHeight(double height, double surface) const {
-    const Obstacles& obstacles = config_.obstacles;
-    const double room = kHeadroom * fish_.size;
-    const Vec3 ahead =
-        position_ + nose_ * (obstacles.castRay(position_, nose_, range_ / 2) ? 0 : 0.45 * range_);
-    for (const double way : {1.0, -1.0}) {
-      const auto hit = obstacles.castRay(ahead, {0, way, 0}, std::max(0.0, way * (height - ahead.y)) + room);
-      // Each fish keeps its own distance, or a school over a shallow bed would be pressed into one layer.
-      const double margin = room * (1.3 - 0.3 * way * fish_.depth_trait);
-      if (hit) height = way * std::min(way * height, way * ahead.y + hit->distance - margin);
-    }
-    return std::min(height, surface - 0.35);
+  /// Keeps the desired height and slope between the bed and the roof or the surface.
+  void fitHeight(DesiredMotion& desired) {
+    const double y = now_.position.y;
+    const double reach = std::abs(desired.height - y) + range_ + 2 * fish_.size;
+    const double below = distanceAlong(now_.position, {0, -1, 0}, reach);
+    const double above = distanceAlong(now_.position, {0, 1, 0}, reach);
+    radius_ = std::max(0.8 * body_, std::min({kProbeRadius * fish_.size, 0.7 * below, 0.7 * above}));
+    const HeightRange here = heightsBetween(y - below, y + above, desired.surface);
+    lowest_rise_ = fastClamp(y - below + 2 * body_ - y, -kSteepestPass * range_, 0);
+    highest_rise_ =
+        fastClamp(std::min(y + above - body_, desired.surface) - 1.5 * body_ - y, 0, kSteepestPass * range_);
+
+    // The bed ahead is sounded from as high as the fish could climb by then.
+    const double run = 0.7 * range_;
+    const Vec3 way = nose_ * run + Vec3{0, std::min(highest_rise_, kSteepestPass * run), 0};
+    const Vec3 ahead = now_.position + way;
+    const double bed = ahead.y - distanceAlong(ahead, {0, -1, 0}, below + way.y);
+    double low = here.low;
+    if (bed > y - below + 1e-6 && distanceAlong(now_.position, way, 1) == 1)
+      low = heightsBetween(bed, y + above, desired.surface).low;
+
+    const double high = std::max(here.high, low);
+    desired.height = fastClamp(desired.height, low, high);
+    bendSlope(desired, fastClamp(desired.slope, (low - y) / run, (high - y) / run));
+    rise_ = fastClamp(desired.slope * range_ + (desired.height - y) / 2, lowest_rise_, highest_rise_);
   }
 
-  /// Turns the desired heading to one that is open.
-  void steer(DesiredMotion& desired) {
-    const double wanted = yawBetween(nose_, desired.heading);
-    const bool open = isOpen(desired.heading);
-    if (open && mayLeaveWall(wanted)) {
-      fish_.route.following_wall = false;
-      // The fish needs no detour if it can also start its turn toward that heading.
-      if (std::abs(wanted) < kScanAngle || isOpen(turned(nose_, std::clamp(wanted, -kScanAngle, kScanAngle))))
-        return;
+  /// Turns the desired heading to one that is open, and slows the fish if it has little room to turn in.
+  void fitHeading(DesiredMotion& desired) {
+    const double wanted = wantedTurn(desired);
+    const double aim = fastClamp(wanted, -kWidestScan, kWidestScan);
+    const std::optional<double> rise_ahead = openRise(0);
+    if (rise_ahead && *rise_ahead != rise_) bendSlope(desired, *rise_ahead / range_);
+
+    double turn = aim;
+    if (std::abs(wanted) > kEitherSideAngle) {
+      // In a narrow place no heading is open, so a fish that must turn round does so slowly and regardless.
+      slowForTurn(desired, distanceAlong(now_.position, headingAt(aim), range_) / 2);
+    } else if (rise_ahead) {
+      fish_.route.turn_side = 0;
+      if (!isOpen(aim)) turn = edgeBetween(0, aim);
+    } else {
+      turn = findOpening(aim, desired);
     }
-    if (fish_.route.wall_side == 0) fish_.route.wall_side = pickSide(wanted);
-    fish_.route.wall_side_age = 0;
-    scanForOpening(wanted, desired);
-    if (!open) fish_.route.following_wall = true;
+    if (!rise_ahead) {
+      const double room = distanceAlong(now_.position, nose_, range_) - fish_.size / 2;
+      slowForTurn(desired, room / std::max(0.2, std::abs(turn)));
+      desired.urgency = std::max(desired.urgency, 0.6 * std::min(1.0, std::abs(turn)) * (1 - room / range_));
+    }
+    turn += shyFromWalls(turn) * (1 - desired.urgency);
+
+    fish_.route.swerving = std::abs(turn - aim) > kSwerveAngle || !rise_ahead;
+    if (turn != aim || std::abs(wanted) > kEitherSideAngle) desired.heading = headingAt(turn);
   }
 
  private:
-  /// Unlike yawed, this is exact for the large angles that a scan reaches.
-  static Vec3 turned(Vec3 v, double angle) { return fromTurn({0, angle, 0}) * v; }
+  struct HeightRange {
+    double low;
+    double high;
+  };
 
-  /// Returns whether the fish could swim along a heading for a number of its ranges.
-  [[nodiscard]] bool isOpen(Vec3 heading, double ranges = 1) const {
-    return config_.obstacles.isClear(position_ + heading * (0.5 * fish_.size),
-                                     position_ + heading * (range_ * ranges), 0.55 * fish_.size);
+  [[nodiscard]] Vec3 headingAt(double angle) const { return yawed(yawed(nose_, angle / 2), angle / 2); }
+
+  /// Returns how many times `way` fits before an obstacle, up to `most`.
+  [[nodiscard]] double distanceAlong(Vec3 from, Vec3 way, double most) const {
+    const auto hit = config_.obstacles.castRay(from, way, most);
+    return hit ? hit->distance : most;
   }
 
-  /// An open way behind a fish would only lead it back into the bay that it is leaving.
-  [[nodiscard]] bool mayLeaveWall(double wanted) const {
-    return !fish_.route.following_wall || std::abs(wanted) < kLeaveWallAngle || fish_.free_radius > range_;
+  /// Each fish keeps its own share of the room, or a school in a shallow would be pressed into one layer.
+  [[nodiscard]] HeightRange heightsBetween(double bed, double roof, double surface) const {
+    const double room = std::max(0.0, std::min(roof, surface) - bed - 2 * body_);
+    const auto margin = [&](double lengths, double trait) {
+      return body_ + std::min(lengths * fish_.size * (1 + 0.6 * trait), room * (0.42 + 0.25 * trait));
+    };
+    const double high = std::min(roof - margin(kComfortRoom, -fish_.depth_trait),
+                                 surface - margin(kSurfaceRoom, -fish_.depth_trait));
+    return {std::min(bed + margin(kComfortRoom, fish_.depth_trait), high), high};
   }
 
-  /// Returns the side to which the wall ahead slants away.
-  [[nodiscard]] std::int8_t pickSide(double wanted) const {
-    const auto hit = config_.obstacles.castRay(position_, nose_, 2 * range_);
-    const double lean = hit ? cross(nose_, hit->normal).y : -wanted;
-    return lean + kLeftBias > 0 ? 1 : -1;
+  /// A slow fish would nod if it took up a new slope as quickly as a fast one does.
+  void bendSlope(DesiredMotion& desired, double slope) const {
+    const double pitch = now_.facing[1];
+    const double change = kSlopeChangePerSpeed * std::max<double>(now_.speed / fish_.size, 1);
+    slope = fastClamp(slope, -kSteepestPass, kSteepestPass);
+    desired.slope =
+        fastClamp(slope, std::min(desired.slope, pitch - change), std::max(desired.slope, pitch + change));
   }
 
-  /// Starts from a heading toward the wall, turns away from it step by step, and takes the first that is
-  /// open.
-  void scanForOpening(double wanted, DesiredMotion& desired) const {
-    const double turn = fish_.route.wall_side * kScanAngle;
-    const Vec3 first =
-        fish_.route.following_wall || std::abs(wanted) > kScanAngle ? turned(nose_, -turn) : desired.heading;
-    // Each fish edges toward the wall only from its own distance, or all would scrape along it in one line.
-    int step = fish_.route.following_wall && !isOpen(first, 1.7 + 0.7 * fish_.mood_trait) ? 1 : 0;
-    while (step < kScanSteps && !isOpen(turned(first, turn * step))) ++step;
-    desired.heading = turned(first, turn * step);
-    if (step > kSharpScanSteps) desired.speed *= kSharpTurnSpeed;
+  [[nodiscard]] bool isProbeClear(Vec3 heading, double rise) const {
+    const Vec3 way = heading * range_ + Vec3{0, rise, 0};
+    return !config_.obstacles.castRay(now_.position, way, reach_) &&
+           config_.obstacles.isClear(now_.position + way * (0.5 * fish_.size / range_),
+                                     now_.position + way * (kProbeBallShare * reach_), radius_);
+  }
+
+  /// Returns the rise, over the fish's range, with which a heading is open.
+  [[nodiscard]] std::optional<double> openRise(double angle) const {
+    const Vec3 heading = headingAt(angle);
+    if (isProbeClear(heading, rise_)) return rise_;
+    for (const double rise : {highest_rise_, lowest_rise_}) {
+      if (std::abs(rise - rise_) < body_ || !isProbeClear(heading, rise)) continue;
+      const double half = (rise + rise_) / 2;
+      return isProbeClear(heading, half) ? half : rise;
+    }
+    return {};
+  }
+
+  [[nodiscard]] bool isOpen(double angle) const { return openRise(angle).has_value(); }
+
+  /// Returns an open heading near the edge of what blocks the other.
+  [[nodiscard]] double edgeBetween(double open, double blocked) const {
+    for (int k = 0; k < kScanBisections || std::abs(open - blocked) > kScanAngles.front(); ++k) {
+      const double middle = (open + blocked) / 2;
+      (isOpen(middle) ? open : blocked) = middle;
+    }
+    return open;
+  }
+
+  /// Returns the turn to the desired heading. A fish that must turn round takes the side with room to do so.
+  double wantedTurn(const DesiredMotion& desired) {
+    const double wanted = yawBetween(nose_, desired.heading);
+    if (std::abs(wanted) <= kEitherSideAngle) return wanted;
+    std::int8_t& side = fish_.route.turn_side;
+    if (side == 0) {
+      side = wanted > 0 ? 1 : -1;
+      const auto room = [&](double way) { return distanceAlong(now_.position, leftOf(nose_) * way, range_); };
+      if (room(-side) > 1.5 * room(side)) side = static_cast<std::int8_t>(-side);
+    }
+    return side * wanted > 0 ? wanted : wanted + side * 2 * kPi;
+  }
+
+  /// Returns the open heading nearest the nose on one side.
+  [[nodiscard]] std::optional<double> scanSide(double side) const {
+    double blocked = 0;
+    for (const double angle : kScanAngles) {
+      if (isOpen(side * angle)) return edgeBetween(side * angle, blocked);
+      blocked = side * angle;
+    }
+    return {};
+  }
+
+  /// Returns a heading for a fish whose way ahead is barred. It keeps to a side once it has picked one.
+  double findOpening(double aim, DesiredMotion& desired) {
+    std::int8_t& side = fish_.route.turn_side;
+    const auto take = [&](double turn) {
+      side = turn > 0 ? 1 : -1;
+      return turn;
+    };
+    if (side * aim >= 0 && isOpen(aim)) return take(aim);
+    // Where nothing is open for the whole range, as in a narrow bend, half of it must do at a lower speed.
+    for (const double reach : {1.0, 0.5}) {
+      reach_ = reach;
+      const auto left = side >= 0 ? scanSide(1) : std::nullopt;
+      const auto right = side <= 0 ? scanSide(-1) : std::nullopt;
+      const auto cost = [&](double turn) { return std::abs(turn) + std::abs(turn - aim); };
+      if (left || right) return take(left && (!right || cost(*left) <= cost(*right)) ? *left : *right);
+      slowForTurn(desired, range_ * reach / 4);
+      if (reach < 1) break;
+      reach_ = 0.5;
+      if (isOpen(aim)) return aim;
+    }
+    if (side == 0) {
+      const auto room = [&](double way) { return distanceAlong(now_.position, leftOf(nose_) * way, range_); };
+      take(room(1) - room(-1) + aim);
+    }
+    return side * kWidestScan;
+  }
+
+  /// Returns a turn away from walls that lie close beside a heading.
+  [[nodiscard]] double shyFromWalls(double angle) const {
+    const double spread = std::min(0.5, kComfortRoom * fish_.size * (1 + 0.4 * fish_.mood_trait) / range_);
+    const auto room = [&](double side) {
+      const Vec3 way = headingAt(angle + side * spread) * range_ + Vec3{0, std::max(rise_, 0.0), 0};
+      return distanceAlong(now_.position, way, reach_);
+    };
+    const double shy = 1.5 * spread * (room(1) - room(-1));
+    return shy != 0 && isOpen(angle + shy) ? shy : 0;
+  }
+
+  /// Slows the fish until it can turn on a circle of this radius.
+  void slowForTurn(DesiredMotion& desired, double radius) {
+    full_speed_ = std::max(full_speed_, desired.speed);
+    desired.speed = std::min(desired.speed,
+                             std::max(radius * config_.settings.turn_rate, kLeastCornerSpeed * full_speed_));
   }
 
   const Config& config_;
   Fish& fish_;
-  Vec3 position_;
+  const Knot& now_;
   Vec3 nose_;
+  double body_;  // the radius of the fish
   double range_;
+  double reach_ = 1;   // the share of the range that probes cover
+  double radius_ = 0;  // of a probe's ball, which must fit between the bed and the roof
+  // The height that the fish means to gain over its range, and the least and the most that it could.
+  double rise_ = 0;
+  double lowest_rise_ = 0;
+  double highest_rise_ = 0;
+  double full_speed_ = 0;
 };
 
 }  // namespace
@@ -109,18 +253,21 @@ class WallFollower {
 void steerRoundObstacles(const Config& config, Fish& fish, const Knot& now, DesiredMotion& desired) {
   // A fish looks as far ahead as it swims while it reacts and makes most of a right-angle turn.
   const double speed = std::max<double>(now.speed, 0.5 * desired.speed);
-  const double range = fish.size + speed * (1.2 / config.settings.turn_rate + 2 * config.tick);
-  if (fish.route.wall_side != 0 && ++fish.route.wall_side_age * config.tick > kSideMemorySeconds)
-    fish.route.wall_side = 0;
+  const double range =
+      kLeastProbe * fish.size + speed * (1.1 / config.settings.turn_rate + 0.1 + config.tick);
 
   // In open water one query, for well beyond the range, serves for several ticks.
   if (range > fish.free_radius)
     fish.free_radius = static_cast<float>(0.999 * config.obstacles.freeRadius(now.position, 2.5 * range));
-  if (range <= fish.free_radius && !fish.route.following_wall) return;
+  if (range <= fish.free_radius) {
+    fish.route.swerving = false;
+    fish.route.turn_side = 0;
+    return;
+  }
 
-  WallFollower follower(config, fish, now, range);
-  desired.height = follower.clearHeight(desired.height, desired.surface);
-  follower.steer(desired);
+  ObstacleSteerer steerer(config, fish, now, range);
+  steerer.fitHeight(desired);
+  steerer.fitHeading(desired);
 }
 
 }  // namespace jostle::school

@@ -1,11 +1,13 @@
-// Steering round obstacles.
+// The last stage of steering, which keeps a swimmer off the fixed obstacles near it.
 #pragma once
 
-#include "school/steering/steering.h"
+#include "school/state/tick.h"
+#include "school/steering/desired_motion.h"
 
 namespace jostle::school {
 
-/// Bends the motion that a swimmer desires round the obstacles ahead, over the sea bed and under any roof.
+/// Bends the motion that a swimmer desires round the obstacles ahead, over the bed and under any roof. It
+/// bends it no more than it must, and does not look for a way round: Routes does that.
 void steerRoundObstacles(const Config& config, Fish& fish, const Knot& now, DesiredMotion& desired);
 
 }  // namespace jostle::school

@@ -30,8 +30,8 @@ constexpr double kCalmSeconds = 1.2;
 /// A fright of 1 means that the fish has been startled, so fear alone stops short of it.
 constexpr double kMaxFear = 0.99;
 
-/// How far along a path a fish looks, in turning radii. With more it cuts corners, and with less it weaves.
-constexpr double kPathLook = 3.2;
+/// A school is strung out when this share of its fish cannot swim straight to the target.
+constexpr double kStrungOutShare = 0.1;
 
 // The periods, in seconds, of the slow swings that keep a fish from looking driven. They share no rhythm.
 constexpr double kQuickWanderSeconds = 2.9;
@@ -57,6 +57,13 @@ Vec3 wander(Vec3 nose, double own_time) {
   return nose * kStraightOnWeight + leftOf(nose) * (kWanderWeight * swing);
 }
 
+/// Makes a fish swim along its line of sight to its waypoint, whatever depth it would choose.
+void holdLine(const Fish& fish, const Knot& now, DesiredMotion& desired) {
+  const Vec3 way = fish.route.waypoint() - now.position;
+  desired.height = now.position.y;
+  desired.slope = way.y / std::max(length(way), 2.0 * fish.size);
+}
+
 }  // namespace
 
 Steering::Steering(const Config& config, const Tick& tick, const DensityField& density,
@@ -69,12 +76,14 @@ Steering::Steering(const Config& config, const Tick& tick, const DensityField& d
       turn_radius_(std::max(1.0, controls_.speed / config.settings.turn_rate)),
       lane_(std::max(1.0, 0.6 * config.radius())),
       span_(std::max(lane_, 1.5 * turn_radius_)),
-      school_goal_(goalToward(tick.target, tick.target_velocity, centre, config.radius())) {
-  if (!config.path.empty()) {
-    // This goal is for the fish that have come to the end of an open path.
-    const Vec3 end = config.path.at(config.path.length());
-    school_goal_ = goalToward(end, {}, end, config.radius());
-  }
+      centre_(centre),
+      // With a path, the school's goal is for the fish that have come to its end.
+      target_(config.path.empty() ? tick.target : config.path.at(config.path.length())),
+      target_velocity_(config.path.empty() ? tick.target_velocity : Vec3{}),
+      school_goal_(
+          goalToward(target_, target_velocity_, config.path.empty() ? centre : target_, config.radius())) {
+  if (!config.path.empty() && tick.index == 0) path_start_ = config.path.nearest({});
+  if (!config.obstacles.empty()) surveyObstacles(tick);
   for (const Repeller& repeller : config.repellers) {
     const Vec3 position = valueAt(repeller.position, time_);
     const Vec3 travel = position - valueAt(repeller.position, time_ - config.tick);
@@ -83,6 +92,33 @@ Steering::Steering(const Config& config, const Tick& tick, const DensityField& d
     threats_.push_back({position, coming, repeller.radius, repeller.startle});
   }
 }
+
+/// Fits the school's goal to the obstacles. Its mill stands off from walls, and only the fish that can swim
+/// straight to it count toward its centre.
+void Steering::surveyObstacles(const Tick& tick) {
+  enclosed_ = isEnclosed(config_, tick.knots[tick.fish[0].first_knot].position);
+  destination_ = destinationAt(config_, target_, time_, enclosed_);
+  mill_centre_ = destination_.in_water
+                     ? roomyCentre(config_, destination_.point, millRadius(config_.radius()) + 1)
+                     : destination_.point;
+  Vec3 sum;
+  double followers = 0;
+  double direct = 0;
+  for (const Fish& fish : tick.fish) {
+    if (ownTarget(fish) != nullptr) continue;
+    ++followers;
+    if (fish.route.leg != Leg::kDirect) continue;
+    ++direct;
+    sum += tick.knots[fish.first_knot].position;
+  }
+  const Vec3 centre = !config_.path.empty() ? mill_centre_ : direct > 0 ? sum / direct : centre_;
+  const double depth = school_goal_.depth;
+  school_goal_ = goalToward(mill_centre_, target_velocity_, centre, config_.radius());
+  school_goal_.depth = depth;
+  strung_out_ = linearStep(followers - direct, 0, kStrungOutShare * followers + 1e-9);
+}
+
+double Steering::depthOf(Vec3 point) const { return config_.water.bandAt(point, time_).middle - point.y; }
 
 /// A group chases a far target, escorts a near one that moves, and mills round a near one that stands still.
 Steering::GroupGoal Steering::goalToward(Vec3 target, Vec3 velocity, Vec3 centre, double radius) const {
@@ -93,37 +129,8 @@ Steering::GroupGoal Steering::goalToward(Vec3 target, Vec3 velocity, Vec3 centre
   const double swirl = (1 - remote) * (1 - linearStep(length(escort), 0.15, 0.5));
   const double chase = linearStep(length(way), 0, 1.7 * arrival) * (1 - swirl);
   const Vec3 drive = normalized(way) * chase + escort * (1 - 0.8 * remote);
-  return {drive, lerp(centre, target, swirl), swirl, std::max(radius, 2 * turn_radius_ * swirl), target.y};
-}
-
-Vec3 Steering::pathHeading(double along) const {
-  return normalized(level(config_.path.at(along + span_ / 2) - config_.path.at(along - span_ / 2)));
-}
-
-bool Steering::isOnPath(const Fish& fish, Vec3 position) const {
-  const GuidePath& path = config_.path;
-  return !path.empty() && ownTarget(fish) == nullptr &&
-         (path.loops() || fish.route.along_path < path.length()) &&
-         length(level(position - path.at(fish.route.along_path))) < 3 * (lane_ + span_) + config_.radius();
-}
-
-/// Follows the path by pure pursuit: each fish makes for a point some way ahead of its own place on the path.
-Steering::GroupGoal Steering::goalAlongPath(Fish& fish, const Knot& now) const {
-  const GuidePath& path = config_.path;
-  const Vec3 here = path.at(fish.route.along_path);
-  const Vec3 along = pathHeading(fish.route.along_path + span_ / 4);
-  const Vec3 off = level(now.position - here);
-  const double stride = config_.tick * controls_.speed;
-  // The place of a fish that is near the path always creeps on, so a hairpin or a steep part cannot hold it.
-  const double least = length(off) < lane_ + span_ ? 0.3 * stride : 0;
-  if (isOnPath(fish, now.position))
-    fish.route.along_path += std::clamp(dot(off, along) + stride, least, 3 * stride);
-  if (!path.loops() && fish.route.along_path >= path.length()) return school_goal_;
-  // The fish keeps most of its distance to the side, or the school would narrow to a line.
-  const double ahead = fish.route.along_path + std::max(kPathLook * turn_radius_, 0.5 * span_);
-  const double aside = fastClamp(0.8 * dot(off, leftOf(along)), -0.8 * lane_, 0.8 * lane_);
-  const Vec3 pursued = path.at(ahead) + leftOf(pathHeading(ahead)) * aside;
-  return {normalized(level(pursued - now.position)), now.position, 0, kMaxMagnitude, here.y};
+  return {drive, lerp(centre, target, swirl), swirl, std::max(radius, 2 * turn_radius_ * swirl),
+          depthOf(target)};
 }
 
 const Keys<Vec3>* Steering::ownTarget(const Fish& fish) const {
@@ -132,12 +139,69 @@ const Keys<Vec3>* Steering::ownTarget(const Fish& fish) const {
 }
 
 /// A fish's own target outranks the path, which outranks the school's target.
-Steering::GroupGoal Steering::goalOf(Fish& fish, const Knot& now) const {
+Steering::GroupGoal Steering::goalInOpenWater(Fish& fish, const Knot& now) const {
   if (const Keys<Vec3>* own = ownTarget(fish)) {
     const Vec3 target = valueAt(*own, time_);
     return goalToward(target, (target - valueAt(*own, time_ - config_.tick)) / config_.tick, now.position, 0);
   }
   return config_.path.empty() ? school_goal_ : goalAlongPath(fish, now);
+}
+
+/// Among obstacles a fish goes by its waypoint.
+Steering::GroupGoal Steering::goalOf(Fish& fish, const Knot& now) const {
+  GroupGoal goal = goalInOpenWater(fish, now);
+  const RouteState& route = fish.route;
+  if (route.leg == Leg::kDirect && strung_out_ == 0) return goal;
+
+  const bool in_school = ownTarget(fish) == nullptr && !followsPath(fish);
+  const double radius = in_school ? config_.radius() : 0;
+  // A fish that is on its own starts to circle when it comes to the rim of the mill.
+  const auto arriveAt = [&](Vec3 target, Vec3 velocity) {
+    const Vec3 off = level(now.position - target);
+    const Vec3 nearest = target + normalized(off) * std::max(0.0, length(off) - 0.7 * radius);
+    return goalToward(target, velocity, nearest, radius);
+  };
+  const double depth = goal.depth;
+  if (route.leg == Leg::kDeadEnd) {
+    goal = arriveAt(route.waypoint(), {});
+  } else if (route.leg == Leg::kDetour) {
+    goal = {normalized(level(route.waypoint() - now.position)), centre_, 0, radius, depth};
+  } else if (in_school) {
+    // The way from the school's centre means little to fish that come round a corner one by one.
+    const GroupGoal own = arriveAt(mill_centre_, target_velocity_);
+    const double share = strung_out_ * (1 - goal.swirl);
+    goal.drive = lerp(goal.drive, own.drive, share);
+    goal.centre = lerp(goal.centre, mill_centre_, share * own.swirl);
+    goal.swirl += (own.swirl - goal.swirl) * share;
+  } else {
+    return goal;
+  }
+  goal.depth = depth;
+  // A fish does not try to keep with a school that is behind a wall.
+  if (goal.swirl == 0 && !(in_school && route.sees_school && config_.path.empty()))
+    goal.radius = kMaxMagnitude;
+  return goal;
+}
+
+Errand Steering::errandOf(Fish& fish, Vec3 position, double furthest) const {
+  joinPath(fish, position);
+  const Keys<Vec3>* own = ownTarget(fish);
+  const bool on_path = followsPath(fish);
+  const Vec3 target = own != nullptr ? valueAt(*own, time_)
+                      : on_path      ? config_.path.at(fish.route.along_path + pathLook())
+                                     : target_;
+  const bool is_school = own == nullptr && !on_path;
+  const double depth = depthOf(target);
+  const WaterBand water = config_.water.bandAt(position, time_);
+  Errand errand{destination_, desiredHeight(fish, depth, water),
+                on_path ? 0 : millRadius(is_school ? config_.radius() : 0) + 1, is_school};
+  if (const Vec3 way = level(target - position); length(way) > furthest) {
+    const Vec3 place = level(position) + normalized(way) * furthest;
+    errand.goal = destinationAt(config_, place + Vec3{0, depthOf(place) - depth, 0}, time_, enclosed_);
+  } else if (!is_school) {
+    errand.goal = destinationAt(config_, target, time_, enclosed_);
+  }
+  return errand;
 }
 
 /// Returns the pull along the group's way, round its mill, and back toward it for a fish that has strayed.
@@ -184,16 +248,20 @@ inline double Steering::desiredSpeed(const Fish& fish, const GroupGoal& goal, do
   return speed * (hurry + (kBoltSpeed - hurry) * fish.fright);
 }
 
+/// Each fish has a clock with a rate and a start of its own, so that no two swing in step.
+inline double Steering::ownTime(const Fish& fish) const {
+  return (time_ - config_.start_time) * (1 + 0.3 * fish.mood_trait) + 50 * (1 + fish.height_trait);
+}
+
 /// Each fish has a level of its own in a band round the school's depth, and bobs slowly about that level.
-inline double Steering::desiredHeight(const Fish& fish, const GroupGoal& goal, const WaterBand& water,
-                                      double own_time) const {
+inline double Steering::desiredHeight(const Fish& fish, double depth, const WaterBand& water) const {
   const double top = water.low - kLeastCruiseDepth;
-  const double middle = std::min({goal.height, water.low - config_.depth, top});
+  const double middle = std::min({water.middle - depth, water.low - config_.depth, top});
   // A school that is asked to be thicker than the water above it allows reaches further down instead.
   const double half = config_.halfThickness();
   const double centre = config_.settings.thickness.value_or(0) > 0 ? std::min(middle, top - half) : middle;
   const double band = std::min(top - centre, half);
-  return centre + band * (0.85 * fish.depth_trait + 0.15 * parabolicSine(own_time / kBobSeconds));
+  return centre + band * (0.85 * fish.depth_trait + 0.15 * parabolicSine(ownTime(fish) / kBobSeconds));
 }
 
 DesiredMotion Steering::desiredMotion(Fish& fish, const Knot& now) const {
@@ -203,9 +271,7 @@ DesiredMotion Steering::desiredMotion(Fish& fish, const Knot& now) const {
   const double distance = length(off);
   const PlaceInGroup place{off / (distance + 1e-9), distance};
   const DensityField::DensitySample crowd = density_.at(anchorOf(now, config_.tick));
-  // Each fish has a clock with a rate and a start of its own, so that no two swing in step.
-  const double own_time =
-      (time_ - config_.start_time) * (1 + 0.3 * fish.mood_trait) + 50 * (1 + fish.height_trait);
+  const double own_time = ownTime(fish);
 
   // Go with the group, and stay with it.
   Vec3 heading = followGroup(goal, place);
@@ -222,10 +288,11 @@ DesiredMotion Steering::desiredMotion(Fish& fish, const Knot& now) const {
                         1.2 * config_.settings.cohesion * lag + 1.5 * dot(crowd.push, nose);
   const WaterBand water = config_.water.bandAt(now.position, time_);
   DesiredMotion desired{normalized(heading), desiredSpeed(fish, goal, effort),
-                        desiredHeight(fish, goal, water, own_time), water.low};
+                        desiredHeight(fish, goal.depth, water), water.low};
+  if (fish.route.holds_line) holdLine(fish, now, desired);
 
   // Take the school's shape, if it has one.
-  if (formation_.isActive() && ownTarget(fish) == nullptr) formation_.steer(fish, now, desired);
+  if (formation_.isActive() && ownTarget(fish) == nullptr) formation_.steer(fish, now, desired, goal.drive);
   // Flee from repellers.
   if (!threats_.empty() || fish.fright > 0) flee(fish, now, desired);
   return desired;
