@@ -36,18 +36,15 @@ void Director::prepare(const Steering& steering, const Tick& last, Tick& tick) {
 }
 
 void Director::listErrands(const Tick& last, Tick& tick) {
-  // The first tick also has to report whatever was to happen before the start.
-  const double begin = tick.index == 0 ? -kInfinity : config_.timeOf(tick.index);
-  const double end = noticeEnd(config_, config_.timeOf(tick.index));
   std::vector<std::uint32_t> rows;
-  if (hasBurst(config_, begin, end)) {
+  if (hasBurst(config_, tick.index)) {
     rows.resize(config_.count);
     std::iota(rows.begin(), rows.end(), 0U);
   } else {
     std::vector<Appointment> agenda;
     for (const auto& [id, own] : config_.overrides) {
       if (own.leaps.empty() && own.marks.times.empty()) continue;
-      listAppointments(config_, id, begin, end, agenda);
+      listAppointments(config_, id, tick.index, agenda);
       const bool busy = !last.cues.empty() && (last.cues[id].owed_leaps > 0 || last.cues[id].returning);
       if (busy || !agenda.empty()) rows.push_back(tick.row_of_id[id]);
     }
@@ -89,9 +86,10 @@ void Director::readAgenda(const Steering& steering, Tick& tick, Errand& errand) 
   Fish& fish = tick.fish[errand.row];
   const CueState& state = tick.cues[fish.id];
   const double time = config_.timeOf(tick.index);
-  listAppointments(config_, fish.id, time, noticeEnd(config_, time), errand.agenda);
-  std::erase_if(errand.agenda,
-                [&](const Appointment& one) { return !one.isMark() && state.hasLeapt(one.from, one.to); });
+  listAppointments(config_, fish.id, tick.index, errand.agenda);
+  std::erase_if(errand.agenda, [&](const Appointment& one) {
+    return one.to < time || (!one.isMark() && state.hasLeapt(one.from, one.to));
+  });
   // A late leap waits until it would put no other appointment at risk.
   const auto isNear = [&](const Appointment& one) { return isDue(config_, one, time); };
   if (state.owed_leaps > 0 && std::none_of(errand.agenda.begin(), errand.agenda.end(), isNear))
@@ -254,7 +252,7 @@ void Director::findMisses(Tick& tick) const {
   for (const Errand& errand : errands_) {
     const Fish& fish = tick.fish[errand.row];
     CueState& state = tick.cues[fish.id];
-    listAppointments(config_, fish.id, tick.index == 0 ? -kInfinity : start, end, ending);
+    listAppointments(config_, fish.id, tick.index, ending);
     bool on_cue = false;
     for (const Appointment& one : ending) {
       const bool cue = one.kind == AppointmentKind::kCue;

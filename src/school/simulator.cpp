@@ -8,6 +8,7 @@
 #include "school/body/surface_crossings.h"
 #include "school/spawn.h"
 #include "school/state/prefetch.h"
+#include "school/steering/headroom.h"
 #include "school/steering/leap.h"
 #include "school/steering/obstacle_steering.h"
 #include "school/steering/swim.h"
@@ -193,6 +194,8 @@ void Simulator::swimStripe(std::uint32_t stripe, const Steering& steering, Tick&
 
       desires[row - first] = steering.desiredMotion(fish, now);
       if (director_.isActive()) director_.steer(steering, tick, fish, desires[row - first]);
+      if (config_.water.hasSurface())
+        steerUnderSurface(config_, now, config_.timeOf(tick.index), desires[row - first]);
       if (neighbours_.isNeeded()) giveWay(fish, now, desires[row - first]);
       if (!traffic_.empty()) traffic_.steer(fish, now, desires[row - first]);
       if (!config_.obstacles.empty()) steerRoundObstacles(config_, fish, now, desires[row - first]);
@@ -216,7 +219,9 @@ void Simulator::finishStripe(std::uint32_t stripe, const KeyedValues& controls, 
     Fish& fish = tick.fish[row];
     growUrge(config_, controls, fish);
     if (mayLeap(fish)) output.eager.push_back(row);
-    if (row >= rows.first_leaper) findCrossings(config_, tick, fish, output.crossings);
+    // The artist's water may fall away from over a swimmer, and that makes a splash too.
+    if (row >= rows.first_leaper || config_.water.hasSurface())
+      findCrossings(config_, tick, fish, output.crossings);
     adoptTrajectory(config_, tick, row);
   }
 }

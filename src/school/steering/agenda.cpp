@@ -6,27 +6,30 @@
 namespace jostle::school {
 namespace {
 
-/// In this time a hero that sprints crosses a large school, and a fish comes up from forty lengths down.
-constexpr double kUsualNoticeSeconds = 10;
+/// In the first time a hero that sprints crosses a large school. In the second, a fish comes up from thirty
+/// lengths down.
+constexpr double kMarkNoticeSeconds = 10;
+constexpr double kLeapNoticeSeconds = 8;
 /// A fish aims to leave the water this share of a burst's spread away from either end of it.
 constexpr double kBurstMargin = 0.05;
 /// Each segment is searched for crossings of the surface in this many straight pieces.
 constexpr int kFlightPieces = 4;
 
-/// Returns the look-ahead that the manual states. A fish must not start a leap that would last into an
+/// These return the look-aheads that the manual states. A fish must not start a leap that would last into an
 /// appointment, and a glide makes leaps longer.
-double noticeSeconds(const Config& config) { return kUsualNoticeSeconds + config.settings.glide; }
+double markNotice(const Config& config) { return kMarkNoticeSeconds + config.settings.glide; }
+double leapNotice(const Config& config) { return kLeapNoticeSeconds + config.settings.glide; }
 
 /// Even a burst with no spread allows as long as a cue may be late.
 double spreadOf(const Bursts& bursts) { return std::max(bursts.spread, kCueTolerance); }
 
-/// Returns the times whose spans, from `before` each to `after` it, end at `begin` or later and start before
-/// `end`.
-std::span<const double> timesWithin(const std::vector<double>& times, double before, double after,
-                                    double begin, double end) {
-  const auto first =
-      std::partition_point(times.begin(), times.end(), [&](double t) { return t + after < begin; });
-  return {first, std::partition_point(first, times.end(), [&](double t) { return t - before < end; })};
+/// Returns the times that a tick has notice of, and that were not over before it. Each lasts for `after`.
+std::span<const double> timesInNotice(const Config& config, std::int64_t tick,
+                                      const std::vector<double>& times, double notice, double after) {
+  const double now = config.timeOf(tick);
+  const auto first = std::partition_point(times.begin(), times.end(),
+                                          [&](double time) { return tick > 0 && time + after < now; });
+  return {first, std::partition_point(first, times.end(), [&](double time) { return time - notice < now; })};
 }
 
 /// Returns the earlier of the two times at the first index at which two lists differ.
@@ -39,43 +42,39 @@ double firstChange(const std::vector<double>& a, const std::vector<double>& b, c
 
 }  // namespace
 
-// A cue starts a little before its time, and the rest is for rounding.
-double noticeEnd(const Config& config, double time) {
-  return time + noticeSeconds(config) - 2 * kCueTolerance;
-}
-
 double cuesSameUntil(const Config& config, const FishOverride& old, const FishOverride& now) {
   const double cue = firstChange(old.leaps, now.leaps, [](std::size_t) { return false; });
   const double mark = firstChange(old.marks.times, now.marks.times,
                                   [&](std::size_t k) { return old.marks.values[k] != now.marks.values[k]; });
-  return std::min(cue, mark) - noticeSeconds(config);
+  return std::min(cue - leapNotice(config), mark - markNotice(config));
 }
 
 double burstsSameUntil(const Config& config, const Bursts& bursts) {
   const Bursts& old = config.bursts;
   return firstChange(old.times, bursts.times, [&](std::size_t) { return old.spread != bursts.spread; }) -
-         noticeSeconds(config);
+         leapNotice(config);
 }
 
-bool hasBurst(const Config& config, double begin, double end) {
-  return !timesWithin(config.bursts.times, 0, spreadOf(config.bursts), begin, end).empty();
+bool hasBurst(const Config& config, std::int64_t tick) {
+  return !timesInNotice(config, tick, config.bursts.times, leapNotice(config), spreadOf(config.bursts))
+              .empty();
 }
 
-void listAppointments(const Config& config, std::uint32_t id, double begin, double end,
+void listAppointments(const Config& config, std::uint32_t id, std::int64_t tick,
                       std::vector<Appointment>& agenda) {
   agenda.clear();
   if (const FishOverride* own = config.overrideOf(id)) {
-    for (const double& time : timesWithin(own->marks.times, 0, 0, begin, end)) {
+    for (const double& time : timesInNotice(config, tick, own->marks.times, markNotice(config), 0)) {
       agenda.push_back({AppointmentKind::kMark, time, time, time, time,
                         own->marks.values[&time - own->marks.times.data()]});
     }
-    for (const double time : timesWithin(own->leaps, kCueTolerance, kCueTolerance, begin, end))
+    for (const double time : timesInNotice(config, tick, own->leaps, leapNotice(config), kCueTolerance))
       agenda.push_back({AppointmentKind::kCue, time, time - kCueTolerance, time + kCueTolerance, time, {}});
   }
   // A fish has the same place in every burst, which leaves it all the time between two that are close.
   const double spread = spreadOf(config.bursts);
   const double delay = spread * Random(config.seed + 11, id).uniform(kBurstMargin, 1 - kBurstMargin);
-  for (const double time : timesWithin(config.bursts.times, 0, spread, begin, end))
+  for (const double time : timesInNotice(config, tick, config.bursts.times, leapNotice(config), spread))
     agenda.push_back({AppointmentKind::kBurst, time, time, time + spread, time + delay, {}});
   if (agenda.size() < 2) return;
   std::stable_sort(agenda.begin(), agenda.end(),

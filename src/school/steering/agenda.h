@@ -30,19 +30,18 @@ struct Appointment {
   Vec3 point;  ///< Only a mark has one.
 };
 
-/// Returns the time before which an appointment must start, for a tick at `time` to have notice of it.
-double noticeEnd(const Config& config, double time);
 /// Returns the time up to which the school moves the same if a fish's cues and marks change from those of
 /// `old`.
 double cuesSameUntil(const Config& config, const FishOverride& old, const FishOverride& now);
 /// Returns the time up to which the school moves the same if these bursts replace the config's.
 double burstsSameUntil(const Config& config, const Bursts& bursts);
 
-/// Puts in `agenda` the appointments of a fish that end at `begin` or later and start before `end`, by aim.
-void listAppointments(const Config& config, std::uint32_t id, double begin, double end,
+/// Puts in `agenda`, in the order of their aims, the appointments that a fish has notice of in a tick and
+/// that were not over before it. The first tick also lists all that were to happen before the start.
+void listAppointments(const Config& config, std::uint32_t id, std::int64_t tick,
                       std::vector<Appointment>& agenda);
-/// Returns whether any burst ends at `begin` or later and starts before `end`.
-bool hasBurst(const Config& config, double begin, double end);
+/// Returns whether that list holds a burst, which is then so for every fish.
+bool hasBurst(const Config& config, std::int64_t tick);
 
 /// Returns how far a point is above the surface.
 inline double heightOverWater(const Config& config, Vec3 point, double time) {
