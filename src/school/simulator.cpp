@@ -197,8 +197,8 @@ void Simulator::swimStripe(std::uint32_t stripe, const Steering& steering, Tick&
       if (config_.water.hasSurface())
         steerUnderSurface(config_, now, config_.timeOf(tick.index), desires[row - first]);
       if (neighbours_.isNeeded()) giveWay(fish, now, desires[row - first]);
-      if (!traffic_.empty()) traffic_.steer(fish, now, desires[row - first]);
       if (!config_.obstacles.empty()) steerRoundObstacles(config_, fish, now, desires[row - first]);
+      if (!traffic_.empty()) traffic_.steer(fish, now, desires[row - first]);
     }
     reservations_.prefetchTrajectories(stripe, first, end - 1);
     planSwims(context, first, std::span(desires).first(end - first));
