@@ -23,6 +23,8 @@ with atheris.instrument_imports(include=["jostle"]):
     from jostle import Shot
     from jostle._binding import Binding, centred
     from jostle._cli import school_settings
+    from jostle._cli.school_description import Describer
+    from jostle._cli.school_scene import SchoolScene
     from jostle._files import open_document
     from jostle._layout import Prop
     from jostle._shapes import rotation
@@ -82,9 +84,8 @@ def settings(data):
     else:
         name = "a.toml"
     with contextlib.suppress(ValueError):
-        Shot(
-            school_settings.describe(school_settings.parse(data, Path(name)) | {"count": 4, "threads": 1}, 24)
-        )
+        given = school_settings.parse(data, Path(name)) | {"count": 4, "threads": 1}
+        Shot(Describer(given, SchoolScene(None, 24, (0, 1, 0), open_document)).description)
 
 
 def main():

@@ -87,7 +87,7 @@ def _show(run: Run, warnings: list[str]) -> None:
         notes += [f"USD: {warning}" for warning in warnings]
     elif warnings:
         notes.append(f"USD gave {counted(len(warnings), 'warning')}; --verbose lists them")
-    for note in notes:
+    for note in [*notes, *run.notes]:
         print(f"jostle: {note}", file=sys.stderr)
     try:
         print(json.dumps(run.report) if run.arguments.json else "\n".join(run.lines), flush=True)

@@ -83,6 +83,8 @@ class Run:
         self.lines: list[str] = []
         self.report: dict[str, object] = {}
         self.skipped: list[str] = []
+        #: What else the user should know, for standard error.
+        self.notes: list[str] = []
         self._inputs: list[Path] = []
         self._drafts: dict[Path, Path] = {}
 

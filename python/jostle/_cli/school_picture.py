@@ -2,27 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
 from .. import _shapes as shapes
 from .._arguments import Floats, Vector
+from .._direction import MovingObstacle
 from .._fish_body import FishBody
 from .._layout.layout import grouped
+from .._layout.matrices import rotation
 from .._mesh import Mesh
 from .._preview import preview
 from .._scene import Scene
 from .._school import School
-from ..usd._baking import ring_meshes, ring_steps
+from ..usd._baking import ring_meshes, ring_steps, ring_turns
+from .pictures import MOVING, STILL, frame_points, save_gif
+from .run import progress_bar
+from .school_scene import Obstacles
 
 FISH, FOAM, SEA = (0.98, 0.72, 0.42), (1.0, 1.0, 1.0), (0.05, 0.36, 0.5)
+#: The schools that the first yields to take these in turn.
+OTHER_FISH = ((0.45, 0.65, 0.95), (0.55, 0.85, 0.5), (0.85, 0.5, 0.8))
+MOVING_OBSTACLE = (0.36, 0.38, 0.42)
+#: A longer GIF leaves frames out.
+MAX_PICTURES = 120
+#: How far one sees into the sea, in lengths of a fish.
+_CLARITY = 2.2
+#: A school whose middle is more lengths deep than this could not be seen through the sea, which is left out.
+_DEEP = 5
 
 
-def _placed(positions: Floats, sizes: Floats) -> Floats:
+def _placed(positions: Floats, sizes: Floats, turns: Floats | None = None) -> Floats:
     matrices = np.tile(np.eye(4), (len(positions), 1, 1))
-    matrices[:, range(3), range(3)] = sizes[:, None]
+    matrices[:, :3, :3] = sizes[:, None, None] * (np.eye(3) if turns is None else rotation(turns))
     matrices[:, :3, 3] = positions
     return matrices
 
@@ -32,12 +49,16 @@ class SchoolPicture:
 
     def __init__(self, school: School, body: FishBody, scene: Scene, reach: float) -> None:
         self._school, self._scene = school, scene
-        self._poses = [Mesh(points, body.mesh.triangles) for points in body.poses()]
+        self._schools: list[tuple[School, list[Mesh], Vector]] = []
+        self.add_school(school, body, FISH)
         self._drop = Mesh(*shapes.ball(1, 6))
         self._rings = [Mesh(*ring) for ring in ring_meshes(scene.up)]
         points, triangles = shapes.sheet(2, 100)
         points = reach * (points + 6 * points**5)
         self._sea = shapes.Shape(points[:, [2, 0, 1]] if scene.up[2] else points, triangles)
+
+    def add_school(self, school: School, body: FishBody, colour: Vector) -> None:
+        self._schools.append((school, [Mesh(points, body.mesh.triangles) for points in body.poses()], colour))
 
     def sea(self, time: float, centre: ArrayLike) -> shapes.Shape:
         return shapes.Shape(
@@ -45,23 +66,93 @@ class SchoolPicture:
         )
 
     def draw(
-        self, time: float, eye: ArrayLike, target: ArrayLike, colours: Mapping[int, Vector], **size: int
+        self,
+        time: float,
+        eye: ArrayLike,
+        target: ArrayLike,
+        colours: Mapping[int, Vector],
+        with_sea: bool = True,
+        **size: int,
     ) -> NDArray[np.uint8]:
-        scene, frame, spray = self._scene, self._school.at(time), self._school.spray(time)
-        water = scene.add(Mesh(*self.sea(time, target)))
-        added: dict[int, Vector] = {water: SEA}
-        drops, rings = spray.droplets, spray.rings
-        for meshes, which, matrices, colour in (
-            (self._poses, frame.poses.astype(np.int64), frame.matrices(), FISH),
-            ([self._drop], np.zeros_like(drops.ids), _placed(drops.positions, drops.radii), FOAM),
-            (self._rings, ring_steps(rings.strengths), _placed(rings.positions, rings.radii), FOAM),
-        ):
-            for index, rows in grouped(which).items():
-                added |= dict.fromkeys(scene.add_many(meshes[index], matrices[rows]).tolist(), colour)
-        clarity = 2.2 * float(np.median(frame.lengths)) if len(frame.ids) else 1
+        scene = self._scene
+        water = scene.add(Mesh(*self.sea(time, target))) if with_sea else None
+        added: dict[int, Vector] = {} if water is None else {water: SEA}
+        for school, poses, skin in self._schools:
+            frame, spray = school.at(time), school.spray(time)
+            drops, rings, shown = spray.droplets, spray.rings, frame.visible
+            turns = ring_turns(school, rings, time, scene.up)
+            for meshes, which, matrices, colour in (
+                (poses, frame.poses[shown].astype(np.int64), frame.matrices()[shown], skin),
+                ([self._drop], np.zeros_like(drops.ids), _placed(drops.positions, drops.radii), FOAM),
+                (
+                    self._rings,
+                    ring_steps(rings.strengths),
+                    _placed(rings.positions, rings.radii, turns),
+                    FOAM,
+                ),
+            ):
+                for index, rows in grouped(which).items():
+                    added |= dict.fromkeys(scene.add_many(meshes[index], matrices[rows]).tolist(), colour)
+        lengths = self._school.at(time).lengths
+        clarity = _CLARITY * float(np.median(lengths)) if len(lengths) else 1
         picture = preview(
             scene, eye, target, colours={**colours, **added}, water=water, clarity=clarity, **size
         )
         for id in added:
             scene.remove(id)
         return picture
+
+
+def _matrix_on(obstacle: MovingObstacle, frame: float) -> Floats:
+    """Its keys are about a frame apart wherever it moves, so a plain blend is near enough for a picture."""
+    frames, columns = np.asarray(obstacle.times), np.reshape(obstacle.matrices, (-1, 16)).T
+    return np.array([np.interp(frame, frames, column) for column in columns]).reshape(4, 4)
+
+
+def save_picture(
+    path: Path,
+    schools: Sequence[tuple[School, FishBody]],
+    scene: Scene,
+    obstacles: Obstacles,
+    frames: Floats,
+    fps: float,
+    eye: Vector | None,
+) -> None:
+    """Saves the last frame, or a GIF of them all. The camera follows the first school. `scene` is empty."""
+    (school, body), moving, up = schools[0], path.suffix == ".gif", scene.up
+    frames = frames[:: math.ceil(len(frames) / MAX_PICTURES)] if moving else frames[-1:]
+    times = frames / fps
+    glimpses = {time: school.at(time) for time in times[:: max(1, len(times) // 8)]}
+    if not len(lengths := glimpses[times[0]].lengths):
+        raise ValueError("there are no fish to draw")
+    middles = {time: one.positions.mean(axis=0) for time, one in glimpses.items()}
+    offsets = np.vstack([one.positions - middles[time] for time, one in glimpses.items()])
+    reach = np.percentile(np.linalg.norm(offsets, axis=1), 90) + 2 * lengths.max()
+    depths = [(school.surface([middle], time)[0] - middle) @ up for time, middle in middles.items()]
+    is_deep = np.median(depths) > _DEEP * np.median(lengths)
+    box = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
+    arm, _ = frame_points(reach * box * (1 if is_deep else 1 - 0.7 * up), up, 10, 22, 1 if is_deep else 0.8)
+
+    for mesh, matrix in obstacles.fixed:
+        scene.add(mesh, matrix)
+    movers = {scene.add(one.mesh, np.eye(4)): one for one in obstacles.moving.values()}
+    painter, pictures = SchoolPicture(school, body, scene, 1.5 * reach), []
+    for k, (other, its_body) in enumerate(schools[1:]):
+        painter.add_school(other, its_body, OTHER_FISH[k % len(OTHER_FISH)])
+    with progress_bar("Drawing") as progress:
+        for k, (frame, time) in enumerate(zip(frames, times, strict=True)):
+            for id, one in movers.items():
+                scene.set_matrix(id, _matrix_on(one, frame))
+            middle = school.at(time).positions.mean(axis=0)
+            target = middle if is_deep else school.surface([middle], times[0])[0]
+            place = target + arm if eye is None else np.array(eye)
+            with_sea = not is_deep and (place - school.surface([place], time)[0]) @ up > 0
+            colours = dict.fromkeys(movers, MOVING_OBSTACLE)
+            pictures.append(
+                painter.draw(time, place, target, colours, with_sea, **(MOVING if moving else STILL))
+            )
+            progress((k + 1) / len(times))
+    if moving:
+        save_gif(pictures, path, max(20, 1000 * np.ptp(times) / max(len(times) - 1, 1)))
+    else:
+        Image.fromarray(pictures[0]).save(path)

@@ -1,67 +1,35 @@
+"""The `school` command."""
+
 from __future__ import annotations
 
-import dataclasses
-import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 from pxr import Sdf, Usd, UsdGeom
 
-from .. import controls
-from .._arguments import Floats
-from .._binding import Binding
-from .._files import Document
+from .._direction import SCHOOL_MOTION, describe_misses
 from .._files.usd import UsdDocument, export
 from .._fish_body import FishBody, guess_nose
-from .._layout.names import choose
 from .._mesh import Mesh
 from .._scene import Scene
-from .._school import School
-from .._shot import Shot
 from ..usd import bake_school
-from ..usd._baking import MAX_FRAMES, check_size
-from ..usd.stage import world_matrix
+from ..usd._baking import check_size
 from ..usd.stage.copies import unused_path
 from .adding import whole
 from .options import Commands, add_command, add_picture, add_reading
-from .pictures import MOVING, STILL, frame_points, save_gif
-from .run import Run, counted, progress_bar
-from .school_picture import SchoolPicture
-from .school_settings import add_flags, describe, gather, keys_of
+from .run import Run, counted, listed, progress_bar
+from .school_picture import save_picture
+from .school_scene import SchoolScene
+from .school_settings import Settings, add_flags
+from .school_species import Swimming, make_schools, motion_notes, read_cast
 
-#: A longer GIF leaves frames out.
-MAX_PICTURES = 120
-_DEFAULTS: dict[str, Any] = {name: spec.default for name, spec in controls.SCHOOL.items()}
-
-
-def _prim_keys(document: Document | None, name: str, fps: float) -> tuple[str, Floats, Floats]:
-    """Its path, and where it is at every frame of its animation, whatever range is baked."""
-    if not isinstance(document, UsdDocument):
-        raise ValueError("--target-prim needs a USD --scene")
-    stage = document.stage
-    found = choose(
-        [str(prim.GetPath()) for prim in stage.Traverse(Usd.TraverseInstanceProxies())], name, "prim"
-    )
-    if len(found) > 1:
-        raise ValueError(f"{name} matches {len(found)} prims, but a school has one target")
-    times: set[float] = set()
-    for path in Sdf.Path(found[0]).GetPrefixes():
-        if xformable := UsdGeom.Xformable(stage.GetPrimAtPath(path)):
-            samples = xformable.GetTimeSamples()
-            spline = not samples and xformable.TransformMightBeTimeVarying()
-            times.update((stage.GetStartTimeCode(), stage.GetEndTimeCode()) if spline else samples)
-    first, last = min(times, default=0), max(times, default=0)
-    frame = max(1, stage.GetTimeCodesPerSecond() / stage.GetFramesPerSecond())
-    if not (last - first) / frame < 10 * MAX_FRAMES:
-        raise ValueError(f"{found[0]} is animated over more than {10 * MAX_FRAMES:,} frames")
-    codes = np.union1d(np.arange(math.ceil(first), last, frame), [first, *times])
-    points = np.array([world_matrix(stage, found[0], code)[:3, 3] for code in codes.tolist()])
-    return found[0], codes * fps / stage.GetTimeCodesPerSecond(), points
+#: The user is told of a school that has swum for more seconds than this before the first frame.
+_LONG_RUN_UP = 10
 
 
-def _body(run: Run, settings: dict[str, Any]) -> FishBody:
+def _body(run: Run, settings: Settings) -> FishBody:
     if (path := settings.get("fish")) is None:
         return FishBody()
     layout = run.open(path).layout
@@ -73,38 +41,81 @@ def _body(run: Run, settings: dict[str, Any]) -> FishBody:
     return FishBody(Mesh(points, triangles), forward, back)
 
 
-def _draw(run: Run, path: Path, school: School, body: FishBody, scene: Scene, times: Floats) -> None:
-    moving = path.suffix == ".gif"
-    times = times[:: math.ceil(len(times) / MAX_PICTURES)] if moving else times[-1:]
-    frames = [school.at(time) for time in times[:: max(1, len(times) // 8)]]
-    if not len(frames[0].ids):
-        raise ValueError("there are no fish to draw")
-    offsets = np.vstack([frame.positions - frame.positions.mean(axis=0) for frame in frames])
-    reach = np.percentile(np.linalg.norm(offsets, axis=1), 90) + 2 * frames[0].lengths.max()
-    box = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]) * (1 - 0.7 * scene.up)
-    arm, _ = frame_points(reach * box, scene.up, 10, 22, 0.8)
-    painter, pictures = SchoolPicture(school, body, scene, 1.5 * reach), []
-    with progress_bar("Drawing") as progress:
-        for k, time in enumerate(times):
-            target = school.surface([school.at(time).positions.mean(axis=0)], times[0])[0]
-            eye = run.arguments.eye or target + arm
-            pictures.append(painter.draw(time, eye, target, {}, **(MOVING if moving else STILL)))
-            progress((k + 1) / len(times))
-    if moving:
-        save_gif(pictures, path, max(20, 1000 * np.ptp(times) / max(len(times) - 1, 1)))
-    else:
-        Image.fromarray(pictures[0]).save(path)
+def _notes(scene: SchoolScene, schools: Sequence[Swimming]) -> list[str]:
+    """Returns what would otherwise go unnoticed."""
+    notes = []
+    if baked := scene.animation.schools if len(schools) == 1 else []:
+        notes.append(
+            f"A baked school is no obstacle: {listed(baked)}. To keep clear of one, give its settings file "
+            "to --yields-to."
+        )
+    if solid := list(dict.fromkeys(filter(scene.is_drawn, schools[-1].told.locators))):
+        notes.append(
+            f"A locator is no obstacle: {listed(solid)}. To keep fish out of one, name an empty prim "
+            "beneath it instead."
+        )
+    for one in schools:
+        guides = dict.fromkeys(name for other in schools for name in other.told.guides)
+        if met := [name for name in guides if name not in one.told.guides and scene.is_drawn(name)]:
+            notes.append(
+                f"{one.species.name} keeps clear of {listed(met)}, which another school passes through. "
+                'Its setting "ignore" changes that.'
+            )
+        told = one.told.description
+        cues = [told.bursts, *(fish["leaps"] for fish in told.overrides.values())]
+        cues += [fish["marks"][0] for fish in told.overrides.values()]
+        if (earliest := min(np.min(frames, initial=np.inf) for frames in cues)) < one.start_frame:
+            notes.append(
+                f"A cue, mark or burst is on frame {earliest:g}, but {one.species.name} begins to swim on "
+                f"frame {one.start_frame:g}; --start-frame changes that."
+            )
+    return notes
+
+
+def _bake(run: Run, one: Swimming, body: FishBody, stage: Usd.Stage, name: str) -> dict[str, Any]:
+    """Bakes one school over the stage's range, says how it went, and returns that for --json."""
+    school, settings, fps = one.school, one.species.settings, stage.GetTimeCodesPerSecond()
+    first, last = int(stage.GetStartTimeCode()), int(stage.GetEndTimeCode())
+    with progress_bar("Swimming to the first frame") as progress:
+        opening = school.at(first / fps, progress)
+    root, splashes = str(unused_path(stage, Sdf.Path("/"), name)), settings.get("splashes", True)
+    with progress_bar("Baking") as progress:
+        bake_school(school, stage, first, last, path=root, body=body, splashes=splashes, progress=progress)
+    leaps = int((~school.splashes(first / fps, last / fps).entering).sum())
+    # Each frame answers for the time until the next, so ranges that are baked apart share out the misses.
+    misses = school.misses(first / fps, (last + 1) / fps)
+    hidden = opening.ids[~opening.visible].tolist()
+
+    run.lines.append(
+        f"Baked {one.species.count - len(hidden):,} fish and {counted(leaps, 'leap')} over frames {first} to "
+        f"{last}, at {root}." + (f" Hidden: fish {listed(list(map(str, hidden)))}." if hidden else "")
+    )
+    run.lines += describe_misses(misses, fps)
+    if (first - one.start_frame) / fps > _LONG_RUN_UP and "start_frame" not in settings:
+        run.lines.append(
+            f"They have been swimming since frame {one.start_frame:g}; --start-frame changes that."
+        )
+    return {
+        "prim": root,
+        "fish": one.species.count,
+        "hidden": hidden,
+        "start_frame": one.start_frame,
+        "leaps": leaps,
+        "misses": [
+            {"prim": root, "kind": miss.kind, "id": miss.id, "frame": round(miss.time * fps, 6)}
+            for miss in misses
+        ],
+    }
 
 
 def school(run: Run) -> None:
-    given, settings = run.arguments, gather(run.arguments)
+    given, cast = run.arguments, read_cast(run.arguments)
+    settings = cast[-1].settings
     draft, picture = run.draft(given.output, *UsdDocument.SUFFIXES), run.picture_draft()
-    run.protect(filter(None, [given.settings]))
+    run.protect(one.file for one in cast if one.file)
     document = run.open(settings["scene"]) if "scene" in settings else None
-    threads = settings.get("threads", 0)
-    binding = Binding(document.layout, threads) if document else None
-    scene = binding.scene if binding else Scene((0, 0, 1) if given.up == "z" else (0, 1, 0), threads=threads)
     stage = document.stage if isinstance(document, UsdDocument) else Usd.Stage.CreateInMemory()
+    up = document.layout.up if document else (0, 0, 1) if given.up == "z" else (0, 1, 0)
     metres = document.layout.metres_per_unit if document else 1
     rate = stage.GetTimeCodesPerSecond()
     fps = settings.get("fps", stage.GetFramesPerSecond() or rate)
@@ -113,59 +124,50 @@ def school(run: Run) -> None:
     codes = (stage.GetStartTimeCode(), stage.GetEndTimeCode()) if stage.HasAuthoredTimeCodeRange() else (0, 0)
     opens, closes = (code * fps / rate for code in codes)
     first, last = settings.get("frames") or ((round(opens), round(closes)) if opens < closes else (1, 120))
-    check_size(count := settings.get("count", _DEFAULTS["count"]), first, last)
+    wanted = cast[-1:] if settings.get("alone") else cast
+    check_size(sum(one.count for one in wanted), first, last)
 
-    frames, points = keys_of(settings.get("target", []), "target")
-    if "target_prim" in settings:
-        if len(frames):
-            raise ValueError("give a target or a target prim, not both")
-        name, frames, points = _prim_keys(document, settings["target_prim"], fps)
-        for id in binding.ids([name]) if binding else ():
-            scene.remove(id)  # a locator's own shape is no obstacle
-    begins = float(settings.get("start_frame", frames[0] if len(frames) > 1 else opens))
-    told = describe(settings, fps)
-    from_scene = {"gravity": _DEFAULTS["gravity"] / metres, "start_time": begins, "up": scene.up}
-    obstacles = [(scene.mesh(id), scene.matrix(id)) for id in scene.ids()]
-    fish = Shot(
-        dataclasses.replace(
-            told, settings={**from_scene, **told.settings}, target=(frames, points), obstacles=obstacles
-        )
-    ).school
-    body = _body(run, settings)
+    scene = SchoolScene(document, fps, up, run.open)
+    schools = make_schools(cast, scene, opens, metres)
+    main = schools[-1]
+    bodies = {one: _body(run, one.species.settings) for one in schools[::-1] if one.species in wanted}
+    run.skipped += [f"{name}: {why}" for name, why in scene.left_out.items()]
+    run.notes += [*motion_notes(cast), *_notes(scene, schools)]
+    if moving := list(main.obstacles.moving):
+        run.lines.append(f"Found {counted(len(moving), 'moving obstacle')}: {listed(moving)}.")
 
+    # A new rate rescales the scene's time codes, so all reading comes before it.
     stage.SetTimeCodesPerSecond(fps)
     stage.SetFramesPerSecond(fps)
     stage.SetStartTimeCode(first)
     stage.SetEndTimeCode(last)
-    UsdGeom.SetStageUpAxis(stage, "Z" if scene.up[2] else "Y")
+    UsdGeom.SetStageUpAxis(stage, "Z" if up[2] else "Y")
     UsdGeom.SetStageMetersPerUnit(stage, metres)
-    with progress_bar("Swimming to the first frame") as progress:
-        fish.at(first / fps, progress)
-    root, splashes = str(unused_path(stage, Sdf.Path("/"), "School")), settings.get("splashes", True)
-    with progress_bar("Baking") as progress:
-        bake_school(fish, stage, first, last, path=root, body=body, splashes=splashes, progress=progress)
+    own, *others = (
+        _bake(run, one, body, stage, "School" if one is main else Path(one.species.name).stem)
+        for one, body in bodies.items()
+    )
     if not stage.GetDefaultPrim():
-        stage.SetDefaultPrim(stage.GetPrimAtPath(root))
+        stage.SetDefaultPrim(stage.GetPrimAtPath(own["prim"]))
     if isinstance(document, UsdDocument):
         document.save(draft)
     else:
         export(stage.GetRootLayer(), draft)
 
-    leaps = int((~fish.splashes(first / fps, last / fps).entering).sum())
-    run.report |= {
-        "fish": count,
+    misses = [miss for one in (own, *others) for miss in one.pop("misses")]
+    run.report |= own | {
         "frames": [first, last],
         "fps": fps,
-        "start_frame": begins,
-        "leaps": leaps,
+        "motion": SCHOOL_MOTION,
+        "moving_obstacles": moving,
+        "misses": misses,
+        "other_schools": others,
+        "notes": run.notes,
     }
-    run.lines.append(
-        f"Baked {count:,} fish and {counted(leaps, 'leap')} over frames {first} to {last}, at {root}."
-    )
-    if (first - begins) / fps > 10 and "start_frame" not in settings:
-        run.lines.append(f"They have been swimming since frame {begins:g}; --start-frame changes that.")
     if picture:
-        _draw(run, picture, fish, body, scene, np.arange(first, last + 1) / fps)
+        drawn = [(one.school, body) for one, body in bodies.items()]
+        empty, frames = Scene(up, threads=settings.get("threads", 0)), np.arange(first, last + 1.0)
+        save_picture(picture, drawn, empty, main.obstacles, frames, fps, given.eye)
 
 
 def add_commands(commands: Commands) -> None:

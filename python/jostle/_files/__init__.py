@@ -9,7 +9,7 @@ from .document import Document, Reading
 from .gltf import GltfDocument
 from .obj import ObjDocument
 
-__all__ = ["Document", "Reading", "open_document"]
+__all__ = ["SCENE_SUFFIXES", "Document", "Reading", "open_document"]
 
 
 def _open_usd(path: Path, reading: Reading) -> Document:
@@ -23,6 +23,7 @@ _KINDS: dict[str, Callable[[Path, Reading], Document]] = {
     **dict.fromkeys((".gltf", ".glb"), GltfDocument),
     ".obj": ObjDocument,
 }
+SCENE_SUFFIXES = tuple(_KINDS)
 
 
 def open_document(path: Path, reading: Reading | None = None) -> Document:

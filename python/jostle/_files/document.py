@@ -13,6 +13,7 @@ from typing import ClassVar
 
 from .._arguments import Floats, Integers
 from .._layout import Layout, Prop
+from .._layout.animation import Animation
 from .._layout.layout import Painted
 from .._layout.names import component
 from .._layout.props import Rules
@@ -74,6 +75,10 @@ class Document(ABC):
     def hidden(self, pattern: str) -> dict[str, Layout]:
         """Returns the shapes of each thing that a pattern means, among those that are not drawn."""
         return {}
+
+    def animation(self) -> Animation:
+        """Returns how the scene changes with time."""
+        return Animation()
 
     @abstractmethod
     def mark(self, names: Sequence[str], kind: str | None, marked: bool) -> None:

@@ -20,6 +20,7 @@ from .._layout.matrices import (
     turns_scales_and_rests,
 )
 from .document import Document, Reading, UniqueNames, read_bytes
+from .gltf_animation import RestPose
 from .gltf_data import GltfData, Json
 from .gltf_marks import GltfRules, marks_of, set_marks
 from .gltf_meshes import has_surface, read_mesh, read_paint
@@ -93,12 +94,13 @@ class GltfDocument(Document):
         for level in grouped(np.array([depth for *_, depth in found.values()], np.int64)).values():
             worlds[level] = compose(worlds[parents[level]], worlds[level])
         self._nodes = {k: _Node(name, parent, worlds[rows[k]]) for k, (name, parent, _) in found.items()}
-        self._animated = {
-            channel["target"].get("node")
+        targets = [
+            channel["target"]
             for animation in data.json.get("animations", ())
             for channel in animation["channels"]
-            if channel["target"]["path"] in PARTS
-        }
+        ]
+        self._animated = {target.get("node") for target in targets if target["path"] in PARTS}
+        self._morphed = {target.get("node") for target in targets if target["path"] == "weights"}
 
     def _joints(self, node: Json) -> Floats | None:
         if "skin" not in node:
@@ -161,6 +163,13 @@ class GltfDocument(Document):
             np.array([assets.setdefault(self.rules.asset(name), len(assets)) for name in names], np.int64),
             skipped,
             single_precision=True,
+        )
+
+    def animation(self) -> RestPose:
+        animated = self._animated | self._morphed
+        return RestPose(
+            {name: self._nodes[k].world for name, k in self._named.items()},
+            [name for name, k in self._named.items() if k in animated or "skin" in self._node(k)],
         )
 
     def movable(self, name: str) -> list[str]:

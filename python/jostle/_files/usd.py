@@ -87,6 +87,9 @@ class UsdDocument(Document):
         reading = self.reading
         return io.read_hidden(self.stage, pattern, reading.time, reading.purpose, reading.subdivide)
 
+    def animation(self) -> io.StageAnimation:
+        return io.StageAnimation(self.stage, self.reading.time, self.reading.purpose, self.reading.subdivide)
+
     def mark(self, names: Sequence[str], kind: str | None, marked: bool) -> None:
         if kind is None:
             io.set_fixed(self.stage, names, marked)

@@ -6,12 +6,13 @@ import numpy as np
 from pxr import Sdf, Usd, UsdGeom, Vt
 
 from .._arguments import Floats, Integers, Progress, going_on, integer, number
+from .._direction import SCHOOL_MOTION
 from .._engine import Cancelled
 from .._fish_body import FishBody
 from .._layout import Geometry
 from .._layout.matrices import product
 from .._school import School
-from .._school_data import Frame, Spray
+from .._school_data import Frame, Rings
 from ._looks import paint
 from .stage.copies import define_mesh
 from .stage.instances import HAS_FLOAT_ORIENTATIONS, orientations, vectors
@@ -23,6 +24,8 @@ MAX_FRAMES = 100_000
 MAX_SAMPLES = 20_000_000
 FISH_COLOUR, FOAM_COLOUR = (0.96, 0.49, 0.15), (1.0, 1.0, 1.0)
 RING_STEPS = 12
+#: As rise over run.
+_STEEPEST_WATER = 1.5
 
 
 def check_size(count: int, first: int, last: int) -> None:
@@ -50,6 +53,21 @@ def ring_meshes(up: Floats) -> list[Geometry]:
 
 def ring_steps(strengths: Floats) -> Integers:
     return np.rint(strengths * (RING_STEPS - 1)).astype(np.int64)
+
+
+def ring_turns(school: School, rings: Rings, time: float, up: Floats) -> Floats:
+    """Returns quaternions that lay flat rings on the water beneath their rims."""
+    across = np.eye(3)[up == 0]
+    arms = rings.radii[:, None, None] * np.vstack([across, -across])
+    rims = school.surface((rings.positions[:, None] + arms).reshape(-1, 3), time).reshape(-1, 4, 3)
+    rises = (rims - rings.positions[:, None]) @ up
+    slopes = (rises[:, :2] - rises[:, 2:]) / np.maximum(2 * rings.radii[:, None], 1e-300)
+    # Water that is steeper than this under a rim is the drop at the edge of a surface, and no wave.
+    is_smooth = np.abs(rises).max(axis=1) <= _STEEPEST_WATER * rings.radii
+    normals = up - (slopes * is_smooth[:, None]) @ across
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    turns = np.column_stack([np.cross(up, normals), 1 + normals @ up])
+    return np.asarray(turns / np.linalg.norm(turns, axis=1, keepdims=True))
 
 
 def _instancer(
@@ -89,26 +107,42 @@ def _place(
     instancer.CreateExtentAttr().Set(vectors(np.array(box)), time)
 
 
+def _turn(instancer: UsdGeom.PointInstancer, time: int, quaternions: Floats) -> None:
+    instancer.CreateOrientationsAttr().Set(orientations(quaternions, halves=True), time)
+    if HAS_FLOAT_ORIENTATIONS:
+        instancer.CreateOrientationsfAttr().Set(orientations(quaternions, halves=False), time)
+
+
 def _fish(
     instancer: UsdGeom.PointInstancer, time: int, now: Frame, soon: Frame, seconds: float, radius: float
 ) -> None:
-    _place(instancer, time, now.ids, now.poses.astype(np.int64), now.positions, now.lengths, radius)
-    instancer.CreateVelocitiesAttr().Set(vectors(now.velocities), time)
-    instancer.CreateOrientationsAttr().Set(orientations(now.orientations, halves=True), time)
-    if HAS_FLOAT_ORIENTATIONS:
-        instancer.CreateOrientationsfAttr().Set(orientations(now.orientations, halves=False), time)
-    turn = product(soon.orientations, now.orientations * (-1, -1, -1, 1))
+    """A hidden fish has no row, since many readers pass over `invisibleIds`. The others keep their ids."""
+    shown = now.visible
+    poses = now.poses[shown].astype(np.int64)
+    _place(instancer, time, now.ids[shown], poses, now.positions[shown], now.lengths[shown], radius)
+    instancer.CreateVelocitiesAttr().Set(vectors(now.velocities[shown]), time)
+    _turn(instancer, time, now.orientations[shown])
+    turn = product(soon.orientations[shown], now.orientations[shown] * (-1, -1, -1, 1))
     turn *= np.where(turn[:, 3:] < 0, -1, 1)
     sine = np.linalg.norm(turn[:, :3], axis=1, keepdims=True)
     degrees = np.degrees(2 * np.arctan2(sine, turn[:, 3:])) * turn[:, :3] / np.maximum(sine, 1e-300)
     instancer.CreateAngularVelocitiesAttr().Set(vectors(degrees / seconds), time)
 
 
-def _spray(droplets: UsdGeom.PointInstancer, rings: UsdGeom.PointInstancer, time: int, spray: Spray) -> None:
+def _spray(
+    droplets: UsdGeom.PointInstancer,
+    rings: UsdGeom.PointInstancer,
+    time: int,
+    school: School,
+    seconds: float,
+    up: Floats,
+) -> None:
+    spray = school.spray(seconds)
     drops, ripples = spray.droplets, spray.rings
     _place(droplets, time, drops.ids, np.zeros_like(drops.ids), drops.positions, drops.radii)
     droplets.CreateVelocitiesAttr().Set(vectors(drops.velocities), time)
     _place(rings, time, ripples.ids, ring_steps(ripples.strengths), ripples.positions, ripples.radii)
+    _turn(rings, time, ring_turns(school, ripples, seconds, up))
     # With velocities, a renderer does not blend toward the next frame, whose rows are other rings.
     rings.CreateVelocitiesAttr().Set(vectors(np.zeros_like(ripples.positions)), time)
     strength = UsdGeom.PrimvarsAPI(rings).CreatePrimvar("strength", Sdf.ValueTypeNames.FloatArray, "vertex")
@@ -130,6 +164,7 @@ def bake_school(
 
     A time code is that many frames, at the stage's time codes a second, from the school's time 0. Any
     range baked on its own matches the same frames of a longer bake. Cancelling leaves nothing behind.
+    Hidden fish are left out.
 
     Args:
         school: Its up direction should be the stage's.
@@ -150,7 +185,9 @@ def bake_school(
     body = body or FishBody()
     up = np.eye(3)[2 if UsdGeom.GetStageUpAxis(stage) == "Z" else 1]
     try:
-        UsdGeom.Xform.Define(stage, root).GetPrim().SetCustomDataByKey("jostle:version", VERSION)
+        prim = UsdGeom.Xform.Define(stage, root).GetPrim()
+        prim.SetCustomDataByKey("jostle:version", VERSION)
+        prim.SetCustomDataByKey("jostle:motion", SCHOOL_MOTION)
         poses = [Geometry(points, body.mesh.triangles.astype(np.int64)) for points in body.poses()]
         radius = max(float(np.linalg.norm(pose.points, axis=1).max()) for pose in poses)
         fish = _instancer(stage, root.AppendChild("Fish"), poses, FISH_COLOUR)
@@ -160,7 +197,7 @@ def bake_school(
         for time in range(first, last + 1):
             now = school.at(time / rate)
             if splashes:
-                _spray(droplets, rings, time, school.spray(time / rate))
+                _spray(droplets, rings, time, school, time / rate, up)
             _fish(fish, time, now, school.at((time + 0.5) / rate), 0.5 / rate, radius)
             if hear and not hear((time - first + 1) / (last - first + 1)):
                 raise Cancelled("the bake was cancelled")

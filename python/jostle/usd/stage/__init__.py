@@ -9,6 +9,7 @@ instance is its instancer's path and its index: `/Set/Pawns[3]/Body`. Bad input 
 
 from ..._layout.layout import Geometry, Layout, Prop
 from ..._layout.matrices import motion
+from .animation import StageAnimation
 from .converting import Conversion
 from .copies import add_copies
 from .edits import all_or_nothing, check_editable
@@ -26,6 +27,7 @@ __all__ = [
     "Layout",
     "LiveLayout",
     "Prop",
+    "StageAnimation",
     "StageRules",
     "View",
     "add_copies",

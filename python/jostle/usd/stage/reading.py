@@ -30,7 +30,7 @@ from .shapes import IMPLICIT, Shapes
 
 # Not "defined": prototypes are often kept beneath an over or a class.
 DEFINED = Usd.PrimIsActive & Usd.PrimHasDefiningSpecifier
-_CHILDREN = Usd.TraverseInstanceProxies(DEFINED)
+CHILDREN = Usd.TraverseInstanceProxies(DEFINED)
 
 
 class Walk:
@@ -43,7 +43,7 @@ class Walk:
 
     def children(self, prim: Usd.Prim, place: Place, into: Branch, shown: str) -> None:
         """`shown` goes before a name in a message, to place the branch in the stage."""
-        for child in prim.GetFilteredChildren(_CHILDREN):
+        for child in prim.GetFilteredChildren(CHILDREN):
             if child.GetSpecifier() != Sdf.SpecifierClass:
                 name = f"{place.name}/{child.GetName()}"
                 self._visit(child, place._replace(name=name, depth=place.depth + 1), into, shown)

@@ -197,6 +197,10 @@ class Shapes:
             self._known[key] = Geometry(points, triangles[:, :: -1 if surface.flipped else 1])
         return self._index(key)
 
+    def points(self, prim: Usd.Prim) -> Floats:
+        """Returns the points that `mesh` would give, without the work of making its triangles."""
+        return self._faces(self._surface(prim))[0]
+
     def painted(self, prim: Usd.Prim, at_corners: Floats) -> Painted:
         """Returns a mesh's triangles, with the values that are given at the corners of its faces.
 
