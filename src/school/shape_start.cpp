@@ -84,6 +84,7 @@ void placeBody(const Config& config, const Pattern& pattern, Tick& tick) {
     const Vec3 back = obstaclePressure(config, middle, scouts) * (kBackingStep * pattern.radius());
     state.body = newShapeBody(config, pattern, tick, state.body.origin + back);
   }
+  state.body.standoff = level(state.body.origin);
   // The school was spawned facing along its path, if it has one.
   for (Scout& scout : state.scouts) scout.drive = config.path.empty() ? Vec3{} : tick.knots[0].nose();
   moveShapeBody(config, pattern, tick);

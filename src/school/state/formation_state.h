@@ -12,6 +12,7 @@ namespace jostle::school {
 struct ShapeBody {
   Vec3 origin;
   Vec3 velocity;
+  Vec3 standoff{};  ///< How far from its locator the shape keeps, to be clear of obstacles. It is level.
   /// A shape that travels fast cannot also swirl, since fish on one side would have to swim backward.
   bool travels = false;
   double swirl = 1;   ///< The share of their full speed at which the slots go round.

@@ -30,6 +30,11 @@ constexpr double kBedRoom = 1.2;
 constexpr double kWallRoom = 3;
 /// A shape backs away at the fish's full speed when this share of its slots have no room.
 constexpr double kFullPressure = 0.2;
+/// Pressure moves a shape's standoff at this share of that speed. Under the slight pressure that follows, the
+/// standoff fades away again, in about the time after that.
+constexpr double kStandoffSpeed = 0.25;
+constexpr double kSlightPressure = 0.15;
+constexpr double kStandoffSeconds = 4;
 /// Only this many scouts sound the bed.
 constexpr std::size_t kSoundings = 15;
 constexpr double kFlattestSquash = 0.02;
@@ -88,7 +93,7 @@ Vec3 wantedVelocity(const Config& config, const Pattern& pattern, const Tick& ti
   const double seconds =
       std::max({kShapeArrivalSeconds, pattern.radius() / speed, 3 / config.settings.turn_rate});
   const double most = std::clamp(1.1 * length(escort), kShapeCruiseSpeed * speed, kShapeTopSpeed * speed);
-  const Vec3 gap = level(goal - body.origin);
+  const Vec3 gap = level(goal + body.standoff - body.origin);
   Vec3 wanted = noLongerThan(level(escort) + gap / seconds, most);
 
   // The fish know the way along a path, and round whatever lies between the shape and its locator.
@@ -164,6 +169,9 @@ void moveShapeBody(const Config& config, const Pattern& pattern, Tick& tick) {
   easeToward(body, wanted, speed, share);
   if (tick.index < 0) return;
   body.squash += (room.squashFor(pattern) - body.squash) * share / 2;
+  const double fading = std::max(0.0, 1 - length(level(pressed)) / kSlightPressure) / kStandoffSeconds;
+  body.standoff += (level(pressed) * (kStandoffSpeed * speed) - body.standoff * fading) * config.tick;
+  body.standoff = noLongerThan(body.standoff, pattern.radius() + kWallRoom);
   body.origin += body.velocity * config.tick;
   body.origin.y = std::min(body.origin.y, room.fitted(pattern, body.squash, kInfinity));
 }
