@@ -34,7 +34,7 @@ def assert_round(positions, within=1.25):
 
 
 def turning(frame):
-    """The share of fish that circle anticlockwise as seen from above, less the share that circle the other way."""
+    """Runs from 1 if all the fish circle anticlockwise, as seen from above, to -1 if none does."""
     return np.sign(np.cross(frame.positions - frame.positions.mean(axis=0), frame.velocities)[:, 1]).mean()
 
 
@@ -81,7 +81,8 @@ def test_twice_the_spacing_makes_a_ball_twice_as_wide():
 def test_a_vortex_is_tall_and_hollow():
     x, y, z = (shaped(["ball", "vortex"], [0, 1], 600).at(12).positions - DEEP).T
     reach = np.hypot(x, z)
-    assert np.ptp(y) > 3 * np.median(reach) and np.percentile(reach, 2) > 0.4 * np.median(reach)
+    assert np.ptp(y) > 3 * np.median(reach)
+    assert np.percentile(reach, 2) > 0.4 * np.median(reach)
 
 
 @pytest.mark.parametrize("velocity", [(1, 0, 0), (0, 0.5, 3), (-5, 0, 0)])
@@ -95,10 +96,11 @@ def test_a_ball_follows_its_locator_as_a_body(velocity):
 
 def test_a_ball_travels_along_a_path_and_swirls_at_its_end():
     made = shaped(["ball"])
-    corner, end = DEEP + (45, 0, 0), DEEP + (45, 6, 45)
+    corner, end = np.add(DEEP, (45, 0, 0)), np.add(DEEP, (45, 6, 45))
     made.set_path([DEEP, corner, end])
     middles = film(made, 30, fps=2).mean(axis=1)
-    assert np.linalg.norm(middles - corner, axis=1).min() < 12 and np.linalg.norm(middles[-1] - end) < 2
+    assert np.linalg.norm(middles - corner, axis=1).min() < 12
+    assert np.linalg.norm(middles[-1] - end) < 2
     assert_round(made.at(10).positions)
     assert turning(made.at(30)) > 0.9
 
@@ -108,7 +110,8 @@ def test_a_ball_sits_under_the_surface_and_only_its_top_leaps():
     positions = made.at(15).positions
     arms = positions - np.median(positions, axis=0)
     assert_round(positions[np.linalg.norm(arms, axis=1) < 10])
-    assert (np.linalg.norm(arms, axis=1) < 10).mean() > 0.95 and np.percentile(positions[:, 1], 97) > -3.5
+    assert (np.linalg.norm(arms, axis=1) < 10).mean() > 0.95
+    assert np.percentile(positions[:, 1], 97) > -3.5
     assert 10 < len(made.splashes(0, 15).times) < 400
 
 
@@ -124,13 +127,15 @@ def test_a_ball_gives_way_to_a_wall_or_a_bed_and_stays_round(obstacle):
 def test_a_ball_flattens_in_shallow_water():
     frame = shaped(["ball"], place=(0, -2, 0), scene=scene_of(moved(sheet(200), 0, -6, 0))).at(8)
     y = frame.positions[:, 1]
-    assert -6 < y.min() < -4 and -1.5 < y.max() < 0 and turning(frame) > 0.9
+    assert -6 < y.min() < -4
+    assert -1.5 < y.max() < 0
+    assert turning(frame) > 0.9
 
 
 def test_a_ball_closes_again_after_a_fright():
     made = shaped(["ball"])
     made.set_repellers(
-        [jostle.Repeller([0, 6], [DEEP - (30, 0, 0), DEEP + (60, 0, 0)], radius=4, startle=False)]
+        [jostle.Repeller([0, 6], [DEEP - (30, 0, 0), np.add(DEEP, (60, 0, 0))], radius=4, startle=False)]
     )
     assert made.at(2.7).positions.std(axis=0).max() > 1.3 * made.at(0).positions.std(axis=0).max()
     assert_round(made.at(14).positions)
@@ -178,7 +183,8 @@ def test_fish_fill_every_part_of_a_letter_evenly_and_keep_swimming(matrix):
 def test_a_cavity_stays_empty_whichever_way_the_mesh_faces(change):
     hollow = jostle.Mesh(*change(join(ball(12), inside_out(ball(8)))))
     reach = np.linalg.norm(shaped([hollow]).at(5).positions - DEEP, axis=1)
-    assert 7 < reach.min() < 9 and 11 < reach.max() < 13
+    assert 7 < reach.min() < 9
+    assert 11 < reach.max() < 13
 
 
 def test_a_part_that_is_inside_out_is_filled_where_it_overlaps_another():
@@ -200,7 +206,8 @@ def test_a_mesh_that_is_too_small_grows_and_keeps_its_proportions():
 
 def test_a_mesh_thinner_than_a_fish_is_still_filled():
     x, y, z = (shaped([jostle.Mesh(*post(25, 0.01))]).at(5).positions - DEEP).T
-    assert np.abs(y).max() < 1 and np.median(np.hypot(x, z)) == pytest.approx(25 / np.sqrt(2), rel=0.1)
+    assert np.abs(y).max() < 1
+    assert np.median(np.hypot(x, z)) == pytest.approx(25 / np.sqrt(2), rel=0.1)
 
 
 def test_a_mesh_is_in_the_scene_s_units_and_axes_far_from_the_origin():
