@@ -29,6 +29,7 @@ constexpr double kVortexSway = 0.22;
 constexpr double kLeastVortexRadius = 2.2;
 
 constexpr double kBallTilt = 0.24;
+constexpr double kBallSway = 0.17;  // in its radius
 constexpr double kBallStretch = 0.05;
 constexpr double kVortexTilt = 0.07;
 
@@ -100,6 +101,7 @@ void fillBall(const Config& config, Pattern& pattern) {
   const double radius = portable::pow(volumeOfSchool(config, 1) / (4 * kPi / 3), 1.0 / 3);
   pattern.tilt = kBallTilt;
   pattern.stretch = kBallStretch;
+  pattern.sway = kBallSway * radius;
   const auto contains = [&](double r, double y) { return r * r + y * y <= radius * radius; };
   fillWithCircles(config, radius, radius, contains, pattern);
 }
