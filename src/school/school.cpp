@@ -228,6 +228,7 @@ std::vector<Miss> School::misses(double begin, double end, const Progress& progr
 }
 
 std::vector<Vec3> School::surface(std::span<const Vec3> points, double time) const {
+  const State::SchoolCall call(*state_);
   const school::Config& config = state_->config;
   checkNumber(time, "time");
   std::vector<Vec3> result = checkedPoints(config, {points.begin(), points.end()}, "");

@@ -8,7 +8,7 @@
 namespace jostle::school {
 
 /// Changes the motion that a swimmer desires by as little as keeps it clear of what the lookout sees.
-/// `cruise` is the school's speed.
+/// `cruise` is the speed by which its sprint is measured.
 void evadeTraffic(const Config& config, const Lookout& lookout, double cruise, Fish& fish, const Knot& now,
                   DesiredMotion& desired);
 

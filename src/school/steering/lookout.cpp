@@ -69,7 +69,7 @@ void Lookout::sight(const MovingMesh& obstacle, Sighting& sighting) {
     poses.push_back(obstacle.pose().at(time_ + look));
     girth = std::max(girth, girthOf(transformed(obstacle.bounds(), {poses.back().stretch, {}})));
   }
-  const double speed = std::max(config_.control(Control::kSpeed, time_), 1e-9);
+  const double speed = std::max(config_.control(Control::kSpeed, time_), kLeastEvasionCruise);
   sighting.obstacle = &obstacle;
   sighting.horizon = std::min(looks_.back(), kReactionSeconds + kHorizonTurn / config_.settings.turn_rate +
                                                  kHorizonGirths * girth / speed);

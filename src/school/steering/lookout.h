@@ -7,6 +7,9 @@
 
 namespace jostle::school {
 
+/// However slow its school, a fish gets out of the way as if it cruised at this many lengths a second.
+inline constexpr double kLeastEvasionCruise = 1.5;
+
 /// A moving obstacle during one step, which is the time from one look to the next.
 struct Glimpse {
   Aabb bounds;

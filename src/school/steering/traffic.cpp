@@ -2,6 +2,7 @@
 #include "school/steering/traffic.h"
 
 #include "school/steering/evasion.h"
+#include "school/steering/rollout.h"
 
 namespace jostle::school {
 namespace {
@@ -23,6 +24,16 @@ constexpr double kStartClearSeconds = 0.6;
 /// The look-ahead at leaders grows in steps of this many seconds, since each costs a tick's work again.
 constexpr double kLookAheadStep = 0.5;
 constexpr std::size_t kFishPerMissTask = 512;
+
+/// A fish that has been kept from its course looks for another swim if the one that it holds costs this much.
+constexpr double kEscapeCost = 1;
+/// It then tries these shares of its limits, the mildest first.
+constexpr std::array kEscapeTurns{0.0, 0.5, -0.5, 1.0, -1.0};
+constexpr std::array kEscapePitches{0.0, -0.7, 0.7};
+constexpr std::array kEscapePaces{0.0, 1.0, -1.0};
+/// A swim at one of those limits costs this much, and one that is sure to be touched costs the second.
+constexpr double kEscapeEffortCost = 0.2;
+constexpr double kSureTouchCost = 100;
 
 /// Returns a capsule that swims level and straight on from a point.
 MovingCapsule straightOn(const Config& config, Vec3 start, Vec3 heading, double speed, double size,
@@ -80,8 +91,13 @@ void Traffic::prepare(const Tick& tick, Workers& /*workers*/) {
   lookout_.prepare(time);
 }
 
+/// Returns the school's speed, or more for a fish that already wants to go faster than a sprint.
+double Traffic::cruiseOf(const DesiredMotion& desired) const {
+  return std::max({cruise_, desired.speed / kSprintPace, kLeastEvasionCruise});
+}
+
 void Traffic::steer(Fish& fish, const Knot& now, DesiredMotion& desired) const {
-  evadeTraffic(config_, lookout_, cruise_, fish, now, desired);
+  evadeTraffic(config_, lookout_, cruiseOf(desired), fish, now, desired);
 
   const double seconds = lookout_.looks()[kSwimKnots - 1];
   const double reach = std::max<double>(std::abs(now.speed), desired.speed) * seconds + fish.size;
@@ -90,8 +106,9 @@ void Traffic::steer(Fish& fish, const Knot& now, DesiredMotion& desired) const {
     return lookout_.mayEnter(sighting, box, lookout_.time(), lookout_.time() + seconds);
   };
   // No swim is clear for a fish that is being touched, and it must be free to get out.
-  const bool wary = fish.evasion.is_touched == 0 && (intersect(box, lookout_.leaderBounds()) ||
-                                                     std::ranges::any_of(lookout_.sightings(), enters));
+  const bool wary =
+      fish.evasion.is_touched == 0 && (fish.evasion.isEvading() || intersect(box, lookout_.leaderBounds()) ||
+                                       std::ranges::any_of(lookout_.sightings(), enters));
   fish.evasion.is_wary = wary ? 1 : 0;
 }
 
@@ -122,6 +139,32 @@ bool Traffic::isSwimClear(const Fish& fish, Trajectory swim) const {
     if (firstLeaderTouch(config_, capsule)) return false;
   }
   return true;
+}
+
+void Traffic::escape(const Fish& fish, Trajectory held, const DesiredMotion& desired,
+                     const SwimChoice& choice) const {
+  Rollout rollout(config_, lookout_, cruiseOf(desired), fish, held[0], desired);
+  // A fish that could stop untouched never gives that up. Any other does better to flee than to stop.
+  const bool can_stop = isSwimClear(fish, held);
+  const auto costOfTouch = [&](Trajectory swim) {
+    if (can_stop) return isSwimClear(fish, swim) ? 0 : kInfinity;
+    return isSwimClear(fish, swim.first(2)) ? 0 : kSureTouchCost;
+  };
+  double best = rollout.dangerAfter(held[1], kInfinity);
+  if (can_stop && best < kEscapeCost) return;
+  best += costOfTouch(held);
+  for (const double pace : kEscapePaces) {
+    for (const double turn : kEscapeTurns) {
+      for (const double pitch : kEscapePitches) {
+        double cost = kEscapeEffortCost * lengthSq({turn, pitch, pace});
+        if (cost >= best) continue;
+        const Trajectory swim = choice.layOut(turn, pitch, pace);
+        cost += rollout.dangerAfter(swim[1], best - cost);
+        if (cost < best) cost += costOfTouch(swim);
+        if (cost < best && choice.take()) best = cost;
+      }
+    }
+  }
 }
 
 bool Traffic::isLeapClear(const Fish& fish, Trajectory leap) const {

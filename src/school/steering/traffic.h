@@ -12,6 +12,15 @@
 
 namespace jostle::school {
 
+/// The swims that a fish could take in one tick, whatever the traffic does.
+struct SwimChoice {
+  /// Lays out a swim. Its turn, its change of pitch and its change of speed each run from -1 to 1, which are
+  /// the fish's limits.
+  std::function<Trajectory(double, double, double)> layOut;
+  /// Gives the fish the swim that was last laid out, and returns false if something is in its way.
+  std::function<bool()> take;
+};
+
 class Traffic {
  public:
   explicit Traffic(const Config& config) : config_(config), lookout_(config) {}
@@ -29,10 +38,15 @@ class Traffic {
   /// These two return whether a trajectory that starts in this tick is clear of the traffic.
   [[nodiscard]] bool isSwimClear(const Fish& fish, Trajectory swim) const;
   [[nodiscard]] bool isLeapClear(const Fish& fish, Trajectory leap) const;
+  /// For a swimmer near traffic that did not get the swim it preferred, and now holds `held`. If that leaves
+  /// it in danger, this takes the safest swim that its neighbours allow.
+  void escape(const Fish& fish, Trajectory held, const DesiredMotion& desired,
+              const SwimChoice& choice) const;
   /// Adds to the tick's misses each fish that the traffic starts to touch in its first segment.
   void findMisses(Tick& tick, Workers& workers) const;
 
  private:
+  [[nodiscard]] double cruiseOf(const DesiredMotion& desired) const;
   /// Returns a fish's capsule in one segment of a trajectory, with `margin` of its lengths round it.
   [[nodiscard]] MovingCapsule capsuleOf(const Fish& fish, Trajectory trajectory, std::size_t segment,
                                         double margin) const;
