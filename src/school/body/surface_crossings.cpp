@@ -17,8 +17,9 @@ constexpr double kRootHeight = 1e-11;
 /// False position crawls at a step in the surface, so after this many tries bisection takes over.
 constexpr int kFalsePositionSteps = 12;
 constexpr int kMaxRootSteps = 52;
-/// On a mesh, no piece of a segment is more than this many lengths long.
+/// On a mesh, no piece of a segment is more than this many lengths long, or at its edge the second.
 constexpr double kLongestMeshPiece = 0.5;
+constexpr double kLongestEdgePiece = 1.0 / 16;
 /// A mesh is taken to change its slope by up to this at a crease, and its rate of rise by this many lengths a
 /// second at a key.
 constexpr double kMeshCrease = 1;
@@ -45,13 +46,16 @@ double refineRoot(const Height& height, double low, double high, double at_low, 
   return low;
 }
 
-/// Returns false if the control points of the first segment are all above the crests or all below the
-/// troughs.
-bool mayCrossSurface(const Config& config, Trajectory trajectory, double time) {
+/// Returns the bounds of the control points of the first segment.
+Aabb firstSegmentBounds(Trajectory trajectory, double tick) {
   const Vec3 first = trajectory[0].position;
-  const Vec3 control = first + trajectory[0].velocity() * (config.tick / 2);
+  const Vec3 control = first + trajectory[0].velocity() * (tick / 2);
   const Vec3 last = trajectory[1].position;
-  const Aabb box{min(first, min(control, last)), max(first, max(control, last))};
+  return {min(first, min(control, last)), max(first, max(control, last))};
+}
+
+/// Returns false if a box is all above the crests or all below the troughs.
+bool mayCrossSurface(const Config& config, const Aabb& box, double time) {
   const WaterBand band = config.water.bandOver(box, time);
   const double margin =
       config.water.hasSurface() ? kBandShortfall + kBandShortfallShare * (band.high - band.low) : 0;
@@ -63,7 +67,8 @@ bool mayCrossSurface(const Config& config, Trajectory trajectory, double time) {
 void findCrossings(const Config& config, const Tick& tick, Fish& fish, std::vector<SurfaceCrossing>& found) {
   const Trajectory trajectory = tick.trajectoryOf(fish);
   const double start = config.timeOf(tick.index);
-  if (!mayCrossSurface(config, trajectory, start)) return;
+  const Aabb box = firstSegmentBounds(trajectory, config.tick);
+  if (!mayCrossSurface(config, box, start)) return;
 
   const Segment segment(trajectory, 0, config.tick);
   const double end = config.timeOf(tick.index + 1);
@@ -78,8 +83,8 @@ void findCrossings(const Config& config, const Tick& tick, Fish& fish, std::vect
                       tick_sq * config.water.mostBend(fastest, 2 * length(level(segment.square)) / tick_sq);
   const bool on_mesh = config.water.hasSurface();
   const double crease = on_mesh ? kMeshCrease * (std::abs(fastest) + 1) * config.tick : 0;
-  const double longest =
-      on_mesh ? std::min(1.0, kLongestMeshPiece / (std::abs(fastest) * config.tick + 1e-9)) : 1;
+  const double piece = config.water.hasEdgeOver(box, start) ? kLongestEdgePiece : kLongestMeshPiece;
+  const double longest = on_mesh ? std::min(1.0, piece / (std::abs(fastest) * config.tick + 1e-9)) : 1;
 
   // Walk along the segment, halving each piece until it surely holds one crossing or none.
   double at_low = height(0);

@@ -41,6 +41,12 @@ WaterBand Water::surfaceBandOver(const Aabb& box, double time) const {
                     : bandBetween(range.low, range.high);
 }
 
+bool Water::hasEdgeOver(const Aabb& box, double time) const {
+  if (!surface_) return false;
+  const SurfaceRange range = surface_->over(box, time);
+  return range.open && !range.empty();
+}
+
 double Water::roughHeightAt(Vec3 point, double time) const {
   const double top = surface_ ? surface_->mesh().topAt(point, time) : -kInfinity;
   if (top > -kInfinity) return top;

@@ -45,6 +45,9 @@ class Water {
     return surface_ ? surfaceBandOver(box, time) : swellBand();
   }
 
+  /// Returns whether the mesh has an edge or a hole over a box, where the surface may step.
+  [[nodiscard]] bool hasEdgeOver(const Aabb& box, double time) const;
+
   [[nodiscard]] double heightAt(Vec3 point, double time) const {
     return isFlat() ? 0 : roughHeightAt(point, time);
   }

@@ -46,10 +46,11 @@ class FlightBuilder {
         rising_(last().velocity().y),
         water_(track.waterAhead(0)) {}
 
-  std::optional<AirTime> build(double climb_gravity) {
+  /// With `rounds_out`, the climb ends level on a knot. A glide then starts from the full height.
+  std::optional<AirTime> build(double climb_gravity, bool rounds_out) {
     const std::size_t launch = track_.knots.size() - 1;
     // Climb to the apex, glide if asked to, and fall until the fish is under the troughs.
-    while (rising_ > 0 && track_.hasTimeFor(1)) fly(rising_ - climb_gravity * tick_);
+    climb(climb_gravity * tick_, rounds_out);
     glide();
     while (last().position.y > track_.troughAt(last().position, track_.time())) {
       if (!track_.hasTimeFor(1)) return {};
@@ -82,6 +83,15 @@ class FlightBuilder {
     }
   }
 
+  /// In each segment of the climb, the vertical speed falls by `loss`.
+  void climb(double loss, bool rounds_out) {
+    while (rising_ > (rounds_out ? 2 * loss : 0) && track_.hasTimeFor(1)) fly(rising_ - loss);
+    if (!rounds_out) return;
+    // These two segments gain the height that the parabola would have gained.
+    if (rising_ > loss) fly(rising_ * (rising_ / loss - 1) / 2);
+    fly(0);
+  }
+
   /// A glider sinks steadily toward the water, and rides up over the waves in its way. A wave that it cannot
   /// clear ends the glide.
   void glide() {
@@ -90,7 +100,7 @@ class FlightBuilder {
     const double seconds = segments * tick_;
     const double ease = tick_ / (tick_ + kGlideEaseSeconds);
     const double end = std::min(request_.skim * request_.height, altitude());
-    // The fish is already falling a little, and the glide's slope starts from where that leaves it.
+    // The fish may already be falling a little, and the glide's slope starts from where that leaves it.
     const double start = std::max(end, altitude() + rising_ * (tick_ / 2 + kGlideEaseSeconds));
     const double sink = (start - end) / seconds;
     const double sharpest = config_.sharpestTurn() / 2;
@@ -182,7 +192,7 @@ std::optional<AirTime> planLeapArc(const Config& config, const Knot& now, const 
   LeapTrack track(config, request, knots);
   const double gravity = climbGravity(config, request);
   if (!layRunUp(track, now, gravity)) return {};
-  return FlightBuilder(track).build(gravity);
+  return FlightBuilder(track).build(gravity, request.glide >= config.tick);
 }
 
 std::optional<AirTime> finishLeapArc(const Config& config, const LeapRequest& request,
@@ -191,7 +201,7 @@ std::optional<AirTime> finishLeapArc(const Config& config, const LeapRequest& re
   LeapTrack track(config, request, knots);
   if (isVertical(knots.back().velocity()) || !track.isSmooth(0)) return {};
   track.heading = normalized(level(knots.back().velocity()));
-  return FlightBuilder(track).build(config.gravity);
+  return FlightBuilder(track).build(config.gravity, false);
 }
 
 }  // namespace jostle::school

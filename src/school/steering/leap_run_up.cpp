@@ -24,6 +24,8 @@ constexpr double kLeastSprint = 1.3;
 constexpr int kWavePasses = 6;
 constexpr int kFreeWavePasses = 2;
 constexpr double kApexError = 0.005;
+/// A leap is given up if its height is still wrong by this share of it.
+constexpr double kMostHeightError = 0.05;
 /// However the waves lie, the apex is above the exit by at least this share of the leap's height.
 constexpr double kLeastClimbShare = 0.3;
 
@@ -61,7 +63,9 @@ class RunUpBuilder {
       if (!kept && !(request_.exit ? layOnTime() : laySoonest())) return false;
       if (config_.water.isFlat() || readWater()) break;
     }
-    return track_.isSubmerged(1);
+    // Beside a step in the water there may be no leap of the right height. Only a set time outranks that.
+    return track_.isSubmerged(1) &&
+           (request_.exit || std::abs(height_error_) < kMostHeightError * request_.height);
   }
 
  private:
@@ -191,8 +195,9 @@ class RunUpBuilder {
     const double old_exit = exit_height_;
     trough_ = track_.troughAt(launch.position, track_.time());
     exit_height_ = request_.exit ? track_.waterAhead(*request_.exit - track_.time()) : trough_;
-    apex_ = std::max(track_.waterAhead(launch.velocity().y / gravity_) + request_.height,
-                     exit_height_ + kLeastClimbShare * request_.height);
+    const double wanted = track_.waterAhead(launch.velocity().y / gravity_) + request_.height;
+    height_error_ = apex_ - wanted;
+    apex_ = std::max(wanted, exit_height_ + kLeastClimbShare * request_.height);
     return std::abs(apex_ - old_apex) < kApexError && launch.position.y < trough_ + kLeastCover &&
            (!request_.exit || std::abs(exit_height_ - old_exit) < kApexError);
   }
@@ -215,6 +220,7 @@ class RunUpBuilder {
   double trough_ = 0;
   double exit_height_ = 0;
   double floor_ = 0;
+  double height_error_ = 0;  // how much too high the leap is, as last laid
   double coast_ = 0;  // the seconds from the end of the rise to the troughs, after a lead-in with no set time
   RunUpShape shape_;  // the last that was laid
 };
