@@ -95,7 +95,7 @@ void addDroplets(const Config& config, const SurfaceCrossing& crossing, double t
     const Vec3 fall{0, -config.gravity * age, 0};
     const Vec3 place = splash.position + (launch + fall / 2) * age;
     // A droplet ends where it meets the water, which is not at the height that it left on a wave or a slope.
-    if (age > 0 && config.water.covers(place, time)) continue;
+    if (age > 0 && place.y < config.water.heightAt(place, time)) continue;
     droplets.push_back({first_id + k, space.pointOut(place), space.vectorOut(launch + fall),
                         radius * space.unit, splash.fish});
   }

@@ -18,15 +18,11 @@ constexpr double kRootHeight = 1e-11;
 constexpr int kFalsePositionSteps = 12;
 constexpr int kMaxRootSteps = 52;
 /// On a mesh, no piece of a segment is more than this many lengths long, or at its edge the second.
-constexpr double kLongestMeshPiece = 0.5;
+constexpr double kLongestMeshPiece = 1.5;
 constexpr double kLongestEdgePiece = 1.0 / 16;
 /// A mesh is taken to change its slope by up to this at a crease, and its rate of rise by this many lengths a
 /// second at a key.
 constexpr double kMeshCrease = 1;
-/// The band of a mesh comes from samples. The mesh is taken to pass it by up to this share of its height, and
-/// the second number of lengths.
-constexpr double kBandShortfallShare = 0.1;
-constexpr double kBandShortfall = 0.15;
 
 /// Returns where `height` changes sign between `low` and `high`, given its values at those ends.
 template <class Height>
@@ -54,21 +50,14 @@ Aabb firstSegmentBounds(Trajectory trajectory, double tick) {
   return {min(first, min(control, last)), max(first, max(control, last))};
 }
 
-/// Returns false if a box is all above the crests or all below the troughs.
-bool mayCrossSurface(const Config& config, const Aabb& box, double time) {
-  const WaterBand band = config.water.bandOver(box, time);
-  const double margin =
-      config.water.hasSurface() ? kBandShortfall + kBandShortfallShare * (band.high - band.low) : 0;
-  return box.low.y <= band.high + margin && box.high.y >= band.low - margin;
-}
-
 }  // namespace
 
 void findCrossings(const Config& config, const Tick& tick, Fish& fish, std::vector<SurfaceCrossing>& found) {
   const Trajectory trajectory = tick.trajectoryOf(fish);
   const double start = config.timeOf(tick.index);
   const Aabb box = firstSegmentBounds(trajectory, config.tick);
-  if (!mayCrossSurface(config, box, start)) return;
+  const WaterBand bounds = config.water.boundsOver(box, start);
+  if (box.low.y > bounds.high || box.high.y < bounds.low) return;
 
   const Segment segment(trajectory, 0, config.tick);
   const double end = config.timeOf(tick.index + 1);

@@ -20,9 +20,10 @@ class LazyCache {
   /// `buckets` is a power of two, and each holds up to `ways` values.
   LazyCache(std::size_t buckets, std::size_t ways) : buckets_(buckets), ways_(ways) {}
 
-  /// Returns the value of a key, and calls `make` for it if it is not kept. That must not use this cache.
-  template <class Make>
-  std::shared_ptr<const Value> get(const Key& key, const Make& make) const {
+  /// Returns what `use` makes of the value of a key, and first calls `make` for the value if it is not kept.
+  /// Both run under the bucket's lock, so neither may use this cache.
+  template <class Make, class Use>
+  auto read(const Key& key, const Make& make, const Use& use) const {
     // Neighbouring keys fall in different buckets, since these factors are odd and share no pattern.
     const auto part = [&](std::size_t k) { return static_cast<std::uint64_t>(key[k]); };
     Bucket& bucket = buckets_[(part(0) + part(1) * 45 + part(2) * 757) & (buckets_.size() - 1)];
@@ -32,18 +33,18 @@ class LazyCache {
       return entry.key[0] == key[0] && entry.key[1] == key[1] && entry.key[2] == key[2];
     });
     if (found == entries.end()) {
-      Entry made{key, std::make_shared<const Value>(make())};
+      Entry made{key, std::make_unique<const Value>(make())};
       if (entries.size() == ways_) entries.pop_back();
       found = entries.insert(entries.end(), std::move(made));
     }
-    std::rotate(entries.begin(), found, found + 1);
-    return entries.front().value;
+    if (found != entries.begin()) std::rotate(entries.begin(), found, found + 1);
+    return use(*entries.front().value);
   }
 
  private:
   struct Entry {
     Key key;
-    std::shared_ptr<const Value> value;
+    std::unique_ptr<const Value> value;
   };
   struct Bucket {
     std::mutex mutex;

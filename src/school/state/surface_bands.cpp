@@ -59,28 +59,35 @@ SurfaceBands::BandTile SurfaceBands::sampleSpan(std::int64_t column, std::int64_
   return tile;
 }
 
-std::shared_ptr<const SurfaceBands::BandTile> SurfaceBands::tileAt(std::int64_t column, std::int64_t row,
-                                                                   double time) const {
-  const std::int64_t middle = mesh_.spanAt(time, kBandSpans);
-  return bands_.get({column, row, middle}, [&] {
-    const auto spanAfter = [&](std::int64_t spans) {
-      return mesh_.spanAt(static_cast<double>(middle + spans) * kSpanSeconds);
-    };
-    BandTile tile;
-    for (std::int64_t span = spanAfter(-kBandSpans); span <= spanAfter(kBandSpans); ++span) {
-      const auto part = spans_.get({column, row, span}, [&] { return sampleSpan(column, row, span); });
-      tile.whole.include(part->whole);
-      for (std::size_t cell = 0; cell < tile.cells.size(); ++cell)
-        tile.cells[cell].include(part->cells[cell]);
-    }
-    return tile;
-  });
+SurfaceBands::BandTile SurfaceBands::joinSpans(std::int64_t column, std::int64_t row,
+                                               std::int64_t middle) const {
+  const auto spanAfter = [&](std::int64_t spans) {
+    return mesh_.spanAt(static_cast<double>(middle + spans) * kSpanSeconds);
+  };
+  BandTile tile;
+  const auto join = [&](const BandTile& part) {
+    tile.whole.include(part.whole);
+    for (std::size_t cell = 0; cell < tile.cells.size(); ++cell) tile.cells[cell].include(part.cells[cell]);
+  };
+  for (std::int64_t span = spanAfter(-kBandSpans); span <= spanAfter(kBandSpans); ++span)
+    spans_.read(
+        {column, row, span}, [&] { return sampleSpan(column, row, span); }, join);
+  return tile;
 }
 
-SurfaceRange SurfaceBands::at(Vec3 point, double time) const { return over({point, point}, time); }
+SurfaceRange SurfaceBands::at(Vec3 point, double time) const {
+  const std::int64_t x = bandCellOf(point.x);
+  const std::int64_t z = bandCellOf(point.z);
+  const std::int64_t span = mesh_.spanAt(time, kBandSpans);
+  return bands_.read(
+      {tileOf(x), tileOf(z), span}, [&] { return joinSpans(tileOf(x), tileOf(z), span); },
+      [&](const BandTile& tile) {
+        return tile.cells[(z & (kTileCells - 1)) * kTileCells + (x & (kTileCells - 1))];
+      });
+}
 
 SurfaceRange SurfaceBands::over(const Aabb& box, double time) const {
-  const auto tileOf = [](std::int64_t cell) { return (cell - (cell & (kTileCells - 1))) / kTileCells; };
+  const std::int64_t span = mesh_.spanAt(time, kBandSpans);
   const std::int64_t low_x = bandCellOf(box.low.x);
   const std::int64_t low_z = bandCellOf(box.low.z);
   const std::int64_t high_x = bandCellOf(box.high.x);
@@ -88,18 +95,18 @@ SurfaceRange SurfaceBands::over(const Aabb& box, double time) const {
   SurfaceRange range;
   for (std::int64_t row = tileOf(low_z); row <= tileOf(high_z); ++row) {
     for (std::int64_t column = tileOf(low_x); column <= tileOf(high_x); ++column) {
-      const auto tile = tileAt(column, row, time);
       const std::int64_t first_x = std::max<std::int64_t>(low_x - column * kTileCells, 0);
       const std::int64_t first_z = std::max<std::int64_t>(low_z - row * kTileCells, 0);
       const std::int64_t end_x = std::min<std::int64_t>(high_x - column * kTileCells + 1, kTileCells);
       const std::int64_t end_z = std::min<std::int64_t>(high_z - row * kTileCells + 1, kTileCells);
-      if ((end_x - first_x) * (end_z - first_z) > kMostCellsRead) {
-        range.include(tile->whole);
-        continue;
-      }
-      for (std::int64_t z = first_z; z < end_z; ++z) {
-        for (std::int64_t x = first_x; x < end_x; ++x) range.include(tile->cells[z * kTileCells + x]);
-      }
+      const auto include = [&](const BandTile& tile) {
+        if ((end_x - first_x) * (end_z - first_z) > kMostCellsRead) return range.include(tile.whole);
+        for (std::int64_t z = first_z; z < end_z; ++z) {
+          for (std::int64_t x = first_x; x < end_x; ++x) range.include(tile.cells[z * kTileCells + x]);
+        }
+      };
+      bands_.read(
+          {column, row, span}, [&] { return joinSpans(column, row, span); }, include);
     }
   }
   return range;

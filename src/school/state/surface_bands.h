@@ -43,9 +43,10 @@ class SurfaceBands {
     std::array<SurfaceRange, std::size_t{kTileCells} * kTileCells> cells;
   };
 
+  /// Returns the column or row of the tile that holds a cell's.
+  static std::int64_t tileOf(std::int64_t cell) { return (cell - (cell & (kTileCells - 1))) / kTileCells; }
   [[nodiscard]] BandTile sampleSpan(std::int64_t column, std::int64_t row, std::int64_t span) const;
-  [[nodiscard]] std::shared_ptr<const BandTile> tileAt(std::int64_t column, std::int64_t row,
-                                                       double time) const;
+  [[nodiscard]] BandTile joinSpans(std::int64_t column, std::int64_t row, std::int64_t middle) const;
 
   SurfaceMesh mesh_;
   LazyCache<BandTile> spans_;  // each holds for one span

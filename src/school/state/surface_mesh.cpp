@@ -1,12 +1,13 @@
 // A bounding volume hierarchy finds the triangles over a place. Its shape is fixed, and its boxes are
-// refitted for each span of time when that is first needed. Heights come from edge functions, as in a depth
-// buffer (Pineda, 1988), so folds, closed meshes and either winding need no care: the highest triangle wins.
+// refitted for each span of time when that is first needed. Heights are found as in a depth buffer,
+// so folds, closed meshes and either winding need no care: the highest triangle wins.
 #include "school/state/surface_mesh.h"
 
 #include <bit>
 
 #include "base/aabb.h"
 #include "base/select.h"
+#include "school/state/clamp.h"
 
 namespace jostle::school {
 namespace {
@@ -15,6 +16,8 @@ namespace {
 constexpr std::size_t kFewestInLeaf = 4;
 constexpr std::size_t kMostInLeaf = 64;
 constexpr std::size_t kUsualLeaves = 16384;
+/// A walk of the tree keeps at most one node waiting for each level.
+constexpr std::size_t kMostWaiting = 64;
 /// This many trees cover the longest leap and the bands round it.
 constexpr std::size_t kTreeBuckets = 32;
 constexpr std::size_t kTreeWays = 3;
@@ -29,20 +32,31 @@ struct SortedTriangle {
   float z;
 };
 
-/// Returns the height of a triangle over the level point (x, z), or minus infinity if it is not over that.
-double heightOver(const std::array<Vec3, 3>& triangle, double x, double z) {
-  const auto weight = [&](const Vec3& a, const Vec3& b) {
-    return (a.x - x) * (b.z - z) - (a.z - z) * (b.x - x);
-  };
-  const auto& [a, b, c] = triangle;
-  const double of_a = weight(b, c);
-  const double of_b = weight(c, a);
-  const double of_c = weight(a, b);
-  const double area = of_a + of_b + of_c;
-  if (area == 0 || std::min({of_a * area, of_b * area, of_c * area}) < -kSeamShare * area * area)
-    return -kInfinity;
-  return a.y + (of_b * (b.y - a.y) + of_c * (c.y - a.y)) / area;
-}
+/// A triangle seen from above. Two of its barycentric coordinates are linear functions of x and z.
+class TrianglePlane {
+ public:
+  explicit TrianglePlane(const std::array<Vec3, 3>& triangle)
+      : corner_(triangle[0]), to_b_(triangle[1] - triangle[0]), to_c_(triangle[2] - triangle[0]) {
+    const double area = to_b_.x * to_c_.z - to_b_.z * to_c_.x;
+    edge_on_ = !(std::abs(area) > std::numeric_limits<double>::min());
+    per_area_ = edge_on_ ? 0 : 1 / area;
+  }
+
+  /// Returns its height over the level point (x, z), or minus infinity if it is not over that.
+  [[nodiscard]] double heightOver(double x, double z) const {
+    const double of_b = ((x - corner_.x) * to_c_.z - (z - corner_.z) * to_c_.x) * per_area_;
+    const double of_c = ((z - corner_.z) * to_b_.x - (x - corner_.x) * to_b_.z) * per_area_;
+    const double height = corner_.y + of_b * to_b_.y + of_c * to_c_.y;
+    return !edge_on_ && std::min(std::min(of_b, of_c), 1 - of_b - of_c) >= -kSeamShare ? height : -kInfinity;
+  }
+
+ private:
+  Vec3 corner_;
+  Vec3 to_b_;
+  Vec3 to_c_;
+  bool edge_on_;
+  double per_area_;
+};
 
 /// Returns the level bounds of a triangle, with its seams.
 Aabb seamedBounds(const std::array<Vec3, 3>& triangle) {
@@ -113,9 +127,23 @@ inline Vec3 SurfaceMesh::pointOf(const KeyPair& keys, std::uint32_t point) const
   return inward_.linear * (from + (to - from) * keys.share);
 }
 
-std::size_t SurfaceMesh::firstOfLeaf(std::size_t leaf) const { return leaf * triangles_.size() / leaves_; }
+std::size_t SurfaceMesh::firstOfLeaf(std::size_t leaf) const {
+  return static_cast<std::size_t>(std::uint64_t{leaf} * triangles_.size() >> std::countr_zero(leaves_));
+}
 
-std::vector<SurfaceMesh::LevelBox> SurfaceMesh::refit(std::int64_t span) const {
+inline std::uint16_t SurfaceMesh::stripsOf(const LevelBox& leaf, const LevelBox& box) {
+  const auto between = [](float start, float end, float low, float high) {
+    const float scale = 8 / (end - start + std::numeric_limits<float>::min() * 16);
+    const auto stripAt = [&](float place) {
+      return static_cast<unsigned>(fastClamp((place - start) * scale, 0, 7));
+    };
+    return (2U << stripAt(high)) - (1U << stripAt(low));
+  };
+  return static_cast<std::uint16_t>(between(leaf.low_x, leaf.high_x, box.low_x, box.high_x) |
+                                    between(leaf.low_z, leaf.high_z, box.low_z, box.high_z) << 8U);
+}
+
+SurfaceMesh::SpanTree SurfaceMesh::refit(std::int64_t span) const {
   static constexpr float kFar = std::numeric_limits<float>::max();
   static constexpr LevelBox kNone{kFar, kFar, -kFar, -kFar};
   const auto joined = [](const LevelBox& a, const LevelBox& b) {
@@ -142,55 +170,79 @@ std::vector<SurfaceMesh::LevelBox> SurfaceMesh::refit(std::int64_t span) const {
   std::for_each(std::upper_bound(times.begin(), times.end(), begin),
                 std::lower_bound(times.begin(), times.end(), end), include);
 
-  std::vector<LevelBox> tree(2 * leaves_);
+  SpanTree tree{std::vector<LevelBox>(2 * leaves_), std::vector<std::uint16_t>(triangles_.size())};
+  std::vector<LevelBox> boxes;
   for (std::size_t leaf = 0; leaf < leaves_; ++leaf) {
-    LevelBox box = kNone;
-    for (std::size_t k = firstOfLeaf(leaf), last = firstOfLeaf(leaf + 1); k < last; ++k) {
-      for (const std::uint32_t corner : triangles_[k]) box = joined(box, of_point[corner]);
+    const std::size_t first = firstOfLeaf(leaf);
+    boxes.resize(firstOfLeaf(leaf + 1) - first);
+    LevelBox all = kNone;
+    for (std::size_t k = 0; k < boxes.size(); ++k) {
+      const auto& [a, b, c] = triangles_[first + k];
+      boxes[k] = joined(of_point[a], joined(of_point[b], of_point[c]));
+      all = joined(all, boxes[k]);
     }
-    const double furthest = std::max({-box.low_x, -box.low_z, box.high_x, box.high_z});
-    const auto pad = static_cast<float>(2 * kSeamShare * (box.high_x - box.low_x + box.high_z - box.low_z) +
+    const double furthest = std::max({-all.low_x, -all.low_z, all.high_x, all.high_z});
+    const auto pad = static_cast<float>(2 * kSeamShare * (all.high_x - all.low_x + all.high_z - all.low_z) +
                                         kFloatShare * furthest);
-    tree[leaves_ + leaf] = {box.low_x - pad, box.low_z - pad, box.high_x + pad, box.high_z + pad};
+    const auto padded = [&](const LevelBox& box) {
+      return LevelBox{box.low_x - pad, box.low_z - pad, box.high_x + pad, box.high_z + pad};
+    };
+    all = tree.nodes[leaves_ + leaf] = padded(all);
+    for (std::size_t k = 0; k < boxes.size(); ++k) tree.strips[first + k] = stripsOf(all, padded(boxes[k]));
   }
   for (std::size_t node = leaves_ - 1; node > 0; --node)
-    tree[node] = joined(tree[2 * node], tree[2 * node + 1]);
+    tree.nodes[node] = joined(tree.nodes[2 * node], tree.nodes[2 * node + 1]);
   return tree;
 }
 
 template <class Visit>
 void SurfaceMesh::forEachTriangle(Vec3 corner, double side, double time, const Visit& visit) const {
   const std::int64_t span = spanAt(time);
-  const auto kept = trees_.get({span, 0, 0}, [&] { return refit(span); });
-  const std::vector<LevelBox>& tree = *kept;
+  // All threads want the same tree, so each takes a share in it and lets go of the lock.
+  const auto tree = trees_.read(
+      {span, 0, 0}, [&] { return std::make_shared<const SpanTree>(refit(span)); },
+      [](const std::shared_ptr<const SpanTree>& kept) { return kept; });
   const KeyPair keys = keysAt(time);
   const Vec3 low = Vec3{corner.x, 0, corner.z} - inward_.translation;
-  // The walk needs no stack: after a node comes the right sibling of its nearest ancestor that has one.
-  std::size_t node = 1;
-  do {
-    const LevelBox& box = tree[node];
-    const bool meets = std::max({box.low_x - low.x - side, box.low_z - low.z - side, low.x - box.high_x,
-                                 low.z - box.high_z}) <= 0;
-    if (meets && node < leaves_) {
-      node *= 2;
+  const LevelBox square{static_cast<float>(low.x), static_cast<float>(low.z),
+                        static_cast<float>(low.x + side), static_cast<float>(low.z + side)};
+  const auto meets = [&](std::size_t node) {
+    const LevelBox& box = tree->nodes[node];
+    return std::max(std::max(box.low_x - square.high_x, box.low_z - square.high_z),
+                    std::max(square.low_x - box.high_x, square.low_z - box.high_z)) <= 0;
+  };
+  const auto visitLeaf = [&](std::size_t node) {
+    const unsigned wanted = stripsOf(tree->nodes[node], square);
+    for (std::size_t k = firstOfLeaf(node - leaves_), last = firstOfLeaf(node - leaves_ + 1); k < last; ++k) {
+      const unsigned shared = tree->strips[k] & wanted;
+      if ((shared & 0xffU) == 0 || (shared >> 8U) == 0) continue;
+      const auto& [a, b, c] = triangles_[k];
+      visit(std::array{pointOf(keys, a) - low, pointOf(keys, b) - low, pointOf(keys, c) - low});
+    }
+  };
+
+  // Each child is written down, and counted only if it meets the square, which leaves no branch to
+  // mispredict.
+  std::array<std::size_t, kMostWaiting> waiting;
+  std::size_t count = meets(1) ? 1 : 0;
+  waiting[0] = 1;
+  while (count > 0) {
+    const std::size_t node = waiting[--count];
+    if (node >= leaves_) {
+      visitLeaf(node);
       continue;
     }
-    if (meets) {
-      for (std::size_t k = firstOfLeaf(node - leaves_), last = firstOfLeaf(node - leaves_ + 1); k < last;
-           ++k) {
-        const auto& [a, b, c] = triangles_[k];
-        visit(std::array{pointOf(keys, a) - low, pointOf(keys, b) - low, pointOf(keys, c) - low});
-      }
+    for (const std::size_t child : {2 * node, 2 * node + 1}) {
+      waiting[count] = child;
+      count += meets(child) ? 1 : 0;
     }
-    ++node;
-    node >>= std::countr_zero(node);
-  } while (node != 1);
+  }
 }
 
 double SurfaceMesh::topAt(Vec3 point, double time) const {
   double top = -kInfinity;
   forEachTriangle(point, 0, time, [&](const std::array<Vec3, 3>& triangle) {
-    const double height = heightOver(triangle, 0, 0);
+    const double height = TrianglePlane(triangle).heightOver(0, 0);
     if (height <= top) return;
     // Rounding could put a point within the edges of a sliver that is nowhere near it.
     const Aabb box = seamedBounds(triangle);
@@ -212,12 +264,13 @@ void SurfaceMesh::sample(const HeightSamples& samples, double time) const {
   };
   forEachTriangle(samples.corner, last * samples.step, time, [&](const std::array<Vec3, 3>& triangle) {
     const Aabb box = seamedBounds(triangle);
+    const TrianglePlane plane(triangle);
     const int first_column = firstFrom(box.low.x);
     const int end_column = endAfter(box.high.x);
     for (int row = firstFrom(box.low.z), end_row = endAfter(box.high.z); row < end_row; ++row) {
       for (int column = first_column; column < end_column; ++column) {
         double& top = samples.heights[row * samples.side + column];
-        top = std::max(top, heightOver(triangle, column * samples.step, row * samples.step));
+        top = std::max(top, plane.heightOver(column * samples.step, row * samples.step));
       }
     }
   });

@@ -40,6 +40,13 @@ class SurfaceMesh {
   struct LevelBox {
     float low_x, low_z, high_x, high_z;
   };
+  /// The boxes that hold for one span.
+  struct SpanTree {
+    /// A complete binary tree. Node 1 is the root, and node k has the children 2k and 2k + 1.
+    std::vector<LevelBox> nodes;
+    /// For each triangle, the strips of its leaf that it may lie in: see stripsOf.
+    std::vector<std::uint16_t> strips;
+  };
   /// The mesh is `share` of the way from one key to another.
   struct KeyPair {
     const std::array<float, 3>* from;
@@ -47,11 +54,15 @@ class SurfaceMesh {
     double share;
   };
 
+  /// Cuts a leaf's box into eight strips along X and eight along Z, and returns a bit for each that a box
+  /// meets.
+  static std::uint16_t stripsOf(const LevelBox& leaf, const LevelBox& box);
+
   [[nodiscard]] KeyPair keysAt(double time) const;
   /// Returns a point in the axes and units of school space, but about the mesh's own origin.
   [[nodiscard]] Vec3 pointOf(const KeyPair& keys, std::uint32_t point) const;
   [[nodiscard]] std::size_t firstOfLeaf(std::size_t leaf) const;
-  [[nodiscard]] std::vector<LevelBox> refit(std::int64_t span) const;
+  [[nodiscard]] SpanTree refit(std::int64_t span) const;
   /// Calls `visit` with each triangle that may lie over a square, relative to that square's low corner.
   template <class Visit>
   void forEachTriangle(Vec3 corner, double side, double time, const Visit& visit) const;
@@ -62,8 +73,7 @@ class SurfaceMesh {
   std::int64_t last_span_ = 0;
   std::size_t leaves_;              // a power of two
   std::vector<Corners> triangles_;  // leaf by leaf
-  /// The boxes of a complete binary tree, for each span. Node 1 is the root, and node k has 2k and 2k + 1.
-  LazyCache<std::vector<LevelBox>> trees_;
+  LazyCache<std::shared_ptr<const SpanTree>> trees_;
 };
 
 }  // namespace jostle::school

@@ -6,6 +6,10 @@
 namespace jostle::school {
 namespace {
 
+/// A mesh is taken to pass its band by up to this share of the band's height, and this many lengths more.
+constexpr double kBandShortfallShare = 0.1;
+constexpr double kBandShortfall = 0.15;
+
 WaterBand bandBetween(double low, double high) { return {low, (low + high) / 2, high}; }
 
 }  // namespace
@@ -39,6 +43,12 @@ WaterBand Water::surfaceBandOver(const Aabb& box, double time) const {
   const SurfaceRange range = surface_->over(box, time);
   return range.open ? bandBetween(std::min<double>(range.low, -crest_), std::max<double>(range.high, crest_))
                     : bandBetween(range.low, range.high);
+}
+
+WaterBand Water::surfaceBoundsOver(const Aabb& box, double time) const {
+  const WaterBand band = surfaceBandOver(box, time);
+  const double margin = kBandShortfall + kBandShortfallShare * (band.high - band.low);
+  return bandBetween(band.low - margin, band.high + margin);
 }
 
 bool Water::hasEdgeOver(const Aabb& box, double time) const {

@@ -45,6 +45,11 @@ class Water {
     return surface_ ? surfaceBandOver(box, time) : swellBand();
   }
 
+  /// Returns heights that the surface never passes over a box. The band of a mesh comes from samples, so
+  /// these lie a little outside it.
+  [[nodiscard]] WaterBand boundsOver(const Aabb& box, double time) const {
+    return surface_ ? surfaceBoundsOver(box, time) : swellBand();
+  }
   /// Returns whether the mesh has an edge or a hole over a box, where the surface may step.
   [[nodiscard]] bool hasEdgeOver(const Aabb& box, double time) const;
 
@@ -53,7 +58,7 @@ class Water {
   }
   /// Returns whether a point is under water.
   [[nodiscard]] bool covers(Vec3 point, double time) const {
-    return (!surface_ && point.y < -crest_) || point.y < heightAt(point, time);
+    return point.y < boundsOver({point, point}, time).low || point.y < heightAt(point, time);
   }
 
   /// Returns a bound on the second derivative, in time, of the swell's height under a moving point. The
@@ -70,6 +75,7 @@ class Water {
   [[nodiscard]] WaterBand swellBand() const { return {-crest_, 0, crest_}; }
   [[nodiscard]] WaterBand surfaceBandAt(Vec3 point, double time) const;
   [[nodiscard]] WaterBand surfaceBandOver(const Aabb& box, double time) const;
+  [[nodiscard]] WaterBand surfaceBoundsOver(const Aabb& box, double time) const;
   [[nodiscard]] double roughHeightAt(Vec3 point, double time) const;
 
   double crest_ = 0;  // the furthest that the swell ever is from its mean level

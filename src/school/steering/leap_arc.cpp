@@ -7,7 +7,7 @@
 namespace jostle::school {
 namespace {
 
-/// A flying fish leaves the water no steeper than this slope, which is 32 degrees (Davenport, 1994). Its
+/// A flying fish leaves the water no steeper than this slope, which is 32 degrees. Its
 /// wings make up the rest of the height, but they leave it at least this share of its weight.
 constexpr double kSteepestGliderExit = 0.62;
 constexpr double kLeastGliderWeight = 0.25;
@@ -17,6 +17,7 @@ constexpr double kGlideEaseSeconds = 0.08;
 /// A glider follows a wave down by no more than this slope, on top of its own sinking, and up by the second.
 constexpr double kGlideDownSlope = 0.1;
 constexpr double kGlideUpSlope = 0.35;
+constexpr int kCrossingLooks = 2;
 /// After it lands a fish follows the slope of the water, up to this.
 constexpr double kSteepestRecovery = 0.3;
 /// A fish levels out by no more than gravity, or this many times its level speed in a second if that is more.
@@ -43,43 +44,55 @@ class FlightBuilder {
         request_(track.request),
         tick_(config_.tick),
         speed_(length(level(last().velocity()))),
-        rising_(last().velocity().y),
-        water_(track.waterAhead(0)) {}
+        rising_(last().velocity().y) {}
 
   /// With `rounds_out`, the climb ends level on a knot. A glide then starts from the full height.
   std::optional<AirTime> build(double climb_gravity, bool rounds_out) {
     const std::size_t launch = track_.knots.size() - 1;
     // Climb to the apex, glide if asked to, and fall until the fish is under the troughs.
     climb(climb_gravity * tick_, rounds_out);
+    const std::size_t top = track_.knots.size() - 1;
     glide();
     while (last().position.y > track_.troughAt(last().position, track_.time())) {
       if (!track_.hasTimeFor(1)) return {};
       fly(rising_ - config_.gravity * tick_);
     }
+    const std::size_t under = track_.knots.size() - 1;
     // Level out and slow down, and end at rest as every trajectory must.
-    if (!air_ || !recover() || !track_.isSmooth(launch)) return {};
+    if (top == launch || !recover() || !track_.isSmooth(launch)) return {};
     const Vec3 nose = last().nose();
     track_.knots.resize(track_.knots.size() + kStopSegments);
     endWithStop(track_.knots, nose, tick_);
-    return air_;
+    return AirTime{crossingBetween(launch, top), crossingBetween(under, top - 1)};
   }
 
  private:
   [[nodiscard]] const Knot& last() const { return track_.knots.back(); }
-  [[nodiscard]] double altitude() const { return last().position.y - water_; }
+  [[nodiscard]] double altitude() const { return last().position.y - track_.waterAhead(0); }
 
-  /// Appends a segment that ends at this vertical speed, and notes where it crosses the surface.
+  /// Appends a segment that ends at this vertical speed.
   void fly(double rising) {
-    const double before = altitude();
-    const double old_rising = std::exchange(rising_, rising);
+    rising_ = rising;
     track_.add(speed_, rising);
-    const double old_water = std::exchange(water_, track_.waterAhead(0));
-    if (!air_ && before < 0) {
-      const double share =
-          firstRoot((old_rising - rising) * tick_ / 2, water_ - old_water - old_rising * tick_, -before);
-      if (share <= 1) air_ = {track_.segments() - 1 + share, track_.segments()};
-    } else if (air_ && before > 0 && altitude() <= 0) {
-      air_->landing = track_.segments() + altitude() / (before - altitude());
+  }
+
+  /// Returns about when the fish crosses the surface, in ticks, between a knot that is under water and one
+  /// near the top of the flight. It only times the fish's twist, so two looks at the water are enough.
+  [[nodiscard]] double crossingBetween(std::size_t wet, std::size_t dry) const {
+    const std::vector<Knot>& knots = track_.knots;
+    const auto beyond = [&](std::size_t knot) { return wet < dry ? knot + 1 : knot - 1; };
+    const double forward = wet < dry ? 1 : -1;
+    double water = config_.water.bandAt(knots[wet].position, track_.timeOf(wet)).middle;
+    for (int look = config_.water.isFlat() ? 0 : kCrossingLooks;; --look) {
+      std::size_t knot = wet;
+      while (beyond(knot) != dry && knots[beyond(knot)].position.y < water) knot = beyond(knot);
+      const Vec3 travel = knots[knot].velocity() * (forward * tick_);
+      const double bend = (knots[beyond(knot)].velocity().y * forward * tick_ - travel.y) / 2;
+      const double depth = water - knots[knot].position.y;
+      const double share = depth > 0 ? std::min(1.0, firstRoot(-bend, -travel.y, depth)) : 0;
+      const double ticks = static_cast<double>(knot) + forward * share;
+      if (look == 0) return ticks;
+      water = config_.water.heightAt(knots[knot].position + travel * share, request_.time + ticks * tick_);
     }
   }
 
@@ -170,8 +183,6 @@ class FlightBuilder {
   double tick_;
   double speed_;   // the level speed
   double rising_;  // the vertical speed at the last knot
-  double water_;   // the height of the surface at the last knot
-  std::optional<AirTime> air_;
 };
 
 }  // namespace
