@@ -7,6 +7,7 @@
 #include "base/hash_tables.h"
 #include "base/random.h"
 #include "school/start_point.h"
+#include "school/steering/traffic.h"
 
 namespace jostle::school {
 namespace {
@@ -18,6 +19,8 @@ constexpr std::size_t kMostLargeFish = 16;
 constexpr double kStartRadius = 0.52;
 /// A large fish keeps this share of the sum of their lengths between its centre and another fish's.
 constexpr double kLargeFishRoom = 0.6;
+/// The flood passes through this many cells that traffic holds, on top of the number that it needs.
+constexpr std::size_t kMostCellsInTraffic = 200'000;
 
 }  // namespace
 
@@ -107,16 +110,20 @@ std::vector<Vec3> StartPlaces::flood(const SpawnLayout& layout, std::size_t most
   std::vector<Vec3> centres;
   queue.push({0, {}});
   seen.insert(key({}));
-  while (!queue.empty() && centres.size() < most) {
+  for (std::size_t flooded = 0; !queue.empty() && centres.size() < most; ++flooded) {
     const SpawnCell cell = queue.top().second;
     queue.pop();
-    centres.push_back(centreOf(cell, layout));
+    const Vec3 here = centreOf(cell, layout);
+    // Traffic is no wall, so the flood goes on through it. Only a school that finds no way out starts in it.
+    if (flooded > most + kMostCellsInTraffic ||
+        startsClearOfTraffic(config_, here, axes_.column[0], usual_size_))
+      centres.push_back(here);
     for (int face = 0; face < 6; ++face) {
       SpawnCell next = cell;
       next[face / 2] += face % 2 * 2 - 1;
       const Vec3 centre = centreOf(next, layout);
       if (std::abs(next[1] * layout.cell.y) > layout.band || seen.contains(key(next))) continue;
-      if (!canReach(layout, centres.back(), centre, usual_size_)) continue;
+      if (!canReach(layout, here, centre, usual_size_)) continue;
       seen.insert(key(next));
       // Mirrored cells must tie exactly. Measured from their centres, they would be ordered by rounding, and
       // the last bit of the heading would decide where every fish starts.
@@ -136,7 +143,9 @@ std::optional<std::uint32_t> StartPlaces::placeLargeFish(const SpawnLayout& layo
       const auto crowds = [&](const auto& other) {
         return length(point - places_[other.second]) < kLargeFishRoom * (size + other.first);
       };
-      return canReach(layout, point, point, size) && std::none_of(large_.begin(), fish, crowds);
+      return canReach(layout, point, point, size) &&
+             startsClearOfTraffic(config_, point, axes_.column[0], size) &&
+             std::none_of(large_.begin(), fish, crowds);
     };
     const auto found = std::find_if(free.begin(), free.end(), fits);
     if (found == free.end()) return fish->second;
@@ -163,7 +172,9 @@ void StartPlaces::placeOtherFish(const SpawnLayout& layout, std::vector<Vec3>& f
     free.pop_back();
     const Vec3 jitter{random.uniform(-1, 1), random.uniform(-1, 1), random.uniform(-1, 1)};
     const Vec3 point = centre + axes_ * (diagonal(play) * jitter);
-    places_[id] = canReach(layout, centre, point, usual_size_) ? point : centre;
+    const bool is_open = canReach(layout, centre, point, usual_size_) &&
+                         startsClearOfTraffic(config_, point, axes_.column[0], usual_size_);
+    places_[id] = is_open ? point : centre;
   }
 }
 
