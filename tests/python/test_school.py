@@ -217,7 +217,6 @@ def test_a_fish_hollows_its_back_to_rise_and_arches_it_in_the_air():
     assert not arch[:30].any()
 
 
-@pytest.mark.xfail(reason="a fish that starts deep can leap half a second late", strict=True)
 def test_a_lone_fish_leaps_when_it_is_told_to():
     for seed in range(12):
         made = school(1, leap_rate=0, seed=seed)
