@@ -59,7 +59,7 @@ struct RouteState {
   /// The way that it is turning from an obstacle: 1 for left, -1 for right, or 0 if it is not.
   std::int8_t turn_side = 0;
   bool swerving : 1 = false;
-  /// Its own depth is barred, so it swims along its line of sight to the waypoint.
+  /// Its own depth is barred, so it makes for the height of the waypoint.
   bool holds_line : 1 = false;
   bool sees_school : 1 = true;  ///< No obstacle hides the centre of the school from it.
   bool must_look : 1 = true;    ///< It looks for its way at the next chance, without waiting for its turn.

@@ -49,8 +49,9 @@ std::vector<WaterSpan> spansAt(const Config& config, Vec3 point, double surface)
   for (int layer = 0; layer < kMostLayers; ++layer) {
     const auto hit = config.obstacles.castRay(point, {0, -1, 0}, kProbeDepth);
     if (!hit) {
-      // What is enclosed and has no floor is the ground under a terrain, which is a sheet with open edges.
-      if (!span.enclosed) spans.push_back(span);
+      // What has no floor and lies under the back of a surface is the ground, since a terrain is a sheet.
+      const auto roof = config.obstacles.castRay(point, {0, 1, 0}, kProbeDepth);
+      if (!span.enclosed && !(roof && !roof->is_front)) spans.push_back(span);
       break;
     }
     const double floor = point.y - hit->distance;
@@ -75,13 +76,14 @@ Destination destinationAt(const Config& config, Vec3 point, double time, bool en
   const double surface = config.water.bandAt(point, time).low;
   const double given = std::min(point.y, surface);
   const double cruise = std::min(given, surface - config.depth);
-  Destination best{{point.x, cruise, point.z}, false};
+  Destination best{{point.x, cruise, point.z}, Footing::kLand};
   double least = kInfinity;
   for (const WaterSpan& span : spansAt(config, point, surface)) {
     const double distance = span.distanceTo(given) + (span.enclosed == enclosed ? 0 : kBuriedDepth);
     if (distance >= least) continue;
     least = distance;
-    best = {{point.x, span.comfortable(cruise), point.z}, span.enclosed == enclosed};
+    best = {{point.x, span.comfortable(cruise), point.z},
+            span.enclosed == enclosed ? Footing::kWater : Footing::kOtherWater};
   }
   return best;
 }

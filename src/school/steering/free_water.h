@@ -31,11 +31,17 @@ bool isEnclosed(const Config& config, Vec3 point);
 /// Returns whether a fish could swim straight from one point to the other. Either may be close to a surface.
 bool isInSight(const Config& config, Vec3 from, Vec3 to);
 
+/// Says what is at a place, as far as a probe from above can tell.
+enum class Footing : std::uint8_t {
+  kLand,
+  kOtherWater,  ///< It seems to be inside a rock or outside the fish's tank, but may be just under a roof.
+  kWater,
+};
+
 /// The place that fish make for when they are sent to a point.
 struct Destination {
   Vec3 point;
-  /// It is in water that looks like the fish's own, so it is worth any detour.
-  bool in_water = false;
+  Footing footing = Footing::kLand;
 };
 
 /// Moves a point up or down into the water, at the depth at which a school would swim there. `enclosed` says

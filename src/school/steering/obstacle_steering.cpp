@@ -54,9 +54,11 @@ class ObstacleSteerer {
     const double above = distanceAlong(now_.position, {0, 1, 0}, reach);
     radius_ = std::max(0.8 * body_, std::min({kProbeRadius * fish_.size, 0.7 * below, 0.7 * above}));
     const HeightRange here = heightsBetween(y - below, y + above, desired.surface);
-    lowest_rise_ = fastClamp(y - below + 2 * body_ - y, -kSteepestPass * range_, 0);
-    highest_rise_ =
-        fastClamp(std::min(y + above - body_, desired.surface) - 1.5 * body_ - y, 0, kSteepestPass * range_);
+    // Only a fish whose route leads over a shoal scrapes along the surface to get there.
+    const double top =
+        fish_.route.holds_line ? std::min(y + above - body_, desired.surface) - 1.5 * body_ : here.high;
+    lowest_rise_ = fastClamp(2 * body_ - below, -kSteepestPass * range_, 0);
+    highest_rise_ = fastClamp(top - y, 0, kSteepestPass * range_);
 
     // The bed ahead is sounded from as high as the fish could climb by then.
     const double run = 0.7 * range_;
@@ -75,6 +77,9 @@ class ObstacleSteerer {
 
   /// Turns the desired heading to one that is open, and slows the fish if it has little room to turn in.
   void fitHeading(DesiredMotion& desired) {
+    std::int8_t& side = fish_.route.turn_side;
+    // A fish keeps to the side that it has picked, unless it would be turning into a wall.
+    if (side != 0 && roomBeside(side) < kLeastProbe * fish_.size) side = roomierSide(side);
     const double wanted = wantedTurn(desired);
     const double aim = fastClamp(wanted, -kWidestScan, kWidestScan);
     const std::optional<double> rise_ahead = openRise(0);
@@ -85,7 +90,7 @@ class ObstacleSteerer {
       // In a narrow place no heading is open, so a fish that must turn round does so slowly and regardless.
       slowForTurn(desired, distanceAlong(now_.position, headingAt(aim), range_) / 2);
     } else if (rise_ahead) {
-      fish_.route.turn_side = 0;
+      side = 0;
       if (!isOpen(aim)) turn = edgeBetween(0, aim);
     } else {
       turn = findOpening(aim, desired);
@@ -137,7 +142,7 @@ class ObstacleSteerer {
 
   [[nodiscard]] bool isProbeClear(Vec3 heading, double rise) const {
     const Vec3 way = heading * range_ + Vec3{0, rise, 0};
-    return !config_.obstacles.castRay(now_.position, way, reach_) &&
+    return !config_.obstacles.castRay(now_.position, way - Vec3{0, radius_, 0}, reach_) &&
            config_.obstacles.isClear(now_.position + way * (0.5 * fish_.size / range_),
                                      now_.position + way * (kProbeBallShare * reach_), radius_);
   }
@@ -165,16 +170,23 @@ class ObstacleSteerer {
     return open;
   }
 
+  /// It is measured at the fish's belly, so that a shelving bed counts as a wall.
+  [[nodiscard]] double roomBeside(double side) const {
+    return distanceAlong(now_.position - Vec3{0, 0.8 * body_, 0}, leftOf(nose_) * side, range_);
+  }
+
+  /// Returns the side of the turn `preferred`, unless the other has plainly more room.
+  [[nodiscard]] std::int8_t roomierSide(double preferred) const {
+    const double side = preferred >= 0 ? 1 : -1;
+    return static_cast<std::int8_t>(roomBeside(-side) > 1.5 * roomBeside(side) ? -side : side);
+  }
+
   /// Returns the turn to the desired heading. A fish that must turn round takes the side with room to do so.
   double wantedTurn(const DesiredMotion& desired) {
     const double wanted = yawBetween(nose_, desired.heading);
     if (std::abs(wanted) <= kEitherSideAngle) return wanted;
     std::int8_t& side = fish_.route.turn_side;
-    if (side == 0) {
-      side = wanted > 0 ? 1 : -1;
-      const auto room = [&](double way) { return distanceAlong(now_.position, leftOf(nose_) * way, range_); };
-      if (room(-side) > 1.5 * room(side)) side = static_cast<std::int8_t>(-side);
-    }
+    if (side == 0) side = roomierSide(wanted);
     return side * wanted > 0 ? wanted : wanted + side * 2 * kPi;
   }
 
@@ -208,10 +220,7 @@ class ObstacleSteerer {
       reach_ = 0.5;
       if (isOpen(aim)) return aim;
     }
-    if (side == 0) {
-      const auto room = [&](double way) { return distanceAlong(now_.position, leftOf(nose_) * way, range_); };
-      take(room(1) - room(-1) + aim);
-    }
+    if (side == 0) side = roomierSide(aim);
     return side * kWidestScan;
   }
 
@@ -219,7 +228,7 @@ class ObstacleSteerer {
   [[nodiscard]] double shyFromWalls(double angle) const {
     const double spread = std::min(0.5, kComfortRoom * fish_.size * (1 + 0.4 * fish_.mood_trait) / range_);
     const auto room = [&](double side) {
-      const Vec3 way = headingAt(angle + side * spread) * range_ + Vec3{0, std::max(rise_, 0.0), 0};
+      const Vec3 way = headingAt(angle + side * spread) * range_ + Vec3{0, std::max(rise_, 0.0) - radius_, 0};
       return distanceAlong(now_.position, way, reach_);
     };
     const double shy = 1.5 * spread * (room(1) - room(-1));

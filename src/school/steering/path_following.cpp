@@ -13,6 +13,8 @@ constexpr double kPathLook = 3.2;
 /// keeps the second share if an obstacle is turning it.
 constexpr double kKeptAside = 0.8;
 constexpr double kKeptAsideByWall = 0.3;
+/// In one look a fish skips at most this many stretches of a path that are not in the water.
+constexpr int kMostSkips = 16;
 
 }  // namespace
 
@@ -41,6 +43,16 @@ void Steering::joinPath(Fish& fish, Vec3 position) const {
   fish.route.along_path = config_.path.nearestBetween(position, *path_start_ - reach, *path_start_ + reach);
 }
 
+/// Where the path ahead runs through land or a rock, moves the fish's place on to where it comes out.
+void Steering::skipLand(Fish& fish, Vec3 position) const {
+  for (int skip = 0; skip < kMostSkips && followsPath(fish); ++skip) {
+    const Destination ahead =
+        destinationAt(config_, config_.path.at(fish.route.along_path + pathLook()), time_, enclosed_);
+    if (ahead.footing == Footing::kWater || isInSight(config_, position, ahead.point)) return;
+    fish.route.along_path += pathLook() / 2;
+  }
+}
+
 Steering::GroupGoal Steering::goalAlongPath(Fish& fish, const Knot& now) const {
   joinPath(fish, now.position);
   const GuidePath& path = config_.path;
@@ -51,7 +63,7 @@ Steering::GroupGoal Steering::goalAlongPath(Fish& fish, const Knot& now) const {
   const double stride = config_.tick * controls_.speed;
   // The place of a fish that is near the path always creeps on, so a hairpin or a steep part cannot hold it.
   double least = length(off) < lane_ + span_ ? 0.3 * stride : 0;
-  // Where the path runs through land, the place hurries on to where it comes out.
+  // Where the path runs through water that the fish cannot reach, the place hurries on.
   const bool is_barred =
       route.leg == Leg::kDeadEnd && length(level(route.waypoint() - now.position)) < 2 * pathLook();
   if (is_barred) least = 3 * stride;

@@ -21,6 +21,8 @@ constexpr double kWaterGoalWorth = 1e4;
 constexpr double kDryGoalWorth = 12;
 /// Within this many steps of the goal the search looks for it, and takes finer steps even in open water.
 constexpr double kNearGoalSteps = 1.5;
+/// A route has a point at least this often, so that a fish below it can see one near the top of a shoal.
+constexpr double kLongestRouteLeg = 5;
 
 /// Returns the point over or under a node that is nearest to a height.
 Vec3 pointAtHeight(const WaterLattice::Node& node, double height) {
@@ -66,9 +68,14 @@ Route RouteSearch::traceBack(NodeId last, Vec3 start, bool arrives) const {
   route.arrives = arrives;
   const auto add = [&](Vec3 point) {
     if (!route.points.empty() && lengthSq(point - route.points.back()) < 1e-6) return;
-    route.remaining.push_back(
-        route.points.empty() ? 0 : route.remaining.back() + length(level(point - route.points.back())));
-    route.points.push_back(point);
+    const Vec3 from = route.points.empty() ? point : route.points.back();
+    const double run = length(level(point - from));
+    const double before = route.points.empty() ? 0 : route.remaining.back();
+    const int pieces = 1 + static_cast<int>(run / kLongestRouteLeg);
+    for (int piece = 1; piece <= pieces; ++piece) {
+      route.points.push_back(lerp(from, point, 1.0 * piece / pieces));
+      route.remaining.push_back(before + run * piece / pieces);
+    }
   };
   if (arrives) add(goal_);
   add(pointAtHeight(lattice_.node(last), goal_.y));
@@ -98,7 +105,7 @@ Route RouteSearch::find(Vec3 start, const Destination& destination) {
       reach(id, length(point - start), {id, 0, static_cast<float>(point.y), 0});
   }
 
-  const double worth = destination.in_water ? kWaterGoalWorth : kDryGoalWorth;
+  const double worth = destination.footing == Footing::kWater ? kWaterGoalWorth : kDryGoalWorth;
   std::optional<NodeId> best;
   double best_score = kInfinity;
   while (!queue_.empty() && queue_.front().estimate < best_score && effort_ < kMostSearchNodes) {

@@ -11,9 +11,8 @@ constexpr double kLongestLookSeconds = 1;
 constexpr double kFurthestGoal = 4096;
 /// A route serves a goal that is off its own by one length, or by this share of the fish's distance.
 constexpr double kGoalSlack = 0.1;
-/// A fish joins a route that passes within this distance, on top of the width of the school. It is about the
-/// furthest that one can be from the points of a route while on it.
-constexpr double kJoinDistance = 50;
+/// A fish joins a route that passes within this distance, on top of the width of the school.
+constexpr double kJoinDistance = 20;
 constexpr std::size_t kMostRoutesTried = 3;
 /// A route is dropped when no fish has used it for this long, or to keep within this number.
 constexpr double kRouteLifeSeconds = 2.5;
@@ -27,7 +26,15 @@ constexpr double kDepthLook = 10;
 /// A way round is slight if it is no longer than this many times the straight way, and this many lengths.
 constexpr double kSlightDetourRatio = 1.2;
 constexpr double kSlightDetourLengths = 2;
+/// A mill at the shore keeps out of water that is shallower than about this.
+constexpr double kShoalDepth = 0.8;
 constexpr std::size_t kLookoutsInTask = 64;
+
+/// Returns whether a route leads near enough to the goal of a fish at `position`.
+bool serves(const Route& route, Vec3 position, const Errand& errand) {
+  const Vec3 goal = errand.goal.point;
+  return length(route.goal - goal) <= std::max(1.0, kGoalSlack * length(goal - position));
+}
 
 /// Finds the way for one fish.
 class WayFinder {
@@ -99,13 +106,11 @@ class WayFinder {
       std::size_t point;
       auto operator<=>(const Approach&) const = default;
     };
-    const Vec3 goal = errand_.goal.point;
-    const double slack = std::max(1.0, kGoalSlack * length(goal - position_));
     const double reach = kJoinDistance + 2 * errand_.mill_radius;
     std::vector<Approach> approaches;
     for (std::size_t entry = first; entry < book_.entries.size(); ++entry) {
       const Route& route = *book_.entries[entry].route;
-      if (length(route.goal - goal) > slack) continue;
+      if (!serves(route, position_, errand_)) continue;
       Approach nearest{kInfinity, entry, 0};
       for (std::size_t point = 0; point < route.points.size(); ++point)
         nearest = std::min(nearest, {lengthSq(route.points[point] - place), entry, point});
@@ -224,6 +229,32 @@ void Routes::pickLookouts(const Steering& steering, const Tick& last, Tick& tick
   }
 }
 
+/// It adds the nodes that it goes through to `effort`.
+Route Routes::findRoute(const RouteBook& book, Vec3 start, const Errand& errand, int& effort) {
+  Route route = search_.find(start, errand.goal);
+  effort += std::max(search_.effort(), kLeastSearchNodes);
+  if (route.arrives || route.points.empty()) return route;
+
+  // Fish that cannot reach their goal gather where others already wait, and not each on its own side of it.
+  const auto known =
+      std::find_if(book.entries.begin(), book.entries.end(), [&](const RouteBook::Entry& entry) {
+        return !entry.route->arrives && serves(*entry.route, start, errand);
+      });
+  if (known != book.entries.end()) {
+    const Route& other = *known->route;
+    Route joining = search_.find(start, {other.points.back(), Footing::kOtherWater});
+    effort += search_.effort();
+    if (joining.arrives)
+      return {other.goal, false, std::move(joining.points), std::move(joining.remaining), other.mill};
+  }
+  // The end may be at the very edge of the water, from where one step back is not enough.
+  const double radius = errand.mill_radius;
+  const Vec3 nearer = roomyCentre(config_, route.points.back(), radius);
+  const Vec3 deeper = nearer - Vec3{0, kShoalDepth, 0};
+  route.mill = roomyCentre(config_, isInSight(config_, nearer, deeper) ? deeper : nearer, radius);
+  return route;
+}
+
 void Routes::searchForLost(Tick& tick) {
   std::vector<RouteBook::Entry>& entries = tick.routes.entries;
   const std::size_t known = entries.size();
@@ -237,14 +268,12 @@ void Routes::searchForLost(Tick& tick) {
     fish.route.must_look = !lookout.entry && effort >= kTickSearchNodes;
     if (lookout.entry || fish.route.must_look) continue;
 
-    Route route = search_.find(tick.knots[fish.first_knot].position, lookout.errand.goal);
-    effort += std::max(search_.effort(), kLeastSearchNodes);
+    Route route = findRoute(tick.routes, tick.knots[fish.first_knot].position, lookout.errand, effort);
     if (route.points.empty()) {
       fish.route.leg = Leg::kDirect;
       fish.route.holds_line = false;
       continue;
     }
-    route.mill = roomyCentre(config_, route.points.back(), lookout.errand.mill_radius);
     finder.follow(route, 0);
     lookout.entry = entries.size();
     entries.push_back({std::make_shared<const Route>(std::move(route)), tick.index});

@@ -27,6 +27,7 @@ class Routes {
   };
 
   void pickLookouts(const Steering& steering, const Tick& last, Tick& tick);
+  Route findRoute(const RouteBook& book, Vec3 start, const Errand& errand, int& effort);
   void searchForLost(Tick& tick);
 
   const Config& config_;

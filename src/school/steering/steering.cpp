@@ -30,6 +30,13 @@ constexpr double kCalmSeconds = 1.2;
 /// A fright of 1 means that the fish has been startled, so fear alone stops short of it.
 constexpr double kMaxFear = 0.99;
 
+/// A fish that must be at the height of its waypoint means to get there in this share of the way.
+constexpr double kHeldLineShare = 0.6;
+/// However few and slow its fish, a school's mill has this radius, so that they do not swim nose to tail.
+constexpr double kLeastMillRadius = 4;
+/// Leaps throw fish outward, so at this leap rate their orbits are half as wide.
+constexpr double kOrbitLeapRate = 0.2;
+
 /// A school is strung out when this share of its fish cannot swim straight to the target.
 constexpr double kStrungOutShare = 0.1;
 
@@ -38,6 +45,7 @@ constexpr double kQuickWanderSeconds = 2.9;
 constexpr double kSlowWanderSeconds = 7.3;
 constexpr double kSurgeSeconds = 5.1;
 constexpr double kBobSeconds = 11;
+constexpr double kOrbitSeconds = 37;
 
 /// Rises linearly from 0 at `from` to 1 at `to`, and is flat beyond them.
 double linearStep(double value, double from, double to) {
@@ -57,11 +65,11 @@ Vec3 wander(Vec3 nose, double own_time) {
   return nose * kStraightOnWeight + leftOf(nose) * (kWanderWeight * swing);
 }
 
-/// Makes a fish swim along its line of sight to its waypoint, whatever depth it would choose.
+/// Makes a fish climb or dive to the height of its waypoint, whatever depth it would choose.
 void holdLine(const Fish& fish, const Knot& now, DesiredMotion& desired) {
   const Vec3 way = fish.route.waypoint() - now.position;
   desired.height = now.position.y;
-  desired.slope = way.y / std::max(length(way), 2.0 * fish.size);
+  desired.slope = way.y / std::max(kHeldLineShare * length(way), 2.0 * fish.size);
 }
 
 }  // namespace
@@ -76,6 +84,7 @@ Steering::Steering(const Config& config, const Tick& tick, const DensityField& d
       turn_radius_(std::max(1.0, controls_.speed / config.settings.turn_rate)),
       lane_(std::max(1.0, 0.6 * config.radius())),
       span_(std::max(lane_, 1.5 * turn_radius_)),
+      widest_orbit_(kOrbitLeapRate / (kOrbitLeapRate + controls_.leap_rate)),
       centre_(centre),
       // With a path, the school's goal is for the fish that have come to its end.
       target_(config.path.empty() ? tick.target : config.path.at(config.path.length())),
@@ -98,7 +107,7 @@ Steering::Steering(const Config& config, const Tick& tick, const DensityField& d
 void Steering::surveyObstacles(const Tick& tick) {
   enclosed_ = isEnclosed(config_, tick.knots[tick.fish[0].first_knot].position);
   destination_ = destinationAt(config_, target_, time_, enclosed_);
-  mill_centre_ = destination_.in_water
+  mill_centre_ = destination_.footing == Footing::kWater
                      ? roomyCentre(config_, destination_.point, millRadius(config_.radius()) + 1)
                      : destination_.point;
   Vec3 sum;
@@ -120,6 +129,11 @@ void Steering::surveyObstacles(const Tick& tick) {
 
 double Steering::depthOf(Vec3 point) const { return config_.water.bandAt(point, time_).middle - point.y; }
 
+/// `radius` is that of the school, or 0 for a fish on its own.
+double Steering::millRadius(double radius) const {
+  return std::max({radius, 2 * turn_radius_, radius > 0 ? kLeastMillRadius : 0});
+}
+
 /// A group chases a far target, escorts a near one that moves, and mills round a near one that stands still.
 Steering::GroupGoal Steering::goalToward(Vec3 target, Vec3 velocity, Vec3 centre, double radius) const {
   const Vec3 way = level(target - centre);
@@ -129,7 +143,7 @@ Steering::GroupGoal Steering::goalToward(Vec3 target, Vec3 velocity, Vec3 centre
   const double swirl = (1 - remote) * (1 - linearStep(length(escort), 0.15, 0.5));
   const double chase = linearStep(length(way), 0, 1.7 * arrival) * (1 - swirl);
   const Vec3 drive = normalized(way) * chase + escort * (1 - 0.8 * remote);
-  return {drive, lerp(centre, target, swirl), swirl, std::max(radius, 2 * turn_radius_ * swirl),
+  return {drive, lerp(centre, target, swirl), swirl, std::max(radius, millRadius(radius) * swirl),
           depthOf(target)};
 }
 
@@ -185,6 +199,7 @@ Steering::GroupGoal Steering::goalOf(Fish& fish, const Knot& now) const {
 
 Errand Steering::errandOf(Fish& fish, Vec3 position, double furthest) const {
   joinPath(fish, position);
+  if (followsPath(fish)) skipLand(fish, position);
   const Keys<Vec3>* own = ownTarget(fish);
   const bool on_path = followsPath(fish);
   const Vec3 target = own != nullptr ? valueAt(*own, time_)
@@ -213,8 +228,10 @@ inline Vec3 Steering::followGroup(const GroupGoal& goal, const PlaceInGroup& pla
   // No fish can turn tightly enough to circle in the eye of a mill, so that pushes them out.
   const double in_eye = 1 - linearStep(distance, 0.8 * turn_radius_, 1.6 * turn_radius_);
   // Fish lag behind their turns and leap along the tangent. Unless they lean in, all drift out to the rim.
+  // Each leans only outside an orbit of its own, or a school that seldom leaps would shrink to a ring.
+  const double orbit = std::max(turn_radius_, place.orbit * goal.radius);
   const double lean = (kMillLean * turn_radius_ / std::max(distance, 5 * turn_radius_) + 0.12) *
-                      linearStep(distance, turn_radius_, 4 * turn_radius_);
+                      fastClamp((distance - orbit) / (3 * turn_radius_), -0.2, 1);
   const double outward = goal.swirl * (in_eye - lean - kCohesionWeight * strayed) -
                          kCohesionWeight * config_.settings.cohesion * strayed;
   return goal.drive + leftOf(place.outward) * (circling * config_.circling()) + place.outward * outward;
@@ -269,9 +286,10 @@ DesiredMotion Steering::desiredMotion(Fish& fish, const Knot& now) const {
   const Vec3 nose = level(now.nose());
   const Vec3 off = level(now.position + now.velocity() * kLookSeconds - goal.centre);
   const double distance = length(off);
-  const PlaceInGroup place{off / (distance + 1e-9), distance};
   const DensityField::DensitySample crowd = density_.at(anchorOf(now, config_.tick));
   const double own_time = ownTime(fish);
+  const double orbit = widest_orbit_ * (0.55 + 0.45 * parabolicSine(own_time / kOrbitSeconds));
+  const PlaceInGroup place{off / (distance + 1e-9), distance, orbit};
 
   // Go with the group, and stay with it.
   Vec3 heading = followGroup(goal, place);

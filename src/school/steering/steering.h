@@ -54,6 +54,7 @@ class Steering {
   struct PlaceInGroup {
     Vec3 outward;  // of unit length
     double distance;
+    double orbit;  // the share of the radius of a mill at which it likes to circle
   };
   /// A repeller at the time of this tick.
   struct Threat {
@@ -65,7 +66,7 @@ class Steering {
 
   void surveyObstacles(const Tick& tick);
   [[nodiscard]] double depthOf(Vec3 point) const;
-  [[nodiscard]] double millRadius(double radius) const { return std::max(radius, 2 * turn_radius_); }
+  [[nodiscard]] double millRadius(double radius) const;
   [[nodiscard]] GroupGoal goalToward(Vec3 target, Vec3 velocity, Vec3 centre, double radius) const;
   [[nodiscard]] GroupGoal goalInOpenWater(Fish& fish, const Knot& now) const;
   [[nodiscard]] GroupGoal goalOf(Fish& fish, const Knot& now) const;
@@ -73,6 +74,7 @@ class Steering {
 
   // These are in path_following.cpp.
   void joinPath(Fish& fish, Vec3 position) const;
+  void skipLand(Fish& fish, Vec3 position) const;
   [[nodiscard]] GroupGoal goalAlongPath(Fish& fish, const Knot& now) const;
   [[nodiscard]] bool followsPath(const Fish& fish) const;
   [[nodiscard]] bool isOnPath(const Fish& fish, Vec3 position) const;
@@ -92,8 +94,9 @@ class Steering {
   const DensityField& density_;
   const Formation& formation_;
   double turn_radius_;
-  double lane_;  // how far to either side of a path the school spreads
-  double span_;  // the length of path over which its heading is averaged
+  double lane_;          // how far to either side of a path the school spreads
+  double span_;          // the length of path over which its heading is averaged
+  double widest_orbit_;  // as a share of the radius of a mill
   /// In the first tick it is the place at which the school joins the path.
   std::optional<double> path_start_;
   Vec3 centre_;
