@@ -205,12 +205,6 @@ bool dodge(const SwimContext& context, std::uint32_t row, SwimCandidate& candida
   return false;
 }
 
-/// Most fish get the segment that they prefer, which is laid out already. The rest dodge.
-bool swimOrDodge(const SwimContext& context, std::uint32_t row, SwimCandidate& candidate) {
-  const ReservationTable::ReserveResult result = tryToReserve(context, row, candidate);
-  return result.clear || dodge(context, row, candidate, result.blocker);
-}
-
 /// Fish that have come to rest in a tangle would each wait for the other. So a slow fish tries a few small
 /// moves at random, most of them backward.
 void wriggle(const SwimContext& context, std::uint32_t row, SwimCandidate& candidate) {
@@ -224,6 +218,23 @@ void wriggle(const SwimContext& context, std::uint32_t row, SwimCandidate& candi
                    now.facing[1] + way.y * candidate.pitch_step / 2, (way.z - 0.5) * gain / 2))
       return;
   }
+}
+
+/// A dodge that suits the neighbours may leave a fish in the way of traffic, which then chooses another swim.
+void escapeTraffic(const SwimContext& context, std::uint32_t row, const DesiredMotion& desired,
+                   SwimCandidate& candidate) {
+  const Fish& fish = context.tick.fish[row];
+  const Knot& now = candidate.trajectory[0];
+  candidate.heeds_traffic = false;
+  const auto layOut = [&](double turn, double pitch, double pace) {
+    const double speed = fastClamp(now.speed + pace * context.most_gain, std::min<double>(now.speed, 0),
+                                   std::max<double>({now.speed, desired.speed, context.most_gain}));
+    candidate.layOut(turn * context.config.sharpestTurn(), now.facing[1] + pitch * candidate.pitch_step,
+                     speed, context.config.tick);
+    return Trajectory(candidate.trajectory);
+  };
+  const auto take = [&] { return tryToReserve(context, row, candidate).clear; };
+  context.traffic.escape(fish, context.tick.trajectoryOf(fish), desired, {std::ref(layOut), std::ref(take)});
 }
 
 }  // namespace
@@ -240,13 +251,11 @@ void planSwims(const SwimContext& context, std::uint32_t first_row, std::span<co
   for (std::uint32_t k = 0; k < desires.size(); ++k) {
     const std::uint32_t row = first_row + k;
     SwimCandidate& candidate = candidates[k];
-    if (swimOrDodge(context, row, candidate)) continue;
-    // A fish that cannot get clear of what is coming still does better to flee than to stop.
-    if (std::exchange(candidate.heeds_traffic, false)) {
-      candidate.layOut(candidate.yaw, candidate.pitch, candidate.speed, context.config.tick);
-      if (swimOrDodge(context, row, candidate)) continue;
-    }
-    wriggle(context, row, candidate);
+    // Most fish get the segment that they prefer, which is laid out already. The rest dodge.
+    const ReservationTable::ReserveResult result = tryToReserve(context, row, candidate);
+    if (result.clear) continue;
+    if (!dodge(context, row, candidate, result.blocker)) wriggle(context, row, candidate);
+    if (candidate.heeds_traffic) escapeTraffic(context, row, desires[k], candidate);
   }
 }
 
