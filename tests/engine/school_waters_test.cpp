@@ -21,6 +21,7 @@ class WatersTrial {
     s.size_variation = random_.chance(0.5) ? 0 : 0.2;
     s.circling = random_.chance(0.5) ? Circling::kClockwise : Circling::kAnticlockwise;
     s.threads = 1;
+    s.start = stage_.outward({0, -0.3, 0});
     drawWaters();
   }
 
