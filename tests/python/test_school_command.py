@@ -151,6 +151,24 @@ def test_a_miss_is_printed_and_the_status_is_0(command, capfd):
     assert main(words.split()) == 0
     out, error = capfd.readouterr()
     assert "Fish 1 missed a mark on frame 5." in out
+    assert (
+        "takes no shape"
+        in command(
+            "school",
+            "--style",
+            "classic",
+            "--shape",
+            1,
+            "ball",
+            "--count",
+            1,
+            "--frames",
+            1,
+            1,
+            "-o",
+            "a.usdc",
+        )["notes"][0]
+    )
     assert "on frame -4, but the school begins to swim on frame 0" in error
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
@@ -41,7 +42,7 @@ def _numbers(words: Sequence[object], advice: str) -> list[float]:
     try:
         return [options.number(str(word)) for word in words]
     except ValueError:
-        raise ValueError(f"{advice}, not {list(words)}") from None
+        raise ValueError(f"{advice}, not {' '.join(map(str, words))}") from None
 
 
 def _repellers(settings: Settings) -> list[Repeller]:
@@ -164,7 +165,12 @@ class Describer:
             if isinstance(source, str) and source in SHAPES:
                 shapes.append(source)
             else:
-                names, mesh = self._scene.shape(source, frames[k], scale)
+                try:
+                    names, mesh = self._scene.shape(source, frames[k], scale)
+                except ValueError as error:
+                    if close := difflib.get_close_matches(str(source)[:100].lower(), SHAPES, 1, 0.75):
+                        raise ValueError(f"{error}; the shape that needs no mesh is {close[0]}") from error
+                    raise
                 self.guides += names
                 shapes.append(mesh)
         return [frames[k] for k in order], shapes

@@ -62,6 +62,8 @@ def _notes(scene: SchoolScene, schools: Sequence[Swimming]) -> list[str]:
                 'Its setting "ignore" changes that.'
             )
         told = one.told.description
+        if told.settings.get("style") == "classic" and (one.told.shape_names or one.species.leaders):
+            notes.append("The classic style takes no shape, and yields to no other school.")
         cues = [told.bursts, *(fish["leaps"] for fish in told.overrides.values())]
         cues += [fish["marks"][0] for fish in told.overrides.values()]
         if (earliest := min(np.min(frames, initial=np.inf) for frames in cues)) < one.start_frame:
