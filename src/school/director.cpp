@@ -4,7 +4,6 @@
 
 #include <numeric>
 
-#include "school/avoidance/obstacle_clearance.h"
 #include "school/steering/approach.h"
 
 namespace jostle::school {
@@ -12,30 +11,33 @@ namespace {
 
 /// A fish tries this many plans for its claim. They are the same in each tick, so that a claim stays put.
 constexpr int kClaimAttempts = 6;
-/// After the swims, a fish tries this many plans in each round. The rounds go on while they grant any, and
-/// for a few more.
-constexpr int kRoundAttempts = 4;
+/// After the swims, each fish tries a few plans in each round. The rounds go on while they grant any, and for
+/// a few more.
 constexpr int kMostRounds = 40;
 constexpr int kIdleRounds = 3;
-/// A fish gives up an appointment for this tick if this many plans for it fail even in empty water.
-constexpr int kTrialAttempts = 4;
-/// A leap of a fish's own accord must be over this long before a timed leap, and before a mark.
-constexpr double kFreeBeforeLeapSeconds = 1;
-constexpr double kFreeBeforeMarkSeconds = 3;
+/// A round tries about this many plans in all, so the last few fish of a burst get the most. A plan through
+/// marks costs far more than a leap, and a hero tries only the least.
+constexpr std::size_t kRoundAttempts = 2000;
+constexpr std::size_t kLeastAttempts = 4;
+constexpr std::size_t kMostAttempts = 24;
+/// No other fish's leap comes within this many lengths and seconds of a mark.
+constexpr double kMarkRoom = 1.3;
+constexpr double kMarkRoomSeconds = 0.4;
 
 }  // namespace
 
-void Director::prepare(const Steering& steering, const Tick& last, Tick& tick) {
-  listErrands(last, tick);
+void Director::prepare(const AssignmentContext& context, const Tick& last) {
+  // The search's lattice lies under the water as it is at the start, so an edit of that leads back to here.
+  if (context.tick.index == 0) search_.forget();
+  castRoles(last, context.tick);
   if (!isActive()) return;
-  forEachErrand([&](std::uint32_t /*stripe*/, Errand& errand) {
-    readAgenda(steering, tick, errand);
-    chooseDue(steering, tick, errand);
-  });
-  if (countDue() > 0) claim(steering, tick);
+  forEachRole([&](std::uint32_t /*stripe*/, Role& role) { role.assignment.read(context, role.row); });
+  surveyMarks(context);
+  forEachRole([&](std::uint32_t /*stripe*/, Role& role) { role.assignment.chooseDue(context); });
+  if (countOpen() > 0) claim(context);
 }
 
-void Director::listErrands(const Tick& last, Tick& tick) {
+void Director::castRoles(const Tick& last, Tick& tick) {
   std::vector<std::uint32_t> rows;
   if (hasBurst(config_, tick.index)) {
     rows.resize(config_.count);
@@ -51,221 +53,169 @@ void Director::listErrands(const Tick& last, Tick& tick) {
     std::sort(rows.begin(), rows.end());
   }
 
-  errands_.resize(rows.size());
+  roles_.resize(rows.size());
   tick.cues.clear();
   if (rows.empty()) return;
   tick.cues = last.cues;
   tick.cues.resize(config_.count);
-  errand_of_id_.assign(config_.count, 0);
-  for (std::uint32_t k = 0; k < rows.size(); ++k) {
-    errands_[k].row = rows[k];
-    errand_of_id_[tick.fish[rows[k]].id] = k + 1;
+  role_of_id_.assign(config_.count, nullptr);
+  for (std::size_t k = 0; k < rows.size(); ++k) {
+    Role& role = roles_[k];
+    role.row = rows[k];
+    role.claim.reset();
+    role.attempts = 0;
+    role_of_id_[tick.fish[role.row].id] = &role;
   }
 }
 
-void Director::forEachErrand(const std::function<void(std::uint32_t, Errand&)>& job) {
+/// Lists the marks of all heroes, and finds each hero's way to its next one.
+void Director::surveyMarks(const AssignmentContext& context) {
+  Tick& tick = context.tick;
+  const ApproachContext now{config_, context.steering.controls(), config_.timeOf(tick.index), {}};
+  marks_.clear();
+  for (Role& role : roles_) {
+    const Fish& fish = tick.fish[role.row];
+    for (const Appointment& one : role.assignment.agenda()) {
+      if (one.isMark()) marks_.push_back({one.time, one.point, fish.id});
+    }
+    if (config_.obstacles.empty()) continue;
+    const Knot& knot = tick.knots[fish.first_knot];
+    CueState& state = tick.cues[fish.id];
+    if (const Appointment* mark = markToMakeFor(now, fish, knot, role.assignment.agenda())) {
+      role.assignment.detour = findDetour(config_, search_, knot.position, *mark, now.time, state);
+    } else {
+      state.route.reset();
+    }
+  }
+}
+
+void Director::forEachRole(const std::function<void(std::uint32_t, Role&)>& job) {
   workers_.forEach(stripes_.all().size(), [&](std::size_t stripe) {
     const Stripe& rows = stripes_.all()[stripe];
-    auto errand = std::partition_point(errands_.begin(), errands_.end(),
-                                       [&](const Errand& one) { return one.row < rows.first; });
-    for (; errand != errands_.end() && errand->row < rows.end; ++errand)
-      job(static_cast<std::uint32_t>(stripe), *errand);
+    auto role = std::partition_point(roles_.begin(), roles_.end(),
+                                     [&](const Role& one) { return one.row < rows.first; });
+    for (; role != roles_.end() && role->row < rows.end; ++role)
+      job(static_cast<std::uint32_t>(stripe), *role);
   });
 }
 
-const Director::Errand* Director::errandOf(const Fish& fish) const {
-  return errand_of_id_[fish.id] == 0 ? nullptr : &errands_[errand_of_id_[fish.id] - 1];
-}
-
-std::size_t Director::countDue() const {
+std::size_t Director::countOpen() const {
   return static_cast<std::size_t>(
-      std::count_if(errands_.begin(), errands_.end(), [](const Errand& one) { return !one.due.empty(); }));
+      std::count_if(roles_.begin(), roles_.end(), [](const Role& one) { return one.assignment.isOpen(); }));
 }
 
-void Director::readAgenda(const Steering& steering, Tick& tick, Errand& errand) const {
-  Fish& fish = tick.fish[errand.row];
-  const CueState& state = tick.cues[fish.id];
-  const double time = config_.timeOf(tick.index);
-  listAppointments(config_, fish.id, tick.index, errand.agenda);
-  std::erase_if(errand.agenda, [&](const Appointment& one) {
-    return one.to < time || (!one.isMark() && state.hasLeapt(one.from, one.to));
-  });
-  // A late leap waits until it would put no other appointment at risk.
-  const auto isNear = [&](const Appointment& one) { return isDue(config_, one, time); };
-  if (state.owed_leaps > 0 && std::none_of(errand.agenda.begin(), errand.agenda.end(), isNear))
-    errand.agenda.insert(errand.agenda.begin(), {AppointmentKind::kLateLeap, 0, time, kInfinity, time, {}});
-
-  // One trajectory may hold several flights, but a fish knows of one at a time.
-  if (fish.leap_segments > 0 && fish.landing <= 0 && fish.landing > -1)
-    noteNextFlight(config_, steering.controls(), tick, {config_, tick.trajectoryOf(fish), time}, fish);
-}
-
-/// Finds the appointments that a new trajectory should keep. It never gives up one that the held one keeps.
-void Director::chooseDue(const Steering& steering, const Tick& tick, Errand& errand) const {
-  const Fish& fish = tick.fish[errand.row];
-  const double time = config_.timeOf(tick.index);
-  errand.claim.reset();
-  errand.attempts = 0;
-  errand.due.clear();
-  std::copy_if(errand.agenda.begin(), errand.agenda.end(), std::back_inserter(errand.due),
-               [&](const Appointment& one) { return isDue(config_, one, time); });
-  if (errand.due.empty()) return;
-
-  const std::vector<Appointment> all = errand.due;
-  std::vector<bool> chosen(all.size());
-  if (fish.leap_segments > 0) {
-    const Itinerary held(config_, tick.trajectoryOf(fish), time);
-    for (std::size_t k = 0; k < all.size(); ++k) chosen[k] = held.keeps(all[k]);
-  }
-  const auto open = std::count(chosen.begin(), chosen.end(), false);
-  if (open == 0) return errand.due.clear();
-
-  std::vector<Knot> knots;
-  const auto isPossible = [&] {
-    for (int trial = 0; trial < kTrialAttempts; ++trial) {
-      const PlanVariant variant{2 * trial, static_cast<std::uint64_t>(tick.index)};
-      if (planPastObstacles(steering, tick, errand, variant, knots)) return true;
+/// A leap cannot make way once it has begun, and it may begin before a hero has claimed its water. Its end
+/// counts for all later times, since it holds that until it is over.
+bool Director::keepsOffMarks(const Tick& tick, const Fish& leaper, Trajectory leap) const {
+  const double start = config_.timeOf(tick.index);
+  const auto knotAt = [&](double time) {
+    return static_cast<std::size_t>(std::clamp((time - start) / config_.tick, 0.0, leaper.knot_count - 1.0));
+  };
+  return !config_.settings.avoid || std::none_of(marks_.begin(), marks_.end(), [&](const KeptMark& mark) {
+    if (mark.id == leaper.id) return false;
+    for (std::size_t k = knotAt(mark.time - kMarkRoomSeconds); k <= knotAt(mark.time + kMarkRoomSeconds);
+         ++k) {
+      const Vec3 from = leap[k].position;
+      const Vec3 way = leap[std::min(k + 1, leap.size() - 1)].position - from;
+      const double share = std::clamp(dot(mark.point - from, way) / (lengthSq(way) + 1e-30), 0.0, 1.0);
+      if (length(from + way * share - mark.point) < kMarkRoom * leaper.size) return true;
     }
     return false;
-  };
-  if (open == 1 || isPossible()) return;
-
-  // Not all can be kept, so take them in order, and pass over each that does not fit.
-  const auto listChosen = [&] {
-    errand.due.clear();
-    for (std::size_t k = 0; k < all.size(); ++k) {
-      if (chosen[k]) errand.due.push_back(all[k]);
-    }
-  };
-  bool gains = false;
-  for (std::size_t k = 0; k < all.size(); ++k) {
-    if (chosen[k]) continue;
-    chosen[k] = true;
-    listChosen();
-    chosen[k] = isPossible();
-    gains = gains || chosen[k];
-  }
-  listChosen();
-  if (!gains) errand.due.clear();
-}
-
-/// Returns a plan that is clear of all that will not make way: the obstacles and the traffic.
-std::optional<Fish> Director::planPastObstacles(const Steering& steering, const Tick& tick,
-                                                const Errand& errand, PlanVariant variant,
-                                                std::vector<Knot>& knots) const {
-  const Fish& fish = tick.fish[errand.row];
-  std::optional<Fish> leaper =
-      CuedPlanner(config_, steering, tick, fish, errand.agenda).plan(errand.due, variant, knots);
-  if (!leaper || !isClearOfObstacles(config_, fish, knots) || !traffic_.isLeapClear(*leaper, knots))
-    return {};
-  if (errand.due.front().kind == AppointmentKind::kLateLeap && !allowsLeap(tick, *leaper)) return {};
-  return leaper;
+  });
 }
 
 /// Bids for a plan if it is clear of the table's latest survey, and returns whether it did.
-bool Director::tryToBid(const Steering& steering, const Tick& tick, std::uint32_t stripe,
-                        const Errand& errand, PlanVariant variant) {
+bool Director::tryToBid(const AssignmentContext& context, std::uint32_t stripe, const Role& role,
+                        PlanVariant variant) {
   std::vector<Knot> knots;
-  const std::optional<Fish> leaper = planPastObstacles(steering, tick, errand, variant, knots);
-  if (!leaper || !reservations_.isClearOfSurvey(tick.fish[errand.row], knots)) return false;
-  auction_.bid(stripe, errand.row, *leaper, knots);
+  const std::optional<Fish> leaper = role.assignment.plan(context, variant, knots);
+  if (!leaper || !reservations_.isClearOfSurvey(context.tick.fish[role.row], knots)) return false;
+  if (!role.assignment.hasDue(AppointmentKind::kMark) && !keepsOffMarks(context.tick, *leaper, knots))
+    return false;
+  auction_.bid(stripe, role.row, *leaper, knots);
   return true;
 }
 
-void Director::claim(const Steering& steering, Tick& tick) {
+void Director::claim(const AssignmentContext& context) {
   reservations_.survey(ReservationTable::Surveyed::kLeapers, workers_);
   auction_.open();
-  forEachErrand([&](std::uint32_t stripe, Errand& errand) {
-    if (errand.due.empty()) return;
+  forEachRole([&](std::uint32_t stripe, Role& role) {
+    if (!role.assignment.isOpen()) return;
     for (int attempt = 0; attempt < kClaimAttempts; ++attempt) {
-      if (tryToBid(steering, tick, stripe, errand, {attempt, 0})) return;
+      if (tryToBid(context, stripe, role, {attempt, 0})) return;
+    }
+    // A hero claims its way even through a leap. That may be over in time, and no new one will start there.
+    if (!role.assignment.hasDue(AppointmentKind::kMark)) return;
+    std::vector<Knot> knots;
+    for (int attempt = 0; attempt < kClaimAttempts; ++attempt) {
+      if (const std::optional<Fish> leaper = role.assignment.plan(context, {attempt, 0}, knots))
+        return auction_.bid(stripe, role.row, *leaper, knots);
     }
   });
-  auction_.close(tick, [&](std::uint32_t /*row*/, const Fish& leaper) {
-    errands_[errand_of_id_[leaper.id] - 1].claim = leaper;
-  });
+  auction_.close(context.tick,
+                 [&](std::uint32_t /*row*/, const Fish& leaper) { role_of_id_[leaper.id]->claim = leaper; });
   std::vector<const Fish*> claims;
-  for (const Errand& errand : errands_) {
-    if (errand.claim) claims.push_back(&*errand.claim);
+  for (const Role& role : roles_) {
+    if (role.claim) claims.push_back(&*role.claim);
   }
   reservations_.enterClaims(claims, workers_);
 }
 
-void Director::steer(const Steering& steering, Tick& tick, const Fish& fish, DesiredMotion& desired) const {
-  const Errand* errand = errandOf(fish);
-  if (errand == nullptr) return;
-  approach({config_, steering.controls(), config_.timeOf(tick.index), stripes_.centre()}, fish,
-           tick.knots[fish.first_knot], errand->agenda, tick.cues[fish.id], desired);
-  if (errand->claim) followPlan(tick.trajectoryOf(*errand->claim), desired);
+void Director::steer(const AssignmentContext& context, const Fish& fish, DesiredMotion& desired) const {
+  const Role* role = role_of_id_[fish.id];
+  if (role == nullptr) return;
+  Tick& tick = context.tick;
+  approach({config_, context.steering.controls(), config_.timeOf(tick.index), stripes_.centre()}, fish,
+           tick.knots[fish.first_knot], role->assignment.agenda(), role->assignment.detour,
+           tick.cues[fish.id], desired);
+  if (role->claim) followPlan(tick.trajectoryOf(*role->claim), desired);
 }
 
-bool Director::allowsLeap(const Tick& tick, const Fish& leaper) const {
-  const Errand* errand = errandOf(leaper);
-  if (errand == nullptr) return true;
-  const double end = config_.timeOf(tick.index + leaper.leap_segments);
-  const auto isPutAtRisk = [&](const Appointment& one) {
-    if (one.kind == AppointmentKind::kLateLeap) return false;
-    return one.isMark() ? end > one.time - kFreeBeforeMarkSeconds : end > one.aim - kFreeBeforeLeapSeconds;
-  };
-  const CueState& state = tick.cues[leaper.id];
-  return (state.owed_leaps > 0 || !state.hurrying) &&
-         std::none_of(errand->agenda.begin(), errand->agenda.end(), isPutAtRisk);
+bool Director::allowsLeap(const AssignmentContext& context, const Fish& leaper, Trajectory leap) const {
+  const Role* role = role_of_id_[leaper.id];
+  return (role == nullptr || role->assignment.allowsLeap(context, leaper, leap)) &&
+         keepsOffMarks(context.tick, leaper, leap);
 }
 
-void Director::grant(const Steering& steering, Tick& tick, const Auction::Award& award) {
-  std::size_t waiting = countDue();
-  for (int round = 0, idle = 0; waiting > 0 && round < kMostRounds && idle < kIdleRounds; ++round) {
+void Director::grant(const AssignmentContext& context, const Auction::Award& award) {
+  Tick& tick = context.tick;
+  std::size_t open = countOpen();
+  for (int round = 0, idle = 0; open > 0 && round < kMostRounds && idle < kIdleRounds; ++round) {
     reservations_.survey(ReservationTable::Surveyed::kEveryFish, workers_);
     auction_.open();
-    forEachErrand([&](std::uint32_t stripe, Errand& errand) {
-      if (errand.due.empty()) return;
-      const Fish& fish = tick.fish[errand.row];
-      if (const Trajectory claimed = errand.claim ? tick.trajectoryOf(*errand.claim) : Trajectory();
-          !claimed.empty() && reservations_.isClearOfSurvey(fish, claimed)) {
-        const CuedPlanner planner(config_, steering, tick, fish, errand.agenda);
-        return auction_.bid(stripe, errand.row, planner.fishOn(claimed), claimed);
-      }
-      for (int n = 0; n < kRoundAttempts; ++n) {
-        const PlanVariant variant{errand.attempts++, static_cast<std::uint64_t>(tick.index) + 1};
-        if (tryToBid(steering, tick, stripe, errand, variant)) return;
+    const std::size_t attempts = std::clamp(kRoundAttempts / open, kLeastAttempts, kMostAttempts);
+    forEachRole([&](std::uint32_t stripe, Role& role) {
+      if (!role.assignment.isOpen()) return;
+      const Fish& fish = tick.fish[role.row];
+      if (const Trajectory claimed = role.claim ? tick.trajectoryOf(*role.claim) : Trajectory();
+          !claimed.empty() && reservations_.isClearOfSurvey(fish, claimed))
+        return auction_.bid(stripe, role.row, fishOnPlan(config_, context.steering, tick, fish, claimed),
+                            claimed);
+      if (round > 0) role.assignment.postponeSome();
+      for (auto n = role.assignment.hasDue(AppointmentKind::kMark) ? kLeastAttempts : attempts; n > 0; --n) {
+        if (tryToBid(context, stripe, role, {role.attempts++, static_cast<std::uint64_t>(tick.index) + 1}))
+          return;
       }
     });
     auction_.close(tick, [&](std::uint32_t row, const Fish& leaper) {
-      errands_[errand_of_id_[leaper.id] - 1].due.clear();
+      role_of_id_[leaper.id]->assignment.finish();
       award(row, leaper);
     });
-    const std::size_t before = std::exchange(waiting, countDue());
-    idle = waiting < before ? 0 : idle + 1;
+    const std::size_t before = std::exchange(open, countOpen());
+    idle = open < before ? 0 : idle + 1;
   }
 }
 
 void Director::findMisses(Tick& tick) const {
-  const double start = config_.timeOf(tick.index);
-  const double end = config_.timeOf(tick.index + 1);
   for (const SurfaceCrossing& crossing : tick.crossings) {
     const Splash& splash = crossing.splash;
     std::array<double, 2>& exits = tick.cues[splash.fish].exits;
-    if (!splash.entering && splash.time >= start) exits = {splash.time, exits[0]};
+    if (!splash.entering && splash.time >= config_.timeOf(tick.index)) exits = {splash.time, exits[0]};
   }
-
-  std::vector<Appointment> ending;
-  for (const Errand& errand : errands_) {
-    const Fish& fish = tick.fish[errand.row];
-    CueState& state = tick.cues[fish.id];
-    listAppointments(config_, fish.id, tick.index, ending);
-    bool on_cue = false;
-    for (const Appointment& one : ending) {
-      const bool cue = one.kind == AppointmentKind::kCue;
-      on_cue = on_cue || (cue && state.exits[0] >= one.from && state.exits[0] <= one.to);
-      if (one.to >= end) continue;
-      state.returning = state.returning || one.isMark();
-      if (one.isMark() ? passesMark(config_, tick.trajectoryOf(fish), start, one)
-                       : state.hasLeapt(one.from, one.to))
-        continue;
-      tick.misses.push_back({one.isMark() ? MissKind::kMark : MissKind::kLeap, fish.id, one.time});
-      state.owed_leaps += cue ? 1 : 0;
-    }
-    if (state.exits[0] >= start && !on_cue && state.owed_leaps > 0) --state.owed_leaps;
+  std::vector<Appointment> agenda;
+  for (const Role& role : roles_) {
+    listAppointments(config_, tick.fish[role.row].id, tick.index, agenda);
+    closeAppointments(config_, agenda, tick.fish[role.row], tick);
   }
 }
 

@@ -1,14 +1,12 @@
-// The director gets fish to their marks, cues and bursts, makes the others give way, and reports what is
-// missed.
+// The director gets fish to their marks, cues and bursts, and makes the others give way.
 //
 // A fish with an appointment near plans a trajectory that keeps it, and claims the water for that. A claim
-// may cross what swimmers hold, but they must keep their new plans out of it. Once they have, the claim is
+// may cross what others hold, but they must keep their new plans out of it. Once they have, the claim is
 // granted like any leap. Until then the fish holds its old trajectory, so a claim never puts anyone at risk.
 #pragma once
 
 #include "school/avoidance/auction.h"
-#include "school/steering/cued_plan.h"
-#include "school/steering/traffic.h"
+#include "school/steering/assignment.h"
 
 namespace jostle::school {
 
@@ -16,60 +14,61 @@ namespace jostle::school {
 class Director {
  public:
   Director(const Config& config, const Stripes& stripes, ReservationTable& reservations, Auction& auction,
-           const Traffic& traffic, Workers& workers)
+           Workers& workers)
       : config_(config),
         stripes_(stripes),
         reservations_(reservations),
         auction_(auction),
-        traffic_(traffic),
         workers_(workers) {}
 
   /// Finds the fish that have appointments, and claims water for those that are due.
-  void prepare(const Steering& steering, const Tick& last, Tick& tick);
+  void prepare(const AssignmentContext& context, const Tick& last);
   /// Returns whether any fish has notice of an appointment in this tick. If not, the rest need not be called.
-  [[nodiscard]] bool isActive() const { return !errands_.empty(); }
+  [[nodiscard]] bool isActive() const { return !roles_.empty(); }
 
   /// Bends the motion that a swimmer desires toward its appointments.
-  void steer(const Steering& steering, Tick& tick, const Fish& fish, DesiredMotion& desired) const;
-  /// Returns whether the leap that a fish would make leaves it free for its appointments.
-  [[nodiscard]] bool allowsLeap(const Tick& tick, const Fish& leaper) const;
+  void steer(const AssignmentContext& context, const Fish& fish, DesiredMotion& desired) const;
+  /// Returns whether a leap of a fish's own accord puts no appointment at risk, its own or another's.
+  [[nodiscard]] bool allowsLeap(const AssignmentContext& context, const Fish& leaper, Trajectory leap) const;
   /// Grants the claims that are clear, and looks for other ways for the rest.
-  void grant(const Steering& steering, Tick& tick, const Auction::Award& award);
+  void grant(const AssignmentContext& context, const Auction::Award& award);
   /// Adds to the tick's misses each appointment that ends in it and was not kept.
   void findMisses(Tick& tick) const;
 
  private:
-  /// What one fish has to do in this tick.
-  struct Errand {
+  /// A fish that is being directed in this tick.
+  struct Role {
     std::uint32_t row = 0;
-    std::vector<Appointment> agenda;  // all that it has notice of, and has not kept yet
-    std::vector<Appointment> due;     // what a new trajectory must keep; it is empty if the held one will do
-    std::optional<Fish> claim;        // the fish as it would be if its claim were granted
-    int attempts = 0;                 // how many plans it has tried since its claim failed
+    Assignment assignment;
+    std::optional<Fish> claim;  // the fish as it would be if its claim were granted
+    int attempts = 0;           // how many plans it has tried since its claim failed
+  };
+  /// A mark that other fish keep their leaps away from.
+  struct KeptMark {
+    double time;
+    Vec3 point;
+    std::uint32_t id;
   };
 
-  void listErrands(const Tick& last, Tick& tick);
-  /// Calls `job` with each errand and its stripe. Stripes run side by side.
-  void forEachErrand(const std::function<void(std::uint32_t, Errand&)>& job);
-  [[nodiscard]] const Errand* errandOf(const Fish& fish) const;
-  [[nodiscard]] std::size_t countDue() const;
-
-  void readAgenda(const Steering& steering, Tick& tick, Errand& errand) const;
-  void chooseDue(const Steering& steering, const Tick& tick, Errand& errand) const;
-  std::optional<Fish> planPastObstacles(const Steering& steering, const Tick& tick, const Errand& errand,
-                                        PlanVariant variant, std::vector<Knot>& knots) const;
-  bool tryToBid(const Steering& steering, const Tick& tick, std::uint32_t stripe, const Errand& errand,
+  void castRoles(const Tick& last, Tick& tick);
+  void surveyMarks(const AssignmentContext& context);
+  void claim(const AssignmentContext& context);
+  /// Calls `job` with the stripe and the role of each fish that is being directed. Stripes run side by side.
+  void forEachRole(const std::function<void(std::uint32_t, Role&)>& job);
+  [[nodiscard]] std::size_t countOpen() const;
+  [[nodiscard]] bool keepsOffMarks(const Tick& tick, const Fish& leaper, Trajectory leap) const;
+  bool tryToBid(const AssignmentContext& context, std::uint32_t stripe, const Role& role,
                 PlanVariant variant);
-  void claim(const Steering& steering, Tick& tick);
 
   const Config& config_;
   const Stripes& stripes_;
   ReservationTable& reservations_;
   Auction& auction_;
-  const Traffic& traffic_;
   Workers& workers_;
-  std::vector<Errand> errands_;              // in the order of their rows
-  std::vector<std::uint32_t> errand_of_id_;  // 1 more than the index of each fish's errand, or else 0
+  RouteSearch search_{config_};
+  std::vector<Role> roles_;        // in the order of their rows
+  std::vector<Role*> role_of_id_;  // null for a fish that has none
+  std::vector<KeptMark> marks_;
 };
 
 }  // namespace jostle::school

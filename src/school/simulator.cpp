@@ -118,7 +118,7 @@ void Simulator::next(const Tick& last, Tick& tick) {
   routes_.guide(steering, last, tick, workers_);
 
   // Claim water for the marks, cues and bursts that are near.
-  director_.prepare(steering, last, tick);
+  director_.prepare({config_, steering, traffic_, tick}, last);
 
   // Let each swimmer steer, and swap its trajectory for a better one that is clear. Then note what shows.
   stripes_.forEachInTurn(workers_, [&](std::uint32_t stripe) {
@@ -137,7 +137,7 @@ void Simulator::next(const Tick& last, Tick& tick) {
   auction_.close(tick, award);
 
   // Grant the claims that the others have made way for.
-  if (director_.isActive()) director_.grant(steering, tick, award);
+  if (director_.isActive()) director_.grant({config_, steering, traffic_, tick}, award);
 
   // Note whatever could not be kept.
   if (director_.isActive()) director_.findMisses(tick);
@@ -193,7 +193,8 @@ void Simulator::swimStripe(std::uint32_t stripe, const Steering& steering, Tick&
       prefetch(tick.knots.data(), fish.first_knot + kSwimBatch * kSwimKnots, kSwimKnots);
 
       desires[row - first] = steering.desiredMotion(fish, now);
-      if (director_.isActive()) director_.steer(steering, tick, fish, desires[row - first]);
+      if (director_.isActive())
+        director_.steer({config_, steering, traffic_, tick}, fish, desires[row - first]);
       if (config_.water.hasSurface())
         steerUnderSurface(config_, now, config_.timeOf(tick.index), desires[row - first]);
       if (neighbours_.isNeeded()) giveWay(fish, now, desires[row - first]);
@@ -236,7 +237,7 @@ void Simulator::bidForLeaps(const Steering& steering, Tick& tick) {
   });
 }
 
-void Simulator::bidInStripe(std::uint32_t stripe, const Steering& steering, const Tick& tick) {
+void Simulator::bidInStripe(std::uint32_t stripe, const Steering& steering, Tick& tick) {
   const std::vector<std::uint32_t>& eager = outputs_[stripe].eager;
   for (const std::uint32_t row : eager) prefetch(tick.fish.data(), row);
   reservations_.prefetchDops(stripe);
@@ -247,7 +248,8 @@ void Simulator::bidInStripe(std::uint32_t stripe, const Steering& steering, cons
     const Fish& fish = tick.fish[row];
     const std::optional<Fish> leaper = planLeap(config_, steering, tick, fish, leap);
     if (!leaper) continue;
-    if (director_.isActive() && !director_.allowsLeap(tick, *leaper)) continue;
+    if (director_.isActive() && !director_.allowsLeap({config_, steering, traffic_, tick}, *leaper, leap))
+      continue;
     if (reservations_.isLeapClear(fish, leap) && traffic_.isLeapClear(*leaper, leap))
       auction_.bid(stripe, row, *leaper, leap);
   }

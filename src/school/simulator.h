@@ -32,7 +32,7 @@ class Simulator {
   void swimStripe(std::uint32_t stripe, const Steering& steering, Tick& tick);
   void finishStripe(std::uint32_t stripe, const KeyedValues& controls, Tick& tick);
   void bidForLeaps(const Steering& steering, Tick& tick);
-  void bidInStripe(std::uint32_t stripe, const Steering& steering, const Tick& tick);
+  void bidInStripe(std::uint32_t stripe, const Steering& steering, Tick& tick);
 
   const Config& config_;
   Workers& workers_;
@@ -44,7 +44,7 @@ class Simulator {
   Traffic traffic_{config_};
   ReservationTable reservations_;
   Auction auction_{stripes_, reservations_, workers_};
-  Director director_{config_, stripes_, reservations_, auction_, traffic_, workers_};
+  Director director_{config_, stripes_, reservations_, auction_, workers_};
   std::vector<StripeOutput> outputs_;
 };
 

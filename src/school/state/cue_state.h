@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "jostle/math.h"
+#include "school/state/route_state.h"
 
 namespace jostle::school {
 
@@ -16,10 +16,11 @@ struct CueState {
 
   /// The last two times at which it left the water, the later one first.
   std::array<double, 2> exits{-kInfinity, -kInfinity};
-  std::uint32_t owed_leaps = 0;  ///< How many cues it has missed and has yet to make up for.
-  bool under_way = false;        ///< It has left the school for a mark.
-  bool returning = false;        ///< It is on its way back to the school from a mark.
-  bool hurrying = false;         ///< It is in too much of a hurry for either to leap of its own accord.
+  std::shared_ptr<const Route> route;  ///< The way to a mark that obstacles hide.
+  std::uint32_t owed_leaps = 0;        ///< How many cues it has missed and has yet to make up for.
+  bool under_way = false;              ///< It has left the school for a mark.
+  bool returning = false;              ///< It is on its way back to the school from a mark.
+  bool hurrying = false;               ///< It is in too much of a hurry for either to leap of its own accord.
 };
 
 }  // namespace jostle::school

@@ -40,6 +40,15 @@ double firstChange(const std::vector<double>& a, const std::vector<double>& b, c
   return std::min(k < a.size() ? a[k] : kInfinity, k < b.size() ? b[k] : kInfinity);
 }
 
+/// Returns whether a trajectory that starts at `start` passes through a mark.
+bool passesMark(const Config& config, Trajectory trajectory, double start, const Appointment& mark) {
+  const double ticks = (mark.time - start) / config.tick;
+  if (ticks < 0 || ticks >= static_cast<double>(trajectory.size() - kStopSegments)) return false;
+  const auto index = static_cast<std::size_t>(ticks);
+  const Vec3 place = Segment(trajectory, index, config.tick).position(ticks - static_cast<double>(index));
+  return length(place - mark.point) < kMarkTolerance;
+}
+
 }  // namespace
 
 double cuesSameUntil(const Config& config, const FishOverride& old, const FishOverride& now) {
@@ -81,14 +90,6 @@ void listAppointments(const Config& config, std::uint32_t id, std::int64_t tick,
                    [](const Appointment& a, const Appointment& b) { return a.aim < b.aim; });
 }
 
-bool passesMark(const Config& config, Trajectory trajectory, double start, const Appointment& mark) {
-  const double ticks = (mark.time - start) / config.tick;
-  if (ticks < 0 || ticks >= static_cast<double>(trajectory.size() - kStopSegments)) return false;
-  const auto index = static_cast<std::size_t>(ticks);
-  const Vec3 place = Segment(trajectory, index, config.tick).position(ticks - static_cast<double>(index));
-  return length(place - mark.point) < kMarkTolerance;
-}
-
 Itinerary::Itinerary(const Config& config, Trajectory trajectory, double start)
     : config_(config), trajectory_(trajectory), start_(start) {
   double last = heightOverWater(config, trajectory[0].position, start);
@@ -120,6 +121,26 @@ bool Itinerary::keeps(const Appointment& appointment) const {
     const double exit = start_ + flight.take_off * config_.tick;
     return flight.take_off >= 0 && exit >= appointment.from && exit <= appointment.to;
   });
+}
+
+void closeAppointments(const Config& config, std::span<const Appointment> agenda, const Fish& fish,
+                       Tick& tick) {
+  const double start = config.timeOf(tick.index);
+  CueState& state = tick.cues[fish.id];
+  bool on_cue = false;
+  for (const Appointment& one : agenda) {
+    const bool cue = one.kind == AppointmentKind::kCue;
+    on_cue = on_cue || (cue && state.exits[0] >= one.from && state.exits[0] <= one.to);
+    if (one.to >= config.timeOf(tick.index + 1)) continue;
+    state.returning = state.returning || one.isMark();
+    if (one.isMark() ? passesMark(config, tick.trajectoryOf(fish), start, one)
+                     : state.hasLeapt(one.from, one.to))
+      continue;
+    tick.misses.push_back({one.isMark() ? MissKind::kMark : MissKind::kLeap, fish.id, one.time});
+    state.owed_leaps += cue ? 1 : 0;
+  }
+  // Any leap that is not on a cue makes up for one that was missed.
+  if (state.exits[0] >= start && !on_cue && state.owed_leaps > 0) --state.owed_leaps;
 }
 
 }  // namespace jostle::school

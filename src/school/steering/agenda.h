@@ -65,7 +65,9 @@ class Itinerary {
   std::vector<AirTime> flights_;
 };
 
-/// Returns whether a trajectory that starts at `start` passes through a mark before it comes to its stop.
-bool passesMark(const Config& config, Trajectory trajectory, double start, const Appointment& mark);
+/// Adds to the tick's misses each appointment on a fish's agenda that ends in that tick and was not kept. It
+/// goes by what the fish really does, so the tick's exits must be in the fish's CueState.
+void closeAppointments(const Config& config, std::span<const Appointment> agenda, const Fish& fish,
+                       Tick& tick);
 
 }  // namespace jostle::school

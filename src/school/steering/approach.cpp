@@ -11,6 +11,8 @@ namespace {
 /// comes to need less than the second.
 constexpr double kSetOffSpeed = 0.75;
 constexpr double kSpareTimeSpeed = 0.45;
+/// A hero that needs no more than this share of its cruising speed is not sprinting.
+constexpr double kEasySpeed = 1.1;
 /// A hero swims this much faster than it must, to have time in hand for dodges and detours.
 constexpr double kTimeInHand = 1.08;
 /// This is the sine of the steepest climb or dive that a swimmer counts on.
@@ -34,34 +36,27 @@ void climbInTime(const Knot& now, double rise, double seconds, double cruise, De
   desired.slope = std::clamp(rise / (seconds * desired.speed + 1e-9), -1.0, 1.0);
 }
 
-/// Returns the way from a fish to where it must be for a mark. For one in the air, that is under it.
-Vec3 wayToMark(const ApproachContext& context, const Knot& now, const Appointment& mark) {
-  Vec3 way = mark.point - now.position;
-  const WaterBand water = context.config.water.bandAt(mark.point, context.time);
-  const double ready = std::clamp(now.position.y, water.low - kReadyDepth, water.low - 2 * kLeastCruiseDepth);
-  way.y = (mark.point.y > water.low ? ready : mark.point.y) - now.position.y;
-  return way;
+/// Returns how far a fish has to climb to be ready for a mark. For one in the air, it waits under the
+/// surface.
+double riseToMark(const ApproachContext& context, const Knot& now, const Appointment& mark) {
+  const Water& water = context.config.water;
+  const double trough = water.bandAt(now.position, context.time).low;
+  // The depth counts and not the height, since the water may slope.
+  const double above = mark.point.y - water.bandAt(mark.point, context.time).low;
+  if (above <= 0) return trough + above - now.position.y;
+  return std::clamp(now.position.y, trough - kReadyDepth, trough - 2 * kLeastCruiseDepth) - now.position.y;
 }
 
 /// Returns the speed that a fish needs to be at a mark in time, counting the time that it takes to turn.
-double speedForMark(const ApproachContext& context, const Knot& now, const Appointment& mark) {
-  const Vec3 way = wayToMark(context, now, mark);
-  const double angle = std::abs(yawBetween(now.nose(), way));
+double speedForMark(const ApproachContext& context, const Knot& now, const Appointment& mark,
+                    std::span<const Vec3> corners) {
+  const double rise = riseToMark(context, now, mark);
+  const double way = portable::hypot(lengthBy(now.position, corners, mark.point), rise);
+  const double angle =
+      std::abs(yawBetween(now.nose(), (corners.empty() ? mark.point : corners.front()) - now.position));
   const double turning = angle * angle / kPi / context.config.settings.turn_rate;
-  return std::max(length(way), std::abs(way.y) / kApproachSlope) /
+  return std::max(way, std::abs(rise) / kApproachSlope) /
          std::max(mark.time - context.time - turning, context.config.tick);
-}
-
-/// Returns the first mark that is in reach, or failing that the first of all, or null if there is none.
-const Appointment* markToMakeFor(const ApproachContext& context, const Knot& now,
-                                 std::span<const Appointment> agenda, double cruise) {
-  const Appointment* first = nullptr;
-  for (const Appointment& one : agenda) {
-    if (!one.isMark()) continue;
-    if (length(wayToMark(context, now, one)) <= kSprint * cruise * (one.time - context.time)) return &one;
-    if (first == nullptr) first = &one;
-  }
-  return first;
 }
 
 void returnToSchool(const ApproachContext& context, const Knot& now, CueState& state,
@@ -77,19 +72,47 @@ void returnToSchool(const ApproachContext& context, const Knot& now, CueState& s
 
 }  // namespace
 
+const Appointment* markToMakeFor(const ApproachContext& context, const Fish& fish, const Knot& now,
+                                 std::span<const Appointment> agenda) {
+  const Appointment* first = nullptr;
+  for (const Appointment& one : agenda) {
+    if (!one.isMark()) continue;
+    const double way =
+        portable::hypot(length(level(one.point - now.position)), riseToMark(context, now, one));
+    const double fastest =
+        std::max(kSprint * cruiseOf(context.config, context.controls, fish.id), double{now.speed});
+    if (way <= fastest * (one.time - context.time)) return &one;
+    if (first == nullptr) first = &one;
+  }
+  return first;
+}
+
+bool isInEasyReach(const ApproachContext& context, const Fish& fish, const Knot& now,
+                   const Appointment& mark) {
+  return speedForMark(context, now, mark, {}) <=
+         kEasySpeed * cruiseOf(context.config, context.controls, fish.id);
+}
+
 void approach(const ApproachContext& context, const Fish& fish, const Knot& now,
-              std::span<const Appointment> agenda, CueState& state, DesiredMotion& desired) {
+              std::span<const Appointment> agenda, const Detour& detour, CueState& state,
+              DesiredMotion& desired) {
   const double cruise = cruiseOf(context.config, context.controls, fish.id);
-  const Appointment* mark = markToMakeFor(context, now, agenda, cruise);
-  const double needed = mark != nullptr ? speedForMark(context, now, *mark) : 0;
+  const Appointment* mark = markToMakeFor(context, fish, now, agenda);
+  const std::span<const Vec3> corners = mark != nullptr ? detour.cornersTo(*mark) : std::span<const Vec3>();
+  const double needed = mark != nullptr ? speedForMark(context, now, *mark, corners) : 0;
   state.under_way = needed > (state.under_way ? kSpareTimeSpeed : kSetOffSpeed) * cruise;
   state.hurrying = state.under_way;
   if (state.under_way) {
-    const Vec3 way = wayToMark(context, now, *mark);
-    desired.heading = headingOf(way);
+    desired.heading = headingOf((corners.empty() ? mark->point : corners.front()) - now.position);
     desired.speed = std::min(kTimeInHand * needed, kSprint * cruise);
-    climbInTime(now, way.y, std::max(mark->time - context.time - kReadySeconds, kReadySeconds), cruise,
-                desired);
+    if (corners.empty()) {
+      const double seconds = std::max(mark->time - context.time - kReadySeconds, kReadySeconds);
+      climbInTime(now, riseToMark(context, now, *mark), seconds, cruise, desired);
+    } else {
+      // The way round may lead over a sill or under an arch.
+      const Vec3 way = corners.front() - now.position;
+      climbInTime(now, way.y, std::max(length(way) / desired.speed, context.config.tick), cruise, desired);
+    }
     desired.urgency = std::max(desired.urgency, std::clamp(needed / cruise - 1, 0.0, 0.8));
   } else if (state.returning) {
     const FishOverride* own = context.config.overrideOf(fish.id);

@@ -21,6 +21,12 @@ constexpr double kBurstPlanSeconds = 1.3;
 constexpr double kCommittedSeconds = 0.4;
 /// A fish finishes its recovery if that still leaves it this long for its next appointment.
 constexpr double kAmpleSeconds = 1.1;
+/// Between a landing and the next leap or mark, a fish needs about this long.
+constexpr double kTurnaroundSeconds = 0.85;
+/// After a mark or a landing, a fish goes straight on for about this long.
+constexpr double kRunOutSeconds = 0.6;
+/// Near obstacles, this many headings through a mark are compared.
+constexpr int kMarkHeadings = 24;
 /// No leap leaves the water sooner than this after it starts.
 constexpr double kSoonestExitSeconds = 0.4;
 /// A leap is aimed this far inside the times that it is allowed, to leave room for rounding and for waves.
@@ -33,7 +39,9 @@ constexpr double kWildestAttempt = 8;
 /// The wildest leap turns by this many radians more, and differs by these shares in speed and height.
 constexpr double kWildTurn = 1;
 constexpr double kWildSpeed = 0.25;
-constexpr double kWildHeight = 0.35;
+constexpr double kWildHeight = 0.25;
+/// A leap that has to be lowered keeps at least this share of its height.
+constexpr double kLowestShare = 0.25;
 /// The wildest swim is pulled aside by this many times the cruising speed a second, and up by a share of
 /// that.
 constexpr double kWildPull = 2.5;
@@ -44,6 +52,36 @@ constexpr double kLeastSteeringSeconds = 0.25;
 
 bool isAloft(const Config& config, const Appointment& mark) {
   return heightOverWater(config, mark.point, mark.time) > kSkimmedMark;
+}
+
+/// Returns a heading through a mark that has open water before the mark, and for `run_out` lengths after it.
+/// It is the nearest to `natural`, give or take the wildness. Returns nothing if no heading is better than
+/// another.
+std::optional<Vec3> openHeading(const Config& config, const Appointment& mark, Vec3 natural, double run_out,
+                                double wildness, Random& random) {
+  const double trough = config.water.bandAt(mark.point, mark.time).low;
+  const Vec3 wet{mark.point.x, std::min(mark.point.y, trough - config.width), mark.point.z};
+  const bool over_water = isInSight(config, mark.point, wet);
+  const auto isOpen = [&](Vec3 heading) {
+    const auto isOpenAt = [&](Vec3 point) {
+      return config.obstacles.isClear(point - heading * (run_out / 2), point + heading * run_out,
+                                      config.width / 2);
+    };
+    return isOpenAt(mark.point) && (!over_water || isOpenAt(wet));
+  };
+  const Quat step = fromTurn({0, 2 * kPi / kMarkHeadings, 0});
+  std::optional<Vec3> best;
+  double best_score = -kInfinity;
+  int open = 0;
+  Vec3 heading = yawed(natural, wildness * random.uniform(0, 2 * kPi / kMarkHeadings));
+  for (int k = 0; k < kMarkHeadings; ++k, heading = step * heading) {
+    if (!isOpen(heading)) continue;
+    ++open;
+    const double score = dot(heading, natural) + 2 * wildness * random.uniform();
+    if (score > best_score) best = heading;
+    best_score = std::max(best_score, score);
+  }
+  return open == kMarkHeadings ? std::nullopt : best;
 }
 
 /// Appends a leg that starts with the last of `knots`.
@@ -98,65 +136,89 @@ double CuedPlanner::exitFor(const Appointment& mark) const {
   return mark.time - climbSeconds(config_, std::max(heightOverWater(config_, mark.point, mark.time), 0.0));
 }
 
-/// Drops the end of a trajectory, so that a leg can follow. It keeps all up to the time `settled`, and any
-/// flight that has begun by then.
-void CuedPlanner::cutBack(double settled, const Appointment& next, int attempt,
-                          std::vector<Knot>& knots) const {
-  double kept = std::max(0.0, (settled - time_) / config_.tick);
+/// Returns how many knots of a trajectory stay, when a leg for `next` is to follow. They cover all up to the
+/// time `settled`, and any flight that has begun by then.
+std::size_t CuedPlanner::knotsToKeep(Trajectory knots, double settled, const Appointment& next,
+                                     int attempt) const {
+  constexpr double kRounding = 1e-6;
+  const double kept = std::max(0.0, (settled - time_) / config_.tick - kRounding);
   double landed = -kInfinity;
   const Itinerary itinerary(config_, knots, time_);
   for (const AirTime flight : itinerary.flights()) {
-    if (flight.take_off <= kept) landed = flight.landing;
+    if (flight.take_off <= kept + 2 * kRounding) landed = flight.landing;
   }
+  // A recovery is finished if there is time for it, but now and then the other way is tried.
   const double recovered = landed + kRecoverySeconds / config_.tick;
   const double spare = (next.isMark() ? exitFor(next) : next.aim) - (time_ + recovered * config_.tick);
-  kept = std::ceil(std::max(kept, (spare > kAmpleSeconds) == (attempt % 3 != 2) ? recovered : landed));
-  knots.resize(
-      1 + static_cast<std::size_t>(std::min(kept, static_cast<double>(knots.size() - 1 - kStopSegments))));
+  const double last =
+      std::ceil(std::max(kept, (spare > kAmpleSeconds) == (attempt % 3 != 2) ? recovered : landed));
+  return 1 + static_cast<std::size_t>(std::min(last, static_cast<double>(knots.size() - 1 - kStopSegments)));
 }
 
-/// Appends a leap for the first of `due`. It also serves as many of the next as one leap can.
-bool CuedPlanner::appendLeap(std::span<const Appointment> due, double wildness, Random& random,
-                             std::vector<Knot>& knots) const {
-  const Appointment& first = due.front();
-  const Knot start = knots.back();
-  LeapRequest request = leapFor(first, knots);
-  if (request.height <= 0) return false;
-
-  if (first.kind != AppointmentKind::kLateLeap) {
-    double from = first.from + kExitMarginSeconds;
-    double to = first.to - kExitMarginSeconds;
-    double aim = first.aim;
-    for (const Appointment& other : agenda_) {
-      const double later = std::max(from, other.from + kExitMarginSeconds);
-      const double sooner = std::min(to, other.to - kExitMarginSeconds);
-      if (other.isMark() || later > sooner) continue;
-      from = later;
-      to = sooner;
-      if (other.kind == AppointmentKind::kCue && first.kind != AppointmentKind::kCue) aim = other.aim;
-    }
-    to = std::max(from, std::min(to, time_ + kMarkPlanSeconds));
-    from = std::min(to, std::max(from, request.time + kSoonestExitSeconds));
-    // Any time in a burst is as good as another, but a cue should be met exactly.
-    const double stray = first.kind == AppointmentKind::kBurst && wildness > 0 ? 1 : wildness * wildness;
-    aim = std::clamp(aim, from, to);
-    request.exit = aim + stray * (random.uniform(from, to) - aim);
+/// Returns when to leave the water, for a leap that starts at `start`. It serves as many appointments as it
+/// can.
+double CuedPlanner::exitWithin(const Appointment& leap, double start, double wildness, Random& random) const {
+  double from = leap.from + kExitMarginSeconds;
+  double to = leap.to - kExitMarginSeconds;
+  const Appointment* strictest = &leap;
+  for (const Appointment& other : agenda_) {
+    const double later = std::max(from, other.from + kExitMarginSeconds);
+    const double sooner = std::min(to, other.to - kExitMarginSeconds);
+    if (other.isMark() || later > sooner) continue;
+    from = later;
+    to = sooner;
+    if (other.kind == AppointmentKind::kCue && strictest->kind != AppointmentKind::kCue) strictest = &other;
   }
+  to = std::max(from, std::min(to, time_ + kMarkPlanSeconds));
+  from = std::min(to, std::max(from, start + kSoonestExitSeconds));
+  // Any time in a burst is as good as another, but a cue should be met exactly.
+  const double stray = strictest->kind == AppointmentKind::kBurst && wildness > 0 ? 1 : wildness * wildness;
+  const double aim = std::clamp(strictest->aim, from, to);
+  return aim + stray * (random.uniform(from, to) - aim);
+}
 
-  const FishOverride* own = config_.overrideOf(fish_.id);
-  if (own == nullptr || !own->height)
-    request.height *= 1 - kWildHeight * wildness * wildness * random.uniform();
-  request.speed *= 1 + kWildSpeed * wildness * random.uniform(-1, 1);
-  const Appointment* onward = markAfter(first.aim);
-  if (onward != nullptr && onward->time - first.aim < 2 * kMarkPlanSeconds) {
-    request.turn = std::clamp(yawBetween(start.nose(), onward->point - start.position), -kWidestOnwardTurn,
-                              kWidestOnwardTurn);
+/// Cuts a leap's glide, and then its height, until the fish is back in the water for its next appointment.
+void CuedPlanner::shortenFor(double exit, LeapRequest& request) const {
+  const auto next = std::find_if(agenda_.begin(), agenda_.end(), [&](const Appointment& one) {
+    return one.from > exit + kTurnaroundSeconds;
+  });
+  if (next == agenda_.end()) return;
+  // The water is not read, since the appointment may be too far off for that.
+  const double over = next->point.y - config_.water.bandAt(next->point, time_).middle;
+  const double climb = next->isMark() ? climbSeconds(config_, std::max(over, 0.0)) : 0;
+  const double flight = std::max(next->aim - climb - exit - kTurnaroundSeconds, 0.0);
+  request.glide = std::clamp(flight - 3 * climbSeconds(config_, request.height), 0.0, request.glide);
+  const double highest = config_.gravity * flight * flight / 8;
+  if (highest >= kLowestShare * request.height) request.height = std::min(request.height, highest);
+}
+
+bool CuedPlanner::appendLeap(const Appointment& leap, double wildness, Random& random,
+                             std::vector<Knot>& knots) const {
+  const Knot start = knots.back();
+  LeapRequest request = leapFor(leap, knots);
+  if (request.height <= 0) return false;
+  if (leap.kind != AppointmentKind::kLateLeap) {
+    request.exit = exitWithin(leap, request.time, wildness, random);
+    shortenFor(*request.exit, request);
+  }
+  // A lower leap needs less water under it, so among obstacles it may be the only one that fits.
+  const double lower = config_.obstacles.empty() ? kWildHeight : 1 - kLowestShare;
+  request.height *= 1 - lower * wildness * wildness * random.uniform();
+
+  const Appointment* onward = markAfter(leap.aim);
+  if (onward != nullptr && onward->time - leap.aim < 2 * kMarkPlanSeconds) {
+    const Vec3 way = level(onward->point - start.position);
+    request.turn = std::clamp(yawBetween(start.nose(), way), -kWidestOnwardTurn, kWidestOnwardTurn);
+    const double sprint = kSprint * cruiseOf(config_, steering_.controls(), fish_.id);
+    request.cruise = std::max(request.cruise, std::min(length(way) / (onward->time - request.time), sprint));
+    request.speed = std::max(request.speed, request.cruise);
   } else {
     const LeapReach reach = reachOf(config_, request);
     const double run_up = request.exit ? request.cruise * (*request.exit - request.time) : reach.rise;
     request.turn = steering_.turnForLeap(fish_, start, run_up, reach.rest);
   }
   request.turn += kWildTurn * wildness * random.uniform(-1, 1);
+  request.speed *= 1 + kWildSpeed * wildness * random.uniform(-1, 1);
 
   std::vector<Knot> leg;
   if (!planLeapArc(config_, start, request, leg)) return false;
@@ -179,14 +241,25 @@ bool CuedPlanner::appendMarks(std::span<const Appointment> marks, double wildnes
       point.y = std::min(point.y, config_.water.heightAt(point, mark.time) - kSkimmedMark);
     band.waypoints.push_back({mark.time - band.time, point});
   }
-  if (isAloft(config_, last)) band.air_speed = airSpeedOf(config_, leap);
+  band.corners = detour_.cornersTo(marks.front());
+  if (isAloft(config_, last)) {
+    leap.height = heightOverWater(config_, last.point, last.time);
+    LeapRequest shorter = leap;
+    shortenFor(exitFor(last), shorter);
+    leap.glide = shorter.glide;
+    band.air_speed = airSpeedOf(config_, leap);
+  }
+  const double flying = band.air_speed ? climbSeconds(config_, leap.height) + leap.glide : 0;
   if (const Appointment* onward = markAfter(last.time)) {
     band.onward = {onward->time - band.time, onward->point};
-    const double flying = last.time - exitFor(last) + (band.air_speed ? leap.glide : 0);
     band.onward_steering = std::max(kLeastSteeringSeconds, onward->time - last.time - flying);
-    // A glide that lasts into the next mark is cut short.
-    leap.glide =
-        std::clamp(onward->time - last.time - (flying - leap.glide) - kAmpleSeconds, 0.0, leap.glide);
+    if (wildness > 0 && random.chance(0.5)) band.onward_steering = kLeastSteeringSeconds;
+  }
+  if (!config_.obstacles.empty()) {
+    const Vec3 from = band.corners.empty() ? knots.back().position : band.corners.back();
+    const Vec3 before = marks.size() > 1 ? marks[marks.size() - 2].point : from;
+    const double run_out = band.air_speed.value_or(band.cruise) * (flying + kRunOutSeconds) + fish_.size;
+    band.last_heading = openHeading(config_, last, headingOf(last.point - before), run_out, wildness, random);
   }
   if (wildness > 0) {
     band.side = random.chance(0.5) ? 1 : -1;
@@ -200,7 +273,6 @@ bool CuedPlanner::appendMarks(std::span<const Appointment> marks, double wildnes
   std::vector<Knot> leg{knots.back()};
   if (!appendElasticBand(config_, band, leg)) return false;
   if (band.air_speed) {
-    leap.height = heightOverWater(config_, last.point, last.time);
     leap.speed = length(level(leg.back().velocity()));
     if (!finishLeapArc(config_, leap, leg)) return false;
   } else {
@@ -215,69 +287,71 @@ bool CuedPlanner::appendMarks(std::span<const Appointment> marks, double wildnes
   return true;
 }
 
-std::optional<Fish> CuedPlanner::plan(std::span<const Appointment> due, PlanVariant variant,
-                                      std::vector<Knot>& knots) const {
+/// Returns the time up to which the fish goes through with the trajectory that it holds.
+double CuedPlanner::settledTime(std::span<const Appointment> due) const {
+  double settled = time_;
+  if (fish_.leap_segments == 0) return settled;
+  const Itinerary held(config_, tick_.trajectoryOf(fish_), time_);
+  for (const AirTime flight : held.flights()) {
+    if (flight.take_off * config_.tick < kCommittedSeconds + config_.tick)
+      settled = std::max(settled, time_ + std::floor(flight.take_off + 1) * config_.tick);
+  }
+  for (const Appointment& one : due) {
+    if (one.isMark() && one.time < time_ + kCommittedSeconds && held.keeps(one))
+      settled = std::max(settled, one.time);
+  }
+  return settled;
+}
+
+bool CuedPlanner::plan(std::span<const Appointment> due, PlanVariant variant,
+                       std::vector<Knot>& knots) const {
   const double wildness = std::min(1.0, variant.attempt / kWildestAttempt);
   Random random(config_.seed + 14 + static_cast<std::uint64_t>(variant.attempt), fish_.id, variant.draw);
-
-  // Start from what the fish holds. A swimmer may change all of that, and any other fish all but the start.
   const Trajectory held = tick_.trajectoryOf(fish_);
   knots.assign(held.begin(), held.end());
-  double settled = time_;
-  if (fish_.leap_segments > 0) {
-    const Itinerary itinerary(config_, held, time_);
-    for (const AirTime flight : itinerary.flights()) {
-      if (flight.take_off * config_.tick < kCommittedSeconds + config_.tick)
-        settled = std::max(settled, time_ + (flight.take_off + 0.01) * config_.tick);
-    }
-    for (const Appointment& one : due) {
-      if (one.isMark() && one.time < time_ + kCommittedSeconds && itinerary.keeps(one))
-        settled = std::max(settled, one.time);
-    }
-  }
+  double settled = settledTime(due);
 
-  // Add a leg for each appointment that the legs before it do not keep.
+  // Add a leg for each appointment that is not kept by what has been settled.
   for (std::size_t k = 0; k < due.size(); ++k) {
     const Appointment& next = due[k];
     const auto servesNext = [&](const Appointment& mark) {
       return mark.isMark() && isAloft(config_, mark) && exitFor(mark) >= next.from &&
              exitFor(mark) <= next.to;
     };
-    if (!next.isMark() && std::any_of(due.begin() + static_cast<std::ptrdiff_t>(k), due.end(), servesNext))
+    if (!next.isMark() && std::ranges::any_of(due.subspan(k), servesNext)) continue;
+    const std::size_t count = knotsToKeep(knots, settled, next, variant.attempt);
+    if (count > 1 && Itinerary(config_, std::span(knots).first(count + kStopSegments), time_).keeps(next) &&
+        next.from <= time_ + static_cast<double>(count - 1) * config_.tick)
       continue;
-    std::vector<Knot> chain = knots;
-    cutBack(settled, next, variant.attempt, chain);
-    if (chain.size() > 1 && next.from <= timeOfLast(chain) && Itinerary(config_, knots, time_).keeps(next) &&
-        (next.isMark() || Itinerary(config_, chain, time_).keeps(next)))
-      continue;
-    knots = std::move(chain);
+    knots.resize(count);
     if (next.isMark()) {
       const std::size_t first = k;
       while (!isAloft(config_, due[k]) && k + 1 < due.size() && due[k + 1].isMark()) ++k;
-      if (!appendMarks(due.subspan(first, k + 1 - first), wildness, random, knots)) return {};
+      if (!appendMarks(due.subspan(first, k + 1 - first), wildness, random, knots)) return false;
       settled = due[k].time;
     } else {
-      if (!appendLeap(due.subspan(k), wildness, random, knots)) return {};
+      if (!appendLeap(next, wildness, random, knots)) return false;
+      // The run-up and the flight are settled, and the recovery may yet be cut short.
       const Itinerary itinerary(config_, knots, time_);
-      if (itinerary.flights().empty()) return {};
-      settled = time_ + (itinerary.flights().back().take_off + 0.01) * config_.tick;
+      if (itinerary.flights().empty()) return false;
+      settled = time_ + std::floor(itinerary.flights().back().take_off + 1) * config_.tick;
     }
   }
 
   const Itinerary itinerary(config_, knots, time_);
-  if (!std::all_of(due.begin(), due.end(), [&](const Appointment& one) { return itinerary.keeps(one); }) ||
-      (!itinerary.flights().empty() && itinerary.flights().back().landing == kInfinity))
-    return {};
-  return fishOn(knots);
+  return std::all_of(due.begin(), due.end(), [&](const Appointment& one) { return itinerary.keeps(one); }) &&
+         (itinerary.flights().empty() || itinerary.flights().back().landing < kInfinity);
 }
 
-Fish CuedPlanner::fishOn(Trajectory knots) const {
-  Fish leaper = fish_;
-  steering_.keepsCourse(leaper, knots);
+Fish fishOnPlan(const Config& config, const Steering& steering, const Tick& tick, const Fish& fish,
+                Trajectory knots) {
+  Fish leaper = fish;
+  // An appointment outranks the course, but the fish's place on the path still has to move on.
+  steering.keepsCourse(leaper, knots);
   leaper.knot_count = static_cast<std::uint32_t>(knots.size());
   leaper.leap_segments = static_cast<std::uint16_t>(knots.size() - 1 - kStopSegments);
   if (leaper.take_off >= 0 || leaper.landing <= 0)
-    noteNextFlight(config_, steering_.controls(), tick_, {config_, knots, time_}, leaper);
+    noteNextFlight(config, steering.controls(), tick, {config, knots, config.timeOf(tick.index)}, leaper);
   return leaper;
 }
 

@@ -2,7 +2,7 @@
 // leap, or a swim through marks that may end in a leap.
 #pragma once
 
-#include "school/steering/agenda.h"
+#include "school/steering/detour.h"
 #include "school/steering/steering.h"
 
 namespace jostle::school {
@@ -20,20 +20,18 @@ class CuedPlanner {
  public:
   /// `agenda` holds all the appointments that the fish has notice of.
   CuedPlanner(const Config& config, const Steering& steering, const Tick& tick, const Fish& fish,
-              std::span<const Appointment> agenda)
+              std::span<const Appointment> agenda, const Detour& detour)
       : config_(config),
         steering_(steering),
         tick_(tick),
         fish_(fish),
         agenda_(agenda),
+        detour_(detour),
         time_(config.timeOf(tick.index)) {}
 
-  /// Puts in `knots` a trajectory that keeps all of `due`, and returns the fish as it would be on that.
-  /// Returns nothing if this variant has none. Whether the way is clear is for the caller to find out.
-  std::optional<Fish> plan(std::span<const Appointment> due, PlanVariant variant,
-                           std::vector<Knot>& knots) const;
-  /// Returns the fish as it would be on a trajectory that was planned in this tick.
-  [[nodiscard]] Fish fishOn(Trajectory knots) const;
+  /// Puts in `knots` a trajectory that keeps all of `due`, and returns false if this variant has none.
+  /// Whether the way is clear is for the caller to find out.
+  bool plan(std::span<const Appointment> due, PlanVariant variant, std::vector<Knot>& knots) const;
 
  private:
   [[nodiscard]] double timeOfLast(const std::vector<Knot>& knots) const {
@@ -42,9 +40,13 @@ class CuedPlanner {
   [[nodiscard]] const Appointment* markAfter(double time) const;
   [[nodiscard]] LeapRequest leapFor(const Appointment& appointment, const std::vector<Knot>& knots) const;
   [[nodiscard]] double exitFor(const Appointment& mark) const;
-  void cutBack(double settled, const Appointment& next, int attempt, std::vector<Knot>& knots) const;
-  bool appendLeap(std::span<const Appointment> due, double wildness, Random& random,
-                  std::vector<Knot>& knots) const;
+  [[nodiscard]] double exitWithin(const Appointment& leap, double start, double wildness,
+                                  Random& random) const;
+  void shortenFor(double exit, LeapRequest& request) const;
+  [[nodiscard]] double settledTime(std::span<const Appointment> due) const;
+  [[nodiscard]] std::size_t knotsToKeep(Trajectory knots, double settled, const Appointment& next,
+                                        int attempt) const;
+  bool appendLeap(const Appointment& leap, double wildness, Random& random, std::vector<Knot>& knots) const;
   bool appendMarks(std::span<const Appointment> marks, double wildness, Random& random,
                    std::vector<Knot>& knots) const;
 
@@ -53,8 +55,13 @@ class CuedPlanner {
   const Tick& tick_;
   const Fish& fish_;
   std::span<const Appointment> agenda_;
+  const Detour& detour_;
   double time_;
 };
+
+/// Returns a fish as it would be on a trajectory that was planned for it in this tick.
+Fish fishOnPlan(const Config& config, const Steering& steering, const Tick& tick, const Fish& fish,
+                Trajectory knots);
 
 /// Sets the take-off, the landing and the flourish of a fish to those of the next flight on its itinerary.
 void noteNextFlight(const Config& config, const KeyedValues& controls, const Tick& tick,

@@ -6,7 +6,8 @@
 #include "school/steering/elastic_band.h"
 
 #include "school/steering/banded_least_squares.h"
-#include "school/steering/leap_arc.h"
+#include "school/steering/detour.h"
+#include "school/steering/leap_track.h"
 
 namespace jostle::school {
 namespace {
@@ -21,6 +22,7 @@ constexpr double kLeastSurgeSpeed = 3;
 /// The penalties start at these shares of the limits, since a penalty always gives a little.
 constexpr double kSpeedHeadroom = 0.985;
 constexpr double kTurnHeadroom = 0.9;
+constexpr double kSwingHeadroom = 0.93;
 /// A fish climbs or dives at no more than this share of its level speed, except into and out of a leap.
 constexpr double kSteepestSwim = 0.9;
 /// A leap's speed is gathered, and its dive is spent, within this time.
@@ -33,14 +35,20 @@ constexpr double kBandHeadroom = 0.3;  // from the fish's centre up to the troug
 constexpr double kLaunchCover = 0.03;  // the least water over a fish that is on the parabola of its leap
 constexpr double kRunUpDepth = 1.5;
 constexpr double kBedSearch = 3;
+constexpr double kWallSearch = 5;
+constexpr double kBandWallRoom = 0.6;  // from the fish's centre
+constexpr double kCornerReached = 1;
 constexpr double kWaypointSlack = 0.02;
 
 // These are the weights of the soft penalties, beside 1 for acceleration.
 constexpr double kPaceWeight = 1;
 constexpr double kDepthWeight = 2;
-constexpr double kAirSpeedWeight = 1.5;
+constexpr double kAirSpeedWeight = 2.5;
 constexpr double kLevelOutWeight = 1.5;
 constexpr double kMostOnwardWeight = 12;
+constexpr double kLastHeadingWeight = 8;
+/// However fast a fish must go on, it counts as having this share of its cruising speed to spare.
+constexpr double kLeastSpareSpeed = 0.2;
 /// The weight of the waypoints and the limits in each stage.
 constexpr std::array kBandStiffness{6.0, 40.0, 400.0};
 constexpr int kBandSteps = 14;
@@ -75,6 +83,7 @@ class ElasticBand {
     for (const double stiffness : kBandStiffness) {
       stiffness_ = stiffness;
       soundWater();
+      if (!config_.obstacles.empty()) feelForWalls();
       relax();
     }
     for (std::size_t k = 1; k <= segments_; ++k) {
@@ -162,13 +171,20 @@ class ElasticBand {
     double speed = length(level(velocity));
     double side = request_.side;
     auto next = request_.waypoints.begin();
+    std::span<const Vec3> corners = request_.corners;
     for (std::size_t k = 1; k <= segments_; ++k) {
       const double time = timeAt(k) - tick_ / 2;
       while (next != request_.waypoints.end() && next->time < time + tick_) ++next;
       if (next != request_.waypoints.end()) {
-        const Vec3 way = level(next->point - points_.back());
-        const double needed = length(way) / (next->time - time);
-        const double wanted = std::clamp(needed, kUsualLoiter * request_.cruise, top_speed_);
+        const auto isReached = [&](Vec3 corner) {
+          return length(level(corner - points_.back())) < kCornerReached + speed * tick_;
+        };
+        while (!corners.empty() && (next != request_.waypoints.begin() || isReached(corners.front())))
+          corners = corners.subspan(1);
+        const Vec3 way = level((corners.empty() ? next->point : corners.front()) - points_.back());
+        const double needed = lengthBy(points_.back(), corners, next->point) / (next->time - time);
+        const double wanted = std::clamp(
+            needed, (corners.empty() ? kUsualLoiter : kSlowestLoiter) * request_.cruise, top_speed_);
         const double bearing = yawBetween(heading, way);
         if (side == 0) side = bearing > 0 ? -1 : 1;
         // This is near the angle between an arc and its chord, when the chord is shorter by the share
@@ -189,7 +205,7 @@ class ElasticBand {
 
   /// Finds the room between the bed and the surface at each knot.
   void soundWater() {
-    room_.assign(segments_ + 1, {-kInfinity, kInfinity, 0});
+    room_.assign(segments_ + 1, {});
     for (std::size_t k = 1; k <= segments_; ++k) {
       const Vec3 place = valueOf(placeAt(timeAt(k)));
       const double trough = troughAt({timeAt(k), place});
@@ -211,6 +227,42 @@ class ElasticBand {
       admit(0, start_.position.y + std::max(0.0, start_.velocity().y * tick_));
       if (leaps()) admit(timeAt(segments_), launch_height_);
       for (const Waypoint& waypoint : swum()) admit(waypoint.time, waypoint.point.y);
+    }
+  }
+
+  /// Finds the walls beside each knot, and any that the swim runs into. Each stands for its whole plane.
+  void feelForWalls() {
+    walls_.clear();
+    std::optional<Wall> crossed;
+    Vec3 before = start_.position;
+    for (std::size_t k = 1; k <= segments_; ++k) {
+      const Vec3 place = valueOf(placeAt(timeAt(k)));
+      const auto wallAlong = [&](Vec3 from, Vec3 way) -> std::optional<Wall> {
+        const auto hit = config_.obstacles.castRay(from, way, 1);
+        if (!hit) return {};
+        const double face = dot(hit->normal, from + way * hit->distance);
+        // The room gives way to the start and to a waypoint that are nearer.
+        double room = kBandWallRoom * request_.size;
+        const auto admit = [&](const Waypoint& near) {
+          if (std::abs(timeAt(k) - near.time) < kFollowThroughSeconds + tick_)
+            room = std::clamp(dot(hit->normal, near.point) - face, 0.0, room);
+        };
+        admit({0, start_.position});
+        for (const Waypoint& waypoint : swum()) admit(waypoint);
+        return Wall{k, hit->normal, face + room};
+      };
+      // Once the swim has gone through a wall, that holds until it comes out on the same side.
+      if (crossed && dot(crossed->normal, place) >= crossed->offset) crossed.reset();
+      if (!crossed && place != before) crossed = wallAlong(before, place - before);
+      if (crossed) {
+        walls_.push_back({k, crossed->normal, crossed->offset});
+      } else {
+        const Vec3 aside = leftOf(headingOf(place - before)) * kWallSearch;
+        for (const Vec3 way : {aside, -aside}) {
+          if (const auto wall = wallAlong(place, way)) walls_.push_back(*wall);
+        }
+      }
+      before = place;
     }
   }
 
@@ -257,6 +309,16 @@ class ElasticBand {
               request_.cruise / 2);
     limitBoth(length(to) - length(level(valueOf(velocityAt(k)))), kTurnHeadroom * most_surge_ * tick_,
               normalized(from), normalized(to), 1);
+
+    // The nose's whole swing, up and aside, is measured by its chord.
+    const Vec3 first = k == 0 ? start_.nose() : valueOf(velocityAt(k));
+    const Vec3 second = valueOf(velocityAt(k + 1));
+    const Vec3 chord = normalized(second) - normalized(first);
+    const auto chordSlope = [&](Vec3 velocity) {
+      return across(normalized(chord), normalized(velocity)) / (length(velocity) + 1e-9);
+    };
+    limitBoth(length(chord), kSwingHeadroom * pitchOver(config_, kFastestPitchRate), chordSlope(first),
+              chordSlope(second), request_.cruise / 2);
   }
 
   void weighKnot(std::size_t k) {
@@ -292,13 +354,22 @@ class ElasticBand {
     } else {
       draw(moving, kBandAxes[1], 0, kLevelOutWeight);
     }
+    if (request_.last_heading) {
+      draw(moving, leftOf(*request_.last_heading), 0, kLastHeadingWeight);
+      limit(moving, -*request_.last_heading, -dot(velocity, *request_.last_heading));
+    }
     if (!request_.onward) return;
     // To make up an error of e lengths in t seconds takes an effort of 3 e^2 / t^3.
     const double seconds = request_.onward->time - last_.time;
     const double steering = request_.onward_steering;
-    const double weight = std::min(kMostOnwardWeight, seconds * std::sqrt(3 / steering) / steering);
     const Vec3 way = level(request_.onward->point - last_.point) / seconds;
-    const Vec3 wanted = normalized(way) * std::clamp(length(way), kUsualLoiter * request_.cruise, top_speed_);
+    // The nearer that the fish must come to a sprint, the less error it can make up.
+    const double spare = std::clamp(kSprint - length(way) / request_.cruise, kLeastSpareSpeed, 1.0);
+    const double weight = std::min(kMostOnwardWeight, seconds * std::sqrt(3 / steering) / (steering * spare));
+    // The speed of a fast leap is its own, and only its heading is drawn to the next waypoint.
+    const double fastest = std::max(top_speed_, request_.air_speed.value_or(0));
+    const double slowest = fastest > top_speed_ ? fastest : kUsualLoiter * request_.cruise;
+    const Vec3 wanted = normalized(way) * std::clamp(length(way), slowest, fastest);
     for (const Vec3 axis : {kBandAxes[0], kBandAxes[2]}) draw(moving, axis, dot(wanted, axis), weight);
   }
 
@@ -316,6 +387,10 @@ class ElasticBand {
       if (waypoint.point.y < troughAt(waypoint) - kBandHeadroom) continue;
       const double s = waypoint.time / tick_ - static_cast<double>(place.first);
       draw({place.first, {(s - 1) / tick_, (1 - 2 * s) / tick_, s / tick_}}, kBandAxes[1], 0, stiffness_);
+    }
+    for (const Wall& wall : walls_) {
+      const ControlBlend place = placeAt(timeAt(wall.knot));
+      limit(place, -wall.normal, wall.offset - dot(wall.normal, valueOf(place)));
     }
     weighEnd();
     return system_.cost();
@@ -362,9 +437,16 @@ class ElasticBand {
 
   /// The heights between which a knot should stay, and the one that it would like.
   struct Room {
-    double floor;
-    double ceiling;
-    double wanted;
+    double floor = -kInfinity;
+    double ceiling = kInfinity;
+    double wanted = 0;
+  };
+
+  /// A knot should lie at least `offset` along `normal`.
+  struct Wall {
+    std::size_t knot;
+    Vec3 normal;
+    double offset;
   };
 
   const Config& config_;
@@ -382,6 +464,7 @@ class ElasticBand {
   double stiffness_ = 0;
   std::vector<Vec3> points_;  // the control points; knot k lies halfway between points k and k + 1
   std::vector<Room> room_;
+  std::vector<Wall> walls_;
   BandedLeastSquares system_;
 };
 

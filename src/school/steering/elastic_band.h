@@ -29,6 +29,8 @@ struct BandRequest {
   /// Where the fish goes afterwards, and for how many of the seconds between it can steer.
   std::optional<Waypoint> onward;
   double onward_steering = 0;
+  std::span<const Vec3> corners;     ///< Those of a way round the obstacles, to the first waypoint.
+  std::optional<Vec3> last_heading;  ///< The heading that the obstacles call for at the last waypoint.
 
   // These make one swim differ from another through the same waypoints.
   double side = 0;  ///< An early fish swings to the left at 1, to the right at -1, and at 0 as it is heading.
