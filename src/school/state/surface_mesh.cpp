@@ -16,8 +16,10 @@ namespace {
 constexpr std::size_t kFewestInLeaf = 4;
 constexpr std::size_t kMostInLeaf = 64;
 constexpr std::size_t kUsualLeaves = 16384;
-/// A walk of the tree keeps at most one node waiting for each level.
-constexpr std::size_t kMostWaiting = 64;
+/// A walk goes down three levels at a time, to this many nodes that lie side by side in memory. It then never
+/// has more than the second number waiting.
+constexpr std::size_t kWalkWidth = 8;
+constexpr std::size_t kMostWaiting = 96;
 /// This many trees cover the longest leap and the bands round it.
 constexpr std::size_t kTreeBuckets = 32;
 constexpr std::size_t kTreeWays = 3;
@@ -208,8 +210,9 @@ void SurfaceMesh::forEachTriangle(Vec3 corner, double side, double time, const V
                         static_cast<float>(low.x + side), static_cast<float>(low.z + side)};
   const auto meets = [&](std::size_t node) {
     const LevelBox& box = tree->nodes[node];
-    return std::max(std::max(box.low_x - square.high_x, box.low_z - square.high_z),
-                    std::max(square.low_x - box.high_x, square.low_z - box.high_z)) <= 0;
+    const auto within = [](float low_end, float high_end) { return low_end <= high_end ? 1U : 0U; };
+    return within(box.low_x, square.high_x) & within(box.low_z, square.high_z) &
+           within(square.low_x, box.high_x) & within(square.low_z, box.high_z);
   };
   const auto visitLeaf = [&](std::size_t node) {
     const unsigned wanted = stripsOf(tree->nodes[node], square);
@@ -224,7 +227,7 @@ void SurfaceMesh::forEachTriangle(Vec3 corner, double side, double time, const V
   // Each child is written down, and counted only if it meets the square, which leaves no branch to
   // mispredict.
   std::array<std::size_t, kMostWaiting> waiting;
-  std::size_t count = meets(1) ? 1 : 0;
+  std::size_t count = meets(1);
   waiting[0] = 1;
   while (count > 0) {
     const std::size_t node = waiting[--count];
@@ -232,9 +235,10 @@ void SurfaceMesh::forEachTriangle(Vec3 corner, double side, double time, const V
       visitLeaf(node);
       continue;
     }
-    for (const std::size_t child : {2 * node, 2 * node + 1}) {
+    const std::size_t width = std::min(kWalkWidth, leaves_ >> (std::bit_width(node) - 1));
+    for (std::size_t child = node * width; child < (node + 1) * width; ++child) {
       waiting[count] = child;
-      count += meets(child) ? 1 : 0;
+      count += meets(child);
     }
   }
 }

@@ -20,7 +20,7 @@ constexpr double kLeastSlopeLengths = 4;
 constexpr std::array kTurnsAside{0.4, 0.83, 1.36, 2.0, 3.0, 4.8, 10.0};
 constexpr double kStepUrgency = 0.5;
 /// A trajectory is probed at least this often along its way, in lengths.
-constexpr double kTrajectoryProbeStep = 0.5;
+constexpr double kTrajectoryProbeStep = 0.2;
 /// A fish that the water has fallen away from may get this much further above the troughs, or it would stall.
 constexpr double kStrandedSlack = 0.5;
 

@@ -17,7 +17,8 @@ constexpr double kGlideEaseSeconds = 0.08;
 /// A glider follows a wave down by no more than this slope, on top of its own sinking, and up by the second.
 constexpr double kGlideDownSlope = 0.1;
 constexpr double kGlideUpSlope = 0.35;
-constexpr int kCrossingLooks = 2;
+/// Finding where a glider lands takes this many looks at the water.
+constexpr int kLandingLooks = 2;
 /// After it lands a fish follows the slope of the water, up to this.
 constexpr double kSteepestRecovery = 0.3;
 /// A fish levels out by no more than gravity, or this many times its level speed in a second if that is more.
@@ -63,7 +64,12 @@ class FlightBuilder {
     const Vec3 nose = last().nose();
     track_.knots.resize(track_.knots.size() + kStopSegments);
     endWithStop(track_.knots, nose, tick_);
-    return AirTime{crossingBetween(launch, top), crossingBetween(under, top - 1)};
+    // The air time only paces the fish's twist, so the water under the apex serves for all but a glide's end.
+    const Knot& past_apex = track_.knots[top];
+    const double falling = past_apex.velocity().y;
+    const double water = past_apex.position.y + falling * falling / (2 * climb_gravity) - request_.height;
+    return AirTime{crossingBetween(launch, top, water, 0),
+                   crossingBetween(under, top - 1, water, request_.glide > 0 ? kLandingLooks : 0)};
   }
 
  private:
@@ -77,13 +83,12 @@ class FlightBuilder {
   }
 
   /// Returns about when the fish crosses the surface, in ticks, between a knot that is under water and one
-  /// near the top of the flight. It only times the fish's twist, so two looks at the water are enough.
-  [[nodiscard]] double crossingBetween(std::size_t wet, std::size_t dry) const {
+  /// near the top of the flight. `water` is a guess at the surface's height, and each look improves it.
+  [[nodiscard]] double crossingBetween(std::size_t wet, std::size_t dry, double water, int looks) const {
     const std::vector<Knot>& knots = track_.knots;
     const auto beyond = [&](std::size_t knot) { return wet < dry ? knot + 1 : knot - 1; };
     const double forward = wet < dry ? 1 : -1;
-    double water = config_.water.bandAt(knots[wet].position, track_.timeOf(wet)).middle;
-    for (int look = config_.water.isFlat() ? 0 : kCrossingLooks;; --look) {
+    for (int look = looks;; --look) {
       std::size_t knot = wet;
       while (beyond(knot) != dry && knots[beyond(knot)].position.y < water) knot = beyond(knot);
       const Vec3 travel = knots[knot].velocity() * (forward * tick_);

@@ -19,11 +19,11 @@ constexpr double kLeadInEaseSeconds = 0.3;
 constexpr double kDeepWater = 3;
 /// A leap that is more than this many times as fast as the fish cruises is a sprint, which comes last.
 constexpr double kLeastSprint = 1.3;
-/// The run-up is laid at most this many times, until the apex is within this many lengths of its height. Only
+/// The run-up is laid at most this many times, until its height is right to within this share. Only
 /// the first few passes may change the number of its segments, or they might never agree.
 constexpr int kWavePasses = 6;
 constexpr int kFreeWavePasses = 2;
-constexpr double kApexError = 0.005;
+constexpr double kHeightError = 0.01;
 /// A leap is given up if its height is still wrong by this share of it.
 constexpr double kMostHeightError = 0.05;
 /// However the waves lie, the apex is above the exit by at least this share of the leap's height.
@@ -198,8 +198,9 @@ class RunUpBuilder {
     const double wanted = track_.waterAhead(launch.velocity().y / gravity_) + request_.height;
     height_error_ = apex_ - wanted;
     apex_ = std::max(wanted, exit_height_ + kLeastClimbShare * request_.height);
-    return std::abs(apex_ - old_apex) < kApexError && launch.position.y < trough_ + kLeastCover &&
-           (!request_.exit || std::abs(exit_height_ - old_exit) < kApexError);
+    return std::abs(apex_ - old_apex) < kHeightError * request_.height &&
+           launch.position.y < trough_ + kLeastCover &&
+           (!request_.exit || std::abs(exit_height_ - old_exit) < kHeightError * request_.height);
   }
 
   LeapTrack& track_;
