@@ -102,14 +102,20 @@ def test_what_is_not_followed_is_named(read):
         token visibility.timeSamples = {{1: "invisible", 5: "inherited"}}
         {SLIDE}
     }}
+    def Xform "Crew" {{
+        token visibility.timeSamples = {{1: "invisible", 5: "inherited"}}
+        def Cube "Diver" {{
+            token visibility.timeSamples = {{1: "inherited", 9: "invisible"}}
+        }}
+    }}
     def Cube "Guide" {{
         uniform token purpose = "guide"
         token visibility.timeSamples = {{1: "invisible", 5: "inherited"}}
     }}""")
     found = scene.obstacles([])
-    assert (list(found.moving), found.fixed) == (["/Eel", "/Late"], [])
+    assert (list(found.moving), len(found.fixed)) == (["/Eel", "/Late"], 1)
     assert found.moving["/Eel"].mesh.points[:, 1].max() == 0
-    assert list(scene.left_out) == ["/Eel", "/Late"]
+    assert list(scene.left_out) == ["/Eel", "/Late", "/Crew", "/Crew/Diver"]
     assert "at rest" in scene.left_out["/Eel"]
 
 

@@ -90,7 +90,7 @@ class Describer:
             overrides=self._overrides(),
             shapes=self._shapes(),
             bursts=sorted(set(settings.get("burst", ()))),
-            burst_spread=settings.get("burst_spread", DEFAULTS["burst_spread"]),
+            burst_spread=(DEFAULTS | settings)["burst_spread"],
             fps=scene.fps,
         )
         self.guides += self.locators
@@ -120,11 +120,10 @@ class Describer:
 
     def _overrides(self) -> dict[int, dict[str, Any]]:
         """All that is said of one fish adds up, whether it comes from tables or from flags."""
-        settings = self._settings
+        settings, count = self._settings, (DEFAULTS | self._settings)["count"]
         overrides: dict[int, dict[str, Any]] = defaultdict(lambda: {"leaps": [], "marks": []})
 
         def fish(given: object, what: str) -> dict[str, Any]:
-            count = settings.get("count", DEFAULTS["count"])
             if not 0 <= (id := integer(given, what)) < count:
                 raise ValueError(f"{what} is {id}, but there are {count:,} fish, and the first is 0")
             return overrides[id]

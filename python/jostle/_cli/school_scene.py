@@ -52,7 +52,9 @@ class SchoolScene:
     ) -> None:
         self._document, self.fps, self.up, self._open_file = document, fps, up, open_file
         self.animation = document.animation() if document else Animation()
-        self._layouts = [document.layout, *self.animation.latecomers()] if document else []
+        self._layouts = list(
+            filter(None, [document.layout if document else None, self.animation.latecomers()])
+        )
         self._meshes: dict[int, Mesh] = {}
         self.left_out: dict[str, str] = {}
 
@@ -151,14 +153,11 @@ class SchoolScene:
     def obstacles(self, ignored: Collection[str]) -> Obstacles:
         """Returns every shape that is ever drawn, but for baked schools and those beneath some full names."""
         found, animation = Obstacles(), self.animation
-        ignored, latecomers = {*ignored, *animation.schools}, set[str]()
-        for k, layout in enumerate(self._layouts):
+        ignored = {*ignored, *animation.schools}
+        for layout in self._layouts:
             kept = np.ones(len(layout.names), np.bool_)
             for name in ignored:
                 kept[layout.rows(name)] = False
-            if k:
-                kept &= [not (name in latecomers or self._layouts[0].is_shape(name)) for name in layout.names]
-                latecomers.update(layout.names)
             for name, why in animation.left_out.items():
                 if kept[layout.rows(name)].any():
                     self.left_out[name] = why

@@ -36,7 +36,7 @@ class Species:
 
     @property
     def count(self) -> int:
-        return int(self.settings.get("count", DEFAULTS["count"]))
+        return int((DEFAULTS | self.settings)["count"])
 
 
 def _share(cast: Sequence[Species], flags: Settings) -> None:

@@ -43,9 +43,9 @@ class Animation:
         self.unfilled: list[str] = []
         self.schools: list[str] = []
 
-    def latecomers(self) -> list[Layout]:
-        """Returns the shapes that are shown for only a part of the time. The layout may have some of them."""
-        return []
+    def latecomers(self) -> Layout | None:
+        """Returns the shapes that are hidden when the layout is read, but are shown at some other time."""
+        return None
 
     def locator(self, pattern: str) -> str:
         """Returns the full name of the one thing that a pattern means, whether or not it is drawn."""

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pxr import Sdf, Usd, UsdGeom
 
-from ..._layout.animation import Animation, Placed, only
+from ..._layout.animation import Animation, Placed, only, placed
 from ..._layout.layout import MAX_COORDINATE, Floats, Integers, Layout, in_range
 from ..._layout.matrices import compose
 from ..._layout.names import choose
@@ -81,25 +81,28 @@ class StageAnimation(Animation):
             self._known[key] = make()
         return cast(_Value, self._known[key])
 
-    def latecomers(self) -> list[Layout]:
-        layouts = []
-        for path in self._blinking:
-            prim = UsdGeom.Imageable(self._stage.GetPrimAtPath(path))
-            if prim and prim.ComputePurpose() in ("default", self._purpose):
-                above = (self._stage.GetPrimAtPath(one) for one in Sdf.Path(path).GetPrefixes())
-                keyed = (one.GetAttribute("visibility") for one in above if UsdGeom.Imageable(one))
-                times = {time for attribute in keyed for time in attribute.GetTimeSamples()}
-                if any(prim.ComputeVisibility(time) != "invisible" for time in times):
-                    layouts.append(
-                        read_layout(
-                            self._stage,
-                            self._time,
-                            purpose=self._purpose,
-                            subdivide=self._subdivide,
-                            source=path,
-                        )
-                    )
-        return layouts
+    def _is_late(self, path: str) -> bool:
+        prim = UsdGeom.Imageable(self._stage.GetPrimAtPath(path))
+        if not prim or prim.ComputePurpose() not in ("default", self._purpose):
+            return False
+        above = (UsdGeom.Imageable(self._stage.GetPrimAtPath(one)) for one in Sdf.Path(path).GetPrefixes())
+        times = {time for one in above if one for time in one.GetVisibilityAttr().GetTimeSamples()}
+        return prim.ComputeVisibility(self._time) == "invisible" and any(
+            prim.ComputeVisibility(time) != "invisible" for time in times
+        )
+
+    def latecomers(self) -> Layout | None:
+        found: dict[str, Placed] = {}
+        for path in filter(self._is_late, self._blinking):
+            layout = read_layout(
+                self._stage, self._time, purpose=self._purpose, subdivide=self._subdivide, source=path
+            )
+            found |= {name: placed(layout, row) for row, name in enumerate(layout.names)}
+        if not found:
+            return None
+        names, meshes, matrices = zip(*found.values(), strict=True)
+        rows = np.arange(len(names))
+        return Layout(list(meshes), list(names), rows, np.array(matrices), rows)
 
     def locator(self, pattern: str) -> str:
         def paths() -> list[str]:
