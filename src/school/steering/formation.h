@@ -22,7 +22,7 @@ class Formation {
   [[nodiscard]] bool isActive() const { return active_; }
   /// Turns the motion that a swimmer of the plain school would desire into that of the shape. `drive` is the
   /// level way that the route or the path leads the fish, without the mill or the pull of its neighbours.
-  void steer(Fish& fish, const Knot& now, DesiredMotion& desired, Vec3 drive = {}) const;
+  void steer(Fish& fish, const Knot& now, DesiredMotion& desired, Vec3 drive) const;
 
  private:
   /// A fish and its slot, as trading needs them. Both points are relative to the shape's origin.
