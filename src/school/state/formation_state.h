@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "jostle/math.h"
+#include "school/state/route_state.h"
 
 namespace jostle::school {
 
@@ -25,6 +25,8 @@ struct Scout {
   Vec3 to_slot;
   Vec3 drive;         ///< The level way that the route or the path leads it. It is zero at the end of those.
   double height = 0;  ///< The height at which it would swim in the plain school.
+  double slope = 0;   ///< The sine of the pitch at which its route leads over or under an obstacle.
+  Leg leg = Leg::kDirect;
 };
 
 struct FormationState {

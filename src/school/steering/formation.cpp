@@ -84,8 +84,10 @@ void handOutSlots(const Pattern& pattern, Tick& tick) {
   state.scouts.resize(std::min(kMostScouts, tick.fish.size()));
   for (const Fish& fish : tick.fish) {
     if (fish.id >= state.scouts.size()) continue;
-    const Vec3 position = tick.knots[fish.first_knot].position;
-    state.scouts[fish.id] = {position, {}, state.scouts[fish.id].drive, position.y};
+    Scout& scout = state.scouts[fish.id];
+    scout.position = tick.knots[fish.first_knot].position;
+    scout.to_slot = {};
+    scout.height = scout.position.y;
   }
 }
 
@@ -243,8 +245,11 @@ void Formation::steer(Fish& fish, const Knot& now, DesiredMotion& desired, Vec3 
   }
   // Each fish writes only to its own scout, so threads do not meet here.
   if (fish.id < state.scouts.size()) {
-    state.scouts[fish.id].drive = drive;
-    state.scouts[fish.id].height = desired.height;
+    Scout& scout = state.scouts[fish.id];
+    scout.drive = drive;
+    scout.height = desired.height;
+    scout.slope = desired.slope;
+    scout.leg = fish.route.leg;
   }
   const SlotMotion& slot = motions_[pairings_[tick_->row_of_id[fish.id]].first_row];
   const Vec3 to_slot = slot.position - now.position;

@@ -12,6 +12,8 @@ constexpr double kSwirlFromSpeed = 0.33;
 /// A shape makes for a far locator at the first speed, and keeps up with a moving one up to the second.
 constexpr double kShapeCruiseSpeed = 0.8;
 constexpr double kShapeTopSpeed = 1.05;
+/// A shape presses toward a locator that it cannot reach at this speed.
+constexpr double kLeaningSpeed = 0.15;
 /// No fish climbs steeply, so a shape rises and sinks no faster than this.
 constexpr double kShapeClimbSpeed = 0.22;
 /// A travelling shape rolls on at this share of its own speed.
@@ -24,6 +26,9 @@ constexpr double kShapeEaseSeconds = 0.6;
 constexpr double kLeashLength = 6;
 /// Below this mean drive, the route or the path has come to its end.
 constexpr double kLeastDrive = 0.3;
+/// A shape takes a detour with the first share of its scouts, or with the second once it is by its locator.
+constexpr double kFewDetouring = 0.2;
+constexpr double kMostDetouring = 0.7;
 
 /// A slot needs this many lengths of water under it, and this many on its outer side, where the fish turns.
 constexpr double kBedRoom = 1.2;
@@ -72,45 +77,67 @@ Headroom headroomAt(const Config& config, const Pattern& pattern, const Tick& ti
   return room;
 }
 
-/// Returns the velocity that would take the shape to its locator, or along its path.
-Vec3 wantedVelocity(const Config& config, const Pattern& pattern, const Tick& tick, const Headroom& room,
-                    double speed) {
-  const ShapeBody& body = tick.formation.body;
-  const std::vector<Scout>& scouts = tick.formation.scouts;
-  const double each = 1 / static_cast<double>(scouts.size());
+/// The mean of what the scouts tell.
+struct ScoutReport {
+  explicit ScoutReport(std::span<const Scout> scouts) {
+    const double each = 1 / static_cast<double>(scouts.size());
+    for (const Scout& scout : scouts) {
+      drive += scout.drive * each;
+      lag += noLongerThan(level(scout.to_slot), kLeashLength) * each;
+      height += scout.height * each;
+      slope += scout.slope * each;
+      detouring += scout.leg == Leg::kDetour ? each : 0;
+      at_dead_end += scout.leg == Leg::kDeadEnd ? each : 0;
+    }
+  }
+
   Vec3 drive;
   Vec3 lag;
   double height = 0;
-  for (const Scout& scout : scouts) {
-    drive += scout.drive * each;
-    lag += noLongerThan(level(scout.to_slot), kLeashLength) * each;
-    height += scout.height * each;
-  }
+  double slope = 0;
+  // These two are shares of the scouts.
+  double detouring = 0;
+  double at_dead_end = 0;
+};
 
+struct ShapeCourse {
+  Vec3 velocity;
+  bool is_led = false;  // the fish show the way, along a path or round an obstacle
+};
+
+/// Returns the course that would take the shape to its locator, or along its path.
+ShapeCourse courseOf(const Config& config, const Pattern& pattern, const Tick& tick, const Headroom& room,
+                     double speed) {
+  const ShapeBody& body = tick.formation.body;
+  const ScoutReport report(tick.formation.scouts);
   const bool has_path = !config.path.empty();
   const Vec3 goal = has_path ? config.path.at(config.path.length()) : tick.target;
   const Vec3 escort = has_path ? Vec3{} : tick.target_velocity;
+  const Vec3 gap = level(goal + body.standoff - body.origin);
   const double seconds =
       std::max({kShapeArrivalSeconds, pattern.radius() / speed, 3 / config.settings.turn_rate});
   const double most = std::clamp(1.1 * length(escort), kShapeCruiseSpeed * speed, kShapeTopSpeed * speed);
-  const Vec3 gap = level(goal + body.standoff - body.origin);
-  Vec3 wanted = noLongerThan(level(escort) + gap / seconds, most);
 
-  // The fish know the way along a path, and round whatever lies between the shape and its locator.
-  const bool led = length(drive) > kLeastDrive || (has_path && config.path.loops());
-  if (led && has_path) {
-    wanted = normalized(drive) * most;
-  } else if (led && !config.obstacles.empty() && length(gap) > pattern.radius()) {
-    wanted = normalized(drive) * length(wanted);
-  }
+  // A few fish on the far side of a rock do not lead a shape that has arrived.
+  const bool has_drive = length(report.drive) > kLeastDrive;
+  const bool is_remote = length(gap) > pattern.radius();
+  const bool on_path = has_path && (has_drive || config.path.loops());
+  const bool on_route = report.detouring > (is_remote ? kFewDetouring : kMostDetouring) ||
+                        (report.at_dead_end > kMostDetouring && is_remote && has_drive);
+  ShapeCourse course{{}, on_path || on_route};
+  // A shape only leans toward a locator that it cannot reach.
+  const double limit = report.at_dead_end > kMostDetouring ? kLeaningSpeed * speed : most;
+  course.velocity = course.is_led ? report.drive * (most / std::max(length(report.drive), kLeastDrive))
+                                  : noLongerThan(level(escort) + gap / seconds, limit);
   // The shape waits for fish that are held up.
-  wanted -= lag * std::min(1 / kShapeArrivalSeconds, 0.5 * speed / kLeashLength);
+  course.velocity -= report.lag * std::min(1 / kShapeArrivalSeconds, 0.5 * speed / kLeashLength);
 
-  const double asked = led && has_path ? height : goal.y;
+  const double asked = course.is_led ? report.height : goal.y;
   const double y = room.fitted(pattern, body.squash, asked);
-  const double climb = (y == asked ? escort.y : 0) + (y - body.origin.y) / kShapeArrivalSeconds;
-  wanted.y = std::clamp(climb, -kShapeClimbSpeed * speed, kShapeClimbSpeed * speed);
-  return wanted;
+  const double climb = (y == asked && !course.is_led ? escort.y : 0) + report.slope * speed +
+                       (y - body.origin.y) / kShapeArrivalSeconds;
+  course.velocity.y = std::clamp(climb, -kShapeClimbSpeed * speed, kShapeClimbSpeed * speed);
+  return course;
 }
 
 /// Closes `share` of the way to a velocity, and to the swirl that goes with it.
@@ -158,10 +185,13 @@ void moveShapeBody(const Config& config, const Pattern& pattern, Tick& tick) {
   const Vec3 pressed = noLongerThan(
       obstaclePressure(config, body.origin + pattern.bounds.centre(), tick.formation.scouts) / kFullPressure,
       1);
-  Vec3 wanted = wantedVelocity(config, pattern, tick, room, speed);
-  // Pressure takes away the motion toward an obstacle, but never hurries the shape along.
-  wanted = noLongerThan(wanted + diagonal({1, kShapeClimbSpeed, 1}) * pressed * speed,
-                        std::max(length(wanted), kSwirlFromSpeed * speed));
+  const ShapeCourse course = courseOf(config, pattern, tick, room, speed);
+  // A shape that is led has a way through, so pressure may turn it aside but not back, or it would stick at a
+  // corner. Nor does pressure ever hurry a shape along.
+  const Vec3 ahead = course.is_led ? normalized(level(course.velocity)) : Vec3{};
+  const Vec3 push = diagonal({speed, kShapeClimbSpeed * speed, speed}) * across(pressed, ahead);
+  const Vec3 wanted =
+      noLongerThan(course.velocity + push, std::max(length(course.velocity), kSwirlFromSpeed * speed));
 
   // A shape that holds at the start is under way already.
   const double seconds = std::max(kShapeEaseSeconds, 1.5 / config.settings.turn_rate);
@@ -169,8 +199,9 @@ void moveShapeBody(const Config& config, const Pattern& pattern, Tick& tick) {
   easeToward(body, wanted, speed, share);
   if (tick.index < 0) return;
   body.squash += (room.squashFor(pattern) - body.squash) * share / 2;
-  const double fading = std::max(0.0, 1 - length(level(pressed)) / kSlightPressure) / kStandoffSeconds;
-  body.standoff += (level(pressed) * (kStandoffSpeed * speed) - body.standoff * fading) * config.tick;
+  const Vec3 lasting = course.is_led ? Vec3{} : level(pressed);
+  const double fading = std::max(0.0, 1 - length(lasting) / kSlightPressure) / kStandoffSeconds;
+  body.standoff += (lasting * (kStandoffSpeed * speed) - body.standoff * fading) * config.tick;
   body.standoff = noLongerThan(body.standoff, pattern.radius() + kWallRoom);
   body.origin += body.velocity * config.tick;
   body.origin.y = std::min(body.origin.y, room.fitted(pattern, body.squash, kInfinity));
