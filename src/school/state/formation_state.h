@@ -27,6 +27,7 @@ struct Scout {
   double height = 0;  ///< The height at which it would swim in the plain school.
   double slope = 0;   ///< The sine of the pitch at which its route leads over or under an obstacle.
   Leg leg = Leg::kDirect;
+  bool is_cut_off = false;  ///< An obstacle keeps it from its slot.
 };
 
 struct FormationState {

@@ -64,6 +64,11 @@ constexpr double kSteepSlope = 0.17;
 /// the shape would drain away through its top.
 constexpr double kLeapingDepth = 2.5;
 
+/// A fish on a detour leaves its slot if it cannot see where that will be this much later. It then heeds the
+/// plain school's heading with this weight, beside 1 for its route.
+constexpr double kBarredSeconds = 1.5;
+constexpr double kCutOffSpacing = 0.5;
+
 std::array<float, 3> asFloats(Vec3 v) {
   return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
 }
@@ -225,14 +230,19 @@ inline Vec3 Formation::pursuit(Vec3 to_slot, Vec3 flow) const {
          swirl * (kStraightWay * remote);
 }
 
-/// Returns whether a fish is outside the shape, with an obstacle between it and its slot.
+/// Returns whether an obstacle keeps a fish from its slot, so that it must go by its route.
 bool Formation::isCutOff(const Fish& fish, const Knot& now, Vec3 to_slot) const {
   const ShapeBody& body = tick_->formation.body;
-  const double distance = length(to_slot);
-  return distance > std::max<double>(near_, fish.free_radius) &&
+  const auto isBarred = [&](Vec3 way) {
+    return length(way) > std::max(1.0F, fish.free_radius) && config_.obstacles.castRay(now.position, way, 1);
+  };
+  // A shape that goes round a corner or through a gap would drag some of its slots through the wall.
+  if (fish.route.leg == Leg::kDetour) return isBarred(to_slot + body.velocity * kBarredSeconds);
+  // Other fish just swim round what is in their lane, unless they are well outside the shape.
+  return length(to_slot) > near_ &&
          length(level(now.position - body.origin - pattern_->bounds.centre())) >
              pattern_->radius() / std::sqrt(body.squash) &&
-         config_.obstacles.castRay(now.position, to_slot / distance, distance);
+         isBarred(to_slot);
 }
 
 void Formation::steer(Fish& fish, const Knot& now, DesiredMotion& desired, Vec3 drive) const {
@@ -243,6 +253,9 @@ void Formation::steer(Fish& fish, const Knot& now, DesiredMotion& desired, Vec3 
     desired.height = now.position.y + step * (1 - state.grip * state.grip);
     return;
   }
+  const SlotMotion& slot = motions_[pairings_[tick_->row_of_id[fish.id]].first_row];
+  const Vec3 to_slot = slot.position - now.position;
+  const bool is_cut_off = !config_.obstacles.empty() && isCutOff(fish, now, to_slot);
   // Each fish writes only to its own scout, so threads do not meet here.
   if (fish.id < state.scouts.size()) {
     Scout& scout = state.scouts[fish.id];
@@ -250,13 +263,16 @@ void Formation::steer(Fish& fish, const Knot& now, DesiredMotion& desired, Vec3 
     scout.height = desired.height;
     scout.slope = desired.slope;
     scout.leg = fish.route.leg;
+    scout.is_cut_off = is_cut_off;
   }
-  const SlotMotion& slot = motions_[pairings_[tick_->row_of_id[fish.id]].first_row];
-  const Vec3 to_slot = slot.position - now.position;
   if (slot.position.y < desired.surface - kLeapingDepth && fish.fright == 0)
     fish.urge = std::min(fish.urge, held_urge_ - 0.25F * (1 + fish.mood_trait));
-  // The plain school knows the way round.
-  if (!config_.obstacles.empty() && isCutOff(fish, now, to_slot)) return;
+  if (is_cut_off) {
+    // The plain school's spacing would scatter fish that are this close, and its depth would flatten them.
+    desired.heading = headingOf(drive + desired.heading * kCutOffSpacing);
+    if (!fish.route.holds_line) desired.height = slot.position.y;
+    return;
+  }
 
   const Vec3 flow = slot.flow + state.body.velocity;
   const Vec3 velocity = lerp(level(now.velocity()), pursuit(level(to_slot), level(flow)), state.grip);

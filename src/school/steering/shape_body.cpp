@@ -26,9 +26,10 @@ constexpr double kShapeEaseSeconds = 0.6;
 constexpr double kLeashLength = 6;
 /// Below this mean drive, the route or the path has come to its end.
 constexpr double kLeastDrive = 0.3;
-/// A shape takes a detour with the first share of its scouts, or with the second once it is by its locator.
-constexpr double kFewDetouring = 0.2;
-constexpr double kMostDetouring = 0.7;
+/// A shape is on a detour, or at a dead end, when this share of its scouts are.
+constexpr double kMostScoutsShare = 0.7;
+/// A scout that is cut off from the shape has only this much say in where it goes.
+constexpr double kCutOffWeight = 0.1;
 
 /// A slot needs this many lengths of water under it, and this many on its outer side, where the fish turns.
 constexpr double kBedRoom = 1.2;
@@ -80,8 +81,11 @@ Headroom headroomAt(const Config& config, const Pattern& pattern, const Tick& ti
 /// The mean of what the scouts tell.
 struct ScoutReport {
   explicit ScoutReport(std::span<const Scout> scouts) {
-    const double each = 1 / static_cast<double>(scouts.size());
+    const auto weightOf = [](const Scout& scout) { return scout.is_cut_off ? kCutOffWeight : 1; };
+    double total = 0;
+    for (const Scout& scout : scouts) total += weightOf(scout);
     for (const Scout& scout : scouts) {
+      const double each = weightOf(scout) / total;
       drive += scout.drive * each;
       lag += noLongerThan(level(scout.to_slot), kLeashLength) * each;
       height += scout.height * each;
@@ -122,11 +126,11 @@ ShapeCourse courseOf(const Config& config, const Pattern& pattern, const Tick& t
   const bool has_drive = length(report.drive) > kLeastDrive;
   const bool is_remote = length(gap) > pattern.radius();
   const bool on_path = has_path && (has_drive || config.path.loops());
-  const bool on_route = report.detouring > (is_remote ? kFewDetouring : kMostDetouring) ||
-                        (report.at_dead_end > kMostDetouring && is_remote && has_drive);
+  const bool on_route =
+      report.detouring > kMostScoutsShare || (!config.obstacles.empty() && is_remote && has_drive);
   ShapeCourse course{{}, on_path || on_route};
   // A shape only leans toward a locator that it cannot reach.
-  const double limit = report.at_dead_end > kMostDetouring ? kLeaningSpeed * speed : most;
+  const double limit = report.at_dead_end > kMostScoutsShare ? kLeaningSpeed * speed : most;
   course.velocity = course.is_led ? report.drive * (most / std::max(length(report.drive), kLeastDrive))
                                   : noLongerThan(level(escort) + gap / seconds, limit);
   // The shape waits for fish that are held up.
