@@ -236,12 +236,13 @@ bool Formation::isCutOff(const Fish& fish, const Knot& now, Vec3 to_slot) const 
   const auto isBarred = [&](Vec3 way) {
     return length(way) > std::max(1.0F, fish.free_radius) && config_.obstacles.castRay(now.position, way, 1);
   };
-  // A shape that goes round a corner or through a gap would drag some of its slots through the wall.
-  if (fish.route.leg == Leg::kDetour) return isBarred(to_slot + body.velocity * kBarredSeconds);
+  const Vec3 to_middle = body.origin + pattern_->bounds.centre() - now.position;
+  // A shape that goes round a corner or through a gap would drag some of its slots through the wall, and one
+  // that lies on both sides of a wall would stay there.
+  if (fish.route.leg == Leg::kDetour)
+    return isBarred(to_slot + body.velocity * kBarredSeconds) || isBarred(to_middle);
   // Other fish just swim round what is in their lane, unless they are well outside the shape.
-  return length(to_slot) > near_ &&
-         length(level(now.position - body.origin - pattern_->bounds.centre())) >
-             pattern_->radius() / std::sqrt(body.squash) &&
+  return length(to_slot) > near_ && length(level(to_middle)) > pattern_->radius() / std::sqrt(body.squash) &&
          isBarred(to_slot);
 }
 

@@ -41,6 +41,10 @@ constexpr double kFullPressure = 0.2;
 constexpr double kStandoffSpeed = 0.25;
 constexpr double kSlightPressure = 0.15;
 constexpr double kStandoffSeconds = 4;
+/// A shape that is led looks this far ahead for obstacles, and gives up this share of its speed to sidestep
+/// one.
+constexpr double kSidestepSeconds = 2;
+constexpr double kSidestepBraking = 0.7;
 /// Only this many scouts sound the bed.
 constexpr std::size_t kSoundings = 15;
 constexpr double kFlattestSquash = 0.02;
@@ -144,6 +148,18 @@ ShapeCourse courseOf(const Config& config, const Pattern& pattern, const Tick& t
   return course;
 }
 
+/// Returns the way, at right angles to `ahead`, in which a shape would get clear of what lies in its course.
+/// Its length is at most the share of the scouts that see something there.
+Vec3 sidestep(const Config& config, Vec3 middle, Vec3 ahead, double range, std::span<const Scout> scouts) {
+  Vec3 sum;
+  if (config.obstacles.empty()) return sum;
+  for (const Scout& scout : scouts) {
+    const Vec3 aside = normalized(across(scout.position - middle, ahead));
+    if (config.obstacles.castRay(scout.position, ahead * range + aside * kWallRoom, 1)) sum -= aside;
+  }
+  return sum / static_cast<double>(scouts.size());
+}
+
 /// Closes `share` of the way to a velocity, and to the swirl that goes with it.
 void easeToward(ShapeBody& body, Vec3 wanted, double speed, double share) {
   const double pace = length(level(wanted)) / speed;
@@ -167,7 +183,7 @@ Vec3 obstaclePressure(const Config& config, Vec3 middle, std::span<const Scout> 
         scout.to_slot + normalized(level(scout.position + scout.to_slot - middle)) * kWallRoom;
     const double range = length(beyond);
     const Vec3 way = normalized(beyond);
-    if (way == Vec3{}) continue;
+    if (way == Vec3{} || (scout.is_cut_off && scout.leg == Leg::kDetour)) continue;
     const auto hit = config.obstacles.castRay(scout.position, way, range);
     if (hit) pressure += hit->normal * std::min(1.0, (range - hit->distance) / kWallRoom);
   }
@@ -186,16 +202,18 @@ void moveShapeBody(const Config& config, const Pattern& pattern, Tick& tick) {
   ShapeBody& body = tick.formation.body;
   const double speed = speedIn(config, tick);
   const Headroom room = headroomAt(config, pattern, tick, body.origin);
-  const Vec3 pressed = noLongerThan(
-      obstaclePressure(config, body.origin + pattern.bounds.centre(), tick.formation.scouts) / kFullPressure,
-      1);
+  const Vec3 middle = body.origin + pattern.bounds.centre();
+  const std::span<const Scout> scouts = tick.formation.scouts;
   const ShapeCourse course = courseOf(config, pattern, tick, room, speed);
-  // A shape that is led has a way through, so pressure may turn it aside but not back, or it would stick at a
-  // corner. Nor does pressure ever hurry a shape along.
-  const Vec3 ahead = course.is_led ? normalized(level(course.velocity)) : Vec3{};
-  const Vec3 push = diagonal({speed, kShapeClimbSpeed * speed, speed}) * across(pressed, ahead);
-  const Vec3 wanted =
-      noLongerThan(course.velocity + push, std::max(length(course.velocity), kSwirlFromSpeed * speed));
+  // A shape that is led has a way through, so it turns aside but never back, or it would stick at a corner.
+  const Vec3 ahead = normalized(level(course.velocity));
+  const Vec3 pressure = course.is_led ? sidestep(config, middle, ahead, kSidestepSeconds * speed, scouts)
+                                      : obstaclePressure(config, middle, scouts);
+  const Vec3 pressed = noLongerThan(pressure / kFullPressure, 1);
+  Vec3 wanted = course.velocity + diagonal({speed, kShapeClimbSpeed * speed, speed}) * pressed;
+  if (course.is_led) wanted -= level(course.velocity) * (kSidestepBraking * length(pressed));
+  // Pressure never hurries a shape along.
+  wanted = noLongerThan(wanted, std::max(length(course.velocity), kSwirlFromSpeed * speed));
 
   // A shape that holds at the start is under way already.
   const double seconds = std::max(kShapeEaseSeconds, 1.5 / config.settings.turn_rate);
