@@ -5,9 +5,12 @@
 #include "base/hash_tables.h"
 #include "base/random.h"
 #include "geometry/closest_points.h"
+#include "school/avoidance/obstacle_clearance.h"
 #include "school/avoidance/reservation.h"
+#include "school/start_point.h"
 #include "school/steering/formation.h"
 #include "school/steering/shape_body.h"
+#include "school/steering/traffic.h"
 
 namespace jostle::school {
 namespace {
@@ -15,8 +18,6 @@ namespace {
 /// Each try may be this many lengths further from the slot than the last.
 constexpr double kDartStep = 0.06;
 constexpr int kDartTries = 400;
-/// A fish starts with this share of its length between its centre and any obstacle.
-constexpr double kDartRadius = 0.55;
 /// The shape backs out of obstacles in this many steps, each of up to this share of its radius.
 constexpr int kBackingSteps = 40;
 constexpr double kBackingStep = 0.25;
@@ -74,7 +75,8 @@ class PlacedFish {
 /// Gives the tick's formation a body at the start, and moves that out of any obstacle beside it.
 void placeBody(const Config& config, const Pattern& pattern, Tick& tick) {
   FormationState& state = tick.formation;
-  state.body = newShapeBody(config, pattern, tick, {0, -config.start_depth, 0});
+  const Vec3 heading = tick.knots[0].nose();
+  state.body = newShapeBody(config, pattern, tick, findStartPoint(config, heading, 1));
   for (int step = 0; step < kBackingSteps && !config.obstacles.empty(); ++step) {
     const ShapePose pose(config, pattern, state.body, config.start_time);
     std::vector<Scout> scouts = state.scouts;
@@ -86,18 +88,18 @@ void placeBody(const Config& config, const Pattern& pattern, Tick& tick) {
   }
   state.body.standoff = level(state.body.origin);
   // The school was spawned facing along its path, if it has one.
-  for (Scout& scout : state.scouts) scout.drive = config.path.empty() ? Vec3{} : tick.knots[0].nose();
+  for (Scout& scout : state.scouts) scout.drive = config.path.empty() ? Vec3{} : heading;
   moveShapeBody(config, pattern, tick);
 }
 
-/// Returns the first knot of each fish, or nothing if one finds no room.
-std::optional<std::vector<Knot>> throwDarts(const Config& config, const Pattern& pattern, const Tick& tick) {
+/// Returns the first trajectory of each fish, or nothing if one finds no room.
+std::optional<Buffer<Knot>> throwDarts(const Config& config, const Pattern& pattern, const Tick& tick) {
   const ShapeBody& body = tick.formation.body;
   const ShapePose pose(config, pattern, body, config.start_time);
   const CapsuleShape capsule(config.width, config.tick);
   Random random(config.seed, config.count + 2);
   PlacedFish placed;
-  std::vector<Knot> starts;
+  Buffer<Knot> knots = tick.knots;
   for (const Fish& fish : tick.fish) {
     const Slot& slot = pattern.slots[fish.id];
     const SlotMotion motion = pose.motionOf(slot, slot.lap, 0);
@@ -108,15 +110,20 @@ std::optional<std::vector<Knot>> throwDarts(const Config& config, const Pattern&
     const auto sweptFrom = [&](Vec3 point) {
       return SweptFish{point - half, stop + half * 2, (1.05 + kClearance) * capsule.radius * fish.size};
     };
+    const std::span<Knot> trajectory(&knots[fish.first_knot], kSwimKnots);
     const auto fits = [&](Vec3 point) {
-      if (point.y > config.water.bandAt(point, config.start_time).low - kLeastCruiseDepth / 2) return false;
-      if (!placed.isClear(sweptFrom(point))) return false;
+      trajectory[0] = {point, {}, static_cast<float>(length(velocity))};
+      trajectory[0].face(nose);
+      trajectory[1] = trajectory[0];
+      endWithStop(trajectory, trajectory[0].nose(), config.tick);
+      if (!placed.isClear(sweptFrom(point)) || !hasRoomToStart(config, point, nose, fish.size) ||
+          !startsClearOfTraffic(config, point, nose, fish.size))
+        return false;
       if (config.obstacles.empty()) return true;
-      // A point is in open water if it can be seen from where some fish was spawned, or has been placed.
-      const std::size_t other = random.bits() % (starts.size() + config.count);
-      const Vec3 seer = other < starts.size() ? starts[other].position
-                                              : tick.knots[kSwimKnots * (other - starts.size())].position;
-      return config.obstacles.isClear(point, point + stop, kDartRadius * fish.size) &&
+      // A point is in open water if it can be seen from another fish, whether that has been placed or not.
+      const std::size_t other = random.bits() % config.count;
+      const Vec3 seer = (other == fish.id ? tick.knots : knots)[kSwimKnots * other].position;
+      return isClearOfObstacles(config, fish, trajectory.subspan(1)) &&
              config.obstacles.isClear(seer, point, capsule.radius);
     };
     Vec3 point = motion.position;
@@ -125,10 +132,8 @@ std::optional<std::vector<Knot>> throwDarts(const Config& config, const Pattern&
       point = motion.position + random.inBall(kDartStep * attempt * std::max(1.0F, fish.size));
     }
     placed.add(sweptFrom(point));
-    starts.push_back({point, {}, static_cast<float>(length(velocity))});
-    starts.back().face(nose);
   }
-  return starts;
+  return knots;
 }
 
 }  // namespace
@@ -139,18 +144,14 @@ void startInShape(const Config& config, Tick& tick) {
   if (pattern == nullptr || tick.fish.empty()) return;
   handOutSlots(*pattern, tick);
   placeBody(config, *pattern, tick);
-  const std::optional<std::vector<Knot>> starts = throwDarts(config, *pattern, tick);
-  if (!starts) {
+  std::optional<Buffer<Knot>> knots = throwDarts(config, *pattern, tick);
+  if (!knots) {
     tick.formation = {};
     return;
   }
+  tick.knots = std::move(*knots);
   tick.formation.keys = keys;
   tick.formation.grip = 1;
-  for (const Fish& fish : tick.fish) {
-    const std::span<Knot> trajectory(&tick.knots[fish.first_knot], kSwimKnots);
-    trajectory[0] = trajectory[1] = (*starts)[fish.id];
-    endWithStop(trajectory, trajectory[0].nose(), config.tick);
-  }
 }
 
 }  // namespace jostle::school

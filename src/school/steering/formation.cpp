@@ -111,6 +111,8 @@ void Formation::prepare(const Tick& last, Tick& tick, Vec3 centre, Workers& work
 
   held_urge_ = static_cast<float>(-0.01 - config_.control(Control::kLeapRate, time) * config_.tick);
 
+  has_way_ = std::ranges::all_of(last.routes.entries, [](const auto& entry) { return entry.route->arrives; });
+
   const bool is_new = state.keys != last.formation.keys;
   if (is_new) takeUp(centre);
   state.grip = std::min(1.0, state.grip + config_.tick / kGripSeconds);
@@ -240,7 +242,7 @@ bool Formation::isCutOff(const Fish& fish, const Knot& now, Vec3 to_slot) const 
   // A shape that goes round a corner or through a gap would drag some of its slots through the wall, and one
   // that lies on both sides of a wall would stay there.
   if (fish.route.leg == Leg::kDetour)
-    return isBarred(to_slot + body.velocity * kBarredSeconds) || isBarred(to_middle);
+    return isBarred(to_slot + body.velocity * kBarredSeconds) || (has_way_ && isBarred(to_middle));
   // Other fish just swim round what is in their lane, unless they are well outside the shape.
   return length(to_slot) > near_ && length(level(to_middle)) > pattern_->radius() / std::sqrt(body.squash) &&
          isBarred(to_slot);

@@ -154,6 +154,7 @@ Vec3 sidestep(const Config& config, Vec3 middle, Vec3 ahead, double range, std::
   Vec3 sum;
   if (config.obstacles.empty()) return sum;
   for (const Scout& scout : scouts) {
+    if (length(scout.to_slot) > kLeashLength) continue;
     const Vec3 aside = normalized(across(scout.position - middle, ahead));
     if (config.obstacles.castRay(scout.position, ahead * range + aside * kWallRoom, 1)) sum -= aside;
   }
