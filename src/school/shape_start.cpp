@@ -76,7 +76,10 @@ class PlacedFish {
 void placeBody(const Config& config, const Pattern& pattern, Tick& tick) {
   FormationState& state = tick.formation;
   const Vec3 heading = tick.knots[0].nose();
-  state.body = newShapeBody(config, pattern, tick, findStartPoint(config, heading, 1));
+  const Vec3 start = findStartPoint(config, heading, 1);
+  // The plain school is far wider than a shape, so its fish would report obstacles that are not in the way.
+  for (Scout& scout : state.scouts) scout.position = start;
+  state.body = newShapeBody(config, pattern, tick, start);
   for (int step = 0; step < kBackingSteps && !config.obstacles.empty(); ++step) {
     const ShapePose pose(config, pattern, state.body, config.start_time);
     std::vector<Scout> scouts = state.scouts;

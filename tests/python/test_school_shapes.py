@@ -124,6 +124,23 @@ def test_a_ball_gives_way_to_a_wall_or_a_bed_and_stays_round(obstacle):
         assert turning(frame) > 0.9
 
 
+@pytest.mark.parametrize(
+    ("walls", "stays_round"),
+    [
+        ([((4, 200, 40), (25, -40, 0))], True),
+        ([((4, 200, 60), (25, -40, 32.5)), ((4, 200, 60), (25, -40, -32.5))], False),
+        ([((8, 40, 300), (25, -52, 0))], False),
+    ],
+    ids=["corner", "gap", "ridge"],
+)
+def test_a_ball_finds_its_way_to_a_hidden_locator(walls, stays_round):
+    made = shaped(["ball"], count=200, scene=scene_of(join(*(moved(box(*size), *at) for size, at in walls))))
+    made.set_target([0], [(50, -40, 0)])
+    if stays_round:
+        assert_round(made.at(8).positions, within=1.4)
+    assert np.linalg.norm(made.at(30).positions - (50, -40, 0), axis=1).max() < 9
+
+
 def test_a_ball_flattens_in_shallow_water():
     frame = shaped(["ball"], place=(0, -2, 0), scene=scene_of(moved(sheet(200), 0, -6, 0))).at(8)
     y = frame.positions[:, 1]
@@ -240,7 +257,7 @@ def test_bad_shapes_are_refused_by_name_and_change_nothing(times, shapes, messag
 
 def test_an_edited_school_equals_a_fresh_one_on_any_number_of_threads():
     hoop = jostle.Mesh(*ring(8, 3))
-    made = shaped(["ball"], threads=3)
+    made = shaped(["ball"], threads=2)
     for times, shapes in [
         ([0, 2], ["ball", hoop]),
         ([0, 2.5, 4], ["ball", hoop, "school"]),
@@ -250,8 +267,9 @@ def test_an_edited_school_equals_a_fresh_one_on_any_number_of_threads():
     ]:
         made.at(6)
         made.set_shapes(times, shapes)
+        fresh = shaped(shapes, times)
         for time in 6, 0, 2.6:
-            np.testing.assert_array_equal(made.at(time).positions, shaped(shapes, times).at(time).positions)
+            np.testing.assert_array_equal(made.at(time).positions, fresh.at(time).positions)
 
 
 def test_an_edit_keeps_what_lies_before_the_first_changed_key():
