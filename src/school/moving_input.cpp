@@ -3,6 +3,7 @@
 
 #include "base/check.h"
 #include "school/input_checks.h"
+#include "school/moving_groups.h"
 
 namespace jostle::school {
 namespace {
@@ -11,17 +12,6 @@ namespace {
 bool hasSameTriangles(const Mesh& a, const Mesh& b) {
   return a == b ||
          (std::ranges::equal(a.points(), b.points()) && std::ranges::equal(a.triangles(), b.triangles()));
-}
-
-/// Returns a time up to which two lists of obstacles are sure to be in the same places.
-double movingSameUntil(const std::vector<MovingMesh>& a, const std::vector<MovingMesh>& b) {
-  if (a.size() != b.size()) return -kInfinity;
-  double same = kInfinity;
-  for (std::size_t k = 0; k < a.size(); ++k) {
-    if (!hasSameTriangles(a[k].mesh(), b[k].mesh())) return -kInfinity;
-    same = std::min(same, sameUntil(a[k].pose().keys(), b[k].pose().keys()));
-  }
-  return same;
 }
 
 Keys<Affine> checkedMatrices(const SchoolSpace& space, const Keys<Matrix4>& given, const std::string& name) {
@@ -39,15 +29,25 @@ Keys<Affine> checkedMatrices(const SchoolSpace& space, const Keys<Matrix4>& give
 }  // namespace
 
 double replaceMovingObstacles(Config& config, std::span<const MovingObstacle> obstacles) {
-  std::vector<MovingMesh> inward;
+  const bool avoids = config.settings.avoid && config.settings.style == SchoolStyle::kNatural;
+  std::vector<MovingPart> parts;
   for (std::size_t k = 0; k < obstacles.size(); ++k) {
     const Keys<Affine> keys = checkedMatrices(config.space, obstacles[k].matrices, element("obstacles", k));
-    if (config.settings.avoid && config.settings.style == SchoolStyle::kNatural &&
-        !obstacles[k].mesh.triangles().empty())
-      inward.emplace_back(obstacles[k].mesh, keys);
+    if (avoids && !obstacles[k].mesh.triangles().empty())
+      parts.push_back({obstacles[k].mesh, KeyedPose(keys)});
   }
+  parts = joinedInGroups(std::move(parts));
+
+  // An obstacle that has only new keys keeps its old mesh, and with it all that was measured of that.
   MovingObstacles& moving = config.moving_obstacles;
-  const double same = movingSameUntil(moving.all, inward);
+  double same = parts.size() == moving.all.size() ? kInfinity : -kInfinity;
+  std::vector<MovingMesh> inward;
+  for (MovingPart& part : parts) {
+    const MovingMesh* old = inward.size() < moving.all.size() ? &moving.all[inward.size()] : nullptr;
+    const bool is_old = old != nullptr && hasSameTriangles(old->mesh(), part.mesh);
+    same = std::min(same, is_old ? sameUntil(old->pose().keys(), part.pose.keys()) : -kInfinity);
+    inward.emplace_back(is_old ? old->mesh() : part.mesh, std::move(part.pose));
+  }
   moving.all = std::move(inward);
   // The extra tick allows for the rounding of times.
   return same - moving.look_ahead.seconds() - config.tick;

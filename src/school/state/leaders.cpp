@@ -11,8 +11,8 @@ namespace {
 /// A slab is kept until the follower has simulated this many seconds without it. A follower that leads in
 /// its turn is simulated at two times by turns, and this lets both use the same slabs.
 constexpr double kSlabKeepSeconds = 2;
-/// A cell of a slab's grid is no narrower than this many lengths, which is about as wide as a search.
-constexpr double kLeastSlabCell = 2;
+/// A cell of a slab's grid is no narrower than this many lengths, since a search is wider still.
+constexpr double kLeastSlabCell = 1.5;
 
 }  // namespace
 
@@ -25,7 +25,7 @@ LeaderSlab::LeaderSlab(std::span<const MovingCapsule> capsules) {
     bounds_ = merged(bounds_, boxes.back());
     reach_ = max(reach_, boxes.back().extent() / 2);
   }
-  grid_ = {bounds_, std::max({reach_.x, reach_.z, kLeastSlabCell}), 4 * capsules.size(), 1};
+  grid_ = {bounds_, std::max({reach_.x, reach_.z, kLeastSlabCell}), 8 * capsules.size(), 1};
 
   // A counting sort puts each capsule in the cell of its centre.
   cell_starts_.resize(grid_.cells() + 1);

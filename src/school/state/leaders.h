@@ -34,16 +34,22 @@ class LeaderSlab {
     const std::int64_t last_column = std::min(grid_.column(high.x), first_column + grid_.columns - 1);
     const std::int64_t last_row = std::min(grid_.row(high.z), first_row + grid_.rows - 1);
     for (std::int64_t row = first_row; row <= last_row; ++row) {
-      for (std::int64_t column = first_column; column <= last_column; ++column) {
-        const std::uint32_t cell = grid_.cell(column, row);
-        for (std::uint32_t k = cell_starts_[cell]; k < cell_starts_[cell + 1]; ++k) {
-          if (intersect(box, boxes_[k])) visit(capsules_[k]);
-        }
-      }
+      // The cells of a row lie together, but for where the grid wraps round.
+      const std::uint32_t first = grid_.cell(first_column, row);
+      const std::uint32_t last = grid_.cell(last_column, row);
+      if (last < first) visitCells(first, grid_.cell(-1, row), box, visit);
+      visitCells(last < first ? grid_.cell(0, row) : first, last, box, visit);
     }
   }
 
  private:
+  template <class Visit>
+  void visitCells(std::uint32_t first, std::uint32_t last, const Aabb& box, const Visit& visit) const {
+    for (std::uint32_t k = cell_starts_[first]; k < cell_starts_[last + 1]; ++k) {
+      if (intersect(box, boxes_[k])) visit(capsules_[k]);
+    }
+  }
+
   Aabb bounds_;
   Vec3 reach_;  // no box extends further than this from its centre
   UniformGrid grid_;

@@ -11,8 +11,11 @@ constexpr double kImpactAccuracy = 0.5;
 
 }  // namespace
 
-MovingMesh::MovingMesh(Mesh mesh, const Keys<Affine>& matrices)
-    : mesh_(std::move(mesh)), data_(&mesh_.data().loaded()), winding_(windingOf(*data_)), pose_(matrices) {
+MovingMesh::MovingMesh(Mesh mesh, KeyedPose pose)
+    : mesh_(std::move(mesh)),
+      data_(&mesh_.data().loaded()),
+      winding_(windingOf(*data_)),
+      pose_(std::move(pose)) {
   // The tree is built now, so that no worker thread has to wait for it.
   static_cast<void>(data_->tree());
 }

@@ -14,8 +14,8 @@ inline constexpr double kObstacleLookSeconds = 6;
 /// One moving obstacle. Its answers are exact: they come from the triangles themselves.
 class MovingMesh {
  public:
-  /// The mesh must have a triangle, and there must be a key.
-  MovingMesh(Mesh mesh, const Keys<Affine>& matrices);
+  /// The mesh must have a triangle.
+  MovingMesh(Mesh mesh, KeyedPose pose);
 
   [[nodiscard]] const Mesh& mesh() const { return mesh_; }
   /// Returns the mesh's own box.

@@ -2,6 +2,8 @@
 // obstacle sees it. Room beside another fish is the distance from that way to its spine.
 #include "school/steering/lookout.h"
 
+#include "school/state/clamp.h"
+
 namespace jostle::school {
 namespace {
 
@@ -145,11 +147,16 @@ double Lookout::roomAmongLeaders(std::size_t step, Vec3 from, Vec3 to, double en
   const auto measure = [&](const LeaderSlab& slab, double first, double last) {
     const Vec3 a = from + velocity * (first - begin);
     const Vec3 b = from + velocity * (last - begin);
-    slab.forEachNear(grown({min(a, b), max(a, b)}, room), [&](const MovingCapsule& other) {
+    slab.forEachNear(grown({min(a, b), max(a, b)}, std::max(room, 0.0)), [&](const MovingCapsule& other) {
       const Vec3 first_off = a - other.centreAt(other.shareAt(first));
       const Vec3 last_off = b - other.centreAt(other.shareAt(last));
+      // Most fish are ruled out by the way of their centre alone.
+      const Vec3 travel = last_off - first_off;
+      const double share = fastClamp(-dot(first_off, travel) / (lengthSq(travel) + 1e-300), 0, 1);
+      const double reach = std::max(0.0, room + other.radius) + other.half_spine;
+      if (lengthSq(first_off + travel * share) > reach * reach) return;
       const Vec3 half = (other.first_nose + other.last_nose) * (other.half_spine / 2);
-      const Spine way{(first_off + last_off) / 2, (last_off - first_off) / 2};
+      const Spine way{first_off + travel / 2, travel / 2};
       room = std::min(room, distanceBetween(way, {{}, half}) - other.radius);
     });
   };
