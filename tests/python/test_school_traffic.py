@@ -102,13 +102,23 @@ def test_an_obstacle_turns_evenly_between_keys_and_may_be_flat():
     assert made.misses(0, 10) == []
 
 
+def test_fish_keep_out_of_the_disc_of_a_propeller():
+    times = np.arange(0, 8, 1 / 24)
+    spin = [translation(14, -2, 0) @ rotation((0, 0, 1), 2000 * t) for t in times]
+    made = with_obstacles(milling(), keyed(box(6, 0.5, 0.2), times, spin))
+    x, y, z = np.moveaxis(spines(made, times[::2]) - (14, -2, 0), -1, 0)
+    assert np.hypot(x, y)[np.abs(z) < 0.2].min() > 3
+    assert made.misses(0, 8) == []
+
+
 def test_fish_swim_through_a_ring():
     hoop = ring(5, 0.5).under(rotation((0, 0, 1), 90))
     made = with_obstacles(school(120, leap_rate=0), sliding(hoop, (40, -2, 0), (20, -2, 0), [0, 8]))
     places = film(made, 8) - np.linspace((40, -2, 0), (20, -2, 0), 193)[:, None]
     at_hoop = places[np.abs(places[..., 0]).argmin(axis=0), np.arange(120)]
     from_axis = np.hypot(at_hoop[:, 1], at_hoop[:, 2])
-    assert (from_axis < 4.4).sum() > 30 and np.abs(from_axis - 5).min() > 0.6
+    assert (from_axis < 4.4).sum() > 30
+    assert np.abs(from_axis - 5).min() > 0.6
     assert made.misses(0, 8) == []
 
 
@@ -133,9 +143,9 @@ def test_each_touch_is_reported_once_when_it_begins_however_fast(seconds):
 
 def test_the_fish_that_are_reported_are_those_that_were_touched_and_they_get_out():
     # The block grows from nothing in an instant, and is too wide for those in its middle to leave in time.
-    extents, centre = np.array([80, 80, 70]), np.array([10, 0, 20])
+    extents, centre = np.array([120, 120, 120]), np.array([10, 0, 45])
     grown = [translation(*centre) @ scaling(*extents * share) for share in (0, 1)]
-    made = with_obstacles(milling(speed=3, leap_rate=0), keyed(box(), [8, 8.001], grown))
+    made = with_obstacles(milling(speed=1.5, leap_rate=0), keyed(box(), [8, 8.001], grown))
     touched = distance_to_box(spines(made, [8.001])[0] - centre, extents).min(axis=1) < 0.1
     assert 10 < touched.sum() < 110
     assert sorted(miss.id for miss in made.misses(0, 20)) == list(np.flatnonzero(touched))
@@ -157,11 +167,11 @@ def test_parts_that_move_as_one_are_avoided_as_one():
 
 
 def test_obstacles_follow_the_school_s_units_and_up_axis_far_from_the_origin():
-    far = np.array([3e6, -2e6, 0])
-    made = school(80, far + (250, 0, -50), length=25, gravity=981, up=(0, 0, 1), start=far + (0, 0, -50))
-    made.set_moving_obstacles([sliding(box(300, 100, 200), far - (700, 0, 0), far + (500, 0, 0), [0, 8])])
+    x, y = 3e6, -2e6
+    made = school(80, (x + 250, y, -50), length=25, gravity=981, up=(0, 0, 1), start=(x, y, -50))
+    made.set_moving_obstacles([sliding(box(300, 100, 200), (x - 700, y, 0), (x + 500, y, 0), [0, 8])])
     times = np.arange(0, 8, 1 / 12)
-    points = seen_from([translation(*far + (150 * t - 700, 0, 0)) for t in times], spines(made, times))
+    points = seen_from([translation(x + 150 * t - 700, y, 0) for t in times], spines(made, times))
     assert 2.5 < distance_to_box(points, (300, 100, 200)).min() < 40
 
 
@@ -170,11 +180,11 @@ def test_an_edit_of_an_obstacle_recomputes_only_from_the_look_ahead():
         return keyed(open_hull(), [0, 12, 16], [translation(-40, 0, 0), translation(0, 0, 0), last])
 
     turning = translation(20, 0, 5) @ rotation((0, 1, 0), 40) @ scaling(1.2, 1, 1)
-    made = with_obstacles(milling(300), boat(translation(20, 0, 0)))
+    made = with_obstacles(milling(260), boat(translation(20, 0, 0)))
     whole = ticks_computed(made, 16)
     made.set_moving_obstacles([boat(turning)])
     assert ticks_computed(made, 16) < whole * 12 / 16
-    assert_same(made, with_obstacles(milling(300, threads=2), boat(turning)), 16, 3, 11)
+    assert_same(made, with_obstacles(milling(260, threads=2), boat(turning)), 16, 3, 11)
 
 
 @pytest.mark.parametrize("settings", [{"avoid": False}, {"style": "classic"}])
@@ -234,12 +244,13 @@ def test_a_school_mingles_with_its_leader_and_neither_touches_nor_changes_it(set
 
 
 def test_a_touch_by_another_school_is_reported():
-    whales = school(6, (-5000, -2, 0), length=20, speed=400, start=(900, -12, 0), depth=1, leap_rate=0)
+    whales = school(6, (-5000, -2, 0), length=20, speed=400, start=(900, -12, 0), depth=12, leap_rate=0)
     made = school(200, start=(0, -12, 0), speed=0.5, leap_rate=0, yields_to=[whales], spacing=4)
     misses = made.misses(0, 3)
-    assert misses and len({miss.id for miss in misses}) > len(misses) / 2
+    assert len({miss.id for miss in misses}) > len(misses) / 2
     for miss in misses[:5]:
-        assert miss.kind == "obstacle" and least_gap(made, whales, [miss.time]) < 0.01
+        assert miss.kind == "obstacle"
+        assert least_gap(made, whales, [miss.time]) < 0.01
 
 
 def chain(turn=None):

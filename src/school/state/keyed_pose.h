@@ -28,6 +28,8 @@ class PoseLeg {
   [[nodiscard]] double shareAt(double time) const { return holds_ ? 0 : (time - begin_) / (end_ - begin_); }
   [[nodiscard]] StretchedPose at(double share) const;
   [[nodiscard]] Vec3 travel() const { return travel_; }
+  /// Returns the radians by which it turns.
+  [[nodiscard]] double angle() const { return length(turn_); }
   /// Returns the furthest that turning and stretching can carry a point over the whole leg, if its
   /// coordinates in the mesh are no larger than those of `reach`.
   [[nodiscard]] double swing(Vec3 reach) const;

@@ -28,6 +28,25 @@ constexpr std::size_t kCellsPerField = 8;
 constexpr double kLeastTraceStep = 0.5;
 constexpr double kLeastTraceShare = 1.0 / 24;
 
+/// A fish's way as the obstacle sees it is taken to be straight, which holds up to a turn of this many
+/// radians.
+constexpr double kMostGlimpseTurn = 1.2;
+
+double angleTurned(const KeyedPose& pose, double begin, double end) {
+  double angle = 0;
+  pose.forEachLeg(begin, end, [&](const PoseLeg& leg, double from, double until) {
+    if (!leg.isHidden()) angle += leg.angle() * (leg.shareAt(until) - leg.shareAt(from));
+    return true;
+  });
+  return angle;
+}
+
+/// Returns the distance from a point to a box, which is negative inside it.
+double signedDistanceTo(const Aabb& box, Vec3 point) {
+  const Vec3 beyond = max(box.low - point, point - box.high);
+  return length(max(beyond, {})) + std::min(largest(beyond), 0.0);
+}
+
 Affine inwardOf(const StretchedPose& pose) {
   const Mat3 back = transposed(pose.rotation);
   return {back, -(back * pose.translation)};
@@ -83,6 +102,8 @@ void Lookout::sight(const MovingMesh& obstacle, Sighting& sighting) {
     sighting.whole_bounds = merged(sighting.whole_bounds, glimpse.bounds);
     if (looks_[step] >= sighting.horizon) continue;
     sighting.bounds = sighting.whole_bounds;
+    if (angleTurned(obstacle.pose(), time_ + looks_[step], time_ + looks_[step + 1]) > kMostGlimpseTurn)
+      continue;
     glimpse.first_inward = inwardOf(poses[step]);
     glimpse.last_inward = inwardOf(poses[step + 1]);
     glimpse.field = &fieldOf(obstacle, poses[step + 1].stretch);
@@ -133,7 +154,9 @@ double Lookout::roomBeside(const Glimpse& glimpse, Vec3 from, Vec3 to, double en
   const double least_step = std::max(kLeastTraceStep, kLeastTraceShare * way);
   double room = enough;
   for (double gone = 0; gone < way;) {
-    const double distance = glimpse.field->at(last + back * (gone / way), enough + way - gone);
+    const Vec3 point = last + back * (gone / way);
+    const double distance = glimpse.field != nullptr ? glimpse.field->at(point, enough + way - gone)
+                                                     : signedDistanceTo(glimpse.bounds, point);
     room = std::min(room, distance);
     gone += std::max(distance - (room + enough) / 2, least_step);
   }

@@ -16,6 +16,7 @@ struct Glimpse {
   /// These carry a point into the field, at the start of the step and at its end.
   Affine first_inward;
   Affine last_inward;
+  /// It is null if the obstacle spins too fast to follow, as a propeller does. Its bounds then stand for it.
   const DistanceOctree* field = nullptr;
 };
 

@@ -146,6 +146,8 @@ double Rollout::follow(const EvasionCourse& course, double lag, const Knot* next
       heading = yawed(heading, turn);
       slope += (slopeOn(course, position.y, speed) - slope) * ease;
       speed += fastClamp(course.speed - speed, -gain, gain);
+    } else if (steps_ > 0) {
+      slope = slopeOn({heading, slope, speed, false}, position.y, speed);
     }
     const Vec3 end_velocity = (heading * std::sqrt(1 - slope * slope) + Vec3{0, slope, 0}) * speed;
     const Vec3 end = position + (velocity + end_velocity) * (seconds / 2);
@@ -167,7 +169,10 @@ double Rollout::dangerOf(const EvasionCourse& course, double most) {
 }
 
 double Rollout::dangerAfter(const Knot& next, double most) {
-  return follow({desired_.heading, 0, desired_.speed}, kEvasionLagSeconds, &next, most);
+  // A fish that comes up against the surface has to stop there, and has the fewest ways to go on.
+  const double top = next.position.y + std::max(0.0, next.velocity().y * kHeldOffSeconds);
+  const double cornered = kCrowdedCost * fastClamp((top - ceiling_) / fish_.size, 0, 1);
+  return cornered + follow({desired_.heading, 0, desired_.speed}, kEvasionLagSeconds, &next, most - cornered);
 }
 
 double Rollout::costOfWalls() const {
