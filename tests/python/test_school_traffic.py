@@ -244,8 +244,8 @@ def test_a_school_mingles_with_its_leader_and_neither_touches_nor_changes_it(set
 
 
 def test_a_touch_by_another_school_is_reported():
-    whales = school(6, (-5000, -2, 0), length=20, speed=400, start=(900, -12, 0), depth=12, leap_rate=0)
-    made = school(200, start=(0, -12, 0), speed=0.5, leap_rate=0, yields_to=[whales], spacing=4)
+    whales = school(12, (-5000, -30, 0), length=60, speed=400, start=(900, -30, 0), leap_rate=0)
+    made = school(200, (0, -30, 0), start=(0, -30, 0), speed=1, leap_rate=0, yields_to=[whales], spacing=16)
     misses = made.misses(0, 3)
     assert len({miss.id for miss in misses}) > len(misses) / 2
     for miss in misses[:5]:
