@@ -26,6 +26,8 @@ constexpr double kDepthLook = 10;
 /// A way round is slight if it is no longer than this many times the straight way, and this many lengths.
 constexpr double kSlightDetourRatio = 1.2;
 constexpr double kSlightDetourLengths = 2;
+/// A fish passes a corner by at most this share of its distance from it.
+constexpr double kWidestLane = 0.5;
 /// A mill at the shore keeps out of water that is shallower than about this.
 constexpr double kShoalDepth = 0.8;
 constexpr std::size_t kLookoutsInTask = 64;
@@ -44,6 +46,7 @@ class WayFinder {
         book_(tick.routes),
         state_(tick.fish[row].route),
         position_(tick.knots[tick.fish[row].first_knot].position),
+        lane_share_(0.55 + 0.45 * tick.fish[row].mood_trait),
         errand_(errand) {}
 
   /// Returns true, and sends the fish straight there, if it can see its goal.
@@ -89,7 +92,8 @@ class WayFinder {
     if (!route.arrives && (point == last || in_mill)) {
       state_.makeFor(Leg::kDeadEnd, errand_.is_school ? route.mill : route.points[last]);
     } else {
-      state_.makeFor(in_mill ? Leg::kDirect : Leg::kDetour, waypoint);
+      state_.makeFor(in_mill ? Leg::kDirect : Leg::kDetour,
+                     point < last ? inOwnLane(route, point) : waypoint);
     }
     // The fish must also be at the right height by the time that it reaches a sill or an arch.
     const Vec3 after = route.points[std::min(point + 1, last)];
@@ -127,6 +131,18 @@ class WayFinder {
     return {};
   }
 
+  /// The line of sight grazes whatever hides the rest of the route, and a whole school would crush together
+  /// there. So where there is room, this moves a point of the route further out, by each fish's own amount.
+  [[nodiscard]] Vec3 inOwnLane(const Route& route, std::size_t point) const {
+    const Vec3 waypoint = route.points[point];
+    const Vec3 hidden = route.points[std::min(point + 2, route.points.size() - 1)];
+    const Vec3 way = level(waypoint - position_);
+    const Vec3 left = leftOf(normalized(way));
+    const double lane = lane_share_ * std::min(errand_.mill_radius, kWidestLane * length(way));
+    const Vec3 wide = waypoint + left * (dot(hidden - waypoint, left) > 0 ? -lane : lane);
+    return !isBarred(waypoint, wide) && isInSight(config_, position_, wide) ? wide : waypoint;
+  }
+
   /// Returns the point over or under another at which the fish would like to swim.
   Vec3 atOwnDepth(Vec3 point) {
     if (!own_height_) {
@@ -160,6 +176,7 @@ class WayFinder {
   const RouteBook& book_;
   RouteState& state_;
   Vec3 position_;
+  double lane_share_;
   const Errand& errand_;
   std::optional<double> own_height_;
 };
