@@ -20,7 +20,11 @@ constexpr double kPassageRoom = 0.1;
 constexpr double kSightEnd = 0.5;
 /// A point that is up to this far inside a rock or a solid bed stands for the water next to it.
 constexpr double kBuriedDepth = 4;
+/// The room for a mill is measured along this many spokes. They dip by this much, so that a shoal counts too.
 constexpr int kMillRays = 16;
+constexpr double kSpokeDip = 0.4;
+/// With this gain, a mill whose locator is on a straight wall stands off by 0.8 of its radius.
+constexpr double kSpokeGain = 2.5;
 
 }  // namespace
 
@@ -94,8 +98,8 @@ Vec3 roomyCentre(const Config& config, Vec3 point, double radius) {
   Vec3 spoke{1, 0, 0};
   Vec3 shift;
   for (int k = 0; k < kMillRays; ++k, spoke = step * spoke) {
-    if (const auto hit = config.obstacles.castRay(point, spoke, radius))
-      shift -= spoke * ((radius - hit->distance) * 2.5 / kMillRays);
+    if (const auto hit = config.obstacles.castRay(point, spoke - Vec3{0, kSpokeDip / radius, 0}, radius))
+      shift -= spoke * ((radius - hit->distance) * kSpokeGain / kMillRays);
   }
   if (isVertical(shift)) return point;
   // In a channel the centre stops halfway to the far side.

@@ -48,8 +48,8 @@ bool Steering::keepsToWater(const Fish& fish, Trajectory leap) const {
     return level(point) + Vec3{0, config_.water.bandAt(point, time_).low - config_.width / 2, 0};
   };
   const Vec3 start = underSurface(from);
-  return isVertical(way) ||
-         !config_.obstacles.castRay(start, underSurface(to + normalized(way) * fish.size) - start, 1);
+  return isVertical(way) || (!config_.obstacles.castRay(start, underSurface(to) - start, 1) &&
+                             !config_.obstacles.castRay(to, normalized(way), fish.size + turn_radius_));
 }
 
 bool Steering::keepsCourse(Fish& fish, Trajectory leap) const {

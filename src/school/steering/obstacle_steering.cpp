@@ -14,6 +14,8 @@ constexpr double kLeastProbe = 1.4;
 /// all the way would find no opening in rows of piles.
 constexpr double kProbeRadius = 0.28;
 constexpr double kProbeBallShare = 0.55;
+/// In a tight place a probe covers only this share of its range.
+constexpr double kShortReach = 0.45;
 /// A fish climbs or dives past an obstacle at up to this slope, and otherwise turns.
 constexpr double kSteepestPass = 0.35;
 /// A fish changes its slope for an obstacle by at most this much, for each length that it swims in a second.
@@ -89,11 +91,10 @@ class ObstacleSteerer {
     if (std::abs(wanted) > kEitherSideAngle) {
       // In a narrow place no heading is open, so a fish that must turn round does so slowly and regardless.
       slowForTurn(desired, distanceAlong(now_.position, headingAt(aim), range_) / 2);
-    } else if (rise_ahead) {
-      side = 0;
-      if (!isOpen(aim)) turn = edgeBetween(0, aim);
     } else {
-      turn = findOpening(aim, desired);
+      turn = pickTurn(aim, rise_ahead.has_value(), desired);
+      // A fish picks a side when its way is barred, and keeps to it until the way is open.
+      side = static_cast<std::int8_t>(rise_ahead ? 0 : turn > 0 ? 1 : -1);
     }
     if (!rise_ahead) {
       const double room = distanceAlong(now_.position, nose_, range_) - fish_.size / 2;
@@ -144,7 +145,7 @@ class ObstacleSteerer {
     const Vec3 way = heading * range_ + Vec3{0, rise, 0};
     return !config_.obstacles.castRay(now_.position, way - Vec3{0, radius_, 0}, reach_) &&
            config_.obstacles.isClear(now_.position + way * (0.5 * fish_.size / range_),
-                                     now_.position + way * (kProbeBallShare * reach_), radius_);
+                                     now_.position + way * (std::min(kProbeBallShare, reach_)), radius_);
   }
 
   /// Returns the rise, over the fish's range, with which a heading is open.
@@ -200,28 +201,27 @@ class ObstacleSteerer {
     return {};
   }
 
-  /// Returns a heading for a fish whose way ahead is barred. It keeps to a side once it has picked one.
-  double findOpening(double aim, DesiredMotion& desired) {
-    std::int8_t& side = fish_.route.turn_side;
-    const auto take = [&](double turn) {
-      side = turn > 0 ? 1 : -1;
-      return turn;
-    };
-    if (side * aim >= 0 && isOpen(aim)) return take(aim);
-    // Where nothing is open for the whole range, as in a narrow bend, half of it must do at a lower speed.
-    for (const double reach : {1.0, 0.5}) {
-      reach_ = reach;
-      const auto left = side >= 0 ? scanSide(1) : std::nullopt;
-      const auto right = side <= 0 ? scanSide(-1) : std::nullopt;
-      const auto cost = [&](double turn) { return std::abs(turn) + std::abs(turn - aim); };
-      if (left || right) return take(left && (!right || cost(*left) <= cost(*right)) ? *left : *right);
-      slowForTurn(desired, range_ * reach / 4);
-      if (reach < 1) break;
-      reach_ = 0.5;
-      if (isOpen(aim)) return aim;
-    }
-    if (side == 0) side = roomierSide(aim);
-    return side * kWidestScan;
+  /// Returns the open heading nearest `aim` that the fish can turn to without sweeping through an obstacle.
+  [[nodiscard]] std::optional<double> findOpening(double aim, bool is_nose_open) const {
+    if (is_nose_open) return isOpen(aim) ? aim : edgeBetween(0, aim);
+    const double side = fish_.route.turn_side;
+    if (side * aim >= 0 && isOpen(aim)) return aim;
+    const auto left = side >= 0 ? scanSide(1) : std::nullopt;
+    const auto right = side <= 0 ? scanSide(-1) : std::nullopt;
+    const auto cost = [&](double turn) { return std::abs(turn) + 2 * std::abs(turn - aim); };
+    return left && (!right || cost(*left) <= cost(*right)) ? left : right;
+  }
+
+  /// Returns the turn to make. In a narrow bend, or where its route threads between piles, a fish slows down
+  /// and makes do with an opening that is shorter than its range.
+  double pickTurn(double aim, bool is_nose_open, DesiredMotion& desired) {
+    const std::optional<double> wide = findOpening(aim, is_nose_open);
+    if (wide && (fish_.route.leg != Leg::kDetour || std::abs(*wide - aim) < kSwerveAngle)) return *wide;
+    reach_ = kShortReach;
+    slowForTurn(desired, range_ * kShortReach / 2);
+    if (const auto tight = isOpen(aim) ? aim : findOpening(aim, isOpen(0))) return *tight;
+    slowForTurn(desired, 0);
+    return kWidestScan * (fish_.route.turn_side != 0 ? fish_.route.turn_side : roomierSide(aim));
   }
 
   /// Returns a turn away from walls that lie close beside a heading.

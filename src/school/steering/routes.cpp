@@ -265,7 +265,7 @@ Route Routes::findRoute(const RouteBook& book, Vec3 start, const Errand& errand,
       return {other.goal, false, std::move(joining.points), std::move(joining.remaining), other.mill};
   }
   // The end may be at the very edge of the water, from where one step back is not enough.
-  const double radius = errand.mill_radius;
+  const double radius = std::max(errand.mill_radius, 1.0);
   const Vec3 nearer = roomyCentre(config_, route.points.back(), radius);
   const Vec3 deeper = nearer - Vec3{0, kShoalDepth, 0};
   route.mill = roomyCentre(config_, isInSight(config_, nearer, deeper) ? deeper : nearer, radius);
