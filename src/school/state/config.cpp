@@ -9,6 +9,8 @@ namespace {
 
 constexpr double kShortestTick = 1.0 / 120;
 constexpr double kLongestTick = 1.0 / 6;
+/// A slow fish leaps faster than it swims, or it would flip over at the top. So no leap needs a shorter tick.
+constexpr double kShortestLeapTick = 0.09;
 
 /// Returns the least turn that takes Y to `up`.
 Quat turnTo(Vec3 up) {
@@ -29,8 +31,8 @@ Vec3 SchoolSpace::headingIn(Vec3 direction) const { return headingOf(conjugate(t
 double tickSeconds(double speed, double gravity, double turn_rate) {
   // A fish reserves the water for three ticks, so the longer they are, the sooner and more gently it gives
   // way. But it may turn, or pitch over in a leap, by only about half a radian in each.
-  return std::clamp(std::min(0.5 * std::max(speed, 1.0) / gravity, 0.55 / turn_rate), kShortestTick,
-                    kLongestTick);
+  const double for_leaps = std::max(0.5 * speed / gravity, kShortestLeapTick);
+  return std::clamp(std::min(for_leaps, 0.55 / turn_rate), kShortestTick, kLongestTick);
 }
 
 std::int64_t Config::tickAt(double time) const {

@@ -33,21 +33,45 @@ constexpr double kGiveWaySteps = 127;
 Neighbours::Neighbours(const Config& config)
     : config_(config), needed_(config.tick < kGlanceSeconds && config.settings.avoid) {}
 
-void Neighbours::sortIntoCells(const Tick& tick, double range) {
-  Aabb bounds;
-  for (const Fish& fish : tick.fish) bounds.include(tick.knots[fish.first_knot].position);
-  grid_ = {bounds, range, 4 * tick.fish.size() + 256, 4};
-  cell_starts_.assign(grid_.cells() + 1, 0);
-  for (const Fish& fish : tick.fish) ++cell_starts_[grid_.cellOf(tick.knots[fish.first_knot].position)];
-  std::partial_sum(cell_starts_.begin(), cell_starts_.end(), cell_starts_.begin());
-  sorted_.resize(tick.fish.size());
+void Neighbours::gather(const Tick& tick) {
+  gathered_.clear();
   for (std::uint32_t row = 0; row < tick.fish.size(); ++row) {
-    const double size = tick.fish[row].size;
-    const Knot& now = tick.knots[tick.fish[row].first_knot];
-    sorted_[--cell_starts_[grid_.cellOf(now.position)]] = {now.position, now.velocity(),
-                                                           now.nose() * (size * (1 - config_.width) / 2),
-                                                           size * config_.width / 2, row};
+    const Fish& fish = tick.fish[row];
+    const Trajectory trajectory = tick.trajectoryOf(fish);
+    const double radius = fish.size * config_.width / 2;
+    if (fish.leap_segments == 0) {
+      const Knot& now = trajectory[0];
+      gathered_.push_back(
+          {now.position, now.velocity(), now.nose() * (fish.size / 2 - radius), radius, row, false});
+    }
+    // No swimmer may plan to stop anywhere on the way of a leap, so all that is left of it stands like a
+    // rope.
+    for (std::size_t k = 0; fish.leap_segments > 0 && k + 1 < trajectory.size(); ++k) {
+      const auto index = static_cast<float>(k);
+      if (index > fish.take_off + 1 && index + 2 < fish.landing) continue;
+      const Vec3 stride = trajectory[k + 1].position - trajectory[k].position;
+      const int pieces = static_cast<int>(length(stride)) + 1;
+      for (int piece = 0; piece < pieces; ++piece) {
+        gathered_.push_back({trajectory[k].position + stride * ((piece + 0.5) / pieces),
+                             {},
+                             stride * (0.5 / pieces),
+                             radius,
+                             row,
+                             true});
+      }
+    }
   }
+}
+
+void Neighbours::sortIntoCells(double range) {
+  Aabb bounds;
+  for (const Neighbour& one : gathered_) bounds.include(one.position);
+  grid_ = {bounds, range, 4 * gathered_.size() + 256, 4};
+  cell_starts_.assign(grid_.cells() + 1, 0);
+  for (const Neighbour& one : gathered_) ++cell_starts_[grid_.cellOf(one.position)];
+  std::partial_sum(cell_starts_.begin(), cell_starts_.end(), cell_starts_.begin());
+  sorted_.resize(gathered_.size());
+  for (const Neighbour& one : gathered_) sorted_[--cell_starts_[grid_.cellOf(one.position)]] = one;
 }
 
 Vec3 Neighbours::pushOn(const Neighbour& fish, double horizon) const {
@@ -83,14 +107,16 @@ Vec3 Neighbours::pushOn(const Neighbour& fish, double horizon) const {
 
 void Neighbours::look(Tick& tick, Workers& workers) {
   if (!needed_ || tick.index % static_cast<std::int64_t>(kGlanceSeconds / config_.tick) != 0) return;
-  sortIntoCells(tick, kGlanceRange * (1 + config_.settings.size_variation));
+  gather(tick);
+  sortIntoCells(kGlanceRange * (1 + config_.settings.size_variation));
   const double speed = std::max(0.5, config_.control(Control::kSpeed, config_.timeOf(tick.index)));
   const double horizon = std::max(kLeastGlanceAhead, kGlanceLengths / speed);
   workers.forEach((sorted_.size() + kGlancesPerTask - 1) / kGlancesPerTask, [&](std::size_t task) {
     for (std::size_t k = task * kGlancesPerTask; k < std::min(sorted_.size(), (task + 1) * kGlancesPerTask);
          ++k) {
+      if (sorted_[k].is_leap) continue;
       Fish& fish = tick.fish[sorted_[k].row];
-      const Vec3 push = fish.leap_segments == 0 ? pushOn(sorted_[k], horizon) : Vec3{};
+      const Vec3 push = pushOn(sorted_[k], horizon);
       const Vec3 heading = headingOf(tick.knots[fish.first_knot].nose());
       const std::array parts{dot(push, leftOf(heading)), push.y, -dot(push, heading)};
       // Half of the last push stays, or a fish would swerve, find itself clear, and swerve back.

@@ -27,9 +27,11 @@ class Neighbours {
     Vec3 half_spine;
     double radius;
     std::uint32_t row;
+    bool is_leap;  // it is a piece of the way that a leaper has reserved
   };
 
-  void sortIntoCells(const Tick& tick, double range);
+  void gather(const Tick& tick);
+  void sortIntoCells(double range);
   /// Returns the way in which a fish should move to keep clear of the others. It is about 1 long at a touch.
   [[nodiscard]] Vec3 pushOn(const Neighbour& fish, double horizon) const;
 
@@ -37,6 +39,7 @@ class Neighbours {
   bool needed_;
   UniformGrid grid_;
   std::vector<std::uint32_t> cell_starts_;
+  std::vector<Neighbour> gathered_;
   std::vector<Neighbour> sorted_;
 };
 

@@ -101,6 +101,12 @@ struct SwimCandidate {
   }
 };
 
+bool hasRoomToTurn(const Config& config, const Fish& fish, const Knot& now) {
+  const Vec3 across = leftOf(headingOf(now.nose())) * (fish.size / 2);
+  return config.obstacles.empty() ||
+         config.obstacles.isClear(now.position - across, now.position + across, fish.size * config.width / 2);
+}
+
 /// A fish that has been held up for a while may be wedged, or nose to nose with another that waits for it. It
 /// then backs away and turns, and so comes at its way from another side.
 void backOutIfStuck(const SwimContext& context, Fish& fish, const Knot& now, DesiredMotion& desired) {
@@ -109,16 +115,18 @@ void backOutIfStuck(const SwimContext& context, Fish& fish, const Knot& now, Des
     fish.held_up = static_cast<std::int16_t>(std::max(fish.held_up - 2, 0));
     return;
   }
-  // A fish in a slot too narrow to turn in goes on backing for as long as that takes it its way.
-  if (fish.held_up == -1 && now.speed < 0 && dot(now.nose(), desired.heading) < 0) --fish.held_up;
+  // A fish in a slot too narrow to turn in backs straight on, for as long as it can, until it is out.
+  const bool in_slot = fish.held_up < 0 && !hasRoomToTurn(context.config, fish, now);
+  if (in_slot && now.speed < 0) fish.held_up = static_cast<std::int16_t>(-kBackingSeconds / tick);
   if (++fish.held_up * tick > kPatienceSeconds * (1 + 0.3 * fish.mood_trait))
     fish.held_up = static_cast<std::int16_t>(-kBackingSeconds / tick);
   if (fish.held_up >= 0) return;
   // The draw is the same for the whole of one retreat.
   Random random(context.config.seed + 4, fish.id, context.tick.index - fish.held_up);
   const Vec3 way = random.direction();
-  desired.heading = headingOf(desired.heading + level(way) * 1.5);
-  desired.slope = way.y * kMaxCruisePitch;
+  desired.heading = headingOf(in_slot ? now.nose() : desired.heading + level(way) * 1.5);
+  desired.slope = in_slot ? 0 : way.y * kMaxCruisePitch;
+  desired.height = now.position.y;
   desired.speed = -std::min(kBackingSpeed * desired.speed, kMaxBackingSpeed * fish.size);
 }
 
@@ -196,8 +204,9 @@ bool dodge(const SwimContext& context, std::uint32_t row, SwimCandidate& candida
   for (const Dodge& way : kDodges) {
     // Even the hardest braking keeps a share of the speed, until so little is left that the fish can halt.
     const double wanted = candidate.speed * way.speed;
-    const double slower = way.speed > 0.5 ? wanted : std::max(wanted, 0.3 * now.speed);
-    const bool halts = slower < 0.02 * context.most_gain && way.speed == 0;
+    const double slower =
+        way.speed > 0.5 || std::abs(wanted) > 0.3 * std::abs(now.speed) ? wanted : 0.3 * now.speed;
+    const bool halts = std::abs(slower) < 0.02 * context.most_gain && way.speed == 0;
     const double turn = candidate.yaw * way.keep_turn + swerve * way.yaw * config.sharpestTurn();
     if (trySegment(context, row, candidate, turn, candidate.pitch + rise * way.pitch, halts ? 0 : slower))
       return true;
