@@ -212,15 +212,15 @@ def test_bad_keys_are_refused_by_name_and_change_nothing(times, matrices, messag
     assert_same(made, with_obstacles(milling(20), good), 3)
 
 
-def least_gap(made, leader, times):
-    """Both schools are a fifth as wide as they are long. The gap may be a little too large."""
+def least_gaps(made, leader, times):
+    """One for each fish, and perhaps a little too large. All fish are a fifth as wide as they are long."""
     least = np.inf
     for time in times:
         own, other = made.at(time), leader.at(time)
         off = spines(made, [time])[0][:, :, None] - other.positions
         along = np.clip((off * noses(other)).sum(axis=-1), -0.4 * other.lengths, 0.4 * other.lengths)
         apart = np.linalg.norm(off - along[..., None] * noses(other), axis=-1)
-        least = min(least, (apart - 0.1 * (own.lengths[:, None, None] + other.lengths)).min())
+        least = np.minimum(least, (apart - 0.1 * other.lengths).min(axis=(1, 2)) - 0.1 * own.lengths)
     return least
 
 
@@ -238,19 +238,20 @@ def test_a_school_mingles_with_its_leader_and_neither_touches_nor_changes_it(set
     settings = {"count": 50, "seed": 9} | settings
     leader = milling(**settings)
     made = milling(50, yields_to=[leader])
-    assert 0 < least_gap(made, leader, np.arange(0, 8, 0.1)) < 1
+    assert 0 < least_gaps(made, leader, np.arange(0, 8, 0.1)).min() < 1
     assert made.misses(0, 8) == []
     assert_same(leader, milling(**settings), 8, 2)
 
 
 def test_a_touch_by_another_school_is_reported():
-    whales = school(12, (-5000, -30, 0), length=60, speed=400, start=(900, -30, 0), leap_rate=0)
-    made = school(200, (0, -30, 0), start=(0, -30, 0), speed=1, leap_rate=0, yields_to=[whales], spacing=16)
-    misses = made.misses(0, 3)
-    assert len({miss.id for miss in misses}) > len(misses) / 2
-    for miss in misses[:5]:
+    whale = school(1, (5000, -300, 0), length=200, speed=300, start=(0, -300, 0), leap_rate=0)
+    place = tuple(whale.at(3).positions[0])
+    made = school(30, place, start=place, speed=1, leap_rate=0, yields_to=[whale])
+    misses = made.misses(0, 5)
+    assert sorted(miss.id for miss in misses) == list(range(30))
+    for miss in misses[::6]:
         assert miss.kind == "obstacle"
-        assert least_gap(made, whales, [miss.time]) < 0.01
+        assert least_gaps(made, whale, [miss.time])[miss.id] == pytest.approx(0, abs=0.01)
 
 
 def chain(turn=None):
