@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "core/instances.h"
+#include "core/key_watch.h"
 #include "core/simulation.h"
 #include "core/tracks.h"
 #include "fake_host.h"
@@ -56,8 +57,55 @@ TEST(MayaTracks, VersionOneOpensForEver) {
   EXPECT_EQ(tracks.leaderOr({}).values, (std::vector<Vec3>{{5, 6, 7}}));
 }
 
+TEST(MayaTracks, VersionTwoOpensForEver) {
+  // The shape is a ball from 2 s, and obstacle 3 rises by 10 in the first second.
+  const std::vector<double> stored{2, 5, 0, 2, 1, 0, 0, 0, 2, 1, 0, 0, 8, 15, 2, 0, 0, 0, 0, 1, 0, 10, 0};
+  EXPECT_EQ(Tracks::decode(stored).encode(), stored);
+  SchoolInputs inputs = smallSchool();
+  inputs.keys = stored;
+  inputs.obstacles = {{3, {cube(), withOrigin(scaling({2, 3, 4}), {7, 7, 7})}}, {4, {cube(), kIdentity}}};
+  const ShotDescription shot = describe(inputs);
+  EXPECT_EQ(shot.shapes, (Keys<SchoolShape>{{2}, {{ShapeKind::kBall}}}));
+  EXPECT_EQ(shot.obstacles.size(), 1);
+  ASSERT_EQ(shot.moving_obstacles.size(), 1);
+  EXPECT_EQ(shot.moving_obstacles[0].matrices,
+            (Keys<Matrix4>{{0, 1}, {scaling({2, 3, 4}), withOrigin(scaling({2, 3, 4}), {0, 10, 0})}}));
+}
+
+TEST(MayaTracks, AMatrixKeepsEachFramesBitsThoughItsColumnsHoldAtDifferentTimes) {
+  const auto pose = [](double frame) {
+    return withOrigin(rotation(kAxes[1], 0.1 * std::clamp(frame, 5.0, 12.0)),
+                      {std::clamp(frame, 9.0, 30.0) / 3, 0, 0});
+  };
+  const TrackId boat{TrackId::kObstacleMatrix, 2};
+  Tracks tracks;
+  tracks.sample(std::array{boat.ofColumn(0), boat.ofColumn(1), boat.ofColumn(2), boat.ofColumn(3)}, 0, 96,
+                kFps, [&](double frame) {
+                  const Matrix4 m = pose(frame);
+                  return std::vector{column(m, 0), column(m, 1), column(m, 2), column(m, 3)};
+                });
+  const Keys<Matrix4> keys = tracks.matricesOr(boat, pose(50));
+  EXPECT_EQ(keys.times.size(), 2 + 26);
+  for (std::size_t k = 0; k < keys.times.size(); ++k)
+    EXPECT_EQ(keys.values[k], pose(std::round(keys.times[k] * kFps))) << k;
+}
+
+TEST(MayaWater, OnlyWaterThatMovesCountsAgainstTheLimit) {
+  const std::vector<Vec3> points{{0, 0, 0}, {0, 0, 1}, {1, 0, 0}};
+  WaterRecorder still(KeyedMesh::kMaxKeyedPoints, kFps), late(4, kFps);
+  EXPECT_THAT(refusalOf([&] { return still.finish(); }), HasSubstr("no faces"));
+  for (WaterRecorder* recorder : {&still, &late}) {
+    recorder->setTriangles(std::vector<Corners>{{0, 1, 2}});
+    for (const double frame : {1, 2, 3}) recorder->add(frame, points, kIdentity);
+  }
+  EXPECT_EQ(still.finish().surface.value().mesh.keys(), 1);
+  EXPECT_THAT(refusalOf([&] { still.add(4, points, translation({0, 1, 0})); }), HasSubstr("limit"));
+  late.add(4, points, translation({0, 1, 0}));
+  EXPECT_EQ(late.finish().surface.value().times, (std::vector{3 / kFps, 4 / kFps}));
+}
+
 TEST(MayaTracks, NewerAndDamagedKeysAreRefused) {
-  EXPECT_THAT(refusalOf([] { Tracks::decode(std::vector{2.0}); }), HasSubstr("newer Jostle"));
+  EXPECT_THAT(refusalOf([] { Tracks::decode(std::vector{3.0}); }), HasSubstr("newer Jostle"));
   const std::vector<double> good{1, 0, 0, 2, 0, 1, 1, 1, 1, 2, 2, 2};
   for (std::size_t size = 2; size < good.size(); ++size) {
     EXPECT_THAT(refusalOf([&] { Tracks::decode({good.data(), size}); }), HasSubstr("damaged")) << size;
@@ -153,7 +201,7 @@ TEST(MayaSchool, EveryEditTakesEffectAndCanBeTakenBack) {
         in.overrides[0] = {.fish = 1, .target = Vec3{0, 0, -3000}};
       },
       [](SchoolInputs& in) {
-        in.obstacles = {{cube(), withOrigin(scaling({200, 900, 200}), {700, -200, 0})}};
+        in.obstacles = {{0, {cube(), withOrigin(scaling({200, 900, 200}), {700, -200, 0})}}};
       },
   };
   Simulation simulation;
@@ -173,6 +221,7 @@ TEST(MayaSchool, EachControlIsTakenAtBothEndsOfItsSlider) {
     for (const double value : {spec.slider.least, spec.slider.most}) {
       SchoolInputs inputs = smallSchool();
       inputs.controls.at("length") = 33.3;
+      inputs.shape_meshes = {{0, {cube(), scaling({200, 200, 200})}}};
       inputs.controls.at(spec.name) = value;
       EXPECT_EQ(refusalOf([&] { positions(inputs, 0); }), "no refusal") << spec.name;
     }

@@ -13,7 +13,7 @@ from fake_session import UNKNOWNS, Session
 
 #: The fake's commands solve nothing, so of the self-test's cases only these two can pass on it.
 CASES_THAT_NEED_NO_SOLVER = "placing.the_options_are_listed|schooling.the_layout_names"
-WITHOUT_SOLVER = rf"{CASES_THAT_NEED_NO_SOLVER}|(?!placing\.|dressing\.|schooling\.)"
+WITHOUT_SOLVER = rf"{CASES_THAT_NEED_NO_SOLVER}|(?!placing\.|dressing\.|schooling\.|direction\.)"
 
 
 @pytest.fixture
@@ -320,12 +320,14 @@ def test_the_self_test_runs_the_same_cases_and_its_own_with_no_window(
     names = runpy.run_path(str(scripts / "jostle_selftest.py"))
     own = {
         f"{kind.lower()}.{name[5:]}"
-        for kind in ("Placing", "Dressing", "Schooling")
+        for kind in ("Placing", "Dressing", "Schooling", "Direction")
         for name in dir(names[kind])
         if name[:5] == "test_"
     }
     assert own - {one.name for one in check.every} == {
         "schooling.saved_scene",
+        "direction.a_saved_scene_samples_its_water_again",
+        "direction.a_file_holds_the_motions_number_and_an_older_one_is_noticed",
         "dressing.a_saved_instancer_needs_no_plugin",
     }
-    assert len(own) == 31
+    assert len(own) == 41

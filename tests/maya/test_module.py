@@ -90,7 +90,7 @@ def test_the_scripts_use_only_attributes_that_exist(host, scripts):
     assert {spec.hosts["maya"] for spec in tables if "maya" in spec.hosts} <= declared.keys()
 
     template = set(re.findall(r'-(?:addControl|suppress) "(\w+)"', text_of(scripts, "AE*.mel")))
-    rows = "LEADER", "SINGLE_FISH", "FOLLOWING", "REPELLER", "OVERRIDE", "BODY"
+    rows = "CUE", "MARK", "LEADER", "SINGLE_FISH", "FOLLOWING", "REPELLER", "OVERRIDE", "BODY"
     window = set(strings_in(scripts / "jostle_maya/rows.py", *rows))
     plugs = set(re.findall(r"\{(?:school|fish|element|override)\}\.(\w+)", text_of(scripts, "**/*.py")))
     assert len(plugs) > 20

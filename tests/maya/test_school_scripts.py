@@ -124,6 +124,14 @@ def test_one_mesh_and_a_group_replace_each_other(maya, cmds, school, script, tun
     assert len(script("school").elements(FISH, "inMeshes")) == 3
 
 
+def test_deleting_a_school_keeps_what_the_artist_put_in_its_group(cmds, script, tuna):
+    before = sorted(cmds.ls(long=True))
+    school = script("school").create()
+    cmds.parent(tuna, "jostleLeader1")
+    script("school").delete(school)
+    assert sorted(cmds.ls(long=True)) == before
+
+
 def test_the_school_cannot_be_its_own_fish(school, script):
     with pytest.raises(ValueError, match="own poses"):
         script("school").use_mesh(school, "jostleSchoolGroup1")

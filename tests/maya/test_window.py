@@ -5,6 +5,12 @@ import sys
 import pytest
 
 WINDOW, SCHOOL, FISH = "jostleSchoolWindow", "jostleSchool1", "jostleFish1"
+#: test_direction_scripts.py presses these.
+DIRECTING = {
+    *(f"Key {shape} from This Frame" for shape in ("School", "Ball", "Vortex", "Selected Mesh")),
+    *("Use Selected Mesh as Water", "Burst on This Frame", "Hide a Fish...", "Check for Misses"),
+    *("Mark on This Frame...", "Cue a Leap on This Frame..."),
+}
 
 
 @pytest.fixture
@@ -50,7 +56,7 @@ def test_every_button(maya, cmds, press):
     press("Refresh Keys")
     assert last_keys() == ((SCHOOL,), {})
     press("Clear Live Take")
-    assert last_keys() == ((SCHOOL,), {"clearTake": True})
+    assert last_keys() == ((SCHOOL,), {"clearTake": True, "quick": True})
     press("Add Surface Mesh")
     assert maya.source("jostleSurfaceShape1.inMesh") == f"{SCHOOL}.outWater"
     press("Use Selected Mesh", "rock")
@@ -87,20 +93,22 @@ def test_every_button(maya, cmds, press):
     assert cmds.objExists("|jostleBaked2|fish1Skin")
     press("Create School")
     assert f"{SCHOOL}.count" in plugs(maya)
-    assert press.labels == every | {"Create School"}
+    assert press.labels | DIRECTING == every | {"Create School"}
 
 
 def test_the_folds_outlast_a_button_and_a_change_of_school(maya, press, script):
-    def folded():
-        return [one.label for one in maya.widget(WINDOW).below("frameLayout") if one.flags["collapse"]]
+    def unfolded():
+        return [one.label for one in maya.widget(WINDOW).below("frameLayout") if not one.flags["collapse"]]
 
-    maya.fold(maya.widget(WINDOW).below("frameLayout")[2])
+    frames = maya.widget(WINDOW).below("frameLayout")
+    maya.fold(frames[0])
+    maya.fold(frames[3], False)
     press("Override a Fish")
-    assert folded() == ["Motion"]
+    assert unfolded() == ["Motion"]
     maya.choose("Create School")
-    assert (plugs(maya)[0], folded()) == ("jostleSchool2.useLeader", ["Motion"])
+    assert (plugs(maya)[0], unfolded()) == ("jostleSchool2.count", ["Motion"])
     maya.enter(maya.labelled(WINDOW, "School"), SCHOOL)
-    assert (plugs(maya)[0], folded()) == (f"{SCHOOL}.useLeader", ["Motion"])
+    assert (plugs(maya)[0], unfolded()) == (f"{SCHOOL}.count", ["Motion"])
 
 
 def test_a_button_builds_only_its_own_section_again(maya, press):
@@ -116,7 +124,7 @@ def test_the_window_follows_a_rename(maya, cmds, press):
     cmds.rename(SCHOOL, "herring")
     cmds.rename("jostleLeader1", "boat")
     maya.idle()
-    assert plugs(maya)[0] == "herring.useLeader"
+    assert plugs(maya)[0] == "herring.count"
     assert labels(maya, "text")[0] == "Leader: boat"
     press("Follow Selected Object", "rock")
     assert maya.source("herring.leaderMatrix") == "rock.worldMatrix[0]"
@@ -142,7 +150,7 @@ def test_the_window_drops_a_repeller_whose_object_is_deleted(maya, cmds, press):
 def test_the_window_follows_nodes_and_scenes_that_go(maya, cmds):
     cmds.delete(FISH)
     maya.idle()
-    assert "has lost its fishBody" in labels(maya, "text")[-1]
+    assert "has lost its fishBody" in labels(maya, "text")[2]
     maya.new_scene()
     maya.idle()
     assert labels(maya) == ["Create School"]

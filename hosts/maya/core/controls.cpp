@@ -50,6 +50,21 @@ std::span<const ControlSpec> schoolAttributes() {
                    .limits = {0, 1},
                    .choices = {{"y", "Y"}, {"z", "Z"}},
                    .aliases = {"upAxis", "upa"}});
+    for (const auto table : {shapeControls().specs(), burstControls().specs()}) {
+      for (ControlSpec& spec : asAttributes(table)) {
+        spec.keyable = spec.kind == ControlKind::kChoice;  // The engine takes a list of shapes for its keys.
+        all.push_back(std::move(spec));
+      }
+    }
+    all.push_back({.name = "shape_mesh_index",
+                   .label = "Shape Mesh Number",
+                   .group = "Shape",
+                   .kind = ControlKind::kWhole,
+                   .initial = 0.0,
+                   .limits = {0, 1e6},
+                   .slider = {0, 10},
+                   .keyable = true,
+                   .aliases = {"shapeMeshIndex", "shi"}});
     return all;
   }();
   return attributes;

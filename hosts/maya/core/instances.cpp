@@ -24,6 +24,7 @@ InstanceArrays fishInstances(School& school, double time, double whole_frame) {
       time == whole_frame ? std::nullopt : std::optional(school.at(whole_frame));
   InstanceArrays arrays;
   for (std::size_t k = 0; k < now.positions.size(); ++k) {
+    if (now.visible[k] == 0) continue;
     const Vec3 near_by = whole ? toEuler(rotation(whole->orientations[k])) : Vec3{};
     add(arrays, now.positions[k], toEuler(rotation(now.orientations[k]), RotateOrder::kXyz, near_by),
         now.lengths[k], static_cast<std::int64_t>(k), (whole ? *whole : now).poses[k]);
@@ -75,6 +76,7 @@ std::vector<BakedFish> bake(School& school, std::span<const double> times, bool 
     for (std::size_t k = 0; k < baked.size(); ++k) {
       BakedFish& fish = baked[k];
       fish.length = frame.lengths[k];
+      fish.hidden = frame.visible[k] == 0;
       fish.positions.push_back(frame.positions[k]);
       fish.rotations.push_back(toEuler(rotation(frame.orientations[k]), RotateOrder::kXyz,
                                        step > 0 ? fish.rotations.back() : Vec3{}));

@@ -22,7 +22,8 @@ struct InstanceArrays {
 };
 
 /// `whole_frame` is the time of the nearest frame. Motion blur loses an instance that changes its prototype,
-/// and spins one whose angles wrap, so both are taken from there.
+/// and spins one whose angles wrap, so both are taken from there. A hidden fish is left out, since not every
+/// renderer reads an instancer's visibility.
 InstanceArrays fishInstances(School& school, double time, double whole_frame);
 InstanceArrays splashInstances(School& school, double time);
 
@@ -32,6 +33,7 @@ Mesh waterSurface(const School& school, const Controls& controls, Vec3 middle, d
 /// One fish's keys, one for each time. Angles are radians, and never wrap from one key to the next.
 struct BakedFish {
   double length = 0;
+  bool hidden = false;
   std::vector<Vec3> positions;
   /// XYZ.
   std::vector<Vec3> rotations;

@@ -4,74 +4,47 @@
 #include <map>
 #include <mutex>
 
-#include "core/controls.h"
-#include "jostle/shot.h"
+#include "core/school_inputs.h"
 
 namespace jostle::maya {
 
-struct RepellerInput {
-  Vec3 position;
-  double radius = 0;  ///< In body lengths.
-  bool startle = true;
-};
-
-struct OverrideInput {
-  std::int64_t fish = 0;
-  Controls controls = defaultsOf(overrideAttributes());
-  std::optional<Vec3> target{};
-  std::optional<double> leap{};
-};
-
-using Obstacles = std::vector<std::pair<Mesh, Matrix4>>;
-
-/// The node's plugs, but for the time, in centimetres and seconds. Arrays are by logical index.
-struct SchoolInputs {
-  Controls controls = defaultsOf(schoolAttributes());
-  Vec3 start;
-  double start_time = 0;
-  Obstacles obstacles;
-  std::optional<Vec3> leader;
-  std::vector<Vec3> path;
-  bool closed = false;
-  std::map<int, RepellerInput> repellers;
-  std::map<int, OverrideInput> overrides;
-  /// As Tracks stores them. They outrank the current values above.
-  std::vector<double> keys;
-};
-
-struct StampedObstacles {
+struct StampedMeshes {
   /// A fingerprint of them all, as a whole number that a plug can hold. It is never negative.
   double stamp = 0;
-  Obstacles obstacles;
+  std::map<TrackId, Mesh> meshes;
 };
 
-/// The obstacles that a node read last. Calls may come from several threads.
-class LatestObstacles {
+/// The meshes that a node read last. Calls may come from several threads.
+class LatestMeshes {
  public:
-  void keep(const StampedObstacles& read);
-  /// Returns nothing if the last ones had another stamp.
-  std::optional<Obstacles> find(double stamp);
+  void keep(const StampedMeshes& read);
+  /// Returns no meshes if the last ones had another stamp.
+  std::map<TrackId, Mesh> find(double stamp);
 
  private:
   std::mutex mutex_;
-  std::optional<StampedObstacles> latest_;
+  StampedMeshes latest_;
 };
 
-/// Throws InputError if the stored keys cannot be read.
-ShotDescription describe(const SchoolInputs& inputs);
-
 /// Calls may come from several threads, as they do while Maya fills its playback cache.
+///
+/// It swims its own copy of each school that this one yields to. Sharing another node's would save that work,
+/// but the other node may be given different inputs at any moment, by another of Maya's contexts.
 class Simulation {
  public:
   /// Gives `use` the school for these inputs, which no other call changes meanwhile. Throws InputError if
   /// there can be none.
   void with(const SchoolInputs& inputs, const std::function<void(School&)>& use);
-  /// Frees the school and stops its threads.
+  /// Frees the schools and stops their threads.
   void clear();
 
  private:
+  using Schools = std::map<std::uintptr_t, std::shared_ptr<School>>;
+  /// `done` holds those that are up to date already, since two schools may yield to the same third.
+  std::shared_ptr<School> update(const SchoolInputs& inputs, Schools& done);
+
   std::mutex mutex_;
-  Shot shot_;
+  std::map<std::uintptr_t, Shot> shots_;
 };
 
 }  // namespace jostle::maya

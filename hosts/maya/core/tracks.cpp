@@ -1,10 +1,20 @@
 #include "core/tracks.h"
 
+#include <set>
 #include <utility>
 
-#include "jostle/math.h"
+#include "core/algebra.h"
 
 namespace jostle::maya {
+namespace {
+
+/// Other still inputs follow their plugs at once. The leader must not, or the first touch of the locator
+/// during playback would move the whole past. The water cannot, since the node only ever sees its samples.
+bool isKeptWhenStill(TrackId id) {
+  return id.kind == TrackId::kLeader || id.kind == TrackId::kWaterMesh || id.kind == TrackId::kWaterMatrix;
+}
+
+}  // namespace
 
 Tracks Tracks::decode(std::span<const double> stored) {
   Tracks result;
@@ -18,9 +28,9 @@ Tracks Tracks::decode(std::span<const double> stored) {
     }
     return static_cast<int>(stored[next++]);
   };
-  whole(1, kVersion);
+  const TrackId::Kind last_kind = whole(1, kVersion) == 1 ? TrackId::kFishTarget : TrackId::kShapeMatrix;
   while (next < stored.size()) {
-    const auto kind = static_cast<TrackId::Kind>(whole(TrackId::kLeader, TrackId::kFishTarget));
+    const auto kind = static_cast<TrackId::Kind>(whole(TrackId::kLeader, last_kind));
     Keys<Vec3>& keys = result.tracks_[{kind, whole(0, 2e9)}];
     const int count = whole(1, (static_cast<double>(stored.size() - next) - 1) / 4);
     for (int k = 0; k < count; ++k, next += 4) {
@@ -32,7 +42,8 @@ Tracks Tracks::decode(std::span<const double> stored) {
 }
 
 std::vector<double> Tracks::encode() const {
-  std::vector<double> stored{kVersion};
+  const bool fits_first = tracks_.empty() || tracks_.rbegin()->first.kind <= TrackId::kFishTarget;
+  std::vector<double> stored{fits_first ? 1.0 : kVersion};
   for (const auto& [id, keys] : tracks_) {
     stored.insert(stored.end(), {static_cast<double>(id.kind), static_cast<double>(id.index),
                                  static_cast<double>(keys.times.size())});
@@ -46,6 +57,27 @@ std::vector<double> Tracks::encode() const {
 Keys<Vec3> Tracks::keysOr(TrackId id, Vec3 current) const {
   const auto found = tracks_.find(id);
   return found != tracks_.end() ? found->second : Keys<Vec3>{{0}, {current}};
+}
+
+Keys<Matrix4> Tracks::matricesOr(TrackId id, const Matrix4& current) const {
+  // Each column has dropped the frames of its own holds, so it loses nothing by being read at the others'.
+  std::set<double> times;
+  for (int k = 0; k < TrackId::kColumns; ++k) {
+    if (const auto found = tracks_.find(id.ofColumn(k)); found != tracks_.end())
+      times.insert(found->second.times.begin(), found->second.times.end());
+  }
+  if (times.empty()) return {{0}, {current}};
+  Keys<Matrix4> keys{{times.begin(), times.end()}, {}};
+  for (const double time : times) keys.values.push_back(matrixAt(id, current, time));
+  return keys;
+}
+
+Matrix4 Tracks::matrixAt(TrackId id, const Matrix4& current, double time) const {
+  const auto part = [&](int k) {
+    const auto found = tracks_.find(id.ofColumn(k));
+    return found != tracks_.end() ? valueAt(found->second, time) : column(current, k);
+  };
+  return fromColumns(part(0), part(1), part(2), part(3));
 }
 
 Keys<Vec3> Tracks::leaderOr(Vec3 current) const {
@@ -62,9 +94,13 @@ std::map<Control, Keys<double>> Tracks::controlKeys() const {
   return found;
 }
 
+bool Tracks::moves(TrackId id) const { return tracks_.contains(id) && tracks_.at(id).times.size() > 1; }
+
+bool Tracks::followsPlug(TrackId id) const { return !tracks_.contains(id) && !isKeptWhenStill(id); }
+
 bool Tracks::agrees(TrackId id, double time, Vec3 value) const {
   const auto found = tracks_.find(id);
-  if (found == tracks_.end()) return id.kind != TrackId::kLeader;
+  if (found == tracks_.end()) return followsPlug(id);
   const Keys<Vec3>& keys = found->second;
   const bool is_sampled = keys.times.size() == 1 || (time >= keys.times.front() && time <= keys.times.back());
   return !is_sampled || isSameSample(valueAt(keys, time), value);
@@ -89,13 +125,10 @@ void Tracks::sample(std::span<const TrackId> ids, double first, double last, dou
                 [&](const auto& track) { return track.first.kind != TrackId::kTake || !has_leader; });
   for (std::size_t k = 0; k < ids.size(); ++k) {
     const Keys<Vec3> keys = thinned(sampled[k]);
-    const bool is_leader = ids[k].kind == TrackId::kLeader;
     if (keys.times.size() > 1) {
       tracks_[ids[k]] = keys;
-      if (is_leader) clearTake();
-    } else if (is_leader) {
-      // Other still inputs follow their plugs at once. This one must not, or the first touch of the locator
-      // during playback would move the whole past.
+      if (ids[k].kind == TrackId::kLeader) clearTake();
+    } else if (isKeptWhenStill(ids[k])) {
       tracks_[ids[k]] = {{0}, {keys.values[0]}};
     }
   }
@@ -109,19 +142,6 @@ bool Tracks::steer(Playhead now, Vec3 position) {
   if (!take) return false;
   tracks_[{TrackId::kTake}] = std::move(*take);
   return true;
-}
-
-bool KeyWatch::isDue(const Observation& now, const Tracks& tracks) {
-  if (std::exchange(previous_, now) != now) return false;
-  bool due = touched_ || now.ids != sampled_.ids || now.first != sampled_.first ||
-             now.last != sampled_.last || now.fps != sampled_.fps;
-  // A move that has not been keyed disagrees however often it is sampled, so each is tried only once.
-  for (std::size_t k = 0; !due && now != sampled_ && k < now.ids.size(); ++k) {
-    due = !tracks.agrees(now.ids[k], now.time, now.values[k]);
-  }
-  if (due) sampled_ = now;
-  touched_ = false;
-  return due;
 }
 
 }  // namespace jostle::maya

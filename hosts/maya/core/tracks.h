@@ -1,15 +1,14 @@
 // A school's animated inputs as keys. A node sees only the current value of a plug, so they are sampled on
 // the main thread and stored on the node, where any frame, in any order, on any machine, finds them.
 //
-// Stored form, version 1, as one array of doubles: the version, and then for each track its kind, its index,
-// the number of keys, and for each key the time in seconds and x, y, z. A control's value is its x.
+// Stored form, as one array of doubles: the version, and then for each track its kind, its index, the number
+// of keys, and for each key the time in seconds and x, y, z. A number is its x. Version 1 has the kinds up to
+// kFishTarget, and version 2 those up to kShapeMatrix. The lowest version that holds the tracks is written.
 #pragma once
 
 #include <functional>
 #include <map>
-#include <set>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "jostle/school.h"
@@ -18,10 +17,31 @@ namespace jostle::maya {
 
 struct TrackId {
   /// These numbers are stored. A take is the leader as it was dragged during playback.
-  enum Kind { kLeader = 0, kTake = 1, kControl = 2, kRepeller = 3, kFishTarget = 4 };
+  enum Kind {
+    kLeader = 0,
+    kTake = 1,
+    kControl = 2,
+    kRepeller = 3,
+    kFishTarget = 4,
+    kShape = 5,
+    kShapeMeshIndex = 6,
+    kMark = 7,
+    kObstacleMatrix = 8,
+    kShapeMatrix = 9,
+    // The rest are never stored. A mesh's track holds its fingerprint on each frame.
+    kObstacleMesh,
+    kShapeMesh,
+    kWaterMesh,
+    kWaterMatrix
+  };
+  /// A matrix has a track for each of its three axes, and one for its origin.
+  static constexpr int kColumns = 4;
+
   Kind kind = kLeader;
   /// A Control, or the logical index of an array attribute's element.
   int index = 0;
+  /// Returns the id of one column of this matrix.
+  [[nodiscard]] TrackId ofColumn(int column) const { return {kind, kColumns * index + column}; }
   friend bool operator==(const TrackId&, const TrackId&) = default;
   friend bool operator<(TrackId a, TrackId b) {
     return a.kind != b.kind ? a.kind < b.kind : a.index < b.index;
@@ -30,7 +50,7 @@ struct TrackId {
 
 class Tracks {
  public:
-  static constexpr int kVersion = 1;
+  static constexpr int kVersion = 2;
 
   /// An empty array has no tracks. Throws InputError for a damaged or a newer one.
   static Tracks decode(std::span<const double> stored);
@@ -38,10 +58,17 @@ class Tracks {
 
   /// The stored keys, or else one key that holds the plug's current value.
   [[nodiscard]] Keys<Vec3> keysOr(TrackId id, Vec3 current) const;
+  /// Each of these two takes a column that has no stored keys from the plug's current value.
+  [[nodiscard]] Keys<Matrix4> matricesOr(TrackId id, const Matrix4& current) const;
+  [[nodiscard]] Matrix4 matrixAt(TrackId id, const Matrix4& current, double time) const;
   /// The take, or else the leader.
   [[nodiscard]] Keys<Vec3> leaderOr(Vec3 current) const;
   /// The stored keys of each control that has them.
   [[nodiscard]] std::map<Control, Keys<double>> controlKeys() const;
+  /// Whether the input changed from one sampled frame to another.
+  [[nodiscard]] bool moves(TrackId id) const;
+  /// Whether the node takes the input's current value, and not a sample of it.
+  [[nodiscard]] bool followsPlug(TrackId id) const;
   /// Whether a plug that has this value at this time can be the one that was sampled.
   [[nodiscard]] bool agrees(TrackId id, double time, Vec3 value) const;
 
@@ -57,35 +84,6 @@ class Tracks {
 
  private:
   std::map<TrackId, Keys<Vec3>> tracks_;
-};
-
-/// A school's inputs at one moment, and the frames that they would be sampled over.
-struct Observation {
-  double first = 0, last = 0, fps = 0;
-  std::vector<TrackId> ids;
-  double time = 0;  ///< In seconds.
-  std::vector<Vec3> values;
-  friend bool operator==(const Observation&, const Observation&) = default;
-};
-
-/// Decides, from a look now and then, when a school's keys must be sampled again.
-class KeyWatch {
- public:
-  /// Something was edited that may bear on the keys.
-  void touch() { touched_ = true; }
-  /// A node was edited, in the middle of a command, where it cannot be told whether that bears on the keys.
-  void noteEdit(unsigned tag) { edited_.insert(tag); }
-  /// Returns the tags that have been noted since the last call.
-  std::set<unsigned> takeEdits() { return std::exchange(edited_, {}); }
-  /// It waits for two like observations, so that a heavy rig is not played through while it is being dragged.
-  /// Once it has said yes, it takes the keys to be fresh.
-  bool isDue(const Observation& now, const Tracks& tracks);
-
- private:
-  bool touched_ = true;
-  std::set<unsigned> edited_;
-  Observation previous_;
-  Observation sampled_;
 };
 
 }  // namespace jostle::maya

@@ -11,6 +11,7 @@
 #include "core/channels.h"
 #include "core/instances.h"
 #include "plugin/school_keys.h"
+#include "plugin/school_queries.h"
 
 namespace jostle::maya {
 namespace {
@@ -57,12 +58,16 @@ class BakeCommand : public MPxCommand {
     parser.getObjects(names);
     SchoolNode& node = SchoolNode::named(toString(names[0]));
     const bool skeleton = parser.isFlagSet("-sk");
-    refreshKeys(node);
+    refreshKeys(node, Resample::kAll);
+    const SchoolInputs inputs = node.currentInputs();
     std::vector<BakedFish> school;
+    std::vector<std::string> shortfalls;
     ProgressBar bar;
     // The progress bar may redraw, which computes the node, so the node's own simulation must stay free.
-    Simulation().with(node.currentInputs(),
-                      [&](School& engine) { school = bake(engine, seconds, skeleton, bar.listener()); });
+    Simulation().with(inputs, [&](School& engine) {
+      school = bake(engine, seconds, skeleton, bar.listener());
+      shortfalls = shortfallsOf(node, inputs, engine, first, first + span, bar.listener());
+    });
     const std::size_t targets = school.size() * (skeleton ? 5 : 1);
     if (names.length() - 1 != targets)
       throw InputError("this school needs " + std::to_string(targets) + " targets");
@@ -73,6 +78,7 @@ class BakeCommand : public MPxCommand {
       key(root, kTranslateX, fish.positions);
       key(root, kRotateX, fish.rotations);
       setOrder(root, RotateOrder::kXyz);
+      if (fish.hidden) modifier_.newPlugValueBool(plugOf(root, "visibility"), false);
       for (int k = 0; k < 3; ++k)
         modifier_.newPlugValueDouble(plugOf(root, kChannelNames[kScaleX + k]), fish.length);
       for (std::size_t part = 0; skeleton && part < fish.joints.size(); ++part) {
@@ -82,6 +88,9 @@ class BakeCommand : public MPxCommand {
       }
     }
     check(modifier_.doIt(), "connect the baked curves");
+    for (const std::string& sentence : shortfalls) node.warn(sentence);
+    clearResult();
+    setResult(toMaya(shortfalls));
   }
 
   void setOrder(const MObject& node, RotateOrder order) {

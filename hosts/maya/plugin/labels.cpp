@@ -1,6 +1,7 @@
 #include "plugin/labels.h"
 
 #include <maya/MColor.h>
+#include <maya/MDoubleArray.h>
 #include <maya/MFnArrayAttrsData.h>
 #include <maya/MFnTypedAttribute.h>
 #include <maya/MPoint.h>
@@ -20,7 +21,8 @@ constexpr const char* kInput = "inPoints";
 constexpr unsigned kMostLabels = 2000;
 
 struct Labels : MUserData {
-  std::vector<MPoint> points;
+  /// A hidden fish is left out, so a fish's place in the list is not its id.
+  std::vector<std::pair<int, MPoint>> points;
 };
 
 class Drawing : public MHWRender::MPxDrawOverride {
@@ -38,9 +40,11 @@ class Drawing : public MHWRender::MPxDrawOverride {
       labels->points.clear();
       MObject data = plugOf(path.node(), kInput).asMObject();
       if (data.isNull()) return;
-      const MVectorArray positions = MFnArrayAttrsData(data).getVectorData("position");
-      for (unsigned k = 0; k < std::min(positions.length(), kMostLabels); ++k)
-        labels->points.emplace_back(positions[k]);
+      MFnArrayAttrsData arrays(data);
+      const MVectorArray positions = arrays.getVectorData("position");
+      const MDoubleArray ids = arrays.getDoubleData("id");
+      for (unsigned k = 0; k < std::min({positions.length(), ids.length(), kMostLabels}); ++k)
+        labels->points.emplace_back(static_cast<int>(ids[k]), MPoint(positions[k]));
     });
     return labels;
   }
@@ -50,10 +54,9 @@ class Drawing : public MHWRender::MPxDrawOverride {
     if (data == nullptr) return;
     draw.beginDrawable();
     draw.setColor(MColor(1.0F, 1.0F, 0.4F));
-    int id = 0;
-    for (const MPoint& point : static_cast<const Labels*>(data)->points) {
+    for (const auto& [id, point] : static_cast<const Labels*>(data)->points) {
       MString text;
-      text += id++;
+      text += id;
       draw.text(point, text);
     }
     draw.endDrawable();

@@ -117,14 +117,30 @@ std::vector<Vec3> pointsOf(const MFnMesh& mesh) {
 
 Mesh readMeshData(const MObject& data, MeshCache& cache, Fingerprint* sum) {
   MStatus status;
-  MFnMesh mesh(data, &status);
+  const MFnMesh mesh(data, &status);
   const bool has_mesh = !data.isNull() && status;
   const Fingerprint content = has_mesh ? fingerprintOf(mesh) : Fingerprint();
   if (sum != nullptr) sum->add<std::uint64_t>(std::array{content.value()});
-  return cache.get(content, [&] {
-    const Faces faces = has_mesh ? facesOf(mesh) : Faces{};
-    return Mesh(faces.points, trianglesOf(faces));
-  });
+  return cache.get(content, [&] { return triangulateData(data); });
+}
+
+Mesh triangulateData(const MObject& data) {
+  MStatus status;
+  MFnMesh mesh(data, &status);
+  const Faces faces = !data.isNull() && status ? facesOf(mesh) : Faces{};
+  return {faces.points, trianglesOf(faces)};
+}
+
+std::vector<Vec3> pointsOfData(const MObject& data) {
+  MStatus status;
+  const MFnMesh mesh(data, &status);
+  return !data.isNull() && status ? pointsOf(mesh) : std::vector<Vec3>();
+}
+
+Fingerprint fingerprintOfPoints(const MObject& data) {
+  MStatus status;
+  const MFnMesh mesh(data, &status);
+  return !data.isNull() && status ? Fingerprint().add(rawPoints(mesh)) : Fingerprint();
 }
 
 Faces facesWithUvs(const MObject& data) {

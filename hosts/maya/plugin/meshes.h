@@ -13,6 +13,12 @@ namespace jostle::maya {
 /// the mesh's fingerprint to `sum`, if that is given.
 Mesh readMeshData(const MObject& data, MeshCache& cache, Fingerprint* sum = nullptr);
 
+/// The same, with no cache.
+Mesh triangulateData(const MObject& data);
+/// Each of these two takes data that holds no mesh for a mesh with no points.
+std::vector<Vec3> pointsOfData(const MObject& data);
+Fingerprint fingerprintOfPoints(const MObject& data);
+
 /// The polygons of mesh data, with the UVs of its current set. Reading those is not thread-safe.
 Faces facesWithUvs(const MObject& data);
 

@@ -11,7 +11,10 @@
 #include "plugin/labels.h"
 #include "plugin/school_keys.h"
 #include "plugin/school_layout.h"
+#include "plugin/school_queries.h"
+#include "plugin/school_species.h"
 #include "plugin/session.h"
+#include "plugin/shared_data.h"
 #include "plugin/tool_context.h"
 #include "plugin/trace.h"
 
@@ -77,6 +80,9 @@ void stop(void* /*data*/) {
 
 void load(MFnPlugin& plugin) {
   session().options = loadPreferences();
+  check(plugin.registerData(SharedData::kName, MTypeId(kSharedDataId), SharedData::create),
+        std::string("register ") + SharedData::kName);
+  registered().emplace_back([](MFnPlugin& from) { return from.deregisterData(MTypeId(kSharedDataId)); });
   addNode(plugin, SchoolNode::kName, kSchoolId, SchoolNode::create, SchoolNode::initialize);
   addNode(plugin, FishNode::kName, kFishId, FishNode::create, FishNode::initialize);
   addLabels(plugin);
@@ -88,6 +94,9 @@ void load(MFnPlugin& plugin) {
   addCommand(plugin, keysCommand());
   addCommand(plugin, layoutCommand());
   addCommand(plugin, bakeCommand());
+  addCommand(plugin, missesCommand());
+  addCommand(plugin, whereCommand());
+  addCommand(plugin, speciesCommand());
   addCommand(plugin, traceCommand());
   check(plugin.registerContextCommand(ContextCommand::kName, ContextCommand::create, kEditCommand,
                                       EditCommand::create, EditCommand::newSyntax),

@@ -16,6 +16,9 @@
 namespace jostle::maya {
 namespace {
 
+/// The motion of a school that was saved before motions had numbers.
+constexpr int kUnnumberedMotion = 1;
+
 SchoolAttributes& stored() {
   static SchoolAttributes attributes;
   return attributes;
@@ -94,6 +97,23 @@ MObject list(const char* name, const char* brief, const std::vector<MObject>& ch
   return made;
 }
 
+/// An element goes with the object that is connected to it. Maya wants that of the array and of each child.
+MObject linkedList(const char* name, const char* brief, const std::vector<MObject>& children) {
+  MObject made = list(name, brief, children);
+  MFnAttribute(made).setDisconnectBehavior(MFnAttribute::kDelete);
+  for (const MObject& child : children) MFnAttribute(child).setDisconnectBehavior(MFnAttribute::kDelete);
+  return made;
+}
+
+/// It holds SharedData.
+MObject shared(const char* name, const char* brief) {
+  MFnTypedAttribute attribute;
+  MObject made = attribute.create(name, brief, MTypeId(kSharedDataId));
+  attribute.setStorable(false);
+  attribute.setHidden(true);
+  return made;
+}
+
 MObject output(const char* name, const char* brief, MFnData::Type type = MFnData::kDynArrayAttrs) {
   MFnTypedAttribute attribute;
   MObject made = attribute.create(name, brief, type);
@@ -149,30 +169,60 @@ MStatus SchoolNode::initialize() {
         a.fish_leap = frame("fishLeapFrame", "flf"),
     };
     of_override.insert(of_override.begin() + 1, a.fish_controls.begin(), a.fish_controls.end());
-    a.obstacles = list("obstacles", "obs", of_obstacle);
-    a.repellers = list("repellers", "rpl", of_repeller);
-    // A repeller goes with its object. For that, Maya wants this of the array and of each child.
-    MFnAttribute(a.repellers).setDisconnectBehavior(MFnAttribute::kDelete);
-    for (const MObject& child : of_repeller) MFnAttribute(child).setDisconnectBehavior(MFnAttribute::kDelete);
-    a.overrides = list("overrides", "ovr", of_override);
-    inputs.insert(inputs.end(), {a.obstacles, a.repellers, a.overrides});
-    inputs.push_back(a.obstacle_stamp = hiddenOutput("obstacleStamp", "osm"));
+    const std::vector<MObject> of_cue{
+        a.cue_fish = fromZero("cueFish", "cuf", ControlKind::kWhole, 0),
+        a.cue_frame = frame("cueFrame", "cfr"),
+    };
+    const std::vector<MObject> of_mark{
+        a.mark_fish = fromZero("markFish", "mkf", ControlKind::kWhole, 0),
+        a.mark_frame = frame("markFrame", "mfr"),
+        a.mark_matrix = matrix("markMatrix", "mkx"),
+    };
+    const std::vector<MObject> of_shape{
+        a.shape_mesh = geometry("shapeMesh", "shm", MFnData::kMesh),
+        a.shape_matrix = matrix("shapeMatrix", "shx"),
+    };
+    a.burst_frame = frame("burstFrame", "brf");
+    a.yield_school = shared("yieldSchool", "yls");
+    inputs.insert(inputs.end(), {
+                                    a.obstacles = list("obstacles", "obs", of_obstacle),
+                                    a.repellers = linkedList("repellers", "rpl", of_repeller),
+                                    a.overrides = list("overrides", "ovr", of_override),
+                                    a.cues = list("cues", "cus", of_cue),
+                                    a.marks = linkedList("marks", "mks", of_mark),
+                                    a.bursts = list("bursts", "brs", {a.burst_frame}),
+                                    a.shape_meshes = list("shapeMeshes", "shs", of_shape),
+                                    a.yields_to = linkedList("yieldsTo", "ylt", {a.yield_school}),
+                                    a.sampled_water = shared("sampledWater", "smw"),
+                                    a.rest_meshes = shared("restMeshes", "rms"),
+                                    a.obstacle_stamp = hiddenOutput("obstacleStamp", "osm"),
+                                });
 
-    a.show_ids = onOrOff("showIds", "sid", false);
-    a.out_fish = output("outFish", "ofs");
-    a.out_splashes = output("outSplashes", "osp");
-    a.out_water = output("outWater", "owt", MFnData::kMesh);
-    for (const MObject& one : {a.show_ids, a.out_fish, a.out_splashes, a.out_water})
-      check(addAttribute(one), "add an output");
-    for (const MObject& one : inputs) check(addAttribute(one), "add " + toString(MFnAttribute(one).name()));
-    for (const MObject& one : {a.obstacles, a.obstacle_mesh, a.obstacle_matrix})
-      check(attributeAffects(one, a.obstacle_stamp), "link an obstacle to the stamp");
-    for (const auto& children : {of_obstacle, of_repeller, of_override})
+    const std::vector<MObject> others{
+        a.show_ids = onOrOff("showIds", "sid", false),
+        a.water_mesh = geometry("waterMesh", "wme", MFnData::kMesh),
+        a.water_matrix = matrix("waterMatrix", "wmx"),
+        a.motion = MFnNumericAttribute().create("motion", "mot", MFnNumericData::kInt, kUnnumberedMotion),
+        a.out_fish = output("outFish", "ofs"),
+        a.out_splashes = output("outSplashes", "osp"),
+        a.out_water = output("outWater", "owt", MFnData::kMesh),
+        a.out_school = shared("outSchool", "osc"),
+    };
+    MFnAttribute(a.motion).setHidden(true);
+    MFnAttribute(a.out_school).setWritable(false);
+    for (const auto& some : {others, inputs}) {
+      for (const MObject& one : some) check(addAttribute(one), "add " + toString(MFnAttribute(one).name()));
+    }
+    for (const MObject& one : {a.obstacle_mesh, a.shape_mesh, a.rest_meshes})
+      check(attributeAffects(one, a.obstacle_stamp), "link a mesh to the stamp");
+    for (const auto& children : {of_obstacle, of_repeller, of_override, of_cue, of_mark, of_shape})
       inputs.insert(inputs.end(), children.begin(), children.end());
+    inputs.insert(inputs.end(), {a.burst_frame, a.yield_school});
     for (const MObject& one : inputs) {
       check(attributeAffects(one, a.out_fish), "link an input to the fish");
       check(attributeAffects(one, a.out_splashes), "link an input to the splashes");
       check(attributeAffects(one, a.out_water), "link an input to the water");
+      if (one != a.time) check(attributeAffects(one, a.out_school), "link an input to the school");
     }
   });
 }

@@ -22,6 +22,7 @@
 #include "core/instances.h"
 #include "plugin/meshes.h"
 #include "plugin/session.h"
+#include "plugin/shared_data.h"
 
 namespace jostle::maya {
 namespace {
@@ -66,6 +67,48 @@ void readPath(MDataHandle handle, SchoolInputs& inputs) {
   }
 }
 
+void readTimedDirections(MDataBlock& data, SchoolInputs& inputs) {
+  const SchoolAttributes& a = SchoolNode::attributes();
+  forEachElement(data, a.cues, [&](int /*index*/, MDataHandle& one) {
+    inputs.cues.push_back({one.child(a.cue_fish).asInt(), secondsOf(one.child(a.cue_frame))});
+  });
+  forEachElement(data, a.marks, [&](int index, MDataHandle& one) {
+    inputs.marks[index] = {one.child(a.mark_fish).asInt(), secondsOf(one.child(a.mark_frame)),
+                           originOf(one.child(a.mark_matrix).asMatrix())};
+  });
+  forEachElement(data, a.bursts, [&](int /*index*/, MDataHandle& one) {
+    inputs.bursts.push_back(secondsOf(one.child(a.burst_frame)));
+  });
+}
+
+std::vector<std::shared_ptr<const SchoolInputs>> readSpecies(MDataBlock& data) {
+  const SchoolAttributes& a = SchoolNode::attributes();
+  // Maya does not say that it keeps the elements in order.
+  std::map<int, std::shared_ptr<const SchoolInputs>> by_index;
+  forEachElement(data, a.yields_to, [&](int index, MDataHandle& one) {
+    by_index[index] = SharedData::find<SchoolInputs>(one.child(a.yield_school).data());
+  });
+  std::vector<std::shared_ptr<const SchoolInputs>> others;
+  for (const auto& [index, other] : by_index) {
+    if (other) others.push_back(other);
+  }
+  return others;
+}
+
+/// An array whose elements are each a mesh and its matrix.
+struct MeshList {
+  TrackId::Kind kind;
+  MObject array, mesh, matrix;
+  PlacedMeshes SchoolInputs::*placed;
+};
+
+std::array<MeshList, 2> meshLists() {
+  const SchoolAttributes& a = SchoolNode::attributes();
+  return {
+      {{TrackId::kObstacleMesh, a.obstacles, a.obstacle_mesh, a.obstacle_matrix, &SchoolInputs::obstacles},
+       {TrackId::kShapeMesh, a.shape_meshes, a.shape_mesh, a.shape_matrix, &SchoolInputs::shape_meshes}}};
+}
+
 MObject instancerData(const InstanceArrays& arrays) {
   MFnArrayAttrsData data;
   MObject made = data.create();
@@ -85,16 +128,26 @@ MObject instancerData(const InstanceArrays& arrays) {
 }  // namespace
 
 SchoolNode& SchoolNode::named(const std::string& name) {
-  const MFnDependencyNode node(nodeNamed(name));
-  if (node.typeId() != MTypeId(kSchoolId)) throw InputError('"' + name + "\" is not a jostleSchool node");
-  return *static_cast<SchoolNode*>(node.userNode());
+  SchoolNode* school = of(nodeNamed(name));
+  if (school == nullptr) throw InputError('"' + name + "\" is not a jostleSchool node");
+  return *school;
+}
+
+SchoolNode* SchoolNode::of(const MObject& node) {
+  const MFnDependencyNode found(node);
+  return found.typeId() == MTypeId(kSchoolId) ? static_cast<SchoolNode*>(found.userNode()) : nullptr;
 }
 
 SchoolNode::~SchoolNode() { session().schools.erase(this); }
 
 void SchoolNode::postConstructor() {
   setExistWithoutInConnections(true);
-  guarded([&] { session().schools.insert(this); });
+  guarded([&] {
+    session().schools.insert(this);
+    // A file leaves out a value that is at its default, so the default is the motion of the schools that were
+    // saved without one, and a new school must be given its own.
+    if (!isFileBusy()) check(plug(attributes().motion).setInt(kSchoolMotion), "number a school's motion");
+  });
 }
 
 void SchoolNode::getCacheSetup(const MEvaluationNode& node, MNodeCacheDisablingInfo& disabling,
@@ -103,27 +156,65 @@ void SchoolNode::getCacheSetup(const MEvaluationNode& node, MNodeCacheDisablingI
   setup.setPreference(MNodeCacheSetupInfo::kWantToCacheByDefault, true);
 }
 
-StampedObstacles SchoolNode::readObstacles(MDataBlock& data) {
-  const SchoolAttributes& a = attributes();
-  StampedObstacles read;
+void SchoolNode::warn(const std::string& text) const {
+  MGlobal::displayWarning(name() + ": " + toMaya(text));
+}
+
+void SchoolNode::tellOfMotion() {
+  if (std::exchange(told_of_motion_, true)) return;
+  MPlug motion = plug(attributes().motion);
+  const std::string notice = motionNotice(motion.asInt());
+  if (notice.empty()) return;
+  warn(notice);
+  motion.setInt(kSchoolMotion);  // If that is locked, the notice only comes again at the next opening.
+}
+
+StampedMeshes SchoolNode::readMeshes(MDataBlock& data) {
+  const auto rest = SharedData::valueIn<RestMeshes>(data.inputValue(attributes().rest_meshes).data());
+  StampedMeshes read;
   Fingerprint sum;
-  forEachElement(data, a.obstacles, [&](int /*index*/, MDataHandle& one) {
-    const Matrix4 world = toMatrix4(one.child(a.obstacle_matrix).asMatrix());
-    read.obstacles.emplace_back(readMeshData(one.child(a.obstacle_mesh).asMesh(), obstacle_meshes_, &sum),
-                                world);
-    for (const auto& row : world) sum.add<double>(row);
-  });
+  for (const MeshList& list : meshLists()) {
+    forEachElement(data, list.array, [&](int index, MDataHandle& one) {
+      const TrackId id{list.kind, index};
+      sum.add(static_cast<double>(id.kind)).add(index);
+      const MObject mesh = one.child(list.mesh).asMesh();
+      // A mesh that has been deleted must not live on as its shape at rest.
+      const auto resting = mesh.isNull() ? rest.end() : rest.find(id);
+      if (resting == rest.end()) {
+        read.meshes.emplace(id, readMeshData(mesh, mesh_cache_, &sum));
+      } else {
+        read.meshes.emplace(id, resting->second.mesh);
+        sum.add<std::uint64_t>(std::array{resting->second.fingerprint});
+      }
+    });
+  }
   read.stamp = static_cast<double>(sum.value() >> 11U);  // the 53 bits that a double holds
-  latest_obstacles_.keep(read);
+  latest_meshes_.keep(read);
   return read;
+}
+
+void SchoolNode::placeMeshes(MDataBlock& data, SchoolInputs& inputs) {
+  // Another context may have read other meshes since the stamp was computed.
+  std::map<TrackId, Mesh> known =
+      latest_meshes_.find(data.inputValue(attributes().obstacle_stamp).asDouble());
+  for (const MeshList& list : meshLists()) {
+    std::map<int, Matrix4> matrices;
+    forEachElement(data, list.array, [&](int index, MDataHandle& one) {
+      matrices[index] = toMatrix4(one.child(list.matrix).asMatrix());
+    });
+    for (const auto& [index, matrix] : matrices) {
+      if (!known.contains({list.kind, index})) known = readMeshes(data).meshes;
+      (inputs.*list.placed).emplace(index, std::pair{known.at({list.kind, index}), matrix});
+    }
+  }
 }
 
 MStatus SchoolNode::computeStamp(MDataBlock& data) {
   double stamp = 0;
   try {
-    stamp = readObstacles(data).stamp;
+    stamp = readMeshes(data).stamp;
   } catch (const std::exception&) {
-    stamp = -1;  // No obstacles have this stamp, so each output reads them itself, and reports the failure.
+    stamp = -1;  // No meshes have this stamp, so each output reads them itself, and reports the failure.
   }
   data.outputValue(attributes().obstacle_stamp).set(stamp);
   return data.setClean(attributes().obstacle_stamp);
@@ -132,6 +223,7 @@ MStatus SchoolNode::computeStamp(MDataBlock& data) {
 SchoolInputs SchoolNode::readInputs(MDataBlock& data) {
   const SchoolAttributes& a = attributes();
   SchoolInputs inputs;
+  inputs.identity = reinterpret_cast<std::uintptr_t>(this);
   for (std::size_t k = 0; k < a.controls.size(); ++k) {
     const ControlSpec& spec = schoolAttributes()[k];
     inputs.controls[spec.name] = numberOf(data.inputValue(a.controls[k]), spec);
@@ -146,9 +238,10 @@ SchoolInputs SchoolNode::readInputs(MDataBlock& data) {
     inputs.keys.resize(stored.length());
     if (!inputs.keys.empty()) stored.get(inputs.keys.data());
   }
-  // Another context may have read other obstacles since the stamp was computed.
-  std::optional<Obstacles> known = latest_obstacles_.find(data.inputValue(a.obstacle_stamp).asDouble());
-  inputs.obstacles = known ? std::move(*known) : readObstacles(data).obstacles;
+  placeMeshes(data, inputs);
+  inputs.water = SharedData::valueIn<SampledWater>(data.inputValue(a.sampled_water).data());
+  readTimedDirections(data, inputs);
+  inputs.yields_to = readSpecies(data);
   forEachElement(data, a.repellers, [&](int index, MDataHandle& one) {
     inputs.repellers[index] = {originOf(one.child(a.repeller_matrix).asMatrix()),
                                one.child(a.repeller_radius).asDouble(),
@@ -167,9 +260,26 @@ SchoolInputs SchoolNode::readInputs(MDataBlock& data) {
   return inputs;
 }
 
+MStatus SchoolNode::computeSchool(MDataBlock& data) {
+  SchoolInputs inputs;
+  try {
+    inputs = readInputs(data);
+  } catch (const std::exception& error) {
+    inputs.identity = reinterpret_cast<std::uintptr_t>(this);
+    inputs.failure = error.what();
+  }
+  try {
+    data.outputValue(attributes().out_school).set(SharedData::holding(std::move(inputs)));
+  } catch (const std::exception&) {
+    return MS::kFailure;
+  }
+  return data.setClean(attributes().out_school);
+}
+
 MStatus SchoolNode::compute(const MPlug& plug, MDataBlock& data) {
   const SchoolAttributes& a = attributes();
   if (plug == a.obstacle_stamp) return computeStamp(data);
+  if (plug == a.out_school) return computeSchool(data);
   if (plug != a.out_fish && plug != a.out_splashes && plug != a.out_water) return MS::kUnknownParameter;
   InstanceArrays arrays;  // a school that cannot be computed is shown empty
   std::optional<Mesh> water;

@@ -2,12 +2,13 @@
 // simulation support from Maya's cache: any frame can be evaluated alone, in any context.
 #pragma once
 
+#include <maya/MPlug.h>
 #include <maya/MPxNode.h>
 #include <maya/MTypeId.h>
 
+#include "core/key_watch.h"
 #include "core/mesh_cache.h"
 #include "core/simulation.h"
-#include "core/tracks.h"
 
 namespace jostle::maya {
 
@@ -18,10 +19,38 @@ struct SchoolAttributes {
   MObject obstacles, obstacle_mesh, obstacle_matrix;
   MObject repellers, repeller_matrix, repeller_radius, repeller_startle;
   MObject overrides, fish_id, fish_use_target, fish_target, fish_use_leap, fish_leap;
-  /// A hidden output that follows from the obstacles alone, so that a change of time does not read them
-  /// again.
+  MObject cues, cue_fish, cue_frame;
+  MObject marks, mark_fish, mark_frame, mark_matrix;
+  MObject bursts, burst_frame;
+  MObject shape_meshes, shape_mesh, shape_matrix;
+  MObject yields_to, yield_school;
+  /// These two are only sampled, and the outputs follow from the samples.
+  MObject water_mesh, water_matrix;
+  /// They hold a SampledWater and RestMeshes, and are never saved.
+  MObject sampled_water, rest_meshes;
+  /// The kSchoolMotion that the school was last used with.
+  MObject motion;
+  /// A hidden output that follows from the meshes of obstacles and shapes alone, so that neither a change of
+  /// time nor a move reads them again.
   MObject obstacle_stamp;
   MObject out_fish, out_splashes, out_water;
+  /// It holds the SchoolInputs, for the schools that yield to this one.
+  MObject out_school;
+};
+
+/// The parts of a school's inputs that are sampled each by itself, so that an edit of one leaves the others.
+enum class SampledPart { kKeys, kWater, kRest };
+inline constexpr std::array kSampledParts{SampledPart::kKeys, SampledPart::kWater, SampledPart::kRest};
+
+/// What the main thread remembers of a school's inputs, to tell when they have changed.
+struct SchoolWatch {
+  KeyWatch& of(SampledPart part) { return parts[static_cast<std::size_t>(part)]; }
+
+  std::array<KeyWatch, kSampledParts.size()> parts;
+  Tracks water_tracks, rest_tracks;
+  /// The meshes of obstacles and shapes that have something animated in their history.
+  std::set<TrackId> may_deform;
+  std::optional<double> length;
 };
 
 class SchoolNode : public MPxNode {
@@ -32,6 +61,8 @@ class SchoolNode : public MPxNode {
   static const SchoolAttributes& attributes();
   /// Throws InputError unless the name is a school's.
   static SchoolNode& named(const std::string& name);
+  /// Returns null unless the node is a school.
+  static SchoolNode* of(const MObject& node);
 
   SchoolNode() = default;
   SchoolNode(const SchoolNode&) = delete;
@@ -42,28 +73,39 @@ class SchoolNode : public MPxNode {
 
   void postConstructor() override;
   MStatus compute(const MPlug& plug, MDataBlock& data) override;
+  MStatus legalConnection(const MPlug& own, const MPlug& other, bool as_source,
+                          bool& is_legal) const override;
   [[nodiscard]] SchedulingType schedulingType() const override { return kParallel; }
   void getCacheSetup(const MEvaluationNode& node, MNodeCacheDisablingInfo& disabling,
                      MNodeCacheSetupInfo& setup, MObjectArray& monitored) const override;
 
+  [[nodiscard]] MPlug plug(const MObject& attribute) const { return {thisMObject(), attribute}; }
+  /// Shows a warning that names the school. For the main thread.
+  void warn(const std::string& text) const;
+  /// Says, once, if the school was saved when the fish swam differently. For the main thread.
+  void tellOfMotion();
   /// Returns the plugs as they are. For the main thread.
   SchoolInputs currentInputs();
   /// Frees the engine's school and stops its threads.
   void release() { simulation_.clear(); }
   /// A failure of `compute` that has not been shown yet, since it may not run on the main thread.
   std::string takeError();
-  KeyWatch& watch() { return watch_; }
+  SchoolWatch& watch() { return watch_; }
+  MeshCache& meshCache() { return mesh_cache_; }
 
  private:
   SchoolInputs readInputs(MDataBlock& data);
-  StampedObstacles readObstacles(MDataBlock& data);
+  StampedMeshes readMeshes(MDataBlock& data);
+  void placeMeshes(MDataBlock& data, SchoolInputs& inputs);
+  MStatus computeSchool(MDataBlock& data);
   MStatus computeStamp(MDataBlock& data);
   void report(const std::string& error);
 
   Simulation simulation_;
-  MeshCache obstacle_meshes_;
-  LatestObstacles latest_obstacles_;
-  KeyWatch watch_;
+  MeshCache mesh_cache_;
+  LatestMeshes latest_meshes_;
+  SchoolWatch watch_;
+  bool told_of_motion_ = false;
   std::mutex error_mutex_;
   std::string error_;
   bool error_shown_ = true;

@@ -7,6 +7,7 @@
 #include <maya/MFnMatrixData.h>
 #include <maya/MFnVectorArrayData.h>
 #include <maya/MSelectionList.h>
+#include <maya/MTime.h>
 #include <maya/MVectorArray.h>
 
 namespace jostle::maya {
@@ -62,6 +63,8 @@ MMatrix matrixOf(const MPlug& plug) {
   const MFnMatrixData matrix(data, &status);
   return status ? matrix.matrix() : MMatrix();
 }
+
+double framesASecond() { return MTime(1.0, MTime::kSeconds).as(MTime::uiUnit()); }
 
 void check(const MStatus& status, const std::string& what) {
   if (!status) throw InputError("could not " + what + ": " + toString(status.errorString()));

@@ -21,7 +21,7 @@
 namespace jostle::maya {
 
 /// From the range that Autodesk leaves to each site. Binary scenes store these ids, so they never change.
-enum TypeId : unsigned { kSchoolId = 0x74a50, kFishId, kLabelsId, kFirstHandleId };
+enum TypeId : unsigned { kSchoolId = 0x74a50, kFishId, kLabelsId, kFirstHandleId, kSharedDataId = 0x74a56 };
 
 inline std::string toString(const MString& text) { return text.asUTF8(); }
 std::vector<std::string> toStrings(const MStringArray& texts);
@@ -35,6 +35,8 @@ MMatrix matrixOf(const MPlug& plug);
 /// Each returns the data object that an array attribute takes.
 MObject dataOf(const std::vector<double>& numbers);
 MObject dataOf(const std::vector<Vec3>& vectors);
+
+double framesASecond();
 
 /// Throws InputError, saying that `what` failed, unless the status is a success.
 void check(const MStatus& status, const std::string& what);

@@ -86,6 +86,7 @@ class Graph(Base):
         "nurbsCurve": _DAG | {"worldSpace": None},
         "locator": _DAG | _triple("localScale", 1.0),
         "camera": _DAG | {"farClipPlane": 10_000.0, "centerOfInterest": 45.0},
+        "animCurve": _NODE | {"output": None},
         "time": _NODE | {"outTime": None},
         **dict.fromkeys((*SETS, "skinCluster"), _NODE),
         **{
@@ -101,6 +102,7 @@ class Graph(Base):
     #: Each array, and how the names of its children begin.
     ARRAYS = {  # noqa: RUF012
         **{"obstacles": "obstacle", "repellers": "repeller", "overrides": "fish", "inMeshes": "part"},
+        **{"cues": "cue", "marks": "mark", "bursts": "burst", "shapeMeshes": "shape", "yieldsTo": "yield"},
         **dict.fromkeys(("worldMatrix", "worldSpace", "inputHierarchy", "outPoses")),
     }
 
@@ -108,6 +110,7 @@ class Graph(Base):
         super().__init__(*arguments)
         #: The centimetres in the scene's unit.
         self.unit, self.up, self.namespace_name = 1.0, "y", ""
+        self.frame = 1
         self.chunks, self.before, self.undo_on = [], None, True
         self.new_scene()
 
@@ -193,6 +196,9 @@ class Graph(Base):
             node.elements.add(rest.partition(".")[0])
 
     def value(self, node, rest):
+        giver, output = self.scene.connections.get((node.id, rest), (None, None))
+        if giver is not None and output in self.scene.nodes[giver].added:
+            return self.scene.nodes[giver].values.get(output)
         return node.values.get(rest, (self.ATTRIBUTES[node.kind] | node.added)[rest.rpartition(".")[2]])
 
     def source(self, plug):
@@ -203,7 +209,8 @@ class Graph(Base):
 
     def disconnect(self, destination):
         del self.scene.connections[destination]
-        if destination[1].endswith(".repellerMatrix") and destination[0] in self.scene.nodes:
+        takes_element = destination[1].endswith((".repellerMatrix", ".markMatrix", ".yieldSchool"))
+        if takes_element and destination[0] in self.scene.nodes:
             self.drop_element(self.scene.nodes[destination[0]], destination[1].partition(".")[0])
 
     def drop_element(self, node, element):

@@ -19,6 +19,26 @@ class Nodes(Graph):
     def playbackOptions(self, query, minTime=False, maxTime=False):
         return 1.0 if minTime else 120.0
 
+    def currentTime(self, query):
+        return self.frame
+
+    @undoable
+    def setKeyframe(self, name, attribute, time, value, outTangentType):
+        """The curve only holds its keys, and drives nothing."""
+        assert outTangentType == "step"
+        plug = f"{name}.{attribute}"
+        if not self.source(plug):
+            self.connectAttr(f"{self.add('animCurve', 'curve#').name}.output", plug)
+        self.steps_of(plug)[time] = value
+
+    def steps_of(self, plug):
+        return self.node(self.source(plug).partition(".")[0]).values
+
+    @undoable
+    def xform(self, name, worldSpace, translation):
+        """It takes the node's parents to be at the origin."""
+        self.setAttr(f"{name}.translate", *translation)
+
     @undoable
     def createNode(self, kind, name=None, parent=None, skipSelect=False):
         node = self.add(kind, name or f"{kind}#", parent and self.node(parent))
@@ -34,9 +54,9 @@ class Nodes(Graph):
         return self.short(node)
 
     @undoable
-    def parent(self, child, parent):
+    def parent(self, child, parent=None, world=False):
         node = self.node(child)
-        node.parents = [self.node(parent).id]
+        node.parents = [] if world else [self.node(parent).id]
         return [self.short(node)]
 
     @undoable
@@ -243,9 +263,11 @@ class Nodes(Graph):
         return value if self._scale(rest) == 1 else value / self.unit
 
     @undoable
-    def setAttr(self, plug, *values, lock=None, type=None):
+    def setAttr(self, plug, *values, lock=None, type=None, channelBox=False):
         node, rest = self.plug(plug)
         self.touch(node, rest)
+        if channelBox:
+            return
         if lock is not None:
             (node.locked.add if lock else node.locked.discard)(rest)
             return

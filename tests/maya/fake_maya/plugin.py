@@ -35,6 +35,7 @@ _ACTIONS = (
     *("Place", "Move", "Rotate", "Scale", "Drop", "Settle", "Separate", "Scatter"),
     *("Repeat", "Swap", "RestingOn", "Overlaps", "Type"),
     *("Strew", "Fill", "ToInstancer", "ToObjects", "Audit", "Repair", "Meant"),
+    *("Misses", "Species", "Where"),
 )
 
 
@@ -58,7 +59,7 @@ class Plugin(Base):
     def __init__(self, *arguments):
         super().__init__(*arguments)
         self.loaded, self.can_load, self.results, self.sheet_built = False, True, {}, False
-        self.is_resizing = False
+        self.is_resizing, self.water_refusal = False, None
         self.options = {name: default for name, (_, _, default) in OPTIONS.items()}
         for name in _ACTIONS:
             setattr(self, f"jostle{name}", partial(self._act, f"jostle{name}"))
@@ -136,6 +137,10 @@ class Plugin(Base):
             return list(_specs(jostle.controls.OVERRIDE))
         groups = {name: spec.group for name, spec in _specs(jostle.controls.SCHOOL).items()}
         groups |= dict.fromkeys(("swellAngle", "splashes", "upAxis"), "Water")
+        groups |= {
+            name: one.group for name, one in _specs(jostle.controls.SHAPE, jostle.controls.BURST).items()
+        }
+        groups["shapeMeshIndex"] = "Shape"
         return (
             [name for name in groups if groups[name] == group]
             if group
@@ -148,8 +153,10 @@ class Plugin(Base):
             raise result
         return result
 
-    def jostleKeys(self, school, clearTake=False):
+    def jostleKeys(self, school, clearTake=False, quick=False):
         assert self.node(school).kind == "jostleSchool"
+        if self.water_refusal and self.source(f"{school}.waterMesh") and not quick:
+            raise RuntimeError(self.water_refusal)
 
     @undoable
     def jostleBake(self, school, *targets, first, last, skeleton=False):

@@ -234,7 +234,7 @@ class Ui(Base):
         """Chooses an item of the Jostle menu."""
         self.press(self.labelled("jostleMenu", label))
 
-    def fold(self, widget):
-        widget.flags["collapse"] = True
-        if "collapseCommand" in widget.flags:
-            self.run_as(widget, widget.flags["collapseCommand"])
+    def fold(self, widget, is_folded=True):
+        widget.flags["collapse"] = is_folded
+        if command := widget.flags.get("collapseCommand" if is_folded else "expandCommand"):
+            self.run_as(widget, command)

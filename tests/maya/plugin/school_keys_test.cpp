@@ -4,9 +4,6 @@
 namespace standin {
 namespace {
 
-/// From the start frame to one past the end of the animation.
-constexpr int kFrames = 49;
-
 using Keys = EitherWay<WithSchool>;
 INSTANTIATE_TEST_SUITE_P(Each, Keys,
                          testing::Values("none", "progress_bar_redraws", "dirty_messages_in_playback"),
@@ -152,10 +149,10 @@ TEST_P(Keys, DamagedKeysAreReplacedAndNewerOnesAreRefused) {
   EXPECT_EQ(framesSampledWhileIdle(), 0);
   run("jostleKeys school");
   EXPECT_EQ(sampledKeys(), good);
-  write(plug("school.sampledKeys"), {0, std::make_shared<NumbersData>(std::vector<double>{2})});
+  write(plug("school.sampledKeys"), {0, std::make_shared<NumbersData>(std::vector<double>{3})});
   EXPECT_THAT(errorOf("jostleKeys school"), HasSubstr("newer Jostle"));
   fire("beforeSave");
-  EXPECT_THAT(sampledKeys(), ElementsAre(2));
+  EXPECT_THAT(sampledKeys(), ElementsAre(3));
   EXPECT_THAT(errorOf("jostleKeys leader"), HasSubstr("not a jostleSchool"));
   EXPECT_THAT(errorOf("jostleKeys nobody"), HasSubstr("no node called"));
   EXPECT_THAT(errorOf("jostleKeys"), HasSubstr("Too few"));
@@ -171,24 +168,12 @@ TEST_P(Keys, ADeletedSchoolIsLeftAloneAndAnOpenedOneIsSampled) {
     key("leader.translateZ", 1, 0);
     key("leader.translateZ", 48, 3000);
   });
-  EXPECT_EQ(framesSampledWhileIdle(), kFrames);
-  EXPECT_EQ(fishAtFrame(30), expected);
+  EXPECT_EQ(fishPlaces(plug("school.outFish")), expected);
+  EXPECT_EQ(framesSampledWhileIdle(), 0);
 }
 
 using Bake = EitherWay<WithSchool>;
 INSTANTIATE_TEST_SUITE_P(Each, Bake, testing::Values("none", "progress_bar_redraws"), nameOfFlip);
-
-/// Makes a transform for each fish, each with its joints, and returns their names for a command.
-std::string addTargets(int joints) {
-  std::string names;
-  for (int fish = 0; fish < 12; ++fish) {
-    Node* root = createNode("transform", "fish" + std::to_string(fish));
-    names += ' ' + root->name;
-    for (int k = 0; k < joints; ++k)
-      names += ' ' + createNode("joint", root->name + "joint" + std::to_string(k), root)->name;
-  }
-  return names;
-}
 
 TEST_P(Bake, TheKeysAreWhereTheFishWereEvenIfTheProgressBarRedraws) {
   const std::vector<double> expected = fishAtFrame(20);

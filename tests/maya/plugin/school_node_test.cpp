@@ -12,12 +12,6 @@ namespace {
 
 using SchoolNode = WithSchool;
 
-void addObstacle(const std::string& name, int index) {
-  const std::string element = "school.obstacles[" + std::to_string(index) + "]";
-  link(name + "Shape.outMesh", element + ".obstacleMesh");
-  link(name + "Shape.worldMatrix[0]", element + ".obstacleMatrix");
-}
-
 /// A wall across the way of the fish, as one face with these corners in z and y.
 Polygons wallOf(const std::vector<std::array<float, 2>>& corners) {
   Polygons wall{.counts = {static_cast<int>(corners.size())}};
@@ -26,6 +20,14 @@ Polygons wallOf(const std::vector<std::array<float, 2>>& corners) {
     wall.points.insert(wall.points.end(), {0, y, z});
   }
   return wall;
+}
+
+/// Fish that have any obstacle to watch for swim a little differently from fish that have none, so one is put
+/// far out of their way.
+std::vector<double> fishWithNothingInTheWay() {
+  addMesh("farRock", boxOf({100, 100, 100}), {0, -1e5, 0});
+  addObstacle("farRock", 9);
+  return fishAtFrame(60);
 }
 
 TEST_F(SchoolNode, AFrameIsTheSameInAnyOrder) {
@@ -71,7 +73,7 @@ TEST_F(SchoolNode, AnObstacleIsReadWithoutMayasTriangulation) {
 }
 
 TEST_F(SchoolNode, FishSwimThroughTheGapInAConcaveFace) {
-  const std::vector<double> free = fishAtFrame(60);
+  const std::vector<double> free = fishWithNothingInTheWay();
   constexpr float kIn = 6000, kOut = 7000;
   addMesh("arch",
           wallOf({{-kOut, -kOut},
@@ -88,7 +90,7 @@ TEST_F(SchoolNode, FishSwimThroughTheGapInAConcaveFace) {
 }
 
 TEST_F(SchoolNode, FishSwimThroughAHoleInAFace) {
-  const std::vector<double> free = fishAtFrame(60);
+  const std::vector<double> free = fishWithNothingInTheWay();
   constexpr float kIn = 6000, kOut = 7000;
   Polygons window = wallOf({{-kOut, -kOut},
                             {kOut, -kOut},
@@ -122,7 +124,7 @@ TEST_F(SchoolNode, PlayingDoesNotReadTheObstaclesAgain) {
 }
 
 TEST_F(SchoolNode, AnObstacleThatIsMovedEditedOrDeletedIsReadAgain) {
-  const std::vector<double> free = fishAtFrame(60);
+  const std::vector<double> free = fishWithNothingInTheWay();
   addMesh("rock", boxOf({100, 2000, 2000}), {-800, 0, 0});
   addObstacle("rock", 3);
   const std::vector<double> blocked = fishAtFrame(60);

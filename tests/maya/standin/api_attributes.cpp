@@ -79,6 +79,12 @@ MObject MFnTypedAttribute::create(const MString& full, const MString& brief, MFn
   return made;
 }
 
+MObject MFnTypedAttribute::create(const MString& full, const MString& brief, const MTypeId& id,
+                                  MObject initial, MStatus* status) {
+  if (!maya().data_types.contains(id.id())) refuse("an attribute whose type of data is not registered");
+  return create(full, brief, MFnData::kPlugin, initial, status);
+}
+
 STANDIN_FUNCTION_SET(MFnNumericAttribute, MFn::kNumericAttribute)
 MObject MFnNumericAttribute::create(const MString& full, const MString& brief, MFnNumericData::Type kind,
                                     double initial, MStatus* status) {

@@ -1,4 +1,5 @@
 // A plug-in's commands, and as much of its tools as registering them takes.
+#include <maya/MDoubleArray.h>
 #include <maya/MPxCommand.h>
 #include <maya/MPxContextCommand.h>
 #include <maya/MPxManipContainer.h>
@@ -32,6 +33,10 @@ MStatus MPxCommand::setCommandString(const MString& name) {
   return MS::kSuccess;
 }
 void MPxCommand::clearResult() { maya().result.clear(); }
+void MPxCommand::setResult(const MDoubleArray& numbers) {
+  maya().result.clear();
+  for (const double number : elementsOf<double>(numbers)) maya().result.push_back(toWord(number));
+}
 void MPxCommand::setResult(const MStringArray& words) {
   clearResult();
   for (unsigned k = 0; k < words.length(); ++k) maya().result.push_back(textOf(words[k]));

@@ -90,9 +90,20 @@ void standin::computePlug(const Plug& plug) {
   if (!status) countCall("failed compute");
 }
 
+bool standin::isLegalConnection(const Plug& source, const Plug& destination) {
+  bool is_legal = true;
+  const MPxNode* user = destination.node->user.get();
+  return user == nullptr || !user->legalConnection(wrap(destination), wrap(source), false, is_legal) ||
+         is_legal;
+}
+
 MPxNode::MPxNode() : instance(nullptr) {}
 MPxNode::~MPxNode() = default;
 void MPxNode::postConstructor() {}
+MStatus MPxNode::legalConnection(const MPlug& /*own*/, const MPlug& /*other*/, bool /*as_source*/,
+                                 bool& /*is_legal*/) const {
+  return MS::kUnknownParameter;
+}
 MPxNode::SchedulingType MPxNode::schedulingType() const { return kDefaultScheduling; }
 MObject MPxNode::thisMObject() const { return wrap(&as<Node>(static_cast<Node*>(instance))); }
 MString MPxNode::name() const { return as<Node>(thisMObject()).name.c_str(); }

@@ -93,6 +93,11 @@ MVectorArray MFnArrayAttrsData::getVectorData(const MString name, MStatus* statu
   return as<ArraysData>(*this).vectors.contains(textOf(name)) ? vectorArray(name, status) : MVectorArray();
 }
 
+MDoubleArray MFnArrayAttrsData::getDoubleData(const MString name, MStatus* status) {
+  report(status, false);
+  return as<ArraysData>(*this).numbers.contains(textOf(name)) ? doubleArray(name, status) : MDoubleArray();
+}
+
 STANDIN_FUNCTION_SET(MFnMeshData, MFn::kMeshData)
 MObject MFnMeshData::create(MStatus* status) { return adopt(*this, std::make_shared<MeshData>(), status); }
 

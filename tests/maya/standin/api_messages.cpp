@@ -77,9 +77,15 @@ MCallbackId MModelMessage::addCallback(Message /*message*/, MBasicFunction call,
 }
 
 MCallbackId MSceneMessage::addCallback(Message message, MBasicFunction call, void* data, MStatus* status) {
-  const std::map<Message, const char*> events{{kBeforeNew, "beforeNew"},    {kAfterNew, "afterNew"},
-                                              {kBeforeOpen, "beforeOpen"},  {kAfterOpen, "afterOpen"},
-                                              {kBeforeSave, "beforeSave"},  {kBeforeExport, "beforeExport"},
+  const std::map<Message, const char*> events{{kBeforeNew, "beforeNew"},
+                                              {kAfterNew, "afterNew"},
+                                              {kBeforeOpen, "beforeOpen"},
+                                              {kAfterOpen, "afterOpen"},
+                                              {kAfterImport, "afterImport"},
+                                              {kAfterCreateReference, "afterCreateReference"},
+                                              {kAfterLoadReference, "afterLoadReference"},
+                                              {kBeforeSave, "beforeSave"},
+                                              {kBeforeExport, "beforeExport"},
                                               {kMayaExiting, "mayaExiting"}};
   if (!events.contains(message)) refuse("the scene message " + std::to_string(message));
   return listenPlainly(events.at(message), call, data, status);
@@ -144,6 +150,15 @@ MCallbackId MNodeMessage::addAttributeChangedCallback(MObject& object, MAttr2Plu
     if (!maya().playing && !maya().scrubbing) call(kAttributeSet, changed, other, data);
   };
   return listen({"attributeSet", tell, &as<Node>(object)}, status);
+}
+
+MCallbackId MDagMessage::addParentAddedCallback(MParentChildFunction call, void* data, MStatus* status) {
+  const auto tell = [=](const Message& message) {
+    if (message.path.empty()) return;
+    MDagPath child = wrap(message.path), parent = wrap(Path(message.path.begin(), message.path.end() - 1));
+    call(child, parent, data);
+  };
+  return listen({"childAdded", tell}, status);
 }
 
 MCallbackId MDagMessage::addWorldMatrixModifiedCallback(MDagPath& path, MWorldMatrixModifiedFunction call,

@@ -181,6 +181,7 @@ int MPlug::asInt(MStatus* status) const { return static_cast<int>(numberIn(*this
 bool MPlug::asBool(MStatus* status) const { return numberIn(*this, status) != 0; }
 MTime MPlug::asMTime(MStatus* status) const { return {numberIn(*this, status), MTime::kSeconds}; }
 MStatus MPlug::setDouble(double value) { return writeDirectly(*this, {value}); }
+MStatus MPlug::setInt(int value) { return setDouble(value); }
 MStatus MPlug::setMObject(const MObject& data) {
   return writeDirectly(*this, {0, as<Entity>(data).shared_from_this()});
 }
@@ -280,6 +281,9 @@ MStatus MDGModifier::newPlugValue(const MPlug& plug, MObject& value) {
 }
 MStatus MDGModifier::newPlugValueDouble(const MPlug& plug, double value) {
   return addWrite(*this, plug, {value});
+}
+MStatus MDGModifier::newPlugValueBool(const MPlug& plug, bool value) {
+  return newPlugValueDouble(plug, value ? 1 : 0);
 }
 MStatus MDGModifier::newPlugValueInt(const MPlug& plug, int value) { return newPlugValueDouble(plug, value); }
 

@@ -58,6 +58,7 @@ Words standin::leftovers() {
   for (const auto& one : app.listeners) names.push_back("a callback for " + one.second.event);
   for (const auto& one : app.commands) names.push_back("the command " + one.first);
   for (const auto& one : app.context_commands) names.push_back("the context command " + one.first);
+  for (const auto& one : app.data_types) names.push_back("the type of data " + std::to_string(one.first));
   for (const auto& one : app.draw_overrides) names.push_back("the draw override " + one.first);
   for (const auto& [name, type] : app.types) {
     if (type->create != nullptr) names.push_back("the node type " + name);

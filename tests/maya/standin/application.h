@@ -206,6 +206,8 @@ struct Maya {
   void* library = nullptr;
   std::map<std::string, Command> commands;
   std::map<std::string, ContextCommand> context_commands;
+  /// What makes each of the plug-in's types of data, by its id.
+  std::map<unsigned, void* (*)()> data_types;
   std::map<std::string, MHWRender::MPxDrawOverride* (*)(const MObject&)> draw_overrides;
   std::string create_ui, delete_ui;
   /// A name whose registration fails, as it does when another plug-in has it.

@@ -105,6 +105,7 @@ void removeChild(Node* parent, Node* child) {
 
 void destroy(Node* node) {
   node->user.reset();
+  node->values = node->held = node->outputs.values = {};
   node->alive = node->in_scene = false;
 }
 

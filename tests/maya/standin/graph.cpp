@@ -148,6 +148,7 @@ bool write(const Plug& plug, const Value& value) {
 
 void connect(const Plug& source, const Plug& destination) {
   if (!destination.attribute->writable) refuse("a connection to " + destination.name());
+  if (!isLegalConnection(source, destination)) throw MelError("Connection not made.");
   if (destination.node->sources.contains(destination)) disconnect(destination);
   setElement(destination, true);
   setLinked(source, destination, true);

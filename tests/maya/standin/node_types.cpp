@@ -68,6 +68,26 @@ const BuiltIn kMeshType("mesh", [] {
   return type;
 });
 
+/// It stands for any deformer. It lifts each point by `lift` plus `tilt` times its x, and then adds `extra`
+/// loose points.
+const BuiltIn kDeformerType("deformer", [] {
+  const auto compute = [](const Plug& output) {
+    auto mesh =
+        std::make_shared<MeshData>(Polygons(dynamic_cast<MeshData&>(*read(plug(output.node, "input")).data)));
+    const double lift = number(output.node, "lift"), tilt = number(output.node, "tilt");
+    for (std::size_t k = 0; k < mesh->points.size(); k += 3)
+      mesh->points[k + 1] += static_cast<float>(lift + tilt * mesh->points[k]);
+    mesh->points.resize(mesh->points.size() + 3 * static_cast<std::size_t>(number(output.node, "extra")));
+    return Value{0, mesh};
+  };
+  NodeType type{.name = "deformer", .kinds = {MFn::kGeometryFilt}, .compute = compute};
+  Attribute* output = addOutput(type, "output", Attribute::kTyped);
+  addAttribute(type, "input", Attribute::kTyped)->affects = {output};
+  for (const char* name : {"lift", "tilt", "extra"})
+    addAttribute(type, name, Attribute::kDouble)->affects = {output};
+  return type;
+});
+
 /// Its `worldSpace` is set, and not computed.
 const BuiltIn kCurveType("nurbsCurve", [] {
   NodeType type = dagType("nurbsCurve", {MFn::kShape, MFn::kNurbsCurve});

@@ -248,6 +248,7 @@ Value read(const Plug& plug);
 double number(Node* node, const std::string& attribute);
 /// Returns false for a locked plug.
 bool write(const Plug& plug, const Value& value);
+/// Throws MelError if a plug-in's node does not allow the connection.
 void connect(const Plug& source, const Plug& destination);
 void disconnect(const Plug& destination);
 /// Follows a connection to the plug's parent too.
@@ -284,6 +285,8 @@ Outputs& outputsOf(Node* node);
 
 /// Calls `compute` of a plug-in's node.
 void computePlug(const Plug& plug);
+/// Asks the destination's node, if it is a plug-in's.
+bool isLegalConnection(const Plug& source, const Plug& destination);
 /// The node whose `compute` this thread is in, or null.
 Node* computing();
 

@@ -12,11 +12,13 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
 
 import maya.standalone
-from jostle_maya.check import cases, dressing_cases
+from jostle_maya.check import cases, direction_cases, dressing_cases
 from jostle_maya.common import plugin
 from maya import cmds
+from maya.api import OpenMaya
 
 
 class Placing(cases.Placing):
@@ -43,6 +45,34 @@ class Schooling(cases.Schooling):
                 cmds.file(rename=str(Path(folder, name)))
                 cmds.file(cmds.file(save=True, type=kind), open=True, force=True)
                 self.assertLess(max(map(math.dist, self.positions(30), expected)), 0.01)
+
+
+class Direction(direction_cases.Direction):
+    def test_a_saved_scene_samples_its_water_again(self) -> None:
+        surface = self.add_sea()
+        self.add_boat()
+        expected = self.positions(45)
+        self.positions(20)
+        with tempfile.TemporaryDirectory() as folder:
+            for name, kind in (("sea.ma", "mayaAscii"), ("sea.mb", "mayaBinary")):
+                cmds.file(rename=str(Path(folder, name)))
+                cmds.file(cmds.file(save=True, type=kind), open=True, force=True)
+                self.assertLess(max(map(math.dist, self.positions(45), expected)), 0.01)
+                self.assert_water_rises(surface)
+
+    def test_a_file_holds_the_motions_number_and_an_older_one_is_noticed(self) -> None:
+        current, said = cmds.getAttr(f"{self.school}.motion"), []
+        commands: Any = OpenMaya.MCommandMessage
+        listener = commands.addCommandOutputCallback(lambda text, *_: said.append(text))
+        self.addCleanup(OpenMaya.MMessage.removeCallback, listener)
+        with tempfile.TemporaryDirectory() as folder:
+            cmds.file(rename=str(Path(folder, "old.ma")))
+            file = Path(cmds.file(save=True, type="mayaAscii"))
+            line = f'setAttr ".mot" {current};'.encode()
+            self.assertIn(line, file.read_bytes())
+            file.write_bytes(file.read_bytes().replace(line, b""))
+            cmds.file(str(file), open=True, force=True)
+        self.assertEqual(sum("swim differently" in text for text in said), 1)
 
 
 class Unloading(cases.InScene):

@@ -55,7 +55,9 @@ def _skinned(group: str, template: str, fish: int, table: OpenMaya.MDoubleArray)
     """Returns the root and the joints of one more fish."""
     root = _under(group, cmds.createNode("transform", name=f"fish{fish}", parent=group, skipSelect=True))
     joints = _skeleton(root, fish)
-    _bind(_under(group, cmds.duplicate(template, name=f"fish{fish}Skin")[0]), joints, table)
+    skin = _under(group, cmds.duplicate(template, name=f"fish{fish}Skin")[0])
+    _bind(skin, joints, table)
+    cmds.connectAttr(f"{root}.visibility", f"{skin}.visibility")  # The bake hides a fish by its root.
     return [root, *joints]
 
 
@@ -63,7 +65,8 @@ def bake(school: str, first: float | None = None, last: float | None = None, ske
     """Makes a keyed object for each fish, hides the school, and returns the new group.
 
     The frames default to the playback range. With `skeletons`, each fish is skinned to four joints and bends;
-    without, all are instances of one straight mesh. Splashes are not baked.
+    without, all are instances of one straight mesh. Splashes are not baked. A hidden fish is baked too, and
+    its object is hidden. A warning says what the school could not keep.
     """
     first = cmds.playbackOptions(query=True, minTime=True) if first is None else first
     last = cmds.playbackOptions(query=True, maxTime=True) if last is None else last

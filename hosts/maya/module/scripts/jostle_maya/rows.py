@@ -1,22 +1,33 @@
 """What the school's window holds, as plain rows, so that it can tell which sections have changed."""
 
+import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
 from maya import cmds
+from maya.api import OpenMaya
 
-from . import bake
+from . import bake, direction
 from . import school as schools
 from .common import plugin, selected_transforms
 
+#: The only section that is open at first, and its controls.
+FIRST_SECTION, FIRST = "School", ("count", "speed", "leapHeight")
 LEADER = ("useLeader", "startFrame")
 SINGLE_FISH = ("showIds",)
 #: The window leaves these out, since they follow the water's guide and the scene.
 FOLLOWING = ("waterLevel", "upAxis")
 REPELLER = ("repellerRadius", "repellerStartle")
 OVERRIDE = ("fishUseLeap", "fishLeapFrame", "fishUseTarget")
+CUE = ("cueFish", "cueFrame")
+MARK = ("markFish", "markFrame")
 BODY = ("body", "nose", "back")
+#: Maya does not wrap a line of text, so a sentence is broken at about the window's width.
+_LINE_LENGTH = 70
+
+#: What the last check for misses found, by the school's name.
+found_misses: dict[str, list[str]] = {}
 
 
 @dataclass(frozen=True)
@@ -44,14 +55,18 @@ def _naming(words: str, plug: str, work: Callable[[], object] | None = None) -> 
     return Row(f"{words}: {nodes[0] if nodes else 'nothing'}", plug, work, nodes)
 
 
+def _first(school: str) -> Iterator[Row]:
+    yield from _controls(school, FIRST)
+    yield _naming("Leader", f"{school}.leaderMatrix")
+    yield Row("Follow Selected Object", work=lambda: schools.set_leader(school, _lead()))
+
+
 def _leader(school: str) -> Iterator[Row]:
     yield from _controls(school, LEADER)
-    yield _naming("Leader", f"{school}.leaderMatrix")
     yield _naming("Path", f"{school}.pathCurve")
-    yield Row("Follow Selected Object", work=lambda: schools.set_leader(school, _lead()))
     yield Row("Swim Along Selected Curve", work=lambda: schools.set_path(school, _lead()))
     yield Row("Clear Path", work=lambda: schools.set_path(school, None))
-    yield Row("Clear Live Take", work=lambda: plugin.jostleKeys(school, clearTake=True))
+    yield Row("Clear Live Take", work=lambda: plugin.jostleKeys(school, clearTake=True, quick=True))
     yield Row("Refresh Keys", work=lambda: plugin.jostleKeys(school))
 
 
@@ -63,6 +78,86 @@ def _avoidance(school: str) -> Iterator[Row]:
     for element in schools.elements(school, "repellers"):
         yield from _controls(element, REPELLER)
         yield _naming("Remove Repeller", f"{element}.repellerMatrix", partial(schools.remove, element))
+
+
+def _water(school: str) -> Iterator[Row]:
+    yield Row("Add Surface Mesh", work=lambda: schools.add_surface(school))
+    yield Row("Use Selected Mesh as Water", work=lambda: direction.set_water(school, _lead()))
+    if cmds.listConnections(f"{school}.waterMesh"):
+        yield _naming("Remove Water", f"{school}.waterMesh", lambda: direction.set_water(school, None))
+
+
+def _shape(school: str) -> Iterator[Row]:
+    def key(shape: str) -> None:
+        direction.key_shape(school, shape, mesh=_lead() if shape == "mesh" else None)
+
+    for shape in direction.SHAPES:
+        name = "Selected Mesh" if shape == "mesh" else shape.title()
+        yield Row(f"Key {name} from This Frame", work=partial(key, shape))
+    for element in schools.elements(school, "shapeMeshes"):
+        words = f"Remove Shape Mesh {direction.index_of(element)}"
+        yield _naming(words, f"{element}.shapeMesh", partial(schools.remove, element))
+
+
+def _bursts(school: str) -> Iterator[Row]:
+    for element in schools.elements(school, "bursts"):
+        yield Row(plug=f"{element}.burstFrame")
+        yield Row("Remove Burst", element, partial(schools.remove, element))
+    yield Row("Burst on This Frame", work=lambda: direction.add_burst(school))
+
+
+def _for_a_fish(title: str, work: Callable[[int], object]) -> Row:
+    """The button asks which fish."""
+
+    def ask() -> None:
+        buttons = {"defaultButton": "OK", "cancelButton": "Cancel", "dismissString": "Cancel"}
+        message = "Which fish? Show Ids shows their numbers."
+        if plugin.promptDialog(title=title, message=message, button=["OK", "Cancel"], **buttons) != "OK":
+            return
+        if not (text := str(cmds.promptDialog(query=True, text=True)).strip()).isdecimal():
+            raise ValueError(f'"{text}" is not the number of a fish')
+        work(int(text))
+
+    return Row(f"{title}...", work=ask)
+
+
+def _marks_and_cues(school: str) -> Iterator[Row]:
+    for element in schools.elements(school, "marks"):
+        yield from (Row(plug=direction.driving_plug(f"{element}.{name}")) for name in MARK)
+        yield _naming("Remove Mark", f"{element}.markMatrix", partial(schools.remove, element))
+    yield _for_a_fish("Mark on This Frame", partial(direction.add_mark, school))
+    for element in schools.elements(school, "cues"):
+        yield from _controls(element, CUE)
+        yield Row("Remove Cue", element, partial(schools.remove, element))
+    yield _for_a_fish("Cue a Leap on This Frame", partial(direction.add_cue, school))
+
+
+def _species(school: str) -> Iterator[Row]:
+    leaders: list[str] = []
+    for element in schools.elements(school, "yieldsTo"):
+        row = _naming("Stop Yielding to", f"{element}.yieldSchool", partial(schools.remove, element))
+        leaders += row.nodes
+        yield row
+    others = [other for other in cmds.ls(type="jostleSchool") if other != school]
+    for other in others:
+        if other not in leaders:
+            yield Row(f"Yield to {other}", work=partial(direction.yield_to, school, other), nodes=(other,))
+    if not others:
+        yield Row("Create a second school, and one can keep clear of the other.")
+
+
+def _misses(school: str) -> Iterator[Row]:
+    def check() -> None:
+        found_misses.pop(school, None)
+        found_misses[school] = direction.misses(school)
+        for sentence in found_misses[school]:
+            OpenMaya.MGlobal.displayWarning(f"{school}: {sentence}")
+
+    yield Row("Check for Misses", work=check)
+    if school in found_misses:
+        yield Row("At the last check:")
+        for sentence in found_misses[school] or ["Nothing was missed."]:
+            yield Row(textwrap.fill(sentence, _LINE_LENGTH))
 
 
 def _body(school: str) -> list[Row]:
@@ -84,6 +179,7 @@ def _single_fish(school: str) -> Iterator[Row]:
         yield Row("This Fish Follows Selected Object", element, partial(aim, element))
         yield Row("Remove Override", element, partial(schools.remove, element))
     yield Row("Override a Fish", work=lambda: schools.add_override(school, 0))
+    yield _for_a_fish("Hide a Fish", partial(direction.hide_fish, school))
 
 
 def _bake(school: str) -> Iterator[Row]:
@@ -94,14 +190,19 @@ def _bake(school: str) -> Iterator[Row]:
 
 def sections(school: str) -> dict[str, list[Row]]:
     """The rows under each heading. The plug-in says which controls there are, and in which groups."""
-    found = {"Leader": list(_leader(school))}
+    found = {FIRST_SECTION: list(_first(school)), "Leader": list(_leader(school))}
     for group in plugin.jostleLayout():
-        names = tuple(name for name in plugin.jostleLayout(group=group) if name not in FOLLOWING)
+        names = tuple(name for name in plugin.jostleLayout(group=group) if name not in FIRST + FOLLOWING)
         found[group] = _controls(school, names)
-    found["Water"].append(Row("Add Surface Mesh", work=lambda: schools.add_surface(school)))
+    found["Water"] += _water(school)
+    found["Shape"] += _shape(school)
+    found["Bursts"] += _bursts(school)
     found["Avoidance"] += _avoidance(school)
     return found | {
         "Body": _body(school),
         "Single Fish": list(_single_fish(school)),
+        "Marks and Cues": list(_marks_and_cues(school)),
+        "Species": list(_species(school)),
+        "Misses": list(_misses(school)),
         "Bake": list(_bake(school)),
     }

@@ -1,5 +1,7 @@
 """Builds a school's nodes and wires things to it. Each function is one undo step."""
 
+import math
+
 from maya import cmds
 from maya.api import OpenMaya
 
@@ -8,6 +10,8 @@ from .common import dag_path, in_scene_units, one_step, plugin, shapes_under, up
 
 #: As FishBody::kPoses and kRingShapes.
 POSES, RINGS = 31, 8
+#: The default length of a fish, in centimetres, which the water's guide is drawn for.
+_USUAL_LENGTH = 100
 #: One stroke round a square and across its middle both ways.
 _WATER_LINES = ((0, -1), (0, 1), (-1, 1), (-1, -1), (1, -1), (1, 0), (-1, 0), (1, 0), (1, 1), (0, 1))
 
@@ -16,15 +20,19 @@ def _node(kind: str, name: str, parent: str) -> str:
     return str(cmds.createNode(kind, name=f"jostle{name}#", parent=parent, skipSelect=True))
 
 
-def _locator(name: str, root: str, centimetres: list[float], size: float) -> str:
-    locator = _node("transform", name, root)
-    shape = _node("locator", f"{name}Shape", locator)
-    cmds.setAttr(f"{shape}.localScale", *[in_scene_units(size)] * 3)
+def _stand(locator: str, centimetres: list[float], size: float) -> None:
+    cmds.setAttr(f"{shapes_under([locator], 'locator')[0]}.localScale", *[in_scene_units(size)] * 3)
     cmds.setAttr(f"{locator}.translate", *map(in_scene_units, centimetres))
+
+
+def new_locator(name: str, root: str, centimetres: list[float], size: float) -> str:
+    locator = _node("transform", name, root)
+    _node("locator", f"{name}Shape", locator)
+    _stand(locator, centimetres, size)
     return locator
 
 
-def _world(node: str) -> str:
+def world_plug(node: str) -> str:
     return f"{node}.worldMatrix[{dag_path(node).instanceNumber()}]"
 
 
@@ -65,14 +73,28 @@ def _splash_shapes(parent: str) -> list[str]:
     return [cmds.parent(shape, parent)[0] for shape in made]
 
 
-def _water(school: str, root: str, length: float) -> None:
+def _water(school: str, root: str) -> None:
     """Its height is the water level. It is a curve, which neither a renderer's rays nor the tools can hit."""
-    half, up = in_scene_units(30 * length), up_vector()
+    half, up = in_scene_units(30 * _USUAL_LENGTH), up_vector()
     corners = [(x * half, 0.0, z * half) for x, z in _WATER_LINES]
     points = [(x, z, y) for x, y, z in corners] if up[2] else corners
     water = cmds.parent(cmds.curve(name="jostleWater#", degree=1, point=points), root)[0]
     cmds.setAttr(f"{water}.inheritsTransform", False)
     cmds.connectAttr(f"{water}.translate{'Z' if up[2] else 'Y'}", f"{school}.waterLevel")
+
+
+def length_of(school: str) -> float:
+    """In centimetres."""
+    return float(OpenMaya.MDistance.uiToInternal(cmds.getAttr(f"{school}.length")))
+
+
+def _layout(length: float) -> dict[str, tuple[list[float], float]]:
+    """Returns where each locator of a new school stands, and its size, in centimetres."""
+    up = up_vector()
+    return {
+        "Start": ([-15 * length, -2 * length * up[1], -2 * length * up[2]], length),
+        "Leader": ([15 * length, 0, 0], 2 * length),
+    }
 
 
 def create() -> str:
@@ -84,16 +106,15 @@ def create() -> str:
         for role, node in (("rootGroup", root), ("fishBody", fish)):
             cmds.addAttr(school, longName=role, attributeType="message")
             cmds.connectAttr(f"{node}.message", f"{school}.{role}")
-        up, length = up_vector(), OpenMaya.MDistance.uiToInternal(cmds.getAttr(f"{school}.length"))
+        up, length = up_vector(), length_of(school)
         cmds.setAttr(f"{school}.upAxis", up[2])
         cmds.setAttr(f"{school}.startFrame", cmds.playbackOptions(query=True, minTime=True))
         cmds.connectAttr("time1.outTime", f"{school}.time")
 
-        start = _locator("Start", root, [-15 * length, -2 * length * up[1], -2 * length * up[2]], length)
-        leader = _locator("Leader", root, [15 * length, 0, 0], 2 * length)
-        cmds.connectAttr(_world(start), f"{school}.startMatrix")
-        cmds.connectAttr(_world(leader), f"{school}.leaderMatrix")
-        _water(school, root, length)
+        start, leader = (new_locator(name, root, *stand) for name, stand in _layout(length).items())
+        cmds.connectAttr(world_plug(start), f"{school}.startMatrix")
+        cmds.connectAttr(world_plug(leader), f"{school}.leaderMatrix")
+        _water(school, root)
 
         hidden = _node("transform", "Prototypes", root)
         poses = [mesh_from(f"{fish}.outPoses[{k}]", "Pose", hidden) for k in range(POSES)]
@@ -109,6 +130,49 @@ def create() -> str:
         plugin.jostleKeys(school)
         cmds.select(leader)
     return str(school)
+
+
+def _is_ours(node: str) -> bool:
+    """A helper that the artist has renamed counts as theirs."""
+    return node.rpartition("|")[2].rpartition(":")[2].startswith("jostle")
+
+
+def _is_as_made(node: str, channel: str, made: list[float]) -> bool:
+    """Whether it is one of our helpers, with a channel that nobody has changed, keyed or locked."""
+    plugs = [f"{node}.{channel}{axis}" for axis in "XYZ"]
+    return (
+        _is_ours(node)
+        and not cmds.listConnections(*plugs, destination=False)
+        and all(cmds.getAttr(plug, settable=True) for plug in plugs)
+        and math.dist([cmds.getAttr(plug) for plug in plugs], made) <= 1e-6 * math.hypot(*made)
+    )
+
+
+def keep_proportion(school: str, before: float) -> None:
+    """Fits the start, the leader and the water's guide to a length that was `before` centimetres.
+
+    Whichever of them the artist has moved, scaled or keyed is left alone. The plug-in calls this.
+    """
+    length, made_for = length_of(school), _layout(before)
+    if length == before:
+        return
+    with one_step("Fit School"):
+        for name, (place, size) in _layout(length).items():
+            for locator in cmds.listConnections(f"{school}.{name.lower()}Matrix") or ():
+                if _is_as_made(locator, "translate", [in_scene_units(x) for x in made_for[name][0]]):
+                    _stand(locator, place, size)
+        for guide in cmds.listConnections(f"{school}.waterLevel", destination=False) or ():
+            if _is_as_made(guide, "scale", [before / _USUAL_LENGTH] * 3):
+                cmds.setAttr(f"{guide}.scale", *[length / _USUAL_LENGTH] * 3)
+
+
+def set_length(school: str, length: float) -> None:
+    """Sets the length of a fish, in the scene's units, and keeps the set-up in proportion at once."""
+    before = length_of(school)
+    with one_step("Set Length"):
+        cmds.setAttr(f"{school}.length", length)
+        keep_proportion(school, before)
+        plugin.jostleKeys(school, quick=True)
 
 
 def part(school: str, role: str) -> str:
@@ -145,9 +209,9 @@ def use_mesh(school: str, mesh: str) -> None:
         for element in elements(fish, "inMeshes"):
             cmds.removeMultiInstance(element, b=True)
         if len(shapes) == 1:
-            _connect(f"{shapes[0]}.outMesh", f"{fish}.inMesh")
+            connect(f"{shapes[0]}.outMesh", f"{fish}.inMesh")
         else:
-            _disconnect(f"{fish}.inMesh")
+            disconnect(f"{fish}.inMesh")
             _join(fish, shapes, mesh)
         cmds.setAttr(f"{fish}.body", 2)
         looks.copy(shapes, poses)
@@ -163,21 +227,21 @@ def _join(fish: str, shapes: list[str], group: str) -> None:
         cmds.setAttr(f"{element}.partMatrix", numbers, type="matrix")
 
 
-def _disconnect(destination: str) -> None:
+def disconnect(destination: str) -> None:
     if source := cmds.connectionInfo(destination, sourceFromDestination=True):
         cmds.disconnectAttr(source, destination)
 
 
-def _connect(source: str, destination: str) -> None:
+def connect(source: str, destination: str) -> None:
     if not cmds.isConnected(source, destination):
         cmds.connectAttr(source, destination, force=True)
 
 
 def set_leader(school: str, leader: str) -> None:
     with one_step("Set Leader"):
-        _connect(_world(leader), f"{school}.leaderMatrix")
+        connect(world_plug(leader), f"{school}.leaderMatrix")
         cmds.setAttr(f"{school}.useLeader", True)
-        plugin.jostleKeys(school, clearTake=True)
+        plugin.jostleKeys(school, clearTake=True, quick=True)
 
 
 def set_path(school: str, curve: str | None) -> None:
@@ -185,9 +249,9 @@ def set_path(school: str, curve: str | None) -> None:
     with one_step("Set Path"):
         if curve:
             shape = shapes_under([curve], "nurbsCurve")[0]
-            _connect(f"{shape}.worldSpace[{dag_path(shape).instanceNumber()}]", f"{school}.pathCurve")
+            connect(f"{shape}.worldSpace[{dag_path(shape).instanceNumber()}]", f"{school}.pathCurve")
         else:
-            _disconnect(f"{school}.pathCurve")
+            disconnect(f"{school}.pathCurve")
 
 
 def add_surface(school: str) -> str:
@@ -199,55 +263,66 @@ def add_surface(school: str) -> str:
 
 
 def elements(school: str, array: str) -> list[str]:
-    """The plugs of its "obstacles", "repellers" or "overrides"."""
+    """The plugs of one of its lists, such as "obstacles"."""
     return [f"{school}.{array}[{k}]" for k in cmds.getAttr(f"{school}.{array}", multiIndices=True) or ()]
 
 
-def _new_element(school: str, array: str) -> str:
+def new_element(school: str, array: str) -> str:
     return f"{school}.{array}[{max(cmds.getAttr(f'{school}.{array}', multiIndices=True) or [-1]) + 1}]"
 
 
+def connect_mesh(shape: str, owner: str, stem: str) -> None:
+    """Connects a mesh shape to the owner's plugs whose names are the stem and then "Mesh" and "Matrix"."""
+    connect(f"{shape}.outMesh", f"{owner}.{stem}Mesh")
+    connect(world_plug(shape), f"{owner}.{stem}Matrix")
+
+
 def add_obstacles(school: str, objects: list[str]) -> None:
-    """Every mesh at or beneath the objects. They must not be animated."""
+    """Every mesh at or beneath the objects. Fish part round one that is animated."""
     shapes = shapes_under(objects, "mesh")
     with one_step("Add Obstacles"):
         for shape in shapes:
-            element = _new_element(school, "obstacles")
-            cmds.connectAttr(f"{shape}.outMesh", f"{element}.obstacleMesh")
-            cmds.connectAttr(_world(shape), f"{element}.obstacleMatrix")
+            connect_mesh(shape, new_element(school, "obstacles"), "obstacle")
+        plugin.jostleKeys(school, quick=True)
 
 
 def add_repeller(school: str, repeller: str) -> str:
     with one_step("Add Repeller"):
-        element = _new_element(school, "repellers")
-        cmds.connectAttr(_world(repeller), f"{element}.repellerMatrix")
-        plugin.jostleKeys(school)
+        element = new_element(school, "repellers")
+        cmds.connectAttr(world_plug(repeller), f"{element}.repellerMatrix")
+        plugin.jostleKeys(school, quick=True)
     return element
 
 
 def add_override(school: str, fish: int) -> str:
     """Returns the plug that holds what this fish does differently."""
     with one_step("Override Fish"):
-        element = _new_element(school, "overrides")
+        element = new_element(school, "overrides")
         cmds.setAttr(f"{element}.fishId", fish)
     return element
 
 
 def set_fish_target(override: str, target: str) -> None:
     with one_step("Set Fish Target"):
-        _connect(_world(target), f"{override}.fishTargetMatrix")
+        connect(world_plug(target), f"{override}.fishTargetMatrix")
         cmds.setAttr(f"{override}.fishUseTarget", True)
-        plugin.jostleKeys(override.partition(".")[0])
+        plugin.jostleKeys(override.partition(".")[0], quick=True)
 
 
 def remove(element: str) -> None:
-    """An obstacle, a repeller or an override."""
+    """Takes one element out of a school's list. The objects that were connected to it stay."""
     with one_step("Remove"):
         cmds.removeMultiInstance(element, b=True)
 
 
 def delete(school: str) -> None:
-    """Its nodes and its group. What was baked from it stays."""
+    """Its nodes and its group. What was baked from it stays, and so does what the artist put in the group."""
     parts = [part(school, "rootGroup"), part(school, "fishBody"), school]
+    root = dag_path(parts[0]).fullPathName()
+    inside = cmds.ls(root, dagObjects=True, transforms=True, long=True)
+    theirs = [path for path in inside if path.startswith(f"{root}|") and not _is_ours(path)]
     with one_step("Delete School"):
+        for path in theirs:
+            if not path.startswith(tuple(f"{other}|" for other in theirs)):
+                cmds.parent(path, world=True)
         cmds.delete(parts)

@@ -29,7 +29,7 @@ class _Shown:
     #: What the whole column was built for, or None if it must be built again.
     heading: object = None
     sections: dict[str, list[rows.Row]] = field(default_factory=dict)
-    folded: set[str] = field(default_factory=set)
+    unfolded: set[str] = field(default_factory=lambda: {rows.FIRST_SECTION})
 
 
 _shown = _Shown()
@@ -51,6 +51,7 @@ def _choose(school: str) -> None:
 
 def _forget() -> None:
     """Another scene may have nodes of the same names and UUIDs, but the controls belong to the old ones."""
+    rows.found_misses.clear()
     _shown.heading = None
     _later()
 
@@ -105,14 +106,14 @@ def _fill_column(names: list[str], sections: list[str]) -> None:
             label=section,
             parent=_COLUMN,
             collapsable=True,
-            collapse=section in _shown.folded,
+            collapse=section not in _shown.unfolded,
             collapseCommand=partial(_note_fold, section, True),
             expandCommand=partial(_note_fold, section, False),
         )
 
 
 def _note_fold(section: str, is_folded: bool, *_: object) -> None:
-    (_shown.folded.add if is_folded else _shown.folded.discard)(section)
+    (_shown.unfolded.discard if is_folded else _shown.unfolded.add)(section)
 
 
 def _redraw() -> None:

@@ -225,7 +225,7 @@ class Placing(InScene):
         self.assertEqual(place.Get()[1], 9)
 
 
-class Schooling(InScene):
+class WithSchool(InScene):
     def setUp(self) -> None:
         super().setUp()
         self.school = school.create()
@@ -246,6 +246,8 @@ class Schooling(InScene):
         array = OpenMaya.MFnArrayAttrsData(data).getVectorData("position")
         return [(array[k].x, array[k].y, array[k].z) for k in range(array.length())]
 
+
+class Schooling(WithSchool):
     def test_any_order_and_any_evaluation_mode(self) -> None:
         expected = self.positions(40)
         self.assertEqual(len(expected), 12)

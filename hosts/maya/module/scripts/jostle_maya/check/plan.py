@@ -9,7 +9,17 @@ from typing import NamedTuple
 
 from maya import cmds
 
-from . import cases, drags, dressing_cases, qt, scene_questions, settings, tool_questions, windows
+from . import (
+    cases,
+    direction_cases,
+    drags,
+    dressing_cases,
+    qt,
+    scene_questions,
+    settings,
+    tool_questions,
+    windows,
+)
 from .trial import Steps, Trial
 
 
@@ -61,7 +71,7 @@ def checks() -> list[Check]:
         Check("plain_settings", _plain_settings),
         *(
             Check(f"{kind.__name__.lower()}.{name[5:]}", partial(_case, kind(name)), makes_its_own_scene=True)
-            for kind in (cases.Placing, dressing_cases.Dressing, cases.Schooling)
+            for kind in (cases.Placing, dressing_cases.Dressing, cases.Schooling, direction_cases.Direction)
             for name in unittest.TestLoader().getTestCaseNames(kind)
         ),
         *map(_question, (*scene_questions.QUESTIONS, *tool_questions.QUESTIONS)),
