@@ -111,6 +111,13 @@ def test_fish_keep_out_of_the_disc_of_a_propeller():
     assert made.misses(0, 8) == []
 
 
+def test_a_slow_blunt_boat_does_not_herd_fish_away():
+    made = with_obstacles(
+        milling(30, leap_rate=0), sliding(box(8, 3, 3), (40, -0.5, 1), (-20, -0.5, 1), [0, 18])
+    )
+    assert np.linalg.norm(film(made, 20, fps=2)[16:] - MILL, axis=2).max() < 16
+
+
 def test_fish_swim_through_a_ring():
     hoop = ring(5, 0.5).under(rotation((0, 0, 1), 90))
     made = with_obstacles(school(120, leap_rate=0), sliding(hoop, (40, -2, 0), (20, -2, 0), [0, 8]))

@@ -16,6 +16,10 @@ constexpr double kPaceCost = 0.8;
 constexpr double kFickleCost = 0.6;
 /// A fish whose best course costs more than this looks at all the ways out, and not just those near it.
 constexpr double kAlarmCost = 0.5;
+/// A fish whose course differs this much from its wish looks for a way back, once in this many seconds. A
+/// boat would otherwise herd it along, since running ahead is safe and small changes to that gain nothing.
+constexpr double kHerdedCost = 0.8;
+constexpr double kHerdedLookSeconds = 0.3;
 
 /// The slowest that a fish swims to let something pass, as a share of the school's speed.
 constexpr double kSlowestPace = 0.4;
@@ -26,7 +30,7 @@ constexpr double kEvasionUrgency = 0.5;
 constexpr double kStepsPerUnit = 127;
 constexpr double kStepsPerPace = 15;
 
-/// A turn from the nose in radians, a share of the steepest slope, and whether to sprint.
+/// A turn in radians, a share of the steepest slope, and whether to sprint.
 struct WayOut {
   double yaw;
   double slope;
@@ -71,7 +75,7 @@ class Evader {
         best_(wish_) {}
 
   /// Returns whether the desired course is in any danger, and if so, finds the best one.
-  bool choose() {
+  bool choose(bool may_look_back) {
     best_cost_ = rollout_.dangerOfWish();
     if (best_cost_ == 0) return false;
 
@@ -79,7 +83,10 @@ class Evader {
     last_ = fish_.evasion.isEvading() ? recalled() : EvasionCourse{nose_, now_.facing[1], now_.speed, false};
     best_cost_ += kFickleCost * differenceOf(wish_, last_) + rollout_.costOfWalls();
     consider(last_);
-    if (best_cost_ - changeCostOf(best_) > kAlarmCost) considerWaysOut();
+    const bool alarmed = best_cost_ - changeCostOf(best_) > kAlarmCost;
+    const auto isHerded = [&] { return may_look_back && differenceOf(best_, wish_) > kHerdedCost; };
+    if (alarmed || isHerded()) considerWaysOut(nose_);
+    if (isHerded()) considerWaysOut(wish_.heading);
     considerNudges();
     return has_better_;
   }
@@ -137,20 +144,20 @@ class Evader {
     has_better_ = true;
   }
 
-  void considerWaysOut() {
+  void considerWaysOut(Vec3 ahead) {
     // Where two sides are as good, half of the fish take each.
     const double first_side = fish_.height_trait < 0 ? -1 : 1;
     for (const WayOut& way : kWaysOut) {
       const double speed = way.sprints ? kSprintPace * cruise_ : wish_.speed;
       for (const double side : {first_side, -first_side}) {
         // The turn is made in halves, since yawed falls short at large angles.
-        const Vec3 heading = yawed(yawed(nose_, side * way.yaw / 2), side * way.yaw / 2);
+        const Vec3 heading = yawed(yawed(ahead, side * way.yaw / 2), side * way.yaw / 2);
         consider({heading, -way.slope * kEvasionSlope, speed, way.slope == 0});
         if (way.slope != 0) consider({heading, way.slope * kEvasionSlope, speed, false});
         if (way.yaw == 0) break;
       }
     }
-    consider({nose_, 0, kSlowestPace * cruise_});
+    consider({ahead, 0, kSlowestPace * cruise_});
   }
 
   void considerNudges() {
@@ -184,7 +191,9 @@ void evadeTraffic(const Config& config, const Lookout& lookout, double cruise, F
                   DesiredMotion& desired) {
   if (Rollout::mayMeetTraffic(lookout, fish, now, desired)) {
     Evader evader(config, lookout, cruise, fish, now, desired);
-    if (evader.choose()) return evader.adopt(fish.evasion, desired);
+    const auto period = static_cast<std::int64_t>(1 + kHerdedLookSeconds / config.tick);
+    if (evader.choose((config.tickAt(lookout.time()) + fish.id) % period == 0))
+      return evader.adopt(fish.evasion, desired);
   }
   fish.evasion.heading_x = fish.evasion.heading_z = 0;
 }
