@@ -32,8 +32,8 @@ constexpr double kMostScoutsShare = 0.7;
 constexpr double kCutOffWeight = 0.1;
 
 /// A slot needs this many lengths of water under it, and this many on its outer side, where the fish turns.
-constexpr double kBedRoom = 1.2;
-constexpr double kWallRoom = 3;
+constexpr double kSlotBedRoom = 1.2;
+constexpr double kSlotWallRoom = 3;
 /// A shape backs away at the fish's full speed when this share of its slots have no room.
 constexpr double kFullPressure = 0.2;
 /// Pressure moves a shape's standoff at this share of that speed. Under the slight pressure that follows, the
@@ -78,7 +78,7 @@ Headroom headroomAt(const Config& config, const Pattern& pattern, const Tick& ti
     if (beds.size() == kSoundings) break;
   }
   std::sort(beds.begin(), beds.end());
-  room.low = beds[beds.size() / 2] + kBedRoom;
+  room.low = beds[beds.size() / 2] + kSlotBedRoom;
   return room;
 }
 
@@ -156,7 +156,7 @@ Vec3 sidestep(const Config& config, Vec3 middle, Vec3 ahead, double range, std::
   for (const Scout& scout : scouts) {
     if (length(scout.to_slot) > kLeashLength) continue;
     const Vec3 aside = normalized(across(scout.position - middle, ahead));
-    if (config.obstacles.castRay(scout.position, ahead * range + aside * kWallRoom, 1)) sum -= aside;
+    if (config.obstacles.castRay(scout.position, ahead * range + aside * kSlotWallRoom, 1)) sum -= aside;
   }
   return sum / static_cast<double>(scouts.size());
 }
@@ -181,12 +181,12 @@ Vec3 obstaclePressure(const Config& config, Vec3 middle, std::span<const Scout> 
   if (config.obstacles.empty()) return pressure;
   for (const Scout& scout : scouts) {
     const Vec3 beyond =
-        scout.to_slot + normalized(level(scout.position + scout.to_slot - middle)) * kWallRoom;
+        scout.to_slot + normalized(level(scout.position + scout.to_slot - middle)) * kSlotWallRoom;
     const double range = length(beyond);
     const Vec3 way = normalized(beyond);
     if (way == Vec3{} || (scout.is_cut_off && scout.leg == Leg::kDetour)) continue;
     const auto hit = config.obstacles.castRay(scout.position, way, range);
-    if (hit) pressure += hit->normal * std::min(1.0, (range - hit->distance) / kWallRoom);
+    if (hit) pressure += hit->normal * std::min(1.0, (range - hit->distance) / kSlotWallRoom);
   }
   return pressure / static_cast<double>(scouts.size());
 }
@@ -225,7 +225,7 @@ void moveShapeBody(const Config& config, const Pattern& pattern, Tick& tick) {
   const Vec3 lasting = course.is_led ? Vec3{} : level(pressed);
   const double fading = std::max(0.0, 1 - length(lasting) / kSlightPressure) / kStandoffSeconds;
   body.standoff += (lasting * (kStandoffSpeed * speed) - body.standoff * fading) * config.tick;
-  body.standoff = noLongerThan(body.standoff, pattern.radius() + kWallRoom);
+  body.standoff = noLongerThan(body.standoff, pattern.radius() + kSlotWallRoom);
   body.origin += body.velocity * config.tick;
   body.origin.y = std::min(body.origin.y, room.fitted(pattern, body.squash, kInfinity));
 }
