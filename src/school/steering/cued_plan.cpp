@@ -155,9 +155,10 @@ std::size_t CuedPlanner::knotsToKeep(Trajectory knots, double settled, const App
   return 1 + static_cast<std::size_t>(std::min(last, static_cast<double>(knots.size() - 1 - kStopSegments)));
 }
 
-/// Returns when to leave the water, for a leap that starts at `start`. It serves as many appointments as it
+/// Returns when to leave the water. It serves as many appointments as it
 /// can.
-double CuedPlanner::exitWithin(const Appointment& leap, double start, double wildness, Random& random) const {
+double CuedPlanner::exitWithin(const Appointment& leap, const LeapRequest& request, double wildness,
+                               Random& random) const {
   double from = leap.from + kExitMarginSeconds;
   double to = leap.to - kExitMarginSeconds;
   const Appointment* strictest = &leap;
@@ -169,24 +170,32 @@ double CuedPlanner::exitWithin(const Appointment& leap, double start, double wil
     to = sooner;
     if (other.kind == AppointmentKind::kCue && strictest->kind != AppointmentKind::kCue) strictest = &other;
   }
+  // In a burst, a fish that is needed again soon goes early.
+  if (strictest->kind == AppointmentKind::kBurst)
+    to = std::min(to,
+                  std::max(landBy(from) - 2 * climbSeconds(config_, request.height), from + kCueTolerance));
   to = std::max(from, std::min(to, time_ + kMarkPlanSeconds));
-  from = std::min(to, std::max(from, start + kSoonestExitSeconds));
+  from = std::min(to, std::max(from, request.time + kSoonestExitSeconds));
   // Any time in a burst is as good as another, but a cue should be met exactly.
   const double stray = strictest->kind == AppointmentKind::kBurst && wildness > 0 ? 1 : wildness * wildness;
   const double aim = std::clamp(strictest->aim, from, to);
   return aim + stray * (random.uniform(from, to) - aim);
 }
 
-/// Cuts a leap's glide, and then its height, until the fish is back in the water for its next appointment.
-void CuedPlanner::shortenFor(double exit, LeapRequest& request) const {
+/// Returns the time by which a fish that leaves the water at `exit` should land, for its next appointment.
+double CuedPlanner::landBy(double exit) const {
   const auto next = std::find_if(agenda_.begin(), agenda_.end(), [&](const Appointment& one) {
     return one.from > exit + kTurnaroundSeconds;
   });
-  if (next == agenda_.end()) return;
-  // The water is not read, since the appointment may be too far off for that.
-  const double over = next->point.y - config_.water.bandAt(next->point, time_).middle;
-  const double climb = next->isMark() ? climbSeconds(config_, std::max(over, 0.0)) : 0;
-  const double flight = std::max(next->aim - climb - exit - kTurnaroundSeconds, 0.0);
+  if (next == agenda_.end()) return kInfinity;
+  // The surface itself is not read, since the appointment may be too far off for that.
+  const double over = next->isMark() ? next->point.y - config_.water.bandAt(next->point, time_).middle : 0;
+  return next->aim - climbSeconds(config_, std::max(over, 0.0)) - kTurnaroundSeconds;
+}
+
+/// Cuts a leap's glide, and then its height, until the fish is back in the water for its next appointment.
+void CuedPlanner::shortenFor(double exit, LeapRequest& request) const {
+  const double flight = std::max(landBy(exit) - exit, 0.0);
   request.glide = std::clamp(flight - 3 * climbSeconds(config_, request.height), 0.0, request.glide);
   const double highest = config_.gravity * flight * flight / 8;
   if (highest >= kLowestShare * request.height) request.height = std::min(request.height, highest);
@@ -198,7 +207,7 @@ bool CuedPlanner::appendLeap(const Appointment& leap, double wildness, Random& r
   LeapRequest request = leapFor(leap, knots);
   if (request.height <= 0) return false;
   if (leap.kind != AppointmentKind::kLateLeap) {
-    request.exit = exitWithin(leap, request.time, wildness, random);
+    request.exit = exitWithin(leap, request, wildness, random);
     shortenFor(*request.exit, request);
   }
   // A lower leap needs less water under it, so among obstacles it may be the only one that fits.

@@ -40,8 +40,9 @@ class CuedPlanner {
   [[nodiscard]] const Appointment* markAfter(double time) const;
   [[nodiscard]] LeapRequest leapFor(const Appointment& appointment, const std::vector<Knot>& knots) const;
   [[nodiscard]] double exitFor(const Appointment& mark) const;
-  [[nodiscard]] double exitWithin(const Appointment& leap, double start, double wildness,
+  [[nodiscard]] double exitWithin(const Appointment& leap, const LeapRequest& request, double wildness,
                                   Random& random) const;
+  [[nodiscard]] double landBy(double exit) const;
   void shortenFor(double exit, LeapRequest& request) const;
   [[nodiscard]] double settledTime(std::span<const Appointment> due) const;
   [[nodiscard]] std::size_t knotsToKeep(Trajectory knots, double settled, const Appointment& next,
