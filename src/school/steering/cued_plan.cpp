@@ -46,7 +46,9 @@ constexpr double kLowestShare = 0.25;
 /// that.
 constexpr double kWildPull = 2.5;
 constexpr double kWildLift = 0.4;
-/// A leap turns toward the next mark by at most this many radians.
+/// A leap is aimed within this many radians of the heading that the fish would swim on.
+constexpr double kCourseSlack = 0.3;
+/// A leap turns toward that heading, or toward the next mark, by at most this many radians.
 constexpr double kWidestOnwardTurn = 1.5;
 constexpr double kLeastSteeringSeconds = 0.25;
 
@@ -225,6 +227,11 @@ bool CuedPlanner::appendLeap(const Appointment& leap, double wildness, Random& r
     const LeapReach reach = reachOf(config_, request);
     const double run_up = request.exit ? request.cruise * (*request.exit - request.time) : reach.rise;
     request.turn = steering_.turnForLeap(fish_, start, run_up, reach.rest);
+    // A fish that leaps again and again never swims, so its run-ups have to bring it back to its course.
+    Fish scratch = fish_;
+    const double off_course = yawBetween(start.nose(), steering_.desiredMotion(scratch, start).heading);
+    request.turn = std::clamp(std::clamp(request.turn, off_course - kCourseSlack, off_course + kCourseSlack),
+                              -kWidestOnwardTurn, kWidestOnwardTurn);
   }
   request.turn += kWildTurn * wildness * random.uniform(-1, 1);
   request.speed *= 1 + kWildSpeed * wildness * random.uniform(-1, 1);
@@ -357,6 +364,8 @@ Fish fishOnPlan(const Config& config, const Steering& steering, const Tick& tick
   Fish leaper = fish;
   // An appointment outranks the course, but the fish's place on the path still has to move on.
   steering.keepsCourse(leaper, knots);
+  // Without this, the urge that has built up meanwhile would send the fish straight out again.
+  leaper.urge = std::min(fish.urge, -kMaxUrge * (0.6F + 0.4F * fish.mood_trait));
   leaper.knot_count = static_cast<std::uint32_t>(knots.size());
   leaper.leap_segments = static_cast<std::uint16_t>(knots.size() - 1 - kStopSegments);
   if (leaper.take_off >= 0 || leaper.landing <= 0)
