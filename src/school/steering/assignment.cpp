@@ -9,9 +9,6 @@ namespace {
 
 /// A fish gives up an appointment for this tick if this many plans for it fail even with no fish about.
 constexpr int kTrialAttempts = 4;
-/// A leap that is for no appointment must be over this long before a timed leap, and before a mark.
-constexpr double kFreeBeforeLeapSeconds = 1;
-constexpr double kFreeBeforeMarkSeconds = 3;
 
 }  // namespace
 
@@ -111,8 +108,8 @@ bool Assignment::allowsLeap(const AssignmentContext& context, const Fish& leaper
   const ApproachContext landed{context.config, context.steering.controls(), end, {}};
   return std::none_of(agenda_.begin(), agenda_.end(), [&](const Appointment& one) {
     if (one.kind == AppointmentKind::kLateLeap) return false;
-    if (!one.isMark()) return end > one.aim - kFreeBeforeLeapSeconds;
-    return end > one.time - kFreeBeforeMarkSeconds || !isInEasyReach(landed, leaper, leap.back(), one);
+    return isDue(context.config, one, end) ||
+           (one.isMark() && !isInEasyReach(landed, leaper, leap.back(), one));
   });
 }
 
