@@ -144,8 +144,7 @@ void Director::claim(const AssignmentContext& context) {
     for (int attempt = 0; attempt < kClaimAttempts; ++attempt) {
       if (tryToBid(context, stripe, role, {attempt, 0})) return;
     }
-    // A hero claims its way even through a leap. That may be over in time, and no new one will start there.
-    if (!role.assignment.hasDue(AppointmentKind::kMark)) return;
+    // Failing that, it claims a way through other leaps. They may yet change, or be over in time.
     std::vector<Knot> knots;
     for (int attempt = 0; attempt < kClaimAttempts; ++attempt) {
       if (const std::optional<Fish> leaper = role.assignment.plan(context, {attempt, 0}, knots))
@@ -159,6 +158,13 @@ void Director::claim(const AssignmentContext& context) {
     if (role.claim) claims.push_back(&*role.claim);
   }
   reservations_.enterClaims(claims, workers_);
+
+  // A directed fish whose trajectory is in the way of a claim looks for another.
+  forEachRole([&](std::uint32_t /*stripe*/, Role& role) {
+    const Fish& fish = context.tick.fish[role.row];
+    if (fish.leap_segments > 0 && !reservations_.isClearOfClaims(fish, context.tick.trajectoryOf(fish)))
+      role.assignment.reopen();
+  });
 }
 
 void Director::steer(const AssignmentContext& context, const Fish& fish, DesiredMotion& desired) const {

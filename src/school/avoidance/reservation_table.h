@@ -64,6 +64,8 @@ class ReservationTable {
   /// Enters the trajectories that these fish would like to hold, whose knots are in the tick. For the rest of
   /// the tick no other fish is given a new trajectory that meets one, though its old one may.
   void enterClaims(std::span<const Fish* const> claims, Workers& workers);
+  /// Returns whether a trajectory is clear of the claims of other fish.
+  [[nodiscard]] bool isClearOfClaims(const Fish& fish, Trajectory trajectory) const;
 
  private:
   [[nodiscard]] BoundedReservation boundsOf(const Fish& fish, Trajectory trajectory,
@@ -72,7 +74,6 @@ class ReservationTable {
   [[nodiscard]] bool isClearOf(const ReservationGrid& others, const Fish& fish, Trajectory trajectory,
                                IgnoredKnots ignored) const;
   [[nodiscard]] IgnoredKnots ownClaim(const Fish& fish) const { return {claim_of_id_[fish.id], 1}; }
-  [[nodiscard]] bool isClearOfClaims(const Fish& fish, Trajectory trajectory) const;
 
   const Config& config_;
   const Stripes& stripes_;

@@ -38,6 +38,7 @@ void Assignment::read(const AssignmentContext& context, std::uint32_t row) {
 }
 
 void Assignment::chooseDue(const AssignmentContext& context) {
+  is_open_ = false;
   if (due_.empty()) return;
   const Tick& tick = context.tick;
   const Fish& fish = tick.fish[row_];
@@ -67,14 +68,14 @@ void Assignment::chooseDue(const AssignmentContext& context) {
     listChosen();
   }
 
-  bool gains = false;
   for (std::size_t k = 0, count = 0; k < all.size(); ++k) {
     if (!chosen[k]) continue;
     ++count;
-    if (held[k] || !std::exchange(gains, true)) least_due_ = count;
+    if (held[k] || !std::exchange(is_open_, true)) least_due_ = count;
   }
-  if (!gains) due_.clear();
 }
+
+void Assignment::reopen() { is_open_ = !due_.empty(); }
 
 void Assignment::postponeSome() { due_.resize((least_due_ + due_.size()) / 2); }
 

@@ -23,12 +23,14 @@ class Assignment {
   /// Leaves half of the new appointments, the later ones, for another tick. The first always stays.
   void postponeSome();
   /// Notes that the fish now holds a trajectory for all that is due.
-  void finish() { due_.clear(); }
+  void finish() { is_open_ = false; }
+  /// Makes a fish that holds a trajectory for what is due look for another, which keeps the same.
+  void reopen();
 
   /// Returns the appointments that the fish has notice of, and has not kept yet.
   [[nodiscard]] std::span<const Appointment> agenda() const { return agenda_; }
   /// Returns whether the fish needs a new trajectory.
-  [[nodiscard]] bool isOpen() const { return !due_.empty(); }
+  [[nodiscard]] bool isOpen() const { return is_open_; }
   /// Returns whether any appointment of this kind is due.
   [[nodiscard]] bool hasDue(AppointmentKind kind) const;
 
@@ -47,6 +49,7 @@ class Assignment {
   std::uint32_t row_ = 0;
   std::vector<Appointment> agenda_;
   std::vector<Appointment> due_;
+  bool is_open_ = false;
   std::size_t least_due_ = 0;  // so many of those hold a new one, and all that the held trajectory keeps
 };
 

@@ -86,6 +86,22 @@ std::optional<Vec3> openHeading(const Config& config, const Appointment& mark, V
   return open == kMarkHeadings ? std::nullopt : best;
 }
 
+/// Completes the leap that a swim ends on. The swim starts at the request's time.
+bool appendFlight(const Config& config, LeapRequest request, std::vector<Knot>& swim) {
+  // A flight is laid from under water, and a late launch is not. So it starts one tick back on the parabola.
+  const Vec3 velocity = swim.back().velocity();
+  const Vec3 earlier = velocity + Vec3{0, config.gravity * config.tick, 0};
+  std::vector<Knot> flight(1);
+  flight[0].position = swim.back().position - (earlier + velocity) * (config.tick / 2);
+  flight[0].face(normalized(earlier));
+  flight[0].speed = static_cast<float>(length(earlier));
+  request.time += static_cast<double>(swim.size() - 2) * config.tick;
+  if (!finishLeapArc(config, request, flight)) return false;
+  for (const Knot& knot : std::span(flight).subspan(2))
+    swim.push_back(nextKnot(swim.back(), knot.nose(), knot.speed, config.tick));
+  return true;
+}
+
 /// Appends a leg that starts with the last of `knots`.
 void appendLeg(const std::vector<Knot>& leg, std::vector<Knot>& knots) {
   knots.insert(knots.end(), leg.begin() + 1, leg.end());
@@ -279,6 +295,7 @@ bool CuedPlanner::appendMarks(std::span<const Appointment> marks, double wildnes
   }
   if (wildness > 0) {
     band.side = random.chance(0.5) ? 1 : -1;
+    band.launches_late = random.chance(wildness * 0.75);
     band.goes_over = random.chance(0.5);
     for (Vec3* pull : {&band.first_pull, &band.last_pull}) {
       *pull = random.inBall(kWildPull * wildness * band.cruise);
@@ -290,13 +307,13 @@ bool CuedPlanner::appendMarks(std::span<const Appointment> marks, double wildnes
   if (!appendElasticBand(config_, band, leg)) return false;
   if (band.air_speed) {
     leap.speed = length(level(leg.back().velocity()));
-    if (!finishLeapArc(config_, leap, leg)) return false;
+    if (!appendFlight(config_, leap, leg)) return false;
   } else {
     const Vec3 nose = leg.back().nose();
     leg.resize(leg.size() + kStopSegments);
     endWithStop(leg, nose, config_.tick);
-    if (!LeapTrack(config_, leap, leg).isSmooth(0)) return false;
   }
+  if (!LeapTrack(config_, leap, leg).isSmooth(0)) return false;
   // The swim must not break the surface by chance.
   if (Itinerary(config_, leg, band.time).flights().size() != (band.air_speed ? 1 : 0)) return false;
   appendLeg(leg, knots);

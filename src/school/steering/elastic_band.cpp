@@ -27,6 +27,8 @@ constexpr double kSwingHeadroom = 0.93;
 constexpr double kSteepestSwim = 0.9;
 /// A leap's speed is gathered, and its dive is spent, within this time.
 constexpr double kWindUpSeconds = 1;
+/// A late launch comes at most this share of a tick after the fish has passed the troughs.
+constexpr double kLatestLaunch = 0.6;
 /// The swim goes on for this long after its last waypoint, to level out.
 constexpr double kFollowThroughSeconds = 0.3;
 
@@ -128,7 +130,9 @@ class ElasticBand {
     double ticks = std::ceil((last_.time + kFollowThroughSeconds) / tick_);
     if (leaps()) {
       const double drop = std::max(0.0, last_.point.y - troughAt(last_)) + kLaunchCover;
-      ticks = std::floor((last_.time - std::sqrt(2 * drop / config_.gravity)) / tick_);
+      ticks = std::floor((last_.time - std::sqrt(2 * drop / config_.gravity)) / tick_ +
+                         (request_.launches_late ? kLatestLaunch : 0));
+      ticks = std::min(ticks, std::floor(last_.time / tick_));
       coast_ = last_.time - ticks * tick_;
       launch_climb_ = config_.gravity * coast_;
       launch_height_ = last_.point.y - launch_climb_ * coast_ / 2;
@@ -225,7 +229,9 @@ class ElasticBand {
         room.floor = std::min(room.floor, height);
       };
       admit(0, start_.position.y + std::max(0.0, start_.velocity().y * tick_));
-      if (leaps()) admit(timeAt(segments_), launch_height_);
+      if (leaps())
+        admit(timeAt(segments_),
+              k == segments_ ? launch_height_ : std::min(launch_height_, trough - kLaunchCover));
       for (const Waypoint& waypoint : swum()) admit(waypoint.time, waypoint.point.y);
     }
   }

@@ -36,6 +36,9 @@ struct BandRequest {
   double side = 0;  ///< An early fish swings to the left at 1, to the right at -1, and at 0 as it is heading.
   Vec3 first_pull;  ///< An acceleration that costs no effort, at the start and at the end.
   Vec3 last_pull;
+  /// It may still be pulling up for a moment after it leaves the water, and the swim then ends in the air.
+  /// That takes less depth and less time.
+  bool launches_late = false;
   bool goes_over = false;  ///< It swims over whatever lies in its way, and not just over what is below it.
 };
 
