@@ -9,6 +9,8 @@
 namespace jostle::school {
 namespace {
 
+/// Fish search for new plans about this often. In any shorter ticks between, each only renews its claim.
+constexpr double kSearchSeconds = 0.15;
 /// A fish tries this many plans for its claim. They are the same in each tick, so that a claim stays put.
 constexpr int kClaimAttempts = 6;
 /// After the swims, each fish tries a few plans in each round. The rounds go on while they grant any, and for
@@ -31,9 +33,11 @@ void Director::prepare(const AssignmentContext& context, const Tick& last) {
   if (context.tick.index == 0) search_.forget();
   castRoles(last, context.tick);
   if (!isActive()) return;
+  searches_ =
+      context.tick.index % std::max<std::int64_t>(1, std::llround(kSearchSeconds / config_.tick)) == 0;
   forEachRole([&](std::uint32_t /*stripe*/, Role& role) { role.assignment.read(context, role.row); });
   surveyMarks(context);
-  forEachRole([&](std::uint32_t /*stripe*/, Role& role) { role.assignment.chooseDue(context); });
+  forEachRole([&](std::uint32_t /*stripe*/, Role& role) { role.assignment.chooseDue(context, searches_); });
   if (countOpen() > 0) claim(context);
 }
 
@@ -124,33 +128,61 @@ bool Director::keepsOffMarks(const Tick& tick, const Fish& leaper, Trajectory le
   });
 }
 
-/// Bids for a plan if it is clear of the table's latest survey, and returns whether it did.
-bool Director::tryToBid(const AssignmentContext& context, std::uint32_t stripe, const Role& role,
-                        PlanVariant variant) {
+/// Returns whether a plan is clear of the table's latest survey, and leaves the heroes their marks.
+bool Director::isClear(const Tick& tick, const Role& role, const Fish& leaper, Trajectory plan) const {
+  return reservations_.isClearOfSurvey(tick.fish[role.row], plan) &&
+         (role.assignment.hasDue(AppointmentKind::kMark) || keepsOffMarks(tick, leaper, plan));
+}
+
+/// A fish claims the first plan that is clear of other leaps. Failing that, it claims the first that it has,
+/// since those leaps may yet change, or be over in time.
+void Director::bidForClaim(const AssignmentContext& context, std::uint32_t stripe, const Role& role) {
+  std::int8_t& variant = context.tick.cues[context.tick.fish[role.row].id].claimed_variant;
+  const int last_variant = std::exchange(variant, std::int8_t{-1});
+  if (!role.assignment.isOpen()) return;
+  std::optional<Fish> chosen;
+  std::vector<Knot> chosen_knots;
   std::vector<Knot> knots;
-  const std::optional<Fish> leaper = role.assignment.plan(context, variant, knots);
-  if (!leaper || !reservations_.isClearOfSurvey(context.tick.fish[role.row], knots)) return false;
-  if (!role.assignment.hasDue(AppointmentKind::kMark) && !keepsOffMarks(context.tick, *leaper, knots))
-    return false;
-  auction_.bid(stripe, role.row, *leaper, knots);
-  return true;
+  for (int attempt = 0; attempt < kClaimAttempts; ++attempt) {
+    if (!searches_ && attempt != last_variant) continue;
+    const std::optional<Fish> leaper = role.assignment.plan(context, {attempt, 0}, knots);
+    if (!leaper) continue;
+    const bool clear = isClear(context.tick, role, *leaper, knots);
+    if (clear || !chosen) {
+      chosen = leaper;
+      chosen_knots = knots;
+      variant = static_cast<std::int8_t>(attempt);
+    }
+    if (clear) break;
+  }
+  if (chosen) auction_.bid(stripe, role.row, *chosen, chosen_knots);
+}
+
+/// A fish bids for its claim if that is clear by now, and otherwise for the first of a few new plans that is.
+void Director::bidForGrant(const AssignmentContext& context, std::uint32_t stripe, Role& role,
+                           std::size_t attempts) {
+  const Tick& tick = context.tick;
+  const Fish& fish = tick.fish[role.row];
+  if (role.claim) {
+    const Trajectory claimed = tick.trajectoryOf(*role.claim);
+    if (reservations_.isClearOfSurvey(fish, claimed))
+      return auction_.bid(stripe, role.row, fishOnPlan(config_, context.steering, tick, fish, claimed),
+                          claimed);
+  }
+  if (!searches_) return;
+  if (role.attempts > 0) role.assignment.postponeSome();
+  std::vector<Knot> knots;
+  for (auto n = role.assignment.hasDue(AppointmentKind::kMark) ? kLeastAttempts : attempts; n > 0; --n) {
+    const PlanVariant variant{role.attempts++, static_cast<std::uint64_t>(tick.index) + 1};
+    const std::optional<Fish> leaper = role.assignment.plan(context, variant, knots);
+    if (leaper && isClear(tick, role, *leaper, knots)) return auction_.bid(stripe, role.row, *leaper, knots);
+  }
 }
 
 void Director::claim(const AssignmentContext& context) {
   reservations_.survey(ReservationTable::Surveyed::kLeapers, workers_);
   auction_.open();
-  forEachRole([&](std::uint32_t stripe, Role& role) {
-    if (!role.assignment.isOpen()) return;
-    for (int attempt = 0; attempt < kClaimAttempts; ++attempt) {
-      if (tryToBid(context, stripe, role, {attempt, 0})) return;
-    }
-    // Failing that, it claims a way through other leaps. They may yet change, or be over in time.
-    std::vector<Knot> knots;
-    for (int attempt = 0; attempt < kClaimAttempts; ++attempt) {
-      if (const std::optional<Fish> leaper = role.assignment.plan(context, {attempt, 0}, knots))
-        return auction_.bid(stripe, role.row, *leaper, knots);
-    }
-  });
+  forEachRole([&](std::uint32_t stripe, Role& role) { bidForClaim(context, stripe, role); });
   auction_.close(context.tick,
                  [&](std::uint32_t /*row*/, const Fish& leaper) { role_of_id_[leaper.id]->claim = leaper; });
   std::vector<const Fish*> claims;
@@ -186,22 +218,13 @@ bool Director::allowsLeap(const AssignmentContext& context, const Fish& leaper, 
 void Director::grant(const AssignmentContext& context, const Auction::Award& award) {
   Tick& tick = context.tick;
   std::size_t open = countOpen();
-  for (int round = 0, idle = 0; open > 0 && round < kMostRounds && idle < kIdleRounds; ++round) {
+  for (int round = 0, idle = 0; open > 0 && round < kMostRounds && idle < (searches_ ? kIdleRounds : 1);
+       ++round) {
     reservations_.survey(ReservationTable::Surveyed::kEveryFish, workers_);
     auction_.open();
     const std::size_t attempts = std::clamp(kRoundAttempts / open, kLeastAttempts, kMostAttempts);
     forEachRole([&](std::uint32_t stripe, Role& role) {
-      if (!role.assignment.isOpen()) return;
-      const Fish& fish = tick.fish[role.row];
-      if (const Trajectory claimed = role.claim ? tick.trajectoryOf(*role.claim) : Trajectory();
-          !claimed.empty() && reservations_.isClearOfSurvey(fish, claimed))
-        return auction_.bid(stripe, role.row, fishOnPlan(config_, context.steering, tick, fish, claimed),
-                            claimed);
-      if (round > 0) role.assignment.postponeSome();
-      for (auto n = role.assignment.hasDue(AppointmentKind::kMark) ? kLeastAttempts : attempts; n > 0; --n) {
-        if (tryToBid(context, stripe, role, {role.attempts++, static_cast<std::uint64_t>(tick.index) + 1}))
-          return;
-      }
+      if (role.assignment.isOpen()) bidForGrant(context, stripe, role, attempts);
     });
     auction_.close(tick, [&](std::uint32_t row, const Fish& leaper) {
       role_of_id_[leaper.id]->assignment.finish();

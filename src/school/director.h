@@ -57,8 +57,9 @@ class Director {
   void forEachRole(const std::function<void(std::uint32_t, Role&)>& job);
   [[nodiscard]] std::size_t countOpen() const;
   [[nodiscard]] bool keepsOffMarks(const Tick& tick, const Fish& leaper, Trajectory leap) const;
-  bool tryToBid(const AssignmentContext& context, std::uint32_t stripe, const Role& role,
-                PlanVariant variant);
+  [[nodiscard]] bool isClear(const Tick& tick, const Role& role, const Fish& leaper, Trajectory plan) const;
+  void bidForClaim(const AssignmentContext& context, std::uint32_t stripe, const Role& role);
+  void bidForGrant(const AssignmentContext& context, std::uint32_t stripe, Role& role, std::size_t attempts);
 
   const Config& config_;
   const Stripes& stripes_;
@@ -69,6 +70,7 @@ class Director {
   std::vector<Role> roles_;        // in the order of their rows
   std::vector<Role*> role_of_id_;  // null for a fish that has none
   std::vector<KeptMark> marks_;
+  bool searches_ = false;  // fish may try new plans in this tick
 };
 
 }  // namespace jostle::school

@@ -11,10 +11,13 @@ namespace {
 /// comes to need less than the second.
 constexpr double kSetOffSpeed = 0.75;
 constexpr double kSpareTimeSpeed = 0.45;
+/// Among obstacles both are smaller by this share, since the school may take a hero to the wrong side of one.
+constexpr double kWaryShare = 0.35;
 /// A hero that needs no more than this share of its cruising speed is not sprinting.
 constexpr double kEasySpeed = 1.1;
-/// A hero swims this much faster than it must, to have time in hand for dodges and detours.
+/// A hero swims this much faster than it must, to have time in hand for dodges, and for a detour.
 constexpr double kTimeInHand = 1.08;
+constexpr double kDetourTimeInHand = 1.35;
 /// This is the sine of the steepest climb or dive that a swimmer counts on.
 constexpr double kApproachSlope = 0.45;
 /// A fish would like to be no deeper than this under the troughs, this long before it leaps.
@@ -100,11 +103,16 @@ void approach(const ApproachContext& context, const Fish& fish, const Knot& now,
   const Appointment* mark = markToMakeFor(context, fish, now, agenda);
   const std::span<const Vec3> corners = mark != nullptr ? detour.cornersTo(*mark) : std::span<const Vec3>();
   const double needed = mark != nullptr ? speedForMark(context, now, *mark, corners) : 0;
-  state.under_way = needed > (state.under_way ? kSpareTimeSpeed : kSetOffSpeed) * cruise;
+  state.under_way = needed > (state.under_way ? kSpareTimeSpeed : kSetOffSpeed) * cruise *
+                                 (context.config.obstacles.empty() ? 1 : kWaryShare);
   state.hurrying = state.under_way;
   if (state.under_way) {
     desired.heading = headingOf((corners.empty() ? mark->point : corners.front()) - now.position);
-    desired.speed = std::min(kTimeInHand * needed, kSprint * cruise);
+    // A fish turns no faster for swimming faster, so it sprints only once it is heading the right way.
+    const double aimed = std::clamp(1 + dot(desired.heading, headingOf(now.nose())), 0.0, 1.0);
+    const double in_hand = corners.empty() ? kTimeInHand : kDetourTimeInHand;
+    desired.speed =
+        std::clamp(in_hand * needed, kSpareTimeSpeed * cruise, cruise * (1 + (kSprint - 1) * aimed));
     if (corners.empty()) {
       const double seconds = std::max(mark->time - context.time - kReadySeconds, kReadySeconds);
       climbInTime(now, riseToMark(context, now, *mark), seconds, cruise, desired);

@@ -37,7 +37,7 @@ void Assignment::read(const AssignmentContext& context, std::uint32_t row) {
     noteNextFlight(config, steering.controls(), tick, {config, tick.trajectoryOf(fish), time}, fish);
 }
 
-void Assignment::chooseDue(const AssignmentContext& context) {
+void Assignment::chooseDue(const AssignmentContext& context, bool searches) {
   is_open_ = false;
   if (due_.empty()) return;
   const Tick& tick = context.tick;
@@ -57,7 +57,7 @@ void Assignment::chooseDue(const AssignmentContext& context) {
       if (chosen[k]) due_.push_back(all[k]);
     }
   };
-  if (std::count(held.begin(), held.end(), false) > 1 && !isPossible(context)) {
+  if (searches && std::count(held.begin(), held.end(), false) > 1 && !isPossible(context)) {
     chosen = held;
     for (std::size_t k = 0; k < all.size(); ++k) {
       if (held[k]) continue;

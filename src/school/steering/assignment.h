@@ -19,7 +19,8 @@ class Assignment {
   /// Starts afresh, with the agenda of the fish in `row`.
   void read(const AssignmentContext& context, std::uint32_t row);
   /// Finds the appointments that a new trajectory should keep. It gives up none that the held one keeps.
-  void chooseDue(const AssignmentContext& context);
+  /// Unless it `searches`, it takes it that they can all be kept.
+  void chooseDue(const AssignmentContext& context, bool searches);
   /// Leaves half of the new appointments, the later ones, for another tick. The first always stays.
   void postponeSome();
   /// Notes that the fish now holds a trajectory for all that is due.

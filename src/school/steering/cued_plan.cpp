@@ -279,6 +279,9 @@ bool CuedPlanner::appendMarks(std::span<const Appointment> marks, double wildnes
     LeapRequest shorter = leap;
     shortenFor(exitFor(last), shorter);
     leap.glide = shorter.glide;
+    // A faster leap is a flatter one, which takes less depth and less time to pull out of.
+    const double faster = std::max(0.0, kSprint * band.cruise - leap.speed);
+    leap.speed += faster * wildness * wildness * random.uniform();
     band.air_speed = airSpeedOf(config_, leap);
   }
   const double flying = band.air_speed ? climbSeconds(config_, leap.height) + leap.glide : 0;

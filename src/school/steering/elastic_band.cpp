@@ -55,6 +55,9 @@ constexpr double kLeastSpareSpeed = 0.2;
 constexpr std::array kBandStiffness{6.0, 40.0, 400.0};
 constexpr int kBandSteps = 14;
 constexpr int kBandHalvings = 8;
+/// Where the limits cannot be kept, the cost grows with the stiffness. A swim is given up if one stage
+/// multiplies its cost by this.
+constexpr double kHopelessGrowth = 15;
 /// A stage ends when a step saves less than this share of the cost.
 constexpr double kBandSettled = 1e-3;
 
@@ -82,11 +85,13 @@ class ElasticBand {
   bool appendTo(std::vector<Knot>& knots) {
     if (!countSegments() || !isInReach()) return false;
     guess();
+    double cost = kInfinity;
     for (const double stiffness : kBandStiffness) {
       stiffness_ = stiffness;
       soundWater();
       if (!config_.obstacles.empty()) feelForWalls();
-      relax();
+      const double softer = std::exchange(cost, relax());
+      if (cost > kHopelessGrowth * softer) return false;
     }
     for (std::size_t k = 1; k <= segments_; ++k) {
       const Vec3 velocity = valueOf(velocityAt(k));
@@ -402,8 +407,8 @@ class ElasticBand {
     return system_.cost();
   }
 
-  /// Takes Gauss-Newton steps, each of which is halved until it lowers the cost.
-  void relax() {
+  /// Takes Gauss-Newton steps, each of which is halved until it lowers the cost. Returns the last cost.
+  double relax() {
     double cost = weigh();
     for (int step = 0; step < kBandSteps; ++step) {
       const std::vector<Vec3> moves = system_.solve();
@@ -415,9 +420,10 @@ class ElasticBand {
         lower = weigh();
       }
       if (!(lower < cost)) points_ = before;
-      if (!(lower < (1 - kBandSettled) * cost)) return;
+      if (!(lower < (1 - kBandSettled) * cost)) break;
       cost = lower;
     }
+    return cost;
   }
 
   [[nodiscard]] bool meetsWaypoints() const {
