@@ -5,7 +5,7 @@
 #include "school/input_checks.h"
 #include "school/state/keys.h"
 #include "school/state/surface_bands.h"
-#include "school/steering/leap_arc.h"
+#include "school/steering/agenda.h"
 
 namespace jostle::school {
 namespace {
@@ -50,6 +50,18 @@ double highestLeapOn(const Config& config, const Water& water) {
   return highest;
 }
 
+/// Returns how long before a mark, a cue or a burst any fish starts to plan for it.
+double longestNotice(const Config& config) {
+  const auto hasNotes = [](const auto& entry) {
+    return !entry.second.leaps.empty() || !entry.second.marks.times.empty();
+  };
+  if (config.bursts.times.empty() && std::ranges::none_of(config.overrides, hasNotes)) return 0;
+  // A mark needs the longest notice of the three, which is how far back a new one at time 0 would reach.
+  FishOverride marked;
+  marked.marks = {{0}, {Vec3{}}};
+  return (config.bursts.times.empty() ? 0 : config.bursts.spread) - cuesSameUntil(config, {}, marked);
+}
+
 }  // namespace
 
 double replaceSurface(Config& config, const std::optional<WaterSurface>& surface) {
@@ -71,8 +83,8 @@ double replaceSurface(Config& config, const std::optional<WaterSurface>& surface
   water.setSurface(std::make_shared<const SurfaceBands>(*surface, inward));
   const double highest = std::max(highestLeapOn(config, config.water), highestLeapOn(config, water));
   config.water = std::move(water);
-  // A cued leap may be planned a run-up before it starts, and its landing reads the band there and then.
-  return same - kLongestRunUpSeconds - longestLeapSeconds(config, highest) - kBandLookAhead;
+  // A leap's landing reads the band there and then.
+  return same - longestNotice(config) - longestLeapSeconds(config, highest) - kBandLookAhead;
 }
 
 }  // namespace jostle::school

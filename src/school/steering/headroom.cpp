@@ -107,9 +107,14 @@ void steerUnderSurface(const Config& config, const Knot& now, double time, Desir
   }
 }
 
-bool staysInWater(const Config& config, Trajectory trajectory, double time) {
+Aabb boundsOfKnots(Trajectory trajectory) {
   Aabb box;
   for (const Knot& knot : trajectory) box.include(knot.position);
+  return box;
+}
+
+bool staysInWater(const Config& config, Trajectory trajectory, double time) {
+  const Aabb box = boundsOfKnots(trajectory);
   if (config.water.bandOver(box, time).low > box.high.y) return true;
 
   const auto excessAt = [&](Vec3 point) { return point.y - config.water.bandAt(point, time).low; };

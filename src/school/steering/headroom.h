@@ -11,6 +11,8 @@ namespace jostle::school {
 /// to pass, it swims along the step.
 void steerUnderSurface(const Config& config, const Knot& now, double time, DesiredMotion& desired);
 
+Aabb boundsOfKnots(Trajectory trajectory);
+
 /// Returns false if a swimmer's trajectory, which starts at `time`, would take it out into the air.
 bool staysInWater(const Config& config, Trajectory trajectory, double time);
 

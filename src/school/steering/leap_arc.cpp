@@ -23,6 +23,15 @@ constexpr int kLandingLooks = 2;
 constexpr double kSteepestRecovery = 0.3;
 /// A fish levels out by no more than gravity, or this many times its level speed in a second if that is more.
 constexpr double kLevellingRate = 4;
+/// A sprint from rest takes the first time, and slowing to rest again the second. A small fish is quicker, or
+/// its leap would be many times as long as its flight: it gains at least the first share of gravity, and
+/// loses at least the second.
+constexpr double kSprintSeconds = 0.8;
+constexpr double kSlowingSeconds = 1.7;
+constexpr double kLeastSprintGravity = 1;
+constexpr double kLeastSlowingGravity = 0.6;
+/// By the time that it is level, a fish has done at most this share of its slowing.
+constexpr double kSlowedWhileLevelling = 0.3;
 /// A fish that has landed keeps at least this speed, so that it has a heading.
 constexpr double kLeastLandedSpeed = 1;
 /// A leap may take this many seconds beyond its run-up, its climb, its glide and its fall, to get under the
@@ -64,6 +73,8 @@ class FlightBuilder {
     const Vec3 nose = last().nose();
     track_.knots.resize(track_.knots.size() + kStopSegments);
     endWithStop(track_.knots, nose, tick_);
+    // A fish that came to rest beyond a step in the water would be left swimming in the air.
+    if (!track_.isSubmerged(under)) return {};
     // The air time only paces the fish's twist, so the water under the apex serves for all but a glide's end.
     const Knot& past_apex = track_.knots[top];
     const double falling = past_apex.velocity().y;
@@ -139,24 +150,17 @@ class FlightBuilder {
 
   /// The fish levels out as gently as the bed allows, and slows to its cruising speed.
   bool recover() {
-    const std::size_t first = track_.knots.size();
     const Vec3 start = last().position;
     const double cruise = std::min(speed_, std::max(request_.cruise, kLeastLandedSpeed));
-    const int slowing = static_cast<int>(std::ceil(kSlowingSeconds * (1 - cruise / speed_) / tick_));
-    const auto levelSpeed = [&](int n) {
-      return n >= slowing ? cruise : speed_ + (cruise - speed_) * n / slowing;
+    const int slowing = static_cast<int>(std::ceil(slowingSeconds(config_, speed_, cruise) / tick_));
+    const double levelling_speed = speed_ - kSlowedWhileLevelling * (speed_ - cruise);
+    const auto levellingAt = [&](double pitch_over) {
+      return std::max(1, static_cast<int>(std::ceil(-rising_ / (levelling_speed * pitch_over))));
     };
-    const auto levellingAt = [&](double rate) {
-      int segments = 1;
-      while (-rising_ > segments * levelSpeed(segments) * pitchOver(config_, rate) &&
-             track_.hasTimeFor(segments))
-        ++segments;
-      return segments;
-    };
-    const double seconds =
-        std::max(kRecoverySeconds, -rising_ / std::max(config_.gravity, kLevellingRate * speed_));
-    const int easy =
-        std::max({2, static_cast<int>(std::lround(seconds / tick_)), levellingAt(kEasyPitchRate)});
+    const double seconds = std::max(std::min(kRecoverySeconds, -rising_ / config_.gravity),
+                                    -rising_ / std::max(config_.gravity, kLevellingRate * speed_));
+    const int easy = std::max(
+        {2, static_cast<int>(std::lround(seconds / tick_)), levellingAt(track_.easyPitchOver(speed_))});
 
     // See how the water slopes, and how deep the bed is where the fish will be lowest.
     const double way = std::max(easy, slowing) * tick_ * (speed_ + cruise) / 2;
@@ -169,9 +173,15 @@ class FlightBuilder {
                  track_.floorUnder(start + track_.heading * (speed_ * easy * tick_ / 2), depth));
     const auto fits =
         static_cast<int>(easy * std::clamp((start.y - floor) / std::max(depth, 1e-9), 0.0, 1.0));
-    const int levelling = std::max(fits, levellingAt(kFastestPitchRate));
+    const int levelling = std::max(fits, levellingAt(pitchOver(config_, kFastestPitchRate)));
 
-    const int segments = std::max(levelling, slowing);
+    // A fish that slowed first would have to plunge deep, since it could then only level out slowly.
+    const int delay =
+        slowing == 0 ? 0 : std::max(0, levelling - static_cast<int>(kSlowedWhileLevelling * slowing));
+    const auto levelSpeed = [&](int n) {
+      return n >= delay + slowing ? cruise : speed_ + (cruise - speed_) * std::max(n - delay, 0) / slowing;
+    };
+    const int segments = std::max(levelling, delay + slowing);
     if (!track_.hasTimeFor(segments)) return false;
     for (int n = 1; n <= segments; ++n) {
       const double left = std::max(0.0, 1 - static_cast<double>(n) / levelling);
@@ -179,7 +189,7 @@ class FlightBuilder {
       const double follow = (slope < 0 || floor > -kInfinity ? slope : 0) * levelSpeed(n);
       track_.add(levelSpeed(n), follow + (rising_ - follow) * left);
     }
-    return track_.isSubmerged(first);
+    return true;
   }
 
   LeapTrack& track_;
@@ -200,6 +210,15 @@ double longestLeapSeconds(const Config& config, double height) {
 
 double airSpeedOf(const Config& config, const LeapRequest& request) {
   return std::max(request.speed, config.gravity * config.tick / pitchOver(config, kFastestPitchRate));
+}
+
+double sprintSeconds(const Config& config, double from, double to) {
+  return std::abs(to - from) /
+         std::max(std::max(from, to) / kSprintSeconds, kLeastSprintGravity * config.gravity);
+}
+
+double slowingSeconds(const Config& config, double from, double to) {
+  return (from - to) / std::max(from / kSlowingSeconds, kLeastSlowingGravity * config.gravity);
 }
 
 std::optional<AirTime> planLeapArc(const Config& config, const Knot& now, const LeapRequest& request,

@@ -11,14 +11,10 @@
 
 namespace jostle::school {
 
-inline constexpr double kLongestDipSeconds = 1.2;
 inline constexpr double kUsualRiseSeconds = 0.7;
 inline constexpr double kLongestRiseSeconds = 1.7;
-inline constexpr double kLongestRunUpSeconds = kLongestDipSeconds + kLongestRiseSeconds;
+inline constexpr double kLongestRunUpSeconds = 2.9;
 inline constexpr double kRecoverySeconds = 0.33;
-/// A sprint from rest to the speed of a leap takes the first time, and slowing to rest again the second.
-inline constexpr double kSprintSeconds = 0.8;
-inline constexpr double kSlowingSeconds = 1.2;
 
 struct LeapRequest {
   double time = 0;    ///< When the leap starts.
@@ -51,6 +47,10 @@ double longestLeapSeconds(const Config& config, double height);
 
 /// Returns the level speed that a leap is flown at. Too slow a leap would flip over at the top.
 double airSpeedOf(const Config& config, const LeapRequest& request);
+
+/// These return the time that a fish takes to reach the speed of its leap from another, and to slow again.
+double sprintSeconds(const Config& config, double from, double to);
+double slowingSeconds(const Config& config, double from, double to);
 
 /// Puts in `knots` the trajectory of a leap that starts at `now`. Returns nothing if none can start there, or
 /// if its exit is too soon or more than kLongestRunUpSeconds ahead.

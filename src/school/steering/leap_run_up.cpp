@@ -17,8 +17,10 @@ constexpr double kLeadInSlope = 1.5;
 constexpr double kLeadInEaseSeconds = 0.3;
 /// A fish that is this much deeper than its leap is high counts as deep.
 constexpr double kDeepWater = 3;
-/// A leap that is more than this many times as fast as the fish cruises is a sprint, which comes last.
+/// A leap that is more than this many times as fast as the fish cruises is a sprint.
+/// Up to the second share of that may overlap the rise.
 constexpr double kLeastSprint = 1.3;
+constexpr double kSprintInRise = 0.35;
 /// The run-up is laid at most this many times, until its height is right to within this share. Only
 /// the first few passes may change the number of its segments, or they might never agree.
 constexpr int kWavePasses = 6;
@@ -48,12 +50,14 @@ class RunUpBuilder {
         heading_(normalized(level(now.nose()))),
         pace_(dot(now.velocity(), heading_)),
         rising_(now.velocity().y),
-        sprint_(segmentsFor(kSprintSeconds * std::abs(speed_ - pace_) / std::max(speed_, pace_))),
+        sprint_(segmentsFor(sprintSeconds(config_, pace_, speed_))),
         longest_rise_(static_cast<int>(kLongestRiseSeconds / tick_)) {}
 
   bool build() {
     // The first guess is that the fish will meet the water that is over it now.
     const WaterBand water = config_.water.bandAt(now_.position, request_.time);
+    // A swimmer that the water has fallen away from has had its splashes for this tick found already.
+    if (config_.water.hasSurface() && now_.position.y > water.low) return false;
     trough_ = water.low - kLeastCover;
     exit_height_ = water.middle;
     apex_ = water.middle + request_.height;
@@ -64,7 +68,7 @@ class RunUpBuilder {
       if (config_.water.isFlat() || readWater()) break;
     }
     // Beside a step in the water there may be no leap of the right height. Only a set time outranks that.
-    return track_.isSubmerged(1) &&
+    return track_.isSubmerged(0) &&
            (request_.exit || std::abs(height_error_) < kMostHeightError * request_.height);
   }
 
@@ -91,11 +95,12 @@ class RunUpBuilder {
     return static_cast<int>(std::clamp<double>(seconds / tick_, 0, longest_rise_));
   }
 
-  /// Returns the segments in which a level fish pulls up at this rate of pitch.
-  [[nodiscard]] int riseAt(double rate) const {
-    // It has gained about half of its speed by then.
-    const double level_speed = (std::max(pace_, 0.0) + speed_) / 2;
-    return std::clamp(segmentsFor(tick_ * speedAt(trough_) / (level_speed * pitchOver(config_, rate))), 1,
+  [[nodiscard]] bool sprints() const { return speed_ > kLeastSprint * request_.cruise; }
+
+  /// Returns the segments in which a level fish pulls up in no hurry.
+  [[nodiscard]] int easyRise() const {
+    const double level_speed = speed_ + (std::max(pace_, 0.0) - speed_) * (sprints() ? kSprintInRise : 0.5);
+    return std::clamp(segmentsFor(tick_ * speedAt(trough_) / (level_speed * track_.easyPitchOver(speed_))), 1,
                       longest_rise_);
   }
 
@@ -111,7 +116,7 @@ class RunUpBuilder {
     // The flight starts and ends on a knot, so it goes under the troughs for some time at one end or the
     // other. Over a shallow bed, the two ends share that time.
     const double flight = 2 * speedAt(trough_) / (gravity_ * tick_);
-    const int easy = riseAt(kEasyPitchRate);
+    const int easy = easyRise();
     const bool shallow = riseOverBed(tick_) < std::max(easy, segmentsFor(kRecoverySeconds));
     coast_ = shallow && request_.glide == 0 ? tick_ * (std::ceil(flight) - flight) / 2 : 0;
 
@@ -141,8 +146,8 @@ class RunUpBuilder {
     const auto segments = static_cast<int>(std::floor(std::max(under_troughs, 0.0) / tick_));
     if (segments < std::max(2, sprint_)) return false;
     // The rise that suits the fish's depth comes first, and then ever sharper ones.
-    const int longest = std::min({std::max(riseAt(kEasyPitchRate), steadyRise()), segments - 1,
-                                  riseOverBed(under_troughs - segments * tick_)});
+    const int longest = std::min(
+        {std::max(easyRise(), steadyRise()), segments - 1, riseOverBed(under_troughs - segments * tick_)});
     for (int rise = longest; rise >= 1; rise -= 1 + rise / 4) {
       if (lay({segments - rise, rise})) return true;
     }
@@ -166,9 +171,13 @@ class RunUpBuilder {
       climb = (2 * way / tick_ - rising_ * ease - launch * rise) / (2 * lead_in - ease + rise);
     }
 
-    const int sprint = speed_ > kLeastSprint * request_.cruise ? std::max(sprint_, rise) : segments;
+    // A sprint comes as late as it can. But most of it is before the rise, or the fish would pitch too fast.
+    const int latest = std::min(segments, lead_in + static_cast<int>(kSprintInRise * sprint_));
+    const int sprint_start = sprints() ? std::max(0, latest - sprint_) : 0;
+    const int sprint = sprints() ? std::clamp(sprint_, 1, segments) : segments;
     const auto levelSpeed = [&](int knot) {
-      return speed_ + (pace_ - speed_) * std::min(1.0, static_cast<double>(segments - knot) / sprint);
+      return pace_ +
+             (speed_ - pace_) * std::clamp(static_cast<double>(knot - sprint_start) / sprint, 0.0, 1.0);
     };
     const double steepest = std::max(kLeadInSlope, launch / speed_);
     if (launch <= 0 || levelSpeed(1) <= 0) return false;

@@ -39,10 +39,10 @@ LeapRequest drawLeap(const Config& config, const KeyedValues& controls, const Fi
 LeapReach reachOf(const Config& config, const LeapRequest& request) {
   const double speed = airSpeedOf(config, request);
   const double cruise = std::min(speed, request.cruise);
-  const double landing = std::max(kRecoverySeconds, kSlowingSeconds * (1 - cruise / speed));
-  return {
-      (speed + cruise) / 2 * kUsualRiseSeconds,
-      speed * (2 * climbSeconds(config, request.height) + request.glide) + (speed + cruise) / 2 * landing};
+  const double climb = climbSeconds(config, request.height);
+  const double rise = std::max(std::min(kUsualRiseSeconds, 2 * climb), sprintSeconds(config, cruise, speed));
+  const double landing = std::max(std::min(kRecoverySeconds, climb), slowingSeconds(config, speed, cruise));
+  return {(speed + cruise) / 2 * rise, speed * (2 * climb + request.glide) + (speed + cruise) / 2 * landing};
 }
 
 float drawFlourish(const Config& config, const KeyedValues& controls, const Fish& leaper,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "school/avoidance/reservation.h"
+#include "school/steering/headroom.h"
 #include "school/steering/leap_arc.h"
 
 namespace jostle::school {
@@ -32,6 +33,12 @@ class LeapTrack {
   }
   /// Returns the time of the last knot.
   [[nodiscard]] double time() const { return timeOf(knots.size() - 1); }
+
+  /// Returns what pitchOver does for a pull that is in no hurry. A fish that pitches faster than the easy
+  /// rate at the top of its flight may pull up as fast.
+  [[nodiscard]] double easyPitchOver(double speed) const {
+    return pitchOver(config, std::clamp(config.gravity / speed, kEasyPitchRate, kFastestPitchRate));
+  }
 
   /// Returns whether the leap would still be short enough if it went on for this many more segments.
   [[nodiscard]] bool hasTimeFor(double more) const {
@@ -65,12 +72,16 @@ class LeapTrack {
     return bed ? point.y - bed->distance + room : -kInfinity;
   }
 
-  /// Returns whether all the knots from `first` on are under water.
+  /// Returns whether the track is under water from knot `first` on.
   [[nodiscard]] bool isSubmerged(std::size_t first) const {
-    for (std::size_t k = first; k < knots.size(); ++k) {
+    for (std::size_t k = first + 1; k < knots.size(); ++k) {
       if (!config.water.covers(knots[k].position, timeOf(k))) return false;
     }
-    return true;
+    if (!config.water.hasSurface()) return true;
+    // Between two knots, the fish could still cut the corner of a step.
+    const Trajectory rest = Trajectory(knots).subspan(first);
+    return !config.water.hasEdgeOver(boundsOfKnots(rest), timeOf(first)) ||
+           staysInWater(config, rest, timeOf(first));
   }
 
   /// Returns whether every segment from knot `first` on keeps to the limits of turn and length. Avoidance
@@ -79,7 +90,8 @@ class LeapTrack {
     const double turn = kFastestPitchRate * config.tick;
     const double least_cosine = std::max(kLeastSegmentCosine, 1 - turn * turn / 2);
     const auto kinked = [&](const Knot& a, const Knot& b) {
-      return dot(a.nose(), b.nose()) < least_cosine || b.speed * config.tick > Dop::kLongestSegment;
+      return dot(a.nose(), b.nose()) < least_cosine || b.speed * config.tick > Dop::kLongestSegment ||
+             snapsAt(a, b) || snapsAt(b, a);
     };
     const Trajectory rest = Trajectory(knots).subspan(first);
     return std::adjacent_find(rest.begin(), rest.end(), kinked) == rest.end();
@@ -91,6 +103,17 @@ class LeapTrack {
   Vec3 heading;  ///< It is level, and of unit length.
 
  private:
+  /// Where the speed changes much in a segment, most of its turn comes at the slow end. This returns whether
+  /// the frame at the end `slow` turns too far.
+  [[nodiscard]] bool snapsAt(const Knot& slow, const Knot& fast) const {
+    if (fast.speed < kUnevenSpeeds * slow.speed) return false;
+    const double turn = kFastestPitchRate * kFilmFrame;
+    const Vec3 later = lerp(slow.velocity(), fast.velocity(), std::min(1.0, kFilmFrame / config.tick));
+    return dot(slow.nose(), later) < (1 - turn * turn / 2) * length(later);
+  }
+
+  static constexpr double kFilmFrame = 1.0 / 24;
+  static constexpr double kUnevenSpeeds = 1.25;
   static constexpr double kMaxLeapKnots = 1500;
   /// A fish that is not level reaches below its belly by about this share of its length, as it pulls up.
   static constexpr double kBedRoom = 0.2;
