@@ -14,6 +14,10 @@ constexpr double kStartRoom = 1.05 * BodySweep::kEndRoom;
 constexpr double kStartOverBed = 1;
 /// An object that is this many lengths across, both ways, is ground and no cage.
 constexpr double kGroundWidth = 60;
+/// A fish takes this long to pitch to the slope of the water at the start, which is at most the second
+/// number.
+constexpr double kStartSeconds = 0.25;
+constexpr double kSteepestStartSlope = 0.5;
 /// Rays look this far up and down.
 constexpr double kPlumbRange = 1e6;
 /// Each search for open water tries this many points, each a little further from the start.
@@ -70,7 +74,12 @@ std::optional<Vec3> findWaterOverBed(const Config& config, Vec3 start, Vec3 head
 bool hasRoomToStart(const Config& config, Vec3 point, Vec3 heading, double size) {
   const double radius = kStartRoom * size * config.width / 2;
   const Vec3 half_spine = heading * (size * (1 - config.width) / 2);
-  return point.y + radius < troughAt(config, point) &&
+  // A fish starts level and at speed, so it needs room under water that slopes down ahead. A step is no
+  // slope.
+  const double way = kStartSeconds * config.control(Control::kSpeed, config.start_time);
+  const double fall = troughAt(config, point) - troughAt(config, point + heading * way);
+  const double slope_room = fall < kSteepestStartSlope * way ? std::max(fall, 0.0) : 0;
+  return point.y + radius + slope_room < troughAt(config, point) &&
          (config.obstacles.empty() ||
           config.obstacles.isClear(point - half_spine, point + half_spine, radius));
 }
