@@ -108,6 +108,23 @@ def test_routes_are_the_same_after_edits_and_in_any_order_of_asking():
         np.testing.assert_array_equal(edited.at(time).positions, fresh.at(time).positions)
 
 
+def test_routes_follow_a_change_of_the_water():
+    weir = scene_of(join(BED, box(2, 7, 300).under(translation(15, -3, 0))))
+    flood = sheet(400).under(translation(0, 3, 0))
+    edited, fresh = (school(20, (40, -2, 0), scene=weir, leap_rate=0) for _ in range(2))
+    assert edited.at(12).positions[:, 0].max() < 15
+    for made in (edited, fresh):
+        made.set_surface([0], [flood.points], flood.triangles)
+    np.testing.assert_array_equal(edited.at(15).positions, fresh.at(15).positions)
+    assert fresh.at(15).positions[:, 0].min() > 15
+
+
+def test_a_distant_rock_changes_nothing():
+    rock = scene_of(box(5, 5, 5).under(translation(0, 0, -1000)))
+    takes = [school(30, (20, -2, 5), scene=scene).at(8).positions for scene in (None, rock)]
+    np.testing.assert_array_equal(*takes)
+
+
 def test_slow_fish_use_a_small_pond_without_stopping_or_nodding():
     side = np.linspace(-7, 7, 30)
     pond = terrain(side, side, lambda x, z: -1.6 + (np.hypot(x, 1.3 * z) / 4.5) ** 4)

@@ -92,7 +92,7 @@ class ObstacleSteerer {
       // In a narrow place no heading is open, so a fish that must turn round does so slowly and regardless.
       slowForTurn(desired, distanceAlong(now_.position, headingAt(aim), range_) / 2);
     } else {
-      turn = pickTurn(aim, rise_ahead.has_value(), desired);
+      turn = pickTurn(wanted, rise_ahead.has_value(), desired);
       // A fish picks a side when its way is barred, and keeps to it until the way is open.
       side = static_cast<std::int8_t>(rise_ahead ? 0 : turn > 0 ? 1 : -1);
     }
@@ -214,13 +214,19 @@ class ObstacleSteerer {
 
   /// Returns the turn to make. In a narrow bend, or where its route threads between piles, a fish slows down
   /// and makes do with an opening that is shorter than its range.
-  double pickTurn(double aim, bool is_nose_open, DesiredMotion& desired) {
+  double pickTurn(double wanted, bool is_nose_open, DesiredMotion& desired) {
+    const double aim = fastClamp(wanted, -kWidestScan, kWidestScan);
     const std::optional<double> wide = findOpening(aim, is_nose_open);
     if (wide && (fish_.route.leg != Leg::kDetour || std::abs(*wide - aim) < kSwerveAngle)) return *wide;
-    reach_ = kShortReach;
-    slowForTurn(desired, range_ * kShortReach / 2);
-    if (const auto tight = isOpen(aim) ? aim : findOpening(aim, isOpen(0))) return *tight;
-    slowForTurn(desired, 0);
+    // The route turns at the waypoint, so what lies beyond that is not in the way.
+    const double to_waypoint =
+        fish_.route.leg == Leg::kDetour ? length(level(fish_.route.waypoint() - now_.position)) : range_;
+    reach_ = std::min(kShortReach, std::max<double>(to_waypoint, fish_.size) / range_);
+    slowForTurn(desired, range_ * reach_ / 2);
+    const std::optional<double> tight = isOpen(wanted) ? aim : findOpening(aim, isOpen(0));
+    // At speed it would shoot past a gap that lies to one side.
+    if (!tight || std::abs(wanted) > kWidestScan) slowForTurn(desired, 0);
+    if (tight) return *tight;
     return kWidestScan * (fish_.route.turn_side != 0 ? fish_.route.turn_side : roomierSide(aim));
   }
 

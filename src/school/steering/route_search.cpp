@@ -4,6 +4,8 @@
 // takes finer steps. So its cost follows the length of shore that it passes, and not the area of the water.
 #include "school/steering/route_search.h"
 
+#include <utility>
+
 #include "school/state/heading.h"
 
 namespace jostle::school {
@@ -41,7 +43,7 @@ void RouteSearch::reach(NodeId id, double cost, const WaterLattice::Link& back) 
   if (visit.search == search_ && (visit.is_closed || visit.cost <= cost)) return;
   visit = {search_, cost, back, false};
   const WaterLattice::Node& node = lattice_.node(id);
-  queue_.push_back({cost + kSearchGreed * distanceLeft(node), node.column, node.row, node.span.high, id});
+  queue_.emplace_back(cost + kSearchGreed * distanceLeft(node), node.column, node.row, node.span.high, id);
   std::push_heap(queue_.begin(), queue_.end(), std::greater<>());
 }
 
@@ -108,9 +110,9 @@ Route RouteSearch::find(Vec3 start, const Destination& destination) {
   const double worth = destination.footing == Footing::kWater ? kWaterGoalWorth : kDryGoalWorth;
   std::optional<NodeId> best;
   double best_score = kInfinity;
-  while (!queue_.empty() && queue_.front().estimate < best_score && effort_ < kMostSearchNodes) {
+  while (!queue_.empty() && std::get<0>(queue_.front()) < best_score && effort_ < kMostSearchNodes) {
     std::pop_heap(queue_.begin(), queue_.end(), std::greater<>());
-    const NodeId id = queue_.back().id;
+    const NodeId id = std::get<NodeId>(queue_.back());
     queue_.pop_back();
     if (std::exchange(visits_[id].is_closed, true)) continue;
     ++effort_;

@@ -1,6 +1,8 @@
 // Finds a route through the free water.
 #pragma once
 
+#include <tuple>
+
 #include "school/state/route_state.h"
 #include "school/steering/water_lattice.h"
 
@@ -29,15 +31,9 @@ class RouteSearch {
     WaterLattice::Link back;  // it leads to the node before, or for a first node to itself
     bool is_closed = false;
   };
-  /// A node that waits for its turn. Ties go by its place, since ids depend on earlier searches.
-  struct Waiting {
-    double estimate;
-    std::int32_t column;
-    std::int32_t row;
-    double top;
-    NodeId id;
-    friend auto operator<=>(const Waiting&, const Waiting&) = default;
-  };
+  /// A node that waits for its turn: its estimate, column, row, top and id. Ties go by its place, since ids
+  /// depend on earlier searches.
+  using Waiting = std::tuple<double, std::int32_t, std::int32_t, double, NodeId>;
 
   [[nodiscard]] double distanceLeft(const WaterLattice::Node& node) const;
   void reach(NodeId id, double cost, const WaterLattice::Link& back);

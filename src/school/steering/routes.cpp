@@ -108,7 +108,8 @@ class WayFinder {
       double distance_sq;
       std::size_t entry;
       std::size_t point;
-      auto operator<=>(const Approach&) const = default;
+
+      bool operator<(const Approach& other) const { return distance_sq < other.distance_sq; }
     };
     const double reach = kJoinDistance + 2 * errand_.mill_radius;
     std::vector<Approach> approaches;

@@ -120,7 +120,9 @@ void Steering::surveyObstacles(const Tick& tick) {
     ++direct;
     sum += tick.knots[fish.first_knot].position;
   }
-  const Vec3 centre = !config_.path.empty() ? mill_centre_ : direct > 0 ? sum / direct : centre_;
+  // While all swim straight the centre stays as it is to the bit, so a distant rock changes no take.
+  const Vec3 direct_centre = direct > 0 && direct < followers ? sum / direct : centre_;
+  const Vec3 centre = config_.path.empty() ? direct_centre : mill_centre_;
   const double depth = school_goal_.depth;
   school_goal_ = goalToward(mill_centre_, target_velocity_, centre, config_.radius());
   school_goal_.depth = depth;
