@@ -89,5 +89,5 @@ def test_a_tiny_slow_fish_neither_runs_far_nor_plunges_deep_for_a_leap():
     pace = np.linalg.norm(film(made, 20, "velocities", fps=96), axis=2)
     leaps = (~made.splashes(0, 20).entering).sum()
     assert leaps >= 4
-    assert pace[pace > 0.2].sum() / 96 / leaps < 45 * 0.035
+    assert pace[pace > 0.2].sum() / 96 / leaps < 28 * 0.035
     assert film(made, 20)[..., 1].min() > -12 * 0.035

@@ -32,6 +32,8 @@ constexpr double kLeastSprintGravity = 1;
 constexpr double kLeastSlowingGravity = 0.6;
 /// By the time that it is level, a fish has done at most this share of its slowing.
 constexpr double kSlowedWhileLevelling = 0.3;
+/// After a dart, a fish sinks on for about this many ticks as it levels out.
+constexpr double kDartLevellingTicks = 3;
 /// A fish that has landed keeps at least this speed, so that it has a heading.
 constexpr double kLeastLandedSpeed = 1;
 /// A leap may take this many seconds beyond its run-up, its climb, its glide and its fall, to get under the
@@ -148,11 +150,30 @@ class FlightBuilder {
     }
   }
 
+  /// The fish slows along its dive, and then levels out. Returns false, having done nothing, if the bed is
+  /// near.
+  bool recoverFromDart(double cruise) {
+    const int slowing =
+        std::max(2, static_cast<int>(std::ceil(sprintSeconds(config_, speed_, cruise) / tick_)));
+    const double depth = -rising_ * tick_ * (slowing / 2.0 + kDartLevellingTicks * cruise / speed_);
+    if (track_.floorUnder(last().position, depth) > -kInfinity ||
+        !track_.hasTimeFor(slowing + kRecoverySeconds / tick_))
+      return false;
+    for (int n = 1; n <= slowing; ++n) {
+      const double level_speed = speed_ + (cruise - speed_) * n / slowing;
+      track_.add(level_speed, rising_ * level_speed / speed_);
+    }
+    while (!track_.pitchToward(0, cruise) && track_.hasTimeFor(1)) {
+    }
+    return true;
+  }
+
   /// The fish levels out as gently as the bed allows, and slows to its cruising speed.
   bool recover() {
     const Vec3 start = last().position;
     const double cruise = std::min(speed_, std::max(request_.cruise, kLeastLandedSpeed));
     const int slowing = static_cast<int>(std::ceil(slowingSeconds(config_, speed_, cruise) / tick_));
+    if (track_.isDart() && recoverFromDart(cruise)) return true;
     const double levelling_speed = speed_ - kSlowedWhileLevelling * (speed_ - cruise);
     const auto levellingAt = [&](double pitch_over) {
       return std::max(1, static_cast<int>(std::ceil(-rising_ / (levelling_speed * pitch_over))));

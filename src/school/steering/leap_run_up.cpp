@@ -63,7 +63,7 @@ class RunUpBuilder {
     apex_ = water.middle + request_.height;
     floor_ = track_.floorUnder(now_.position, kDeepWater + request_.height + speedAt(trough_) * 2 * tick_);
     for (int pass = 0; pass < kWavePasses; ++pass) {
-      const bool kept = pass >= kFreeWavePasses && lay(shape_);
+      const bool kept = pass >= kFreeWavePasses && shape_ && lay(*shape_);
       if (!kept && !(request_.exit ? layOnTime() : laySoonest())) return false;
       if (config_.water.isFlat() || readWater()) break;
     }
@@ -82,19 +82,23 @@ class RunUpBuilder {
     return std::sqrt(2 * gravity_ * std::max(apex_ - height, 0.0));
   }
 
-  /// Returns the vertical speed with which a steady rise of this many segments, from now, meets the parabola.
-  [[nodiscard]] double steadyLaunch(int segments) const {
+  /// Returns the vertical speed with which a steady rise of this many segments meets the parabola.
+  [[nodiscard]] double steadyLaunch(const Knot& from, int segments) const {
     const double half_time = segments * tick_ / 2;
-    const double left = std::max(apex_ - now_.position.y - rising_ * half_time, 0.0);
+    const double left = std::max(apex_ - from.position.y - from.velocity().y * half_time, 0.0);
     return gravity_ * (std::sqrt(half_time * half_time + 2 * left / gravity_) - half_time);
   }
 
-  /// Returns the segments of the longest steady rise from now that is still under the troughs at its end.
-  [[nodiscard]] int steadyRise() const {
-    const double seconds = 2 * (trough_ - now_.position.y) / std::max(rising_ + speedAt(trough_), 1e-9);
+  /// Returns the segments of the longest steady rise that is still under the troughs at its end.
+  [[nodiscard]] int steadyRise(const Knot& from) const {
+    const double seconds =
+        2 * (trough_ - from.position.y) / std::max(from.velocity().y + speedAt(trough_), 1e-9);
     return static_cast<int>(std::clamp<double>(seconds / tick_, 0, longest_rise_));
   }
 
+  [[nodiscard]] double sharpestTurn() const {
+    return std::min(kRiseTurn * config_.sharpestTurn(), kEasyPitchRate * tick_);
+  }
   [[nodiscard]] bool sprints() const { return speed_ > kLeastSprint * request_.cruise; }
 
   /// Returns the segments in which a level fish pulls up in no hurry.
@@ -121,12 +125,13 @@ class RunUpBuilder {
     coast_ = shallow && request_.glide == 0 ? tick_ * (std::ceil(flight) - flight) / 2 : 0;
 
     // Most fish are deep enough to rise at once.
-    const int steady = steadyRise();
+    const int steady = steadyRise(now_);
     if (steady == longest_rise_) {
       // From far down, even the longest rise would end deep and leave a long coast. That fish must wait.
-      const double end = now_.position.y + (rising_ + steadyLaunch(steady)) * steady * tick_ / 2;
+      const double end = now_.position.y + (rising_ + steadyLaunch(now_, steady)) * steady * tick_ / 2;
       if (trough_ - end > kDeepWater + request_.height) return false;
     }
+    if (track_.isDart() && layDart()) return true;
     if (!shallow && steady >= std::max(easy, sprint_) && lay({0, steady})) return true;
 
     // The rest take the shortest lead-in that serves.
@@ -134,6 +139,39 @@ class RunUpBuilder {
     const int most = static_cast<int>(kLongestRunUpSeconds / tick_) - rise;
     for (int lead_in = std::max(1, sprint_ - rise); lead_in <= most; lead_in += 1 + lead_in / 4) {
       if (lay({lead_in, rise})) return true;
+    }
+    return false;
+  }
+
+  /// The fish dips if it must and pitches up, both at its own pace, and then sprints straight for the
+  /// surface.
+  bool layDart() {
+    if (pace_ <= 0) return false;
+    const double sharpest = sharpestTurn();
+    for (int dip = 0; dip * tick_ < kLongestRunUpSeconds - kLongestRiseSeconds; dip += 1 + dip / 2) {
+      track_.knots.assign(1, now_);
+      track_.heading = heading_;
+      double turn_left = request_.turn;
+      const auto swim = [&](double slope) {
+        const double turn = std::clamp(turn_left, -sharpest, sharpest);
+        turn_left -= turn;
+        track_.heading = yawed(track_.heading, turn);
+        return track_.pitchToward(slope, pace_);
+      };
+      for (int n = 0; n < dip; ++n) swim(-kDipSlope);
+      if (track_.knots.back().position.y < floor_) return false;
+      while (!swim(speedAt(trough_) / speed_) && track_.hasTimeFor(1)) {
+      }
+
+      const Knot from = track_.knots.back();
+      const int rise = steadyRise(from);
+      if (rise == 0) continue;
+      const double climb = from.velocity().y;
+      const double launch = steadyLaunch(from, rise);
+      for (int n = 1; n <= rise; ++n)
+        track_.add(pace_ + (speed_ - pace_) * n / rise, climb + (launch - climb) * n / rise);
+      shape_.reset();
+      if (track_.isSmooth(0)) return true;
     }
     return false;
   }
@@ -146,8 +184,8 @@ class RunUpBuilder {
     const auto segments = static_cast<int>(std::floor(std::max(under_troughs, 0.0) / tick_));
     if (segments < std::max(2, sprint_)) return false;
     // The rise that suits the fish's depth comes first, and then ever sharper ones.
-    const int longest = std::min(
-        {std::max(easyRise(), steadyRise()), segments - 1, riseOverBed(under_troughs - segments * tick_)});
+    const int longest = std::min({std::max(easyRise(), steadyRise(now_)), segments - 1,
+                                  riseOverBed(under_troughs - segments * tick_)});
     for (int rise = longest; rise >= 1; rise -= 1 + rise / 4) {
       if (lay({segments - rise, rise})) return true;
     }
@@ -162,7 +200,7 @@ class RunUpBuilder {
     double launch = 0;       // the vertical speed at the end of the rise
     double climb = rising_;  // and that at its start
     if (lead_in == 0) {
-      launch = steadyLaunch(rise);
+      launch = steadyLaunch(now_, rise);
     } else {
       launch = request_.exit
                    ? speedAt(exit_height_) + gravity_ * (*request_.exit - request_.time - segments * tick_)
@@ -184,7 +222,7 @@ class RunUpBuilder {
     if (lead_in > 0 && (climb < -kDipSlope * levelSpeed(ease) || climb > steepest * levelSpeed(ease)))
       return false;
 
-    const double sharpest = std::min(kRiseTurn * config_.sharpestTurn(), kEasyPitchRate * tick_);
+    const double sharpest = sharpestTurn();
     const double turn = std::clamp(request_.turn / segments, -sharpest, sharpest);
     track_.knots.assign(1, now_);
     track_.heading = heading_;
@@ -232,7 +270,7 @@ class RunUpBuilder {
   double floor_ = 0;
   double height_error_ = 0;  // how much too high the leap is, as last laid
   double coast_ = 0;  // the seconds from the end of the rise to the troughs, after a lead-in with no set time
-  RunUpShape shape_;  // the last that was laid
+  std::optional<RunUpShape> shape_;  // the last that was laid, unless that was a dart
 };
 
 }  // namespace

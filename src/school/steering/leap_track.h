@@ -40,6 +40,25 @@ class LeapTrack {
     return pitchOver(config, std::clamp(config.gravity / speed, kEasyPitchRate, kFastestPitchRate));
   }
 
+  /// Returns whether the leap is a dart: a tiny fish's, which gravity makes much faster than was asked. Such
+  /// a fish pitches while it is slow, and changes its speed along a straight line, which takes the least
+  /// room.
+  [[nodiscard]] bool isDart() const {
+    const double speed = airSpeedOf(config, request);
+    return speed > kLeastDart * request.speed &&
+           config.gravity * climbSeconds(config, request.height) < kSteepestDart * speed;
+  }
+
+  /// Appends a segment at a level speed, in which the slope changes toward `slope` as far as it gracefully
+  /// can. Returns whether it got there.
+  bool pitchToward(double slope, double level_speed) {
+    const Vec3 nose = knots.back().nose();
+    const double now = nose.y / length(level(nose));
+    const double step = kDartPitchShare * pitchOver(config, kFastestPitchRate);
+    add(level_speed, level_speed * std::clamp(slope, now - step, now + step));
+    return std::abs(slope - now) <= step;
+  }
+
   /// Returns whether the leap would still be short enough if it went on for this many more segments.
   [[nodiscard]] bool hasTimeFor(double more) const {
     return segments() + more < kMaxLeapKnots && (segments() + more) * config.tick <= longest_;
@@ -112,6 +131,12 @@ class LeapTrack {
     return dot(slow.nose(), later) < (1 - turn * turn / 2) * length(later);
   }
 
+  /// A dart is at least this many times as fast as was asked, and leaves the water no steeper than this
+  /// slope.
+  static constexpr double kLeastDart = 1.5;
+  static constexpr double kSteepestDart = 1.5;
+  /// A darting fish pitches at this share of the fastest rate, which leaves room to turn as well.
+  static constexpr double kDartPitchShare = 0.8;
   static constexpr double kFilmFrame = 1.0 / 24;
   static constexpr double kUnevenSpeeds = 1.25;
   static constexpr double kMaxLeapKnots = 1500;
