@@ -33,7 +33,7 @@ class WatersTrial {
     SchoolJudge judge(stage_, *school);
     const std::vector<SchoolFrame> frames = judge.judge(kSamples, seconds() / kSamples);
     EXPECT_TRUE(judge.misses().empty());
-    judgeArrival(frames.back());
+    judgeArrival(frames);
     judgeStalls(frames);
   }
 
@@ -103,13 +103,19 @@ class WatersTrial {
     }
   }
 
-  /// A mill is about as wide as the fish's turning circle, and a leap may carry a fish out of it for a while.
-  void judgeArrival(const SchoolFrame& last) const {
+  /// A mill is about as wide as the fish's turning circle. A leap is at least 0.8 metres long, which carries
+  /// a tiny fish out of the mill for a while, so a fish that leaps need only be there late in the take.
+  void judgeArrival(std::span<const SchoolFrame> frames) const {
     const double near = 12 + 2 * speed_;
-    const auto strays = std::count_if(last.positions.begin(), last.positions.end(), [&](Vec3 position) {
-      return std::hypot(position.x - locator_.x, position.z - locator_.z) > near;
-    });
-    EXPECT_EQ(strays, 0) << "of " << last.positions.size() << " fish, these have not arrived";
+    const auto late = frames.last(stage_.settings.leap_rate > 0 ? frames.size() / 4 : 1);
+    int strays = 0;
+    for (std::size_t fish = 0; fish < frames.back().positions.size(); ++fish) {
+      const auto isNear = [&](const SchoolFrame& frame) {
+        return std::hypot(frame.positions[fish].x - locator_.x, frame.positions[fish].z - locator_.z) < near;
+      };
+      strays += std::any_of(late.begin(), late.end(), isNear) ? 0 : 1;
+    }
+    EXPECT_EQ(strays, 0) << "of " << frames.back().positions.size() << " fish, these have not arrived";
   }
 
   /// In the time that it takes to swim 15 lengths, every fish gets at least half a length from where it was.
