@@ -68,14 +68,14 @@ struct MovingCapsule {
 /// Searches for a first touch over one stretch of time after another, and carries what it knows between them.
 class ImpactSearch {
  public:
-  /// Returns the share of a stretch at which `gapAt(share)` first falls below zero, if it does. Over the
+  /// Returns the share of a stretch at which `gap_at(share)` first falls below zero, if it does. Over the
   /// whole stretch the gap can close by no more than `closing`.
   template <class Gap>
-  std::optional<double> advance(double closing, const Gap& gapAt) {
+  std::optional<double> advance(double closing, const Gap& gap_at) {
     double share = 0;
     for (int step = 0;; ++step) {
       if (free_ <= 0) {
-        const double gap = gapAt(share);
+        const double gap = gap_at(share);
         if (gap < 0) return share;
         free_ = std::max(gap + kGraze, step < kCarefulSteps ? 0 : closing / kCarefulSteps);
       }
