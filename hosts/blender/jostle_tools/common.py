@@ -52,6 +52,15 @@ def column(collection: Any, name: str, dtype: type[np.generic], *shape: int, cou
     return values
 
 
+def set_column(collection: Any, name: str, values: NDArray[Any]) -> None:
+    """Sets one property of every item. On linked data, Blender's quick way silently does nothing."""
+    if collection.id_data.library is None:
+        collection.foreach_set(name, values.ravel())
+        return
+    for item, value in zip(collection, values.tolist(), strict=True):
+        setattr(item, name, value)
+
+
 def placement(obj: bpy.types.Object) -> Matrix:
     """Its world matrix, also if it is disabled in viewports: newer Blenders then never compute one."""
     if obj.constraints or (obj.parent and obj.parent_type != "OBJECT"):
@@ -70,6 +79,10 @@ def fcurves(owner: bpy.types.ID) -> list[bpy.types.FCurve]:
     slot, layers = animation.action_slot, animation.action.layers
     bags = [strip.channelbag(slot) for layer in layers for strip in layer.strips] if slot else []
     return [curve for bag in bags if bag for curve in bag.fcurves]
+
+
+def frames_a_second(scene: bpy.types.Scene) -> float:
+    return float(scene.render.fps / scene.render.fps_base)
 
 
 def in_object_mode(context: bpy.types.Context) -> bool:

@@ -9,14 +9,16 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
+from .common import set_column
+
 #: These refer to a data block only to show it in an editor.
 INTERFACE = (bpy.types.Screen, bpy.types.WindowManager, bpy.types.WorkSpace)
 
 
 def set_attribute(mesh: bpy.types.Mesh, name: str, kind: str, values: NDArray[Any]) -> None:
     attribute = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "POINT")
-    flat = values.astype(np.int32 if kind == "INT" else np.float32).ravel()
-    attribute.data.foreach_set("vector" if kind == "FLOAT_VECTOR" else "value", flat)
+    typed = values.astype(np.int32 if kind == "INT" else np.float32)
+    set_column(attribute.data, "vector" if kind == "FLOAT_VECTOR" else "value", typed)
 
 
 def shared(blocks: list[bpy.types.ID], *owners: bpy.types.ID) -> set[bpy.types.ID]:

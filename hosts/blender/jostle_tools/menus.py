@@ -3,7 +3,7 @@
 import bpy
 
 from .common import in_object_mode
-from .schooling.handlers import active_school
+from .schooling.census import active_school
 from .settings import SETTLE, draw_settings, grab_names
 
 

@@ -1,11 +1,16 @@
 """Engine meshes for evaluated objects, kept with their trees until the object changes."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import bpy
 import numpy as np
+from numpy.typing import NDArray
 
 from .common import column, jostle
+
+#: Points and triangles.
+Geometry: TypeAlias = tuple[NDArray[np.float32], NDArray[np.uint32]]
 
 #: Past this many triangles, the meshes that were used longest ago are let go.
 MOST_TRIANGLES = 30_000_000
@@ -22,10 +27,24 @@ class _Entry:
 _kept: dict[int, dict[int, _Entry]] = {}
 
 
-def _read(data: bpy.types.Mesh, old: _Entry | None) -> _Entry:
-    data.calc_loop_triangles()
+def geometry_of(data: bpy.types.Mesh, with_triangles: bool = True) -> Geometry:
     points = column(data.vertices, "co", np.float32, 3)
-    triangles = column(data.loop_triangles, "vertices", np.uint32, 3)
+    if not with_triangles:
+        return points, np.zeros((0, 3), np.uint32)
+    data.calc_loop_triangles()
+    return points, column(data.loop_triangles, "vertices", np.uint32, 3)
+
+
+def geometry_shown(evaluated: bpy.types.Object, with_triangles: bool = True) -> Geometry:
+    """Includes any subdivision that Blender has left to the GPU."""
+    try:
+        return geometry_of(evaluated.to_mesh(), with_triangles)
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def _read(geometry: Geometry, old: _Entry | None) -> _Entry:
+    points, triangles = geometry
     # Undo and a change of frame cast doubt on everything, but seldom change much: keep the tree.
     same = old and np.array_equal(old.mesh.points, points) and np.array_equal(old.mesh.triangles, triangles)
     return _Entry(old.mesh if old and same else jostle.Mesh(points, triangles), len(triangles))
@@ -45,10 +64,7 @@ def of_object(evaluated: bpy.types.Object) -> jostle.Mesh:
     shapes = _shapes_of(original.data if plain else original)
     entry = shapes.get(0)
     if entry is None or not entry.fresh:
-        try:
-            entry = shapes[0] = _read(evaluated.to_mesh(), entry)  # with any subdivision left to the GPU
-        finally:
-            evaluated.to_mesh_clear()
+        entry = shapes[0] = _read(geometry_shown(evaluated), entry)
     return entry.mesh
 
 
@@ -58,7 +74,7 @@ def of_generated(instance: bpy.types.DepsgraphObjectInstance) -> jostle.Mesh:
     if any(not entry.fresh for entry in shapes.values()):
         shapes.clear()
     if data.as_pointer() not in shapes:
-        shapes[data.as_pointer()] = _read(data, None)
+        shapes[data.as_pointer()] = _read(geometry_of(data), None)
     return shapes[data.as_pointer()].mesh
 
 

@@ -20,7 +20,7 @@ from .dressing import (
     swap,
 )
 from .placing import copies, gizmos, keymap, overlay, place, recording, resting, transform
-from .schooling import bake, create, handlers, labels, panel
+from .schooling import bake, create, directing, handlers, labels, misses, panel
 from .schooling import settings as school_settings
 
 # A module may list CLASSES, HANDLERS and MENU_ITEMS, and may have its own register and unregister.
@@ -57,9 +57,11 @@ _MODULES = (
     keymap,
     school_settings,
     create,
+    directing,
     bake,
     panel,
     handlers,
+    misses,
     labels,
 )
 

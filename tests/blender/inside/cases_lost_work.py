@@ -9,11 +9,20 @@ from stage import add, add_school, addon, box, collection, fish, refusal, scratc
 
 
 def carried_school():
-    """Its locator has a parent, so it is sampled by stepping through the frames."""
+    """Its inputs are sampled in both ways: by stepping through a scratch scene, and through the real one."""
     school = add_school(5)
-    bpy.context.scene.frame_end = 20
-    school.jostle_school.locator.parent = carrier = add("Carrier")
-    animate(carrier, "location", (0, 0, 0), (0, 40, 0))
+    scene, settings = bpy.context.scene, school.jostle_school
+    scene.frame_end = 20
+    settings.locator.parent = carrier = add("Carrier")
+    driver = carrier.driver_add("location", 1).driver
+    driver.expression = "min(40, 2 * var)"
+    target = driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path = "SCENE", scene, "frame_current"
+    settings.yields_to.add().object = leader = add_school(5)
+    bait = add("Bait")
+    animate(bait, "location", (0, 0, 0), (0, 40, 0))
+    leader.jostle_school.locator.constraints.new("COPY_LOCATION").target = bait
+    select(school)
     return school
 
 
@@ -119,7 +128,7 @@ def unkeyed_changes(school):
 
 
 def sampled_end(school):
-    return addon("schooling.sampling").track(school, "locator")[1][-1].tolist()
+    return addon("schooling.simulation").simulation_of(school).school.target()[1][-1].tolist()
 
 
 def case_refreshing_keeps_unkeyed_changes():
@@ -133,6 +142,7 @@ def case_refreshing_keeps_unkeyed_changes():
 def case_saving_keeps_unkeyed_changes():
     school = carried_school()
     check = unkeyed_changes(school)
+    school.jostle_school.start_frame = 2  # so that everything must be sampled again
     bpy.ops.wm.save_as_mainfile(filepath=scratch("posed.blend"), copy=True)
     check()
     assert sampled_end(school) == [15, 40, 0]
@@ -141,7 +151,7 @@ def case_saving_keeps_unkeyed_changes():
 def case_baking_and_a_new_fish_keep_unkeyed_changes():
     school = carried_school()
     check = unkeyed_changes(school)
-    school.jostle_school.cone = True
+    school.jostle_school.fish, school.jostle_school.start_frame = bpy.data.objects["Prop"], 2
     bpy.ops.jostle.bake_school()
     check()
 
@@ -172,7 +182,8 @@ def case_a_falling_rigid_body_still_leads_the_school():
     bpy.ops.rigidbody.object_add()
     select(school)
     bpy.ops.jostle.refresh_school()
-    fallen = -sampled_end(school)[2]
+    times, places = addon("schooling.simulation").simulation_of(school).school.target()
+    fallen = -np.interp(25 / 24, times, places[:, 2])
     bpy.ops.rigidbody.world_remove()
     assert 4.6 < fallen < 5.2  # in one second
 

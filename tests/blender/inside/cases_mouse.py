@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 from hand import Hand, gestures, is_idle, shown, until
+from shots import ocean, sampled, short_school, simulation
 from stage import (
     add,
     add_school,
@@ -355,7 +356,7 @@ def case_an_edit_shows_at_once_and_every_panel_draws():
     school = add_school()
     hand = Hand()
     hand.area.spaces.active.show_region_ui = school.jostle_school.show_ids = True
-    for which in ("repellers", "overrides"):
+    for which in ("repellers", "overrides", "bursts", "yields_to", "mesh_changes", "cues", "marks"):
         hand.call(bpy.ops.jostle.edit_list, which=which)
     for panel in (*addon("schooling.panel").CLASSES, *addon("menus").CLASSES[1:]):
         hand.call(bpy.ops.wm.call_panel, name=getattr(panel, "bl_idname", panel.__name__))
@@ -367,6 +368,33 @@ def case_an_edit_shows_at_once_and_every_panel_draws():
     school.location.y = 30
     yield from hand.hover(0, 0)
     np.testing.assert_allclose(fish()[:, 1, 3].mean() - before[:, 1, 3].mean(), 30, atol=1)
+
+
+def case_a_click_picks_a_fish():
+    school = add_school(6)
+    hand = Hand("builtin.select_box", take_over=False)
+    hand.look_down()
+    hand.view.view_location = school.location
+    yield from hand.hover(0, 0)
+    hand.call(bpy.ops.jostle.pick_fish, "INVOKE_DEFAULT")
+    yield from hand.click_on(fish()[4, :3, 3])
+    assert [one.fish for one in school.jostle_school.overrides] == [4]
+
+
+def case_water_is_sampled_when_the_edits_pause_and_not_after_other_edits():
+    school = short_school(6)
+    hand = Hand("builtin.select_box", take_over=False)
+    with sampled() as names:
+        ocean(school)
+        yield from until(lambda: simulation().stored)
+        select(box("Buoy"))
+        hand.call(bpy.ops.ed.undo_push)
+        yield from hand.hover(0, 0)
+        yield from hand.type("G", "X", "2", "RET")
+        yield from hand.tap("Z", ctrl=True)
+        assert (names, simulation().awaited, simulation().error) == (["Sea"], [], "")
+        bpy.data.objects["Sea"].modifiers[0].wave_scale = 1
+        yield from until(lambda: len(names) == 2)
 
 
 def case_dragging_the_locator_steers_a_playing_school_and_replays():

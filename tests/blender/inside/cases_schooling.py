@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 import one_shot
 from mathutils import Matrix
+from shots import at, key, reopen
 from stage import (
     add,
     add_school,
@@ -22,23 +23,6 @@ from stage import (
     scratch,
     select,
 )
-
-
-def at(frame, name="Fish School", subframe=0.0):
-    bpy.context.scene.frame_set(frame, subframe=subframe)
-    return fish(name)
-
-
-def key(owner, path, *frames_and_values):
-    for frame, value in frames_and_values:
-        setattr(owner, path, value)
-        owner.keyframe_insert(path, frame=frame)
-    bpy.context.view_layer.update()
-
-
-def reopen():
-    bpy.ops.wm.save_as_mainfile(filepath=scratch("school.blend"))
-    bpy.ops.wm.open_mainfile(filepath=scratch("school.blend"))
 
 
 def first_pose(school):
@@ -348,5 +332,5 @@ def case_a_scene_stored_by_version_1_opens_whole():
     assert (tools.sink, tools.push.name, tools.props.name) == (0.25, "Loose", "Loose")
     assert (tools.settle_on_release, tools.friction, tools.count, tools.time_budget) == (True, 0.5, 7, 4)
     assert at(200)[:, 1, 3].mean() > 20
-    settings.version = 2
+    settings.version = 3
     assert "newer Jostle" in refusal(bpy.ops.jostle.refresh_school)

@@ -5,10 +5,10 @@ import numpy as np
 from bpy.props import BoolProperty
 from numpy.typing import ArrayLike
 
-from ..common import Floats, fcurves
-from . import handlers, prototypes
+from ..common import Floats, fcurves, frames_a_second
+from . import handlers, misses, prototypes
 from .create import SchoolOperator
-from .simulation import frames_a_second, simulation_of
+from .simulation import simulation_of
 
 #: Fish times frames. Each costs about 600 bytes of keys.
 MOST_KEYS = 5_000_000
@@ -55,17 +55,21 @@ class BakeSchool(SchoolOperator):
                 f"{count} fish over {len(frames)} frames is too much to bake; the limit is {MOST_KEYS:,}"
             )
         handlers.refresh(school, context)
-        states = (simulation_of(school).school.at(frame / frames_a_second(scene)) for frame in frames)
+        simulation, fps = simulation_of(school), frames_a_second(scene)
+        shown = np.flatnonzero(simulation.school.at(frames[0] / fps).visible).tolist()
+        states = (simulation.school.at(frame / fps) for frame in frames)
         rows = np.array(
             [
                 np.column_stack([s.positions, np.roll(s.orientations, 1, axis=1), s.poses, s.lengths])
                 for s in states
             ]
         )
-        mesh, poses = prototypes.fish_of(school, context.evaluated_depsgraph_get())
+        warnings = simulation.notes + misses.between(simulation, scene.frame_start, scene.frame_end)
+        with prototypes.evaluated_model(school, scene) as evaluated:
+            mesh, poses = prototypes.fish_of(school, evaluated)
         collection = bpy.data.collections.new(f"{school.name} Baked")
         context.window_manager.progress_begin(0, count)
-        for id in range(count):
+        for id in shown:
             context.window_manager.progress_update(id)
             fish = bpy.data.objects.new(f"Fish {id}", mesh.copy() if self.bend else mesh)
             collection.objects.link(fish)
@@ -80,7 +84,10 @@ class BakeSchool(SchoolOperator):
             bpy.data.meshes.remove(mesh)
         scene.collection.children.link(collection)
         school.hide_render = True
-        school.hide_set(True)
+        if context.view_layer.objects.get(school.name) == school:
+            school.hide_set(True)
+        if warnings:
+            self.report({"WARNING"}, " ".join(warnings))
 
 
 CLASSES = (BakeSchool,)

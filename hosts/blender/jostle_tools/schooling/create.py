@@ -2,11 +2,12 @@
 
 import bmesh
 import bpy
-from bpy.props import EnumProperty, IntProperty
 
-from ..common import ROLE, in_object_mode, reporting
-from . import handlers, prototypes, sampling
+from ..common import ROLE, in_object_mode, jostle, reporting
+from . import handlers, proportions, prototypes, takes
+from .census import active_school
 from .settings import VERSION
+from .simulation import simulation_of
 
 
 def _water_mesh() -> bpy.types.Mesh:
@@ -38,16 +39,19 @@ class AddSchool(bpy.types.Operator):
                 new("Water", _water_mesh()),
             )
             school[ROLE], water[ROLE] = "school", "water"
-            for obj, offset in ((school, (0, 0, -2)), (locator, (15, 0, 0)), (water, (0, 0, 0))):
+            for obj, offset in (
+                (school, proportions.START),
+                (locator, proportions.LOCATOR),
+                (water, (0, 0, 0)),
+            ):
                 obj.location = [a + b for a, b in zip(scene.cursor.location, offset, strict=True)]
                 context.collection.objects.link(obj)
             school.lock_rotation = school.lock_scale = water.lock_rotation = (True,) * 3
             locator.empty_display_type, locator.show_in_front, locator.show_name = "SPHERE", True, True
             settings = school.jostle_school
             settings.version, settings.start_frame = VERSION, scene.frame_start
+            settings.motion, settings.use_surface = jostle.SCHOOL_MOTION, True
             settings.locator, settings.water = locator, water
-            # Renders from the window run the frame handlers on another thread.
-            scene.render.use_lock_interface = True
             for obj in context.selected_objects:
                 obj.select_set(False)
             school.select_set(True)
@@ -64,25 +68,25 @@ class SchoolOperator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return handlers.active_school(context) is not None
+        return active_school(context) is not None
 
     def edit(self, school: bpy.types.Object, context: bpy.types.Context) -> None:
         raise NotImplementedError
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         with reporting(self):
-            self.edit(handlers.active_school(context), context)
+            self.edit(active_school(context), context)
             return {"FINISHED"}
         return {"CANCELLED"}
 
 
 class RefreshSchool(SchoolOperator):
-    """Read the school's locators and obstacles again. Scripts need this for a constrained locator"""
+    """Sample the school's inputs again, as after a change to a texture or a cache that they use"""
 
     bl_idname, bl_label = "jostle.refresh_school", "Refresh"
 
     def edit(self, school: bpy.types.Object, context: bpy.types.Context) -> None:
-        handlers.refresh(school, context)
+        handlers.refresh(school, context, afresh=True)
 
 
 class ClearTake(SchoolOperator):
@@ -91,31 +95,22 @@ class ClearTake(SchoolOperator):
     bl_idname, bl_label = "jostle.clear_take", "Clear Recorded Take"
 
     def edit(self, school: bpy.types.Object, context: bpy.types.Context) -> None:
-        sampling.forget(school, lambda name: name == "take")
+        takes.clear(school)
         handlers.refresh(school, context)
 
 
-class EditList(SchoolOperator):
-    """Add or remove an entry"""
+class DismissNotice(SchoolOperator):
+    """Put this notice away"""
 
-    bl_idname, bl_label = "jostle.edit_list", "Edit List"
-    which: EnumProperty(items=[("repellers", "Repellers", ""), ("overrides", "Overrides", "")])
-    remove: IntProperty(
-        default=-1, description="The entry to remove; by default one is added", options={"SKIP_SAVE"}
-    )
+    bl_idname, bl_label, bl_options = "jostle.dismiss_school_notice", "Dismiss", {"INTERNAL"}
 
     def edit(self, school: bpy.types.Object, context: bpy.types.Context) -> None:
-        entries = getattr(school.jostle_school, self.which)
-        if self.remove < 0:
-            entries.add()
-        else:
-            entries.remove(self.remove)
-        handlers.refresh(school, context)
+        simulation_of(school).notice = ""
 
 
 def _menu(menu: bpy.types.Menu, _: bpy.types.Context) -> None:
     menu.layout.operator(AddSchool.bl_idname, icon="MOD_OCEAN")
 
 
-CLASSES = (AddSchool, RefreshSchool, ClearTake, EditList)
+CLASSES = (AddSchool, RefreshSchool, ClearTake, DismissNotice)
 MENU_ITEMS = (("VIEW3D_MT_add", _menu),)

@@ -1,25 +1,34 @@
-"""Keeps every school in step with the frame, and with edits."""
+"""Keeps every school in step with the frame, and with edits.
+
+An edit in the window is followed at once as far as F-curves tell, and whatever must be sampled waits until
+the edits pause. A script has no pauses, so its edits are read when it changes the frame, renders or saves.
+"""
 
 import contextlib
 import threading
 from collections.abc import Iterator
 
 import bpy
-import numpy as np
 
-from ..common import fcurves, in_words, jostle, placement
-from . import instancer, points, sampling
-from .settings import VERSION, is_school
-from .simulation import forget_all_but, frames_a_second, simulation_of
+from ..common import frames_a_second, in_words, placement
+from . import census, fingerprints, points, readings, telling
+from .description import has_surface
+from .simulation import Reach, all_simulations, forget_all_but, simulation_of, with_leaders
+from .stepping import layer_of
 
-#: Stepping through the frames waits this many seconds for the edits to stop.
+#: Sampling waits this many seconds for the edits to stop.
 _QUIET = 0.4
+#: The kinds of data block that a school's inputs are made of.
+_INPUT_KINDS = (
+    *("OBJECT", "ACTION", "COLLECTION", "MESH", "CURVE", "NODETREE"),
+    *("KEY", "ARMATURE", "LATTICE", "TEXTURE", "PARTICLE", "META"),
+)
 
 
 class _State:
-    busy = False  # our own writes, and our own stepping, call the handlers too
+    busy = False  # Our own writes, and our own stepping, call the handlers too.
     rendering = False
-    schools: dict[str, list[str]] = {}  # names by scene; searching 10,000 objects at every event would show
+    edited = False  # Something was edited since every input was last looked at.
 
 
 @contextlib.contextmanager
@@ -31,162 +40,219 @@ def _working() -> Iterator[None]:
         _State.busy = was
 
 
-def schools_in(scene: bpy.types.Scene) -> list[bpy.types.Object]:
-    if scene.name_full not in _State.schools:
-        _State.schools[scene.name_full] = [
-            obj.name for obj in scene.objects if is_school(obj) and not obj.library
-        ]
-    return [obj for name in _State.schools[scene.name_full] if is_school(obj := scene.objects.get(name))]
-
-
-def active_school(context: bpy.types.Context) -> bpy.types.Object | None:
-    """The active object if it is a school, or the school that it leads."""
-    active = context.active_object
-    if active is None or is_school(active):
-        return active
-    return next((obj for obj in schools_in(context.scene) if obj.jostle_school.locator == active), None)
-
-
 def _is_playing() -> bool:
-    return not _State.rendering and any(
-        w.screen.is_animation_playing for w in bpy.context.window_manager.windows
-    )
+    windows = () if _State.rendering else bpy.context.window_manager.windows
+    return any(window.screen.is_animation_playing for window in windows)
 
 
-def _is_free(locator: bpy.types.Object) -> bool:
-    return not (locator.parent or locator.constraints or fcurves(locator))
+def is_idle() -> bool:
+    return not (_State.rendering or _is_playing())
 
 
-def _steer(obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
-    """A free locator that moves during playback is recorded. Moved at any other time, it ends the take."""
-    simulation, locator = simulation_of(obj), obj.jostle_school.locator
-    now = locator.location[:] if locator and _is_free(locator) else None
-    seen, simulation.locator_seen = simulation.locator_seen, now
-    moved = seen not in (None, now)
-    if now is None or (moved and not _is_playing()):
-        sampling.forget(obj, lambda name: name == "take")
-    elif moved:
-        rest, position = np.add(np.array([seen, now]), locator.delta_location)
-        frame, fps = scene.frame_current_final, frames_a_second(scene)
-        if take := jostle.tracks.steer(sampling.track(obj, "take"), rest, frame, position, fps):
-            sampling.store(obj, "take", *take)
+def _is_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
 
 
-def _first_depsgraph(scene: bpy.types.Scene) -> bpy.types.Depsgraph:
-    """For a school not yet read: the add-on came on after the file opened, or it is in another scene."""
-    if threading.current_thread() is not threading.main_thread():
-        raise ValueError("show this school's scene once before rendering it")
-    layer = bpy.context.view_layer if scene == bpy.context.scene else scene.view_layers[0]
-    layer.update()
-    return layer.depsgraph
+def _reach_now() -> Reach:
+    if not _is_main_thread():
+        return Reach.CURVES
+    return Reach.REAL_SCENE if is_idle() else Reach.SCRATCH_SCENE
 
 
-def sync(obj: bpy.types.Object, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph | None = None) -> None:
-    """Shows the school at the scene's frame. With a depsgraph, first reads whatever may have been edited."""
-    simulation = simulation_of(obj)
+def _update(obj: bpy.types.Object, scene: bpy.types.Scene, reach: Reach) -> None:
+    """Updates a school's shot, after those that it yields to."""
+    for school in with_leaders(obj):
+        simulation = simulation_of(school)
+        try:
+            simulation.upgrade(school)
+            simulation.steer(school, scene, _is_playing())
+            simulation.update(school, scene, reach)
+        except ValueError as error:
+            if school == obj:
+                raise
+            raise ValueError(f'it yields to "{school.name}", which does not swim: {error}') from None
+        if simulation.description is None:  # Its first sampling is awaited.
+            simulation_of(obj).awaited = simulation.awaited
+            return
+
+
+def _show(obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    simulation, settings = simulation_of(obj), obj.jostle_school
+    frame, fps = scene.frame_current_final, frames_a_second(scene)
+    points.claim_mesh(obj)
+    showing = (frame, fps, simulation.state, settings.splashes, obj.data.as_pointer(), placement(obj))
+    if simulation.description and showing != simulation.shown:
+        points.write(obj, simulation.school, frame, fps)
+        if not has_surface(settings):
+            points.write_swell(settings.water, simulation.school, frame / fps)
+        simulation.shown = showing
+
+
+def sync(obj: bpy.types.Object, scene: bpy.types.Scene, reach: Reach) -> None:
+    """Shows the school at the scene's frame, after reading whatever has been edited."""
+    simulation, error = simulation_of(obj), ""
     try:
         with _working():
-            if obj.jostle_school.version > VERSION:  # before anything that it stores is touched
-                raise ValueError("this school was saved by a newer Jostle")
-            if depsgraph is None and simulation.obstacles is None:
-                depsgraph = _first_depsgraph(scene)
-            points.claim_mesh(obj)
-            _steer(obj, scene)
-            if depsgraph is not None:
-                instancer.update(obj, depsgraph)
-                simulation.read_obstacles(obj, depsgraph)
-                sampling.sample_curves(obj, scene)
-            simulation.update(obj, scene)
-            frame, fps, settings = scene.frame_current_final, frames_a_second(scene), obj.jostle_school
-            where = obj.data.as_pointer(), placement(obj)
-            showing = (frame, simulation.shot.revision, settings.splashes, where)
-            if showing != simulation.shown:
-                points.write(obj, simulation.school, frame, fps)
-                points.write_swell(settings.water, simulation.school, frame / fps)
-            simulation.shown, simulation.error = showing, ""
-    except Exception as error:  # a handler has no report; the panel shows this
-        simulation.error = in_words(error)
+            _update(obj, scene, reach)
+            _show(obj, scene)
+        if simulation.awaited and _State.rendering:
+            raise ValueError(f'"{simulation.awaited[0]}" had not been sampled yet; render again')
+    except Exception as raised:  # A handler has no report. The panel shows this, and a farm's log has it.
+        error = in_words(raised)
+    if error and error != simulation.error:
+        telling.log(obj, error)
+    simulation.error = error
+    if simulation.awaited and _is_main_thread():
+        _sample_when_quiet()
 
 
-def refresh(obj: bpy.types.Object, context: bpy.types.Context) -> None:
-    """Reads everything again, stepping through the frames if need be. Raises what goes wrong."""
-    _State.schools.clear()
-    with _working():
-        if obj.jostle_school.version <= VERSION:
-            sampling.sample_by_playing(obj, context.scene)
-        sync(obj, context.scene, context.evaluated_depsgraph_get())
+def _sync_all(scene: bpy.types.Scene, reach: Reach) -> None:
+    for obj in census.schools_in(scene):
+        sync(obj, scene, reach)
+    telling.give_notices(census.schools_in(scene))
+
+
+def _lock_interfaces() -> None:
+    """Renders from the window run the frame handlers on another thread, which is unsafe without this."""
+    for scene in bpy.data.scenes:
+        if not scene.render.use_lock_interface and census.schools_in(scene):
+            scene.render.use_lock_interface = True
+
+
+def _doubt(edited: set[int] | None = None) -> None:
+    fingerprints.forget(edited)
+    for simulation in all_simulations():
+        simulation.doubt(edited)
+
+
+def _review(scene: bpy.types.Scene) -> None:
+    """Has every input looked at again. Those that turn out to be unchanged are not sampled."""
+    census.forget()
+    if census.all_schools() and not _State.rendering and scene == bpy.context.scene:
+        with _working():
+            bpy.context.view_layer.update()  # Blender finishes some edits here, such as a new Child Of.
+    _lock_interfaces()
+    _doubt()
+    _State.edited = False
+
+
+def refresh(obj: bpy.types.Object, context: bpy.types.Context, afresh: bool = False) -> None:
+    """Brings a school up to date now, and raises what goes wrong. With `afresh`, it samples all again."""
+    _review(context.scene)
+    if afresh:
+        readings.forget(simulation_of(obj).readings)
+        simulation_of(obj).start_over()
+    sync(obj, context.scene, Reach.REAL_SCENE)
+    _sync_all(context.scene, Reach.CURVES)
     if simulation_of(obj).error:
         raise ValueError(simulation_of(obj).error)
 
 
-def _play_through() -> float | None:
-    if _is_playing() or _State.rendering:
-        return _QUIET
-    for obj in schools_in(bpy.context.scene):
-        with contextlib.suppress(ValueError):  # it is in the panel
-            refresh(obj, bpy.context)
-    return None
+def _sample_awaited() -> float | None:
+    if not _State.rendering:
+        _sync_all(bpy.context.scene, _reach_now())
+        telling.redraw_panels()
+    return _QUIET if any(simulation_of(obj).awaited for obj in census.schools_in(bpy.context.scene)) else None
+
+
+def _sample_when_quiet() -> None:
+    if not bpy.app.timers.is_registered(_sample_awaited):
+        bpy.app.timers.register(_sample_awaited, first_interval=_QUIET)
+
+
+def _cancel_sampling() -> None:
+    if bpy.app.timers.is_registered(_sample_awaited):
+        bpy.app.timers.unregister(_sample_awaited)
+
+
+def _has_unseen_edits(scene: bpy.types.Scene) -> bool:
+    """A script's edits are still pending when it changes the frame, and then no handler is told of them."""
+    depsgraph = layer_of(scene).depsgraph
+    return _State.edited or depsgraph is None or any(map(depsgraph.id_type_updated, _INPUT_KINDS))
 
 
 def _on_frame(scene: bpy.types.Scene, *_: object) -> None:
-    for obj in () if _State.busy else schools_in(scene):
-        sync(obj, scene)
+    if _State.busy:
+        return
+    if is_idle() and _has_unseen_edits(scene):
+        _review(scene)
+    _sync_all(scene, Reach.CURVES if _is_playing() else _reach_now())
 
 
 def _on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     if _State.busy or _State.rendering:
         return
-    if not (schools_in(scene) or depsgraph.id_type_updated("COLLECTION")):
-        return  # listing the updates of a large scene takes milliseconds
+    _State.edited = True
+    is_rearranged = depsgraph.id_type_updated("COLLECTION")
+    if not (is_rearranged or census.all_schools()):
+        return  # Listing the updates of a large scene takes milliseconds.
     updated = {update.id.original for update in depsgraph.updates}
-    known = _State.schools.get(scene.name_full, ())
-    if depsgraph.id_type_updated("COLLECTION") or any(
-        is_school(id) and id.name not in known for id in updated
-    ):
-        _State.schools.clear()
-        forget_all_but([obj for each in bpy.data.scenes for obj in schools_in(each)])
-    timing = depsgraph.id_type_updated("ACTION") or (depsgraph.id_type_updated("SCENE") and len(updated) == 1)
-    for obj in schools_in(scene):
-        settings, followed = obj.jostle_school, sampling.followed_objects(obj)
-        watched = {settings.fish, settings.path, settings.water, settings.obstacles}
-        watched.update(settings.obstacles.all_objects if settings.obstacles else ())
-        if timing or updated & (followed | watched):
-            sync(obj, scene, depsgraph)
-        if (timing or updated & followed) and sampling.needs_playing(obj):
-            _cancel_timer()
-            bpy.app.timers.register(_play_through, first_interval=_QUIET)
+    if is_rearranged or any(map(census.is_news, updated)):
+        census.forget()
+    # Blender does not list an object that is switched off, but one can be edited only while it is active.
+    active = depsgraph.view_layer.objects.active
+    if active and not active.visible_get(view_layer=depsgraph.view_layer):
+        updated |= {active, active.data} - {None}
+    if depsgraph.id_type_updated("ACTION"):
+        updated.update(bpy.data.actions)
+    _doubt(None if is_rearranged else {block.as_pointer() for block in updated})
+    _lock_interfaces()
+    _cancel_sampling()
+    _sync_all(scene, Reach.CURVES)
+    forget_all_but(census.all_schools())  # A renamed school has taken over its readings by now.
 
 
-def _cancel_timer() -> bool:
-    pending = bool(bpy.app.timers.is_registered(_play_through))
-    if pending:
-        bpy.app.timers.unregister(_play_through)
-    return pending
+def _sync_file(reach: Reach) -> None:
+    """The scene in the window comes last, so that it decides the frame of a school that others share."""
+    for scene in sorted(bpy.data.scenes, key=lambda scene: scene == bpy.context.scene):
+        _sync_all(scene, reach)
 
 
 def _on_save(*_: object) -> None:
-    if _cancel_timer():
-        _play_through()
+    _review(bpy.context.scene)
+    _sync_file(Reach.REAL_SCENE)
+    readings.save(reading for obj in census.all_schools() for reading in simulation_of(obj).readings)
 
 
-def _on_reload(*_: object) -> None:
-    """After undo or loading, the locator has not been moved by hand, wherever it is now."""
-    _State.schools.clear()
-    for scene in bpy.data.scenes:
-        for obj in schools_in(scene):
-            simulation_of(obj).locator_seen = simulation_of(obj).shown = None
-            with _working():
-                sync(obj, scene, _first_depsgraph(scene))
+def _start_over(reach: Reach) -> None:
+    census.forget()
+    fingerprints.forget()
+    for simulation in all_simulations():
+        simulation.start_over()
+    _lock_interfaces()
+    _sync_file(reach)
+
+
+def _on_load(*_: object) -> None:
+    _start_over(Reach.REAL_SCENE)
+
+
+def _on_undo(*_: object) -> None:
+    _start_over(Reach.CURVES)
+
+
+def _on_render(scene: bpy.types.Scene, *_: object) -> None:
+    if _is_main_thread():
+        _review(scene)
+        _sync_all(scene, Reach.REAL_SCENE)
+        # Sampling leaves the view layers out of date, and then a render of Blender 5.2 crashes.
+        with _working():
+            for layer in scene.view_layers if census.schools_in(scene) else ():
+                if layer.use:
+                    layer.update()
+    _State.rendering = True
+
+
+def _after_render(*_: object) -> None:
+    _State.rendering = False
 
 
 def unregister(*_: object) -> None:
-    _cancel_timer()
-    _State.schools.clear()
+    _cancel_sampling()
+    for module in (census, fingerprints, readings, telling):
+        module.forget()
     forget_all_but([])
-
-
-def _rendering(flag: bool) -> object:
-    return lambda *_: setattr(_State, "rendering", flag)
+    _State.edited = True
 
 
 HANDLERS = (
@@ -194,10 +260,10 @@ HANDLERS = (
     ("depsgraph_update_post", _on_update),
     ("save_pre", _on_save),
     ("load_pre", unregister),
-    ("load_post", _on_reload),
-    ("undo_post", _on_reload),
-    ("redo_post", _on_reload),
-    ("render_init", _rendering(True)),
-    ("render_complete", _rendering(False)),
-    ("render_cancel", _rendering(False)),
+    ("load_post", _on_load),
+    ("undo_post", _on_undo),
+    ("redo_post", _on_undo),
+    ("render_init", _on_render),
+    ("render_complete", _after_render),
+    ("render_cancel", _after_render),
 )

@@ -126,17 +126,20 @@ def _modifier_of(school: bpy.types.Object) -> bpy.types.NodesModifier:
     return ours[0] if ours else school.modifiers.new(_MODIFIER, "NODES")
 
 
-def update(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
-    """Makes the school's nodes if it has none, and gives them new poses if the fish has changed."""
+def update(school: bpy.types.Object, evaluated: bpy.types.Object | None) -> None:
+    """Makes the school's nodes if it has none, and gives them new poses if the fish has changed.
+
+    `evaluated` comes from `prototypes.evaluated_model`.
+    """
     modifier = _modifier_of(school)
     tree = modifier.node_group
     if tree and _SIGNATURE not in tree:
         return  # the artist draws the points with a node tree of their own
-    signature = prototypes.signature(school, depsgraph, tree[_SIGNATURE] if tree else "")
+    signature = prototypes.signature(school, evaluated)
     if tree is None:
-        modifier.node_group = _new_tree(prototypes.pose_meshes(school, depsgraph))
+        modifier.node_group = _new_tree(prototypes.pose_meshes(school, evaluated))
     elif tree[_SIGNATURE] != signature and (parts := _parts_of(tree)):
-        meshes = prototypes.pose_meshes(school, depsgraph)
+        meshes = prototypes.pose_meshes(school, evaluated)
         if {tree[_SIGNATURE], signature} <= prototypes.BUILT_IN:
             _copy_materials(parts, meshes)
         _make_single_user(modifier, parts)

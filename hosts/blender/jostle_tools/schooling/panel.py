@@ -1,30 +1,56 @@
 """The Jostle tab of the sidebar, for the active school or the one that the active locator leads."""
 
 import textwrap
+from collections.abc import Callable
 
 import bpy
 
-from . import sampling
-from .handlers import active_school
-from .settings import CONTROLS
+from . import misses, takes
+from .census import active_school
+from .description import has_surface
+from .settings import CONTROLS, DIRECTIONS, FISH_CONTROLS
 from .simulation import simulation_of
 
-#: The group of the engine's controls that the main panel shows.
-_MAIN = "Number"
-#: Blender's own properties, which follow the engine's controls in each section.
+#: The main panel has only these, and the rest are folded away.
+MAIN = ("count", "speed", "height", "locator")
+#: Each section has the engine's controls of its group, and then these.
 _OWN = {
-    _MAIN: ("locator", "path"),
-    "Group": ("start_frame",),
+    "Motion": ("path",),
+    "Group": ("seed", "start_frame"),
+    "Shape": ("shape_mesh",),
     "Fish": ("fish", "forward", "back", "cone"),
-    "Water": ("swell_angle", "water", "splashes"),
+    "Water": ("swell_angle", "splashes", "water", "use_surface"),
     "Avoidance": ("obstacles",),
+    "Bursts": (),
     "Single Fish": ("show_ids",),
 }
-_SECTIONS = {
-    title: [*(name for name, spec in CONTROLS.items() if spec.group == title), *_OWN.get(title, ())]
-    for title in (*(spec.group for spec in CONTROLS.values()), *_OWN)
+_GROUPS = {name: spec.group for name, spec in (CONTROLS | DIRECTIONS).items() if name not in (*MAIN, "seed")}
+SECTIONS = {
+    title: [*(name for name, group in _GROUPS.items() if group == title), *_OWN.get(title, ())]
+    for title in (*_OWN, *_GROUPS.values())
 }
-_LISTS = {"Avoidance": ("repellers", "Add Repeller"), "Single Fish": ("overrides", "Override a Fish")}
+#: At an interface scale of 1, a letter is about this many pixels wide, and an icon and the margins this many.
+_LETTER, _MARGINS = 6.2, 70
+
+
+def _say(layout: bpy.types.UILayout, text: str, icon: str) -> None:
+    """Blender's labels do not wrap."""
+    context, lines = bpy.context, layout.column(align=True)
+    pixels = context.region.width / context.preferences.system.ui_scale if context.region else 0
+    lines.scale_y = 0.8
+    for k, line in enumerate(textwrap.wrap(text, max(int((pixels - _MARGINS) / _LETTER), 20))):
+        lines.label(text=line, icon="BLANK1" if k else icon)
+
+
+def messages(school: bpy.types.Object, scene: bpy.types.Scene) -> list[tuple[str, str]]:
+    """Returns all that the main panel says of a school, each sentence with its icon. It computes nothing."""
+    simulation, search = simulation_of(school), misses.search_of(school, scene)
+    said = [(simulation.error, "CANCEL")] if simulation.error else []
+    said += [(f'Waiting to sample "{name}".', "TIME") for name in simulation.awaited[:1]]
+    said += [(sentence, "ERROR") for sentence in search.sentences] if search else []
+    if search and not search.is_done:
+        said.append(("Looking for misses, while nothing plays.", "TIME"))
+    return said + [(note, "INFO") for note in simulation.notes]
 
 
 class _Panel(bpy.types.Panel):
@@ -33,6 +59,8 @@ class _Panel(bpy.types.Panel):
 
 class SchoolPanel(_Panel):
     bl_idname, bl_label = "JOSTLE_PT_school", "Fish School"
+    #: A collection of a hundred wire cutters must not push the sections out of sight.
+    MOST_MESSAGES = 6
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, school = self.layout, active_school(context)
@@ -40,45 +68,115 @@ class SchoolPanel(_Panel):
             layout.operator("jostle.add_school", text="Add Fish School", icon="MOD_OCEAN")
             return
         layout.use_property_split = True
-        for k, line in enumerate(textwrap.wrap(simulation_of(school).error, 36)):
-            layout.label(text=line, icon="BLANK1" if k else "ERROR")
-        for name in _SECTIONS[_MAIN]:
+        for name in MAIN:
             layout.prop(school.jostle_school, name)
-        if len(sampling.track(school, "take")[0]):
+        if takes.can_record(school) and len(takes.take_of(school)[0]):
             layout.operator("jostle.clear_take", icon="REC")
         row = layout.row()
         row.operator("jostle.refresh_school")
         row.operator("jostle.bake_school", text="Bake")
+        said = messages(school, context.scene)
+        for text, icon in said[: self.MOST_MESSAGES]:
+            _say(layout, text, icon)
+        if len(said) > self.MOST_MESSAGES:
+            _say(layout, f"And {len(said) - self.MOST_MESSAGES} more, which a bake lists.", "INFO")
+        if notice := simulation_of(school).notice:
+            _say(box := layout.box(), notice, "INFO")
+            box.operator("jostle.dismiss_school_notice")
 
 
-def _draw_list(layout: bpy.types.UILayout, settings: bpy.types.PropertyGroup, which: str, label: str) -> None:
-    for k, entry in enumerate(getattr(settings, which)):
+def _button(layout: bpy.types.UILayout, text: str, which: str, remove: int = -1, override: int = 0) -> None:
+    call = layout.operator("jostle.edit_list", text=text, icon="ADD" if remove < 0 else "X")
+    call.which, call.remove, call.override = which, remove, override
+
+
+def _rows(
+    layout: bpy.types.UILayout, owner: bpy.types.PropertyGroup, which: str, add: str, override: int = 0
+) -> None:
+    """Draws a list whose entries have an object, a frame or both."""
+    rows = layout.column(align=True)
+    rows.use_property_split = False
+    for k, entry in enumerate(getattr(owner, which)):
+        row = rows.row(align=True)
+        if has_object := hasattr(entry, "object"):
+            row.prop(entry, "object", text="")
+        if hasattr(entry, "frame"):
+            cell = row.row(align=True)
+            cell.scale_x = 0.45 if has_object else 1
+            cell.prop(entry, "frame", text="" if has_object else "Frame")
+        _button(row, "", which, k, override)
+    _button(rows, add, which, override=override)
+
+
+def _shape(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
+    _rows(layout, school.jostle_school, "mesh_changes", "Change Mesh at This Frame")
+
+
+def _water(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
+    if has_surface(school.jostle_school):
+        layout.prop(school.jostle_school, "surface_step")
+        _say(layout, simulation_of(school).stored, "FILE_CACHE")
+
+
+def _avoidance(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
+    for k, entry in enumerate(school.jostle_school.repellers):
         box = layout.box()
-        for name in type(entry).__annotations__:
+        for name in ("object", "radius", "startle"):
+            box.prop(entry, name)
+        _button(box, "Remove", "repellers", k)
+    _button(layout, "Add Repeller", "repellers")
+    _rows(layout, school.jostle_school, "yields_to", "Yield to a School")
+
+
+def _bursts(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
+    _rows(layout, school.jostle_school, "bursts", "Burst at This Frame")
+
+
+def _single_fish(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
+    layout.operator("jostle.pick_fish", icon="EYEDROPPER")
+    for k, entry in enumerate(school.jostle_school.overrides):
+        box = layout.box()
+        box.prop(entry, "fish")
+        for name in FISH_CONTROLS:
+            if hasattr(entry, f"use_{name}"):
+                box.prop(entry, f"use_{name}")
             if getattr(entry, f"use_{name}", True):
                 box.prop(entry, name)
-        call = box.operator("jostle.edit_list", text="Remove", icon="X")
-        call.which, call.remove = which, k
-    layout.operator("jostle.edit_list", text=label, icon="ADD").which = which
+        # The single cue of version 1 is shown only where it is in use.
+        for name in ("target", *["use_leap", "leap"] * entry.use_leap):
+            box.prop(entry, name)
+        _rows(box, entry, "cues", "Leap at This Frame", k)
+        _rows(box, entry, "marks", "Mark at This Frame", k)
+        _button(box, "Remove", "overrides", k)
+    _button(layout, "Override a Fish", "overrides")
+
+
+_EXTRAS: dict[str, Callable[[bpy.types.UILayout, bpy.types.Object], None]] = {
+    "Shape": _shape,
+    "Water": _water,
+    "Avoidance": _avoidance,
+    "Bursts": _bursts,
+    "Single Fish": _single_fish,
+}
 
 
 def _section(title: str) -> type:
     def draw(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
         if school := active_school(context):
             panel.layout.use_property_split = True
-            for name in _SECTIONS[title]:
+            for name in SECTIONS[title]:
                 panel.layout.prop(school.jostle_school, name)
-            if title in _LISTS:
-                _draw_list(panel.layout, school.jostle_school, *_LISTS[title])
+            if title in _EXTRAS:
+                _EXTRAS[title](panel.layout, school)
 
     members = {
         "bl_label": title,
         "bl_parent_id": SchoolPanel.bl_idname,
-        "bl_options": set() if title == "Motion" else {"DEFAULT_CLOSED"},
+        "bl_options": {"DEFAULT_CLOSED"},
         "poll": classmethod(lambda _, context: active_school(context) is not None),
         "draw": draw,
     }
     return type(f"JOSTLE_PT_{title.lower().replace(' ', '_')}", (_Panel,), members)
 
 
-CLASSES = (SchoolPanel, *(_section(title) for title in _SECTIONS if title != _MAIN))
+CLASSES = (SchoolPanel, *map(_section, SECTIONS))

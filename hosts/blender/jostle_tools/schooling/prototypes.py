@@ -1,12 +1,14 @@
 """The meshes that a school instances: its fish in each pose, a droplet and rings."""
 
+import contextlib
 import hashlib
 
 import bmesh
 import bpy
 import numpy as np
 
-from ..common import Floats, column, jostle, placement
+from ..common import Floats, column, jostle
+from . import stepping
 
 POSES = 31
 DROPLET = POSES
@@ -38,22 +40,38 @@ def _points_of(evaluated: bpy.types.Object) -> Floats:
     """Turned and scaled as the artist sees them: an imported mesh usually lies on its side in its object."""
     points = column(evaluated.data.vertices, "co", np.float32, 3)
     if not len(points):
-        raise ValueError(f'the fish "{evaluated.name}" has no vertices')
-    return np.asarray(points @ np.array(placement(evaluated.original))[:3, :3].T)
+        raise ValueError("the fish's Mesh has no vertices")
+    return np.asarray(points @ np.array(evaluated.matrix_world)[:3, :3].T)
 
 
-def fish_of(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> tuple[bpy.types.Mesh, Floats]:
+def model_of(school: bpy.types.Object) -> bpy.types.Object | None:
+    """Returns the artist's own fish, if that is what the school shows."""
+    return None if school.jostle_school.cone else school.jostle_school.fish
+
+
+def evaluated_model(
+    school: bpy.types.Object, scene: bpy.types.Scene
+) -> contextlib.AbstractContextManager[bpy.types.Object | None]:
+    """Gives the `evaluated` that the functions below take. It is None for a built-in fish."""
+    model = model_of(school)
+    return (
+        stepping.at_rest(model, scene, school.jostle_school.start_frame)
+        if model
+        else contextlib.nullcontext()
+    )
+
+
+def fish_of(school: bpy.types.Object, evaluated: bpy.types.Object | None) -> tuple[bpy.types.Mesh, Floats]:
     """A new mesh of the straight fish, with its materials, and its points in each pose."""
     settings = school.jostle_school
-    if settings.fish and not settings.cone:
+    if evaluated:
         if settings.forward[1] == settings.back[1]:
             raise ValueError("the fish's Nose and Back must be different axes")
-        evaluated = settings.fish.evaluated_get(depsgraph)
         points, back = _points_of(evaluated), _direction(settings.back)
         nose = jostle.guess_nose(points, back) if settings.forward == "AUTO" else _direction(settings.forward)
         body = jostle.FishBody(jostle.Mesh(points, []), nose, back)
         mesh = bpy.data.meshes.new_from_object(evaluated)
-        if placement(settings.fish).is_negative:
+        if evaluated.matrix_world.is_negative:
             mesh.flip_normals()
         mesh.vertices.foreach_set("co", body.mesh.points.astype(np.float32).ravel())
     else:
@@ -80,23 +98,20 @@ def splash_meshes() -> list[bpy.types.Mesh]:
     return made
 
 
-def signature(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph, old: str) -> str:
+def signature(school: bpy.types.Object, evaluated: bpy.types.Object | None) -> str:
     """Returns a text that changes whenever the poses must be made again."""
     settings = school.jostle_school
-    if settings.cone or not settings.fish:
+    if evaluated is None:
         return "cone" if settings.cone else "fish"
     choice = f"{settings.fish.name} {settings.forward} {settings.back} "
-    if old.startswith(choice) and not settings.fish.visible_get(view_layer=depsgraph.view_layer):
-        return old  # Blender may not run the modifiers of a mesh that has been put away
-    evaluated = settings.fish.evaluated_get(depsgraph)
     data = evaluated.data
     looks = f"{len(data.polygons)}{[m and m.name for m in data.materials]}"
     return choice + hashlib.sha1(_points_of(evaluated).tobytes() + looks.encode()).hexdigest()
 
 
-def pose_meshes(school: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> list[bpy.types.Mesh]:
+def pose_meshes(school: bpy.types.Object, evaluated: bpy.types.Object | None) -> list[bpy.types.Mesh]:
     """Returns a new mesh of the fish for each pose."""
-    first, poses = fish_of(school, depsgraph)
+    first, poses = fish_of(school, evaluated)
     meshes = [first, *(first.copy() for _ in poses[1:])]
     for mesh, points in zip(meshes, poses, strict=True):
         mesh.vertices.foreach_set("co", points.astype(np.float32).ravel())

@@ -15,15 +15,18 @@ from bpy.props import (
 
 from ..common import ROLE, jostle
 from ..controls import offered, property_of
+from . import proportions
 
-#: Of the stored form: these properties, and the sampled keys.
-VERSION = 1
+#: Of the stored form: these properties, and the take. Version 1 also kept sampled keys beside the take.
+VERSION = 2
 #: The engine's controls, by the names of their properties. The classes below declare only Blender's own.
 CONTROLS, FISH_CONTROLS = offered(jostle.controls.SCHOOL), offered(jostle.controls.OVERRIDE)
+#: These are the school's too, but are no settings of the engine's.
+DIRECTIONS = offered(jostle.controls.SHAPE) | offered(jostle.controls.BURST)
 KEYABLE = [name for name, spec in CONTROLS.items() if spec.keyable]
 #: Where a fish's own value does not start at the school's default.
 _OWN_DEFAULTS = {"height": 3}
-_DIRECTIONS = [(name, name, "", k) for k, name in enumerate(("+X", "+Y", "+Z", "-X", "-Y", "-Z"))]
+_AXES = [(name, name, "", k) for k, name in enumerate(("+X", "+Y", "+Z", "-X", "-Y", "-Z"))]
 
 
 def is_school(obj: bpy.types.Object | None) -> bool:
@@ -46,6 +49,41 @@ def _fit_width(settings: "JostleSchool", _context: bpy.types.Context) -> None:
     settings.width = girth / length if length else 0.2
 
 
+def _frame(description: str) -> Any:
+    return IntProperty(name="Frame", default=48, description=description, options=set())
+
+
+def _shape_mesh(name: str) -> Any:
+    return _object(name, "A closed mesh or a text for the fish to fill. Its place does not matter")
+
+
+class JostleBurst(bpy.types.PropertyGroup):
+    frame: _frame("The whole school begins to leave the water at this frame")
+
+
+class JostleCue(bpy.types.PropertyGroup):
+    frame: _frame("The fish leaves the water at this frame")
+
+
+class JostleMark(bpy.types.PropertyGroup):
+    object: _object("Mark", "Where the fish is at that frame. A mark in the air is the top of a leap")
+    frame: _frame("The fish is on the mark at this frame")
+
+
+class JostleMeshChange(bpy.types.PropertyGroup):
+    object: _shape_mesh("Mesh")
+    frame: _frame("From this frame on, the shape Mesh means this object")
+
+
+class JostleLeader(bpy.types.PropertyGroup):
+    object: PointerProperty(
+        name="School",
+        description="These fish keep clear of that school, which takes no notice of them",
+        type=bpy.types.Object,
+        poll=lambda entry, obj: is_school(obj) and obj != entry.id_data,
+    )
+
+
 class JostleRepeller(bpy.types.PropertyGroup):
     object: _object("Object", "A predator or a boat")
     radius: FloatProperty(
@@ -61,14 +99,20 @@ class JostleRepeller(bpy.types.PropertyGroup):
 
 
 class JostleOverride(bpy.types.PropertyGroup):
-    fish: IntProperty(name="Fish", min=0, description="Its id; turn on Show Ids to see them", options=set())
+    fish: IntProperty(name="Fish", min=0, description="Its number, which Show Ids shows", options=set())
     use_leap: BoolProperty(name="Leap on Cue", options=set())
     leap: IntProperty(name="Leap at Frame", default=48, options=set())
     target: _object("Target", "Its own locator")
+    cues: CollectionProperty(type=JostleCue)
+    marks: CollectionProperty(type=JostleMark)
 
 
 class JostleSchool(bpy.types.PropertyGroup):
+    # A file leaves out a value that is at its default, so these defaults are what the oldest files mean.
     version: IntProperty(default=1, options={"HIDDEN"})
+    motion: IntProperty(default=1, options={"HIDDEN"})
+    laid_out_for: FloatProperty(default=1, options={"HIDDEN"})
+
     locator: _object("Locator", "Leads the school. Animate it, or drag it during playback")
     path: _object("Path", "A curve to swim along, instead of following the locator", "CURVE")
     start_frame: IntProperty(
@@ -83,23 +127,43 @@ class JostleSchool(bpy.types.PropertyGroup):
         default="AUTO",
         options=set(),
         description="The way that the mesh faces, as it stands in the world",
-        items=[*_DIRECTIONS, ("AUTO", "Guess", "Along its length, toward the thicker end", 6)],
+        items=[*_AXES, ("AUTO", "Guess", "Along its length, toward the thicker end", 6)],
     )
     back: EnumProperty(
         name="Back",
         default="+Z",
         options=set(),
         description="The way that its back points in the world",
-        items=_DIRECTIONS,
+        items=_AXES,
     )
     cone: BoolProperty(name="Cone Stand-in", options=set())
 
     obstacles: PointerProperty(
-        name="Obstacles", type=bpy.types.Collection, description="Meshes to avoid. They must not be animated"
+        name="Obstacles", type=bpy.types.Collection, description="Things to avoid, still or animated"
     )
     repellers: CollectionProperty(type=JostleRepeller)
+    yields_to: CollectionProperty(type=JostleLeader)
 
-    water: _object("Water", "Its height is the water level")
+    shape_mesh: _shape_mesh("Shape Mesh")
+    mesh_changes: CollectionProperty(type=JostleMeshChange)
+    bursts: CollectionProperty(type=JostleBurst)
+
+    water: _object(
+        "Water", "Any mesh, such as one with an Ocean modifier. Beyond it, its origin is the level"
+    )
+    use_surface: BoolProperty(
+        name="Follow Its Surface",
+        description="Leaps and splashes follow the water's mesh. Otherwise only its origin counts",
+        options=set(),
+    )
+    surface_step: IntProperty(
+        name="Frame Step",
+        default=1,
+        min=1,
+        max=100,
+        description="The water is sampled this many frames apart. A longer step stores less",
+        options=set(),
+    )
     swell_angle: FloatProperty(
         name="Swell Direction", min=-7, max=7, unit="ROTATION", description="From the X axis", options=set()
     )
@@ -119,15 +183,31 @@ def _fish_properties() -> Iterator[tuple[str, Any]]:
             yield name, property_of(spec)
 
 
-JostleSchool.__annotations__ |= {name: property_of(spec) for name, spec in CONTROLS.items()}
-# The panel shows an override's properties in this order, with the fish's id first.
-JostleOverride.__annotations__ = {"fish": None, **dict(_fish_properties()), **JostleOverride.__annotations__}
+def _overridable(declared: Any) -> Any:
+    """Without this, a library override loses the property when its file is opened again."""
+    flags = {"LIBRARY_OVERRIDABLE", *(["USE_INSERTION"] if declared.function is CollectionProperty else [])}
+    return declared.function(**declared.keywords | {"override": flags})
 
-CLASSES = (JostleRepeller, JostleOverride, JostleSchool)
+
+_CHANGES: dict[str, dict[str, Any]] = {
+    "length": {"update": proportions.follow_length},
+    "shape": {"options": {"ANIMATABLE"}},
+}
+JostleSchool.__annotations__ |= {
+    name: property_of(spec, **_CHANGES.get(name, {})) for name, spec in (CONTROLS | DIRECTIONS).items()
+}
+JostleOverride.__annotations__ |= dict(_fish_properties())
+
+CLASSES = (
+    *(JostleBurst, JostleCue, JostleMark, JostleMeshChange, JostleLeader),
+    *(JostleRepeller, JostleOverride, JostleSchool),
+)
+for _class in CLASSES:
+    _class.__annotations__ = {name: _overridable(one) for name, one in _class.__annotations__.items()}
 
 
 def register() -> None:
-    bpy.types.Object.jostle_school = PointerProperty(type=JostleSchool)
+    bpy.types.Object.jostle_school = _overridable(PointerProperty(type=JostleSchool))
 
 
 def unregister() -> None:

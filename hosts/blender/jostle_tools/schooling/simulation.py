@@ -1,118 +1,180 @@
-"""Describes a school to the engine's shot, which is only a cache: everything it needs is in the file."""
+"""Keeps the engine's shot for each school up to date. It is only a cache of what is in the file."""
 
-from typing import Any, TypeAlias
+import enum
+import math
+import re
 
 import bpy
-import numpy as np
-from mathutils import geometry
 
-from ..common import UP, Floats, fcurves, jostle, placement
-from ..reader import SceneReader
-from . import sampling
-from .settings import CONTROLS, FISH_CONTROLS, KEYABLE
+from ..common import frames_a_second, jostle
+from . import fingerprints, instancer, prototypes, readings, takes
+from .description import Obstacles, describe
+from .inputs import Inputs, Span
+from .settings import VERSION, is_school
 
-_Obstacles: TypeAlias = list[tuple[jostle.Mesh, Floats]]
-_TRANSFORMS = ("location", "rotation_", "scale", "delta_")
-
-
-def frames_a_second(scene: bpy.types.Scene) -> float:
-    return float(scene.render.fps / scene.render.fps_base)
+#: How the engine's refusals point at an entry of a list.
+_NUMBERED = re.compile(r"\w+\[\d+\]( matrices)?")
 
 
-def _path_of(curve: bpy.types.Object | None) -> tuple[Floats, bool]:
-    if curve is None or not curve.data.splines:
-        return np.zeros((0, 3)), False
-    spline = curve.data.splines[0]
-    knots = list(spline.bezier_points)
-    spans = zip(knots, knots[1:] + knots[:1] * spline.use_cyclic_u, strict=False)
-    points = [
-        p
-        for a, b in spans
-        for p in geometry.interpolate_bezier(a.co, a.handle_right, b.handle_left, b.co, 13)
-    ]
-    points += [point.co.xyz for point in spline.points]
-    matrix = placement(curve)
-    return np.array([matrix @ point for point in points]).reshape(-1, 3), spline.use_cyclic_u
+class Reach(enum.IntEnum):
+    """How much may be done to read a school's inputs, at the moment."""
 
-
-def _check_still(obj: bpy.types.Object | None) -> None:
-    """Where the school starts, and the water level, are settings: the engine takes no keys for them."""
-    while obj:
-        if any(curve.data_path.startswith(_TRANSFORMS) and not curve.mute for curve in fcurves(obj)):
-            raise ValueError(f'"{obj.name}" moves the school or its water; animate the locator instead')
-        obj = obj.parent
-
-
-def _changes_of(obj: bpy.types.Object, index: int) -> dict[str, Any]:
-    one = obj.jostle_school.overrides[index]
-    own = {
-        spec.name: getattr(one, name)
-        for name, spec in FISH_CONTROLS.items()
-        if getattr(one, f"use_{name}", True)
-    }
-    return own | {"target": sampling.track(obj, f"override {index}"), "leaps": [one.leap] * one.use_leap}
-
-
-def _describe(obj: bpy.types.Object, scene: bpy.types.Scene, obstacles: _Obstacles) -> jostle.ShotDescription:
-    """Reads the school's properties and its stored keys, and evaluates nothing, so a render may call it."""
-    settings = obj.jostle_school
-    _check_still(obj)
-    _check_still(settings.water)
-    keyed = {CONTROLS[name].name: sampling.track(obj, name) for name in KEYABLE}
-    path, closed = _path_of(settings.path)
-    return jostle.ShotDescription(
-        settings={spec.name: getattr(settings, name) for name, spec in CONTROLS.items()}
-        | {
-            "start": placement(obj).translation[:],
-            "start_time": settings.start_frame,
-            "water_level": placement(settings.water).translation.z if settings.water else 0,
-            "gravity": (scene.gravity.length or 9.81) / scene.unit_settings.scale_length,
-            "up": UP,
-        },
-        keys={name: (frames, rows[:, 0]) for name, (frames, rows) in keyed.items()},
-        target=sampling.track(obj, "locator"),
-        take=sampling.track(obj, "take"),
-        path=path,
-        closed=closed,
-        repellers=[
-            jostle.Repeller(*sampling.track(obj, f"repeller {k}"), one.radius, one.startle)
-            for k, one in enumerate(settings.repellers)
-            if one.object
-        ],
-        overrides={one.fish: _changes_of(obj, k) for k, one in enumerate(settings.overrides)},
-        obstacles=obstacles,
-        swell_angle=settings.swell_angle,
-        fps=frames_a_second(scene),
-        in_body_lengths=True,
-        lenient=True,
-    )
+    CURVES = 0  # Nothing may be evaluated.
+    SCRATCH_SCENE = 1
+    REAL_SCENE = 2
 
 
 class Simulation:
+    """One school's shot, and what is known of its inputs.
+
+    Attributes:
+        error: Why the school does not swim.
+        notice: What is said once about a school from another release.
+        awaited: The names of the objects that must be sampled before the shot is up to date.
+        stored: A sentence that says what the water stores.
+    """
+
     def __init__(self) -> None:
         self.shot = jostle.Shot()
-        self.error = ""
-        self.shown: object = None  # what the points were last written for
-        self.locator_seen: tuple[float, ...] | None = None
-        self.obstacles: _Obstacles | None = None  # until they have been read
+        self.description: jostle.ShotDescription | None = None
+        self.error = self.notice = self.stored = ""
+        self.awaited: list[str] = []
+        self.shown: object = None  # What the points were last written for.
+        self.state: object = (
+            None  # It changes whenever the fish may, also through a school that they yield to.
+        )
+        self._locator_seen: tuple[float, ...] | None = None
+        self._read_for: object = None
+        self._fish_read_for: object = None
+        self._holds_until = math.inf  # The last frame that every input was sampled to.
+        self._refusal = ""
+        self._obstacles: Obstacles | None = None
+        self._passes: list[Inputs] = []  # Those of the latest description.
+        self._held: list[object] = []  # Keeps alive all that was read, until a description succeeds.
 
     @property
     def school(self) -> jostle.School:
         return self.shot.school
 
-    def read_obstacles(self, obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph) -> None:
-        found = []
-        if collection := obj.jostle_school.obstacles:
-            reader = SceneReader(depsgraph, None, collection.all_objects)
-            found = [
-                (reader.scene.mesh(id), reader.scene.matrix(id))
-                for ids in reader.ids_of.values()
-                for id in ids
-            ]
-        self.obstacles = found
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for inputs in self._passes for note in inputs.notes))
 
-    def update(self, obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
-        self.shot.update(_describe(obj, scene, self.obstacles or []))
+    @property
+    def readings(self) -> list[readings.Reading]:
+        return [reading for inputs in self._passes for reading in inputs.used.values()]
+
+    def doubt(self, edited: set[int] | None = None) -> None:
+        """Has the inputs read again that depend on the data blocks at these addresses, or all of them."""
+        if edited is None or self._refusal or any(not edited.isdisjoint(one.blocks) for one in self._passes):
+            self._read_for = None
+        if edited is None or (self._obstacles and not edited.isdisjoint(self._obstacles.inputs.blocks)):
+            self._obstacles = None
+
+    def start_over(self) -> None:
+        """After undo the file may hold other points and poses, and the locator was not moved by hand."""
+        self._locator_seen = self.shown = self._fish_read_for = None
+        self.doubt()
+
+    def steer(self, obj: bpy.types.Object, scene: bpy.types.Scene, is_playing: bool) -> None:
+        """A free locator that moves during playback is recorded. Any other move ends the take."""
+        now = takes.free_place(obj.jostle_school.locator)
+        seen, self._locator_seen = self._locator_seen, now
+        if seen and now and seen != now and is_playing:
+            takes.record(obj, seen, now, scene.frame_current_final, frames_a_second(scene))
+            self._read_for = None
+        elif (now is None or seen not in (None, now)) and takes.clear(obj):
+            self._read_for = None
+
+    def upgrade(self, obj: bpy.types.Object) -> None:
+        settings = obj.jostle_school
+        if settings.version > VERSION:  # This comes before anything that it stores is touched.
+            raise ValueError("this school was saved by a newer Jostle")
+        if settings.version < VERSION:
+            takes.drop_sampled_keys(obj)
+            settings.version = VERSION
+        if notice := jostle.motion_notice(settings.motion):
+            self.notice, settings.motion = notice, jostle.SCHOOL_MOTION
+
+    def update(self, obj: bpy.types.Object, scene: bpy.types.Scene, reach: Reach) -> None:
+        """The schools that it yields to must be up to date. If nothing was edited, this is quick."""
+        leaders = [simulation_of(one) for one in leaders_of(obj)]
+        span, own = Span.of(obj, scene), fingerprints.of_settings(obj)
+        scenery = fingerprints.of_property(scene, "gravity").digest, span.fps, scene.as_pointer()
+        wanted = own, scenery, [(one, one.shot.revision) for one in leaders]
+        if span.needed > self._holds_until:
+            self.doubt()
+        if wanted != self._read_for or (self.awaited and reach > Reach.CURVES):
+            self._read_for, self._refusal, self.awaited = wanted, "", []
+            fingerprints.forget({obj.as_pointer()})
+            try:
+                self._read(obj, scene, span, reach, [one.school for one in leaders])
+                self._read_fish(obj, scene, reach)
+            except ValueError as error:
+                self._refusal = str(error)
+            except BaseException:
+                self._read_for = None
+                raise
+            self._holds_until = min((one.last for one in self.readings), default=math.inf)
+        if self._refusal:
+            raise ValueError(self._refusal)
+        self.state = self.shot.revision, [one.state for one in leaders]
+
+    def _describe(
+        self, obj: bpy.types.Object, scene: bpy.types.Scene, span: Span, leaders: list[jostle.School]
+    ) -> jostle.ShotDescription:
+        collection, inputs = obj.jostle_school.obstacles, Inputs(span)
+        obstacles = Obstacles(collection, span)
+        if self._obstacles and self._obstacles.source == obstacles.source:
+            obstacles = self._obstacles
+        self._passes = [inputs, obstacles.inputs]
+        if obstacles is not self._obstacles:
+            obstacles.read(collection)
+            self._obstacles = None if obstacles.inputs.requests else obstacles
+        description, self.stored = describe(obj, scene, inputs, obstacles, leaders)
+        return description
+
+    def _read(
+        self,
+        obj: bpy.types.Object,
+        scene: bpy.types.Scene,
+        span: Span,
+        reach: Reach,
+        leaders: list[jostle.School],
+    ) -> None:
+        description = self._describe(obj, scene, span, leaders)
+        if requests := [one for inputs in self._passes for one in inputs.requests.values()]:
+            if reach < max(Reach.REAL_SCENE if one.is_simulated else Reach.SCRATCH_SCENE for one in requests):
+                self.awaited = sorted({one.sampler.obj.name for one in requests})
+                return
+            self._held += readings.sample(requests, scene)
+            description = self._describe(obj, scene, span, leaders)
+        self._held = [*self._passes]
+        try:
+            self.shot.update(description)
+        except ValueError as error:
+            names = self._passes[0].names | self._passes[1].names
+            raise ValueError(_NUMBERED.sub(lambda one: names.get(one[0], one[0]), str(error))) from None
+        self.description = description
+
+    def _read_fish(self, obj: bpy.types.Object, scene: bpy.types.Scene, reach: Reach) -> None:
+        settings, model = obj.jostle_school, prototypes.model_of(obj)
+        wanted: tuple[object, ...] = ()
+        if obj.library:  # Its poses are the library's.
+            return
+        if model:
+            fingerprint = fingerprints.of_whole(model)
+            self._passes[0].blocks |= fingerprint.blocks
+            materials = [slot.name for slot in model.material_slots]
+            wanted = fingerprint.digest, materials, settings.forward, settings.back, len(obj.modifiers)
+            if wanted == self._fish_read_for:
+                return
+            if reach == Reach.CURVES:
+                self.awaited.append(model.name)
+                return
+        with prototypes.evaluated_model(obj, scene) as evaluated:
+            instancer.update(obj, evaluated)
+        self._fish_read_for = wanted
 
 
 _simulations: dict[str, Simulation] = {}
@@ -120,9 +182,33 @@ _simulations: dict[str, Simulation] = {}
 
 def simulation_of(obj: bpy.types.Object) -> Simulation:
     """By name, since undo moves objects in memory."""
-    return _simulations.setdefault(obj.name_full, Simulation())
+    if obj.name_full not in _simulations:
+        _simulations[obj.name_full] = Simulation()
+    return _simulations[obj.name_full]
+
+
+def all_simulations() -> list[Simulation]:
+    return list(_simulations.values())
 
 
 def forget_all_but(schools: list[bpy.types.Object]) -> None:
     for name in _simulations.keys() - {obj.name_full for obj in schools}:
         del _simulations[name]
+
+
+def leaders_of(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    chosen = list(dict.fromkeys(one.object for one in obj.jostle_school.yields_to if one.object))
+    for one in chosen:
+        if not is_school(one):
+            raise ValueError(f'"{obj.name}" yields to "{one.name}", which is no school')
+    return chosen
+
+
+def with_leaders(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    """Returns the school and all that it depends on, each after those that it yields to."""
+    schools = [obj]
+    for school in schools:  # The list grows as it is walked.
+        schools += [leader for leader in leaders_of(school) if leader not in schools]
+    by_name = {school.name_full: school for school in schools}
+    graph = {name: [leader.name_full for leader in leaders_of(school)] for name, school in by_name.items()}
+    return [by_name[name] for name in jostle.yielding_order(graph, obj.name_full)]

@@ -8,10 +8,12 @@ it. So we note every property that a change of frame can write, and put back tho
 import contextlib
 import functools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import bpy
+
+from .curves import curves_of_action, strips_of
 
 #: A property, as a struct and the data path from it.
 _Property: TypeAlias = tuple[bpy.types.bpy_struct, str]
@@ -30,17 +32,9 @@ def _data_blocks() -> Iterator[bpy.types.ID]:
                 yield tree
 
 
-def _nested(strips: Iterable[bpy.types.NlaStrip]) -> Iterator[bpy.types.NlaStrip]:
-    for strip in strips:
-        yield strip
-        yield from _nested(strip.strips)
-
-
 def _keyed_paths(action: bpy.types.Action) -> list[str]:
     """Covers every slot of a layered action: noting a property that is not animated does no harm."""
-    layers = getattr(action, "layers", ())
-    bags = [bag for layer in layers for strip in layer.strips for bag in strip.channelbags] or [action]
-    paths = {curve.data_path for bag in bags for curve in getattr(bag, "fcurves", ())}
+    paths = {curve.data_path for curve in curves_of_action(action)}
     return sorted({re.sub(r"\[\d+\]$", "", path) for path in paths})  # an array is noted whole
 
 
@@ -48,7 +42,7 @@ def _animated() -> Iterator[_Property]:
     paths_of = functools.cache(_keyed_paths)
     for block in _data_blocks():
         if animation := getattr(block, "animation_data", None):
-            strips = [strip for track in animation.nla_tracks for strip in _nested(track.strips)]
+            strips = [strip for track in animation.nla_tracks for strip in strips_of(track)]
             yield from ((strip, curve.data_path) for strip in strips for curve in strip.fcurves)
             # While a strip is being tweaked, Blender does not say which action it has set aside.
             actions = set(bpy.data.actions) if animation.use_tweak_mode else {animation.action}
@@ -61,15 +55,15 @@ def _animated() -> Iterator[_Property]:
             yield from ((point, name) for name in ("co", "handle_left", "handle_right", "weight"))
 
 
-def _frozen(value: Any) -> Any:
+def frozen(value: Any) -> Any:
     """Copies a vector or an array, which would otherwise go on showing the property's latest value."""
     if isinstance(value, str | bpy.types.bpy_struct) or not hasattr(value, "__getitem__"):
         return value
-    return tuple(map(_frozen, value))
+    return tuple(map(frozen, value))
 
 
 def _read(root: bpy.types.bpy_struct, path: str) -> Any:
-    return _frozen(root.path_resolve(path))
+    return frozen(root.path_resolve(path))
 
 
 def _write(root: bpy.types.bpy_struct, path: str, value: Any) -> None:
