@@ -101,10 +101,12 @@ struct SwimCandidate {
   }
 };
 
-bool hasRoomToTurn(const Config& config, const Fish& fish, const Knot& now) {
-  const Vec3 across = leftOf(headingOf(now.nose())) * (fish.size / 2);
-  return config.obstacles.empty() ||
-         config.obstacles.isClear(now.position - across, now.position + across, fish.size * config.width / 2);
+/// Returns whether a fish has obstacles on both sides, too near for it to turn round between them.
+bool isInSlot(const Config& config, const Fish& fish, const Knot& now) {
+  const Vec3 left = leftOf(headingOf(now.nose()));
+  const auto to_left = config.obstacles.castRay(now.position, left, fish.size);
+  const auto to_right = to_left ? config.obstacles.castRay(now.position, -left, fish.size) : to_left;
+  return to_right && to_left->distance + to_right->distance < 1.1 * fish.size;
 }
 
 /// A fish that has been held up for a while may be wedged, or nose to nose with another that waits for it. It
@@ -116,7 +118,7 @@ void backOutIfStuck(const SwimContext& context, Fish& fish, const Knot& now, Des
     return;
   }
   // A fish in a slot too narrow to turn in backs straight on, for as long as it can, until it is out.
-  const bool in_slot = fish.held_up < 0 && !hasRoomToTurn(context.config, fish, now);
+  const bool in_slot = fish.held_up < 0 && isInSlot(context.config, fish, now);
   if (in_slot && now.speed < 0) fish.held_up = static_cast<std::int16_t>(-kBackingSeconds / tick);
   if (++fish.held_up * tick > kPatienceSeconds * (1 + 0.3 * fish.mood_trait))
     fish.held_up = static_cast<std::int16_t>(-kBackingSeconds / tick);
