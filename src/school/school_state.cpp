@@ -3,7 +3,6 @@
 #include "school/school_state.h"
 
 #include "base/check.h"
-#include "school/input_checks.h"
 #include "school/settings.h"
 
 namespace jostle {
@@ -11,8 +10,8 @@ namespace {
 
 /// The classic style has no ticks, so a follower reads it in steps of this many seconds.
 constexpr double kClassicSlabSeconds = 1.0 / 24;
-/// A follower looks ahead, so it may read a leader this many seconds past the latest time that a caller can.
-constexpr double kLeaderOvertime = 600;
+/// A follower looks ahead, so it may read a leader a little past the ten hours that a caller can.
+constexpr double kLatestLeaderSeconds = 36600;
 
 /// Takes all the locks, and never waits for one while it holds another. No order of taking them could rule
 /// out a deadlock, since one school's progress callback may call another school.
@@ -96,7 +95,10 @@ void School::State::catchUpWithLeaders() {
 std::vector<school::MovingCapsule> School::State::readLeader(LeaderLink& link, double begin, double end,
                                                              const Progress& progress) const {
   State& other = *link.leader;
-  checkedTime(other.config, begin - kLeaderOvertime, "the time of a school in yields_to");
+  if (begin > other.config.start_time + kLatestLeaderSeconds) {
+    refuse("yields_to has a school whose start_time is ", other.config.start_time,
+           ", but it may be at most ten hours before the time, which is ", begin);
+  }
   const school::Workers::CallScope scope(other.workers);
   const double start_time = other.config.start_time;
   const auto frameAt = [&](double time) {

@@ -296,6 +296,11 @@ def test_a_follower_can_be_cancelled_while_it_waits_for_its_leader():
     assert_same(made, follower(), 31)
 
 
+def test_a_leader_that_started_too_long_ago_is_refused():
+    with pytest.raises(ValueError, match="yields_to has a school whose start_time is -50000"):
+        milling(5, yields_to=[milling(5, start_time=-50000)]).at(0)
+
+
 def test_progress_may_not_call_a_school_that_is_joined_to_the_one_at_work():
     first, _, last = chain()
     for working, called in (last, first), (first, last):
