@@ -117,15 +117,19 @@ bool staysInWater(const Config& config, Trajectory trajectory, double time) {
   const Aabb box = boundsOfKnots(trajectory);
   if (config.water.bandOver(box, time).low > box.high.y) return true;
 
-  const auto excessAt = [&](Vec3 point) { return point.y - config.water.bandAt(point, time).low; };
-  const double now = excessAt(trajectory[0].position);
-  const double allowed = now > 0 ? now + kStrandedSlack : 0;
+  double height = trajectory[0].position.y;
+  double trough = config.water.bandAt(trajectory[0].position, time).low;
+  const double allowed = height > trough ? height - trough + kStrandedSlack : 0;
   for (std::size_t k = 0; k + 1 < trajectory.size(); ++k) {
     const Segment segment(trajectory, k, config.tick);
     const double way = length(trajectory[k + 1].position - trajectory[k].position);
     const int probes = 1 + static_cast<int>(way / kTrajectoryProbeStep);
     for (int probe = 1; probe <= probes; ++probe) {
-      if (excessAt(segment.position(static_cast<double>(probe) / probes)) > allowed) return false;
+      // A step may lie anywhere between two probes, so each must be under the troughs at both.
+      const Vec3 point = segment.position(static_cast<double>(probe) / probes);
+      const double last_height = std::exchange(height, point.y);
+      const double last_trough = std::exchange(trough, config.water.bandAt(point, time).low);
+      if (std::max(height, last_height) - std::min(trough, last_trough) > allowed) return false;
     }
   }
   return true;
