@@ -170,9 +170,16 @@ void Director::bidForGrant(const AssignmentContext& context, std::uint32_t strip
                           claimed);
   }
   if (!searches_) return;
+  const bool is_hero = role.assignment.hasDue(AppointmentKind::kMark);
+  if (is_hero && tick.cues[fish.id].claimed_variant < 0) {
+    // The mild plans failed even with no fish about, so the mark is likely to be out of reach. A few wild
+    // ones are all that it gets.
+    if (role.attempts > 0) return;
+    role.attempts = kClaimAttempts;
+  }
   if (role.attempts > 0) role.assignment.postponeSome();
   std::vector<Knot> knots;
-  for (auto n = role.assignment.hasDue(AppointmentKind::kMark) ? kLeastAttempts : attempts; n > 0; --n) {
+  for (auto n = is_hero ? kLeastAttempts : attempts; n > 0; --n) {
     const PlanVariant variant{role.attempts++, static_cast<std::uint64_t>(tick.index) + 1};
     const std::optional<Fish> leaper = role.assignment.plan(context, variant, knots);
     if (leaper && isClear(tick, role, *leaper, knots)) return auction_.bid(stripe, role.row, *leaper, knots);

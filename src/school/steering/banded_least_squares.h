@@ -25,13 +25,17 @@ class BandedLeastSquares {
 
   /// Adds the square of `weight` times `residual` to the cost. It depends on the points from `first` on.
   void add(std::size_t first, const Gradient& gradient, double residual, double weight) {
-    std::array<double, kWidth> slope{};
-    for (std::size_t k = 0; k < kWidth; ++k) slope[k] = weight * at(gradient[k / 3], static_cast<int>(k % 3));
+    std::array<double, 2 * kWidth> slope{};  // the zeros after it let every row be added whole
+    for (std::size_t k = 0; k < gradient.size(); ++k) {
+      slope[3 * k] = weight * gradient[k].x;
+      slope[3 * k + 1] = weight * gradient[k].y;
+      slope[3 * k + 2] = weight * gradient[k].z;
+    }
     cost_ += weight * residual * weight * residual;
     for (std::size_t i = 0; i < kWidth; ++i) {
       if (slope[i] == 0) continue;
       downhill_[3 * first + i] -= slope[i] * weight * residual;
-      for (std::size_t j = i; j < kWidth; ++j) rows_[3 * first + i][j - i] += slope[i] * slope[j];
+      for (std::size_t j = 0; j < kWidth; ++j) rows_[3 * first + i][j] += slope[i] * slope[i + j];
     }
   }
 

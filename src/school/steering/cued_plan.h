@@ -2,6 +2,7 @@
 // leap, or a swim through marks that may end in a leap.
 #pragma once
 
+#include "base/random.h"
 #include "school/steering/detour.h"
 #include "school/steering/steering.h"
 

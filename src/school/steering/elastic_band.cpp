@@ -53,13 +53,13 @@ constexpr double kLastHeadingWeight = 8;
 constexpr double kLeastSpareSpeed = 0.2;
 /// The weight of the waypoints and the limits in each stage.
 constexpr std::array kBandStiffness{6.0, 40.0, 400.0};
-constexpr int kBandSteps = 14;
-constexpr int kBandHalvings = 8;
+constexpr int kBandSteps = 12;
+constexpr int kBandHalvings = 6;
 /// Where the limits cannot be kept, the cost grows with the stiffness. A swim is given up if one stage
 /// multiplies its cost by this.
 constexpr double kHopelessGrowth = 15;
 /// A stage ends when a step saves less than this share of the cost.
-constexpr double kBandSettled = 1e-3;
+constexpr double kBandSettled = 4e-3;
 
 constexpr std::array<Vec3, 3> kBandAxes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
@@ -103,9 +103,7 @@ class ElasticBand {
  private:
   [[nodiscard]] double timeAt(std::size_t knot) const { return static_cast<double>(knot) * tick_; }
   [[nodiscard]] bool leaps() const { return request_.air_speed.has_value(); }
-  [[nodiscard]] double troughAt(const Waypoint& place) const {
-    return config_.water.bandAt(place.point, request_.time + place.time).low;
-  }
+  [[nodiscard]] double troughAt(Vec3 point) const { return config_.water.bandAt(point, request_.time).low; }
   /// Returns the waypoints that lie on the swim itself.
   [[nodiscard]] std::span<const Waypoint> swum() const {
     return std::span(request_.waypoints).first(request_.waypoints.size() - (leaps() ? 1 : 0));
@@ -134,7 +132,7 @@ class ElasticBand {
   bool countSegments() {
     double ticks = std::ceil((last_.time + kFollowThroughSeconds) / tick_);
     if (leaps()) {
-      const double drop = std::max(0.0, last_.point.y - troughAt(last_)) + kLaunchCover;
+      const double drop = std::max(0.0, last_.point.y - troughAt(last_.point)) + kLaunchCover;
       ticks = std::floor((last_.time - std::sqrt(2 * drop / config_.gravity)) / tick_ +
                          (request_.launches_late ? kLatestLaunch : 0));
       ticks = std::min(ticks, std::floor(last_.time / tick_));
@@ -161,9 +159,10 @@ class ElasticBand {
   /// Returns the height that the fish would like to be at: it goes evenly from one waypoint's to the next.
   [[nodiscard]] double wantedHeight(double time) const {
     Waypoint from{0, start_.position};
-    from.point.y = std::min(from.point.y, troughAt(from) - kLeastCruiseDepth);
+    from.point.y = std::min(from.point.y, troughAt(from.point) - kLeastCruiseDepth);
     for (Waypoint to : request_.waypoints) {
-      if (leaps() && to.time == last_.time) to = {timeAt(segments_), {0, troughAt(to) - kRunUpDepth, 0}};
+      if (leaps() && to.time == last_.time)
+        to = {timeAt(segments_), {0, troughAt(to.point) - kRunUpDepth, 0}};
       if (time < to.time)
         return from.point.y + (to.point.y - from.point.y) * (time - from.time) / (to.time - from.time);
       from = to;
@@ -217,7 +216,7 @@ class ElasticBand {
     room_.assign(segments_ + 1, {});
     for (std::size_t k = 1; k <= segments_; ++k) {
       const Vec3 place = valueOf(placeAt(timeAt(k)));
-      const double trough = troughAt({timeAt(k), place});
+      const double trough = troughAt(place);
       Room& room = room_[k];
       room.ceiling = trough - kBandHeadroom;
       room.wanted = std::min(wantedHeight(timeAt(k)), trough - kLeastCruiseDepth);
@@ -395,7 +394,7 @@ class ElasticBand {
       const ControlBlend place = placeAt(waypoint.time);
       for (const Vec3 axis : kBandAxes) draw(place, axis, dot(waypoint.point, axis), 10 * stiffness_);
       // Just under the surface, only a fish that is level stays in the water.
-      if (waypoint.point.y < troughAt(waypoint) - kBandHeadroom) continue;
+      if (waypoint.point.y < troughAt(waypoint.point) - kBandHeadroom) continue;
       const double s = waypoint.time / tick_ - static_cast<double>(place.first);
       draw({place.first, {(s - 1) / tick_, (1 - 2 * s) / tick_, s / tick_}}, kBandAxes[1], 0, stiffness_);
     }
