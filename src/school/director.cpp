@@ -208,8 +208,10 @@ void Director::claim(const AssignmentContext& context) {
 
 void Director::steer(const AssignmentContext& context, const Fish& fish, DesiredMotion& desired) const {
   const Role* role = role_of_id_[fish.id];
-  if (role == nullptr) return;
   Tick& tick = context.tick;
+  if (const Knot* claim = reservations_.claimOver(fish))
+    makeWay(tick.knots[fish.first_knot], claim[1], desired);
+  if (role == nullptr) return;
   approach({config_, context.steering.controls(), config_.timeOf(tick.index), stripes_.centre()}, fish,
            tick.knots[fish.first_knot], role->assignment.agenda(), role->assignment.detour,
            tick.cues[fish.id], desired);

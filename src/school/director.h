@@ -26,7 +26,7 @@ class Director {
   /// Returns whether any fish has notice of an appointment in this tick. If not, the rest need not be called.
   [[nodiscard]] bool isActive() const { return !roles_.empty(); }
 
-  /// Bends the motion that a swimmer desires toward its appointments.
+  /// Bends the motion that a swimmer desires out of the claims of others, and toward its appointments.
   void steer(const AssignmentContext& context, const Fish& fish, DesiredMotion& desired) const;
   /// Returns whether a leap of a fish's own accord puts no appointment at risk, its own or another's.
   [[nodiscard]] bool allowsLeap(const AssignmentContext& context, const Fish& leaper, Trajectory leap) const;

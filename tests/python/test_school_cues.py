@@ -2,19 +2,17 @@
 
 import numpy as np
 import pytest
-from support.schools import film, noses, scene_of, school
 
 import jostle
+from jostle._shapes import box
+from tests.support.schools import film, noses, scene_of, school
 
 MILL = (20, -2, 10)
 
 
-def block(low, high):
-    points = np.array(
-        [(x, y, z) for x in (low[0], high[0]) for y in (low[1], high[1]) for z in (low[2], high[2])]
-    )
-    quads = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
-    return points, [corners for a, b, c, d in quads for corners in ((a, b, c), (a, c, d))]
+def block(size, middle):
+    points, triangles = box(*size)
+    return scene_of((points + middle, triangles))
 
 
 def exits(made, end, fish=None):
@@ -79,6 +77,13 @@ def test_a_hero_follows_a_mark_on_every_frame():
     assert_on_marks(made, 4, times, points)
 
 
+def test_slow_fish_move_out_of_a_hero_s_way():
+    for seed in range(8):
+        made = school(30, (3, -2, 0), seed=seed, speed=0.6, leap_rate=0)
+        made.override(0, marks=([13], [(2, -2, -1)]))
+        assert_on_marks(made, 0, [13], [(2, -2, -1)])
+
+
 def test_several_heroes_cross_a_bait_ball():
     made = school(500, (0, -30, 0), start=(0, -30, 0), leap_rate=0)
     made.set_shapes([0], ["ball"])
@@ -91,7 +96,7 @@ def test_several_heroes_cross_a_bait_ball():
 
 @pytest.mark.parametrize("point", [(27.5, 1.5, 0), (27, -2, 1), (33, -2, 0)])
 def test_a_hero_finds_a_mark_beside_a_wall_or_behind_it(point):
-    made = school(30, scene=scene_of(block((29, -10, -7), (31, 10, 7))))
+    made = school(30, scene=block((2, 20, 14), (30, 0, 0)))
     made.override(2, marks=([8], [point]))
     assert_on_marks(made, 2, [8], [point])
     track = film(made, 10)[:, 2]
@@ -107,7 +112,7 @@ def test_a_hero_goes_back_to_the_school():
 
 
 def test_only_the_marks_that_cannot_be_kept_are_missed():
-    made = school(scene=scene_of(block((48, -5, 18), (52, 5, 22))))
+    made = school(scene=block((4, 10, 4), (50, 0, 20)))
     made.override(
         1, marks=([-3, 2, 5, 9, 13], [(0, -2, 0), (400, 1, 0), (30, -2, 4), (50, -2, 20), (75, 1, 9)])
     )
@@ -119,7 +124,7 @@ def test_only_the_marks_that_cannot_be_kept_are_missed():
 
 def test_cues_are_on_time_in_a_crowd():
     made = school(200, MILL)
-    cues = {fish: [5, 7 + fish / 100, 10] for fish in range(0, 200, 4)}
+    cues = {fish: [5, 7 + fish / 200, 10] for fish in range(0, 200, 4)}
     for fish, times in cues.items():
         made.override(fish, leaps=times)
     times, ids = exits(made, 11)

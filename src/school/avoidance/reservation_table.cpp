@@ -18,6 +18,11 @@ double reachFrom(Vec3 anchor, const BoundedReservation& bounded) {
                    anchor.z - bounded.low_z});
 }
 
+/// Returns whether a swim is too short for any dodge to take the fish's body out of where it is.
+bool isShort(const Fish& fish, Trajectory swim) {
+  return length(swim.back().position - swim.front().position) < fish.size;
+}
+
 void emptyBatches(std::vector<ReservationBatch>& batches, std::size_t count) {
   batches.resize(count);
   for (ReservationBatch& batch : batches) batch.clear();
@@ -102,12 +107,11 @@ ReservationTable::ReserveResult ReservationTable::reserveSwim(std::uint32_t stri
     if (const Reservation* blocker = ccd_.findBlocker(capsule_, mine, held_, knots, ownTrajectory(fish)))
       return {false, knots + blocker->first_knot};
     if (!claim_of_id_.empty()) {
-      // The fish dodges the claim where it would meet it, which is some way along.
-      if (const Reservation* claim = ccd_.findBlocker(capsule_, mine, claims_, knots, ownClaim(fish))) {
-        const std::size_t knot = std::min<std::size_t>(std::size_t{kWindowSegments} * claim->window,
-                                                       claim->segments - kWindowSegments);
-        return {false, knots + claim->first_knot + knot};
-      }
+      // A fish that cannot leave a claim in one swim has to go on through it, or it would stop there for
+      // good.
+      const Knot* claim = claimMeeting(fish, mine);
+      if (claim != nullptr && !(isShort(fish, trajectory) && claimOver(fish) != nullptr))
+        return {false, claim};
     }
     if (!isClearOfObstacles(config_, fish, trajectory)) return {false, nullptr};
     held_.setDop(held_batches_[stripe].places[row - stripes_.all()[stripe].first], mine.dop);
@@ -179,6 +183,19 @@ void ReservationTable::enterClaims(std::span<const Fish* const> claims, Workers&
     addWindows(survey_batches_.front(), *claim, tick_->trajectoryOf(*claim));
   }
   claims_.build(stripes_.grid(), stripes_.reach(), survey_batches_, workers);
+}
+
+const Knot* ReservationTable::claimMeeting(const Fish& fish, const BoundedReservation& swim) const {
+  const Knot* knots = tick_->knots.data();
+  const Reservation* claim = ccd_.findBlocker(capsule_, swim, claims_, knots, ownClaim(fish));
+  if (claim == nullptr) return nullptr;
+  return knots + claim->first_knot +
+         std::min(kWindowSegments * claim->window, std::uint32_t{claim->segments} - kWindowSegments);
+}
+
+const Knot* ReservationTable::claimOver(const Fish& swimmer) const {
+  if (claim_of_id_.empty()) return nullptr;
+  return claimMeeting(swimmer, boundsOf(swimmer, tick_->trajectoryOf(swimmer), 0));
 }
 
 bool ReservationTable::isClearOfClaims(const Fish& fish, Trajectory trajectory) const {

@@ -62,12 +62,16 @@ class ReservationTable {
   /// Returns whether a trajectory is clear of the other fish of the last survey, and of their claims.
   [[nodiscard]] bool isClearOfSurvey(const Fish& fish, Trajectory trajectory) const;
   /// Enters the trajectories that these fish would like to hold, whose knots are in the tick. For the rest of
-  /// the tick no other fish is given a new trajectory that meets one, though its old one may.
+  /// the tick no other fish is given a new trajectory that meets one, unless it is too slow to leave one
+  /// that it is in.
   void enterClaims(std::span<const Fish* const> claims, Workers& workers);
   /// Returns whether a trajectory is clear of the claims of other fish.
   [[nodiscard]] bool isClearOfClaims(const Fish& fish, Trajectory trajectory) const;
+  /// Returns four knots of a claim, from about where it meets what a swimmer holds, or null if none does.
+  [[nodiscard]] const Knot* claimOver(const Fish& swimmer) const;
 
  private:
+  [[nodiscard]] const Knot* claimMeeting(const Fish& fish, const BoundedReservation& swim) const;
   [[nodiscard]] BoundedReservation boundsOf(const Fish& fish, Trajectory trajectory,
                                             std::uint32_t window) const;
   void addWindows(ReservationBatch& batch, const Fish& fish, Trajectory trajectory) const;

@@ -25,6 +25,8 @@ constexpr double kReadyDepth = 3;
 constexpr double kReadySeconds = 1.3;
 /// A deep fish starts to come up when it must climb at this share of its cruising speed.
 constexpr double kStartClimbing = 0.12;
+/// A fish that is faster than this, in lengths a second, needs less of a turn to make way.
+constexpr double kFullWaySpeed = 1.5;
 /// A hero has rejoined within this many lengths of the school's rim, and hurries most beyond as many again.
 constexpr double kRejoinedLengths = 2;
 /// On its way back a hero swims up to this share faster if the school is ahead, and slower if it is behind.
@@ -134,6 +136,14 @@ void approach(const ApproachContext& context, const Fish& fish, const Knot& now,
   const double rise = desired.surface - kReadyDepth - now.position.y;
   const double seconds = std::max(agenda.front().aim - context.time - kReadySeconds, kReadySeconds / 2);
   if (rise > kStartClimbing * cruise * seconds) climbInTime(now, rise, seconds, cruise, desired);
+}
+
+void makeWay(const Knot& now, const Knot& theirs, DesiredMotion& desired) {
+  const Vec3 away = normalized(across(now.position - theirs.position, theirs.nose()));
+  const double strength = kFullWaySpeed / std::max<double>(now.speed, kFullWaySpeed);
+  desired.heading = headingOf(desired.heading + level(away) * strength);
+  desired.slope += kApproachSlope * away.y * strength;
+  desired.urgency = std::max(desired.urgency, strength / 2);
 }
 
 void followPlan(Trajectory plan, DesiredMotion& desired) {

@@ -26,6 +26,9 @@ void approach(const ApproachContext& context, const Fish& fish, const Knot& now,
               std::span<const Appointment> agenda, const Detour& detour, CueState& state,
               DesiredMotion& desired);
 
+/// Bends the motion that a swimmer desires away from the line that another fish will swim at `theirs`.
+void makeWay(const Knot& now, const Knot& theirs, DesiredMotion& desired);
+
 /// Makes a swimmer desire the first segment of a trajectory.
 void followPlan(Trajectory plan, DesiredMotion& desired);
 
