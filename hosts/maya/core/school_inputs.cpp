@@ -12,6 +12,8 @@ FishOverride overrideOf(const OverrideInput& input, int index, const Tracks& tra
   for (const auto& [name, value] : input.controls) {
     if (value >= 0) overrideControls().set(changes, name, value);
   }
+  // Every override has a size, so the default must leave the fish its share of the school's size variation.
+  if (changes.size == 1) changes.size.reset();
   if (input.target) changes.target = tracks.keysOr({TrackId::kFishTarget, index}, *input.target);
   if (input.leap) changes.leaps = {*input.leap};
   return changes;

@@ -116,6 +116,7 @@ TEST_F(Direction, AKeyedShapeHoldsFromItsKeyOn) {
 
 TEST_F(Direction, AHiddenFishLeavesTheInstancerAndNothingElseChanges) {
   set("school.leapRate", 1);
+  set("school.sizeVariation", 0.5);
   std::vector<double> others = fishAtFrame(90);
   others.erase(others.begin() + 12, others.begin() + 15);
   set("school.overrides[0].fishId", 4);

@@ -251,8 +251,8 @@ TEST_F(SchoolScene, AnImportedOrReferencedSchoolSwimsBesideALocalOneOfItsName) {
     set(name + ".startFrame", 1.0 / 24);
     set(name + ".motion", 2);
     link("time1.outTime", name + ".time");
-    for (const std::string part : {"start", "leader"})
-      link(part + ".worldMatrix[0]", name + '.' + part + "Matrix");
+    link("start.worldMatrix[0]", name + ".startMatrix");
+    link("leader.worldMatrix[0]", name + ".leaderMatrix");
     fire(event);  // as for a reference inside the file
     maya().file_busy = false;
     fire(event);
