@@ -104,9 +104,12 @@ struct SwimCandidate {
 /// Returns whether a fish has obstacles on both sides, too near for it to turn round between them.
 bool isInSlot(const Config& config, const Fish& fish, const Knot& now) {
   const Vec3 left = leftOf(headingOf(now.nose()));
-  const auto to_left = config.obstacles.castRay(now.position, left, fish.size);
-  const auto to_right = to_left ? config.obstacles.castRay(now.position, -left, fish.size) : to_left;
-  return to_right && to_left->distance + to_right->distance < 1.1 * fish.size;
+  const auto isNarrowAt = [&](Vec3 point) {
+    const auto to_left = config.obstacles.castRay(point, left, fish.size);
+    const auto to_right = to_left ? config.obstacles.castRay(point, -left, fish.size) : to_left;
+    return to_right && to_left->distance + to_right->distance < 1.1 * fish.size;
+  };
+  return isNarrowAt(now.position) || isNarrowAt(now.position + now.nose() * (0.45 * fish.size));
 }
 
 /// A fish that has been held up for a while may be wedged, or nose to nose with another that waits for it. It
