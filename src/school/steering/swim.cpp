@@ -55,13 +55,16 @@ struct Dodge {
 };
 
 /// The mildest come first. Rising and diving come before swerving, which would look like jitter from above.
-constexpr std::array<Dodge, 14> kDodges{{{0.12, 0, 1, 1},
+constexpr std::array<Dodge, 17> kDodges{{{0.12, 0, 1, 1},
                                          {0.26, 0, 0.95, 1},
                                          {0.1, 0.3, 0.9, 1},
                                          {-0.2, 0, 0.95, 1},
+                                         {0, 0, 0.9, 1},
+                                         {0, 0.25, 0.95, 1},
                                          {0, 0, 0.75, 1},
                                          {0.3, 0.4, 0.75, 0.5},
                                          {0, 0, 0.75, 0},
+                                         {0, 0.5, 0.8, 0.5},
                                          {-0.35, 0, 0.7, 0.5},
                                          {0, 0.9, 0.6, 0},
                                          {0.4, 0, 0.5, 1},
