@@ -169,7 +169,13 @@ class SchoolJudge {
     std::vector<bool> aloft(last.positions.size());
     for (const Splash& splash : splashes) {
       ASSERT_EQ(splash.entering, aloft[splash.fish]) << "fish " << splash.fish << " at " << splash.time;
-      ASSERT_NEAR(heightOver(stage_.inward(splash.position), splash.time), 0, 1e-5);
+      // At the edge of a surface the water steps, and a leaper may go through the face of that step.
+      const Vec3 place = stage_.inward(splash.position);
+      const Vec3 way = normalized(stage_.inward(splash.position + splash.velocity) - place);
+      const Vec3 level = Vec3{way.x, 0, way.z} * 1e-4;
+      if ((heightOver(place - level, splash.time) > 0) == (heightOver(place + level, splash.time) > 0)) {
+        ASSERT_NEAR(heightOver(place, splash.time), 0, 1e-5);
+      }
       aloft[splash.fish] = !splash.entering;
     }
     for (std::size_t k = 0; k < aloft.size(); ++k)
