@@ -128,14 +128,8 @@ bool Director::keepsOffMarks(const Tick& tick, const Fish& leaper, Trajectory le
   });
 }
 
-/// Returns whether a plan is clear of the table's latest survey, and leaves the heroes their marks.
-bool Director::isClear(const Tick& tick, const Role& role, const Fish& leaper, Trajectory plan) const {
-  return reservations_.isClearOfSurvey(tick.fish[role.row], plan) &&
-         (role.assignment.hasDue(AppointmentKind::kMark) || keepsOffMarks(tick, leaper, plan));
-}
-
-/// A fish claims the first plan that is clear of other leaps. Failing that, it claims the first that it has,
-/// since those leaps may yet change, or be over in time.
+/// A fish claims the first plan that is clear of other leaps and marks. Failing that, it claims the first
+/// that it has, since those leaps may yet change, or be over in time.
 void Director::bidForClaim(const AssignmentContext& context, std::uint32_t stripe, const Role& role) {
   std::int8_t& variant = context.tick.cues[context.tick.fish[role.row].id].claimed_variant;
   const int last_variant = std::exchange(variant, std::int8_t{-1});
@@ -147,7 +141,8 @@ void Director::bidForClaim(const AssignmentContext& context, std::uint32_t strip
     if (!searches_ && attempt != last_variant) continue;
     const std::optional<Fish> leaper = role.assignment.plan(context, {attempt, 0}, knots);
     if (!leaper) continue;
-    const bool clear = isClear(context.tick, role, *leaper, knots);
+    const bool clear = reservations_.isClearOfSurvey(context.tick.fish[role.row], knots) &&
+                       keepsOffMarks(context.tick, *leaper, knots);
     if (clear || !chosen) {
       chosen = leaper;
       chosen_knots = knots;
@@ -182,7 +177,10 @@ void Director::bidForGrant(const AssignmentContext& context, std::uint32_t strip
   for (auto n = is_hero ? kLeastAttempts : attempts; n > 0; --n) {
     const PlanVariant variant{role.attempts++, static_cast<std::uint64_t>(tick.index) + 1};
     const std::optional<Fish> leaper = role.assignment.plan(context, variant, knots);
-    if (leaper && isClear(tick, role, *leaper, knots)) return auction_.bid(stripe, role.row, *leaper, knots);
+    // Two heroes may have marks side by side, so a hero need not keep off the marks of others.
+    if (leaper && reservations_.isClearOfSurvey(fish, knots) &&
+        (is_hero || keepsOffMarks(tick, *leaper, knots)))
+      return auction_.bid(stripe, role.row, *leaper, knots);
   }
 }
 

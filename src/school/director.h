@@ -57,7 +57,6 @@ class Director {
   void forEachRole(const std::function<void(std::uint32_t, Role&)>& job);
   [[nodiscard]] std::size_t countOpen() const;
   [[nodiscard]] bool keepsOffMarks(const Tick& tick, const Fish& leaper, Trajectory leap) const;
-  [[nodiscard]] bool isClear(const Tick& tick, const Role& role, const Fish& leaper, Trajectory plan) const;
   void bidForClaim(const AssignmentContext& context, std::uint32_t stripe, const Role& role);
   void bidForGrant(const AssignmentContext& context, std::uint32_t stripe, Role& role, std::size_t attempts);
 
