@@ -138,7 +138,7 @@ def test_a_ball_finds_its_way_to_a_hidden_locator(walls, stays_round):
     made.set_target([0], [(50, -40, 0)])
     if stays_round:
         assert_round(made.at(8).positions, within=1.4)
-    assert np.linalg.norm(made.at(30).positions - (50, -40, 0), axis=1).max() < 9
+    assert np.linalg.norm(made.at(38).positions - (50, -40, 0), axis=1).max() < 9
 
 
 def test_a_ball_flattens_in_shallow_water():

@@ -49,7 +49,7 @@ class Formation {
   double pursuit_seconds_ = 0;  // the time in which a fish makes up the way to its slot
   double near_ = 0;             // within this distance a fish has its slot
   float held_urge_ = 0;         // an urge that cannot grow into a leap within one tick
-  bool has_way_ = true;  // it is false if the locator is out of reach, as in a rock that the shape surrounds
+  bool has_way_ = true;         // it is false if the locator is out of reach
   // These are by row.
   std::vector<Pairing> pairings_;
   std::vector<SlotMotion> motions_;

@@ -45,6 +45,9 @@ constexpr double kStandoffSeconds = 4;
 /// one.
 constexpr double kSidestepSeconds = 2;
 constexpr double kSidestepBraking = 0.7;
+/// On a route of this mean slope, a shape climbs as fast as it can and gives up this share of its speed.
+constexpr double kSteepRoute = 0.17;
+constexpr double kClimbBraking = 0.75;
 /// Only this many scouts sound the bed.
 constexpr std::size_t kSoundings = 15;
 constexpr double kFlattestSquash = 0.02;
@@ -137,12 +140,15 @@ ShapeCourse courseOf(const Config& config, const Pattern& pattern, const Tick& t
   const double limit = report.at_dead_end > kMostScoutsShare ? kLeaningSpeed * speed : most;
   course.velocity = course.is_led ? report.drive * (most / std::max(length(report.drive), kLeastDrive))
                                   : noLongerThan(level(escort) + gap / seconds, limit);
+  // A route over a ridge is laid for one fish. A whole shape has further to climb, so it comes on slowly.
+  const double slope = course.is_led ? std::clamp(report.slope / kSteepRoute, -1.0, 1.0) : 0;
+  course.velocity = course.velocity * (1 - kClimbBraking * slope * slope);
   // The shape waits for fish that are held up.
   course.velocity -= report.lag * std::min(1 / kShapeArrivalSeconds, 0.5 * speed / kLeashLength);
 
   const double asked = course.is_led ? report.height : goal.y;
   const double y = room.fitted(pattern, body.squash, asked);
-  const double climb = (y == asked && !course.is_led ? escort.y : 0) + report.slope * speed +
+  const double climb = (y == asked && !course.is_led ? escort.y : 0) + slope * kShapeClimbSpeed * speed +
                        (y - body.origin.y) / kShapeArrivalSeconds;
   course.velocity.y = std::clamp(climb, -kShapeClimbSpeed * speed, kShapeClimbSpeed * speed);
   return course;
