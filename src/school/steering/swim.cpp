@@ -51,7 +51,7 @@ struct Dodge {
   double pitch;
   double yaw;        // a share of the sharpest turn
   double speed;      // a share of the preferred speed
-  double keep_turn;  // the share of the preferred turn that stays
+  double keep_turn;  // the share of the preferred turn, and change of pitch, that stays
 };
 
 /// The mildest come first. Rising and diving come before swerving, which would look like jitter from above.
@@ -93,6 +93,10 @@ struct SwimCandidate {
   bool heeds_traffic;
   std::array<Knot, kSwimKnots> trajectory;
 
+  /// Returns the pitch that makes this share of the preferred change.
+  [[nodiscard]] double pitchKeeping(double share) const {
+    return trajectory[0].facing[1] + (pitch - trajectory[0].facing[1]) * share;
+  }
   /// Makes the trajectory one segment with this turn, pitch and speed, and then a stop.
   void layOut(double turn, double wanted_pitch, double end_speed, double tick) {
     const double now = trajectory[0].facing[1];
@@ -197,11 +201,31 @@ bool trySegment(const SwimContext& context, std::uint32_t row, SwimCandidate& ca
   return tryToReserve(context, row, candidate).clear;
 }
 
+bool isBesideObstacle(const SwimContext& context, std::uint32_t row) {
+  const Fish& fish = context.tick.fish[row];
+  const Vec3 place = context.tick.knots[fish.first_knot].position;
+  const Obstacles& obstacles = context.config.obstacles;
+  return !obstacles.empty() && fish.free_radius < fish.size &&
+         !obstacles.isClear(place, place, 0.5 * fish.size);
+}
+
+/// A fish that turns away from a wall or the bed swings its tail toward it. With little room it must start
+/// the turn gently, or level out and swim on. Returns whether one of those was clear.
+bool easeOff(const SwimContext& context, std::uint32_t row, SwimCandidate& candidate) {
+  for (const double share : {0.4, 0.1, 0.0}) {
+    if (trySegment(context, row, candidate, candidate.yaw * share, candidate.pitchKeeping(share),
+                   candidate.speed))
+      return true;
+  }
+  return trySegment(context, row, candidate, candidate.yaw, 0, candidate.speed);
+}
+
 /// Tries each dodge in turn, and returns whether one was clear. `blocker` is the trajectory of the fish in
 /// the way, or null if it was an obstacle or the surface.
 bool dodge(const SwimContext& context, std::uint32_t row, SwimCandidate& candidate, const Knot* blocker) {
   const Config& config = context.config;
   const Knot& now = candidate.trajectory[0];
+  if (blocker == nullptr && isBesideObstacle(context, row) && easeOff(context, row, candidate)) return true;
   // With no fish to get away from, this one dives if it is near the surface, and otherwise levels out.
   const Vec3 away = blocker == nullptr
                         ? Vec3{0, now.position.y > candidate.ceiling - 0.5 ? -1 : -now.facing[1], 0}
@@ -216,7 +240,8 @@ bool dodge(const SwimContext& context, std::uint32_t row, SwimCandidate& candida
         way.speed > 0.5 || std::abs(wanted) > 0.3 * std::abs(now.speed) ? wanted : 0.3 * now.speed;
     const bool halts = std::abs(slower) < 0.02 * context.most_gain && way.speed == 0;
     const double turn = candidate.yaw * way.keep_turn + swerve * way.yaw * config.sharpestTurn();
-    if (trySegment(context, row, candidate, turn, candidate.pitch + rise * way.pitch, halts ? 0 : slower))
+    if (trySegment(context, row, candidate, turn, candidate.pitchKeeping(way.keep_turn) + rise * way.pitch,
+                   halts ? 0 : slower))
       return true;
   }
   return false;
