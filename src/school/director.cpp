@@ -15,7 +15,7 @@ constexpr double kSearchSeconds = 0.15;
 constexpr int kClaimAttempts = 6;
 /// After the swims, each fish tries a few plans in each round. The rounds go on while they grant any, and for
 /// a few more.
-constexpr int kMostRounds = 40;
+constexpr int kMostGrantRounds = 40;
 constexpr int kIdleRounds = 3;
 /// A round tries about this many plans in all, so the last few fish of a burst get the most. A plan through
 /// marks costs far more than a leap, and a hero tries only the least.
@@ -225,7 +225,7 @@ bool Director::allowsLeap(const AssignmentContext& context, const Fish& leaper, 
 void Director::grant(const AssignmentContext& context, const Auction::Award& award) {
   Tick& tick = context.tick;
   std::size_t open = countOpen();
-  for (int round = 0, idle = 0; open > 0 && round < kMostRounds && idle < (searches_ ? kIdleRounds : 1);
+  for (int round = 0, idle = 0; open > 0 && round < kMostGrantRounds && idle < (searches_ ? kIdleRounds : 1);
        ++round) {
     reservations_.survey(ReservationTable::Surveyed::kEveryFish, workers_);
     auction_.open();
