@@ -5,7 +5,7 @@ import numpy as np
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 from shots import at, boat, key, messages, obstacles_of, ocean, reopen, rigged_shark, short_school, simulation
-from stage import add, add_school, addon, box, refusal, said, select
+from stage import add, add_school, addon, box, collection, refusal, said, select
 
 
 def keyed_carrier():
@@ -73,6 +73,43 @@ def case_a_rigged_obstacle_is_taken_at_rest_and_carried_by_its_root_bone():
     assert shark.modifiers[0].show_viewport
 
 
+def case_instances_from_nodes_move_and_follow_the_modifiers_inputs():
+    raft = box("Raft", (40, 0, 0), collection=obstacles_of(short_school(3)))
+    modifier = raft.modifiers.new("Nodes", "NODES")
+    tree = modifier.node_group = addon("instancing").instancing_tree("Logs", collection("Logs"), "FLOAT")
+    box("Log", (0, 90, 0), collection=bpy.data.collections["Logs"])
+    instancer, clock = tree.nodes["Instance on Points"], tree.nodes.new("GeometryNodeInputSceneTime")
+    if hasattr(tree, "interface"):
+        size = tree.interface.new_socket("Size", socket_type="NodeSocketFloat")
+    else:
+        size = tree.inputs.new("NodeSocketFloat", "Size")
+    tree.links.new(tree.nodes["Group Input"].outputs["Size"], instancer.inputs["Scale"])
+    tree.links.new(clock.outputs["Seconds"], instancer.inputs["Rotation"])
+    for frame, value in (5, 1.0), (6, 2.0):
+        if hasattr(modifier, "properties"):
+            getattr(modifier.properties.inputs, size.identifier).value = value
+        else:
+            modifier[size.identifier] = value
+        raft.update_tag()
+        at(frame)
+        logs = simulation().description.moving_obstacles
+        assert len(logs) == 8
+        np.testing.assert_allclose(np.linalg.det(logs[0].matrices), value**3, rtol=1e-4)
+    assert "deforms" not in messages()
+
+
+def case_an_obstacle_with_animated_shape_keys_is_taken_in_its_basis():
+    puffer = boat(short_school(3))
+    puffer.shape_key_add()
+    puffed = puffer.shape_key_add()
+    puffed.data[0].co.x -= 2
+    key(puffed, "value", (1, 1), (50, 0))
+    at(20)
+    [moving] = simulation().description.moving_obstacles
+    np.testing.assert_allclose(moving.mesh.points, [vertex.co for vertex in puffer.data.vertices])
+    assert '"Boat" deforms' in messages()
+
+
 def case_what_the_engine_refuses_is_named():
     settings = short_school(3).jostle_school
     boat(settings.id_data)
@@ -120,7 +157,7 @@ def case_our_own_sheet_is_followed_once_it_has_a_modifier():
 
 def case_water_that_cannot_be_sampled_is_refused_by_name():
     school = short_school(3)
-    water = ocean(school, resolution=30)
+    water = ocean(school, resolution=25)
     message = refusal(bpy.ops.jostle.refresh_school)
     assert '"Sea" is too much water' in message
     water.modifiers.clear()

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 from hand import Hand, gestures, is_idle, shown, until
-from shots import ocean, sampled, short_school, simulation
+from shots import at, obstacles_of, ocean, sampled, short_school, simulation
 from stage import (
     add,
     add_school,
@@ -395,6 +395,30 @@ def case_water_is_sampled_when_the_edits_pause_and_not_after_other_edits():
         assert (names, simulation().awaited, simulation().error) == (["Sea"], [], "")
         bpy.data.objects["Sea"].modifiers[0].wave_scale = 1
         yield from until(lambda: len(names) == 2)
+
+
+def case_an_obstacle_is_sampled_in_the_middle_of_a_drag_and_a_render_from_the_window_agrees():
+    school = short_school(6)
+    select(rock := box("Rock", (4, 0, -2), collection=obstacles_of(school)))
+    rock.modifiers.new("Bevel", "BEVEL")
+    hand, scene, seen = Hand("builtin.select_box", take_over=False), bpy.context.scene, []
+    yield from hand.hover(4, -2)
+    yield from hand.type("G", "X", "2")
+    yield from until(lambda: [one[0, 3] for _, one in simulation().description.obstacles] == [6])
+    yield from hand.tap("ESC")
+    yield from until(lambda: [one[0, 3] for _, one in simulation().description.obstacles] == [4])
+    expected = at(3)
+    scene.camera = add("Camera", bpy.data.cameras.new("Camera"))
+    scene.render.engine, scene.render.resolution_x, scene.render.resolution_y = "CYCLES", 4, 4
+    scene.cycles.samples, scene.cycles.use_denoising, scene.render.filepath = 1, False, scratch("render")
+    scene.frame_end, bpy.context.preferences.view.render_display_type = 3, "NONE"
+    scene.frame_set(1)
+    bpy.app.handlers.frame_change_post.append(lambda _, depsgraph: seen.append(fish(depsgraph=depsgraph)))
+    hand.call(bpy.ops.render.render, "INVOKE_DEFAULT", animation=True)
+    yield from until(lambda: not bpy.app.is_job_running("RENDER"))
+    bpy.app.handlers.frame_change_post.pop()
+    assert any(np.array_equal(one, expected) for one in seen)
+    assert simulation().error == ""
 
 
 def case_dragging_the_locator_steers_a_playing_school_and_replays():

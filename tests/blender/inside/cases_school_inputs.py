@@ -271,11 +271,36 @@ def case_the_water_is_sampled_once_and_comes_back_from_the_file():
     assert not bpy.data.texts
 
 
+def case_a_fingerprint_changes_with_no_frame_and_no_reopening_whatever_the_modifier():
+    fingerprints, target = addon("schooling.fingerprints"), box("Target")
+    key(target, "location", (1, (1, 1, 1)), (9, (1, 2, 3)))
+    for which, kind in ("modifiers", bpy.types.Modifier), ("constraints", bpy.types.Constraint):
+        for name in kind.bl_rna.properties["type"].enum_items.keys():  # noqa: SIM118
+            with contextlib.suppress(TypeError, RuntimeError):  # Some are not for meshes.
+                made = getattr(box(f"{which} {name}"), which).new(*[name] * (1 + (which == "modifiers")))
+                if hasattr(made, "target"):
+                    made.target = target
+
+    def digests():
+        fingerprints.forget()
+        return {obj.name: fingerprints.of_whole(obj).digest for obj in bpy.context.scene.objects}
+
+    bpy.context.scene.frame_set(1)
+    before = digests()
+    assert len(set(before.values())) > 70
+    bpy.context.scene.frame_set(2)
+    reopen()
+    assert [name for name, digest in digests().items() if digest != before[name]] == []
+
+
 def case_a_narrower_range_of_frames_gives_the_same_take():
     school = short_school()
     boat(school).modifiers.new("Bevel", "BEVEL")
     ocean(school)
-    expected = {frame: at(frame) for frame in (40, 300)}
+    late = at(160)
+    expected = {frame: at(frame) for frame in (40, 200)}
+    assert "still after frame 172" in messages()
+    np.testing.assert_array_equal(at(160), late)
     bpy.context.scene.frame_end = 40
     for frame, fishes in expected.items():
         np.testing.assert_array_equal(afresh(frame), fishes)

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..common import ROLE, UP, jostle, placement
+from ..common import ROLE, UP, frames_a_second, jostle, placement
 from ..reader import is_wire
 from . import curves, fingerprints, points, takes
 from .fingerprints import Trait
@@ -14,6 +14,8 @@ from .inputs import Inputs, Span
 from .settings import CONTROLS, DIRECTIONS, FISH_CONTROLS, KEYABLE
 
 _EARTH_GRAVITY = 9.81
+#: The water is sampled for this many seconds past the scene's end, so that adding handles changes no fish.
+_SPARE_WATER = 3
 
 
 class Obstacles:
@@ -50,6 +52,15 @@ def has_surface(settings: bpy.types.PropertyGroup) -> bool:
     if not (settings.use_surface and water and water.type == "MESH"):
         return False
     return water.get(ROLE) != "water" or (not settings.swell_height and _is_reshaped(water))
+
+
+def cover_scene(settings: bpy.types.PropertyGroup, scene: bpy.types.Scene) -> None:
+    """Raises the water's last frame if the scene has outgrown it. A farm's narrower range never lowers it."""
+    end = max(
+        scene.frame_end, scene.frame_preview_end if scene.use_preview_range else 0, settings.start_frame
+    )
+    if settings.surface_end <= end and has_surface(settings):
+        settings.surface_end = end + round(_SPARE_WATER * frames_a_second(scene))
 
 
 def _is_reshaped(sheet: bpy.types.Object) -> bool:
@@ -196,7 +207,7 @@ def describe(
     if has_surface(settings):
         points.write_swell(settings.water, None)
         fingerprints.forget({settings.water.data.as_pointer()} if ROLE in settings.water else set())
-        surface, stored = inputs.surface(settings.water, settings.surface_step)
+        surface, stored = inputs.surface(school)
     path, closed = inputs.path(settings.path)
     _note_water(inputs, settings)
     _note_deleted(inputs, settings)

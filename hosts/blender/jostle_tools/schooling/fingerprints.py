@@ -52,7 +52,7 @@ _SMALL_DATA = ("Curve", "Lattice", "MetaBall", "Texture", "ParticleSettings", "C
 #: Properties that start like this belong to the interface, or are results.
 _NO_INPUTS = (
     *("rna_type", "name", "select", "active", "is_active", "is_override", "open_", "show_expanded"),
-    *("point_cache", "material", "texspace", "panels", "node_warnings", "bakes", "cycles"),
+    *("point_cache", "material", "texspace", "panels", "node_warnings", "bakes", "cycles", "trail_count"),
 )
 #: A driver that reads a property with one of these in its path reads a result of the whole object.
 _RESULTS = ("matrix", "dimensions", "bound_box", "head", "tail")
@@ -191,7 +191,7 @@ class _Record:
             value = getattr(struct, name)
             if kind == "COLLECTION" or (kind == "POINTER" and value and not isinstance(value, bpy.types.ID)):
                 for inner in value if kind == "COLLECTION" else [value]:
-                    if isinstance(inner, bpy.types.ID):
+                    if inner is None or isinstance(inner, bpy.types.ID):
                         self.need_whole(inner)
                     else:
                         self.add_struct(inner, depth=depth - 1)

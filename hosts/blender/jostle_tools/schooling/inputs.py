@@ -16,8 +16,9 @@ from .fingerprints import Fingerprint, Trait
 from .readings import Reading, Request
 from .samplers import Arrays, Sampler
 
-#: Fish see what is coming, so inputs are sampled for this many seconds past the last frame.
-LOOK_AHEAD = 7.0
+#: Fish see what is coming, and plan for marks around it. So inputs are sampled for this many seconds past the
+#: last frame, and then the scene's range changes no fish. Water is too large for that, and has its own end.
+LOOK_AHEAD = 20.0
 #: A frame past the end of the scene lengthens the shot by this many more, so that the next frame need not.
 _EXTENSION = 250
 #: A stray key far beyond the shot is not sampled up to.
@@ -62,6 +63,7 @@ class Inputs:
         used: The readings that are worth saving.
         blocks: The addresses of the data blocks that the answers depend on.
         notes: Sentences for the artist about what could not be taken as it is.
+        holds_until: The answers must be asked for again when a later frame than this is needed.
         names: What to call a thing that the engine refuses by its number, such as "shapes[2]".
     """
 
@@ -71,6 +73,7 @@ class Inputs:
         self.used: dict[str, Reading] = {}
         self.blocks: set[int] = set()
         self.notes: list[str] = []
+        self.holds_until = math.inf
         self.names: dict[str, str] = {}
         self._bare_meshes: dict[str, Reading] = {}
 
@@ -83,10 +86,13 @@ class Inputs:
         from_curves: Callable[[Floats], Arrays] | None = None,
         *,
         step: int | None = 1,
+        until: int | None = None,
     ) -> Reading | None:
-        """With no `step`, only the first frame is read."""
+        """With no `step`, only the first frame is read. `until` takes the place of the span's end."""
         self.blocks |= fingerprint.blocks
         first, needed, last, fps = self.span
+        if until is not None:
+            needed = last = until
         moves = Trait.MOVES in fingerprint.traits and step is not None
         name = hashlib.sha1(repr((kind, fingerprint.digest, first, fps, step)).encode()).hexdigest()
         reading = readings.find(name, needed)
@@ -101,6 +107,8 @@ class Inputs:
                 return None
             reading = readings.keep(Reading(name, holds_until, from_curves(frames)))
         self.used[name] = reading
+        if until is None:
+            self.holds_until = min(self.holds_until, reading.last)
         if reading.error:
             raise ValueError(f'"{obj.name}" {reading.error}')
         return reading
@@ -162,11 +170,14 @@ class Inputs:
         reading = self._read("path", curve, fingerprint, samplers.PathSampler, quick, step=None)
         return (reading.arrays["points"], bool(reading.arrays["closed"])) if reading else self.path(None)
 
-    def surface(self, water: bpy.types.Object, step: int) -> tuple[jostle.WaterSurface | None, str]:
+    def surface(self, school: bpy.types.Object) -> tuple[jostle.WaterSurface | None, str]:
         """Also returns a sentence that says what it stores."""
-        reading = self._read(
-            "surface", water, fingerprints.of_whole(water), samplers.SurfaceSampler, step=step
-        )
+        settings = school.jostle_school
+        water, until = settings.water, settings.surface_end
+        # Another end gives another take. A linked school cannot store its end, so what was saved stands.
+        kind = "surface" if school.library else f"surface until {until}"
+        fingerprint, step = fingerprints.of_whole(water), settings.surface_step
+        reading = self._read(kind, water, fingerprint, samplers.SurfaceSampler, step=step, until=until)
         if reading is None:
             return None, ""
         keys, points, _ = reading.arrays["values"].shape

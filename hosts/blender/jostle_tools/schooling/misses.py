@@ -113,10 +113,9 @@ def _log_render(scene: bpy.types.Scene, *_: object) -> None:
     frames = _rendered.pop(scene.name_full, [])
     for obj in census.schools_in(scene) if frames and bpy.app.background else ():
         simulation = simulation_of(obj)
-        for sentence in (
-            () if simulation.error else simulation.notes + between(simulation, min(frames), max(frames))
-        ):
-            telling.log(obj, sentence)
+        if not simulation.error:
+            for sentence in simulation.notes_at(max(frames)) + between(simulation, min(frames), max(frames)):
+                telling.log(obj, sentence)
 
 
 def unregister() -> None:

@@ -42,6 +42,16 @@ def _say(layout: bpy.types.UILayout, text: str, icon: str) -> None:
         lines.label(text=line, icon="BLANK1" if k else icon)
 
 
+def _fields(layout: bpy.types.UILayout, owner: bpy.types.PropertyGroup, *names: str) -> None:
+    """A number has its label inside it, where the narrow sidebar does not cut it short."""
+    for name in names:
+        row, about = layout.row(align=True), owner.bl_rna.properties[name]
+        row.use_property_split, row.use_property_decorate = about.type in ("POINTER", "ENUM"), False
+        row.prop(owner, name)
+        if about.is_animatable and about.type != "POINTER":
+            row.prop_decorator(owner, name)
+
+
 def messages(school: bpy.types.Object, scene: bpy.types.Scene) -> list[tuple[str, str]]:
     """Returns all that the main panel says of a school, each sentence with its icon. It computes nothing."""
     simulation, search = simulation_of(school), misses.search_of(school, scene)
@@ -50,7 +60,7 @@ def messages(school: bpy.types.Object, scene: bpy.types.Scene) -> list[tuple[str
     said += [(sentence, "ERROR") for sentence in search.sentences] if search else []
     if search and not search.is_done:
         said.append(("Looking for misses, while nothing plays.", "TIME"))
-    return said + [(note, "INFO") for note in simulation.notes]
+    return said + [(note, "INFO") for note in simulation.notes_at(scene.frame_current)]
 
 
 class _Panel(bpy.types.Panel):
@@ -67,9 +77,7 @@ class SchoolPanel(_Panel):
         if school is None:
             layout.operator("jostle.add_school", text="Add Fish School", icon="MOD_OCEAN")
             return
-        layout.use_property_split = True
-        for name in MAIN:
-            layout.prop(school.jostle_school, name)
+        _fields(layout, school.jostle_school, *MAIN)
         if takes.can_record(school) and len(takes.take_of(school)[0]):
             layout.operator("jostle.clear_take", icon="REC")
         row = layout.row()
@@ -95,7 +103,6 @@ def _rows(
 ) -> None:
     """Draws a list whose entries have an object, a frame or both."""
     rows = layout.column(align=True)
-    rows.use_property_split = False
     for k, entry in enumerate(getattr(owner, which)):
         row = rows.row(align=True)
         if has_object := hasattr(entry, "object"):
@@ -114,15 +121,14 @@ def _shape(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
 
 def _water(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
     if has_surface(school.jostle_school):
-        layout.prop(school.jostle_school, "surface_step")
+        _fields(layout, school.jostle_school, "surface_end", "surface_step")
         _say(layout, simulation_of(school).stored, "FILE_CACHE")
 
 
 def _avoidance(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
     for k, entry in enumerate(school.jostle_school.repellers):
         box = layout.box()
-        for name in ("object", "radius", "startle"):
-            box.prop(entry, name)
+        _fields(box, entry, "object", "radius", "startle")
         _button(box, "Remove", "repellers", k)
     _button(layout, "Add Repeller", "repellers")
     _rows(layout, school.jostle_school, "yields_to", "Yield to a School")
@@ -143,8 +149,7 @@ def _single_fish(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
             if getattr(entry, f"use_{name}", True):
                 box.prop(entry, name)
         # The single cue of version 1 is shown only where it is in use.
-        for name in ("target", *["use_leap", "leap"] * entry.use_leap):
-            box.prop(entry, name)
+        _fields(box, entry, "target", *["use_leap", "leap"] * entry.use_leap)
         _rows(box, entry, "cues", "Leap at This Frame", k)
         _rows(box, entry, "marks", "Mark at This Frame", k)
         _button(box, "Remove", "overrides", k)
@@ -163,9 +168,7 @@ _EXTRAS: dict[str, Callable[[bpy.types.UILayout, bpy.types.Object], None]] = {
 def _section(title: str) -> type:
     def draw(panel: bpy.types.Panel, context: bpy.types.Context) -> None:
         if school := active_school(context):
-            panel.layout.use_property_split = True
-            for name in SECTIONS[title]:
-                panel.layout.prop(school.jostle_school, name)
+            _fields(panel.layout, school.jostle_school, *SECTIONS[title])
             if title in _EXTRAS:
                 _EXTRAS[title](panel.layout, school)
 

@@ -156,6 +156,11 @@ class JostleSchool(bpy.types.PropertyGroup):
         description="Leaps and splashes follow the water's mesh. Otherwise only its origin counts",
         options=set(),
     )
+    surface_end: IntProperty(
+        name="Sample Until",
+        description="The water is sampled up to this frame, which rises when the scene outgrows it",
+        options=set(),
+    )
     surface_step: IntProperty(
         name="Frame Step",
         default=1,

@@ -1,14 +1,13 @@
 """Keeps the engine's shot for each school up to date. It is only a cache of what is in the file."""
 
 import enum
-import math
 import re
 
 import bpy
 
 from ..common import frames_a_second, jostle
 from . import fingerprints, instancer, prototypes, readings, takes
-from .description import Obstacles, describe
+from .description import Obstacles, cover_scene, describe
 from .inputs import Inputs, Span
 from .settings import VERSION, is_school
 
@@ -46,8 +45,8 @@ class Simulation:
         self._locator_seen: tuple[float, ...] | None = None
         self._read_for: object = None
         self._fish_read_for: object = None
-        self._holds_until = math.inf  # The last frame that every input was sampled to.
         self._refusal = ""
+        self._water_ends: int | None = None
         self._obstacles: Obstacles | None = None
         self._passes: list[Inputs] = []  # Those of the latest description.
         self._held: list[object] = []  # Keeps alive all that was read, until a description succeeds.
@@ -59,6 +58,15 @@ class Simulation:
     @property
     def notes(self) -> list[str]:
         return list(dict.fromkeys(note for inputs in self._passes for note in inputs.notes))
+
+    def notes_at(self, frame: float) -> list[str]:
+        """Returns the notes, and any that holds only from some frame on."""
+        if self._water_ends is None or frame <= self._water_ends:
+            return self.notes
+        return [
+            f"The fish take the water as still after frame {self._water_ends}. Raise Sample Until.",
+            *self.notes,
+        ]
 
     @property
     def readings(self) -> list[readings.Reading]:
@@ -99,10 +107,11 @@ class Simulation:
     def update(self, obj: bpy.types.Object, scene: bpy.types.Scene, reach: Reach) -> None:
         """The schools that it yields to must be up to date. If nothing was edited, this is quick."""
         leaders = [simulation_of(one) for one in leaders_of(obj)]
+        cover_scene(obj.jostle_school, scene)
         span, own = Span.of(obj, scene), fingerprints.of_settings(obj)
         scenery = fingerprints.of_property(scene, "gravity").digest, span.fps, scene.as_pointer()
         wanted = own, scenery, [(one, one.shot.revision) for one in leaders]
-        if span.needed > self._holds_until:
+        if any(span.needed > inputs.holds_until for inputs in self._passes):
             self.doubt()
         if wanted != self._read_for or (self.awaited and reach > Reach.CURVES):
             self._read_for, self._refusal, self.awaited = wanted, "", []
@@ -115,7 +124,6 @@ class Simulation:
             except BaseException:
                 self._read_for = None
                 raise
-            self._holds_until = min((one.last for one in self.readings), default=math.inf)
         if self._refusal:
             raise ValueError(self._refusal)
         self.state = self.shot.revision, [one.state for one in leaders]
@@ -156,6 +164,8 @@ class Simulation:
             names = self._passes[0].names | self._passes[1].names
             raise ValueError(_NUMBERED.sub(lambda one: names.get(one[0], one[0]), str(error))) from None
         self.description = description
+        moves = description.surface and len(description.surface.times) > 1
+        self._water_ends = obj.jostle_school.surface_end if moves else None
 
     def _read_fish(self, obj: bpy.types.Object, scene: bpy.types.Scene, reach: Reach) -> None:
         settings, model = obj.jostle_school, prototypes.model_of(obj)
