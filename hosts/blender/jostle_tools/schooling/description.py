@@ -211,7 +211,7 @@ def describe(
     path, closed = inputs.path(settings.path)
     _note_water(inputs, settings)
     _note_deleted(inputs, settings)
-    _chosen(inputs, settings.yields_to, "An entry under Yields To")
+    _chosen(inputs, settings.yields_to, "An entry of Yield to a School")
     description = jostle.ShotDescription(
         settings={spec.name: getattr(settings, name) for name, spec in CONTROLS.items()}
         | {
