@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "school/steering/approach.h"
+#include "school/steering/cues/approach.h"
 
 namespace jostle::school {
 namespace {

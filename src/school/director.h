@@ -6,7 +6,7 @@
 #pragma once
 
 #include "school/avoidance/auction.h"
-#include "school/steering/assignment.h"
+#include "school/steering/cues/assignment.h"
 
 namespace jostle::school {
 

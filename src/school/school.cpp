@@ -3,23 +3,25 @@
 // The school's folders are layers. From the bottom up they are:
 //   state/      the config, and the data of a tick
 //   avoidance/  the reservation table, which keeps bodies apart
-//   steering/   where each fish would like to go, and its swims and leaps
+//   steering/   where each fish would like to go, and its swims; routes, leaps, shapes, traffic and cues
 //   body/       what shows: postures, frames, meshes and spray
-// A folder uses only those listed before it. The files here use all four, to run ticks on a timeline.
+//   input/      checks on what a caller gives, which carry it into school space
+//   start/      where the fish start
+// A folder uses only those listed before it. The files here use them all, to run ticks on a timeline.
 #include "jostle/school.h"
 
 #include <tuple>
 
 #include "base/check.h"
 #include "school/body/spray.h"
-#include "school/input_checks.h"
-#include "school/moving_input.h"
+#include "school/input/input_checks.h"
+#include "school/input/moving_input.h"
+#include "school/input/settings.h"
+#include "school/input/shape_input.h"
+#include "school/input/surface_input.h"
 #include "school/school_state.h"
-#include "school/settings.h"
-#include "school/shape_input.h"
-#include "school/spawn.h"
-#include "school/steering/agenda.h"
-#include "school/surface_input.h"
+#include "school/start/spawn.h"
+#include "school/steering/cues/agenda.h"
 
 namespace jostle {
 namespace {

@@ -3,7 +3,7 @@
 #include "school/school_state.h"
 
 #include "base/check.h"
-#include "school/settings.h"
+#include "school/input/settings.h"
 
 namespace jostle {
 namespace {

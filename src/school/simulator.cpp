@@ -6,11 +6,11 @@
 
 #include "school/body/animation.h"
 #include "school/body/surface_crossings.h"
-#include "school/spawn.h"
+#include "school/start/spawn.h"
 #include "school/state/prefetch.h"
 #include "school/steering/headroom.h"
-#include "school/steering/leap.h"
-#include "school/steering/obstacle_steering.h"
+#include "school/steering/leaps/leap.h"
+#include "school/steering/routes/obstacle_steering.h"
 #include "school/steering/swim.h"
 
 namespace jostle::school {

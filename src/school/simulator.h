@@ -3,8 +3,8 @@
 
 #include "school/director.h"
 #include "school/steering/neighbours.h"
-#include "school/steering/routes.h"
-#include "school/steering/traffic.h"
+#include "school/steering/routes/routes.h"
+#include "school/steering/traffic/traffic.h"
 
 namespace jostle::school {
 

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "school/settings.h"
+#include "school/input/settings.h"
 #include "school/simulator.h"
 #include "school/state/keys.h"
 #include "shapes.h"

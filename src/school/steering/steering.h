@@ -5,8 +5,8 @@
 #pragma once
 
 #include "school/steering/density_field.h"
-#include "school/steering/formation.h"
-#include "school/steering/free_water.h"
+#include "school/steering/routes/free_water.h"
+#include "school/steering/shapes/formation.h"
 
 namespace jostle::school {
 

@@ -3,7 +3,7 @@
 
 #include "school/avoidance/reservation_table.h"
 #include "school/steering/steering.h"
-#include "school/steering/traffic.h"
+#include "school/steering/traffic/traffic.h"
 
 namespace jostle::school {
 

@@ -1,0 +1,117 @@
+// When a fish cannot keep all of its appointments, the earlier ones come first.
+#include "school/steering/cues/assignment.h"
+
+#include "school/avoidance/obstacle_clearance.h"
+#include "school/steering/cues/approach.h"
+
+namespace jostle::school {
+namespace {
+
+/// A fish gives up an appointment for this tick if this many plans for it fail even with no fish about.
+constexpr int kTrialAttempts = 4;
+
+}  // namespace
+
+void Assignment::read(const AssignmentContext& context, std::uint32_t row) {
+  const auto& [config, steering, traffic, tick] = context;
+  Fish& fish = tick.fish[row];
+  const CueState& state = tick.cues[fish.id];
+  const double time = config.timeOf(tick.index);
+  row_ = row;
+  detour = {};
+  listAppointments(config, fish.id, tick.index, agenda_);
+  std::erase_if(agenda_, [&](const Appointment& one) {
+    return one.to < time || (!one.isMark() && state.hasLeapt(one.from, one.to));
+  });
+  due_.clear();
+  for (const Appointment& one : agenda_) {
+    if (isDue(config, one, time)) due_.push_back(one);
+  }
+  // A late leap waits until it would put no other appointment at risk.
+  if (state.owed_leaps > 0 && due_.empty()) {
+    due_.push_back({AppointmentKind::kLateLeap, 0, time, kInfinity, time, {}});
+    agenda_.insert(agenda_.begin(), due_.front());
+  }
+  // One trajectory may hold several flights, but a fish knows of one at a time.
+  if (fish.leap_segments > 0 && fish.landing <= 0 && fish.landing > -1)
+    noteNextFlight(config, steering.controls(), tick, {config, tick.trajectoryOf(fish), time}, fish);
+}
+
+void Assignment::chooseDue(const AssignmentContext& context, bool searches) {
+  is_open_ = false;
+  if (due_.empty()) return;
+  const Tick& tick = context.tick;
+  const Fish& fish = tick.fish[row_];
+  const std::vector<Appointment> all = due_;
+  std::vector<bool> held(all.size());
+  if (fish.leap_segments > 0) {
+    const Itinerary itinerary(context.config, tick.trajectoryOf(fish), context.config.timeOf(tick.index));
+    for (std::size_t k = 0; k < all.size(); ++k) held[k] = itinerary.keeps(all[k]);
+  }
+
+  // If not all can be kept, take them in order, and pass over each that does not fit.
+  std::vector<bool> chosen(all.size(), true);
+  const auto listChosen = [&] {
+    due_.clear();
+    for (std::size_t k = 0; k < all.size(); ++k) {
+      if (chosen[k]) due_.push_back(all[k]);
+    }
+  };
+  if (searches && std::count(held.begin(), held.end(), false) > 1 && !isPossible(context)) {
+    chosen = held;
+    for (std::size_t k = 0; k < all.size(); ++k) {
+      if (held[k]) continue;
+      chosen[k] = true;
+      listChosen();
+      chosen[k] = isPossible(context);
+    }
+    listChosen();
+  }
+
+  for (std::size_t k = 0, count = 0; k < all.size(); ++k) {
+    if (!chosen[k]) continue;
+    ++count;
+    if (held[k] || !std::exchange(is_open_, true)) least_due_ = count;
+  }
+}
+
+void Assignment::reopen() { is_open_ = !due_.empty(); }
+
+void Assignment::postponeSome() { due_.resize((least_due_ + due_.size()) / 2); }
+
+bool Assignment::hasDue(AppointmentKind kind) const {
+  return std::any_of(due_.begin(), due_.end(), [&](const Appointment& one) { return one.kind == kind; });
+}
+
+bool Assignment::isPossible(const AssignmentContext& context) const {
+  std::vector<Knot> knots;
+  for (int trial = 0; trial < kTrialAttempts; ++trial) {
+    if (plan(context, {2 * trial, static_cast<std::uint64_t>(context.tick.index)}, knots)) return true;
+  }
+  return false;
+}
+
+std::optional<Fish> Assignment::plan(const AssignmentContext& context, PlanVariant variant,
+                                     std::vector<Knot>& knots) const {
+  const Fish& fish = context.tick.fish[row_];
+  const CuedPlanner planner(context.config, context.steering, context.tick, fish, agenda_, detour);
+  if (!planner.plan(due_, variant, knots) || !isClearOfObstacles(context.config, fish, knots)) return {};
+  const Fish leaper = fishOnPlan(context.config, context.steering, context.tick, fish, knots);
+  if (!context.traffic.isLeapClear(leaper, knots)) return {};
+  if (hasDue(AppointmentKind::kLateLeap) && !allowsLeap(context, leaper, knots)) return {};
+  return leaper;
+}
+
+bool Assignment::allowsLeap(const AssignmentContext& context, const Fish& leaper, Trajectory leap) const {
+  const CueState& state = context.tick.cues[leaper.id];
+  if (state.hurrying && state.owed_leaps == 0) return false;
+  const double end = context.config.timeOf(context.tick.index + leaper.leap_segments);
+  const ApproachContext landed{context.config, context.steering.controls(), end, {}};
+  return std::none_of(agenda_.begin(), agenda_.end(), [&](const Appointment& one) {
+    if (one.kind == AppointmentKind::kLateLeap) return false;
+    return isDue(context.config, one, end) ||
+           (one.isMark() && !isInEasyReach(landed, leaper, leap.back(), one));
+  });
+}
+
+}  // namespace jostle::school

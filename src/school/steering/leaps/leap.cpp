@@ -1,0 +1,57 @@
+// Chooses the time, height, speed and twist of a leap. The trajectory itself comes from leap_arc.cpp.
+#include "school/steering/leaps/leap.h"
+
+#include "base/random.h"
+#include "school/steering/leaps/leap_arc.h"
+#include "school/steering/leaps/leap_style.h"
+
+namespace jostle::school {
+namespace {
+
+constexpr double kRetrySeconds = 0.25;
+/// A fish that swims slower than this share of its cruising speed is being held up.
+constexpr double kLeastLeapSpeed = 0.45;
+
+/// Returns whether a fish tries a leap of its own accord in this tick.
+bool feelsLikeLeaping(const Config& config, const Tick& tick, const Fish& fish, double cruise) {
+  // A fish that is turning hard or held up would leap the wrong way, or from a standstill.
+  const bool busy = !fish.on_course || tick.knots[fish.first_knot].speed < kLeastLeapSpeed * cruise ||
+                    fish.route.isDetouring();
+  // Whatever stops a leap is mostly still there a moment later, so a fish tries only now and then.
+  const double pause = fish.fright >= 1 ? kRetrySeconds / 4 : kRetrySeconds;
+  return !busy && (tick.index + fish.id) % static_cast<std::int64_t>(1 + pause / config.tick) == 0;
+}
+
+}  // namespace
+
+std::optional<Fish> planLeap(const Config& config, const Steering& steering, const Tick& tick,
+                             const Fish& fish, std::vector<Knot>& knots) {
+  JOSTLE_ASSERT(mayLeap(fish));
+  const KeyedValues& controls = steering.controls();
+  if (!feelsLikeLeaping(config, tick, fish, cruiseOf(config, controls, fish.id))) return {};
+  const Knot& now = tick.knots[fish.first_knot];
+  Random random(config.seed, fish.id, tick.index + 1);
+  LeapRequest request = drawLeap(config, controls, fish, now, config.timeOf(tick.index), random);
+  if (request.height <= 0) return {};
+
+  // Take aim, and lay out the trajectory.
+  const LeapReach reach = reachOf(config, request);
+  request.turn = steering.turnForLeap(fish, now, reach.rise, reach.rest);
+  const std::optional<AirTime> air = planLeapArc(config, now, request, knots);
+  if (!air) return {};
+
+  // The leap waits if it would leave the path.
+  Fish leaper = fish;
+  if (!steering.keepsCourse(leaper, knots)) return {};
+
+  // The leap uses up one unit of urge on average. The spread keeps the school from falling into step.
+  leaper.urge = std::max(-kMaxUrge, fish.urge - static_cast<float>(random.uniform(0.45, 1.55)));
+  leaper.knot_count = static_cast<std::uint32_t>(knots.size());
+  leaper.leap_segments = static_cast<std::uint16_t>(knots.size() - 1 - kStopSegments);
+  leaper.take_off = static_cast<float>(air->take_off);
+  leaper.landing = static_cast<float>(std::max(air->landing, air->take_off + 1e-3));
+  leaper.flourish = drawFlourish(config, controls, leaper, request, random);
+  return leaper;
+}
+
+}  // namespace jostle::school
