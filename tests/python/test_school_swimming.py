@@ -29,6 +29,12 @@ def test_fish_start_over_the_bed(ground, start):
     assert -1.1 < heights.min() < heights.max() < -0.1
 
 
+def test_no_fish_starts_under_a_bed_that_ends_near_the_start():
+    x, y, z = jostle.School(400, depth=4, scene=scene_of(bed(1.2, 10))).at(0).positions.T
+    assert (y < -1.2).any()
+    assert y[np.maximum(abs(x), abs(z)) < 4].min() > -1.2
+
+
 def test_a_start_on_dry_land_moves_to_the_water():
     beach = sheet(300).under(translation(0, 2, 0) @ rotation((0, 0, 1), 10))
     x, y, _ = jostle.School(40, scene=scene_of(beach)).at(0).positions.T

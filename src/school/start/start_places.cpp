@@ -28,6 +28,7 @@ StartPlaces::StartPlaces(const Config& config, Vec3 heading)
     : config_(config), axes_{{heading, {0, 1, 0}, cross(heading, {0, 1, 0})}}, places_(config.count) {
   findLargeFish();
   origin_ = findStartPoint(config, heading, usual_size_);
+  shuns_ground_ = !config.obstacles.empty() && !isUnderground(config, origin_);
 
   std::optional<std::uint32_t> too_large;
   std::size_t room = 0;
@@ -125,6 +126,8 @@ std::vector<Vec3> StartPlaces::flood(const SpawnLayout& layout, std::size_t most
       if (std::abs(next[1] * layout.cell.y) > layout.band || seen.contains(key(next))) continue;
       if (!canReach(layout, here, centre, usual_size_)) continue;
       seen.insert(key(next));
+      // Where a bed is open at its edge, the flood would run round that and fill the space beneath.
+      if (shuns_ground_ && isUnderground(config_, centre)) continue;
       // Mirrored cells must tie exactly. Measured from their centres, they would be ordered by rounding, and
       // the last bit of the heading would decide where every fish starts.
       queue.push({lengthSq(offsetOf(next, layout)), next});

@@ -41,6 +41,7 @@ class StartPlaces {
   const Config& config_;
   Mat3 axes_;  // along the heading, up, and across
   Vec3 origin_;
+  bool shuns_ground_ = false;  // it is false only if the start itself has no water but under a sheet
   /// The sizes and ids of the fish that are too large for a cell, largest first.
   std::vector<std::pair<double, std::uint32_t>> large_;
   double usual_size_ = 1;  // the largest size among the other fish

@@ -30,24 +30,6 @@ double troughAt(const Config& config, Vec3 point) {
   return config.water.bandAt(point, config.start_time).low;
 }
 
-/// Returns whether a point lies under the bed or the land, rather than in a tank, in a cave or under a boat.
-bool isUnderground(const Config& config, Vec3 point) {
-  const Obstacles& obstacles = config.obstacles;
-  const auto above = obstacles.castRay(point, {0, 1, 0}, kPlumbRange);
-  if (!above) return false;
-  const bool bottomless = !obstacles.castRay(point, {0, -1, 0}, kPlumbRange);
-  const double surface = troughAt(config, point);
-  const auto top = obstacles.castRay({point.x, surface, point.z}, {0, -1, 0}, surface - point.y);
-  if (!top) return bottomless && !above->is_front;
-
-  const Aabb& bounds = top->bounds;
-  const bool wide = std::min(bounds.extent().x, bounds.extent().z) > kGroundWidth;
-  const bool has_banks = bounds.high.y > surface;
-  // From above, a hull shows the back of its faces. So does a flat bed that is upside down.
-  if (!top->is_front) return bottomless && wide && !has_banks;
-  return bottomless || (!above->is_front && (wide || has_banks));
-}
-
 /// Returns the nearest point that has a bed beneath it, and open water above it.
 std::optional<Vec3> findWaterOverBed(const Config& config, Vec3 start, Vec3 heading, double size) {
   const double depth = troughAt(config, start) - start.y;
@@ -70,6 +52,23 @@ std::optional<Vec3> findWaterOverBed(const Config& config, Vec3 start, Vec3 head
 }
 
 }  // namespace
+
+bool isUnderground(const Config& config, Vec3 point) {
+  const Obstacles& obstacles = config.obstacles;
+  const auto above = obstacles.castRay(point, {0, 1, 0}, kPlumbRange);
+  if (!above) return false;
+  const bool bottomless = !obstacles.castRay(point, {0, -1, 0}, kPlumbRange);
+  const double surface = troughAt(config, point);
+  const auto top = obstacles.castRay({point.x, surface, point.z}, {0, -1, 0}, surface - point.y);
+  if (!top) return bottomless && !above->is_front;
+
+  const Aabb& bounds = top->bounds;
+  const bool wide = std::min(bounds.extent().x, bounds.extent().z) > kGroundWidth;
+  const bool has_banks = bounds.high.y > surface;
+  // From above, a hull shows the back of its faces. So does a flat bed that is upside down.
+  if (!top->is_front) return bottomless && wide && !has_banks;
+  return bottomless || (!above->is_front && (wide || has_banks));
+}
 
 bool hasRoomToStart(const Config& config, Vec3 point, Vec3 heading, double size) {
   const double radius = kStartRoom * size * config.width / 2;

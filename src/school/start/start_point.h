@@ -5,6 +5,9 @@
 
 namespace jostle::school {
 
+/// Returns whether a point lies under the bed or the land, rather than in a tank, in a cave or under a boat.
+bool isUnderground(const Config& config, Vec3 point);
+
 /// Returns whether a fish of this size has room to start at a point, facing along `heading`: under the
 /// surface, and clear of the obstacles.
 bool hasRoomToStart(const Config& config, Vec3 point, Vec3 heading, double size);
