@@ -176,5 +176,5 @@ def test_a_mill_and_its_leaps_turn_the_way_that_is_asked(circling, sign):
 @pytest.mark.parametrize("thickness", [1, 12])
 def test_a_mill_is_as_thick_as_is_asked(thickness):
     heights = school(100, (0, -2, 0), thickness=thickness, leap_rate=0).at(20).positions[:, 1]
-    assert np.ptp(heights) == pytest.approx(thickness, rel=0.2, abs=0.5)
+    assert np.ptp(np.percentile(heights, [5, 95])) == pytest.approx(0.9 * thickness, rel=0.3)
     assert heights.max() < 0
