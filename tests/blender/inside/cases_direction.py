@@ -98,6 +98,14 @@ def case_instances_from_nodes_move_and_follow_the_modifiers_inputs():
     assert "deforms" not in messages()
 
 
+def case_children_instanced_on_a_boats_vertices_move_with_it():
+    hull = boat(short_school(3))
+    hull.instance_type = "VERTS"
+    box("Fender", parent=hull)
+    at(2)
+    assert len(simulation().description.moving_obstacles) == 1 + 8
+
+
 def case_an_obstacle_with_animated_shape_keys_is_taken_in_its_basis():
     puffer = boat(short_school(3))
     puffer.shape_key_add()

@@ -138,7 +138,7 @@ def case_hidden_and_ignored_objects_are_no_obstacle():
 
 def case_triangles_are_pulled_only_when_near_and_only_once():
     meshes, pulled = addon("meshes"), []
-    read, meshes._read = meshes._read, lambda data, old: pulled.append(len(data.vertices)) or read(data, old)
+    read, meshes._read = meshes._read, lambda geometry, old: pulled.append(geometry) or read(geometry, old)
     try:
         floor()
         box("Far", (9, 9, 9))

@@ -5,10 +5,11 @@ evaluate an ocean a hair differently, and a school would make a different take o
 one that is missing, out of date or of another version is sampled again.
 """
 
+import contextlib
 import io
 import weakref
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
@@ -123,6 +124,15 @@ def forget(unwanted: Iterable[Reading] | None = None) -> None:
             text[_READINGS].pop(reading.name, None)
 
 
+@contextlib.contextmanager
+def _progress_cursor() -> Iterator[None]:
+    bpy.context.window_manager.progress_begin(0, 1)
+    try:
+        yield
+    finally:
+        bpy.context.window_manager.progress_end()
+
+
 def _show(step: stepping.Step, requests: list[Request]) -> dict[str, str]:
     """Shows each sampler its frames, which are the same for all. Returns why any of them gave up."""
     errors: dict[str, str] = {}
@@ -135,7 +145,9 @@ def _show(step: stepping.Step, requests: list[Request]) -> dict[str, str]:
             errors[request.name] = str(error)
 
     instancers = {one.sampler.obj: one for one in requests if isinstance(one.sampler, PieceSampler)}
-    for frame in requests[0].sampler.frames.tolist():
+    frames = requests[0].sampler.frames.tolist()
+    for done, frame in enumerate(frames):
+        bpy.context.window_manager.progress_update(done / len(frames))
         depsgraph = step(frame)
         for instance in depsgraph.object_instances if instancers else ():
             if instance.is_instance and (one := instancers.get(instance.parent.original)):
@@ -156,10 +168,13 @@ def sample(requests: Iterable[Request], scene: bpy.types.Scene) -> list[Reading]
     for (is_simulated, _), batch in batches.items():
         objects, first = {one.sampler.obj for one in batch}, int(batch[0].sampler.frames[0])
         with (
-            stepping.in_real_scene(objects, scene, first)
-            if is_simulated
-            else stepping.in_scratch_scene(objects, scene)
-        ) as step:
+            _progress_cursor(),
+            (
+                stepping.in_real_scene(objects, scene, first)
+                if is_simulated
+                else stepping.in_scratch_scene(objects, scene)
+            ) as step,
+        ):
             errors = _show(step, batch)
         for one in batch:
             error = errors.get(one.name, "")

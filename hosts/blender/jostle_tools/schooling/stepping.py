@@ -41,7 +41,9 @@ def _reveal(
     """Shows the objects in the scene. Of the collections that they instance, it shows all that renders."""
     collection = bpy.data.collections.new(_SCRATCH)
     undo.callback(bpy.data.collections.remove, collection)
-    for obj in objects:
+    # An object that instances its children on its vertices or faces needs those in the scene too.
+    children = [child for obj in objects if obj.instance_type in ("VERTS", "FACES") for child in obj.children]
+    for obj in {*objects, *children}:
         collection.objects.link(obj)
         for curve in (*fcurves(obj), *(obj.animation_data.drivers if obj.animation_data else ())):
             if curve.data_path == "hide_viewport":
