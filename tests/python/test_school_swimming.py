@@ -35,6 +35,11 @@ def test_no_fish_starts_under_a_bed_that_ends_near_the_start():
     assert y[np.maximum(abs(x), abs(z)) < 4].min() > -1.2
 
 
+def test_a_school_starts_closer_together_in_a_narrow_channel():
+    banks = [box(300, 9, 1).under(translation(0, 0, z)) for z in (-3, 3)]
+    assert np.abs(jostle.School(60, scene=scene_of(join(bed(1.7), *banks))).at(0).positions).max() < 12
+
+
 def test_a_start_on_dry_land_moves_to_the_water():
     beach = sheet(300).under(translation(0, 2, 0) @ rotation((0, 0, 1), 10))
     x, y, _ = jostle.School(40, scene=scene_of(beach)).at(0).positions.T

@@ -21,6 +21,8 @@ constexpr double kStartRadius = 0.52;
 constexpr double kLargeFishRoom = 0.6;
 /// The flood passes through this many cells that traffic holds, on top of the number that it needs.
 constexpr std::size_t kMostCellsInTraffic = 200'000;
+/// A school is strung out if it reaches this many times as far as it would in one round layer.
+constexpr double kMostStrungOut = 1.5;
 
 }  // namespace
 
@@ -65,16 +67,19 @@ void StartPlaces::findLargeFish() {
 }
 
 /// Returns the layouts to try in turn. The first two give the school its usual spacing and thickness, in open
-/// water and in shallows. The others are for a small tank, which they fill ever more tightly at any depth.
-std::array<StartPlaces::SpawnLayout, 4> StartPlaces::layouts() const {
+/// water and in shallows. The others are for a river or a small tank, which they fill ever more tightly at
+/// any depth.
+std::array<StartPlaces::SpawnLayout, 5> StartPlaces::layouts() const {
   const double band = config_.halfThickness();
   const double tight = 1.3 * config_.width * usual_size_;
   const double roomy = portable::pow(0.65 * config_.spacing * config_.spacing * 2 * band / 1.3, 1.0 / 3);
   const Vec3 usual = max(Vec3{1.3, 0.9, 1.1} * roomy, {1.25 * usual_size_, tight, tight});
-  return {{{usual, band, 0.7, true},
-           {usual, band, 0.7, false},
-           {{1.25 * usual_size_, 2 * tight, 2 * tight}, kInfinity, 1, false},
-           {{1.2 * usual_size_, tight, tight}, kInfinity, 1, false}}};
+  const Vec3 close = max(Vec3{1.4, 0.7, 0.9} * usual_size_, {0, tight, tight});
+  return {{{usual, band, 0.7, true, true},
+           {usual, band, 0.7, false, true},
+           {min(usual, close), kInfinity, 0.8, false, false},
+           {{1.25 * usual_size_, 2 * tight, 2 * tight}, kInfinity, 1, false, false},
+           {{1.2 * usual_size_, tight, tight}, kInfinity, 1, false, false}}};
 }
 
 /// Counts a cube of cells for each large fish, on top of the cells for the whole school.
@@ -109,10 +114,14 @@ std::vector<Vec3> StartPlaces::flood(const SpawnLayout& layout, std::size_t most
   HashSet<std::uint64_t> seen;
   seen.reserve(2 * most);
   std::vector<Vec3> centres;
+  const double one_layer = static_cast<double>(most) * layout.cell.x * layout.cell.z;
+  const double furthest =
+      layout.compact ? kMostStrungOut * std::sqrt(one_layer / kPi) + length(layout.cell) : kInfinity;
   queue.push({0, {}});
   seen.insert(key({}));
   for (std::size_t flooded = 0; !queue.empty() && centres.size() < most; ++flooded) {
-    const SpawnCell cell = queue.top().second;
+    const auto [distance_sq, cell] = queue.top();
+    if (distance_sq > furthest * furthest) break;
     queue.pop();
     const Vec3 here = centreOf(cell, layout);
     // Traffic is no wall, so the flood goes on through it. Only a school that finds no way out starts in it.

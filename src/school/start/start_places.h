@@ -24,13 +24,14 @@ class StartPlaces {
     double band;    // how far above and below the start a cell may be
     double filled;  // the share of the cells that get a fish
     bool roomy;     // each fish has room to turn round in any direction
+    bool compact;   // it is given up if it would string the school out
   };
   using SpawnCell = std::array<int, 3>;
 
   void findLargeFish();
   /// Returns whether a fish could swim straight from one point to another, and has room to start there.
   [[nodiscard]] bool canReach(const SpawnLayout& layout, Vec3 from, Vec3 to, double size) const;
-  [[nodiscard]] std::array<SpawnLayout, 4> layouts() const;
+  [[nodiscard]] std::array<SpawnLayout, 5> layouts() const;
   [[nodiscard]] std::size_t cellsNeeded(const SpawnLayout& layout) const;
   static Vec3 offsetOf(const SpawnCell& cell, const SpawnLayout& layout);
   [[nodiscard]] Vec3 centreOf(const SpawnCell& cell, const SpawnLayout& layout) const;
