@@ -352,7 +352,7 @@ SchoolSettings smallSchool(Random& random) {
 }
 
 TEST(Digest, SchoolInOpenWater) {
-  expectDigest(0xcccb5a028fc434cb, 2, [](Random& random, Digest& digest) {
+  expectDigest(0x398b97475cfb0c1a, 2, [](Random& random, Digest& digest) {
     School school(smallSchool(random));
     school.setTarget({{0, 4}, {{5, -2, 0}, {12, -2, 9}}});
     addTake(school, digest);
@@ -360,7 +360,7 @@ TEST(Digest, SchoolInOpenWater) {
 }
 
 TEST(Digest, SchoolAmongObstacles) {
-  expectDigest(0x897d851f66ea763d, 2, [](Random& random, Digest& digest) {
+  expectDigest(0xbe8c26ebd842d463, 2, [](Random& random, Digest& digest) {
     Scene scene;
     scene.add(box({3, 12, 8}), placedAt({16, -3, 0}, randomTurn(random)));
     scene.add(sheet(200, 4), placedAt({0, -5, 0}));
@@ -371,7 +371,7 @@ TEST(Digest, SchoolAmongObstacles) {
 }
 
 TEST(Digest, SchoolUnderDirection) {
-  expectDigest(0x16d69764e20e347f, 2, [](Random& random, Digest& digest) {
+  expectDigest(0xcecba095b5e25247, 2, [](Random& random, Digest& digest) {
     SchoolSettings settings = smallSchool(random);
     settings.up = {0, 0, 1};
     settings.length = 0.4;
@@ -391,8 +391,35 @@ TEST(Digest, SchoolUnderDirection) {
   });
 }
 
+TEST(Digest, SchoolWithNotes) {
+  expectDigest(0x1c9b00f3b08823e, 1, [](Random& random, Digest& digest) {
+    SchoolSettings large;
+    large.count = 5;
+    large.length = 2;
+    large.start = {-9, -3, 0};
+    SchoolSettings settings = smallSchool(random);
+    settings.air_speed = 9;
+    settings.size_variation = 0.2;
+    School school(settings, nullptr, {std::make_shared<School>(large)});
+    school.setTarget({{0}, {{6, -3, 0}}});
+    const Matrix4 turned = placedAt({-9, -1, 4}, randomTurn(random));
+    school.setMovingObstacles(
+        std::vector<MovingObstacle>{{box({5, 2, 2}), {{0, 7}, {placedAt({25, -1, 0}), turned}}}});
+    const std::vector<double> sea{-60, 0, -60, 0, 1, 90, 60, -1, -60, -60, 1, -60, 0, -1, 90, 60, 0, -60};
+    school.setSurface(WaterSurface{{0, 6}, KeyedMesh(2, sea, std::vector<std::int64_t>{0, 1, 2})});
+    school.setShapes(
+        {{2, 4, 5}, {{ShapeKind::kBall}, {ShapeKind::kVortex}, {ShapeKind::kMesh, torus(5, 2, 12)}}});
+    school.setBursts({{1.5}});
+    FishOverride hero;
+    hero.marks = {{4}, {{9, 1.5, 5}}};
+    school.setOverride(3, hero);
+    addTake(school, digest);
+    for (const Miss& miss : school.misses(0, 6)) digest.add(miss.time);
+  });
+}
+
 TEST(Digest, LargeShot) {
-  expectDigest(0xfb13f5503b9ab694, 1, [](Random& /*random*/, Digest& digest) {
+  expectDigest(0x829c442fa894bf65, 1, [](Random& /*random*/, Digest& digest) {
     ShotDescription description;
     description.settings.count = 1500;
     description.settings.swell_height = 0.3;
