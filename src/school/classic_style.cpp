@@ -151,8 +151,7 @@ class ClassicStyle final : public MotionStyle {
   }
 
   /// Returns the run that a fish is on, `age` seconds after the start. It goes on from the last run that was
-  /// asked
-  /// for, or starts again if that is later.
+  /// asked for, or starts again if that is later.
   const ClassicRun& runAt(std::uint32_t id, double age) {
     ClassicRun& run = runs_[id];
     if (run.index < 0 || run.begins > age) {

@@ -11,8 +11,8 @@ namespace jostle {
 struct School::State {
   explicit State(const SchoolSettings& settings);
 
-  /// Held for the length of a public call. It locks the school and all that it yields to,
-  /// however indirectly, catches up with their edits, and keeps all work to the school's threads.
+  /// Held for the length of a public call. It locks the school and all that it yields to, however indirectly,
+  /// catches up with their edits, and keeps all work to the school's threads.
   class SchoolCall {
    public:
     explicit SchoolCall(State& state);

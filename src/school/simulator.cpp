@@ -1,5 +1,4 @@
-// One tick, as receding-horizon planning: each fish swims the first segment of its trajectory, and plans
-// anew.
+// One tick, as receding-horizon planning: each fish swims one segment of its trajectory, and plans anew.
 //
 // The prefetches change no result. The numbers in them say how many fish or knots ahead to ask for memory.
 #include "school/simulator.h"

@@ -107,8 +107,7 @@ ReservationTable::ReserveResult ReservationTable::reserveSwim(std::uint32_t stri
     if (const Reservation* blocker = ccd_.findBlocker(capsule_, mine, held_, knots, ownTrajectory(fish)))
       return {false, knots + blocker->first_knot};
     if (!claim_of_id_.empty()) {
-      // A fish that cannot leave a claim in one swim has to go on through it, or it would stop there for
-      // good.
+      // A fish too slow to leave a claim in one swim must go on through it, or it would stay for good.
       const Knot* claim = claimMeeting(fish, mine);
       if (claim != nullptr && !(isShort(fish, trajectory) && claimOver(fish) != nullptr))
         return {false, claim};

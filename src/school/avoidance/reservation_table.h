@@ -12,8 +12,7 @@
 namespace jostle::school {
 
 /// A tick makes its calls in the order in which they stand here. A `stripe` is an index into Stripes::all,
-/// and calls for different stripes may run side by side. With avoidance off, every trajectory counts as
-/// clear.
+/// and calls for different stripes may run side by side. With avoidance off, every trajectory is clear.
 class ReservationTable {
  public:
   ReservationTable(const Config& config, const Stripes& stripes, const CapsuleCcd& ccd)
@@ -21,8 +20,7 @@ class ReservationTable {
 
   /// Empties the table for a tick whose stripes have been arranged.
   void begin(Tick& tick);
-  /// Reserves what is left of a fish's old trajectory. Call it for each fish of a stripe, in the order of
-  /// rows.
+  /// Reserves what is left of a fish's old trajectory. Call it for each fish of a stripe, row by row.
   void hold(std::uint32_t stripe, const Fish& fish);
   /// Makes the held trajectories searchable.
   void indexHeld(Workers& workers);

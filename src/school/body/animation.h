@@ -1,6 +1,5 @@
 // Procedural animation from tick to tick: how fast and hard a fish beats its tail, and how it bends, follow
-// from its trajectory. None of it acts back on the motion. It is inline, as it runs for every fish in every
-// tick.
+// from its trajectory. None of it acts back on the motion. It is inline, since it runs for every fish.
 #pragma once
 
 #include "school/state/clamp.h"
@@ -36,8 +35,7 @@ inline void animateSegment(const Config& config, Fish& fish, Trajectory trajecto
   const auto tick = static_cast<float>(config.tick);
   const float ease = tick / (tick + kEaseSeconds);
 
-  // Real fish beat at a rate that is linear in their speed in lengths (Bainbridge, 1958). Ours level off
-  // smoothly.
+  // Real fish beat at a rate that is linear in their speed in lengths (Bainbridge, 1958). Ours level off.
   const float speed = std::abs(trajectory[1].speed) / fish.size;
   const float rate = (speed + 1) * (4.0F / 3);
   const auto most = static_cast<float>(config.settings.max_beat_rate);

@@ -38,8 +38,7 @@ constexpr double kVortexTilt = 0.07;
 constexpr double kLeastCircleBend = 0.9;
 constexpr double kLeastMeshBend = 1.55;
 constexpr double kLeastBendShare = 0.06;
-/// Each slot is moved round its circle at random by up to this many lengths, or the first frames would show
-/// rows.
+/// Each slot is moved round its circle at random by up to this many lengths, so that no rows show.
 constexpr double kSlotScatter = 1.5;
 
 constexpr int kCircleEdges = 128;

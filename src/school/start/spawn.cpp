@@ -9,8 +9,7 @@
 namespace jostle::school {
 namespace {
 
-/// Returns the level direction to a point some way on from where the school joins the path, or else to the
-/// target.
+/// Returns the heading to a point some way on from where the school joins the path, or else to the target.
 Vec3 startHeading(const Config& config) {
   if (config.path.empty()) return headingOf(valueAt(config.target, config.start_time));
   const double joined = config.path.nearest({});

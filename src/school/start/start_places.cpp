@@ -12,8 +12,7 @@
 namespace jostle::school {
 namespace {
 
-/// Up to this many large fish are each found a place of their own. With more, the cells grow to hold the
-/// rest.
+/// Up to this many large fish each get a place of their own. With more, the cells grow to hold the rest.
 constexpr std::size_t kMostLargeFish = 16;
 /// Where there is room, a fish starts with obstacles this many of its lengths from its centre.
 constexpr double kStartRadius = 0.52;

@@ -14,8 +14,7 @@ constexpr double kStartRoom = 1.05 * BodySweep::kEndRoom;
 constexpr double kStartOverBed = 1;
 /// An object that is this many lengths across, both ways, is ground and no cage.
 constexpr double kGroundWidth = 60;
-/// A fish takes this long to pitch to the slope of the water at the start, which is at most the second
-/// number.
+/// At the start a fish takes this long to pitch to the water's slope, which is at most the second number.
 constexpr double kStartSeconds = 0.25;
 constexpr double kSteepestStartSlope = 0.5;
 /// Rays look this far up and down.
@@ -73,8 +72,7 @@ bool isUnderground(const Config& config, Vec3 point) {
 bool hasRoomToStart(const Config& config, Vec3 point, Vec3 heading, double size) {
   const double radius = kStartRoom * size * config.width / 2;
   const Vec3 half_spine = heading * (size * (1 - config.width) / 2);
-  // A fish starts level and at speed, so it needs room under water that slopes down ahead. A step is no
-  // slope.
+  // A fish starts level and at speed, so it needs room under water that slopes down ahead, but not a step.
   const double way = kStartSeconds * config.control(Control::kSpeed, config.start_time);
   const double fall = troughAt(config, point) - troughAt(config, point + heading * way);
   const double slope_room = fall < kSteepestStartSlope * way ? std::max(fall, 0.0) : 0;

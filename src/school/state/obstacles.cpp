@@ -16,8 +16,7 @@ constexpr int kMostMeasured = 8;
 }  // namespace
 
 bool sphereTouches(Vec3 travel, double radius, const Triangle& triangle) {
-  // Nearly all the triangles of a fine mesh are plainly in the way or plainly not. Only the rest are
-  // measured.
+  // Most triangles of a fine mesh are plainly in the way or plainly not. Only the rest are measured.
   const Vec3 middle = (triangle[0] + triangle[1] + triangle[2]) * (1.0 / 3);
   const Vec3 nearest = travel * fastClamp(dot(middle, travel) / (lengthSq(travel) + 1e-300), 0, 1);
   const Vec3 way = middle - nearest;

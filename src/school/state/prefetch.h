@@ -10,8 +10,7 @@ namespace jostle::school {
 
 inline constexpr std::size_t kCacheLine = 64;
 
-/// Starts to fetch `count` items from index `first` on. Any index will do, even one past the end of the
-/// array.
+/// Starts to fetch `count` items from index `first` on. Any index will do, even one past the array's end.
 template <class Item>
 void prefetch(const Item* items, std::size_t first, std::size_t count = 1) {
   const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(items) + first * sizeof(Item);

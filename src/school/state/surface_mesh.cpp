@@ -224,8 +224,7 @@ void SurfaceMesh::forEachTriangle(Vec3 corner, double side, double time, const V
     }
   };
 
-  // Each child is written down, and counted only if it meets the square, which leaves no branch to
-  // mispredict.
+  // Each child is written down, and counted only if it meets the square, which needs no branch.
   std::array<std::size_t, kMostWaiting> waiting;
   std::size_t count = meets(1);
   waiting[0] = 1;

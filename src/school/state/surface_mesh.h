@@ -54,8 +54,7 @@ class SurfaceMesh {
     double share;
   };
 
-  /// Cuts a leaf's box into eight strips along X and eight along Z, and returns a bit for each that a box
-  /// meets.
+  /// Cuts a leaf's box into eight strips along each of X and Z, and returns a bit for each that a box meets.
   static std::uint16_t stripsOf(const LevelBox& leaf, const LevelBox& box);
 
   [[nodiscard]] KeyPair keysAt(double time) const;

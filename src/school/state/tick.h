@@ -1,5 +1,4 @@
-// A tick is the whole state of a school for one fixed time step. The next tick follows from it and the
-// config.
+// A tick is the whole state of a school for one fixed time step. With the config, it gives the next tick.
 //
 // A fish has an id, which never changes, and a row, which is its place in this tick's arrays. Rows are sorted
 // by position again in every tick, so that fish which are near in the water are near in memory.

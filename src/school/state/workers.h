@@ -6,8 +6,7 @@
 namespace jostle::school {
 
 /// A large school shares out its ticks, and keeps its threads from call to call. A small one runs its ticks
-/// on the calling thread. It starts others only to build the tree of a large obstacle, and only for that
-/// call.
+/// on the calling thread, and starts others only for a call that builds the tree of a large obstacle.
 class Workers {
  public:
   Workers(std::size_t fish, int limit) : limit_(limit), shares_ticks_(fish >= kParallelFish), kept_(limit) {}

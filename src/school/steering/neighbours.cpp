@@ -20,8 +20,7 @@ constexpr double kGlanceRange = 2.2;
 constexpr double kComfortGap = 0.22;
 constexpr std::size_t kGlancesPerTask = 256;
 
-// A push of 1 bends the heading by this many radians, pitches by this much, and takes this share of the
-// speed.
+// A push of 1 turns a fish by this many radians, pitches it by this much, and takes this share of its speed.
 constexpr double kGiveWayTurn = 0.9;
 constexpr double kGiveWayPitch = 0.35;
 constexpr double kGiveWayBrake = 0.6;
@@ -44,8 +43,7 @@ void Neighbours::gather(const Tick& tick) {
       gathered_.push_back(
           {now.position, now.velocity(), now.nose() * (fish.size / 2 - radius), radius, row, false});
     }
-    // No swimmer may plan to stop anywhere on the way of a leap, so all that is left of it stands like a
-    // rope.
+    // No swimmer may plan to stop on the way of a leap, so all that is left of it stands like a rope.
     for (std::size_t k = 0; fish.leap_segments > 0 && k + 1 < trajectory.size(); ++k) {
       const auto index = static_cast<float>(k);
       if (index > fish.take_off + 1 && index + 2 < fish.landing) continue;

@@ -29,8 +29,7 @@ constexpr double kTurnSeconds = 0.1;
 constexpr double kOnCourseAngle = 0.9;
 constexpr double kAboutTurnAngle = 2.5;
 
-/// A fish goes from rest to the school's speed in this time. A slow school still accelerates as if at the
-/// second.
+/// A fish goes from rest to the school's speed in this time. A slower school counts as having this speed.
 constexpr double kSpeedUpSeconds = 0.6;
 constexpr double kLeastSpeedForGain = 3;
 

@@ -24,8 +24,7 @@ struct SwimContext {
 };
 
 /// Plans the next segment of the swimmers from `first_row` on, one for each of `desires`. Each takes the
-/// segment that it desires, or else the nearest one that is clear. If none is clear, it keeps its old
-/// trajectory.
+/// segment that it desires, or else the nearest clear one. If none is clear, it keeps its old trajectory.
 void planSwims(const SwimContext& context, std::uint32_t first_row, std::span<const DesiredMotion> desires);
 
 }  // namespace jostle::school

@@ -6,8 +6,7 @@
 namespace jostle::school {
 namespace {
 
-/// In the first time a hero that sprints crosses a large school. In the second, a fish comes up from thirty
-/// lengths down.
+/// In the first time a sprinting hero crosses a large school. In the second, a fish climbs thirty lengths.
 constexpr double kMarkNoticeSeconds = 10;
 constexpr double kLeapNoticeSeconds = 8;
 /// A fish aims to leave the water this share of a burst's spread away from either end of it.

@@ -30,8 +30,7 @@ struct Appointment {
   Vec3 point;  ///< Only a mark has one.
 };
 
-/// Returns the time up to which the school moves the same if a fish's cues and marks change from those of
-/// `old`.
+/// Returns the time up to which the school moves the same if a fish's cues and marks change.
 double cuesSameUntil(const Config& config, const FishOverride& old, const FishOverride& now);
 /// Returns the time up to which the school moves the same if these bursts replace the config's.
 double burstsSameUntil(const Config& config, const Bursts& bursts);

@@ -41,8 +41,7 @@ void climbInTime(const Knot& now, double rise, double seconds, double cruise, De
   desired.slope = std::clamp(rise / (seconds * desired.speed + 1e-9), -1.0, 1.0);
 }
 
-/// Returns how far a fish has to climb to be ready for a mark. For one in the air, it waits under the
-/// surface.
+/// Returns how far a fish has to climb to be ready for a mark. For one in the air, it waits under water.
 double riseToMark(const ApproachContext& context, const Knot& now, const Appointment& mark) {
   const Water& water = context.config.water;
   const double trough = water.bandAt(now.position, context.time).low;

@@ -42,8 +42,7 @@ constexpr double kWildSpeed = 0.25;
 constexpr double kWildHeight = 0.25;
 /// A leap that has to be lowered keeps at least this share of its height.
 constexpr double kLowestShare = 0.25;
-/// The wildest swim is pulled aside by this many times the cruising speed a second, and up by a share of
-/// that.
+/// The wildest swim is pulled aside by this many cruising speeds a second, and up by a share of that.
 constexpr double kWildPull = 2.5;
 constexpr double kWildLift = 0.4;
 /// A leap is aimed within this many radians of the heading that the fish would swim on.
@@ -57,8 +56,7 @@ bool isAloft(const Config& config, const Appointment& mark) {
 }
 
 /// Returns a heading through a mark that has open water before the mark, and for `run_out` lengths after it.
-/// It is the nearest to `natural`, give or take the wildness. Returns nothing if no heading is better than
-/// another.
+/// It is the nearest to `natural`, give or take the wildness. Returns nothing if all are open, or none is.
 std::optional<Vec3> openHeading(const Config& config, const Appointment& mark, Vec3 natural, double run_out,
                                 double wildness, Random& random) {
   const double trough = config.water.bandAt(mark.point, mark.time).low;
@@ -111,8 +109,7 @@ void appendLeg(const std::vector<Knot>& leg, std::vector<Knot>& knots) {
 
 bool isDue(const Config& config, const Appointment& appointment, double time) {
   if (appointment.isMark()) {
-    // A mark's leap must start in time for any height. The water is not read yet, since that is too far
-    // ahead.
+    // A mark's leap must start in time for any height. The water at its time is too far ahead to be read.
     const double height = appointment.point.y - config.water.bandAt(appointment.point, time).high;
     return appointment.time - climbSeconds(config, std::max(height, 0.0)) - time <= kMarkPlanSeconds;
   }
@@ -173,8 +170,7 @@ std::size_t CuedPlanner::knotsToKeep(Trajectory knots, double settled, const App
   return 1 + static_cast<std::size_t>(std::min(last, static_cast<double>(knots.size() - 1 - kStopSegments)));
 }
 
-/// Returns when to leave the water. It serves as many appointments as it
-/// can.
+/// Returns when to leave the water. It serves as many appointments as it can.
 double CuedPlanner::exitWithin(const Appointment& leap, const LeapRequest& request, double wildness,
                                Random& random) const {
   double from = leap.from + kExitMarginSeconds;

@@ -6,8 +6,7 @@
 
 namespace jostle::school {
 
-/// The corners of the way to a mark, from the furthest that is in sight. There are none if the mark is in
-/// sight.
+/// The corners of the way to a mark, from the furthest that is in sight. A mark in sight has none.
 struct Detour {
   /// Returns the corners if they lead to this mark, and otherwise none.
   [[nodiscard]] std::span<const Vec3> cornersTo(const Appointment& mark) const {

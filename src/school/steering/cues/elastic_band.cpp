@@ -12,8 +12,7 @@
 namespace jostle::school {
 namespace {
 
-/// An early fish slows to no less than the first share of its cruising speed. The first guess uses the
-/// second.
+/// An early fish keeps at least the first share of its cruising speed. The first guess uses the second.
 constexpr double kSlowestLoiter = 0.35;
 constexpr double kUsualLoiter = 0.65;
 /// A hero gains or loses its cruising speed in no less than this time, and counts as no slower than this.
@@ -195,8 +194,7 @@ class ElasticBand {
             needed, (corners.empty() ? kUsualLoiter : kSlowestLoiter) * request_.cruise, top_speed_);
         const double bearing = yawBetween(heading, way);
         if (side == 0) side = bearing > 0 ? -1 : 1;
-        // This is near the angle between an arc and its chord, when the chord is shorter by the share
-        // `spare`.
+        // This is near the angle between an arc and a chord that is shorter by the share `spare`.
         const double spare = std::max(0.0, 1 - needed / wanted);
         double turn = bearing + side * std::sqrt(spare) * (2.45 + 0.69 * spare);
         if (std::abs(turn) > 1.5 * kPi) turn -= std::copysign(2 * kPi, turn);

@@ -56,15 +56,13 @@ bool Steering::keepsCourse(Fish& fish, Trajectory leap) const {
   JOSTLE_ASSERT(!leap.empty());
   if (!config_.obstacles.empty() && !keepsToWater(fish, leap)) return false;
   if (!isOnPath(fish, leap.front().position)) return true;
-  // The pieces start a little behind the fish, and are half as long again as the leap, since the path may
-  // wind.
+  // The pieces start a little behind the fish. They are half as long again as the leap, since paths wind.
   const double stride = 1.5 * length(level(leap.back().position - leap.front().position)) / kCoursePieces;
   const double first = fish.route.along_path - 2 * stride;
   std::array<Vec3, kCoursePieces + 1> course;
   for (int k = 0; k <= kCoursePieces; ++k) course[k] = level(config_.path.at(first + k * stride));
 
-  // This moves the fish's place to the point of the path nearest a knot, and returns the distance between
-  // them.
+  // This moves the fish's place to the point of the path nearest a knot, and returns how near that is.
   const auto projectOnPath = [&](const Knot& knot) {
     double least = kInfinity;
     for (int k = 0; k < kCoursePieces; ++k) {

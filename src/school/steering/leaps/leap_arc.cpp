@@ -7,8 +7,8 @@
 namespace jostle::school {
 namespace {
 
-/// A flying fish leaves the water no steeper than this slope, which is 32 degrees. Its
-/// wings make up the rest of the height, but they leave it at least this share of its weight.
+/// A flying fish leaves the water no steeper than this slope, which is 32 degrees. Its wings make up the rest
+/// of the height, but they leave it at least this share of its weight.
 constexpr double kSteepestGliderExit = 0.62;
 constexpr double kLeastGliderWeight = 0.25;
 /// A glider steers for the water that is this many seconds ahead, and eases into a change in the second time.
@@ -150,8 +150,7 @@ class FlightBuilder {
     }
   }
 
-  /// The fish slows along its dive, and then levels out. Returns false, having done nothing, if the bed is
-  /// near.
+  /// The fish slows along its dive, and levels out. Returns false, having done nothing, if the bed is near.
   bool recoverFromDart(double cruise) {
     const int slowing =
         std::max(2, static_cast<int>(std::ceil(sprintSeconds(config_, speed_, cruise) / tick_)));

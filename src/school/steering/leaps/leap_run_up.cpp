@@ -17,8 +17,8 @@ constexpr double kLeadInSlope = 1.5;
 constexpr double kLeadInEaseSeconds = 0.3;
 /// A fish that is this much deeper than its leap is high counts as deep.
 constexpr double kDeepWater = 3;
-/// A leap that is more than this many times as fast as the fish cruises is a sprint.
-/// Up to the second share of that may overlap the rise.
+/// A leap that is more than this many times as fast as the fish cruises is a sprint. Up to the second share
+/// of that may overlap the rise.
 constexpr double kLeastSprint = 1.3;
 constexpr double kSprintInRise = 0.35;
 /// The run-up is laid at most this many times, until its height is right to within this share. Only
@@ -143,8 +143,7 @@ class RunUpBuilder {
     return false;
   }
 
-  /// The fish dips if it must and pitches up, both at its own pace, and then sprints straight for the
-  /// surface.
+  /// The fish dips if it must and pitches up, both at its own pace, and then sprints for the surface.
   bool layDart() {
     if (pace_ <= 0) return false;
     const double sharpest = sharpestTurn();

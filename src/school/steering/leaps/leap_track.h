@@ -41,8 +41,7 @@ class LeapTrack {
   }
 
   /// Returns whether the leap is a dart: a tiny fish's, which gravity makes much faster than was asked. Such
-  /// a fish pitches while it is slow, and changes its speed along a straight line, which takes the least
-  /// room.
+  /// a fish pitches while it is slow, and changes its speed along a straight line, to save room.
   [[nodiscard]] bool isDart() const {
     const double speed = airSpeedOf(config, request);
     return speed > kLeastDart * request.speed &&
@@ -71,8 +70,7 @@ class LeapTrack {
     knots.push_back(nextKnot(knots.back(), velocity * (1 / speed), speed, config.tick));
   }
 
-  /// Returns the height of the surface where and when the fish would be, if it kept its velocity for this
-  /// long.
+  /// Returns the height of the surface where and when the fish would be after this long at its velocity.
   [[nodiscard]] double waterAhead(double seconds) const {
     if (config.water.isFlat()) return 0;
     return config.water.heightAt(knots.back().position + knots.back().velocity() * seconds, time() + seconds);
@@ -131,8 +129,7 @@ class LeapTrack {
     return dot(slow.nose(), later) < (1 - turn * turn / 2) * length(later);
   }
 
-  /// A dart is at least this many times as fast as was asked, and leaves the water no steeper than this
-  /// slope.
+  /// A dart is at least this many times as fast as was asked, and leaves the water at up to this slope.
   static constexpr double kLeastDart = 1.5;
   static constexpr double kSteepestDart = 1.5;
   /// A darting fish pitches at this share of the fastest rate, which leaves room to turn as well.

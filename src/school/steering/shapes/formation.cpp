@@ -37,11 +37,9 @@ constexpr double kFormationUrgency = 0.3;
 constexpr double kTurnLagSeconds = 0.3;
 /// A slot gives way along its lane to a fish that is early or late, by this share of the fish's own effort.
 constexpr double kSlotGive = 0.7;
-/// It does so only within this many lengths. Fish that are still on their way would draw all the slots to one
-/// side.
+/// It does so only within this many lengths, or fish on their way would draw all the slots to one side.
 constexpr double kGiveLengths = 1.5;
-/// Fish in a shape differ in speed by this share of the school's variation, so that they pass each other
-/// slowly.
+/// Fish in a shape differ in speed by this share of the school's variation, so that they pass slowly.
 constexpr double kShapeVariation = 0.6;
 
 // These speeds are shares of the school's.

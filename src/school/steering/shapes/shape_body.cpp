@@ -41,8 +41,7 @@ constexpr double kFullPressure = 0.2;
 constexpr double kStandoffSpeed = 0.25;
 constexpr double kSlightPressure = 0.15;
 constexpr double kStandoffSeconds = 4;
-/// A shape that is led looks this far ahead for obstacles, and gives up this share of its speed to sidestep
-/// one.
+/// A shape that is led looks this far ahead for obstacles, and gives up this share of its speed to sidestep.
 constexpr double kSidestepSeconds = 2;
 constexpr double kSidestepBraking = 0.7;
 /// On a route of this mean slope, a shape climbs as fast as it can and gives up this share of its speed.

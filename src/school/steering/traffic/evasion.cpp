@@ -1,6 +1,6 @@
-// A fish rolls out a few courses, and takes the cheapest.
-// This is the dynamic window approach of Fox, Burgard and Thrun. A push away from the nearest surface would
-// not do: it cannot tell a gap from a bay, or that the way aside is barred by a wall or the surface.
+// A fish rolls out a few courses, and takes the cheapest, as in the dynamic window approach of Fox, Burgard
+// and Thrun. A push away from the nearest surface would not do: it cannot tell a gap from a bay, or that the
+// way aside is barred by a wall or the surface.
 #include "school/steering/traffic/evasion.h"
 
 #include "school/state/clamp.h"

@@ -28,8 +28,7 @@ constexpr std::size_t kCellsPerField = 8;
 constexpr double kLeastTraceStep = 0.5;
 constexpr double kLeastTraceShare = 1.0 / 24;
 
-/// A fish's way as the obstacle sees it is taken to be straight, which holds up to a turn of this many
-/// radians.
+/// A fish's way as the obstacle sees it counts as straight, which holds up to a turn of this many radians.
 constexpr double kMostGlimpseTurn = 1.2;
 
 double angleTurned(const KeyedPose& pose, double begin, double end) {
