@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "school/state/spine.h"
 #include "school/steering/cues/approach.h"
 
 namespace jostle::school {
@@ -121,8 +122,7 @@ bool Director::keepsOffMarks(const Tick& tick, const Fish& leaper, Trajectory le
          ++k) {
       const Vec3 from = leap[k].position;
       const Vec3 way = leap[std::min(k + 1, leap.size() - 1)].position - from;
-      const double share = std::clamp(dot(mark.point - from, way) / (lengthSq(way) + 1e-30), 0.0, 1.0);
-      if (length(from + way * share - mark.point) < kMarkRoom * leaper.size) return true;
+      if (length(offsetFromSegment(mark.point - from, way)) < kMarkRoom * leaper.size) return true;
     }
     return false;
   });

@@ -65,8 +65,7 @@ School::School(const SchoolSettings& settings, const Scene* obstacles,
   if (obstacles != nullptr) {
     const State::SchoolCall call(*state_);
     school::Config& config = state_->config;
-    const Mat3 inward = toMat3(conjugate(config.space.turn)) * (1 / config.space.unit);
-    config.obstacles = school::Obstacles(*obstacles, config.space.origin, inward);
+    config.obstacles = school::Obstacles(*obstacles, config.space.origin, config.space.inward());
     // A school that has no room is refused now, and not at its first frame.
     if (!config.obstacles.empty()) spawn(config);
   }

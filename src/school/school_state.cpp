@@ -3,6 +3,7 @@
 #include "school/school_state.h"
 
 #include "base/check.h"
+#include "school/input/input_checks.h"
 #include "school/input/settings.h"
 
 namespace jostle {
@@ -11,7 +12,7 @@ namespace {
 /// The classic style has no ticks, so a follower reads it in steps of this many seconds.
 constexpr double kClassicSlabSeconds = 1.0 / 24;
 /// A follower looks ahead, so it may read a leader a little past the ten hours that a caller can.
-constexpr double kLatestLeaderSeconds = 36600;
+constexpr double kLatestLeaderSeconds = school::kMaxSeconds + 600;
 
 /// Takes all the locks, and never waits for one while it holds another. No order of taking them could rule
 /// out a deadlock, since one school's progress callback may call another school.
@@ -62,7 +63,7 @@ void School::State::follow(const std::shared_ptr<School>& leader) {
   }
   const bool has_ticks = other.config.settings.style == SchoolStyle::kNatural;
   config.leaders.all.push_back(std::make_shared<school::Leader>(
-      other.config.start_time, has_ticks ? other.config.tick : kClassicSlabSeconds,
+      school::TickClock{other.config.start_time, has_ticks ? other.config.tick : kClassicSlabSeconds},
       [this, &read = *link](double begin, double end, const Progress& progress) {
         return readLeader(read, begin, end, progress);
       }));
@@ -113,7 +114,7 @@ std::vector<school::MovingCapsule> School::State::readLeader(LeaderLink& link, d
   const Quat inward = conjugate(space.turn);
   const double seconds = end - begin;
   const double moving = begin < start_time ? 0 : seconds;
-  const double width = other.config.width;
+
   std::vector<school::MovingCapsule> capsules;
   capsules.reserve(other.config.count);
   for (std::size_t id = 0; id < other.config.count; ++id) {
@@ -122,8 +123,8 @@ std::vector<school::MovingCapsule> School::State::readLeader(LeaderLink& link, d
     const double size = first.lengths[id] / space.unit;
     capsules.push_back({begin, seconds, start, linear, space.pointIn(last.positions[id]) - start - linear,
                         inward * first.orientations[id] * Vec3{1, 0, 0},
-                        inward * last.orientations[id] * Vec3{1, 0, 0}, size * (1 - width) / 2,
-                        size * width / 2});
+                        inward * last.orientations[id] * Vec3{1, 0, 0}, other.config.halfSpine(size),
+                        other.config.bodyRadius(size)});
   }
   return capsules;
 }

@@ -59,7 +59,6 @@ FishProxy proxyOf(const Config& config, const Fish& fish, Trajectory trajectory)
   const Vec3 anchor = anchorOf(trajectory[1], config.tick);
   // This is a swimmer's next knot. For a leaper it is the end of the leap, which has the leap's level speed.
   const float speed = std::abs(trajectory[trajectory.size() - 1 - kStopSegments].speed);
-  const FishOverride* own = config.overrideOf(fish.id);
   return {.x = anchor.x,
           .z = anchor.z,
           .heading_x = trajectory[1].facing[0],
@@ -68,7 +67,7 @@ FishProxy proxyOf(const Config& config, const Fish& fish, Trajectory trajectory)
           .id = fish.id,
           .knot_count = static_cast<std::uint16_t>(std::max(trajectory.size() - 1, kSwimKnots)),
           .leaping = fish.leap_segments > 1,
-          .follows = own == nullptr || own->target.times.empty()};
+          .follows = config.followsSchool(fish.id)};
 }
 
 /// Updates all that follows from a fish's trajectory. Call it after any change to that.

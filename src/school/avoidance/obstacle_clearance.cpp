@@ -2,6 +2,7 @@
 #include "school/avoidance/obstacle_clearance.h"
 
 #include "school/state/body_sweep.h"
+#include "school/state/spine.h"
 
 namespace jostle::school {
 namespace {
@@ -11,7 +12,7 @@ bool isWindowClear(const Config& config, double size, Trajectory knots) {
   const auto sweepOf = [&](std::size_t k) {
     const std::size_t last = knots.size() - 1;
     return BodySweep(knots[std::min(k, last)], knots[std::min(k + 1, last)], k < last ? config.tick : 0,
-                     size * (1 - config.width) / 2, size * config.width / 2);
+                     config.halfSpine(size), config.bodyRadius(size));
   };
   const std::array sweeps{sweepOf(0), sweepOf(1), sweepOf(2)};
   // The sphere goes from the first tail to the last head, and is large enough to hold all that lies between.
@@ -20,10 +21,8 @@ bool isWindowClear(const Config& config, double size, Trajectory knots) {
   double furthest_sq = 0;
   for (const BodySweep& sweep : sweeps) {
     for (const auto& end : {sweep.tail, sweep.head}) {
-      for (const Vec3 point : end) {
-        const double share = std::clamp(dot(point - from, travel) / (lengthSq(travel) + 1e-300), 0.0, 1.0);
-        furthest_sq = std::max(furthest_sq, lengthSq(point - from - travel * share));
-      }
+      for (const Vec3 point : end)
+        furthest_sq = std::max(furthest_sq, lengthSq(offsetFromSegment(point - from, travel)));
     }
   }
   const double radius = std::sqrt(furthest_sq) + BodySweep::kEndRoom * sweeps.front().radius;

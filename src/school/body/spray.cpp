@@ -82,7 +82,7 @@ void addDroplets(const Config& config, const SurfaceCrossing& crossing, double t
   const Vec3 forward = across(splash.velocity, {0, 1, 0});
   const std::int64_t first_id = firstSprayId(config, crossing);
   const int count = std::min(kMaxDroplets, static_cast<int>(pattern.count * vigour) + 1);
-  Random random(config.seed + 1, splash.fish, crossing.serial);
+  Random random(config.seedFor(Chance::kSpray), splash.fish, crossing.serial);
   for (int k = 0; k < count; ++k) {
     // Droplets that have landed make their draws too, so that the others stay the same all their lives.
     const double angle = random.uniform(0, 2 * kPi);

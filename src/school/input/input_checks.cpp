@@ -5,12 +5,6 @@
 #include "school/input/settings.h"
 
 namespace jostle::school {
-namespace {
-
-/// The latest time that may be asked for, in seconds after the start.
-constexpr double kMaxSeconds = 36000;
-
-}  // namespace
 
 void checkKeyTimes(std::span<const double> times, std::size_t keys, const std::string& owner,
                    std::string_view values) {

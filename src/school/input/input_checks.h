@@ -8,6 +8,9 @@
 
 namespace jostle::school {
 
+/// The latest time that may be asked for, in seconds after the start.
+inline constexpr double kMaxSeconds = 36000;
+
 /// Checks that the times ascend, and that there is one for each of the `keys` entries of `values`.
 void checkKeyTimes(std::span<const double> times, std::size_t keys, const std::string& owner,
                    std::string_view values);

@@ -8,16 +8,10 @@
 namespace jostle::school {
 namespace {
 
-/// A host that reads its scene again makes a new mesh of the same triangles, which outdates nothing.
-bool hasSameTriangles(const Mesh& a, const Mesh& b) {
-  return a == b ||
-         (std::ranges::equal(a.points(), b.points()) && std::ranges::equal(a.triangles(), b.triangles()));
-}
-
 Keys<Affine> checkedMatrices(const SchoolSpace& space, const Keys<Matrix4>& given, const std::string& name) {
   checkKeyTimes(given.times, given.values.size(), name + " ", "matrices");
   if (given.times.empty()) refuse(name, " has no keys");
-  const Affine inward{toMat3(conjugate(space.turn)) * (1 / space.unit), {}};
+  const Affine inward{space.inward(), {}};
   Keys<Affine> keys{given.times, {}};
   for (const Matrix4& matrix : given.values) {
     if (!isAffine(matrix)) checkMatrix(matrix, element(name + " matrices", keys.values.size()));

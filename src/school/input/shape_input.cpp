@@ -4,17 +4,16 @@
 #include "base/check.h"
 #include "school/input/input_checks.h"
 #include "school/input/shape_patterns.h"
+#include "school/state/keys.h"
 
 namespace jostle::school {
 namespace {
 
-/// A host may read the same mesh again for each edit, so two meshes are compared by what they hold.
 bool isSameShape(const SchoolShape& a, const SchoolShape& b) {
   if (a.kind != b.kind) return false;
   if (a.kind != ShapeKind::kMesh) return true;
   return a.mesh && b.mesh && toAffine(a.matrix).linear == toAffine(b.matrix).linear &&
-         (a.mesh == b.mesh || (std::ranges::equal(a.mesh->points(), b.mesh->points()) &&
-                               std::ranges::equal(a.mesh->triangles(), b.mesh->triangles())));
+         hasSameTriangles(*a.mesh, *b.mesh);
 }
 
 void checkShape(const SchoolShape& shape, const std::string& name) {

@@ -81,7 +81,7 @@ double volumeOfSchool(const Config& config, double share) {
 template <class Contains>
 void fillWithCircles(const Config& config, double radius, double half_height, const Contains& contains,
                      Pattern& pattern) {
-  Random random(config.seed, config.count + 3);
+  Random random = config.randomFor(SchoolChance::kSlots);
   EvenPoints points(random);
   while (pattern.slots.size() < config.count) {
     const Vec3 point = points.next();
@@ -137,7 +137,7 @@ void fillMesh(const Config& config, const Voxels& voxels, Pattern& pattern) {
   std::vector<LayerLane> lanes = traceLanes(voxels);
   double total = 0;
   for (const LayerLane& one : lanes) total += one.lane.length;
-  Random random(config.seed, config.count + 3);
+  Random random = config.randomFor(SchoolChance::kSlots);
   EvenPoints points(random);
   const double stride = total / std::max(config.count, 1U);
   const Vec3 play{voxels.cell, std::max(voxels.cell, 2 * kMeshFringe), voxels.cell};
@@ -174,8 +174,7 @@ Pattern makePattern(const Config& config, const SchoolShape& shape, const std::s
   if (shape.kind == ShapeKind::kVortex) fillVortex(config, pattern);
   if (shape.kind != ShapeKind::kMesh || !shape.mesh) return pattern;
 
-  const Mat3 inward = toMat3(conjugate(config.space.turn)) * (1 / config.space.unit);
-  Voxels voxels = voxelise(*shape.mesh, inward * toAffine(shape.matrix).linear, name);
+  Voxels voxels = voxelise(*shape.mesh, config.space.inward() * toAffine(shape.matrix).linear, name);
   const double reach = largest(max(abs(voxels.origin), abs(voxels.centreOf(voxels.size()))));
   if (reach > kFarthestMesh)
     refuse(name, " reaches ", reach, " fish lengths from its origin, but the limit is ", kFarthestMesh);

@@ -77,8 +77,7 @@ double replaceSurface(Config& config, const std::optional<WaterSurface>& surface
   const double same =
       config.water.hasSurface() ? surfacesSameUntil(config.water.surface(), *surface) : -kInfinity;
   if (same == kInfinity) return same;
-  const Affine inward{toMat3(conjugate(config.space.turn)) * (1 / config.space.unit),
-                      config.space.pointIn(mesh.origin)};
+  const Affine inward{config.space.inward(), config.space.pointIn(mesh.origin)};
   Water water = config.water;
   water.setSurface(std::make_shared<const SurfaceBands>(*surface, inward));
   const double highest = std::max(highestLeapOn(config, config.water), highestLeapOn(config, water));

@@ -4,10 +4,11 @@
 
 #include "base/hash_tables.h"
 #include "base/random.h"
-#include "geometry/closest_points.h"
 #include "school/avoidance/obstacle_clearance.h"
 #include "school/avoidance/reservation.h"
 #include "school/start/start_point.h"
+#include "school/state/spine.h"
+#include "school/state/uniform_grid.h"
 #include "school/steering/shapes/formation.h"
 #include "school/steering/shapes/shape_body.h"
 #include "school/steering/traffic/traffic.h"
@@ -24,8 +25,7 @@ constexpr double kBackingStep = 0.25;
 
 /// The water that a fish sweeps if it goes straight on and stops, which is a capsule.
 struct SweptFish {
-  Vec3 tail;
-  Vec3 spine;
+  Spine spine;
   double radius = 0;
 };
 
@@ -39,8 +39,7 @@ class PlacedFish {
       if (!clear || found == cells_.end()) return;
       clear = std::none_of(found->second.begin(), found->second.end(), [&](std::uint32_t index) {
         const SweptFish& other = fish_[index];
-        const auto [s, t] = nearestOnSegments(fish.tail, fish.spine, other.tail, other.spine);
-        return length(fish.tail + fish.spine * s - other.tail - other.spine * t) < fish.radius + other.radius;
+        return distanceBetween(fish.spine, other.spine) < fish.radius + other.radius;
       });
     });
     return clear;
@@ -56,14 +55,13 @@ class PlacedFish {
 
   template <class Visit>
   static void forEachCell(const SweptFish& fish, const Visit& visit) {
-    const Vec3 nose = fish.tail + fish.spine;
-    const Aabb box = grown({min(fish.tail, nose), max(fish.tail, nose)}, fish.radius);
+    const auto& [centre, half] = fish.spine;
+    const Aabb box = grown({centre - abs(half), centre + abs(half)}, fish.radius);
     const auto cell = [](double v) { return static_cast<std::int64_t>(std::floor(v / kCellLengths)); };
-    const auto bits = [](std::int64_t v) { return static_cast<std::uint64_t>(v) & 0x1fffffU; };
+
     for (std::int64_t x = cell(box.low.x); x <= cell(box.high.x); ++x) {
       for (std::int64_t y = cell(box.low.y); y <= cell(box.high.y); ++y) {
-        for (std::int64_t z = cell(box.low.z); z <= cell(box.high.z); ++z)
-          visit(bits(x) << 42U | bits(y) << 21U | bits(z));
+        for (std::int64_t z = cell(box.low.z); z <= cell(box.high.z); ++z) visit(cellKey(x, y, z));
       }
     }
   }
@@ -100,7 +98,7 @@ std::optional<Buffer<Knot>> throwDarts(const Config& config, const Pattern& patt
   const ShapeBody& body = tick.formation.body;
   const ShapePose pose(config, pattern, body, config.start_time);
   const CapsuleShape capsule(config.width, config.tick);
-  Random random(config.seed, config.count + 2);
+  Random random = config.randomFor(SchoolChance::kStartInShape);
   PlacedFish placed;
   Buffer<Knot> knots = tick.knots;
   for (const Fish& fish : tick.fish) {
@@ -111,7 +109,7 @@ std::optional<Buffer<Knot>> throwDarts(const Config& config, const Pattern& patt
     const Vec3 stop = velocity * config.tick;
     const Vec3 half = nose * (capsule.half_spine * fish.size);
     const auto sweptFrom = [&](Vec3 point) {
-      return SweptFish{point - half, stop + half * 2, (1.05 + kClearance) * capsule.radius * fish.size};
+      return SweptFish{{point + stop / 2, half + stop / 2}, (1.05 + kClearance) * capsule.radius * fish.size};
     };
     const std::span<Knot> trajectory(&knots[fish.first_knot], kSwimKnots);
     const auto fits = [&](Vec3 point) {

@@ -7,6 +7,7 @@
 #include "base/hash_tables.h"
 #include "base/random.h"
 #include "school/start/start_point.h"
+#include "school/state/uniform_grid.h"
 #include "school/steering/traffic/traffic.h"
 
 namespace jostle::school {
@@ -49,7 +50,7 @@ StartPlaces::StartPlaces(const Config& config, Vec3 heading)
 }
 
 bool StartPlaces::canReach(const SpawnLayout& layout, Vec3 from, Vec3 to, double size) const {
-  const double radius = size * (layout.roomy ? kStartRadius : config_.width / 2);
+  const double radius = size * (layout.roomy ? kStartRadius : config_.bodyRadius());
   return hasRoomToStart(config_, to, axes_.column[0], size) &&
          (config_.obstacles.empty() || config_.obstacles.isClear(from, to, radius));
 }
@@ -104,10 +105,7 @@ Vec3 StartPlaces::centreOf(const SpawnCell& cell, const SpawnLayout& layout) con
 
 /// Returns the centres of up to `most` cells that a fish can reach, nearest the start first.
 std::vector<Vec3> StartPlaces::flood(const SpawnLayout& layout, std::size_t most) const {
-  const auto key = [](const SpawnCell& c) {
-    const auto bits = [](int v) { return static_cast<std::uint64_t>(v) & 0x1fffffU; };
-    return bits(c[0]) << 42U | bits(c[1]) << 21U | bits(c[2]);
-  };
+  const auto key = [](const SpawnCell& c) { return cellKey(c[0], c[1], c[2]); };
   using QueuedCell = std::pair<double, SpawnCell>;  // with its squared distance from the start
   std::priority_queue<QueuedCell, std::vector<QueuedCell>, std::greater<>> queue;
   HashSet<std::uint64_t> seen;
@@ -175,7 +173,7 @@ void StartPlaces::placeOtherFish(const SpawnLayout& layout, std::vector<Vec3>& f
   for (const auto& [size, id] : large_) is_large[id] = true;
   // A fish may move within its cell by half of what its body and the clearance leave over.
   const Vec3 play = (layout.cell - Vec3{1.16, 1.2 * config_.width, 1.2 * config_.width} * usual_size_) / 2;
-  Random random(config_.seed, config_.count);
+  Random random = config_.randomFor(SchoolChance::kStartPlaces);
   for (std::uint32_t id = 0; id < config_.count; ++id) {
     if (is_large[id]) continue;
     std::swap(free[random.bits() % free.size()], free.back());

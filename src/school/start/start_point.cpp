@@ -70,8 +70,8 @@ bool isUnderground(const Config& config, Vec3 point) {
 }
 
 bool hasRoomToStart(const Config& config, Vec3 point, Vec3 heading, double size) {
-  const double radius = kStartRoom * size * config.width / 2;
-  const Vec3 half_spine = heading * (size * (1 - config.width) / 2);
+  const double radius = kStartRoom * config.bodyRadius(size);
+  const Vec3 half_spine = heading * config.halfSpine(size);
   // A fish starts level and at speed, so it needs room under water that slopes down ahead, but not a step.
   const double way = kStartSeconds * config.control(Control::kSpeed, config.start_time);
   const double fall = troughAt(config, point) - troughAt(config, point + heading * way);

@@ -35,13 +35,6 @@ double tickSeconds(double speed, double gravity, double turn_rate) {
   return std::clamp(std::min(for_leaps, 0.55 / turn_rate), kShortestTick, kLongestTick);
 }
 
-std::int64_t Config::tickAt(double time) const {
-  if (time <= start_time) return 0;
-  // The division may round either way, so the index is corrected to agree with timeOf.
-  const auto index = static_cast<std::int64_t>((time - start_time) / tick);
-  return index + (timeOf(index + 1) <= time ? 1 : 0) - (timeOf(index) > time ? 1 : 0);
-}
-
 double Config::control(Control which, double time) const {
   const auto k = static_cast<std::size_t>(which);
   return keyed[k].times.empty() ? unkeyed[k] : valueAt(keyed[k], time);
@@ -50,7 +43,7 @@ double Config::control(Control which, double time) const {
 double Config::sizeOf(std::uint32_t fish) const {
   const FishOverride* own = overrideOf(fish);
   if (own != nullptr && own->size) return *own->size;
-  return 1 + settings.size_variation * Random(seed + 3, fish).uniform(-1, 1);
+  return 1 + settings.size_variation * Random(seedFor(Chance::kSize), fish).uniform(-1, 1);
 }
 
 }  // namespace jostle::school

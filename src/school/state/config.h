@@ -6,7 +6,9 @@
 
 #include <map>
 
+#include "base/random.h"
 #include "jostle/math.h"
+#include "school/state/clock.h"
 #include "school/state/guide_path.h"
 #include "school/state/leaders.h"
 #include "school/state/moving_obstacles.h"
@@ -25,6 +27,8 @@ struct SchoolSpace {
   [[nodiscard]] Vec3 vectorOut(Vec3 v) const { return turn * v * unit; }
   [[nodiscard]] Vec3 pointOut(Vec3 p) const { return origin + vectorOut(p); }
   [[nodiscard]] Vec3 pointIn(Vec3 p) const { return conjugate(turn) * (p - origin) / unit; }
+  /// Returns the matrix that carries a vector of the world into school space.
+  [[nodiscard]] Mat3 inward() const { return toMat3(conjugate(turn)) * (1 / unit); }
   /// Returns the level part of a direction in the world, at unit length, or +X if it is vertical.
   [[nodiscard]] Vec3 headingIn(Vec3 direction) const;
 
@@ -42,6 +46,22 @@ inline constexpr double kLeastCruiseDepth = 0.6;
 /// A school that is given no locator has one this far along +X, which it never reaches. A live take can then
 /// begin with keys that leave the past as it was.
 inline constexpr double kHorizon = 1e8;
+
+/// The uses of random numbers that need sequences apart from a fish's traits and leaps. Takes depend on the
+/// values.
+enum class Chance : std::uint8_t {
+  kSpray = 1,
+  kWriggle = 2,
+  kSize = 3,
+  kRetreat = 4,
+  kPlaceInBurst = 11,
+  kCuedLeap = 12,
+  kCuedFlourish = 13,
+  kCuedPlan = 14,  ///< It comes last, since each attempt adds its own number.
+};
+
+/// The uses that belong to the whole school. Their streams follow those of the fish.
+enum class SchoolChance : std::uint8_t { kStartPlaces, kSlotTrades, kStartInShape, kSlots };
 
 struct Config {
   /// The settings as the caller gave them. Read only those that hold no length from here. The rest are in
@@ -78,12 +98,17 @@ struct Config {
   Shapes shapes;
   Bursts bursts;  ///< Its times ascend.
 
+  [[nodiscard]] TickClock clock() const { return {start_time, tick}; }
   /// Returns the time at which a tick starts.
-  [[nodiscard]] double timeOf(std::int64_t index) const {
-    return start_time + static_cast<double>(index) * tick;
+  [[nodiscard]] double timeOf(std::int64_t index) const { return clock().timeOf(index); }
+  /// Returns the tick that `time` falls in, or 0 before the start.
+  [[nodiscard]] std::int64_t tickAt(double time) const {
+    return time <= start_time ? 0 : clock().tickAt(time);
   }
-  /// Returns the tick that `time` falls in.
-  [[nodiscard]] std::int64_t tickAt(double time) const;
+  [[nodiscard]] std::uint64_t seedFor(Chance use) const { return seed + static_cast<std::uint64_t>(use); }
+  [[nodiscard]] Random randomFor(SchoolChance use, std::uint64_t draw = 0) const {
+    return Random(seed, count + static_cast<std::uint64_t>(use), draw);
+  }
   [[nodiscard]] double control(Control which, double time) const;
   /// Returns null for a fish that has no override.
   [[nodiscard]] const FishOverride* overrideOf(std::uint32_t fish) const {
@@ -91,8 +116,17 @@ struct Config {
     const auto found = overrides.find(fish);
     return found == overrides.end() ? nullptr : &found->second;
   }
+  /// Returns null for a fish that follows the school.
+  [[nodiscard]] const Keys<Vec3>* ownTarget(std::uint32_t fish) const {
+    const FishOverride* own = overrideOf(fish);
+    return own == nullptr || own->target.times.empty() ? nullptr : &own->target;
+  }
+  [[nodiscard]] bool followsSchool(std::uint32_t fish) const { return ownTarget(fish) == nullptr; }
   /// Returns the size of a fish, as a multiple of the school's length.
   [[nodiscard]] double sizeOf(std::uint32_t fish) const;
+  /// These two measure the capsule that stands for a fish of some size.
+  [[nodiscard]] double bodyRadius(double size = 1) const { return size * width / 2; }
+  [[nodiscard]] double halfSpine(double size) const { return size * (1 - width) / 2; }
   /// Returns 1 if the school circles to the left, and -1 if to the right.
   [[nodiscard]] double circling() const { return settings.circling == Circling::kAnticlockwise ? 1 : -1; }
   /// Returns how far above and below its middle the school spreads.

@@ -2,6 +2,7 @@
 #include "school/state/guide_path.h"
 
 #include "school/state/heading.h"
+#include "school/state/spine.h"
 
 namespace jostle::school {
 namespace {
@@ -19,7 +20,7 @@ PathFoot footOnEdge(const GuidePath& path, Vec3 point, double from, double to) {
   const Vec3 start = path.at(from);
   const Vec3 edge = level(path.at(to) - start);
   const Vec3 off = level(point - start);
-  const double share = std::clamp(dot(off, edge) / (lengthSq(edge) + 1e-300), 0.0, 1.0);
+  const double share = nearestShare(off, edge);
   return {from + (to - from) * share, length(off - edge * share)};
 }
 

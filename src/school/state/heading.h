@@ -27,6 +27,9 @@ inline Vec3 yawed(Vec3 v, double angle) {
   return {c * v.x + s * v.z, v.y, c * v.z - s * v.x};
 }
 
+/// Does the same in two halves, which falls less short at large angles.
+inline Vec3 yawedWidely(Vec3 v, double angle) { return yawed(yawed(v, angle / 2), angle / 2); }
+
 /// Returns the yaw from `a` to `b`, to within 0.002 radians, which is ample for steering.
 inline double yawBetween(Vec3 a, Vec3 b) {
   const double sine = a.z * b.x - a.x * b.z;

@@ -6,6 +6,12 @@
 
 namespace jostle::school {
 
+/// A host that reads its scene again makes a new mesh of the same triangles, which outdates nothing.
+inline bool hasSameTriangles(const Mesh& a, const Mesh& b) {
+  return a == b ||
+         (std::ranges::equal(a.points(), b.points()) && std::ranges::equal(a.triangles(), b.triangles()));
+}
+
 /// Returns a time up to and including which two sets of keys are sure to give the same bits.
 template <class Value>
 double sameUntil(const Keys<Value>& a, const Keys<Value>& b) {

@@ -3,8 +3,6 @@
 
 #include <numeric>
 
-#include "geometry/closest_points.h"
-
 namespace jostle::school {
 namespace {
 
@@ -40,18 +38,12 @@ LeaderSlab::LeaderSlab(std::span<const MovingCapsule> capsules) {
   }
 }
 
-std::int64_t Leader::indexAt(double time) const {
-  // The division may round either way, so the index is corrected to agree with timeOf.
-  const auto index = static_cast<std::int64_t>(std::floor((time - start_time_) / seconds_));
-  return index + (timeOf(index + 1) <= time ? 1 : 0) - (timeOf(index) > time ? 1 : 0);
-}
-
 void Leader::fetch(double begin, double end, double tick, const Progress& progress) {
   ++fetches_;
-  for (std::int64_t index = indexAt(begin), last = indexAt(end); index <= last; ++index) {
+  for (std::int64_t index = clock_.tickAt(begin), last = clock_.tickAt(end); index <= last; ++index) {
     auto kept = slabs_.find(index);
     if (kept == slabs_.end()) {
-      LeaderSlab slab(reader_(timeOf(index), timeOf(index + 1), progress));
+      LeaderSlab slab(reader_(clock_.timeOf(index), clock_.timeOf(index + 1), progress));
       kept = slabs_.emplace(index, KeptSlab{std::move(slab), 0}).first;
     }
     kept->second.last_fetch = fetches_;
@@ -62,13 +54,7 @@ void Leader::fetch(double begin, double end, double tick, const Progress& progre
 }
 
 void Leader::forgetAfter(double time) {
-  std::erase_if(slabs_, [&](const auto& entry) { return timeOf(entry.first + 1) > time; });
-}
-
-double distanceBetween(const Spine& a, const Spine& b) {
-  const Vec3 between = (a.centre - a.half) - (b.centre - b.half);
-  const auto [s, t] = nearestOnSegments(between, a.half * 2, {}, b.half * 2);
-  return length(between + a.half * (2 * s) - b.half * (2 * t));
+  std::erase_if(slabs_, [&](const auto& entry) { return clock_.timeOf(entry.first + 1) > time; });
 }
 
 std::optional<double> firstTouch(const MovingCapsule& a, const MovingCapsule& b, double begin, double end) {

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 
+#include "school/state/clock.h"
 #include "school/state/look_ahead.h"
 #include "school/state/moving_capsule.h"
 #include "school/state/uniform_grid.h"
@@ -63,11 +64,10 @@ class Leader {
   /// Returns the leader's fish from one time to another, which both lie in one of its ticks.
   using SlabReader = std::function<std::vector<MovingCapsule>(double, double, const Progress&)>;
 
-  /// The leader's ticks are this many `seconds` long, and the first starts at `start_time`.
-  Leader(double start_time, double seconds, SlabReader reader)
-      : start_time_(start_time), seconds_(seconds), reader_(std::move(reader)) {}
+  /// There is a slab for each tick of `clock`.
+  Leader(TickClock clock, SlabReader reader) : clock_(clock), reader_(std::move(reader)) {}
 
-  [[nodiscard]] double slabSeconds() const { return seconds_; }
+  [[nodiscard]] double slabSeconds() const { return clock_.seconds; }
   /// Makes sure of the slabs from `begin` to `end`, and lets go of those that have long been unused. The
   /// follower asks once every `tick`.
   void fetch(double begin, double end, double tick, const Progress& progress);
@@ -77,10 +77,10 @@ class Leader {
   /// Calls `visit(slab, from, until)` for each slab's part of a stretch of time, which must be fetched.
   template <class Visit>
   void forEachSlab(double begin, double end, const Visit& visit) const {
-    std::int64_t index = indexAt(begin);
+    std::int64_t index = clock_.tickAt(begin);
     for (auto kept = slabs_.find(index);; ++kept) {
       JOSTLE_ASSERT(kept != slabs_.end() && kept->first == index);
-      const double next = timeOf(++index);
+      const double next = clock_.timeOf(++index);
       visit(kept->second.slab, begin, std::min(next, end));
       if (next >= end) return;
       begin = next;
@@ -93,14 +93,7 @@ class Leader {
     std::int64_t last_fetch;
   };
 
-  [[nodiscard]] double timeOf(std::int64_t index) const {
-    return start_time_ + static_cast<double>(index) * seconds_;
-  }
-  /// The index is negative before the leader's start.
-  [[nodiscard]] std::int64_t indexAt(double time) const;
-
-  double start_time_;
-  double seconds_;
+  TickClock clock_;
   SlabReader reader_;
   std::map<std::int64_t, KeptSlab> slabs_;
   std::int64_t fetches_ = 0;
@@ -113,6 +106,5 @@ struct Leaders {
 
 /// Returns when two capsules first touch between two times, if they do.
 std::optional<double> firstTouch(const MovingCapsule& a, const MovingCapsule& b, double begin, double end);
-double distanceBetween(const Spine& a, const Spine& b);
 
 }  // namespace jostle::school

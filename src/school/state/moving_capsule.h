@@ -6,33 +6,12 @@
 #include <optional>
 
 #include "base/aabb.h"
-#include "school/state/trajectory.h"
+#include "school/state/spine.h"
 
 namespace jostle::school {
 
-/// The axis of a capsule, which reaches `half` to either side of its centre.
-struct Spine {
-  Vec3 centre;
-  Vec3 half;
-};
-
 /// The centre follows a parabola, and the nose turns from one direction to another.
 struct MovingCapsule {
-  /// Returns the capsule of a fish in one segment of its trajectory. The segment starts at `begin`.
-  static MovingCapsule along(Trajectory trajectory, std::size_t index, double begin, double tick, double size,
-                             double width) {
-    const Segment segment(trajectory, index, tick);
-    return {begin,
-            tick,
-            segment.start,
-            segment.linear,
-            segment.square,
-            trajectory[index].nose(),
-            trajectory[index + 1].nose(),
-            size * (1 - width) / 2,
-            size * width / 2};
-  }
-
   [[nodiscard]] double end() const { return begin + seconds; }
   [[nodiscard]] double shareAt(double time) const { return (time - begin) / seconds; }
   [[nodiscard]] Vec3 centreAt(double share) const { return start + (linear + square * share) * share; }

@@ -5,7 +5,7 @@
 #include "geometry/closest_points.h"
 #include "scene/query.h"
 #include "scene/scene_state.h"
-#include "school/state/clamp.h"
+#include "school/state/spine.h"
 
 namespace jostle::school {
 namespace {
@@ -18,8 +18,7 @@ constexpr int kMostMeasured = 8;
 bool sphereTouches(Vec3 travel, double radius, const Triangle& triangle) {
   // Most triangles of a fine mesh are plainly in the way or plainly not. Only the rest are measured.
   const Vec3 middle = (triangle[0] + triangle[1] + triangle[2]) * (1.0 / 3);
-  const Vec3 nearest = travel * fastClamp(dot(middle, travel) / (lengthSq(travel) + 1e-300), 0, 1);
-  const Vec3 way = middle - nearest;
+  const Vec3 way = offsetFromSegment(middle, travel);
   if (lengthSq(way) < radius * radius) return true;
   const auto separates = [&](Vec3 axis) {
     const double gap = std::min({dot(triangle[0], axis), dot(triangle[1], axis), dot(triangle[2], axis)}) -

@@ -53,4 +53,10 @@ struct UniformGrid {
   static constexpr double kShift = 0x1p20;
 };
 
+/// Returns the key of a cube in a spatial hash. Cubes that are two million apart share a key.
+inline std::uint64_t cellKey(std::int64_t x, std::int64_t y, std::int64_t z) {
+  const auto bits = [](std::int64_t v) { return static_cast<std::uint64_t>(v) & 0x1fffffU; };
+  return bits(x) << 42U | bits(y) << 21U | bits(z);
+}
+
 }  // namespace jostle::school

@@ -31,6 +31,16 @@ class Workers {
     for (std::size_t index = 0; index < count; ++index) job(index);
   }
 
+  /// Does the same for jobs that are too small to share out singly. One thread runs each `batch` of them, in
+  /// order.
+  template <class Job>
+  void forEachInBatches(std::size_t count, std::size_t batch, const Job& job) {
+    forEach((count + batch - 1) / batch, [&](std::size_t task) {
+      const std::size_t end = std::min(count, (task + 1) * batch);
+      for (std::size_t index = task * batch; index < end; ++index) job(index);
+    });
+  }
+
  private:
   /// Below this many fish, waking other threads costs more than it saves.
   static constexpr std::size_t kParallelFish = 256;

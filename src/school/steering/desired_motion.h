@@ -5,6 +5,12 @@
 
 namespace jostle::school {
 
+/// A swimmer makes for its height at a pitch whose sine is this much for each length, up to a limit.
+inline constexpr double kPitchPerLength = 0.16;
+inline constexpr double kMaxCruisePitch = 0.3;
+/// To reach a mark or to get out of the way, a fish swims at up to this many times its cruising speed.
+inline constexpr double kSprint = 2;
+
 struct DesiredMotion {
   Vec3 heading;  ///< It is level, and of unit length.
   double speed = 0;

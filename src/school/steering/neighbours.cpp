@@ -37,7 +37,7 @@ void Neighbours::gather(const Tick& tick) {
   for (std::uint32_t row = 0; row < tick.fish.size(); ++row) {
     const Fish& fish = tick.fish[row];
     const Trajectory trajectory = tick.trajectoryOf(fish);
-    const double radius = fish.size * config_.width / 2;
+    const double radius = config_.bodyRadius(fish.size);
     if (fish.leap_segments == 0) {
       const Knot& now = trajectory[0];
       gathered_.push_back(
@@ -109,19 +109,16 @@ void Neighbours::look(Tick& tick, Workers& workers) {
   sortIntoCells(kGlanceRange * (1 + config_.settings.size_variation));
   const double speed = std::max(0.5, config_.control(Control::kSpeed, config_.timeOf(tick.index)));
   const double horizon = std::max(kLeastGlanceAhead, kGlanceLengths / speed);
-  workers.forEach((sorted_.size() + kGlancesPerTask - 1) / kGlancesPerTask, [&](std::size_t task) {
-    for (std::size_t k = task * kGlancesPerTask; k < std::min(sorted_.size(), (task + 1) * kGlancesPerTask);
-         ++k) {
-      if (sorted_[k].is_leap) continue;
-      Fish& fish = tick.fish[sorted_[k].row];
-      const Vec3 push = pushOn(sorted_[k], horizon);
-      const Vec3 heading = headingOf(tick.knots[fish.first_knot].nose());
-      const std::array parts{dot(push, leftOf(heading)), push.y, -dot(push, heading)};
-      // Half of the last push stays, or a fish would swerve, find itself clear, and swerve back.
-      for (std::size_t part = 0; part < parts.size(); ++part) {
-        const double steps = std::clamp(parts[part], -1.0, 1.0) * kGiveWaySteps;
-        fish.give_way[part] = static_cast<std::int8_t>((fish.give_way[part] + steps) / 2);
-      }
+  workers.forEachInBatches(sorted_.size(), kGlancesPerTask, [&](std::size_t k) {
+    if (sorted_[k].is_leap) return;
+    Fish& fish = tick.fish[sorted_[k].row];
+    const Vec3 push = pushOn(sorted_[k], horizon);
+    const Vec3 heading = headingOf(tick.knots[fish.first_knot].nose());
+    const std::array parts{dot(push, leftOf(heading)), push.y, -dot(push, heading)};
+    // Half of the last push stays, or a fish would swerve, find itself clear, and swerve back.
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      const double steps = std::clamp(parts[part], -1.0, 1.0) * kGiveWaySteps;
+      fish.give_way[part] = static_cast<std::int8_t>((fish.give_way[part] + steps) / 2);
     }
   });
 }

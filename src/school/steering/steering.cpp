@@ -6,6 +6,7 @@
 
 #include "base/tolerances.h"
 #include "school/state/clamp.h"
+#include "school/state/spine.h"
 
 namespace jostle::school {
 namespace {
@@ -114,7 +115,7 @@ void Steering::surveyObstacles(const Tick& tick) {
   double followers = 0;
   double direct = 0;
   for (const Fish& fish : tick.fish) {
-    if (ownTarget(fish) != nullptr) continue;
+    if (!config_.followsSchool(fish.id)) continue;
     ++followers;
     if (fish.route.leg != Leg::kDirect) continue;
     ++direct;
@@ -149,14 +150,9 @@ Steering::GroupGoal Steering::goalToward(Vec3 target, Vec3 velocity, Vec3 centre
           depthOf(target)};
 }
 
-const Keys<Vec3>* Steering::ownTarget(const Fish& fish) const {
-  const FishOverride* own = config_.overrideOf(fish.id);
-  return own == nullptr || own->target.times.empty() ? nullptr : &own->target;
-}
-
 /// A fish's own target outranks the path, which outranks the school's target.
 Steering::GroupGoal Steering::goalInOpenWater(Fish& fish, const Knot& now) const {
-  if (const Keys<Vec3>* own = ownTarget(fish)) {
+  if (const Keys<Vec3>* own = config_.ownTarget(fish.id)) {
     const Vec3 target = valueAt(*own, time_);
     return goalToward(target, (target - valueAt(*own, time_ - config_.tick)) / config_.tick, now.position, 0);
   }
@@ -169,7 +165,7 @@ Steering::GroupGoal Steering::goalOf(Fish& fish, const Knot& now) const {
   const RouteState& route = fish.route;
   if (route.leg == Leg::kDirect && strung_out_ == 0) return goal;
 
-  const bool in_school = ownTarget(fish) == nullptr && !followsPath(fish);
+  const bool in_school = config_.followsSchool(fish.id) && !followsPath(fish);
   const double radius = in_school ? config_.radius() : 0;
   // A fish that is on its own starts to circle when it comes to the rim of the mill.
   const auto arriveAt = [&](Vec3 target, Vec3 velocity) {
@@ -202,7 +198,7 @@ Steering::GroupGoal Steering::goalOf(Fish& fish, const Knot& now) const {
 Errand Steering::errandOf(Fish& fish, Vec3 position, double furthest) const {
   joinPath(fish, position);
   if (followsPath(fish)) skipLand(fish, position);
-  const Keys<Vec3>* own = ownTarget(fish);
+  const Keys<Vec3>* own = config_.ownTarget(fish.id);
   const bool on_path = followsPath(fish);
   const Vec3 target = own != nullptr ? valueAt(*own, time_)
                       : on_path      ? config_.path.at(fish.route.along_path + pathLook())
@@ -244,9 +240,7 @@ void Steering::flee(Fish& fish, const Knot& now, DesiredMotion& desired) const {
   Vec3 heading = desired.heading;
   double fright = std::max(0.0, fish.fright - config_.tick / kCalmSeconds);
   for (const Threat& threat : threats_) {
-    const Vec3 off = now.position - threat.position;
-    const double nearest = std::clamp(dot(off, threat.coming) / (lengthSq(threat.coming) + 1e-30), 0.0, 1.0);
-    const Vec3 away = off - threat.coming * nearest;
+    const Vec3 away = offsetFromSegment(now.position - threat.position, threat.coming);
     const double fear = 1 - linearStep(length(away), 0.8 * threat.radius, 1.3 * threat.radius + turn_radius_);
     heading += normalized(level(away)) * (kFleeWeight * fear * fear);
     const bool startled = threat.startle && length(away) < threat.radius;
@@ -312,7 +306,8 @@ DesiredMotion Steering::desiredMotion(Fish& fish, const Knot& now) const {
   if (fish.route.holds_line) holdLine(fish, now, desired);
 
   // Take the school's shape, if it has one.
-  if (formation_.isActive() && ownTarget(fish) == nullptr) formation_.steer(fish, now, desired, goal.drive);
+  if (formation_.isActive() && config_.followsSchool(fish.id))
+    formation_.steer(fish, now, desired, goal.drive);
   // Flee from repellers.
   if (!threats_.empty() || fish.fright > 0) flee(fish, now, desired);
   return desired;

@@ -70,7 +70,6 @@ class Steering {
   [[nodiscard]] GroupGoal goalToward(Vec3 target, Vec3 velocity, Vec3 centre, double radius) const;
   [[nodiscard]] GroupGoal goalInOpenWater(Fish& fish, const Knot& now) const;
   [[nodiscard]] GroupGoal goalOf(Fish& fish, const Knot& now) const;
-  [[nodiscard]] const Keys<Vec3>* ownTarget(const Fish& fish) const;
 
   // These are in path_following.cpp.
   void joinPath(Fish& fish, Vec3 position) const;

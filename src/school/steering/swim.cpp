@@ -17,9 +17,7 @@ constexpr double kLeastPitchRate = 0.8;
 constexpr double kMaxPitchRate = 2.4;
 /// Above this speed a fish needs less pitch to change its depth, and with as much it would overshoot.
 constexpr double kFullPitchSpeed = 7;
-/// A fish pitches by this much for each length that it is from its height, up to a limit.
-constexpr double kPitchPerLength = 0.16;
-constexpr double kMaxCruisePitch = 0.3;
+/// It takes up a new pitch in about this time.
 constexpr double kPitchSeconds = 0.15;
 
 /// A fish makes up an error of heading in about this time, and a turn takes the second time to build up.
@@ -133,7 +131,7 @@ void backOutIfStuck(const SwimContext& context, Fish& fish, const Knot& now, Des
     fish.held_up = static_cast<std::int16_t>(-kBackingSeconds / tick);
   if (fish.held_up >= 0) return;
   // The draw is the same for the whole of one retreat.
-  Random random(context.config.seed + 4, fish.id, context.tick.index - fish.held_up);
+  Random random(context.config.seedFor(Chance::kRetreat), fish.id, context.tick.index - fish.held_up);
   const Vec3 way = random.direction();
   desired.heading = headingOf(in_slot ? now.nose() : desired.heading + level(way) * 1.5);
   desired.slope = in_slot ? 0 : way.y * kMaxCruisePitch;
@@ -152,8 +150,8 @@ void preferSegment(const SwimContext& context, Fish& fish, DesiredMotion desired
   const double gain = context.most_gain;
   const double calm = 1 - desired.urgency;
 
-  candidate.ceiling = desired.surface - fish.size * config.width / 2;
-  candidate.half_spine = fish.size * (1 - config.width) / 2;
+  candidate.ceiling = desired.surface - config.bodyRadius(fish.size);
+  candidate.half_spine = config.halfSpine(fish.size);
   candidate.heeds_traffic = context.traffic.isNear(fish, now);
   candidate.heading = normalized(level(now.nose()));
   candidate.error = yawBetween(now.nose(), desired.heading);
@@ -252,7 +250,7 @@ void wriggle(const SwimContext& context, std::uint32_t row, SwimCandidate& candi
   const Knot& now = candidate.trajectory[0];
   const double gain = context.most_gain;
   if (now.speed > gain) return;
-  Random random(context.config.seed + 2, context.tick.fish[row].id, context.tick.index);
+  Random random(context.config.seedFor(Chance::kWriggle), context.tick.fish[row].id, context.tick.index);
   for (int attempt = 0; attempt < kWriggles; ++attempt) {
     const Vec3 way = random.inBall();
     if (trySegment(context, row, candidate, way.x * context.config.sharpestTurn() / 2,

@@ -81,7 +81,8 @@ void listAppointments(const Config& config, std::uint32_t id, std::int64_t tick,
   }
   // A fish has the same place in every burst, which leaves it all the time between two that are close.
   const double spread = spreadOf(config.bursts);
-  const double delay = spread * Random(config.seed + 11, id).uniform(kBurstMargin, 1 - kBurstMargin);
+  const double delay =
+      spread * Random(config.seedFor(Chance::kPlaceInBurst), id).uniform(kBurstMargin, 1 - kBurstMargin);
   for (const double time : timesInNotice(config, tick, config.bursts.times, leapNotice(config), spread))
     agenda.push_back({AppointmentKind::kBurst, time, time, time + spread, time + delay, {}});
   if (agenda.size() < 2) return;

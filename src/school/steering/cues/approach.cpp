@@ -1,7 +1,6 @@
 // A fish stays with the school for as long as it has time to spare, which is the most natural way to wait.
 #include "school/steering/cues/approach.h"
 
-#include "school/steering/cues/elastic_band.h"
 #include "school/steering/leaps/leap.h"
 
 namespace jostle::school {
@@ -124,8 +123,7 @@ void approach(const ApproachContext& context, const Fish& fish, const Knot& now,
     }
     desired.urgency = std::max(desired.urgency, std::clamp(needed / cruise - 1, 0.0, 0.8));
   } else if (state.returning) {
-    const FishOverride* own = context.config.overrideOf(fish.id);
-    state.returning = own == nullptr || own->target.times.empty();
+    state.returning = context.config.followsSchool(fish.id);
     if (state.returning) returnToSchool(context, now, state, desired);
     desired.speed = std::min(desired.speed, kSprint * cruise);
   }

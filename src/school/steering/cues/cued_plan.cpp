@@ -65,7 +65,7 @@ std::optional<Vec3> openHeading(const Config& config, const Appointment& mark, V
   const auto isOpen = [&](Vec3 heading) {
     const auto isOpenAt = [&](Vec3 point) {
       return config.obstacles.isClear(point - heading * (run_out / 2), point + heading * run_out,
-                                      config.width / 2);
+                                      config.bodyRadius());
     };
     return isOpenAt(mark.point) && (!over_water || isOpenAt(wet));
   };
@@ -123,10 +123,9 @@ void noteNextFlight(const Config& config, const KeyedValues& controls, const Tic
   const auto next =
       std::find_if(flights.begin(), flights.end(), [](AirTime air) { return air.take_off >= 0; });
   const AirTime air = next != flights.end() ? *next : AirTime{Fish().take_off, Fish().landing};
-  fish.take_off = static_cast<float>(air.take_off);
-  fish.landing = static_cast<float>(std::max(air.landing, air.take_off + 1e-3));
+  setAirTime(air, fish);
   if (next == flights.end()) return;
-  Random random(config.seed + 13, fish.id, tick.index);
+  Random random(config.seedFor(Chance::kCuedFlourish), fish.id, tick.index);
   LeapRequest request = drawLeap(config, controls, fish, Knot(), config.timeOf(tick.index), random);
   // The flight may be to a mark, so its height is worked out from its time in the air.
   const double climb = std::max((air.landing - air.take_off) * config.tick - request.glide, config.tick) / 2;
@@ -142,7 +141,8 @@ const Appointment* CuedPlanner::markAfter(double time) const {
 
 /// The draw belongs to the appointment, so that a leap stays the same from one tick's plan to the next.
 LeapRequest CuedPlanner::leapFor(const Appointment& appointment, const std::vector<Knot>& knots) const {
-  Random random(config_.seed + 12, fish_.id, std::bit_cast<std::uint64_t>(appointment.time + 0.0));
+  Random random(config_.seedFor(Chance::kCuedLeap), fish_.id,
+                std::bit_cast<std::uint64_t>(appointment.time + 0.0));
   return drawLeap(config_, steering_.controls(), fish_, knots.back(), timeOfLast(knots), random);
 }
 
@@ -338,7 +338,8 @@ double CuedPlanner::settledTime(std::span<const Appointment> due) const {
 bool CuedPlanner::plan(std::span<const Appointment> due, PlanVariant variant,
                        std::vector<Knot>& knots) const {
   const double wildness = std::min(1.0, variant.attempt / kWildestAttempt);
-  Random random(config_.seed + 14 + static_cast<std::uint64_t>(variant.attempt), fish_.id, variant.draw);
+  Random random(config_.seedFor(Chance::kCuedPlan) + static_cast<std::uint64_t>(variant.attempt), fish_.id,
+                variant.draw);
   const Trajectory held = tick_.trajectoryOf(fish_);
   knots.assign(held.begin(), held.end());
   double settled = settledTime(due);
@@ -382,8 +383,7 @@ Fish fishOnPlan(const Config& config, const Steering& steering, const Tick& tick
   steering.keepsCourse(leaper, knots);
   // Without this, the urge that has built up meanwhile would send the fish straight out again.
   leaper.urge = std::min(fish.urge, -kMaxUrge * (0.6F + 0.4F * fish.mood_trait));
-  leaper.knot_count = static_cast<std::uint32_t>(knots.size());
-  leaper.leap_segments = static_cast<std::uint16_t>(knots.size() - 1 - kStopSegments);
+  commitTo(knots, leaper);
   if (leaper.take_off >= 0 || leaper.landing <= 0)
     noteNextFlight(config, steering.controls(), tick, {config, knots, config.timeOf(tick.index)}, leaper);
   return leaper;

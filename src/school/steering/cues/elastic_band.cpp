@@ -7,6 +7,7 @@
 
 #include "school/steering/cues/banded_least_squares.h"
 #include "school/steering/cues/detour.h"
+#include "school/steering/desired_motion.h"
 #include "school/steering/leaps/leap_track.h"
 
 namespace jostle::school {

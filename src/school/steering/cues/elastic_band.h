@@ -9,9 +9,6 @@
 
 namespace jostle::school {
 
-/// A hero swims at up to this many times its cruising speed.
-inline constexpr double kSprint = 2;
-
 /// A place to be, in seconds from the start of the swim.
 struct Waypoint {
   double time;

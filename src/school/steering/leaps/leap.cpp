@@ -46,10 +46,8 @@ std::optional<Fish> planLeap(const Config& config, const Steering& steering, con
 
   // The leap uses up one unit of urge on average. The spread keeps the school from falling into step.
   leaper.urge = std::max(-kMaxUrge, fish.urge - static_cast<float>(random.uniform(0.45, 1.55)));
-  leaper.knot_count = static_cast<std::uint32_t>(knots.size());
-  leaper.leap_segments = static_cast<std::uint16_t>(knots.size() - 1 - kStopSegments);
-  leaper.take_off = static_cast<float>(air->take_off);
-  leaper.landing = static_cast<float>(std::max(air->landing, air->take_off + 1e-3));
+  commitTo(knots, leaper);
+  setAirTime(*air, leaper);
   leaper.flourish = drawFlourish(config, controls, leaper, request, random);
   return leaper;
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "school/steering/leaps/leap_arc.h"
 #include "school/steering/steering.h"
 
 namespace jostle::school {
@@ -25,6 +26,18 @@ inline bool mayLeap(const Fish& fish) { return fish.leap_segments == 0 && fish.u
 inline double cruiseOf(const Config& config, const KeyedValues& controls, std::uint32_t id) {
   const FishOverride* own = config.overrideOf(id);
   return own != nullptr ? own->speed.value_or(controls.speed) : controls.speed;
+}
+
+/// Gives a fish the length of a trajectory that it will follow to its stop without planning anew.
+inline void commitTo(Trajectory leap, Fish& fish) {
+  fish.knot_count = static_cast<std::uint32_t>(leap.size());
+  fish.leap_segments = static_cast<std::uint16_t>(leap.size() - 1 - kStopSegments);
+}
+
+/// Sets when a fish leaves the water and lands. The flight is never empty, since its twist divides by that.
+inline void setAirTime(AirTime air, Fish& fish) {
+  fish.take_off = static_cast<float>(air.take_off);
+  fish.landing = static_cast<float>(std::max(air.landing, air.take_off + 1e-3));
 }
 
 /// If a leap is due and can start in this tick, puts its trajectory in `knots` and returns the fish as it

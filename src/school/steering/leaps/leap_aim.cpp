@@ -1,6 +1,7 @@
 // The part of Steering that keeps leaps on course. A leap is straight as seen from above, so on a path or in
 // a mill it is aimed along the chord of the curve that the fish would have swum.
 #include "school/state/clamp.h"
+#include "school/state/spine.h"
 #include "school/steering/steering.h"
 
 namespace jostle::school {
@@ -45,7 +46,7 @@ bool Steering::keepsToWater(const Fish& fish, Trajectory leap) const {
   if (fish.route.leg == Leg::kDetour && length(level(fish.route.waypoint() - from)) < length(way))
     return false;
   const auto underSurface = [&](Vec3 point) {
-    return level(point) + Vec3{0, config_.water.bandAt(point, time_).low - config_.width / 2, 0};
+    return level(point) + Vec3{0, config_.water.bandAt(point, time_).low - config_.bodyRadius(), 0};
   };
   const Vec3 start = underSurface(from);
   return isVertical(way) || (!config_.obstacles.castRay(start, underSurface(to) - start, 1) &&
@@ -68,7 +69,7 @@ bool Steering::keepsCourse(Fish& fish, Trajectory leap) const {
     for (int k = 0; k < kCoursePieces; ++k) {
       const Vec3 piece = course[k + 1] - course[k];
       const Vec3 off = level(knot.position) - course[k];
-      const double share = fastClamp(dot(off, piece) / (lengthSq(piece) + 1e-30), 0, 1);
+      const double share = nearestShare(off, piece);
       if (const double distance = length(off - piece * share); distance < least) {
         least = distance;
         fish.route.along_path = first + (k + share) * stride;

@@ -84,7 +84,7 @@ class LeapTrack {
   /// Returns the lowest that the fish's centre may go under a point in the water.
   [[nodiscard]] double floorUnder(Vec3 point, double range) const {
     if (config.obstacles.empty()) return -kInfinity;
-    const double room = request.size * (config.width / 2 + kBedRoom);
+    const double room = request.size * (config.bodyRadius() + kBedRoom);
     const auto bed = config.obstacles.castRay(point, {0, -1, 0}, range + room);
     return bed ? point.y - bed->distance + room : -kInfinity;
   }

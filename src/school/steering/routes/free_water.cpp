@@ -33,7 +33,7 @@ double WaterSpan::comfortable(double height) const {
   return std::min(std::max(height, low + margin), high - margin);
 }
 
-double passageRadius(const Config& config) { return config.width / 2 + kPassageRoom; }
+double passageRadius(const Config& config) { return config.bodyRadius() + kPassageRoom; }
 
 bool isEnclosed(const Config& config, Vec3 point) {
   bool odd = false;
@@ -48,7 +48,7 @@ bool isEnclosed(const Config& config, Vec3 point) {
 std::vector<WaterSpan> spansAt(const Config& config, Vec3 point, double surface) {
   const double radius = passageRadius(config);
   point.y = surface;
-  WaterSpan span{-kProbeDepth, surface - config.width / 2, isEnclosed(config, point)};
+  WaterSpan span{-kProbeDepth, surface - config.bodyRadius(), isEnclosed(config, point)};
   std::vector<WaterSpan> spans;
   for (int layer = 0; layer < kMostLayers; ++layer) {
     const auto hit = config.obstacles.castRay(point, {0, -1, 0}, kProbeDepth);

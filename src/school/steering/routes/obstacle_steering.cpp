@@ -45,7 +45,7 @@ class ObstacleSteerer {
         fish_(fish),
         now_(now),
         nose_(normalized(level(now.nose()))),
-        body_(fish.size * config.width / 2),
+        body_(config.bodyRadius(fish.size)),
         range_(range) {}
 
   /// Keeps the desired height and slope between the bed and the roof or the surface.
@@ -113,7 +113,7 @@ class ObstacleSteerer {
     double high;
   };
 
-  [[nodiscard]] Vec3 headingAt(double angle) const { return yawed(yawed(nose_, angle / 2), angle / 2); }
+  [[nodiscard]] Vec3 headingAt(double angle) const { return yawedWidely(nose_, angle); }
 
   /// Returns how many times `way` fits before an obstacle, up to `most`.
   [[nodiscard]] double distanceAlong(Vec3 from, Vec3 way, double most) const {

@@ -26,7 +26,7 @@ double Steering::pathLook() const { return std::max(kPathLook * turn_radius_, 0.
 
 bool Steering::followsPath(const Fish& fish) const {
   const GuidePath& path = config_.path;
-  return !path.empty() && ownTarget(fish) == nullptr &&
+  return !path.empty() && config_.followsSchool(fish.id) &&
          (path.loops() || fish.route.along_path < path.length());
 }
 

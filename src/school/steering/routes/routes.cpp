@@ -192,22 +192,19 @@ void Routes::guide(const Steering& steering, const Tick& last, Tick& tick, Worke
 
   // Let each fish whose turn it is look for its goal, and then for a route that is known.
   pickLookouts(steering, last, tick);
-  workers.forEach((lookouts_.size() + kLookoutsInTask - 1) / kLookoutsInTask, [&](std::size_t task) {
-    const std::size_t end = std::min((task + 1) * kLookoutsInTask, lookouts_.size());
-    for (std::size_t k = task * kLookoutsInTask; k < end; ++k) {
-      Lookout& lookout = lookouts_[k];
-      Fish& fish = tick.fish[lookout.row];
-      const Vec3 position = tick.knots[fish.first_knot].position;
-      lookout.errand = steering.errandOf(fish, position, kFurthestGoal);
-      const Vec3 inward = level(steering.centre() - position);
-      fish.route.sees_school = isVertical(inward) || !config_.obstacles.castRay(position, inward, 1);
-      WayFinder finder(config_, tick, lookout.row, lookout.errand);
-      if (!finder.takeDirectWay()) {
-        lookout.entry = finder.joinRoute(0);
-        lookout.is_lost = !lookout.entry;
-      }
-      fish.route.must_look = lookout.is_lost;
+  workers.forEachInBatches(lookouts_.size(), kLookoutsInTask, [&](std::size_t k) {
+    Lookout& lookout = lookouts_[k];
+    Fish& fish = tick.fish[lookout.row];
+    const Vec3 position = tick.knots[fish.first_knot].position;
+    lookout.errand = steering.errandOf(fish, position, kFurthestGoal);
+    const Vec3 inward = level(steering.centre() - position);
+    fish.route.sees_school = isVertical(inward) || !config_.obstacles.castRay(position, inward, 1);
+    WayFinder finder(config_, tick, lookout.row, lookout.errand);
+    if (!finder.takeDirectWay()) {
+      lookout.entry = finder.joinRoute(0);
+      lookout.is_lost = !lookout.entry;
     }
+    fish.route.must_look = lookout.is_lost;
   });
 
   // Search for the rest.

@@ -71,11 +71,6 @@ std::array<float, 3> asFloats(Vec3 v) {
   return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
 }
 
-bool followsSchool(const Config& config, const Fish& fish) {
-  const FishOverride* own = config.overrideOf(fish.id);
-  return own == nullptr || own->target.times.empty();
-}
-
 }  // namespace
 
 void handOutSlots(const Pattern& pattern, Tick& tick) {
@@ -165,31 +160,29 @@ void Formation::moveSlots(Workers& workers) {
   pairings_.resize(count);
   motions_.resize(count);
   slots_.resize(count);
-  workers.forEach((count + kSlotsPerTask - 1) / kSlotsPerTask, [&](std::size_t task) {
-    for (std::size_t row = task * kSlotsPerTask; row < std::min(count, (task + 1) * kSlotsPerTask); ++row) {
-      const Fish& fish = tick_->fish[row];
-      const Vec3 position = tick_->knots[fish.first_knot].position;
-      const std::uint32_t slot = slots_[row] = state.slot_of_id[fish.id];
-      SlotMotion& motion = motions_[row] = pose.motionOf(pattern_->slots[slot], state.laps[slot], lead);
-      motion.flow = motion.flow * paceOf(fish);
-      const bool is_free = fish.leap_segments == 0 && followsSchool(config_, fish);
-      pairings_[row] = {asFloats(position - state.body.origin), asFloats(motion.position - state.body.origin),
-                        static_cast<std::uint32_t>(row), is_free};
+  workers.forEachInBatches(count, kSlotsPerTask, [&](std::size_t row) {
+    const Fish& fish = tick_->fish[row];
+    const Vec3 position = tick_->knots[fish.first_knot].position;
+    const std::uint32_t slot = slots_[row] = state.slot_of_id[fish.id];
+    SlotMotion& motion = motions_[row] = pose.motionOf(pattern_->slots[slot], state.laps[slot], lead);
+    motion.flow = motion.flow * paceOf(fish);
+    const bool is_free = fish.leap_segments == 0 && config_.followsSchool(fish.id);
+    pairings_[row] = {asFloats(position - state.body.origin), asFloats(motion.position - state.body.origin),
+                      static_cast<std::uint32_t>(row), is_free};
 
-      const Vec3 off = position - motion.position;
-      const double speed = length(motion.flow);
-      const double hold = is_free ? std::max(0.0, 1 - lengthSq(off) / (kGiveLengths * kGiveLengths)) : 0;
-      const double pace = speed + hold * give * dot(off, motion.flow) / (speed + 1e-9);
-      const double lap = state.laps[slot] + pace * config_.tick * motion.laps_per_length;
-      state.laps[slot] = shareOfLap(lap);
-    }
+    const Vec3 off = position - motion.position;
+    const double speed = length(motion.flow);
+    const double hold = is_free ? std::max(0.0, 1 - lengthSq(off) / (kGiveLengths * kGiveLengths)) : 0;
+    const double pace = speed + hold * give * dot(off, motion.flow) / (speed + 1e-9);
+    const double lap = state.laps[slot] + pace * config_.tick * motion.laps_per_length;
+    state.laps[slot] = shareOfLap(lap);
   });
 }
 
 void Formation::tradeSlots(int rounds) {
   FormationState& state = tick_->formation;
   const auto count = static_cast<std::uint32_t>(pairings_.size());
-  Random random(config_.seed, config_.count + 1, tick_->index);
+  Random random = config_.randomFor(SchoolChance::kSlotTrades, tick_->index);
   for (int round = 0; round < rounds; ++round) {
     // Rows that are near hold fish that are near, so strides of every order of size find every kind of trade.
     const int bits = 1 + random.below(static_cast<int>(std::bit_width(count)));

@@ -133,8 +133,7 @@ class Evader {
 
   void consider(EvasionCourse course) {
     course.slope = fastClamp(course.slope, -kEvasionSlope, kEvasionSlope);
-    course.speed =
-        fastClamp(course.speed, std::min(kSlowestPace * cruise_, wish_.speed), kSprintPace * cruise_);
+    course.speed = fastClamp(course.speed, std::min(kSlowestPace * cruise_, wish_.speed), kSprint * cruise_);
     double cost = changeCostOf(course);
     if (cost < best_cost_) cost += rollout_.dangerOf(course, best_cost_ - cost);
     if (cost < best_cost_) cost += rollout_.costOfWalls();
@@ -148,10 +147,9 @@ class Evader {
     // Where two sides are as good, half of the fish take each.
     const double first_side = fish_.height_trait < 0 ? -1 : 1;
     for (const WayOut& way : kWaysOut) {
-      const double speed = way.sprints ? kSprintPace * cruise_ : wish_.speed;
+      const double speed = way.sprints ? kSprint * cruise_ : wish_.speed;
       for (const double side : {first_side, -first_side}) {
-        // The turn is made in halves, since yawed falls short at large angles.
-        const Vec3 heading = yawed(yawed(ahead, side * way.yaw / 2), side * way.yaw / 2);
+        const Vec3 heading = yawedWidely(ahead, side * way.yaw);
         consider({heading, -way.slope * kEvasionSlope, speed, way.slope == 0});
         if (way.slope != 0) consider({heading, way.slope * kEvasionSlope, speed, false});
         if (way.yaw == 0) break;

@@ -2,7 +2,7 @@
 // obstacle sees it. Room beside another fish is the distance from that way to its spine.
 #include "school/steering/traffic/lookout.h"
 
-#include "school/state/clamp.h"
+#include "school/state/spine.h"
 
 namespace jostle::school {
 namespace {
@@ -174,9 +174,9 @@ double Lookout::roomAmongLeaders(std::size_t step, Vec3 from, Vec3 to, double en
       const Vec3 last_off = b - other.centreAt(other.shareAt(last));
       // Most fish are ruled out by the way of their centre alone.
       const Vec3 travel = last_off - first_off;
-      const double share = fastClamp(-dot(first_off, travel) / (lengthSq(travel) + 1e-300), 0, 1);
+
       const double reach = std::max(0.0, room + other.radius) + other.half_spine;
-      if (lengthSq(first_off + travel * share) > reach * reach) return;
+      if (lengthSq(offsetFromSegment(-first_off, travel)) > reach * reach) return;
       const Vec3 half = (other.first_nose + other.last_nose) * (other.half_spine / 2);
       const Spine way{first_off + travel / 2, travel / 2};
       room = std::min(room, distanceBetween(way, {{}, half}) - other.radius);

@@ -29,10 +29,7 @@ constexpr double kEvasionSpeedUpSeconds = 0.8;
 /// A fish comes round to a new course in about these times, when it evades and when it is calm.
 constexpr double kEvasionLagSeconds = 0.15;
 constexpr double kCalmLagSeconds = 0.4;
-/// A fish makes for its usual height by this slope for each length, up to a limit.
-constexpr double kSettlingSlope = 0.16;
-constexpr double kMostSettlingSlope = 0.3;
-/// It levels out when it is this many seconds from the surface or the bed.
+/// A fish levels out when it is this many seconds from the surface or the bed.
 constexpr double kLevelOutSeconds = 0.35;
 /// Whatever keeps a fish from its course now is taken to do so for this many seconds.
 constexpr double kHeldOffSeconds = 0.3;
@@ -47,11 +44,11 @@ Rollout::Rollout(const Config& config, const Lookout& lookout, double cruise, co
       now_(now),
       desired_(desired),
       cruise_(cruise),
-      radius_(fish.size * std::max(kEvaderRadius, config.width / 2)),
+      radius_(fish.size * std::max(kEvaderRadius, config.bodyRadius())),
       berth_(fish.size * (1 + kBerthVariation * fish.mood_trait)),
       ceiling_(desired.surface - kEvaderHeadroom * fish.size) {
   // List the traffic that any course could come near.
-  const double speed = std::max<double>(kSprintPace * cruise, now.speed);
+  const double speed = std::max<double>(kSprint * cruise, now.speed);
   const auto reachBy = [&](double seconds) {
     return grown({now.position, now.position}, speed * seconds + radius_ + kObstacleBerth * berth_);
   };
@@ -83,14 +80,14 @@ bool Rollout::mayMeetTraffic(const Lookout& lookout, const Fish& fish, const Kno
 
 void Rollout::findFloor() {
   if (config_.obstacles.empty()) return;
-  const double range = kSprintPace * cruise_ * kEvasionSlope * horizon_;
+  const double range = kSprint * cruise_ * kEvasionSlope * horizon_;
   if (const auto bed = config_.obstacles.castRay(now_.position, {0, -1, 0}, range))
     floor_ = std::min(ceiling_, now_.position.y - bed->distance + kEvaderHeadroom * fish_.size);
 }
 
 double Rollout::slopeOn(const EvasionCourse& course, double height, double speed) const {
   const double settling =
-      fastClamp(kSettlingSlope * (desired_.height - height), -kMostSettlingSlope, kMostSettlingSlope);
+      fastClamp(kPitchPerLength * (desired_.height - height), -kMaxCruisePitch, kMaxCruisePitch);
   const double per_length = 1 / (kLevelOutSeconds * std::abs(speed) + fish_.size);
   const double slope = fastClamp(course.keeps_height ? desired_.slope + settling : course.slope,
                                  (floor_ - height) * per_length, (ceiling_ - height) * per_length);
@@ -181,7 +178,7 @@ double Rollout::costOfWalls() const {
   for (std::size_t step = 1; step < steps_; step += 2) {
     const Vec3 to = path_[step];
     if (length(to - now_.position) + radius_ > fish_.free_radius &&
-        !config_.obstacles.isClear(from, to, fish_.size * config_.width / 2))
+        !config_.obstacles.isClear(from, to, config_.bodyRadius(fish_.size)))
       return (kCrowdedCost + kTouchCost) * (1 - lookout_.looks()[step - 1] / horizon_);
     from = to;
   }

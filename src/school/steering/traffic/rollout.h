@@ -10,8 +10,6 @@ namespace jostle::school {
 
 /// The steepest that a fish dives or climbs to get out of the way, as a sine.
 inline constexpr double kEvasionSlope = 0.48;
-/// The fastest that it swims to do so, as a multiple of the school's speed.
-inline constexpr double kSprintPace = 2;
 
 struct EvasionCourse {
   Vec3 heading;

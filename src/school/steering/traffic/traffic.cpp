@@ -45,8 +45,8 @@ MovingCapsule straightOn(const Config& config, Vec3 start, Vec3 heading, double 
           {},
           heading,
           heading,
-          size * (1 - config.width) / 2,
-          size * (config.width / 2 + margin)};
+          config.halfSpine(size),
+          size * (config.bodyRadius() + margin)};
 }
 
 std::optional<double> earlierOf(std::optional<double> a, std::optional<double> b) {
@@ -93,7 +93,7 @@ void Traffic::prepare(const Tick& tick, Workers& /*workers*/) {
 
 /// Returns the school's speed, or more for a fish that already wants to go faster than a sprint.
 double Traffic::cruiseOf(const DesiredMotion& desired) const {
-  return std::max({cruise_, desired.speed / kSprintPace, kLeastEvasionCruise});
+  return std::max({cruise_, desired.speed / kSprint, kLeastEvasionCruise});
 }
 
 void Traffic::steer(Fish& fish, const Knot& now, DesiredMotion& desired) const {
@@ -115,10 +115,16 @@ void Traffic::steer(Fish& fish, const Knot& now, DesiredMotion& desired) const {
 MovingCapsule Traffic::capsuleOf(const Fish& fish, Trajectory trajectory, std::size_t segment,
                                  double margin) const {
   const double begin = lookout_.time() + static_cast<double>(segment) * config_.tick;
-  MovingCapsule capsule =
-      MovingCapsule::along(trajectory, segment, begin, config_.tick, fish.size, config_.width);
-  capsule.radius += margin * fish.size;
-  return capsule;
+  const Segment way(trajectory, segment, config_.tick);
+  return {begin,
+          config_.tick,
+          way.start,
+          way.linear,
+          way.square,
+          trajectory[segment].nose(),
+          trajectory[segment + 1].nose(),
+          config_.halfSpine(fish.size),
+          config_.bodyRadius(fish.size) + margin * fish.size};
 }
 
 bool Traffic::touches(const Sighting& sighting, const MovingCapsule& capsule) const {
@@ -219,12 +225,9 @@ std::optional<double> Traffic::findNewTouch(const Tick& tick, Fish& fish) const 
 void Traffic::findMisses(Tick& tick, Workers& workers) const {
   if (empty_) return;
   std::vector<std::vector<Miss>> found((tick.fish.size() + kFishPerMissTask - 1) / kFishPerMissTask);
-  workers.forEach(found.size(), [&](std::size_t task) {
-    const std::size_t end = std::min(tick.fish.size(), (task + 1) * kFishPerMissTask);
-    for (std::size_t row = task * kFishPerMissTask; row < end; ++row) {
-      if (const std::optional<double> time = findNewTouch(tick, tick.fish[row]))
-        found[task].push_back({MissKind::kObstacle, tick.fish[row].id, *time});
-    }
+  workers.forEachInBatches(tick.fish.size(), kFishPerMissTask, [&](std::size_t row) {
+    if (const std::optional<double> time = findNewTouch(tick, tick.fish[row]))
+      found[row / kFishPerMissTask].push_back({MissKind::kObstacle, tick.fish[row].id, *time});
   });
   for (const std::vector<Miss>& misses : found)
     tick.misses.insert(tick.misses.end(), misses.begin(), misses.end());
