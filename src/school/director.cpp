@@ -30,8 +30,6 @@ constexpr double kMarkRoomSeconds = 0.4;
 }  // namespace
 
 void Director::prepare(const AssignmentContext& context, const Tick& last) {
-  // The search's lattice lies under the water as it is at the start, so an edit of that leads back to here.
-  if (context.tick.index == 0) search_.forget();
   castRoles(last, context.tick);
   if (!isActive()) return;
   searches_ =

@@ -14,11 +14,12 @@ namespace jostle::school {
 class Director {
  public:
   Director(const Config& config, const Stripes& stripes, ReservationTable& reservations, Auction& auction,
-           Workers& workers)
+           RouteSearch& search, Workers& workers)
       : config_(config),
         stripes_(stripes),
         reservations_(reservations),
         auction_(auction),
+        search_(search),
         workers_(workers) {}
 
   /// Finds the fish that have appointments, and claims water for those that are due.
@@ -64,8 +65,8 @@ class Director {
   const Stripes& stripes_;
   ReservationTable& reservations_;
   Auction& auction_;
+  RouteSearch& search_;
   Workers& workers_;
-  RouteSearch search_{config_};
   std::vector<Role> roles_;        // in the order of their rows
   std::vector<Role*> role_of_id_;  // null for a fish that has none
   std::vector<KeptMark> marks_;

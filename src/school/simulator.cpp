@@ -83,6 +83,8 @@ void adoptTrajectory(const Config& config, Tick& tick, std::uint32_t row) {
 }  // namespace
 
 void Simulator::first(Tick& tick) {
+  // The search's lattice lies under the water as it is at the start, so an edit of that leads back to here.
+  search_.forget();
   Tick before = spawn(config_);
   for (const Fish& fish : before.fish)
     before.proxies.push_back(proxyOf(config_, fish, before.trajectoryOf(fish)));
@@ -108,7 +110,7 @@ void Simulator::next(const Tick& last, Tick& tick) {
 
   // See what shape the school takes, and what is coming through it.
   formation_.prepare(last, tick, stripes_.centre(), workers_);
-  traffic_.prepare(tick, workers_);
+  traffic_.prepare(tick);
   neighbours_.look(tick, workers_);
 
   // Give a waypoint to each fish that cannot see where it is going.
@@ -134,11 +136,11 @@ void Simulator::next(const Tick& last, Tick& tick) {
   };
   auction_.close(tick, award);
 
-  // Grant the claims that the others have made way for.
-  if (director_.isActive()) director_.grant({config_, steering, traffic_, tick}, award);
-
-  // Note whatever could not be kept.
-  if (director_.isActive()) director_.findMisses(tick);
+  // Grant the claims that the others have made way for, and note whatever could not be kept.
+  if (director_.isActive()) {
+    director_.grant({config_, steering, traffic_, tick}, award);
+    director_.findMisses(tick);
+  }
   traffic_.findMisses(tick, workers_);
 }
 

@@ -40,11 +40,12 @@ class Simulator {
   DensityField density_;
   Formation formation_{config_};
   Neighbours neighbours_{config_};
-  Routes routes_{config_};
+  RouteSearch search_{config_};
+  Routes routes_{config_, search_};
   Traffic traffic_{config_};
   ReservationTable reservations_;
   Auction auction_{stripes_, reservations_, workers_};
-  Director director_{config_, stripes_, reservations_, auction_, workers_};
+  Director director_{config_, stripes_, reservations_, auction_, search_, workers_};
   std::vector<StripeOutput> outputs_;
 };
 

@@ -50,18 +50,6 @@ double highestLeapOn(const Config& config, const Water& water) {
   return highest;
 }
 
-/// Returns how long before a mark, a cue or a burst any fish starts to plan for it.
-double longestNotice(const Config& config) {
-  const auto hasNotes = [](const auto& entry) {
-    return !entry.second.leaps.empty() || !entry.second.marks.times.empty();
-  };
-  if (config.bursts.times.empty() && std::ranges::none_of(config.overrides, hasNotes)) return 0;
-  // A mark needs the longest notice of the three, which is how far back a new one at time 0 would reach.
-  FishOverride marked;
-  marked.marks = {{0}, {Vec3{}}};
-  return (config.bursts.times.empty() ? 0 : config.bursts.spread) - cuesSameUntil(config, {}, marked);
-}
-
 }  // namespace
 
 double replaceSurface(Config& config, const std::optional<WaterSurface>& surface) {

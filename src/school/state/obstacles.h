@@ -46,8 +46,6 @@ class Obstacles {
     return limit > 0;
   }
 
-  [[nodiscard]] const World& world() const { return world_; }
-
  private:
   World world_{{0, 1, 0}};
 };

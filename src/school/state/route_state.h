@@ -44,9 +44,6 @@ enum class Leg : std::uint8_t {
 };
 
 struct RouteState {
-  /// Returns whether the fish is steering round something, and so should not leap of its own accord.
-  [[nodiscard]] bool isDetouring() const { return swerving; }
-
   [[nodiscard]] Vec3 waypoint() const { return {waypoint_xyz[0], waypoint_xyz[1], waypoint_xyz[2]}; }
   void makeFor(Leg kind, Vec3 point) {
     leg = kind;
@@ -58,7 +55,7 @@ struct RouteState {
   Leg leg = Leg::kDirect;
   /// The way that it is turning from an obstacle: 1 for left, -1 for right, or 0 if it is not.
   std::int8_t turn_side = 0;
-  bool swerving : 1 = false;
+  bool swerving : 1 = false;  ///< It is steering round something, and so does not leap of its own accord.
   /// Its own depth is barred, so it makes for the height of the waypoint.
   bool holds_line : 1 = false;
   bool sees_school : 1 = true;  ///< No obstacle hides the centre of the school from it.

@@ -152,7 +152,7 @@ void preferSegment(const SwimContext& context, Fish& fish, DesiredMotion desired
 
   candidate.ceiling = desired.surface - config.bodyRadius(fish.size);
   candidate.half_spine = config.halfSpine(fish.size);
-  candidate.heeds_traffic = context.traffic.isNear(fish, now);
+  candidate.heeds_traffic = context.traffic.isNear(fish);
   candidate.heading = normalized(level(now.nose()));
   candidate.error = yawBetween(now.nose(), desired.heading);
   fish.on_course = std::abs(candidate.error) < kOnCourseAngle;

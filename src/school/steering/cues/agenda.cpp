@@ -63,6 +63,14 @@ double burstsSameUntil(const Config& config, const Bursts& bursts) {
          leapNotice(config);
 }
 
+double longestNotice(const Config& config) {
+  if (!config.bursts.times.empty()) return markNotice(config) + config.bursts.spread;
+  const auto hasNotes = [](const auto& entry) {
+    return !entry.second.leaps.empty() || !entry.second.marks.times.empty();
+  };
+  return std::ranges::any_of(config.overrides, hasNotes) ? markNotice(config) : 0;
+}
+
 bool hasBurst(const Config& config, std::int64_t tick) {
   return !timesInNotice(config, tick, config.bursts.times, leapNotice(config), spreadOf(config.bursts))
               .empty();

@@ -35,6 +35,9 @@ double cuesSameUntil(const Config& config, const FishOverride& old, const FishOv
 /// Returns the time up to which the school moves the same if these bursts replace the config's.
 double burstsSameUntil(const Config& config, const Bursts& bursts);
 
+/// Returns a bound on how long before the end of a mark, a cue or a burst any fish starts to plan for it.
+double longestNotice(const Config& config);
+
 /// Puts in `agenda`, in the order of their aims, the appointments that a fish has notice of in a tick and
 /// that were not over before it. The first tick also lists all that were to happen before the start.
 void listAppointments(const Config& config, std::uint32_t id, std::int64_t tick,

@@ -15,8 +15,8 @@ constexpr double kLeastLeapSpeed = 0.45;
 /// Returns whether a fish tries a leap of its own accord in this tick.
 bool feelsLikeLeaping(const Config& config, const Tick& tick, const Fish& fish, double cruise) {
   // A fish that is turning hard or held up would leap the wrong way, or from a standstill.
-  const bool busy = !fish.on_course || tick.knots[fish.first_knot].speed < kLeastLeapSpeed * cruise ||
-                    fish.route.isDetouring();
+  const bool busy =
+      !fish.on_course || tick.knots[fish.first_knot].speed < kLeastLeapSpeed * cruise || fish.route.swerving;
   // Whatever stops a leap is mostly still there a moment later, so a fish tries only now and then.
   const double pause = fish.fright >= 1 ? kRetrySeconds / 4 : kRetrySeconds;
   return !busy && (tick.index + fish.id) % static_cast<std::int64_t>(1 + pause / config.tick) == 0;

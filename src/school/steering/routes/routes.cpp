@@ -30,7 +30,7 @@ constexpr double kSlightDetourLengths = 2;
 constexpr double kWidestLane = 0.5;
 /// A mill at the shore keeps out of water that is shallower than about this.
 constexpr double kShoalDepth = 0.8;
-constexpr std::size_t kLookoutsInTask = 64;
+constexpr std::size_t kSeekersPerTask = 64;
 
 /// Returns whether a route leads near enough to the goal of a fish at `position`.
 bool serves(const Route& route, Vec3 position, const Errand& errand) {
@@ -186,25 +186,23 @@ class WayFinder {
 
 void Routes::guide(const Steering& steering, const Tick& last, Tick& tick, Workers& workers) {
   if (config_.obstacles.empty()) return;
-  // The lattice lies under the water as it is at the start, so an edit that changes that leads back to here.
-  if (tick.index == 0) search_.forget();
   tick.routes = last.routes;
 
   // Let each fish whose turn it is look for its goal, and then for a route that is known.
-  pickLookouts(steering, last, tick);
-  workers.forEachInBatches(lookouts_.size(), kLookoutsInTask, [&](std::size_t k) {
-    Lookout& lookout = lookouts_[k];
-    Fish& fish = tick.fish[lookout.row];
+  pickSeekers(steering, last, tick);
+  workers.forEachInBatches(seekers_.size(), kSeekersPerTask, [&](std::size_t k) {
+    Seeker& seeker = seekers_[k];
+    Fish& fish = tick.fish[seeker.row];
     const Vec3 position = tick.knots[fish.first_knot].position;
-    lookout.errand = steering.errandOf(fish, position, kFurthestGoal);
+    seeker.errand = steering.errandOf(fish, position, kFurthestGoal);
     const Vec3 inward = level(steering.centre() - position);
     fish.route.sees_school = isVertical(inward) || !config_.obstacles.castRay(position, inward, 1);
-    WayFinder finder(config_, tick, lookout.row, lookout.errand);
+    WayFinder finder(config_, tick, seeker.row, seeker.errand);
     if (!finder.takeDirectWay()) {
-      lookout.entry = finder.joinRoute(0);
-      lookout.is_lost = !lookout.entry;
+      seeker.entry = finder.joinRoute(0);
+      seeker.is_lost = !seeker.entry;
     }
-    fish.route.must_look = lookout.is_lost;
+    fish.route.must_look = seeker.is_lost;
   });
 
   // Search for the rest.
@@ -212,8 +210,8 @@ void Routes::guide(const Steering& steering, const Tick& last, Tick& tick, Worke
 
   // Keep the routes that are in use.
   std::vector<RouteBook::Entry>& entries = tick.routes.entries;
-  for (const Lookout& lookout : lookouts_) {
-    if (lookout.entry) entries[*lookout.entry].last_used = tick.index;
+  for (const Seeker& seeker : seekers_) {
+    if (seeker.entry) entries[*seeker.entry].last_used = tick.index;
   }
   std::stable_sort(entries.begin(), entries.end(),
                    [](const auto& a, const auto& b) { return a.last_used > b.last_used; });
@@ -223,12 +221,12 @@ void Routes::guide(const Steering& steering, const Tick& last, Tick& tick, Worke
   });
 }
 
-void Routes::pickLookouts(const Steering& steering, const Tick& last, Tick& tick) {
+void Routes::pickSeekers(const Steering& steering, const Tick& last, Tick& tick) {
   const double stride = steering.controls().speed * config_.tick;
   const auto period = static_cast<std::int64_t>(
       std::max(1.0, std::min(kLookStride / (stride + 1e-9), kLongestLookSeconds / config_.tick)));
   const bool has_jumped = length(tick.target - last.target) > std::max(kLookStride, 2 * stride);
-  lookouts_.clear();
+  seekers_.clear();
   for (std::uint32_t row = 0; row < tick.fish.size(); ++row) {
     Fish& fish = tick.fish[row];
     RouteState& state = fish.route;
@@ -240,7 +238,7 @@ void Routes::pickLookouts(const Steering& steering, const Tick& last, Tick& tick
         state.leg == Leg::kDetour &&
         length(level(state.waypoint() - tick.knots[fish.first_knot].position)) < std::max(1.0, 3 * stride);
     if (state.must_look || has_jumped || is_at_waypoint || (tick.index + fish.id) % period == 0)
-      lookouts_.emplace_back().row = row;
+      seekers_.emplace_back().row = row;
   }
 }
 
@@ -274,23 +272,23 @@ void Routes::searchForLost(Tick& tick) {
   std::vector<RouteBook::Entry>& entries = tick.routes.entries;
   const std::size_t known = entries.size();
   int effort = 0;
-  for (Lookout& lookout : lookouts_) {
-    if (!lookout.is_lost) continue;
-    Fish& fish = tick.fish[lookout.row];
-    WayFinder finder(config_, tick, lookout.row, lookout.errand);
-    lookout.entry = finder.joinRoute(known);
+  for (Seeker& seeker : seekers_) {
+    if (!seeker.is_lost) continue;
+    Fish& fish = tick.fish[seeker.row];
+    WayFinder finder(config_, tick, seeker.row, seeker.errand);
+    seeker.entry = finder.joinRoute(known);
     // A fish that has to wait for its search keeps its old waypoint, and looks again in the next tick.
-    fish.route.must_look = !lookout.entry && effort >= kTickSearchNodes;
-    if (lookout.entry || fish.route.must_look) continue;
+    fish.route.must_look = !seeker.entry && effort >= kTickSearchNodes;
+    if (seeker.entry || fish.route.must_look) continue;
 
-    Route route = findRoute(tick.routes, tick.knots[fish.first_knot].position, lookout.errand, effort);
+    Route route = findRoute(tick.routes, tick.knots[fish.first_knot].position, seeker.errand, effort);
     if (route.points.empty()) {
       fish.route.leg = Leg::kDirect;
       fish.route.holds_line = false;
       continue;
     }
     finder.follow(route, 0);
-    lookout.entry = entries.size();
+    seeker.entry = entries.size();
     entries.push_back({std::make_shared<const Route>(std::move(route)), tick.index});
   }
 }

@@ -12,27 +12,27 @@ namespace jostle::school {
 
 class Routes {
  public:
-  explicit Routes(const Config& config) : config_(config), search_(config) {}
+  Routes(const Config& config, RouteSearch& search) : config_(config), search_(search) {}
 
   /// Carries the routes over from the last tick, and updates the waypoints of the fish whose turn it is.
   void guide(const Steering& steering, const Tick& last, Tick& tick, Workers& workers);
 
  private:
-  /// One fish's look for its way.
-  struct Lookout {
+  /// A fish that looks for its way in this tick.
+  struct Seeker {
     std::uint32_t row = 0;
     Errand errand;
     bool is_lost = false;
     std::optional<std::size_t> entry;  // of the route that it took
   };
 
-  void pickLookouts(const Steering& steering, const Tick& last, Tick& tick);
+  void pickSeekers(const Steering& steering, const Tick& last, Tick& tick);
   Route findRoute(const RouteBook& book, Vec3 start, const Errand& errand, int& effort);
   void searchForLost(Tick& tick);
 
   const Config& config_;
-  RouteSearch search_;
-  std::vector<Lookout> lookouts_;
+  RouteSearch& search_;
+  std::vector<Seeker> seekers_;
 };
 
 }  // namespace jostle::school

@@ -82,7 +82,7 @@ bool isHeldByTraffic(const Config& config, const MovingCapsule& capsule) {
 
 }  // namespace
 
-void Traffic::prepare(const Tick& tick, Workers& /*workers*/) {
+void Traffic::prepare(const Tick& tick) {
   empty_ = config_.moving_obstacles.all.empty() && config_.leaders.all.empty();
   if (empty_) return;
   const double time = config_.timeOf(tick.index);

@@ -26,15 +26,13 @@ class Traffic {
   explicit Traffic(const Config& config) : config_(config), lookout_(config) {}
 
   /// Gets ready for a tick whose fish have been moved on.
-  void prepare(const Tick& tick, Workers& workers);
+  void prepare(const Tick& tick);
   [[nodiscard]] bool empty() const { return empty_; }
 
   /// Bends the motion that a swimmer desires out of the way of what is coming.
   void steer(Fish& fish, const Knot& now, DesiredMotion& desired) const;
   /// Returns false if every swim that a fish could plan in this tick is clear. It is asked after `steer`.
-  [[nodiscard]] bool isNear(const Fish& fish, const Knot& /*now*/) const {
-    return !empty_ && fish.evasion.is_wary != 0;
-  }
+  [[nodiscard]] bool isNear(const Fish& fish) const { return !empty_ && fish.evasion.is_wary != 0; }
   /// These two return whether a trajectory that starts in this tick is clear of the traffic.
   [[nodiscard]] bool isSwimClear(const Fish& fish, Trajectory swim) const;
   [[nodiscard]] bool isLeapClear(const Fish& fish, Trajectory leap) const;
