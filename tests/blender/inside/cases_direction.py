@@ -231,6 +231,7 @@ def case_a_miss_is_in_the_panel_and_in_the_report_of_a_bake():
     assert "Fish 3 missed a mark on frame 48" in messages()
     assert "Fish 3 missed a mark on frame 48" in said(lambda: bpy.ops.jostle.bake_school(bend=False))
     hero.marks.clear()
+    settings.id_data.hide_render = False
     at(1)
     assert messages() == ""
 

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 import one_shot
 from mathutils import Matrix
-from shots import at, key, reopen
+from shots import at, key, messages, reopen, simulation
 from stage import (
     add,
     add_school,
@@ -20,6 +20,7 @@ from stage import (
     fish,
     in_another_blender,
     refusal,
+    said,
     scratch,
     select,
 )
@@ -334,3 +335,67 @@ def case_a_scene_stored_by_version_1_opens_whole():
     assert at(200)[:, 1, 3].mean() > 20
     settings.version = 3
     assert "newer Jostle" in refusal(bpy.ops.jostle.refresh_school)
+
+
+def case_a_nurbs_path_is_the_line_that_is_drawn():
+    school = add_school(3)
+    bpy.ops.curve.primitive_nurbs_circle_add(radius=20, location=(0, 0, -2))
+    ring = school.jostle_school.path = bpy.context.active_object
+    ring.data.bevel_depth = 3
+    before = len(bpy.data.objects), len(bpy.data.curves)
+    at(2)
+    path = simulation().description.path
+    np.testing.assert_allclose(np.linalg.norm(path - (0, 0, -2), axis=1), 20, rtol=0.06)
+    assert np.linalg.norm(path - np.roll(path, 1, axis=0), axis=1).max() < 3
+    assert (len(bpy.data.objects), len(bpy.data.curves)) == before
+    ring.data.splines[0].order_u = 2
+    at(3)
+    assert np.linalg.norm(simulation().description.path, axis=1).max() > 25
+
+
+def case_deleted_or_renamed_shapes_are_noted():
+    for spoil, words in (
+        (lambda shapes: bpy.data.objects.remove(shapes.objects[3]), "wrong shape"),
+        (lambda shapes: setattr(shapes.objects[3], "name", "Pike"), "wrong shape"),
+        (bpy.data.collections.remove, "no fish is drawn"),
+    ):
+        school = add_school(3)
+        spoil(school.modifiers[0].node_group.nodes["Collection Info"].inputs[0].default_value)
+        at(2)
+        assert words in messages(school.name)
+        school.modifiers.clear()
+        assert len(at(3, school.name)) == 3
+        assert not messages(school.name)
+
+
+def case_a_school_in_edit_mode_says_why_it_waits():
+    add_school(3)
+    expected = at(20)
+    at(1)
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.context.scene.frame_set(20)
+    assert "Edit Mode" in messages()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    np.testing.assert_array_equal(fish(), expected)
+    assert not messages()
+
+
+def case_a_bake_says_what_it_hid_and_what_is_doubled():
+    add_school(3)
+    bpy.context.scene.frame_end = 3
+    assert "earlier bake" not in said(bpy.ops.jostle.bake_school)
+    assert "disabled in renders" in messages()
+    assert 'earlier bake "Fish School Baked"' in said(bpy.ops.jostle.bake_school)
+
+
+def case_the_sheet_shows_its_school_and_is_noted_once_it_is_spare():
+    school = add_school(3)
+    sheet = school.jostle_school.water
+    select(sheet)
+    assert addon("schooling.census").active_school(bpy.context) == school
+    assert not messages()
+    school.jostle_school.water = box("Sea")
+    at(2)
+    assert 'the sheet "Water"' in messages()
+    bpy.ops.object.delete()
+    assert not messages()

@@ -67,7 +67,13 @@ class BakeSchool(SchoolOperator):
         warnings = simulation.notes + misses.between(simulation, scene.frame_start, scene.frame_end)
         with prototypes.evaluated_model(school, scene) as evaluated:
             mesh, poses = prototypes.fish_of(school, evaluated)
-        collection = bpy.data.collections.new(f"{school.name} Baked")
+        name = f"{school.name} Baked"
+        warnings += [
+            f'The earlier bake "{one.name}" still renders too; delete it if this one replaces it.'
+            for one in scene.collection.children_recursive
+            if one.name.startswith(name) and one.objects and not one.hide_render
+        ]
+        collection = bpy.data.collections.new(name)
         context.window_manager.progress_begin(0, count)
         for id in shown:
             context.window_manager.progress_update(id)
@@ -86,6 +92,7 @@ class BakeSchool(SchoolOperator):
         school.hide_render = True
         if context.view_layer.objects.get(school.name) == school:
             school.hide_set(True)
+        self.report({"INFO"}, f'Baked {len(shown):,} fish into "{collection.name}", and hid the school')
         if warnings:
             self.report({"WARNING"}, " ".join(warnings))
 

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import bpy
 
-from .settings import is_school
+from .roles import is_school, is_sheet
 
 #: An object's name, and the path of its library. A linked object and a local one may have the same name.
 _Name: TypeAlias = tuple[str, str | None]
@@ -32,6 +32,18 @@ def _all_names() -> list[_Name]:
 
 def all_schools() -> list[bpy.types.Object]:
     return _named(_all_names())
+
+
+@functools.cache
+def _sheet_names() -> list[_Name]:
+    return [_name_of(obj) for obj in bpy.data.objects if is_sheet(obj)]
+
+
+def spare_sheets(scene: bpy.types.Scene) -> list[bpy.types.Object]:
+    """Returns the sheets of water that still render in the scene, though no school uses them."""
+    used = {obj.jostle_school.water for obj in all_schools()}
+    spare = [obj for name in _sheet_names() if (obj := bpy.data.objects.get(name)) and obj not in used]
+    return [obj for obj in spare if not obj.hide_render and scene in obj.users_scene]
 
 
 def is_news(obj: bpy.types.ID) -> bool:
@@ -57,18 +69,24 @@ def schools_in(scene: bpy.types.Scene) -> list[bpy.types.Object]:
 
 
 def active_school(context: bpy.types.Context) -> bpy.types.Object | None:
-    """Returns the active object if it is a school, or the school that it leads, marks or instances."""
-    active = context.active_object
+    """Returns the active object if it is a school, or the school that it leads, marks or instances.
+
+    A click on a fish under water selects the sheet above it, so that counts too.
+    """
+    active = context.active_object or context.view_layer.objects.active  # A bake hides the school.
     if active is None or is_school(active):
         return active
     for obj in schools_in(context.scene):
-        marks = [mark.object for one in obj.jostle_school.overrides for mark in one.marks]
+        settings = obj.jostle_school
+        marks = [mark.object for one in settings.overrides for mark in one.marks]
+        guides = [settings.locator, settings.path, *marks, *(one.target for one in settings.overrides)]
         instanced = active.instance_collection and active.instance_collection.all_objects.get(obj.name) == obj
-        if active == obj.jostle_school.locator or active in marks or instanced:
+        if active in guides or instanced or (active == settings.water and is_sheet(active)):
             return obj
     return None
 
 
 def forget() -> None:
     _all_names.cache_clear()
+    _sheet_names.cache_clear()
     _shown.clear()

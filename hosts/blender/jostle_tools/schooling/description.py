@@ -10,7 +10,8 @@ from ..common import ROLE, UP, frames_a_second, jostle, placement
 from ..reader import is_wire
 from . import curves, fingerprints, points, takes
 from .fingerprints import Trait
-from .inputs import Inputs, Span
+from .inputs import Inputs, Span, last_frame
+from .roles import is_sheet
 from .settings import CONTROLS, DIRECTIONS, FISH_CONTROLS, KEYABLE
 
 _EARTH_GRAVITY = 9.81
@@ -51,14 +52,12 @@ def has_surface(settings: bpy.types.PropertyGroup) -> bool:
     water = settings.water
     if not (settings.use_surface and water and water.type == "MESH"):
         return False
-    return water.get(ROLE) != "water" or (not settings.swell_height and _is_reshaped(water))
+    return not is_sheet(water) or (not settings.swell_height and _is_reshaped(water))
 
 
 def cover_scene(settings: bpy.types.PropertyGroup, scene: bpy.types.Scene) -> None:
     """Raises the water's last frame if the scene has outgrown it. A farm's narrower range never lowers it."""
-    end = max(
-        scene.frame_end, scene.frame_preview_end if scene.use_preview_range else 0, settings.start_frame
-    )
+    end = last_frame(scene, settings.start_frame)
     if settings.surface_end <= end and has_surface(settings):
         settings.surface_end = end + round(_SPARE_WATER * frames_a_second(scene))
 
@@ -85,7 +84,7 @@ def _water_level(inputs: Inputs, settings: bpy.types.PropertyGroup) -> float:
     if has_surface(settings):
         return inputs.position_at(water, settings.start_frame)[2]
     inputs.blocks.add(water.as_pointer())
-    if settings.use_surface and water.get(ROLE) == "water" and _is_reshaped(water):
+    if settings.use_surface and is_sheet(water) and _is_reshaped(water):
         inputs.notes.append(
             f'The fish follow the swell and not the shape of "{water.name}". Set Swell Height to 0.'
         )

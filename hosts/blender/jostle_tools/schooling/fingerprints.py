@@ -20,7 +20,7 @@ import numpy as np
 
 from ..common import column, fcurves
 from .curves import TRANSFORMS, curves_of_action, is_level, strips_of
-from .settings import is_school
+from .roles import is_school
 from .unkeyed import frozen
 
 

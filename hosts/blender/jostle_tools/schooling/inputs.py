@@ -26,6 +26,11 @@ _MOST_FRAMES = 100_000
 _UNMOVED = {"frames": np.zeros(1), "values": np.eye(4)[None]}
 
 
+def last_frame(scene: bpy.types.Scene, first: int) -> int:
+    """Returns the last frame that the scene renders or previews, but none before `first`."""
+    return int(max(first, scene.frame_end, scene.frame_preview_end if scene.use_preview_range else first))
+
+
 class Span(NamedTuple):
     """The frames that a school's inputs are sampled over. What was sampled as far as `needed` will do."""
 
@@ -37,7 +42,7 @@ class Span(NamedTuple):
     @staticmethod
     def of(school: bpy.types.Object, scene: bpy.types.Scene) -> "Span":
         first, fps = school.jostle_school.start_frame, frames_a_second(scene)
-        end = max(first, scene.frame_end, scene.frame_preview_end if scene.use_preview_range else first)
+        end = last_frame(scene, first)
         beyond = max(math.floor(scene.frame_current_final) - end, 0)
         needed = end + beyond + math.ceil(LOOK_AHEAD * fps)
         return Span(first, needed, needed + _EXTENSION * bool(beyond), fps)
@@ -166,7 +171,7 @@ class Inputs:
             self.notes.append(
                 f'The path "{curve.name}" is animated, but is taken as it is on the Start Frame.'
             )
-        quick = None if moves else from_curves
+        quick = None if moves or samplers.is_nurbs(curve.data) else from_curves
         reading = self._read("path", curve, fingerprint, samplers.PathSampler, quick, step=None)
         return (reading.arrays["points"], bool(reading.arrays["closed"])) if reading else self.path(None)
 

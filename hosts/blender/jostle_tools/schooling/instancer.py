@@ -126,6 +126,26 @@ def _modifier_of(school: bpy.types.Object) -> bpy.types.NodesModifier:
     return ours[0] if ours else school.modifiers.new(_MODIFIER, "NODES")
 
 
+def faults(school: bpy.types.Object) -> list[str]:
+    """Returns a sentence if shapes were deleted or renamed, so that the nodes draw the wrong ones or none."""
+    trees = [one.node_group for one in school.modifiers if one.type == "NODES" and one.node_group]
+    for tree in (tree for tree in trees if _SIGNATURE in tree):
+        if not any(node.type == "COLLECTION_INFO" for node in tree.nodes):
+            continue  # The artist has given it other shapes.
+        advice = "Undo that, or remove the school's modifier to get fresh shapes."
+        if not _collection_inputs(tree):
+            return [f"The collection Jostle Shapes was deleted, so no fish is drawn. {advice}"]
+        if parts := _parts_of(tree):
+            ordered = sorted(parts.collection.objects, key=lambda obj: obj.name.casefold())
+            is_short = len(ordered) < prototypes.FIRST_RING + prototypes.RINGS
+            if is_short or any(ordered[k] != obj for k, obj in parts.poses.items()):
+                return [
+                    f'Objects in "{parts.collection.name}" were deleted, renamed or put among the poses, '
+                    f"so some fish are drawn as the wrong shape. {advice}"
+                ]
+    return []
+
+
 def update(school: bpy.types.Object, evaluated: bpy.types.Object | None) -> None:
     """Makes the school's nodes if it has none, and gives them new poses if the fish has changed.
 

@@ -67,12 +67,16 @@ class Search:
 _searches: weakref.WeakKeyDictionary[Simulation, Search] = weakref.WeakKeyDictionary()
 
 
+def _subject(simulation: Simulation, scene: bpy.types.Scene) -> object:
+    return simulation.state, scene.frame_start, scene.frame_end
+
+
 def search_of(school: bpy.types.Object, scene: bpy.types.Scene) -> Search | None:
     """Returns the search of the scene's frames as far as it has got, or None if nothing can be missed."""
     simulation = simulation_of(school)
     if simulation.error or simulation.description is None or not _can_miss(simulation.description):
         return None
-    made_for = simulation.state, scene.frame_start, scene.frame_end
+    made_for = _subject(simulation, scene)
     if simulation not in _searches or _searches[simulation].made_for != made_for:
         _searches[simulation] = Search(made_for, scene.frame_start, scene.frame_end)
         _rest()
@@ -85,7 +89,7 @@ def _search() -> float | None:
     scene = bpy.context.scene
     for obj in census.schools_in(scene):
         simulation, search = simulation_of(obj), _searches.get(simulation_of(obj))
-        is_current = search and search.made_for == (simulation.state, scene.frame_start, scene.frame_end)
+        is_current = search and search.made_for == _subject(simulation, scene)
         if search and is_current and simulation.description and not search.is_done:
             before = search.sentences
             search.go_on(simulation.school, simulation.description)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import bpy
 
 from . import misses, takes
-from .census import active_school
+from .census import active_school, spare_sheets
 from .description import has_surface
 from .settings import CONTROLS, DIRECTIONS, FISH_CONTROLS
 from .simulation import simulation_of
@@ -58,9 +58,12 @@ def messages(school: bpy.types.Object, scene: bpy.types.Scene) -> list[tuple[str
     said = [(simulation.error, "CANCEL")] if simulation.error else []
     said += [(f'Waiting to sample "{name}".', "TIME") for name in simulation.awaited[:1]]
     said += [(sentence, "ERROR") for sentence in search.sentences] if search else []
-    if search and not search.is_done:
-        said.append(("Looking for misses, while nothing plays.", "TIME"))
-    return said + [(note, "INFO") for note in simulation.notes_at(scene.frame_current)]
+    notes = simulation.notes_at(scene.frame_current)
+    if school.hide_render:
+        notes.append("The school is disabled in renders, as a bake leaves it.")
+    for sheet in spare_sheets(scene):
+        notes.append(f'No school uses the sheet "{sheet.name}", but it still renders. You may delete it.')
+    return said + [(note, "INFO") for note in notes]
 
 
 class _Panel(bpy.types.Panel):
@@ -71,6 +74,12 @@ class SchoolPanel(_Panel):
     bl_idname, bl_label = "JOSTLE_PT_school", "Fish School"
     #: A collection of a hundred wire cutters must not push the sections out of sight.
     MOST_MESSAGES = 6
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        """This comes and goes at every edit. As a row, it would shift the buttons under the mouse."""
+        search = misses.search_of(school, context.scene) if (school := active_school(context)) else None
+        if search and not search.is_done:
+            self.layout.label(text="Checking")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, school = self.layout, active_school(context)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..common import ROLE, Floats, column, jostle, placement, set_column
 from ..instancing import set_attribute
 from .prototypes import DROPLET, FIRST_RING, RINGS
+from .roles import is_sheet
 
 #: A custom property of the school's mesh: how many points we last wrote. Any more are the artist's.
 _WRITTEN = "jostle_points"
@@ -49,14 +50,15 @@ def _points_written(mesh: bpy.types.Mesh) -> int:
 def claim_mesh(obj: bpy.types.Object) -> None:
     """Makes sure that writing the school's points destroys nothing, as it would a mesh applied or joined."""
     mesh = obj.data
+    if obj.type == "MESH" and mesh.is_editmode:
+        raise ValueError(f'"{obj.name}" does not swim in Edit Mode; go back to Object Mode')
     if obj.type != "MESH" or len(mesh.edges) or len(mesh.vertices) > _points_written(mesh):
         raise ValueError(
             f'"{obj.name}" holds geometry of your own, so it does not swim; delete that geometry, '
             f"or delete the custom property {ROLE} to make it an ordinary object"
         )
-    if not obj.library and (
-        mesh.users > 1 or mesh.library
-    ):  # a duplicate or an override needs its own points
+    # A duplicate or an override needs its own points.
+    if not obj.library and (mesh.users > 1 or mesh.library):
         obj.data = mesh.copy()
 
 
@@ -118,7 +120,7 @@ def write(obj: bpy.types.Object, school: jostle.School, frame: float, fps: float
 def shown_fish(obj: bpy.types.Object) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     """Returns the number of each fish that was last written, and its place in the school's object."""
     mesh = obj.data
-    if obj.type != "MESH" or "id" not in mesh.attributes:
+    if obj.type != "MESH" or mesh.is_editmode or "id" not in mesh.attributes:
         return np.zeros(0, np.int32), np.zeros((0, 3), np.float32)
     ids = column(mesh.attributes["id"].data, "value", np.int32)
     is_fish = ids < obj.jostle_school.count
@@ -130,7 +132,7 @@ def write_swell(water: bpy.types.Object | None, school: jostle.School | None, ti
 
     The artist's own water is left alone.
     """
-    if water is None or water.get(ROLE) != "water" or water.data.is_editmode:
+    if water is None or not is_sheet(water) or water.data.is_editmode:
         return
     mesh = water.data
     matrix, local = np.array(placement(water)), column(mesh.vertices, "co", np.float32, 3)

@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..common import ROLE
 from . import takes
+from .roles import is_school, is_sheet
 
 #: In body lengths, from the point of the water above the start.
 START, LOCATOR = Vector((0, 0, -2)), Vector((15, 0, 0))
@@ -29,14 +29,14 @@ def follow_length(settings: bpy.types.PropertyGroup, _context: bpy.types.Context
     above = Vector((*school.location.xy, water.location.z if water else 0))
     if _is_near(school.location, above + START * old):
         school.location = above + START * new
-    others = [obj.jostle_school for obj in bpy.data.objects if obj.get(ROLE) == "school" and obj != school]
+    others = [obj.jostle_school for obj in bpy.data.objects if is_school(obj) and obj != school]
     if _is_loose(locator) and all(other.locator != locator for other in others):
         if _is_near(locator.location, above + LOCATOR * old) and not len(takes.take_of(school)[0]):
             locator.location = above + LOCATOR * new
         # Blender keeps the size of an empty within these limits.
         if np.isclose(locator.empty_display_size, np.clip(old, 1e-4, 1e3)):
             locator.empty_display_size = new
-    is_our_sheet = _is_loose(water) and water.get(ROLE) == "water" and not water.modifiers
+    is_our_sheet = _is_loose(water) and is_sheet(water) and not water.modifiers
     if (
         is_our_sheet
         and all(other.water != water for other in others)

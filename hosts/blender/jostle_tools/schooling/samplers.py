@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import bpy
 import numpy as np
-from mathutils import Matrix, geometry
+from mathutils import Matrix, Vector, geometry
 from numpy.typing import ArrayLike, NDArray
 
 from ..common import Floats, jostle
@@ -63,6 +63,26 @@ class PropertySampler(Sampler):
         return keys_of(self.frames, np.array(self.seen, float))
 
 
+def is_nurbs(curve: bpy.types.Curve) -> bool:
+    return bool(curve.splines and curve.splines[0].type == "NURBS")
+
+
+def _nurbs_points(curve: bpy.types.Curve) -> list[Vector]:
+    """A NURBS does not pass through its control points, and Blender gives its line only as a mesh."""
+    line = curve.original.copy()
+    obj = bpy.data.objects.new("Jostle Path", line)
+    try:
+        line.dimensions, line.bevel_mode = "3D", "ROUND"
+        line.bevel_depth = line.extrude = line.offset = 0
+        for spline in line.splines[1:]:
+            line.splines.remove(spline)
+        for point, shown in zip(line.splines[0].points, curve.splines[0].points, strict=True):
+            point.co = shown.co
+        return [vertex.co.copy() for vertex in obj.to_mesh().vertices]
+    finally:
+        bpy.data.batch_remove([obj, line])
+
+
 def path_of(curve: bpy.types.Curve, matrix: Matrix) -> Arrays:
     """Returns the points along the first spline, in the world, and whether it is a loop."""
     if not curve.splines:
@@ -75,7 +95,7 @@ def path_of(curve: bpy.types.Curve, matrix: Matrix) -> Arrays:
         for a, b in spans
         for p in geometry.interpolate_bezier(a.co, a.handle_right, b.handle_left, b.co, 13)
     ]
-    points += [point.co.xyz for point in spline.points]
+    points += _nurbs_points(curve) if is_nurbs(curve) else [point.co.xyz for point in spline.points]
     placed = np.array([matrix @ point for point in points]).reshape(-1, 3)
     return {"points": placed, "closed": np.array(spline.use_cyclic_u)}
 

@@ -13,9 +13,10 @@ from bpy.props import (
     PointerProperty,
 )
 
-from ..common import ROLE, jostle
+from ..common import jostle
 from ..controls import offered, property_of
 from . import proportions
+from .roles import is_school
 
 #: Of the stored form: these properties, and the take. Version 1 also kept sampled keys beside the take.
 VERSION = 2
@@ -27,10 +28,6 @@ KEYABLE = [name for name, spec in CONTROLS.items() if spec.keyable]
 #: Where a fish's own value does not start at the school's default.
 _OWN_DEFAULTS = {"height": 3}
 _AXES = [(name, name, "", k) for k, name in enumerate(("+X", "+Y", "+Z", "-X", "-Y", "-Z"))]
-
-
-def is_school(obj: bpy.types.Object | None) -> bool:
-    return obj is not None and obj.get(ROLE) == "school"
 
 
 def _object(name: str, description: str, kind: str = "", **more: Any) -> Any:

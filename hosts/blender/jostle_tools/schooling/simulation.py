@@ -9,7 +9,8 @@ from ..common import frames_a_second, jostle
 from . import fingerprints, instancer, prototypes, readings, takes
 from .description import Obstacles, cover_scene, describe
 from .inputs import Inputs, Span
-from .settings import VERSION, is_school
+from .roles import is_school
+from .settings import VERSION
 
 #: How the engine's refusals point at an entry of a list.
 _NUMBERED = re.compile(r"\w+\[\d+\]( matrices)?")
@@ -119,6 +120,7 @@ class Simulation:
             try:
                 self._read(obj, scene, span, reach, [one.school for one in leaders])
                 self._read_fish(obj, scene, reach)
+                self._passes[0].notes += instancer.faults(obj)
             except ValueError as error:
                 self._refusal = str(error)
             except BaseException:
