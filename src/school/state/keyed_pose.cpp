@@ -73,12 +73,12 @@ PoseLeg::PoseLeg(double begin, double end, const Affine& from, const Affine& to)
 StretchedPose PoseLeg::at(double share) const {
   return {first_.stretch + growth_ * share,
           turn_ == Vec3{} ? first_.rotation : toMat3(fromTurn(turn_ * share)) * first_.rotation,
-          first_.translation + travel_ * share};
+          originAt(share)};
 }
 
-double PoseLeg::swing(Vec3 reach) const {
+double PoseLeg::swing(Vec3 reach, double radius) const {
   const double grown_by = reachUnder(growth_, reach);
-  return length(turn_) * (reachUnder(first_.stretch, reach) + grown_by) + grown_by;
+  return length(turn_) * std::min(reachUnder(first_.stretch, reach) + grown_by, radius) + grown_by;
 }
 
 KeyedPose::KeyedPose(const Keys<Affine>& keys) {

@@ -27,12 +27,13 @@ class PoseLeg {
   /// Returns how far through the leg a time is. All through a hold it is 0.
   [[nodiscard]] double shareAt(double time) const { return holds_ ? 0 : (time - begin_) / (end_ - begin_); }
   [[nodiscard]] StretchedPose at(double share) const;
+  [[nodiscard]] Vec3 originAt(double share) const { return first_.translation + travel_ * share; }
   [[nodiscard]] Vec3 travel() const { return travel_; }
   /// Returns the radians by which it turns.
   [[nodiscard]] double angle() const { return length(turn_); }
   /// Returns the furthest that turning and stretching can carry a point over the whole leg, if its
-  /// coordinates in the mesh are no larger than those of `reach`.
-  [[nodiscard]] double swing(Vec3 reach) const;
+  /// coordinates in the mesh are no larger than those of `reach`. Turning counts only out to `radius`.
+  [[nodiscard]] double swing(Vec3 reach, double radius = kInfinity) const;
   /// Returns true if the mesh is scaled to nothing all through the leg, as animators do to hide one.
   [[nodiscard]] bool isHidden() const { return first_.stretch == kZeroMat3 && growth_ == kZeroMat3; }
 

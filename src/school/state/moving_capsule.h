@@ -71,8 +71,9 @@ class ImpactSearch {
  private:
   /// A touch that is no deeper than this many lengths may go unseen. Without it the steps would never end.
   static constexpr double kGraze = 0.002;
-  /// After this many steps, the rest of a stretch is covered in as many again.
-  static constexpr int kCarefulSteps = 20000;
+  /// After this many steps, the rest of a stretch is covered in as many again. Only a long slide along a
+  /// surface takes so many, and a brief touch later in that stretch may then go unseen.
+  static constexpr int kCarefulSteps = 256;
 
   double free_ = 0;  // the gap is at least this wide
 };
