@@ -27,6 +27,7 @@ KeyedMesh::KeyedMesh(std::size_t keys, std::span<const double> coordinates,
     if (!inRange(point)) checkVector(point, element(element("points", k / data->points), k % data->points));
     if (k == 0) data->origin = point;
     const Vec3 offset = point - data->origin;
+    data->bounds.include(offset);
     data->offsets.push_back(
         {static_cast<float>(offset.x), static_cast<float>(offset.y), static_cast<float>(offset.z)});
   }

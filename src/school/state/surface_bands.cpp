@@ -25,7 +25,15 @@ std::int64_t bandCellOf(double coordinate) {
 }  // namespace
 
 SurfaceBands::SurfaceBands(WaterSurface surface, const Affine& inward)
-    : mesh_(std::move(surface), inward), spans_(kTileBuckets, kTileWays), bands_(kTileBuckets, kTileWays) {}
+    : mesh_(std::move(surface), inward), spans_(kTileBuckets, kTileWays), bands_(kTileBuckets, kTileWays) {
+  // A cell is sampled at its far edges too, so the mesh shows in the cells beside its own.
+  reached_ = tilesUnder(grown(mesh_.bounds(), 1));
+}
+
+SurfaceBands::TileRange SurfaceBands::tilesUnder(const Aabb& box) {
+  return {tileOf(bandCellOf(box.low.x)), tileOf(bandCellOf(box.low.z)), tileOf(bandCellOf(box.high.x)),
+          tileOf(bandCellOf(box.high.z))};
+}
 
 SurfaceBands::BandTile SurfaceBands::sampleSpan(std::int64_t column, std::int64_t row,
                                                 std::int64_t span) const {
@@ -78,6 +86,7 @@ SurfaceBands::BandTile SurfaceBands::joinSpans(std::int64_t column, std::int64_t
 SurfaceRange SurfaceBands::at(Vec3 point, double time) const {
   const std::int64_t x = bandCellOf(point.x);
   const std::int64_t z = bandCellOf(point.z);
+  if (!reached_.holds(tileOf(x), tileOf(z))) return {.open = true};
   const std::int64_t span = mesh_.spanAt(time, kBandSpans);
   return bands_.read(
       {tileOf(x), tileOf(z), span}, [&] { return joinSpans(tileOf(x), tileOf(z), span); },
@@ -92,9 +101,11 @@ SurfaceRange SurfaceBands::over(const Aabb& box, double time) const {
   const std::int64_t low_z = bandCellOf(box.low.z);
   const std::int64_t high_x = bandCellOf(box.high.x);
   const std::int64_t high_z = bandCellOf(box.high.z);
-  SurfaceRange range;
-  for (std::int64_t row = tileOf(low_z); row <= tileOf(high_z); ++row) {
-    for (std::int64_t column = tileOf(low_x); column <= tileOf(high_x); ++column) {
+  SurfaceRange range{.open = !reached_.holds(tileOf(low_x), tileOf(low_z)) ||
+                             !reached_.holds(tileOf(high_x), tileOf(high_z))};
+  const TileRange tiles = reached_.within(tilesUnder(box));
+  for (std::int64_t row = tiles.first_row; row <= tiles.last_row; ++row) {
+    for (std::int64_t column = tiles.first_column; column <= tiles.last_column; ++column) {
       const std::int64_t first_x = std::max<std::int64_t>(low_x - column * kTileCells, 0);
       const std::int64_t first_z = std::max<std::int64_t>(low_z - row * kTileCells, 0);
       const std::int64_t end_x = std::min<std::int64_t>(high_x - column * kTileCells + 1, kTileCells);

@@ -43,12 +43,26 @@ class SurfaceBands {
     std::array<SurfaceRange, std::size_t{kTileCells} * kTileCells> cells;
   };
 
+  struct TileRange {
+    std::int64_t first_column, first_row, last_column, last_row;
+
+    [[nodiscard]] bool holds(std::int64_t column, std::int64_t row) const {
+      return column >= first_column && column <= last_column && row >= first_row && row <= last_row;
+    }
+    [[nodiscard]] TileRange within(const TileRange& other) const {
+      return {std::max(first_column, other.first_column), std::max(first_row, other.first_row),
+              std::min(last_column, other.last_column), std::min(last_row, other.last_row)};
+    }
+  };
+
+  static TileRange tilesUnder(const Aabb& box);
   /// Returns the column or row of the tile that holds a cell's.
   static std::int64_t tileOf(std::int64_t cell) { return (cell - (cell & (kTileCells - 1))) / kTileCells; }
   [[nodiscard]] BandTile sampleSpan(std::int64_t column, std::int64_t row, std::int64_t span) const;
   [[nodiscard]] BandTile joinSpans(std::int64_t column, std::int64_t row, std::int64_t middle) const;
 
   SurfaceMesh mesh_;
+  TileRange reached_{};        // the mesh never comes to any other tile, so those need not be sampled
   LazyCache<BandTile> spans_;  // each holds for one span
   LazyCache<BandTile> bands_;  // each joins the spans round one
 };

@@ -107,6 +107,12 @@ SurfaceMesh::SurfaceMesh(WaterSurface surface, const Affine& inward)
   for (std::size_t k = 0; k < count; ++k) triangles_[k] = sorted[k].corners;
 }
 
+Aabb SurfaceMesh::bounds() const {
+  const Aabb box = transformed(surface_.mesh.data().bounds, inward_);
+  // The seams also cover the rounding of the offsets to floats.
+  return grown(box, 2 * kSeamShare * length(box.extent()));
+}
+
 std::int64_t SurfaceMesh::spanAt(double time, std::int64_t margin) const {
   if (surface_.times.size() == 1) return 0;
   return std::clamp(spanNumber(time), first_span_ - margin, last_span_ + margin);

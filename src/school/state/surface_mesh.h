@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "base/aabb.h"
 #include "jostle/math.h"
 #include "school/state/keyed_mesh.h"
 #include "school/state/lazy_cache.h"
@@ -26,6 +27,8 @@ class SurfaceMesh {
   SurfaceMesh(WaterSurface surface, const Affine& inward);
 
   [[nodiscard]] const WaterSurface& keys() const { return surface_; }
+  /// Returns a box that the mesh never leaves.
+  [[nodiscard]] Aabb bounds() const;
   /// Returns the number of the span that holds a time. The mesh stands still before its first key and after
   /// its last, so spans that are over `margin` spans from any motion share a number.
   [[nodiscard]] std::int64_t spanAt(double time, std::int64_t margin = 0) const;

@@ -7,6 +7,8 @@ namespace {
 /// A fish looks ahead by this many seconds of swimming, two turning radii, and the second number of lengths.
 constexpr double kHeadroomSeconds = 0.8;
 constexpr double kHeadroomLengths = 2;
+/// It looks no further than this, since the map of all the water on the way has to be worked out.
+constexpr double kFurthestHeadroom = 300;
 constexpr int kMostHeadroomProbes = 16;
 /// It keeps its centre this many lengths under the troughs ahead.
 constexpr double kCoverAhead = 0.15;
@@ -31,7 +33,8 @@ class HeadroomProbe {
         position_(now.position),
         time_(time),
         delay_(speed * kDiveDelaySeconds),
-        look_(speed * (kHeadroomSeconds + 2 / config.settings.turn_rate) + kHeadroomLengths) {}
+        look_(std::min(speed * (kHeadroomSeconds + 2 / config.settings.turn_rate) + kHeadroomLengths,
+                       kFurthestHeadroom)) {}
 
   /// Returns the slope at which the fish would just pass under the troughs along a heading, or 0 if it need
   /// not dive. It is minus infinity if the bed is in the way of the dive.
