@@ -1,6 +1,7 @@
 // Reads appointments out of the config, and tests trajectories against them.
 #include "school/steering/cues/agenda.h"
 
+#include <utility>
 #include "base/random.h"
 
 namespace jostle::school {
@@ -37,6 +38,15 @@ double firstChange(const std::vector<double>& a, const std::vector<double>& b, c
   std::size_t k = 0;
   while (k < a.size() && k < b.size() && a[k] == b[k] && !differs(k)) ++k;
   return std::min(k < a.size() ? a[k] : kInfinity, k < b.size() ? b[k] : kInfinity);
+}
+
+/// The swell is summed only for a point between its troughs and its crests. A mesh has no such sure bounds.
+bool isInAir(const Config& config, Vec3 point, double time) {
+  if (!config.water.hasSurface()) {
+    const WaterBand band = config.water.bandAt(point, time);
+    if (point.y < band.low || point.y > band.high) return point.y > band.high;
+  }
+  return heightOverWater(config, point, time) > 0;
 }
 
 /// Returns whether a trajectory that starts at `start` passes through a mark.
@@ -100,20 +110,29 @@ void listAppointments(const Config& config, std::uint32_t id, std::int64_t tick,
 
 Itinerary::Itinerary(const Config& config, Trajectory trajectory, double start)
     : config_(config), trajectory_(trajectory), start_(start) {
-  double last = heightOverWater(config, trajectory[0].position, start);
-  if (last > 0) flights_.push_back({-1, kInfinity});
+  Vec3 last = trajectory[0].position;
+  bool was_aloft = isInAir(config, last, start);
+  if (was_aloft) flights_.push_back({-1, kInfinity});
   for (std::size_t k = 0; k + 1 < trajectory.size(); ++k) {
     const Segment segment(trajectory, k, config.tick);
     for (int piece = 1; piece <= kFlightPieces; ++piece) {
       const double share = static_cast<double>(piece) / kFlightPieces;
       const double ticks = static_cast<double>(k) + share;
-      const double height = heightOverWater(config, segment.position(share), start + ticks * config.tick);
-      if ((height > 0) != (last > 0)) {
-        const double crossing = ticks - height / (height - last) / kFlightPieces;
-        if (height > 0) flights_.push_back({crossing, kInfinity});
-        if (last > 0) flights_.back().landing = crossing;
+      const double time = start + ticks * config.tick;
+      const Vec3 point = segment.position(share);
+      const Vec3 before = std::exchange(last, point);
+      if (isInAir(config, point, time) == was_aloft) continue;
+
+      const double height = heightOverWater(config, point, time);
+      const double earlier =
+          heightOverWater(config, before, start + (ticks - 1.0 / kFlightPieces) * config.tick);
+      const double crossing = ticks - height / (height - earlier) / kFlightPieces;
+      if (was_aloft) {
+        flights_.back().landing = crossing;
+      } else {
+        flights_.push_back({crossing, kInfinity});
       }
-      last = height;
+      was_aloft = !was_aloft;
     }
   }
 }
