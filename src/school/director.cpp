@@ -23,6 +23,8 @@ constexpr int kIdleRounds = 3;
 constexpr std::size_t kRoundAttempts = 2000;
 constexpr std::size_t kLeastAttempts = 4;
 constexpr std::size_t kMostAttempts = 24;
+/// A fish gives up for this tick if so many plans in a row fail even with no fish about.
+constexpr int kHopelessAttempts = 20;
 /// No other fish's leap comes within this many lengths and seconds of a mark.
 constexpr double kMarkRoom = 1.3;
 constexpr double kMarkRoomSeconds = 0.4;
@@ -66,7 +68,7 @@ void Director::castRoles(const Tick& last, Tick& tick) {
     Role& role = roles_[k];
     role.row = rows[k];
     role.claim.reset();
-    role.attempts = 0;
+    role.attempts = role.failures = 0;
     role_of_id_[tick.fish[role.row].id] = &role;
   }
 }
@@ -164,17 +166,19 @@ void Director::bidForGrant(const AssignmentContext& context, std::uint32_t strip
   }
   if (!searches_) return;
   const bool is_hero = role.assignment.hasDue(AppointmentKind::kMark);
-  if (is_hero && tick.cues[fish.id].claimed_variant < 0) {
+  const bool has_claimed = tick.cues[fish.id].claimed_variant >= 0;
+  if (is_hero && !has_claimed) {
     // The mild plans failed even with no fish about, so the mark is likely to be out of reach. A few wild
     // ones are all that it gets.
     if (role.attempts > 0) return;
     role.attempts = kClaimAttempts;
   }
-  if (role.attempts > 0) role.assignment.postponeSome();
+  if (role.attempts > 0 && role.assignment.postponeSome()) role.failures = 0;
   std::vector<Knot> knots;
-  for (auto n = is_hero ? kLeastAttempts : attempts; n > 0; --n) {
+  for (auto n = is_hero ? kLeastAttempts : attempts; n > 0 && role.failures < kHopelessAttempts; --n) {
     const PlanVariant variant{role.attempts++, static_cast<std::uint64_t>(tick.index) + 1};
     const std::optional<Fish> leaper = role.assignment.plan(context, variant, knots);
+    role.failures = leaper || has_claimed ? 0 : role.failures + 1;
     // Two heroes may have marks side by side, so a hero need not keep off the marks of others.
     if (leaper && reservations_.isClearOfSurvey(fish, knots) &&
         (is_hero || keepsOffMarks(tick, *leaper, knots)))

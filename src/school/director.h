@@ -43,6 +43,7 @@ class Director {
     Assignment assignment;
     std::optional<Fish> claim;  // the fish as it would be if its claim were granted
     int attempts = 0;           // how many plans it has tried since its claim failed
+    int failures = 0;           // how many of the latest were impossible
   };
   /// A mark that other fish keep their leaps away from.
   struct KeptMark {

@@ -325,3 +325,11 @@ def test_threads_may_call_and_edit_all_the_schools_of_a_chain():
     fresh = chain()
     fresh[0].set_target(*schools[0].target())
     assert_same(schools[2], fresh[2], 6)
+
+
+def test_a_turning_floor_a_million_lengths_wide_leaves_the_fish_over_it_untouched():
+    under = translation(10, -5, 0)
+    floor = keyed(box(2e6, 1, 2e6), [0, 10], [under, under @ rotation((0, 1, 0), 90)])
+    made = with_obstacles(milling(50), floor)
+    assert made.misses(0, 3) == []
+    assert film(made, 3)[..., 1].min() > -4.5

@@ -63,7 +63,8 @@ void Assignment::chooseDue(const AssignmentContext& context, bool searches) {
       if (held[k]) continue;
       chosen[k] = true;
       listChosen();
-      chosen[k] = isPossible(context);
+      // The whole list has just failed.
+      chosen[k] = due_.size() < all.size() && isPossible(context);
     }
     listChosen();
   }
@@ -77,7 +78,11 @@ void Assignment::chooseDue(const AssignmentContext& context, bool searches) {
 
 void Assignment::reopen() { is_open_ = !due_.empty(); }
 
-void Assignment::postponeSome() { due_.resize((least_due_ + due_.size()) / 2); }
+bool Assignment::postponeSome() {
+  const std::size_t before = due_.size();
+  due_.resize((least_due_ + before) / 2);
+  return due_.size() < before;
+}
 
 bool Assignment::hasDue(AppointmentKind kind) const {
   return std::any_of(due_.begin(), due_.end(), [&](const Appointment& one) { return one.kind == kind; });

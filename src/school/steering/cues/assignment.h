@@ -22,7 +22,8 @@ class Assignment {
   /// Unless it `searches`, it takes it that they can all be kept.
   void chooseDue(const AssignmentContext& context, bool searches);
   /// Leaves half of the new appointments, the later ones, for another tick. The first always stays.
-  void postponeSome();
+  /// Returns whether it left any.
+  bool postponeSome();
   /// Notes that the fish now holds a trajectory for all that is due.
   void finish() { is_open_ = false; }
   /// Makes a fish that holds a trajectory for what is due look for another, which keeps the same.
