@@ -47,8 +47,7 @@ inline constexpr double kLeastCruiseDepth = 0.6;
 /// begin with keys that leave the past as it was.
 inline constexpr double kHorizon = 1e8;
 
-/// The uses of random numbers that need sequences apart from a fish's traits and leaps. Takes depend on the
-/// values.
+/// The uses of random numbers that need sequences of their own for each fish. Takes depend on the values.
 enum class Chance : std::uint8_t {
   kSpray = 1,
   kWriggle = 2,

@@ -52,8 +52,7 @@ std::optional<double> MovingMesh::firstTouch(const MovingCapsule& capsule) const
       return length(capsule.travelAt(share) * own_part - leg.travel() * leg_part);
     };
     const double travel = std::max(closingAt(own_first), closingAt(own_first + own_part));
-    // As the mesh sees it, it is the capsule that turns. So parts that are further from the pivot do not
-    // count.
+    // As the mesh sees it, it is the capsule that turns. So parts further from the pivot do not count.
     const double from_pivot =
         length(capsule.centreAt(own_first) - leg.originAt(leg_first)) + travel + capsule.half_spine;
     const double closing = travel + capsule.swing() * own_part + leg.swing(reach(), from_pivot) * leg_part;

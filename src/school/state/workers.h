@@ -31,8 +31,7 @@ class Workers {
     for (std::size_t index = 0; index < count; ++index) job(index);
   }
 
-  /// Does the same for jobs that are too small to share out singly. One thread runs each `batch` of them, in
-  /// order.
+  /// Does the same for jobs too small to share out singly. One thread runs each `batch` of them, in order.
   template <class Job>
   void forEachInBatches(std::size_t count, std::size_t batch, const Job& job) {
     forEach((count + batch - 1) / batch, [&](std::size_t task) {

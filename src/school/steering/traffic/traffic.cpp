@@ -239,8 +239,9 @@ bool startsClearOfTraffic(const Config& config, Vec3 point, Vec3 heading, double
       straightOn(config, point, heading, config.control(Control::kSpeed, config.start_time), size,
                  config.start_time, kStartClearSeconds, kStartTrafficMargin);
   const auto touches = [&](const MovingMesh& mesh) {
-    return intersect(capsule.bounds(), mesh.boundsDuring(capsule.begin, capsule.end())) &&
-           mesh.firstTouch(capsule);
+    if (!intersect(capsule.bounds(), mesh.boundsDuring(capsule.begin, capsule.end()))) return false;
+    // A bulky obstacle swallows most of the places that it touches, which one look at the end shows.
+    return mesh.holds(capsule.spineAt(1), capsule.radius, capsule.end()) || mesh.firstTouch(capsule);
   };
   return std::ranges::none_of(config.moving_obstacles.all, touches) && !firstLeaderTouch(config, capsule) &&
          !isHeldByTraffic(config, capsule);
