@@ -91,3 +91,21 @@ def test_a_tiny_slow_fish_neither_runs_far_nor_plunges_deep_for_a_leap():
     assert leaps >= 4
     assert pace[pace > 0.2].sum() / 96 / leaps < 28 * 0.035
     assert film(made, 20)[..., 1].min() > -12 * 0.035
+
+
+@pytest.mark.parametrize(("depth", "least"), [(0.6, 0.15), (0.9, 0.3), (1.3, 0.5)])
+def test_water_too_shallow_for_the_height_gives_lower_leaps_at_the_same_rate(depth, least):
+    made = school(20, start=(0, -depth / 2, 0), scene=scene_of(sheet(600).under(translation(0, -depth, 0))))
+    heights = film(made, 20)[..., 1]
+    assert (~made.splashes(5, 20).entering).sum() == pytest.approx(0.2 * 20 * 15, rel=0.25)
+    assert least < np.median(heights.max(0)) < 1.5
+    assert heights.min() > 0.099 - depth
+
+
+@pytest.mark.parametrize("lid", [0.6, 1.2])
+def test_fish_leap_lower_under_a_lid_and_do_not_touch_it(lid):
+    made = school(20, scene=scene_of(sheet(600).under(translation(0, lid, 0))))
+    frames = [made.at(k / 48) for k in range(48 * 20)]
+    backs = [frame.positions[:, 1] + 0.4 * np.abs(noses(frame)[:, 1]) + 0.1 for frame in frames]
+    assert (~made.splashes(5, 20).entering).sum() == pytest.approx(0.2 * 20 * 15, rel=0.25)
+    assert 0.7 * lid < np.max(backs) < lid

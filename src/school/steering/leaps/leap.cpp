@@ -2,7 +2,9 @@
 #include "school/steering/leaps/leap.h"
 
 #include "base/random.h"
+#include "school/avoidance/obstacle_clearance.h"
 #include "school/steering/leaps/leap_arc.h"
+#include "school/steering/leaps/leap_room.h"
 #include "school/steering/leaps/leap_style.h"
 
 namespace jostle::school {
@@ -11,6 +13,13 @@ namespace {
 constexpr double kRetrySeconds = 0.25;
 /// A fish that swims slower than this share of its cruising speed is being held up.
 constexpr double kLeastLeapSpeed = 0.45;
+/// A cramped fish tries this many heights at once. Each is a random share of the last, between these two,
+/// since whether a leap fits also depends on how its knots fall.
+constexpr int kHeightTries = 4;
+constexpr double kLeastKeptHeight = 0.65;
+constexpr double kMostKeptHeight = 0.9;
+/// No leap is lowered below this share of the fish's length, at which its belly just clears the water.
+constexpr double kLowestLeap = 0.15;
 
 /// Returns whether a fish tries a leap of its own accord in this tick.
 bool feelsLikeLeaping(const Config& config, const Tick& tick, const Fish& fish, double cruise) {
@@ -34,13 +43,26 @@ std::optional<Fish> planLeap(const Config& config, const Steering& steering, con
   LeapRequest request = drawLeap(config, controls, fish, now, config.timeOf(tick.index), random);
   if (request.height <= 0) return {};
 
-  // Take aim, and lay out the trajectory.
-  const LeapReach reach = reachOf(config, request);
-  request.turn = steering.turnForLeap(fish, now, reach.rise, reach.rest);
-  const std::optional<AirTime> air = planLeapArc(config, now, request, knots);
-  if (!air) return {};
+  // Over a shallow bed or under a low lid, a fish makes a lower leap rather than none.
+  const std::optional<double> room = roomToLeap(config, now, request);
+  const double lowest = std::min(request.height, kLowestLeap * fish.size);
+  const auto lowered = [&](double height) {
+    return std::max(lowest, height * random.uniform(kLeastKeptHeight, kMostKeptHeight));
+  };
+  if (room && *room < request.height) request.height = lowered(*room / kMostKeptHeight);
 
-  // The leap waits if it would leave the path.
+  // Take aim, and lay out the trajectory.
+  std::optional<AirTime> air;
+  for (int tries = 1;; ++tries) {
+    const LeapReach reach = reachOf(config, request);
+    request.turn = steering.turnForLeap(fish, now, reach.rise, reach.rest);
+    air = planLeapArc(config, now, request, knots);
+    if (air && (!room || !config.settings.avoid || isClearOfObstacles(config, fish, knots))) break;
+    if (!room || tries == kHeightTries || request.height == lowest) return {};
+    request.height = lowered(request.height);
+  }
+
+  // The leap waits if it would leave its course.
   Fish leaper = fish;
   if (!steering.keepsCourse(leaper, knots)) return {};
 
