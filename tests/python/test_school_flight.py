@@ -109,3 +109,24 @@ def test_fish_leap_lower_under_a_lid_and_do_not_touch_it(lid):
     backs = [frame.positions[:, 1] + 0.4 * np.abs(noses(frame)[:, 1]) + 0.1 for frame in frames]
     assert (~made.splashes(5, 20).entering).sum() == pytest.approx(0.2 * 20 * 15, rel=0.25)
     assert 0.7 * lid < np.max(backs) < lid
+
+
+@pytest.mark.parametrize("boat_speed", [0, 2.5, 4])
+def test_gliders_stay_within_one_flight_of_their_locator_and_keep_flying(boat_speed):
+    made = jostle.School(60, air_speed=10, **{**FLYING_FISH, "speed": 2.5, "leap_rate": 0.15})
+    made.set_target([0, 60], [(0, -1, 0), (60 * boat_speed, -1, 0)])
+    away = np.array(
+        [np.linalg.norm(made.at(t).positions - (boat_speed * t, -1, 0), axis=1) for t in range(60)]
+    )
+    assert np.median(away) < 20
+    assert away.max() < 60  # The longest leap covers about 48 metres, and starts up to 10 away.
+    assert (~made.splashes(0, 60).entering).sum() == pytest.approx(0.15 * 60 * 60, rel=0.2)
+    assert np.median(np.concatenate(flights(made, 60))) > 2.4
+
+
+def test_a_glider_that_has_overshot_a_moving_locator_swims_back_to_it():
+    made = jostle.School(40, air_speed=10, **{**FLYING_FISH, "speed": 2.5})
+    made.set_target([0, 40], [(0, -1, 0), (80, -1, 0)])
+    made.set_keys("leap_rate", [3, 3.1], [0.1, 0])
+    assert made.at(8).positions[:, 0].max() > 16 + 15
+    assert np.linalg.norm(made.at(22).positions - (44, -1, 0), axis=1).max() < 6

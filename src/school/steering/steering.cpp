@@ -91,7 +91,8 @@ Steering::Steering(const Config& config, const Tick& tick, const DensityField& d
       target_(config.path.empty() ? tick.target : config.path.at(config.path.length())),
       target_velocity_(config.path.empty() ? tick.target_velocity : Vec3{}),
       school_goal_(
-          goalToward(target_, target_velocity_, config.path.empty() ? centre : target_, config.radius())) {
+          goalToward(target_, target_velocity_, config.path.empty() ? centre : target_, config.radius())),
+      scatter_(scatteringReach(config, controls_)) {
   if (!config.path.empty() && tick.index == 0) path_start_ = config.path.nearest({});
   if (!config.obstacles.empty()) surveyObstacles(tick);
   for (const Repeller& repeller : config.repellers) {
@@ -156,7 +157,8 @@ Steering::GroupGoal Steering::goalInOpenWater(Fish& fish, const Knot& now) const
     const Vec3 target = valueAt(*own, time_);
     return goalToward(target, (target - valueAt(*own, time_ - config_.tick)) / config_.tick, now.position, 0);
   }
-  return config_.path.empty() ? school_goal_ : goalAlongPath(fish, now);
+  if (!config_.path.empty()) return goalAlongPath(fish, now);
+  return scatter_ ? goalOfFlier(fish, now) : school_goal_;
 }
 
 /// Among obstacles a fish goes by its waypoint.

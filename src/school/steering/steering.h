@@ -5,6 +5,7 @@
 #pragma once
 
 #include "school/steering/density_field.h"
+#include "school/steering/leaps/leap_style.h"
 #include "school/steering/routes/free_water.h"
 #include "school/steering/shapes/formation.h"
 
@@ -37,8 +38,8 @@ class Steering {
   /// curved course it is aimed along the chord. The rise will carry the fish the distance `rise`, and the
   /// rest of the leap the distance `rest`.
   [[nodiscard]] double turnForLeap(const Fish& fish, const Knot& now, double rise, double rest) const;
-  /// Returns false if a leap would leave the path or the fish's water. It also moves the fish's place on the
-  /// path to the landing.
+  /// Returns false if a leap would leave the path or the fish's water, or end needlessly far from its
+  /// locator. It also moves the fish's place on the path to the landing.
   bool keepsCourse(Fish& fish, Trajectory leap) const;
 
  private:
@@ -55,6 +56,12 @@ class Steering {
     Vec3 outward;  // of unit length
     double distance;
     double orbit;  // the share of the radius of a mill at which it likes to circle
+  };
+  /// The locator that a fish comes back to after a long flight.
+  struct Home {
+    Vec3 point;
+    Vec3 velocity;
+    double radius;  // within this of the point, the fish is back
   };
   /// A repeller at the time of this tick.
   struct Threat {
@@ -80,7 +87,12 @@ class Steering {
   [[nodiscard]] Vec3 pathHeading(double along) const;
   [[nodiscard]] double pathLook() const;
 
+  // These are in leap_aim.cpp.
+  [[nodiscard]] std::optional<Home> homeOf(const Fish& fish) const;
+  [[nodiscard]] GroupGoal goalOfFlier(const Fish& fish, const Knot& now) const;
+  [[nodiscard]] bool keepsNearHome(const Fish& fish, Trajectory leap) const;
   [[nodiscard]] bool keepsToWater(const Fish& fish, Trajectory leap) const;
+
   [[nodiscard]] Vec3 followGroup(const GroupGoal& goal, const PlaceInGroup& place) const;
   void flee(Fish& fish, const Knot& now, DesiredMotion& desired) const;
   [[nodiscard]] double desiredSpeed(const Fish& fish, const GroupGoal& goal, double effort) const;
@@ -102,6 +114,7 @@ class Steering {
   Vec3 target_;  // the locator, or the end of the path
   Vec3 target_velocity_;
   GroupGoal school_goal_;
+  std::optional<LeapReach> scatter_;  // see scatteringReach
 
   // These are set only among obstacles.
   bool enclosed_ = false;  // see WaterSpan

@@ -42,7 +42,18 @@ LeapReach reachOf(const Config& config, const LeapRequest& request) {
   const double climb = climbSeconds(config, request.height);
   const double rise = std::max(std::min(kUsualRiseSeconds, 2 * climb), sprintSeconds(config, cruise, speed));
   const double landing = std::max(std::min(kRecoverySeconds, climb), slowingSeconds(config, speed, cruise));
-  return {(speed + cruise) / 2 * rise, speed * (2 * climb + request.glide) + (speed + cruise) / 2 * landing};
+  const double flight = 2 * climb + request.glide;
+  return {(speed + cruise) / 2 * rise, speed * flight + (speed + cruise) / 2 * landing,
+          rise + flight + landing};
+}
+
+std::optional<LeapReach> scatteringReach(const Config& config, const KeyedValues& controls) {
+  if (config.settings.glide == 0 && config.air_speed <= controls.speed) return {};
+  const LeapReach reach = reachOf(config, {.speed = config.air_speed > 0 ? config.air_speed : controls.speed,
+                                           .height = controls.height,
+                                           .glide = config.settings.glide,
+                                           .cruise = controls.speed});
+  return reach.whole() > config.radius() ? std::optional(reach) : std::nullopt;
 }
 
 float drawFlourish(const Config& config, const KeyedValues& controls, const Fish& leaper,
