@@ -93,7 +93,7 @@ def test_a_tiny_slow_fish_neither_runs_far_nor_plunges_deep_for_a_leap():
     assert film(made, 20)[..., 1].min() > -12 * 0.035
 
 
-@pytest.mark.parametrize(("depth", "least"), [(0.6, 0.15), (0.9, 0.3), (1.3, 0.5)])
+@pytest.mark.parametrize(("depth", "least"), [(0.6, 0.3), (0.9, 0.5), (1.1, 0.7)])
 def test_water_too_shallow_for_the_height_gives_lower_leaps_at_the_same_rate(depth, least):
     made = school(20, start=(0, -depth / 2, 0), scene=scene_of(sheet(600).under(translation(0, -depth, 0))))
     heights = film(made, 20)[..., 1]
