@@ -82,8 +82,9 @@ TEST(MayaSchool, TheSharedShotGivesTheSameFishAsInEveryHost) {
   hero.target = Vec3{};
   hero.leap = shotNumber("override_leap") / fps;
   const std::vector<double> box = shotRows("obstacle").at(0);
-  inputs.obstacles = {
-      {cube(), {{{box[3], 0, 0, box[0]}, {0, box[4], 0, box[1]}, {0, 0, box[5], box[2]}, {0, 0, 0, 1}}}}};
+  inputs.obstacles.try_emplace(
+      0, cube(),
+      Matrix4{{{box[3], 0, 0, box[0]}, {0, box[4], 0, box[1]}, {0, 0, box[5], box[2]}, {0, 0, 0, 1}}});
   inputs.keys = sampledShotKeys();
 
   std::vector<Vec3> found;
