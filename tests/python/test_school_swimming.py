@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import jostle
-from jostle._shapes import box, join, rotation, sheet, translation
+from jostle._shapes import box, grid, join, rotation, sheet, translation
 from tests.support.bodies import overlapping_pairs
 from tests.support.schools import film, noses, scene_of, school
 
@@ -82,6 +82,16 @@ def test_fish_back_out_of_a_slot_too_narrow_to_turn_in():
     made = jostle.School(1, speed=2, leap_rate=0, scene=scene_of(slot))
     made.set_target([0, 1, 1.1], [(30, -2, 0), (30, -2, 0), (-30, -2, 0)])
     assert np.linalg.norm(made.at(60).positions[0] - (-30, -2, 0)) < 6
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_fish_that_start_facing_a_shelving_bank_all_get_away(seed):
+    x, z = np.meshgrid(np.linspace(-20, 100, 121), np.linspace(-20, 80, 101), indexing="ij")
+    across = (z - 0.75 * x) * 0.8
+    creek = grid(np.stack([x, 0.6 * np.minimum((across / 3) ** 2, 2) - 0.6, z], axis=2))
+    made = jostle.School(40, seed, speed=3, leap_rate=0, start=(0, -0.4, 0), scene=scene_of(creek))
+    made.set_target([0, 0.1], [(80, -0.3, 0), (80, -0.3, 60)])
+    assert made.at(16).positions[:, 0].min() > 12
 
 
 def test_sizes_vary_evenly_and_large_fish_keep_their_distance():

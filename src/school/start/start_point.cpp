@@ -84,11 +84,16 @@ bool hasRoomToStart(const Config& config, Vec3 point, Vec3 heading, double size)
 Vec3 findStartPoint(const Config& config, Vec3 heading, double size) {
   const WaterBand water = config.water.bandAt({}, config.start_time);
   const double wanted = (config.settings.start ? 0 : water.middle) - config.start_depth;
-  // In deep water a start near the surface is lowered. In shallows it may be just where it must be.
+  // A start that is near the surface or the bed moves away from it. In shallows it goes to the middle, where
+  // the water is widest.
   const Vec3 given{0, std::min(wanted, water.low - kStartRoom * size * config.width), 0};
   Vec3 start{0, std::min(given.y, water.low - kLeastCruiseDepth), 0};
-  if (const auto bed = config.obstacles.castRay(given, {0, -1, 0}, given.y - start.y + kStartOverBed * size))
-    start.y = std::min(given.y, (water.low + given.y - bed->distance) / 2);
+  if (const auto bed =
+          config.obstacles.castRay(given, {0, -1, 0}, given.y - start.y + kStartOverBed * size)) {
+    const auto roof = config.obstacles.castRay(given, {0, 1, 0}, water.low - given.y);
+    const double gap = bed->distance + (roof ? roof->distance : water.low - given.y);
+    start.y = given.y - bed->distance + std::min(kStartOverBed * size, gap / 2);
+  }
   if (isUnderground(config, start)) start = findWaterOverBed(config, start, heading, size).value_or(start);
 
   Random random(config.seed);

@@ -42,6 +42,8 @@ constexpr double kPatienceSeconds = 0.7;
 constexpr double kBackingSeconds = 0.6;
 constexpr double kBackingSpeed = 0.4;
 constexpr double kMaxBackingSpeed = 0.8;
+/// The centre of a fish that backs away stays this many of its radii under the surface.
+constexpr double kWallowDepth = 0.2;
 
 /// A departure from the preferred segment. Positive turns lead away from whatever is in the way.
 struct Dodge {
@@ -126,15 +128,19 @@ void backOutIfStuck(const SwimContext& context, Fish& fish, const Knot& now, Des
   }
   // A fish in a slot too narrow to turn in backs straight on, for as long as it can, until it is out.
   const bool in_slot = fish.held_up < 0 && isInSlot(context.config, fish, now);
-  if (in_slot && now.speed < 0) fish.held_up = static_cast<std::int16_t>(-kBackingSeconds / tick);
-  if (++fish.held_up * tick > kPatienceSeconds * (1 + 0.3 * fish.mood_trait))
-    fish.held_up = static_cast<std::int16_t>(-kBackingSeconds / tick);
+  if (in_slot && now.speed < 0) fish.held_up = static_cast<std::int16_t>(-3 * kBackingSeconds / tick);
+  if (++fish.held_up * tick > kPatienceSeconds * (1 + 0.3 * fish.mood_trait)) {
+    // Fish that lie side by side against a bank cannot turn until some have backed further than the rest.
+    const double share =
+        Random(context.config.seedFor(Chance::kRetreat), fish.id, context.tick.index).uniform();
+    fish.held_up = static_cast<std::int16_t>(-kBackingSeconds * (1 + 3 * share * share) / tick);
+  }
   if (fish.held_up >= 0) return;
   // The draw is the same for the whole of one retreat.
   Random random(context.config.seedFor(Chance::kRetreat), fish.id, context.tick.index - fish.held_up);
   const Vec3 way = random.direction();
-  desired.heading = headingOf(in_slot ? now.nose() : desired.heading + level(way) * 1.5);
-  desired.slope = in_slot ? 0 : way.y * kMaxCruisePitch;
+  desired.heading = headingOf(in_slot ? now.nose() : desired.heading + level(way) * 0.8);
+  desired.slope = in_slot ? 0 : (way.y - 0.5) * kMaxCruisePitch / 2;  // nose down, it rises as it backs
   desired.height = now.position.y;
   desired.speed = -std::min(kBackingSpeed * desired.speed, kMaxBackingSpeed * fish.size);
 }
@@ -150,8 +156,10 @@ void preferSegment(const SwimContext& context, Fish& fish, DesiredMotion desired
   const double gain = context.most_gain;
   const double calm = 1 - desired.urgency;
 
-  candidate.ceiling = desired.surface - config.bodyRadius(fish.size);
-  candidate.half_spine = config.halfSpine(fish.size);
+  // A fish that backs out of a wedge between the bed and the surface finds the room by showing its back.
+  const bool wallows = fish.held_up < 0 && !config.obstacles.empty();
+  candidate.ceiling = desired.surface - config.bodyRadius(fish.size) * (wallows ? kWallowDepth : 1);
+  candidate.half_spine = wallows ? 0 : config.halfSpine(fish.size);
   candidate.heeds_traffic = context.traffic.isNear(fish);
   candidate.heading = normalized(level(now.nose()));
   candidate.error = yawBetween(now.nose(), desired.heading);
@@ -209,12 +217,12 @@ bool isBesideObstacle(const SwimContext& context, std::uint32_t row) {
 /// A fish that turns away from a wall or the bed swings its tail toward it. With little room it must start
 /// the turn gently, or level out and swim on. Returns whether one of those was clear.
 bool easeOff(const SwimContext& context, std::uint32_t row, SwimCandidate& candidate) {
-  for (const double share : {0.4, 0.1, 0.0}) {
-    if (trySegment(context, row, candidate, candidate.yaw * share, candidate.pitchKeeping(share),
-                   candidate.speed))
-      return true;
+  for (const double turn : {candidate.yaw, 0.3 * candidate.yaw, 0.08 * candidate.yaw}) {
+    for (const double pitch : {candidate.pitchKeeping(0.3), candidate.pitchKeeping(0.05), 0.0}) {
+      if (trySegment(context, row, candidate, turn, pitch, candidate.speed)) return true;
+    }
   }
-  return trySegment(context, row, candidate, candidate.yaw, 0, candidate.speed);
+  return false;
 }
 
 /// Tries each dodge in turn, and returns whether one was clear. `blocker` is the trajectory of the fish in
