@@ -76,10 +76,11 @@ def test_fish_of_any_size_and_speed_mill_smoothly(length, speed):
     assert np.degrees(np.abs(np.diff(np.arcsin(velocities[..., 1] / pace), axis=0))).max() < 6
 
 
-def test_fish_back_out_of_a_slot_too_narrow_to_turn_in():
+@pytest.mark.parametrize("seed", range(4))
+def test_fish_back_out_of_a_slot_too_narrow_to_turn_in(seed):
     walls = [box(8, 9, 1).under(translation(-1, 0, z)) for z in (-0.85, 0.85)]
     slot = join(*walls, box(1, 9, 3).under(translation(3, 0, 0)))
-    made = jostle.School(1, speed=2, leap_rate=0, scene=scene_of(slot))
+    made = jostle.School(1, seed, speed=2, leap_rate=0, scene=scene_of(slot))
     made.set_target([0, 1, 1.1], [(30, -2, 0), (30, -2, 0), (-30, -2, 0)])
     assert np.linalg.norm(made.at(60).positions[0] - (-30, -2, 0)) < 6
 

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "school/state/clamp.h"
 #include "school/steering/headroom.h"
+#include "school/steering/retreat.h"
 
 namespace jostle::school {
 namespace {
@@ -35,13 +36,6 @@ constexpr double kLeastSpeedForGain = 3;
 constexpr double kSlowDownSeconds = 1.6;
 
 constexpr int kWriggles = 6;
-/// A fish that swims slower than this share of the speed that it desires is held up. After the first of these
-/// times it backs away for the second, at the last share of that speed.
-constexpr double kHeldUpSpeed = 0.2;
-constexpr double kPatienceSeconds = 0.7;
-constexpr double kBackingSeconds = 0.6;
-constexpr double kBackingSpeed = 0.4;
-constexpr double kMaxBackingSpeed = 0.8;
 /// The centre of a fish that backs away stays this many of its radii under the surface.
 constexpr double kWallowDepth = 0.2;
 
@@ -107,49 +101,11 @@ struct SwimCandidate {
   }
 };
 
-/// Returns whether a fish has obstacles on both sides, too near for it to turn round between them.
-bool isInSlot(const Config& config, const Fish& fish, const Knot& now) {
-  const Vec3 left = leftOf(headingOf(now.nose()));
-  const auto isNarrowAt = [&](Vec3 point) {
-    const auto to_left = config.obstacles.castRay(point, left, fish.size);
-    const auto to_right = to_left ? config.obstacles.castRay(point, -left, fish.size) : to_left;
-    return to_right && to_left->distance + to_right->distance < 1.1 * fish.size;
-  };
-  return isNarrowAt(now.position) || isNarrowAt(now.position + now.nose() * (0.45 * fish.size));
-}
-
-/// A fish that has been held up for a while may be wedged, or nose to nose with another that waits for it. It
-/// then backs away and turns, and so comes at its way from another side.
-void backOutIfStuck(const SwimContext& context, Fish& fish, const Knot& now, DesiredMotion& desired) {
-  const double tick = context.config.tick;
-  if (fish.held_up >= 0 && now.speed >= kHeldUpSpeed * desired.speed) {
-    fish.held_up = static_cast<std::int16_t>(std::max(fish.held_up - 2, 0));
-    return;
-  }
-  // A fish in a slot too narrow to turn in backs straight on, for as long as it can, until it is out.
-  const bool in_slot = fish.held_up < 0 && isInSlot(context.config, fish, now);
-  if (in_slot && now.speed < 0) fish.held_up = static_cast<std::int16_t>(-3 * kBackingSeconds / tick);
-  if (++fish.held_up * tick > kPatienceSeconds * (1 + 0.3 * fish.mood_trait)) {
-    // Fish that lie side by side against a bank cannot turn until some have backed further than the rest.
-    const double share =
-        Random(context.config.seedFor(Chance::kRetreat), fish.id, context.tick.index).uniform();
-    fish.held_up = static_cast<std::int16_t>(-kBackingSeconds * (1 + 3 * share * share) / tick);
-  }
-  if (fish.held_up >= 0) return;
-  // The draw is the same for the whole of one retreat.
-  Random random(context.config.seedFor(Chance::kRetreat), fish.id, context.tick.index - fish.held_up);
-  const Vec3 way = random.direction();
-  desired.heading = headingOf(in_slot ? now.nose() : desired.heading + level(way) * 0.8);
-  desired.slope = in_slot ? 0 : (way.y - 0.5) * kMaxCruisePitch / 2;  // nose down, it rises as it backs
-  desired.height = now.position.y;
-  desired.speed = -std::min(kBackingSpeed * desired.speed, kMaxBackingSpeed * fish.size);
-}
-
 /// Fills in the segment that a fish would swim if it were alone.
 void preferSegment(const SwimContext& context, Fish& fish, DesiredMotion desired, SwimCandidate& candidate) {
   const Config& config = context.config;
   const Knot& now = candidate.trajectory[0] = context.tick.knots[fish.first_knot];
-  backOutIfStuck(context, fish, now, desired);
+  backOutIfStuck(config, context.tick.index, fish, now, desired);
   const double tick = config.tick;
   const double turn_rate = config.settings.turn_rate;
   const double sharpest = config.sharpestTurn();
