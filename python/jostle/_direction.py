@@ -53,6 +53,8 @@ class WaterSurface:
             for k, key in enumerate(points):
                 if len(key) != len(points[0]):
                     raise ValueError(f"points[{k}] has {len(key)} points, but points[0] has {len(points[0])}")
+        if isinstance(points, np.ndarray) and points.ndim == 2:
+            raise ValueError(f"points has shape {points.shape}, but it must be (keys, n, 3)")
         self._handle = _engine.KeyedMesh(
             floats(points, "points", ANY, ANY, 3), integers(triangles, "triangles", ANY, 3)
         )
@@ -91,7 +93,7 @@ def motion_notice(stored_motion: int) -> str:
 
 def moving_rows(obstacles: Iterable[MovingObstacle]) -> list[tuple[_engine.Mesh, tuple[Floats, Floats]]]:
     rows = []
-    for k, one in enumerate(obstacles):
+    for k, one in enumerate(obstacles if isinstance(obstacles, Iterable) else [obstacles]):
         name = f"obstacles[{k}]"
         if not isinstance(one, MovingObstacle):
             raise ValueError(f"{name} must be a jostle.MovingObstacle, not {type(one).__name__}")

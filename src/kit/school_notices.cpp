@@ -20,9 +20,9 @@ struct MissWords {
 constexpr std::array<MissWords, 3> kMissWords{
     {{MissKind::kObstacle, "could not get clear of a moving obstacle or another school",
       "Slow that down, speed the fish up, or hide them."},
-     {MissKind::kMark, "missed a mark", "Move the mark nearer, later or into open water."},
+     {MissKind::kMark, "missed a mark", "Move the mark nearer, later, lower or into deep, open water."},
      {MissKind::kLeap, "did not leap on time",
-      "Allow more time before the leap, more room for it, or a longer burst."}}};
+      "Allow more time before the leap, more room and depth for it, or a longer burst."}}};
 
 /// Returns "3", "3 and 5", "3, 5 and 8" or "3, 5, 8, 9, 12 and 40 more".
 std::string listed(const std::set<std::int64_t>& numbers) {

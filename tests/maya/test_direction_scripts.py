@@ -165,7 +165,9 @@ def test_a_school_yields_to_another_and_a_circle_is_never_connected(maya, cmds, 
 def test_the_window_shows_the_misses_of_the_last_check(maya, press):
     press("Check for Misses")
     assert "Nothing was missed." in texts(maya)
-    sentence = "Fish 3 missed a mark on frame 30. Move the mark nearer, later or into open water."
+    sentence = (
+        "Fish 3 missed a mark on frame 30. Move the mark nearer, later, lower or into deep, open water."
+    )
     maya.results["jostleMisses"] = [sentence]
     press("Check for Misses")
     assert (texts(maya)[-1].replace("\n", " "), maya.warnings) == (sentence, [f"{SCHOOL}: {sentence}"])

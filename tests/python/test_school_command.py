@@ -151,6 +151,7 @@ def test_a_miss_is_printed_and_the_status_is_0(command, capfd):
     assert main(words.split()) == 0
     out, error = capfd.readouterr()
     assert "Fish 1 missed a mark on frame 5." in out
+    assert "Fish 2 did not leap on time on frame -4." in out
     assert (
         "takes no shape"
         in command(

@@ -27,6 +27,8 @@ from .school_species import Swimming, make_schools, motion_notes, read_cast
 
 #: The user is told of a school that has swum for more seconds than this before the first frame.
 _LONG_RUN_UP = 10
+#: No key is earlier than this many seconds.
+_LONG_AGO = -1e15
 
 
 def _body(run: Run, settings: Settings) -> FishBody:
@@ -85,7 +87,9 @@ def _bake(run: Run, one: Swimming, body: FishBody, stage: Usd.Stage, name: str) 
         bake_school(school, stage, first, last, path=root, body=body, splashes=splashes, progress=progress)
     leaps = int((~school.splashes(first / fps, last / fps).entering).sum())
     # Each frame answers for the time until the next, so ranges that are baked apart share out the misses.
-    misses = school.misses(first / fps, (last + 1) / fps)
+    # The range that begins with the swim also answers for any note before it.
+    holds_start = first - 1 <= one.start_frame <= last
+    misses = school.misses(_LONG_AGO if holds_start else first / fps, (last + 1) / fps)
     hidden = opening.ids[~opening.visible].tolist()
 
     run.lines.append(

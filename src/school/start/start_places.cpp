@@ -46,7 +46,9 @@ StartPlaces::StartPlaces(const Config& config, Vec3 heading)
     return;
   }
   if (too_large) refuse("size of fish ", *too_large, " is too large for the room round start");
-  refuse("count is ", config.count, ", but the obstacles round start leave room for only ", room, " fish");
+  refuse("count is ", config.count, ", but the obstacles round start leave room for only ", room,
+         " fish: move start, use fewer fish, or take any mesh of water out of the obstacles and make it the "
+         "surface");
 }
 
 bool StartPlaces::canReach(const SpawnLayout& layout, Vec3 from, Vec3 to, double size) const {
