@@ -360,7 +360,7 @@ TEST(Digest, SchoolInOpenWater) {
 }
 
 TEST(Digest, SchoolAmongObstacles) {
-  expectDigest(0xbe8c26ebd842d463, 2, [](Random& random, Digest& digest) {
+  expectDigest(0x4e095f43c74af63c, 2, [](Random& random, Digest& digest) {
     Scene scene;
     scene.add(box({3, 12, 8}), placedAt({16, -3, 0}, randomTurn(random)));
     scene.add(sheet(200, 4), placedAt({0, -5, 0}));
@@ -371,7 +371,7 @@ TEST(Digest, SchoolAmongObstacles) {
 }
 
 TEST(Digest, SchoolUnderDirection) {
-  expectDigest(0xcecba095b5e25247, 2, [](Random& random, Digest& digest) {
+  expectDigest(0xe575ac3fc1462978, 2, [](Random& random, Digest& digest) {
     SchoolSettings settings = smallSchool(random);
     settings.up = {0, 0, 1};
     settings.length = 0.4;
@@ -392,7 +392,7 @@ TEST(Digest, SchoolUnderDirection) {
 }
 
 TEST(Digest, SchoolWithNotes) {
-  expectDigest(0x1c9b00f3b08823e, 1, [](Random& random, Digest& digest) {
+  expectDigest(0xff10b3f7b9eed9cc, 1, [](Random& random, Digest& digest) {
     SchoolSettings large;
     large.count = 5;
     large.length = 2;
