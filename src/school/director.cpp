@@ -3,7 +3,9 @@
 #include "school/director.h"
 
 #include <numeric>
+#include <tuple>
 
+#include "base/select.h"
 #include "school/state/spine.h"
 #include "school/steering/cues/approach.h"
 
@@ -23,6 +25,12 @@ constexpr int kIdleRounds = 3;
 constexpr std::size_t kRoundAttempts = 2000;
 constexpr std::size_t kLeastAttempts = 4;
 constexpr std::size_t kMostAttempts = 24;
+/// Once the rounds of a tick have allowed the first number of plans, only the second number of fish have a
+/// turn in each. That bounds the work of a tick, however many fish a burst has no room for.
+constexpr std::size_t kFreeAttempts = 30000;
+constexpr std::size_t kRoundFish = kRoundAttempts / kLeastAttempts;
+/// A burst is crowded while more fish than this are waiting for a leap.
+constexpr std::size_t kCrowdedBurst = 1000;
 /// A fish gives up for this tick if so many plans in a row fail even with no fish about.
 constexpr int kHopelessAttempts = 20;
 /// No other fish's leap comes within this many lengths and seconds of a mark.
@@ -129,11 +137,14 @@ bool Director::keepsOffMarks(const Tick& tick, const Fish& leaper, Trajectory le
 }
 
 /// A fish claims the first plan that is clear of other leaps and marks. Failing that, it claims the first
-/// that it has, since those leaps may yet change, or be over in time.
-void Director::bidForClaim(const AssignmentContext& context, std::uint32_t stripe, const Role& role) {
+/// that it has, since those leaps may yet change, or be over in time. In a crowded burst it then claims
+/// nothing, since so many such claims would only block the leaps that are possible.
+void Director::bidForClaim(const AssignmentContext& context, std::uint32_t stripe, const Role& role,
+                           bool crowded) {
   std::int8_t& variant = context.tick.cues[context.tick.fish[role.row].id].claimed_variant;
   const int last_variant = std::exchange(variant, std::int8_t{-1});
   if (!role.assignment.isOpen()) return;
+  const bool insists = !crowded || role.assignment.hasOwnNoteDue();
   std::optional<Fish> chosen;
   std::vector<Knot> chosen_knots;
   std::vector<Knot> knots;
@@ -143,7 +154,7 @@ void Director::bidForClaim(const AssignmentContext& context, std::uint32_t strip
     if (!leaper) continue;
     const bool clear = reservations_.isClearOfSurvey(context.tick.fish[role.row], knots) &&
                        keepsOffMarks(context.tick, *leaper, knots);
-    if (clear || !chosen) {
+    if (clear || (!chosen && insists)) {
       chosen = leaper;
       chosen_knots = knots;
       variant = static_cast<std::int8_t>(attempt);
@@ -160,9 +171,11 @@ void Director::bidForGrant(const AssignmentContext& context, std::uint32_t strip
   const Fish& fish = tick.fish[role.row];
   if (role.claim) {
     const Trajectory claimed = tick.trajectoryOf(*role.claim);
-    if (reservations_.isClearOfSurvey(fish, claimed))
-      return auction_.bid(stripe, role.row, fishOnPlan(config_, context.steering, tick, fish, claimed),
+    if (reservations_.isClearOfSurvey(fish, claimed)) {
+      const Itinerary itinerary(config_, claimed, config_.timeOf(tick.index));
+      return auction_.bid(stripe, role.row, fishOnPlan(config_, context.steering, tick, fish, itinerary),
                           claimed);
+    }
   }
   if (!searches_) return;
   const bool is_hero = role.assignment.hasDue(AppointmentKind::kMark);
@@ -189,7 +202,8 @@ void Director::bidForGrant(const AssignmentContext& context, std::uint32_t strip
 void Director::claim(const AssignmentContext& context) {
   reservations_.survey(ReservationTable::Surveyed::kLeapers, workers_);
   auction_.open();
-  forEachRole([&](std::uint32_t stripe, Role& role) { bidForClaim(context, stripe, role); });
+  const bool crowded = countOpen() > kCrowdedBurst;
+  forEachRole([&](std::uint32_t stripe, Role& role) { bidForClaim(context, stripe, role, crowded); });
   auction_.close(context.tick,
                  [&](std::uint32_t /*row*/, const Fish& leaper) { role_of_id_[leaper.id]->claim = leaper; });
   std::vector<const Fish*> claims;
@@ -224,16 +238,38 @@ bool Director::allowsLeap(const AssignmentContext& context, const Fish& leaper, 
          keepsOffMarks(context.tick, leaper, leap);
 }
 
+/// Chooses the fish that try plans in a round. Those with notes of their own come first, and those that hold
+/// a leap already come last. A crowd peels from its rim, where a plan is several times as likely to be clear.
+void Director::giveTurns(const Tick& tick, std::size_t most) {
+  std::vector<Role*> waiting;
+  for (Role& role : roles_) {
+    role.has_turn = role.assignment.isOpen();
+    if (role.has_turn) waiting.push_back(&role);
+  }
+  if (waiting.size() <= most) return;
+  const auto rankOf = [&](const Role* role) {
+    const Fish& fish = tick.fish[role->row];
+    const double out = lengthSq(level(tick.knots[fish.first_knot].position - stripes_.centre()));
+    return std::tuple(role->failures >= kHopelessAttempts, !role->assignment.hasOwnNoteDue(),
+                      fish.leap_segments > 0, -out, role->row);
+  };
+  moveLeastToFront(std::span(waiting), most, rankOf);
+  for (Role* role : std::span(waiting).subspan(most)) role->has_turn = false;
+}
+
 void Director::grant(const AssignmentContext& context, const Auction::Award& award) {
   Tick& tick = context.tick;
   std::size_t open = countOpen();
+  std::size_t allowed = 0;
   for (int round = 0, idle = 0; open > 0 && round < kMostGrantRounds && idle < (searches_ ? kIdleRounds : 1);
        ++round) {
     reservations_.survey(ReservationTable::Surveyed::kEveryFish, workers_);
     auction_.open();
     const std::size_t attempts = std::clamp(kRoundAttempts / open, kLeastAttempts, kMostAttempts);
+    giveTurns(tick, allowed < kFreeAttempts ? open : kRoundFish);
+    allowed += open * attempts;
     forEachRole([&](std::uint32_t stripe, Role& role) {
-      if (role.assignment.isOpen()) bidForGrant(context, stripe, role, attempts);
+      if (role.has_turn) bidForGrant(context, stripe, role, attempts);
     });
     auction_.close(tick, [&](std::uint32_t row, const Fish& leaper) {
       role_of_id_[leaper.id]->assignment.finish();

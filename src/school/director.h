@@ -43,6 +43,7 @@ class Director {
     Assignment assignment;
     std::optional<Fish> claim;  // the fish as it would be if its claim were granted
     int attempts = 0;           // how many plans it has tried since its claim failed
+    bool has_turn = false;      // it may try plans in this round
     int failures = 0;           // how many of the latest were impossible
   };
   /// A mark that other fish keep their leaps away from.
@@ -58,8 +59,9 @@ class Director {
   /// Calls `job` with the stripe and the role of each fish that is being directed. Stripes run side by side.
   void forEachRole(const std::function<void(std::uint32_t, Role&)>& job);
   [[nodiscard]] std::size_t countOpen() const;
+  void giveTurns(const Tick& tick, std::size_t most);
   [[nodiscard]] bool keepsOffMarks(const Tick& tick, const Fish& leaper, Trajectory leap) const;
-  void bidForClaim(const AssignmentContext& context, std::uint32_t stripe, const Role& role);
+  void bidForClaim(const AssignmentContext& context, std::uint32_t stripe, const Role& role, bool crowded);
   void bidForGrant(const AssignmentContext& context, std::uint32_t stripe, Role& role, std::size_t attempts);
 
   const Config& config_;

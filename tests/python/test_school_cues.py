@@ -103,6 +103,30 @@ def test_a_hero_finds_a_mark_beside_a_wall_or_behind_it(point):
     assert not ((abs(track[:, 0] - 30) < 1.09) & (abs(track[:, 2]) < 7.09)).any()
 
 
+@pytest.mark.parametrize("glide", [0, 1])
+@pytest.mark.parametrize(("time", "x"), [(5, 15), (5, 21), (7, 29), (9, 37)])
+@pytest.mark.parametrize("before", ["burst", "cue", "mark", "its own leaps"])
+def test_a_fast_leap_does_not_carry_a_hero_past_its_mark(before, time, x, glide):
+    for fish in range(2):
+        rate = 1 if before == "its own leaps" else 0
+        made = jostle.School(8, length=0.25, speed=4.5, height=0.6, air_speed=10, glide=glide, leap_rate=rate)
+        made.set_target([0, 12], [(1, -1, 0), (49, -1, 0)])
+        marks = [(2, (7, 0.5, 0))] * (before == "mark") + [(time, (x, 0.6 - 1.5 * fish, 2))]
+        made.override(fish, marks=tuple(zip(*marks, strict=True)), leaps=[1.8] * (before == "cue"))
+        made.set_bursts([1.6] * (before == "burst"))
+        assert made.at(time).positions[fish] == pytest.approx(marks[-1][1], abs=0.01)
+        assert made.misses(0, time + 0.1) == []
+        assert all(made.at(moment).velocities[fish, 0] > 0 for moment in np.arange(1, time + 0.1, 0.2))
+
+
+@pytest.mark.parametrize("height", [0.1, 0.25, 0.5, 1, 2])
+def test_a_mark_in_the_air_needs_no_more_depth_than_the_manual_says(height):
+    bed = block((200, 2, 200), (0, -1 - 0.7 - height, 0))
+    made = jostle.School(1, length=0.7, speed=2, scene=bed)
+    made.override(0, marks=([6], [(12, height, 0)]))
+    assert_on_marks(made, 0, [6], [(12, height, 0)])
+
+
 def test_a_hero_goes_back_to_the_school():
     made = school(leap_rate=0)
     made.override(0, marks=([5], [(0, -2, 15)]))
@@ -169,6 +193,27 @@ def test_every_fish_is_in_every_burst(target, leap_rate):
         assert not ((times > burst - 1) & (times < burst)).any()
     assert made.misses(0, 10) == []
     assert_apart(made, np.arange(5, 10, 0.27))
+
+
+def test_a_fish_keeps_what_it_can_of_bursts_that_are_too_close():
+    made, bursts = school(4), np.arange(0, 5, 0.01)
+    made.set_bursts(bursts)
+    misses = missed(made, 0, 5)
+    for fish in range(4):
+        times = exits(made, 6, fish)[0]
+        kept = ((times[:, None] >= bursts) & (times[:, None] <= bursts + 0.75)).any(0)
+        assert len(times) >= 3
+        assert [time for _, who, time in misses if who == fish] == list(bursts[~kept])
+
+
+def test_a_hero_keeps_its_cue_in_a_burst_that_has_no_room_for_all():
+    made = school(1200, (0, -8, 0), start=(0, -8, 0), leap_rate=0)
+    made.set_shapes([0], ["ball"])
+    made.set_bursts([2], spread=0.2)
+    made.override(5, leaps=[2.1])
+    times, ids = exits(made, 2.3)
+    assert times[ids == 5] == pytest.approx([2.1], abs=0.1)
+    assert len(ids) > 600
 
 
 def test_exactly_the_fish_that_miss_a_burst_are_reported():

@@ -2,6 +2,7 @@
 #include "school/steering/cues/agenda.h"
 
 #include <utility>
+
 #include "base/random.h"
 
 namespace jostle::school {
@@ -40,12 +41,14 @@ double firstChange(const std::vector<double>& a, const std::vector<double>& b, c
   return std::min(k < a.size() ? a[k] : kInfinity, k < b.size() ? b[k] : kInfinity);
 }
 
-/// The swell is summed only for a point between its troughs and its crests. A mesh has no such sure bounds.
-bool isInAir(const Config& config, Vec3 point, double time) {
-  if (!config.water.hasSurface()) {
-    const WaterBand band = config.water.bandAt(point, time);
-    if (point.y < band.low || point.y > band.high) return point.y > band.high;
-  }
+/// Returns heights that the surface never passes. A mesh has no such sure bounds.
+WaterBand sureBand(const Water& water) {
+  return water.hasSurface() ? WaterBand{-kInfinity, 0, kInfinity} : water.bandAt({}, 0);
+}
+
+/// The surface is read only for a point within the band.
+bool isInAir(const Config& config, const WaterBand& band, Vec3 point, double time) {
+  if (point.y < band.low || point.y > band.high) return point.y > band.high;
   return heightOverWater(config, point, time) > 0;
 }
 
@@ -111,9 +114,18 @@ void listAppointments(const Config& config, std::uint32_t id, std::int64_t tick,
 Itinerary::Itinerary(const Config& config, Trajectory trajectory, double start)
     : config_(config), trajectory_(trajectory), start_(start) {
   Vec3 last = trajectory[0].position;
-  bool was_aloft = isInAir(config, last, start);
+  const WaterBand band = sureBand(config.water);
+  bool was_aloft = isInAir(config, band, last, start);
   if (was_aloft) flights_.push_back({-1, kInfinity});
   for (std::size_t k = 0; k + 1 < trajectory.size(); ++k) {
+    // A segment lies between its ends and the point where their tangents meet. Most are far from the surface.
+    const Knot& from = trajectory[k];
+    const auto [low, high] = std::minmax({from.position.y, trajectory[k + 1].position.y,
+                                          from.position.y + from.velocity().y * (config.tick / 2)});
+    if (was_aloft ? low > band.high : high < band.low) {
+      last = trajectory[k + 1].position;
+      continue;
+    }
     const Segment segment(trajectory, k, config.tick);
     for (int piece = 1; piece <= kFlightPieces; ++piece) {
       const double share = static_cast<double>(piece) / kFlightPieces;
@@ -121,7 +133,7 @@ Itinerary::Itinerary(const Config& config, Trajectory trajectory, double start)
       const double time = start + ticks * config.tick;
       const Vec3 point = segment.position(share);
       const Vec3 before = std::exchange(last, point);
-      if (isInAir(config, point, time) == was_aloft) continue;
+      if (isInAir(config, band, point, time) == was_aloft) continue;
 
       const double height = heightOverWater(config, point, time);
       const double earlier =
@@ -137,16 +149,17 @@ Itinerary::Itinerary(const Config& config, Trajectory trajectory, double start)
   }
 }
 
-bool Itinerary::keeps(const Appointment& appointment) const {
+bool Itinerary::keepsWithin(const Appointment& appointment, std::size_t knots) const {
   if (appointment.isMark()) {
     // A fish plans anew before it would swim its stop, so a mark in there does not count.
-    const auto swum = static_cast<double>(trajectory_.size() - 1 - kStopSegments);
+    const auto swum = static_cast<double>(knots - 1 - kStopSegments);
     return appointment.time <= start_ + swum * config_.tick &&
-           passesMark(config_, trajectory_, start_, appointment);
+           passesMark(config_, trajectory_.first(knots), start_, appointment);
   }
   return std::any_of(flights_.begin(), flights_.end(), [&](const AirTime& flight) {
     const double exit = start_ + flight.take_off * config_.tick;
-    return flight.take_off >= 0 && exit >= appointment.from && exit <= appointment.to;
+    return flight.take_off >= 0 && flight.take_off <= static_cast<double>(knots - 1) &&
+           exit >= appointment.from && exit <= appointment.to;
   });
 }
 

@@ -55,10 +55,15 @@ class Itinerary {
  public:
   Itinerary(const Config& config, Trajectory trajectory, double start);
 
+  [[nodiscard]] Trajectory trajectory() const { return trajectory_; }
   /// A flight that is under way at the start has a take-off before 0.
   [[nodiscard]] const std::vector<AirTime>& flights() const { return flights_; }
   /// Returns whether the fish is at a mark, or leaves the water in time, if it follows the trajectory.
-  [[nodiscard]] bool keeps(const Appointment& appointment) const;
+  [[nodiscard]] bool keeps(const Appointment& appointment) const {
+    return keepsWithin(appointment, trajectory_.size());
+  }
+  /// Returns the same for the first so many knots, the last of which stand for a stop.
+  [[nodiscard]] bool keepsWithin(const Appointment& appointment, std::size_t knots) const;
 
  private:
   const Config& config_;

@@ -14,6 +14,8 @@ constexpr double kSpareTimeSpeed = 0.45;
 constexpr double kWaryShare = 0.35;
 /// A hero that needs no more than this share of its cruising speed is not sprinting.
 constexpr double kEasySpeed = 1.1;
+/// A hero can wait for a mark by going straight on at this share of its cruising speed.
+constexpr double kWaitingSpeed = 0.65;
 /// A hero swims this much faster than it must, to have time in hand for dodges, and for a detour.
 constexpr double kTimeInHand = 1.08;
 constexpr double kDetourTimeInHand = 1.35;
@@ -96,6 +98,23 @@ bool isInEasyReach(const ApproachContext& context, const Fish& fish, const Knot&
          kEasySpeed * cruiseOf(context.config, context.controls, fish.id);
 }
 
+double waitingSpeed(const ApproachContext& context, const Fish& fish) {
+  return kWaitingSpeed * cruiseOf(context.config, context.controls, fish.id);
+}
+
+double roomBefore(const ApproachContext& context, const Fish& fish, Vec3 position, Vec3 heading,
+                  const Appointment& mark) {
+  const Config& config = context.config;
+  const double waiting = waitingSpeed(context, fish);
+  const double room = dot(mark.point - position, heading) - waiting * (mark.time - context.time);
+  const double height = mark.point.y - config.water.bandAt(mark.point, context.time).middle;
+  if (height <= 0) return room;
+  // The leap to the mark takes its share, as it gathers speed and climbs.
+  const double speed = std::max(config.air_speed, cruiseOf(config, context.controls, fish.id));
+  return room -
+         (speed - waiting) * (sprintSeconds(config, waiting, speed) / 2 + climbSeconds(config, height));
+}
+
 void approach(const ApproachContext& context, const Fish& fish, const Knot& now,
               std::span<const Appointment> agenda, const Detour& detour, CueState& state,
               DesiredMotion& desired) {
@@ -106,7 +125,7 @@ void approach(const ApproachContext& context, const Fish& fish, const Knot& now,
   state.under_way = needed > (state.under_way ? kSpareTimeSpeed : kSetOffSpeed) * cruise *
                                  (context.config.obstacles.empty() ? 1 : kWaryShare);
   state.hurrying = state.under_way;
-  if (state.under_way) {
+  if (mark != nullptr && state.under_way) {
     desired.heading = headingOf((corners.empty() ? mark->point : corners.front()) - now.position);
     // A fish turns no faster for swimming faster, so it sprints only once it is heading the right way.
     const double aimed = std::clamp(1 + dot(desired.heading, headingOf(now.nose())), 0.0, 1.0);

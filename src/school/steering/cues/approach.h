@@ -21,6 +21,13 @@ const Appointment* markToMakeFor(const ApproachContext& context, const Fish& fis
 bool isInEasyReach(const ApproachContext& context, const Fish& fish, const Knot& now,
                    const Appointment& mark);
 
+/// Returns the speed at which a hero that is early goes straight on.
+double waitingSpeed(const ApproachContext& context, const Fish& fish);
+/// Returns how far short of a mark that speed would leave a fish at the mark's time, along a level heading. A
+/// leap that gains more than this on it would make the fish swing wide, or overshoot and turn back.
+double roomBefore(const ApproachContext& context, const Fish& fish, Vec3 position, Vec3 heading,
+                  const Appointment& mark);
+
 /// Bends the motion that a swimmer desires, so that it will be in place for its agenda.
 void approach(const ApproachContext& context, const Fish& fish, const Knot& now,
               std::span<const Appointment> agenda, const Detour& detour, CueState& state,

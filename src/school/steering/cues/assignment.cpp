@@ -9,6 +9,11 @@ namespace {
 
 /// A fish gives up an appointment for this tick if this many plans for it fail even with no fish about.
 constexpr int kTrialAttempts = 4;
+/// Once so many leaps have not fitted, each further one rules out all that end within this time after it.
+constexpr int kPatientFailures = 3;
+constexpr double kHopelessSeconds = 0.2;
+/// A leap outruns a swim if it covers this many times the way.
+constexpr double kOutrunningLeap = 1.25;
 
 }  // namespace
 
@@ -49,30 +54,52 @@ void Assignment::chooseDue(const AssignmentContext& context, bool searches) {
     for (std::size_t k = 0; k < all.size(); ++k) held[k] = itinerary.keeps(all[k]);
   }
 
-  // If not all can be kept, take them in order, and pass over each that does not fit.
   std::vector<bool> chosen(all.size(), true);
-  const auto listChosen = [&] {
-    due_.clear();
-    for (std::size_t k = 0; k < all.size(); ++k) {
-      if (chosen[k]) due_.push_back(all[k]);
-    }
-  };
-  if (searches && std::count(held.begin(), held.end(), false) > 1 && !isPossible(context)) {
-    chosen = held;
-    for (std::size_t k = 0; k < all.size(); ++k) {
-      if (held[k]) continue;
-      chosen[k] = true;
-      listChosen();
-      // The whole list has just failed.
-      chosen[k] = due_.size() < all.size() && isPossible(context);
-    }
-    listChosen();
+  std::vector<Knot> knots;
+  if (searches && std::count(held.begin(), held.end(), false) > 1 && !isPossible(context, knots)) {
+    chosen = chooseInOrder(context, all, held);
+    listDue(all, chosen);
   }
 
   for (std::size_t k = 0, count = 0; k < all.size(); ++k) {
     if (!chosen[k]) continue;
     ++count;
     if (held[k] || !std::exchange(is_open_, true)) least_due_ = count;
+  }
+}
+
+/// Adds to the chosen appointments each that fits, in order, when not all of them can be kept.
+std::vector<bool> Assignment::chooseInOrder(const AssignmentContext& context,
+                                            std::span<const Appointment> all, std::vector<bool> chosen) {
+  std::vector<Knot> trial;
+  std::vector<Knot> best;
+  std::optional<Itinerary> itinerary;  // that of the best plan so far
+  int failures = 0;
+  double hopeless_until = -kInfinity;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    if (chosen[k]) continue;
+    if (!all[k].isMark()) {
+      chosen[k] = itinerary && itinerary->keeps(all[k]);
+      if (chosen[k] || all[k].to < hopeless_until) continue;
+    }
+    chosen[k] = true;
+    listDue(all, chosen);
+    // The whole list has just failed.
+    chosen[k] = due_.size() < all.size() && isPossible(context, trial);
+    if (chosen[k]) {
+      best.swap(trial);
+      itinerary.emplace(context.config, best, context.config.timeOf(context.tick.index));
+    } else if (!all[k].isMark() && ++failures >= kPatientFailures) {
+      hopeless_until = all[k].to + kHopelessSeconds;
+    }
+  }
+  return chosen;
+}
+
+void Assignment::listDue(std::span<const Appointment> all, const std::vector<bool>& chosen) {
+  due_.clear();
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    if (chosen[k]) due_.push_back(all[k]);
   }
 }
 
@@ -88,8 +115,7 @@ bool Assignment::hasDue(AppointmentKind kind) const {
   return std::any_of(due_.begin(), due_.end(), [&](const Appointment& one) { return one.kind == kind; });
 }
 
-bool Assignment::isPossible(const AssignmentContext& context) const {
-  std::vector<Knot> knots;
+bool Assignment::isPossible(const AssignmentContext& context, std::vector<Knot>& knots) const {
   for (int trial = 0; trial < kTrialAttempts; ++trial) {
     if (plan(context, {2 * trial, static_cast<std::uint64_t>(context.tick.index)}, knots)) return true;
   }
@@ -100,8 +126,9 @@ std::optional<Fish> Assignment::plan(const AssignmentContext& context, PlanVaria
                                      std::vector<Knot>& knots) const {
   const Fish& fish = context.tick.fish[row_];
   const CuedPlanner planner(context.config, context.steering, context.tick, fish, agenda_, detour);
-  if (!planner.plan(due_, variant, knots) || !isClearOfObstacles(context.config, fish, knots)) return {};
-  const Fish leaper = fishOnPlan(context.config, context.steering, context.tick, fish, knots);
+  const std::optional<Itinerary> itinerary = planner.plan(due_, variant, knots);
+  if (!itinerary || !isClearOfObstacles(context.config, fish, knots)) return {};
+  const Fish leaper = fishOnPlan(context.config, context.steering, context.tick, fish, *itinerary);
   if (!context.traffic.isLeapClear(leaper, knots)) return {};
   if (hasDue(AppointmentKind::kLateLeap) && !allowsLeap(context, leaper, knots)) return {};
   return leaper;
@@ -112,10 +139,16 @@ bool Assignment::allowsLeap(const AssignmentContext& context, const Fish& leaper
   if (state.hurrying && state.owed_leaps == 0) return false;
   const double end = context.config.timeOf(context.tick.index + leaper.leap_segments);
   const ApproachContext landed{context.config, context.steering.controls(), end, {}};
+  const Vec3 heading = headingOf(leap.back().nose());
+  const double swum = cruiseOf(context.config, landed.controls, leaper.id) * context.config.tick *
+                      static_cast<double>(leap.size() - 1);
+  const bool outruns = length(level(leap.back().position - leap.front().position)) > kOutrunningLeap * swum;
   return std::none_of(agenda_.begin(), agenda_.end(), [&](const Appointment& one) {
     if (one.kind == AppointmentKind::kLateLeap) return false;
-    return isDue(context.config, one, end) ||
-           (one.isMark() && !isInEasyReach(landed, leaper, leap.back(), one));
+    if (isDue(context.config, one, end)) return true;
+    if (!one.isMark()) return false;
+    return !isInEasyReach(landed, leaper, leap.back(), one) ||
+           (outruns && roomBefore(landed, leaper, leap.back().position, heading, one) < 0);
   });
 }
 

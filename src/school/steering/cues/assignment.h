@@ -35,6 +35,10 @@ class Assignment {
   [[nodiscard]] bool isOpen() const { return is_open_; }
   /// Returns whether any appointment of this kind is due.
   [[nodiscard]] bool hasDue(AppointmentKind kind) const;
+  /// Returns whether a mark or a cue is due, and not just a burst.
+  [[nodiscard]] bool hasOwnNoteDue() const {
+    return hasDue(AppointmentKind::kMark) || hasDue(AppointmentKind::kCue);
+  }
 
   /// Puts in `knots` a plan for all that is due, if this variant has one that is clear of the obstacles and
   /// the traffic. Returns the fish as it would be on that plan.
@@ -46,7 +50,10 @@ class Assignment {
   Detour detour;  ///< The way round the obstacles to its next mark.
 
  private:
-  [[nodiscard]] bool isPossible(const AssignmentContext& context) const;
+  [[nodiscard]] std::vector<bool> chooseInOrder(const AssignmentContext& context,
+                                                std::span<const Appointment> all, std::vector<bool> chosen);
+  void listDue(std::span<const Appointment> all, const std::vector<bool>& chosen);
+  [[nodiscard]] bool isPossible(const AssignmentContext& context, std::vector<Knot>& knots) const;
 
   std::uint32_t row_ = 0;
   std::vector<Appointment> agenda_;

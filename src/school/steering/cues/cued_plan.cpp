@@ -42,6 +42,8 @@ constexpr double kWildSpeed = 0.25;
 constexpr double kWildHeight = 0.25;
 /// A leap that has to be lowered keeps at least this share of its height.
 constexpr double kLowestShare = 0.25;
+/// A leap that is too fast for the next mark is slowed in steps, each of which leaves this share.
+constexpr double kLeapSpeedStep = 0.93;
 /// The wildest swim is pulled aside by this many cruising speeds a second, and up by a share of that.
 constexpr double kWildPull = 2.5;
 constexpr double kWildLift = 0.4;
@@ -153,12 +155,11 @@ double CuedPlanner::exitFor(const Appointment& mark) const {
 
 /// Returns how many knots of a trajectory stay, when a leg for `next` is to follow. They cover all up to the
 /// time `settled`, and any flight that has begun by then.
-std::size_t CuedPlanner::knotsToKeep(Trajectory knots, double settled, const Appointment& next,
-                                     int attempt) const {
+std::size_t CuedPlanner::knotsToKeep(Trajectory knots, const Itinerary& itinerary, double settled,
+                                     const Appointment& next, int attempt) const {
   constexpr double kRounding = 1e-6;
   const double kept = std::max(0.0, (settled - time_) / config_.tick - kRounding);
   double landed = -kInfinity;
-  const Itinerary itinerary(config_, knots, time_);
   for (const AirTime flight : itinerary.flights()) {
     if (flight.take_off <= kept + 2 * kRounding) landed = flight.landing;
   }
@@ -215,6 +216,27 @@ void CuedPlanner::shortenFor(double exit, LeapRequest& request) const {
   if (highest >= kLowestShare * request.height) request.height = std::min(request.height, highest);
 }
 
+/// Cuts a leap's glide, and then its speed down to `slowest`, until it gains no more than `room` on a hero
+/// that waits. That counts from `run_up` seconds before the exit to the end of the recovery.
+void CuedPlanner::shortenToRoom(double room, double run_up, double slowest, LeapRequest& request) const {
+  const double waiting = waitingSpeed(approachAt(time_), fish_);
+  const auto excess = [&] {
+    const double speed = airSpeedOf(config_, request);
+    const double cruise = std::min(speed, request.cruise);
+    const double flight = (request.glide > 0 ? 3 : 2) * climbSeconds(config_, request.height) + request.glide;
+    const double surging = sprintSeconds(config_, cruise, speed) + slowingSeconds(config_, speed, cruise);
+    return (speed - waiting) * flight + (speed - cruise) / 2 * surging +
+           (cruise - waiting) * (run_up + slowingSeconds(config_, speed, cruise)) - room;
+  };
+  const double gain = airSpeedOf(config_, request) - waiting;
+  if (gain <= 0) return;
+  request.glide = std::clamp(request.glide - excess() / gain, 0.0, request.glide);
+  // No step helps once the leap is as slow as gravity allows.
+  slowest = std::max(slowest, airSpeedOf(config_, {}));
+  while (request.glide == 0 && request.speed > slowest && excess() > 0)
+    request.speed = std::max(slowest, kLeapSpeedStep * request.speed);
+}
+
 bool CuedPlanner::appendLeap(const Appointment& leap, double wildness, Random& random,
                              std::vector<Knot>& knots) const {
   const Knot start = knots.back();
@@ -244,6 +266,14 @@ bool CuedPlanner::appendLeap(const Appointment& leap, double wildness, Random& r
     const double off_course = yawBetween(start.nose(), steering_.desiredMotion(scratch, start).heading);
     request.turn = std::clamp(std::clamp(request.turn, off_course - kCourseSlack, off_course + kCourseSlack),
                               -kWidestOnwardTurn, kWidestOnwardTurn);
+  }
+  if (onward != nullptr) {
+    const ApproachContext now = approachAt(request.time);
+    // A slow leap is a steep one, and holds up the fish behind, so wild plans keep their cruising speed.
+    const double slowest = (1 - wildness) * waitingSpeed(now, fish_) + wildness * request.cruise;
+    shortenToRoom(
+        roomBefore(now, fish_, start.position, yawed(headingOf(start.nose()), request.turn), *onward),
+        request.exit ? *request.exit - request.time : kUsualRiseSeconds, slowest, request);
   }
   request.turn += kWildTurn * wildness * random.uniform(-1, 1);
   request.speed *= 1 + kWildSpeed * wildness * random.uniform(-1, 1);
@@ -275,6 +305,13 @@ bool CuedPlanner::appendMarks(std::span<const Appointment> marks, double wildnes
     LeapRequest shorter = leap;
     shortenFor(exitFor(last), shorter);
     leap.glide = shorter.glide;
+    if (const Appointment* onward = markAfter(last.time)) {
+      // The room counts from the apex, so what the leap gains on its way up is given back.
+      const Vec3 heading = headingOf(onward->point - last.point);
+      const ApproachContext apex = approachAt(last.time);
+      const double gained = (leap.speed - waitingSpeed(apex, fish_)) * climbSeconds(config_, leap.height);
+      shortenToRoom(roomBefore(apex, fish_, last.point, heading, *onward) + gained, 0, leap.cruise, leap);
+    }
     // A faster leap is a flatter one, which takes less depth and less time to pull out of.
     const double faster = std::max(0.0, kSprint * band.cruise - leap.speed);
     leap.speed += faster * wildness * wildness * random.uniform();
@@ -320,10 +357,9 @@ bool CuedPlanner::appendMarks(std::span<const Appointment> marks, double wildnes
 }
 
 /// Returns the time up to which the fish goes through with the trajectory that it holds.
-double CuedPlanner::settledTime(std::span<const Appointment> due) const {
+double CuedPlanner::settledTime(const Itinerary& held, std::span<const Appointment> due) const {
   double settled = time_;
   if (fish_.leap_segments == 0) return settled;
-  const Itinerary held(config_, tick_.trajectoryOf(fish_), time_);
   for (const AirTime flight : held.flights()) {
     if (flight.take_off * config_.tick < kCommittedSeconds + config_.tick)
       settled = std::max(settled, time_ + std::floor(flight.take_off + 1) * config_.tick);
@@ -335,14 +371,15 @@ double CuedPlanner::settledTime(std::span<const Appointment> due) const {
   return settled;
 }
 
-bool CuedPlanner::plan(std::span<const Appointment> due, PlanVariant variant,
-                       std::vector<Knot>& knots) const {
+std::optional<Itinerary> CuedPlanner::plan(std::span<const Appointment> due, PlanVariant variant,
+                                           std::vector<Knot>& knots) const {
   const double wildness = std::min(1.0, variant.attempt / kWildestAttempt);
   Random random(config_.seedFor(Chance::kCuedPlan) + static_cast<std::uint64_t>(variant.attempt), fish_.id,
                 variant.draw);
   const Trajectory held = tick_.trajectoryOf(fish_);
   knots.assign(held.begin(), held.end());
-  double settled = settledTime(due);
+  std::optional<Itinerary> itinerary(std::in_place, config_, knots, time_);
+  double settled = settledTime(*itinerary, due);
 
   // Add a leg for each appointment that is not kept by what has been settled.
   for (std::size_t k = 0; k < due.size(); ++k) {
@@ -352,32 +389,36 @@ bool CuedPlanner::plan(std::span<const Appointment> due, PlanVariant variant,
              exitFor(mark) <= next.to;
     };
     if (!next.isMark() && std::ranges::any_of(due.subspan(k), servesNext)) continue;
-    const std::size_t count = knotsToKeep(knots, settled, next, variant.attempt);
-    if (count > 1 && Itinerary(config_, std::span(knots).first(count + kStopSegments), time_).keeps(next) &&
+    const std::size_t count = knotsToKeep(knots, *itinerary, settled, next, variant.attempt);
+    if (count > 1 && itinerary->keepsWithin(next, count + kStopSegments) &&
         next.from <= time_ + static_cast<double>(count - 1) * config_.tick)
       continue;
     knots.resize(count);
     if (next.isMark()) {
       const std::size_t first = k;
       while (!isAloft(config_, due[k]) && k + 1 < due.size() && due[k + 1].isMark()) ++k;
-      if (!appendMarks(due.subspan(first, k + 1 - first), wildness, random, knots)) return false;
+      if (!appendMarks(due.subspan(first, k + 1 - first), wildness, random, knots)) return {};
+      itinerary.emplace(config_, knots, time_);
       settled = due[k].time;
     } else {
-      if (!appendLeap(next, wildness, random, knots)) return false;
+      if (!appendLeap(next, wildness, random, knots)) return {};
       // The run-up and the flight are settled, and the recovery may yet be cut short.
-      const Itinerary itinerary(config_, knots, time_);
-      if (itinerary.flights().empty()) return false;
-      settled = time_ + std::floor(itinerary.flights().back().take_off + 1) * config_.tick;
+      itinerary.emplace(config_, knots, time_);
+      if (itinerary->flights().empty()) return {};
+      settled = time_ + std::floor(itinerary->flights().back().take_off + 1) * config_.tick;
     }
   }
 
-  const Itinerary itinerary(config_, knots, time_);
-  return std::all_of(due.begin(), due.end(), [&](const Appointment& one) { return itinerary.keeps(one); }) &&
-         (itinerary.flights().empty() || itinerary.flights().back().landing < kInfinity);
+  const bool complete =
+      std::ranges::all_of(due, [&](const Appointment& one) { return itinerary->keeps(one); }) &&
+      (itinerary->flights().empty() || itinerary->flights().back().landing < kInfinity);
+  if (!complete) return {};
+  return itinerary;
 }
 
 Fish fishOnPlan(const Config& config, const Steering& steering, const Tick& tick, const Fish& fish,
-                Trajectory knots) {
+                const Itinerary& itinerary) {
+  const Trajectory knots = itinerary.trajectory();
   Fish leaper = fish;
   // An appointment outranks the course, but the fish's place on the path still has to move on.
   steering.keepsCourse(leaper, knots);
@@ -385,7 +426,7 @@ Fish fishOnPlan(const Config& config, const Steering& steering, const Tick& tick
   leaper.urge = std::min(fish.urge, -kMaxUrge * (0.6F + 0.4F * fish.mood_trait));
   commitTo(knots, leaper);
   if (leaper.take_off >= 0 || leaper.landing <= 0)
-    noteNextFlight(config, steering.controls(), tick, {config, knots, config.timeOf(tick.index)}, leaper);
+    noteNextFlight(config, steering.controls(), tick, itinerary, leaper);
   return leaper;
 }
 

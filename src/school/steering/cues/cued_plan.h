@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "school/steering/cues/detour.h"
+#include "school/steering/cues/approach.h"
 #include "school/steering/steering.h"
 
 namespace jostle::school {
@@ -30,13 +30,17 @@ class CuedPlanner {
         detour_(detour),
         time_(config.timeOf(tick.index)) {}
 
-  /// Puts in `knots` a trajectory that keeps all of `due`, and returns false if this variant has none.
-  /// Whether the way is clear is for the caller to find out.
-  bool plan(std::span<const Appointment> due, PlanVariant variant, std::vector<Knot>& knots) const;
+  /// Puts in `knots` a trajectory that keeps all of `due`, and returns its itinerary, or nothing if this
+  /// variant has none. Whether the way is clear is for the caller to find out.
+  std::optional<Itinerary> plan(std::span<const Appointment> due, PlanVariant variant,
+                                std::vector<Knot>& knots) const;
 
  private:
   [[nodiscard]] double timeOfLast(const std::vector<Knot>& knots) const {
     return time_ + static_cast<double>(knots.size() - 1) * config_.tick;
+  }
+  [[nodiscard]] ApproachContext approachAt(double time) const {
+    return {config_, steering_.controls(), time, {}};
   }
   [[nodiscard]] const Appointment* markAfter(double time) const;
   [[nodiscard]] LeapRequest leapFor(const Appointment& appointment, const std::vector<Knot>& knots) const;
@@ -45,9 +49,10 @@ class CuedPlanner {
                                   Random& random) const;
   [[nodiscard]] double landBy(double exit) const;
   void shortenFor(double exit, LeapRequest& request) const;
-  [[nodiscard]] double settledTime(std::span<const Appointment> due) const;
-  [[nodiscard]] std::size_t knotsToKeep(Trajectory knots, double settled, const Appointment& next,
-                                        int attempt) const;
+  void shortenToRoom(double room, double run_up, double slowest, LeapRequest& request) const;
+  [[nodiscard]] double settledTime(const Itinerary& held, std::span<const Appointment> due) const;
+  [[nodiscard]] std::size_t knotsToKeep(Trajectory knots, const Itinerary& itinerary, double settled,
+                                        const Appointment& next, int attempt) const;
   bool appendLeap(const Appointment& leap, double wildness, Random& random, std::vector<Knot>& knots) const;
   bool appendMarks(std::span<const Appointment> marks, double wildness, Random& random,
                    std::vector<Knot>& knots) const;
@@ -63,7 +68,7 @@ class CuedPlanner {
 
 /// Returns a fish as it would be on a trajectory that was planned for it in this tick.
 Fish fishOnPlan(const Config& config, const Steering& steering, const Tick& tick, const Fish& fish,
-                Trajectory knots);
+                const Itinerary& itinerary);
 
 /// Sets the take-off, the landing and the flourish of a fish to those of the next flight on its itinerary.
 void noteNextFlight(const Config& config, const KeyedValues& controls, const Tick& tick,
