@@ -115,9 +115,9 @@ class SchoolJudge {
   static void setSlivers(Oracle& oracle, const std::vector<Vec3>& ends) {
     std::vector<Vec3> points;
     std::vector<Corners> triangles;
-    for (std::uint32_t k = 0; 2 * k < ends.size(); ++k) {
+    for (std::uint32_t k = 0; k < ends.size() / 2; ++k) {
       const Vec3 from = ends[std::size_t{2} * k];
-      points.insert(points.end(), {from, ends[2 * k + 1], from + Vec3{1e-5, 2e-5, 3e-5}});
+      points.insert(points.end(), {from, ends[std::size_t{2} * k + 1], from + Vec3{1e-5, 2e-5, 3e-5}});
       triangles.push_back({3 * k, 3 * k + 1, 3 * k + 2});
     }
     oracle.setMover({points, triangles}, kIdentity);
