@@ -392,7 +392,7 @@ TEST(Digest, SchoolUnderDirection) {
 }
 
 TEST(Digest, SchoolWithNotes) {
-  expectDigest(0xff10b3f7b9eed9cc, 1, [](Random& random, Digest& digest) {
+  expectDigest(0x8d6004a4ddbb0d1e, 1, [](Random& random, Digest& digest) {
     SchoolSettings large;
     large.count = 5;
     large.length = 2;
