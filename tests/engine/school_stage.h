@@ -59,7 +59,7 @@ struct SchoolStage {
       times.push_back(settings.start_time + key / 2.0);
       for (const Vec3 p : flat.points()) {
         const Vec3 point =
-            outward({p.x, slope * p.x + wave_height * std::sin(p.z * 20 / size - key / 2.0), p.z});
+            outward({p.x, slope * p.x + wave_height * portable::sin(p.z * 20 / size - key / 2.0), p.z});
         coordinates.insert(coordinates.end(), {point.x, point.y, point.z});
       }
     }
