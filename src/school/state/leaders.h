@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <span>
 
 #include "school/state/clock.h"
 #include "school/state/look_ahead.h"

@@ -3,6 +3,7 @@
 
 #include "school/avoidance/obstacle_clearance.h"
 #include "school/steering/cues/approach.h"
+#include "school/steering/leaps/leap.h"
 
 namespace jostle::school {
 namespace {

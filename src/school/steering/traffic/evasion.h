@@ -2,6 +2,7 @@
 #pragma once
 
 #include "school/state/fish.h"
+#include "school/state/trajectory.h"
 #include "school/steering/desired_motion.h"
 #include "school/steering/traffic/lookout.h"
 

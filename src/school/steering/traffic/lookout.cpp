@@ -3,6 +3,7 @@
 #include "school/steering/traffic/lookout.h"
 
 #include "school/state/spine.h"
+#include "school/state/trajectory.h"
 
 namespace jostle::school {
 namespace {
