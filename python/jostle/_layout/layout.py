@@ -7,10 +7,13 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from .model import Model
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
@@ -57,14 +60,16 @@ class Prop(NamedTuple):
     Attributes:
         name: What its prototype is called.
         geometry: As it stands in the world, less `origin`.
-        source: The name of its original in the scene. Without one, `geometry` itself is written.
+        source: The name of its original in the scene. Without one, `model` is written, or else `geometry`.
         origin: The world point of the original that becomes an instance's position.
+        model: The same as `geometry` and in its space, with its looks, for a prop from another file.
     """
 
     name: str
     geometry: Geometry
     source: str | None = None
     origin: tuple[float, float, float] = (0, 0, 0)
+    model: Model | None = None
 
 
 @dataclass(eq=False)
