@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from .._arguments import Progress
-from .._binding import Binding, centred
+from .._binding import centred
 from .._by_name.adding import Adder, Copies, props_named, sizes_of, weights_of
-from .._layout import Geometry, Layout, Prop
+from .._files.models import Space
+from .._layout import Prop
 from ..controls import FILL, SCATTER, SETTLE, STREW
 from .editing import Edit
 from .options import (
@@ -33,14 +34,13 @@ from .pictures import corners
 from .run import Run, counted, listed, progress_bar
 
 
-def whole(layout: Layout, path: Path, up: tuple[float, float, float]) -> Geometry:
-    """All of another file as one mesh, in its own units, stood up as the scene is."""
-    points, triangles = Binding(layout).merged(range(len(layout.names)))
-    if not len(triangles):
-        raise ValueError(f"{path} has no triangles")
-    if layout.up != up:
-        points = points[:, [0, 2, 1]] * ((1, -1, 1) if up[2] else (1, 1, -1))
-    return Geometry(points, triangles)
+def _prop_from(run: Run, path: Path, space: Space) -> Prop:
+    given = run.arguments
+    model = run.model(path, space, up=given.prop_up).model.moved(np.diag([*[given.prop_scale] * 3, 1]))
+    geometry, middle = centred(model.geometry())
+    shift = np.eye(4)
+    shift[:3, 3] -= middle
+    return Prop(path.stem, geometry, model=model.moved(shift))
 
 
 def _sources(run: Run, edit: Edit) -> list[list[Prop]]:
@@ -52,9 +52,7 @@ def _sources(run: Run, edit: Edit) -> list[list[Prop]]:
         props_named(edit.binding, pattern, lambda one: edit.units([one], given.each), document.hidden)
         for pattern in given.names
     ]
-    for path in given.prop:
-        points, triangles = whole(run.open(path).layout, path, document.layout.up)
-        sources.append([Prop(path.stem, centred(Geometry(points * given.prop_scale, triangles))[0])])
+    sources += [[_prop_from(run, path, Space.of(document))] for path in given.prop]
     if not sources:
         raise ValueError("there is nothing to copy: give a NAME in the scene, or --prop FILE")
     return sources
@@ -164,9 +162,12 @@ def _add_sources(parser: Parser, name: str) -> None:
         default=[],
         type=Path,
         metavar="FILE",
-        help="copy these files' geometry too",
+        help="copy these files too, at their true size and with their materials",
     )
     parser.add_argument("--prop-scale", type=number, default=1, metavar="FACTOR", help="for those files")
+    parser.add_argument(
+        "--prop-up", choices=("y", "z"), type=str.lower, help="for those that state none (default: as --up)"
+    )
     parser.add_argument("--name", default=name, help=f"of the new instancer or group (default: {name})")
     parser.add_argument(
         "--instancer", **SWITCH, default=True, help="USD: write one point instancer, or else separate prims"

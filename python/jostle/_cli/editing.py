@@ -20,6 +20,7 @@ class Edit:
         self.document = run.open(run.arguments.scene)
         output = run.arguments.output
         self._draft = run.draft(output, *self.document.SUFFIXES) if output else None
+        self.document.side_files = run.side_files(output) if output else None
         self.binding = Binding(self.document.layout, run.arguments.threads)
         self.scene = self.binding.scene
         self.film = Film(self.scene, self._picture)

@@ -17,7 +17,12 @@ from tqdm import tqdm
 
 from .._arguments import Progress
 from .._files import Document, Reading, open_document
+from .._files.document import Up
+from .._files.models import Fitted, Space, read_model
+from .._files.side_files import SideFiles
+from .._layout.model import Cycle
 
+_AXES: dict[str | None, Up] = {"y": (0, 1, 0), "z": (0, 0, 1)}
 _IN_USE = "another program has it open; close it there, or give another name"
 
 
@@ -94,16 +99,33 @@ class Run:
             if any(map(output.samefile, self._inputs)):
                 raise ValueError(f"{output} is part of the input, which is never changed; give another name")
 
-    def open(self, path: Path) -> Document:
+    def _read(self, path: Path) -> Document:
         given = self.arguments
         self.protect([path])
         document = open_document(path, Reading(given.time, given.purpose, given.subdivide))
         self.protect(document.inputs)
-        if given.up:
-            document.layout.up = (0, 0, 1) if given.up == "z" else (0, 1, 0)
         self.skipped += document.layout.skipped
         self.report["skipped"] = self.skipped
         return document
+
+    def open(self, path: Path) -> Document:
+        """Opens the scene."""
+        document = self._read(path)
+        document.layout.up = _AXES.get(self.arguments.up, document.layout.up)
+        return document
+
+    def model(self, path: Path, space: Space, cycle: Cycle | None = None, up: str | None = None) -> Fitted:
+        """Reads another file for the scene, and tells the user what was converted or lost.
+
+        `up` is "y" or "z", for a file that states none. By default it is what --up says.
+        """
+        document = self._read(path)
+        fitted = read_model(document, space, cycle, _AXES.get(up or self.arguments.up))
+        textures = [one for material in fitted.model.materials() for one in material.textures.values()]
+        self.protect([*document.inputs, *(texture.file for texture in textures if texture.file)])
+        notes = [fitted.conversion, *(f"{path.name}: {note}" for note in fitted.model.notes)]
+        self.notes += [note for note in notes if note and note not in self.notes]
+        return fitted
 
     def draft(self, path: Path, *suffixes: str) -> Path:
         """Where to write what will become `path`. Ask early, so that a bad name costs no work."""
@@ -113,7 +135,20 @@ class Run:
             raise ValueError(f"{path} is there already, and is not a file")
         if not path.parent.is_dir():
             raise ValueError(f"{path} cannot be written: there is no folder {path.parent}")
-        draft = path.with_name(f".jostle-{secrets.token_hex(6)}{path.suffix.lower()}")
+        return self._draft_in(path.parent, path)
+
+    def side_files(self, result: Path) -> SideFiles:
+        """Returns what writes the other files of a result. They appear with it, or not at all."""
+
+        def draft(path: Path) -> Path:
+            if os.path.lexists(path.parent):
+                return self.draft(path)
+            return self._draft_in(result.parent, path)
+
+        return SideFiles(result, draft, self._inputs)
+
+    def _draft_in(self, folder: Path, path: Path) -> Path:
+        draft = folder / f".jostle-{secrets.token_hex(6)}{path.suffix.lower()}"
         with _writing(path, denied="its folder is read-only"):
             draft.touch()  # on Windows, os.access calls every folder writable
             draft.unlink()
@@ -139,6 +174,7 @@ class Run:
                 with _writing(path, denied=_IN_USE if sys.platform == "win32" else None):
                     if path.exists():
                         shutil.copymode(path, draft)
+                    path.parent.mkdir(exist_ok=True)
                     draft.replace(path)
                 self.lines.append(f"Wrote {path}")
             if self._drafts:

@@ -10,12 +10,12 @@ import numpy as np
 from .._arguments import Floats
 from .._direction import MovingObstacle, WaterSurface
 from .._files import Document
+from .._files.models import Fitted, Space
 from .._layout import Geometry, Layout
 from .._layout.animation import Animation, Placed, only, placed, transformed
 from .._layout.layout import lineage
 from .._layout.names import AmbiguousNameError, find
 from .._mesh import Mesh
-from .adding import whole
 
 #: Of all moving obstacles together. Each is held in 128 bytes, several times over.
 MAX_OBSTACLE_KEYS = 2_000_000
@@ -48,9 +48,10 @@ class SchoolScene:
         document: Document | None,
         fps: float,
         up: tuple[float, float, float],
-        open_file: Callable[[Path], Document],
+        read_model: Callable[[Path, Space], Fitted],
     ) -> None:
-        self._document, self.fps, self.up, self._open_file = document, fps, up, open_file
+        self._document, self.fps, self.up, self._read_model = document, fps, up, read_model
+        self.space = Space.of(document) if document else Space(up)
         self.animation = document.animation() if document else Animation()
         self._layouts = list(
             filter(None, [document.layout if document else None, self.animation.latecomers()])
@@ -112,7 +113,7 @@ class SchoolScene:
     def shape(self, source: str | Path, frame: float, scale: float) -> tuple[list[str], Mesh]:
         """Returns the names that it takes from the scene, and a mesh as it stands then, about its origin."""
         if isinstance(source, Path):
-            geometry = whole(self._open_file(source).layout, source, self.up)
+            geometry = self._read_model(source, self.space).model.geometry()
             return [], Mesh(geometry.points * scale, geometry.triangles)
         named, time, animation = self._named(source, "a shape"), self._time(frame), self.animation
         shapes = named[name := only(list(named), source)]

@@ -10,6 +10,7 @@ import numpy as np
 from pxr import Sdf, Usd, UsdGeom
 
 from .._direction import SCHOOL_MOTION, describe_misses
+from .._files.models import Space, read_model
 from .._files.usd import UsdDocument, export
 from .._fish_body import FishBody, guess_nose
 from .._mesh import Mesh
@@ -17,7 +18,6 @@ from .._scene import Scene
 from ..usd import bake_school
 from ..usd._baking import check_size
 from ..usd.stage.copies import unused_path
-from .adding import whole
 from .options import Commands, add_command, add_picture, add_reading
 from .run import Run, counted, listed, progress_bar
 from .school_picture import save_picture
@@ -34,8 +34,8 @@ _LONG_AGO = -1e15
 def _body(run: Run, settings: Settings) -> FishBody:
     if (path := settings.get("fish")) is None:
         return FishBody()
-    layout = run.open(path).layout
-    points, triangles = whole(layout, path, layout.up)
+    file = run.open(path)
+    layout, (points, triangles) = file.layout, read_model(file, Space.of(file)).model.geometry()
     if (forward := settings.get("fish_forward")) is None:
         forward = [int(part) for part in guess_nose(points, layout.up)]
         run.lines.append(f"Took the fish to face {' '.join(map(str, forward))}; --fish-forward changes that.")
@@ -133,7 +133,7 @@ def school(run: Run) -> None:
     wanted = cast[-1:] if settings.get("alone") else cast
     check_size(sum(one.count for one in wanted), first, last)
 
-    scene = SchoolScene(document, fps, up, run.open)
+    scene = SchoolScene(document, fps, up, run.model)
     schools = make_schools(cast, scene, opens, metres)
     main = schools[-1]
     bodies = {one: _body(run, one.species.settings) for one in schools[::-1] if one.species in wanted}

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 from .._arguments import Floats, Integers
 from .._layout import Layout, Prop
@@ -18,6 +18,9 @@ from .._layout.layout import Painted
 from .._layout.model import Cycle, Model, Part
 from .._layout.names import component
 from .._layout.props import Rules
+from .side_files import SideFiles
+
+Up: TypeAlias = tuple[float, float, float]
 
 #: For glTF and OBJ, which are held in memory whole.
 MAX_FILE_BYTES = 2 << 30
@@ -36,6 +39,10 @@ class Document(ABC):
     #: What a result may be saved as.
     SUFFIXES: ClassVar[tuple[str, ...]]
     HAS_INSTANCERS: ClassVar[bool] = False
+    #: Whether the format can state its unit and its up axis.
+    HAS_UNITS: ClassVar[bool] = True
+    #: What most files of the format have, for a model that states no up axis. None means the scene's.
+    USUAL_UP: ClassVar[Up | None] = (0, 1, 0)
     layout: Layout
 
     def __init__(self, path: Path, reading: Reading) -> None:
@@ -43,6 +50,14 @@ class Document(ABC):
         #: Every file that the scene is made of; none may be written over.
         self.inputs = [path]
         self.rules: Rules = MovableRules(self)
+        #: Whether the file itself says what `layout` has for its unit, and for its up axis.
+        self.states_unit = self.states_up = self.HAS_UNITS
+        #: Whoever saves under a draft's name sets this first, so that other files are named after the result.
+        self.side_files: SideFiles | None = None
+
+    def beside(self, path: Path) -> SideFiles:
+        """Returns what writes the other files of a result that is being saved at `path`."""
+        return self.side_files or SideFiles(path, inputs=self.inputs)
 
     def movable(self, name: str) -> list[str]:
         """What must move to move `name`."""

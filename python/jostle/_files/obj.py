@@ -41,6 +41,7 @@ def _corner(indices: list[int]) -> str:
 
 class ObjDocument(Document):
     SUFFIXES = (".obj",)
+    HAS_UNITS = False
 
     def __init__(self, path: Path, reading: Reading) -> None:
         super().__init__(path, reading)

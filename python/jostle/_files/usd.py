@@ -57,6 +57,7 @@ class UsdDocument(Document):
         self._layer.subLayerPaths.append(path)
         self.stage = Usd.Stage.Open(self._layer, Ar.GetResolver().CreateDefaultContextForAsset(path))
         self.inputs += [Path(layer.realPath) for layer in self.stage.GetUsedLayers() if layer.realPath]
+        self.states_unit, self.states_up = map(self.stage.HasAuthoredMetadata, ("metersPerUnit", "upAxis"))
         reading = self.reading
         self.rules = io.StageRules(self.stage, reading.time)
         self.layout = io.read_layout(
