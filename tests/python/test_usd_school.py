@@ -130,7 +130,10 @@ def test_a_version_1_settings_file_means_what_it_did(command, tmp_path):
         ({"surface": "Sea"}, "no --scene"),
         ({"hide": 200}, "there are 200 fish"),
         ({"mark": [[0, 9, 0, 0, 0]], "overrides": [{"id": 0, "marks": [[9, 1, 1, 1]]}]}, "fish 0 has two"),
-        ({"overrides": [{"id": 0, "marks": [9, 1, 1, 1]}]}, "a mark needs a frame"),
+        (
+            {"overrides": [{"id": 0, "marks": [9, 1, 1, 1]}]},
+            "marks is [9, 1, 1, 1], but must be a list of [frame, x, y, z]",
+        ),
         ({"overrides": [{"id": 0, "hidden": "no"}]}, "true or false"),
         ({"burst": [9], "burst_spread": -1}, "spread"),
         ({"yields_to": "tuna.toml"}, "tuna.toml, but there is no such file"),

@@ -4,68 +4,28 @@ from __future__ import annotations
 
 import difflib
 from collections import defaultdict
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from .. import controls
-from .._arguments import ANY, Floats, floats, integer, number
+from .._arguments import integer
 from .._direction import Shape
 from .._school_data import Repeller
-from .._school_input import KEYABLE, Keys
+from .._school_input import Keys
 from .._shot import ShotDescription
-from . import options
+from .school_forms import Seconds, Time
 from .school_scene import SchoolScene
 from .school_settings import CONTROLS, DEFAULTS, SHAPES, Settings
 
-
-def _order(frames: Sequence[float] | Floats, what: str) -> list[int]:
-    """Each key states its frame, so they may be given in any order, but no two may share one."""
-    order = np.argsort(frames, kind="stable")
-    ascending = np.asarray(frames)[order]
-    if len(twice := ascending[1:][np.diff(ascending) == 0]):
-        raise ValueError(f"{what} has two keys on frame {twice[0]:g}")
-    return list(order.tolist())
-
-
-def _point_keys(rows: Any, what: str) -> tuple[Floats, Floats]:  # noqa: ANN401
-    """Returns frames and points, from rows of frame, x, y and z."""
-    keys = floats(rows, what, ANY, 4)
-    keys = keys[_order(keys[:, 0], what)]
-    return keys[:, 0], keys[:, 1:]
-
-
-def _numbers(words: Sequence[object], advice: str) -> list[float]:
-    """A row that holds text as well comes from its flag as words."""
-    try:
-        return [options.number(str(word)) for word in words]
-    except ValueError:
-        raise ValueError(f"{advice}, not {' '.join(map(str, words))}") from None
-
-
-def _repellers(settings: Settings) -> list[Repeller]:
-    return [Repeller([0], [row[:3]], row[3]) for row in settings.get("repeller", ())] + [
-        Repeller(
-            *_point_keys(one.get("keys"), "a repeller's keys"), one.get("radius"), one.get("startle", True)
-        )
-        for one in settings.get("repellers", ())
-    ]
-
-
-def _control_keys(settings: Settings) -> dict[str, Keys]:
-    keyed: dict[str, list[list[float]]] = defaultdict(list)
-    for control, *words in settings.get("key", ()):
-        if (name := str(control).replace("-", "_")) not in KEYABLE:
-            raise ValueError(f"{control} takes no keys; only {', '.join(KEYABLE)} do")
-        keyed[name].append(_numbers(words, f"a key of {control} needs a frame and a value"))
-    tables = {name: np.array(rows)[_order([row[0] for row in rows], name)] for name, rows in keyed.items()}
-    return {name: (table[:, 0], table[:, 1]) for name, table in tables.items()}
+#: A row of a setting, such as a time and a point.
+Row: TypeAlias = list[Any]
 
 
 class Describer:
-    """Reads a school's settings against a scene.
+    """Reads a school's settings against a scene. The times that it gives are in seconds.
 
     Attributes:
         description: All but the obstacles, the water, the start and the schools that it yields to.
@@ -82,94 +42,113 @@ class Describer:
         self.target = self._target()
         self.description = ShotDescription(
             settings={name: settings[name] for name in CONTROLS if name in settings},
-            keys=_control_keys(settings),
+            keys=self._control_keys(),
             target=self.target,
             path=settings.get("path", []),
             closed=settings.get("closed", False),
-            repellers=_repellers(settings),
+            repellers=self._repellers(),
             overrides=self._overrides(),
             shapes=self._shapes(),
-            bursts=sorted(set(settings.get("burst", ()))),
+            bursts=self._once_each(settings.get("burst", ())),
             burst_spread=(DEFAULTS | settings)["burst_spread"],
-            fps=scene.fps,
         )
         self.guides += self.locators
 
-    def _locate(self, pattern: str, frame: float | None = None) -> tuple[Floats, Floats]:
+    def seconds(self, time: Time) -> float:
+        return time.count if isinstance(time, Seconds) else time / self._scene.fps
+
+    def _frame(self, time: Time) -> float:
+        return time.count * self._scene.fps if isinstance(time, Seconds) else time
+
+    def _once_each(self, times: Iterable[Time]) -> list[float]:
+        return sorted(set(map(self.seconds, times)))
+
+    def _in_order(self, rows: Iterable[Row], what: str) -> list[Row]:
+        """Each key begins with its time, so they may be given in any order, but no two may share one."""
+        ordered = sorted(rows, key=lambda row: self.seconds(row[0]))
+        for (time, *_), (next_time, *_) in pairwise(ordered):
+            if self.seconds(time) == self.seconds(next_time):
+                raise ValueError(f"{what} has two keys on frame {self._frame(time):g}")
+        return ordered
+
+    def _keys(self, rows: Iterable[Row], what: str) -> tuple[list[float], list[Any]]:
+        """Returns the times, and the number or the point that follows each."""
+        ordered = self._in_order(rows, what)
+        values = [row[1] if len(row) == 2 else row[1:] for row in ordered]
+        return [self.seconds(row[0]) for row in ordered], values
+
+    def _control_keys(self) -> dict[str, Keys]:
+        keyed: dict[str, list[Row]] = defaultdict(list)
+        for control, *row in self._settings.get("key", ()):
+            keyed[control].append(row)
+        return {name: self._keys(rows, name) for name, rows in keyed.items()}
+
+    def _repellers(self) -> list[Repeller]:
+        return [Repeller([0], [row[:3]], row[3]) for row in self._settings.get("repeller", ())] + [
+            Repeller(*self._keys(one["keys"], f"repellers[{k}]"), one["radius"], one.get("startle", True))
+            for k, one in enumerate(self._settings.get("repellers", ()))
+        ]
+
+    def _locate(self, pattern: str, frame: float | None = None) -> list[Row]:
         name, frames, points = self._scene.locator(pattern, frame)
         self.locators.append(name)
-        return frames, points
+        return list(np.column_stack([frames, points]).tolist())
 
-    def _target(self) -> tuple[Floats, Floats]:
-        frames, points = _point_keys(self._settings.get("target", []), "target")
-        if "target_prim" not in self._settings:
-            return frames, points
-        if len(frames):
-            raise ValueError("give a target or a target prim, not both")
-        return self._locate(self._settings["target_prim"])
+    def _target(self) -> tuple[list[float], list[Any]]:
+        rows = self._settings.get("target", [])
+        if "target_prim" in self._settings:
+            if rows:
+                raise ValueError("give a target or a target prim, not both")
+            rows = self._locate(self._settings["target_prim"])
+        return self._keys(rows, "target")
 
-    def _mark(self, row: object) -> list[float]:
-        """Returns a frame and a point, from those or from a frame and the name of a locator."""
-        advice = "a mark needs a frame, and then x, y and z or the name of a locator"
-        if isinstance(row, list) and len(row) == 2 and isinstance(row[1], str):
-            (frame,) = _numbers(row[:1], advice)
-            return [frame, *self._locate(row[1], frame)[1][0]]
-        if not isinstance(row, list) or len(row) != 4:
-            raise ValueError(f"{advice}, not {row}")
-        return _numbers(row, advice)
+    def _mark(self, row: Row) -> Row:
+        """Returns a time and a point, from those or from a time and the name of a locator."""
+        return [row[0], *self._locate(row[1], self._frame(row[0]))[0][1:]] if len(row) == 2 else row
 
     def _overrides(self) -> dict[int, dict[str, Any]]:
         """All that is said of one fish adds up, whether it comes from tables or from flags."""
         settings, count = self._settings, (DEFAULTS | self._settings)["count"]
         overrides: dict[int, dict[str, Any]] = defaultdict(lambda: {"leaps": [], "marks": []})
 
-        def fish(given: object, what: str) -> dict[str, Any]:
-            if not 0 <= (id := integer(given, what)) < count:
-                raise ValueError(f"{what} is {id}, but there are {count:,} fish, and the first is 0")
-            return overrides[id]
+        def fish(id: float, what: str) -> dict[str, Any]:
+            if not 0 <= integer(id, what) < count:
+                raise ValueError(f"{what} is {int(id)}, but there are {count:,} fish, and the first is 0")
+            return overrides[int(id)]
 
-        for table in settings.get("overrides", ()):
-            one = fish(table.get("id"), "an override's id")
-            for name in table.keys() & controls.OVERRIDE.keys():
-                is_switch = controls.OVERRIDE[name].kind == "switch"
-                if is_switch and not isinstance(table[name], bool):
-                    raise ValueError(f"{name} must be true or false")
-                one[name] = table[name] if is_switch else number(table[name], name)
+        for k, table in enumerate(settings.get("overrides", ())):
+            one = fish(table["id"], f"overrides[{k}].id")
+            one |= {name: table[name] for name in controls.OVERRIDE if name in table}
             if "target" in table:
-                one["target"] = _point_keys(table["target"], "an override's target")
-            one["leaps"] += floats(table.get("leaps", []), "leaps", ANY).tolist()
-            marks = table.get("marks", [])
-            one["marks"] += map(self._mark, marks if isinstance(marks, list) else [marks])
-        for id, frame in settings.get("leap", ()):
-            fish(id, "the fish of a leap")["leaps"].append(frame)
+                one["target"] = self._keys(table["target"], f"overrides[{k}].target")
+            one["leaps"] += table.get("leaps", [])
+            one["marks"] += map(self._mark, table.get("marks", []))
+        for id, time in settings.get("leap", ()):
+            fish(id, "the fish of a leap")["leaps"].append(time)
         for id, *row in [*settings.get("mark", ()), *settings.get("mark_prim", ())]:
-            (id,) = _numbers([id], "a mark begins with the number of a fish")
             fish(id, "the fish of a mark")["marks"].append(self._mark(row))
         for id in settings.get("hide", ()):
             fish(id, "a fish to hide")["hidden"] = True
         for id, one in overrides.items():
-            one["leaps"] = sorted(set(one["leaps"]))
-            one["marks"] = _point_keys(one["marks"], f"the list of marks of fish {id}")
+            one["leaps"] = self._once_each(one["leaps"])
+            one["marks"] = self._keys(one["marks"], f"the list of marks of fish {id}")
         return dict(overrides)
 
     def _shapes(self) -> tuple[list[float], list[Shape]]:
-        rows = self._settings.get("shape", ())
-        frames = [_numbers(row[:1], "a shape begins with its frame")[0] for row in rows]
-        order, shapes = _order(frames, "shape"), list[Shape]()
+        rows, shapes = self._in_order(self._settings.get("shape", ()), "shape"), list[Shape]()
         if not (scale := self._settings.get("shape_scale", 1)) > 0:
             raise ValueError(f"shape_scale is {scale:g}, but must be positive")
-        for k in order:
-            source: str | Path = rows[k][1]
+        for time, source in rows:
             self.shape_names.append(str(source))
             if isinstance(source, str) and source in SHAPES:
                 shapes.append(source)
             else:
                 try:
-                    names, mesh = self._scene.shape(source, frames[k], scale)
+                    names, mesh = self._scene.shape(source, self._frame(time), scale)
                 except ValueError as error:
                     if close := difflib.get_close_matches(str(source)[:100].lower(), SHAPES, 1, 0.75):
                         raise ValueError(f"{error}; the shape that needs no mesh is {close[0]}") from error
                     raise
                 self.guides += names
                 shapes.append(mesh)
-        return [frames[k] for k in order], shapes
+        return [self.seconds(time) for time, _ in rows], shapes

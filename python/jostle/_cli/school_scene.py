@@ -65,6 +65,10 @@ class SchoolScene:
     def _time(self, frame: float) -> Floats:
         return np.array([frame * self.animation.rate / self.fps])
 
+    def frame(self, seconds: float) -> float:
+        """Returns a time as a report gives it, without the last digits that division leaves."""
+        return round(seconds * self.fps, 9)
+
     def is_drawn(self, name: str) -> bool:
         return any(layout.rows(name) for layout in self._layouts)
 
@@ -100,13 +104,13 @@ class SchoolScene:
         return name, self._frames(times), np.asarray(self.animation.origins(name, times))
 
     def water(self, pattern: str) -> tuple[list[str], WaterSurface]:
-        """Returns the full names that a pattern means, and all their shapes as one surface."""
+        """Returns the full names that a pattern means, and all their shapes as one surface, in seconds."""
         named = self._named(pattern, "the surface")
         shapes = [shape for group in named.values() for shape in group]
         self._note_unplayed([shape.name for shape in shapes])
         try:
             times, points, triangles = self.animation.world_mesh(shapes, WaterSurface.check_size)
-            return list(named), WaterSurface(self._frames(times), points, triangles)
+            return list(named), WaterSurface(self._frames(times) / self.fps, points, triangles)
         except ValueError as error:
             raise ValueError(f"the surface {pattern}: {error}") from error
 

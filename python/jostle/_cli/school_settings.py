@@ -1,22 +1,19 @@
-"""A school's controls, from flags and from a settings file. Times are frames in both."""
+"""A school's settings, from flags and from a file. A flag's row also says what a file may give for it."""
 
 from __future__ import annotations
 
 import argparse
-import difflib
 import json
 import re
 import sys
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from .. import controls
-from .._arguments import ANY, floats, integer, integers
-from .._files import SCENE_SUFFIXES
 from .._files.document import decode
 from .._school_input import KEYABLE
-from . import options
+from . import forms, options
+from .school_forms import BACKSLASH_ADVICE, SchoolForms, is_of_words
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -25,7 +22,6 @@ else:
 
 VERSION = 1
 MAX_BYTES = 16 << 20
-_BACKSLASH_ADVICE = "a backslash between double quotes starts an escape, so write paths with forward slashes"
 
 #: What was given, by the name that it has in a file.
 Settings: TypeAlias = dict[str, Any]
@@ -58,7 +54,7 @@ _GROUPS: dict[str, dict[str, tuple[dict[str, Any], str]]] = {
         ),
         "fps": (options.NUMBER, "frames a second (the scene's, or 24)"),
         "start_frame": (
-            options.NUMBER,
+            options.NUMBER | {"metavar": "FRAME"},
             "when they set off, whatever is baked (the target's first key, or the scene's start, or 0)",
         ),
         "scene": (
@@ -116,11 +112,6 @@ _GROUPS: dict[str, dict[str, tuple[dict[str, Any], str]]] = {
 _FLAGS = {name: shape for flags in _GROUPS.values() for name, (shape, _) in flags.items()} | {
     name: options.flag_shape(spec) for name, spec in CONTROLS.items()
 }
-#: Tables that only a file can hold, and what each may hold.
-_TABLES = {
-    "repellers": ("keys", "radius", "startle"),
-    "overrides": ("id", *controls.OVERRIDE, "target", "leaps", "marks"),
-}
 
 
 def add_flags(parser: options.Parser) -> None:
@@ -145,65 +136,6 @@ def add_flags(parser: options.Parser) -> None:
             options.add_control(group("school" if spec.group == "Number" else spec.group.lower()), spec)
 
 
-def _table(value: object, known: Collection[str], what: str) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise ValueError(f"{what} must be a table of names and values")
-    table = {key.replace("-", "_"): item for key, item in value.items()}
-    for key in table.keys() - known:
-        close = difflib.get_close_matches(key[:100], known, 1)
-        raise ValueError(
-            f"there is no setting called {key}" + (f"; did you mean {close[0]}?" if close else "")
-        )
-    return table
-
-
-def _file(name: str, path: str, folder: Path) -> Path:
-    """A file that was named on Windows is found on every system."""
-    if any(letter < " " for letter in path):
-        raise ValueError(f"{name} is {path!r}; {_BACKSLASH_ADVICE}")
-    return folder / path.replace("\\", "/")
-
-
-def _shape_rows(rows: list[list[Any]], folder: Path) -> list[list[Any]]:
-    """A shape that ends as a scene file does is that file. Any other is a name."""
-    if not all(isinstance(shape, str) for _, shape in rows):
-        raise ValueError("shape must be a list of [frame, shape], where each shape is text")
-    return [
-        [frame, _file("shape", shape, folder) if shape.lower().endswith(SCENE_SUFFIXES) else shape]
-        for frame, shape in rows
-    ]
-
-
-def _word(name: str, value: object, folder: Path) -> object:
-    shape = _FLAGS[name]
-    if not isinstance(value, bool if shape is options.SWITCH else str):
-        raise ValueError(f"{name} must be {'true or false' if shape is options.SWITCH else 'text'}")
-    return _file(name, str(value), folder) if shape.get("type") is Path else value
-
-
-def _checked(name: str, value: Any, folder: Path) -> object:  # noqa: ANN401
-    if name == "motion":
-        if not 1 <= (motion := integer(value, name)) < 1 << 31:
-            raise ValueError(f"motion is {motion}, but must be from 1 to {(1 << 31) - 1:,}")
-        return motion
-    if name in _TABLES:
-        if not isinstance(value, list):
-            raise ValueError(f"{name} must be a list of tables")
-        return [_table(one, _TABLES[name], f"each of {name}") for one in value]
-    shape = _FLAGS[name]
-    is_list, has_rows = shape.get("action") == "extend", shape.get("action") == "append"
-    value = [value] if is_list and not isinstance(value, list) else value
-    if shape.get("type") in (int, options.number):
-        sizes = [ANY] if is_list else [ANY] * has_rows + ([shape["nargs"]] if "nargs" in shape else [])
-        return (integers if shape["type"] is int else floats)(value, name, *sizes).tolist()
-    if has_rows:
-        rows = value if isinstance(value, list) else [value]
-        if any(not isinstance(row, list) or len(row) != shape["nargs"] for row in rows):
-            raise ValueError(f"{name} must be a list of [{', '.join(shape['metavar']).lower()}]")
-        return _shape_rows(rows, folder) if name == "shape" else rows
-    return [_word(name, one, folder) for one in value] if is_list else _word(name, value, folder)
-
-
 def parse(data: bytes, path: Path) -> Settings:
     """JSON if the name says so, or else TOML."""
     text = decode(data)[0].lstrip("\ufeff")
@@ -213,12 +145,15 @@ def parse(data: bytes, path: Path) -> Settings:
         raise ValueError("it is nested too deeply") from None
     except ValueError as error:
         if re.search(r"escape|hex value", str(error), re.IGNORECASE):
-            raise ValueError(f"{error}; {_BACKSLASH_ADVICE}") from None
+            raise ValueError(f"{error}; {BACKSLASH_ADVICE}") from None
         raise
-    if isinstance(loaded, dict) and (version := integer(loaded.pop("version", 1), "version")) > VERSION:
+    # A newer file may hold names that are unknown here, so its version is the first thing to judge.
+    stated = loaded.pop("version", 1) if isinstance(loaded, dict) else 1
+    version = forms.checked(forms.table({"version": forms.whole()}), {"version": stated}).get("version", 1)
+    if version > VERSION:
         raise ValueError(f"it is of version {version}, which needs a newer Jostle; this one reads {VERSION}")
-    table = _table(loaded, ["motion", *_FLAGS, *_TABLES], "the file")
-    return {name: _checked(name, value, path.parent) for name, value in table.items() if value is not None}
+    settings: Settings = forms.checked(SchoolForms(path.parent).of_file(_FLAGS), loaded)
+    return settings
 
 
 def read(path: Path) -> Settings:
@@ -233,7 +168,9 @@ def read(path: Path) -> Settings:
 
 def given_flags(arguments: argparse.Namespace) -> Settings:
     flags = {name: value for name in _FLAGS if (value := getattr(arguments, name)) is not None}
-    return flags | ({"shape": _shape_rows(flags["shape"], Path())} if "shape" in flags else {})
+    # The parser has checked all but the rows that mix numbers with text.
+    words = {name: value for name, value in flags.items() if is_of_words(_FLAGS[name])}
+    return flags | dict(forms.checked(SchoolForms(Path()).of_file(_FLAGS), words))
 
 
 def gather(arguments: argparse.Namespace) -> Settings:

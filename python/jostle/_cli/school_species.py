@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from .._direction import SCHOOL_MOTION, WaterSurface, motion_notice
 from .._school import School
 from .._shot import Shot, yielding_order
@@ -144,19 +146,25 @@ def make_schools(cast: Sequence[Species], scene: SchoolScene, opens: float, metr
             leaders = [made[leader] for leader in species.leaders]
             told.guides += [name for leader in leaders for name in leader.told.guides]
             obstacles = scene.obstacles([*told.guides, *waters])
-            frames = told.target[0]
-            begins = float(species.settings.get("start_frame", frames[0] if len(frames) > 1 else opens))
+            times, stated = told.target[0], species.settings.get("start_frame")
+            unstated = times[0] if len(times) > 1 else told.seconds(opens)
+            begins = unstated if stated is None else told.seconds(stated)
             from_scene = {"gravity": DEFAULTS["gravity"] / metres, "start_time": begins, "up": scene.up}
             description = dataclasses.replace(
                 told.description,
                 settings={**from_scene, **told.description.settings},
                 obstacles=obstacles.fixed,
-                moving_obstacles=list(obstacles.moving.values()),
+                moving_obstacles=[
+                    dataclasses.replace(one, times=np.divide(one.times, scene.fps))
+                    for one in obstacles.moving.values()
+                ],
                 surface=surface,
                 yields_to=[leader.school for leader in leaders],
             )
             try:
-                made[species] = Swimming(species, Shot(description).school, begins, told, obstacles)
+                made[species] = Swimming(
+                    species, Shot(description).school, scene.frame(begins), told, obstacles
+                )
             except ValueError as error:
                 raise _in_our_names(error, told, obstacles) from error
     return list(made.values())

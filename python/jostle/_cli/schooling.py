@@ -68,7 +68,7 @@ def _notes(scene: SchoolScene, schools: Sequence[Swimming]) -> list[str]:
             notes.append("The classic style takes no shape, and yields to no other school.")
         cues = [told.bursts, *(fish["leaps"] for fish in told.overrides.values())]
         cues += [fish["marks"][0] for fish in told.overrides.values()]
-        if (earliest := min(np.min(frames, initial=np.inf) for frames in cues)) < one.start_frame:
+        if (earliest := scene.frame(min(np.min(times, initial=np.inf) for times in cues))) < one.start_frame:
             notes.append(
                 f"A cue, mark or burst is on frame {earliest:g}, but {one.species.name} begins to swim on "
                 f"frame {one.start_frame:g}; --start-frame changes that."
