@@ -15,7 +15,7 @@ from warnings import catch_warnings, simplefilter
 from pxr import Tf, UsdUtils
 
 from .. import __version__
-from .._files.usd import plain_words
+from .._files.usd_saving import plain_words
 from .._outcome import NotAtRestWarning
 from . import (
     adding,

@@ -11,7 +11,7 @@ from pxr import Sdf, Usd, UsdGeom
 
 from .._arguments import Floats, Vector
 from .._demo import crate, hillside, placing, schooling
-from .._files.usd import export
+from .._files.usd_saving import export
 from .._fish_body import FishBody
 from .._shapes import Shape
 from ..usd import bake_school

@@ -11,7 +11,8 @@ from pxr import Sdf, Usd, UsdGeom
 
 from .._direction import SCHOOL_MOTION, describe_misses
 from .._files.models import Space, read_model
-from .._files.usd import UsdDocument, export
+from .._files.usd import UsdDocument
+from .._files.usd_saving import export
 from .._fish_body import FishBody, guess_nose
 from .._mesh import Mesh
 from .._scene import Scene

@@ -165,12 +165,28 @@ def decode(data: bytes) -> tuple[str, str]:
     raise ValueError("its UTF-16 text is damaged")
 
 
+def absolute(path: Path) -> Path:
+    """Keeps the links in a path, but for those that a ".." climbs out of."""
+    climbed = next((one for one in (path, *path.parents) if one.name == ".."), None)
+    return climbed.resolve() / path.relative_to(climbed) if climbed else path.absolute()
+
+
 def relative(file: Path, beside: Path) -> str:
-    """The way to a file from another's folder, or its full path if it is on another drive."""
-    try:
-        return Path(os.path.relpath(file, beside.parent)).as_posix()
-    except ValueError:
-        return file.absolute().as_posix()
+    """The way to a file from another's folder, or its full path if no way works for every program.
+
+    That is so for another drive, and for some links: the system takes ".." from where a link leads, but USD
+    and browsers take it from where the link is.
+    """
+    file, folder = absolute(file), absolute(beside.parent)
+    starts = (folder, folder.resolve())
+    for start, end in zip(starts, (file, file.parent.resolve() / file.name), strict=True):
+        try:
+            way = os.path.relpath(end, start)
+        except ValueError:
+            continue
+        if all(os.path.realpath(os.path.normpath(one / way)) == os.path.realpath(file) for one in starts):
+            return Path(way).as_posix()
+    return file.as_posix()
 
 
 def same_folder(a: Path, b: Path) -> bool:

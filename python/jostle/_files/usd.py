@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import os
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -12,29 +10,16 @@ from pxr import Ar, Sdf, Tf, Usd
 
 from .._arguments import Floats, Integers
 from .._layout.layout import Painted
+from .._layout.model import Cycle, Model
 from ..usd import stage as io
-from .document import Document, Reading, relative
-
-
-def plain_words(error: Exception) -> str:
-    """USD's first complaint, without its source lines and function names."""
-    first = error.args[0] if error.args else error
-    text = " ".join(str(getattr(first, "commentary", first)).split())
-    return re.sub(r"^.*?:(\d+):\d+: ", r"line \1: ", text)[:300]
-
-
-def export(layer: Sdf.Layer, path: Path) -> None:
-    try:
-        # On Windows, USD fails on a relative path if the current folder's name is beyond the code page.
-        written = layer.Export(os.path.abspath(path))
-    except Tf.ErrorException as error:
-        raise OSError(plain_words(error)) from error
-    if not written:
-        raise OSError("USD could not write the result")
+from ..usd._model_reading import read_model
+from ..usd._model_writing import model_definer
+from .document import Document, Reading, absolute
+from .usd_saving import export, plain_words
 
 
 class UsdDocument(Document):
-    SUFFIXES = (".usd", ".usda", ".usdc")
+    SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
     HAS_INSTANCERS = True
 
     def __init__(self, path: Path, reading: Reading) -> None:
@@ -43,7 +28,7 @@ class UsdDocument(Document):
             if file.read(3).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
                 raise ValueError("USD cannot read a byte-order mark; save it as UTF-8 without one")
         try:
-            self._open(os.path.abspath(path))
+            self._open(str(absolute(path)))
         except Tf.ErrorException as error:
             raise ValueError(f"USD cannot read it: {plain_words(error)}") from error
 
@@ -79,7 +64,10 @@ class UsdDocument(Document):
     def add(
         self, name: str, props: Sequence[io.Prop], which: Integers, matrices: Floats, instancer: bool = True
     ) -> str:
-        return io.add_copies(self.stage, name, props, which, matrices, self.reading.time, instancer=instancer)
+        time = self.reading.time
+        return io.add_copies(
+            self.stage, name, props, which, matrices, time, instancer=instancer, definer=model_definer
+        )
 
     def painted(self, shape: str, mask: str) -> Painted:
         return io.painted(self.stage, shape, mask, self.reading.time, self.reading.subdivide)
@@ -91,6 +79,16 @@ class UsdDocument(Document):
     def animation(self) -> io.StageAnimation:
         return io.StageAnimation(self.stage, self.reading.time, self.reading.purpose, self.reading.subdivide)
 
+    def model(self, cycle: Cycle | None = None) -> Model:
+        # Its own session layer takes whatever the reading authors.
+        stage, reading = Usd.Stage.Open(self._layer, self.stage.GetPathResolverContext()), self.reading
+        stage.SetEditTarget(stage.GetSessionLayer())
+        time, file = io.default_time(stage, reading.time), absolute(self.path)
+        try:
+            return read_model(stage, file, self.layout, time, reading.purpose, reading.subdivide, cycle)
+        except Tf.ErrorException as error:
+            raise ValueError(f"USD cannot read its looks: {plain_words(error)}") from error
+
     def mark(self, names: Sequence[str], kind: str | None, marked: bool) -> None:
         if kind is None:
             io.set_fixed(self.stage, names, marked)
@@ -99,9 +97,4 @@ class UsdDocument(Document):
             io.set_meant(self.stage, faults, marked, io.default_time(self.stage, self.reading.time))
 
     def save(self, path: Path) -> None:
-        layer = Sdf.Layer.CreateAnonymous(".usda")
-        layer.TransferContent(self._layer)
-        way = relative(self.path, path)
-        # Without its "./", USD would take it for a search path.
-        layer.subLayerPaths[0] = way if way.startswith("../") or os.path.isabs(way) else f"./{way}"
-        export(layer, path)
+        export(self._layer, path, self.beside(path))

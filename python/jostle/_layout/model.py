@@ -80,6 +80,7 @@ class Part:
         morphs: (m, 3) points for each of its blend shapes at full weight, by name.
         cycle: (k, m, 3) points at even steps through one loop of its animation, if that was asked for and
             it moves. Every part that has a cycle has the same k, and the step after the last is the first.
+        primvars: USD's type and (c, n) values for each primvar of a USD mesh. Only a USD result keeps them.
     """
 
     name: str
@@ -95,6 +96,7 @@ class Part:
     subdivision: str = "none"
     morphs: Mapping[str, Floats] = field(default_factory=dict)
     cycle: Floats | None = None
+    primvars: Mapping[str, tuple[str, Floats]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, name: str, geometry: Geometry) -> Part:
@@ -133,6 +135,7 @@ class Part:
             colours=None if self.colours is None else self.colours[order],
             morphs={name: carried(points) for name, points in self.morphs.items()},
             cycle=None if self.cycle is None else carried(self.cycle),
+            primvars={name: (kind, values[order]) for name, (kind, values) in self.primvars.items()},
         )
 
 

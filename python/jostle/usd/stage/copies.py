@@ -11,6 +11,7 @@ from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, Vt
 
 from ..._layout.layout import Floats, Geometry, Integers, Prop, grouped
 from ..._layout.matrices import affine, is_flat, quaternion, turns_scales_and_rests
+from ..._layout.model import Model
 from .edits import all_or_nothing, batches
 from .instances import HAS_FLOAT_ORIENTATIONS, orientations, vectors
 from .looks import Original, Originals, bound_material, materials
@@ -19,13 +20,15 @@ from .reading import default_time, from_usd, is_component
 
 #: Saved layers hold this name.
 _PLACING_OP = "xformOp:transform:prop"
+#: Writes something that is not in the stage yet, at a path.
+Definer = Callable[[Usd.Stage, Sdf.Path], Usd.Prim]
 
 
 class Source(NamedTuple):
     """What is copied. A copy's matrix is applied after `matrix`."""
 
     name: str
-    content: Original | Geometry
+    content: Original | Definer
     matrix: Floats
 
 
@@ -44,15 +47,21 @@ def unused_path(stage: Usd.Stage, parent: Sdf.Path, name: str) -> Sdf.Path:
     return path
 
 
-def define_mesh(stage: Usd.Stage, path: Sdf.Path | str, geometry: Geometry) -> UsdGeom.Mesh:
+def define_faces(
+    stage: Usd.Stage, path: Sdf.Path | str, points: Floats, counts: Integers, corners: Integers
+) -> UsdGeom.Mesh:
     mesh = UsdGeom.Mesh.Define(stage, path)
-    points, triangles = geometry
     mesh.CreatePointsAttr(vectors(points))
-    mesh.CreateFaceVertexCountsAttr(Vt.IntArray.FromNumpy(np.full(len(triangles), 3, np.int32)))
-    mesh.CreateFaceVertexIndicesAttr(Vt.IntArray.FromNumpy(triangles.astype(np.int32).ravel()))
+    mesh.CreateFaceVertexCountsAttr(Vt.IntArray.FromNumpy(counts.astype(np.int32)))
+    mesh.CreateFaceVertexIndicesAttr(Vt.IntArray.FromNumpy(corners.astype(np.int32)))
     mesh.CreateExtentAttr(vectors(np.array([points.min(axis=0), points.max(axis=0)])))
     mesh.CreateSubdivisionSchemeAttr("none")
     return mesh
+
+
+def define_mesh(stage: Usd.Stage, path: Sdf.Path | str, geometry: Geometry) -> UsdGeom.Mesh:
+    points, triangles = geometry
+    return define_faces(stage, path, points, np.full(len(triangles), 3), triangles.ravel())
 
 
 def anchor(positions: Floats) -> Floats:
@@ -111,10 +120,10 @@ class Copier:
         return prim
 
     def _prototype(self, path: Sdf.Path, source: Source, matrix: Floats) -> None:
-        if isinstance(source.content, Geometry):
-            mesh = define_mesh(self._stage, path, source.content)
+        if not isinstance(source.content, Original):
+            prim = source.content(self._stage, path)
             if not np.array_equal(matrix, np.eye(4)):
-                mesh.AddTransformOp().Set(_to_usd(matrix))
+                UsdGeom.Xformable(prim).AddTransformOp().Set(_to_usd(matrix))
         elif (prim := self._refer(path, source.content, matrix)).GetMetadata("kind"):
             Usd.ModelAPI(prim).SetKind("subcomponent")  # a model may stand only beneath a group
 
@@ -148,13 +157,13 @@ class Copier:
         return str(instancer.GetPath())
 
     def _original(self, group: Sdf.Path, source: Source) -> Original:
-        """Bare geometry is written once, into a class, which is not drawn."""
+        """A prop from another file is written once, into a class, which is not drawn."""
         if isinstance(source.content, Original):
             return source.content
         scope = self._stage.DefinePrim(group.AppendChild("Prototypes"), "Scope")
         scope.SetSpecifier(Sdf.SpecifierClass)
         path = unused_path(self._stage, scope.GetPath(), source.name)
-        return Original(define_mesh(self._stage, path, source.content).GetPrim(), np.eye(4))
+        return Original(source.content(self._stage, path), np.eye(4))
 
     def prims(
         self,
@@ -188,6 +197,10 @@ class Copier:
         return str(group.GetPath()), [f"{group.GetPath()}/{one}" for one in names]
 
 
+def _bare(geometry: Geometry) -> Definer:
+    return lambda stage, path: define_mesh(stage, path, geometry).GetPrim()
+
+
 def add_copies(
     stage: Usd.Stage,
     name: str,
@@ -197,10 +210,12 @@ def add_copies(
     time: float | Usd.TimeCode | None = None,
     *,
     instancer: bool = True,
+    definer: Callable[[Model], Definer] | None = None,
 ) -> str:
     """Adds a copy of `props[which[k]]` at each world matrix, and returns the path of what holds them.
 
-    That goes beneath the default prim, so that references to the stage get it.
+    That goes beneath the default prim, so that references to the stage get it. Without `definer`, a prop
+    from another file is written as bare triangles.
     """
     code, home = default_time(stage, time), stage.GetDefaultPrim()
     originals, sources = Originals(stage, code), []
@@ -211,7 +226,8 @@ def add_copies(
                 Source(prop.name, original, affine(offset=-np.array(prop.origin)) @ original.matrix)
             )
         else:
-            sources.append(Source(prop.name, prop.geometry, np.eye(4)))
+            content = definer(prop.model) if definer and prop.model else _bare(prop.geometry)
+            sources.append(Source(prop.name, content, np.eye(4)))
     if (
         not home
         or home.IsInstance()

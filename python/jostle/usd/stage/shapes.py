@@ -144,7 +144,7 @@ class Shapes:
             raise ValueError(f"its {name} are of the wrong type")
         return array
 
-    def _surface(self, prim: Usd.Prim) -> _Surface:
+    def surface(self, prim: Usd.Prim) -> _Surface:
         points = self._array(prim, "points", "fiu", 3)
         counts, corners, holes = (
             self._array(prim, name, "iu") for name in ("faceVertexCounts", "faceVertexIndices", "holeIndices")
@@ -169,7 +169,7 @@ class Shapes:
         pinned = scheme != "none" and self._get(prim, "interpolateBoundary") == "edgeAndCorner"
         return _Surface(points, counts, corners, holes, sharp, scheme, flipped, pinned)
 
-    def _faces(self, surface: _Surface) -> tuple[Floats, Integers, Integers]:
+    def faces(self, surface: _Surface) -> tuple[Floats, Integers, Integers]:
         """Returns its points, counts and corners, once it is subdivided and its holes are left out."""
         points, scheme = surface.points.astype(np.float64), surface.scheme
         counts, corners = surface.counts.astype(np.int64), surface.corners.astype(np.int64)
@@ -186,41 +186,65 @@ class Shapes:
         return points, counts[solid], corners[np.repeat(solid, counts)]
 
     def mesh(self, prim: Usd.Prim) -> int:
-        surface, digest = self._surface(prim), hashlib.sha256()
+        surface, digest = self.surface(prim), hashlib.sha256()
         for array in (surface.points, surface.counts, surface.corners, surface.holes, *surface.sharp):
             digest.update(f"{array.dtype.str}{array.shape}".encode())
             digest.update(np.ascontiguousarray(array).data)
         key = (digest.digest(), surface.scheme, self._level, surface.flipped, surface.pinned)
         if key not in self._known:
-            points, counts, corners = self._faces(surface)
+            points, counts, corners = self.faces(surface)
             triangles = triangulate(points, counts, corners)
             self._known[key] = Geometry(points, triangles[:, :: -1 if surface.flipped else 1])
         return self._index(key)
 
     def points(self, prim: Usd.Prim) -> Floats:
         """Returns the points that `mesh` would give, without the work of making its triangles."""
-        return self._faces(self._surface(prim))[0]
+        return self.faces(self.surface(prim))[0]
 
-    def painted(self, prim: Usd.Prim, at_corners: Floats) -> Painted:
-        """Returns a mesh's triangles, with the values that are given at the corners of its faces.
 
-        A point is split where the faces round it disagree, so that the paint keeps its hard edges.
-        """
-        surface = self._surface(prim)
-        points, counts, corners = self._faces(surface)
+class Cover:
+    """The faces that a mesh is drawn with, and what becomes of values that are given on its authored ones.
+
+    They wind anticlockwise, are subdivided, and leave out its holes.
+    """
+
+    def __init__(self, shapes: Shapes, prim: Usd.Prim) -> None:
+        self._faces, self._surface = shapes.faces, shapes.surface(prim)
+        self.given_points = self._surface.points.astype(np.float64)
+        self._points, self.counts, corners = self._faces(self._surface)
+        self._order = np.arange(len(corners))
+        if self._surface.flipped:
+            self._order = np.repeat(2 * np.cumsum(self.counts) - self.counts - 1, self.counts) - self._order
+        self.corners = corners[self._order]
+
+    def points(self, given: Floats) -> Floats:
+        return self._faces(self._surface._replace(points=given))[0]
+
+    def corner_values(self, given: Floats) -> Floats:
+        """Takes and returns (c, n) values."""
         # Faces that share no points are subdivided linearly, which is how paint should be.
-        paint = surface._replace(
-            points=np.repeat(at_corners[:, None], 3, axis=1),
-            corners=np.arange(len(at_corners)),
-            sharp=[one[:0] for one in surface.sharp],
+        paint = self._surface._replace(
+            points=given.clip(-MAX_COORDINATE, MAX_COORDINATE),
+            corners=np.arange(len(given)),
+            sharp=[one[:0] for one in self._surface.sharp],
             pinned=True,
         )
         values, _, places = self._faces(paint)
-        shares, which = np.unique(values[places, 0], return_inverse=True)
-        pairs, split = np.unique(corners * len(shares) + which, return_inverse=True)
-        points = points[pairs // len(shares)]
-        triangles = triangulate(points, counts, split)[:, :: -1 if surface.flipped else 1]
-        return Painted(shares[pairs % len(shares)], Geometry(points, triangles))
+        return values[places[self._order]]
+
+    def painted(self, at_corners: Floats) -> Painted:
+        """Returns its triangles, with a number for each point.
+
+        A point is split where the faces round it disagree, so that the paint keeps its hard edges.
+        """
+        shares, which = np.unique(self.corner_values(at_corners[:, None])[:, 0], return_inverse=True)
+        pairs, split = np.unique(self.corners * len(shares) + which, return_inverse=True)
+        points = self._points[pairs // len(shares)]
+        # The faces are cut as they are authored, so that the triangles are those of the layout.
+        triangles = triangulate(points, self.counts, split[self._order])
+        return Painted(
+            shares[pairs % len(shares)], Geometry(points, triangles[:, :: -1 if self._surface.flipped else 1])
+        )
 
 
 def _sharpness(
