@@ -121,7 +121,7 @@ struct SchoolFrame {
   std::vector<Quat> orientations;  ///< Continuous in time: the sign never flips.
   std::vector<double> lengths;
   std::vector<Joints> joints;
-  std::vector<std::int32_t> poses;      ///< The nearest of FishBody's poses.
+  std::vector<std::int32_t> poses;      ///< The nearest of FishBody's basic poses.
   std::vector<std::uint8_t> visible{};  ///< 0 for a hidden fish, and 1 for the rest.
 };
 
@@ -134,6 +134,7 @@ struct SchoolArrays {
   std::span<Joints> joints;
   std::span<std::int32_t> poses;
   std::span<std::uint8_t> visible{};  ///< This one may be left empty.
+  std::span<Posture> postures{};      ///< So may this one, which a SchoolFrame lacks.
 };
 
 /// A fish's centre crossing the surface.
@@ -208,6 +209,12 @@ class School {
   SchoolFrame at(double time, const Progress& progress = {});
   /// The same as `at`, without the cost of a new frame's memory.
   void fill(double time, const SchoolArrays& arrays, const Progress& progress = {});
+  /// Returns what each fish is doing with its body, for FishBody or a PoseSet. `fill` can give it with a
+  /// frame.
+  std::vector<Posture> postures(double time, const Progress& progress = {});
+  /// Returns a number from 0 up to 1 for each fish, for shading. It follows from the seed and the fish's id
+  /// alone, so it is the same on every frame, in every host and at any count.
+  [[nodiscard]] std::vector<double> randoms() const;
   /// Those from `begin` up to but not including `end`, by time. The span in seconds times the count may
   /// be at most 20 million.
   std::vector<Splash> splashes(double begin, double end, const Progress& progress = {});

@@ -86,6 +86,17 @@ ArrayOut<Number> toRows(std::vector<Record> values) {
                        : toArray<Number>(std::move(values), {rows, kColumns});
 }
 
+/// An array that the engine is about to fill. Clearing it first would be a pass that threads cannot share.
+template <class Number, class Record>
+ArrayOut<Number> unfilled(std::span<Record>& records, std::initializer_list<std::size_t> shape) {
+  std::size_t bytes = sizeof(Number);
+  for (const std::size_t extent : shape) bytes *= extent;
+  void* memory = ::operator new(bytes);
+  const nb::capsule owner(memory, [](void* p) noexcept { ::operator delete(p); });
+  records = {static_cast<Record*>(memory), bytes / sizeof(Record)};
+  return {static_cast<Number*>(memory), shape, owner};
+}
+
 template <class Work>
 auto unlocked(const Work& work) {
   const nb::gil_scoped_release released;
@@ -121,6 +132,7 @@ void defineWatched(nb::module_& module, const char* name, Call call) {
 void bindAudit(nb::module_& module);
 void bindControls(nb::module_& module);
 void bindDressing(nb::module_& module);
+void bindFishBody(nb::module_& module);
 void bindPlacing(nb::module_& module);
 void bindPreview(nb::module_& module);
 void bindSchooling(nb::module_& module);

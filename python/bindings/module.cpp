@@ -13,5 +13,6 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   jostle::python::bindAudit(module);
   jostle::python::bindPreview(module);
   jostle::python::bindSchooling(module);
+  jostle::python::bindFishBody(module);
   jostle::python::bindShot(module);
 }

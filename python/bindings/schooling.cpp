@@ -16,16 +16,6 @@ ArrayOut<Number> column(const std::vector<Record>& rows, Member Record::*member)
   return toRows<Number>(std::move(values));
 }
 
-/// An array that the engine is about to fill. Clearing it first would be a pass that threads cannot share.
-template <class Number, class Record>
-ArrayOut<Number> unfilled(std::span<Record>& records, std::initializer_list<std::size_t> shape) {
-  const std::size_t rows = *shape.begin();
-  void* memory = ::operator new(rows * sizeof(Record));
-  const nb::capsule owner(memory, [](void* p) noexcept { ::operator delete(p); });
-  records = {static_cast<Record*>(memory), rows};
-  return {static_cast<Number*>(memory), shape, owner};
-}
-
 auto frameAt(School& school, double time, const nb::object& callback) {
   const std::size_t count = school.count();
   SchoolArrays arrays;
@@ -136,6 +126,14 @@ void bindSchool(nb::module_& module) {
       .def("set_bursts", &School::setBursts, Unlocked())
       .def("misses", &missesIn, nb::arg(), nb::arg(), nb::arg().none())
       .def("at", &frameAt, nb::arg(), nb::arg().none())
+      .def(
+          "postures",
+          [](School& school, double time, const nb::object& callback) {
+            return toRows<float>(
+                watched(callback, [&](const Progress& heard) { return school.postures(time, heard); }));
+          },
+          nb::arg(), nb::arg().none())
+      .def("randoms", [](const School& school) { return toRows<double>(school.randoms()); })
       .def("splashes", &splashesIn, nb::arg(), nb::arg(), nb::arg().none())
       .def("spray", &sprayAt, nb::arg(), nb::arg().none())
       .def("surface",
@@ -143,27 +141,6 @@ void bindSchool(nb::module_& module) {
              return toRows<double>(unlocked([&] { return school.surface(records<Vec3>(points), time); }));
            })
       .def("cached_bytes", &School::cachedBytes, Unlocked());
-}
-
-void bindBody(nb::module_& module) {
-  nb::class_<FishBody>(module, "FishBody")
-      .def(nb::init<const Mesh&, Vec3, Vec3>(), Unlocked())
-      .def("mesh", [](const FishBody& body) { return body.mesh(); })
-      .def("fitting",
-           [](const FishBody& body) {
-             return toArray<double>(std::vector<Matrix4>(1, body.fitting()), {4, 4});
-           })
-      .def("bend", [](const FishBody& body, const ArrayIn<double>& joints) {
-        return toRows<double>(unlocked([&] { return body.bend(records<Joints>(joints).at(0)); }));
-      });
-  module.def("pose_joints", [] {
-    std::vector<Joints> poses(FishBody::kPoses);
-    for (int k = 0; k < FishBody::kPoses; ++k) poses[k] = FishBody::pose(k);
-    return toArray<double>(std::move(poses), {FishBody::kPoses, 4, 3});
-  });
-  module.def("guess_nose", &guessNose, Unlocked());
-  module.def("cone_mesh", &coneMesh);
-  module.def("fish_mesh", &fishMesh);
 }
 
 }  // namespace
@@ -181,7 +158,6 @@ void bindSchooling(nb::module_& module) {
       });
   bindDirection(module);
   bindSchool(module);
-  bindBody(module);
 }
 
 }  // namespace jostle::python

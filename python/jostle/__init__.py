@@ -9,7 +9,8 @@ from ._audit import Fault, Finding, RepairResult
 from ._direction import SCHOOL_MOTION, Miss, MovingObstacle, WaterSurface, describe_misses, motion_notice
 from ._drag import Drag, DragResult, Locks
 from ._engine import Cancelled, Reason
-from ._fish_body import FishBody, cone_mesh, fish_mesh, guess_nose
+from ._fish_body import FishBody, PoseSet, cone_mesh, fish_mesh, guess_nose
+from ._fish_look import FishLook, fish_texture
 from ._mesh import Mesh
 from ._outcome import NotAtRestWarning, Outcome
 from ._preview import preview
@@ -31,6 +32,7 @@ __all__ = [
     "Fault",
     "Finding",
     "FishBody",
+    "FishLook",
     "Frame",
     "Locks",
     "Mesh",
@@ -39,6 +41,7 @@ __all__ = [
     "NotAtRestWarning",
     "Outcome",
     "PlumbLine",
+    "PoseSet",
     "RayHit",
     "Reason",
     "RepairResult",
@@ -58,6 +61,7 @@ __all__ = [
     "controls",
     "describe_misses",
     "fish_mesh",
+    "fish_texture",
     "guess_nose",
     "motion_notice",
     "preview",

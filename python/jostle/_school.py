@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _engine, controls
 from ._arguments import ANY, Floats, Progress, floats, going_on, integer, number, vector
@@ -178,6 +178,18 @@ class School:
         """
         columns = self._handle.at(number(time, "time"), going_on(progress))
         return Frame(np.arange(len(columns[0]), dtype=np.int64), *columns)
+
+    def postures(self, time: float, progress: Progress | None = None) -> NDArray[np.float32]:
+        """What each fish is doing with its body, for `FishBody.shape` or `PoseSet.nearest`.
+
+        The columns of the (n, 6) result are the beat, effort, curl, arch, twist and air.
+        """
+        return self._handle.postures(number(time, "time"), going_on(progress))
+
+    @property
+    def randoms(self) -> Floats:
+        """A number in [0, 1) for each fish, for shading. It follows from the seed and the fish's id alone."""
+        return self._handle.randoms()
 
     def splashes(self, begin: float, end: float, progress: Progress | None = None) -> Splashes:
         """Every time in [begin, end) that a fish's centre crosses the water."""

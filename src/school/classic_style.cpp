@@ -47,6 +47,7 @@ void writeClassicFish(const SchoolSpace& space, const ClassicState& state, std::
   frame.lengths[id] = state.size * space.unit;
   frame.joints[id] = jointsOf(anglesOf(state.posture));
   frame.poses[id] = nearestPose(state.posture);
+  if (!frame.postures.empty()) frame.postures[id] = state.posture;
 }
 
 class ClassicStyle final : public MotionStyle {
@@ -187,8 +188,10 @@ class ClassicStyle final : public MotionStyle {
     Posture posture{
         static_cast<float>(std::fmod(age * config_.settings.max_beat_rate * rate / kFastestWave, 1)), 1};
     const double twist = overrideOf(id).twist.value_or(config_.control(Control::kTwist, time));
-    addFlight(posture, static_cast<float>(std::fmod(phase, 2 * kPi) / kPi),
-              static_cast<float>((id % 2 == 0 ? kClassicFlourish : -kClassicFlourish) * twist));
+    addFlight(posture,
+              {.progress = static_cast<float>(std::fmod(phase, 2 * kPi) / kPi),
+               .seconds = static_cast<float>(kPi / rate),
+               .flourish = static_cast<float>((id % 2 == 0 ? kClassicFlourish : -kClassicFlourish) * twist)});
     return {place + Vec3{0, height * portable::sin(phase) + config_.water.heightAt(place, time), 0},
             run.velocity + Vec3{0, height * rate * portable::cos(phase), 0},
             fromTurn({0, run.yaw, 0}) * fromTurn({0, 0, kClassicPitch * portable::cos(phase)}),

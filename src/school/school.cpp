@@ -171,8 +171,8 @@ SchoolFrame School::at(double time, const Progress& progress) {
 void School::fill(double time, const SchoolArrays& arrays, const Progress& progress) {
   for (const std::size_t rows :
        {arrays.positions.size(), arrays.velocities.size(), arrays.orientations.size(), arrays.lengths.size(),
-        arrays.joints.size(), arrays.poses.size(),
-        arrays.visible.empty() ? count() : arrays.visible.size()}) {
+        arrays.joints.size(), arrays.poses.size(), arrays.visible.empty() ? count() : arrays.visible.size(),
+        arrays.postures.empty() ? count() : arrays.postures.size()}) {
     if (rows != count())
       refuse("arrays has a column of ", rows, " entries, but there are ", count(), " fish");
   }
@@ -181,6 +181,22 @@ void School::fill(double time, const SchoolArrays& arrays, const Progress& progr
   if (arrays.visible.empty()) return;
   std::fill(arrays.visible.begin(), arrays.visible.end(), 1);
   for (const std::int64_t fish : state_->hidden) arrays.visible[fish] = 0;
+}
+
+std::vector<Posture> School::postures(double time, const Progress& progress) {
+  std::vector<Posture> result(count());
+  SchoolFrame frame = school::blankFrame(count());
+  SchoolArrays arrays = school::arraysOf(frame);
+  arrays.postures = result;
+  fill(time, arrays, progress);
+  return result;
+}
+
+std::vector<double> School::randoms() const {
+  std::vector<double> result(count());
+  for (std::size_t id = 0; id < result.size(); ++id)
+    result[id] = Random(state_->config.seedFor(school::Chance::kShading), id).uniform();
+  return result;
 }
 
 std::vector<Splash> School::splashes(double begin, double end, const Progress& progress) {

@@ -74,7 +74,7 @@ class Part:
         normals: (c, 3), of length 1.
         colours: (c, 4), linear, with alpha.
         materials: Those that its faces use. Parts that share a material hold the same object.
-        face_materials: For each face an index into `materials`, or -1 for none. Without it, all have the first.
+        face_materials: Each face's index into `materials`, or -1 for none. Without it, all have the first.
         double_sided: Its back faces are drawn too.
         subdivision: USD's name for its subdivision scheme.
         morphs: (m, 3) points for each of its blend shapes at full weight, by name.
@@ -115,7 +115,7 @@ class Part:
         return np.repeat(self.face_materials, self.counts)
 
     def moved(self, matrix: Floats) -> Part:
-        """Returns it carried by a 4x4 matrix. A mirror reverses the faces, so that they still face outward."""
+        """Returns it carried by a 4x4 matrix. A mirror reverses the faces, so they still face outward."""
         linear, order = matrix[:3, :3], np.arange(len(self.corners))
         # The cofactors carry normals as the inverse transpose does, and exist for a flattened part too.
         cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]])

@@ -44,6 +44,7 @@ void gatherBlock(const Config& config, const Tick& tick, std::size_t first_id, S
     block.hollow[1][k] = fish.hollow.to;
     block.half_yaw_cosine[k] = fish.half_yaw[0];
     block.half_yaw_sine[k] = fish.half_yaw[1];
+    block.air_seconds[k] = (fish.landing - fish.take_off) * static_cast<float>(config.tick);
     block.flourish[k] = fish.flourish;
     block.size[k] = fish.size;
   }
@@ -79,6 +80,7 @@ struct SampledFish {
       velocity;  // the offset is from the fish's position at the start of the tick
   std::array<FishLanes, 4> orientation;
   std::array<FishLanes, 12> angles;
+  std::array<FishLanes, 6> posture;
   std::array<std::int32_t, kBlockFish> pose;
 };
 
@@ -93,6 +95,7 @@ SampledFish interpolateBlock(const Config& config, const SampleBlock& block, flo
   const FloatQuat turn{static_cast<float>(space.turn.x), static_cast<float>(space.turn.y),
                        static_cast<float>(space.turn.z), static_cast<float>(space.turn.w)};
   const float half_time = share * static_cast<float>(config.tick) / 2;
+  const float gliding = std::min(1.0F, static_cast<float>(config.settings.glide) / kStraighteningSeconds);
 
   SampledFish sampled;
   for (std::size_t k = 0; k < kBlockFish; ++k) {
@@ -115,7 +118,12 @@ SampledFish interpolateBlock(const Config& config, const SampleBlock& block, flo
     // Bend the body.
     Posture posture{now(block.beat), now(block.effort), now(block.curl), -now(block.hollow)};
     const float bank = -kBank * posture.curl;
-    const float roll = bank + addFlight(posture, now(block.flight), block.flourish[k]);
+    const float roll =
+        bank + addFlight(posture, {now(block.flight), block.air_seconds[k], block.flourish[k], gliding});
+    const std::array numbers{posture.beat, posture.effort, posture.curl,
+                             posture.arch, posture.twist,  posture.air};
+    for (std::size_t number = 0; number < numbers.size(); ++number)
+      sampled.posture[number][k] = numbers[number];
     const FlatJoints angles = anglesOf(posture);
     for (std::size_t angle = 0; angle < angles.size(); ++angle) sampled.angles[angle][k] = angles[angle];
     sampled.pose[k] = nearestPose(posture);
@@ -150,6 +158,10 @@ void writeBlock(const Config& config, const SampleBlock& block, const SampledFis
     for (std::size_t part = 0; part < 4; ++part) frame.joints[id][part] = vector(&sampled.angles[3 * part]);
     frame.poses[id] = sampled.pose[k];
   }
+  if (frame.postures.empty()) return;
+  const auto& [beat, effort, curl, arch, twist, air] = sampled.posture;
+  for (std::size_t k = 0; k < count; ++k)
+    frame.postures[first_id + k] = {beat[k], effort[k], curl[k], arch[k], twist[k], air[k]};
 }
 
 }  // namespace

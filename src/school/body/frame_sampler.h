@@ -25,7 +25,7 @@ class FrameSampler {
   struct alignas(64) SampleBlock {
     std::array<Vec3, kBlockFish> start;  // positions in the world
     std::array<FishLanes, 2> nose_x, nose_y, nose_z, speed, beat, effort, curl, hollow, flight;
-    FishLanes half_yaw_cosine, half_yaw_sine, flourish, size;
+    FishLanes half_yaw_cosine, half_yaw_sine, air_seconds, flourish, size;
   };
 
  private:

@@ -11,21 +11,19 @@
 
 namespace jostle::school {
 
-struct Posture {
-  float beat = 0;    ///< The phase of the wave along the body, in beats. It is never negative.
-  float effort = 0;  ///< The amplitude of that wave, which is 1 at cruising speed.
-  float curl = 0;    ///< The bend into a turn, which is 1 in the sharpest turn to the left.
-  float arch = 0;    ///< The bend over the top of a leap. It is negative as the fish pulls up.
-  float twist = 0;   ///< How far the head has rolled ahead of the tail.
-};
-
-// FishBody's poses are one beat of the tail, followed by each pairing of an arch with a twist.
+// The basic poses are one beat of the tail, followed by each pairing of an arch with a twist.
 inline constexpr int kBeatPoses = 16;
 inline constexpr int kTwistPoses = 5;
 inline constexpr int kArchPoses = 3;
 inline constexpr float kTwistPoseStep = 0.5F;
 inline constexpr float kArchPoseStep = 0.35F;
 static_assert(kBeatPoses + kTwistPoses * kArchPoses == FishBody::kPoses);
+
+Posture basicPosture(int index);
+void checkPostures(std::span<const Posture> postures);
+
+/// Returns how fully an artist's own swim cycle plays. It is never exaggerated.
+inline float cycleShare(const Posture& posture) { return std::clamp(posture.effort, 0.0F, 1.0F); }
 
 /// Returns the sine of an angle in turns, to within 0.0002. The angle must not be negative.
 inline float sineOfTurns(float turns) {
@@ -64,7 +62,7 @@ inline Joints jointsOf(const FlatJoints& a) {
   return {{{a[0], a[1], a[2]}, {a[3], a[4], a[5]}, {a[6], a[7], a[8]}, {a[9], a[10], a[11]}}};
 }
 
-/// Returns the index of the nearest of FishBody's poses.
+/// Returns the index of the nearest of the basic poses.
 inline int nearestPose(const Posture& posture) {
   const auto nearest = [](float value, float most) {
     return static_cast<int>(fastClamp(value + 0.5F, 0, most));
@@ -75,19 +73,41 @@ inline int nearestPose(const Posture& posture) {
   return arch == 0 ? beat : kBeatPoses + kTwistPoses * (arch - 1) + twist;
 }
 
-/// Adds what a fish does in the air, `progress` of the way through its flight, and returns its roll in
-/// radians. Before and after the flight it adds nothing.
-inline float addFlight(Posture& posture, float progress, float flourish) {
-  const float share = fastClamp(progress, 0, 1);
+/// Where a fish is in its time out of the water.
+struct Flight {
+  float progress = 0;  ///< From 0 as it leaves the water to 1 as it lands.
+  float seconds = 0;   ///< How long that takes.
+  float flourish = 0;  ///< How much it twists. The sign gives the side.
+  float gliding = 0;   ///< From 0 for a leap to 1 for a glide.
+};
+
+/// Wings open in this many seconds after a fish leaves the water, and fold in as many before it lands.
+inline constexpr float kWingSeconds = 0.16F;
+/// A glider has gone straight and still this many seconds into its flight.
+inline constexpr float kStraighteningSeconds = 0.25F;
+
+/// Adds what a fish does in the air, and returns its roll in radians. Before and after the flight it adds
+/// nothing.
+inline float addFlight(Posture& posture, const Flight& flight) {
+  const float share = fastClamp(flight.progress, 0, 1);
   const float hump = 4 * share * (1 - share);
   const float aloft = hump * hump;
+  const float flourish = flight.flourish;
   const float vigour = std::abs(flourish);
+  const float from_water = (0.5F - std::abs(share - 0.5F)) * flight.seconds;
+  const auto after = [&](float seconds) {
+    const float done = fastClamp(from_water * (1 / seconds), 0, 1);
+    return done * done * (3 - 2 * done);
+  };
+  const float supple = 1 - flight.gliding * after(kStraighteningSeconds);
+  posture.air = after(kWingSeconds);
   // Toward the top of the flight the tail beats less, and the body curls and arches.
-  posture.effort *= 1 - 0.75F * hump;
-  posture.curl += 0.9F * flourish * aloft * (1 - 2 * share);
-  posture.arch += fastClamp(0.3F + 0.7F * vigour, 0, 1.3F) * hump * fastClamp(4 * vigour, 0, 1);
+  posture.effort *= supple * (1 - 0.75F * hump);
+  posture.curl = supple * (posture.curl + 0.9F * flourish * aloft * (1 - 2 * share));
+  posture.arch =
+      supple * (posture.arch + fastClamp(0.3F + 0.7F * vigour, 0, 1.3F) * hump * fastClamp(4 * vigour, 0, 1));
   // The head leads the roll and the tail follows, so the body twists one way and then back.
-  posture.twist = fastClamp(2.6F * flourish * hump * (1 - 2 * share), -1.5F, 1.5F);
+  posture.twist = supple * fastClamp(2.6F * flourish * hump * (1 - 2 * share), -1.5F, 1.5F);
   return 1.1F * flourish * aloft;
 }
 

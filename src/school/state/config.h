@@ -53,6 +53,7 @@ enum class Chance : std::uint8_t {
   kWriggle = 2,
   kSize = 3,
   kRetreat = 4,
+  kShading = 5,
   kPlaceInBurst = 11,
   kCuedLeap = 12,
   kCuedFlourish = 13,
