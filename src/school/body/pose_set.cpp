@@ -33,6 +33,9 @@ PoseCandidate drawPoseCandidate(Random& random) {
     posture.curl *= draw(0, 1);
     posture.arch = -draw(0, 0.7);
     candidate.importance = 0.6F;
+  } else {
+    // A gentle stroke moves the tail little from frame to frame, so a step between poses shows sooner.
+    candidate.importance = 1 / (0.2F + 0.8F * std::min(1.0F, posture.effort + std::abs(posture.curl) / 2));
   }
   if (random.chance(0.4)) return candidate;
 
@@ -48,7 +51,7 @@ PoseCandidate drawPoseCandidate(Random& random) {
   posture.arch *= left;
   school::addFlight(posture, flight);
   posture.air = std::round(posture.air * kWingSteps) / kWingSteps;
-  candidate.importance = (is_showy ? 0.4F : 1) * (posture.air < 1 ? 0.5F : 1);
+  candidate.importance = (is_showy ? 0.4F : 1) * (posture.air < 1 ? 0.4F : 1);
   return candidate;
 }
 
@@ -103,8 +106,8 @@ PoseSet::PoseSet(std::int64_t count, bool has_air_shape, bool has_cycle)
 PoseSet::Outline PoseSet::outlineOf(const Posture& posture) const {
   // Each factor is about how far a unit of its number moves the part of the fish that it moves most.
   const float rise = 0.14F * posture.arch;
-  const float roll = 0.08F * posture.twist;
   const float wings = has_air_shape_ ? 0.4F * posture.air : 0;
+  const float roll = (0.08F + 0.35F * wings) * posture.twist;
   if (has_cycle_) {
     const float stroke = 0.1F * school::cycleShare(posture);
     return {stroke * school::sineOfTurns(posture.beat),
