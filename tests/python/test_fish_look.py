@@ -38,7 +38,7 @@ def furthest(a, b):
 def face_normals(points, triangles):
     a, b, c = points[triangles].transpose(1, 0, 2)
     areas = np.cross(b - a, c - a)
-    return areas / np.maximum(np.linalg.norm(areas, axis=1, keepdims=True), 1e-300)
+    return areas / np.maximum(np.linalg.norm(areas, axis=1, keepdims=True), 1e-30)
 
 
 def eel():
@@ -83,7 +83,7 @@ def test_a_resting_fish_swims_gently_and_a_turn_bends_it_inward():
     for circling, left in (("anticlockwise", -1), ("clockwise", 1)):
         school = jostle.School(count=20, leap_rate=0, circling=circling)
         school.set_target([0], [(0, -2, 0)])
-        mean = BODY.shape(sampled(school, np.arange(8, 10, 0.07))).mean(axis=0)
+        mean = BODY.shape(sampled(school, np.arange(8, 10, 0.07))).mean(axis=0) - STRAIGHT
         assert (left * mean[np.abs(STRAIGHT[:, 0]) > 0.45, 2] > 0.02).all()
 
 
