@@ -1,5 +1,6 @@
 """OBJ as people save it, and edits that touch nothing else."""
 
+import dataclasses
 import re
 
 import numpy as np
@@ -7,9 +8,13 @@ import pytest
 from file_tools import obj_text
 
 from jostle._files import open_document
+from jostle._layout import Prop
+from jostle._layout.model import Material, Model, Texture
+from jostle._layout.names import find
 from jostle._shapes import rotation, translation
 
 CLEAN = obj_text()
+TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf -3 -2 -1\n"
 MOVE = translation(1, 2, 3) @ rotation((0, 0, 1), 90)
 
 
@@ -23,6 +28,8 @@ def backward(text):
 
 VARIANTS = {
     "crlf": CLEAN.replace("\n", "\r\n").encode(),
+    "closing nul": CLEAN.encode() + b"\0",
+    "closing ctrl+z": CLEAN.rstrip().encode() + b"\x1a\r\n",
     "cr": CLEAN.replace("\n", "\r").encode(),
     "mark": CLEAN.partition("mtl\n")[2].encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
@@ -119,3 +126,128 @@ def test_the_groups_of_a_lone_object_are_its_parts(tmp_path):
     document.move({"set": translation(0, 1, 0)})
     document.save(out := tmp_path / "out.obj")
     np.testing.assert_allclose(soups(open_document(out).layout), np.add(soups(document.layout), (0, 1, 0)))
+
+
+@pytest.mark.parametrize("name", ["é", "Tür", "€5", "Cœur d\u2019or", "ÉTÉ", "½"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_one_accent_in_a_small_file_is_read_and_kept(tmp_path, name, encoding):
+    data = f"o {name}\n{TRIANGLE}".encode(encoding)
+    document = read(tmp_path / "a.obj", data)
+    document.save(out := tmp_path / "out.obj")
+    assert (document.layout.names, out.read_bytes()) == ([name], data)
+
+
+def test_bytes_that_no_windows_text_has_are_kept(tmp_path):
+    read(tmp_path / "a.obj", data := b"# \x81\x8d\x90\n" + TRIANGLE.encode()).save(
+        out := tmp_path / "out.obj"
+    )
+    assert out.read_bytes() == data
+
+
+def copied(document, prop, out):
+    document.add("heap", [prop], np.zeros(2, int), np.array([translation(5, 0, 0), translation(9, 0, 0)]))
+    document.save(out)
+    return open_document(out)
+
+
+def own_prop(document, name):
+    return Prop(name, document.layout.meshes[document.layout.rows(name)[0]], name)
+
+
+ZBRUSH = (
+    "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\n#MRGB ffff0000ff00ff00\n#MRGB ff0000ffffffffff\n"
+    "g a\nf 1 2 3\ng b\nf 2 4 3\n\0"
+)
+
+
+@pytest.mark.parametrize("edit", ["move", "remove", "move and remove", "copy"])
+def test_polypaint_stays_with_its_vertices(tmp_path, edit):
+    document, out = read(tmp_path / "a.obj", ZBRUSH.encode()), tmp_path / "out.obj"
+    if "move" in edit.split():
+        document.move({"b": MOVE})
+    if "remove" in edit:
+        document.remove(["a"])
+    result = copied(document, own_prop(document, "b"), out) if edit == "copy" else None
+    document.save(out)
+    part = (result or open_document(out)).model().parts[-1]
+    np.testing.assert_allclose(part.colours[:, :3], [(0, 1, 0), (1, 1, 1), (0, 0, 1)])
+    text = out.read_text()
+    assert len("".join(re.findall(r"#MRGB (\w+)", text))) == 8 * len(re.findall(r"(?m)^v ", text))
+    assert text.index("\0") == len(text) - 1
+
+
+def test_polypaint_is_a_density_mask(tmp_path):
+    assert read(tmp_path / "a.obj", ZBRUSH.encode()).painted("a", "color.g").values.tolist() == [0, 1, 0]
+
+
+def test_each_word_of_a_group_is_a_name_and_so_is_the_line(tmp_path):
+    text = "".join(f"g {line}\n{TRIANGLE}" for line in ("old chair", "new chair", "old rug"))
+    layout = read(tmp_path / "a.obj", text.encode()).layout
+    assert find(layout, ["new chair"]) == find(layout, ["new"]) == ["new chair"]
+    assert find(layout, ["old"]) == ["old chair", "old rug"]
+
+
+def test_maya_s_groups_hold_their_meshes(tmp_path):
+    text = "".join(
+        f"g default\n{TRIANGLE}".replace("f ", f"g {one}\nf ") for one in ("Cup Tray", "Tray Jug", "Mat")
+    )
+    layout = read(tmp_path / "a.obj", text.encode()).layout
+    assert layout.names == ["Tray/Cup", "Tray/Jug", "Mat"]
+    assert find(layout, ["Tray"]) == ["Tray"]
+    assert find(layout, ["Cup Tray"]) == ["Tray/Cup"]
+
+
+def test_copies_keep_their_smoothing_groups(tmp_path):
+    roof = "o roof\nv 0 0 0\nv 0 0 1\nv 1 1 0\nv -1 1 0\ns 4\nf 1 2 3\nf 2 1 4\ns off\nf 1 3 4\n"
+    document = read(tmp_path / "a.obj", roof.encode())
+    result = copied(document, own_prop(document, "roof"), out := tmp_path / "out.obj")
+    assert re.findall(r"(?m)^s (.*)", out.read_text()) == ["4", "off"] * 3
+    np.testing.assert_allclose(result.model().parts[-1].normals[[0, 6]], [(0, 1, 0), (0, 0, 1)], atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "written", ["my set.mtl b.mtl", '"my set.mtl" b.mtl # two', r"C:\art\my set.mtl b.mtl"]
+)
+def test_libraries_with_spaces_are_found_from_another_folder(tmp_path, written):
+    for name in ("my set.mtl", "b.mtl"):
+        (tmp_path / name).touch()
+    (tmp_path / "out").mkdir()
+    read(tmp_path / "a.obj", f"mtllib {written}\n{TRIANGLE}".encode()).save(out := tmp_path / "out/a.obj")
+    assert out.read_text() == f"mtllib ../my set.mtl\nmtllib ../b.mtl\n{TRIANGLE}"
+
+
+def tiled(folder):
+    (folder / "tile.mtl").write_text(
+        "newmtl glaze\nKd 0 0 0\nKs 0.125 0 0\nTr 0.25\nPm 0.5\nNs 90\n"
+        "map_Kd -s 2 3 1 -o 0.5 -clamp on maps\\blue 2.png\nmap_Pr -imfchan g rough.png\n"
+    )
+    faces = (
+        "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0.25 0.5\nvt 1\nusemtl glaze\nf 1/1 2/2 3/1\nusemtl lost\nf 3 2 1\n"
+    )
+    return read(folder / "tile.obj", f"mtllib tile.mtl\n{faces}".encode()).model()
+
+
+def test_a_model_has_the_looks_of_its_library(tmp_path):
+    (part,) = (model := tiled(tmp_path)).parts
+    glaze, colour = part.materials[0], part.materials[0].textures["colour"]
+    assert (glaze.colour, glaze.opacity, glaze.metallic) == ((1, 1, 1), 0.75, 0.5)
+    assert (colour.file, colour.wraps[0]) == (tmp_path / "maps/blue 2.png", "clamp")
+    assert (colour.transform, glaze.textures["roughness"].channel) == (((2, 0, 0.5), (0, 3, 0)), "g")
+    assert (part.uvs[:2].tolist(), part.face_materials.tolist()) == ([[0.25, 0.5], [1, 0]], [0, 1])
+    assert "blue 2.png is missing" in model.notes[0]
+    assert "lost is plain grey" in model.notes[-1]
+
+
+def test_another_file_s_materials_go_into_a_library_beside_the_result(tmp_path):
+    (out := tmp_path / "out").mkdir()
+    (part,) = tiled(tmp_path).parts
+    held = Material("new gold", (1, 0.5, 0), textures={"colour": Texture("gold.png", data=b"picture")})
+    model = Model((dataclasses.replace(part, materials=(part.materials[0], held)),))
+    scene = read(tmp_path / "a.obj", f"vt 0 0\nusemtl glaze\n{TRIANGLE}".encode())
+    copy = copied(scene, Prop("tile", model.geometry(), model=model), out / "b.obj").model().parts[-1]
+    assert [one.name for one in copy.materials] == ["glaze_2", "new_gold"]
+    np.testing.assert_array_equal(copy.uvs, part.uvs)
+    lines = set((out / "b.mtl").read_text().splitlines())
+    assert {"Ks 0.125 0 0", "map_Kd -s 2 3 1 -o 0.5 -clamp on ../maps/blue 2.png"} < lines
+    assert {"Kd 1 0.5 0", "map_Kd b_textures/gold.png"} < lines
+    assert (out / "b_textures/gold.png").read_bytes() == b"picture"

@@ -138,7 +138,7 @@ def add_flags(parser: options.Parser) -> None:
 
 def parse(data: bytes, path: Path) -> Settings:
     """JSON if the name says so, or else TOML."""
-    text = decode(data)[0].lstrip("\ufeff")
+    text = decode(data).text
     try:
         loaded = json.loads(text) if path.suffix.lower() == ".json" else tomllib.loads(text)
     except RecursionError:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import codecs
+import logging
 import os
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 from .._arguments import Floats, Integers
 from .._layout import Layout, Prop
@@ -24,6 +24,9 @@ Up: TypeAlias = tuple[float, float, float]
 
 #: For glTF and OBJ, which are held in memory whole.
 MAX_FILE_BYTES = 2 << 30
+
+# Without a handler, an empty text would print a warning about characters that could not be decoded.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)
@@ -154,15 +157,25 @@ def read_bytes(path: Path) -> bytes:
     return path.read_bytes()
 
 
-def decode(data: bytes) -> tuple[str, str]:
-    """The text, and an encoding that gives the same bytes back. A byte-order mark stays in the text."""
-    wide = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(data[:2])
-    for encoding in (wide,) if wide else ("utf-8", "cp1252", "latin-1"):
-        try:
-            return data.decode(encoding), encoding
-        except UnicodeDecodeError:
-            continue
-    raise ValueError("its UTF-16 text is damaged")
+class Decoded(NamedTuple):
+    """`mark + text.encode(encoding)` gives the same bytes back."""
+
+    text: str
+    encoding: str
+    #: The byte-order mark, if there was one.
+    mark: bytes
+
+
+def decode(data: bytes) -> Decoded:
+    """Reads text as its byte-order mark says, or else as UTF-8, or else as Windows text.
+
+    Statistical detectors misread one small file in ten, where a single accent is all that they have to go by.
+    """
+    from bs4 import UnicodeDammit  # Imported late, since most commands read no text.
+
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
+    mark = data[: len(data) - len(found.markup)]
+    return Decoded(found.unicode_markup or "", found.original_encoding or "utf-8", mark)
 
 
 def absolute(path: Path) -> Path:

@@ -48,7 +48,7 @@ class GltfData:
     def __init__(self, path: Path, data: bytes) -> None:
         (_, text), *self._chunks = _chunks(data) if data.startswith(b"glTF") else [(_JSON, data)]
         try:
-            self.json: Json = json.loads(decode(text)[0].lstrip("\ufeff").rstrip("\0"))
+            self.json: Json = json.loads(decode(text).text.rstrip("\0"))
         except json.JSONDecodeError as error:
             raise ValueError(f"its JSON is broken at line {error.lineno}: {error.msg}") from None
         if not str(version := self.json["asset"]["version"]).startswith("2"):

@@ -9,6 +9,7 @@ import io
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,6 @@ _CONTINUATION = re.compile(r"\\[ \t]*(?:\r\n|\r|\n)")
 _CORNER = re.compile(r"[-+]?[0-9]{1,18}(/([-+]?[0-9]{1,18})?){0,2}")
 #: Statements that say nothing of where a surface is.
 _HARMLESS = {
-    "s",
     "vp",
     "mg",
     "usemap",
@@ -32,6 +32,9 @@ _HARMLESS = {
 }
 #: The three slots of a corner.
 KINDS = ("v", "vt", "vn")
+VERTEX, UV, NORMAL = range(3)
+#: The comment in which ZBrush writes the colours of vertices.
+POLYPAINT = "#MRGB"
 
 
 def words_of(line: str) -> list[str]:
@@ -47,12 +50,13 @@ def rest_of(line: str) -> str:
 
 @dataclass
 class Section:
-    """A run of elements under one object, group and material."""
+    """A run of elements under one object, group, material and smoothing group."""
 
     start: int
     object: tuple[int, str] | None = None
     group: str = ""
     material: str = ""
+    smoothing: str = "off"
 
 
 @dataclass
@@ -65,6 +69,9 @@ class ObjText:
     sections: list[Section] = field(default_factory=list)
     #: By keyword, the lines that could not be used.
     unread: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+    #: What follows the last line: ZBrush ends a file with a NUL, and DOS programs with Ctrl+Z.
+    tail: str = ""
+    newline: str = "\n"
     points: Floats = field(init=False)
     counts: Integers = field(init=False)
     corners: Integers = field(init=False)
@@ -82,8 +89,39 @@ class ObjText:
             raise self.fault(index, "does not have three numbers") from None
         return [x, y, z]
 
+    def vectors(self, slot: int, indices: Integers) -> Floats:
+        """Returns some vertices or normals."""
+        if slot == VERTEX:
+            return self.points[indices]
+        return np.array([self.vector(self.places["vn"][k]) for k in indices]).reshape(-1, 3)
 
-def _split(text: str) -> list[str]:
+    @cached_property
+    def starts(self) -> Integers:
+        """The first row in `corners` of each element."""
+        return np.cumsum(self.counts) - self.counts
+
+    @cached_property
+    def _section_starts(self) -> Integers:
+        return np.array([section.start for section in self.sections])
+
+    def corner_rows(self, elements: Integers) -> Integers:
+        counts = self.counts[elements]
+        shifts: Integers = np.repeat(self.starts[elements] - (np.cumsum(counts) - counts), counts)
+        return shifts + np.arange(len(shifts))
+
+    def corners_of(self, elements: Integers) -> Integers:
+        return self.corners[self.corner_rows(elements)]
+
+    def faces_among(self, elements: Integers) -> Integers:
+        return elements[self.is_face[elements] != 0]
+
+    def sections_of(self, elements: Integers) -> list[Section]:
+        return [
+            self.sections[k - 1] for k in np.searchsorted(self._section_starts, elements, "right").tolist()
+        ]
+
+
+def split_lines(text: str) -> list[str]:
     lines = list(io.StringIO(text, newline=""))
     if not _CONTINUATION.search(text):
         return lines
@@ -132,14 +170,21 @@ def _resolve(obj: ObjText, written: Integers) -> Integers:
 
 
 def parse(text: str) -> ObjText:
-    if "\0" in text:
-        raise ValueError("this is not OBJ text")
-    obj = ObjText(_split(text), sections=[Section(0)])
+    end = min((place for mark in "\0\x1a" if (place := text.find(mark)) >= 0), default=len(text))
+    if text[end:].strip("\0\x1a\r\n\t "):
+        end = len(text)
+        if "\0" in text:
+            raise ValueError("this is not OBJ text")
+    ending = re.search(r"\r\n|\r|\n", text)
+    obj = ObjText(split_lines(text[:end]), sections=[Section(0)], tail=text[end:])
+    obj.newline = ending[0] if ending else "\n"
     numbers: list[str] = []
     tokens: list[str] = []
     counts, is_face, places = [], [], obj.places
     for index, line in enumerate(obj.lines):
         if not (words := words_of(line)):
+            if line.startswith(POLYPAINT):
+                places[POLYPAINT].append(index)
             continue
         keyword = words[0]
         if keyword == "v":
@@ -151,7 +196,7 @@ def parse(text: str) -> ObjText:
             if not is_face[-1]:
                 obj.unread[keyword].append(index)
             keyword = "f"
-        elif keyword in ("o", "g", "usemtl"):
+        elif keyword in ("o", "g", "usemtl", "s"):
             last, name = obj.sections[-1], rest_of(line)
             obj.sections.append(
                 Section(
@@ -159,6 +204,7 @@ def parse(text: str) -> ObjText:
                     (index, name) if keyword == "o" else last.object,
                     name if keyword == "g" else "" if keyword == "o" else last.group,
                     name if keyword == "usemtl" else last.material,
+                    "".join(words[1:2]).lstrip("0") or "off" if keyword == "s" else last.smoothing,
                 )
             )
         elif keyword not in ("vt", "vn", "mtllib") and keyword not in _HARMLESS and keyword != "\x1a":

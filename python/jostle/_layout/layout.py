@@ -86,6 +86,7 @@ class Layout:
         up: The direction away from the ground.
         metres_per_unit: The length of one unit.
         single_precision: Some positions are stored as floats.
+        aliases: Other names, each of which stands for some full names wherever no path matches.
     """
 
     meshes: list[Geometry]
@@ -97,6 +98,7 @@ class Layout:
     up: tuple[float, float, float] = (0, 1, 0)
     metres_per_unit: float = 1.0
     single_precision: bool = False
+    aliases: dict[str, list[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         sound = np.asarray(in_range(self.matrices).all(axis=(1, 2)))

@@ -74,6 +74,9 @@ def find(layout: Layout, patterns: Iterable[str]) -> list[str]:
             found.append(pattern)
             continue
         paths = paths or dict.fromkeys(path for name in layout.names for path in lineage(name))
+        if (aliases := matching(layout.aliases, pattern)) and not matching(paths, pattern):
+            found += [name for alias in aliases for name in layout.aliases[alias] if layout.rows(name)]
+            continue
         try:
             found += choose(paths, pattern, "visible shape")
         except AmbiguousNameError:
