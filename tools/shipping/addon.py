@@ -20,7 +20,7 @@ else:
 
 _MANIFEST = "blender_manifest.toml"
 #: The parts of the package that read files and run the command line. Blender has no use for them.
-_UNUSED = ("__main__.py", "_binding.py", "_by_name", "_cli", "_files", "_layout", "usd")
+_UNUSED = ("__main__.py", "_binding.py", "_by_name", "_cli", "_files", "usd")
 
 
 def lay_out(scripts: Path, modules: Iterable[Path], notices: Mapping[str, bytes]) -> Path:
