@@ -1,31 +1,35 @@
 """A glTF file's JSON and buffers.
 
 The JSON is kept as it was parsed, since the libraries that model it drop what they do not know when they
-save. Draco is decoded by DracoPy, where that is installed.
+save.
 """
 
 from __future__ import annotations
 
-import base64
 import json
 import struct
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeAlias
-from urllib.parse import quote, unquote, urlsplit
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._arguments import Floats, Integers
+from .._arguments import Floats
 from .._layout.layout import MAX_TRIANGLES, check_limit
-from .document import decode, read_bytes, relative, same_folder
+from .document import decode, read_bytes
+from .gltf_uris import held_bytes, linked_file
 
 Json: TypeAlias = dict[str, Any]
 
+SUFFIXES = (".gltf", ".glb")
 _COMPONENTS = {5120: "<i1", 5121: "<u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
-_JSON, _BINARY = b"JSON", b"BIN\0"
-_EMBEDDED = "data:application/octet-stream;base64,"
+JSON_CHUNK, BINARY_CHUNK = b"JSON", b"BIN\0"
+#: What a buffer view may be bound as.
+VERTICES, INDICES = 34962, 34963
+#: Extras are the user's own. The rest are lists of real numbers, which are most of a large file.
+_NOT_STRUCTURE = frozenset(("extras", "matrix", "translation", "rotation", "scale", "min", "max"))
 
 
 def _chunks(data: bytes) -> list[tuple[bytes, bytes]]:
@@ -39,22 +43,66 @@ def _chunks(data: bytes) -> list[tuple[bytes, bytes]]:
         if (at := at + 8 + size) > end:
             raise ValueError("the file is cut short")
         chunks.append((kind, data[at - size : at]))
-    if not chunks or chunks[0][0] != _JSON:
+    if not chunks or chunks[0][0] != JSON_CHUNK:
         raise ValueError("it does not begin with a JSON chunk")
     return chunks
 
 
+def objects_in(tree: Json | list[Any]) -> Iterator[Json]:
+    """Yields every object of some JSON, those of extensions too, but none of the user's extras."""
+    pending = [tree]
+    while pending:
+        if isinstance(one := pending.pop(), dict):
+            yield one
+            one = [value for key, value in one.items() if key not in _NOT_STRUCTURE]
+        pending += [value for value in one if isinstance(value, dict | list)]
+
+
+def _whole(value: object) -> object:
+    """glTF lets any integer be written as 1.0 or 1e0."""
+    if isinstance(value, list):
+        return [_whole(one) for one in value]
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+
+
+def normalised(values: Floats, accessor: Json) -> Floats:
+    """Returns the numbers that an accessor's stored values stand for."""
+    kind = np.dtype(_COMPONENTS[accessor["componentType"]])
+    is_scaled = accessor.get("normalized") and kind.kind != "f"
+    return np.maximum(values / np.iinfo(kind).max, -1) if is_scaled else values
+
+
 class GltfData:
+    """A file in memory.
+
+    Attributes:
+        json: As it was parsed, with whole numbers as integers.
+        links: Each object whose `uri` names a file, with that file.
+        chunks: Those of a .glb that follow its JSON.
+        indented: Whether the text was laid out for reading.
+    """
+
     def __init__(self, path: Path, data: bytes) -> None:
-        (_, text), *self._chunks = _chunks(data) if data.startswith(b"glTF") else [(_JSON, data)]
+        (_, text), *self.chunks = _chunks(data) if data.startswith(b"glTF") else [(JSON_CHUNK, data)]
         try:
             self.json: Json = json.loads(decode(text).text.rstrip("\0"))
         except json.JSONDecodeError as error:
             raise ValueError(f"its JSON is broken at line {error.lineno}: {error.msg}") from None
         if not str(version := self.json["asset"]["version"]).startswith("2"):
             raise ValueError(f"this is glTF {version}; only glTF 2 can be read")
-        self._path, self._indented = path, b"\n " in text[:80] or b"\n\t" in text[:80]
-        self._buffers: dict[int, bytes] = {}
+        self.path, self.indented = path, b"\n " in text[:80] or b"\n\t" in text[:80]
+        self.links: list[tuple[Json, Path]] = []
+        for item in objects_in(self.json):
+            item.update({key: _whole(value) for key, value in item.items() if key not in _NOT_STRUCTURE})
+            if isinstance(uri := item.get("uri"), str) and (file := linked_file(uri, path)):
+                self.links.append((item, file))
+        self._buffers: dict[int, bytes | bytearray] = {}
+        #: The index and the bytes of the buffer that takes what is added. The file's own stay as they are.
+        self._added: tuple[int, bytearray] | None = None
+
+    @classmethod
+    def empty(cls) -> GltfData:
+        return cls(Path(), b'{"asset": {"version": "2.0", "generator": "Jostle"}}')
 
     def item(self, kind: str, index: object) -> Json:
         items = self.json.get(kind, [])
@@ -67,26 +115,27 @@ class GltfData:
         self.json.setdefault(kind, []).append(item)
         return len(self.json[kind]) - 1
 
-    def _file(self, uri: str) -> Path | None:
-        if len(urlsplit(uri[:16]).scheme) > 1:
-            return None
-        return self._path.parent / unquote(uri).replace("\\", "/")
+    def declare(self, extension: str, required: bool = False) -> None:
+        for key in ("extensionsUsed", "extensionsRequired")[: 1 + required]:
+            if extension not in self.json.setdefault(key, []):
+                self.json[key].append(extension)
 
-    def _linked(self) -> list[tuple[Json, Path]]:
-        items = [item for kind in ("buffers", "images") for item in self.json.get(kind, []) if "uri" in item]
-        return [(item, file) for item in items if (file := self._file(item["uri"]))]
+    def withdraw(self, extension: str) -> None:
+        for key in ("extensionsUsed", "extensionsRequired"):
+            if kept := [name for name in self.json.get(key, ()) if name != extension]:
+                self.json[key] = kept
+            else:
+                self.json.pop(key, None)  # glTF allows no empty list
 
-    def files(self) -> list[Path]:
-        return [file for _, file in self._linked()]
-
-    def _buffer(self, index: int) -> bytes:
+    def buffer(self, index: int) -> bytes | bytearray:
+        """One that is only a placeholder, as meshopt's fallback is, has no bytes."""
         uri = self.item("buffers", index).get("uri")
         if index not in self._buffers:
             if uri is None:
-                self._buffers[index] = dict(self._chunks).get(_BINARY, b"") if index == 0 else b""
-            elif uri.startswith("data:"):
-                self._buffers[index] = base64.b64decode(uri.partition(",")[2] + "==")
-            elif file := self._file(uri):
+                self._buffers[index] = dict(self.chunks).get(BINARY_CHUNK, b"") if index == 0 else b""
+            elif (held := held_bytes(uri)) is not None:
+                self._buffers[index] = held
+            elif file := linked_file(uri, self.path):
                 self._buffers[index] = read_bytes(file)
             else:
                 raise ValueError(f"its buffer {uri[:80]} is not a local file")
@@ -94,7 +143,7 @@ class GltfData:
 
     def view(self, index: int) -> memoryview:
         view = self.item("bufferViews", index)
-        data, start, size = self._buffer(view["buffer"]), view.get("byteOffset", 0), view["byteLength"]
+        data, start, size = self.buffer(view["buffer"]), view.get("byteOffset", 0), view["byteLength"]
         if not 0 <= start <= start + size <= len(data):
             if any("meshopt" in name for name in view.get("extensions", ())):
                 raise ValueError("it is compressed with meshopt, which cannot be read; export it without")
@@ -125,43 +174,36 @@ class GltfData:
         if sparse := accessor.get("sparse"):
             where = self._read(sparse["indices"], sparse["indices"]["componentType"], sparse["count"], 1)
             values[where[:, 0]] = self._read(sparse["values"], component, sparse["count"], width)
-        if accessor.get("normalized") and component != 5126:
-            values = np.maximum(values / np.iinfo(_COMPONENTS[component]).max, -1)
-        return values
+        return normalised(values, accessor)
 
-    def add_mesh(self, name: str, points: Floats, triangles: Integers) -> int:
-        """In a buffer of its own, so that those of the file stay as they are."""
-        single = points.astype("<f4")
-        data = single.tobytes() + triangles.astype("<u4").tobytes()
-        uri = _EMBEDDED + base64.b64encode(data).decode()
-        buffer = self.append("buffers", {"byteLength": len(data), "uri": uri})
-        spans = [(0, single.nbytes, 34962), (single.nbytes, len(data) - single.nbytes, 34963)]
-        views = [
-            self.append(
-                "bufferViews", {"buffer": buffer, "byteOffset": at, "byteLength": size, "target": use}
-            )
-            for at, size, use in spans
-        ]
-        box = {"min": single.min(axis=0).tolist(), "max": single.max(axis=0).tolist()}
-        position = {"bufferView": views[0], "componentType": 5126, "count": len(points), "type": "VEC3"} | box
-        indices = {"bufferView": views[1], "componentType": 5125, "count": triangles.size, "type": "SCALAR"}
-        primitive: Json = {"attributes": {"POSITION": self.append("accessors", position)}}
-        primitive["indices"] = self.append("accessors", indices)
-        return self.append("meshes", {"name": name, "primitives": [primitive]})
+    def add_view(self, data: bytes, target: int | None = None) -> int:
+        if self._added is None:
+            self._added = self.append("buffers", {}), bytearray()
+            self._buffers[self._added[0]] = self._added[1]
+        index, held = self._added
+        held += bytes(-len(held) % 4)
+        view = {"buffer": index, "byteOffset": len(held), "byteLength": len(data)}
+        held += data
+        self.item("buffers", index)["byteLength"] = len(held)
+        return self.append("bufferViews", view | ({"target": target} if target else {}))
 
-    def save(self, path: Path) -> None:
-        for item, file in [] if same_folder(path, self._path) else self._linked():
-            item["uri"] = quote(relative(file.resolve(), path.resolve()))
-        if path.suffix.lower() == ".gltf":
-            if self.json.get("buffers") and _BINARY in dict(self._chunks):
-                self.json["buffers"][0].setdefault(
-                    "uri", _EMBEDDED + base64.b64encode(self._buffer(0)).decode()
-                )
-            path.write_bytes(json.dumps(self.json, indent=2 if self._indented else None).encode() + b"\n")
-            return
-        text = json.dumps(self.json, separators=(",", ":")).encode()
-        chunks = [(_JSON, text + b" " * (-len(text) % 4)), *self._chunks]
-        with path.open("wb") as out:
-            out.write(struct.pack("<4sII", b"glTF", 2, 12 + sum(8 + len(data) for _, data in chunks)))
-            for kind, data in chunks:
-                out.writelines([struct.pack("<I4s", len(data), kind), data])
+    def add_accessors(
+        self, arrays: NDArray[Any], target: int | None = None, bounded: bool = False
+    ) -> list[int]:
+        """Adds an accessor for each of (n, rows, width) arrays, in one view. Real numbers become floats.
+
+        `bounded` states the least and the greatest, which positions and times must have.
+        """
+        arrays = np.asarray(arrays, "<f4") if arrays.dtype.kind == "f" else arrays
+        component = next(code for code, kind in _COMPONENTS.items() if kind == arrays.dtype)
+        kind = next(name for name, width in WIDTHS.items() if width == arrays.shape[2])
+        shared = {"componentType": component, "count": arrays.shape[1], "type": kind}
+        view, added = self.add_view(arrays.tobytes(), target), []
+        for k, rows in enumerate(arrays):
+            box = {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()} if bounded else {}
+            place = {"bufferView": view} | ({"byteOffset": k * rows.nbytes} if k else {})
+            added.append(self.append("accessors", place | shared | box))
+        return added
+
+    def add_accessor(self, rows: NDArray[Any], target: int | None = None, bounded: bool = False) -> int:
+        return self.add_accessors(rows.reshape(1, len(rows), -1), target, bounded)[0]
