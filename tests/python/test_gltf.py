@@ -6,44 +6,13 @@ import DracoPy
 import numpy as np
 import pytest
 import trimesh
-from file_tools import glb_bytes, gltf_parts
+from file_tools import glb_bytes
+from gltf_tools import Builder
 
 from jostle._files import open_document
 from jostle._shapes import box, rotation, scaling, translation
 
 MOVE = translation(1, 2, 3) @ rotation((1, 1, 0), 50)
-
-
-class Builder:
-    def __init__(self, folder):
-        self.path = folder / "a.glb"
-        self.tree, self.data = gltf_parts()
-        self.primitive = self.tree["meshes"][0]["primitives"][0]
-
-    def view(self, data, **more):
-        self.data += b"\0" * (-len(self.data) % 4)
-        self.tree["bufferViews"].append(
-            {"buffer": 0, "byteOffset": len(self.data), "byteLength": len(data)} | more
-        )
-        self.data += data
-        self.tree["buffers"][0]["byteLength"] = len(self.data)
-        return len(self.tree["bufferViews"]) - 1
-
-    def accessor(self, rows, kind, dtype="<f4", **more):
-        component = {"<f4": 5126, "<u2": 5123, "<i2": 5122}[dtype]
-        view = self.view(np.array(rows, dtype).tobytes())
-        self.tree["accessors"].append(
-            {"bufferView": view, "componentType": component, "count": len(rows), "type": kind} | more
-        )
-        return len(self.tree["accessors"]) - 1
-
-    def open(self):
-        self.path.write_bytes(glb_bytes(self.tree, self.data))
-        return open_document(self.path)
-
-    def soup(self):
-        points, triangles = self.open().layout.meshes[0]
-        return points[triangles]
 
 
 @pytest.fixture

@@ -117,7 +117,7 @@ class Editor:
         return np.eye(4) if self._needs_group(tops) else self._nodes.rest.world(tops[0])
 
     def copy(self, tops: Sequence[int]) -> int:
-        """Returns one new node for some nodes and all beneath them. Copies share meshes, and stand at rest."""
+        """Returns one new node for some nodes and all beneath them. It shares their meshes, at rest."""
         copies: dict[int, int] = {}
         made = [self._copy(top, copies) for top in tops]
         self._reskin(copies)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 
 from .._layout.model import Texture
-from .document import read_bytes
+from .document import absolute, read_bytes
 from .gltf_data import GltfData, Json
 from .gltf_uris import held_bytes, linked_file
 
@@ -35,7 +35,7 @@ def picture_of(data: GltfData, image: Json) -> Texture:
     """One that is on the web has neither a file nor bytes."""
     uri = image.get("uri")
     if uri is not None and (file := linked_file(uri, data.path)):
-        return Texture(file.name, file=file.parent.resolve() / file.name)
+        return Texture(file.name, file=absolute(file))
     content = bytes(data.view(image["bufferView"])) if uri is None else held_bytes(uri)
     if content is None:
         return Texture(str(uri))

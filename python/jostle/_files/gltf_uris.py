@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import os
+import posixpath
 from pathlib import Path
 from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 from urllib.request import url2pathname
@@ -46,7 +47,5 @@ def linked_file(uri: str, scene: Path) -> Path | None:
 
 def uri_from(scene: Path, file: Path, old: str) -> str:
     """Returns a URI that names a file from a scene's folder. That is `old`, if it still does."""
-    file = file.parent.resolve() / file.name  # A link to a file keeps its own name.
-    if (meant := scene.parent / _decoded(old)).parent.resolve() / meant.name == file:
-        return old
-    return quote(relative(file, scene.parent.resolve() / scene.name), errors="surrogateescape")
+    way = relative(file, scene)
+    return old if posixpath.normpath(_decoded(old)) == way else quote(way, errors="surrogateescape")
