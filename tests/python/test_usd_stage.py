@@ -209,7 +209,7 @@ def test_parts_of_instances_scopes_and_reset_children():
     )
     assert io.movable(stage, "/Set/One/A") == ["/Set/One"]
     assert io.movable(stage, "/Set/Many[2]/A") == ["/Set/Many[2]"]
-    assert io.movable(stage, "/S") == ["/S/A"]
+    assert io.movable(stage, "/S") == ["/S"]
     before = io.read_layout(stage)
     moves = {"/S": MOVES[0], "/Set": MOVES[1], "/Set/One": MOVES[2], "/Set/Many[2]": MOVES[2]}
     io.move(stage, moves)

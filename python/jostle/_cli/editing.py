@@ -41,14 +41,21 @@ class Edit:
         return Props(self.binding, self.document.rules, self.find(given.fixed), self.units(given.whole))
 
     def _assets(self, name: str) -> list[str]:
-        """For each asset at or beneath a name, the nearest name that holds all of it that is there."""
+        """For each asset at or beneath a name, a name that holds all of it that is there."""
         layout = self.document.layout
         holders: dict[int, list[str]] = {}
         for row in layout.rows(name):
             own = lineage(layout.names[row])
             asset = layout.assets[row]
             holders[asset] = [step for step in holders.get(asset, own) if step in own]
-        return [steps[-1] for steps in holders.values()]
+        return [self._root(steps, name) for steps in holders.values()]
+
+    def _root(self, steps: list[str], name: str) -> str:
+        """Of an asset's holders, it is the asset's own root, unless that is above `name` or holds more."""
+        rows, nearest = self.document.layout.rows, steps[-1]
+        root = self.document.rules.asset(nearest)
+        is_within = root != nearest and root in steps and name in lineage(root)
+        return root if is_within and rows(root) == rows(nearest) else nearest
 
     def units(self, patterns: Iterable[str], each: bool = False, loose: bool = False) -> list[str]:
         """The things that move, each as one piece. With `loose`, an instancer stands for its instances."""

@@ -17,6 +17,9 @@ from ..usd._model_writing import model_definer
 from .document import Document, Reading, absolute
 from .usd_saving import export, plain_words
 
+#: Of the form of an edit, which a result holds in its custom layer data. One that has no mark is of 1.
+_LAYER_VERSION = 1
+
 
 class UsdDocument(Document):
     SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
@@ -35,11 +38,19 @@ class UsdDocument(Document):
     def _open(self, path: str) -> None:
         if not (source := Sdf.Layer.FindOrOpen(path)):
             raise ValueError("USD cannot read it")
+        marks = source.customLayerData.get("jostle")
+        marks = marks if isinstance(marks, dict) else {}
+        if (version := marks.get("version", _LAYER_VERSION)) != _LAYER_VERSION:
+            raise ValueError(f"it is an edit of version {version}, but this Jostle reads {_LAYER_VERSION}")
         self._layer = Sdf.Layer.CreateAnonymous(".usda")
         # A stage takes its metadata from its root layer alone.
         for key in set(source.pseudoRoot.ListInfoKeys()) - {"subLayers", "subLayerOffsets", "documentation"}:
             self._layer.pseudoRoot.SetInfo(key, source.pseudoRoot.GetInfo(key))
         self._layer.subLayerPaths.append(path)
+        self._layer.customLayerData = {
+            **source.customLayerData,
+            "jostle": {**marks, "version": _LAYER_VERSION},
+        }
         self.stage = Usd.Stage.Open(self._layer, Ar.GetResolver().CreateDefaultContextForAsset(path))
         self.inputs += [Path(layer.realPath) for layer in self.stage.GetUsedLayers() if layer.realPath]
         self.states_unit, self.states_up = map(self.stage.HasAuthoredMetadata, ("metersPerUnit", "upAxis"))

@@ -46,11 +46,26 @@ class AmbiguousNameError(ValueError):
     """A name that is no glob means several things."""
 
 
+def _called(paths: Iterable[str], name: str) -> Iterable[str]:
+    """Those that have this very name, whatever it would mean as a glob."""
+    ending = "/" + name.strip("/")
+    if name.startswith("/"):
+        return (path for path in paths if path in (ending, ending[1:]))
+    return (path for path in paths if path.endswith(ending) or path == ending[1:])
+
+
 def matching(paths: Collection[str], given: str) -> list[str]:
-    """The outermost matches, if there are any. A name that is no glob must mean just one thing."""
-    spellings = dict.fromkeys((given, unicodedata.normalize("NFC", given), component(given)))
-    matches = next(filter(None, (outermost(filter(_matcher(one), paths)) for one in spellings)), [])
-    if len(matches) > 1 and not re.search(r"[*?]|\[(?!\d+\])", given):
+    """The outermost matches, if there are any.
+
+    What is given is a glob only if nothing has it for a name. A name must mean just one thing.
+    """
+    by_parts = "/".join(map(component, given.split("/")))
+    spellings = dict.fromkeys((given, unicodedata.normalize("NFC", given), by_parts, component(given)))
+    if not (matches := next(filter(None, (outermost(_called(paths, one)) for one in spellings)), [])):
+        # Brackets that some name has are taken as they stand, before they are taken for a set of letters.
+        globs = dict.fromkeys((by_parts, *spellings) if re.search(r"[*?\[]", given) else ())
+        return next(filter(None, (outermost(filter(_matcher(one), paths)) for one in globs)), [])
+    if len(matches) > 1:
         listed = ", ".join(matches[:4]) + (", ..." if len(matches) > 4 else "")
         raise AmbiguousNameError(
             f"{given} could be any of {listed}; give more of its path, or a glob for all"

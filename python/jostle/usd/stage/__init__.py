@@ -15,8 +15,9 @@ from .copies import add_copies
 from .edits import all_or_nothing, check_editable
 from .live import LiveLayout, View
 from .marks import set_fixed, set_meant
-from .moving import movable, move, squaring, world_matrix
+from .moving import find_prototypes, move, reach, squaring, world_matrix
 from .painting import painted
+from .pieces import movable
 from .props import StageRules
 from .reading import default_time, read_hidden, read_layout
 from .removing import remove
@@ -34,10 +35,12 @@ __all__ = [
     "all_or_nothing",
     "check_editable",
     "default_time",
+    "find_prototypes",
     "motion",
     "movable",
     "move",
     "painted",
+    "reach",
     "read_hidden",
     "read_layout",
     "remove",

@@ -13,10 +13,12 @@ from ..._layout.layout import Floats, Geometry, Integers, Prop, grouped
 from ..._layout.matrices import affine, is_flat, quaternion, turns_scales_and_rests
 from ..._layout.model import Model
 from .edits import all_or_nothing, batches
+from .extents import refresh_bounds
 from .instances import HAS_FLOAT_ORIENTATIONS, orientations, vectors
 from .looks import Original, Originals, bound_material, materials
 from .marks import clear_marks
 from .reading import default_time, from_usd, is_component
+from .referrers import referrers, refusal
 
 #: Saved layers hold this name.
 _PLACING_OP = "xformOp:transform:prop"
@@ -84,7 +86,16 @@ class Copier:
         parent = from_usd(UsdGeom.XformCache(self._time).GetLocalToWorldTransform(self._home))
         if is_flat(parent):
             raise ValueError(f"nothing can be put beneath {self._home.GetPath()}, because its scale is zero")
-        prim = self._stage.DefinePrim(unused_path(self._stage, self._home.GetPath(), name), kind)
+        path = unused_path(self._stage, self._home.GetPath(), name)
+        # What refers to the home would get the copies too.
+        for referrer in referrers(self._home):
+            if referrer.IsInstance() or referrer.IsInstanceProxy():
+                raise refusal(self._home, referrer)
+            while referrer.GetChild(path.name):
+                path = unused_path(self._stage, self._home.GetPath(), f"{path.name}_")
+        prim = self._stage.DefinePrim(path, kind)
+        for referrer in referrers(prim):
+            referrer.SetActive(False)
         if np.array_equal(parent, np.eye(4)):
             UsdGeom.Xformable(prim).AddTranslateOp().Set(Gf.Vec3d(*place.tolist()))
         else:
@@ -154,6 +165,7 @@ class Copier:
             instancer.CreateOrientationsfAttr(orientations(quaternion(turns), halves=False))
         if paths and (extent := instancer.ComputeExtentAtTime(self._time, self._time)):
             instancer.CreateExtentAttr(extent)
+        refresh_bounds([self._home], self._time)
         return str(instancer.GetPath())
 
     def _original(self, group: Sdf.Path, source: Source) -> Original:
@@ -194,6 +206,7 @@ class Copier:
                         spec = layer.GetPrimAtPath(path)
                         spec.attributes[_PLACING_OP].default = _to_usd(matrices[k] @ inner)
                         written(k, spec)
+        refresh_bounds([self._home], self._time)
         return str(group.GetPath()), [f"{group.GetPath()}/{one}" for one in names]
 
 
@@ -230,7 +243,7 @@ def add_copies(
             sources.append(Source(prop.name, content, np.eye(4)))
     if (
         not home
-        or home.IsInstance()
+        or any(one.IsInstance() or one.IsInstanceProxy() for one in (home, *referrers(home)))
         or home.IsA(UsdGeom.Boundable)
         or any(isinstance(one.content, Original) and one.content.prim == home for one in sources)
         or (not instancer and is_component(home))  # they would be its parts, and no props of their own

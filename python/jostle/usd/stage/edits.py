@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pxr import Sdf, Usd
 
@@ -22,6 +22,14 @@ class Edit(NamedTuple):
     kind: Sdf.ValueTypeName
     #: By time code; None is the default time.
     values: dict[float | None, object]
+
+
+def samples(attribute: Usd.Attribute) -> dict[float | None, Any]:
+    """Its default and every time sample: one value in a stronger layer would hide all the others."""
+    if not attribute:
+        return {}
+    values = {None: attribute.Get()} | {time: attribute.Get(time) for time in attribute.GetTimeSamples()}
+    return {time: value for time, value in values.items() if value is not None}
 
 
 def is_locked(attribute: Usd.Attribute) -> bool:

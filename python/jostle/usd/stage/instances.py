@@ -10,7 +10,7 @@ from pxr import Sdf, Usd, UsdGeom, Vt
 
 from ..._layout.layout import Floats
 from ..._layout.matrices import affine, motion, product, quaternion, rotation, turn_and_scale
-from .edits import Edit
+from .edits import Edit, samples
 from .reading import instance_matrices
 
 _TYPES = Sdf.ValueTypeNames
@@ -31,12 +31,6 @@ def orientations(quaternions: Floats, halves: bool) -> object:
 def has_only_halves(instancer: UsdGeom.PointInstancer, time: Usd.TimeCode) -> bool:
     has_floats = HAS_FLOAT_ORIENTATIONS and instancer.GetOrientationsfAttr().Get(time)
     return bool(not has_floats and instancer.GetOrientationsAttr().Get(time))
-
-
-def _samples(attribute: Usd.Attribute) -> dict[float | None, Any]:
-    """Its default and every time sample: one value in a stronger layer would hide all the others."""
-    values = {None: attribute.Get()} | {time: attribute.Get(time) for time in attribute.GetTimeSamples()}
-    return {time: value for time, value in values.items() if value is not None}
 
 
 def _nearest_turn(linear: Floats, scale: Floats) -> Floats:
@@ -95,13 +89,13 @@ def move_instances(
     def changed(
         attribute: Usd.Attribute, change: Callable[[Floats, Any], Floats], blank: tuple[int, ...] = ()
     ) -> dict[float | None, Floats]:
-        samples = {when: rows for when, rows in _samples(attribute).items() if len(rows)}
-        if blank and not samples:
-            samples = {
+        given = {when: rows for when, rows in samples(attribute).items() if len(rows)}
+        if blank and not given:
+            given = {
                 when: np.tile(blank, (len(rows), 1))
-                for when, rows in _samples(instancer.GetProtoIndicesAttr()).items()
+                for when, rows in samples(instancer.GetProtoIndicesAttr()).items()
             }
-        arrays = {when: np.array(rows, np.float64) for when, rows in samples.items()}
+        arrays = {when: np.array(rows, np.float64) for when, rows in given.items()}
         for when, array in arrays.items():
             present = None if moved_ids is None else ids.Get(Usd.TimeCode.Default() if when is None else when)
             if moved_ids is not None and present is not None and len(present) == len(array):
@@ -142,14 +136,3 @@ def move_instances(
 
 def _unit(quaternions: Floats) -> Floats:
     return np.asarray(quaternions / np.maximum(np.linalg.norm(quaternions, axis=1, keepdims=True), 1e-30))
-
-
-def refresh_extent(instancer: UsdGeom.PointInstancer) -> None:
-    """A stale extent would get moved instances culled."""
-    extent = instancer.GetExtentAttr()
-    for when in _samples(extent) if extent.HasAuthoredValue() else ():
-        time = Usd.TimeCode.Default() if when is None else Usd.TimeCode(when)
-        sampled = instancer.GetPositionsAttr().GetTimeSamples() if when is None else []
-        boxes = [instancer.ComputeExtentAtTime(at, at) for at in sampled or [time]]
-        if corners := [corner for box in boxes if box for corner in box]:
-            extent.Set(vectors(np.array([np.min(corners, axis=0), np.max(corners, axis=0)])), time)

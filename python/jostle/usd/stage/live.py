@@ -15,6 +15,7 @@ from pxr import Sdf, Tf, Usd
 
 from ..._layout.layout import Geometry, Layout, lineage
 from .branches import LOOSE, Branch, Place
+from .moving import Prototypes, find_prototypes
 from .nodes import IDENTITY, Node, Table
 from .reading import Walk, composition_faults, default_time
 from .shapes import Shapes
@@ -50,12 +51,24 @@ class LiveLayout:
         self._known: dict[Hashable, Geometry] = {}
         self._changes = _Changes()
         self._last: tuple[View, Layout] | None = None
+        self._prototypes: Prototypes | None = None
         self._listener = Tf.Notice.Register(Usd.Notice.ObjectsChanged, self._hear, stage)
 
+    @property
+    def prototypes(self) -> Prototypes:
+        if self._prototypes is None:
+            self._prototypes = find_prototypes(self.stage)
+        return self._prototypes
+
     def _hear(self, notice: Usd.Notice.ObjectsChanged, _: Usd.Stage) -> None:
+        resynced = notice.GetResyncedPaths()
+        paths = (*resynced, *notice.GetChangedInfoOnlyPaths())
+        if any(not path.IsPropertyPath() for path in resynced) or any(
+            path.name == "prototypes" for path in paths
+        ):
+            self._prototypes = None
         if self._last:
-            resynced = notice.GetResyncedPaths()
-            for k, path in enumerate((*resynced, *notice.GetChangedInfoOnlyPaths())):
+            for k, path in enumerate(paths):
                 if path == Sdf.Path.absoluteRootPath:
                     if k < len(resynced) or notice.HasChangedFields(path):
                         self._last = None

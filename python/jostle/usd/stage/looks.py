@@ -10,7 +10,7 @@ import numpy as np
 from pxr import Sdf, Usd, UsdGeom, UsdShade
 
 from ..._layout.layout import Floats
-from .moving import locate
+from .pieces import locate
 from .reading import DEFINED, from_usd, instance_matrices
 
 #: The first is for every purpose, and the others fall back on it.

@@ -9,12 +9,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from pxr import Usd, UsdGeom, Vt
+from pxr import Sdf, Usd, UsdGeom, Vt
 
 from ..._layout.layout import lineage
 from .edits import all_or_nothing
-from .moving import locate
+from .pieces import locate
 from .reading import instance_ids
+from .referrers import pinning
 
 #: The name of a collection, on any prim.
 FIXED = "jostleFixed"
@@ -41,6 +42,17 @@ def fixed_prims(stage: Usd.Stage) -> set[str]:
     return members
 
 
+def _members(prim: Usd.Prim) -> dict[str, list[Sdf.Path]]:
+    """A prim inside an instance has no say in what is fixed."""
+    names = [f"collection:{FIXED}:{part}" for part in ("includes", "excludes") if not prim.IsInstanceProxy()]
+    return {name: link.GetTargets() if (link := prim.GetRelationship(name)) else [] for name in names}
+
+
+def _set_members(prim: Usd.Prim, members: dict[str, list[Sdf.Path]]) -> None:
+    for name, paths in members.items():
+        prim.CreateRelationship(name, False).SetTargets(paths)
+
+
 def set_fixed(stage: Usd.Stage, names: Iterable[str], fixed: bool) -> None:
     """Adds prims to the Fixed set of their root prim, or takes them out of every Fixed set."""
     with all_or_nothing(stage):
@@ -51,14 +63,16 @@ def set_fixed(stage: Usd.Stage, names: Iterable[str], fixed: bool) -> None:
                 raise ValueError(f"{name} is a point instance, and only its whole instancer can be fixed")
             if fixed:
                 root = stage.GetPrimAtPath(lineage(name)[0])
-                Usd.CollectionAPI.Apply(root, FIXED).IncludePath(prim.GetPath())
+                with pinning(root, _members, _set_members):
+                    Usd.CollectionAPI.Apply(root, FIXED).IncludePath(prim.GetPath())
                 continue
             for collection in collections:
-                for path in collection.GetIncludesRel().GetTargets():
-                    if path.HasPrefix(prim.GetPath()):
-                        collection.GetIncludesRel().RemoveTarget(path)
-                if collection.ComputeMembershipQuery().IsPathIncluded(prim.GetPath()):
-                    collection.ExcludePath(prim.GetPath())
+                with pinning(collection.GetPrim(), _members, _set_members):
+                    for path in collection.GetIncludesRel().GetTargets():
+                        if path.HasPrefix(prim.GetPath()):
+                            collection.GetIncludesRel().RemoveTarget(path)
+                    if collection.ComputeMembershipQuery().IsPathIncluded(prim.GetPath()):
+                        collection.ExcludePath(prim.GetPath())
 
 
 def _marks(prim: Usd.Prim) -> dict[str, Any]:
@@ -91,6 +105,16 @@ def meant_faults(stage: Usd.Stage, time: Usd.TimeCode) -> list[tuple[str, str]]:
     return found
 
 
+def _set_mark(prim: Usd.Prim, key: str, value: Vt.TokenArray | Vt.Int64Array) -> None:
+    def read(one: Usd.Prim) -> list[Any]:
+        return [] if one.IsInstanceProxy() else list(one.GetCustomDataByKey(key) or ())
+
+    with pinning(prim, read, lambda one, old: one.SetCustomDataByKey(key, type(value)(old))):
+        prim.SetCustomDataByKey(key, value)
+    if read(prim) != list(value):
+        raise ValueError(f"a stronger layer says which faults of {prim.GetPath()} are meant")
+
+
 def set_meant(stage: Usd.Stage, faults: Iterable[tuple[str, str]], meant: bool, time: Usd.TimeCode) -> None:
     """Marks each name's fault of a kind as meant, or takes that mark away."""
     by_prim: dict[tuple[Usd.Prim, str], list[int | None]] = defaultdict(list)
@@ -109,9 +133,7 @@ def set_meant(stage: Usd.Stage, faults: Iterable[tuple[str, str]], meant: bool, 
                 values[f"instances:{kind}"] = Vt.Int64Array(sorted(change(old, {ids[k] for k in chosen})))
             prim.SetCustomDataByKey(f"{_MEANT}:version", _VERSION)
             for key, value in values.items():
-                prim.SetCustomDataByKey(f"{_MEANT}:{key}", value)
-                if list(prim.GetCustomDataByKey(f"{_MEANT}:{key}")) != list(value):
-                    raise ValueError(f"a stronger layer says which faults of {prim.GetPath()} are meant")
+                _set_mark(prim, f"{_MEANT}:{key}", value)
 
 
 def clear_marks(copy: Usd.Prim) -> None:

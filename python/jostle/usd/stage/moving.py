@@ -2,53 +2,41 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import TypeAlias
 
 import numpy as np
-from pxr import Sdf, Usd, UsdGeom
+from pxr import Sdf, Usd, UsdGeom, UsdSkel
 
 from ..._layout.layout import Floats, lineage
 from ..._layout.matrices import in_space, motion
 from .edits import Edit, author, check
-from .instances import move_instances, refresh_extent, squared
+from .extents import refresh_bounds, stored_bounds
+from .instances import move_instances, squared
+from .pieces import StandIns, locate, members, movable, rigs
 from .reading import default_time, from_usd, instance_matrices
+from .referrers import referrers, with_pins
 from .transform_ops import move_prim
 
-
-def locate(stage: Usd.Stage, name: str) -> tuple[Usd.Prim, int | None]:
-    """The prim, or the outermost instancer and the index in it."""
-    instance = re.match(r"([^[]*)\[(\d+)\]", name)
-    path = instance[1] if instance else name
-    prim = stage.GetPrimAtPath(path) if path.startswith("/") and Sdf.Path.IsValidPathString(path) else None
-    if not prim or (instance and not prim.IsA(UsdGeom.PointInstancer)):
-        raise ValueError(f"the stage has no {name}")
-    return prim, int(instance[2]) if instance else None
+#: For the path of each prototype, that of a point instancer which draws it.
+Prototypes: TypeAlias = Mapping[str, str]
 
 
-def movable(stage: Usd.Stage, name: str) -> list[str]:
-    """What must move to move `name`.
-
-    That is itself, as a rule. For a part of an instance, which cannot be edited, it is the instance; for a
-    scope, which has no transform, it is the children.
-    """
-    prim, index = locate(stage, name)
-    if index is not None and not prim.IsInstanceProxy():
-        return [f"{prim.GetPath()}[{index}]"]
-    while prim.IsInstanceProxy():
-        prim = prim.GetParent()
-    if prim.IsA(UsdGeom.Xformable):
-        return [str(prim.GetPath())]
-    if prim.IsInstance():
-        raise ValueError(f"{prim.GetPath()} cannot be moved: it is an instance with no transform of its own")
-    return [unit for child in prim.GetChildren() for unit in movable(stage, str(child.GetPath()))]
+def find_prototypes(stage: Usd.Stage) -> Prototypes:
+    """It searches the whole stage, so keep the answer for as long as a gesture lasts."""
+    return {
+        str(target): str(prim.GetPath())
+        for prim in stage.Traverse()
+        if prim.GetTypeName() == "PointInstancer"
+        for target in UsdGeom.PointInstancer(prim).GetPrototypesRel().GetTargets()
+    }
 
 
 def world_matrix(stage: Usd.Stage, name: str, time: float | Usd.TimeCode | None = None) -> Floats:
-    """Of a prim or of a point instance."""
+    """Of a prim or of a point instance. A scope is taken to be where its first member is."""
     (prim, index), code = locate(stage, name), default_time(stage, time)
-    world = from_usd(UsdGeom.XformCache(code).GetLocalToWorldTransform(prim))
+    world = from_usd(UsdGeom.XformCache(code).GetLocalToWorldTransform(next(iter(members(prim)), prim)))
     if index is None:
         return world
     if index >= len(matrices := instance_matrices(UsdGeom.PointInstancer(prim), code)):
@@ -76,24 +64,60 @@ def _resets(prim: Usd.Prim) -> bool:
     return bool(prim.IsA(UsdGeom.Xformable) and UsdGeom.Xformable(prim).GetResetXformStack())
 
 
-def _plan(
-    stage: Usd.Stage, moves: Mapping[str, Floats], code: Usd.TimeCode
-) -> tuple[list[Edit], list[Usd.Prim]]:
-    """Returns the edits that make the moves, and the instancers that they change."""
-    units = {unit: np.asarray(moves[name], float) for name in sorted(moves) for unit in movable(stage, name)}
-    for name, matrix in sorted(units.items(), reverse=True):
+def _drawer(name: str, prototypes: Prototypes) -> str | None:
+    """Returns an instancer whose instances would change with a prim."""
+    return (
+        next((prototypes[step] for step in lineage(name) if step in prototypes), None) if prototypes else None
+    )
+
+
+def _units(stage: Usd.Stage, moves: Mapping[str, Floats], prototypes: Prototypes) -> dict[str, Floats]:
+    """Returns the world move of each prim and point instance that has to be edited."""
+    units: dict[str, Floats] = {}
+    pieces = {
+        piece: np.asarray(moves[name], float) for name in sorted(moves) for piece in movable(stage, name)
+    }
+    stand_ins, skel_roots = StandIns(), []
+    # What is innermost comes first, and keeps its own move.
+    for piece, matrix in sorted(pieces.items(), reverse=True):
         if matrix.shape != (4, 4) or not np.isfinite(matrix).all():
-            raise ValueError(f"the move of {name} is not a finite 4x4 matrix")
-        if "[" not in name:
-            walk = iter(Usd.PrimRange(stage.GetPrimAtPath(name)))
+            raise ValueError(f"the move of {piece} is not a finite 4x4 matrix")
+        if "[" in piece:
+            units[piece] = matrix
+            continue
+        prim = stage.GetPrimAtPath(piece)
+        followers = [one for one in stand_ins(prim) if str(one.GetPath()) not in pieces]
+        for member in (member for one in (prim, *followers) for member in members(one)):
+            name = str(member.GetPath())
+            # A scope may keep an instancer's prototypes out of sight, where their place means nothing.
+            if (
+                member != prim
+                and _drawer(name, prototypes)
+                and UsdGeom.Imageable(member).ComputeVisibility() == "invisible"
+            ):
+                continue
+            units.setdefault(name, matrix)
+            walk = iter(Usd.PrimRange(member))
             for below in walk:
                 if _resets(below):  # it does not follow its parent
                     units.setdefault(str(below.GetPath()), matrix)
                 if below.IsA(UsdGeom.PointInstancer):
                     walk.PruneChildren()
+                elif below.IsA(UsdSkel.Root):
+                    skel_roots.append(below)
+    for skeleton, mesh, *_ in (rig for root in skel_roots for rig in rigs(root)):
+        if units.keys().isdisjoint(lineage(str(skeleton))):
+            raise ValueError(f"{mesh} cannot be moved without its skeleton, {skeleton}")
+    return units
 
-    cache = UsdGeom.XformCache(code)
+
+def _plan(
+    stage: Usd.Stage, moves: Mapping[str, Floats], code: Usd.TimeCode, prototypes: Prototypes
+) -> tuple[list[Edit], set[Usd.Prim]]:
+    """Returns the edits that make the moves, and the prims whose contents they change."""
+    units, cache = _units(stage, moves, prototypes), UsdGeom.XformCache(code)
     edits: list[Edit] = []
+    holders = set()
     instances: dict[Usd.Prim, dict[int, Floats]] = defaultdict(dict)
     for name, matrix in units.items():
         prim, index = locate(stage, name)
@@ -106,27 +130,46 @@ def _plan(
             local = in_space(own, from_usd(space(prim)), name)
         if np.array_equal(local, np.eye(4)):
             continue
+        if instancer := _drawer(name, prototypes):
+            raise ValueError(f"{name} cannot be moved, because {instancer} draws instances of it")
         if index is None:
             edits += move_prim(UsdGeom.Xformable(prim), local, code)
+            holders.add(prim.GetParent())
         else:
             instances[prim][index] = local
     for prim, local_moves in instances.items():
         edits += move_instances(UsdGeom.PointInstancer(prim), local_moves, code)
-    return edits, list(instances)
+    return with_pins(edits), holders.union(instances)
 
 
-def check_move(stage: Usd.Stage, moves: Mapping[str, Floats], time: Usd.TimeCode) -> None:
+def reach(stage: Usd.Stage, name: str) -> list[Sdf.Path]:
+    """Returns the prims outside a name that moving it may write to: stand-ins, referrers and bounds."""
+    units = [locate(stage, unit)[0] for unit in _units(stage, {name: np.eye(4)}, {})]
+    written = {*units, *(bound.GetPrim() for bound in stored_bounds(units))}
+    paths = {one.GetPath() for prim in written for one in (prim, *referrers(prim))}
+    return sorted(path for path in paths if not path.HasPrefix(locate(stage, name)[0].GetPath()))
+
+
+def check_move(
+    stage: Usd.Stage, moves: Mapping[str, Floats], time: Usd.TimeCode, prototypes: Prototypes
+) -> None:
     """Raises what `move` would, and changes nothing."""
-    for edit in _plan(stage, moves, time)[0]:
+    for edit in _plan(stage, moves, time, prototypes)[0]:
         check(edit)
 
 
-def move(stage: Usd.Stage, moves: Mapping[str, Floats], time: float | Usd.TimeCode | None = None) -> None:
+def move(
+    stage: Usd.Stage,
+    moves: Mapping[str, Floats],
+    time: float | Usd.TimeCode | None = None,
+    prototypes: Prototypes | None = None,
+) -> None:
     """Applies a world move to each name, and so to everything beneath it. Animation is carried along.
 
-    A name beneath another gets its own move instead of that one's. A refusal changes nothing.
+    A name beneath another gets its own move instead of that one's. A refusal changes nothing. `prototypes` is
+    what `find_prototypes` returned, if that is known.
     """
-    edits, instancers = _plan(stage, moves, default_time(stage, time))
+    code = default_time(stage, time)
+    edits, holders = _plan(stage, moves, code, find_prototypes(stage) if prototypes is None else prototypes)
     author(edits)
-    for prim in instancers:
-        refresh_extent(UsdGeom.PointInstancer(prim))
+    refresh_bounds(holders, code)

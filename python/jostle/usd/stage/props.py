@@ -12,12 +12,16 @@ from ..._layout.matrices import affine
 from ..._layout.props import Rules
 from .instances import has_only_halves
 from .marks import fixed_prims, meant_faults
-from .moving import check_move, locate, movable
+from .moving import Prototypes, check_move, find_prototypes
+from .pieces import locate, movable
 from .reading import default_time, is_component
 
 
 class StageRules(Rules):
-    def __init__(self, stage: Usd.Stage, time: float | Usd.TimeCode | None = None) -> None:
+    def __init__(
+        self, stage: Usd.Stage, time: float | Usd.TimeCode | None = None, prototypes: Prototypes | None = None
+    ) -> None:
+        self._known_prototypes = prototypes
         self._stage, self._time = stage, default_time(stage, time)
         self._editable: dict[str, bool] = {}
         #: By a prim's path. It is None for an instancer, each of whose instances is an asset.
@@ -25,12 +29,20 @@ class StageRules(Rules):
         self._models: dict[str, str | None] = {}
 
     def asset(self, shape: str) -> str:
-        """An asset is a point instance, or else the outermost component, or else an instance."""
+        """An asset is a point instance, the outermost component, or else what moves with the shape."""
         path, bracket, rest = shape.partition("[")
         if path not in self._assets:
             prim = locate(self._stage, shape)[0]
-            self._assets[path] = None if bracket and not prim.IsInstanceProxy() else self._model(path) or path
+            self._assets[path] = (
+                None if bracket and not prim.IsInstanceProxy() else self._piece(self._model(path) or path)
+            )
         return self._assets[path] or f"{path}[{rest.partition(']')[0]}]"
+
+    def _piece(self, path: str) -> str:
+        try:
+            return movable(self._stage, path)[0]
+        except ValueError:
+            return path
 
     def _model(self, path: str) -> str | None:
         """Returns the outermost component or instance that is at or above a path."""
@@ -52,12 +64,16 @@ class StageRules(Rules):
                 return False
         return True
 
+    @cached_property
+    def _prototypes(self) -> Prototypes:
+        return find_prototypes(self._stage) if self._known_prototypes is None else self._known_prototypes
+
     def movers(self, name: str) -> list[str]:
         # The instances of one instancer share its arrays, so one answer serves for them all.
         key = name.partition("[")[0] + "[" * ("[" in name)
         if key not in self._editable:
             try:
-                check_move(self._stage, {name: affine(offset=np.ones(3))}, self._time)
+                check_move(self._stage, {name: affine(offset=np.ones(3))}, self._time, self._prototypes)
                 self._editable[key] = True
             except ValueError:
                 self._editable[key] = False

@@ -9,22 +9,30 @@ from pxr import Sdf, Usd, UsdGeom, UsdShade
 
 from ..._layout.layout import lineage
 from .edits import all_or_nothing, batches
-from .instances import refresh_extent
-from .moving import locate
+from .extents import refresh_bounds
+from .pieces import locate
 from .reading import default_time, instance_ids
+from .referrers import pinning
 
 _ACTIVE = Usd.TraverseInstanceProxies(Usd.PrimIsActive)
 
 
+def _inactive_ids(prim: Usd.Prim) -> set[int]:
+    ids = prim.GetMetadata("inactiveIds")
+    return set(ids.GetAddedOrExplicitItems() if ids else ())
+
+
+def _set_inactive_ids(prim: Usd.Prim, ids: set[int]) -> None:
+    prim.SetMetadata("inactiveIds", Sdf.Int64ListOp.CreateExplicit(sorted(ids)))
+
+
 def _deactivate_instances(instancer: UsdGeom.PointInstancer, indices: list[int], time: Usd.TimeCode) -> None:
     prim, ids = instancer.GetPrim(), instance_ids(instancer, time)
-    old = prim.GetMetadata("inactiveIds")
-    wanted = {ids[index] for index in indices}.union(old.GetAddedOrExplicitItems() if old else ())
-    prim.SetMetadata("inactiveIds", Sdf.Int64ListOp.CreateExplicit(sorted(wanted)))
+    with pinning(prim, _inactive_ids, _set_inactive_ids):
+        _set_inactive_ids(prim, _inactive_ids(prim) | {ids[index] for index in indices})
     mask = instancer.ComputeMaskAtTime(time)
     if not len(mask) or any(mask[index] for index in indices):
         raise ValueError(f"a stronger layer says which instances of {prim.GetPath()} are active")
-    refresh_extent(instancer)
 
 
 def _others(stage: Usd.Stage, going: set[str]) -> list[Usd.Prim]:
@@ -102,3 +110,5 @@ def remove(stage: Usd.Stage, names: Iterable[str], time: float | Usd.TimeCode | 
             _deactivate_instances(UsdGeom.PointInstancer(prim), indices, code)
         if prims:
             _remove_prims(stage, prims, code)
+        parents = (stage.GetPrimAtPath(Sdf.Path(name).GetParentPath()) for name in prims)
+        refresh_bounds([*instances, *filter(None, parents)], code)

@@ -21,7 +21,7 @@ from __future__ import annotations
 import itertools
 import re
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -133,6 +133,9 @@ class _Prim:
     name: str
     target: Usd.EditTarget
     shared: _Shared
+    prototypes: Mapping[str, str]
+    #: Of the prims outside it that a move writes to. It is taken before any prim of the gesture has moved.
+    outside: Snapshot = field(init=False)
     start: Floats = field(init=False)
     #: The start within the stage, less the trace of shear that halves give to a point instance.
     squared: Floats = field(init=False)
@@ -143,6 +146,8 @@ class _Prim:
         inside = usd.world_matrix(stage, self.name, time)
         self.start = self.proxy.matrix @ inside
         self.squared = usd.squaring(stage, [self.name], time).get(self.name, np.eye(4)) @ inside
+        paths = [self.target.MapToSpecPath(path) for path in usd.reach(stage, self.name)]
+        self.outside = Snapshot(self.target.GetLayer(), paths, deep=False)
 
     @property
     def prim(self) -> Usd.Prim:
@@ -164,14 +169,14 @@ class _Prim:
             # That shear would otherwise pass for a change of scale, which grows with each drag.
             goal[:3, :3] = (usd.motion(inward @ self.start, goal) @ self.squared)[:3, :3]
         with Usd.EditContext(stage, self.target):
-            usd.move(stage, {self.name: usd.motion(now, goal)}, time)
+            usd.move(stage, {self.name: usd.motion(now, goal)}, time, self.prototypes)
 
     def write(self, wanted: Floats) -> None:
         if not self.prim:
             raise ValueError(f"the stage has no {self.name}")
         if not self.shared.moved:
             self.shared.snapshot = Snapshot(
-                self.target.GetLayer(), self.target.MapToSpecPath(self.prim.GetPath())
+                self.target.GetLayer(), [self.target.MapToSpecPath(self.prim.GetPath())], deep=True
             )
         self._move_to(wanted)
         self.shared.moved += self.wanted is None
@@ -184,6 +189,7 @@ class _Prim:
             self._move_to(self.start)
         else:
             self.shared.snapshot.restore()
+            self.outside.restore()
         self.shared.moved -= 1
         self.wanted = None
 
@@ -251,16 +257,19 @@ class Bridge:
         return _to_path(shape, usd.StageRules(proxy.stage, proxy.time).asset(name))
 
     def _do_editable(self, path: str) -> str:
-        _, proxy, name = self._find(path)
-        return "yes" if usd.StageRules(proxy.stage, proxy.time).movers(name) == [name] else ""
+        shape, proxy, name = self._find(path)
+        rules = usd.StageRules(proxy.stage, proxy.time, self._shown[shape].live.prototypes)
+        return "yes" if rules.movers(name) == [name] else ""
 
     def _do_open(self, path: str, closed: str) -> str:
         for token in closed.split():
             self._open.pop(token, None)
-        _, proxy, name = self._find(path)
+        shape, proxy, name = self._find(path)
         if np.linalg.matrix_rank(proxy.matrix) < 4:
             raise ValueError(f"{name} is in a stage that is scaled flat")
-        opened = _Prim(proxy, name, proxy.stage.GetEditTarget(), _Shared())
+        opened = _Prim(
+            proxy, name, proxy.stage.GetEditTarget(), _Shared(), self._shown[shape].live.prototypes
+        )
         for other in reversed(self._open.values()) if "[" in name else ():
             if other.prim == opened.prim and other.target == opened.target:
                 opened.shared = other.shared if other.shared.snapshot is None else opened.shared

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from pxr import Sdf
 
 _OF_INSTANCERS = {
     *("positions", "orientations", "orientationsf", "scales"),
-    *("velocities", "accelerations", "angularVelocities", "extent"),
+    *("velocities", "accelerations", "angularVelocities", "extent", "extentsHint"),
 }
 
 
@@ -17,10 +19,10 @@ def _places(path: Sdf.Path) -> bool:
 
 
 class Snapshot:
-    """It covers the prim's descendants too, since one that resets its transform stack is moved by itself."""
+    """With `deep` it covers descendants too, since one that resets its transform stack is moved by itself."""
 
-    def __init__(self, layer: Sdf.Layer, root: Sdf.Path) -> None:
-        self._layer, self._root = layer, root
+    def __init__(self, layer: Sdf.Layer, roots: Sequence[Sdf.Path], deep: bool) -> None:
+        self._layer, self._roots, self._deep = layer, roots, deep
         self._prims, attributes = self._specs()
         self._store = Sdf.Layer.CreateAnonymous()
         Sdf.CreatePrimInLayer(self._store, "/kept")
@@ -29,9 +31,14 @@ class Snapshot:
             Sdf.CopySpec(layer, path, self._store, place)
 
     def _specs(self) -> tuple[set[Sdf.Path], list[Sdf.Path]]:
-        paths = [path for path in self._root.GetPrefixes() if self._layer.GetObjectAtPath(path)]
-        if self._layer.GetObjectAtPath(self._root):
-            self._layer.Traverse(self._root, paths.append)
+        paths = [
+            path for root in self._roots for path in root.GetPrefixes() if self._layer.GetObjectAtPath(path)
+        ]
+        for spec in filter(None, map(self._layer.GetObjectAtPath, self._roots)):
+            if self._deep:
+                self._layer.Traverse(spec.path, paths.append)
+            else:
+                paths += [attribute.path for attribute in spec.attributes]
         return {path for path in paths if path.IsPrimPath()}, [path for path in paths if _places(path)]
 
     def restore(self) -> None:

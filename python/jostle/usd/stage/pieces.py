@@ -1,0 +1,169 @@
+"""Says what moves as one piece, and which prims must be edited to move it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import reduce
+
+from pxr import Sdf, Usd, UsdGeom, UsdSkel
+
+from .reading import is_component
+
+#: A prim whose payload is not loaded has a place all the same.
+_PRESENT = Usd.PrimIsActive & Usd.PrimIsDefined & ~Usd.PrimIsAbstract
+_WITH_PROXIES = Usd.TraverseInstanceProxies(_PRESENT)
+
+
+def locate(stage: Usd.Stage, name: str) -> tuple[Usd.Prim, int | None]:
+    """The prim, or the outermost instancer and the index in it."""
+    instance = re.match(r"([^[]*)\[(\d+)\]", name)
+    path = instance[1] if instance else name
+    prim = stage.GetPrimAtPath(path) if path.startswith("/") and Sdf.Path.IsValidPathString(path) else None
+    if not prim or (instance and not prim.IsA(UsdGeom.PointInstancer)):
+        raise ValueError(f"the stage has no {name}")
+    return prim, int(instance[2]) if instance else None
+
+
+def _lineage(prim: Usd.Prim) -> Iterator[Usd.Prim]:
+    """Yields it, and then its ancestors."""
+    while not prim.IsPseudoRoot():
+        yield prim
+        prim = prim.GetParent()
+
+
+def _shapes(root: Usd.Prim) -> Iterator[Usd.Prim]:
+    for prim in Usd.PrimRange(root, _WITH_PROXIES):
+        if prim.IsA(UsdGeom.Gprim) or prim.IsA(UsdGeom.PointInstancer) or not prim.IsLoaded():
+            yield prim
+
+
+def _own_purpose(prim: Usd.Prim) -> str:
+    attribute = prim.GetAttribute("purpose")
+    return str(attribute.Get() or "default") if attribute else "default"
+
+
+def _purpose(prim: Usd.Prim) -> str:
+    return next((own for one in _lineage(prim) if (own := _own_purpose(one)) != "default"), "default")
+
+
+def _is_all_of(part: Usd.Prim, whole: Usd.Prim) -> bool:
+    """Whether the whole has no other shapes, but for guides and for stand-ins of another purpose."""
+    path = part.GetPath()
+    outside = (_purpose(shape) for shape in _shapes(whole) if not shape.GetPath().HasPrefix(path))
+    return not any(
+        purpose == "default" or (purpose != "guide" and _draws(part, purpose)) for purpose in outside
+    )
+
+
+def _draws(prim: Usd.Prim, purpose: str) -> bool:
+    """Whether it is drawn when a purpose is, so that shapes of that purpose cannot be standing in for it."""
+    return any(_purpose(shape) in ("default", purpose) for shape in _shapes(prim))
+
+
+def _placer(instance: Usd.Prim) -> Usd.Prim:
+    """Maya exports an instance as a scope, beneath the transform that places it."""
+    above = next((one for one in _lineage(instance) if one.IsA(UsdGeom.Xformable)), None)
+    if above and (
+        _is_all_of(instance, above)
+        or (
+            above == instance.GetParent()
+            and not above.IsGroup()
+            and UsdGeom.Xformable(above).GetOrderedXformOps()
+        )
+    ):
+        return above
+    raise ValueError(f"{instance.GetPath()} cannot be moved: it is an instance with no transform of its own")
+
+
+def rigs(root: Usd.Prim) -> list[list[Sdf.Path]]:
+    """Returns each skeleton that skins something in a SkelRoot, followed by what it skins."""
+    cache, skel_root = UsdSkel.Cache(), UsdSkel.Root(root)
+    cache.Populate(skel_root, _WITH_PROXIES)
+    found = [
+        [one.GetSkeleton().GetPath()]
+        + [skin.GetPrim().GetPath() for skin in one.GetSkinningTargets() if skin.HasJointInfluences()]
+        for one in cache.ComputeSkelBindings(skel_root, _WITH_PROXIES)
+    ]
+    return [rig for rig in found if len(rig) > 1]
+
+
+def _with_skeleton(prim: Usd.Prim) -> Usd.Prim:
+    """A skinned mesh is drawn where its skeleton is, so only what holds them both can move it."""
+    if not (root := UsdSkel.Root.Find(prim)):
+        return prim
+    path = prim.GetPath()
+    parts = [one for rig in rigs(root.GetPrim()) if any(one.HasPrefix(path) for one in rig) for one in rig]
+    whole = prim.GetStage().GetPrimAtPath(reduce(Sdf.Path.GetCommonPrefix, parts, path))
+    others = (one.GetPath() for one in _shapes(whole) if _purpose(one) != "guide")
+    if whole.IsPseudoRoot() or not all(one in parts or one.HasPrefix(path) for one in others):
+        advice = "" if whole.IsPseudoRoot() else f"; move {whole.GetPath()}, which holds both"
+        raise ValueError(
+            f"{path} cannot be moved without the skeleton {parts[0]} and all that it skins{advice}"
+        )
+    return whole
+
+
+def movable(stage: Usd.Stage, name: str) -> list[str]:
+    """What must move to move `name`.
+
+    That is itself, as a rule. For a part of an instance, which cannot be edited, it is the instance. For a
+    skinned mesh it is what holds it and its skeleton, and for all that a component draws it is the component.
+    """
+    prim, index = locate(stage, name)
+    if index is not None and not prim.IsInstanceProxy():
+        return [f"{prim.GetPath()}[{index}]"]
+    while prim.IsInstanceProxy():
+        prim = prim.GetParent()
+    if prim.IsInstance() and not prim.IsA(UsdGeom.Xformable):
+        prim = _placer(prim)
+    prim = _with_skeleton(prim)
+    component = next(filter(is_component, _lineage(prim)), prim)
+    return [str((component if component != prim and _is_all_of(prim, component) else prim).GetPath())]
+
+
+def members(prim: Usd.Prim) -> list[Usd.Prim]:
+    """Returns the prims whose transforms place a prim. A scope has none, so those are its children."""
+    if prim.IsA(UsdGeom.Xformable):
+        return [prim]
+    if prim.IsInstance() and next(_shapes(prim), None):
+        raise ValueError(f"{prim.GetPath()} cannot be moved: it is an instance with no transform of its own")
+    return [member for child in prim.GetFilteredChildren(_PRESENT) for member in members(child)]
+
+
+def _proxies(prim: Usd.Prim) -> list[Sdf.Path]:
+    link = prim.GetRelationship("proxyPrim")
+    return list(link.GetForwardedTargets()) if link else []
+
+
+class StandIns:
+    """Finds the proxy of a render prim, or the other way round. It reads each parent's children once."""
+
+    def __init__(self) -> None:
+        self._children: dict[Usd.Prim, dict[str, list[Usd.Prim]]] = {}
+
+    def _by_purpose(self, parent: Usd.Prim) -> dict[str, list[Usd.Prim]]:
+        if parent not in self._children:
+            found = self._children[parent] = {"render": [], "proxy": []}
+            for child in parent.GetFilteredChildren(_PRESENT):
+                found.get(_own_purpose(child), []).append(child)
+        return self._children[parent]
+
+    def __call__(self, prim: Usd.Prim) -> list[Usd.Prim]:
+        """They are linked by `proxyPrim`, or are the only such siblings, or lie alike beneath those."""
+        top = next((one for one in _lineage(prim) if _own_purpose(one) in ("render", "proxy")), None)
+        if top is None:
+            return []
+        siblings, is_render = self._by_purpose(top.GetParent()), _own_purpose(top) == "render"
+        own, others = (siblings[one] for one in ("render", "proxy")[:: 1 if is_render else -1])
+        stage, path = prim.GetStage(), top.GetPath()
+        if is_render:
+            if linked := _proxies(prim):
+                return [one for one in map(stage.GetPrimAtPath, linked) if one and not one.IsInstanceProxy()]
+            twins = list(filter(None, map(stage.GetPrimAtPath, _proxies(top))))
+        else:
+            twins = [one for one in others if path in _proxies(one)]
+        twins = twins or (others if len(own) == 1 else [])
+        if not _is_all_of(prim, top):
+            twins = [twin.GetPrimAtPath(prim.GetPath().MakeRelativePath(path)) for twin in twins]
+        return [one for one in twins if one and not one.IsInstanceProxy()]

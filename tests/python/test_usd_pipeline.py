@@ -1,0 +1,268 @@
+"""Edits of stages as pipelines build them. USD itself judges what has moved."""
+
+import shutil
+
+import numpy as np
+import pytest
+from file_tools import Command, drawn
+from pxr import Gf, Sdf, Usd, UsdGeom, UsdSkel
+
+from jostle._files.document import relative
+from jostle._layout.names import matching
+from jostle.usd import StageScene
+
+
+@pytest.fixture
+def jostle(capfd):
+    return Command(capfd)
+
+
+def at(x, y, z):
+    return (
+        f'double3 xformOp:translate = ({x}, {y}, {z})\nuniform token[] xformOpOrder = ["xformOp:translate"]\n'
+    )
+
+
+def prim(kind, name, *inside, metadata=""):
+    return f'def {kind} "{name}" (\n{metadata}\n) {{\n' + "\n".join(inside) + "\n}\n"
+
+
+def purpose(name):
+    return f'uniform token purpose = "{name}"'
+
+
+FLOOR = prim("Cube", "Floor", "double size = 100", at(0, -50, 0))
+
+
+def open_text(*parts):
+    layer = Sdf.Layer.CreateAnonymous(".usda")
+    layer.ImportFromString("#usda 1.0\n" + "".join(parts))
+    stage = Usd.Stage.Open(layer)
+    stage.SetEditTarget(stage.GetSessionLayer())
+    return stage
+
+
+def save(path, *parts):
+    path.write_text("#usda 1.0\n" + "".join(parts))
+    return path
+
+
+def places(stage):
+    cache, prims = UsdGeom.XformCache(0), stage.Traverse(Usd.TraverseInstanceProxies())
+    return {
+        str(one.GetPath()): np.array(cache.GetLocalToWorldTransform(one))
+        for one in prims
+        if one.IsA(UsdGeom.Xformable)
+    }
+
+
+def changed(before, after):
+    assert before.keys() == after.keys()
+    return sorted(name for name in before if not np.allclose(before[name], after[name], atol=1e-6))
+
+
+def dragged(stage, name):
+    """Returns the prims that a turn and a move of a name have changed."""
+    before = places(stage)
+    with StageScene(stage, threads=1).grab(name) as drag:
+        drag.rotate((0, 1, 0), 0.5, True)
+    with StageScene(stage, threads=1).grab(name) as drag:
+        drag.move((0, 7, 0), True)
+    return changed(before, places(stage))
+
+
+PAIR = prim("Cube", "High", purpose("render")) + prim("Cube", "Low", purpose("proxy"))
+TWO = prim("Cube", "A") + prim("Cube", "B", at(5, 0, 0))
+LINKED = prim("Cube", "A", purpose("render"), "rel proxyPrim = </G/a>") + prim("Cube", "a", purpose("proxy"))
+SOURCE = 'class Scope "Source" {\n def Cube "Shape" {}\n}\n'
+SHAPE = prim("Scope", "Shape", metadata="instanceable = true\nreferences = </Source>")
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "moved"),
+    [
+        (prim("Xform", "G", PAIR, metadata='kind = "component"'), "High", " /High /Low"),
+        (prim("Xform", "G", TWO, metadata='kind = "component"'), "B", "/B"),
+        (prim("Xform", "G", PAIR), "High", "/High /Low"),
+        (prim("Xform", "G", LINKED, prim("Cube", "B", purpose("render"), at(5, 0, 0))), "A", "/A /a"),
+        (
+            prim("Xform", "G", *(prim("Scope", one, purpose(one), TWO) for one in ("render", "proxy"))),
+            "B",
+            "/proxy/B /render/B",
+        ),
+        (prim("Scope", "G", prim("Scope", "S", TWO), prim("SphereLight", "L")), "G", "/L /S/A /S/B"),
+        (SOURCE + prim("Xform", "G", SHAPE), "Shape/Shape", " /Shape/Shape"),
+    ],
+)
+def test_a_piece_moves_whole_and_alone(text, name, moved):
+    assert dragged(open_text(text), name) == [f"/G{part}" for part in moved.split(" ")]
+
+
+def test_a_scope_drops_as_one_piece():
+    stage = open_text(
+        FLOOR, prim("Scope", "G", prim("Cube", "A", at(0, 3, 0)), prim("Cube", "B", at(5, 9, 0)))
+    )
+    assert StageScene(stage, threads=1).drop("G") == ["/G"]
+    assert places(stage)["/G/B"][3, 1] == pytest.approx(7, abs=0.02)
+
+
+@pytest.mark.parametrize("arc", ["references", "inherits", "specializes", "payload"])
+@pytest.mark.parametrize("ops", ["", at(1, 0, 0)])
+def test_a_move_does_not_leak(arc, ops):
+    stage = open_text(
+        prim("Xform", "Room", prim("Cube", "Bench", ops)),
+        prim("", "Annex", at(0, 0, 9), metadata=f"{arc} = </Room>"),
+        prim("", "Twin", "double3 xformOp:translate = (0, 0, -9)", metadata=f"{arc} = </Room/Bench>"),
+        prim("", "Third", at(0, 0, 19), metadata="references = </Annex>"),
+    )
+    assert dragged(stage, "/Room/Bench") == ["/Room/Bench"]
+    assert dragged(stage, "/Annex/Bench") == ["/Annex/Bench"]
+
+
+MANY = "int[] protoIndices = [0, 0]\npoint3f[] positions = [(0, 1, 0), (5, 1, 0)]\n"
+BOX = "[(-1, 0, -1), (6, 2, 1)]"
+ROOM = prim(
+    "Xform",
+    "Room",
+    f"float3[] extentsHint = {BOX}",
+    prim(
+        "PointInstancer", "Many", MANY, f"float3[] extent = {BOX}", "rel prototypes = <C>", prim("Cube", "C")
+    ),
+    metadata='kind = "assembly"',
+)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda bound: dragged(bound._stage, "/Room/Many[1]"),
+        lambda bound: bound.erase((5, 1, 0), 2, "/Room/Many"),
+        lambda bound: bound.scatter("/Room/Many[0]", count=2, centre=(-20, 5, 0), radius=3),
+        lambda bound: bound.to_prims("/Room/Many"),
+    ],
+)
+def test_bounds_follow_an_edit_and_a_referrer_does_not(edit):
+    stage = open_text(FLOOR, ROOM, prim("", "Annex", at(0, 0, 9), metadata="references = </Room>"))
+    stage.GetRootLayer().defaultPrim = "Room"
+
+    def beneath(root):
+        return np.concatenate([points for name, points in drawn(stage).items() if name.startswith(root)])
+
+    annex = beneath("/Annex")
+    edit(StageScene(stage, threads=1))
+    np.testing.assert_array_equal(beneath("/Annex"), annex)
+    for root in ("/Room", "/Annex"):
+        cache = UsdGeom.BBoxCache(0, ["default"], useExtentsHint=True)
+        box = cache.ComputeWorldBound(stage.GetPrimAtPath(root)).ComputeAlignedRange()
+        points = beneath(root)
+        np.testing.assert_allclose([box.min, box.max], [points.min(axis=0), points.max(axis=0)], atol=1e-4)
+
+
+def test_marks_do_not_leak():
+    stage = open_text(
+        FLOOR, prim("Cube", "A", at(0, 5, 0)), prim("", "B", at(9, 5, 0), metadata="references = </A>")
+    )
+    bound = StageScene(stage, threads=1)
+    bound.mark_meant("A", "floating")
+    assert [line.name for line in bound.audit()] == ["/B"]
+    bound.mark_fixed("A")
+    assert bound.drop(["A", "B"]) == ["/B"]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        prim("", "Other", at(0, 0, 9), metadata="instanceable = true\nreferences = </Room>"),
+        prim("PointInstancer", "Other", MANY, at(0, 0, 9), "rel prototypes = </Room>"),
+    ],
+)
+def test_a_move_that_would_change_instances_is_refused(other):
+    stage = open_text(prim("Xform", "Room", TWO), other)
+    with pytest.raises(ValueError, match="/Other"):
+        dragged(stage, "/Room/B")
+    assert not stage.GetSessionLayer().rootPrims
+
+
+ONE = "[((1, 0, 0, 0), (0, 1, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))]"
+RIG = prim(
+    "Skeleton",
+    "Bones",
+    'uniform token[] joints = ["hip"]',
+    *(f"uniform matrix4d[] {name}Transforms = {ONE}" for name in ("bind", "rest")),
+) + prim(
+    "Mesh",
+    "Body",
+    "point3f[] points = [(0, 0, 0), (1, 0, 0), (0, 0, 1)]\nint[] faceVertexCounts = [3]",
+    "int[] faceVertexIndices = [0, 1, 2]\nrel skel:skeleton = <../Bones>",
+    "int[] primvars:skel:jointIndices = [0]\nfloat[] primvars:skel:jointWeights = [1]",
+    metadata='apiSchemas = ["SkelBindingAPI"]',
+)
+
+
+def test_a_skinned_mesh_moves_with_its_skeleton_or_is_refused():
+    stage = open_text(prim("SkelRoot", "Park", prim("Scope", "Dog", RIG), prim("Cube", "Tree", at(9, 0, 0))))
+    assert dragged(stage, "Body") == ["/Park/Dog/Body", "/Park/Dog/Bones"]
+    UsdSkel.BakeSkinning(stage.Traverse(), Gf.Interval(0, 0))
+    np.testing.assert_allclose(drawn(stage)["/Park/Dog/Body"][:, 1], 7, atol=1e-5)
+    stage = open_text(prim("SkelRoot", "Park", RIG, prim("Cube", "Tree", at(9, 0, 0))))
+    with pytest.raises(ValueError, match="without the skeleton /Park/Bones"):
+        dragged(stage, "Body")
+    assert dragged(stage, "Tree") == ["/Park/Tree"]
+
+
+def test_each_takes_a_component_by_its_root(tmp_path, jostle):
+    spare = prim("Cube", "Spare", 'token visibility = "invisible"')
+    jar = prim("Xform", "Jar", at(0, 4, 0), prim("Scope", "Geo", PAIR), spare, metadata='kind = "component"')
+    scene = save(tmp_path / "set.usda", FLOOR, prim("Xform", "Props", jar, metadata='kind = "group"'))
+    assert jostle("drop", scene, "Props", "--each", "-o", tmp_path / "out.usda")["landed"] == ["/Props/Jar"]
+
+
+def test_a_result_finds_its_source_through_links(tmp_path, jostle):
+    (real := tmp_path / "deep/down/shots").mkdir(parents=True)
+    try:
+        (link := tmp_path / "shots").symlink_to(real, target_is_directory=True)
+    except OSError:
+        pytest.skip("this user may not make links")
+    scene = save(tmp_path / "set.usda", TWO)
+    save(real.parent / "set.usda", prim("Cube", "B"))
+    for source, count in ((scene, 2), (link / "../set.usda", 1)):
+        jostle("move", source, "B", "--by", 1, 0, 0, "-o", link / f"{count}.usda")
+        for folder in (link, real):
+            assert len(drawn(Usd.Stage.Open(str(folder / f"{count}.usda")))) == count
+    assert relative(real / "a.png", link / "out.usda") == "a.png"
+
+
+def test_a_usdz_holds_all_that_it_needs_and_can_be_edited_again(tmp_path, jostle):
+    (source := tmp_path / "source").mkdir()
+    (source / "a.png").write_bytes(b"a")
+    save(source / "part.usda", prim("Cube", "Part", "asset picture = @a.png@"))
+    scene = save(source / "set.usda", prim("", "A", metadata="references = @part.usda@</Part>"))
+    jostle("move", scene, "A", "--by", 1, 0, 0, "-o", source / "one.usdz")
+    jostle("move", source / "one.usdz", "A", "--by", 2, 0, 0, "-o", tmp_path / "two.usdz")
+    shutil.rmtree(source)
+    stage = Usd.Stage.Open(str(tmp_path / "two.usdz"))
+    assert places(stage)["/A"][3, 0] == pytest.approx(3)
+    assert "two.usdz[" in stage.GetAttributeAtPath("/A.picture").Get().resolvedPath
+
+
+def test_an_edit_has_a_version_and_a_later_one_is_refused(tmp_path, jostle):
+    scene = save(tmp_path / "set.usda", '(\ncustomLayerData = {string by = "me"}\n)\n', TWO)
+    jostle("move", scene, "B", "--by", 1, 0, 0, "-o", out := tmp_path / "out.usda")
+    assert Sdf.Layer.FindOrOpen(str(out)).customLayerData == {"by": "me", "jostle": {"version": 1}}
+    (later := tmp_path / "later.usda").write_text(out.read_text().replace("version = 1", "version = 2"))
+    assert "version 2" in jostle.refuses("check", later)
+
+
+@pytest.mark.parametrize(
+    ("given", "found"),
+    [
+        ("Chair [A]", ["Set/Chair (A)"]),
+        ("Set/Chair [A]", ["Set/Chair (A)"]),
+        ("Chair [A]*", ["Set/Chair (A)"]),
+        ("Chair [AB]", ["Set/Chair A"]),
+        ("Why?", ["Why?"]),
+        ("Wh??", ["Why?", "Whys"]),
+    ],
+)
+def test_a_name_comes_before_a_glob(given, found):
+    assert matching(["Set", "Set/Chair (A)", "Set/Chair A", "Why?", "Whys"], given) == found
