@@ -16,6 +16,7 @@
 #include "jostle/fish_body.h"
 #include "jostle/keys.h"
 #include "jostle/scene.h"
+#include "jostle/spray.h"
 
 namespace jostle {
 
@@ -77,6 +78,11 @@ struct SchoolSettings {
   std::optional<double> thickness{};  ///< From the top of the school to its bottom: 1.5 times `depth`.
   Circling circling = Circling::kAnticlockwise;
 
+  /// These three scale what School::spray gives. They never change how the fish swim.
+  double splash_amount = 1;
+  double splash_size = 1;
+  double splash_life = 1;
+
   friend bool operator==(const SchoolSettings&, const SchoolSettings&) = default;
 };
 
@@ -135,37 +141,6 @@ struct SchoolArrays {
   std::span<std::int32_t> poses;
   std::span<std::uint8_t> visible{};  ///< This one may be left empty.
   std::span<Posture> postures{};      ///< So may this one, which a SchoolFrame lacks.
-};
-
-/// A fish's centre crossing the surface.
-struct Splash {
-  double time = 0;
-  std::int64_t fish = 0;
-  Vec3 position;
-  Vec3 velocity;
-  bool entering = false;
-};
-
-/// The id of a droplet, or of a ring, is the same for all its life and is never used for another.
-struct Droplet {
-  std::int64_t id = 0;
-  Vec3 position;
-  Vec3 velocity;
-  double radius = 0;
-  std::int64_t fish = 0;  ///< The fish that made it.
-};
-
-struct Ring {
-  std::int64_t id = 0;
-  Vec3 position;
-  double radius = 0;
-  double strength = 0;    ///< Fades from 1 to 0.
-  std::int64_t fish = 0;  ///< The fish that made it.
-};
-
-struct Spray {
-  std::vector<Droplet> droplets;
-  std::vector<Ring> rings;
 };
 
 /// Calls from several threads take turns. An edit recomputes only what follows it, less the look-ahead

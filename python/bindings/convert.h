@@ -137,6 +137,7 @@ void bindPlacing(nb::module_& module);
 void bindPreview(nb::module_& module);
 void bindSchooling(nb::module_& module);
 void bindShot(nb::module_& module);
+void bindSpray(nb::module_& module);
 void bindStrewing(nb::module_& module);
 
 }  // namespace jostle::python

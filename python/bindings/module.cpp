@@ -14,5 +14,6 @@ NB_MODULE(_engine, module) {  // NOLINT(performance-unnecessary-value-param)
   jostle::python::bindPreview(module);
   jostle::python::bindSchooling(module);
   jostle::python::bindFishBody(module);
+  jostle::python::bindSpray(module);
   jostle::python::bindShot(module);
 }

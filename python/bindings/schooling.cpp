@@ -6,16 +6,6 @@
 namespace jostle::python {
 namespace {
 
-/// One member of each record, as an array.
-template <class Number, class Record, class Member>
-ArrayOut<Number> column(const std::vector<Record>& rows, Member Record::*member) {
-  using Stored = std::conditional_t<std::is_same_v<Member, bool>, std::uint8_t, Member>;
-  std::vector<Stored> values;
-  values.reserve(rows.size());
-  for (const Record& row : rows) values.push_back(row.*member);
-  return toRows<Number>(std::move(values));
-}
-
 auto frameAt(School& school, double time, const nb::object& callback) {
   const std::size_t count = school.count();
   SchoolArrays arrays;
@@ -26,27 +16,6 @@ auto frameAt(School& school, double time, const nb::object& callback) {
       unfilled<bool>(arrays.visible, {count}));
   watched(callback, [&](const Progress& progress) { school.fill(time, arrays, progress); });
   return frame;
-}
-
-auto splashesIn(School& school, double begin, double end, const nb::object& callback) {
-  const auto found =
-      watched(callback, [&](const Progress& progress) { return school.splashes(begin, end, progress); });
-  return std::make_tuple(column<double>(found, &Splash::time), column<std::int64_t>(found, &Splash::fish),
-                         column<double>(found, &Splash::position), column<double>(found, &Splash::velocity),
-                         column<bool>(found, &Splash::entering));
-}
-
-auto sprayAt(School& school, double time, const nb::object& callback) {
-  const auto [droplets, rings] =
-      watched(callback, [&](const Progress& progress) { return school.spray(time, progress); });
-  return std::make_tuple(
-      std::make_tuple(
-          column<std::int64_t>(droplets, &Droplet::id), column<double>(droplets, &Droplet::position),
-          column<double>(droplets, &Droplet::velocity), column<double>(droplets, &Droplet::radius),
-          column<std::int64_t>(droplets, &Droplet::fish)),
-      std::make_tuple(column<std::int64_t>(rings, &Ring::id), column<double>(rings, &Ring::position),
-                      column<double>(rings, &Ring::radius), column<double>(rings, &Ring::strength),
-                      column<std::int64_t>(rings, &Ring::fish)));
 }
 
 /// A kind, a fish and a time.
@@ -134,8 +103,6 @@ void bindSchool(nb::module_& module) {
           },
           nb::arg(), nb::arg().none())
       .def("randoms", [](const School& school) { return toRows<double>(school.randoms()); })
-      .def("splashes", &splashesIn, nb::arg(), nb::arg(), nb::arg().none())
-      .def("spray", &sprayAt, nb::arg(), nb::arg().none())
       .def("surface",
            [](const School& school, const Array& points, double time) {
              return toRows<double>(unlocked([&] { return school.surface(records<Vec3>(points), time); }));

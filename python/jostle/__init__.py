@@ -17,14 +17,16 @@ from ._preview import preview
 from ._replay import Replay, ReplayedEvent, replay
 from ._scene import RayHit, Scene
 from ._school import School
-from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
+from ._school_data import Frame, Repeller
 from ._seating import PlumbLine, SwapResult
 from ._shot import Shot, ShotDescription, yielding_order
+from ._spray import Crowns, Droplets, Rings, Splashes, Spray, SprayKinds, SprayShapes, spray_shapes
 from ._strewing import DabResult
 
 __all__ = [
     "SCHOOL_MOTION",
     "Cancelled",
+    "Crowns",
     "DabResult",
     "Drag",
     "DragResult",
@@ -55,6 +57,8 @@ __all__ = [
     "ShotDescription",
     "Splashes",
     "Spray",
+    "SprayKinds",
+    "SprayShapes",
     "SwapResult",
     "WaterSurface",
     "cone_mesh",
@@ -67,6 +71,7 @@ __all__ = [
     "preview",
     "replay",
     "report",
+    "spray_shapes",
     "tracks",
     "yielding_order",
 ]

@@ -21,8 +21,9 @@ from ._direction import (
     surface_keys,
 )
 from ._scene import Scene
-from ._school_data import Droplets, Frame, Repeller, Rings, Splashes, Spray
+from ._school_data import Frame, Repeller
 from ._school_input import control_keys, fish_override, point_keys, repeller_rows
+from ._spray import Crowns, Droplets, Rings, Splashes, Spray
 
 Control: TypeAlias = Literal["speed", "height", "leap_rate", "twist"]
 
@@ -75,6 +76,9 @@ class School:
         thickness: float | None = None,
         circling: Literal["anticlockwise", "clockwise"] = "anticlockwise",
         yields_to: Iterable[School] = (),
+        splash_amount: float = 1.0,
+        splash_size: float = 1.0,
+        splash_life: float = 1.0,
     ) -> None:
         given = locals()
         if scene is not None and not isinstance(scene, Scene):
@@ -194,13 +198,13 @@ class School:
     def splashes(self, begin: float, end: float, progress: Progress | None = None) -> Splashes:
         """Every time in [begin, end) that a fish's centre crosses the water."""
         return Splashes(
-            *self._handle.splashes(number(begin, "begin"), number(end, "end"), going_on(progress))
+            *_engine.splashes(self._handle, number(begin, "begin"), number(end, "end"), going_on(progress))
         )
 
     def spray(self, time: float, progress: Progress | None = None) -> Spray:
-        """The droplets and rings at a time."""
-        droplets, rings = self._handle.spray(number(time, "time"), going_on(progress))
-        return Spray(Droplets(*droplets), Rings(*rings))
+        """The droplets, rings and crowns at a time. `spray_shapes` has the meshes to draw them with."""
+        droplets, rings, crowns = _engine.spray(self._handle, number(time, "time"), going_on(progress))
+        return Spray(Droplets(*droplets), Rings(*rings), Crowns(*crowns))
 
     def misses(self, begin: float, end: float, progress: Progress | None = None) -> list[Miss]:
         """What could not be kept in [begin, end), by time. `describe_misses` puts it into sentences."""

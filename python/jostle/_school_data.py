@@ -10,6 +10,17 @@ from numpy.typing import ArrayLike, NDArray
 from ._arguments import Floats, Integers
 
 
+def placements(positions: Floats, orientations: Floats, scales: Floats) -> Floats:
+    """Returns (n, 4, 4) matrices that scale, then turn, then move. `scales` is (n, 3) or (n, 1)."""
+    vector, scalar = orientations[:, None, :3], orientations[:, None, 3:]
+    twice = 2 * np.cross(vector, np.eye(3))
+    axes = np.eye(3) + scalar * twice + np.cross(vector, twice)
+    matrices = np.tile(np.eye(4), (len(positions), 1, 1))
+    matrices[:, :3, :3] = axes.transpose(0, 2, 1) * scales[:, None]
+    matrices[:, :3, 3] = positions
+    return matrices
+
+
 @dataclass(frozen=True, eq=False)
 class Repeller:
     """A predator or a boat.
@@ -57,54 +68,4 @@ class Frame:
 
     def matrices(self) -> Floats:
         """(n, 4, 4) matrices from fish space to the world."""
-        vector, scalar = self.orientations[:, None, :3], self.orientations[:, None, 3:]
-        twice = 2 * np.cross(vector, np.eye(3))
-        axes = np.eye(3) + scalar * twice + np.cross(vector, twice)
-        matrices = np.tile(np.eye(4), (len(self.ids), 1, 1))
-        matrices[:, :3, :3] = axes.transpose(0, 2, 1) * self.lengths[:, None, None]
-        matrices[:, :3, 3] = self.positions
-        return matrices
-
-
-@dataclass(frozen=True, eq=False)
-class Splashes:
-    """Crossings of the surface by a fish's centre, one row each, by time. `ids` are the fish's."""
-
-    times: Floats
-    ids: Integers
-    positions: Floats
-    velocities: Floats
-    entering: NDArray[np.bool_]
-
-
-@dataclass(frozen=True, eq=False)
-class Droplets:
-    """Ballistic drops of water. Each keeps its id for life, and no other has it. `fish` made it."""
-
-    ids: Integers
-    positions: Floats
-    velocities: Floats
-    radii: Floats
-    fish: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
-
-
-@dataclass(frozen=True, eq=False)
-class Rings:
-    """Ripples that spread on the surface while their strength fades from 1 to 0.
-
-    `ids` and `fish` are as for droplets.
-    """
-
-    ids: Integers
-    positions: Floats
-    radii: Floats
-    strengths: Floats
-    fish: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
-
-
-@dataclass(frozen=True, eq=False)
-class Spray:
-    """What shows, at one time, of the splashes before it."""
-
-    droplets: Droplets
-    rings: Rings
+        return placements(self.positions, self.orientations, self.lengths[:, None])

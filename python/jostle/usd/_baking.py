@@ -12,7 +12,8 @@ from .._fish_body import FishBody
 from .._layout import Geometry
 from .._layout.matrices import product
 from .._school import School
-from .._school_data import Frame, Rings
+from .._school_data import Frame
+from .._spray import Rings
 from ._looks import paint
 from .stage.copies import define_mesh
 from .stage.instances import HAS_FLOAT_ORIENTATIONS, orientations, vectors

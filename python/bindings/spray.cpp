@@ -1,0 +1,62 @@
+#include <nanobind/stl/string.h>
+
+#include "convert.h"
+#include "jostle/school.h"
+
+namespace jostle::python {
+namespace {
+
+/// Returns one member of each record, as an array.
+template <class Record, class Member>
+auto column(const std::vector<Record>& rows, Member Record::*member) {
+  using Number = std::conditional_t<std::is_arithmetic_v<Member>, Member, double>;
+  std::vector<std::conditional_t<std::is_same_v<Member, bool>, std::uint8_t, Member>> values;
+  values.reserve(rows.size());
+  for (const Record& row : rows) values.push_back(row.*member);
+  return toRows<Number>(std::move(values));
+}
+
+template <class Record, class... Members>
+auto columns(const std::vector<Record>& rows, Members Record::*... members) {
+  return std::make_tuple(column(rows, members)...);
+}
+
+auto splashesIn(School& school, double begin, double end, const nb::object& callback) {
+  return columns(
+      watched(callback, [&](const Progress& progress) { return school.splashes(begin, end, progress); }),
+      &Splash::time, &Splash::fish, &Splash::position, &Splash::velocity, &Splash::entering);
+}
+
+auto sprayAt(School& school, double time, const nb::object& callback) {
+  const Spray spray = watched(callback, [&](const Progress& heard) { return school.spray(time, heard); });
+  return std::make_tuple(
+      columns(spray.droplets, &Droplet::id, &Droplet::position, &Droplet::velocity, &Droplet::radius,
+              &Droplet::fish, &Droplet::age, &Droplet::life, &Droplet::drip, &Droplet::orientation),
+      columns(spray.rings, &Ring::id, &Ring::position, &Ring::radius, &Ring::strength, &Ring::fish,
+              &Ring::age, &Ring::orientation, &Ring::shape),
+      columns(spray.crowns, &Crown::id, &Crown::fish, &Crown::position, &Crown::orientation, &Crown::scale,
+              &Crown::age, &Crown::strength, &Crown::shape));
+}
+
+auto rowOf(const SprayShapes& shapes) {
+  std::vector<std::tuple<Mesh, ArrayOut<double>, ArrayOut<double>>> meshes;
+  meshes.reserve(shapes.meshes.size());
+  for (const SprayMesh& one : shapes.meshes)
+    meshes.emplace_back(one.mesh, toRows<double>(one.normals), toRows<double>(one.uvs));
+  const SprayLook& look = shapes.look;
+  return std::make_tuple(
+      std::move(meshes), std::make_tuple(std::string(look.name), look.colour, look.opacity, look.roughness),
+      std::make_tuple(shapes.steps, shapes.reach, look.ior, look.transmission, look.casts_shadow));
+}
+
+}  // namespace
+
+void bindSpray(nb::module_& module) {
+  module.def("splashes", &splashesIn, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  module.def("spray", &sprayAt, nb::arg(), nb::arg(), nb::arg().none());
+  module.def("spray_shapes", [] {
+    return std::make_tuple(rowOf(dropletShapes()), rowOf(ringShapes()), rowOf(crownShapes()));
+  });
+}
+
+}  // namespace jostle::python
