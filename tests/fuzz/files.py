@@ -1,6 +1,6 @@
-"""Fuzzes the OBJ, glTF and settings readers with atheris.
+"""Fuzzes the OBJ, MTL, glTF and settings readers with atheris.
 
-    python tests/fuzz/files.py obj|glb|gltf|settings -max_total_time=60
+    python tests/fuzz/files.py obj|mtl|glb|gltf|settings -max_total_time=60
 
 Whatever is read is also edited, saved and read again. Any error but ValueError is a fault, and so is a saved
 file that cannot be read.
@@ -26,6 +26,7 @@ with atheris.instrument_imports(include=["jostle"]):
     from jostle._cli.school_description import Describer
     from jostle._cli.school_scene import SchoolScene
     from jostle._files import open_document
+    from jostle._files.models import read_model
     from jostle._layout import Prop
     from jostle._shapes import rotation
 
@@ -60,19 +61,25 @@ def scene(path, data):
     try:
         document = open_document(path)
         layout = document.layout
-        Binding(layout)
+        binding = Binding(layout)
+        document.model()
         for name in layout.names[:1]:
             unit, turn = document.movable(name)[0], rotation((1, 2, 3), 40)
             if len(data) % 2:
                 document.move({unit: turn})
             else:
-                geometry, origin = centred(layout.merged(layout.rows(unit)))
+                geometry, origin = centred(binding.merged(binding.ids([unit])))
                 document.add("heap", [Prop("prop", geometry, unit, origin)], np.zeros(1, int), turn[None])
         document.save(path)
     except ValueError:
         return
     if all(np.abs(mesh.points).max(initial=0) < 1e11 for mesh in layout.meshes):
         open_document(path)
+
+
+def library(path, data):
+    path.with_suffix(".mtl").write_bytes(data)
+    scene(path, b"mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
 
 
 def settings(data):
@@ -85,7 +92,8 @@ def settings(data):
         name = "a.toml"
     with contextlib.suppress(ValueError):
         given = school_settings.parse(data, Path(name)) | {"count": 4, "threads": 1}
-        Shot(Describer(given, SchoolScene(None, 24, (0, 1, 0), open_document)).description)
+        empty = SchoolScene(None, 24, (0, 1, 0), lambda path, space: read_model(open_document(path), space))
+        Shot(Describer(given, empty).description)
 
 
 def main():
@@ -93,6 +101,10 @@ def main():
         kind, corpus = sys.argv[1], Path(folder, "corpus")
         seed, target = {
             "obj": (obj_text().encode(), lambda data: scene(Path(folder, "a.obj"), data)),
+            "mtl": (
+                b"newmtl a\nKd 1 0 0\nNs 9\nd 0.5\nmap_Kd -s 1 2 -clamp on a b.png\nbump c.png -bm 2\n",
+                lambda data: library(Path(folder, "a.obj"), data),
+            ),
             "glb": (glb_bytes(*gltf_parts()), lambda data: scene(Path(folder, "a.glb"), data)),
             "gltf": (
                 bytes(range(64)),

@@ -25,6 +25,11 @@ PYTHONS = {
     "3.14": Trial(tests="tests/python/test_command_line.py"),
 }
 _TEST_TOOLS = "pytest", "trimesh", "DracoPy"
+_TRIANGLES = {
+    "one.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n",
+    "one.stl": "solid one\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\n"
+    "endloop\nendfacet\nendsolid one\n",
+}
 
 
 def try_wheel(system: System, dist: Path, version: str) -> None:
@@ -39,6 +44,10 @@ def try_wheel(system: System, dist: Path, version: str) -> None:
         # This runs before the tests' tools are there, so that they cannot supply a missing requirement.
         school = "school", "--count", "20", "--frames", "1", "2", "-o", scratch / "school.usdc"
         system.run(system.program(environment, "jostle"), *school)
+        # Each of these is read by a library that is imported only when it is needed.
+        for name, text in _TRIANGLES.items():
+            (scratch / name).write_text(text)
+            system.run(system.program(environment, "jostle"), "check", scratch / name)
         system.install(python, *_TEST_TOOLS, *trial.pins)
         TRIALS.mkdir(parents=True, exist_ok=True)
         system.pytest(python, scratch, trial.tests, JOSTLE_OTHER_DRIVE=TRIALS)

@@ -19,6 +19,8 @@ class Edit:
         self._run, self._picture = run, run.picture_draft()
         self.document = run.open(run.arguments.scene)
         output = run.arguments.output
+        if output:
+            self.document.check_editable()
         self._draft = run.draft(output, *self.document.SUFFIXES) if output else None
         self.document.side_files = run.side_files(output) if output else None
         self.binding = Binding(self.document.layout, run.arguments.threads)

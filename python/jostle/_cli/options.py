@@ -114,7 +114,12 @@ def add_picture(parser: Parser) -> None:
 
 def add_reading(parser: Parser) -> None:
     group = parser.add_argument_group("reading the scene")
-    group.add_argument("--up", choices=("y", "z"), type=str.lower, help="default: the file's; y for OBJ")
+    group.add_argument(
+        "--up",
+        choices=("y", "z"),
+        type=str.lower,
+        help="the scene's up axis (default: the file's, or y if it states none)",
+    )
     group.add_argument("--time", type=number, metavar="CODE", help="USD: when (default: the stage's start)")
     group.add_argument(
         "--purpose", choices=("render", "proxy"), default="render", help="USD: which shapes (default: render)"
@@ -135,7 +140,12 @@ def add_threads(parser: Parser) -> None:
 
 
 def add_scene(parser: Parser) -> None:
-    parser.add_argument("scene", type=Path, metavar="SCENE", help=".usd .usda .usdc .usdz .gltf .glb or .obj")
+    parser.add_argument(
+        "scene",
+        type=Path,
+        metavar="SCENE",
+        help=".usd .usda .usdc .usdz .gltf .glb or .obj; if it is only read, also .fbx .stl or .ply",
+    )
     add_threads(parser)
     add_reading(parser)
     add_picture(parser)

@@ -1,4 +1,4 @@
-"""Scene files: USD, glTF and OBJ, each read into a layout and edited in place."""
+"""Scene files: USD, glTF and OBJ, each read into a layout and edited in place, and FBX, STL and PLY."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from pathlib import Path
 from .document import Document, Reading
 from .gltf import GltfDocument
 from .obj import ObjDocument
+from .read_only import FbxDocument, StlOrPlyDocument
 
 __all__ = ["SCENE_SUFFIXES", "Document", "Reading", "open_document"]
 
@@ -22,6 +23,8 @@ _KINDS: dict[str, Callable[[Path, Reading], Document]] = {
     **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), _open_usd),
     **dict.fromkeys((".gltf", ".glb"), GltfDocument),
     ".obj": ObjDocument,
+    ".fbx": FbxDocument,
+    **dict.fromkeys((".stl", ".ply"), StlOrPlyDocument),
 }
 SCENE_SUFFIXES = tuple(_KINDS)
 

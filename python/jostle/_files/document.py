@@ -62,6 +62,9 @@ class Document(ABC):
         """Returns what writes the other files of a result that is being saved at `path`."""
         return self.side_files or SideFiles(path, inputs=self.inputs)
 
+    def check_editable(self) -> None:  # noqa: B027
+        """Refuses a scene whose format is only read. Ask early, so that the refusal costs no work."""
+
     def movable(self, name: str) -> list[str]:
         """What must move to move `name`."""
         return [name]

@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from .._arguments import Floats, Integers
-from .._layout.model import Texture
+from .._layout.model import Slot, Texture
 
 
 def from_srgb(colours: Floats) -> Floats:
@@ -52,9 +52,12 @@ def _pixels(texture: Texture) -> Integers:
         return np.array([[[128, 128, 255, 255]]])
 
 
-def as_opacity(texture: Texture) -> Texture:
-    """These formats do not say which channel holds opacity. It is alpha, if the picture uses that."""
-    return dataclasses.replace(texture, channel="a" if (_pixels(texture)[..., 3] < 255).any() else "r")
+def for_slot(texture: Texture, slot: Slot) -> Texture:
+    """Chooses a channel, where a format names none. Opacity is in alpha, if the picture uses that."""
+    if slot in ("colour", "emission", "normal"):
+        return texture
+    is_alpha = slot == "opacity" and (_pixels(texture)[..., 3] < 255).any()
+    return dataclasses.replace(texture, channel="a" if is_alpha else "r")
 
 
 def holds_normals(texture: Texture) -> bool:

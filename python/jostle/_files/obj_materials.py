@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 from .._layout.model import Material, Slot, Texture
 from .document import decode, read_bytes
-from .looks import as_opacity, find_file, holds_normals, missing_note
+from .looks import find_file, for_slot, holds_normals, missing_note
 from .obj_text import rest_of, split_lines, words_of
 
 #: The lines of one material, by their keywords in small letters.
@@ -79,11 +79,9 @@ def _texture(line: str, folder: Path, slot: Slot) -> Texture:
         wraps=("clamp", "clamp") if options.get("-clamp", "").endswith("on") else ("repeat", "repeat"),
         transform=((scale[0], 0, offset[0]), (0, scale[1], offset[1])),
     )
-    if slot in ("colour", "emission", "normal"):
-        return texture
-    if channel := {"r": "r", "g": "g", "b": "b", "m": "a"}.get(options.get("-imfchan", "")[-1:]):
-        return dataclasses.replace(texture, channel=channel)
-    return as_opacity(texture) if slot == "opacity" else dataclasses.replace(texture, channel="r")
+    texture = for_slot(texture, slot)
+    channel = {"r": "r", "g": "g", "b": "b", "m": "a"}.get(options.get("-imfchan", "")[-1:])
+    return dataclasses.replace(texture, channel=channel) if channel and texture.channel != "rgb" else texture
 
 
 def material_of(name: str, statements: Statements, library: Path, notes: list[str]) -> Material:

@@ -79,7 +79,7 @@ class ObjText:
 
     def fault(self, index: int, what: str) -> ValueError:
         number = 1 + sum(1 + len(_CONTINUATION.findall(line)) for line in self.lines[:index])
-        return ValueError(f"line {number} {what}: {self.lines[index].strip()[:60]}")
+        return ValueError(f"line {number} {what}: {' '.join(self.lines[index].split())[:60]}")
 
     def vector(self, index: int) -> list[float]:
         # Some exporters write the decimal commas of their locale.

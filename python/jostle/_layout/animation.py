@@ -49,7 +49,7 @@ class Animation:
 
     def locator(self, pattern: str) -> str:
         """Returns the full name of the one thing that a pattern means, whether or not it is drawn."""
-        raise ValueError(f"the locator {pattern} needs a glTF or USD --scene")
+        raise ValueError(f"the locator {pattern} needs a glTF or USD --scene, or an FBX one")
 
     def origins(self, name: str, times: Floats) -> Floats | None:
         """Returns where a full name is at each time, or None if the format gives it no place of its own."""

@@ -1,0 +1,111 @@
+"""Reads STL and PLY through Assimp. Call it only through `read_apart`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._arguments import Floats
+from .._layout.layout import MAX_TRIANGLES, check_limit
+from .._layout.model import Material, Model, Part, Texture, unit_rows
+from .._layout.polygons import check_faces
+from .document import UniqueNames, read_bytes
+from .looks import find_file, from_srgb, missing_note
+
+if TYPE_CHECKING:
+    import assimp_py
+
+#: The bytes in a number of PLY, by what the name of its type ends in. Any other has 4.
+_SIZES = {b"char": 1, b"int8": 1, b"short": 2, b"16": 2, b"double": 8, b"64": 8}
+
+
+def _size(kind: bytes) -> int:
+    return next((size for end, size in _SIZES.items() if kind.endswith(end)), 4)
+
+
+def _is_cut_short(data: bytes) -> bool:
+    """Assimp takes a text STL as far as it goes, and makes up the rest of a PLY."""
+    if not (end := re.search(rb"end_header\s", data) if data[:3].lower() == b"ply" else None):
+        return bool(re.match(rb"\s*solid[^\0]*\Z", data[:512])) and b"endsolid" not in data[-512:]
+    element, count, rows, least = b"", 0, 0, 0
+    for words in map(bytes.split, data[: end.start()].splitlines()):
+        match words:
+            case [b"element", element, number]:
+                rows += (count := int(number))
+            case [b"property", b"list", length, item, _]:
+                least += count * (
+                    _size(length) + 3 * _size(item) * (element == b"face" and b"vertex" in words[4])
+                )
+            case [b"property", kind, _]:
+                least += count * _size(kind)
+    if re.search(rb"format\s+ascii", data[: end.start()]):
+        return len(data[end.end() :].strip().splitlines()) < rows
+    return len(data) - end.end() < least
+
+
+def _named_meshes(node: assimp_py.Node) -> Iterator[tuple[str, int]]:
+    """Assimp gives a name in angle brackets to what has none."""
+    yield from (("" if node.name.startswith("<") else node.name, index) for index in node.mesh_indices)
+    for child in node.children:
+        yield from _named_meshes(child)
+
+
+def _part(name: str, mesh: assimp_py.Mesh, materials: tuple[Material, ...], is_stl: bool) -> Part:
+    corners = np.array(mesh.indices, np.int64)
+    points, counts = np.array(mesh.vertices, np.float64).reshape(-1, 3), np.full(len(corners) // 3, 3)
+    check_faces(points, counts, corners)
+
+    def by_corner(values: memoryview) -> Floats:
+        return np.nan_to_num(np.array(values, np.float64).reshape(mesh.num_vertices, -1)[corners])
+
+    # STL repeats a point for each triangle, and PLY wherever its normals or its UVs part.
+    distinct, which = np.unique(points[corners] + 0.0, axis=0, return_inverse=True)
+    return Part(
+        name,
+        distinct,
+        counts,
+        which.ravel(),
+        uvs=by_corner(mesh.texcoords[0])[:, :2] if mesh.texcoords else None,
+        # An STL's normals are only those of its flat faces, and are often left at zero.
+        normals=unit_rows(by_corner(mesh.normals)) if mesh.normals and not is_stl else None,
+        colours=from_srgb(by_corner(mesh.colors[0])) if mesh.colors else None,
+        materials=materials,
+    )
+
+
+def read_model(path: Path) -> Model:
+    import assimp_py
+
+    kind = path.suffix[1:].upper()
+    if _is_cut_short(read_bytes(path)):
+        raise ValueError("it is cut short")
+    try:
+        scene = assimp_py.import_file(str(path), assimp_py.Process_Triangulate)
+    except RuntimeError as error:
+        cause = " ".join(str(error).replace(str(path), path.name).split()).rpartition("': ")[2]
+        raise ValueError(f"it is damaged, or is not {kind}: {cause[:200]}") from error
+    except ValueError as error:
+        raise ValueError(
+            "it has points or lines that belong to no face; only surfaces can be read"
+        ) from error
+    check_limit(sum(mesh.num_faces for mesh in scene.meshes), MAX_TRIANGLES, "distinct triangles")
+    pictures = [name for one in scene.materials for names in one["TEXTURES"].values() for name in names]
+    materials: tuple[Material, ...] = ()
+    notes: list[str] = []
+    if pictures:
+        file = find_file(path.parent, pictures[0].strip())
+        materials = (Material(path.stem, (1, 1, 1), textures={"colour": Texture(file.name, file)}),)
+        notes = missing_note(materials[0].textures["colour"])
+    unique = UniqueNames()
+    parts = [
+        _part(unique(name or path.stem), scene.meshes[index], materials, kind == "STL")
+        for name, index in _named_meshes(scene.root_node)
+        if scene.meshes[index].num_faces
+    ]
+    if not parts:
+        raise ValueError("it has no triangles, or is damaged")
+    return Model(tuple(parts), notes=tuple(notes))
