@@ -83,7 +83,7 @@ class _Record:
         self.traits = Trait(0)
         self.needs: list[tuple[_Part, _Part]] = []  # Each comes after its key.
         self.blocks = {block.as_pointer()}
-        self._animated: dict[str, set[int]] = {}
+        self.animated: dict[str, set[int]] = {}
 
     def add(self, *values: object) -> None:
         self.hash.update(repr(values).encode())
@@ -138,7 +138,7 @@ class _Record:
         return bool(curves)
 
     def _add_curve(self, curve: bpy.types.FCurve) -> None:
-        self._animated.setdefault(curve.data_path, set()).add(curve.array_index)
+        self.animated.setdefault(curve.data_path, set()).add(curve.array_index)
         self.add(curve.data_path, curve.array_index, curve.extrapolation)
         for name in ("co", "handle_left", "handle_right"):
             self.add_column(curve.keyframe_points, name, np.float32, 2)
@@ -175,7 +175,7 @@ class _Record:
         if path.endswith("filepath"):  # Saving, and sending to a farm, change the folders.
             value = bpy.path.basename(value)
         value = sorted(value) if isinstance(value, set) else frozen(value)
-        if (animated := self._animated.get(path)) is None:
+        if (animated := self.animated.get(path)) is None:
             self.add(value)
         elif isinstance(value, tuple):
             self.add([part for k, part in enumerate(value) if k not in animated])
@@ -199,7 +199,7 @@ class _Record:
                 self.add_named(struct, name)
 
     def _path_of(self, struct: bpy.types.bpy_struct) -> str:
-        if self._animated and not isinstance(struct, bpy.types.ID):
+        if self.animated and not isinstance(struct, bpy.types.ID):
             with contextlib.suppress(ValueError):  # Blender has no path to what cannot be animated.
                 return str(struct.path_from_id())
         return ""
@@ -394,6 +394,13 @@ def of_modifier(modifier: bpy.types.Modifier) -> Fingerprint:
 
 def of_property(block: bpy.types.ID, path: str) -> Fingerprint:
     return _of((_property, block, path))
+
+
+def animated_paths(block: bpy.types.ID) -> set[str]:
+    """Returns the data paths that keys, strips or drivers write to."""
+    record = _Record(block)
+    record.add_animation(block)
+    return set(record.animated)
 
 
 def of_settings(school: bpy.types.Object) -> bytes:

@@ -11,11 +11,12 @@ from bpy.props import (
     FloatProperty,
     IntProperty,
     PointerProperty,
+    StringProperty,
 )
 
 from ..common import jostle
 from ..controls import offered, property_of
-from . import proportions
+from . import models, proportions
 from .roles import is_school
 
 #: Of the stored form: these properties, and the take. Version 1 also kept sampled keys beside the take.
@@ -28,6 +29,17 @@ KEYABLE = [name for name, spec in CONTROLS.items() if spec.keyable]
 #: Where a fish's own value does not start at the school's default.
 _OWN_DEFAULTS = {"height": 3}
 _AXES = [(name, name, "", k) for k, name in enumerate(("+X", "+Y", "+Z", "-X", "-Y", "-Z"))]
+_BODIES = [
+    (
+        "AUTO",
+        "Automatic",
+        "Exact while the school is small enough, and otherwise Poses. A render affords more",
+        1,
+    ),
+    ("EXACT", "Exact", "Each fish has its own mesh, bent exactly. It suits close-ups", 2),
+    ("POSES", "Poses", "Each fish shows the nearest of many poses. It suits large schools", 3),
+    ("BASIC", "Basic", "The look of the first release: 31 poses, no wings, and spray on the same points", 0),
+]
 
 
 def _object(name: str, description: str, kind: str = "", **more: Any) -> Any:
@@ -42,7 +54,9 @@ def _object(name: str, description: str, kind: str = "", **more: Any) -> Any:
 
 def _fit_width(settings: "JostleSchool", _context: bpy.types.Context) -> None:
     """Or the bodies of a fat fish would pass through each other."""
-    _, girth, length = sorted(settings.fish.dimensions) if settings.fish else (0, 0, 0)
+    source = settings.fish_collection or settings.fish
+    sizes = [sorted(obj.dimensions) for obj in models.parts_in(source)] if source else []
+    _, girth, length = max(sizes, key=sum, default=(0, 0, 0))  # The largest part is the body.
     settings.width = girth / length if length else 0.2
 
 
@@ -117,7 +131,37 @@ class JostleSchool(bpy.types.PropertyGroup):
     )
 
     fish: _object(
-        "Mesh", "Any mesh, to be bent as it swims. Choosing one sets Width", "MESH", update=_fit_width
+        "Mesh",
+        "Any mesh, rig or empty, with its children, to be bent as it swims. Choosing one sets Width",
+        update=_fit_width,
+    )
+    fish_collection: PointerProperty(
+        name="Collection",
+        type=bpy.types.Collection,
+        description="All the meshes in this collection are the fish, in place of Mesh",
+        update=_fit_width,
+    )
+    air_shape: StringProperty(
+        name="Air Shape",
+        description="A shape key that the fish takes on while it is in the air",
+        options=set(),
+    )
+    use_cycle: BoolProperty(
+        name="Own Swim Cycle",
+        description="Each fish plays some frames of the mesh's own animation, at its own beat and phase",
+        options=set(),
+    )
+    cycle_start: IntProperty(
+        name="First Frame", default=1, description="One beat of the tail begins here", options=set()
+    )
+    cycle_end: IntProperty(
+        name="Last Frame",
+        default=25,
+        description="The fish looks the same here as on the First Frame",
+        options=set(),
+    )
+    bodies: EnumProperty(
+        name="Bodies", default="BASIC", options=set(), description="How the fish are drawn", items=_BODIES
     )
     forward: EnumProperty(
         name="Nose",

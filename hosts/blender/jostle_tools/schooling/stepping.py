@@ -5,6 +5,7 @@ simulated needs the real scene, and there the artist's unkeyed changes are put b
 """
 
 import contextlib
+import math
 from collections.abc import Callable, Collection, Iterator
 from typing import TypeAlias
 
@@ -62,7 +63,7 @@ def _reveal(
 
 def _stepper(scene: bpy.types.Scene, layer: bpy.types.ViewLayer) -> Step:
     def step(frame: float) -> bpy.types.Depsgraph:
-        scene.frame_set(int(frame))
+        scene.frame_set(math.floor(frame), subframe=frame % 1)
         return layer.depsgraph
 
     return step
@@ -106,14 +107,19 @@ def _moves(fingerprint: fingerprints.Fingerprint) -> bool:
     return Trait.MOVES in fingerprint.traits
 
 
+def stop_deformers(obj: bpy.types.Object, copy: bpy.types.Object) -> None:
+    """Switches off, on a copy of the object, the modifiers that animate its shape."""
+    for own, copied in zip(obj.modifiers, copy.modifiers, strict=True):
+        if own.type in _DEFORMERS and _moves(fingerprints.of_modifier(own)):
+            copied.show_viewport = False
+
+
 @contextlib.contextmanager
 def at_rest(obj: bpy.types.Object, scene: bpy.types.Scene, frame: int) -> Iterator[bpy.types.Object]:
     """Gives an evaluated copy of the object, without the rig, shape keys or cloth that animate it."""
     copy = obj.copy()
     try:
-        for own, copied in zip(obj.modifiers, copy.modifiers, strict=True):
-            if own.type in _DEFORMERS and _moves(fingerprints.of_modifier(own)):
-                copied.show_viewport = False
+        stop_deformers(obj, copy)
         keys = getattr(obj.data, "shape_keys", None)
         if keys and _moves(fingerprints.of_contents(keys)):
             copy.active_shape_key_index, copy.show_only_shape_key = 0, True
