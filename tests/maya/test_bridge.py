@@ -232,3 +232,28 @@ def ops_after(stack, move):
 def test_new_ops_go_where_mayas_own_stack_has_them(scripts, stack, missing):
     without = " ".join(word for word in stack.split() if word not in missing)
     assert ops_after(without, turn(0.5) @ np.diag([2, 2, 2, 1])) == stack
+
+
+def test_a_scope_moves_as_one_and_undo_takes_back_what_was_written_outside_it(scripts):
+    plugin = Plugin("""#usda 1.0
+        def Xform "Room" (kind = "assembly") {
+            float3[] extentsHint = [(-1, -1, -1), (1, 1, 1)]
+            def Scope "Lamp" {
+                def Cube "Base" {}
+                def SphereLight "Bulb" {}
+            }
+        }
+        def "Annex" (references = </Room>) {}""")
+    plugin.stage.SetEditTarget(plugin.stage.GetSessionLayer())
+    text, before, move = plugin.text(), plugin.world("/Room/Lamp/Bulb"), turn(0.4, (300, 0, 0))
+    token, start = plugin.open("/Room/Lamp")
+    for _ in range(2):
+        assert plugin.write(token, move @ start) == ""
+    assert_at(plugin, "/Room/Lamp/Bulb", move @ before)
+    assert_at(plugin, "/Annex/Lamp/Bulb", before)
+    hinted = Gf.Range3d(*map(Gf.Vec3d, plugin.stage.GetAttributeAtPath("/Room.extentsHint").Get()))
+    base = UsdGeom.XformCache(5).GetLocalToWorldTransform(plugin.stage.GetPrimAtPath("/Room/Lamp/Base"))
+    assert base.ExtractTranslation().GetLength() > 2
+    assert hinted.Contains(base.ExtractTranslation())
+    plugin.call("restore", token)
+    assert plugin.text() == text

@@ -1,6 +1,7 @@
 """Edits of stages as pipelines build them. USD itself judges what has moved."""
 
 import shutil
+import zipfile
 
 import numpy as np
 import pytest
@@ -235,7 +236,18 @@ def test_a_result_finds_its_source_through_links(tmp_path, jostle):
 def test_a_usdz_holds_all_that_it_needs_and_can_be_edited_again(tmp_path, jostle):
     (source := tmp_path / "source").mkdir()
     (source / "a.png").write_bytes(b"a")
-    save(source / "part.usda", prim("Cube", "Part", "asset picture = @a.png@"))
+    (source / "b.1001.png").write_bytes(b"b")
+    pictures = (
+        "asset picture = @a.png@",
+        "asset tiles = @b.<UDIM>.png@",
+        "asset lost = @./lost.png@",
+        "asset x = @m.mtlx@",
+    )
+    (source / "c.png").write_bytes(b"c")
+    (source / "m.mtlx").write_text(
+        '<materialx fileprefix="../source/"><input type="filename" value="c.png"/></materialx>'
+    )
+    save(source / "part.usda", prim("Cube", "Part", *pictures))
     scene = save(source / "set.usda", prim("", "A", metadata="references = @part.usda@</Part>"))
     jostle("move", scene, "A", "--by", 1, 0, 0, "-o", source / "one.usdz")
     jostle("move", source / "one.usdz", "A", "--by", 2, 0, 0, "-o", tmp_path / "two.usdz")
@@ -243,6 +255,29 @@ def test_a_usdz_holds_all_that_it_needs_and_can_be_edited_again(tmp_path, jostle
     stage = Usd.Stage.Open(str(tmp_path / "two.usdz"))
     assert places(stage)["/A"][3, 0] == pytest.approx(3)
     assert "two.usdz[" in stage.GetAttributeAtPath("/A.picture").Get().resolvedPath
+    with zipfile.ZipFile(tmp_path / "two.usdz") as package:
+        assert (package.read("b.1001.png"), package.read("c.png")) == (b"b", b"c")
+        assert b'value="./c.png"' in package.read("m.mtlx")
+
+
+def test_a_usdz_keeps_the_timing_of_its_layers(tmp_path, jostle):
+    keys = "double size.timeSamples = {0: 1, 10: 2}"
+    save(tmp_path / "keys.usda", prim("Cube", "A", keys))
+    save(tmp_path / "part.usda", "(\nsubLayers = [@keys.usda@ (offset = 5)]\n)\n")
+    holder = prim("", "B", metadata="references = @part.usda@</A> (offset = 100)")
+    scene = save(tmp_path / "set.usda", "(\nsubLayers = [@keys.usda@ (scale = 3)]\n)\n", holder)
+    jostle("move", scene, "B", "--by", 9, 0, 0, "--through", "-o", tmp_path / "out.usdz")
+    stage = Usd.Stage.Open(str(tmp_path / "out.usdz"))
+    assert [stage.GetAttributeAtPath(f"/{one}.size").GetTimeSamples() for one in "AB"] == [
+        [0, 30],
+        [105, 115],
+    ]
+
+
+@pytest.mark.parametrize(("given", "name"), [("A\u0308pfel", "Äpfel"), ("3 सेब", "_3_सेब")])
+def test_a_new_prim_keeps_the_letters_of_its_name(given, name):
+    bound = StageScene(open_text(FLOOR, prim("Cube", "A", at(0, 1, 0))), threads=1)
+    assert bound.strew("A", "Floor", 1, name=given) == f"/{name}"
 
 
 def test_an_edit_has_a_version_and_a_later_one_is_refused(tmp_path, jostle):

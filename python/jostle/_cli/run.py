@@ -145,7 +145,9 @@ class Run:
                 return self.draft(path)
             return self._draft_in(result.parent, path)
 
-        return SideFiles(result, draft, self._inputs)
+        files = SideFiles(result, draft, self._inputs)
+        files.notes = self.notes
+        return files
 
     def _draft_in(self, folder: Path, path: Path) -> Path:
         draft = folder / f".jostle-{secrets.token_hex(6)}{path.suffix.lower()}"

@@ -30,6 +30,8 @@ class SideFiles:
         self, result: Path, draft: Callable[[Path], Path] = _in_place, inputs: Collection[Path] = ()
     ) -> None:
         self.result, self._draft, self._inputs = result, draft, inputs
+        #: What the user should know of the files.
+        self.notes: list[str] = []
         self._stem = _UNSAFE.sub("_", result.stem)
         self._paths: dict[tuple[Path, bytes], Path] = {}
 

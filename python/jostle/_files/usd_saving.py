@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-import tempfile
-import zipfile
 from pathlib import Path
 
-from pxr import Ar, Sdf, Tf, Usd, UsdUtils
+from pxr import Ar, Sdf, Tf
 
 from ..usd._pictures import is_held
 from .document import absolute, relative
 from .side_files import SideFiles
+from .usd_package import export_copy, write_package
 
 
 def plain_words(error: Exception) -> str:
@@ -33,36 +32,18 @@ def _way(asset: str, path: Path, files: SideFiles) -> str:
     return str(Ar.JoinPackageRelativePath(way, inner)) if inner else way
 
 
-def _unpacked(asset: str, folder: Path) -> str:
-    """Many programs cannot read a package within a package."""
-    if not asset.lower().endswith(".usdz") or not zipfile.is_zipfile(asset):
-        return asset
-    with zipfile.ZipFile(asset) as archive:
-        archive.extractall(folder := Path(tempfile.mkdtemp(dir=folder)))
-        return str(folder / archive.namelist()[0])
-
-
-def _package(layer: Sdf.Layer, path: Path, name: str) -> bool:
-    with tempfile.TemporaryDirectory(prefix="jostle-") as folder:
-        UsdUtils.ModifyAssetPaths(layer, lambda asset: _unpacked(asset, Path(folder)))
-        # Many programs read only the first layer of a package, so the edit is merged with its source.
-        merged = UsdUtils.FlattenLayerStack(Usd.Stage.Open(layer, Usd.Stage.LoadNone))
-        root = os.path.join(folder, f"{Tf.MakeValidIdentifier(name)}.usdc")
-        return bool(merged.Export(root) and UsdUtils.CreateNewUsdzPackage(root, str(absolute(path))))
-
-
 def export(layer: Sdf.Layer, path: Path, files: SideFiles | None = None) -> None:
     """Writes a layer whose asset paths are absolute. `files` takes the pictures that were held as bytes."""
-    files, copy = files or SideFiles(path), Sdf.Layer.CreateAnonymous(".usda")
-    copy.TransferContent(layer)
+    # On Windows, USD fails on a relative path if the current folder's name is beyond the code page.
+    files, path = files or SideFiles(path), absolute(path)
     try:
         if path.suffix.lower() == ".usdz":
-            written = _package(copy, path, files.result.stem)
+            if missing := write_package(layer, path, files.result.stem):
+                more = f" and {len(missing) - 1:,} more" * (len(missing) > 1)
+                files.notes.append(
+                    f"{files.result.name} lacks files that could not be found: {missing[0]}{more}."
+                )
         else:
-            UsdUtils.ModifyAssetPaths(copy, lambda asset: _way(asset, path, files))
-            # On Windows, USD fails on a relative path if the current folder's name is beyond the code page.
-            written = copy.Export(str(absolute(path)))
+            export_copy(layer, path, lambda asset: _way(asset, path, files))
     except Tf.ErrorException as error:
         raise OSError(plain_words(error)) from error
-    if not written:
-        raise OSError("USD could not write the result")

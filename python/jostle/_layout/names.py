@@ -60,7 +60,9 @@ def matching(paths: Collection[str], given: str) -> list[str]:
     What is given is a glob only if nothing has it for a name. A name must mean just one thing.
     """
     by_parts = "/".join(map(component, given.split("/")))
-    spellings = dict.fromkeys((given, unicodedata.normalize("NFC", given), by_parts, component(given)))
+    spellings = dict.fromkeys(
+        (given, *(unicodedata.normalize(form, given) for form in ("NFC", "NFD")), by_parts, component(given))
+    )
     if not (matches := next(filter(None, (outermost(_called(paths, one)) for one in spellings)), [])):
         # Brackets that some name has are taken as they stand, before they are taken for a set of letters.
         globs = dict.fromkeys((by_parts, *spellings) if re.search(r"[*?\[]", given) else ())

@@ -87,7 +87,7 @@ class _Reader:
         found = {}
         for name, (kind, interpolation, value) in given.items():
             values = np.array(value if kind.isArray else [value])
-            if values.dtype.kind not in "fiu" or not values.size or values.ndim > 2:
+            if values.dtype.kind not in "fiu" or not values.size or values.ndim not in (1, 2):
                 continue
             needed, rows = places.get(
                 "constant" if len(values) == 1 else interpolation, (-1, places["constant"][1])

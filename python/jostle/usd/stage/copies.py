@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, Vt
+from pxr import Gf, Sdf, Usd, UsdGeom, UsdShade, Vt
 
 from ..._layout.layout import Floats, Geometry, Integers, Prop, grouped
 from ..._layout.matrices import affine, is_flat, quaternion, turns_scales_and_rests
@@ -36,8 +36,9 @@ class Source(NamedTuple):
 
 def _identifier(name: str) -> str:
     """Keeps the letters of any script, if this USD takes them."""
-    plain = re.sub(r"\W", "_", name)
-    return plain if Sdf.Path.IsValidIdentifier(plain) else str(Tf.MakeValidIdentifier(name))
+    is_valid = Sdf.Path.IsValidIdentifier
+    plain = "".join(one if is_valid(f"_{one}") else "_" for one in unicodedata.normalize("NFC", name))
+    return plain if is_valid(plain) else f"_{plain}"
 
 
 def unused_path(stage: Usd.Stage, parent: Sdf.Path, name: str) -> Sdf.Path:

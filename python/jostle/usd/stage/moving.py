@@ -113,11 +113,11 @@ def _units(stage: Usd.Stage, moves: Mapping[str, Floats], prototypes: Prototypes
 
 def _plan(
     stage: Usd.Stage, moves: Mapping[str, Floats], code: Usd.TimeCode, prototypes: Prototypes
-) -> tuple[list[Edit], set[Usd.Prim]]:
-    """Returns the edits that make the moves, and the prims whose contents they change."""
+) -> tuple[list[Edit], dict[Usd.Prim, Usd.Prim]]:
+    """Returns the edits that make the moves, and for each moved prim the one whose contents change."""
     units, cache = _units(stage, moves, prototypes), UsdGeom.XformCache(code)
     edits: list[Edit] = []
-    holders = set()
+    holders = {}
     instances: dict[Usd.Prim, dict[int, Floats]] = defaultdict(dict)
     for name, matrix in units.items():
         prim, index = locate(stage, name)
@@ -134,12 +134,12 @@ def _plan(
             raise ValueError(f"{name} cannot be moved, because {instancer} draws instances of it")
         if index is None:
             edits += move_prim(UsdGeom.Xformable(prim), local, code)
-            holders.add(prim.GetParent())
+            holders[prim] = prim.GetParent()
         else:
             instances[prim][index] = local
     for prim, local_moves in instances.items():
         edits += move_instances(UsdGeom.PointInstancer(prim), local_moves, code)
-    return with_pins(edits), holders.union(instances)
+    return with_pins(edits), holders | {prim: prim for prim in instances}
 
 
 def reach(stage: Usd.Stage, name: str) -> list[Sdf.Path]:
@@ -162,14 +162,16 @@ def move(
     stage: Usd.Stage,
     moves: Mapping[str, Floats],
     time: float | Usd.TimeCode | None = None,
-    prototypes: Prototypes | None = None,
+    dragging: Prototypes | None = None,
 ) -> None:
     """Applies a world move to each name, and so to everything beneath it. Animation is carried along.
 
-    A name beneath another gets its own move instead of that one's. A refusal changes nothing. `prototypes` is
-    what `find_prototypes` returned, if that is known.
+    A name beneath another gets its own move instead of that one's. A refusal changes nothing.
+
+    A step of a drag gives what `find_prototypes` returned as `dragging`. It then reads only what it moves, so
+    an `extentsHint` grows but does not shrink.
     """
     code = default_time(stage, time)
-    edits, holders = _plan(stage, moves, code, find_prototypes(stage) if prototypes is None else prototypes)
+    edits, changed = _plan(stage, moves, code, find_prototypes(stage) if dragging is None else dragging)
     author(edits)
-    refresh_bounds(holders, code)
+    refresh_bounds(changed.values(), code, None if dragging is None else list(changed))
