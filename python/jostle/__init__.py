@@ -10,7 +10,9 @@ from ._direction import SCHOOL_MOTION, Miss, MovingObstacle, WaterSurface, descr
 from ._drag import Drag, DragResult, Locks
 from ._engine import Cancelled, Reason
 from ._fish_body import FishBody, PoseSet, cone_mesh, fish_mesh, guess_nose
+from ._fish_file import read_fish
 from ._fish_look import FishLook, fish_texture
+from ._layout.model import Cycle
 from ._mesh import Mesh
 from ._outcome import NotAtRestWarning, Outcome
 from ._preview import preview
@@ -27,6 +29,7 @@ __all__ = [
     "SCHOOL_MOTION",
     "Cancelled",
     "Crowns",
+    "Cycle",
     "DabResult",
     "Drag",
     "DragResult",
@@ -69,6 +72,7 @@ __all__ = [
     "guess_nose",
     "motion_notice",
     "preview",
+    "read_fish",
     "replay",
     "report",
     "spray_shapes",

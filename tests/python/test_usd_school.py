@@ -46,7 +46,7 @@ def fish_positions(path, frame):
 
 def test_velocities_carry_each_fish_to_where_it_is_between_frames():
     school, stage = jostle.School(30, leap_rate=1), Usd.Stage.CreateInMemory()
-    bake_school(school, stage, 60, 61)
+    bake_school(school, stage, 60, 61, poses=31)
     fish = UsdGeom.PointInstancer(stage.GetPrimAtPath("/School/Fish"))
     still, blurred = (
         np.array(fish.ComputeInstanceTransformsAtTime(t, 60)).swapaxes(1, 2) for t in (60, 60.5)
@@ -91,8 +91,12 @@ def test_a_range_matches_the_whole_bake_of_a_school_that_follows_a_prim(command,
         stages.append(Usd.Stage.Open(str(out)))
     assert (report["start_frame"], UsdGeom.GetStageMetersPerUnit(stages[1])) == (10, 0.1)
     assert fish_positions(out, 85)[:, 2].mean() < -3
+    unused = set()
+    for instancer in filter(None, map(UsdGeom.PointInstancer, stages[1].Traverse())):
+        used = {k for frame in range(80, 86) for k in instancer.GetProtoIndicesAttr().Get(frame)}
+        unused |= {path for k, path in enumerate(instancer.GetPrototypesRel().GetTargets()) if k not in used}
     for prim in stages[1].Traverse():
-        for attribute in prim.GetAuthoredAttributes():
+        for attribute in () if prim.GetPath() in unused else prim.GetAuthoredAttributes():
             whole = stages[0].GetAttributeAtPath(attribute.GetPath())
             assert all(attribute.Get(frame) == whole.Get(frame) for frame in (80, 83, 85))
 

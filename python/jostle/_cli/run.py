@@ -114,16 +114,27 @@ class Run:
         document.layout.up = _AXES.get(self.arguments.up, document.layout.up)
         return document
 
-    def model(self, path: Path, space: Space, cycle: Cycle | None = None, up: str | None = None) -> Fitted:
+    def model(
+        self,
+        path: Path,
+        space: Space,
+        cycle: Cycle | None = None,
+        up: str | None = None,
+        keeps_size: bool = True,
+    ) -> Fitted:
         """Reads another file for the scene, and tells the user what was converted or lost.
 
-        `up` is "y" or "z", for a file that states none. By default it is what --up says.
+        `up` is "y" or "z", for a file that states none. By default it is what --up says. Without
+        `keeps_size` the caller fits the model anew, so the user is not told of the conversion.
         """
         document = self._read(path)
         fitted = read_model(document, space, cycle, _AXES.get(up or self.arguments.up))
         textures = [one for material in fitted.model.materials() for one in material.textures.values()]
         self.protect([*document.inputs, *(texture.file for texture in textures if texture.file)])
-        notes = [fitted.conversion, *(f"{path.name}: {note}" for note in fitted.model.notes)]
+        notes = [
+            fitted.conversion if keeps_size else "",
+            *(f"{path.name}: {note}" for note in fitted.model.notes),
+        ]
         self.notes += [note for note in notes if note and note not in self.notes]
         return fitted
 

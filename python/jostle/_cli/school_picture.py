@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +13,13 @@ from PIL import Image
 from .. import _shapes as shapes
 from .._arguments import Floats, Vector
 from .._direction import MovingObstacle
-from .._fish_body import FishBody
+from .._fish_body import FishBody, PoseSet
 from .._layout.layout import grouped
-from .._layout.matrices import rotation
 from .._mesh import Mesh
 from .._preview import preview
 from .._scene import Scene
 from .._school import School
-from ..usd._baking import ring_meshes, ring_steps, ring_turns
+from .._spray import spray_shapes
 from .pictures import MOVING, STILL, frame_points, save_gif
 from .run import progress_bar
 from .school_scene import Obstacles
@@ -35,13 +34,24 @@ MAX_PICTURES = 120
 _CLARITY = 2.2
 #: A school whose middle is more lengths deep than this could not be seen through the sea, which is left out.
 _DEEP = 5
+#: A picture shows at least this many lengths round its target, if the school reaches so far.
+_LEAST_REACH = 8
+#: It shows no more than this many square lengths for each fish, or a thin school would be a line of specks.
+_ROOM = 0.5
+#: The busiest place in a school is looked for among about this many of its fish.
+_SAMPLED_FISH = 500
 
 
-def _placed(positions: Floats, sizes: Floats, turns: Floats | None = None) -> Floats:
-    matrices = np.tile(np.eye(4), (len(positions), 1, 1))
-    matrices[:, :3, :3] = sizes[:, None, None] * (np.eye(3) if turns is None else rotation(turns))
-    matrices[:, :3, 3] = positions
-    return matrices
+class _Poses(dict[int, Mesh]):
+    """A mesh for each pose of a fish, which is made when it is first drawn."""
+
+    def __init__(self, body: FishBody) -> None:
+        self._body, self._poses = body, PoseSet(body)
+        self.nearest = self._poses.nearest
+
+    def __missing__(self, index: int) -> Mesh:
+        points = self._body.shape(self._poses.postures[index : index + 1])[0]
+        return self.setdefault(index, Mesh(points, self._body.mesh.triangles))
 
 
 class SchoolPicture:
@@ -49,16 +59,18 @@ class SchoolPicture:
 
     def __init__(self, school: School, body: FishBody, scene: Scene, reach: float) -> None:
         self._school, self._scene = school, scene
-        self._schools: list[tuple[School, list[Mesh], Vector]] = []
+        self._schools: list[tuple[School, _Poses, Vector]] = []
         self.add_school(school, body, FISH)
-        self._drop = Mesh(*shapes.ball(1, 6))
-        self._rings = [Mesh(*ring) for ring in ring_meshes(scene.up)]
+        self._spray = {
+            name: [Mesh(part.points, part.corners[part.triangle_corners()]) for part in kind.parts]
+            for name, kind in spray_shapes()._asdict().items()
+        }
         points, triangles = shapes.sheet(2, 100)
         points = reach * (points + 6 * points**5)
         self._sea = shapes.Shape(points[:, [2, 0, 1]] if scene.up[2] else points, triangles)
 
     def add_school(self, school: School, body: FishBody, colour: Vector) -> None:
-        self._schools.append((school, [Mesh(points, body.mesh.triangles) for points in body.poses()], colour))
+        self._schools.append((school, _Poses(body), colour))
 
     def sea(self, time: float, centre: ArrayLike) -> shapes.Shape:
         return shapes.Shape(
@@ -79,19 +91,14 @@ class SchoolPicture:
         added: dict[int, Vector] = {} if water is None else {water: SEA}
         for school, poses, skin in self._schools:
             frame, spray = school.at(time), school.spray(time)
-            drops, rings, shown = spray.droplets, spray.rings, frame.visible
-            turns = ring_turns(school, rings, time, scene.up)
-            for meshes, which, matrices, colour in (
-                (poses, frame.poses[shown].astype(np.int64), frame.matrices()[shown], skin),
-                ([self._drop], np.zeros_like(drops.ids), _placed(drops.positions, drops.radii), FOAM),
-                (
-                    self._rings,
-                    ring_steps(rings.strengths),
-                    _placed(rings.positions, rings.radii, turns),
-                    FOAM,
-                ),
-            ):
-                for index, rows in grouped(which).items():
+            which = poses.nearest(school.postures(time)[frame.visible])
+            drawn: list[tuple[_Poses | list[Mesh], NDArray[np.int32], Floats, Vector]] = [
+                (poses, which, frame.matrices()[frame.visible], skin)
+            ]
+            for name, of_kind in self._spray.items():
+                drawn.append((of_kind, getattr(spray, name).shapes, getattr(spray, name).matrices(), FOAM))
+            for meshes, which, matrices, colour in drawn:
+                for index, rows in grouped(which.astype(np.int64)).items():
                     added |= dict.fromkeys(scene.add_many(meshes[index], matrices[rows]).tolist(), colour)
         lengths = self._school.at(time).lengths
         clarity = _CLARITY * float(np.median(lengths)) if len(lengths) else 1
@@ -107,6 +114,24 @@ def _matrix_on(obstacle: MovingObstacle, frame: float) -> Floats:
     """Its keys are about a frame apart wherever it moves, so a plain blend is near enough for a picture."""
     frames, columns = np.asarray(obstacle.times), np.reshape(obstacle.matrices, (-1, 16)).T
     return np.array([np.interp(frame, frames, column) for column in columns]).reshape(4, 4)
+
+
+def _nearness(positions: Floats, centres: Floats, reach: float) -> Floats:
+    """Returns how much each fish counts toward a picture of each centre. It is never 0."""
+    return np.asarray((1 + np.square((positions - centres[..., None, :]) / reach).sum(axis=-1)) ** -3)
+
+
+def _middles(school: School, times: Floats, reach: float) -> Iterator[Floats]:
+    """Follows the busiest part of a school by mean shift. The mean of a long, bent one may be empty sea."""
+    positions = school.at(times[0]).positions
+    some = positions[:: math.ceil(len(positions) / _SAMPLED_FISH)]
+    weights = _nearness(positions, some[_nearness(some, some, reach).sum(axis=1).argmax()], reach)
+    for time in times:
+        positions = school.at(time).positions
+        for _ in range(3):
+            middle = np.average(positions, axis=0, weights=weights)
+            weights = _nearness(positions, middle, reach)
+        yield middle
 
 
 def save_picture(
@@ -127,7 +152,8 @@ def save_picture(
         raise ValueError("there are no fish to draw")
     middles = {time: one.positions.mean(axis=0) for time, one in glimpses.items()}
     offsets = np.vstack([one.positions - middles[time] for time, one in glimpses.items()])
-    reach = np.percentile(np.linalg.norm(offsets, axis=1), 90) + 2 * lengths.max()
+    furthest = max(_LEAST_REACH, math.sqrt(_ROOM * len(lengths))) * np.median(lengths)
+    reach = min(np.percentile(np.linalg.norm(offsets, axis=1), 90), furthest) + 2 * lengths.max()
     depths = [(school.surface([middle], time)[0] - middle) @ up for time, middle in middles.items()]
     is_deep = np.median(depths) > _DEEP * np.median(lengths)
     box = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
@@ -140,10 +166,11 @@ def save_picture(
     for k, (other, its_body) in enumerate(schools[1:]):
         painter.add_school(other, its_body, OTHER_FISH[k % len(OTHER_FISH)])
     with progress_bar("Drawing") as progress:
-        for k, (frame, time) in enumerate(zip(frames, times, strict=True)):
+        for k, (frame, time, middle) in enumerate(
+            zip(frames, times, _middles(school, times, reach), strict=True)
+        ):
             for id, one in movers.items():
                 scene.set_matrix(id, _matrix_on(one, frame))
-            middle = school.at(time).positions.mean(axis=0)
             target = middle if is_deep else school.surface([middle], times[0])[0]
             place = target + arm if eye is None else np.array(eye)
             with_sea = not is_deep and (place - school.surface([place], time)[0]) @ up > 0

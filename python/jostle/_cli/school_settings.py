@@ -63,9 +63,26 @@ _GROUPS: dict[str, dict[str, tuple[dict[str, Any], str]]] = {
         ),
         "surface": ({"metavar": "NAME"}, "a mesh of the scene, animated or not, as the water"),
         "ignore": (_LIST | {"metavar": "NAME"}, "these things in the scene are no obstacles"),
-        "fish": ({"type": Path, "metavar": "MESH"}, "a file with an unrigged fish (a flying fish)"),
+        "splashes": (options.SWITCH, "write droplets, rings, crowns and splash events (on)"),
+    },
+    "the fish": {
+        "fish": ({"type": Path, "metavar": "MESH"}, "a file with a fish and its materials (a flying fish)"),
         "fish_forward": (options.XYZ, "the way that its nose points in that file (judged from its shape)"),
-        "splashes": (options.SWITCH, "write droplets and rings (on)"),
+        "fish_back": (options.XYZ, "the way that its back points in that file (the file's up)"),
+        "fish_air": ({"metavar": "NAME"}, "the blend shape that it takes in the air (one called air)"),
+        "fish_air_file": ({"type": Path, "metavar": "MESH"}, "a file with the same points, as in the air"),
+        "fish_cycle": (options.SWITCH, "play the file's animation as one beat of the tail (off)"),
+        "fish_clip": ({"metavar": "NAME"}, "play the animation of this name (the first)"),
+        "fish_cycle_span": (
+            {"nargs": 2, "type": options.number, "metavar": ("FIRST", "LAST")},
+            "play this part of it, in USD's time codes or else in seconds (all of it)",
+        ),
+        "fish_cycle_steps": ({"type": int, "metavar": "N"}, "play it from this many even samples (16)"),
+        "poses": (
+            {"type": int, "metavar": "N"},
+            "poses to instance, from 31 to 4096 (1024, or fewer if heavy)",
+        ),
+        "skinned": (options.SWITCH, "write each fish with a skeleton, in place of instanced poses (off)"),
     },
     "directing the school": {
         "path": (_ROWS | options.XYZ, "a point of a line to swim along; repeat it"),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,38 +10,27 @@ import numpy as np
 from pxr import Sdf, Usd, UsdGeom
 
 from .._direction import SCHOOL_MOTION, describe_misses
-from .._files.models import Space, read_model
+from .._files import Document
 from .._files.usd import UsdDocument
 from .._files.usd_saving import export
-from .._fish_body import FishBody, guess_nose
-from .._mesh import Mesh
+from .._fish_look import FishLook
 from .._scene import Scene
 from ..usd import bake_school
+from ..usd._bake.default_prim import join_default_prim
 from ..usd._baking import check_size
 from ..usd.stage.copies import unused_path
 from .options import Commands, add_command, add_picture, add_reading
 from .run import Run, counted, listed, progress_bar
+from .school_fish import fish_look
 from .school_picture import save_picture
 from .school_scene import SchoolScene
-from .school_settings import Settings, add_flags
+from .school_settings import add_flags
 from .school_species import Swimming, make_schools, motion_notes, read_cast
 
 #: The user is told of a school that has swum for more seconds than this before the first frame.
 _LONG_RUN_UP = 10
 #: No key is earlier than this many seconds.
 _LONG_AGO = -1e15
-
-
-def _body(run: Run, settings: Settings) -> FishBody:
-    if (path := settings.get("fish")) is None:
-        return FishBody()
-    file = run.open(path)
-    layout, (points, triangles) = file.layout, read_model(file, Space.of(file)).model.geometry()
-    if (forward := settings.get("fish_forward")) is None:
-        forward = [int(part) for part in guess_nose(points, layout.up)]
-        run.lines.append(f"Took the fish to face {' '.join(map(str, forward))}; --fish-forward changes that.")
-    back = None if layout.up[np.abs(forward).argmax()] else layout.up
-    return FishBody(Mesh(points, triangles), forward, back)
 
 
 def _notes(scene: SchoolScene, schools: Sequence[Swimming]) -> list[str]:
@@ -77,21 +66,50 @@ def _notes(scene: SchoolScene, schools: Sequence[Swimming]) -> list[str]:
     return notes
 
 
-def _bake(run: Run, one: Swimming, body: FishBody, stage: Usd.Stage, name: str) -> dict[str, Any]:
-    """Bakes one school over the stage's range, says how it went, and returns that for --json."""
-    school, settings, fps = one.school, one.species.settings, stage.GetTimeCodesPerSecond()
-    first, last = int(stage.GetStartTimeCode()), int(stage.GetEndTimeCode())
-    with progress_bar("Swimming to the first frame") as progress:
-        opening = school.at(first / fps, progress)
-    root, splashes = str(unused_path(stage, Sdf.Path("/"), name)), settings.get("splashes", True)
-    with progress_bar("Baking") as progress:
-        bake_school(school, stage, first, last, path=root, body=body, splashes=splashes, progress=progress)
+def _write_usd(
+    run: Run, looks: Mapping[Swimming, FishLook], document: Document | None, stage: Usd.Stage, draft: Path
+) -> list[str]:
+    """Bakes the schools over the stage's range, saves it, and returns the prim of each."""
+    frames = range(int(stage.GetStartTimeCode()), int(stage.GetEndTimeCode()) + 1)
+    roots: list[str] = []
+    for one, look in looks.items():
+        settings = one.species.settings
+        name = Path(one.species.name).stem if roots else "School"
+        roots.append(str(unused_path(stage, Sdf.Path.absoluteRootPath, name)))
+        with progress_bar("Swimming to the first frame") as progress:
+            one.school.at(frames[0] / stage.GetTimeCodesPerSecond(), progress)
+        choices = {key: settings[key] for key in ("poses", "skinned", "splashes") if key in settings}
+        with progress_bar("Baking") as progress:
+            bake_school(
+                one.school,
+                stage,
+                frames[0],
+                frames[-1],
+                path=roots[-1],
+                look=look,
+                progress=progress,
+                **choices,
+            )
+        if (drawn := str(join_default_prim(stage.GetPrimAtPath(roots[-1]), frames))) != roots[-1]:
+            run.lines.append(f"{roots[-1]} is drawn at {drawn}, so that a reference to the file brings it.")
+    files = run.side_files(run.arguments.output)
+    if isinstance(document, UsdDocument):
+        document.side_files = files
+        document.save(draft)
+    else:
+        export(stage.GetRootLayer(), draft, files)
+    return roots
+
+
+def _outcome(run: Run, one: Swimming, root: str, first: int, last: int, fps: float) -> dict[str, Any]:
+    """Says how one school's bake went, and returns that for --json."""
+    school, settings = one.school, one.species.settings
     leaps = int((~school.splashes(first / fps, last / fps).entering).sum())
     # Each frame answers for the time until the next, so ranges that are baked apart share out the misses.
     # The range that begins with the swim also answers for any note before it.
     holds_start = first - 1 <= one.start_frame <= last
     misses = school.misses(_LONG_AGO if holds_start else first / fps, (last + 1) / fps)
-    hidden = opening.ids[~opening.visible].tolist()
+    hidden = np.flatnonzero(~school.at(_LONG_AGO).visible).tolist()
 
     run.lines.append(
         f"Baked {one.species.count - len(hidden):,} fish and {counted(leaps, 'leap')} over frames {first} to "
@@ -133,11 +151,12 @@ def school(run: Run) -> None:
     first, last = settings.get("frames") or ((round(opens), round(closes)) if opens < closes else (1, 120))
     wanted = cast[-1:] if settings.get("alone") else cast
     check_size(sum(one.count for one in wanted), first, last)
+    check_size(sum(one.count for one in wanted if one.settings.get("skinned")), first, last, skinned=True)
 
     scene = SchoolScene(document, fps, up, run.model)
     schools = make_schools(cast, scene, opens, metres)
     main = schools[-1]
-    bodies = {one: _body(run, one.species.settings) for one in schools[::-1] if one.species in wanted}
+    looks = {one: fish_look(run, one.species.settings) for one in schools[::-1] if one.species in wanted}
     run.skipped += [f"{name}: {why}" for name, why in scene.left_out.items()]
     run.notes += [*motion_notes(cast), *_notes(scene, schools)]
     if moving := list(main.obstacles.moving):
@@ -150,17 +169,9 @@ def school(run: Run) -> None:
     stage.SetEndTimeCode(last)
     UsdGeom.SetStageUpAxis(stage, "Z" if up[2] else "Y")
     UsdGeom.SetStageMetersPerUnit(stage, metres)
-    own, *others = (
-        _bake(run, one, body, stage, "School" if one is main else Path(one.species.name).stem)
-        for one, body in bodies.items()
-    )
-    if not stage.GetDefaultPrim():
-        stage.SetDefaultPrim(stage.GetPrimAtPath(own["prim"]))
-    if isinstance(document, UsdDocument):
-        document.save(draft)
-    else:
-        export(stage.GetRootLayer(), draft)
+    roots = _write_usd(run, looks, document, stage, draft)
 
+    own, *others = (_outcome(run, *pair, first, last, fps) for pair in zip(looks, roots, strict=True))
     misses = [miss for one in (own, *others) for miss in one.pop("misses")]
     run.report |= own | {
         "frames": [first, last],
@@ -172,7 +183,7 @@ def school(run: Run) -> None:
         "notes": run.notes,
     }
     if picture:
-        drawn = [(one.school, body) for one, body in bodies.items()]
+        drawn = [(one.school, look.body) for one, look in looks.items()]
         empty, frames = Scene(up, threads=settings.get("threads", 0)), np.arange(first, last + 1.0)
         save_picture(picture, drawn, empty, main.obstacles, frames, fps, given.eye)
 
@@ -182,7 +193,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "school", school, "bake a school of leaping fish to USD", example)
     parser.usage = "%(prog)s -o OUT [--settings FILE] [--count N] [--frames FIRST LAST] [options]"
     parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="OUT", help=".usd, .usda or .usdc"
+        "-o", "--output", type=Path, required=True, metavar="OUT", help=".usd, .usda, .usdc or .usdz"
     )
     parser.add_argument(
         "--settings", type=Path, metavar="FILE", help="TOML or JSON with the names below; flags outrank it"

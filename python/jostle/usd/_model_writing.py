@@ -75,7 +75,8 @@ class ModelWriter:
         """With `painted`, it is for parts that have `colours`."""
         painted = painted and not is_from_usd(material) and "colour" not in material.textures
         if (material, painted) not in self._materials:
-            UsdGeom.Scope.Define(self._stage, self._scope)
+            if not self._stage.GetPrimAtPath(self._scope):
+                UsdGeom.Scope.Define(self._stage, self._scope)
             path = unused_path(self._stage, self._scope, material.name or "Material")
             self._materials[material, painted] = define_material(
                 self._stage, path, material, self._keep, painted

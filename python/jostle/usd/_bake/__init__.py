@@ -1,0 +1,1 @@
+"""The parts of a school's bake. Every value at a frame depends on that frame alone."""
