@@ -87,8 +87,8 @@ def test_a_range_matches_the_whole_bake_of_a_school_that_follows_a_prim(command,
     ]
     stages = []
     for first, last in ((10, 90), (80, 85)):
-        report = command(*shared, "--frames", first, last, "-o", out := tmp_path / f"{first}.usdc")
-        stages.append(Usd.Stage.Open(str(out)))
+        report = command(*shared, "--frames", first, last, "-o", out := tmp_path / "school.usdc")
+        stages.append(Usd.Stage.Open(str(out := out.rename(tmp_path / f"{first}.usdc"))))
     assert (report["start_frame"], UsdGeom.GetStageMetersPerUnit(stages[1])) == (10, 0.1)
     assert fish_positions(out, 85)[:, 2].mean() < -3
     unused = set()
