@@ -29,7 +29,9 @@ def _hint(prim: Usd.Prim, time: float | None, now: Usd.TimeCode) -> Vt.Vec3fArra
     return UsdGeom.ModelAPI(prim).ComputeExtentsHint(cache)
 
 
-def _widened(hint: Usd.Attribute, time: float | None, now: Usd.TimeCode, moved: list[Usd.Prim]) -> Vt.Vec3fArray:
+def _widened(
+    hint: Usd.Attribute, time: float | None, now: Usd.TimeCode, moved: list[Usd.Prim]
+) -> Vt.Vec3fArray:
     """A hint has two corners for each purpose."""
     prim, corners = hint.GetPrim(), list(hint.Get(Usd.TimeCode.Default() if time is None else time))
     cache, boxes = UsdGeom.BBoxCache(now if time is None else time, ["default"], useExtentsHint=True), []
@@ -65,7 +67,9 @@ def refresh_bounds(prims: Iterable[Usd.Prim], now: Usd.TimeCode, moved: list[Usd
         compute: Callable[..., Any] = _extent if name == "extent" else _hint
         with suppress(ValueError):
             if moved and compute is _hint and prim not in moved:
-                author(with_pins([edit._replace(values={t: _widened(attribute, t, now, moved) for t in times})]))
+                author(
+                    with_pins([edit._replace(values={t: _widened(attribute, t, now, moved) for t in times})])
+                )
             else:
                 author(with_pins([edit]))  # USD would take a stored bound for the answer, so it is blocked
                 author([edit._replace(values={time: compute(prim, time, now) for time in times})])
