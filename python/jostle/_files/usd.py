@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -28,8 +29,12 @@ class UsdDocument(Document):
     def __init__(self, path: Path, reading: Reading) -> None:
         super().__init__(path, reading)
         with path.open("rb") as file:
-            if file.read(3).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            if (start := file.read(64)).startswith(
+                (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+            ):
                 raise ValueError("USD cannot read a byte-order mark; save it as UTF-8 without one")
+            if re.match(rb"#usda[^\r\n]*\r[^\n]", start):
+                raise ValueError("USD cannot read lines that end in CR alone; save it with LF or CRLF")
         try:
             self._open(str(absolute(path)))
         except Tf.ErrorException as error:

@@ -116,7 +116,7 @@ class _Reader:
         ]
         uv_name = first([*(look.uv_name for look in looks), *_UV_NAMES, *typed], 2, 3)
         uvs = primvars[uv_name][1][:, :2] if uv_name else None
-        normals = unit_rows(primvars.pop("normals")[1]) if first(["normals"], 3) else None
+        normals = unit_rows(primvars["normals"][1]) if first(["normals"], 3) else None
         colours = None
         # A material hides displayColor, unless it reads it.
         if colour_name := first([look.colour_name for look in looks] or ["displayColor"], 3, 4):
@@ -131,7 +131,7 @@ class _Reader:
             colours=colours,
             materials=tuple(look.material for look in looks),
             double_sided=bool(UsdGeom.Gprim(prims[0]).GetDoubleSidedAttr().Get()),
-            primvars=primvars,
+            primvars={name: one for name, one in primvars.items() if name != "normals"},
         )
 
     def implicit(self, prims: list[Usd.Prim], bare: Part) -> Part:

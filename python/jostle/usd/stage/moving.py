@@ -126,7 +126,7 @@ def _plan(
         else:
             above = next((units[a] for a in reversed(lineage(name)[:-1]) if a in units), None)
             space = cache.GetParentToWorldTransform if index is None else cache.GetLocalToWorldTransform
-            own = matrix if above is None else np.linalg.solve(above, matrix)
+            own = matrix if above is None else np.asarray(np.linalg.solve(above, matrix), np.float64)
             local = in_space(own, from_usd(space(prim)), name)
         if np.array_equal(local, np.eye(4)):
             continue
