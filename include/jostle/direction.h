@@ -36,6 +36,19 @@ class KeyedMesh {
   /// `indices` has three for each triangle.
   KeyedMesh(std::size_t keys, std::span<const double> coordinates, std::span<const std::int64_t> indices);
 
+  /// The numbers that a mesh is kept as. Its points cannot be had back from them without rounding, so a file
+  /// that must give the very same mesh holds these.
+  struct Stored {
+    std::size_t keys = 0;
+    Vec3 origin;
+    Vec3 low;  ///< This and `high` are the corners of the box round the offsets.
+    Vec3 high;
+    std::span<const std::array<float, 3>> offsets;  ///< From the origin, key by key.
+    std::span<const Corners> triangles;
+  };
+  explicit KeyedMesh(const Stored& stored);
+  [[nodiscard]] Stored stored() const;
+
   [[nodiscard]] std::size_t keys() const;
   /// The engine's private form.
   [[nodiscard]] const KeyedMeshData& data() const { return *data_; }

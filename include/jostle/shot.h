@@ -79,14 +79,17 @@ class Shot {
   /// after each update, and leave the editing of it to the shot.
   [[nodiscard]] std::shared_ptr<School> school() const;
 
+  /// Returns the last good description in the engine's own terms: in seconds and the scene's units, with
+  /// nothing left to outrank or clamp. Throws InputError if there has been none.
+  [[nodiscard]] ShotDescription description() const;
+
   /// Frees the school and stops its threads.
   void clear();
 
  private:
   mutable std::mutex mutex_;
   std::shared_ptr<School> school_;
-  /// What `school_` was last given: in seconds and the scene's units, with nothing left to outrank or clamp.
-  ShotDescription resolved_;
+  ShotDescription resolved_;  ///< What `school_` was last given.
 };
 
 }  // namespace jostle

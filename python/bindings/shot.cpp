@@ -1,9 +1,12 @@
 #include "jostle/shot.h"
 
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 
+#include "controls.h"
+#include "jostle/shot_files.h"
 #include "school_input.h"
 
 namespace jostle::python {
@@ -62,6 +65,38 @@ void bindTracks(nb::module_& module) {
       });
 }
 
+using SchoolToSaveIn =
+    std::tuple<std::string, const Shot*, decltype(SchoolToSave::settings), decltype(SchoolToSave::files)>;
+
+auto placedRows(const std::vector<std::pair<Mesh, Matrix4>>& meshes) {
+  std::vector<std::pair<Mesh, ArrayOut<double>>> rows;
+  rows.reserve(meshes.size());
+  for (const auto& [mesh, matrix] : meshes) rows.emplace_back(mesh, toRows<double>(std::vector{matrix}));
+  return rows;
+}
+
+void bindFiles(nb::module_& module) {
+  module.attr("MAX_SETTINGS_BYTES") = kMaxSettingsBytes;
+  module.def("save_settings", [](const std::filesystem::path& path, const std::vector<SchoolToSaveIn>& given,
+                                 std::int64_t first, std::int64_t last, double fps, double metres_per_unit) {
+    std::vector<SchoolToSave> schools;
+    schools.reserve(given.size());
+    for (const auto& [name, shot, settings, files] : given) schools.push_back({name, shot, settings, files});
+    return unlocked([&] { return saveSettings(path, schools, {first, last, fps, metres_per_unit}); });
+  });
+  module.def("read_geometry", [](const nb::bytes& bytes) {
+    const std::span all(static_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+    ShotGeometry geometry = unlocked([&] { return readGeometry(all); });
+    std::vector<std::pair<Mesh, KeysOut>> moving;
+    moving.reserve(geometry.moving_obstacles.size());
+    for (auto& [mesh, keys] : geometry.moving_obstacles) moving.emplace_back(mesh, toArrays(std::move(keys)));
+    std::optional<std::pair<ArrayOut<double>, KeyedMesh>> surface;
+    if (geometry.surface) surface.emplace(toRows<double>(geometry.surface->times), geometry.surface->mesh);
+    return std::tuple(placedRows(geometry.obstacles), moving, surface, placedRows(geometry.shapes),
+                      geometry.checksum);
+  });
+}
+
 }  // namespace
 
 void bindShot(nb::module_& module) {
@@ -77,7 +112,9 @@ void bindShot(nb::module_& module) {
   nb::class_<Shot>(module, "Shot")
       .def(nb::init<>())
       .def("update", &Shot::update, Unlocked())
-      .def("school", &Shot::school, Unlocked());
+      .def("school", &Shot::school, Unlocked())
+      .def("take_checksum", &takeChecksum, Unlocked());
+  bindFiles(module);
 }
 
 }  // namespace jostle::python

@@ -22,6 +22,7 @@ from ._school import School
 from ._school_data import Frame, Repeller
 from ._seating import PlumbLine, SwapResult
 from ._shot import Shot, ShotDescription, yielding_order
+from ._shot_files import SchoolToSave, save_settings
 from ._spray import Crowns, Droplets, Rings, Splashes, Spray, SprayKinds, SprayShapes, spray_shapes
 from ._strewing import DabResult
 
@@ -56,6 +57,7 @@ __all__ = [
     "Rings",
     "Scene",
     "School",
+    "SchoolToSave",
     "Shot",
     "ShotDescription",
     "Splashes",
@@ -75,6 +77,7 @@ __all__ = [
     "read_fish",
     "replay",
     "report",
+    "save_settings",
     "spray_shapes",
     "tracks",
     "yielding_order",

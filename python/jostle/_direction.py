@@ -59,6 +59,12 @@ class WaterSurface:
             floats(points, "points", ANY, ANY, 3), integers(triangles, "triangles", ANY, 3)
         )
 
+    @classmethod
+    def _wrap(cls, times: Floats, handle: _engine.KeyedMesh) -> WaterSurface:
+        surface = cls.__new__(cls)
+        surface.times, surface._handle = times, handle
+        return surface
+
     @staticmethod
     def check_size(keys: int, points: int) -> None:
         """Refuses a surface that would be too large. A host asks before it samples one."""

@@ -156,3 +156,7 @@ class Shot:
     def school(self) -> School:
         """The school of the last good description. Read it again after each update, and do not edit it."""
         return School._wrap(self._handle.school())
+
+    def checksum(self) -> str:
+        """Returns a short text that differs between takes. The schools that it yields to have their own."""
+        return self._handle.take_checksum()

@@ -172,6 +172,12 @@ std::shared_ptr<School> Shot::school() const {
   return school_;
 }
 
+ShotDescription Shot::description() const {
+  const std::lock_guard lock(mutex_);
+  if (!school_) throw InputError("the shot has not been given a description");
+  return resolved_;
+}
+
 void Shot::clear() {
   const std::lock_guard lock(mutex_);
   school_.reset();

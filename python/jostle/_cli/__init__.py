@@ -26,6 +26,7 @@ from . import (
     demo,
     dressing,
     gestures,
+    joining,
     placing,
     replaying,
     schooling,
@@ -58,6 +59,7 @@ def _parser() -> Parser:
         dabs,
         converting,
         schooling,
+        joining,
         replaying,
     )
     for module in modules:

@@ -16,6 +16,7 @@ from .._direction import Shape
 from .._school_data import Repeller
 from .._school_input import Keys
 from .._shot import ShotDescription
+from .._shot_files import SavedGeometry
 from .school_forms import Seconds, Time
 from .school_scene import SchoolScene
 from .school_settings import CONTROLS, DEFAULTS, SHAPES, Settings
@@ -24,11 +25,24 @@ from .school_settings import CONTROLS, DEFAULTS, SHAPES, Settings
 Row: TypeAlias = list[Any]
 
 
+def _saved_geometry(settings: Settings) -> SavedGeometry | None:
+    if (path := settings.get("geometry")) is None:
+        return None
+    saved = SavedGeometry(path)
+    if settings.get("geometry_checksum", saved.checksum) != saved.checksum:
+        raise ValueError(
+            f"{path} was not saved with these settings, and would give another take; save them again, or "
+            "remove geometry_checksum to use it"
+        )
+    return saved
+
+
 class Describer:
     """Reads a school's settings against a scene. The times that it gives are in seconds.
 
     Attributes:
         description: All but the obstacles, the water, the start and the schools that it yields to.
+        saved: What its geometry file holds, if it has one.
         locators: The full names of its locator and its marks.
         guides: The full names of all in the scene that directs it, and so is no obstacle.
         shape_names: What the user called the shape of each key.
@@ -36,6 +50,7 @@ class Describer:
 
     def __init__(self, settings: Settings, scene: SchoolScene) -> None:
         self._settings, self._scene = settings, scene
+        self.saved = _saved_geometry(settings)
         self.locators: list[str] = []
         self.guides = [name for one in settings.get("ignore", ()) for name in scene.names(one, "ignore")]
         self.shape_names: list[str] = []
@@ -142,6 +157,9 @@ class Describer:
             self.shape_names.append(str(source))
             if isinstance(source, str) and source in SHAPES:
                 shapes.append(source)
+            elif self.saved and source in self.saved.shapes:
+                mesh, matrix = self.saved.shapes[source]
+                shapes.append((mesh, matrix * (scale, scale, scale, 1)))
             else:
                 try:
                     names, mesh = self._scene.shape(source, self._frame(time), scale)

@@ -57,20 +57,29 @@ def is_of_words(flag: Flag) -> bool:
 
 
 class SchoolForms:
-    """The forms of the settings of one file, whose paths begin at `folder`."""
+    """The forms of the settings of one file, whose paths begin at `folder`.
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    Args:
+        stand_ins: The file to use in place of each of some names, as --use-file gives them.
+    """
+
+    def __init__(self, folder: Path, stand_ins: Mapping[str, str] | None = None) -> None:
+        self._folder, self._stand_ins = folder, stand_ins or {}
 
     def _file(self, path: str) -> Path:
         """A file that was named on Windows is found on every system."""
+        if path in self._stand_ins:
+            return Path(self._stand_ins[path])
+        if not path.strip():
+            raise ValueError("but must name a file")
         if any(letter < " " for letter in path):
             raise ValueError(f"but {BACKSLASH_ADVICE}")
         return self._folder / path.replace("\\", "/")
 
     def _shape(self, source: str) -> str | Path:
         """A shape that ends as a scene file does is that file. Any other is a name."""
-        return self._file(source) if source.lower().endswith(SCENE_SUFFIXES) else source
+        is_file = source in self._stand_ins or source.lower().endswith(SCENE_SUFFIXES)
+        return self._file(source) if is_file else source
 
     def _value(self, flag: Flag, metavar: str | None) -> Form:
         """Returns the form of one of the values that a flag takes, which its help calls `metavar`."""
@@ -99,7 +108,7 @@ class SchoolForms:
         return forms.one_or_more(value) if repeats else value
 
     def of_file(self, flags: Mapping[str, Flag]) -> Form:
-        """A file holds what these flags say, and some tables that no flag can."""
+        """A file holds what these flags say, and a few things that no flag can."""
         keys, number = self._of_flag(flags["target"]), forms.NUMBER_OR_WORD
         marks = "[frame, x, y, z] or [frame, name]"
         mark = forms.either(
@@ -120,6 +129,9 @@ class SchoolForms:
             {name: self._of_flag(flag) for name, flag in flags.items()}
             | {
                 "motion": forms.whole(1, (1 << 31) - 1),
+                "up": forms.choice(("y", "z")),
+                "geometry": forms.then(forms.TEXT, self._file),
+                "geometry_checksum": forms.TEXT,
                 "repellers": forms.one_or_more(forms.table(repeller, required=("keys", "radius"))),
                 "overrides": forms.one_or_more(forms.table(override, required=("id",))),
             }

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from .._arguments import Floats
 from .._direction import MovingObstacle, WaterSurface
 from .._files import Document
+from .._files.document import Up
 from .._files.models import Fitted, Space
 from .._layout import Geometry, Layout
 from .._layout.animation import Animation, Placed, only, placed, transformed
@@ -36,8 +39,32 @@ def _without_holds(times: Floats, matrices: Floats) -> tuple[Floats, Floats]:
     return times[kept], matrices[kept]
 
 
+def up_and_metres(
+    settings: Mapping[str, Any], document: Document | None, up_flag: str | None
+) -> tuple[Up, float]:
+    """The settings' numbers are never converted, so what they state must agree with what the scene states."""
+    axes: dict[str | None, Up] = {"y": (0, 1, 0), "z": (0, 0, 1), None: (0, 1, 0)}
+    up, metres = (document.layout.up, document.layout.metres_per_unit) if document else (axes[up_flag], 1)
+    own_up, own_metres = (
+        axes[settings["up"]] if "up" in settings else up,
+        settings.get("metres_per_unit", metres),
+    )
+    if (up_flag or (document and document.states_up)) and tuple(own_up) != tuple(up):
+        other = "--up" if up_flag else "the scene"
+        raise ValueError(f"the settings are for {settings['up']} up, but {other} has the other axis up")
+    # Some hosts keep the unit in single precision.
+    if document and document.states_unit and not math.isclose(own_metres, metres, rel_tol=1e-6):
+        raise ValueError(f"metres_per_unit is {own_metres:g}, but the scene's is {metres:g}")
+    if document:
+        document.layout.up = own_up
+    return own_up, own_metres
+
+
 class SchoolScene:
     """Everything is sampled over its own keys, so that no take depends on the frames that are baked.
+
+    Args:
+        metres: The length of the unit, if the settings state it.
 
     Attributes:
         left_out: For each name that was used, what was not followed of the way that it changes.
@@ -49,9 +76,10 @@ class SchoolScene:
         fps: float,
         up: tuple[float, float, float],
         read_model: Callable[[Path, Space], Fitted],
+        metres: float | None = None,
     ) -> None:
         self._document, self.fps, self.up, self._read_model = document, fps, up, read_model
-        self.space = Space.of(document) if document else Space(up)
+        self.space = Space(up, metres) if metres else Space.of(document) if document else Space(up)
         self.animation = document.animation() if document else Animation()
         self._layouts = list(
             filter(None, [document.layout if document else None, self.animation.latecomers()])

@@ -6,10 +6,12 @@ import argparse
 import json
 import re
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from .. import controls
+from .._engine import MAX_SETTINGS_BYTES
 from .._files.document import decode
 from .._school_input import KEYABLE
 from . import forms, options
@@ -21,7 +23,6 @@ else:
     import tomli as tomllib
 
 VERSION = 1
-MAX_BYTES = 16 << 20
 
 #: What was given, by the name that it has in a file.
 Settings: TypeAlias = dict[str, Any]
@@ -57,10 +58,13 @@ _GROUPS: dict[str, dict[str, tuple[dict[str, Any], str]]] = {
             options.NUMBER | {"metavar": "FRAME"},
             "when they set off, whatever is baked (the target's first key, or the scene's start, or 0)",
         ),
+        "metres_per_unit": (options.NUMBER, "the length of a unit (the scene's, or 1)"),
+        "name": ({"metavar": "NAME"}, "of the school's prim (School)"),
         "scene": (
             {"type": Path, "metavar": "SCENE"},
             "fixed and moving obstacles, units and up axis; a USD one becomes a sublayer",
         ),
+        "scene_obstacles": (options.SWITCH, "the scene's shapes are obstacles (on)"),
         "surface": ({"metavar": "NAME"}, "a mesh of the scene, animated or not, as the water"),
         "ignore": (_LIST | {"metavar": "NAME"}, "these things in the scene are no obstacles"),
         "splashes": (options.SWITCH, "write droplets, rings, crowns and splash events (on)"),
@@ -153,32 +157,32 @@ def add_flags(parser: options.Parser) -> None:
             options.add_control(group("school" if spec.group == "Number" else spec.group.lower()), spec)
 
 
-def parse(data: bytes, path: Path) -> Settings:
+def parse(data: bytes, path: Path, stand_ins: Mapping[str, str] | None = None) -> Settings:
     """JSON if the name says so, or else TOML."""
     text = decode(data).text
+    is_json = path.suffix.lower() == ".json"
     try:
-        loaded = json.loads(text) if path.suffix.lower() == ".json" else tomllib.loads(text)
+        loaded = json.loads(text) if is_json else tomllib.loads(re.sub(r"\r\n?", "\n", text))
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     except ValueError as error:
-        if re.search(r"escape|hex value", str(error), re.IGNORECASE):
-            raise ValueError(f"{error}; {BACKSLASH_ADVICE}") from None
-        raise
+        advice = f"; {BACKSLASH_ADVICE}" if re.search(r"escape|hex value", str(error), re.IGNORECASE) else ""
+        raise ValueError(f"it is not valid {'JSON' if is_json else 'TOML'}: {error}{advice}") from None
     # A newer file may hold names that are unknown here, so its version is the first thing to judge.
     stated = loaded.pop("version", 1) if isinstance(loaded, dict) else 1
     version = forms.checked(forms.table({"version": forms.whole()}), {"version": stated}).get("version", 1)
     if version > VERSION:
         raise ValueError(f"it is of version {version}, which needs a newer Jostle; this one reads {VERSION}")
-    settings: Settings = forms.checked(SchoolForms(path.parent).of_file(_FLAGS), loaded)
+    settings: Settings = forms.checked(SchoolForms(path.parent, stand_ins).of_file(_FLAGS), loaded)
     return settings
 
 
-def read(path: Path) -> Settings:
+def read(path: Path, stand_ins: Mapping[str, str] | None = None) -> Settings:
     try:
         with path.open("rb") as file:
-            if len(data := file.read(MAX_BYTES + 1)) > MAX_BYTES:
-                raise ValueError(f"it is past the limit of {MAX_BYTES >> 20} MB")
-        return parse(data, path)
+            if len(data := file.read(MAX_SETTINGS_BYTES + 1)) > MAX_SETTINGS_BYTES:
+                raise ValueError(f"it is past the limit of {MAX_SETTINGS_BYTES >> 20} MB")
+        return parse(data, path, stand_ins)
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from error
 
@@ -192,7 +196,8 @@ def given_flags(arguments: argparse.Namespace) -> Settings:
 
 def gather(arguments: argparse.Namespace) -> Settings:
     """Only what was given. A flag outranks the file."""
-    settings, flags = read(arguments.settings) if arguments.settings else {}, given_flags(arguments)
+    settings = read(arguments.settings, dict(arguments.use_file)) if arguments.settings else {}
+    flags = given_flags(arguments)
     if flags.keys() & {"target", "target_prim"}:
         settings = {name: value for name, value in settings.items() if name not in ("target", "target_prim")}
     return settings | flags

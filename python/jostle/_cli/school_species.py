@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
+import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +23,7 @@ from .school_settings import DEFAULTS, Settings, gather, given_flags, read
 
 MAX_SCHOOLS = 100
 #: The schools of a shot have these settings in common.
-SHARED = ("scene", "surface", "fps")
+SHARED = ("scene", "surface", "fps", "up", "metres_per_unit")
 
 
 @dataclass(eq=False)
@@ -31,10 +33,15 @@ class Species:
     file: Path | None
     settings: Settings
     leaders: list[Species] = dataclasses.field(default_factory=list)
+    is_main: bool = False
 
     @property
     def name(self) -> str:
         return str(self.file or "the school")
+
+    @property
+    def prim_name(self) -> str:
+        return str(self.settings.get("name", "School" if self.is_main else Path(self.name).stem))
 
     @property
     def count(self) -> int:
@@ -59,7 +66,7 @@ def _share(cast: Sequence[Species], flags: Settings) -> None:
 
 def read_cast(arguments: argparse.Namespace) -> list[Species]:
     """Returns each school after those that it yields to, so the one that was asked for is the last."""
-    main = Species(arguments.settings, gather(arguments))
+    main = Species(arguments.settings, gather(arguments), is_main=True)
     by_file = {main.file.resolve(): main} if main.file else {}
     cast = [main]
     for one in cast:  # which grows as files are found
@@ -69,7 +76,8 @@ def read_cast(arguments: argparse.Namespace) -> list[Species]:
                     raise ValueError(f"{one.name} yields to {file}, but there is no such file")
                 if len(cast) == MAX_SCHOOLS:
                     raise ValueError(f"a shot may have {MAX_SCHOOLS} schools at most")
-                cast.append(by_file.setdefault(file.resolve(), Species(file, read(file))))
+                cast.append(Species(file, read(file, dict(arguments.use_file))))
+                by_file[file.resolve()] = cast[-1]
             if (leader := by_file[file.resolve()]) not in one.leaders:
                 one.leaders.append(leader)
     flags = given_flags(arguments)
@@ -99,10 +107,21 @@ class Swimming:
     """A species, and the school that it has become."""
 
     species: Species
-    school: School
+    shot: Shot
     start_frame: float
     told: Describer
     obstacles: Obstacles
+    leaders: list[Swimming]
+
+    @property
+    def school(self) -> School:
+        return self.shot.school
+
+    @cached_property
+    def take(self) -> str:
+        """A checksum of all that the fish's motion depends on."""
+        parts = [self.shot.checksum(), *(leader.take for leader in self.leaders)]
+        return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:16]
 
 
 @contextmanager
@@ -145,7 +164,22 @@ def make_schools(cast: Sequence[Species], scene: SchoolScene, opens: float, metr
             told = Describer(species.settings, scene)
             leaders = [made[leader] for leader in species.leaders]
             told.guides += [name for leader in leaders for name in leader.told.guides]
-            obstacles = scene.obstacles([*told.guides, *waters])
+            obstacles = (
+                scene.obstacles([*told.guides, *waters])
+                if species.settings.get("scene_obstacles", True)
+                else Obstacles()
+            )
+            moving = [
+                dataclasses.replace(one, times=np.divide(one.times, scene.fps))
+                for one in obstacles.moving.values()
+            ]
+            if saved := told.saved:
+                moving += saved.moving_obstacles
+                obstacles.fixed += saved.obstacles
+                obstacles.moving |= {
+                    f"saved obstacle {k}": dataclasses.replace(one, times=np.multiply(one.times, scene.fps))
+                    for k, one in enumerate(saved.moving_obstacles, 1)
+                }
             times, stated = told.target[0], species.settings.get("start_frame")
             unstated = times[0] if len(times) > 1 else told.seconds(opens)
             begins = unstated if stated is None else told.seconds(stated)
@@ -154,16 +188,13 @@ def make_schools(cast: Sequence[Species], scene: SchoolScene, opens: float, metr
                 told.description,
                 settings={**from_scene, **told.description.settings},
                 obstacles=obstacles.fixed,
-                moving_obstacles=[
-                    dataclasses.replace(one, times=np.divide(one.times, scene.fps))
-                    for one in obstacles.moving.values()
-                ],
-                surface=surface,
+                moving_obstacles=moving,
+                surface=surface or (saved.surface if saved else None),
                 yields_to=[leader.school for leader in leaders],
             )
             try:
                 made[species] = Swimming(
-                    species, Shot(description).school, scene.frame(begins), told, obstacles
+                    species, Shot(description), scene.frame(begins), told, obstacles, leaders
                 )
             except ValueError as error:
                 raise _in_our_names(error, told, obstacles) from error

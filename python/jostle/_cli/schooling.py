@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +19,16 @@ from .._scene import Scene
 from ..usd import bake_school
 from ..usd._bake.default_prim import join_default_prim
 from ..usd._baking import check_size
+from ..usd._joining import mark_range
 from ..usd.stage.copies import unused_path
 from .options import Commands, add_command, add_picture, add_reading
 from .run import Run, counted, listed, progress_bar
 from .school_fish import fish_look
+from .school_job import Job, add_job_flags
 from .school_picture import save_picture
-from .school_scene import SchoolScene
+from .school_scene import SchoolScene, up_and_metres
 from .school_settings import add_flags
-from .school_species import Swimming, make_schools, motion_notes, read_cast
+from .school_species import Species, Swimming, make_schools, motion_notes, read_cast
 
 #: The user is told of a school that has swum for more seconds than this before the first frame.
 _LONG_RUN_UP = 10
@@ -74,8 +77,7 @@ def _write_usd(
     roots: list[str] = []
     for one, look in looks.items():
         settings = one.species.settings
-        name = Path(one.species.name).stem if roots else "School"
-        roots.append(str(unused_path(stage, Sdf.Path.absoluteRootPath, name)))
+        roots.append(str(unused_path(stage, Sdf.Path.absoluteRootPath, one.species.prim_name)))
         with progress_bar("Swimming to the first frame") as progress:
             one.school.at(frames[0] / stage.GetTimeCodesPerSecond(), progress)
         choices = {key: settings[key] for key in ("poses", "skinned", "splashes") if key in settings}
@@ -90,6 +92,7 @@ def _write_usd(
                 progress=progress,
                 **choices,
             )
+        mark_range(stage.GetPrimAtPath(roots[-1]), one.take, look.body)
         if (drawn := str(join_default_prim(stage.GetPrimAtPath(roots[-1]), frames))) != roots[-1]:
             run.lines.append(f"{roots[-1]} is drawn at {drawn}, so that a reference to the file brings it.")
     files = run.side_files(run.arguments.output)
@@ -133,15 +136,20 @@ def _outcome(run: Run, one: Swimming, root: str, first: int, last: int, fps: flo
     }
 
 
+def _check_size(cast: Sequence[Species], first: int, last: int) -> None:
+    check_size(sum(one.count for one in cast), first, last)
+    check_size(sum(one.count for one in cast if one.settings.get("skinned")), first, last, skinned=True)
+
+
 def school(run: Run) -> None:
     given, cast = run.arguments, read_cast(run.arguments)
     settings = cast[-1].settings
-    draft, picture = run.draft(given.output, *UsdDocument.SUFFIXES), run.picture_draft()
-    run.protect(one.file for one in cast if one.file)
+    draft = given.output if given.job else run.draft(given.output, *UsdDocument.SUFFIXES)
+    picture = run.picture_draft()
+    run.protect(file for one in cast for file in (one.file, one.settings.get("geometry")) if file)
     document = run.open(settings["scene"]) if "scene" in settings else None
     stage = document.stage if isinstance(document, UsdDocument) else Usd.Stage.CreateInMemory()
-    up = document.layout.up if document else (0, 0, 1) if given.up == "z" else (0, 1, 0)
-    metres = document.layout.metres_per_unit if document else 1
+    up, metres = up_and_metres(settings, document, given.up)
     rate = stage.GetTimeCodesPerSecond()
     fps = settings.get("fps", stage.GetFramesPerSecond() or rate)
     if not (fps > 0 and rate > 0 and metres > 0):
@@ -150,10 +158,10 @@ def school(run: Run) -> None:
     opens, closes = (code * fps / rate for code in codes)
     first, last = settings.get("frames") or ((round(opens), round(closes)) if opens < closes else (1, 120))
     wanted = cast[-1:] if settings.get("alone") else cast
-    check_size(sum(one.count for one in wanted), first, last)
-    check_size(sum(one.count for one in wanted if one.settings.get("skinned")), first, last, skinned=True)
+    if not (job := Job.asked_for(run, first, last, partial(_check_size, wanted))):
+        _check_size(wanted, first, last)
 
-    scene = SchoolScene(document, fps, up, run.model)
+    scene = SchoolScene(document, fps, up, run.model, settings.get("metres_per_unit"))
     schools = make_schools(cast, scene, opens, metres)
     main = schools[-1]
     looks = {one: fish_look(run, one.species.settings) for one in schools[::-1] if one.species in wanted}
@@ -161,6 +169,10 @@ def school(run: Run) -> None:
     run.notes += [*motion_notes(cast), *_notes(scene, schools)]
     if moving := list(main.obstacles.moving):
         run.lines.append(f"Found {counted(len(moving), 'moving obstacle')}: {listed(moving)}.")
+
+    if job:
+        job.write(cast)
+        return
 
     # A new rate rescales the scene's time codes, so all reading comes before it.
     stage.SetTimeCodesPerSecond(fps)
@@ -199,5 +211,6 @@ def add_commands(commands: Commands) -> None:
         "--settings", type=Path, metavar="FILE", help="TOML or JSON with the names below; flags outrank it"
     )
     add_flags(parser)
+    add_job_flags(parser)
     add_reading(parser)
     add_picture(parser)

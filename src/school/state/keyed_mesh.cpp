@@ -36,6 +36,37 @@ KeyedMesh::KeyedMesh(std::size_t keys, std::span<const double> coordinates,
   data_ = std::move(data);
 }
 
+KeyedMesh::KeyedMesh(const Stored& stored) {
+  const auto& [keys, origin, low, high, offsets, triangles] = stored;
+  if (keys == 0 || offsets.size() % keys != 0) refuse("the points do not divide among ", keys, " keys");
+  const std::size_t points = offsets.size() / keys;
+  checkSize(keys, points);
+  checkVector(origin, "origin");
+  // Rounding keeps order, so the rounded box holds every rounded offset.
+  const auto holds = [](double least, float value, double most) {
+    return inRange(least / 2) && inRange(most / 2) && static_cast<float>(least) <= value &&
+           value <= static_cast<float>(most);
+  };
+  for (const auto& [x, y, z] : offsets) {
+    if (!holds(low.x, x, high.x) || !holds(low.y, y, high.y) || !holds(low.z, z, high.z))
+      refuse("a point lies outside the box that is stored with it");
+  }
+  for (const auto& [a, b, c] : triangles) {
+    if (std::max({a, b, c}) >= points) refuse("a triangle names a point that is not among the ", points);
+  }
+  data_ = std::make_shared<KeyedMeshData>(KeyedMeshData{keys,
+                                                        points,
+                                                        origin,
+                                                        {offsets.begin(), offsets.end()},
+                                                        {low, high},
+                                                        {triangles.begin(), triangles.end()}});
+}
+
+KeyedMesh::Stored KeyedMesh::stored() const {
+  return {data_->keys,        data_->origin,  data_->bounds.low,
+          data_->bounds.high, data_->offsets, data_->triangles};
+}
+
 std::size_t KeyedMesh::keys() const { return data_->keys; }
 
 }  // namespace jostle
