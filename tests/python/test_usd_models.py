@@ -207,3 +207,21 @@ def test_a_cycle_that_is_not_there_is_refused(tmp_path):
         open_document(usda(tmp_path / "still.usda", FLOOR)).model(Cycle())
     with pytest.raises(ValueError, match="no SkelAnimation called Dart; it has Swim"):
         open_document(usda(tmp_path / "eel.usda", EEL)).model(Cycle("Dart"))
+
+
+def test_keyed_points_and_transforms_make_a_cycle(tmp_path):
+    text = """def Mesh "Fin" {
+        point3f[] points = [(0,0,0), (1,0,0), (0,1,0)]
+        point3f[] points.timeSamples = {10: [(0,0,0), (1,0,1), (0,1,0)], 14: [(0,0,0), (1,0,5), (0,1,0)]}
+        int[] faceVertexCounts = [3]
+        int[] faceVertexIndices = [0, 1, 2]
+    }
+    def Cube "Eye" {
+        double3 xformOp:translate.timeSamples = {10: (0, 0, 0), 14: (8, 0, 0)}
+        uniform token[] xformOpOrder = ["xformOp:translate"]
+    }"""
+    document = open_document(usda(tmp_path / "fish.usda", f"{text}\n{FLOOR}"))
+    fin, eye, floor = document.model(Cycle(steps=4)).parts
+    assert (fin.points[1, 2], fin.cycle[:, 1, 2].tolist(), floor.cycle) == (0, [1, 2, 3, 4], None)
+    assert eye.cycle.mean(axis=1)[:, 0].tolist() == [0, 2, 4, 6]
+    assert document.model(Cycle(span=(12, 14), steps=2)).parts[0].cycle[:, 1, 2].tolist() == [3, 4]

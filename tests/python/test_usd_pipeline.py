@@ -84,7 +84,8 @@ SHAPE = prim("Scope", "Shape", metadata="instanceable = true\nreferences = </Sou
     [
         (prim("Xform", "G", PAIR, metadata='kind = "component"'), "High", " /High /Low"),
         (prim("Xform", "G", TWO, metadata='kind = "component"'), "B", "/B"),
-        (prim("Xform", "G", PAIR), "High", "/High /Low"),
+        (prim("Xform", "G", PAIR), "High", " /High /Low"),
+        (prim("Xform", "G", PAIR, prim("Camera", "Eye")), "High", "/High /Low"),
         (prim("Xform", "G", LINKED, prim("Cube", "B", purpose("render"), at(5, 0, 0))), "A", "/A /a"),
         (
             prim("Xform", "G", *(prim("Scope", one, purpose(one), TWO) for one in ("render", "proxy"))),
@@ -97,6 +98,12 @@ SHAPE = prim("Scope", "Shape", metadata="instanceable = true\nreferences = </Sou
 )
 def test_a_piece_moves_whole_and_alone(text, name, moved):
     assert dragged(open_text(text), name) == [f"/G{part}" for part in moved.split(" ")]
+
+
+def test_an_erased_prop_takes_its_proxy():
+    stage = open_text(FLOOR, prim("Xform", "G", LINKED, prim("Cube", "B", at(9, 0, 0))))
+    StageScene(stage, threads=1).erase((0, 0, 0), 3, "A")
+    assert sorted(drawn(stage)) == ["/Floor", "/G/B"]
 
 
 def test_a_scope_drops_as_one_piece():

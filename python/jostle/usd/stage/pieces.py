@@ -104,6 +104,22 @@ def _with_skeleton(prim: Usd.Prim) -> Usd.Prim:
     return whole
 
 
+def _purpose_root(prim: Usd.Prim) -> Usd.Prim | None:
+    return next((one for one in _lineage(prim) if _own_purpose(one) in ("render", "proxy")), None)
+
+
+def _with_stand_ins(prim: Usd.Prim) -> Usd.Prim:
+    """A group that holds only a render prim and its proxy is one thing, also to copy or remove."""
+    if (
+        not (top := _purpose_root(prim))
+        or (group := top.GetParent()).IsPseudoRoot()
+        or not _is_all_of(prim, group)
+    ):
+        return prim
+    others = [one for one in group.GetFilteredChildren(_PRESENT) if one != top and members(one)]
+    return group if others and all(_own_purpose(one) != "default" for one in others) else prim
+
+
 def movable(stage: Usd.Stage, name: str) -> list[str]:
     """What must move to move `name`.
 
@@ -117,7 +133,7 @@ def movable(stage: Usd.Stage, name: str) -> list[str]:
         prim = prim.GetParent()
     if prim.IsInstance() and not prim.IsA(UsdGeom.Xformable):
         prim = _placer(prim)
-    prim = _with_skeleton(prim)
+    prim = _with_stand_ins(_with_skeleton(prim))
     component = next(filter(is_component, _lineage(prim)), prim)
     return [str((component if component != prim and _is_all_of(prim, component) else prim).GetPath())]
 
@@ -151,8 +167,7 @@ class StandIns:
 
     def __call__(self, prim: Usd.Prim) -> list[Usd.Prim]:
         """They are linked by `proxyPrim`, or are the only such siblings, or lie alike beneath those."""
-        top = next((one for one in _lineage(prim) if _own_purpose(one) in ("render", "proxy")), None)
-        if top is None:
+        if not (top := _purpose_root(prim)):
             return []
         siblings, is_render = self._by_purpose(top.GetParent()), _own_purpose(top) == "render"
         own, others = (siblings[one] for one in ("render", "proxy")[:: 1 if is_render else -1])

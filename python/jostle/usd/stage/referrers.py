@@ -57,7 +57,10 @@ def _would_take(referrer: Usd.Prim, edit: Edit) -> bool:
     if not own:
         return True
     outranks = any(spec in own[1:] for spec in given) and own[0] not in given
-    return not (outranks or own[0].path.GetPrimPath() == referrer.GetPath())
+    is_local = own[0].path.GetPrimPath() == referrer.GetPath() and referrer.GetStage().HasLocalLayer(
+        own[0].layer
+    )
+    return not (outranks or is_local)
 
 
 def with_pins(edits: Sequence[Edit]) -> list[Edit]:
@@ -69,7 +72,9 @@ def with_pins(edits: Sequence[Edit]) -> list[Edit]:
             if (referrer, edit.attribute) not in every and _would_take(referrer, edit):
                 if referrer.IsInstanceProxy():
                     raise refusal(edit.prim, referrer)
-                blank: dict[float | None, Any] = {None: [] if edit.attribute == "xformOpOrder" else Sdf.ValueBlock()}
+                blank: dict[float | None, Any] = {
+                    None: [] if edit.attribute == "xformOpOrder" else Sdf.ValueBlock()
+                }
                 values = samples(referrer.GetAttribute(edit.attribute)) or blank
                 every[referrer, edit.attribute] = edit._replace(prim=referrer, values=values)
     return list(every.values())

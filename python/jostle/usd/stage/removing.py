@@ -10,7 +10,7 @@ from pxr import Sdf, Usd, UsdGeom, UsdShade
 from ..._layout.layout import lineage
 from .edits import all_or_nothing, batches
 from .extents import refresh_bounds
-from .pieces import locate
+from .pieces import StandIns, locate
 from .reading import default_time, instance_ids
 from .referrers import pinning
 
@@ -94,15 +94,16 @@ def _remove_prims(stage: Usd.Stage, going: set[str], time: Usd.TimeCode) -> None
 
 
 def remove(stage: Usd.Stage, names: Iterable[str], time: float | Usd.TimeCode | None = None) -> None:
-    """Deactivates prims and point instances. A refusal changes nothing.
+    """Deactivates prims, with their proxies, and point instances. A refusal changes nothing.
 
     A prim that holds a material of some other prim is hidden instead, so that the other keeps its look.
     """
     code, prims, instances = default_time(stage, time), set(), defaultdict(list)
+    stand_ins = StandIns()
     for name in names:
         prim, index = locate(stage, name)
         if index is None:
-            prims.add(name)
+            prims.update(str(one.GetPath()) for one in (prim, *stand_ins(prim)))
         else:
             instances[prim].append(index)
     with all_or_nothing(stage):
