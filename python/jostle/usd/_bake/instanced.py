@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 from pxr import Sdf, Usd, UsdGeom
 
-from ..._arguments import Floats, integer
+from ..._arguments import Floats, Integers, integer
 from ..._fish_body import PoseSet
 from ..._fish_look import FishLook
 from ..._layout.matrices import product
 from ..._school import School
 from .._model_writing import ModelWriter
-from ..stage.instances import vectors
+from ..stage.instances import HAS_FLOAT_ORIENTATIONS, orientations, vectors
 from . import rows
-from .meshes import Prototypes, Rows
+from .meshes import Prototypes
 
 #: Scripts read these poses by name, so they are written whether or not a range uses them.
 BASIC_POSES = 31
 #: Poses times points. With their normals, these take 2.4 GB.
 MAX_POSE_POINTS = 100_000_000
+#: Poses are shaped this many points at a time, so that a heavy fish needs no second copy of them all.
+_BATCH_POINTS = 100_000
 #: A fish's spin is its mean over this many frames, which is as long as a shutter is usually open.
 _SHUTTER = 0.5
 
@@ -49,9 +52,15 @@ class InstancedFish:
                 "ask for fewer poses, or for skinned fish"
             )
         self._is_used = np.arange(count) < BASIC_POSES
-        shapes = (look.body.shape([posture])[0] for posture in self._poses.postures)
-        self._reach = max(float(np.einsum("ij,ij->i", one, one).max()) for one in shapes) ** 0.5
+        shapes = (look.body.shape(postures) for _, postures in self._batches(np.arange(count)))
+        self._reach = max(float(np.einsum("kij,kij->ki", some, some).max()) for some in shapes) ** 0.5
         self._instancer = UsdGeom.PointInstancer.Define(stage, path)
+
+    def _batches(self, poses: Integers) -> Iterator[tuple[list[int], NDArray[np.float32]]]:
+        """Yields some of the poses at a time, with their postures."""
+        size = max(1, _BATCH_POINTS // self._look.firsts[-1])
+        for some in np.split(poses, range(size, len(poses), size)):
+            yield some.tolist(), self._poses.postures[some]
 
     def sample(self, time: int, rate: float) -> None:
         school, instancer = self._school, self._instancer
@@ -62,7 +71,9 @@ class InstancedFish:
         scales = np.repeat(now.lengths[shown, None], 3, axis=1)
         rows.set_places(instancer, time, poses, now.positions[shown], scales, self._reach)
         rows.set_motion(instancer, time, now.ids[shown], now.velocities[shown])
-        rows.set_turns(instancer, time, now.orientations[shown])
+        instancer.CreateOrientationsAttr().Set(orientations(now.orientations[shown], halves=True), time)
+        if HAS_FLOAT_ORIENTATIONS:
+            instancer.CreateOrientationsfAttr().Set(orientations(now.orientations[shown], halves=False), time)
         soon = school.at((time + _SHUTTER) / rate)
         degrees = _degrees_between(now.orientations[shown], soon.orientations[shown])
         instancer.CreateAngularVelocitiesAttr().Set(vectors(degrees * (rate / _SHUTTER)), time)
@@ -70,18 +81,13 @@ class InstancedFish:
             rows.set_primvar(instancer, "random", "float", school.randoms[shown])
 
     def finish(self, writer: ModelWriter) -> None:
-        look, postures = self._look, self._poses.postures
-        names = (f"Shape{k:02}" for k in range(len(postures)))
+        look = self._look
+        names = (f"Shape{k:02}" for k in range(len(self._poses)))
         prototypes = Prototypes(self._instancer, writer, look.parts, "Straight", names)
         normals = prototypes.normals
         at = np.concatenate([one.points + first for one, first in zip(normals, look.firsts, strict=False)])
         straight = np.concatenate([one.values for one in normals])
         ends = np.cumsum([len(one.points) for one in normals[:-1]], dtype=np.int64)
-
-        def shapes() -> Iterator[tuple[int, Sequence[Rows], Sequence[Rows]]]:
-            for k in np.flatnonzero(self._is_used).tolist():
-                posture = postures[k : k + 1]
-                turned = look.body.normals(posture, at, straight)[0]
-                yield k, look.split(look.body.shape(posture)[0]), np.split(turned, ends)
-
-        prototypes.reshape(shapes())
+        for poses, postures in self._batches(np.flatnonzero(self._is_used)):
+            turned = np.split(look.body.normals(postures, at, straight), ends, axis=1)
+            prototypes.reshape(poses, look.split(look.body.shape(postures)), turned)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,8 @@ from ..stage.edits import batches
 from ..stage.instances import vectors
 from .rows import box
 
-Rows: TypeAlias = Floats | NDArray[np.float32]
+#: (m, 3) vectors for each of several prototypes.
+Shapes: TypeAlias = Iterable[NDArray[Any]]
 _TYPES = Sdf.ValueTypeNames
 
 
@@ -104,14 +105,14 @@ class Prototypes:
         targets = instancer.CreatePrototypesRel()
         targets.SetTargets([*targets.GetTargets(), *self._paths])
 
-    def reshape(self, shapes: Iterable[tuple[int, Sequence[Rows], Sequence[Rows]]]) -> None:
-        """Takes a prototype's index, with each part's points, and its normals in the order of `normals`."""
+    def reshape(self, indices: Sequence[int], points: Sequence[Shapes], normals: Sequence[Shapes]) -> None:
+        """Takes for each part the points of these prototypes, and their normals in the order of `normals`."""
         with Sdf.ChangeBlock():
-            for index, all_points, all_normals in shapes:
-                for way, points, normals in zip(self._ways, all_points, all_normals, strict=True):
+            for way, of_part, normals_of_part in zip(self._ways, points, normals, strict=True):
+                for index, bent, turned in zip(indices, of_part, normals_of_part, strict=True):
                     spec = _spec(self._stage, way.MakeAbsolutePath(self._paths[index]))
-                    Sdf.AttributeSpec(spec, "points", _TYPES.Point3fArray).default = vectors(points)
-                    Sdf.AttributeSpec(spec, "extent", _TYPES.Float3Array).default = box(points)
-                    if len(normals):
+                    Sdf.AttributeSpec(spec, "points", _TYPES.Point3fArray).default = vectors(bent)
+                    Sdf.AttributeSpec(spec, "extent", _TYPES.Float3Array).default = box(bent)
+                    if len(turned):
                         attribute = Sdf.AttributeSpec(spec, "primvars:normals", _TYPES.Normal3fArray)
-                        attribute.default = vectors(normals)
+                        attribute.default = vectors(turned)

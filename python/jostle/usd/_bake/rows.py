@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pxr import Sdf, Usd, UsdGeom, Vt
 
 from ..._arguments import Floats, Integers
-from ..stage.instances import HAS_FLOAT_ORIENTATIONS, orientations, vectors
+from ..stage.instances import vectors
 
 _NUMBERS = {"bool": np.bool_, "int": np.int32, "float": np.float32, "double": np.float64}
 
@@ -55,10 +55,3 @@ def set_places(
     instancer.CreateScalesAttr().Set(vectors(scales), time)
     largest = np.maximum(np.maximum(scales[:, 0], scales[:, 1]), scales[:, 2])
     instancer.CreateExtentAttr().Set(box(positions, reach * largest), time)
-
-
-def set_turns(instancer: UsdGeom.PointInstancer, time: int, quaternions: Floats, exact: bool = True) -> None:
-    """Every reader knows halves. With `exact`, floats are written too."""
-    instancer.CreateOrientationsAttr().Set(orientations(quaternions, halves=True), time)
-    if exact and HAS_FLOAT_ORIENTATIONS:
-        instancer.CreateOrientationsfAttr().Set(orientations(quaternions, halves=False), time)

@@ -10,7 +10,7 @@ from pxr import Sdf, Usd, UsdGeom, UsdShade, Vt
 from ..._school import School
 from ..._spray import Crowns, Droplets, Rings, SprayShapes, spray_shapes
 from .._model_writing import ModelWriter
-from ..stage.instances import vectors
+from ..stage.instances import orientations, vectors
 from . import rows
 from .meshes import Normals, Prototypes
 
@@ -41,8 +41,8 @@ class _Pieces:
         instancer, shapes = self.instancer, pieces.shapes
         self._is_used[shapes] = True
         rows.set_places(instancer, time, shapes, pieces.positions, pieces.scales, self._shapes.reach)
-        # A ring is so wide and flat that the rounding of halves could dip it under the water.
-        rows.set_turns(instancer, time, pieces.orientations, exact=isinstance(pieces, Rings))
+        # Halves are exact enough for things this small, and floats too would add a fifth to a bake.
+        instancer.CreateOrientationsAttr().Set(orientations(pieces.orientations, halves=True), time)
         rows.set_primvar(instancer, "age", "float", pieces.ages, time)
         rows.set_primvar(instancer, "fish", "int", pieces.fish, time)
         if isinstance(pieces, Droplets):
@@ -64,7 +64,8 @@ class _Pieces:
             shared = dataclasses.replace(parts[0], materials=(material,))
             prototypes = Prototypes(self.instancer, writer, [shared], f"Variant{number}", names[run])
             used = [k for k in np.flatnonzero(self._is_used[run]).tolist() if k]
-            prototypes.reshape((k, [parts[k].points], [Normals.of(parts[k]).values]) for k in used)
+            normals = [Normals.of(parts[k]).values for k in used]
+            prototypes.reshape(used, [[parts[k].points for k in used]], [normals])
             if not shapes.casts_shadow:
                 _cast_no_shadow(prototypes.shared)
         # Some renderers take an instance's visibility from its prototype, and others from its instancer.
