@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _engine, controls
-from ._arguments import ANY, Floats, Progress, floats, going_on, integer, number, vector
+from ._arguments import ANY, Floats, Progress, Vector, floats, going_on, integer, number, vector
 from ._direction import (
     MISS_KINDS,
     Miss,
@@ -88,12 +88,18 @@ class School:
         self._handle = _engine.School(
             settings, None if scene is None else scene._handle, school_handles(yields_to)
         )
+        self._up = vector(up, "up")
 
     @classmethod
-    def _wrap(cls, handle: _engine.School) -> School:
+    def _wrap(cls, handle: _engine.School, up: Vector) -> School:
         school = cls.__new__(cls)
-        school._handle = handle
+        school._handle, school._up = handle, up
         return school
+
+    @property
+    def up(self) -> Floats:
+        """The direction out of the water, of length 1."""
+        return np.asarray(np.divide(self._up, np.linalg.norm(self._up)))
 
     def set_target(self, times: ArrayLike, points: ArrayLike) -> None:
         """Keys the locator that leads the school: linear between keys; one key is a fixed locator.

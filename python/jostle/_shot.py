@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from . import _engine, controls
-from ._arguments import ANY, floats, integer, number
+from ._arguments import ANY, floats, integer, number, vector
 from ._direction import MovingObstacle, Shape, WaterSurface, burst_keys, moving_rows, shape_keys, surface_keys
 from ._mesh import Mesh, handle_of
 from ._school import School, school_handles
@@ -134,6 +134,7 @@ class Shot:
 
     def __init__(self, description: ShotDescription | None = None) -> None:
         self._handle = _engine.Shot()
+        self._up = (0.0, 1.0, 0.0)
         self.revision = 0
         if description is not None:
             self.update(description)
@@ -149,13 +150,14 @@ class Shot:
                 f"description must be a jostle.ShotDescription, not {type(description).__name__}"
             )
         changed = self._handle.update(_for_engine(description))
+        self._up = vector(description.settings.get("up", (0, 1, 0)), "up")
         self.revision += changed
         return changed
 
     @property
     def school(self) -> School:
         """The school of the last good description. Read it again after each update, and do not edit it."""
-        return School._wrap(self._handle.school())
+        return School._wrap(self._handle.school(), self._up)
 
     def checksum(self) -> str:
         """Returns a short text that differs between takes. The schools that it yields to have their own."""

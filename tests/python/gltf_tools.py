@@ -120,12 +120,12 @@ class Player:
         return found
 
     def drawn(self, time=None):
-        """Returns the (t, 3, 3) triangles that each node draws, by its name."""
+        """Returns the (t, 3, 3) triangles that the first node of each name draws."""
         nodes, found = self.nodes(time), {}
         for node in (node for node in nodes.values() if "mesh" in node):
             primitives = self.tree["meshes"][node["mesh"]]["primitives"]
             if soups := [self._soup(nodes, node, one) for one in primitives if "indices" in one]:
-                found[node["name"]] = np.concatenate(soups)
+                found.setdefault(node["name"], np.concatenate(soups))
         return found
 
     def _soup(self, nodes, node, primitive):

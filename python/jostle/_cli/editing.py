@@ -100,6 +100,7 @@ class Edit:
     def save(self, subject: Sequence[int], touched: Sequence[int] = (), faulty: Sequence[int] = ()) -> None:
         if self._draft:
             self.document.save(self._draft)
+            self._run.notes += self.document.notes
         colours = (
             dict.fromkeys(touched, TOUCHED) | dict.fromkeys(subject, MOVED) | dict.fromkeys(faulty, CROSSING)
         )

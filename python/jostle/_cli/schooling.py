@@ -10,12 +10,16 @@ from typing import Any
 import numpy as np
 from pxr import Sdf, Usd, UsdGeom
 
+from .. import gltf
 from .._direction import SCHOOL_MOTION, describe_misses
 from .._files import Document
+from .._files.document import UniqueNames
+from .._files.gltf import GltfDocument
 from .._files.usd import UsdDocument
 from .._files.usd_saving import export
 from .._fish_look import FishLook
 from .._scene import Scene
+from ..gltf._baking import check_size as check_gltf_size
 from ..usd import bake_school
 from ..usd._bake.default_prim import join_default_prim
 from ..usd._baking import check_size
@@ -104,6 +108,35 @@ def _write_usd(
     return roots
 
 
+def _write_gltf(
+    run: Run,
+    looks: Mapping[Swimming, FishLook],
+    first: int,
+    last: int,
+    fps: float,
+    metres: float,
+    draft: Path,
+) -> list[str]:
+    """Bakes the schools into a file of their own, and returns the node of each."""
+    given, unique, cast = run.arguments, UniqueNames(), list[gltf.Species]()
+    for one, look in looks.items():
+        name = unique(Path(one.species.name).stem if cast else "School")
+        cast.append(gltf.Species(name, one.school, look, one.species.settings.get("splashes", True)))
+    with progress_bar("Baking") as progress:
+        run.notes += gltf.bake_schools(
+            cast,
+            draft,
+            first,
+            last,
+            fps=fps,
+            metres_per_unit=metres,
+            from_zero=given.from_zero,
+            progress=progress,
+            side_files=run.side_files(given.output),
+        )
+    return [one.name for one in cast]
+
+
 def _outcome(run: Run, one: Swimming, root: str, first: int, last: int, fps: float) -> dict[str, Any]:
     """Says how one school's bake went, and returns that for --json."""
     school, settings = one.school, one.species.settings
@@ -136,7 +169,10 @@ def _outcome(run: Run, one: Swimming, root: str, first: int, last: int, fps: flo
     }
 
 
-def _check_size(cast: Sequence[Species], first: int, last: int) -> None:
+def _check_size(cast: Sequence[Species], first: int, last: int, is_gltf: bool = False) -> None:
+    if is_gltf:
+        check_gltf_size(sum(one.count for one in cast), first, last)
+        return
     check_size(sum(one.count for one in cast), first, last)
     check_size(sum(one.count for one in cast if one.settings.get("skinned")), first, last, skinned=True)
 
@@ -144,7 +180,14 @@ def _check_size(cast: Sequence[Species], first: int, last: int) -> None:
 def school(run: Run) -> None:
     given, cast = run.arguments, read_cast(run.arguments)
     settings = cast[-1].settings
-    draft = given.output if given.job else run.draft(given.output, *UsdDocument.SUFFIXES)
+    draft = (
+        given.output if given.job else run.draft(given.output, *UsdDocument.SUFFIXES, *GltfDocument.SUFFIXES)
+    )
+    is_gltf = draft.suffix.lower() in GltfDocument.SUFFIXES
+    if is_gltf and given.job:
+        raise ValueError("a farm job joins its ranges as USD, so it cannot write glTF")
+    if given.from_zero and not is_gltf:
+        raise ValueError("--from-zero is for a .glb or a .gltf; a USD bake keeps its frame numbers")
     picture = run.picture_draft()
     run.protect(file for one in cast for file in (one.file, one.settings.get("geometry")) if file)
     document = run.open(settings["scene"]) if "scene" in settings else None
@@ -159,7 +202,7 @@ def school(run: Run) -> None:
     first, last = settings.get("frames") or ((round(opens), round(closes)) if opens < closes else (1, 120))
     wanted = cast[-1:] if settings.get("alone") else cast
     if not (job := Job.asked_for(run, first, last, partial(_check_size, wanted))):
-        _check_size(wanted, first, last)
+        _check_size(wanted, first, last, is_gltf)
 
     scene = SchoolScene(document, fps, up, run.model, settings.get("metres_per_unit"))
     schools = make_schools(cast, scene, opens, metres)
@@ -181,7 +224,10 @@ def school(run: Run) -> None:
     stage.SetEndTimeCode(last)
     UsdGeom.SetStageUpAxis(stage, "Z" if up[2] else "Y")
     UsdGeom.SetStageMetersPerUnit(stage, metres)
-    roots = _write_usd(run, looks, document, stage, draft)
+    if is_gltf:
+        roots = _write_gltf(run, looks, first, last, fps, metres, draft)
+    else:
+        roots = _write_usd(run, looks, document, stage, draft)
 
     own, *others = (_outcome(run, *pair, first, last, fps) for pair in zip(looks, roots, strict=True))
     misses = [miss for one in (own, *others) for miss in one.pop("misses")]
@@ -202,14 +248,20 @@ def school(run: Run) -> None:
 
 def add_commands(commands: Commands) -> None:
     example = "--count 300 --frames 1 120 --target 1 0 -1 0 --target 120 25 -1 8 -o school.usdc"
-    parser = add_command(commands, "school", school, "bake a school of leaping fish to USD", example)
+    parser = add_command(commands, "school", school, "bake a school of leaping fish to USD or glTF", example)
     parser.usage = "%(prog)s -o OUT [--settings FILE] [--count N] [--frames FIRST LAST] [options]"
     parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="OUT", help=".usd, .usda, .usdc or .usdz"
+        "-o",
+        "--output",
+        type=Path,
+        required=True,
+        metavar="OUT",
+        help=".usd, .usda, .usdc, .usdz, .glb or .gltf",
     )
     parser.add_argument(
         "--settings", type=Path, metavar="FILE", help="TOML or JSON with the names below; flags outrank it"
     )
+    parser.add_argument("--from-zero", action="store_true", help="glTF: put the first frame at time 0")
     add_flags(parser)
     add_job_flags(parser)
     add_reading(parser)

@@ -55,6 +55,8 @@ class Document(ABC):
         self.rules: Rules = MovableRules(self)
         #: Whether the file itself says what `layout` has for its unit, and for its up axis.
         self.states_unit = self.states_up = self.HAS_UNITS
+        #: What an edit could not keep, for the user to be told.
+        self.notes: list[str] = []
         #: Whoever saves under a draft's name sets this first, so that other files are named after the result.
         self.side_files: SideFiles | None = None
 

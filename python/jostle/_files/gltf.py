@@ -107,10 +107,12 @@ class GltfDocument(Document):
             movers = (one for joint in nodes.skinned.get(index, ()) for one in nodes.above(joint))
             return index in changed or not changed.isdisjoint(movers)
 
-        return RestPose(
+        animation = RestPose(
             {name: nodes.rest.world(index) for name, index in self._named.items()},
             [name for name, index in self._named.items() if is_changed(index)],
         )
+        animation.schools = [name for name in self._named if marks_of(self._node(name)).get("school")]
+        return animation
 
     def movable(self, name: str) -> list[str]:
         """A skinned mesh goes where its joints do, and so does all else that they bend or hold."""
@@ -145,6 +147,7 @@ class GltfDocument(Document):
             else:
                 model = props[k].model or Model((Part.of(props[k].name, props[k].geometry),))
                 meshes[k] = looks.mesh(props[k].name, model.parts)
+        self.notes += looks.notes
         worlds, children = matrices @ inner[which], []
         turns, scales, rests = turns_scales_and_rests(worlds[:, :3, :3])
         signs = np.diagonal(rests, axis1=1, axis2=2)

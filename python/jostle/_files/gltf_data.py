@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import json
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -188,22 +188,23 @@ class GltfData:
         return self.append("bufferViews", view | ({"target": target} if target else {}))
 
     def add_accessors(
-        self, arrays: NDArray[Any], target: int | None = None, bounded: bool = False
+        self, arrays: Sequence[NDArray[Any]], target: int | None = None, bounded: bool = False
     ) -> list[int]:
-        """Adds an accessor for each of (n, rows, width) arrays, in one view. Real numbers become floats.
+        """Adds an accessor for each of some (rows, width) arrays, in one view. Real numbers become floats.
 
         `bounded` states the least and the greatest, which positions and times must have.
         """
-        arrays = np.asarray(arrays, "<f4") if arrays.dtype.kind == "f" else arrays
-        component = next(code for code, kind in _COMPONENTS.items() if kind == arrays.dtype)
-        kind = next(name for name, width in WIDTHS.items() if width == arrays.shape[2])
-        shared = {"componentType": component, "count": arrays.shape[1], "type": kind}
-        view, added = self.add_view(arrays.tobytes(), target), []
-        for k, rows in enumerate(arrays):
+        arrays = [np.asarray(rows, "<f4") if rows.dtype.kind == "f" else rows for rows in arrays]
+        component = next(code for code, kind in _COMPONENTS.items() if kind == arrays[0].dtype)
+        kind = next(name for name, width in WIDTHS.items() if width == arrays[0].shape[1])
+        view, start, added = self.add_view(b"".join(rows.tobytes() for rows in arrays), target), 0, []
+        for rows in arrays:
+            accessor: Json = {"bufferView": view} | ({"byteOffset": start} if start else {})
+            accessor |= {"componentType": component, "count": len(rows), "type": kind}
             box = {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()} if bounded else {}
-            place = {"bufferView": view} | ({"byteOffset": k * rows.nbytes} if k else {})
-            added.append(self.append("accessors", place | shared | box))
+            added.append(self.append("accessors", accessor | box))
+            start += rows.nbytes
         return added
 
     def add_accessor(self, rows: NDArray[Any], target: int | None = None, bounded: bool = False) -> int:
-        return self.add_accessors(rows.reshape(1, len(rows), -1), target, bounded)[0]
+        return self.add_accessors([rows.reshape(len(rows), -1)], target, bounded)[0]

@@ -66,7 +66,7 @@ def packed(channels: Mapping[str, Texture]) -> bytes:
         return first
     from PIL import Image  # Imported late, so that scenes are edited without it.
 
-    bands = {}
+    bands: dict[str, Image.Image] = {}
     for place, texture in channels.items():
         try:
             with Image.open(io.BytesIO(contents[place])) as picture:

@@ -31,7 +31,7 @@ def _placing(texture: Texture) -> Json:
     matrix = FLIP @ np.array([*texture.transform, (0, 0, 1)], np.float64) @ FLIP
     angle = float(np.arctan2(-matrix[1, 0], matrix[0, 0]))
     scale = [np.hypot(*matrix[:2, 0]), matrix[0, 1] * np.sin(angle) + matrix[1, 1] * np.cos(angle)]
-    values = {"offset": (matrix[:2, 2], 0), "rotation": (angle, 0), "scale": (scale, 1)}
+    values: Json = {"offset": (matrix[:2, 2], 0), "rotation": (angle, 0), "scale": (scale, 1)}
     return {
         key: np.array(one).tolist() for key, (one, blank) in values.items() if not np.allclose(one, blank)
     }

@@ -85,19 +85,17 @@ class MaterialReader:
         return dataclasses.replace(picture, wraps=(along_u, along_v), transform=(tuple(first), tuple(second)))
 
     def _textures(self, material: Json, name: str) -> dict[Slot, Texture]:
-        values, textures = _flattened(material), {}
+        values, textures = _flattened(material), dict[Slot, Texture]()
         for key in (key for key in PACKING if key in values):
             if uv_set_of(values[key]) != main_uv_set(material):
-                self.notes.append(f"The {key} of {name} is left out, because it needs a second set of UVs.")
+                self.notes.append(f"the {key} of {name} is left out, because it needs a second set of UVs")
             elif texture := self._texture(values[key]):
                 textures |= {
                     slot: dataclasses.replace(texture, channel=channel)
                     for slot, channel in PACKING[key].items()
                 }
             else:
-                self.notes.append(
-                    f"The {key} of {name} is left out, because its picture is not a local file."
-                )
+                self.notes.append(f"the {key} of {name} is left out, because its picture is not a local file")
         return textures
 
     def _read(self, index: int) -> Material:

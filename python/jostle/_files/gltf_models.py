@@ -124,7 +124,7 @@ def read_model(nodes: Nodes, cycle: Cycle | None) -> Model:
     data, reader = nodes.data, MaterialReader(nodes.data)
     steps = cycle_poses(nodes, cycle) if cycle else []
     meshes: dict[int, list[Primitive]] = {}
-    parts, triangles = [], 0
+    parts, triangles = list[Part](), 0
     for index in nodes.drawing():
         if (mesh := nodes[index]["mesh"]) not in meshes:
             meshes[mesh] = read_primitives(data, data.item("meshes", mesh))

@@ -9,6 +9,7 @@ from pathlib import Path
 from .gltf_data import BINARY_CHUNK, JSON_CHUNK, GltfData, Json, objects_in
 from .gltf_images import media_type, picture_of
 from .gltf_uris import data_uri, uri_from
+from .side_files import SideFiles
 
 #: The header of a .glb gives its length in 32 bits.
 _MAX_GLB_BYTES = 2**32 - 1
@@ -61,11 +62,12 @@ def _relink(data: GltfData, path: Path) -> None:
             item["uri"] = uri_from(path, file, item["uri"])
 
 
-def _save_text(data: GltfData, path: Path) -> None:
+def _save_text(data: GltfData, path: Path, side_files: SideFiles | None) -> None:
     _relink(data, path)
     for index, buffer in enumerate(data.json.get("buffers", ())):
         if "uri" not in buffer and (content := data.buffer(index)):
-            buffer["uri"] = data_uri(content)
+            file = side_files and side_files.companion(".bin", bytes(content))
+            buffer["uri"] = uri_from(path, file) if file else data_uri(content)
     path.write_bytes(json.dumps(data.json, indent=2 if data.indented else None).encode() + b"\n")
 
 
@@ -86,6 +88,12 @@ def _save_binary(data: GltfData, path: Path) -> None:
             out.writelines([struct.pack("<I4s", len(content), kind), content])
 
 
-def save(data: GltfData, path: Path) -> None:
-    """The data's references are changed to suit the new file, so it can be saved only once."""
-    (_save_text if path.suffix.lower() == ".gltf" else _save_binary)(data, path)
+def save(data: GltfData, path: Path, side_files: SideFiles | None = None) -> None:
+    """Changes the data's references to suit the new file.
+
+    A .gltf holds as text each buffer that has no file yet, unless `side_files` can give it one.
+    """
+    if path.suffix.lower() == ".gltf":
+        _save_text(data, path, side_files)
+    else:
+        _save_binary(data, path)

@@ -45,7 +45,7 @@ def linked_file(uri: str, scene: Path) -> Path | None:
     return next(filter(os.path.isfile, files), files[0])
 
 
-def uri_from(scene: Path, file: Path, old: str) -> str:
+def uri_from(scene: Path, file: Path, old: str = "") -> str:
     """Returns a URI that names a file from a scene's folder. That is `old`, if it still does."""
     way = relative(file, scene)
     return old if posixpath.normpath(_decoded(old)) == way else quote(way, errors="surrogateescape")
