@@ -20,7 +20,7 @@ from .dressing import (
     swap,
 )
 from .placing import copies, gizmos, keymap, overlay, place, recording, resting, transform
-from .schooling import bake, create, directing, handlers, labels, misses, panel
+from .schooling import bake, create, directing, handlers, labels, misses, panel, saving
 from .schooling import settings as school_settings
 
 # A module may list CLASSES, HANDLERS and MENU_ITEMS, and may have its own register and unregister.
@@ -59,6 +59,7 @@ _MODULES = (
     create,
     directing,
     bake,
+    saving,
     panel,
     handlers,
     misses,

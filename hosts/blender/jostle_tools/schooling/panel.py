@@ -92,6 +92,7 @@ class SchoolPanel(_Panel):
         row = layout.row()
         row.operator("jostle.refresh_school")
         row.operator("jostle.bake_school", text="Bake")
+        layout.operator("jostle.save_school_settings", icon="EXPORT")
         said = messages(school, context.scene)
         for text, icon in said[: self.MOST_MESSAGES]:
             _say(layout, text, icon)
