@@ -21,7 +21,7 @@ with atheris.instrument_imports(include=["jostle"]):
     from test_usd_school import VERSION_1
 
     from jostle import Shot
-    from jostle._binding import Binding, centred
+    from jostle._binding import Binding
     from jostle._cli import school_settings
     from jostle._cli.school_description import Describer
     from jostle._cli.school_scene import SchoolScene
@@ -68,7 +68,7 @@ def scene(path, data):
             if len(data) % 2:
                 document.move({unit: turn})
             else:
-                geometry, origin = centred(binding.merged(binding.ids([unit])))
+                geometry, origin = binding.prop(unit)
                 document.add("heap", [Prop("prop", geometry, unit, origin)], np.zeros(1, int), turn[None])
         document.save(path)
     except ValueError:

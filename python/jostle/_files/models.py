@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arguments import Floats
+from .._layout.layout import MAX_TRIANGLES, check_limit
 from .._layout.model import Cycle, Model
 from ..report import unit_name
 from .document import Document, Up
@@ -50,6 +51,7 @@ def read_model(file: Document, space: Space, cycle: Cycle | None = None, up: Up 
     """
     own = file.layout
     try:
+        check_limit(own.triangle_count, MAX_TRIANGLES, "triangles in one model")
         model = file.model(cycle)
         if not any((part.counts > 2).any() for part in model.parts):
             raise ValueError("it has no triangles")
