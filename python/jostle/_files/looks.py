@@ -23,7 +23,7 @@ def from_srgb(colours: Floats) -> Floats:
 def to_srgb(colours: Floats) -> Floats:
     """Returns (n, 3), without alpha."""
     rgb = colours[:, :3].clip(0, 1)
-    return np.where(rgb <= 0.0031308, rgb * 12.92, 1.055 * rgb ** (1 / 2.4) - 0.055)
+    return np.asarray(np.where(rgb <= 0.0031308, rgb * 12.92, 1.055 * rgb ** (1 / 2.4) - 0.055))
 
 
 def find_file(folder: Path, *written: str) -> Path:

@@ -36,7 +36,8 @@ def _smoothed(points: Floats, counts: Integers, corners: Integers, groups: Integ
     areas = np.add.reduceat(np.cross(arms, np.roll(arms, -1, axis=0)), starts)
     sharers = np.where(groups > 0, groups + len(counts), np.arange(len(counts)))[faces]
     which = np.unique(sharers * len(points) + corners, return_inverse=True)[1]
-    return unit_rows(np.column_stack([np.bincount(which, column) for column in areas[faces].T])[which])
+    sums = np.array([np.bincount(which, column) for column in areas[faces].T], np.float64)
+    return unit_rows(sums.T[which])
 
 
 def _materials(obj: ObjText, libraries: Sequence[Path], notes: list[str]) -> dict[str, Material]:

@@ -113,7 +113,7 @@ class ObjText:
         return self.corners[self.corner_rows(elements)]
 
     def faces_among(self, elements: Integers) -> Integers:
-        return elements[self.is_face[elements] != 0]
+        return np.asarray(elements[self.is_face[elements] != 0])
 
     def sections_of(self, elements: Integers) -> list[Section]:
         return [
