@@ -179,7 +179,7 @@ def decode(data: bytes) -> Decoded:
     from bs4 import UnicodeDammit  # Imported late, since most commands read no text.
 
     found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
-    mark = data[: len(data) - len(found.markup)]
+    mark = data[: len(data) - len(found.detector.markup)]
     return Decoded(found.unicode_markup or "", found.original_encoding or "utf-8", mark)
 
 
