@@ -25,7 +25,7 @@ def Xform "Bay" {
         uniform token[] xformOpOrder = ["xformOp:translate"]
     }
 }"""
-LIVELY = "--count", 8, "--leap-rate", 2, "--threads", 1
+LIVELY = "--count", 8, "--leap-rate", 2, "--threads", 1, "--poses", 40
 
 
 @pytest.fixture
@@ -103,7 +103,7 @@ def test_a_job_run_by_openjd_on_another_mount_equals_a_whole_bake(command, tmp_p
     home = desk.parent
     (home / f"{ODD}.usda").write_text(SCENE)
     (home / "crate.obj").write_text(obj_text({"crate": ((0, 0, 0), (6, 3, 3))}))
-    (home / "tuna.toml").write_text('count = 2\nlength = 2\nshape = [[5, "crate.obj"]]\nname = "{{Tuna}}"')
+    (home / "tuna.toml").write_text('count = 2\nlength = 2\nposes = 31\nshape = [[5, "crate.obj"]]\nname = "{{Tuna}}"')
     (home / "shot.toml").write_text(
         'yields_to = "tuna.toml"\noverrides = [{id = 1, leaps = ["1.3 s"]}]\nfps = 25'
     )
@@ -168,7 +168,17 @@ def test_ranges_that_are_not_one_whole_shot_are_named_and_nothing_is_written(com
         assert cause in refusal()
     (tmp_path / "part.3.usdc").write_bytes((tmp_path / "part.1.usdc").read_bytes()[:200])
     assert "part.3.usdc cannot be read" in refusal()
-    assert "never changed" in command.refuses("join", "part.1.usdc", "-o", "part.1.usdc")
+
+
+def test_neither_a_join_nor_a_job_may_replace_its_input(command, ranges, tmp_path):
+    (tmp_path / "rocks.usda").write_text(SCENE)
+    (tmp_path / "set.usda").write_text("#usda 1.0\n(subLayers = [@rocks.usda@])")
+    ranges((1, 1), words=("--scene", "set.usda"))
+    for output in ("part.1.usdc", "rocks.usda"):
+        assert "never changed" in command.refuses("join", "part.1.usdc", "-o", output)
+    job = "school", "--scene", "set.usda", "--job", "job.json", "-o"
+    assert "never changed" in command.refuses(*job, "rocks.usda")
+    assert "no folder" in command.refuses(*job, "lost/a.usdc")
 
 
 def test_the_limit_on_a_bake_is_a_limit_on_each_range(command):

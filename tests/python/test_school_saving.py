@@ -33,7 +33,7 @@ def baked(command, monkeypatch):
 
     def run(path, *words):
         monkeypatch.setattr(schooling, "make_schools", make_schools)
-        command("school", "--settings", path, "--threads", 1, "--no-splashes", *words, "-o", "out.usdc")
+        command("school", "--settings", path, "--threads", 1, "--no-splashes", "--alone", "--poses", 31, *words, "-o", "out.usdc")
         return [one.school for one in made]
 
     return run

@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from pxr import UsdUtils
+
 from ..usd._joining import BakedRange, join_ranges, spans
 from .options import Commands, add_command
 from .run import Run, counted, listed
@@ -57,11 +59,8 @@ def join(run: Run) -> None:
     if wrong := [str(file) for file in files if file.suffix.lower() not in SUFFIXES]:
         raise ValueError(f"{listed(wrong)}: a range must end in {' or '.join(SUFFIXES)}")
     ranges, side_files = list(map(BakedRange.read, files)), run.side_files(given.output)
-    run.protect(
-        file.parent / below
-        for file, one in zip(files, ranges, strict=True)
-        for below in one.still.subLayerPaths
-    )
+    # The ranges must share their scene, so one of them tells all the layers that the result builds on.
+    run.protect(Path(layer.realPath) for layer in UsdUtils.ComputeAllDependencies(str(files[0]))[0])
     layer = join_ranges(
         ranges,
         given.frames,

@@ -148,6 +148,10 @@ class Run:
             raise ValueError(f"{path} cannot be written: there is no folder {path.parent}")
         return self._draft_in(path.parent, path)
 
+    def withdraw(self, path: Path) -> None:
+        """Gives up an output that `draft` has checked, because another run will write it."""
+        del self._drafts[path]
+
     def side_files(self, result: Path) -> SideFiles:
         """Returns what writes the other files of a result. They appear with it, or not at all."""
 

@@ -189,6 +189,7 @@ class Job:
         values = {"Folder": str(folder)} | {name: str(file) for file, name in self._inputs.items()}
         for draft, content in ((self._draft, job), (self._values_draft, values)):
             draft.write_text(json.dumps(content, indent=2) + "\n", "ascii")
+        self._run.withdraw(given.output)
         first, last = self._ranges[0][0], self._ranges[-1][1]
         self._run.lines.append(
             f"The job bakes frames {first} to {last} in {counted(len(self._ranges), 'task')}, and joins "

@@ -180,9 +180,7 @@ def _check_size(cast: Sequence[Species], first: int, last: int, is_gltf: bool = 
 def school(run: Run) -> None:
     given, cast = run.arguments, read_cast(run.arguments)
     settings = cast[-1].settings
-    draft = (
-        given.output if given.job else run.draft(given.output, *UsdDocument.SUFFIXES, *GltfDocument.SUFFIXES)
-    )
+    draft = run.draft(given.output, *UsdDocument.SUFFIXES, *GltfDocument.SUFFIXES)
     is_gltf = draft.suffix.lower() in GltfDocument.SUFFIXES
     if is_gltf and given.job:
         raise ValueError("a farm job joins its ranges as USD, so it cannot write glTF")

@@ -41,8 +41,8 @@ def _export_fish(school: bpy.types.Object, context: bpy.types.Context, path: Pat
         _add_shape_keys(obj, body)
         step = undo.enter_context(stepping.in_scratch_scene([obj], context.scene))
         scratch = step(context.scene.frame_current).scene.original
-        # The exporter shows the scene that it exports, so the window must be given back its own. That evaluates
-        # the artist's animation again, which would lose any change that has no key yet.
+        # The exporter shows the scene that it exports, so the window must be given back its own. That
+        # evaluates the artist's animation again, which would lose any change that has no key yet.
         if window := context.window:
             undo.callback(setattr, window, "view_layer", window.view_layer)
             undo.callback(setattr, window, "scene", window.scene)
