@@ -53,9 +53,8 @@ def world_positions(fish, time):
 
 def faults(stage):
     validators = UsdValidation.ValidationRegistry().GetOrLoadAllValidators()
-    found = UsdValidation.ValidationContext(validators).Validate(stage)
-    # The usd-core wheel ships no definitions of shaders.
-    return [one.GetMessage() for one in found if one.GetName() != "MissingShaderIdInRegistry"]
+    assert validators
+    return [one.GetMessage() for one in UsdValidation.ValidationContext(validators).Validate(stage)]
 
 
 def two_part_fish():
@@ -203,6 +202,14 @@ def test_a_school_is_drawn_once_and_comes_along_whatever_the_default_prim_is(com
     cubes = [sum(prim.IsA(UsdGeom.Cube) for prim in one.Traverse()) for one in (stage, shot)]
     assert cubes == [1, kind != "missing"]
     assert not faults(stage)
+
+
+def test_a_skinned_school_in_the_scene_is_no_obstacle_and_the_next_school_joins_it(command, tmp_path):
+    command(*FEW, "--skinned", "-o", "a.usdc")
+    report = command(*FEW, "--scene", "a.usdc", "-o", "b.usdc")
+    assert (report["prim"], report["moving_obstacles"]) == ("/School2", [])
+    stage = Usd.Stage.Open(str(tmp_path / "b.usdc"))
+    assert [str(prim.GetPath()) for prim in fish_in(stage)] == ["/School/Fish", "/School/School2/Fish"]
 
 
 def test_the_texture_goes_beside_a_result_or_into_a_package(command, tmp_path):

@@ -26,7 +26,11 @@ def fish_look(run: Run, settings: Settings) -> FishLook:
         return FishLook.flying_fish()
 
     def read(path: Path, cycle: Cycle | None) -> tuple[Model, Floats]:
-        return run.model(path, Space(), cycle, keeps_size=False)[:2]
+        known = len(run.skipped)
+        fitted = run.model(path, Space(), cycle, keeps_size=False)
+        # A fish's file is no obstacle, so what is said of how its rig collides would only mislead.
+        run.skipped[known:] = [line for line in run.skipped[known:] if not line.endswith("collides at rest")]
+        return fitted.model, fitted.matrix
 
     plays = settings.get("fish_cycle")
     chosen = {field: settings[name] for name, field in _CYCLE.items() if name in settings}

@@ -244,6 +244,7 @@ def add_copies(
             sources.append(Source(prop.name, content, np.eye(4)))
     if (
         not home
+        or not home.IsDefined()
         or any(one.IsInstance() or one.IsInstanceProxy() for one in (home, *referrers(home)))
         or home.IsA(UsdGeom.Boundable)
         or any(isinstance(one.content, Original) and one.content.prim == home for one in sources)

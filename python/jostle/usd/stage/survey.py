@@ -48,7 +48,7 @@ def _own_changes(prim: Usd.Prim, kind: str) -> set[Change]:
 
 
 def _is_school(prim: Usd.Prim) -> bool:
-    return prim.HasCustomDataKey("jostle:version") and bool(UsdGeom.PointInstancer(prim.GetChild("Fish")))
+    return prim.HasCustomDataKey("jostle:version") and bool(prim.GetChild("Fish"))
 
 
 def survey(stage: Usd.Stage) -> list[tuple[str, Change]]:
