@@ -98,7 +98,7 @@ def remove(stage: Usd.Stage, names: Iterable[str], time: float | Usd.TimeCode | 
 
     A prim that holds a material of some other prim is hidden instead, so that the other keeps its look.
     """
-    code, prims, instances = default_time(stage, time), set(), defaultdict(list)
+    code, prims, instances = default_time(stage, time), set[str](), defaultdict(list)
     stand_ins = StandIns()
     for name in names:
         prim, index = locate(stage, name)
