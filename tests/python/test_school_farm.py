@@ -103,7 +103,9 @@ def test_a_job_run_by_openjd_on_another_mount_equals_a_whole_bake(command, tmp_p
     home = desk.parent
     (home / f"{ODD}.usda").write_text(SCENE)
     (home / "crate.obj").write_text(obj_text({"crate": ((0, 0, 0), (6, 3, 3))}))
-    (home / "tuna.toml").write_text('count = 2\nlength = 2\nposes = 31\nshape = [[5, "crate.obj"]]\nname = "{{Tuna}}"')
+    (home / "tuna.toml").write_text(
+        'count = 2\nlength = 2\nposes = 31\nshape = [[5, "crate.obj"]]\nname = "{{Tuna}}"'
+    )
     (home / "shot.toml").write_text(
         'yields_to = "tuna.toml"\noverrides = [{id = 1, leaps = ["1.3 s"]}]\nfps = 25'
     )

@@ -1,6 +1,7 @@
 """A shot that is saved as settings gives the same take on the command line, to the bit."""
 
 import dataclasses
+import struct
 
 import numpy as np
 import pytest
@@ -33,7 +34,20 @@ def baked(command, monkeypatch):
 
     def run(path, *words):
         monkeypatch.setattr(schooling, "make_schools", make_schools)
-        command("school", "--settings", path, "--threads", 1, "--no-splashes", "--alone", "--poses", 31, *words, "-o", "out.usdc")
+        command(
+            "school",
+            "--settings",
+            path,
+            "--threads",
+            1,
+            "--no-splashes",
+            "--alone",
+            "--poses",
+            31,
+            *words,
+            "-o",
+            "out.usdc",
+        )
         return [one.school for one in made]
 
     return run
@@ -154,6 +168,23 @@ def test_a_damaged_or_foreign_geometry_file_is_refused(command, tmp_path):
         assert "a.geometry" in refusal
         assert cause in refusal
     assert not (tmp_path / "out.usdc").exists()
+
+
+def test_a_geometry_file_of_version_1_means_what_it_did(baked, tmp_path):
+    """The file is put together here, so that a change to the writer cannot hide a change of form."""
+    box, matrix = shapes.box(), np.diag([3.0, 3, 3, 1])
+    matrix[:3, 3] = 6, -2, 0
+    data = b"\x89JOSTLE GEOMETRY\r\n" + struct.pack("<IQQ", 1, 1, 0)
+    for array in (box.points.astype("<f8"), box.triangles.astype("<u4")):
+        data += struct.pack("<Q", len(array)) + array.tobytes()
+    data += matrix.tobytes() + struct.pack("<QQQ", 0, 0, 0)
+    checksum = 0xCBF29CE484222325
+    for byte in data:
+        checksum = (checksum ^ byte) * 0x100000001B3 % 2**64
+    (tmp_path / "a.geometry").write_bytes(data + b"%016x" % checksum)
+    (tmp_path / "a.toml").write_text('count = 9\nframes = [1, 1]\ngeometry = "a.geometry"')
+    description = jostle.ShotDescription(settings={"count": 9}, obstacles=[(jostle.Mesh(*box), matrix)])
+    assert_same_take(baked("a.toml")[0], jostle.Shot(description).school)
 
 
 def test_a_failed_save_leaves_the_earlier_one_whole(tmp_path):

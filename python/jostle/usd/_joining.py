@@ -18,7 +18,7 @@ import numpy as np
 from pxr import Sdf, Tf, Usd, UsdUtils, Vt
 
 from .._files.document import relative
-from .._files.usd import plain_words
+from .._files.usd_saving import plain_words
 from .._fish_body import FishBody
 
 #: The first two say which range a layer is. Python cannot read the last, which a bake leaves at its default.
