@@ -41,12 +41,13 @@ class PoseSet {
 
   [[nodiscard]] Outline outlineOf(const Posture& posture) const;
   static void build(std::span<Node> nodes);
-  static void search(std::span<const Node> nodes, const Outline& outline, Found& found);
+  void search(std::span<const Node> nodes, const Outline& outline, Found& found) const;
 
   bool has_air_shape_;
   bool has_cycle_;
   std::vector<Posture> postures_;
   std::vector<Node> tree_;
+  std::array<std::vector<float>, 6> columns_;  ///< The outlines of the tree, axis by axis.
 };
 
 }  // namespace jostle

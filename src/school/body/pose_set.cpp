@@ -18,6 +18,9 @@ constexpr std::size_t kMostUsualPoses = 1024;
 /// Wings open in this many steps. They open within a few frames, so finer ones would not show.
 constexpr float kWingSteps = 3;
 
+/// A branch with no more poses than this is searched whole, which is quicker than choosing within it.
+constexpr std::size_t kPosesInLeaf = 32;
+
 /// The error in a posture counts for less if it is rare, or if the body is changing fast.
 struct PoseCandidate {
   Posture posture;
@@ -101,6 +104,10 @@ PoseSet::PoseSet(std::int64_t count, bool has_air_shape, bool has_cycle)
     if (pose >= FishBody::kPoses) next = candidates[worst].posture;
   }
   build(tree_);
+  for (std::size_t axis = 0; axis < columns_.size(); ++axis) {
+    for (const Node& node : tree_) columns_[axis].push_back(node.outline[axis]);
+    columns_[axis].resize(tree_.size() + kPosesInLeaf, std::numeric_limits<float>::infinity());
+  }
 }
 
 PoseSet::Outline PoseSet::outlineOf(const Posture& posture) const {
@@ -130,7 +137,7 @@ PoseSet::Outline PoseSet::outlineOf(const Posture& posture) const {
 }
 
 void PoseSet::build(std::span<Node> nodes) {
-  if (nodes.empty()) return;
+  if (nodes.size() <= kPosesInLeaf) return;
   const auto along = [](std::size_t axis) {
     return [axis](const Node& a, const Node& b) {
       return std::pair(a.outline[axis], a.pose) < std::pair(b.outline[axis], b.pose);
@@ -150,8 +157,8 @@ void PoseSet::build(std::span<Node> nodes) {
   build(nodes.subspan(middle + 1));
 }
 
-void PoseSet::search(std::span<const Node> nodes, const Outline& outline, Found& found) {
-  while (!nodes.empty()) {
+void PoseSet::search(std::span<const Node> nodes, const Outline& outline, Found& found) const {
+  while (nodes.size() > kPosesInLeaf) {
     const std::size_t middle = nodes.size() / 2;
     const Node& node = nodes[middle];
     const float distance_sq = outlineDistanceSq(node.outline, outline);
@@ -161,6 +168,21 @@ void PoseSet::search(std::span<const Node> nodes, const Outline& outline, Found&
     if (offset * offset >= found.distance_sq) return;
     nodes = offset < 0 ? nodes.subspan(middle + 1) : nodes.first(middle);
   }
+  // A fixed count lets the compiler use vectors. Any poses past the end of the branch do no harm.
+  const auto first = static_cast<std::size_t>(nodes.data() - tree_.data());
+  std::array<float, kPosesInLeaf> distances_sq{};
+  for (std::size_t axis = 0; axis < outline.size(); ++axis) {
+    const float* column = columns_[axis].data() + first;
+    for (std::size_t k = 0; k < kPosesInLeaf; ++k)
+      distances_sq[k] += (column[k] - outline[axis]) * (column[k] - outline[axis]);
+  }
+  float least = found.distance_sq;
+  std::size_t best = kPosesInLeaf;
+  for (std::size_t k = 0; k < kPosesInLeaf; ++k) {
+    best = distances_sq[k] < least ? k : best;
+    least = std::min(least, distances_sq[k]);
+  }
+  if (best < kPosesInLeaf) found = {least, tree_[first + best].pose};
 }
 
 std::vector<std::int32_t> PoseSet::nearest(std::span<const Posture> postures) const {
