@@ -5,18 +5,20 @@ from __future__ import annotations
 import dataclasses
 import functools
 import io
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _engine
-from ._arguments import Floats, Integers
+from ._arguments import Integers
 from ._fish_body import FishBody
 from ._layout import Geometry
 from ._layout.model import Material, Model, Part, Texture
 from ._mesh import Mesh, handle_of
+
+_Number = TypeVar("_Number", bound=np.generic)
 
 #: A fish that brings no looks of its own is drawn in this.
 PLAIN_FISH = Material("Fish", colour=(0.96, 0.49, 0.15), roughness=0.35)
@@ -117,6 +119,6 @@ class FishLook:
         """The index in the body of each part's first point, and then the number of all the points."""
         return np.cumsum([0, *(len(part.points) for part in self.parts)])
 
-    def split(self, points: Floats | NDArray[np.float32]) -> Sequence[Floats | NDArray[np.float32]]:
+    def split(self, points: NDArray[_Number]) -> list[NDArray[_Number]]:
         """Returns each part's share of an (..., m, k) array that has a row for each of the body's points."""
         return np.split(points, self.firsts[1:-1], axis=-2)

@@ -202,9 +202,9 @@ def post(metadata):
         (
             "a.usda",
             post('metersPerUnit = 0.1\nupAxis = "Y"'),
-            ["--prop-up", "z", "--prop-scale", "5"],
+            ["--prop-up", "z", "--prop-scale", "0.5"],
             1,
-            "0.1",
+            "scaled by 0.5, in place of any change of units",
         ),
         ("a.usda", post(""), [], 2, ""),
         ("a.stl", stl(False), ["--prop-up", "z"], 3, "turned from Z up to Y up"),

@@ -36,7 +36,10 @@ from .run import Run, counted, listed, progress_bar
 
 def _prop_from(run: Run, path: Path, space: Space) -> Prop:
     given = run.arguments
-    model = run.model(path, space, up=given.prop_up).model.moved(np.diag([*[given.prop_scale] * 3, 1]))
+    if given.prop_scale is not None:
+        # Scripts convert units with this flag, so it must not come on top of our own conversion.
+        space = space._replace(scale=given.prop_scale)
+    model = run.model(path, space, up=given.prop_up).model
     geometry, middle = centred(model.geometry())
     shift = np.eye(4)
     shift[:3, 3] -= middle
@@ -46,7 +49,7 @@ def _prop_from(run: Run, path: Path, space: Space) -> Prop:
 def _sources(run: Run, edit: Edit) -> list[list[Prop]]:
     """Returns the props of each name, and then of each file."""
     given, document = run.arguments, edit.document
-    if given.prop_scale <= 0:
+    if given.prop_scale is not None and given.prop_scale <= 0:
         raise ValueError("--prop-scale must be positive")
     sources = [
         props_named(edit.binding, pattern, lambda one: edit.units([one], given.each), document.hidden)
@@ -164,7 +167,12 @@ def _add_sources(parser: Parser, name: str) -> None:
         metavar="FILE",
         help="copy these files too, at their true size and with their materials",
     )
-    parser.add_argument("--prop-scale", type=number, default=1, metavar="FACTOR", help="for those files")
+    parser.add_argument(
+        "--prop-scale",
+        type=number,
+        metavar="FACTOR",
+        help="scale their numbers by this, whatever their units",
+    )
     parser.add_argument(
         "--prop-up", choices=("y", "z"), type=str.lower, help="for those that state none (default: as --up)"
     )

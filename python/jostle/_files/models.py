@@ -17,10 +17,14 @@ _Y_TO_Z = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]], np.float64)
 
 
 class Space(NamedTuple):
-    """A scene's up axis, and the metres in its unit. With None for those, no model is resized."""
+    """A scene's up axis, and the metres in its unit. With None for those, no model is resized.
+
+    With a `scale`, a model's numbers are multiplied by that, whatever the units are.
+    """
 
     up: Up = (0, 1, 0)
     metres_per_unit: float | None = 1.0
+    scale: float | None = None
 
     @classmethod
     def of(cls, scene: Document) -> Space:
@@ -56,7 +60,10 @@ def read_model(file: Document, space: Space, cycle: Cycle | None = None, up: Up 
         if not any((part.counts > 2).any() for part in model.parts):
             raise ValueError("it has no triangles")
         matrix, changes = np.eye(4), []
-        if file.states_unit and space.metres_per_unit is not None:
+        if space.scale is not None:
+            matrix[:3, :3] *= space.scale
+            changes.append(f"scaled by {space.scale:g}, in place of any change of units")
+        elif file.states_unit and space.metres_per_unit is not None:
             units = f"from {unit_name(own.metres_per_unit)} to {unit_name(space.metres_per_unit)}"
             if not math.isclose(factor := own.metres_per_unit / space.metres_per_unit, 1, rel_tol=1e-6):
                 matrix[:3, :3] *= factor
@@ -67,7 +74,7 @@ def read_model(file: Document, space: Space, cycle: Cycle | None = None, up: Up 
     if _axis(up) != _axis(space.up):
         matrix[:3, :3] = (_Y_TO_Z if space.up[2] else _Y_TO_Z.T) @ matrix[:3, :3]
         changes.append(f"turned from {_axis(up)} up to {_axis(space.up)} up")
-    if file.states_unit and space.metres_per_unit is None:
+    if file.states_unit and space.metres_per_unit is None and space.scale is None:
         changes.append("not resized, because the scene states no metersPerUnit")
     conversion = f"{file.path.name} was {', and '.join(changes)}." if changes else ""
     return Fitted(model.moved(matrix), matrix, conversion)
