@@ -174,3 +174,9 @@ def test_corners_are_split_only_where_their_looks_differ(tmp_path):
     assert len(result.rows(primitive["attributes"]["POSITION"])) == 24
     assert trimesh.load_scene(tmp_path / "result/out.glb").geometry["thing"].volume == pytest.approx(1)
     assert open_document(tmp_path / "result/out.glb").layout.names[-1] == "Pile/thing_0"
+
+
+def test_a_shape_that_the_layout_skips_is_no_part_of_the_model(gltf):
+    gltf.tree["nodes"].append({"name": "lost", "mesh": 0, "translation": [np.nan, 0, 0]})
+    gltf.tree["scenes"][0]["nodes"].append(1)
+    assert [part.name for part in gltf.open().model().parts] == ["cube"]

@@ -98,7 +98,7 @@ class GltfDocument(Document):
 
     def model(self, cycle: Cycle | None = None) -> Model:
         with _reading():
-            return read_model(self._nodes, cycle)
+            return read_model(self._nodes, set(self.layout.names), cycle)
 
     def animation(self) -> RestPose:
         nodes, changed = self._nodes, self._drivers.changed

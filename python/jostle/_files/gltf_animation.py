@@ -26,7 +26,7 @@ _OWN_TRANSFORMS = {"MSFT_lod", "AGI_articulations"}
 
 def _pointer(target: Json) -> str:
     """Returns a channel's target in the form of KHR_animation_pointer, whichever form it has."""
-    if "node" in target:
+    if "node" in target and target["path"] != "pointer":
         return f"/nodes/{target['node']}/{target['path']}"
     return str(target.get("extensions", {}).get("KHR_animation_pointer", {}).get("pointer"))
 
@@ -97,7 +97,10 @@ def _sampled(data: GltfData, sampler: Json, times: Floats, is_turn: bool) -> Flo
     """Returns a row for each time. Before the first key and after the last, it holds."""
     keys, kind = data.accessor(sampler["input"], 1)[:, 0], sampler.get("interpolation", "LINEAR")
     values = data.accessor(sampler["output"], WIDTHS[data.item("accessors", sampler["output"])["type"]])
-    values = values.reshape(len(keys), 3 if kind == "CUBICSPLINE" else 1, -1)
+    per_key = 3 if kind == "CUBICSPLINE" else 1
+    if not len(keys) or len(values) % (per_key * len(keys)):
+        raise ValueError(f"its animation has {len(values)} values for {len(keys)} times")
+    values = values.reshape(len(keys), per_key, -1)
     low = np.maximum(np.searchsorted(keys, times, side="right") - 1, 0)
     high = np.minimum(low + 1, len(keys) - 1)
     spans = (keys[high] - keys[low])[:, None]

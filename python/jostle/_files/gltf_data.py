@@ -30,6 +30,7 @@ JSON_CHUNK, BINARY_CHUNK = b"JSON", b"BIN\0"
 VERTICES, INDICES = 34962, 34963
 #: Extras are the user's own. The rest are lists of real numbers, which are most of a large file.
 _NOT_STRUCTURE = frozenset(("extras", "matrix", "translation", "rotation", "scale", "min", "max"))
+_NESTED, _NUMERIC = (dict, list), (float, list)
 
 
 def _chunks(data: bytes) -> list[tuple[bytes, bytes]]:
@@ -55,7 +56,7 @@ def objects_in(tree: Json | list[Any]) -> Iterator[Json]:
         if isinstance(one := pending.pop(), dict):
             yield one
             one = [value for key, value in one.items() if key not in _NOT_STRUCTURE]
-        pending += [value for value in one if isinstance(value, dict | list)]
+        pending += [value for value in one if isinstance(value, _NESTED)]
 
 
 def _whole(value: object) -> object:
@@ -93,7 +94,9 @@ class GltfData:
         self.path, self.indented = path, b"\n " in text[:80] or b"\n\t" in text[:80]
         self.links: list[tuple[Json, Path]] = []
         for item in objects_in(self.json):
-            item.update({key: _whole(value) for key, value in item.items() if key not in _NOT_STRUCTURE})
+            for key in item.keys() - _NOT_STRUCTURE:
+                if isinstance(item[key], _NUMERIC):
+                    item[key] = _whole(item[key])
             if isinstance(uri := item.get("uri"), str) and (file := linked_file(uri, path)):
                 self.links.append((item, file))
         self._buffers: dict[int, bytes | bytearray] = {}
@@ -107,7 +110,7 @@ class GltfData:
     def item(self, kind: str, index: object) -> Json:
         items = self.json.get(kind, [])
         if not isinstance(index, int) or not 0 <= index < len(items) or not isinstance(items[index], dict):
-            raise ValueError(f"{kind}[{index}] is used, but is not there")
+            raise ValueError(f"{kind}[{index!r}] is used, but is not there")
         found: Json = items[index]
         return found
 

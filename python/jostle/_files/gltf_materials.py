@@ -44,7 +44,7 @@ def _flattened(material: Json) -> Json:
         return (
             material | surface | {"metallicFactor": 0, "roughnessFactor": 1 - old.get("glossinessFactor", 1)}
         )
-    return material | dict(material.get("pbrMetallicRoughness", {}))
+    return {**material, **material.get("pbrMetallicRoughness", {})}
 
 
 def main_uv_set(material: Json) -> int:

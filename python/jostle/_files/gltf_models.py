@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
@@ -100,8 +100,8 @@ def _with_materials(part: Part, primitives: Sequence[Primitive], reader: Materia
 
 def _parts(
     nodes: Nodes, index: int, primitives: Sequence[Primitive], reader: MaterialReader, steps: Sequence[Pose]
-) -> Iterator[Part]:
-    """Yields a part for each shape that a node draws."""
+) -> Iterator[tuple[str, Part]]:
+    """Yields the full name and the part of each shape that a node draws."""
     mesh, rest = nodes.data.item("meshes", nodes[index]["mesh"]), nodes.rest
     joints, mirror = rest.joints(index), np.eye(4)
     if joints is not None and np.linalg.det(joints[0]) < 0:  # `Part.moved` then turns the faces round.
@@ -115,12 +115,12 @@ def _parts(
     for name, matrix in rest.placings(index).items():
         loop = np.array([transformed(points, placings[name]) for points, placings in shapes])
         moves = bool((loop != loop[:1]).any())
-        yield dataclasses.replace(
-            part.moved(matrix @ mirror), name=name.rpartition("/")[2], cycle=loop if moves else None
-        )
+        own = name.rpartition("/")[2]
+        yield name, dataclasses.replace(part.moved(matrix @ mirror), name=own, cycle=loop if moves else None)
 
 
-def read_model(nodes: Nodes, cycle: Cycle | None) -> Model:
+def read_model(nodes: Nodes, shapes: Collection[str], cycle: Cycle | None) -> Model:
+    """`shapes` are the names of those that are sound."""
     data, reader = nodes.data, MaterialReader(nodes.data)
     steps = cycle_poses(nodes, cycle) if cycle else []
     meshes: dict[int, list[Primitive]] = {}
@@ -131,7 +131,8 @@ def read_model(nodes: Nodes, cycle: Cycle | None) -> Model:
         if count := sum(len(one.triangles) for one in meshes[mesh]):
             triangles += count * len(nodes.rest.placings(index))
             check_limit(triangles, MAX_TRIANGLES, "triangles in one model")
-            parts += _parts(nodes, index, meshes[mesh], reader, steps)
+            found = _parts(nodes, index, meshes[mesh], reader, steps)
+            parts += [part for name, part in found if name in shapes]
     if cycle and all(part.cycle is None for part in parts):
         raise ValueError(f"nothing moves in {cycle.name or 'its first animation'}")
     return Model(tuple(parts), (data.path.absolute(), np.eye(4)), tuple(reader.notes))

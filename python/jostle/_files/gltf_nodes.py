@@ -29,7 +29,11 @@ class Pose:
         self._nodes, self._data, self._changes = nodes, nodes.data, changes
         # The last row stands for the world.
         self._rows = {index: row for row, index in enumerate([*nodes.parents, None])}
-        self._worlds = local_matrices([*map(self._node, nodes.parents), {}])
+        posed = [*map(self._node, nodes.parents), {}]
+        try:
+            self._worlds = local_matrices(posed)
+        except ValueError as error:
+            raise ValueError(f"a node's transform is not a list of the right numbers ({error})") from error
         parents = np.array([self._rows[parent] for parent in nodes.parents.values()], np.int64)
         for level in grouped(np.array(nodes.depths, np.int64)).values():
             self._worlds[level] = compose(self._worlds[parents[level]], self._worlds[level])
