@@ -29,7 +29,7 @@ def box(positions: Floats | NDArray[np.float32], reach: Floats | float = 0.0) ->
     if not len(positions):
         return Vt.Vec3fArray(2)
     # NumPy finds the least of a long row many times faster than that of a long column.
-    axes = np.ascontiguousarray(positions.T)
+    axes: NDArray[Any] = np.ascontiguousarray(positions.T)
     return vectors(np.array([(axes - reach).min(axis=1), (axes + reach).max(axis=1)]))
 
 
