@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 from pathlib import Path
 
-from pxr import Ar, Sdf, Tf
+from pxr import Sdf, Tf
 
-from ..usd._pictures import is_held
-from .document import absolute, relative
+from ..usd._pictures import way_to
+from .document import absolute
 from .side_files import SideFiles
 from .usd_package import export_copy, write_package
 
@@ -19,17 +18,6 @@ def plain_words(error: Exception) -> str:
     first = error.args[0] if error.args else error
     text = " ".join(str(getattr(first, "commentary", first)).split())
     return re.sub(r"^.*?:(\d+):\d+: ", r"line \1: ", text)[:300]
-
-
-def _way(asset: str, path: Path, files: SideFiles) -> str:
-    outer, inner = Ar.SplitPackageRelativePathOuter(asset)
-    if not os.path.isabs(outer):
-        return asset
-    file = Path(outer)
-    way = relative(files.texture(file.name, file.read_bytes()) if is_held(outer) else file, path)
-    # Without its "./", USD would take it for a search path.
-    way = way if way.startswith("../") or os.path.isabs(way) else f"./{way}"
-    return str(Ar.JoinPackageRelativePath(way, inner)) if inner else way
 
 
 def export(layer: Sdf.Layer, path: Path, files: SideFiles | None = None) -> None:
@@ -44,6 +32,6 @@ def export(layer: Sdf.Layer, path: Path, files: SideFiles | None = None) -> None
                     f"{files.result.name} lacks files that could not be found: {missing[0]}{more}."
                 )
         else:
-            export_copy(layer, path, lambda asset: _way(asset, path, files))
+            export_copy(layer, path, lambda asset: way_to(asset, path, files))
     except Tf.ErrorException as error:
         raise OSError(plain_words(error)) from error

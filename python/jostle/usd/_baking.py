@@ -12,7 +12,6 @@ from pxr import Sdf, Usd, UsdGeom
 from .._arguments import Progress, going_on, integer, number
 from .._direction import SCHOOL_MOTION
 from .._engine import Cancelled
-from .._files.document import relative
 from .._files.side_files import SideFiles
 from .._fish_body import FishBody
 from .._fish_look import PLAIN_FISH, FishLook
@@ -21,7 +20,7 @@ from ._bake.instanced import InstancedFish
 from ._bake.skinned import SkinnedFish
 from ._bake.spray import BakedSpray
 from ._model_writing import ModelWriter
-from ._pictures import hold
+from ._pictures import way_to
 
 #: Of the prims and attributes that a bake holds; it is stored in the root prim's custom data.
 VERSION = 2
@@ -74,12 +73,13 @@ def _with_materials_placed(look: FishLook, root: Sdf.Path) -> tuple[FishLook, Sd
     return FishLook(look.body, parts), root
 
 
-def _make_paths_relative(root: Usd.Prim, file: Path) -> None:
+def _settle_pictures(root: Usd.Prim, file: Path) -> None:
+    """Writes the pictures that have no file beside a layer's, and makes the paths of all of them relative."""
+    files = SideFiles(file)
     for prim in Usd.PrimRange(root):
         for attribute in prim.GetAuthoredAttributes() if prim.GetTypeName() == "Shader" else ():
-            if isinstance(asset := attribute.Get(), Sdf.AssetPath) and os.path.isabs(asset.path):
-                way = relative(Path(asset.path), file)
-                attribute.Set(way if way.startswith("../") or os.path.isabs(way) else f"./{way}")
+            if isinstance(asset := attribute.Get(), Sdf.AssetPath):
+                attribute.Set(way_to(asset.path, file, files))
 
 
 def bake_school(
@@ -140,9 +140,9 @@ def bake_school(
         # The meshes come last, when it is known which are used, and so that a cancelled bake writes no file.
         if spray:
             spray.finish()
-        fish.finish(ModelWriter(stage, materials, SideFiles(file).texture if file else hold))
+        fish.finish(ModelWriter(stage, materials))
         if file:
-            _make_paths_relative(prim, file)
+            _settle_pictures(prim, file)
     except BaseException:
         stage.RemovePrim(root)
         raise

@@ -15,6 +15,9 @@ from typing import TypeAlias
 
 from pxr import Ar, Sdf, Usd, UsdShade
 
+from .._files.document import relative
+from .._files.side_files import SideFiles
+
 #: Takes a file name and its bytes, and returns the absolute path at which a result will find them.
 Keep: TypeAlias = Callable[[str, bytes], Path]
 
@@ -36,6 +39,18 @@ def hold(name: str, data: bytes) -> Path:
 
 def is_held(path: str) -> bool:
     return Path(path).parent.parent == Path(_scratch().name)
+
+
+def way_to(asset: str, path: Path, files: SideFiles) -> str:
+    """Returns an absolute asset path as a layer at `path` should hold it. What was held goes to `files`."""
+    outer, inner = Ar.SplitPackageRelativePathOuter(asset)
+    if not os.path.isabs(outer):
+        return asset
+    file = Path(outer)
+    way = relative(files.texture(file.name, file.read_bytes()) if is_held(outer) else file, path)
+    # Without its "./", USD would take it for a search path.
+    way = way if way.startswith("../") or os.path.isabs(way) else f"./{way}"
+    return str(Ar.JoinPackageRelativePath(way, inner)) if inner else way
 
 
 def anchored(asset: Sdf.AssetPath, attribute: Usd.Attribute) -> str:
