@@ -6,19 +6,24 @@
 namespace jostle::python {
 namespace {
 
-/// Returns one member of each record, as an array.
-template <class Record, class Member>
-auto column(const std::vector<Record>& rows, Member Record::*member) {
-  using Number = std::conditional_t<std::is_arithmetic_v<Member>, Member, double>;
-  std::vector<std::conditional_t<std::is_same_v<Member, bool>, std::uint8_t, Member>> values;
-  values.reserve(rows.size());
-  for (const Record& row : rows) values.push_back(row.*member);
-  return toRows<Number>(std::move(values));
+template <class Member>
+auto blankColumn(std::span<Member>& column, std::size_t rows) {
+  if constexpr (std::is_arithmetic_v<Member>) {
+    return unfilled<Member>(column, {rows});
+  } else {
+    return unfilled<double>(column, {rows, sizeof(Member) / sizeof(double)});
+  }
 }
 
+/// Returns an array for each of some members. It reads the records once, since they may not fit in a cache.
 template <class Record, class... Members>
 auto columns(const std::vector<Record>& rows, Members Record::*... members) {
-  return std::make_tuple(column(rows, members)...);
+  const auto filled = [&](std::span<Members>... column) {
+    auto arrays = std::make_tuple(blankColumn(column, rows.size())...);
+    for (std::size_t k = 0; k < rows.size(); ++k) ((column[k] = rows[k].*members), ...);
+    return arrays;
+  };
+  return filled(std::span<Members>()...);
 }
 
 auto splashesIn(School& school, double begin, double end, const nb::object& callback) {

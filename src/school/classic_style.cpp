@@ -76,6 +76,9 @@ class ClassicStyle final : public MotionStyle {
         const ClassicState state = stateOf(id, k * half_period);
         found.push_back(
             {{time, id, state.position, state.velocity, k % 2 == 1}, k, static_cast<float>(state.size)});
+        if (k % 2 == 1) continue;
+        traceDripPath(config_, found.back(), half_period,
+                      [&](double seconds) { return stateOf(id, k * half_period + seconds).position; });
       }
       // Looking back must not cost the fish the run that it had reached.
       if (kept.index > runs_[id].index) runs_[id] = kept;
@@ -85,13 +88,14 @@ class ClassicStyle final : public MotionStyle {
 
   std::vector<SurfaceCrossing> recentCrossings(double time, const Progress& progress) override {
     // It looks back twice as long as the spray of the largest splash that any fish could make now would last.
-    SurfaceCrossing largest{{0, 0, {}, {0, kFastestWave * config_.control(Control::kHeight, time), 0}}};
-    largest.size = static_cast<float>(1 + config_.settings.size_variation);
+    double height = config_.control(Control::kHeight, time);
+    double size = 1 + config_.settings.size_variation;
     for (const auto& [id, own] : config_.overrides) {
-      largest.size = std::max(largest.size, static_cast<float>(own.size.value_or(1)));
-      largest.splash.velocity.y = std::max(largest.splash.velocity.y, kFastestWave * own.height.value_or(0));
+      size = std::max(size, own.size.value_or(1));
+      height = std::max(height, own.height.value_or(0));
     }
-    const double begin = std::max(config_.start_time, time - 2 * sprayLife(config_, largest));
+    const double longest = longestSprayLife(config_, size, height, kPi / kSlowestWave);
+    const double begin = std::max(config_.start_time, time - 2 * longest);
     return crossings(begin, std::nextafter(time, kInfinity), progress);
   }
 

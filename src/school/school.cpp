@@ -224,11 +224,10 @@ std::vector<Splash> School::splashes(double begin, double end, const Progress& p
 Spray School::spray(double time, const Progress& progress) {
   const State::SchoolCall call(*state_);
   time = checkedTime(state_->config, time, "time");
-  Spray spray;
-  for (const school::SurfaceCrossing& crossing : state_->style->recentCrossings(time, progress)) {
-    if (!state_->hidden.contains(crossing.splash.fish)) addSpray(state_->config, crossing, time, spray);
-  }
-  return spray;
+  std::vector<school::SurfaceCrossing> crossings = state_->style->recentCrossings(time, progress);
+  std::erase_if(crossings,
+                [&](const auto& crossing) { return state_->hidden.contains(crossing.splash.fish); });
+  return sprayOf(state_->config, crossings, time);
 }
 
 std::vector<Miss> School::misses(double begin, double end, const Progress& progress) {

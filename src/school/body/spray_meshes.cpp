@@ -72,6 +72,18 @@ class SprayMeshBuilder {
     }
   }
 
+  /// Adds triangles from a middle point to a rim. `rim` takes a level direction, and returns a point.
+  template <class Rim>
+  void addFan(Vec3 middle, std::uint32_t sides, Uv uv, const Rim& rim) {
+    const auto first = static_cast<std::uint32_t>(points_.size());
+    for (std::uint32_t side = 0; side < sides; ++side) {
+      points_.push_back(rim(outwardAt(2 * kPi * side / sides)));
+      triangles_.push_back({first + sides, first + side, first + (side + 1) % sides});
+    }
+    points_.push_back(middle);
+    uvs_.resize(points_.size(), uv);
+  }
+
   struct Section {
     Vec3 centre;
     double radius;
@@ -125,25 +137,27 @@ SprayMesh dropletMesh() {
 
 /// `spent` runs from 0 to 1 through the ring's life.
 SprayMesh ringMesh(int variant, double spent) {
-  constexpr int kColumns = 36;
-  constexpr int kFlecks = 22;
+  constexpr int kColumns = 44;
+  constexpr int kFlecks = 40;
   constexpr double kClearance = 0.012;  // keeps the foam from flickering in the water's own surface
   struct Strand {
     double radius, half_width, half_arc;
   };
+  // A young ring is small, and its foam is broad for its size.
+  const double breadth = 1 + 0.25 / (spent + 0.12);
   Random random(1, variant);
   SprayMeshBuilder builder;
-  for (const Strand& strand : {Strand{1, 0.03, school::kHalfArc}, Strand{0.88, 0.014, 0.75}}) {
-    const Wobble wander(random, 4);
-    const Wobble body(random, 9);
+  for (const Strand& strand : {Strand{1, 0.019, school::kHalfArc}, Strand{0.87, 0.01, 0.8}}) {
+    const Wobble wander(random, 5);
+    const Wobble body(random, 11);
     builder.addGrid(kColumns, 3, false, [&](int column, int row) {
       const double u = column / (kColumns - 1.0);
       const double angle = (2 * u - 1) * strand.half_arc;
       // The thinnest places part first, so the gaps open one after another.
-      const double whole = 4 * u * (1 - u) * (0.6 + 0.5 * body(angle));
+      const double whole = 4 * u * (1 - u) * (0.5 + 0.6 * body(angle));
       const double width =
-          strand.half_width * std::max(kVestige, (whole - 0.6 * spent) * std::sqrt(1 - spent) * 1.5);
-      const double radius = strand.radius + 0.03 * wander(angle) + width * (1 - row);
+          strand.half_width * std::max(kVestige, (whole - 0.5 * spent) * std::sqrt(1 - spent) * breadth);
+      const double radius = strand.radius + 0.028 * wander(angle) + width * (1 - row);
       return std::pair{outwardAt(angle) * radius + Vec3{0, kClearance + (row == 1 ? width / 2 : 0), 0},
                        SprayMeshBuilder::Uv{u, 1 - row / 2.0}};
     });
@@ -152,9 +166,15 @@ SprayMesh ringMesh(int variant, double spent) {
     const double u = random.uniform();
     const double behind = random.uniform();
     const double lasts = random.uniform(0.45, 1);
-    const double size = random.uniform(0.005, 0.014) * std::max(kVestige, 1 - easedBetween(0, lasts, spent));
-    const Vec3 centre = outwardAt((2 * u - 1) * school::kHalfArc) * (1.03 - 0.45 * behind * behind);
-    builder.addBead(centre + Vec3{0, kClearance, 0}, {0, size / 2, 0}, size, 4, {u, 0}, {u, 1});
+    const double size =
+        random.uniform(0.003, 0.012) * breadth * std::max(kVestige, 1 - easedBetween(0, lasts, spent));
+    const Vec3 centre = outwardAt((2 * u - 1) * school::kHalfArc) * (1.02 - 0.6 * behind * behind);
+    // A fleck is a low dome, which the ring draws out along itself.
+    const Vec3 across = normalized(centre) * (0.7 * size);
+    const Vec3 along = cross({0, random.uniform(1.2, 3), 0}, across);
+    builder.addFan(centre + Vec3{0, kClearance + size / 3, 0}, 5, {u, 1 - behind}, [&](Vec3 round) {
+      return centre + Vec3{0, kClearance, 0} + across * round.x - along * round.z;
+    });
   }
   return builder.finish();
 }
@@ -165,13 +185,14 @@ struct CrownRecipe {
   double lean;   // how far the rim is ahead of the foot
   double front;  // how much taller the wall is in front than behind
   double sides;  // how much taller it is at the sides than at either end
+  double depth;  // how far the wall goes under the water, so that a tilt does not lift it out
 };
 /// These are in the order of CrownForm.
-constexpr std::array<CrownRecipe, 5> kCrownRecipes{{{0.55, 0.55, 0, 0, 0},
-                                                    {0.5, 0.65, 0, 0.15, 0.1},
-                                                    {0.8, -0.3, 0, 0.1, 0},
-                                                    {0.5, 0.7, 0.7, 0.4, 0.3},
-                                                    {0.55, 0.1, 1.1, 0.55, -0.1}}};
+constexpr std::array<CrownRecipe, 5> kCrownRecipes{{{0.55, 0.6, 0, 0, 0, 0.3},
+                                                    {0.5, 0.7, 0, 0.15, 0.1, 0.3},
+                                                    {0.75, -0.15, 0, 0.1, 0, 0.6},
+                                                    {0.5, 0.7, 0.7, 0.4, 0.3, 0.1},
+                                                    {0.55, 0.25, 1.0, 0.4, 0, 0.1}}};
 
 /// One crown at one moment. It is about 1 in radius and 1 tall, with its jets.
 class CrownMesher {
@@ -179,7 +200,8 @@ class CrownMesher {
   CrownMesher(int variant, double spent)
       : recipe_(kCrownRecipes[variant]), spent_(spent), random_(2, variant) {
     for (int k = 0; k < kJets; ++k) {
-      jets_[k] = {2 * kPi * (k + random_.uniform(-0.35, 0.35)) / kJets, random_.uniform(0.15, 1)};
+      jets_[k] = {2 * kPi * (k + random_.uniform(-0.35, 0.35)) / kJets, random_.uniform(0.05, 1),
+                  random_.uniform(0.55, 1.1)};
     }
   }
 
@@ -195,6 +217,7 @@ class CrownMesher {
   struct Jet {
     double angle;
     double vigour;
+    double sag;  // how far the rim hangs between it and the next
   };
 
   /// Returns a point of the surface that the water runs along. `rise` is 0 at the foot and 1 at a jet's tip.
@@ -211,25 +234,28 @@ class CrownMesher {
 
   /// Returns how far up the sheet the wall reaches under a jet. It drains away before the jets do.
   [[nodiscard]] double cuspOf(double vigour) const {
-    return (0.45 + 0.25 * vigour) * std::max(kVestige, 1 - easedBetween(0.3, 1, spent_));
+    return (0.36 + 0.34 * vigour) * std::max(kVestige, 1 - easedBetween(0.3, 1, spent_));
   }
 
   void addWall() {
     // The section runs up the outside, over the rolled rim and down the inside: a rise, and a thickness.
-    static constexpr std::array<std::array<double, 2>, 8> kSection{
-        {{-0.12, 3}, {0.3, 1.2}, {0.7, 0.6}, {0.94, 1}, {1, 0}, {0.92, -1}, {0.5, -0.7}, {-0.12, -1.5}}};
-    const double thickness = 0.022 * std::max(kVestige, 1 - spent_ * spent_);
+    static constexpr std::array<std::array<double, 2>, 9> kSection{
+        {{-1, 0}, {0, 2.5}, {0.35, 0.5}, {0.7, 0.3}, {0.94, 1}, {1, 0}, {0.92, -1}, {0.5, -0.3}, {0, -1}}};
+    const double thickness = 0.022 * std::max(kVestige, 1 - easedBetween(0.3, 1, spent_));
     builder_.addGrid(kJets * kColumnsPerJet, kSection.size(), true, [&](int column, int row) {
       const Jet& left = jets_[column / kColumnsPerJet];
       const Jet& right = jets_[(column / kColumnsPerJet + 1) % kJets];
       const double share = static_cast<double>(column % kColumnsPerJet) / kColumnsPerJet;
       const double angle = left.angle + std::fmod(right.angle - left.angle + 2 * kPi, 2 * kPi) * share;
       // The rim hangs between the jets, and sags more as it ages.
-      const double sag = (0.2 + 0.55 * spent_) * std::sqrt(4 * share * (1 - share));
+      const double sag = (0.25 + 0.6 * std::sqrt(spent_)) * left.sag * std::sqrt(4 * share * (1 - share));
       const double rim = cuspOf(left.vigour + (right.vigour - left.vigour) * share) * (1 - sag);
       const auto [rise, outward] = kSection[row];
-      const double rib = share == 0 ? 1.6 : 1;
-      return std::pair{sheetAt(angle, rise * rim) + outwardAt(angle) * (outward * thickness * rib),
+      // The wall is ribbed under each jet, and rippled between them.
+      const double bulge = outward * (share == 0 ? 1.8 : 1) + 1.1 * ripple_(angle + 1.7 * rise - spent_);
+      const Vec3 point =
+          rise < 0 ? sheetAt(angle, 0) - Vec3{0, recipe_.depth * cuspOf(0.5), 0} : sheetAt(angle, rise * rim);
+      return std::pair{point + outwardAt(angle) * (bulge * thickness),
                        SprayMeshBuilder::Uv{aroundOf(angle), std::max(0.0, rise * rim)}};
     });
   }
@@ -243,7 +269,7 @@ class CrownMesher {
       return sheetAt(jet.angle + drift * share * std::abs(share), root + (tip - root) * share);
     };
     const double u = aroundOf(jet.angle);
-    const double thread = girth * std::max(kVestige, 1 - easedBetween(0.35, 0.9, spent_));
+    const double thread = girth * std::max(kVestige, 1 - easedBetween(0.3, 0.8, spent_));
     const double neck = 0.7 - 0.55 * easedBetween(0.1, 0.5, spent_);
     const std::array<SprayMeshBuilder::Section, 6> sections{{{along(-0.25), thread},
                                                              {along(0.1), thread * 0.9},
@@ -266,12 +292,13 @@ class CrownMesher {
   Random random_;
   Wobble tall_{random_, 2};
   Wobble round_{random_, 3};
+  Wobble ripple_{random_, 7};
   std::array<Jet, kJets> jets_{};
   SprayMeshBuilder builder_;
 };
 
-constexpr SprayLook kWaterLook{"SplashWater", {0.92, 0.96, 1}, 0.12, 1.333, 0.7, 0.6, true};
-constexpr SprayLook kFoamLook{"SplashFoam", {0.85, 0.9, 0.92}, 0.5, 1.333, 0.3, 0.7, false};
+constexpr SprayLook kWaterLook{"SplashWater", {0.97, 0.99, 1}, 0.08, 1.333, 0.82, 0.6, true};
+constexpr SprayLook kFoamLook{"SplashFoam", {0.85, 0.9, 0.92}, 0.35, 1.333, 0.4, 0.7, false};
 
 /// `meshAt` takes a variant, and the share of its life that is spent.
 template <class MeshAt>

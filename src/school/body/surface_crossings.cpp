@@ -50,6 +50,19 @@ Aabb firstSegmentBounds(Trajectory trajectory, double tick) {
   return {min(first, min(control, last)), max(first, max(control, last))};
 }
 
+/// Notes where a fish will drip. It leaves the water at `take_off`, which like `landing` is in ticks from
+/// now.
+void followFlight(const Config& config, Trajectory trajectory, double take_off, double landing,
+                  SurfaceCrossing& exit) {
+  const double air_ticks = std::min(landing, static_cast<double>(trajectory.size() - 1)) - take_off;
+  if (air_ticks <= 0) return;
+  traceDripPath(config, exit, air_ticks * config.tick, [&](double seconds) {
+    const double ticks = take_off + seconds / config.tick;
+    const std::size_t index = std::min(static_cast<std::size_t>(ticks), trajectory.size() - 2);
+    return Segment(trajectory, index, config.tick).position(ticks - static_cast<double>(index));
+  });
+}
+
 }  // namespace
 
 void findCrossings(const Config& config, const Tick& tick, Fish& fish, std::vector<SurfaceCrossing>& found) {
@@ -97,6 +110,7 @@ void findCrossings(const Config& config, const Tick& tick, Fish& fish, std::vect
       const Splash splash{time, fish.id, segment.position(share), segment.travel(share) / config.tick,
                           at_low > 0};
       found.push_back({splash, fish.splashes++, fish.size});
+      if (!splash.entering) followFlight(config, trajectory, share, fish.landing, found.back());
       found.back().gone = time + sprayLife(config, found.back());
     }
     low = high;

@@ -13,12 +13,20 @@
 
 namespace jostle::school {
 
+/// Where a fish that has just left the water will be while it still drips. A leap is planned whole, so this
+/// is known as it begins.
+struct DripPath {
+  float seconds = 0;                              ///< It is 0 for a fish that makes no flight.
+  std::array<std::array<float, 3>, 4> offsets{};  ///< From the splash, at the times of kDripPathShares.
+};
+
 /// A splash in school space: a fish's centre crosses the surface.
 struct SurfaceCrossing {
   Splash splash;
   std::uint32_t serial = 0;  ///< How many splashes that fish made before this one.
   float size = 1;            ///< The size of that fish.
   double gone = 0;           ///< The time after which none of its spray shows.
+  DripPath drip_path{};
 };
 
 /// The little that sorting the next tick needs to know of a fish. Sorting is the one step that threads cannot
