@@ -239,8 +239,17 @@ class CrownMesher {
 
   void addWall() {
     // The section runs up the outside, over the rolled rim and down the inside: a rise, and a thickness.
-    static constexpr std::array<std::array<double, 2>, 9> kSection{
-        {{-1, 0}, {0, 2.5}, {0.35, 0.5}, {0.7, 0.3}, {0.94, 1}, {1, 0}, {0.92, -1}, {0.5, -0.3}, {0, -1}}};
+    // Both sides have the same rises, or they would cross where the wall curves.
+    static constexpr std::array<std::array<double, 2>, 10> kSection{{{-1, 0},
+                                                                     {0, 2.5},
+                                                                     {0.35, 0.6},
+                                                                     {0.7, 0.5},
+                                                                     {0.94, 1},
+                                                                     {1, 0},
+                                                                     {0.94, -1},
+                                                                     {0.7, -0.5},
+                                                                     {0.35, -0.6},
+                                                                     {0, -1}}};
     const double thickness = 0.022 * std::max(kVestige, 1 - easedBetween(0.3, 1, spent_));
     builder_.addGrid(kJets * kColumnsPerJet, kSection.size(), true, [&](int column, int row) {
       const Jet& left = jets_[column / kColumnsPerJet];
@@ -297,7 +306,7 @@ class CrownMesher {
   SprayMeshBuilder builder_;
 };
 
-constexpr SprayLook kWaterLook{"SplashWater", {0.97, 0.99, 1}, 0.08, 1.333, 0.82, 0.6, true};
+constexpr SprayLook kWaterLook{"SplashWater", {0.93, 0.98, 1}, 0.08, 1.333, 0.72, 0.6, true};
 constexpr SprayLook kFoamLook{"SplashFoam", {0.85, 0.9, 0.92}, 0.35, 1.333, 0.4, 0.7, false};
 
 /// `meshAt` takes a variant, and the share of its life that is spent.
