@@ -24,6 +24,7 @@ from ._seating import PlumbLine, SwapResult
 from ._shot import Shot, ShotDescription, yielding_order
 from ._shot_files import SchoolToSave, save_settings
 from ._spray import Crowns, Droplets, Rings, Splashes, Spray, SprayKinds, SprayShapes, spray_shapes
+from ._spray_pool import SprayPool, SprayTrack
 from ._strewing import DabResult
 
 __all__ = [
@@ -63,7 +64,9 @@ __all__ = [
     "Splashes",
     "Spray",
     "SprayKinds",
+    "SprayPool",
     "SprayShapes",
+    "SprayTrack",
     "SwapResult",
     "WaterSurface",
     "cone_mesh",
