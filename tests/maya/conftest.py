@@ -53,10 +53,16 @@ def _our_modules():
     return [name for name in sys.modules if name.split(".")[0] == "jostle_maya"]
 
 
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    return tmp_path_factory.mktemp("maya project")
+
+
 @pytest.fixture
-def maya(maya_class, scripts, monkeypatch):
+def maya(maya_class, scripts, project, monkeypatch):
     """A fake Maya that has just started, with the plug-in not loaded and none of the scripts imported."""
     fake = maya_class(scripts)
+    fake.project_folder = project
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     monkeypatch.setattr(SourceFileLoader, "source_to_code", staticmethod(_compiled))
     for name, module in fake.modules().items():

@@ -331,6 +331,7 @@ Vec3 noseOf(Vec3 radians) {
 }
 
 TEST(MayaSchool, InstancesFaceWhereTheySwimAndHoldTheirShapeThroughAShutter) {
+  const PoseSet poses(64, true, false);
   for (const double up_axis : {0, 1}) {
     SchoolInputs inputs;
     inputs.controls.at("count") = 30;
@@ -339,7 +340,8 @@ TEST(MayaSchool, InstancesFaceWhereTheySwimAndHoldTheirShapeThroughAShutter) {
     inputs.leader = {-3000, 0, 0};
     const std::shared_ptr<School> made = schoolOf(inputs);
     School& school = *made;
-    const InstanceArrays whole = fishInstances(school, 3, 3), blurred = fishInstances(school, 3.02, 3);
+    const InstanceArrays whole = fishInstances(school, poses, 3, 3),
+                         blurred = fishInstances(school, poses, 3.02, 3);
     const SchoolFrame frame = school.at(3);
     EXPECT_EQ(blurred.shapes, whole.shapes);
     for (std::size_t k = 0; k < 30; ++k) {
@@ -387,7 +389,7 @@ TEST(MayaBake, AnglesRunOnThroughThreeCircles) {
   school.setPath(circle, true);
   std::vector<double> times(720);
   for (int k = 0; k < 720; ++k) times[k] = k * kFrame;
-  const std::vector<BakedFish> baked = bake(school, times, true);
+  const std::vector<BakedFish> baked = bake(school, times, &flyingFish().body);
   const SchoolFrame last = school.at(times.back());
   for (std::size_t fish = 0; fish < 3; ++fish) {
     const std::vector<Vec3>& angles = baked[fish].rotations;
@@ -396,11 +398,11 @@ TEST(MayaBake, AnglesRunOnThroughThreeCircles) {
     }
     EXPECT_LT(length(noseOf(angles.back()) - column(rotation(last.orientations[fish]), 0)), 1e-9);
     EXPECT_EQ(baked[fish].positions.back(), last.positions[fish]);
-    EXPECT_EQ(baked[fish].joints[3].back(), last.joints[fish][3]);
+    EXPECT_LT(length(baked[fish].joints[3].back() - last.joints[fish][3]), 1e-6);
   }
-  EXPECT_THAT(refusalOf([&] { bake(school, std::vector<double>(kMostBakedPoses), false); }),
+  EXPECT_THAT(refusalOf([&] { bake(school, std::vector<double>(kMostBakedPoses), nullptr); }),
               HasSubstr("too much"));
-  EXPECT_THROW(bake(school, times, false, [](double) { return false; }), Cancelled);
+  EXPECT_THROW(bake(school, times, nullptr, [](double) { return false; }), Cancelled);
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ from fake_session import UNKNOWNS, Session
 
 #: The fake's commands solve nothing, so of the self-test's cases only these two can pass on it.
 CASES_THAT_NEED_NO_SOLVER = "placing.the_options_are_listed|schooling.the_layout_names"
-WITHOUT_SOLVER = rf"{CASES_THAT_NEED_NO_SOLVER}|(?!placing\.|dressing\.|schooling\.|direction\.)"
+WITHOUT_SOLVER = rf"{CASES_THAT_NEED_NO_SOLVER}|(?!placing\.|dressing\.|schooling\.|direction\.|look\.)"
 
 
 @pytest.fixture
@@ -252,7 +252,7 @@ def test_a_failure_stops_nothing_and_gives_away_no_name_or_path(check, maya, mon
         "line 12: no object matches name: <>",
         "jostle: <> is locked",
         "valueerror",
-        "in school.py, line",
+        "in wiring.py, line",
     ):
         assert kept in text
 
@@ -320,7 +320,7 @@ def test_the_self_test_runs_the_same_cases_and_its_own_with_no_window(
     names = runpy.run_path(str(scripts / "jostle_selftest.py"))
     own = {
         f"{kind.lower()}.{name[5:]}"
-        for kind in ("Placing", "Dressing", "Schooling", "Direction")
+        for kind in ("Placing", "Dressing", "Schooling", "Direction", "Look")
         for name in dir(names[kind])
         if name[:5] == "test_"
     }
@@ -330,4 +330,4 @@ def test_the_self_test_runs_the_same_cases_and_its_own_with_no_window(
         "direction.a_file_holds_the_motions_number_and_an_older_one_is_noticed",
         "dressing.a_saved_instancer_needs_no_plugin",
     }
-    assert len(own) == 41
+    assert len(own) == 49

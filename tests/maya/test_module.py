@@ -1,7 +1,6 @@
 """The module's layout, and that the names which its scripts use are the ones that the plug-in declares."""
 
 import ast
-import importlib
 import re
 import subprocess
 import sys
@@ -90,11 +89,15 @@ def test_the_scripts_use_only_attributes_that_exist(host, scripts):
     assert {spec.hosts["maya"] for spec in tables if "maya" in spec.hosts} <= declared.keys()
 
     template = set(re.findall(r'-(?:addControl|suppress) "(\w+)"', text_of(scripts, "AE*.mel")))
-    rows = "CUE", "MARK", "LEADER", "SINGLE_FISH", "FOLLOWING", "REPELLER", "OVERRIDE", "BODY"
+    rows = "CUE", "MARK", "LEADER", "SINGLE_FISH", "FOLLOWING", "REPELLER", "OVERRIDE", "BODY", "CYCLE"
     window = set(strings_in(scripts / "jostle_maya/rows.py", *rows))
-    plugs = set(re.findall(r"\{(?:school|fish|element|override)\}\.(\w+)", text_of(scripts, "**/*.py")))
+    plugs = set(
+        re.findall(
+            r"\{(?:school|fish|body|rig|element|override)\}\.(\w+\b)(?!\{)", text_of(scripts, "**/*.py")
+        )
+    )
     assert len(plugs) > 20
-    assert (template | window | plugs) - declared.keys() == set()
+    assert (template | window | plugs) - declared.keys() == {"aiExportAttributes"}  # which the scripts add
 
 
 def test_the_scripts_call_only_commands_that_exist(host, scripts):
@@ -103,19 +106,18 @@ def test_the_scripts_call_only_commands_that_exist(host, scripts):
     assert called <= set(re.findall(r'"(jostle\w+)"', text_of(host, "plugin/*", "core/*")))
 
 
-def test_the_scripts_counts_are_the_plugins(host, scripts):
-    poses, rings = re.search(
-        r"POSES, RINGS = (\d+), (\d+)", text_of(scripts, "jostle_maya/school.py")
-    ).groups()
-    assert int(poses) == len(jostle.FishBody().poses())
-    assert f"kRingShapes = {rings};" in text_of(host, "core/instances.h")
+def test_the_scripts_counts_and_names_are_the_plugins(host, scripts):
+    poses = re.search(r"POSES, MOST_POSES = (\d+), (\d+)", text_of(scripts, "jostle_maya/fish.py")).groups()
+    assert int(poses[0]) == len(jostle.FishBody().poses())
+    assert f"kMaxPoses = {poses[1]};" in text_of(host.parents[1], "include/jostle/pose_set.h")
+    random = re.search(r'RANDOM = ("\w+")', text_of(scripts, "jostle_maya/looks.py"))[1]
+    assert f"kRandomName = {random};" in text_of(host, "core/instances.h")
 
 
-def test_a_skinned_fish_bends_as_the_engine_does(scripts):
-    skeleton = importlib.import_module("jostle_maya.skeleton")
-    body = jostle.FishBody()
+def test_a_skinned_fish_bends_as_the_engine_does(script):
+    skeleton, body = script("skeleton"), jostle.FishBody()
     points = np.c_[body.mesh.points, np.ones(len(body.mesh.points))]
-    weights = np.array([skeleton.weights(x) for x in points[:, 0]])
+    weights = body.skin_weights()
     assert np.allclose(weights.sum(axis=1), 1)
 
     def world(joint, angles):

@@ -125,6 +125,7 @@ def test_one_mesh_and_a_group_replace_each_other(maya, cmds, school, script, tun
 
 
 def test_deleting_a_school_keeps_what_the_artist_put_in_its_group(cmds, script, tuna):
+    script("school").delete(script("school").create())  # which leaves the materials that schools share
     before = sorted(cmds.ls(long=True))
     school = script("school").create()
     cmds.parent(tuna, "jostleLeader1")

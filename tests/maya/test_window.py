@@ -62,6 +62,18 @@ def test_every_button(maya, cmds, press):
     press("Use Selected Mesh", "rock")
     assert (maya.source(f"{FISH}.inMesh"), cmds.getAttr(f"{FISH}.body")) == ("rockShape.outMesh", 2)
 
+    press("Use Selected as Air Shape")
+    assert maya.source(f"{FISH}.airMeshes[0].airMesh") == "rockShape.outMesh"
+    press("Draw as One Exact Mesh")
+    assert maya.source("jostleExactFishShape1.inMesh") == f"{SCHOOL}.outMesh"
+    for label in ("Remove Air Shape", "Draw as Instances", "Use Flying Fish"):
+        press(label)
+    assert (cmds.getAttr(f"{FISH}.body"), cmds.objExists("jostleExactFish1")) == (1, False)
+    maya.results["jostleSplashes"] = [3, 0, 1, 0, 0, 0, 9, -9, 0]
+    press("Add Splash Points")
+    assert cmds.objExists("jostleSplashPoints1")
+    cmds.select("rock")
+
     press("Add Selected as Obstacles")
     assert source("obstacles[0].obstacleMesh") == "rockShape.outMesh"
     assert source("obstacles[0].obstacleMatrix") == "rockShape.worldMatrix[0]"
@@ -84,7 +96,7 @@ def test_every_button(maya, cmds, press):
     press("Bake to Transforms")
     assert maya.called("jostleBake")[0][0] == (SCHOOL, "|jostleBaked1|fish0", "|jostleBaked1|fish1")
     press("Bake with Skeletons")
-    assert maya.called("jostleBake")[1][1] == {"first": 1, "last": 120, "skeleton": True}
+    assert maya.called("jostleBake")[1][1] == {"first": 1, "last": 120, "skeleton": True, "blendShape": True}
     press("Delete School")
     assert (cmds.ls(type=["jostleSchool", "jostleFish", "jostleLabels"]), labels(maya)) == (
         [],
@@ -93,7 +105,7 @@ def test_every_button(maya, cmds, press):
     assert cmds.objExists("|jostleBaked2|fish1Skin")
     press("Create School")
     assert f"{SCHOOL}.count" in plugs(maya)
-    assert press.labels | DIRECTING == every | {"Create School"}
+    assert press.labels | DIRECTING == every | {"Create School", "Remove Air Shape", "Draw as Instances"}
 
 
 def test_the_folds_outlast_a_button_and_a_change_of_school(maya, press, script):

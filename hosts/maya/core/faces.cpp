@@ -160,12 +160,40 @@ std::vector<Corners> trianglesOf(const Faces& mesh) {
   return triangles;
 }
 
+Faces facesFrom(const Mesh& mesh, std::span<const std::array<double, 2>> uvs) {
+  Faces faces{{mesh.points().begin(), mesh.points().end()}, std::vector(mesh.triangles().size(), 3)};
+  for (const Corners& corners : mesh.triangles())
+    faces.corners.insert(faces.corners.end(), corners.begin(), corners.end());
+  if (uvs.empty()) return faces;
+  for (const auto& [u, v] : uvs) {
+    faces.u.push_back(static_cast<float>(u));
+    faces.v.push_back(static_cast<float>(v));
+  }
+  faces.uv_counts = faces.counts;
+  faces.uv_ids = faces.corners;
+  return faces;
+}
+
+bool isShadedAlike(const Faces& a, const Faces& b) {
+  const auto shading = [](const Faces& one) {
+    return std::tie(one.counts, one.corners, one.u, one.v, one.uv_counts, one.uv_ids, one.hard_edges,
+                    one.locks_normals);
+  };
+  return a.points.size() == b.points.size() && shading(a) == shading(b);
+}
+
 void appendFaces(Faces& whole, const Faces& part, const Matrix4& matrix) {
   const auto first_point = static_cast<int>(whole.points.size()), first_uv = static_cast<int>(whole.u.size());
   for (const Vec3 point : part.points) whole.points.push_back(mapPoint(matrix, point));
   whole.u.insert(whole.u.end(), part.u.begin(), part.u.end());
   whole.v.insert(whole.v.end(), part.v.begin(), part.v.end());
   const bool is_mirrored = determinant(matrix) < 0;
+  for (const auto& [from, to] : part.hard_edges)
+    whole.hard_edges.push_back({first_point + from, first_point + to});
+  whole.locks_normals = whole.locks_normals || part.locks_normals;
+  // These are the columns of the inverse transpose, but for a factor.
+  const Vec3 x = column(matrix, 0), y = column(matrix, 1), z = column(matrix, 2);
+  const Matrix4 for_normals = fromColumns(cross(y, z), cross(z, x), cross(x, y));
   std::size_t next_uv = 0;
   forEachFace(part, [&](std::size_t face, std::size_t first, std::vector<std::size_t> places,
                         std::span<const Loop> /*holes*/) {
@@ -177,6 +205,9 @@ void appendFaces(Faces& whole, const Faces& part, const Matrix4& matrix) {
     for (const std::size_t place : places) {
       whole.corners.push_back(first_point + part.corners[first + place]);
       if (is_mapped) whole.uv_ids.push_back(first_uv + part.uv_ids[next_uv + place]);
+      if (part.normals.empty()) continue;
+      whole.normals.push_back(normalized(mapVector(for_normals, part.normals[first + place])) *
+                              (is_mirrored ? -1 : 1));
     }
     next_uv += uv_count;
   });

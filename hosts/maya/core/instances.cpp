@@ -8,38 +8,56 @@
 namespace jostle::maya {
 namespace {
 
-void add(InstanceArrays& arrays, Vec3 position, Vec3 radians, double size, std::int64_t id, double shape) {
-  arrays.positions.push_back(position);
-  arrays.rotations.push_back(radians * (180 / kPi));
-  arrays.scales.push_back({size, size, size});
-  arrays.ids.push_back(static_cast<double>(id));
-  arrays.shapes.push_back(shape);
+/// Renderers keep ids in 32 bits, and this leaves room for two kinds of piece in one instancer.
+constexpr std::int64_t kRoomForIds = std::int64_t{1} << 30U;
+
+void addSkinPose(BakedFish& fish, const SkinPose& pose) {
+  for (std::size_t part = 0; part < fish.joints.size(); ++part) {
+    std::vector<Vec3>& keys = fish.joints[part];
+    keys.push_back(
+        toEuler(rotation(pose.turns[part]), RotateOrder::kXzy, keys.empty() ? Vec3{} : keys.back()));
+  }
+  fish.weights.resize(pose.weights.size());
+  for (std::size_t k = 0; k < pose.weights.size(); ++k) fish.weights[k].push_back(pose.weights[k]);
 }
 
 }  // namespace
 
-InstanceArrays fishInstances(School& school, double time, double whole_frame) {
+void InstanceArrays::add(Vec3 position, Vec3 radians, Vec3 scale, std::int64_t id, double shape) {
+  positions.push_back(position);
+  rotations.push_back(radians * (180 / kPi));
+  scales.push_back(scale);
+  ids.push_back(static_cast<double>(id % (2 * kRoomForIds)));
+  shapes.push_back(shape);
+}
+
+InstanceArrays fishInstances(School& school, const PoseSet& poses, double time, double whole_frame) {
   const SchoolFrame now = school.at(time);
   const std::optional<SchoolFrame> whole =
       time == whole_frame ? std::nullopt : std::optional(school.at(whole_frame));
+  const std::vector<std::int32_t> nearest = poses.nearest(school.postures(whole_frame));
+  const std::vector<double> randoms = school.randoms();
   InstanceArrays arrays;
+  std::vector<double>& shown_randoms = arrays.values[kRandomName];
   for (std::size_t k = 0; k < now.positions.size(); ++k) {
     if (now.visible[k] == 0) continue;
     const Vec3 near_by = whole ? toEuler(rotation(whole->orientations[k])) : Vec3{};
-    add(arrays, now.positions[k], toEuler(rotation(now.orientations[k]), RotateOrder::kXyz, near_by),
-        now.lengths[k], static_cast<std::int64_t>(k), (whole ? *whole : now).poses[k]);
+    arrays.add(now.positions[k], toEuler(rotation(now.orientations[k]), RotateOrder::kXyz, near_by),
+               Vec3{1, 1, 1} * now.lengths[k], static_cast<std::int64_t>(k), nearest[k]);
+    arrays.velocities.push_back(now.velocities[k]);
+    shown_randoms.push_back(randoms[k]);
   }
   return arrays;
 }
 
 InstanceArrays splashInstances(School& school, double time) {
-  constexpr std::int64_t kRoom = std::int64_t{1} << 30U;  // renderers keep ids in 32 bits
   const Spray spray = school.spray(time);
   InstanceArrays arrays;
-  for (const Droplet& drop : spray.droplets) add(arrays, drop.position, {}, drop.radius, drop.id % kRoom, 0);
+  for (const Droplet& drop : spray.droplets)
+    arrays.add(drop.position, {}, Vec3{1, 1, 1} * drop.radius, drop.id % kRoomForIds, 0);
   for (const Ring& ring : spray.rings) {
-    add(arrays, ring.position, {}, ring.radius, kRoom + ring.id % kRoom,
-        1 + std::round(ring.strength * (kRingShapes - 1)));
+    arrays.add(ring.position, {}, Vec3{1, 1, 1} * ring.radius, kRoomForIds + ring.id % kRoomForIds,
+               1 + std::round(ring.strength * (kRingShapes - 1)));
   }
   return arrays;
 }
@@ -60,9 +78,10 @@ Mesh waterSurface(const School& school, const Controls& controls, Vec3 middle, d
   return {school.surface(points, time), std::move(triangles)};
 }
 
-std::vector<BakedFish> bake(School& school, std::span<const double> times, bool with_joints,
+std::vector<BakedFish> bake(School& school, std::span<const double> times, const FishBody* body,
                             const Progress& progress) {
   std::vector<BakedFish> baked;
+  const std::vector<double> randoms = school.randoms();
   for (std::size_t step = 0; step < times.size(); ++step) {
     if (progress && !progress(static_cast<double>(step) / static_cast<double>(times.size())))
       throw Cancelled();
@@ -73,16 +92,17 @@ std::vector<BakedFish> bake(School& school, std::span<const double> times, bool 
                        " frames is too much to bake; the limit is " + std::to_string(kMostBakedPoses) +
                        " in all");
     }
+    const std::vector<Posture> postures =
+        body != nullptr ? school.postures(times[step]) : std::vector<Posture>();
     for (std::size_t k = 0; k < baked.size(); ++k) {
       BakedFish& fish = baked[k];
       fish.length = frame.lengths[k];
+      fish.random = randoms[k];
       fish.hidden = frame.visible[k] == 0;
       fish.positions.push_back(frame.positions[k]);
       fish.rotations.push_back(toEuler(rotation(frame.orientations[k]), RotateOrder::kXyz,
                                        step > 0 ? fish.rotations.back() : Vec3{}));
-      for (std::size_t part = 0; with_joints && part < fish.joints.size(); ++part) {
-        fish.joints[part].push_back(frame.joints[k][part]);
-      }
+      if (body != nullptr) addSkinPose(fish, body->skinPose(postures[k]));
     }
   }
   return baked;

@@ -1,20 +1,14 @@
 #include "plugin/fish_node.h"
 
-#include <maya/MArrayDataBuilder.h>
-#include <maya/MArrayDataHandle.h>
-#include <maya/MDataBlock.h>
-#include <maya/MDataHandle.h>
-#include <maya/MFnCompoundAttribute.h>
-#include <maya/MFnEnumAttribute.h>
-#include <maya/MFnMatrixAttribute.h>
-#include <maya/MFnTypedAttribute.h>
+#include <maya/MFnNumericAttribute.h>
 
 #include <map>
 
 #include "core/algebra.h"
 #include "core/text.h"
-#include "jostle/fish_body.h"
+#include "plugin/attributes.h"
 #include "plugin/meshes.h"
+#include "plugin/shared_data.h"
 #include "plugin/support.h"
 
 namespace jostle::maya {
@@ -22,31 +16,9 @@ namespace {
 
 enum Body : short { kCone, kFlyingFish, kOwnMesh };
 
-struct FishAttributes {
-  MObject body, mesh, parts, part_mesh, part_matrix, nose, back, out_poses, out_straight;
-};
-
-FishAttributes& attributes() {
+FishAttributes& fishAttributes() {
   static FishAttributes stored;
   return stored;
-}
-
-MObject choice(const char* name, const char* brief, short usual, std::initializer_list<const char*> fields) {
-  MFnEnumAttribute attribute;
-  MObject made = attribute.create(name, brief, usual);
-  short index = 0;
-  for (const char* field : fields) attribute.addField(field, index++);
-  attribute.setChannelBox(true);
-  return made;
-}
-
-MObject meshAttribute(const char* name, const char* brief, bool is_input) {
-  MFnTypedAttribute attribute;
-  MObject made = attribute.create(name, brief, MFnData::kMesh);
-  attribute.setStorable(false);
-  attribute.setWritable(is_input);
-  if (is_input) attribute.setDisconnectBehavior(MFnAttribute::kReset);
-  return made;
 }
 
 Vec3 directionOf(const MDataHandle& handle) {
@@ -54,92 +26,145 @@ Vec3 directionOf(const MDataHandle& handle) {
   return kAxes.at(index % 3) * (index < 3 ? 1 : -1);
 }
 
-/// The parts joined, or else the one mesh. It is null if there is nothing.
-MObject ownMesh(MDataBlock& data) {
-  const FishAttributes& a = attributes();
-  const MObject single = data.inputValue(a.mesh).asMesh();
-  MArrayDataHandle array = data.inputArrayValue(a.parts);
-  if (array.elementCount() == 0) return single;
-  std::map<unsigned, std::pair<Faces, Matrix4>> parts;  // Maya does not say that it keeps them in order
-  for (unsigned k = 0; k < array.elementCount(); ++k) {
-    array.jumpToArrayElement(k);
-    MDataHandle part = array.inputValue();
-    parts[array.elementIndex()] = {facesWithUvs(part.child(a.part_mesh).asMesh()),
-                                   toMatrix4(part.child(a.part_matrix).asMatrix())};
-  }
-  Faces whole;
-  for (const auto& [index, part] : parts) appendFaces(whole, part.first, part.second);
-  return whole.counts.empty() ? MObject() : newMeshData(whole);
+Faces restOf(const MObject& mesh, int index, const SampledRig& rig) {
+  Faces faces = facesWithLook(mesh);
+  const auto deformed = rig.deformed.find(index);
+  return faces.counts.empty() || deformed == rig.deformed.end() ? faces : atRest(faces, deformed->second);
 }
 
-/// Sets `like` if the artist's mesh is used. One that cannot be is reported, and the cone stands in.
-FishBody bodyOf(MDataBlock& data, MObject& like) {
-  const FishAttributes& a = attributes();
+Faces joined(MDataBlock& data, const MObject& array, const MObject& mesh, const MObject& placing,
+             const SampledRig& rig = {}) {
+  std::map<int, std::pair<Faces, Matrix4>> parts;
+  forEachElement(data, array, [&](int index, MDataHandle& part) {
+    parts[index] = {restOf(part.child(mesh).asMesh(), index, rig), toMatrix4(part.child(placing).asMatrix())};
+  });
+  Faces whole;
+  for (const auto& [index, part] : parts) appendFaces(whole, part.first, part.second);
+  return whole;
+}
+
+/// Returns nothing if there is no mesh. Throws InputError if there is one that cannot be used.
+std::optional<FishModel> artistsModel(MDataBlock& data, int pose_count) {
+  const FishAttributes& a = fishAttributes();
+  SampledRig rig = SharedData::valueIn<SampledRig>(data.inputValue(a.sampled_rig).data());
+  Faces faces = data.inputArrayValue(a.parts).elementCount() == 0
+                    ? restOf(data.inputValue(a.mesh).asMesh(), 0, rig)
+                    : joined(data, a.parts, a.part_mesh, a.part_matrix, rig);
+  if (faces.counts.empty()) return std::nullopt;
+  // After an edit of the fish's faces, the cycle is out of date until it has been sampled again.
+  if (!rig.cycle.empty() && rig.cycle[0].size() != faces.points.size()) rig.cycle.clear();
+  return ownModel(
+      std::move(faces), directionOf(data.inputValue(a.nose)), directionOf(data.inputValue(a.back)),
+      {joined(data, a.air_parts, a.air_mesh, a.air_matrix).points, std::move(rig.cycle)}, pose_count);
+}
+
+/// A mesh that cannot be used is reported, and the cone stands in.
+FishModel chosenModel(MDataBlock& data) {
+  const FishAttributes& a = fishAttributes();
   const short body = data.inputValue(a.body).asShort();
-  const Vec3 nose = directionOf(data.inputValue(a.nose)), back = directionOf(data.inputValue(a.back));
+  const int pose_count =
+      std::clamp(data.inputValue(a.pose_count).asInt(), FishBody::kPoses, PoseSet::kMaxPoses);
   try {
-    const MObject mesh = ownMesh(data);
-    if (body == kOwnMesh && !mesh.isNull()) {
-      FishBody own(Mesh(pointsOf(MFnMesh(mesh)), {}), nose, back);
-      like = mesh;
-      return own;
-    }
+    if (std::optional<FishModel> own = body == kOwnMesh ? artistsModel(data, pose_count) : std::nullopt)
+      return std::move(*own);
   } catch (const InputError& error) {
     MGlobal::executeCommandOnIdle(toMaya("warning " + literal(std::string("jostleFish: ") + error.what())));
   }
-  return {body == kFlyingFish ? fishMesh() : coneMesh(), kAxes[0], kAxes[1]};
+  return body == kFlyingFish ? flyingFishModel(pose_count) : coneModel(pose_count);
+}
+
+void computeMeshes(MDataBlock& data) {
+  const FishAttributes& a = fishAttributes();
+  const std::shared_ptr<const FishModel> model = modelIn(data.inputValue(a.out_model).data());
+  // A copy of the artist's one mesh has all its sets of UVs and colours, and its creases.
+  MObject like = data.inputValue(a.body).asShort() == kOwnMesh ? data.inputValue(a.mesh).asMesh() : MObject();
+  if (!isShadedAlike(facesWithLook(like), model->faces)) like = MObject();
+  const auto meshOf = [&](const Faces& faces) {
+    return like.isNull() ? newMeshData(faces) : reshaped(like, faces);
+  };
+
+  data.outputValue(a.out_straight).set(meshOf(model->faces));
+  data.setClean(a.out_straight);
+  const std::span<const Posture> postures = model->poses.postures();
+  setMeshes(data, a.out_poses, postures.size(),
+            [&](std::size_t k) { return meshOf(posedFaces(*model, postures[k])); });
+  const std::vector<Faces> targets = morphFaces(*model);
+  setMeshes(data, a.out_targets, targets.size(), [&](std::size_t k) { return meshOf(targets[k]); });
 }
 
 }  // namespace
 
+const FishAttributes& FishNode::attributes() { return fishAttributes(); }
+
+std::shared_ptr<const FishModel> modelIn(const MObject& data) {
+  static const auto cone = std::make_shared<const FishModel>(coneModel());
+  const std::shared_ptr<const FishModel> found = SharedData::find<FishModel>(data);
+  return found ? found : cone;
+}
+
 MStatus FishNode::initialize() {
   return guarded([] {
-    FishAttributes& a = attributes();
+    FishAttributes& a = fishAttributes();
     const std::initializer_list<const char*> directions{"+X", "+Y", "+Z", "-X", "-Y", "-Z"};
-    a.body = choice("body", "bdy", kCone, {"Cone", "Flying Fish", "Mesh"});
-    a.mesh = meshAttribute("inMesh", "inm", true);
-    a.part_mesh = meshAttribute("partMesh", "pme", true);
-    a.part_matrix = MFnMatrixAttribute().create("partMatrix", "pmx");
-    MFnCompoundAttribute parts;
-    a.parts = parts.create("inMeshes", "ims");
-    parts.addChild(a.part_mesh);
-    parts.addChild(a.part_matrix);
-    parts.setArray(true);
-    a.nose = choice("nose", "nos", 2, directions);
-    a.back = choice("back", "bak", 1, directions);
-    a.out_straight = meshAttribute("outStraight", "ost", false);
-    a.out_poses = meshAttribute("outPoses", "ops", false);
-    MFnAttribute poses(a.out_poses);
-    poses.setArray(true);
-    poses.setUsesArrayDataBuilder(true);
-    for (const MObject& one : {a.body, a.mesh, a.parts, a.nose, a.back, a.out_straight, a.out_poses}) {
-      check(addAttribute(one), "add " + toString(MFnAttribute(one).name()));
+    MFnNumericAttribute number;
+    // A file leaves out a value that is at its default, so the defaults are those of the oldest scenes.
+    a.pose_count = number.create("poseCount", "pct", MFnNumericData::kInt, FishBody::kPoses);
+    number.setHidden(true);
+    const std::vector<MObject> of_part{a.part_mesh = geometry("partMesh", "pme", MFnData::kMesh),
+                                       a.part_matrix = matrix("partMatrix", "pmx")};
+    const std::vector<MObject> of_air{a.air_mesh = geometry("airMesh", "ame", MFnData::kMesh),
+                                      a.air_matrix = matrix("airMatrix", "amx")};
+    const std::vector<MObject> of_rig{
+        a.rig_mesh = geometry("rigMesh", "rme", MFnData::kMesh), a.rig_matrix = matrix("rigMatrix", "rmx"),
+        a.rig_deforms = number.create("rigDeforms", "rdf", MFnNumericData::kBoolean)};
+    std::vector<MObject> inputs{
+        a.body = choice("body", "bdy", kCone, {"Cone", "Flying Fish", "Mesh"}),
+        a.mesh = geometry("inMesh", "inm", MFnData::kMesh),
+        a.parts = list("inMeshes", "ims", of_part),
+        a.nose = choice("nose", "nos", 2, directions),
+        a.back = choice("back", "bak", 1, directions),
+        a.air_parts = list("airMeshes", "ams", of_air),
+        a.sampled_rig = shared("sampledRig", "smr"),
+        a.pose_count,
+    };
+    const std::vector<MObject> sampled{
+        a.use_cycle = number.create("useCycle", "ucy", MFnNumericData::kBoolean),
+        a.cycle_first = frame("cycleFirst", "cyf"),
+        a.cycle_last = frame("cycleLast", "cyl"),
+        a.rigs = list("rigs", "rgs", of_rig),
+        a.rig_space = matrix("rigSpaceMatrix", "rsm"),
+    };
+    const std::vector<MObject> outputs{
+        a.out_model = shared("outModel", "omd"),
+        a.out_straight = output("outStraight", "ost", MFnData::kMesh),
+        a.out_poses = meshOutputs("outPoses", "ops"),
+        a.out_targets = meshOutputs("outTargets", "otg"),
+    };
+    MFnAttribute(a.out_model).setWritable(false);
+    for (const auto& some : {inputs, sampled, outputs}) {
+      for (const MObject& one : some) check(addAttribute(one), "add " + toString(MFnAttribute(one).name()));
     }
-    for (const MObject& one : {a.body, a.mesh, a.parts, a.part_mesh, a.part_matrix, a.nose, a.back}) {
-      check(attributeAffects(one, a.out_straight), "link an input to the straight fish");
-      check(attributeAffects(one, a.out_poses), "link an input to the poses");
+    for (const auto& children : {of_part, of_air})
+      inputs.insert(inputs.end(), children.begin(), children.end());
+    for (const MObject& result : outputs) {
+      for (const MObject& one : inputs) check(attributeAffects(one, result), "link an input to the fish");
+      if (result != a.out_model) check(attributeAffects(a.out_model, result), "link the model to a mesh");
     }
   });
 }
 
 MStatus FishNode::compute(const MPlug& plug, MDataBlock& data) {
   const FishAttributes& a = attributes();
-  if (plug.attribute() != a.out_poses && plug.attribute() != a.out_straight) return MS::kUnknownParameter;
+  const MObject wanted = plug.attribute();
   try {
-    MObject like;
-    const FishBody body = bodyOf(data, like);
-    const std::span<const Corners> triangles = body.mesh().triangles();
-    data.outputValue(a.out_straight).set(newMeshData(body.mesh().points(), triangles, like));
-    MArrayDataHandle poses = data.outputArrayValue(a.out_poses);
-    MArrayDataBuilder builder(&data, a.out_poses, FishBody::kPoses);
-    for (int k = 0; k < FishBody::kPoses; ++k) {
-      builder.addElement(static_cast<unsigned>(k))
-          .set(newMeshData(body.bend(FishBody::pose(k)), triangles, like));
+    if (wanted == a.out_model) {
+      data.outputValue(a.out_model).set(SharedData::holding(chosenModel(data)));
+      return data.setClean(a.out_model);
     }
-    poses.set(builder);
-    poses.setAllClean();
-    data.setClean(a.out_straight);
-    return data.setClean(a.out_poses);
+    if (wanted != a.out_straight && wanted != a.out_poses && wanted != a.out_targets)
+      return MS::kUnknownParameter;
+    computeMeshes(data);
+    return MS::kSuccess;
   } catch (const std::exception&) {
     return MS::kFailure;  // which Maya reports for the node
   }

@@ -4,11 +4,15 @@
 #include <maya/MColorArray.h>
 #include <maya/MDoubleArray.h>
 #include <maya/MFloatArray.h>
+#include <maya/MFloatVectorArray.h>
 #include <maya/MFnMeshData.h>
 #include <maya/MIntArray.h>
 #include <maya/MMeshSmoothOptions.h>
 #include <maya/MPointArray.h>
 #include <maya/MUintArray.h>
+#include <maya/MVectorArray.h>
+
+#include <algorithm>
 
 #include "core/workspace.h"
 #include "plugin/support.h"
@@ -57,6 +61,63 @@ Faces facesOf(MFnMesh& mesh) {
   mesh.getHoles(holes, hole_corners);
   return {pointsOf(mesh), copied<int>(counts), copied<int>(corners), copied<int>(holes),
           copied<int>(hole_corners)};
+}
+
+void readUvs(const MFnMesh& mesh, Faces& faces) {
+  MFloatArray u, v;
+  MIntArray counts, ids;
+  if (!mesh.getUVs(u, v) || !mesh.getAssignedUVs(counts, ids)) return;
+  faces.u = copied<float>(u);
+  faces.v = copied<float>(v);
+  faces.uv_counts = copied<int>(counts);
+  faces.uv_ids = copied<int>(ids);
+}
+
+std::array<int, 2> endsOf(const MFnMesh& mesh, int edge) {
+  int2 ends{};
+  check(mesh.getEdgeVertices(edge, ends), "read a mesh's edges");
+  return {std::min(ends[0], ends[1]), std::max(ends[0], ends[1])};
+}
+
+void readNormals(const MFnMesh& mesh, Faces& faces) {
+  for (int edge = 0, edges = mesh.numEdges(); edge < edges; ++edge) {
+    if (!mesh.isEdgeSmooth(edge)) faces.hard_edges.push_back(endsOf(mesh, edge));
+  }
+  std::ranges::sort(faces.hard_edges);
+  MFloatVectorArray normals;
+  MIntArray counts, ids;
+  check(mesh.getNormals(normals), "read a mesh's normals");
+  check(mesh.getNormalIds(counts, ids), "read a mesh's normals");
+  if (ids.length() != faces.corners.size()) throw InputError("a mesh lacks a normal for some of its corners");
+  for (const int id : copied<int>(ids)) {
+    const MFloatVector& normal = normals[static_cast<unsigned>(id)];
+    faces.normals.push_back({normal.x, normal.y, normal.z});
+    faces.locks_normals = faces.locks_normals || mesh.isNormalLocked(id);
+  }
+}
+
+/// Maya does not say whether the edges of a new mesh are soft, so each one is set.
+void setHardEdges(MFnMesh& mesh, const Faces& faces) {
+  MIntArray edges, smooth;
+  for (int edge = 0, count = mesh.numEdges(); edge < count; ++edge) {
+    const bool is_hard =
+        !faces.hard_edges.empty() && std::ranges::binary_search(faces.hard_edges, endsOf(mesh, edge));
+    edges.append(edge);
+    smooth.append(is_hard ? 0 : 1);
+  }
+  check(mesh.setEdgeSmoothings(edges, smooth), "soften a mesh's edges");
+  check(mesh.cleanupEdgeSmoothing(), "soften a mesh's edges");
+}
+
+void setLockedNormals(MFnMesh& mesh, const Faces& faces) {
+  if (!faces.locks_normals) return;
+  MVectorArray normals;
+  for (const Vec3 normal : faces.normals) normals.append(toMaya(normal));
+  std::vector<int> face_of_corner;
+  for (int face = 0; face < std::ssize(faces.counts); ++face)
+    face_of_corner.insert(face_of_corner.end(), faces.counts[face], face);
+  auto owners = toArray<MIntArray>(face_of_corner), corners = toArray<MIntArray>(faces.corners);
+  check(mesh.setFaceVertexNormals(normals, owners, corners), "give a mesh its normals");
 }
 
 Fingerprint fingerprintOf(const MFnMesh& mesh) {
@@ -143,19 +204,27 @@ Fingerprint fingerprintOfPoints(const MObject& data) {
   return !data.isNull() && status ? Fingerprint().add(rawPoints(mesh)) : Fingerprint();
 }
 
-Faces facesWithUvs(const MObject& data) {
+Faces facesWithLook(const MObject& data) {
   MStatus status;
   MFnMesh mesh(data, &status);
   if (data.isNull() || !status) return {};
   Faces faces = facesOf(mesh);
-  MFloatArray u, v;
-  MIntArray counts, ids;
-  if (!mesh.getUVs(u, v) || !mesh.getAssignedUVs(counts, ids)) return faces;
-  faces.u = copied<float>(u);
-  faces.v = copied<float>(v);
-  faces.uv_counts = copied<int>(counts);
-  faces.uv_ids = copied<int>(ids);
+  if (faces.counts.empty()) return faces;
+  readUvs(mesh, faces);
+  readNormals(mesh, faces);
   return faces;
+}
+
+void addFacesAndUvs(Fingerprint& sum, const MObject& data) {
+  MStatus status;
+  const MFnMesh mesh(data, &status);
+  if (data.isNull() || !status) return;
+  MIntArray counts, corners;
+  mesh.getVertices(counts, corners);
+  Faces faces;
+  readUvs(mesh, faces);
+  sum.add<int>(copied<int>(counts)).add<int>(copied<int>(corners));
+  sum.add<float>(faces.u).add<float>(faces.v).add<int>(faces.uv_ids);
 }
 
 Mesh meshOnDemand(const MDagPath& shape, MeshCache& cache) {
@@ -201,6 +270,8 @@ MObject newMeshData(const Faces& faces) {
               toPointArray(faces.points), toArray<MIntArray>(faces.counts), toArray<MIntArray>(faces.corners),
               data, &status);
   check(status, "make a mesh");
+  setHardEdges(mesh, faces);
+  setLockedNormals(mesh, faces);
   if (faces.uv_ids.empty()) return data;
   check(mesh.setUVs(toArray<MFloatArray>(faces.u), toArray<MFloatArray>(faces.v)), "give a mesh its UVs");
   check(mesh.assignUVs(toArray<MIntArray>(faces.uv_counts), toArray<MIntArray>(faces.uv_ids)),
@@ -208,25 +279,31 @@ MObject newMeshData(const Faces& faces) {
   return data;
 }
 
-MObject newMeshData(std::span<const Vec3> points, std::span<const Corners> triangles, const MObject& like) {
-  if (like.isNull()) {
-    Faces faces{{points.begin(), points.end()}, std::vector(triangles.size(), 3)};
-    for (const Corners& corners : triangles)
-      faces.corners.insert(faces.corners.end(), corners.begin(), corners.end());
-    return newMeshData(faces);
-  }
+MObject reshaped(const MObject& like, const Faces& faces) {
   MStatus status;
   MObject data = MFnMeshData().create(&status);
   check(status, "make mesh data");
   MFnMesh mesh;
   mesh.copy(like, data, &status);
   check(status, "copy a mesh");
-  MPointArray positions = toPointArray(points);
+  MPointArray positions = toPointArray(faces.points);
   check(mesh.setPoints(positions), "bend a mesh");
-  MIntArray indices;
-  for (unsigned k = 0; k < positions.length(); ++k) indices.append(static_cast<int>(k));
-  mesh.unlockVertexNormals(indices);  // imported normals would not turn with the points
+  setLockedNormals(mesh, faces);
   return data;
+}
+
+void addGreys(MObject& data, const std::string& colour_set, std::span<const double> greys,
+              const Faces& faces) {
+  MFnMesh mesh(data);
+  MString name = toMaya(colour_set);
+  check(mesh.createColorSetDataMesh(name), "make a color set");
+  MColorArray colours;
+  for (const double grey : greys) {
+    const auto level = static_cast<float>(grey);
+    colours.append(MColor(level, level, level));
+  }
+  check(mesh.setColors(colours, &name), "fill a color set");
+  check(mesh.assignColors(toArray<MIntArray>(faces.corners), &name), "map a color set");
 }
 
 }  // namespace jostle::maya

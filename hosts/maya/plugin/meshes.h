@@ -19,8 +19,11 @@ Mesh triangulateData(const MObject& data);
 std::vector<Vec3> pointsOfData(const MObject& data);
 Fingerprint fingerprintOfPoints(const MObject& data);
 
-/// The polygons of mesh data, with the UVs of its current set. Reading those is not thread-safe.
-Faces facesWithUvs(const MObject& data);
+/// The polygons of mesh data, with its normals and the UVs of its current set. Reading those is not
+/// thread-safe.
+Faces facesWithLook(const MObject& data);
+/// Adds the faces and those UVs to a fingerprint, and leaves out the points.
+void addFacesAndUvs(Fingerprint& sum, const MObject& data);
 
 /// A shape as the viewport shows it, smooth preview included. Only its box is read now. This is for the main
 /// thread, where Maya can be asked for the very triangles that it draws.
@@ -30,10 +33,12 @@ Mesh meshOnDemand(const MDagPath& shape, MeshCache& cache);
 /// black. It returns none if the shape has no such set.
 std::vector<double> brightnessOf(const MDagPath& shape, const std::string& colour_set);
 
-/// New mesh data with these points. It has the faces and UVs of `like`, or if that is null the triangles.
-MObject newMeshData(std::span<const Vec3> points, std::span<const Corners> triangles, const MObject& like);
-
 MObject newMeshData(const Faces& faces);
+/// Returns a copy of mesh data, with the points and normals of `faces`, which must have the same faces.
+MObject reshaped(const MObject& like, const Faces& faces);
+/// Gives the mesh data that was made from `faces` a colour set, with a grey for each point.
+void addGreys(MObject& data, const std::string& colour_set, std::span<const double> greys,
+              const Faces& faces);
 
 /// Every point of mesh data, used or not.
 std::vector<Vec3> pointsOf(const MFnMesh& mesh);

@@ -9,12 +9,14 @@
 #include "plugin/flags.h"
 #include "plugin/handles.h"
 #include "plugin/labels.h"
+#include "plugin/look_command.h"
 #include "plugin/school_keys.h"
 #include "plugin/school_layout.h"
 #include "plugin/school_queries.h"
 #include "plugin/school_species.h"
 #include "plugin/session.h"
 #include "plugin/shared_data.h"
+#include "plugin/spray_node.h"
 #include "plugin/tool_context.h"
 #include "plugin/trace.h"
 
@@ -85,6 +87,7 @@ void load(MFnPlugin& plugin) {
   registered().emplace_back([](MFnPlugin& from) { return from.deregisterData(MTypeId(kSharedDataId)); });
   addNode(plugin, SchoolNode::kName, kSchoolId, SchoolNode::create, SchoolNode::initialize);
   addNode(plugin, FishNode::kName, kFishId, FishNode::create, FishNode::initialize);
+  addNode(plugin, SprayNode::kName, kSprayId, SprayNode::create, SprayNode::initialize);
   addLabels(plugin);
   addHandles<Tool::kMove>(plugin);
   addHandles<Tool::kRotate>(plugin);
@@ -94,6 +97,9 @@ void load(MFnPlugin& plugin) {
   addCommand(plugin, keysCommand());
   addCommand(plugin, layoutCommand());
   addCommand(plugin, bakeCommand());
+  addCommand(plugin, bakeSprayCommand());
+  addCommand(plugin, lookCommand());
+  addCommand(plugin, splashesCommand());
   addCommand(plugin, missesCommand());
   addCommand(plugin, whereCommand());
   addCommand(plugin, speciesCommand());

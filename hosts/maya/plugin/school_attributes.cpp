@@ -1,8 +1,6 @@
 #include <maya/MAngle.h>
 #include <maya/MDistance.h>
-#include <maya/MFnCompoundAttribute.h>
 #include <maya/MFnEnumAttribute.h>
-#include <maya/MFnMatrixAttribute.h>
 #include <maya/MFnNumericAttribute.h>
 #include <maya/MFnTypedAttribute.h>
 #include <maya/MFnUnitAttribute.h>
@@ -10,6 +8,7 @@
 
 #include <cmath>
 
+#include "plugin/attributes.h"
 #include "plugin/school_node.h"
 #include "plugin/support.h"
 
@@ -41,10 +40,10 @@ MObject control(const ControlSpec& spec) {
   MFnUnitAttribute unit;
   MObject made;
   if (spec.kind == ControlKind::kChoice) {
-    MFnEnumAttribute choice;
-    made = choice.create(name, brief, static_cast<short>(initial));
+    MFnEnumAttribute listed;
+    made = listed.create(name, brief, static_cast<short>(initial));
     short index = 0;
-    for (const ControlChoice& one : spec.choices) choice.addField(one.label, index++);
+    for (const ControlChoice& one : spec.choices) listed.addField(one.label, index++);
   } else if (spec.kind == ControlKind::kSwitch) {
     made = number.create(name, brief, MFnNumericData::kBoolean, initial);
   } else if (spec.unit == ControlUnit::kDistance) {
@@ -74,51 +73,11 @@ MObject fromZero(const char* name, const char* brief, ControlKind kind, double i
       {.kind = kind, .initial = initial, .limits = {0, 1e6}, .slider = {0, 20}, .aliases = {name, brief}});
 }
 
-MObject matrix(const char* name, const char* brief) { return MFnMatrixAttribute().create(name, brief); }
-
-MObject frame(const char* name, const char* brief) {
-  return MFnUnitAttribute().create(name, brief, MFnUnitAttribute::kTime, 0.0);
-}
-
-/// It is forgotten when its source goes, and never saved.
-MObject geometry(const char* name, const char* brief, MFnData::Type type) {
-  MFnTypedAttribute attribute;
-  MObject made = attribute.create(name, brief, type);
-  attribute.setStorable(false);
-  attribute.setDisconnectBehavior(MFnAttribute::kReset);
-  return made;
-}
-
-MObject list(const char* name, const char* brief, const std::vector<MObject>& children) {
-  MFnCompoundAttribute attribute;
-  MObject made = attribute.create(name, brief);
-  for (const MObject& child : children) attribute.addChild(child);
-  attribute.setArray(true);
-  return made;
-}
-
 /// An element goes with the object that is connected to it. Maya wants that of the array and of each child.
 MObject linkedList(const char* name, const char* brief, const std::vector<MObject>& children) {
   MObject made = list(name, brief, children);
   MFnAttribute(made).setDisconnectBehavior(MFnAttribute::kDelete);
   for (const MObject& child : children) MFnAttribute(child).setDisconnectBehavior(MFnAttribute::kDelete);
-  return made;
-}
-
-/// It holds SharedData.
-MObject shared(const char* name, const char* brief) {
-  MFnTypedAttribute attribute;
-  MObject made = attribute.create(name, brief, MTypeId(kSharedDataId));
-  attribute.setStorable(false);
-  attribute.setHidden(true);
-  return made;
-}
-
-MObject output(const char* name, const char* brief, MFnData::Type type = MFnData::kDynArrayAttrs) {
-  MFnTypedAttribute attribute;
-  MObject made = attribute.create(name, brief, type);
-  attribute.setStorable(false);
-  attribute.setWritable(false);
   return made;
 }
 
@@ -206,8 +165,14 @@ MStatus SchoolNode::initialize() {
         a.out_fish = output("outFish", "ofs"),
         a.out_splashes = output("outSplashes", "osp"),
         a.out_water = output("outWater", "owt", MFnData::kMesh),
+        a.model = shared("inModel", "imd"),
+        a.out_mesh = output("outMesh", "ome", MFnData::kMesh),
+        a.out_spray[0] = output("outDroplets", "odr"),
+        a.out_spray[1] = output("outRings", "org"),
+        a.out_spray[2] = output("outCrowns", "ocr"),
         a.out_school = shared("outSchool", "osc"),
     };
+    MFnAttribute(a.model).setDisconnectBehavior(MFnAttribute::kReset);
     MFnAttribute(a.motion).setHidden(true);
     MFnAttribute(a.out_school).setWritable(false);
     for (const auto& some : {others, inputs}) {
@@ -218,10 +183,11 @@ MStatus SchoolNode::initialize() {
     for (const auto& children : {of_obstacle, of_repeller, of_override, of_cue, of_mark, of_shape})
       inputs.insert(inputs.end(), children.begin(), children.end());
     inputs.insert(inputs.end(), {a.burst_frame, a.yield_school});
+    for (const MObject& one : {a.out_fish, a.out_mesh})
+      check(attributeAffects(a.model, one), "link the fish's model");
     for (const MObject& one : inputs) {
-      check(attributeAffects(one, a.out_fish), "link an input to the fish");
-      check(attributeAffects(one, a.out_splashes), "link an input to the splashes");
-      check(attributeAffects(one, a.out_water), "link an input to the water");
+      for (const MObject& result : a.timedOutputs())
+        check(attributeAffects(one, result), "link an input to an output");
       if (one != a.time) check(attributeAffects(one, a.out_school), "link an input to the school");
     }
   });

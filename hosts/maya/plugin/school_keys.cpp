@@ -6,6 +6,7 @@
 #include <maya/MDGMessage.h>
 #include <maya/MDGModifier.h>
 #include <maya/MDagMessage.h>
+#include <maya/MFnMesh.h>
 #include <maya/MObjectArray.h>
 #include <maya/MObjectHandle.h>
 #include <maya/MSceneMessage.h>
@@ -13,6 +14,7 @@
 #include <maya/MTimerMessage.h>
 
 #include "core/text.h"
+#include "plugin/fish_rig.h"
 #include "plugin/school_samples.h"
 #include "plugin/school_species.h"
 #include "plugin/school_upstream.h"
@@ -59,10 +61,12 @@ void catchUp(SchoolNode& school, SampledPart part, const MTime& time) {
 
 void catchUp(SchoolNode& school, const MTime& time) {
   for (const SampledPart part : kSampledParts) catchUp(school, part, time);
+  refreshRig(school, Resample::kEdited);
 }
 
 void refreshOne(SchoolNode& school, Resample meshes) {
   school.tellOfMotion();
+  refreshRig(school, meshes);
   for (const SampledPart part : kSampledParts) {
     if (part != SampledPart::kKeys && meshes == Resample::kEdited) {
       catchUp(school, part, MAnimControl::currentTime());
@@ -119,10 +123,24 @@ void followLength(SchoolNode& school) {
              literal(toString(school.name())) + ", " + toText(std::array{before}) + ")"));
 }
 
+/// Materials are assigned by the numbers of faces, so the module's script must assign them to added fish.
+void followExactMesh(SchoolNode& school) {
+  const MPlug plug = school.plug(SchoolNode::attributes().out_mesh);
+  if (!plug.isSource()) return;
+  MStatus status;
+  const MFnMesh mesh(plug.asMObject(), &status);
+  const int faces = status ? mesh.numPolygons() : 0;
+  if (std::exchange(school.watch().exact_faces, faces).value_or(faces) == faces) return;
+  MGlobal::executePythonCommandOnIdle(toMaya("import jostle_maya.fish; jostle_maya.fish.dress_exact_mesh(" +
+                                             literal(toString(school.name())) + ")"));
+}
+
 void look(float /*elapsed*/, float /*last*/, void* /*data*/) {
   if (session().schools.empty() || MAnimControl::isPlaying() || MAnimControl::isScrubbing()) return;
   forEachSchool([](SchoolNode& school) {
     followLength(school);
+    refreshRig(school, Resample::kEdited);
+    followExactMesh(school);
     for (const SampledPart part : kSampledParts) {
       const SchoolSources sources(school, part);
       if (informedWatch(school, part, sources).isDue(sources.observe(), tracksOf(school, part)))
@@ -145,6 +163,7 @@ void noteEdited(const MObject& node) {
   guarded([&] {
     for (SchoolNode* school : session().schools) {
       for (const SampledPart part : kSampledParts) school->watch().of(part).noteEdit(tagOf(node));
+      school->watch().rig_edits.insert(tagOf(node));
     }
   });
 }

@@ -19,7 +19,8 @@
 #include <iostream>
 #include <utility>
 
-#include "core/instances.h"
+#include "plugin/attributes.h"
+#include "plugin/fish_node.h"
 #include "plugin/meshes.h"
 #include "plugin/session.h"
 #include "plugin/shared_data.h"
@@ -38,16 +39,6 @@ double numberOf(const MDataHandle& handle, const ControlSpec& spec) {
   if (spec.unit == ControlUnit::kDistance) return handle.asDistance().asCentimeters();
   if (spec.unit == ControlUnit::kAngle) return handle.asAngle().asRadians();
   return handle.asDouble();
-}
-
-template <class Visit>
-void forEachElement(MDataBlock& data, const MObject& attribute, const Visit& visit) {
-  MArrayDataHandle array = data.inputArrayValue(attribute);
-  for (unsigned k = 0; k < array.elementCount(); ++k) {
-    array.jumpToArrayElement(k);
-    MDataHandle element = array.inputValue();
-    visit(static_cast<int>(array.elementIndex()), element);
-  }
 }
 
 void readPath(MDataHandle handle, SchoolInputs& inputs) {
@@ -114,14 +105,26 @@ MObject instancerData(const InstanceArrays& arrays) {
   MObject made = data.create();
   for (const auto& [name, vectors] : {std::pair{"position", &arrays.positions},
                                       {"rotation", &arrays.rotations},
-                                      {"scale", &arrays.scales}}) {
+                                      {"scale", &arrays.scales},
+                                      {"velocity", &arrays.velocities}}) {
+    if (vectors->size() != arrays.ids.size()) continue;
     MVectorArray array = data.vectorArray(name);  // which refers to the data's own
     for (const Vec3 vector : *vectors) array.append(toMaya(vector));
   }
-  for (const auto& [name, numbers] : {std::pair{"id", &arrays.ids}, {"objectIndex", &arrays.shapes}}) {
-    MDoubleArray array = data.doubleArray(name);
-    for (const double number : *numbers) array.append(number);
-  }
+  const auto addNumbers = [&](const std::string& name, const std::vector<double>& numbers) {
+    MDoubleArray array = data.doubleArray(toMaya(name));
+    for (const double number : numbers) array.append(number);
+  };
+  addNumbers("id", arrays.ids);
+  addNumbers("objectIndex", arrays.shapes);
+  for (const auto& [name, numbers] : arrays.values) addNumbers(name, numbers);
+  return made;
+}
+
+MObject meshData(const SchoolMesh& mesh) {
+  if (mesh.faces.counts.empty()) return MFnMeshData().create();
+  MObject made = newMeshData(mesh.faces);
+  if (!mesh.randoms.empty()) addGreys(made, kRandomName, mesh.randoms, mesh.faces);
   return made;
 }
 
@@ -280,40 +283,66 @@ MStatus SchoolNode::compute(const MPlug& plug, MDataBlock& data) {
   const SchoolAttributes& a = attributes();
   if (plug == a.obstacle_stamp) return computeStamp(data);
   if (plug == a.out_school) return computeSchool(data);
-  if (plug != a.out_fish && plug != a.out_splashes && plug != a.out_water) return MS::kUnknownParameter;
-  InstanceArrays arrays;  // a school that cannot be computed is shown empty
-  std::optional<Mesh> water;
+  for (const MObject& one : a.timedOutputs()) {
+    if (plug == one) return computeDrawing(one, data);
+  }
+  return MS::kUnknownParameter;
+}
+
+MStatus SchoolNode::computeDrawing(const MObject& wanted, MDataBlock& data) {
+  const SchoolAttributes& a = attributes();
+  // A school that cannot be computed is shown empty.
+  InstanceArrays arrays;
+  std::array<InstanceArrays, kSprayKinds.size()> spray;
+  SchoolMesh mesh;
+  const bool is_spray = std::ranges::find(a.out_spray, wanted) != a.out_spray.end();
   try {
     const MTime time = data.inputValue(a.time).asTime();
-    const MTime whole_frame(std::round(time.as(MTime::uiUnit())), MTime::uiUnit());
+    const double whole_frame =
+        MTime(std::round(time.as(MTime::uiUnit())), MTime::uiUnit()).as(MTime::kSeconds);
     const double seconds = time.as(MTime::kSeconds);
     const SchoolInputs inputs = readInputs(data);
+    const std::shared_ptr<const FishModel> model = modelIn(data.inputValue(a.model).data());
     simulation_.with(inputs, [&](School& school) {
-      if (plug == a.out_fish) {
-        arrays = fishInstances(school, seconds, whole_frame.as(MTime::kSeconds));
-      } else if (plug == a.out_water) {
-        water = waterSurface(school, inputs.controls, inputs.start, seconds);
-      } else if (inputs.controls.at("splashes") != 0) {
+      if (wanted == a.out_fish) {
+        arrays = fishInstances(school, model->poses, seconds, whole_frame);
+      } else if (wanted == a.out_mesh) {
+        mesh = schoolMesh(school, *model, seconds);
+      } else if (wanted == a.out_water) {
+        mesh.faces = facesFrom(waterSurface(school, inputs.controls, inputs.start, seconds));
+      } else if (inputs.controls.at("splashes") == 0) {
+        return;
+      } else if (is_spray) {
+        spray = sprayInstances(school, seconds, whole_frame);
+      } else {
         arrays = splashInstances(school, seconds);
       }
     });
-    report({});
+    report(wanted, {});
   } catch (const std::exception& error) {
-    report(error.what());
+    report(wanted, error.what());
   }
   try {
-    data.outputValue(plug).set(plug != a.out_water ? instancerData(arrays)
-                               : water ? newMeshData(water->points(), water->triangles(), MObject())
-                                       : MFnMeshData().create());
+    const auto set = [&](const MObject& attribute, const MObject& value) {
+      data.outputValue(attribute).set(value);
+      data.setClean(attribute);
+    };
+    if (is_spray) {
+      for (std::size_t k = 0; k < spray.size(); ++k) set(a.out_spray[k], instancerData(spray[k]));
+    } else {
+      set(wanted, wanted == a.out_mesh || wanted == a.out_water ? meshData(mesh) : instancerData(arrays));
+    }
   } catch (const std::exception&) {
     return MS::kFailure;
   }
-  return data.setClean(plug);
+  return MS::kSuccess;
 }
 
-void SchoolNode::report(const std::string& error) {
+void SchoolNode::report(const MObject& attribute, const std::string& error) {
   const std::lock_guard lock(error_mutex_);
-  if (error == error_) return;
+  // One output may fail while the others do not, and their success must not hide that.
+  if (error == error_ || (error.empty() && attribute != failed_output_)) return;
+  failed_output_ = attribute;
   error_ = error;
   error_shown_ = error.empty();
   if (!error_shown_) std::cerr << "Error: jostleSchool: " << error << '\n';  // for a render's log

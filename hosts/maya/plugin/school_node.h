@@ -9,10 +9,15 @@
 #include "core/key_watch.h"
 #include "core/mesh_cache.h"
 #include "core/simulation.h"
+#include "core/spray_pieces.h"
 
 namespace jostle::maya {
 
 struct SchoolAttributes {
+  [[nodiscard]] auto timedOutputs() const {
+    return std::array{out_fish, out_mesh, out_splashes, out_water, out_spray[0], out_spray[1], out_spray[2]};
+  }
+
   MObject time, start_frame, start_matrix, use_leader, leader_matrix, path, keys, show_ids;
   /// In the order of schoolAttributes(), and of overrideAttributes().
   std::vector<MObject> controls, fish_controls;
@@ -33,7 +38,12 @@ struct SchoolAttributes {
   /// A hidden output that follows from the meshes of obstacles and shapes alone, so that neither a change of
   /// time nor a move reads them again.
   MObject obstacle_stamp;
-  MObject out_fish, out_splashes, out_water;
+  /// It holds the FishModel. An older school has none, and picks from the basic poses.
+  MObject model;
+  /// `out_splashes` is for the one splash instancer of an older school.
+  MObject out_fish, out_mesh, out_splashes, out_water;
+  /// In the order of kSprayKinds.
+  std::array<MObject, kSprayKinds.size()> out_spray;
   /// It holds the SchoolInputs, for the schools that yield to this one.
   MObject out_school;
 };
@@ -51,6 +61,11 @@ struct SchoolWatch {
   /// The meshes of obstacles and shapes that have something animated in their history.
   std::set<TrackId> may_deform;
   std::optional<double> length;
+  /// The number of faces that the exact mesh had at the last look.
+  std::optional<int> exact_faces;
+  /// The tags of the nodes that have been edited since the fish's rig was looked at, and what it was then.
+  std::set<unsigned> rig_edits;
+  std::uint64_t rig_fingerprint = 0;
 };
 
 class SchoolNode : public MPxNode {
@@ -99,7 +114,8 @@ class SchoolNode : public MPxNode {
   void placeMeshes(MDataBlock& data, SchoolInputs& inputs);
   MStatus computeSchool(MDataBlock& data);
   MStatus computeStamp(MDataBlock& data);
-  void report(const std::string& error);
+  MStatus computeDrawing(const MObject& wanted, MDataBlock& data);
+  void report(const MObject& attribute, const std::string& error);
 
   Simulation simulation_;
   MeshCache mesh_cache_;
@@ -108,6 +124,7 @@ class SchoolNode : public MPxNode {
   bool told_of_motion_ = false;
   std::mutex error_mutex_;
   std::string error_;
+  MObject failed_output_;
   bool error_shown_ = true;
 };
 

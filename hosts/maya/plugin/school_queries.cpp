@@ -6,6 +6,7 @@
 #include <maya/MDoubleArray.h>
 #include <maya/MTime.h>
 
+#include "jostle/math.h"
 #include "plugin/school_keys.h"
 #include "plugin/shared_data.h"
 
@@ -85,6 +86,36 @@ class WhereCommand : public MPxCommand {
   }
 };
 
+class SplashesCommand : public MPxCommand {
+ public:
+  MStatus doIt(const MArgList& args) override {
+    MStatus status;
+    const MArgDatabase parser(syntax(), args, &status);
+    if (!status) return status;
+    return guarded([&] {
+      if (!parser.isFlagSet("-f") || !parser.isFlagSet("-l")) throw InputError("give both -first and -last");
+      const double first = parser.flagArgumentDouble("-f", 0), last = parser.flagArgumentDouble("-l", 0);
+      if (!(last >= first)) throw InputError("-last must not be before -first");
+      SchoolNode& node = SchoolNode::named(toString(parser.commandArgumentString(0)));
+      refreshKeys(node, Resample::kEdited);
+      const double fps = framesASecond(), unit = MDistance::internalToUI(1.0);
+      std::vector<double> numbers;
+      ProgressBar bar;
+      Simulation().with(node.currentInputs(), [&](School& school) {
+        // A splash belongs to its nearest frame.
+        for (const Splash& one : school.splashes((first - 0.5) / fps, (last + 0.5) / fps, bar.listener())) {
+          numbers.insert(numbers.end(),
+                         {one.time * fps, static_cast<double>(one.fish), one.entering ? 1.0 : 0.0});
+          for (const Vec3 v : {one.position * unit, one.velocity * unit})
+            numbers.insert(numbers.end(), {v.x, v.y, v.z});
+        }
+      });
+      clearResult();
+      setResult(toMayaNumbers(numbers));
+    });
+  }
+};
+
 }  // namespace
 
 std::vector<std::string> shortfallsOf(const SchoolNode& node, const SchoolInputs& inputs, School& school,
@@ -101,6 +132,10 @@ std::vector<std::string> shortfallsOf(const SchoolNode& node, const SchoolInputs
 
 CommandSpec whereCommand() {
   return {"jostleWhere", []() -> void* { return new WhereCommand; }, WhereCommand::newSyntax};
+}
+
+CommandSpec splashesCommand() {
+  return {"jostleSplashes", []() -> void* { return new SplashesCommand; }, MissesCommand::newSyntax};
 }
 
 CommandSpec missesCommand() {

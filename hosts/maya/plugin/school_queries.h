@@ -1,4 +1,5 @@
-// The commands that ask about a school's take: what it could not keep, and where one fish is.
+// The commands that ask about a school's take: what it could not keep, where one fish is, and where they
+// splash.
 #pragma once
 
 #include "plugin/commands.h"
@@ -20,5 +21,11 @@ CommandSpec missesCommand();
 ///
 /// Returns the middle of that fish in the world, in the scene's units.
 CommandSpec whereCommand();
+
+/// jostleSplashes -first 1 -last 120 school
+///
+/// Returns nine numbers for each time that a fish crosses the water: the frame, the fish, 1 if it enters and
+/// 0 if it leaves, its place, and the distance that it goes in a second. Those two are in the scene's units.
+CommandSpec splashesCommand();
 
 }  // namespace jostle::maya

@@ -23,7 +23,7 @@ MSelectionList listNamed(const std::string& name) {
 }  // namespace
 
 MObject dataOf(const std::vector<double>& numbers) {
-  return MFnDoubleArrayData().create(MDoubleArray(numbers.data(), static_cast<unsigned>(numbers.size())));
+  return MFnDoubleArrayData().create(toMayaNumbers(numbers));
 }
 
 MObject dataOf(const std::vector<Vec3>& vectors) {
@@ -49,6 +49,12 @@ MStringArray toMaya(std::span<const std::string> texts) {
   MStringArray result;
   for (const std::string& text : texts) result.append(toMaya(text));
   return result;
+}
+
+MDoubleArray toMayaNumbers(std::span<const double> numbers) {
+  MDoubleArray array;
+  for (const double number : numbers) array.append(number);
+  return array;
 }
 
 Matrix4 toMatrix4(const MMatrix& matrix) {

@@ -3,6 +3,7 @@
 
 #include <maya/MComputation.h>
 #include <maya/MDagPath.h>
+#include <maya/MDoubleArray.h>
 #include <maya/MGlobal.h>
 #include <maya/MMatrix.h>
 #include <maya/MMessage.h>
@@ -21,12 +22,20 @@
 namespace jostle::maya {
 
 /// From the range that Autodesk leaves to each site. Binary scenes store these ids, so they never change.
-enum TypeId : unsigned { kSchoolId = 0x74a50, kFishId, kLabelsId, kFirstHandleId, kSharedDataId = 0x74a56 };
+enum TypeId : unsigned {
+  kSchoolId = 0x74a50,
+  kFishId,
+  kLabelsId,
+  kFirstHandleId,
+  kSharedDataId = 0x74a56,
+  kSprayId
+};
 
 inline std::string toString(const MString& text) { return text.asUTF8(); }
 std::vector<std::string> toStrings(const MStringArray& texts);
 MString toMaya(const std::string& text);
 MStringArray toMaya(std::span<const std::string> texts);
+MDoubleArray toMayaNumbers(std::span<const double> numbers);
 inline MVector toMaya(Vec3 v) { return {v.x, v.y, v.z}; }
 inline Vec3 toVec3(const MVector& v) { return {v.x, v.y, v.z}; }
 Matrix4 toMatrix4(const MMatrix& matrix);

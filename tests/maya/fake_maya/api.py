@@ -67,6 +67,10 @@ class FnMesh:
             raise Misuse(f"{path.path} is not a mesh")
         self.maya, self.mesh = path.maya, path.maya.evaluated(path.found)
 
+    @property
+    def numVertices(self):
+        return len(self.mesh.points)
+
     def getPoints(self):
         return [SimpleNamespace(x=x, y=y, z=z) for x, y, z in self.mesh.points]
 

@@ -88,12 +88,19 @@ class Graph(Base):
         "camera": _DAG | {"farClipPlane": 10_000.0, "centerOfInterest": 45.0},
         "animCurve": _NODE | {"output": None},
         "time": _NODE | {"outTime": None},
-        **dict.fromkeys((*SETS, "skinCluster"), _NODE),
+        **dict.fromkeys((*SETS, "skinCluster", "blendShape"), _NODE),
+        "shadingEngine": _NODE | {"surfaceShader": None},
+        "standardSurface": _NODE
+        | dict.fromkeys(("outColor", "base", "baseColor", "metalness", "specularRoughness", "specularIOR"))
+        | dict.fromkeys(("transmission", "opacity")),
+        "file": _NODE | {"outColor": None, "fileTextureName": ""},
+        "particle": _DAG | {"startFrame": 1.0},
         **{
             kind: base | {line[2]: 0 for line in SURFACE if line[:2] == ["attribute", kind]} | defaults
             for kind, base, defaults in (
-                ("jostleSchool", _NODE, {"count": 200, "length": 100.0, "useLeader": True}),
+                ("jostleSchool", _NODE, {"count": 200, "length": 100.0, "useLeader": True, "splashes": True}),
                 ("jostleFish", _NODE, {}),
+                ("jostleSpray", _NODE, {}),
                 ("jostleLabels", _DAG, {}),
             )
         },
@@ -103,7 +110,10 @@ class Graph(Base):
     ARRAYS = {  # noqa: RUF012
         **{"obstacles": "obstacle", "repellers": "repeller", "overrides": "fish", "inMeshes": "part"},
         **{"cues": "cue", "marks": "mark", "bursts": "burst", "shapeMeshes": "shape", "yieldsTo": "yield"},
-        **dict.fromkeys(("worldMatrix", "worldSpace", "inputHierarchy", "outPoses")),
+        **dict.fromkeys(
+            ("worldMatrix", "worldSpace", "inputHierarchy", "outPoses", "outTargets", "outShapes")
+        ),
+        **{"airMeshes": "air", "rigs": "rig"},
     }
 
     def __init__(self, *arguments):

@@ -77,7 +77,7 @@ class Nodes(Graph):
     def _copy(self, source, name, share):
         node = self.node(source)
         made = self.add(node.kind, name, self.scene.nodes[node.parents[0]] if node.parents else None)
-        made.values = dict(node.values)
+        made.values, made.added = dict(node.values), dict(node.added)
         for child in self.children(node):
             if share:
                 child.parents.append(made.id)
@@ -118,14 +118,6 @@ class Nodes(Graph):
     def polyPlane(self, name="pPlane#", width=1, height=1, axis=(0, 1, 0), constructionHistory=False):
         return self._box(name, (width, height * axis[2], height * axis[1]), 100)
 
-    def polySphere(self, name, radius, subdivisionsX, subdivisionsY, constructionHistory):
-        return self._box(name, [2 * radius] * 3, subdivisionsX * subdivisionsY)
-
-    def polyTorus(self, name, radius, sectionRadius, subdivisionsX, subdivisionsY, axis, constructionHistory):
-        return self._box(
-            name, [2 * (sectionRadius if k else radius) for k in axis], subdivisionsX * subdivisionsY
-        )
-
     def curve(self, point, degree, name="curve#"):
         return self.shape("nurbsCurve", name, point)
 
@@ -134,6 +126,33 @@ class Nodes(Graph):
         cluster = self.add("skinCluster", "skinCluster#")
         cluster.members = [self.node(name).id for name in names[:-1]]
         return [cluster.name]
+
+    @undoable
+    def blendShape(self, *names, name):
+        *targets, base = map(self.node, names)
+        if {len(self.children(one)[0].points) for one in targets} != {len(self.children(base)[0].points)}:
+            raise RuntimeError("The targets do not match the base.")
+        node = self.add("blendShape", name)
+        node.values = {"targets": [one.name for one in targets]}
+        return [node.name]
+
+    def deformableShape(self, name, chain=False, originalGeometry=False):
+        """A test gives a mesh deformers by naming its "original" shape."""
+        original = self.node(name).values.get("original")
+        if chain:
+            return ["skinCluster1"] if original else None
+        return [f"{original}.outMesh" if original else ""]
+
+    @undoable
+    def particle(self, position):
+        transform = self.shape("particle", "particle#", position)
+        return [transform, f"{transform}Shape"]
+
+    def shadingNode(self, kind, name, skipSelect, asShader=False, asTexture=False, isColorManaged=False):
+        return self.createNode(kind, name, skipSelect=skipSelect)
+
+    def workspace(self, expandName=None, fileRuleEntry=None):
+        return "sourceimages" if fileRuleEntry else str(self.project_folder / expandName)
 
     def objExists(self, name):
         return bool(self.matches(name))
@@ -207,6 +226,9 @@ class Nodes(Graph):
         addElement="",
         remove="",
         forceElement="",
+        renderable=False,
+        noSurfaceShader=False,
+        empty=False,
         isMember="",
     ):
         if query:
@@ -222,7 +244,9 @@ class Nodes(Graph):
             return None
         members = [self.node(member).id for member in flat(names)]
         target = addElement or remove or isMember
-        group = self.node(target) if target else self.add("objectSet", name)
+        group = (
+            self.node(target) if target else self.add("shadingEngine" if renderable else "objectSet", name)
+        )
         if group.kind not in SETS:
             raise RuntimeError(f"{target} is not a set")
         if isMember:
@@ -235,7 +259,9 @@ class Nodes(Graph):
         return mesh
 
     @undoable
-    def addAttr(self, name, longName, attributeType):
+    def addAttr(self, name, longName, attributeType=None, dataType=None, keyable=False):
+        if self.attributeQuery(longName, name, True):
+            raise RuntimeError(f"{name} already has an attribute called {longName}.")
         self.node(name).added[longName] = None
 
     def attributeQuery(self, name, node, exists):
@@ -272,6 +298,10 @@ class Nodes(Graph):
             (node.locked.add if lock else node.locked.discard)(rest)
             return
         names = [rest + axis for axis in "XYZ"] if f"{rest}X" in self.ATTRIBUTES[node.kind] else [rest]
+        if type == "vectorArray" and values[0] == len(values) - 1:
+            values = [list(values[1:])]
+        elif node.kind == "standardSurface" and rest in ("baseColor", "opacity") and len(values) == 3:
+            values = [values]
         is_matrix = rest.endswith("Matrix")
         if (
             len(values) != len(names)

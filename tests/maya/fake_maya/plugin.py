@@ -35,7 +35,7 @@ _ACTIONS = (
     *("Place", "Move", "Rotate", "Scale", "Drop", "Settle", "Separate", "Scatter"),
     *("Repeat", "Swap", "RestingOn", "Overlaps", "Type"),
     *("Strew", "Fill", "ToInstancer", "ToObjects", "Audit", "Repair", "Meant"),
-    *("Misses", "Species", "Where"),
+    *("Misses", "Species", "Where", "Splashes"),
 )
 
 
@@ -60,6 +60,8 @@ class Plugin(Base):
         super().__init__(*arguments)
         self.loaded, self.can_load, self.results, self.sheet_built = False, True, {}, False
         self.is_resizing, self.water_refusal = False, None
+        #: The objects that baked spray needs, for one mesh of droplets and two each of rings and crowns.
+        self.spray_counts, self.usual_poses = [0] * 5, 32
         self.options = {name: default for name, (_, _, default) in OPTIONS.items()}
         for name in _ACTIONS:
             setattr(self, f"jostle{name}", partial(self._act, f"jostle{name}"))
@@ -159,27 +161,59 @@ class Plugin(Base):
             raise RuntimeError(self.water_refusal)
 
     @undoable
-    def jostleBake(self, school, *targets, first, last, skeleton=False):
-        kinds = ["transform", *["joint"] * 4 * skeleton] * self.value(self.node(school), "count")
-        assert [self.node(target).kind for target in targets] == kinds
+    def jostleBake(self, school, *targets, first, last, skeleton=False, blendShape=False):
+        kinds = ["transform", *["joint"] * 4 * skeleton, *["blendShape"] * blendShape]
+        assert [self.node(target).kind for target in targets] == kinds * self.value(
+            self.node(school), "count"
+        )
 
-    def evaluated(self, mesh):
-        """A fish has the faces of its parts in order, or else those of a stand-in."""
+    def jostleBakeSpray(self, school, *targets, first, last):
+        assert len(targets) in (0, sum(self.spray_counts))
+        assert all("age" in self.node(target).added for target in targets)
+        return [float(count) for count in self.spray_counts]
+
+    def jostleLook(self, **flags):
+        ((flag, value),) = flags.items()
+        if flag == "texture":
+            return self._act("jostleLook")
+        if flag in ("meshes", "material"):
+            look = [0.8, 0.9, 1.0, 0.0, 0.1, 1.33, float(value == "droplets"), 0.5, float(value != "rings")]
+            return look if flag == "material" else [1.0 if value == "droplets" else 2.0]
+        fish = self.node(value)
+        assert fish.kind == "jostleFish"
+        if flag == "morphTargets":
+            has_air = fish.values.get("body") == 1 or "airMeshes[0]" in fish.elements
+            return [float(has_air), 2.0 if fish.values.get("useCycle") else 0.0]
+        if flag == "usualPoses":
+            return [float(self.usual_poses)]
+        return [weight for x, _, _ in self._fish(fish)[0] for weight in (x > 0, x <= 0, 0, 0)]
+
+    def _fish(self, node):
+        """Returns the points and the number of faces of its parts in order, or else those of a stand-in."""
         nodes, connections = self.scene.nodes, self.scene.connections
-        source = connections.get((mesh.id, "inMesh"))
-        if source is None:
-            return mesh
-        node = nodes[source[0]]
-        plugs = [f"{one}.partMesh" for one in sorted(node.elements, key=lambda one: (len(one), one))] or [
-            "inMesh"
-        ]
+        elements = sorted(
+            (one for one in node.elements if one.startswith("inMeshes")), key=lambda one: (len(one), one)
+        )
+        plugs = [f"{one}.partMesh" for one in elements] or ["inMesh"]
         parts = [nodes[connections[node.id, plug][0]] for plug in plugs if (node.id, plug) in connections]
         parts *= node.values.get("body") == 2
-        count = sum(len(part.faces) for part in parts) or 12
-        mesh.points = [point for part in parts for point in part.points] or [
+        points = [point for part in parts for point in part.points] or [
             (-0.5, 0, 0),
             (0, 0.1, 0),
             (0.5, 0, 0),
         ]
-        mesh.faces = (mesh.faces + [None] * count)[:count]
+        return points, sum(len(part.faces) for part in parts) or 12
+
+    def evaluated(self, mesh):
+        """A school's exact mesh has a copy of its fish for each of its count."""
+        nodes, connections = self.scene.nodes, self.scene.connections
+        source = connections.get((mesh.id, "inMesh"))
+        if source is None:
+            return mesh
+        node, copies = nodes[source[0]], 1
+        if (node.kind, source[1]) == ("jostleSchool", "outMesh"):
+            node, copies = nodes[connections[node.id, "inModel"][0]], self.value(node, "count")
+        points, count = self._fish(node)
+        mesh.points = points * copies
+        mesh.faces = (mesh.faces + [None] * count * copies)[: count * copies]
         return mesh

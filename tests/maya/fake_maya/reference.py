@@ -19,7 +19,13 @@ _PYTHON_TYPES = {
     "time": (int, float, str),
 }
 #: The reference lists these for other modes alone, but its own examples use them in create mode.
-_ALSO_IN_CREATE = {("sets", "addElement"), ("sets", "remove"), ("sets", "forceElement"), ("upAxis", "axis")}
+_ALSO_IN_CREATE = {
+    ("sets", "addElement"),
+    ("sets", "remove"),
+    ("sets", "forceElement"),
+    ("upAxis", "axis"),
+    ("particle", "position"),
+}
 
 
 class Misuse(AssertionError):

@@ -22,14 +22,6 @@ Polygons wallOf(const std::vector<std::array<float, 2>>& corners) {
   return wall;
 }
 
-/// Fish that have any obstacle to watch for swim a little differently from fish that have none, so one is put
-/// far out of their way.
-std::vector<double> fishWithNothingInTheWay() {
-  addMesh("farRock", boxOf({100, 100, 100}), {0, -1e5, 0});
-  addObstacle("farRock", 9);
-  return fishAtFrame(60);
-}
-
 TEST_F(SchoolNode, AFrameIsTheSameInAnyOrder) {
   const std::vector<double> expected = fishAtFrame(40);
   EXPECT_EQ(expected.size(), 3 * 12);
@@ -73,7 +65,7 @@ TEST_F(SchoolNode, AnObstacleIsReadWithoutMayasTriangulation) {
 }
 
 TEST_F(SchoolNode, FishSwimThroughTheGapInAConcaveFace) {
-  const std::vector<double> free = fishWithNothingInTheWay();
+  const std::vector<double> free = fishAtFrame(60);
   constexpr float kIn = 6000, kOut = 7000;
   addMesh("arch",
           wallOf({{-kOut, -kOut},
@@ -90,7 +82,7 @@ TEST_F(SchoolNode, FishSwimThroughTheGapInAConcaveFace) {
 }
 
 TEST_F(SchoolNode, FishSwimThroughAHoleInAFace) {
-  const std::vector<double> free = fishWithNothingInTheWay();
+  const std::vector<double> free = fishAtFrame(60);
   constexpr float kIn = 6000, kOut = 7000;
   Polygons window = wallOf({{-kOut, -kOut},
                             {kOut, -kOut},
@@ -124,7 +116,7 @@ TEST_F(SchoolNode, PlayingDoesNotReadTheObstaclesAgain) {
 }
 
 TEST_F(SchoolNode, AnObstacleThatIsMovedEditedOrDeletedIsReadAgain) {
-  const std::vector<double> free = fishWithNothingInTheWay();
+  const std::vector<double> free = fishAtFrame(60);
   addMesh("rock", boxOf({100, 2000, 2000}), {-800, 0, 0});
   addObstacle("rock", 3);
   const std::vector<double> blocked = fishAtFrame(60);

@@ -53,6 +53,7 @@ TEST_F(Surface, TheTypeIdsNeverChange) {
   EXPECT_EQ(maya().types.at("jostleSchool")->id, 0x74a50);
   EXPECT_EQ(maya().types.at("jostleFish")->id, 0x74a51);
   EXPECT_EQ(maya().types.at("jostleLabels")->id, 0x74a52);
+  EXPECT_EQ(maya().types.at("jostleSpray")->id, 0x74a57);
 }
 
 }  // namespace

@@ -17,18 +17,19 @@
 #include <numeric>
 
 #include "standin/api.h"
+#include "standin/shading.h"
 
 using namespace standin;
 
-namespace {
-
-Polygons& polygonsOf(const MFnMesh& mesh) {
+Polygons& standin::polygonsOf(const MFnMesh& mesh) {
   auto* shape = dynamic_cast<Node*>(attached(mesh).entity.get());
   if (shape == nullptr) return as<MeshData>(mesh);
   static Polygons none;
   const Value value = read(plug(shape, "outMesh"));
   return value.data ? as<MeshData>(value.data.get()) : none;
 }
+
+namespace {
 
 /// With no owner, Maya would add a node to the scene.
 MObject fill(const MObject& owner, const Polygons& polygons, MStatus* status) {
@@ -147,10 +148,6 @@ MStatus MFnMesh::setPoints(MPointArray& points, MSpace::Space /*space*/) {
   if (static_cast<int>(points.length()) != numVertices()) return MS::kInvalidParameter;
   as<MeshData>(*this).points = floatsOf(points);
   return MS::kSuccess;
-}
-
-MStatus MFnMesh::unlockVertexNormals(MIntArray& points) {
-  return statusOf(areIndices({static_cast<int>(points.length())}, elementsOf<int>(points), numVertices()));
 }
 
 MStatus MFnMesh::getUVs(MFloatArray& u, MFloatArray& v, const MString* /*set*/) const {

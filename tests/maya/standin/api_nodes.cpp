@@ -221,6 +221,9 @@ MPlug MPlug::source(MStatus* status) const {
   return isDestination(status) ? wrap(realPlug(*this).node->sources.at(realPlug(*this))) : MPlug();
 }
 
+bool MPlug::isSource(MStatus* status) const {
+  return ok(status, realPlug(*this).node->destinations.contains(realPlug(*this)));
+}
 bool MPlug::isDestination(MStatus* status) const {
   return ok(status, realPlug(*this).node->sources.contains(realPlug(*this)));
 }

@@ -5,6 +5,7 @@
 #include <maya/MDagPathArray.h>
 #include <maya/MDoubleArray.h>
 #include <maya/MFloatArray.h>
+#include <maya/MFloatVectorArray.h>
 #include <maya/MIntArray.h>
 #include <maya/MObjectArray.h>
 #include <maya/MPlugArray.h>
@@ -119,6 +120,7 @@ STANDIN_NUMBERS(MDoubleArray, double)
 STANDIN_ARRAY(MStringArray, MString, const MString&, MString)
 STANDIN_ARRAY(MPointArray, MPoint, const MPoint&, const MPoint&)
 STANDIN_ARRAY(MVectorArray, MVector, const MVector&, const MVector&)
+STANDIN_ARRAY(MFloatVectorArray, MFloatVector, const MFloatVector&, const MFloatVector&)
 STANDIN_ARRAY(MColorArray, MColor, const MColor&, const MColor&)
 STANDIN_ARRAY(MDagPathArray, MDagPath, const MDagPath&, const MDagPath&)
 STANDIN_ARRAY(MPlugArray, MPlug, const MPlug&, const MPlug&)

@@ -81,6 +81,10 @@ struct Polygons {
   std::vector<int> holes{}, hole_corners{};
   /// A grey for each point, by the name of its colour set.
   std::map<std::string, std::vector<float>> colour_sets{};
+  /// Each has its lower point first.
+  std::set<std::pair<int, int>> hard_edges{};
+  /// One for each corner, if the normals are locked.
+  std::vector<MVector> locked_normals{};
 };
 
 struct MeshData : Entity, Polygons {

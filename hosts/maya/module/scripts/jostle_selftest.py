@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import maya.standalone
-from jostle_maya.check import cases, direction_cases, dressing_cases
+from jostle_maya.check import cases, direction_cases, dressing_cases, look_cases
 from jostle_maya.common import plugin
 from maya import cmds
 from maya.api import OpenMaya
@@ -73,6 +73,10 @@ class Direction(direction_cases.Direction):
             file.write_bytes(file.read_bytes().replace(line, b""))
             cmds.file(str(file), open=True, force=True)
         self.assertEqual(sum("swim differently" in text for text in said), 1)
+
+
+class Look(look_cases.Look):
+    pass
 
 
 class Unloading(cases.InScene):

@@ -1,95 +1,108 @@
-"""Bakes a school to keyed transforms, which need no plug-in to open."""
+"""Bakes a school and its splashes to keyed objects, which need no plug-in to open."""
+
+from contextlib import suppress
 
 from maya import cmds
-from maya.api import OpenMaya, OpenMayaAnim
+from maya.api import OpenMaya
 
-from . import looks
-from . import school as schools
-from .common import dag_path, in_scene_units, one_step, plugin, progress, shapes_under
-from .skeleton import JOINTS, weights
+from . import looks, skeleton, wiring
+from . import splashes as spray
+from .common import dag_path, frame_range, one_step, plugin, progress, shapes_under
+from .fish import linked_body, pose_shapes
+from .wiring import under
 
 MOST_FISH = 10_000
 #: Fish times frames, as kMostBakedPoses.
 MOST_POSES = 2_000_000
 
 
-def _still_copy(school: str, group: str) -> str:
-    """The straight fish, with its materials and with no history."""
-    live = schools.mesh_from(f"{schools.part(school, 'fishBody')}.outStraight", "Straight", group)
-    looks.copy(schools.pose_shapes(school)[:1], shapes_under([live], "mesh"))
-    copy = cmds.duplicate(live, name="jostleTemplate#")[0]
+def still_copy(school: str, output: str, name: str, group: str) -> str:
+    """Returns one of the jostleFish node's meshes, with its materials and with no history."""
+    live = wiring.mesh_from(f"{linked_body(school)}.{output}", "Straight", group)
+    looks.copy(pose_shapes(school)[:1], shapes_under([live], "mesh"))
+    copy = under(group, cmds.duplicate(live, name=name)[0])
     cmds.delete(live)
-    return str(copy)
+    return copy
 
 
-def _skeleton(root: str, fish: int) -> list[str]:
-    joints = [""] * len(JOINTS)
-    for index in (1, 0, 2, 3):  # parents first
-        name, parent, place = JOINTS[index]
-        above = root if parent is None else joints[parent]
-        made = cmds.createNode("joint", name=f"fish{fish}{name}", parent=above, skipSelect=True)
-        joints[index] = _under(above, made)
-        cmds.setAttr(f"{joints[index]}.translateX", in_scene_units(place))
-        cmds.setAttr(f"{joints[index]}.radius", 0.05)
-    return joints
+def morph_targets(school: str, group: str) -> list[str]:
+    """Their names become those of the blend shapes, in Maya and in what it exports."""
+    air, steps = map(int, plugin.jostleLook(morphTargets=linked_body(school)))
+    names = ["air"] * air + [f"swim{step}" for step in range(steps)]
+    return [still_copy(school, f"outTargets[{k}]", name, group) for k, name in enumerate(names)]
 
 
-def _under(parent: str, child: str) -> str:
-    """A full path, since an earlier bake has used the same names."""
-    return f"{parent}|{child.rpartition('|')[2]}"
+def _add_random(root: str) -> str:
+    """Returns the plug that jostleBake gives the fish's number to."""
+    cmds.addAttr(root, longName=looks.RANDOM, attributeType="double", keyable=True)
+    return f"{root}.{looks.RANDOM}"
 
 
-def _bind(mesh: str, joints: list[str], table: OpenMaya.MDoubleArray) -> None:
-    cluster = cmds.skinCluster(*joints, mesh, toSelectedBones=True, maximumInfluences=2)[0]
-    skin = OpenMayaAnim.MFnSkinCluster(OpenMaya.MSelectionList().add(cluster).getDependNode(0))
-    paths = skin.influenceObjects()
-    order = [paths[k].fullPathName() for k in range(len(paths))]
-    components = OpenMaya.MFnSingleIndexedComponent()
-    vertices = components.create(OpenMaya.MFn.kMeshVertComponent)
-    components.setCompleteData(len(table) // len(joints))
-    influences = OpenMaya.MIntArray([order.index(joint) for joint in joints])
-    skin.setWeights(dag_path(shapes_under([mesh], "mesh")[0]), vertices, influences, table, False)
+def _rigid(group: str, template: str, fish: int) -> list[str]:
+    root = under(group, cmds.instance(template, name=f"fish{fish}")[0])
+    random = _add_random(root)
+    # Arnold reads the first instance's user data from the shape, and the others' from their transforms.
+    for node in [root, *(shapes_under([root], "mesh") if fish == 0 else ())]:
+        looks.show_to_arnold(node, looks.RANDOM, random)
+    return [root]
 
 
-def _skinned(group: str, template: str, fish: int, table: OpenMaya.MDoubleArray) -> list[str]:
-    """Returns the root and the joints of one more fish."""
-    root = _under(group, cmds.createNode("transform", name=f"fish{fish}", parent=group, skipSelect=True))
-    joints = _skeleton(root, fish)
-    skin = _under(group, cmds.duplicate(template, name=f"fish{fish}Skin")[0])
-    _bind(skin, joints, table)
+def _skinned(
+    group: str, template: str, fish: int, table: OpenMaya.MDoubleArray, morphs: list[str]
+) -> list[str]:
+    """Returns the root, the joints and any blendShape node of one more fish."""
+    root = under(group, cmds.createNode("transform", name=f"fish{fish}", parent=group, skipSelect=True))
+    joints = skeleton.add_joints(root, fish)
+    skin = under(group, cmds.duplicate(template, name=f"fish{fish}Skin")[0])
+    looks.show_to_arnold(shapes_under([skin], "mesh")[0], looks.RANDOM, _add_random(root))
+    # Deformers apply in the order that they are made, and the joints must bend the blended shape.
+    blend = cmds.blendShape(*morphs, skin, name=f"fish{fish}Shapes") if morphs else []
+    skeleton.bind(skin, joints, table)
     cmds.connectAttr(f"{root}.visibility", f"{skin}.visibility")  # The bake hides a fish by its root.
-    return [root, *joints]
+    return [root, *joints, *blend]
 
 
-def bake(school: str, first: float | None = None, last: float | None = None, skeletons: bool = False) -> str:
+def bake(
+    school: str,
+    first: float | None = None,
+    last: float | None = None,
+    skeletons: bool = False,
+    splashes: bool = True,
+) -> str:
     """Makes a keyed object for each fish, hides the school, and returns the new group.
 
-    The frames default to the playback range. With `skeletons`, each fish is skinned to four joints and bends;
-    without, all are instances of one straight mesh. Splashes are not baked. A hidden fish is baked too, and
-    its object is hidden. A warning says what the school could not keep.
+    The frames default to the playback range. With `skeletons`, each fish is skinned to four joints, and has
+    blend shapes for its wings and its swim cycle; without, all are instances of one straight mesh. The spray
+    and the splash points are baked too, unless `splashes` or the school's own Splashes is off. A hidden fish
+    is baked, and its object is hidden. A warning says what the school could not keep.
     """
-    first = cmds.playbackOptions(query=True, minTime=True) if first is None else first
-    last = cmds.playbackOptions(query=True, maxTime=True) if last is None else last
+    first, last = frame_range(first, last)
     count = cmds.getAttr(f"{school}.count")
     if count > MOST_FISH or count * (last - first + 1) > MOST_POSES:
         raise ValueError(f"a bake takes at most {MOST_FISH:,} fish, and {MOST_POSES:,} fish times frames")
     with one_step("Bake School"):
+        body = linked_body(school)
+        plugin.jostleKeys(school)
         group = dag_path(cmds.createNode("transform", name="jostleBaked#", skipSelect=True)).fullPathName()
-        template = _still_copy(school, group)
-        points = OpenMaya.MFnMesh(dag_path(shapes_under([template], "mesh")[0])).getPoints()
-        table = OpenMaya.MDoubleArray([weight for k in range(len(points)) for weight in weights(points[k].x)])
+        template = still_copy(school, "outStraight", "jostleTemplate#", group)
+        morphs = morph_targets(school, group) if skeletons else []
+        table = OpenMaya.MDoubleArray(plugin.jostleLook(skinWeights=body))
         targets = []
         with progress("Making the fish", count) as show:
             for fish in range(count):
                 show(fish)
-                if skeletons:
-                    targets += _skinned(group, template, fish, table)
-                else:
-                    targets.append(_under(group, cmds.instance(template, name=f"fish{fish}")[0]))
-        cmds.delete(template)
-        plugin.jostleBake(
-            school, *targets, first=first, last=last, **({"skeleton": True} if skeletons else {})
-        )
-        cmds.setAttr(f"{schools.part(school, 'rootGroup')}.visibility", False)
+                targets += (
+                    _skinned(group, template, fish, table, morphs)
+                    if skeletons
+                    else _rigid(group, template, fish)
+                )
+        cmds.delete(template, *morphs)
+        flags = {name: True for name, is_on in (("skeleton", skeletons), ("blendShape", morphs)) if is_on}
+        plugin.jostleBake(school, *targets, first=first, last=last, **flags)
+        if splashes and cmds.getAttr(f"{school}.splashes"):
+            spray.bake(school, group, first, last)
+            with suppress(spray.NoSplashError):
+                spray.add_points(school, first, last, group)
+        cmds.setAttr(f"{wiring.part(school, 'rootGroup')}.visibility", False)
         cmds.select(group)
     return str(group)

@@ -32,6 +32,14 @@ def up_vector() -> tuple[int, int, int]:
     return (0, 0, 1) if cmds.upAxis(query=True, axis=True) == "z" else (0, 1, 0)
 
 
+def frame_range(first: float | None, last: float | None) -> tuple[float, float]:
+    """An end that is not given is that of the playback range."""
+    return (
+        cmds.playbackOptions(query=True, minTime=True) if first is None else first,
+        cmds.playbackOptions(query=True, maxTime=True) if last is None else last,
+    )
+
+
 def dag_path(name: str) -> OpenMaya.MDagPath:
     return OpenMaya.MSelectionList().add(name).getDagPath(0)
 

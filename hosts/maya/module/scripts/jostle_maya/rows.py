@@ -8,7 +8,7 @@ from functools import partial
 from maya import cmds
 from maya.api import OpenMaya
 
-from . import bake, direction
+from . import bake, direction, fish, splashes
 from . import school as schools
 from .common import plugin, selected_transforms
 
@@ -23,6 +23,7 @@ OVERRIDE = ("fishUseLeap", "fishLeapFrame", "fishUseTarget")
 CUE = ("cueFish", "cueFrame")
 MARK = ("markFish", "markFrame")
 BODY = ("body", "nose", "back")
+CYCLE = ("useCycle", "cycleFirst", "cycleLast")
 #: Maya does not wrap a line of text, so a sentence is broken at about the window's width.
 _LINE_LENGTH = 70
 
@@ -82,6 +83,7 @@ def _avoidance(school: str) -> Iterator[Row]:
 
 def _water(school: str) -> Iterator[Row]:
     yield Row("Add Surface Mesh", work=lambda: schools.add_surface(school))
+    yield Row("Add Splash Points", work=lambda: splashes.add_points(school))
     yield Row("Use Selected Mesh as Water", work=lambda: direction.set_water(school, _lead()))
     if cmds.listConnections(f"{school}.waterMesh"):
         yield _naming("Remove Water", f"{school}.waterMesh", lambda: direction.set_water(school, None))
@@ -160,13 +162,24 @@ def _misses(school: str) -> Iterator[Row]:
             yield Row(textwrap.fill(sentence, _LINE_LENGTH))
 
 
-def _body(school: str) -> list[Row]:
+def _body(school: str) -> Iterator[Row]:
     try:
-        fish = schools.part(school, "fishBody")
+        body = schools.part(school, "fishBody")
     except ValueError as error:
-        return [Row(str(error))]
-    use = Row("Use Selected Mesh", work=lambda: schools.use_mesh(school, _lead()), nodes=(fish,))
-    return [*_controls(fish, BODY), use]
+        yield Row(str(error))
+        return
+    if schools.has_old_look(school):
+        yield Row("Update Look", work=lambda: schools.update_look(school))
+    yield from _controls(body, BODY)
+    yield Row("Use Selected Mesh", work=lambda: fish.use_mesh(school, _lead()), nodes=(body,))
+    yield Row("Use Flying Fish", work=lambda: fish.use_flying_fish(school))
+    yield Row("Use Selected as Air Shape", work=lambda: fish.use_air_shape(school, _lead()))
+    if schools.elements(body, "airMeshes"):
+        yield Row("Remove Air Shape", work=lambda: fish.use_air_shape(school, None))
+    yield from _controls(body, CYCLE)
+    exact = fish.exact_mesh(school)
+    label = "Draw as Instances" if exact else "Draw as One Exact Mesh"
+    yield Row(label, work=lambda: fish.set_exact(school, not exact), nodes=(exact,) if exact else ())
 
 
 def _single_fish(school: str) -> Iterator[Row]:
@@ -199,7 +212,7 @@ def sections(school: str) -> dict[str, list[Row]]:
     found["Bursts"] += _bursts(school)
     found["Avoidance"] += _avoidance(school)
     return found | {
-        "Body": _body(school),
+        "Body": list(_body(school)),
         "Single Fish": list(_single_fish(school)),
         "Marks and Cues": list(_marks_and_cues(school)),
         "Species": list(_species(school)),

@@ -5,19 +5,22 @@ import math
 from maya import cmds
 from maya.api import OpenMaya
 
-from . import looks
+from . import fish, looks, splashes
 from .common import dag_path, in_scene_units, one_step, plugin, shapes_under, up_vector
+from .fish import POSES as POSES
+from .fish import pose_shapes as pose_shapes
+from .fish import use_mesh as use_mesh
+from .wiring import attach, attached, connect, is_ours, new_instancer, new_node
+from .wiring import disconnect as disconnect
+from .wiring import elements as elements
+from .wiring import mesh_from as mesh_from
+from .wiring import part as part
+from .wiring import world_plug as world_plug
 
-#: As FishBody::kPoses and kRingShapes.
-POSES, RINGS = 31, 8
 #: The default length of a fish, in centimetres, which the water's guide is drawn for.
 _USUAL_LENGTH = 100
 #: One stroke round a square and across its middle both ways.
 _WATER_LINES = ((0, -1), (0, 1), (-1, 1), (-1, -1), (1, -1), (1, 0), (-1, 0), (1, 0), (1, 1), (0, 1))
-
-
-def _node(kind: str, name: str, parent: str) -> str:
-    return str(cmds.createNode(kind, name=f"jostle{name}#", parent=parent, skipSelect=True))
 
 
 def _stand(locator: str, centimetres: list[float], size: float) -> None:
@@ -26,51 +29,10 @@ def _stand(locator: str, centimetres: list[float], size: float) -> None:
 
 
 def new_locator(name: str, root: str, centimetres: list[float], size: float) -> str:
-    locator = _node("transform", name, root)
-    _node("locator", f"{name}Shape", locator)
+    locator = new_node("transform", name, root)
+    new_node("locator", f"{name}Shape", locator)
     _stand(locator, centimetres, size)
     return locator
-
-
-def world_plug(node: str) -> str:
-    return f"{node}.worldMatrix[{dag_path(node).instanceNumber()}]"
-
-
-def _instancer(name: str, root: str, points: str, prototypes: list[str]) -> None:
-    instancer = _node("instancer", name, root)
-    cmds.setAttr(f"{instancer}.inheritsTransform", False)  # the points are in the world already
-    for channel in ("translate", "rotate", "scale"):
-        cmds.setAttr(f"{instancer}.{channel}", lock=True)
-    for index, prototype in enumerate(prototypes):
-        cmds.connectAttr(f"{prototype}.matrix", f"{instancer}.inputHierarchy[{index}]")
-    cmds.connectAttr(points, f"{instancer}.inputPoints")
-
-
-def mesh_from(plug: str, name: str, parent: str) -> str:
-    transform = _node("transform", name, parent)
-    shape = _node("mesh", f"{name}Shape", transform)
-    cmds.connectAttr(plug, f"{shape}.inMesh")
-    looks.give_default(shape)
-    return transform
-
-
-def _splash_shapes(parent: str) -> list[str]:
-    """A centimetre in radius, since the instancer scales them by centimetres. A ring fades by thinning."""
-    unit = in_scene_units(1)
-    made = cmds.polySphere(
-        name="jostleDroplet#", radius=unit, subdivisionsX=8, subdivisionsY=6, constructionHistory=False
-    )
-    for ring in range(1, RINGS + 1):
-        made += cmds.polyTorus(
-            name="jostleRing#",
-            radius=unit,
-            sectionRadius=unit * (0.002 + 0.05 * (ring / RINGS) ** 2),
-            subdivisionsX=32,
-            subdivisionsY=4,
-            axis=up_vector(),
-            constructionHistory=False,
-        )
-    return [cmds.parent(shape, parent)[0] for shape in made]
 
 
 def _water(school: str, root: str) -> None:
@@ -98,14 +60,12 @@ def _layout(length: float) -> dict[str, tuple[list[float], float]]:
 
 
 def create() -> str:
-    """Makes a school of cones that swims toward a locator, and returns its jostleSchool node."""
+    """Makes a school of flying fish that swims toward a locator, and returns its jostleSchool node."""
     with one_step("Create School"):
         root = cmds.createNode("transform", name="jostleSchoolGroup#", skipSelect=True)
         school = cmds.createNode("jostleSchool", name="jostleSchool#", skipSelect=True)
-        fish = cmds.createNode("jostleFish", name="jostleFish#", skipSelect=True)
-        for role, node in (("rootGroup", root), ("fishBody", fish)):
-            cmds.addAttr(school, longName=role, attributeType="message")
-            cmds.connectAttr(f"{node}.message", f"{school}.{role}")
+        attach(school, "rootGroup", root)
+        attach(school, "fishBody", cmds.createNode("jostleFish", name="jostleFish#", skipSelect=True))
         up, length = up_vector(), length_of(school)
         cmds.setAttr(f"{school}.upAxis", up[2])
         cmds.setAttr(f"{school}.startFrame", cmds.playbackOptions(query=True, minTime=True))
@@ -116,14 +76,11 @@ def create() -> str:
         cmds.connectAttr(world_plug(leader), f"{school}.leaderMatrix")
         _water(school, root)
 
-        hidden = _node("transform", "Prototypes", root)
-        poses = [mesh_from(f"{fish}.outPoses[{k}]", "Pose", hidden) for k in range(POSES)]
-        _instancer("FishInstancer", root, f"{school}.outFish", poses)
-        _instancer("SplashInstancer", root, f"{school}.outSplashes", _splash_shapes(hidden))
-        cmds.setAttr(f"{hidden}.visibility", False)
+        new_instancer("FishInstancer", root, f"{school}.outFish")
+        update_look(school)
 
-        ids = _node("transform", "Ids", root)
-        labels = _node("jostleLabels", "IdsShape", ids)
+        ids = new_node("transform", "Ids", root)
+        labels = new_node("jostleLabels", "IdsShape", ids)
         cmds.setAttr(f"{ids}.inheritsTransform", False)
         cmds.connectAttr(f"{school}.outFish", f"{labels}.inPoints")
         cmds.connectAttr(f"{school}.showIds", f"{labels}.visibility")
@@ -132,16 +89,31 @@ def create() -> str:
     return str(school)
 
 
-def _is_ours(node: str) -> bool:
-    """A helper that the artist has renamed counts as theirs."""
-    return node.rpartition("|")[2].rpartition(":")[2].startswith("jostle")
+def has_old_look(school: str) -> bool:
+    return attached(school, splashes.role_of("droplets")) is None
+
+
+def update_look(school: str) -> None:
+    """Gives an older school the finer poses and the splashes of a new one. Cones become flying fish.
+
+    The fish swim as before, and an artist's own fish keeps its materials.
+    """
+    if not has_old_look(school):
+        return
+    with one_step("Update Look"):
+        splashes.replace_old(school)
+        fish.set_poses(school, POSES)
+        if cmds.getAttr(f"{part(school, 'fishBody')}.body") != fish.OWN_MESH:
+            fish.use_flying_fish(school)
+        fish.set_poses(school)
+        looks.export_to_arnold(school, (looks.RANDOM, "age", "strength", "velocity"))
 
 
 def _is_as_made(node: str, channel: str, made: list[float]) -> bool:
     """Whether it is one of our helpers, with a channel that nobody has changed, keyed or locked."""
     plugs = [f"{node}.{channel}{axis}" for axis in "XYZ"]
     return (
-        _is_ours(node)
+        is_ours(node)
         and not cmds.listConnections(*plugs, destination=False)
         and all(cmds.getAttr(plug, settable=True) for plug in plugs)
         and math.dist([cmds.getAttr(plug) for plug in plugs], made) <= 1e-6 * math.hypot(*made)
@@ -175,66 +147,9 @@ def set_length(school: str, length: float) -> None:
         plugin.jostleKeys(school, quick=True)
 
 
-def part(school: str, role: str) -> str:
-    """Its "rootGroup" or its "fishBody"."""
-    if cmds.attributeQuery(role, node=school, exists=True) and (
-        found := cmds.listConnections(f"{school}.{role}")
-    ):
-        return str(found[0])
-    raise ValueError(f'"{school}" has lost its {role}; create a new school')
-
-
-def pose_shapes(school: str) -> list[str]:
-    """Found through the instancer, since materials put nodes between them and the jostleFish."""
-    instancers = cmds.listConnections(f"{school}.outFish", type="instancer")
-    if not instancers or not (prototypes := cmds.listConnections(f"{instancers[0]}.inputHierarchy")):
-        raise ValueError(f'"{school}" has lost its instancer; create a new school')
-    return shapes_under(prototypes, "mesh")
-
-
 def copy_materials(source: str, targets: list[str]) -> None:
     """Between mesh shapes that have the same faces."""
     looks.copy_materials([source], targets)
-
-
-def use_mesh(school: str, mesh: str) -> None:
-    """Swaps the stand-in for a mesh, or for all the meshes in a group, with their materials.
-
-    The jostleFish node says which way it faces: in the axes of the one mesh, or else in those of the group.
-    """
-    shapes, fish, poses = shapes_under([mesh], "mesh"), part(school, "fishBody"), pose_shapes(school)
-    if set(shapes) & set(poses):
-        raise ValueError("that is one of the school's own poses, or holds them")
-    with one_step("Use Mesh"):
-        for element in elements(fish, "inMeshes"):
-            cmds.removeMultiInstance(element, b=True)
-        if len(shapes) == 1:
-            connect(f"{shapes[0]}.outMesh", f"{fish}.inMesh")
-        else:
-            disconnect(f"{fish}.inMesh")
-            _join(fish, shapes, mesh)
-        cmds.setAttr(f"{fish}.body", 2)
-        looks.copy(shapes, poses)
-
-
-def _join(fish: str, shapes: list[str], group: str) -> None:
-    """Each part's place in the group is stored, so that the group can be moved without changing the fish."""
-    into_group = dag_path(group).inclusiveMatrixInverse()
-    for index, shape in enumerate(shapes):
-        element, matrix = f"{fish}.inMeshes[{index}]", dag_path(shape).inclusiveMatrix() * into_group
-        cmds.connectAttr(f"{shape}.outMesh", f"{element}.partMesh")
-        numbers = [matrix.getElement(row, column) for row in range(4) for column in range(4)]
-        cmds.setAttr(f"{element}.partMatrix", numbers, type="matrix")
-
-
-def disconnect(destination: str) -> None:
-    if source := cmds.connectionInfo(destination, sourceFromDestination=True):
-        cmds.disconnectAttr(source, destination)
-
-
-def connect(source: str, destination: str) -> None:
-    if not cmds.isConnected(source, destination):
-        cmds.connectAttr(source, destination, force=True)
 
 
 def set_leader(school: str, leader: str) -> None:
@@ -260,11 +175,6 @@ def add_surface(school: str) -> str:
         surface = mesh_from(f"{school}.outWater", "Surface", part(school, "rootGroup"))
         cmds.setAttr(f"{surface}.inheritsTransform", False)
     return surface
-
-
-def elements(school: str, array: str) -> list[str]:
-    """The plugs of one of its lists, such as "obstacles"."""
-    return [f"{school}.{array}[{k}]" for k in cmds.getAttr(f"{school}.{array}", multiIndices=True) or ()]
 
 
 def new_element(school: str, array: str) -> str:
@@ -318,9 +228,10 @@ def remove(element: str) -> None:
 def delete(school: str) -> None:
     """Its nodes and its group. What was baked from it stays, and so does what the artist put in the group."""
     parts = [part(school, "rootGroup"), part(school, "fishBody"), school]
+    parts += filter(None, (attached(school, splashes.role_of(kind)) for kind in splashes.KINDS))
     root = dag_path(parts[0]).fullPathName()
     inside = cmds.ls(root, dagObjects=True, transforms=True, long=True)
-    theirs = [path for path in inside if path.startswith(f"{root}|") and not _is_ours(path)]
+    theirs = [path for path in inside if path.startswith(f"{root}|") and not is_ours(path)]
     with one_step("Delete School"):
         for path in theirs:
             if not path.startswith(tuple(f"{other}|" for other in theirs)):

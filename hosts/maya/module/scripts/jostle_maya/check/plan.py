@@ -14,6 +14,7 @@ from . import (
     direction_cases,
     drags,
     dressing_cases,
+    look_cases,
     qt,
     scene_questions,
     settings,
@@ -71,7 +72,13 @@ def checks() -> list[Check]:
         Check("plain_settings", _plain_settings),
         *(
             Check(f"{kind.__name__.lower()}.{name[5:]}", partial(_case, kind(name)), makes_its_own_scene=True)
-            for kind in (cases.Placing, dressing_cases.Dressing, cases.Schooling, direction_cases.Direction)
+            for kind in (
+                cases.Placing,
+                dressing_cases.Dressing,
+                cases.Schooling,
+                direction_cases.Direction,
+                look_cases.Look,
+            )
             for name in unittest.TestLoader().getTestCaseNames(kind)
         ),
         *map(_question, (*scene_questions.QUESTIONS, *tool_questions.QUESTIONS)),
