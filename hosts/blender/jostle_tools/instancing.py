@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .common import set_column
+from .nodes import Builder
 
 #: These refer to a data block only to show it in an editor.
 INTERFACE = (bpy.types.Screen, bpy.types.WindowManager, bpy.types.WorkSpace)
@@ -31,36 +32,21 @@ def shared(blocks: list[bpy.types.ID], *owners: bpy.types.ID) -> set[bpy.types.I
     }
 
 
+def add_instancer(nodes: Builder, shapes: Any, size_kind: str, index: str = "shape") -> bpy.types.Node:
+    """`size_kind` is the type of the attribute `size`, and the attribute `index` picks among the shapes."""
+    inputs: dict[str | int, Any] = {
+        "Points": nodes.given[0],
+        "Instance": shapes,
+        "Pick Instance": True,
+        "Instance Index": nodes.attribute(index, "INT"),
+        "Rotation": nodes.attribute("turn", "FLOAT_VECTOR"),
+        "Scale": nodes.attribute("size", size_kind),
+    }
+    return nodes.add("InstanceOnPoints", inputs)
+
+
 def instancing_tree(name: str, collection: bpy.types.Collection, size_kind: str) -> bpy.types.NodeTree:
-    """Makes the nodes for the shapes of a collection. `size_kind` is the type of the attribute `size`."""
-    tree = bpy.data.node_groups.new(name, "GeometryNodeTree")
-    for side, way in (("inputs", "INPUT"), ("outputs", "OUTPUT")):
-        if hasattr(tree, "interface"):
-            tree.interface.new_socket("Geometry", in_out=way, socket_type="NodeSocketGeometry")
-        else:
-            getattr(tree, side).new("NodeSocketGeometry", "Geometry")
-
-    def node(kind: str, x: int, y: int) -> bpy.types.Node:
-        made = tree.nodes.new(kind)
-        made.location = x, y
-        return made
-
-    instancer, shapes = (
-        node("GeometryNodeInstanceOnPoints", 0, 0),
-        node("GeometryNodeCollectionInfo", -300, 0),
-    )
-    shapes.inputs["Collection"].default_value = collection
-    shapes.inputs["Separate Children"].default_value = instancer.inputs["Pick Instance"].default_value = True
-    tree.links.new(node("NodeGroupInput", -300, 120).outputs[0], instancer.inputs["Points"])
-    tree.links.new(shapes.outputs[0], instancer.inputs["Instance"])
-    tree.links.new(instancer.outputs[0], node("NodeGroupOutput", 250, 0).inputs[0])
-    sockets = [
-        ("Instance Index", "shape", "INT"),
-        ("Rotation", "turn", "FLOAT_VECTOR"),
-        ("Scale", "size", size_kind),
-    ]
-    for row, (socket, attribute, kind) in enumerate(sockets):
-        reader = node("GeometryNodeInputNamedAttribute", -300, -200 - 150 * row)
-        reader.data_type, reader.inputs["Name"].default_value = kind, attribute
-        tree.links.new(next(output for output in reader.outputs if output.enabled), instancer.inputs[socket])
-    return tree
+    """Makes the nodes for the shapes of a collection."""
+    nodes = Builder(name)
+    shapes = nodes.add("CollectionInfo", {"Collection": collection, "Separate Children": True})
+    return nodes.finish(add_instancer(nodes, shapes, size_kind))

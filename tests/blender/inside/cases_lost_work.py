@@ -258,7 +258,7 @@ def check_additions_survive(school):
 
 
 def case_a_new_fish_keeps_what_the_artist_added_to_the_nodes_and_shapes():
-    check_additions_survive(add_school(5))
+    check_additions_survive(add_school(5, "BASIC"))
 
 
 def case_so_does_a_school_from_version_1():
@@ -266,7 +266,7 @@ def case_so_does_a_school_from_version_1():
 
 
 def case_duplicates_keep_their_own_fish():
-    for make in (lambda: add_school(5), released_school):
+    for make in (lambda: add_school(5, "BASIC"), released_school):
         school = make()
         before = drawn_sizes(school)
         tree_of(school).nodes.new("NodeFrame").name = "Notes"
@@ -376,7 +376,7 @@ def case_the_swell_is_added_to_what_the_artist_made_of_the_water():
 
 
 def case_a_material_put_on_a_pose_is_kept():
-    school = add_school(5)
+    school = add_school(5, "BASIC")
     pose = shapes_of(school).objects[5]
     pose.data.materials[0] = bpy.data.materials.new("Scales")
     for on in (True, False):

@@ -60,12 +60,11 @@ def directed_school():
     return school
 
 
-def case_one_click_gives_instances_that_match_the_engine():
-    school = add_school()
+def case_the_basic_look_gives_instances_that_match_the_engine():
+    school = add_school(bodies="BASIC")
     shown = at(60)
     expected = addon("schooling.simulation").simulation_of(school).school.at(60 / 24)
     np.testing.assert_allclose(shown, expected.matrices(), atol=1e-4)
-    assert len(bpy.context.scene.objects) == 3
     assert shown[:, 0, 3].mean() > 8
     names = [
         i.object.name[:9] for i in bpy.context.evaluated_depsgraph_get().object_instances if i.is_instance
@@ -212,7 +211,11 @@ def case_instances_keep_their_ids_while_droplets_come_and_go():
     def places(subframe):
         bpy.context.scene.frame_set(60, subframe=subframe)
         instances = bpy.context.evaluated_depsgraph_get().object_instances
-        return {i.persistent_id[:]: i.matrix_world.translation.copy() for i in instances if i.is_instance}
+        return {
+            (i.parent.name, *i.persistent_id): i.matrix_world.translation.copy()
+            for i in instances
+            if i.is_instance
+        }
 
     before, after = places(0.1), places(0.9)
     assert before.keys() != after.keys()
@@ -254,7 +257,7 @@ def case_a_turned_parent_changes_nothing_and_a_moving_one_is_refused():
 
 
 def case_any_mesh_is_the_fish_whichever_way_it_faces():
-    school = add_school(3)
+    school = add_school(3, "BASIC")
     settings = school.jostle_school
     for forward in ("+X", "-X", "+Y", "-Y", "+Z", "-Z"):
         nose = np.eye(3)["XYZ".index(forward[1])] * (1 if forward[0] == "+" else -1)
@@ -270,7 +273,7 @@ def case_any_mesh_is_the_fish_whichever_way_it_faces():
 
 
 def case_an_imported_fish_is_taken_as_it_stands_and_its_nose_is_guessed():
-    school = add_school(3)
+    school = add_school(3, "BASIC")
     models = collection("Models")
     wedge = box("Wedge", size=(1, 2, 8), rotation_euler=(np.pi / 2, 0, 0), collection=models)
     for vertex in wedge.data.vertices:
@@ -333,7 +336,7 @@ def case_a_scene_stored_by_version_1_opens_whole():
     assert (tools.sink, tools.push.name, tools.props.name) == (0.25, "Loose", "Loose")
     assert (tools.settle_on_release, tools.friction, tools.count, tools.time_budget) == (True, 0.5, 7, 4)
     assert at(200)[:, 1, 3].mean() > 20
-    settings.version = 3
+    settings.version = 4
     assert "newer Jostle" in refusal(bpy.ops.jostle.refresh_school)
 
 
@@ -359,7 +362,7 @@ def case_deleted_or_renamed_shapes_are_noted():
         (lambda shapes: setattr(shapes.objects[3], "name", "Pike"), "wrong shape"),
         (bpy.data.collections.remove, "no fish is drawn"),
     ):
-        school = add_school(3)
+        school = add_school(3, "BASIC")
         spoil(school.modifiers[0].node_group.nodes["Collection Info"].inputs[0].default_value)
         at(2)
         assert words in messages(school.name)

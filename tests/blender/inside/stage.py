@@ -209,10 +209,10 @@ def refusal(call):
     raise AssertionError("it was not refused")
 
 
-def add_school(count=40):
+def add_school(count=40, bodies="AUTO"):
     bpy.ops.jostle.add_school()
     school = bpy.context.active_object
-    school.jostle_school.count = count
+    school.jostle_school.count, school.jostle_school.bodies = count, bodies
     bpy.ops.jostle.refresh_school()
     return school
 

@@ -6,7 +6,7 @@ from bpy.props import BoolProperty
 from numpy.typing import ArrayLike
 
 from ..common import Floats, fcurves, frames_a_second
-from . import handlers, misses, prototypes
+from . import handlers, misses, models
 from .create import SchoolOperator
 from .simulation import simulation_of
 
@@ -65,8 +65,8 @@ class BakeSchool(SchoolOperator):
             ]
         )
         warnings = simulation.notes + misses.between(simulation, scene.frame_start, scene.frame_end)
-        with prototypes.evaluated_model(school, scene) as evaluated:
-            mesh, poses = prototypes.fish_of(school, evaluated)
+        body, mesh = models.read_fish(school, scene)
+        poses = body.poses()
         name = f"{school.name} Baked"
         warnings += [
             f'The earlier bake "{one.name}" still renders too; delete it if this one replaces it.'

@@ -4,7 +4,7 @@ import bmesh
 import bpy
 
 from ..common import ROLE, in_object_mode, jostle, reporting
-from . import handlers, proportions, prototypes, takes
+from . import handlers, materials, proportions, takes
 from .census import active_school
 from .settings import VERSION
 from .simulation import simulation_of
@@ -17,7 +17,7 @@ def _water_mesh() -> bpy.types.Mesh:
         face.smooth = True
     grid.to_mesh(mesh)
     grid.free()
-    mesh.materials.append(prototypes.material("Jostle Water", (0.02, 0.2, 0.35, 0.7), 0.1))
+    mesh.materials.append(materials.plain("Jostle Water", (0.02, 0.2, 0.35, 0.7), 0.1))
     return mesh
 
 
@@ -51,7 +51,8 @@ class AddSchool(bpy.types.Operator):
             settings = school.jostle_school
             settings.version, settings.start_frame = VERSION, scene.frame_start
             settings.motion, settings.use_surface = jostle.SCHOOL_MOTION, True
-            settings.locator, settings.water = locator, water
+            settings.locator, settings.water, settings.bodies = locator, water, "AUTO"
+            school.data.materials.append(materials.flying_fish())
             for obj in context.selected_objects:
                 obj.select_set(False)
             school.select_set(True)
@@ -89,6 +90,20 @@ class RefreshSchool(SchoolOperator):
         handlers.refresh(school, context, afresh=True)
 
 
+class UseNewLook(SchoolOperator):
+    """Bend the fish smoothly, open their wings, and make the spray objects. Bodies: Basic goes back"""
+
+    bl_idname, bl_label = "jostle.use_new_look", "Use the New Look"
+
+    def edit(self, school: bpy.types.Object, context: bpy.types.Context) -> None:
+        if school.library:
+            raise ValueError(f'"{school.name}" is linked; give it the new look in its own file')
+        school.jostle_school.bodies = "AUTO"
+        if not school.material_slots:
+            school.data.materials.append(materials.flying_fish())
+        handlers.refresh(school, context)
+
+
 class ClearTake(SchoolOperator):
     """Forget the moves of the locator that were recorded during playback"""
 
@@ -112,5 +127,5 @@ def _menu(menu: bpy.types.Menu, _: bpy.types.Context) -> None:
     menu.layout.operator(AddSchool.bl_idname, icon="MOD_OCEAN")
 
 
-CLASSES = (AddSchool, RefreshSchool, ClearTake, DismissNotice)
+CLASSES = (AddSchool, RefreshSchool, UseNewLook, ClearTake, DismissNotice)
 MENU_ITEMS = (("VIEW3D_MT_add", _menu),)

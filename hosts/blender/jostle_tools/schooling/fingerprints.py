@@ -20,6 +20,7 @@ import numpy as np
 
 from ..common import column, fcurves
 from .curves import TRANSFORMS, curves_of_action, is_level, strips_of
+from .joining import digest_of_looks
 from .roles import is_school
 from .unkeyed import frozen
 
@@ -302,6 +303,15 @@ def _object(record: _Record, obj: bpy.types.Object) -> None:
         record.need_whole(obj.parent)
 
 
+def _looks(record: _Record, obj: bpy.types.Object) -> None:
+    record.add([(slot.link, slot.name) for slot in obj.material_slots])
+    record.blocks.add(obj.data.as_pointer())
+    if obj.type == "MESH" and not obj.data.is_editmode:
+        record.add(digest_of_looks(obj.data))
+    if keys := getattr(obj.data, "shape_keys", None):
+        record.add(keys.key_blocks.keys())
+
+
 def _nodes(record: _Record, tree: bpy.types.NodeTree) -> None:
     for node in sorted(tree.nodes, key=lambda node: node.name):
         record.add(node.bl_idname, node.mute)
@@ -386,6 +396,11 @@ def of_contents(block: bpy.types.ID) -> Fingerprint:
 
 def of_whole(obj: bpy.types.Object) -> Fingerprint:
     return _of((_placement, obj), (_contents, obj))
+
+
+def of_looks(obj: bpy.types.Object) -> Fingerprint:
+    """Covers what shades an object, which none of the others do."""
+    return _of((_looks, obj))
 
 
 def of_modifier(modifier: bpy.types.Modifier) -> Fingerprint:

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 import bpy
 
-from ..common import frames_a_second, in_words, placement
-from . import census, fingerprints, points, readings, telling
+from ..common import frames_a_second, in_words
+from . import census, companions, fingerprints, points, readings, spray, telling
 from .description import has_surface
 from .simulation import Reach, all_simulations, forget_all_but, simulation_of, with_leaders
 from .stepping import layer_of
@@ -28,6 +28,7 @@ _INPUT_KINDS = (
 class _State:
     busy = False  # Our own writes, and our own stepping, call the handlers too.
     rendering = False
+    rendered_frame: float | None = None  # Motion blur looks at other times around it.
     edited = False  # Something was edited since every input was last looked at.
 
 
@@ -76,16 +77,27 @@ def _update(obj: bpy.types.Object, scene: bpy.types.Scene, reach: Reach) -> None
             return
 
 
+def _moment(scene: bpy.types.Scene) -> points.Moment:
+    frame = scene.frame_current_final
+    held = _State.rendered_frame if _State.rendering and _State.rendered_frame is not None else round(frame)
+    return points.Moment(frame, held, frames_a_second(scene), _State.rendering)
+
+
 def _show(obj: bpy.types.Object, scene: bpy.types.Scene) -> None:
-    simulation, settings = simulation_of(obj), obj.jostle_school
-    frame, fps = scene.frame_current_final, frames_a_second(scene)
+    simulation, settings, moment = simulation_of(obj), obj.jostle_school, _moment(scene)
     points.claim_mesh(obj)
-    showing = (frame, fps, simulation.state, settings.splashes, obj.data.as_pointer(), placement(obj))
-    if simulation.description and showing != simulation.shown:
-        points.write(obj, simulation.school, frame, fps)
-        if not has_surface(settings):
-            points.write_swell(settings.water, simulation.school, frame / fps)
-        simulation.shown = showing
+    is_new = simulation.description and simulation.look.show(obj, simulation.school, simulation.state, moment)
+    if is_new and not has_surface(settings):
+        points.write_swell(settings.water, simulation.school, moment.time)
+
+
+def _lead_companions(is_rearranged: bool) -> None:
+    with _working():
+        for school in census.all_schools():
+            companions.follow(school, is_rearranged)
+            spray.follow_materials(school)
+        if is_rearranged:
+            companions.release_strays(census.all_schools())
 
 
 def sync(obj: bpy.types.Object, scene: bpy.types.Scene, reach: Reach) -> None:
@@ -131,6 +143,8 @@ def _review(scene: bpy.types.Scene) -> None:
     if census.all_schools() and not _State.rendering and scene == bpy.context.scene:
         with _working():
             bpy.context.view_layer.update()  # Blender finishes some edits here, such as a new Child Of.
+    if not _State.rendering:
+        _lead_companions(is_rearranged=True)
     _lock_interfaces()
     _doubt()
     _State.edited = False
@@ -199,6 +213,7 @@ def _on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     _lock_interfaces()
     _cancel_sampling()
     _sync_all(scene, Reach.CURVES)
+    _lead_companions(is_rearranged)
     forget_all_but(census.all_schools())  # A renamed school has taken over its readings by now.
 
 
@@ -212,6 +227,12 @@ def _on_save(*_: object) -> None:
     _review(bpy.context.scene)
     _sync_file(Reach.REAL_SCENE)
     readings.save(reading for obj in census.all_schools() for reading in simulation_of(obj).readings)
+    for obj in census.all_schools():
+        simulation_of(obj).look.shrink(obj)
+
+
+def _after_save(*_: object) -> None:
+    _sync_file(Reach.CURVES)
 
 
 def _start_over(reach: Reach) -> None:
@@ -221,6 +242,8 @@ def _start_over(reach: Reach) -> None:
         simulation.start_over()
     _lock_interfaces()
     _sync_file(reach)
+    companions.forget()
+    _lead_companions(is_rearranged=True)
 
 
 def _on_load(*_: object) -> None:
@@ -243,13 +266,17 @@ def _on_render(scene: bpy.types.Scene, *_: object) -> None:
     _State.rendering = True
 
 
+def _on_rendered_frame(scene: bpy.types.Scene, *_: object) -> None:
+    _State.rendered_frame = scene.frame_current_final
+
+
 def _after_render(*_: object) -> None:
-    _State.rendering = False
+    _State.rendering, _State.rendered_frame = False, None
 
 
 def unregister(*_: object) -> None:
     _cancel_sampling()
-    for module in (census, fingerprints, readings, telling):
+    for module in (census, companions, fingerprints, readings, telling):
         module.forget()
     forget_all_but([])
     _State.edited = True
@@ -259,11 +286,13 @@ HANDLERS = (
     ("frame_change_pre", _on_frame),
     ("depsgraph_update_post", _on_update),
     ("save_pre", _on_save),
+    ("save_post", _after_save),
     ("load_pre", unregister),
     ("load_post", _on_load),
     ("undo_post", _on_undo),
     ("redo_post", _on_undo),
     ("render_init", _on_render),
+    ("render_pre", _on_rendered_frame),
     ("render_complete", _after_render),
     ("render_cancel", _after_render),
 )

@@ -1,4 +1,4 @@
-"""The geometry nodes that put a shape on each of a school's points, and the collection of those shapes.
+"""A school's modifier, and for the basic look its nodes and the collection of the shapes that they draw.
 
 The artist may add to both, so they are made once and never replaced. When the fish changes, only the meshes
 of its poses are exchanged, and those meshes are the only thing that is ever removed. The node tree lists what
@@ -7,16 +7,25 @@ we made by pointer, because a tag on a data block would also be on the artist's 
 
 import re
 import statistics
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import bpy
 
 from ..instancing import instancing_tree, shared
-from . import prototypes
+from . import models, prototypes
 
 _MODIFIER = "Jostle"
 #: Custom properties of the node tree: which fish its poses show, and the stored form of `_Parts`.
 _SIGNATURE, _PARTS = "jostle_signature", "jostle_parts"
+#: The signatures of the fish that bring no materials of the artist's.
+_BUILT_IN = {"cone", "fish"}
+#: The signature of any other fish begins with this. The first release began it with the fish's name.
+_OWN = "digest:"
+#: A custom property that marks the tree of every look but the basic one, and holds its version.
+BODIES = "jostle_bodies"
+#: A custom property of the school: the tree of the look that it is not showing.
+_SPARE_TREE = "jostle_spare_tree"
 
 
 @dataclass
@@ -86,16 +95,23 @@ def _make_single_user(modifier: bpy.types.NodesModifier, parts: _Parts) -> None:
             parts.collection.objects.unlink(obj)
 
 
-def _exchange_poses(tree: bpy.types.NodeTree, parts: _Parts, meshes: list[bpy.types.Mesh]) -> None:
-    ours = {*meshes, *(obj.data for obj in parts.poses.values())}
-    materials = {material for mesh in ours for material in mesh.materials if material}
-    for k, obj in parts.poses.items():
-        obj.data = meshes[k]
-    parts.store(tree)
-    bpy.data.batch_remove([mesh for mesh in ours if not mesh.users])
+def remove_unused(meshes: Iterable[bpy.types.Mesh]) -> None:
+    """Removes those of our meshes that nothing uses. Their materials stay in the file."""
+    unused = [mesh for mesh in meshes if not mesh.users and not mesh.library]
+    materials = {material for mesh in unused for material in mesh.materials if material}
+    for mesh in unused:
+        bpy.data.meshes.remove(mesh)
     for material in materials:
         if not material.users:
             material.use_fake_user = True  # or Blender would leave it out of the saved file
+
+
+def _exchange_poses(tree: bpy.types.NodeTree, parts: _Parts, meshes: list[bpy.types.Mesh]) -> None:
+    ours = {*meshes, *(obj.data for obj in parts.poses.values())}
+    for k, obj in parts.poses.items():
+        obj.data = meshes[k]
+    parts.store(tree)
+    remove_unused(ours)
 
 
 def _copy_materials(parts: _Parts, meshes: list[bpy.types.Mesh]) -> None:
@@ -119,11 +135,25 @@ def _new_tree(poses: list[bpy.types.Mesh]) -> bpy.types.NodeTree:
     return tree
 
 
-def _modifier_of(school: bpy.types.Object) -> bpy.types.NodesModifier:
+def _mark_of(tree: bpy.types.NodeTree | None) -> str | None:
+    return next((mark for mark in (_SIGNATURE, BODIES) if tree and mark in tree), None)
+
+
+def modifier_for(school: bpy.types.Object, mark: str) -> bpy.types.NodesModifier:
+    """Returns the school's modifier, with a tree that has this mark, with the artist's own, or with none.
+
+    A tree of the other look is kept, with all that the artist added to it, until that look is chosen again.
+    """
     nodes = [modifier for modifier in school.modifiers if modifier.type == "NODES"]
-    ours = [modifier for modifier in nodes if modifier.node_group and _SIGNATURE in modifier.node_group]
+    ours = [modifier for modifier in nodes if _mark_of(modifier.node_group)]
     ours += [modifier for modifier in nodes if modifier.name == _MODIFIER]
-    return ours[0] if ours else school.modifiers.new(_MODIFIER, "NODES")
+    modifier = ours[0] if ours else school.modifiers.new(_MODIFIER, "NODES")
+    if _mark_of(modifier.node_group) not in (mark, None):
+        spare, school[_SPARE_TREE] = school.get(_SPARE_TREE), modifier.node_group
+        modifier.node_group = spare if _mark_of(spare) == mark else None
+        if spare and not spare.users:
+            spare.use_fake_user = True
+    return modifier
 
 
 def faults(school: bpy.types.Object) -> list[str]:
@@ -146,24 +176,36 @@ def faults(school: bpy.types.Object) -> list[str]:
     return []
 
 
-def update(school: bpy.types.Object, evaluated: bpy.types.Object | None) -> None:
-    """Makes the school's nodes if it has none, and gives them new poses if the fish has changed.
+def _signature(school: bpy.types.Object, fish: models.Fish) -> str:
+    """Returns a text that changes whenever the poses must be made again."""
+    if models.source_of(school):
+        return _OWN + models.digest_of(fish)
+    return "cone" if school.jostle_school.cone else "fish"
 
-    `evaluated` comes from `prototypes.evaluated_model`.
-    """
-    modifier = _modifier_of(school)
+
+def _is_from_release(signature: str, school: bpy.types.Object) -> bool:
+    """Returns whether the first release made the poses from this fish. The artist may have worked on them."""
+    settings = school.jostle_school
+    is_same = settings.fish and models.source_of(school) == settings.fish
+    return bool(is_same and signature.startswith(f"{settings.fish.name} {settings.forward} {settings.back} "))
+
+
+def set_fish(school: bpy.types.Object, fish: models.Fish) -> None:
+    """Makes the basic nodes if the school has none, and gives them new poses if the fish has changed."""
+    modifier, signature = modifier_for(school, _SIGNATURE), _signature(school, fish)
     tree = modifier.node_group
-    if tree and _SIGNATURE not in tree:
-        return  # the artist draws the points with a node tree of their own
-    signature = prototypes.signature(school, evaluated)
     if tree is None:
-        modifier.node_group = _new_tree(prototypes.pose_meshes(school, evaluated))
-    elif tree[_SIGNATURE] != signature and (parts := _parts_of(tree)):
-        meshes = prototypes.pose_meshes(school, evaluated)
-        if {tree[_SIGNATURE], signature} <= prototypes.BUILT_IN:
+        modifier.node_group = _new_tree(prototypes.pose_meshes(fish))
+        modifier.node_group[_SIGNATURE] = signature
+    elif _is_from_release(tree.get(_SIGNATURE, ""), school):
+        tree[_SIGNATURE] = signature
+        remove_unused([fish.mesh])
+    elif tree.get(_SIGNATURE, signature) != signature and (parts := _parts_of(tree)):
+        meshes = prototypes.pose_meshes(fish)
+        if {tree[_SIGNATURE], signature} <= _BUILT_IN:
             _copy_materials(parts, meshes)
         _make_single_user(modifier, parts)
         _exchange_poses(modifier.node_group, parts, meshes)
-    else:
-        return
-    modifier.node_group[_SIGNATURE] = signature
+        modifier.node_group[_SIGNATURE] = signature
+    else:  # Nothing has changed, or the artist draws the points with a tree of their own.
+        remove_unused([fish.mesh])

@@ -39,10 +39,17 @@ def set_points(mesh: bpy.types.Mesh, points: ArrayLike) -> None:
 def smooth_mesh(
     name: str, points: Floats, counts: NDArray[Any], corners: NDArray[Any], uvs: Floats | None = None
 ) -> bpy.types.Mesh:
-    """Returns a new mesh. `counts` has the number of corners of each face, and `uvs` a row for each corner."""
+    """Returns a new mesh. `counts` says how many corners each face has, and `uvs` has a row for each."""
     mesh = bpy.data.meshes.new(name)
-    faces = [face.tolist() for face in np.split(corners, np.cumsum(counts))[:-1]]
-    mesh.from_pydata(points.tolist(), [], faces)
+    mesh.vertices.add(len(points))
+    mesh.loops.add(len(corners))
+    mesh.polygons.add(len(counts))
+    mesh.vertices.foreach_set("co", points.astype(np.float32).ravel())
+    mesh.loops.foreach_set("vertex_index", corners.astype(np.uint32))
+    mesh.polygons.foreach_set("loop_start", (np.cumsum(counts) - counts).astype(np.uint32))
+    if bpy.app.version < (4, 0):
+        mesh.polygons.foreach_set("loop_total", counts.astype(np.uint32))
+    mesh.update(calc_edges=True)
     mesh.polygons.foreach_set("use_smooth", np.ones(len(counts), np.bool_))
     if uvs is not None:
         mesh.uv_layers.new(name="UVMap").data.foreach_set("uv", uvs.astype(np.float32).ravel())

@@ -64,3 +64,17 @@ def flying_fish() -> bpy.types.Material:
     link(picture.outputs["Color"], tint.inputs["Color"])
     link(tint.outputs[0], shader.inputs["Base Color"])
     return made
+
+
+def spray(shapes: jostle.SprayShapes) -> bpy.types.Material:
+    """Returns the water or the foam that a kind of spray is made of."""
+    look, name = shapes.material, f"Jostle Spray {shapes.material.name}"
+    if name in bpy.data.materials:
+        return bpy.data.materials[name]
+    made = _new(name, (*look.colour, 1 if shapes.transmission else look.opacity), look.roughness)
+    inputs = _shader(made).inputs
+    inputs["IOR"].default_value = shapes.ior
+    (inputs.get("Transmission Weight") or inputs["Transmission"]).default_value = shapes.transmission
+    if not shapes.casts_shadow and bpy.app.version < (4, 2):  # From then on, Eevee asks the object.
+        made.shadow_method = "NONE"
+    return made

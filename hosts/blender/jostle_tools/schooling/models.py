@@ -59,13 +59,13 @@ def parts_of(school: bpy.types.Object) -> list[bpy.types.Object]:
     return parts_in(source) if source else []
 
 
-def _key_blocks(obj: bpy.types.Object) -> "bpy.types.bpy_prop_collection | dict[str, bpy.types.ShapeKey]":
+def key_blocks(obj: bpy.types.Object) -> "bpy.types.bpy_prop_collection | dict[str, bpy.types.ShapeKey]":
     keys = getattr(obj.data, "shape_keys", None)
     return keys.key_blocks if keys else {}
 
 
 def _set_air(copy: bpy.types.Object, name: str, is_open: bool) -> None:
-    if key := _key_blocks(copy).get(name):
+    if key := key_blocks(copy).get(name):
         key.mute, key.slider_max, key.value = not is_open, 1, 1
 
 
@@ -189,13 +189,13 @@ def _joined(evaluated: list[bpy.types.Object], matrices: list[Matrix], points: F
 
 
 def _own_fish(school: bpy.types.Object, scene: bpy.types.Scene) -> Fish:
-    """It is turned and scaled as the artist sees it: an imported mesh usually lies on its side in its object."""
+    """It is turned and scaled as the artist sees it, since an imported mesh often lies on its side."""
     settings, parts, air, cycle = school.jostle_school, parts_of(school), None, None
     if settings.forward[1] == settings.back[1]:
         raise ValueError("the fish's Nose and Back must be different axes")
     if not parts:
         raise ValueError(f'the fish "{source_of(school).name}" has no mesh')
-    if settings.air_shape and not any(settings.air_shape in _key_blocks(obj) for obj in parts):
+    if settings.air_shape and not any(settings.air_shape in key_blocks(obj) for obj in parts):
         raise ValueError(f'the fish has no shape key "{settings.air_shape}" to be its Air Shape')
     root = _root_of(school, parts[0])
     with contextlib.ExitStack() as unless_done:
@@ -233,17 +233,16 @@ def _own_fish(school: bpy.types.Object, scene: bpy.types.Scene) -> Fish:
 
 
 def _built_in_fish(school: bpy.types.Object) -> Fish:
-    is_cone = school.jostle_school.cone
-    look = (
-        jostle.FishLook.of_body(jostle.FishBody(jostle.cone_mesh()))
-        if is_cone
-        else jostle.FishLook.flying_fish(textured=False)
-    )
+    """The flying fish takes the material of the school's own first slot."""
+    if school.jostle_school.cone:
+        look = jostle.FishLook.of_body(jostle.FishBody(jostle.cone_mesh()))
+        material = materials.plain("Jostle Fish", (0.85, 0.45, 0.15, 1), 0.3)
+    else:
+        look = jostle.FishLook.flying_fish(textured=False)
+        material = next((slot.material for slot in school.material_slots), None) or materials.flying_fish()
     (part,) = look.parts
     mesh = joining.smooth_mesh("Fish", part.points, part.counts, part.corners, part.uvs)
-    mesh.materials.append(
-        materials.plain("Jostle Fish", (0.85, 0.45, 0.15, 1), 0.3) if is_cone else materials.flying_fish()
-    )
+    mesh.materials.append(material)
     return Fish(look.body, mesh)
 
 

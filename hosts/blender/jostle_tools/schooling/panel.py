@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import bpy
 
-from . import misses, takes
+from . import misses, models, takes
 from .census import active_school, spare_sheets
 from .description import has_surface
 from .settings import CONTROLS, DIRECTIONS, FISH_CONTROLS
@@ -18,7 +18,7 @@ _OWN = {
     "Motion": ("path",),
     "Group": ("seed", "start_frame"),
     "Shape": ("shape_mesh",),
-    "Fish": ("fish", "forward", "back", "cone"),
+    "Fish": ("bodies", "cone", "fish", "fish_collection", "forward", "back"),
     "Water": ("swell_angle", "splashes", "water", "use_surface"),
     "Avoidance": ("obstacles",),
     "Bursts": (),
@@ -46,7 +46,7 @@ def _fields(layout: bpy.types.UILayout, owner: bpy.types.PropertyGroup, *names: 
     """A number has its label inside it, where the narrow sidebar does not cut it short."""
     for name in names:
         row, about = layout.row(align=True), owner.bl_rna.properties[name]
-        row.use_property_split, row.use_property_decorate = about.type in ("POINTER", "ENUM"), False
+        row.use_property_split, row.use_property_decorate = about.type in ("POINTER", "ENUM", "STRING"), False
         row.prop(owner, name)
         if about.is_animatable and about.type != "POINTER":
             row.prop_decorator(owner, name)
@@ -93,6 +93,8 @@ class SchoolPanel(_Panel):
         row.operator("jostle.refresh_school")
         row.operator("jostle.bake_school", text="Bake")
         layout.operator("jostle.save_school_settings", icon="EXPORT")
+        if models.is_basic(school):
+            layout.operator("jostle.use_new_look", icon="SHADING_RENDERED")
         said = messages(school, context.scene)
         for text, icon in said[: self.MOST_MESSAGES]:
             _say(layout, text, icon)
@@ -127,6 +129,14 @@ def _rows(
 
 def _shape(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
     _rows(layout, school.jostle_school, "mesh_changes", "Change Mesh at This Frame")
+
+
+def _fish(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
+    settings = school.jostle_school
+    if models.source_of(school) and not models.is_basic(school):
+        _fields(
+            layout, settings, "air_shape", "use_cycle", *["cycle_start", "cycle_end"] * settings.use_cycle
+        )
 
 
 def _water(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
@@ -168,6 +178,7 @@ def _single_fish(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
 
 _EXTRAS: dict[str, Callable[[bpy.types.UILayout, bpy.types.Object], None]] = {
     "Shape": _shape,
+    "Fish": _fish,
     "Water": _water,
     "Avoidance": _avoidance,
     "Bursts": _bursts,

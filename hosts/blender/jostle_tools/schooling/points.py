@@ -1,6 +1,7 @@
-"""Writes one frame of a school to its mesh: a point for each fish, droplet and ring."""
+"""Writes points and their attributes to the meshes of a school and its spray, and the swell to its water."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
 import bpy
 import numpy as np
@@ -9,8 +10,10 @@ from numpy.typing import NDArray
 
 from ..common import ROLE, Floats, column, jostle, placement, set_column
 from ..instancing import set_attribute
-from .prototypes import DROPLET, FIRST_RING, RINGS
 from .roles import is_sheet
+
+#: A row for each point, by the attribute's name. They are in the world, and "turn" holds quaternions.
+Columns: TypeAlias = dict[str, NDArray[Any]]
 
 #: A custom property of the school's mesh: how many points we last wrote. Any more are the artist's.
 _WRITTEN = "jostle_points"
@@ -18,6 +21,27 @@ _WRITTEN = "jostle_points"
 _SHEET = "jostle_sheet"
 #: An attribute of the water's mesh: how much of each vertex's height is the swell. The rest is the artist's.
 _SWELL = "jostle_swell"
+
+
+class Moment(NamedTuple):
+    """When a school is drawn.
+
+    Motion blur loses track of an instance that changes its mesh. So meshes are chosen at the frame `held`,
+    which is the same for as long as the shutter is open.
+    """
+
+    frame: float
+    held: float
+    fps: float
+    is_rendering: bool
+
+    @property
+    def time(self) -> float:
+        return self.frame / self.fps
+
+    @property
+    def held_time(self) -> float:
+        return self.held / self.fps
 
 
 def _into(obj: bpy.types.Object) -> tuple[Floats, float]:
@@ -31,20 +55,18 @@ def _into(obj: bpy.types.Object) -> tuple[Floats, float]:
 
 def _eulers(quaternions: Floats) -> Floats:
     """XYZ, which is all that the nodes of Blender 3.4 take."""
-    x, y, z, w = quaternions.T
-    pitch = np.arcsin(np.clip(2 * (w * y - z * x), -1, 1))
-    return np.column_stack(
-        [
-            np.arctan2(2 * (w * x + y * z), 1 - 2 * (x * x + y * y)),
-            pitch,
-            np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)),
-        ]
+    x, y, z, w = np.ascontiguousarray(quaternions.T, np.float32)
+    # By sums and differences of half angles, which stay exact for a fish that heads straight up or down.
+    total, gap = np.arctan2(z + x, w - y), np.arctan2(z - x, w + y)
+    pitch = (
+        2 * np.arctan2(np.sqrt((w + y) ** 2 + (z - x) ** 2), np.sqrt((w - y) ** 2 + (z + x) ** 2)) - np.pi / 2
     )
+    return np.column_stack([total - gap, pitch, total + gap])
 
 
 def _points_written(mesh: bpy.types.Mesh) -> int:
     """An older file has no count, and there a mesh with our attributes is all ours."""
-    return int(mesh.get(_WRITTEN, len(mesh.vertices))) if "shape" in mesh.attributes else 0
+    return int(mesh.get(_WRITTEN, len(mesh.vertices))) if "id" in mesh.attributes else 0
 
 
 def claim_mesh(obj: bpy.types.Object) -> None:
@@ -57,64 +79,42 @@ def claim_mesh(obj: bpy.types.Object) -> None:
             f'"{obj.name}" holds geometry of your own, so it does not swim; delete that geometry, '
             f"or delete the custom property {ROLE} to make it an ordinary object"
         )
-    # A duplicate or an override needs its own points.
-    if not obj.library and (mesh.users > 1 or mesh.library):
-        obj.data = mesh.copy()
+    make_single_user(obj)
 
 
-def _lying_on_water(
-    school: jostle.School, centres: Floats, radii: Floats, time: float
-) -> tuple[Floats, Floats]:
-    """Returns the centres and quaternions that lay rings on the water, by four points of each rim."""
-    rims = centres[:, None] + radii[:, None, None] * np.array([(1, 0, 0), (0, 1, 0), (-1, 0, 0), (0, -1, 0)])
-    east, north, west, south = school.surface(rims.reshape(-1, 3), time).reshape(-1, 4, 3).transpose(1, 0, 2)
-    normals = np.cross(east - west, north - south)
-    sizes = np.linalg.norm(normals, axis=1)
-    halfway = np.column_stack(
-        [-normals[:, 1], normals[:, 0], 0 * sizes, normals[:, 2] + sizes + (sizes == 0)]
-    )
-    return (east + north + west + south) / 4, halfway / np.linalg.norm(halfway, axis=1, keepdims=True)
+def make_single_user(obj: bpy.types.Object) -> None:
+    """A duplicate or an override needs its own points."""
+    if not obj.library and (obj.data.users > 1 or obj.data.library):
+        obj.data = obj.data.copy()
 
 
-def _splash_parts(school: jostle.School, time: float, first_id: int) -> list[tuple[NDArray[Any], ...]]:
-    spray = school.spray(time)
-    drops, rings = spray.droplets, spray.rings
-    room = (2**31 - 1 - first_id) // 2
-    unturned, round_shapes = np.tile((0.0, 0, 0, 1), (len(drops.ids), 1)), np.full(len(drops.ids), DROPLET)
-    fading = FIRST_RING + (rings.strengths * (RINGS - 1)).round()
-    lying = _lying_on_water(school, rings.positions, rings.radii, time)
-    return [
-        (drops.positions, unturned, drops.radii, round_shapes, first_id + drops.ids % room),
-        (*lying, rings.radii, fading, first_id + room + rings.ids % room),
-    ]
-
-
-def write(obj: bpy.types.Object, school: jostle.School, frame: float, fps: float) -> None:
-    fish = school.at(frame / fps)
-    # Motion blur loses track of an instance that changes shape, so the shapes hold for a whole frame.
-    poses = fish.poses if frame == round(frame) else school.at(round(frame) / fps).poses
-    columns: tuple[NDArray[Any], ...] = (fish.positions, fish.orientations, fish.lengths, poses, fish.ids)
-    parts = [columns if fish.visible.all() else tuple(values[fish.visible] for values in columns)]
-    if obj.jostle_school.splashes:
-        parts += _splash_parts(school, frame / fps, len(fish.ids))
-    positions, quaternions, sizes, shapes, ids = (np.concatenate(one) for one in zip(*parts, strict=True))
-    turn, factor = _into(obj)
-    w, x, y, z = Matrix(turn).to_quaternion()
-    turns = _eulers(quaternions @ np.array([(w, z, -y, -x), (-z, w, x, -y), (y, -x, w, -z), (x, y, z, w)]))
-    positions, sizes = (positions - placement(obj).translation[:]) @ turn.T * factor, sizes * factor
-
-    mesh = obj.data
-    if len(mesh.vertices) != len(positions):
+def set_places(mesh: bpy.types.Mesh, places: NDArray[Any]) -> None:
+    if len(mesh.vertices) != len(places):
         mesh.clear_geometry()
-        mesh.vertices.add(len(positions))
-    mesh[_WRITTEN] = len(positions)
-    set_column(mesh.vertices, "co", positions.astype(np.float32))
-    if len(positions):
-        set_attribute(mesh, "turn", "FLOAT_VECTOR", turns)
-        set_attribute(mesh, "size", "FLOAT", sizes)
-        set_attribute(mesh, "shape", "INT", shapes)
-        set_attribute(mesh, "id", "INT", ids)
+        mesh.vertices.add(len(places))
+    set_column(mesh.vertices, "co", places.astype(np.float32, copy=False))
     mesh.update()
+
+
+def write(mesh: bpy.types.Mesh, school: bpy.types.Object, columns: Columns) -> None:
+    """Writes the points in the space of the school's object."""
+    if not len(columns["position"]) and not mesh.vertices:
+        return
+    turn, factor = _into(school)
+    w, x, y, z = Matrix(turn).to_quaternion()
+    turning = np.array([(w, z, -y, -x), (-z, w, x, -y), (y, -x, w, -z), (x, y, z, w)])
+    into_school: dict[str, Callable[[Floats], Floats]] = {
+        "turn": lambda quaternions: _eulers(quaternions @ turning),
+        "size": lambda sizes: sizes * factor,
+        "velocity": lambda velocities: velocities @ turn.T * factor,
+    }
+    set_places(mesh, (columns["position"] - placement(school).translation[:]) @ turn.T * factor)
+    mesh[_WRITTEN] = len(mesh.vertices)
+    for name, given in columns.items():
+        if name != "position" and len(given):
+            values = into_school[name](given) if name in into_school else given
+            kind = "INT" if values.dtype.kind != "f" else "FLOAT" if values.ndim == 1 else "FLOAT_VECTOR"
+            set_attribute(mesh, name, kind, values)
 
 
 def shown_fish(obj: bpy.types.Object) -> tuple[NDArray[np.int32], NDArray[np.float32]]:

@@ -16,11 +16,12 @@ from bpy.props import (
 
 from ..common import jostle
 from ..controls import offered, property_of
-from . import models, proportions
+from . import companions, models, proportions
 from .roles import is_school
 
 #: Of the stored form: these properties, and the take. Version 1 also kept sampled keys beside the take.
-VERSION = 2
+#: Version 2 had only the basic look.
+VERSION = 3
 #: The engine's controls, by the names of their properties. The classes below declare only Blender's own.
 CONTROLS, FISH_CONTROLS = offered(jostle.controls.SCHOOL), offered(jostle.controls.OVERRIDE)
 #: These are the school's too, but are no settings of the engine's.
@@ -58,6 +59,11 @@ def _fit_width(settings: "JostleSchool", _context: bpy.types.Context) -> None:
     sizes = [sorted(obj.dimensions) for obj in models.parts_in(source)] if source else []
     _, girth, length = max(sizes, key=sum, default=(0, 0, 0))  # The largest part is the body.
     settings.width = girth / length if length else 0.2
+
+
+def _shape_keys(settings: "JostleSchool", _context: bpy.types.Context, _typed: str) -> list[str]:
+    parts = models.parts_of(settings.id_data)
+    return sorted({name for obj in parts for name in list(models.key_blocks(obj).keys())[1:]})
 
 
 def _frame(description: str) -> Any:
@@ -142,6 +148,7 @@ class JostleSchool(bpy.types.PropertyGroup):
         update=_fit_width,
     )
     air_shape: StringProperty(
+        search=_shape_keys,
         name="Air Shape",
         description="A shape key that the fish takes on while it is in the air",
         options=set(),
@@ -241,6 +248,10 @@ _CHANGES: dict[str, dict[str, Any]] = {
 }
 JostleSchool.__annotations__ |= {
     name: property_of(spec, **_CHANGES.get(name, {})) for name, spec in (CONTROLS | DIRECTIONS).items()
+}
+JostleSchool.__annotations__ |= {
+    role: PointerProperty(type=bpy.types.Object, options={"HIDDEN"})
+    for role in (*companions.SHOWN, *companions.UNSEEN)
 }
 JostleOverride.__annotations__ |= dict(_fish_properties())
 

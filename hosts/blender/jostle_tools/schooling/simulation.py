@@ -6,9 +6,10 @@ import re
 import bpy
 
 from ..common import frames_a_second, jostle
-from . import fingerprints, instancer, prototypes, readings, takes
+from . import fingerprints, instancer, readings, takes
 from .description import Obstacles, cover_scene, describe
 from .inputs import Inputs, Span
+from .look import Look
 from .roles import is_school
 from .settings import VERSION
 
@@ -39,13 +40,12 @@ class Simulation:
         self.description: jostle.ShotDescription | None = None
         self.error = self.notice = self.stored = ""
         self.awaited: list[str] = []
-        self.shown: object = None  # What the points were last written for.
+        self.look = Look()
         self.state: object = (
             None  # It changes whenever the fish may, also through a school that they yield to.
         )
         self._locator_seen: tuple[float, ...] | None = None
         self._read_for: object = None
-        self._fish_read_for: object = None
         self._refusal = ""
         self._water_ends: int | None = None
         self._obstacles: Obstacles | None = None
@@ -82,7 +82,7 @@ class Simulation:
 
     def start_over(self) -> None:
         """After undo the file may hold other points and poses, and the locator was not moved by hand."""
-        self._locator_seen = self.shown = self._fish_read_for = None
+        self._locator_seen, self.look = None, Look()
         self.doubt()
 
     def steer(self, obj: bpy.types.Object, scene: bpy.types.Scene, is_playing: bool) -> None:
@@ -99,8 +99,9 @@ class Simulation:
         settings = obj.jostle_school
         if settings.version > VERSION:  # This comes before anything that it stores is touched.
             raise ValueError("this school was saved by a newer Jostle")
-        if settings.version < VERSION:
+        if settings.version < 2:
             takes.drop_sampled_keys(obj)
+        if settings.version < VERSION:
             settings.version = VERSION
         if notice := jostle.motion_notice(settings.motion):
             self.notice, settings.motion = notice, jostle.SCHOOL_MOTION
@@ -119,7 +120,9 @@ class Simulation:
             fingerprints.forget({obj.as_pointer()})
             try:
                 self._read(obj, scene, span, reach, [one.school for one in leaders])
-                self._read_fish(obj, scene, reach)
+                blocks, awaited = self.look.read(obj, scene, may_evaluate=reach > Reach.CURVES)
+                self._passes[0].blocks |= blocks
+                self.awaited += awaited
                 self._passes[0].notes += instancer.faults(obj)
             except ValueError as error:
                 self._refusal = str(error)
@@ -168,25 +171,6 @@ class Simulation:
         self.description = description
         moves = description.surface and len(description.surface.times) > 1
         self._water_ends = obj.jostle_school.surface_end if moves else None
-
-    def _read_fish(self, obj: bpy.types.Object, scene: bpy.types.Scene, reach: Reach) -> None:
-        settings, model = obj.jostle_school, prototypes.model_of(obj)
-        wanted: tuple[object, ...] = ()
-        if obj.library:  # Its poses are the library's.
-            return
-        if model:
-            fingerprint = fingerprints.of_whole(model)
-            self._passes[0].blocks |= fingerprint.blocks
-            materials = [slot.name for slot in model.material_slots]
-            wanted = fingerprint.digest, materials, settings.forward, settings.back, len(obj.modifiers)
-            if wanted == self._fish_read_for:
-                return
-            if reach == Reach.CURVES:
-                self.awaited.append(model.name)
-                return
-        with prototypes.evaluated_model(obj, scene) as evaluated:
-            instancer.update(obj, evaluated)
-        self._fish_read_for = wanted
 
 
 _simulations: dict[str, Simulation] = {}

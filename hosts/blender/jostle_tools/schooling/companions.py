@@ -1,0 +1,152 @@
+"""The objects that belong to a school, and follow it when it is copied, moved, hidden or deleted.
+
+A school points at each of them, so they come along when it is appended or linked. Each is also its child,
+which tells a school from its duplicate, since that begins by pointing at the same ones.
+"""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..common import ROLE
+from . import fingerprints
+from .roles import is_school
+
+#: These are roles, and also the names of the school's properties that point at them.
+SHOWN = ("droplets", "rings", "crowns", "splash_events")
+#: These are in no scene. The school's nodes read them.
+UNSEEN = ("straight_fish", "bent_fish")
+_SWITCHES = ("hide_render", "hide_viewport")
+
+
+def of(school: bpy.types.Object, role: str) -> bpy.types.Object | None:
+    """Returns the companion, unless it is missing or another school's."""
+    obj = getattr(school.jostle_school, role)
+    return obj if obj and obj.parent == school else None
+
+
+def new(school: bpy.types.Object, role: str) -> bpy.types.Object:
+    name = f"{'.' * (role in UNSEEN)}{school.name} {role.replace('_', ' ').title()}"
+    obj = bpy.data.objects.new(name, bpy.data.meshes.new(name))
+    obj[ROLE] = role
+    obj.lock_location = obj.lock_rotation = obj.lock_scale = (True,) * 3
+    return obj
+
+
+def _homes(obj: bpy.types.Object) -> frozenset[bpy.types.Collection]:
+    return frozenset(obj.users_collection)
+
+
+def _rehouse(obj: bpy.types.Object, homes: frozenset[bpy.types.Collection]) -> None:
+    """A collection that is linked or overridden cannot be edited, so the scene's own stands in for it."""
+    now = _homes(obj)
+    for home in now - homes:
+        if not (home.library or home.override_library):
+            home.objects.unlink(obj)
+    for home in homes - now:
+        if not home.library:
+            with contextlib.suppress(RuntimeError):  # It is there already.
+                (bpy.context.scene.collection if home.override_library else home).objects.link(obj)
+
+
+def _set_hidden(obj: bpy.types.Object, name: str, value: bool) -> None:
+    if name in _SWITCHES:
+        setattr(obj, name, value)
+        return
+    with contextlib.suppress(RuntimeError):  # It is not in this view layer.
+        obj.hide_set(value)
+
+
+def _hiding(school: bpy.types.Object) -> dict[str, bool]:
+    """A switch that is keyed is left out, since the spray is then emptied frame by frame."""
+    keyed = fingerprints.animated_paths(school) if school.animation_data else ()
+    return {name: getattr(school, name) for name in _SWITCHES if name not in keyed} | {
+        "eye": school.hide_get()
+    }
+
+
+def claim(
+    school: bpy.types.Object, role: str, make: Callable[..., bpy.types.Object] = new
+) -> bpy.types.Object:
+    """Returns the school's own companion. It copies one that is shared, and makes one that is missing."""
+    obj = of(school, role)
+    if obj and not obj.library:
+        return obj
+    obj = getattr(school.jostle_school, role)
+    if obj is None or obj.library or is_school(obj.parent):
+        # An override may have lost its pointer when its file was opened.
+        stray = next((one for one in school.children if one.get(ROLE) == role and not one.library), None)
+        obj = stray or (obj.copy() if obj else make(school, role))
+        setattr(school.jostle_school, role, obj)
+    obj.parent = school
+    obj.matrix_parent_inverse.identity()
+    obj.matrix_basis.identity()
+    if role in UNSEEN:  # Appending puts them in the scene.
+        obj.hide_render = obj.hide_viewport = True
+    elif not obj.users_collection:
+        _rehouse(obj, _homes(school))
+        for name in (name for name, is_hidden in _hiding(school).items() if is_hidden):
+            _set_hidden(obj, name, True)
+    return obj
+
+
+def set_input(modifier: bpy.types.NodesModifier, node: str, socket: str, value: Any) -> bool:
+    """Returns whether it changed an input of a node. A tree that others use is copied first."""
+    tree = modifier.node_group
+    if not (tree and node in tree.nodes) or tree.nodes[node].inputs[socket].default_value == value:
+        return False
+    if tree.library or tree.users > 1:
+        modifier.node_group = tree = tree.copy()
+    tree.nodes[node].inputs[socket].default_value = value
+    return True
+
+
+class _Seen(NamedTuple):
+    hiding: dict[str, bool]
+    homes: set[str]
+    has_splashes: bool
+
+
+#: How each school was when it was last looked at. Only changes are passed on, so the artist's own stand.
+_seen: dict[str, _Seen] = {}
+
+
+def _names(homes: frozenset[bpy.types.Collection]) -> set[str]:
+    return {home.name_full for home in homes}
+
+
+def follow(school: bpy.types.Object, is_rearranged: bool) -> None:
+    """Passes on the school's changes. Its collections take long to find, so say whether any has changed."""
+    before, hiding, splashes = _seen.get(school.name_full), _hiding(school), school.jostle_school.splashes
+    is_switched_on = bool(before and splashes and not before.has_splashes)
+    homes = _homes(school) if is_rearranged or is_switched_on or not before else None
+    now = _seen[school.name_full] = _Seen(
+        hiding, before.homes if before and homes is None else _names(homes or frozenset()), splashes
+    )
+    for obj in filter(None, (of(school, role) for role in SHOWN)):
+        if homes is not None:
+            own = _names(_homes(obj))
+            has_moved = (
+                before and before.homes != now.homes and own <= before.homes and (own or not before.homes)
+            )
+            if has_moved or not homes or (not own and (obj.library or is_switched_on)):
+                _rehouse(obj, homes)
+        for name, is_hidden in hiding.items() if before else ():
+            if before and before.hiding.get(name) != is_hidden:
+                _set_hidden(obj, name, is_hidden)
+
+
+def release_strays(schools: list[bpy.types.Object]) -> None:
+    """Takes the companions of deleted schools out of the scene. A copy that the artist made is theirs."""
+    owned = {getattr(school.jostle_school, role) for school in schools for role in (*SHOWN, *UNSEEN)}
+    for obj in [obj for obj in bpy.data.objects if obj.get(ROLE) in (*SHOWN, *UNSEEN) and obj not in owned]:
+        if not is_school(obj.parent):
+            _rehouse(obj, frozenset())
+        elif of(obj.parent, obj[ROLE]) and not obj.library:
+            del obj[ROLE]
+
+
+def forget() -> None:
+    _seen.clear()
