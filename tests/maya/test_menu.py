@@ -228,6 +228,12 @@ def _(maya, press, label):
     assert len(maya.widget("Jostle").children) == len(ON_THE_SHELF)
 
 
+@pressing("Save School Settings...")
+def _save_school(maya, press, label):
+    press()
+    assert "no school to save" in maya.take_error()
+
+
 @pressing("Check Installation...")
 def _(maya, press, label):
     assert "jostle_maya.check" not in sys.modules

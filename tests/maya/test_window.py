@@ -97,6 +97,8 @@ def test_every_button(maya, cmds, press):
     assert maya.called("jostleBake")[0][0] == (SCHOOL, "|jostleBaked1|fish0", "|jostleBaked1|fish1")
     press("Bake with Skeletons")
     assert maya.called("jostleBake")[1][1] == {"first": 1, "last": 120, "skeleton": True, "blendShape": True}
+    press("Save Settings...")
+    assert maya.called("fileDialog2")[-1][1]["caption"] == "Save School Settings"
     press("Delete School")
     assert (cmds.ls(type=["jostleSchool", "jostleFish", "jostleLabels"]), labels(maya)) == (
         [],

@@ -14,11 +14,15 @@ std::map<TrackId, Mesh> LatestMeshes::find(double stamp) {
 }
 
 void Simulation::with(const SchoolInputs& inputs, const std::function<void(School&)>& use) {
+  withShots(inputs, [&](const Shots& shots) { use(*shots.at(inputs.identity).school()); });
+}
+
+void Simulation::withShots(const SchoolInputs& inputs, const std::function<void(const Shots&)>& use) {
   const std::lock_guard lock(mutex_);
   Schools done;
-  const std::shared_ptr<School> school = update(inputs, done);
+  update(inputs, done);
   std::erase_if(shots_, [&](const auto& shot) { return !done.contains(shot.first); });
-  use(*school);
+  use(shots_);
 }
 
 std::shared_ptr<School> Simulation::update(const SchoolInputs& inputs, Schools& done) {

@@ -35,6 +35,10 @@ class Simulation {
   /// Gives `use` the school for these inputs, which no other call changes meanwhile. Throws InputError if
   /// there can be none.
   void with(const SchoolInputs& inputs, const std::function<void(School&)>& use);
+  /// By the identity of their inputs.
+  using Shots = std::map<std::uintptr_t, Shot>;
+  /// Gives `use` the shots of that school and of all that it yields to, in the same way.
+  void withShots(const SchoolInputs& inputs, const std::function<void(const Shots&)>& use);
   /// Frees the schools and stops their threads.
   void clear();
 
@@ -44,7 +48,7 @@ class Simulation {
   std::shared_ptr<School> update(const SchoolInputs& inputs, Schools& done);
 
   std::mutex mutex_;
-  std::map<std::uintptr_t, Shot> shots_;
+  Shots shots_;
 };
 
 }  // namespace jostle::maya

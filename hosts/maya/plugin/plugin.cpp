@@ -13,6 +13,7 @@
 #include "plugin/school_keys.h"
 #include "plugin/school_layout.h"
 #include "plugin/school_queries.h"
+#include "plugin/school_saving.h"
 #include "plugin/school_species.h"
 #include "plugin/session.h"
 #include "plugin/shared_data.h"
@@ -103,6 +104,7 @@ void load(MFnPlugin& plugin) {
   addCommand(plugin, missesCommand());
   addCommand(plugin, whereCommand());
   addCommand(plugin, speciesCommand());
+  addCommand(plugin, saveSettingsCommand());
   addCommand(plugin, traceCommand());
   check(plugin.registerContextCommand(ContextCommand::kName, ContextCommand::create, kEditCommand,
                                       EditCommand::create, EditCommand::newSyntax),

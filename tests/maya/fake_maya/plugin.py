@@ -35,7 +35,7 @@ _ACTIONS = (
     *("Place", "Move", "Rotate", "Scale", "Drop", "Settle", "Separate", "Scatter"),
     *("Repeat", "Swap", "RestingOn", "Overlaps", "Type"),
     *("Strew", "Fill", "ToInstancer", "ToObjects", "Audit", "Repair", "Meant"),
-    *("Misses", "Species", "Where", "Splashes"),
+    *("Misses", "SaveSettings", "Species", "Where", "Splashes"),
 )
 
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from maya import cmds, mel
 
-from . import actions, audit_window, dressing, hotkeys, marking, option_box, sets, tools, window
+from . import actions, audit_window, dressing, hotkeys, marking, option_box, saving, sets, tools, window
 from .common import reporting
 
 _MENU, _SETS_MENU, _SHELF = "jostleMenu", "jostleSetsMenu", "Jostle"
@@ -64,6 +64,7 @@ ITEMS: dict[str, tuple[str, str | None, Callable[[], object]]] = {
     "unpush": ("Remove from Push Set", None, partial(actions.change_set, "pushSet", False)),
     "school": ("Create School", "School", window.create_school),
     "controls": ("School Controls...", "Controls", window.show),
+    "saveSchool": ("Save School Settings...", None, saving.save_selected),
     "hotkeys": ("Use W, E and R for Jostle", None, hotkeys.turn_on),
     "unhotkeys": ("Restore W, E and R", None, hotkeys.turn_off),
     "shelf": ("Restore Shelf", None, _restore_shelf),

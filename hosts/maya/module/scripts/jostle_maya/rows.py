@@ -8,7 +8,7 @@ from functools import partial
 from maya import cmds
 from maya.api import OpenMaya
 
-from . import bake, direction, fish, splashes
+from . import bake, direction, fish, saving, splashes
 from . import school as schools
 from .common import plugin, selected_transforms
 
@@ -198,6 +198,7 @@ def _single_fish(school: str) -> Iterator[Row]:
 def _bake(school: str) -> Iterator[Row]:
     yield Row("Bake to Transforms", work=lambda: bake.bake(school))
     yield Row("Bake with Skeletons", work=lambda: bake.bake(school, skeletons=True))
+    yield Row("Save Settings...", work=partial(saving.save_asking, school))
     yield Row("Delete School", work=lambda: schools.delete(school), nodes=(school,))
 
 
