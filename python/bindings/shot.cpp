@@ -77,13 +77,20 @@ auto placedRows(const std::vector<std::pair<Mesh, Matrix4>>& meshes) {
 
 void bindFiles(nb::module_& module) {
   module.attr("MAX_SETTINGS_BYTES") = kMaxSettingsBytes;
-  module.def("save_settings", [](const std::filesystem::path& path, const std::vector<SchoolToSaveIn>& given,
-                                 std::int64_t first, std::int64_t last, double fps, double metres_per_unit) {
-    std::vector<SchoolToSave> schools;
-    schools.reserve(given.size());
-    for (const auto& [name, shot, settings, files] : given) schools.push_back({name, shot, settings, files});
-    return unlocked([&] { return saveSettings(path, schools, {first, last, fps, metres_per_unit}); });
-  });
+  module.def(
+      "save_settings",
+      [](const std::filesystem::path& path, const std::vector<SchoolToSaveIn>& given, std::int64_t first,
+         std::int64_t last, double fps, double metres_per_unit) {
+        std::vector<SchoolToSave> schools;
+        schools.reserve(given.size());
+        for (const auto& [name, shot, settings, files] : given)
+          schools.push_back({name, shot, settings, files});
+        return unlocked([&] { return saveSettings(path, schools, {first, last, fps, metres_per_unit}); });
+      },
+      // The usual signature has a bare os.PathLike, which a strict type checker refuses.
+      nb::sig("def save_settings(path: pathlib.Path, schools: collections.abc.Sequence[tuple[str, Shot, "
+              "object, object]], "
+              "first: int, last: int, fps: float, metres_per_unit: float, /) -> list[pathlib.Path]"));
   module.def("read_geometry", [](const nb::bytes& bytes) {
     const std::span all(static_cast<const std::uint8_t*>(bytes.data()), bytes.size());
     ShotGeometry geometry = unlocked([&] { return readGeometry(all); });

@@ -73,7 +73,7 @@ def case_save():
     body, mesh = addon("schooling.models").read_fish(school, scene)
     bpy.data.meshes.remove(mesh)
     np.save(scratch("shapes"), [body.mesh.points, *body.morph_targets()])
-    np.save(scratch("shown"), np.delete(at(FRAMES[1])[:, :3, 3], 2, axis=0))  # but for the hidden fish
+    np.save(scratch("shown"), at(FRAMES[1])[:, :3, 3])
 
     # Saving must leave the artist's file as it was, even a change to a keyed value that has no key yet.
     lens = bpy.data.cameras.new("Lens")
