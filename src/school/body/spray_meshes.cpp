@@ -309,12 +309,12 @@ class CrownMesher {
 constexpr SprayLook kWaterLook{"SplashWater", {0.93, 0.98, 1}, 0.08, 1.333, 0.72, 0.6, true};
 constexpr SprayLook kFoamLook{"SplashFoam", {0.85, 0.9, 0.92}, 0.35, 1.333, 0.4, 0.7, false};
 
-/// `meshAt` takes a variant, and the share of its life that is spent.
+/// `mesh_at` takes a variant, and the share of its life that is spent.
 template <class MeshAt>
-SprayShapes sprayShapesOf(int variants, int steps, const SprayLook& look, const MeshAt& meshAt) {
+SprayShapes sprayShapesOf(int variants, int steps, const SprayLook& look, const MeshAt& mesh_at) {
   SprayShapes shapes{{}, steps, 0, look};
   for (int k = 0; k < variants * steps; ++k) {
-    shapes.meshes.push_back(meshAt(k / steps, (k % steps) / std::max(1.0, steps - 1.0)));
+    shapes.meshes.push_back(mesh_at(k / steps, (k % steps) / std::max(1.0, steps - 1.0)));
     for (const Vec3 point : shapes.meshes.back().mesh.points())
       shapes.reach = std::max(shapes.reach, length(point));
   }

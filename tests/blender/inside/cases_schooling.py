@@ -307,7 +307,7 @@ def case_a_bake_matches_and_needs_no_add_on():
     bpy.context.scene.frame_end = 240
     live = at(130)
     bpy.ops.jostle.bake_school()
-    curves = addon("common").fcurves(bpy.data.objects["Fish 2"])
+    curves = addon("common").fcurves(bpy.data.objects["Fish 2"].parent)
     turns = np.array(
         [[k.co.y for k in c.keyframe_points] for c in curves if c.data_path == "rotation_quaternion"]
     )

@@ -1,51 +1,94 @@
-"""Bakes a school to keyed objects, for a file that needs no add-on."""
+"""Bakes a school to keyed objects, for a file that needs no add-on and for Blender's exporters."""
 
 import bpy
 import numpy as np
 from bpy.props import BoolProperty
-from numpy.typing import ArrayLike
 
-from ..common import Floats, fcurves, frames_a_second
-from . import handlers, misses, models
+from ..common import Floats, frames_a_second, jostle
+from . import bake_fish, bake_rig, bake_spray, handlers, misses, models
+from .bake_rig import Bone, Keyer
 from .create import SchoolOperator
 from .simulation import simulation_of
 
-#: Fish times frames. Each costs about 600 bytes of keys.
+#: Fish times frames. Each costs about 500 bytes of keys, or 1,500 if the fish bends.
 MOST_KEYS = 5_000_000
-_CONSTANT, _LINEAR = 0, 1
 
 
-def _key(owner: bpy.types.ID, path: str, frames: Floats, values: ArrayLike, interpolation: int) -> None:
-    owner.keyframe_insert(path, frame=frames[0])  # which makes the curves in any version's way
-    columns = np.reshape(values, (len(frames), -1))
-    for curve in fcurves(owner):
-        if curve.data_path == path:
-            keys = curve.keyframe_points
-            keys.add(len(frames) - 1)
-            keys.foreach_set(
-                "co", np.column_stack([frames, columns[:, curve.array_index]]).astype(np.float32).ravel()
-            )
-            keys.foreach_set("interpolation", [interpolation] * len(frames))
-            curve.update()
+class _Bake:
+    """The constructor plays the school, and changes nothing in the file."""
+
+    def __init__(self, engine: jostle.School, frames: Floats, fps: float, has_splashes: bool) -> None:
+        self._engine, self._frames, self._fps, self._has_splashes = engine, frames, fps, has_splashes
+        self.fish = bake_fish.BakedFish(engine, frames / fps)
+        self.spray = bake_spray.BakedSpray(engine, len(frames))
+        for row, time in enumerate((frames / fps).tolist()):
+            self.fish.record(row, time)
+            if has_splashes:
+                self.spray.record(time)
+
+    def write(
+        self,
+        context: bpy.types.Context,
+        top: bpy.types.Collection,
+        model: models.Fish,
+        bend: bool,
+        one_rig: bool,
+    ) -> None:
+        """The fish go into `top`, and all else into collections inside that."""
+        spray_rig = "School Rig" if one_rig else "Splash Rig"
+        rig_names = {id: spray_rig if one_rig else f"{bake_fish.name_of(id)} Rig" for id in self.fish.ids}
+        bones: dict[str, list[Bone]] = {spray_rig: []}
+        for id, name in rig_names.items() if bend or one_rig else ():
+            bones.setdefault(name, []).extend(bake_fish.bones_of(id, bend))
+        bones[spray_rig] += self.spray.bones()
+        rigs = bake_rig.new_rigs(context, _inside(top, "Rigs"), bones) if any(bones.values()) else {}
+        keyers = {name: Keyer(rig, self._frames) for name, rig in rigs.items()}
+
+        if bend:
+            bake_fish.add_skin(model)
+        for id, name in rig_names.items():
+            context.window_manager.progress_update(id)
+            obj = self.fish.new_object(id, model.mesh.copy() if bend else model.mesh)
+            top.objects.link(obj)
+            keyer = keyers.get(name) or Keyer(obj, self._frames)
+            carrier = keyer.carrier(bake_fish.name_of(id)) if one_rig else keyer.obj
+            self.fish.move(id, keyer, carrier)
+            if bend:
+                self.fish.bend(id, obj, model.body, keyer)
+            elif one_rig:
+                bake_rig.hang_from(obj, carrier)
+
+        if self._has_splashes:
+            splashes = _inside(top, "Splashes").objects
+            splashes.link(bake_spray.splash_events(self._engine, self._frames, self._fps))
+            for obj in self.spray.objects(keyers[spray_rig]) if spray_rig in keyers else ():
+                splashes.link(obj)
 
 
-def _add_poses(obj: bpy.types.Object, poses: Floats) -> Floats:
-    """As absolute shape keys. Returns the evaluation time that shows each."""
-    for points in poses:
-        key = obj.shape_key_add(from_mix=False)
-        key.data.foreach_set("co", points.astype(np.float32).ravel())
-        key.interpolation = "KEY_LINEAR"
-    obj.data.shape_keys.use_relative = False
-    return np.array([key.frame for key in obj.data.shape_keys.key_blocks])
+def _inside(parent: bpy.types.Collection, name: str) -> bpy.types.Collection:
+    parent.children.link(collection := bpy.data.collections.new(f"Baked {name}"))
+    return collection
 
 
 class BakeSchool(SchoolOperator):
-    """Make a keyed object for each fish over the scene's frames, without splashes, and hide the school"""
+    """Make keyed objects of the fish and their splashes over the scene's frames, and hide the school"""
 
     bl_idname, bl_label, bl_options = "jostle.bake_school", "Bake to Objects", {"REGISTER", "UNDO"}
     bend: BoolProperty(
-        name="Bend Bodies", default=True, description="Give each fish its own mesh, with shape keys"
+        name="Bend Bodies", default=True, description="Give each fish its own mesh, with bones and shape keys"
     )
+    one_rig: BoolProperty(
+        name="One Rig",
+        default=False,
+        description="Key everything on one armature, so that it exports as one clip. Otherwise each fish's "
+        "object moves with it",
+    )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        """The button makes one rig. A script must ask for that, since it may read each fish's matrix."""
+        if not self.properties.is_property_set("one_rig"):
+            self.one_rig = True
+        return self.execute(context)
 
     def edit(self, school: bpy.types.Object, context: bpy.types.Context) -> None:
         scene, count = context.scene, school.jostle_school.count
@@ -55,44 +98,29 @@ class BakeSchool(SchoolOperator):
                 f"{count} fish over {len(frames)} frames is too much to bake; the limit is {MOST_KEYS:,}"
             )
         handlers.refresh(school, context)
-        simulation, fps = simulation_of(school), frames_a_second(scene)
-        shown = np.flatnonzero(simulation.school.at(frames[0] / fps).visible).tolist()
-        states = (simulation.school.at(frame / fps) for frame in frames)
-        rows = np.array(
-            [
-                np.column_stack([s.positions, np.roll(s.orientations, 1, axis=1), s.poses, s.lengths])
-                for s in states
-            ]
-        )
+        simulation = simulation_of(school)
+        bake = _Bake(simulation.school, frames, frames_a_second(scene), school.jostle_school.splashes)
         warnings = simulation.notes + misses.between(simulation, scene.frame_start, scene.frame_end)
-        body, mesh = models.read_fish(school, scene)
-        poses = body.poses()
+        model = models.read_fish(school, scene)
         name = f"{school.name} Baked"
-        warnings += [
+        warnings += bake.spray.warnings() + [
             f'The earlier bake "{one.name}" still renders too; delete it if this one replaces it.'
             for one in scene.collection.children_recursive
             if one.name.startswith(name) and one.objects and not one.hide_render
         ]
-        collection = bpy.data.collections.new(name)
+        bake_rig.remove_unused_actions()
+        scene.collection.children.link(collection := bpy.data.collections.new(name))
         context.window_manager.progress_begin(0, count)
-        for id in shown:
-            context.window_manager.progress_update(id)
-            fish = bpy.data.objects.new(f"Fish {id}", mesh.copy() if self.bend else mesh)
-            collection.objects.link(fish)
-            fish.rotation_mode, fish.scale = "QUATERNION", (rows[0, id, 8],) * 3
-            _key(fish, "location", frames, rows[:, id, :3], _LINEAR)
-            _key(fish, "rotation_quaternion", frames, rows[:, id, 3:7], _LINEAR)
-            if self.bend:
-                times = _add_poses(fish, poses)
-                _key(fish.data.shape_keys, "eval_time", frames, times[rows[:, id, 7].astype(int)], _CONSTANT)
+        bake.write(context, collection, model, self.bend, self.one_rig)
         context.window_manager.progress_end()
-        if not mesh.users:
-            bpy.data.meshes.remove(mesh)
-        scene.collection.children.link(collection)
+        if not model.mesh.users:
+            bpy.data.meshes.remove(model.mesh)
         school.hide_render = True
         if context.view_layer.objects.get(school.name) == school:
             school.hide_set(True)
-        self.report({"INFO"}, f'Baked {len(shown):,} fish into "{collection.name}", and hid the school')
+        self.report(
+            {"INFO"}, f'Baked {len(bake.fish.ids):,} fish into "{collection.name}", and hid the school'
+        )
         if warnings:
             self.report({"WARNING"}, " ".join(warnings))
 

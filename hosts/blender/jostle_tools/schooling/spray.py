@@ -1,5 +1,6 @@
 """A school's droplets, rings, crowns and splash events, each of which is an object with a point for each."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -71,11 +72,12 @@ def _new_pieces(school: bpy.types.Object, kind: str) -> bpy.types.Object:
     return obj
 
 
-def add_balls(obj: bpy.types.Object) -> None:
-    """Gives an object of splash events a modifier, switched off, that makes a ball of each point."""
+def add_balls(obj: bpy.types.Object, chosen: Callable[[Builder], bpy.types.Node] | None = None) -> None:
+    """Gives an object of splash events a modifier, switched off, that makes a ball of each `chosen` point."""
     nodes = Builder("Jostle Splash Balls")
     ball, size = nodes.add("MeshIcoSphere", {"Subdivisions": 2}), nodes.attribute("size", "FLOAT")
     balls = nodes.add("InstanceOnPoints", {"Points": nodes.given[0], "Instance": ball, "Scale": size})
+    nodes.feed(balls, "Selection", chosen(nodes) if chosen else True)
     modifier = obj.modifiers.new("Balls for a Fluid Flow", "NODES")
     modifier.node_group = nodes.finish(nodes.add("RealizeInstances", {0: balls}))
     modifier.show_viewport = modifier.show_render = False

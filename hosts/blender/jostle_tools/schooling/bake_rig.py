@@ -1,0 +1,149 @@
+"""Makes the armatures of a bake, and keys them.
+
+Blender's exporters make a separate clip of each action. So everything on a rig is keyed in the rig's one
+action: its bones, and custom properties of those, which drive the shape keys.
+"""
+
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..common import Floats
+
+#: A bone that only carries something points along +Y, so its axes are those of its rig.
+CARRIER_LENGTH = 0.25
+_LINEAR = 1
+#: A custom property of a bake's actions, which holds the version of the bake's layout.
+_MARK, _VERSION = "jostle_bake", 1
+
+
+class Bone(NamedTuple):
+    name: str
+    parent: str = ""
+    head: Sequence[float] = (0, 0, 0)
+    tail: Sequence[float] = (0, CARRIER_LENGTH, 0)
+
+
+def carrier_name(name: str) -> str:
+    """Returns the name of the bone that carries an object. Game engines cannot tell namesakes apart."""
+    return f"{name} Root"
+
+
+def new_rigs(
+    context: bpy.types.Context, collection: bpy.types.Collection, bones: Mapping[str, Sequence[Bone]]
+) -> dict[str, bpy.types.Object]:
+    """Returns an armature for each name that has bones. They share one visit to Edit Mode, which is slow."""
+    rigs = {name: bpy.data.objects.new(name, bpy.data.armatures.new(name)) for name in bones if bones[name]}
+    if not rigs:
+        return rigs
+    objects = context.view_layer.objects
+    active, selected = objects.active, list(objects.selected)
+    if active and active.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    for rig in rigs.values():
+        rig.data.display_type = "WIRE"
+        collection.objects.link(rig)
+    _select(selected, rigs.values())
+    objects.active = first = next(iter(rigs.values()))
+    with context.temp_override(active_object=first, object=first):
+        bpy.ops.object.mode_set(mode="EDIT")
+        for name, rig in rigs.items():
+            made = {bone.name: rig.data.edit_bones.new(bone.name) for bone in bones[name]}
+            for bone in bones[name]:
+                one = made[bone.name]
+                one.head, one.tail, one.parent = bone.head, bone.tail, made.get(bone.parent)
+        bpy.ops.object.mode_set(mode="OBJECT")
+    _select(rigs.values(), selected)
+    objects.active = active
+    return rigs
+
+
+def _select(before: Iterable[bpy.types.Object], after: Iterable[bpy.types.Object]) -> None:
+    for objects, state in ((before, False), (after, True)):
+        for obj in objects:
+            obj.select_set(state)
+
+
+def remove_unused_actions() -> None:
+    """The actions of a deleted bake linger until the file is closed, and exporters would write them too."""
+    bpy.data.batch_remove([action for action in bpy.data.actions if _MARK in action and not action.users])
+
+
+class Keyer:
+    """Keys an object, and its bones, in a new action that spans all the bake's frames."""
+
+    def __init__(self, obj: bpy.types.Object, frames: Floats) -> None:
+        self.obj, self._frames = obj, frames
+        self._action = obj.animation_data_create().action = bpy.data.actions.new(f"{obj.name}Action")
+        self._action[_MARK] = _VERSION
+        if obj.pose:  # The FBX exporter tries an action on each object that has all its paths, so add one.
+            obj[own := f"jostle_{uuid.uuid4().hex}"] = 0.0
+            self.key(f'["{own}"]', np.zeros(len(frames)))
+
+    def carrier(self, name: str) -> bpy.types.PoseBone:
+        return self.obj.pose.bones[carrier_name(name)]
+
+    def _curve(self, path: str, index: int) -> bpy.types.FCurve:
+        if hasattr(self._action, "fcurve_ensure_for_datablock"):  # From 4.4 on, actions are layered.
+            return self._action.fcurve_ensure_for_datablock(self.obj, path, index=index)
+        return self._action.fcurves.new(path, index=index)
+
+    def key(self, path: str, values: NDArray[Any], rows: NDArray[Any] | None = None) -> None:
+        """`values` has a row for each frame, or for each of the frames whose indices are `rows`."""
+        frames = self._frames if rows is None else self._frames[rows]
+        # An exporter starts a clip at its action's first key, so every curve has both ends.
+        frames, kept = np.unique([self._frames[0], *frames, self._frames[-1]], return_index=True)
+        columns = values.reshape(len(values), -1)[np.clip(kept - 1, 0, len(values) - 1)].astype(np.float32)
+        changes = np.diff(columns, axis=0, prepend=np.nan, append=np.nan) != 0
+        for index, is_needed in enumerate((changes[:-1] | changes[1:]).T):
+            points = np.column_stack([frames, columns[:, index]])[is_needed].astype(np.float32)
+            curve = self._curve(path, index)
+            curve.keyframe_points.add(len(points))
+            curve.keyframe_points.foreach_set("co", points.ravel())
+            curve.keyframe_points.foreach_set("interpolation", [_LINEAR] * len(points))
+            curve.update()
+
+    def turn(self, owner: Any, orientations: NDArray[Any], rows: NDArray[Any] | None = None) -> None:
+        """Keys the object, or one of its pose bones, by quaternions x, y, z, w. None turns the long way."""
+        flips = np.cumsum((orientations * np.roll(orientations, 1, axis=0)).sum(axis=1)[1:] < 0) % 2
+        signs = np.append(1, 1 - 2 * flips)[:, None]
+        owner.rotation_mode = "QUATERNION"
+        self.key(owner.path_from_id("rotation_quaternion"), np.roll(orientations, 1, axis=1) * signs, rows)
+
+    def morph(
+        self,
+        obj: bpy.types.Object,
+        bone: bpy.types.PoseBone,
+        weights: NDArray[Any],
+        rows: NDArray[Any] | None = None,
+    ) -> None:
+        """Plays a column of `weights` on each of an object's shape keys after the basis."""
+        for shape, column in zip(obj.data.shape_keys.key_blocks[1:], weights.T, strict=True):
+            bone[shape.name] = 0.0
+            path = f'{bone.path_from_id()}["{shape.name}"]'
+            self.key(path, column, rows)
+            driver = shape.driver_add("value").driver
+            driver.type = "AVERAGE"  # It runs no script, so it works in a file that is not trusted.
+            target = driver.variables.new().targets[0]
+            target.id, target.data_path = self.obj, path
+
+
+def add_shape_keys(obj: bpy.types.Object, shapes: Mapping[str, ArrayLike]) -> None:
+    obj.shape_key_add(name="Basis", from_mix=False)
+    for name, points in shapes.items():
+        shape = obj.shape_key_add(name=name, from_mix=False)
+        shape.data.foreach_set("co", np.asarray(points, np.float32).ravel())
+
+
+def skin_to(obj: bpy.types.Object, rig: bpy.types.Object) -> None:
+    obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = rig
+
+
+def hang_from(obj: bpy.types.Object, bone: bpy.types.PoseBone) -> None:
+    """Gives an object the matrix of a carrier bone. Blender hangs a child from the bone's tail."""
+    obj.parent, obj.parent_type, obj.parent_bone = bone.id_data, "BONE", bone.name
+    obj.location.y = -CARRIER_LENGTH
