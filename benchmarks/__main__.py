@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import (
+    baking,
     blender,
     checking,
     cursor,
@@ -34,6 +35,7 @@ def main() -> None:
         "blender": blender.run,
         "maya": lambda: usd_press.run(given.peers),
         "school": schooling.run,
+        "bake": baking.run,
         "shipped": lambda: shipped.run(Path("dist"), models.load(given.models), given.drag or DRAGS),
     }
     parser.add_argument(
