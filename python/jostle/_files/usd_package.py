@@ -46,8 +46,11 @@ class _Contents:
         self.missing: list[str] = []
 
     def name(self, wanted: str) -> str:
-        """Returns one that no other file has, even where capitals are not told apart."""
-        stem = re.sub(r"[^\w.<>-]", "_", wanted)
+        """Returns one that no other file has, even where capitals are not told apart.
+
+        It is plain ASCII, since USD does not mark a package's names as UTF-8, and other programs garble them.
+        """
+        stem = re.sub(r"[^\w.<>-]", "_", wanted, flags=re.ASCII)
         name, number = stem, 1
         while name.casefold() in self._taken:
             name = f"{(number := number + 1)}_{stem}"

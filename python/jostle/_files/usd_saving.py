@@ -17,6 +17,7 @@ def plain_words(error: Exception) -> str:
     """USD's first complaint, without its source lines and function names."""
     first = error.args[0] if error.args else error
     text = " ".join(str(getattr(first, "commentary", first)).split())
+    text = re.sub(r"\bpxr\w*::(\w+::)*", "", text)
     return re.sub(r"^.*?:(\d+):\d+: ", r"line \1: ", text)[:300]
 
 

@@ -74,6 +74,8 @@ def packed(path: str) -> tuple[str, bytes] | None:
     outer = packed(package)
     try:
         with zipfile.ZipFile(io.BytesIO(outer[1]) if outer else package) as archive:
-            return os.path.basename(name), archive.read(name)
+            # USD writes names as UTF-8 without saying so, which zipfile then takes for an old code page.
+            spelt = name if name in archive.NameToInfo else name.encode().decode("cp437")
+            return os.path.basename(name), archive.read(spelt)
     except (KeyError, OSError, zipfile.BadZipFile):
         return None
