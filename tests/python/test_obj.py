@@ -251,3 +251,14 @@ def test_another_file_s_materials_go_into_a_library_beside_the_result(tmp_path):
     assert {"Ks 0.125 0 0", "map_Kd -s 2 3 1 -o 0.5 -clamp on ../maps/blue 2.png"} < lines
     assert {"Kd 1 0.5 0", "map_Kd b_textures/gold.png"} < lines
     assert (out / "b_textures/gold.png").read_bytes() == b"picture"
+
+
+def test_the_first_library_of_a_result_holds_every_material(tmp_path):
+    (out := tmp_path / "out").mkdir()
+    (part,) = tiled(tmp_path).parts
+    model = Model((dataclasses.replace(part, materials=(Material("gold"), Material("tin"))),))
+    copied(open_document(tmp_path / "tile.obj"), Prop("coin", model.geometry(), model=model), out / "b.obj")
+    assert re.findall(r"mtllib (.*)", (out / "b.obj").read_text()) == ["b.mtl", "../tile.mtl"]
+    library = (out / "b.mtl").read_text()
+    assert re.findall(r"newmtl (.*)", library) == ["gold", "tin", "glaze"]
+    assert "map_Pr -imfchan g ../rough.png" in library

@@ -259,13 +259,15 @@ class ObjDocument(Document):
         return f"mtllib {way}{self._obj.newline}"
 
     def _write_library(self, path: Path) -> Path:
+        """It holds the scene's materials too, since some programs read only the first library."""
         files = self.beside(path)
 
         def way_to(texture: Texture) -> str:
             return relative(texture.file or files.texture(texture.name, texture.data or b""), path)
 
         named = [(name, material) for material, name in self._brought.items()]
-        return files.companion(".mtl", library_text(named, way_to).encode())
+        own = list(filter(os.path.isfile, self._libraries))
+        return files.companion(".mtl", library_text(named, own, way_to).encode())
 
     def save(self, path: Path) -> None:
         lines = self._obj.lines.copy()
@@ -273,6 +275,8 @@ class ObjDocument(Document):
             if any(map(os.path.isfile, files := library_files(lines[index], self.path.parent))):
                 lines[index] = "".join(self._material_link(file, path) for file in files)
         if self._copies:
-            link = self._material_link(self._write_library(path), path) if self._brought else ""
-            lines += [self._obj.newline, link, self._copies]
+            lines += [self._obj.newline, self._copies]
+            if self._brought:
+                first = min([*self._obj.places["mtllib"], *self._obj.places["v"][:1]])
+                lines.insert(first, self._material_link(self._write_library(path), path))
         path.write_bytes(self._mark + "".join([*lines, self._obj.tail]).encode(self._encoding))

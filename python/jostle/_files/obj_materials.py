@@ -7,6 +7,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
@@ -119,8 +120,8 @@ def material_of(name: str, statements: Statements, library: Path, notes: list[st
     )
 
 
-def _copied(library: Path, name: str, way_to: Callable[[Texture], str]) -> Iterator[str]:
-    for keyword, line in read_library(library)[name].items():
+def _copied(statements: Statements, library: Path, way_to: Callable[[Texture], str]) -> Iterator[str]:
+    for keyword, line in statements.items():
         if _NAMES_A_PICTURE.fullmatch(keyword) and rest_of(line):
             file = _picture(line, library.parent)
             yield " ".join([line.split()[0], *_OPTION.findall(line), way_to(Texture(file.name, file))])
@@ -149,14 +150,20 @@ def _translated(material: Material, way_to: Callable[[Texture], str]) -> Iterato
             yield " ".join([_MAPS[slot], *options, way_to(texture)])
 
 
-def library_text(materials: Sequence[tuple[str, Material]], way_to: Callable[[Texture], str]) -> str:
-    """Returns a library of named materials. `way_to` gives the path to write for a picture."""
-    lines = []
+def library_text(
+    materials: Sequence[tuple[str, Material]], libraries: Sequence[Path], way_to: Callable[[Texture], str]
+) -> str:
+    """Returns one library of named materials, and of all that other libraries hold.
+
+    `way_to` gives the path to write for a picture.
+    """
+    read, entries = cache(read_library), {}
     for name, material in materials:
-        source = material.source if material.source and material.source[0].suffix.lower() == ".mtl" else None
-        lines += [
-            f"newmtl {name}",
-            *(_copied(*source, way_to) if source else _translated(material, way_to)),
-            "",
-        ]
-    return "\n".join(lines)
+        if material.source and (library := material.source[0]).suffix.lower() == ".mtl":
+            entries[name] = _copied(read(library)[material.source[1]], library, way_to)
+        else:
+            entries[name] = _translated(material, way_to)
+    for library in libraries:
+        for name, statements in read(library).items():
+            entries.setdefault(name, _copied(statements, library, way_to))
+    return "\n".join(line for name, lines in entries.items() for line in (f"newmtl {name}", *lines, ""))
