@@ -12,7 +12,7 @@ import pytest
 
 from jostle._cli import main
 from jostle._files import open_document
-from jostle._files.apart import read_apart
+from jostle._files.apart import interpreter, read_apart
 from jostle._files.models import Space, read_model
 from jostle._files.side_files import SideFiles
 from jostle._layout.model import Cycle
@@ -259,3 +259,24 @@ def test_side_files_never_replace_an_input_or_each_other(tmp_path):
 def test_starting_the_command_line_loads_no_reader_s_library():
     code = "import sys, jostle._cli; print(*{'assimp_py', 'bs4', 'ufbx'} & set(sys.modules))"
     assert not subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.strip()
+
+
+@pytest.mark.parametrize(("order", "name"), [("<", "little"), (">", "big")])
+def test_a_binary_ply_of_quads_that_lacks_one_byte_is_refused(tmp_path, order, name):
+    axes = "".join(f"property float {axis}\n" for axis in "xyz")
+    header = f"ply\nformat binary_{name}_endian 1.0\nelement vertex 5\n{axes}"
+    header += "element face 5\nproperty list ushort int vertex_indices\nend_header\n"
+    faces = b"".join(struct.pack(f"{order}H{len(face)}i", len(face), *face) for face in FACES)
+    data = header.encode() + np.array(POINTS, f"{order}f4").tobytes() + faces
+    assert len(open_document(written(tmp_path / "a.ply", data)).layout.meshes[0].triangles) == 6
+    with pytest.raises(ValueError, match="cut short"):
+        open_document(written(tmp_path / "a.ply", data[:-1]))
+
+
+def test_a_host_is_never_started_in_place_of_its_python(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "maya.bin"))
+    monkeypatch.setattr(sys, "exec_prefix", str(tmp_path))
+    with pytest.raises(ValueError, match="needs a Python program"):
+        interpreter()
+    (python := tmp_path / ("mayapy.exe" if os.name == "nt" else "mayapy")).touch(0o755)
+    assert python.samefile(interpreter())

@@ -2,15 +2,17 @@
 
 import shutil
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 from file_tools import Command, drawn
-from pxr import Gf, Sdf, Usd, UsdGeom, UsdSkel
+from pxr import Gf, Sdf, Usd, UsdGeom, UsdSkel, UsdUtils
 
 from jostle._files.document import relative
 from jostle._layout.names import matching
 from jostle.usd import StageScene
+from jostle.usd.stage.live import LiveLayout, View
 
 
 @pytest.fixture
@@ -308,3 +310,78 @@ def test_an_edit_has_a_version_and_a_later_one_is_refused(tmp_path, jostle):
 )
 def test_a_name_comes_before_a_glob(given, found):
     assert matching(["Set", "Set/Chair (A)", "Set/Chair A", "Why?", "Whys"], given) == found
+
+
+POSE = prim(
+    "SkelAnimation",
+    "Pose",
+    'uniform token[] joints = ["hip"]\nfloat3[] translations = [(0, 2, 0)]',
+    "quatf[] rotations = [(0.8, 0.6, 0, 0)]\nhalf3[] scales = [(1, 1, 1)]",
+)
+
+
+def posed_dog(*on_the_mesh):
+    rig = RIG.replace("rel skel:skeleton", "\n".join([*on_the_mesh, "rel skel:skeleton"]))
+    return prim(
+        "SkelRoot",
+        "Dog",
+        at(0, 5, 0),
+        "rel skel:animationSource = <Pose>",
+        POSE,
+        rig,
+        metadata='apiSchemas = ["SkelBindingAPI"]',
+    )
+
+
+def lowest_when_skinned(stage):
+    stage = Usd.Stage.Open(stage.Flatten())
+    UsdSkel.BakeSkinning(stage.Traverse(), Gf.Interval(0, 0))
+    mesh = UsdGeom.Mesh.Get(stage, "/Dog/Body")
+    world = mesh.ComputeLocalToWorldTransform(0)
+    return min(world.Transform(Gf.Vec3d(point))[1] for point in mesh.GetPointsAttr().Get(0))
+
+
+@pytest.mark.parametrize(
+    "on_the_mesh",
+    ["", at(0, 3, 0), "matrix4d primvars:skel:geomBindTransform = " + ONE[1:-1].replace("0, 1))", "1, 1))")],
+)
+def test_a_skinned_mesh_lands_where_it_is_drawn(on_the_mesh):
+    stage = open_text(FLOOR, posed_dog(on_the_mesh))
+    bound = StageScene(stage, threads=1)
+    assert (bound.drop("Dog"), bound.skipped) == (["/Dog"], [])
+    assert lowest_when_skinned(stage) == pytest.approx(0, abs=0.01)
+
+
+def test_a_live_layout_follows_a_new_pose():
+    stage = open_text(posed_dog())
+    live, view = LiveLayout(stage), View(Usd.TimeCode(0))
+    for height in (2, 7):
+        stage.GetAttributeAtPath("/Dog/Pose.translations").Set([(0, height, 0)])
+        layout = live.read(view)
+        lowest = layout.meshes[0].points[:, 1].min() + layout.matrices[0, 1, 3]
+        assert lowest == pytest.approx(lowest_when_skinned(stage), abs=1e-5)
+
+
+def test_a_mesh_with_a_broken_skin_still_collides_and_is_named():
+    bound = StageScene(open_text(FLOOR, posed_dog().replace("Indices = [0]", "Indices = [3]")), threads=1)
+    assert bound.drop("Dog") == ["/Dog"]
+    assert "a joint that its skeleton lacks" in bound.skipped[0]
+
+
+def test_a_usdz_may_hold_names_in_any_script(tmp_path, jostle):
+    (tmp_path / "Größe 木.png").write_bytes(b"wood")
+    source = save(tmp_path / "set.usda", prim("Cube", "A", "asset picture = @./Größe 木.png@"))
+    UsdUtils.CreateNewUsdzPackage(str(source), str(tmp_path / "set.usdz"))
+    jostle("move", tmp_path / "set.usdz", "A", "--by", 1, 0, 0, "-o", tmp_path / "out.usdz")
+    with zipfile.ZipFile(tmp_path / "out.usdz") as package:
+        package.extractall(tmp_path / "unpacked")
+    stage = Usd.Stage.Open(str(tmp_path / "unpacked/out.usdc"))
+    assert Path(stage.GetAttributeAtPath("/A.picture").Get().resolvedPath).read_bytes() == b"wood"
+
+
+def test_a_prim_with_a_part_that_would_not_follow_it_is_not_copied():
+    loose = prim("Cube", "Loose", at(3, 1, 0).replace("= [", '= ["!resetXformStack!", '))
+    stage = open_text(FLOOR, prim("Xform", "Pair", prim("Cube", "Own", at(0, 1, 0)), loose))
+    with pytest.raises(ValueError, match="/Pair/Loose"):
+        StageScene(stage, threads=1).strew("Pair", "Floor", 2, instancer=False)
+    assert not stage.GetSessionLayer().rootPrims

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -15,7 +16,22 @@ Result = TypeVar("Result")
 
 #: A reader is stopped after a minute, and a second more for each megabyte. It needs a small share of that.
 _SECONDS, _SECONDS_A_BYTE = 60, 1e-6
+#: What the names of Python's programs start with. Maya's and Houdini's come first.
+_INTERPRETERS = ("mayapy", "hython", "python", "pypy")
 _SERVE = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+
+
+def interpreter() -> str:
+    """Returns the program that runs this Python by itself. In a host, `sys.executable` may be the host."""
+    own = Path(sys.executable or "")
+    if own.name.lower().startswith(_INTERPRETERS):
+        return str(own)
+    folders = os.pathsep.join(map(str, (*own.parents[:1], Path(sys.exec_prefix, "bin"), sys.exec_prefix)))
+    version = f"python{sys.version_info.major}.{sys.version_info.minor}"
+    for name in (*_INTERPRETERS[:2], version, "python"):
+        if found := shutil.which(name, path=folders):
+            return found
+    raise ValueError(f"reading it needs a Python program, and there is none beside {own}")
 
 
 def read_apart(reader: Callable[..., Result], path: Path, *arguments: object) -> Result:
@@ -23,7 +39,7 @@ def read_apart(reader: Callable[..., Result], path: Path, *arguments: object) ->
     patience = _SECONDS + _SECONDS_A_BYTE * path.stat().st_size
     try:
         child = subprocess.run(
-            [sys.executable, "-c", _SERVE, *sys.path],
+            [interpreter(), "-c", _SERVE, *sys.path],
             input=pickle.dumps((reader, (path.absolute(), *arguments))),
             capture_output=True,
             timeout=patience,

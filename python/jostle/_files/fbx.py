@@ -184,7 +184,7 @@ def _cycles(scene: Ufbx, nodes: Sequence[Ufbx], cycle: Cycle) -> list[Floats | N
     raise ValueError("it has no animation that moves a mesh")
 
 
-def read_model(path: Path, cycle: Cycle | None) -> Model:
+def read_parts(path: Path, cycle: Cycle | None) -> Model:
     scene, _ = _load(path)
     nodes = [
         node for _, node, is_drawn in _nodes(scene) if is_drawn and node.mesh and node.mesh.num_triangles

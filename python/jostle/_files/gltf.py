@@ -21,7 +21,7 @@ from .gltf_extensions import check_required
 from .gltf_looks import LookWriter
 from .gltf_marks import GltfRules, marks_of, set_marks
 from .gltf_meshes import has_surface, posed, read_paint, read_primitives
-from .gltf_models import read_model
+from .gltf_models import model_of_nodes
 from .gltf_nodes import Nodes
 from .gltf_rigs import RiggedLayout, Rigs
 from .gltf_saving import save
@@ -98,7 +98,7 @@ class GltfDocument(Document):
 
     def model(self, cycle: Cycle | None = None) -> Model:
         with _reading():
-            return read_model(self._nodes, set(self.layout.names), cycle)
+            return model_of_nodes(self._nodes, set(self.layout.names), cycle)
 
     def animation(self) -> RestPose:
         nodes, changed = self._nodes, self._drivers.changed

@@ -119,7 +119,7 @@ def _parts(
         yield name, dataclasses.replace(part.moved(matrix @ mirror), name=own, cycle=loop if moves else None)
 
 
-def read_model(nodes: Nodes, shapes: Collection[str], cycle: Cycle | None) -> Model:
+def model_of_nodes(nodes: Nodes, shapes: Collection[str], cycle: Cycle | None) -> Model:
     """`shapes` are the names of those that are sound."""
     data, reader = nodes.data, MaterialReader(nodes.data)
     steps = cycle_poses(nodes, cycle) if cycle else []

@@ -59,7 +59,7 @@ class FbxDocument(ReadOnlyDocument):
         return pose
 
     def model(self, cycle: Cycle | None = None) -> Model:
-        return read_apart(fbx.read_model, self.path, cycle)
+        return read_apart(fbx.read_parts, self.path, cycle)
 
 
 class StlOrPlyDocument(ReadOnlyDocument):
@@ -68,7 +68,7 @@ class StlOrPlyDocument(ReadOnlyDocument):
 
     def __init__(self, path: Path, reading: Reading) -> None:
         super().__init__(path, reading)
-        self._model = read_apart(stl_and_ply.read_model, path)
+        self._model = read_apart(stl_and_ply.read_solids, path)
         names = [part.name for part in self._model.parts]
         meshes = [Model((part,)).geometry() for part in self._model.parts]
         rows, matrices = np.arange(len(names)), np.tile(np.eye(4), (len(names), 1, 1))

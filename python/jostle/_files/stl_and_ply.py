@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
 
@@ -21,30 +21,50 @@ if TYPE_CHECKING:
 
 #: The bytes in a number of PLY, by what the name of its type ends in. Any other has 4.
 _SIZES = {b"char": 1, b"int8": 1, b"short": 2, b"16": 2, b"double": 8, b"64": 8}
+#: How many rows it has, and for each property the bytes of its length, if it is a list, and of one value.
+_Element: TypeAlias = tuple[int, list[tuple[int, int]]]
 
 
 def _size(kind: bytes) -> int:
     return next((size for end, size in _SIZES.items() if kind.endswith(end)), 4)
 
 
+def _binary_end(data: bytes, start: int, elements: list[_Element], order: Literal["little", "big"]) -> int:
+    """Returns where the rows of a binary PLY end, or some place past the end of its data."""
+    place = start
+    for count, properties in elements:
+        if not any(length for length, _ in properties):
+            place += count * sum(size for _, size in properties)
+            continue
+        for _ in range(count):
+            for length, size in properties:
+                place += length + size * (
+                    int.from_bytes(data[place : place + length], order) if length else 1
+                )
+            if place > len(data):
+                return place
+    return place
+
+
 def _is_cut_short(data: bytes) -> bool:
     """Assimp takes a text STL as far as it goes, and makes up the rest of a PLY."""
     if not (end := re.search(rb"end_header\s", data) if data[:3].lower() == b"ply" else None):
         return bool(re.match(rb"\s*solid[^\0]*\Z", data[:512])) and b"endsolid" not in data[-512:]
-    element, count, rows, least = b"", 0, 0, 0
-    for words in map(bytes.split, data[: end.start()].splitlines()):
+    header, elements = data[: end.start()], list[_Element]()
+    for words in map(bytes.split, header.splitlines()):
         match words:
-            case [b"element", element, number]:
-                rows += (count := int(number))
-            case [b"property", b"list", length, item, _]:
-                least += count * (
-                    _size(length) + 3 * _size(item) * (element == b"face" and b"vertex" in words[4])
-                )
-            case [b"property", kind, _]:
-                least += count * _size(kind)
-    if re.search(rb"format\s+ascii", data[: end.start()]):
-        return len(data[end.end() :].strip().splitlines()) < rows
-    return len(data) - end.end() < least
+            case [b"element", _, number]:
+                elements.append((int(number), []))
+            case [b"property", b"list", length, item, _] if elements:
+                elements[-1][1].append((_size(length), _size(item)))
+            case [b"property", kind, _] if elements:
+                elements[-1][1].append((0, _size(kind)))
+    if re.search(rb"format\s+ascii", header):
+        return len(data[end.end() :].strip().splitlines()) < sum(count for count, _ in elements)
+    start = end.end() + (header.endswith(b"\r\n") and data.startswith(b"\r\n", end.end() - 1))
+    return _binary_end(data, start, elements, "big" if b"binary_big_endian" in header else "little") > len(
+        data
+    )
 
 
 def _named_meshes(node: assimp_py.Node) -> Iterator[tuple[str, int]]:
@@ -77,7 +97,7 @@ def _part(name: str, mesh: assimp_py.Mesh, materials: tuple[Material, ...], is_s
     )
 
 
-def read_model(path: Path) -> Model:
+def read_solids(path: Path) -> Model:
     import assimp_py
 
     kind = path.suffix[1:].upper()

@@ -13,7 +13,7 @@ from .._arguments import Floats, Integers
 from .._layout.layout import Painted
 from .._layout.model import Cycle, Model
 from ..usd import stage as io
-from ..usd._model_reading import read_model
+from ..usd._model_reading import model_of_stage
 from ..usd._model_writing import model_definer
 from .document import Document, Reading, absolute
 from .usd_saving import export, plain_words
@@ -101,7 +101,7 @@ class UsdDocument(Document):
         stage.SetEditTarget(stage.GetSessionLayer())
         time, file = io.default_time(stage, reading.time), absolute(self.path)
         try:
-            return read_model(stage, file, self.layout, time, reading.purpose, reading.subdivide, cycle)
+            return model_of_stage(stage, file, self.layout, time, reading.purpose, reading.subdivide, cycle)
         except Tf.ErrorException as error:
             raise ValueError(f"USD cannot read its looks: {plain_words(error)}") from error
 

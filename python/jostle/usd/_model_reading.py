@@ -11,10 +11,10 @@ from pxr import Sdf, Usd, UsdGeom, UsdShade, UsdSkel
 from .._layout.layout import Floats, Integers, Layout
 from .._layout.model import Cycle, Model, Part, unit_rows
 from ._material_reading import Look, read_look
-from ._skinning import Rig, carried
 from .stage.painting import corner_places, drawn_prims
 from .stage.reading import read_layout
 from .stage.shapes import Cover, Shapes
+from .stage.skinning import Rig, carried
 
 #: What exporters call the first set of texture coordinates, most usual first.
 _UV_NAMES = ("st", "st0", "st_0", "UVMap", "map1", "uv", "UV", "uv0", "UVChannel_1")
@@ -38,6 +38,7 @@ class _Reader:
     def __init__(self, stage: Usd.Stage, file: Path, time: Usd.TimeCode, subdivide: int) -> None:
         self._stage, self._file, self._time, self._subdivide = stage, file, time, subdivide
         self._looks: dict[Sdf.Path, Look] = {}
+        self._skeletons: dict[Usd.Prim, UsdSkel.Cache] = {}
         self.notes: list[str] = []
 
     def _look(self, prims: list[Usd.Prim]) -> Look | None:
@@ -140,7 +141,7 @@ class _Reader:
 
     def mesh(self, prims: list[Usd.Prim], times: list[Usd.TimeCode]) -> Part:
         """Returns it in its own space. `prims` are the mesh and the instancers that draw it."""
-        mesh, rig = UsdGeom.Mesh(prims[0]), Rig(prims[0])
+        mesh, rig = UsdGeom.Mesh(prims[0]), Rig(prims[0], self._skeletons)
         cover = Cover(Shapes(self._time, self._subdivide, {}), prims[0])
         points, places = cover.given_points, corner_places(mesh, self._time)
         # Where points are keyed, their default value is the form that was modelled.
@@ -163,9 +164,7 @@ class _Reader:
             keyed = np.array(mesh.GetPointsAttr().Get(time), np.float64)
             if keyed.shape != points.shape:
                 raise ValueError("its number of points changes, so it cannot be played as a cycle")
-            return cover.points(
-                carried(rig.blended(keyed, time), rig.matrices(len(points), time, at_rest=False))
-            )
+            return cover.points(rig.posed(keyed, time))
 
         looks, which = self._looks_of(prims, places["uniform"][0])
         at_corners = cover.corner_values(which[places["uniform"][1], None].astype(np.float64))
@@ -210,7 +209,7 @@ def _times(stage: Usd.Stage, cycle: Cycle) -> list[Usd.TimeCode]:
     return [Usd.TimeCode(time) for time in np.linspace(first, last, cycle.steps, endpoint=False).tolist()]
 
 
-def read_model(
+def model_of_stage(
     stage: Usd.Stage,
     file: Path,
     layout: Layout,

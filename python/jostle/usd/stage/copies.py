@@ -17,7 +17,7 @@ from .extents import refresh_bounds
 from .instances import HAS_FLOAT_ORIENTATIONS, orientations, vectors
 from .looks import Original, Originals, bound_material, materials
 from .marks import clear_marks
-from .reading import default_time, from_usd, is_component
+from .reading import CHILDREN, default_time, from_usd, is_component, resets
 from .referrers import referrers, refusal
 
 #: Saved layers hold this name.
@@ -107,6 +107,12 @@ class Copier:
     def _refer(self, path: Sdf.Path, original: Original, matrix: Floats) -> Usd.Prim:
         """Defines a prim that refers to the original, and so looks like it and follows its changes."""
         source = original.prim.GetPath()
+        for part in Usd.PrimRange(original.prim, CHILDREN):
+            if part != original.prim and resets(part):
+                raise ValueError(
+                    f"{source} cannot be copied, because {part.GetPath()} resets its transform stack, and so "
+                    "would not follow the copies"
+                )
         prim = self._stage.DefinePrim(path, "" if original.prim.IsA(UsdGeom.Xformable) else "Xform")
         # The original may be hidden or removed, now or later.
         prim.SetActive(True)

@@ -240,6 +240,7 @@ class LiveLayout:
         if self._meshes_seen != len(self._shapes.meshes):
             self._meshes_seen = len(self._shapes.meshes)
             self._free_unused()
+        self._walk.skeletons.clear()
         table, skipped, self._walk.skipped = self._table, self._walk.skipped, []
         used, indices = np.unique(table.mesh_indices, return_inverse=True)
         meshes = [self._shapes.meshes[index] for index in used.tolist()]

@@ -15,7 +15,7 @@ from .edits import Edit, author, check
 from .extents import refresh_bounds, stored_bounds
 from .instances import move_instances, squared
 from .pieces import StandIns, locate, members, movable, rigs
-from .reading import default_time, from_usd, instance_matrices
+from .reading import default_time, from_usd, instance_matrices, resets
 from .referrers import referrers, with_pins
 from .transform_ops import move_prim
 
@@ -60,10 +60,6 @@ def squaring(
     return moves
 
 
-def _resets(prim: Usd.Prim) -> bool:
-    return bool(prim.IsA(UsdGeom.Xformable) and UsdGeom.Xformable(prim).GetResetXformStack())
-
-
 def _drawer(name: str, prototypes: Prototypes) -> str | None:
     """Returns an instancer whose instances would change with a prim."""
     return (
@@ -99,7 +95,7 @@ def _units(stage: Usd.Stage, moves: Mapping[str, Floats], prototypes: Prototypes
             units.setdefault(name, matrix)
             walk = iter(Usd.PrimRange(member))
             for below in walk:
-                if _resets(below):  # it does not follow its parent
+                if resets(below):  # it does not follow its parent
                     units.setdefault(str(below.GetPath()), matrix)
                 if below.IsA(UsdGeom.PointInstancer):
                     walk.PruneChildren()
@@ -121,7 +117,7 @@ def _plan(
     instances: dict[Usd.Prim, dict[int, Floats]] = defaultdict(dict)
     for name, matrix in units.items():
         prim, index = locate(stage, name)
-        if index is None and _resets(prim):
+        if index is None and resets(prim):
             local = matrix
         else:
             above = next((units[a] for a in reversed(lineage(name)[:-1]) if a in units), None)

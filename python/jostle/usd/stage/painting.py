@@ -11,6 +11,7 @@ from ..._layout.layout import Integers, Painted
 from ..._layout.paint import missing, paint_name, shares
 from .reading import default_time
 from .shapes import Cover, Shapes
+from .skinning import Rig
 
 
 def drawn_prims(stage: Usd.Stage, shape: str, time: Usd.TimeCode) -> list[Usd.Prim]:
@@ -59,4 +60,4 @@ def painted(
         )
     if places is by_interpolation["vertex"][1] and not subdivide:
         return Painted(values)
-    return Cover(Shapes(code, subdivide, {}), prim).painted(values[places])
+    return Cover(Shapes(code, subdivide, {}), prim, Rig(prim, {})).painted(values[places])

@@ -11,7 +11,7 @@ from collections.abc import Hashable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pxr import Kind, Sdf, Tf, Usd, UsdGeom
+from pxr import Kind, Sdf, Tf, Usd, UsdGeom, UsdSkel
 
 from ..._layout.layout import (
     MAX_DEPTH,
@@ -27,6 +27,7 @@ from ..._layout.matrices import compose
 from ..._layout.names import matching
 from .branches import LOOSE, Branch, Copies, Place
 from .shapes import IMPLICIT, Shapes
+from .skinning import Rig
 
 # Not "defined": prototypes are often kept beneath an over or a class.
 DEFINED = Usd.PrimIsActive & Usd.PrimHasDefiningSpecifier
@@ -40,6 +41,8 @@ class Walk:
         self._time, self._purposes, self._shapes = time, ("default", purpose), shapes
         #: By a prototype's path and the purpose that it inherits. It is None while it is being walked.
         self.branches: dict[tuple[str, str], Branch | None] = {}
+        #: By SkelRoot. Clear it when the stage changes.
+        self.skeletons: dict[Usd.Prim, UsdSkel.Cache] = {}
 
     def children(self, prim: Usd.Prim, place: Place, into: Branch, shown: str) -> None:
         """`shown` goes before a name in a message, to place the branch in the stage."""
@@ -101,15 +104,30 @@ class Walk:
 
     def _shape(self, prim: Usd.Prim, place: Place, into: Branch, shown: str) -> None:
         if prim.IsA(UsdGeom.Mesh):
-            into.shapes.append((place, self._shapes.mesh(prim)))
-            if prim.HasAttribute("primvars:skel:jointIndices"):
-                self.skipped.append(f"{shown}{place.name}: its skinning is left out; it collides at rest")
+            into.shapes.append((place, self._mesh(prim, into, shown + place.name)))
         elif prim.GetTypeName() in IMPLICIT:
             mesh, sizing = self._shapes.implicit(prim)
             into.shapes.append((place._replace(matrix=compose(place.matrix, sizing)), mesh))
         else:
             raise ValueError(f"{prim.GetTypeName()} prims have no triangles")
         into.count += 1
+
+    def _mesh(self, prim: Usd.Prim, into: Branch, name: str) -> int:
+        """A skinned mesh is taken as it is drawn, or else as it is authored, with a note."""
+        fault = None
+        if UsdSkel.Root.Find(prim) and (rig := Rig(prim, self.skeletons)).sources:
+            into.sources |= rig.sources
+            try:
+                return self._shapes.mesh(prim, rig)
+            except LimitError:
+                raise
+            except (ValueError, Tf.ErrorException) as error:
+                fault = str(error) if isinstance(error, ValueError) else "USD cannot pose it"
+        elif prim.HasAttribute("primvars:skel:jointIndices"):
+            fault = "its skinning is left out"
+        mesh = self._shapes.mesh(prim)
+        self.skipped += [f"{name}: {fault}; it collides at rest"] if fault else []
+        return mesh
 
     def _branch(self, root: Usd.Prim, place: Place, shown: str) -> Branch:
         key = (str(root.GetPath()), place.purpose)
@@ -161,6 +179,11 @@ class Walk:
 def is_component(prim: Usd.Prim) -> bool:
     kind = Usd.ModelAPI(prim).GetKind()
     return bool(kind and Kind.Registry.IsA(kind, "component"))
+
+
+def resets(prim: Usd.Prim) -> bool:
+    """Whether it ignores the transforms above it."""
+    return bool(prim.IsA(UsdGeom.Xformable) and UsdGeom.Xformable(prim).GetResetXformStack())
 
 
 def _sources(stage: Usd.Stage, target: Sdf.Path) -> set[str]:

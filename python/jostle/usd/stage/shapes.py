@@ -12,6 +12,7 @@ from pxr import Usd
 from ..._layout.layout import MAX_COORDINATE, MAX_TRIANGLES, Floats, Geometry, Integers, Painted, check_limit
 from ..._layout.matrices import affine, cosines_and_sines
 from ..._layout.polygons import check_faces, triangulate
+from .skinning import Rig
 from .subdivision import Cage, subdivide
 
 #: Round shapes get this many sides, which keeps their facets within the engine's touching gap.
@@ -58,7 +59,7 @@ def _build(kind: str, *sizes: float) -> Geometry:
 
 
 class _Surface(NamedTuple):
-    """A mesh as it is authored."""
+    """A mesh before it is subdivided."""
 
     points: Floats
     counts: Integers
@@ -144,13 +145,15 @@ class Shapes:
             raise ValueError(f"its {name} are of the wrong type")
         return array
 
-    def surface(self, prim: Usd.Prim) -> _Surface:
+    def surface(self, prim: Usd.Prim, rig: Rig | None = None) -> _Surface:
+        """With a rig, its points are posed."""
         points = self._array(prim, "points", "fiu", 3)
         counts, corners, holes = (
             self._array(prim, name, "iu") for name in ("faceVertexCounts", "faceVertexIndices", "holeIndices")
         )
         if not len(points) or not len(counts):
             raise ValueError(f"it has no {'faces' if len(points) else 'points'}")
+        points = rig.posed(points, self._time) if rig else points
         scheme = str(self._get(prim, "subdivisionScheme")) if self._level else "none"
         sharp = [
             self._array(prim, name, "fiu")
@@ -185,8 +188,8 @@ class Shapes:
         solid = is_hole == 0
         return points, counts[solid], corners[np.repeat(solid, counts)]
 
-    def mesh(self, prim: Usd.Prim) -> int:
-        surface, digest = self.surface(prim), hashlib.sha256()
+    def mesh(self, prim: Usd.Prim, rig: Rig | None = None) -> int:
+        surface, digest = self.surface(prim, rig), hashlib.sha256()
         for array in (surface.points, surface.counts, surface.corners, surface.holes, *surface.sharp):
             digest.update(f"{array.dtype.str}{array.shape}".encode())
             digest.update(np.ascontiguousarray(array).data)
@@ -208,8 +211,8 @@ class Cover:
     They wind anticlockwise, are subdivided, and leave out its holes.
     """
 
-    def __init__(self, shapes: Shapes, prim: Usd.Prim) -> None:
-        self._faces, self._surface = shapes.faces, shapes.surface(prim)
+    def __init__(self, shapes: Shapes, prim: Usd.Prim, rig: Rig | None = None) -> None:
+        self._faces, self._surface = shapes.faces, shapes.surface(prim, rig)
         self.given_points = self._surface.points.astype(np.float64)
         self._points, self.counts, corners = self._faces(self._surface)
         self._order = np.arange(len(corners))

@@ -41,8 +41,7 @@ def _own_changes(prim: Usd.Prim, kind: str) -> set[Change]:
             changes.add(change)
         elif name in RATES and kind == "PointInstancer":
             changes.add(Change.MOVES)
-        # The walk itself names a mesh that has a skin of its own.
-        elif name == "skel:blendShapes" or (name == "primvars:skel:jointIndices" and kind != "Mesh"):
+        elif name in ("skel:blendShapes", "primvars:skel:jointIndices"):
             changes.add(Change.DEFORMS)
     return changes
 

@@ -5,23 +5,26 @@ from __future__ import annotations
 import numpy as np
 from pxr import Usd, UsdGeom, UsdSkel, Vt
 
-from .._layout.layout import Floats
-from .stage.instances import vectors
-from .stage.reading import from_usd
+from ..._layout.layout import Floats
 
 
 class Rig:
     """The blend shapes and the skin of one mesh, either of which it may lack."""
 
-    def __init__(self, prim: Usd.Prim) -> None:
-        self._prim, self._cache, binding = prim, UsdSkel.Cache(), UsdSkel.BindingAPI(prim)
+    def __init__(self, prim: Usd.Prim, caches: dict[Usd.Prim, UsdSkel.Cache]) -> None:
+        """`caches` lets the meshes of a SkelRoot share one search of it, for as long as nothing changes."""
+        self._prim, binding = prim, UsdSkel.BindingAPI(prim)
         self._skin = self._skeleton = None
-        if (root := UsdSkel.Root.Find(prim)) and (skeleton := binding.GetInheritedSkeleton()):
-            self._cache.Populate(root, Usd.TraverseInstanceProxies())
-            self._skin, self._skeleton = (
-                self._cache.GetSkinningQuery(prim),
-                self._cache.GetSkelQuery(skeleton),
-            )
+        #: The paths at and beneath which a change may alter its pose. There are none without a skeleton.
+        self.sources: set[str] = set()
+        if (root := UsdSkel.Root.Find(prim).GetPrim()) and (skeleton := binding.GetInheritedSkeleton()):
+            if root not in caches:
+                caches[root] = UsdSkel.Cache()
+                caches[root].Populate(UsdSkel.Root(root), Usd.TraverseInstanceProxies(Usd.PrimIsActive))
+            self._skin = caches[root].GetSkinningQuery(prim)
+            self._skeleton = caches[root].GetSkelQuery(skeleton)
+            animation = UsdSkel.BindingAPI(skeleton).GetInheritedAnimationSource()
+            self.sources = {str(one.GetPath()) for one in (root, skeleton, animation) if one}
         names = binding.GetBlendShapesAttr().Get() if binding.GetBlendShapesAttr() else None
         self._names = list(names or ())
         self._shapes = UsdSkel.BlendShapeQuery(binding) if names else None
@@ -29,7 +32,7 @@ class Rig:
     def _blended(self, points: Floats, weights: Floats) -> Floats:
         if not (shapes := self._shapes) or shapes.GetNumBlendShapes() != len(weights):
             raise ValueError("its blend shapes and their names differ in number")
-        blended = vectors(points)
+        blended = Vt.Vec3fArray.FromNumpy(points.astype(np.float32))
         if not shapes.ComputeDeformedPoints(
             *shapes.ComputeSubShapeWeights(Vt.FloatArray(weights.tolist())),
             shapes.ComputeBlendShapePointIndices(),
@@ -44,7 +47,7 @@ class Rig:
         weights = np.eye(len(self._names))
         return {name: self._blended(points, one) for name, one in zip(self._names, weights, strict=True)}
 
-    def blended(self, points: Floats, time: Usd.TimeCode) -> Floats:
+    def _weighted(self, points: Floats, time: Usd.TimeCode) -> Floats:
         """Returns the points under the weights that the skeleton's animation has at a time."""
         if not self._names or not self._skeleton or not (animation := self._skeleton.GetAnimQuery()):
             return points
@@ -70,16 +73,23 @@ class Rig:
         indices, weights = (np.array(one).reshape(count, -1) for one in influences)
         if indices.min() < 0 or indices.max() >= len(skinning):
             raise ValueError("its skin names a joint that its skeleton lacks")
-        each = np.einsum("pk,pkij->pij", weights, from_usd(skinning)[indices])
-        each[:, 3] = (0, 0, 0, 1)
+        # Until the last line these are USD's matrices, which act on rows.
+        each = np.zeros((count, 4, 4))
+        for joint, weight in zip(indices.T, weights.T, strict=True):
+            each += weight[:, None, None] * np.array(skinning)[joint]
+        each[:, :, 3] = (0, 0, 0, 1)
+        each = np.array(self._skin.GetGeomBindTransform(time)) @ each
         transforms = UsdGeom.XformCache(time)
-        own, skeleton = (
-            from_usd(transforms.GetLocalToWorldTransform(one))
-            for one in (self._prim, self._skeleton.GetPrim())
-        )
-        return np.asarray(
-            np.linalg.solve(own, skeleton) @ each @ from_usd(self._skin.GetGeomBindTransform(time))
-        )
+        own, skeleton = map(transforms.GetLocalToWorldTransform, (self._prim, self._skeleton.GetPrim()))
+        if own != skeleton:  # Most often they are equal, and then a move must not round the points anew.
+            if not own.GetDeterminant():
+                raise ValueError("it is skinned, but its own scale is zero")
+            each = each @ np.array(skeleton * own.GetInverse())
+        return each.swapaxes(1, 2)
+
+    def posed(self, points: Floats, time: Usd.TimeCode) -> Floats:
+        """Returns the points as they are drawn at a time, in the mesh's own space."""
+        return carried(self._weighted(points, time), self.matrices(len(points), time, at_rest=False))
 
 
 def carried(points: Floats, matrices: Floats | None) -> Floats:
