@@ -21,7 +21,7 @@ LAYERS = {
     "school": [*_CORE, "contact"],
     "replay": [*_CORE, "contact", "drag", "dressing"],
     "preview": _CORE,
-    "kit": _CORE[:1],
+    "kit": [],
 }
 #: These include nothing from src/.
 PUBLIC = ["include", "python", "hosts", "examples"]

@@ -4,8 +4,8 @@
 
 #include <bit>
 #include <cstring>
+#include <utility>
 
-#include "base/check.h"
 #include "jostle/shot_files.h"
 
 namespace jostle {
@@ -111,17 +111,18 @@ class GeometryReader {
 
  private:
   [[noreturn]] static void damaged() {
-    refuse("it is damaged or cut short; copy it again, or save the settings again");
+    throw InputError("it is damaged or cut short; copy it again, or save the settings again");
   }
 
   /// Checks the beginning and the end, leaves what lies between them to be read, and returns the checksum.
   std::string checkWhole() {
     const std::string_view whole = rest_;
     if (!kGeometrySignature.starts_with(whole.substr(0, kGeometrySignature.size())))
-      refuse("it is damaged, or is not the geometry file of a school");
+      throw InputError("it is damaged, or is not the geometry file of a school");
     take(kGeometrySignature.size());
     if (const auto version = value<std::uint32_t>(); version > kGeometryVersion)
-      refuse("it is of version ", version, ", which needs a newer Jostle; this one reads ", kGeometryVersion);
+      throw InputError("it is of version " + std::to_string(version) +
+                       ", which needs a newer Jostle; this one reads " + std::to_string(kGeometryVersion));
     if (rest_.size() < kChecksumDigits) damaged();
     rest_.remove_suffix(kChecksumDigits);
     Checksum checksum;

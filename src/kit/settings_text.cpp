@@ -1,9 +1,10 @@
 #include "kit/settings_text.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iomanip>
-
-#include "base/check.h"
+#include <sstream>
+#include <utility>
 
 namespace jostle {
 namespace {
@@ -74,8 +75,8 @@ void SettingsText::heading(std::string_view words) { heading_ = "\n# " + std::st
 
 void SettingsText::line(const std::string& name, const std::string& value) {
   if (name.empty() || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz_") != std::string::npos)
-    refuse("there is no setting called ", quotedText(name));
-  if (!names_.insert(name).second) refuse("the setting ", name, " is given twice");
+    throw InputError("there is no setting called " + quotedText(name));
+  if (!names_.insert(name).second) throw InputError("the setting " + name + " is given twice");
   text_ += std::exchange(heading_, {}) + name + " = " + value + "\n";
 }
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "base/check.h"
+#include "jostle/math.h"
 #include "kit/geometry_file.h"
 #include "kit/settings_text.h"
 
@@ -74,13 +74,14 @@ class Drafts {
   void write(const std::string& name, const std::function<void(std::ostream&)>& fill) {
     const fs::path file = folder_ / std::u8string(name.begin(), name.end());
     std::error_code ignored;
-    if (fs::is_directory(file, ignored)) refuse(utf8Of(file), " cannot be written: it is a folder");
+    if (fs::is_directory(file, ignored))
+      throw InputError(utf8Of(file) + " cannot be written: it is a folder");
     std::ofstream out(draftOf(file), std::ios::binary);
-    if (!out) refuse(utf8Of(file), " cannot be written: its folder is missing or read-only");
+    if (!out) throw InputError(utf8Of(file) + " cannot be written: its folder is missing or read-only");
     files_.push_back(file);
     fill(out);
     out.close();
-    if (!out) refuse(utf8Of(file), " could not be written in full; the disk may be full");
+    if (!out) throw InputError(utf8Of(file) + " could not be written in full; the disk may be full");
   }
 
   /// Returns the files, with the latest first.
@@ -88,7 +89,7 @@ class Drafts {
     for (const fs::path& file : files_) {
       std::error_code error;
       fs::rename(draftOf(file), file, error);
-      if (error) refuse(utf8Of(file), " cannot be replaced: another program may have it open");
+      if (error) throw InputError(utf8Of(file) + " cannot be replaced: another program may have it open");
     }
     return {files_.rbegin(), files_.rend()};
   }
@@ -103,7 +104,7 @@ class Drafts {
 std::string upAxisOf(Vec3 up) {
   if (up == Vec3{0, 1, 0}) return "y";
   if (up == Vec3{0, 0, 1}) return "z";
-  refuse("up is ", up.x, " ", up.y, " ", up.z, ", but the command line takes only 0 1 0 or 0 0 1");
+  throw InputError("up must be 0 1 0 or 0 0 1, since the command line takes no other");
 }
 
 class ShotSaver {
@@ -133,7 +134,8 @@ class ShotSaver {
       const auto found = std::find_if(schools_.begin(), schools_.end(), [&](const SchoolToSave& other) {
         return other.shot->school() == leader;
       });
-      if (found == schools_.end()) refuse(school.name, " yields to a school that is not among those to save");
+      if (found == schools_.end())
+        throw InputError(school.name + " yields to a school that is not among those to save");
       files.emplace_back(settingsName(static_cast<std::size_t>(found - schools_.begin())));
     }
     return files;
@@ -165,7 +167,7 @@ class ShotSaver {
     for (const auto& [setting, source] : school.files) {
       std::ifstream in(source, std::ios::binary);
       if (in.peek() == std::ifstream::traits_type::eof())
-        refuse(setting, " is ", utf8Of(source), ", which is empty or cannot be read");
+        throw InputError(setting + " is " + utf8Of(source) + ", which is empty or cannot be read");
       std::string name = stem + ".";
       name += setting + asFileName(utf8Of(source.extension()));
       text.set(setting, name);
@@ -189,8 +191,8 @@ class ShotSaver {
         "# Distances are in the scene's units. Rounding any number, however slightly, gives another take.\n" +
         text.text();
     if (whole.size() > kMaxSettingsBytes)
-      refuse(school.name, " has so many keys that its settings pass the limit of ", kMaxSettingsBytes >> 20U,
-             " MB");
+      throw InputError(school.name + " has so many keys that its settings pass the limit of " +
+                       std::to_string(kMaxSettingsBytes >> 20U) + " MB");
     drafts_.write(settingsName(place), [&](std::ostream& out) { out << whole; });
   }
 
@@ -205,14 +207,15 @@ class ShotSaver {
 
 std::vector<fs::path> saveSettings(const fs::path& path, std::span<const SchoolToSave> schools,
                                    const BakeSettings& bake) {
-  if (inLowerCase(utf8Of(path.extension())) != ".toml") refuse(utf8Of(path), " must end in .toml");
+  if (inLowerCase(utf8Of(path.extension())) != ".toml") throw InputError(utf8Of(path) + " must end in .toml");
   const auto lacksShot = [](const SchoolToSave& school) { return school.shot == nullptr; };
   if (schools.empty() || std::any_of(schools.begin(), schools.end(), lacksShot))
-    refuse("there is no shot to save");
+    throw InputError("there is no shot to save");
   if (bake.last_frame < bake.first_frame)
-    refuse("the frames are ", bake.first_frame, " to ", bake.last_frame, ", but must ascend");
-  checkBetween(bake.fps, 1e-9, 1e9, "fps");
-  checkBetween(bake.metres_per_unit, 1e-15, 1e15, "metres_per_unit");
+    throw InputError("the frames are " + std::to_string(bake.first_frame) + " to " +
+                     std::to_string(bake.last_frame) + ", but must ascend");
+  checkControl({.name = "fps", .limits = {1e-9, 1e9}}, bake.fps);
+  checkControl({.name = "metres_per_unit", .limits = {1e-15, 1e15}}, bake.metres_per_unit);
   return ShotSaver(path, schools, bake).save();
 }
 

@@ -200,7 +200,7 @@ def test_a_failed_save_leaves_the_earlier_one_whole(tmp_path):
         ({"files": {"fish": tmp_path / "lost.glb"}}, "cannot be read"),
         ({"settings": {"count": 3}}, "count is given twice"),
         ({"settings": {"a = 1\nb": 3}}, "no setting called"),
-        ({"shot": jostle.ShotDescription(settings={"up": (1, 0, 0)})}, "up is 1 0 0"),
+        ({"shot": jostle.ShotDescription(settings={"up": (1, 0, 0)})}, "up must be 0 1 0 or 0 0 1"),
     ):
         with pytest.raises(ValueError, match=cause):
             jostle.save_settings(
