@@ -125,6 +125,12 @@ def test_a_rigged_fish_is_connected_at_rest_and_sampled_as_it_is_shown(maya, cmd
         script("fish").use_cycle(school, 9, 9)
 
 
+def test_a_fish_that_plays_from_a_cache_is_only_sampled(maya, cmds, school, script):
+    cmds.connectAttr("time1.outTime", f"{cmds.polyCube(name='tuna')[0]}Shape.inMesh")
+    script("school").use_mesh(school, "tuna")
+    assert (maya.source(f"{FISH}.inMesh"), cmds.getAttr(f"{FISH}.rigs[0].rigDeforms")) == (None, True)
+
+
 def test_an_air_shape_must_fit_and_goes_with_its_fish(maya, cmds, school, script):
     fish, wings = script("fish"), cmds.polyCube(name="wings")[0]
     with pytest.raises(ValueError, match="your own fish"):

@@ -53,8 +53,8 @@ struct SampledRig {
   friend bool operator==(const SampledRig&, const SampledRig&) = default;
 };
 
-/// Returns a part's rest pose, with the UVs that it has after its deformers. If its later history changes its
-/// faces, the original is of no use, and the deformed part is returned as it is.
+/// Returns a part's rest pose, with the UVs that it has after its deformers. If there is no original,
+/// or later history changes its faces, the deformed part is returned as it is.
 Faces atRest(const Faces& original, const Faces& deformed);
 
 /// Returns the frames at which to sample a swim cycle, whose `last` frame repeats its `first`.

@@ -29,7 +29,7 @@ Vec3 directionOf(const MDataHandle& handle) {
 Faces restOf(const MObject& mesh, int index, const SampledRig& rig) {
   Faces faces = facesWithLook(mesh);
   const auto deformed = rig.deformed.find(index);
-  return faces.counts.empty() || deformed == rig.deformed.end() ? faces : atRest(faces, deformed->second);
+  return deformed == rig.deformed.end() ? faces : atRest(faces, deformed->second);
 }
 
 Faces joined(MDataBlock& data, const MObject& array, const MObject& mesh, const MObject& placing,

@@ -10,7 +10,8 @@ namespace jostle::maya {
 
 struct FishAttributes {
   MObject body, nose, back, pose_count;
-  /// The parts outrank the one mesh. Where the fish has deformers, these are its original geometry.
+  /// The parts outrank the one mesh. Where the fish has deformers, these are its original geometry, and
+  /// where even that is animated, they are not connected.
   MObject mesh, parts, part_mesh, part_matrix;
   MObject air_parts, air_mesh, air_matrix;
   /// These are only sampled, so that an animated rig does not bend every pose again on each frame. Each

@@ -1,6 +1,5 @@
 #include "plugin/look_command.h"
 
-#include <maya/MArgDatabase.h>
 #include <maya/MDoubleArray.h>
 #include <maya/MFnDependencyNode.h>
 #include <maya/MImage.h>
@@ -8,6 +7,7 @@
 #include "core/spray_pieces.h"
 #include "jostle/math.h"
 #include "plugin/fish_node.h"
+#include "plugin/query_command.h"
 #include "plugin/support.h"
 
 namespace jostle::maya {
@@ -101,34 +101,21 @@ constexpr std::array<LookFlag, 6> kLookFlags{{{"-up", "-usualPoses", usualPosesO
                                               {"-ma", "-material", materialOf},
                                               {"-tx", "-texture", writeTexture}}};
 
-class LookCommand : public MPxCommand {
- public:
-  static MSyntax newSyntax() {
-    MSyntax result;
-    for (const LookFlag& flag : kLookFlags) result.addFlag(flag.brief, flag.name, MSyntax::kString);
-    return result;
-  }
+MSyntax lookSyntax() {
+  MSyntax result;
+  for (const LookFlag& flag : kLookFlags) result.addFlag(flag.brief, flag.name, MSyntax::kString);
+  return result;
+}
 
-  MStatus doIt(const MArgList& args) override {
-    MStatus status;
-    const MArgDatabase parser(syntax(), args, &status);
-    if (!status) return status;
-    return guarded([&] {
-      const auto isSet = [&](const LookFlag& flag) { return parser.isFlagSet(flag.brief); };
-      if (std::ranges::count_if(kLookFlags, isSet) != 1) throw InputError("give exactly one flag");
-      const LookFlag& flag = *std::ranges::find_if(kLookFlags, isSet);
-      const MDoubleArray numbers =
-          toMayaNumbers(flag.answer(toString(parser.flagArgumentString(flag.brief, 0))));
-      clearResult();
-      setResult(numbers);
-    });
-  }
-};
+MDoubleArray answerLook(const MArgParser& parser) {
+  const auto isSet = [&](const LookFlag& flag) { return parser.isFlagSet(flag.brief); };
+  if (std::ranges::count_if(kLookFlags, isSet) != 1) throw InputError("give exactly one flag");
+  const LookFlag& flag = *std::ranges::find_if(kLookFlags, isSet);
+  return toMayaNumbers(flag.answer(toString(parser.flagArgumentString(flag.brief, 0))));
+}
 
 }  // namespace
 
-CommandSpec lookCommand() {
-  return {"jostleLook", []() -> void* { return new LookCommand; }, LookCommand::newSyntax};
-}
+CommandSpec lookCommand() { return QueryCommand<answerLook>::spec("jostleLook", lookSyntax); }
 
 }  // namespace jostle::maya

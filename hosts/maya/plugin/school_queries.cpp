@@ -1,120 +1,92 @@
 #include "plugin/school_queries.h"
 
 #include <maya/MAnimControl.h>
-#include <maya/MArgDatabase.h>
 #include <maya/MDistance.h>
 #include <maya/MDoubleArray.h>
 #include <maya/MTime.h>
 
 #include "jostle/math.h"
+#include "plugin/query_command.h"
 #include "plugin/school_keys.h"
 #include "plugin/shared_data.h"
 
 namespace jostle::maya {
 namespace {
 
-class MissesCommand : public MPxCommand {
- public:
-  static MSyntax newSyntax() {
-    MSyntax result;
-    result.addFlag("-f", "-first", MSyntax::kDouble);
-    result.addFlag("-l", "-last", MSyntax::kDouble);
-    result.addArg(MSyntax::kString);
-    return result;
-  }
+MSyntax framesSyntax() {
+  MSyntax result;
+  result.addFlag("-f", "-first", MSyntax::kDouble);
+  result.addFlag("-l", "-last", MSyntax::kDouble);
+  result.addArg(MSyntax::kString);
+  return result;
+}
 
-  MStatus doIt(const MArgList& args) override {
-    MStatus status;
-    const MArgDatabase parser(syntax(), args, &status);
-    if (!status) return status;
-    return guarded([&] {
-      SchoolNode& node = SchoolNode::named(toString(parser.commandArgumentString(0)));
-      refreshKeys(node, Resample::kEdited);
-      const SchoolInputs inputs = node.currentInputs();
-      const double first = parser.isFlagSet("-f") ? parser.flagArgumentDouble("-f", 0)
-                                                  : earliestTime(inputs) * framesASecond();
-      const double last = parser.isFlagSet("-l")
-                              ? parser.flagArgumentDouble("-l", 0)
-                              : std::max(first, MAnimControl::animationEndTime().as(MTime::uiUnit()));
-      if (!(last >= first)) throw InputError("-last must not be before -first");
-      ProgressBar bar;
-      // The progress bar may redraw, which computes the node, so the node's own simulation must stay free.
-      std::vector<std::string> sentences;
-      Simulation().with(inputs, [&](School& school) {
-        sentences = shortfallsOf(node, inputs, school, first, last, bar.listener());
-      });
-      clearResult();
-      setResult(toMaya(sentences));
-    });
-  }
-};
+MStringArray findMisses(const MArgParser& parser) {
+  SchoolNode& node = SchoolNode::named(toString(parser.commandArgumentString(0)));
+  refreshKeys(node, Resample::kEdited);
+  const SchoolInputs inputs = node.currentInputs();
+  const double first =
+      parser.isFlagSet("-f") ? parser.flagArgumentDouble("-f", 0) : earliestTime(inputs) * framesASecond();
+  const double last = parser.isFlagSet("-l")
+                          ? parser.flagArgumentDouble("-l", 0)
+                          : std::max(first, MAnimControl::animationEndTime().as(MTime::uiUnit()));
+  if (!(last >= first)) throw InputError("-last must not be before -first");
+  ProgressBar bar;
+  // The progress bar may redraw, which computes the node, so the node's own simulation must stay free.
+  std::vector<std::string> sentences;
+  Simulation().with(inputs, [&](School& school) {
+    sentences = shortfallsOf(node, inputs, school, first, last, bar.listener());
+  });
+  return toMaya(sentences);
+}
 
-class WhereCommand : public MPxCommand {
- public:
-  static MSyntax newSyntax() {
-    MSyntax result;
-    result.addFlag("-fi", "-fish", MSyntax::kLong);
-    result.addFlag("-fr", "-frame", MSyntax::kDouble);
-    result.addArg(MSyntax::kString);
-    return result;
-  }
+MSyntax whereSyntax() {
+  MSyntax result;
+  result.addFlag("-fi", "-fish", MSyntax::kLong);
+  result.addFlag("-fr", "-frame", MSyntax::kDouble);
+  result.addArg(MSyntax::kString);
+  return result;
+}
 
-  MStatus doIt(const MArgList& args) override {
-    MStatus status;
-    const MArgDatabase parser(syntax(), args, &status);
-    if (!status) return status;
-    return guarded([&] {
-      if (!parser.isFlagSet("-fi") || !parser.isFlagSet("-fr"))
-        throw InputError("give both -fish and -frame");
-      const int fish = parser.flagArgumentInt("-fi", 0);
-      SchoolNode& node = SchoolNode::named(toString(parser.commandArgumentString(0)));
-      refreshKeys(node, Resample::kEdited);
-      ProgressBar bar;
-      Vec3 place;
-      Simulation().with(node.currentInputs(), [&](School& school) {
-        if (fish < 0 || static_cast<std::size_t>(fish) >= school.count())
-          throw InputError("the school has no fish " + std::to_string(fish));
-        const double time = parser.flagArgumentDouble("-fr", 0) / framesASecond();
-        place = school.at(time, bar.listener()).positions[static_cast<std::size_t>(fish)];
-      });
-      MDoubleArray numbers;
-      for (const double centimetres : {place.x, place.y, place.z})
-        numbers.append(MDistance::internalToUI(centimetres));
-      clearResult();
-      setResult(numbers);
-    });
-  }
-};
+MDoubleArray findFish(const MArgParser& parser) {
+  if (!parser.isFlagSet("-fi") || !parser.isFlagSet("-fr")) throw InputError("give both -fish and -frame");
+  const int fish = parser.flagArgumentInt("-fi", 0);
+  SchoolNode& node = SchoolNode::named(toString(parser.commandArgumentString(0)));
+  refreshKeys(node, Resample::kEdited);
+  ProgressBar bar;
+  Vec3 place;
+  Simulation().with(node.currentInputs(), [&](School& school) {
+    if (fish < 0 || static_cast<std::size_t>(fish) >= school.count())
+      throw InputError("the school has no fish " + std::to_string(fish));
+    const double time = parser.flagArgumentDouble("-fr", 0) / framesASecond();
+    place = school.at(time, bar.listener()).positions[static_cast<std::size_t>(fish)];
+  });
+  MDoubleArray numbers;
+  for (const double centimetres : {place.x, place.y, place.z})
+    numbers.append(MDistance::internalToUI(centimetres));
+  return numbers;
+}
 
-class SplashesCommand : public MPxCommand {
- public:
-  MStatus doIt(const MArgList& args) override {
-    MStatus status;
-    const MArgDatabase parser(syntax(), args, &status);
-    if (!status) return status;
-    return guarded([&] {
-      if (!parser.isFlagSet("-f") || !parser.isFlagSet("-l")) throw InputError("give both -first and -last");
-      const double first = parser.flagArgumentDouble("-f", 0), last = parser.flagArgumentDouble("-l", 0);
-      if (!(last >= first)) throw InputError("-last must not be before -first");
-      SchoolNode& node = SchoolNode::named(toString(parser.commandArgumentString(0)));
-      refreshKeys(node, Resample::kEdited);
-      const double fps = framesASecond(), unit = MDistance::internalToUI(1.0);
-      std::vector<double> numbers;
-      ProgressBar bar;
-      Simulation().with(node.currentInputs(), [&](School& school) {
-        // A splash belongs to its nearest frame.
-        for (const Splash& one : school.splashes((first - 0.5) / fps, (last + 0.5) / fps, bar.listener())) {
-          numbers.insert(numbers.end(),
-                         {one.time * fps, static_cast<double>(one.fish), one.entering ? 1.0 : 0.0});
-          for (const Vec3 v : {one.position * unit, one.velocity * unit})
-            numbers.insert(numbers.end(), {v.x, v.y, v.z});
-        }
-      });
-      clearResult();
-      setResult(toMayaNumbers(numbers));
-    });
-  }
-};
+MDoubleArray findSplashes(const MArgParser& parser) {
+  if (!parser.isFlagSet("-f") || !parser.isFlagSet("-l")) throw InputError("give both -first and -last");
+  const double first = parser.flagArgumentDouble("-f", 0), last = parser.flagArgumentDouble("-l", 0);
+  if (!(last >= first)) throw InputError("-last must not be before -first");
+  SchoolNode& node = SchoolNode::named(toString(parser.commandArgumentString(0)));
+  refreshKeys(node, Resample::kEdited);
+  const double fps = framesASecond(), unit = MDistance::internalToUI(1.0);
+  std::vector<double> numbers;
+  ProgressBar bar;
+  Simulation().with(node.currentInputs(), [&](School& school) {
+    // A splash belongs to its nearest frame.
+    for (const Splash& one : school.splashes((first - 0.5) / fps, (last + 0.5) / fps, bar.listener())) {
+      numbers.insert(numbers.end(),
+                     {one.time * fps, static_cast<double>(one.fish), one.entering ? 1.0 : 0.0});
+      for (const Vec3 v : {one.position * unit, one.velocity * unit})
+        numbers.insert(numbers.end(), {v.x, v.y, v.z});
+    }
+  });
+  return toMayaNumbers(numbers);
+}
 
 }  // namespace
 
@@ -130,16 +102,10 @@ std::vector<std::string> shortfallsOf(const SchoolNode& node, const SchoolInputs
   return sentences;
 }
 
-CommandSpec whereCommand() {
-  return {"jostleWhere", []() -> void* { return new WhereCommand; }, WhereCommand::newSyntax};
-}
+CommandSpec whereCommand() { return QueryCommand<findFish>::spec("jostleWhere", whereSyntax); }
 
-CommandSpec splashesCommand() {
-  return {"jostleSplashes", []() -> void* { return new SplashesCommand; }, MissesCommand::newSyntax};
-}
+CommandSpec splashesCommand() { return QueryCommand<findSplashes>::spec("jostleSplashes", framesSyntax); }
 
-CommandSpec missesCommand() {
-  return {"jostleMisses", []() -> void* { return new MissesCommand; }, MissesCommand::newSyntax};
-}
+CommandSpec missesCommand() { return QueryCommand<findMisses>::spec("jostleMisses", framesSyntax); }
 
 }  // namespace jostle::maya

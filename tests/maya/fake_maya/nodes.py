@@ -136,6 +136,10 @@ class Nodes(Graph):
         node.values = {"targets": [one.name for one in targets]}
         return [node.name]
 
+    def listHistory(self, name):
+        source = self.source(f"{name}.inMesh")
+        return [name, *([source.partition(".")[0]] if source else [])]
+
     def deformableShape(self, name, chain=False, originalGeometry=False):
         """A test gives a mesh deformers by naming its "original" shape."""
         original = self.node(name).values.get("original")

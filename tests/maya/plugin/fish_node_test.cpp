@@ -241,6 +241,17 @@ TEST_F(RiggedFish, ItIsAtRestOnEveryFrameWithTheUvsThatFollowItsDeformers) {
   EXPECT_EQ(pose(4)->v.at(3), 0.75);
 }
 
+TEST_F(RiggedFish, WithNoOriginalItIsTakenAsItIsOnTheCyclesFirstFrame) {
+  disconnect(plug("fish.inMesh"));
+  key("skin.tilt", 1, 0);
+  key("skin.tilt", 9, 1);
+  goToFrame(5);
+  EXPECT_THAT(MVector(&straight()->points[21]), isNear({0.5, 0.2, -0.1}, 1e-6));
+  run("delete tuna");
+  idle();
+  EXPECT_THAT(straight()->uv_ids, IsEmpty());
+}
+
 TEST_F(RiggedFish, ItsCycleFollowsItsKeysAndLeavesOutItsOwnMoves) {
   key("tuna.translateY", 1, 0);
   key("tuna.translateY", 9, 500);

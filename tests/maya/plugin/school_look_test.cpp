@@ -67,6 +67,18 @@ TEST_F(SchoolLook, TheExactMeshKeepsItsFacesAndEachFishItsRandomNumber) {
   EXPECT_EQ(12 * exact()->counts.size(), 11 * early->counts.size());
 }
 
+TEST_F(SchoolLook, MoreFishAskTheScriptToDressTheExactMesh) {
+  addCube("drawn", {});
+  link("school.outMesh", "drawnShape.inMesh");
+  Words lines;
+  maya().python = [&](const std::string& line) { return lines.emplace_back(line); };
+  framesSampledWhileIdle();
+  set("school.count", 13);
+  framesSampledWhileIdle();
+  EXPECT_THAT(lines, ElementsAre(testing::EndsWith("fish.dress_exact_mesh(\"school\")")));
+  maya().python = nullptr;
+}
+
 TEST_F(SchoolLook, TooLargeAnExactMeshIsReportedOnceThoughTheOtherOutputsWork) {
   set("school.count", 11000);
   set("school.avoid", 0);

@@ -67,19 +67,19 @@ def _clear(body: str, *arrays: str) -> None:
             cmds.removeMultiInstance(element, b=True)
 
 
-def _add_part(element: str, stem: str, plug: str, shape: str, group: str) -> None:
+def _place_part(plug: str, shape: str, group: str) -> None:
     """The part's place in the group is stored, so that the group can be moved without changing the fish."""
-    cmds.connectAttr(plug, f"{element}.{stem}Mesh")
     matrix = dag_path(shape).inclusiveMatrix() * dag_path(group).inclusiveMatrixInverse()
     numbers = [matrix.getElement(row, column) for row in range(4) for column in range(4)]
-    cmds.setAttr(f"{element}.{stem}Matrix", numbers, type="matrix")
+    cmds.setAttr(plug, numbers, type="matrix")
 
 
-def _original(shape: str) -> str | None:
-    """Returns the plug that holds a mesh as it is before its deformers, if it has any."""
-    if not cmds.deformableShape(shape, chain=True):
-        return None
-    return next(filter(None, cmds.deformableShape(shape, originalGeometry=True) or ()), None)
+def _rest_plug(shape: str) -> str | None:
+    """Returns the plug that holds a mesh before any deformers, unless that is animated, as a cache is."""
+    originals = cmds.deformableShape(shape, chain=True) and cmds.deformableShape(shape, originalGeometry=True)
+    plug = next(filter(None, originals or ()), f"{shape}.outMesh")
+    history = cmds.listHistory(plug.partition(".")[0])
+    return None if history and cmds.ls(history, type=["time", "animCurve"]) else plug
 
 
 def _count_points(shapes: list[str]) -> int:
@@ -124,14 +124,16 @@ def use_mesh(school: str, mesh: str) -> None:
         wiring.disconnect(f"{body}.inMesh")
         wiring.connect(wiring.world_plug(space), f"{body}.rigSpaceMatrix")
         for index, shape in enumerate(shapes):
-            shown, original, rig = f"{shape}.outMesh", _original(shape), f"{body}.rigs[{index}]"
-            if len(shapes) == 1:
-                cmds.connectAttr(original or shown, f"{body}.inMesh")
-            else:
-                _add_part(f"{body}.inMeshes[{index}]", "part", original or shown, shape, space)
+            shown, rest, rig = f"{shape}.outMesh", _rest_plug(shape), f"{body}.rigs[{index}]"
+            if len(shapes) > 1:
+                _place_part(f"{body}.inMeshes[{index}].partMatrix", shape, space)
+            if rest:
+                cmds.connectAttr(
+                    rest, f"{body}.inMeshes[{index}].partMesh" if shapes[1:] else f"{body}.inMesh"
+                )
             cmds.connectAttr(shown, f"{rig}.rigMesh")
             cmds.connectAttr(wiring.world_plug(shape), f"{rig}.rigMatrix")
-            cmds.setAttr(f"{rig}.rigDeforms", bool(original))
+            cmds.setAttr(f"{rig}.rigDeforms", rest != shown)
         cmds.setAttr(f"{body}.body", OWN_MESH)
         plugin.jostleKeys(school, quick=True)
         _fit_to_new_fish(school)
@@ -150,7 +152,8 @@ def use_air_shape(school: str, mesh: str | None) -> None:
         body = linked_body(school)
         _clear(body, "airMeshes")
         for index, shape in enumerate(shapes):
-            _add_part(f"{body}.airMeshes[{index}]", "air", f"{shape}.outMesh", shape, space)
+            cmds.connectAttr(f"{shape}.outMesh", f"{body}.airMeshes[{index}].airMesh")
+            _place_part(f"{body}.airMeshes[{index}].airMatrix", shape, space)
 
 
 def use_cycle(school: str, first: float, last: float) -> None:

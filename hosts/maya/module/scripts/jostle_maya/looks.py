@@ -62,7 +62,7 @@ def _add_texture(shader: str) -> None:
 def _new_material(name: str, look: _Material) -> tuple[str, str]:
     """Returns the shader and its shading group."""
     shader = cmds.shadingNode("standardSurface", name=name, asShader=True, skipSelect=True)
-    for attribute, values in {
+    settings: dict[str, list[float]] = {
         "base": [1],
         "baseColor": [look.red, look.green, look.blue],
         "metalness": [look.metalness],
@@ -70,7 +70,8 @@ def _new_material(name: str, look: _Material) -> tuple[str, str]:
         "specularIOR": [look.ior],
         "transmission": [look.transmission],
         "opacity": [1 if look.transmission else look.opacity] * 3,
-    }.items():
+    }
+    for attribute, values in settings.items():
         cmds.setAttr(f"{shader}.{attribute}", *values)
     group = cmds.sets(name=f"{name}SG", renderable=True, noSurfaceShader=True, empty=True)
     cmds.connectAttr(f"{shader}.outColor", f"{group}.surfaceShader")

@@ -101,7 +101,7 @@ def add_points(
         raise NoSplashError(f"no fish crosses the water from frame {first:g} to frame {last:g}")
     with one_step("Add Splash Points"):
         made = cmds.particle(position=[tuple(one[3:6]) for one in events])[0]
-        points = cmds.rename(made, "jostleSplashPoints#")
+        points = str(plugin.rename(made, "jostleSplashPoints#"))  # The stubs deny that it returns a name.
         (shape,) = shapes_under([points], "particle")
         cmds.setAttr(f"{shape}.startFrame", first)
         # Maya keeps the initial state of each value in a second attribute, whose name ends in 0.

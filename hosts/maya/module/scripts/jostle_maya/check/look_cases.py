@@ -110,6 +110,15 @@ class Look(WithSchool):
         fish.use_cycle(self.school, 1, 9)
         self.assertEqual(plugin.jostleLook(morphTargets=school.part(self.school, "fishBody")), [0, 8])
 
+    def test_a_fish_with_animated_history_and_no_deformers_stands_still(self) -> None:
+        tuna, maker = cmds.polyCube(width=2, height=4, depth=10)
+        for frame, width in ((1, 2), (9, 6)):
+            cmds.setKeyframe(maker, attribute="width", time=frame, value=width)
+        fish.use_mesh(self.school, tuna)
+        pose = school.pose_shapes(self.school)[0]
+        self.assertEqual(len(_points(pose, 1)), 8)
+        self.assert_near(_points(pose, 9), _points(pose, 1), 1e-5)
+
     def test_splash_points_keep_their_values_as_time_passes(self) -> None:
         frames = plugin.jostleSplashes(self.school, first=1, last=72)[::9]
         (shape,) = shapes_under([splashes.add_points(self.school, 1, 72)], "particle")
