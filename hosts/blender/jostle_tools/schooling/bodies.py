@@ -20,7 +20,7 @@ from . import bending, companions, instancer, models, points
 VERSION = 1
 _FISH = "jostle_fish"
 #: Automatic bodies are exact up to this many points and fish. Each fish costs a mesh, however light it is.
-_IN_VIEWPORT, _IN_RENDERS = (150_000, 100), (4_000_000, 5_000)
+_IN_VIEWPORT, _IN_RENDERS = (150_000, 100), (2_000_000, 2_000)
 
 
 def _new_tree() -> bpy.types.NodeTree:

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 import bpy
 
+from .companions import SHOWN
 from .roles import is_school, is_sheet
 
 #: An object's name, and the path of its library. A linked object and a local one may have the same name.
@@ -69,7 +70,7 @@ def schools_in(scene: bpy.types.Scene) -> list[bpy.types.Object]:
 
 
 def active_school(context: bpy.types.Context) -> bpy.types.Object | None:
-    """Returns the active object if it is a school, or the school that it leads, marks or instances.
+    """Returns the active school, or the one that the active object leads, marks, instances or belongs to.
 
     A click on a fish under water selects the sheet above it, so that counts too.
     """
@@ -81,6 +82,7 @@ def active_school(context: bpy.types.Context) -> bpy.types.Object | None:
         marks = [mark.object for one in settings.overrides for mark in one.marks]
         guides = [settings.locator, settings.path, *marks, *(one.target for one in settings.overrides)]
         instanced = active.instance_collection and active.instance_collection.all_objects.get(obj.name) == obj
+        guides += [getattr(settings, role) for role in SHOWN]
         if active in guides or instanced or (active == settings.water and is_sheet(active)):
             return obj
     return None

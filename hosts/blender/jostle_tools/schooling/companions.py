@@ -1,6 +1,6 @@
 """The objects that belong to a school, and follow it when it is copied, moved, hidden or deleted.
 
-A school points at each of them, so they come along when it is appended or linked. Each is also its child,
+A school points at each of them, so they come along when it is appended or linked. Each also points back,
 which tells a school from its duplicate, since that begins by pointing at the same ones.
 """
 
@@ -18,13 +18,26 @@ from .roles import is_school
 SHOWN = ("droplets", "rings", "crowns", "splash_events")
 #: These are in no scene. The school's nodes read them.
 UNSEEN = ("straight_fish", "bent_fish")
+_OWNER = "Jostle Owner"
 _SWITCHES = ("hide_render", "hide_viewport")
+
+
+def _owner(obj: bpy.types.Object) -> bpy.types.Object | None:
+    """One that is in no scene is no child, or the glTF exporter would write it. It has a muted constraint.
+
+    Unlike a custom property, neither way keeps a deleted school in the file.
+    """
+    return obj.constraints[_OWNER].target if _OWNER in obj.constraints else obj.parent
 
 
 def of(school: bpy.types.Object, role: str) -> bpy.types.Object | None:
     """Returns the companion, unless it is missing or another school's."""
     obj = getattr(school.jostle_school, role)
-    return obj if obj and obj.parent == school else None
+    return obj if obj and _owner(obj) == school else None
+
+
+def shown(school: bpy.types.Object) -> list[bpy.types.Object]:
+    return [obj for role in SHOWN if (obj := of(school, role))]
 
 
 def new(school: bpy.types.Object, role: str) -> bpy.types.Object:
@@ -75,17 +88,22 @@ def claim(
     if obj and not obj.library:
         return obj
     obj = getattr(school.jostle_school, role)
-    if obj is None or obj.library or is_school(obj.parent):
+    if obj is None or obj.library or is_school(_owner(obj)):
         # An override may have lost its pointer when its file was opened.
-        stray = next((one for one in school.children if one.get(ROLE) == role and not one.library), None)
-        obj = stray or (obj.copy() if obj else make(school, role))
+        strays = (one for one in bpy.data.objects if one.get(ROLE) == role and not one.library)
+        obj = next((one for one in strays if _owner(one) == school), None) or (
+            obj.copy() if obj else make(school, role)
+        )
         setattr(school.jostle_school, role, obj)
+    if role in UNSEEN:
+        link = obj.constraints.get(_OWNER) or obj.constraints.new("COPY_LOCATION")
+        link.name, link.target, link.mute = _OWNER, school, True
+        obj.hide_render = obj.hide_viewport = True  # Appending puts it in the scene.
+        return obj
     obj.parent = school
     obj.matrix_parent_inverse.identity()
     obj.matrix_basis.identity()
-    if role in UNSEEN:  # Appending puts them in the scene.
-        obj.hide_render = obj.hide_viewport = True
-    elif not obj.users_collection:
+    if not obj.users_collection:
         _rehouse(obj, _homes(school))
         for name in (name for name, is_hidden in _hiding(school).items() if is_hidden):
             _set_hidden(obj, name, True)
@@ -117,34 +135,40 @@ def _names(homes: frozenset[bpy.types.Collection]) -> set[str]:
     return {home.name_full for home in homes}
 
 
+def _follow_homes(school: bpy.types.Object, before: _Seen | None, is_switched_on: bool) -> set[str]:
+    """Moves the companions that were beside the school, and returns the names of its collections."""
+    homes = _homes(school)
+    old = before.homes if before else _names(homes)
+    for obj in shown(school):
+        own = _names(_homes(obj))
+        is_left_behind = own == old != _names(homes)
+        is_wanted_back = not own and (obj.library or is_switched_on)
+        if is_left_behind or is_wanted_back or not homes:
+            _rehouse(obj, homes)
+    return _names(homes)
+
+
 def follow(school: bpy.types.Object, is_rearranged: bool) -> None:
     """Passes on the school's changes. Its collections take long to find, so say whether any has changed."""
     before, hiding, splashes = _seen.get(school.name_full), _hiding(school), school.jostle_school.splashes
     is_switched_on = bool(before and splashes and not before.has_splashes)
-    homes = _homes(school) if is_rearranged or is_switched_on or not before else None
-    now = _seen[school.name_full] = _Seen(
-        hiding, before.homes if before and homes is None else _names(homes or frozenset()), splashes
-    )
-    for obj in filter(None, (of(school, role) for role in SHOWN)):
-        if homes is not None:
-            own = _names(_homes(obj))
-            has_moved = (
-                before and before.homes != now.homes and own <= before.homes and (own or not before.homes)
-            )
-            if has_moved or not homes or (not own and (obj.library or is_switched_on)):
-                _rehouse(obj, homes)
-        for name, is_hidden in hiding.items() if before else ():
-            if before and before.hiding.get(name) != is_hidden:
-                _set_hidden(obj, name, is_hidden)
+    if before and not (is_rearranged or is_switched_on):
+        homes = before.homes
+    else:
+        homes = _follow_homes(school, before, is_switched_on)
+    _seen[school.name_full] = _Seen(hiding, homes, splashes)
+    for name in (name for name in hiding if before and before.hiding.get(name) != hiding[name]):
+        for obj in shown(school):
+            _set_hidden(obj, name, hiding[name])
 
 
 def release_strays(schools: list[bpy.types.Object]) -> None:
     """Takes the companions of deleted schools out of the scene. A copy that the artist made is theirs."""
     owned = {getattr(school.jostle_school, role) for school in schools for role in (*SHOWN, *UNSEEN)}
     for obj in [obj for obj in bpy.data.objects if obj.get(ROLE) in (*SHOWN, *UNSEEN) and obj not in owned]:
-        if not is_school(obj.parent):
+        if not is_school(owner := _owner(obj)):
             _rehouse(obj, frozenset())
-        elif of(obj.parent, obj[ROLE]) and not obj.library:
+        elif of(owner, obj[ROLE]) and not obj.library:
             del obj[ROLE]
 
 

@@ -65,7 +65,7 @@ class Look:
         is_basic, has_splashes = models.is_basic(school), school.jostle_school.splashes
         owned = [companions.of(school, role) for role in (*companions.SHOWN, "bent_fish")]
         showing = (
-            *(moment, state, is_basic, has_splashes, placement(school)),
+            *(moment, state, school.jostle_school.bodies, has_splashes, placement(school)),
             [obj and obj.data.as_pointer() for obj in (school, *owned)],
             self._bodies.state(school, moment.is_rendering),
         )
@@ -81,8 +81,7 @@ class Look:
             "id": fish.ids,
             RANDOM: engine.randoms,
         }
-        if not fish.visible.all():
-            columns = {name: values[fish.visible] for name, values in columns.items()}
+        columns = points.chosen(columns, fish.visible)
         if is_basic and has_splashes:
             columns = prototypes.with_spray(columns, engine.spray(moment.time), len(fish.ids))
         elif not is_basic and (poses := self._bodies.write(school, engine, fish.visible, moment)) is not None:
@@ -92,6 +91,17 @@ class Look:
         spray.write(school, engine if has_spray else None, fish, moment)
         self._shown = showing
         return True
+
+    def summary(self, school: bpy.types.Object) -> str:
+        """Says what Automatic bodies come to."""
+        viewport, renders = (
+            "Exact" if self._bodies.is_exact(school, one) else "Poses" for one in (False, True)
+        )
+        every = spray.thinning(school, is_rendering=False)
+        thinned = (
+            f", and the spray of one fish in {every}" if every > 1 and school.jostle_school.splashes else ""
+        )
+        return f"Renders use {renders}. The viewport uses {viewport}{thinned}."
 
     def shrink(self, school: bpy.types.Object) -> None:
         """Takes out what need not be saved. The next `show` puts it back."""

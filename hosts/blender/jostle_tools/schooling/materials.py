@@ -8,7 +8,7 @@ from ..common import jostle
 #: Each fish's steady random value. A material reads it with an Attribute node of the type Instancer.
 RANDOM = "random"
 #: From one fish to the next, the flying fish's hue and brightness differ by up to this much either way.
-_TINT = {"Hue": 0.025, "Value": 0.2}
+_TINT = {"Hue": 0.012, "Value": 0.2}
 
 
 def _shader(material: bpy.types.Material) -> bpy.types.Node:

@@ -13,11 +13,14 @@ import numpy as np
 from mathutils import Matrix
 
 from ..common import ROLE, Floats, column, jostle
+from ..instancing import set_attribute
 from ..meshes import geometry_of, geometry_shown
 from ..reader import is_wire
 from . import fingerprints, joining, materials, stepping
 
 _SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
+#: An attribute of the fish, from which a procedural texture can take coordinates that do not slide.
+_REST = "rest_position"
 #: A swim cycle is read at each of its frames, but in no fewer and no more steps than these.
 _CYCLE_STEPS = 16, 64
 
@@ -248,7 +251,9 @@ def _built_in_fish(school: bpy.types.Object) -> Fish:
 
 def read_fish(school: bpy.types.Object, scene: bpy.types.Scene) -> Fish:
     """Returns the fish that the school shows: straight, in fish space, and with all its parts joined."""
-    return _own_fish(school, scene) if source_of(school) else _built_in_fish(school)
+    fish = _own_fish(school, scene) if source_of(school) else _built_in_fish(school)
+    set_attribute(fish.mesh, _REST, "FLOAT_VECTOR", fish.body.mesh.points)
+    return fish
 
 
 def digest_of(fish: Fish) -> str:

@@ -137,6 +137,8 @@ def _fish(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:
         _fields(
             layout, settings, "air_shape", "use_cycle", *["cycle_start", "cycle_end"] * settings.use_cycle
         )
+    if settings.bodies == "AUTO":
+        _say(layout, simulation_of(school).look.summary(school), "INFO")
 
 
 def _water(layout: bpy.types.UILayout, school: bpy.types.Object) -> None:

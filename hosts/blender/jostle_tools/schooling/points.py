@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeAlias
 
+import bmesh
 import bpy
 import numpy as np
 from mathutils import Matrix
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..common import ROLE, Floats, column, jostle, placement, set_column
 from ..instancing import set_attribute
+from .joining import set_points
 from .roles import is_sheet
 
 #: A row for each point, by the attribute's name. They are in the world, and "turn" holds quaternions.
@@ -89,11 +91,26 @@ def make_single_user(obj: bpy.types.Object) -> None:
 
 
 def set_places(mesh: bpy.types.Mesh, places: NDArray[Any]) -> None:
+    """The mesh may lose its attributes."""
+    if mesh.library:  # This is the quickest way that Blender allows for linked data.
+        cloud = bmesh.new()
+        for place in places.tolist():
+            cloud.verts.new(place)
+        cloud.to_mesh(mesh)
+        cloud.free()
+        mesh.update()
+        return
     if len(mesh.vertices) != len(places):
         mesh.clear_geometry()
         mesh.vertices.add(len(places))
-    set_column(mesh.vertices, "co", places.astype(np.float32, copy=False))
-    mesh.update()
+    set_points(mesh, places)
+
+
+def chosen(columns: Columns, is_wanted: NDArray[np.bool_]) -> Columns:
+    rows = np.flatnonzero(is_wanted)
+    return (
+        columns if is_wanted.all() else {name: values.take(rows, axis=0) for name, values in columns.items()}
+    )
 
 
 def write(mesh: bpy.types.Mesh, school: bpy.types.Object, columns: Columns) -> None:

@@ -1,5 +1,6 @@
 """A school's droplets, rings, crowns and splash events, each of which is an object with a point for each."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -16,6 +17,8 @@ _KINDS = ("droplets", "rings", "crowns")
 #: A custom property of a collection of shapes, which says what they are. Schools share these collections.
 _SHAPES = "jostle_spray_shapes"
 _MATERIAL = "Jostle Material"
+#: With Automatic bodies, the viewport shows the spray of at most this many fish.
+_FISH_IN_VIEWPORT = 2_000
 #: An event stays for this many seconds, which is about how long a fish takes to pass through the surface.
 EVENT_LIFE = 0.2
 #: An event's ball has this radius, in lengths of its fish.
@@ -105,6 +108,16 @@ def follow_materials(school: bpy.types.Object) -> None:
                 modifier.node_group.nodes[_MATERIAL].mute = False
 
 
+def thinning(school: bpy.types.Object, is_rendering: bool) -> int:
+    """Returns n, where the droplets, rings and crowns of one fish in n are drawn."""
+    settings = school.jostle_school
+    return (
+        1
+        if is_rendering or settings.bodies != "AUTO"
+        else max(math.ceil(settings.count / _FISH_IN_VIEWPORT), 1)
+    )
+
+
 def _held_shapes(now: Any, held: Any, steps: int, is_later: bool) -> NDArray[np.int32]:
     """Returns each piece's shape at the held time. One that is unborn or gone then has its first or last."""
     if held is now or steps == 1:
@@ -152,6 +165,9 @@ def write(
 ) -> None:
     """With no `engine`, it leaves the objects empty."""
     columns = _columns(engine, fish, moment) if engine else {}
+    every = thinning(school, moment.is_rendering)
+    for kind in _KINDS if columns and every > 1 else ():
+        columns[kind] = points.chosen(columns[kind], columns[kind]["fish"] % every == 0)
     for role in companions.SHOWN:
         if obj := companions.of(school, role):
             points.claim_mesh(obj)
