@@ -24,7 +24,6 @@ def refusal(settings):
     ("settings", "words"),
     [
         ({"speed": "4.5"}, 'speed is "4.5", but must be a number'),
-        ({"speed": True}, "speed is true, but must be a number"),
         ({"speed": float("nan")}, "speed is NaN, but must be a number"),
         ({"speed": 10**400}, f"speed is 1{'0' * 59}..., but must be a number"),
         ({"count": 2.5}, "count is 2.5, but must be a whole number"),
@@ -38,8 +37,8 @@ def refusal(settings):
         ({"fish": 3}, "fish is 3, but must be text, in quotes"),
         ({"repellers": [{"keys": []}]}, "repellers[0].radius is missing"),
         (
-            {"repellers": [{"keys": [], "radius": 1, "startle": "no"}]},
-            'repellers[0].startle is "no", but must be true or false',
+            {"repellers": [{"keys": [], "radius": 1, "startle": "some"}]},
+            'repellers[0].startle is "some", but must be true or false',
         ),
         (
             {"overrides": [{"id": 0}, {"id": 1, "size": "2"}]},
@@ -50,7 +49,6 @@ def refusal(settings):
             "in overrides[0], there is no setting called sise; did you mean size?",
         ),
         ({"overrides": [3]}, "overrides[0] is 3, but must be a table of names and values"),
-        ({"leap-rate": 1, "leap_rate": 2}, "leap_rate is given twice, once as leap-rate"),
         ({"version": "1"}, 'version is "1", but must be a whole number'),
         ([], "the file is [], but must be a table of names and values"),
     ],
@@ -71,15 +69,20 @@ def test_the_looser_ways_of_writing_a_setting_are_read():
         "count": 12.0,
         "seed": 2**62 + 1,
         "start": None,
+        "twist": False,
+        "leap-rate": 1,
+        "leap_rate": 2,
         "hide": 3,
         "key": [["leap-rate", "1001", "0.5"]],
         "burst": ["1.5 s"],
         "shape": [[1, "ball"], [9, "forms\\heart.OBJ"]],
-        "repellers": [{"keys": [], "radius": 1, "startle": 0}],
+        "repellers": [{"keys": [], "radius": 1, "startle": "no"}],
     }
     assert parse(given) == {
         "count": 12,
         "seed": 2**62 + 1,
+        "twist": 0,
+        "leap_rate": 2,
         "hide": [3],
         "key": [["leap_rate", 1001, 0.5]],
         "burst": [Seconds(1.5)],

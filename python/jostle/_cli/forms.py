@@ -34,7 +34,8 @@ def then(form: Form, convert: Callable[[Any], Any]) -> Form:
 
 
 _FINITE = core_schema.float_schema(strict=True, allow_inf_nan=False)
-NUMBER = called("a number", _FINITE)
+#: True and false are 1 and 0, as in `twist = false`.
+NUMBER = called("a number", either(_FINITE, then(core_schema.bool_schema(strict=True), float)))
 TEXT = called("text, in quotes", core_schema.str_schema(strict=True))
 #: In a row that holds text as well, a flag gives its numbers as words.
 NUMBER_OR_WORD = called(
@@ -45,11 +46,13 @@ NUMBER_OR_WORD = called(
     ),
 )
 SWITCH = called("true or false", core_schema.bool_schema(strict=True))
+#: This one also takes 1, 0, "yes", "no" and the like.
+LOOSE_SWITCH = called("true or false", core_schema.bool_schema())
 
 
-def whole(least: int = -(1 << 63), most: int = (1 << 63) - 1, number: Form = NUMBER) -> Form:
+def whole(least: int = -(1 << 63), most: int = (1 << 63) - 1, or_word: bool = False) -> Form:
     """12.0 will do for 12, since many programs write every number so."""
-    given = either(core_schema.int_schema(strict=True), number)
+    given = either(core_schema.int_schema(strict=True), NUMBER_OR_WORD if or_word else _FINITE)
     return core_schema.chain_schema(
         [
             called("a whole number", core_schema.chain_schema([given, core_schema.int_schema()])),
@@ -93,18 +96,13 @@ def one_or_more(form: Form) -> Form:
 
 
 def _by_our_names(known: Collection[str], given: dict[str, Any]) -> dict[str, Any]:
-    """A name may have dashes, as its flag has. JSON's null leaves a setting out."""
-    names = {key: key.replace("-", "_") for key in given}
-    for key, name in names.items():
-        if name not in known:
+    """A name may have dashes, as its flag has, and the later spelling wins. JSON's null gives no value."""
+    for key in given:
+        if (name := key.replace("-", "_")) not in known:
             close = difflib.get_close_matches(name[:100].lower(), known, 1)
             words = f"there is no setting called {key}" + (f"; did you mean {close[0]}?" if close else "")
-        elif key != name and name in given:
-            words = f"{name} is given twice, once as {key}"
-        else:
-            continue
-        raise PydanticCustomError("name", "{words}", {"words": words})
-    return {names[key]: value for key, value in given.items() if value is not None}
+            raise PydanticCustomError("name", "{words}", {"words": words})
+    return {key.replace("-", "_"): value for key, value in given.items() if value is not None}
 
 
 def table(forms: Mapping[str, Form], required: Collection[str] = ()) -> Form:

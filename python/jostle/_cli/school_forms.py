@@ -91,7 +91,7 @@ class SchoolForms:
         if kind is Path:
             return forms.then(forms.TEXT, self._file)
         if kind is int or metavar == "FISH":
-            return forms.whole(number=number)
+            return forms.whole(or_word=number is forms.NUMBER_OR_WORD)
         if metavar == "FRAME":
             return _time(number)
         if kind is options.number or metavar == "VALUE":
@@ -115,8 +115,7 @@ class SchoolForms:
             forms.row({"frame": _time(number), "x": number, "y": number, "z": number}),
             forms.row({"frame": _time(number), "name": forms.TEXT}),
         )
-        startle = forms.called("true or false", forms.either(forms.SWITCH, forms.whole(0, 1)))
-        repeller = {"keys": keys, "radius": forms.NUMBER, "startle": startle}
+        repeller = {"keys": keys, "radius": forms.NUMBER, "startle": forms.LOOSE_SWITCH}
         override = {
             name: self._of_flag(options.flag_shape(spec)) for name, spec in controls.OVERRIDE.items()
         } | {
