@@ -51,6 +51,18 @@ def test_all_that_a_skeleton_carries_falls_as_one_piece(gltf, jostle, name):
     assert shifts(gltf, jostle, "move", "Hat", "--by", 2, 0, 0) == {"Hat": [2, 0, 0]}
 
 
+@pytest.mark.parametrize("roots", [[0, 5], [0, 1, 2, 3]])
+def test_a_rig_is_one_prop_to_repair_or_erase(gltf, jostle, roots):
+    armature = {"name": "Armature", "children": [1, 2, 3]} if 5 in roots else {}
+    gltf.rig(
+        [FLOOR, DOG, DOG | {"name": "Coat"}, {"name": "Hip", "children": [4]}, HAT, armature], roots, [3]
+    )
+    fallen = shifts(gltf, jostle, "audit", "--fixed", "Floor", "--repair")
+    assert fallen == {key: [0, -4.5, 0] for key in ("Dog", "Coat", "Hat")}
+    jostle("erase", gltf.path, "Dog", "-o", out := gltf.path.with_name("out.glb"))
+    assert list(Player(out).drawn(None)) == ["Floor"]
+
+
 def test_what_a_joint_holds_is_stopped_by_an_obstacle(gltf, jostle):
     beam = {"name": "Beam", "mesh": 0, "translation": [3, 2, 0]}
     gltf.rig([beam, DOG, {"name": "Hip", "children": [3]}, HAT], [0, 1, 2], [2])

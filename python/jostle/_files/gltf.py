@@ -51,10 +51,11 @@ class GltfDocument(Document):
             self.inputs += [file for _, file in self._data.links]
             self._nodes = Nodes(self._data)
             self._named, self._drivers = self._nodes.named, Drivers(self._nodes)
-            self.rules = GltfRules(self, {name: self._node(name) for name in self._named})
+            self.rules = rules = GltfRules(self, {name: self._node(name) for name in self._named})
             self.layout = self._layout = self._lay_out()
             self._editor = Editor(self._nodes, self._drivers)
             self._rigs = Rigs(self._nodes, self._layout, self._editor.single_root)
+            rules.rigged = self._rigs.pieces()
 
     def _node(self, name: str) -> Json:
         return self._nodes[self._named[name]]
@@ -133,7 +134,8 @@ class GltfDocument(Document):
             self._editor.move(top, moves[name], name)
 
     def remove(self, names: Sequence[str]) -> None:
-        self._editor.remove({self._named[name] for name in names})
+        joined = self._layout.joined
+        self._editor.remove({self._named[one] for name in names for one in joined.get(name, [name])})
 
     def add(
         self, name: str, props: Sequence[Prop], which: Integers, matrices: Floats, instancer: bool = True

@@ -35,6 +35,8 @@ class GltfRules(MovableRules):
         super().__init__(document)
         self._marks = {name: marks for name, node in nodes.items() if (marks := marks_of(node))}
         self._props = {name for name, marks in self._marks.items() if marks.get("prop")}
+        #: For each shape that a skeleton bends or holds, the name of all that moves with it.
+        self.rigged: Mapping[str, str] = {}
 
     def _marked(self, key: str) -> Json:
         for name, marks in self._marks.items():
@@ -43,7 +45,8 @@ class GltfRules(MovableRules):
         return {name: marks[key] for name, marks in self._marks.items() if marks.get(key)}
 
     def asset(self, shape: str) -> str:
-        return next((step for step in lineage(shape) if step in self._props), shape) if self._props else shape
+        own = self.rigged.get(shape, shape)
+        return next((step for step in lineage(shape) if step in self._props), own) if self._props else own
 
     def fixed(self, shapes: Sequence[str]) -> list[str]:
         fixed = self._marked("fixed").keys()

@@ -74,3 +74,12 @@ class Rigs:
         if len(shaped) > 1:
             self._layout.joined[" + ".join(shaped)] = shaped
         return " + ".join(shaped)
+
+    def pieces(self) -> dict[str, str]:
+        """Returns the `unit` of each shape that a skeleton bends or holds."""
+        names, rows = self._nodes.names, self._layout.rows
+        drawn = (names[mesh] for mesh in self._nodes.skinned if mesh in names and rows(names[mesh]))
+        units = dict.fromkeys(map(self.unit, drawn))
+        # The largest comes last, so that a rider is part of the horse whose joint holds it.
+        by_size = sorted(units, key=lambda unit: len(rows(unit)))
+        return {self._layout.names[row]: unit for unit in by_size for row in rows(unit)}
