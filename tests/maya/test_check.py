@@ -330,4 +330,4 @@ def test_the_self_test_runs_the_same_cases_and_its_own_with_no_window(
         "direction.a_file_holds_the_motions_number_and_an_older_one_is_noticed",
         "dressing.a_saved_instancer_needs_no_plugin",
     }
-    assert len(own) == 50
+    assert len(own) == 51

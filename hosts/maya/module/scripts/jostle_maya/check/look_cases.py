@@ -12,7 +12,7 @@ from pathlib import Path
 from maya import cmds, mel
 from maya.api import OpenMaya
 
-from .. import bake, fish, looks, school, splashes
+from .. import bake, fish, looks, saving, school, splashes
 from ..common import dag_path, plugin, shapes_under
 from .cases import WithSchool, new_scene
 
@@ -163,6 +163,15 @@ class Look(WithSchool):
         self.assert_came_back(*expected)
         self.assertEqual(len(cmds.ls(type="blendShape")), 3)
         self.assertTrue(cmds.ls(type="file"))
+
+    def test_saved_settings_take_an_own_fish_and_its_air_shape_along(self) -> None:
+        _need("fbxmaya")
+        fish.use_mesh(self.school, self.box_fish())
+        fish.use_air_shape(self.school, str(cmds.polyCube(width=8, height=4, depth=10)[0]))
+        with tempfile.TemporaryDirectory() as folder:
+            settings, model = map(Path, saving.save(self.school, Path(folder, "shot.toml").as_posix()))
+            self.assertIn(model.name, settings.read_text("utf-8"))
+            self.assertIn(b"BlendShapeChannel", model.read_bytes())
 
     def test_a_bake_comes_back_from_alembic(self) -> None:
         for name in ("AbcExport", "AbcImport"):
