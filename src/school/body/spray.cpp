@@ -168,15 +168,17 @@ class SplashAtTime {
     const double life = kCrownTimes * scales_.froude_time * config_.settings.splash_life *
                         std::sqrt(scales_.vigour / kMostVigour + 0.6) * random.uniform(0.85, 1.1);
     const bool skims = scales_.flatness > random.uniform(0.5, 0.65);
-    const CrownForm dive = random.chance(0.5) ? CrownForm::kDive : CrownForm::kOtherDive;
-    const CrownForm skim = splash_.entering ? CrownForm::kSkim : CrownForm::kTakeOff;
+    using enum CrownForm;
+    const bool other = random.chance(0.5);
+    const CrownForm entry = skims ? (other ? kOtherSkim : kSkim) : (other ? kOtherDive : kDive);
+    const CrownForm exit = skims ? (other ? kOtherTakeOff : kTakeOff) : kBreach;
     const double radius = pattern_.crown_radius * scales_.size * std::sqrt(scales_.vigour);
     const Vec3 whole{radius, pattern_.crown_height * scales_.height, radius};
-    addCrown(0, skims ? skim : (splash_.entering ? dive : CrownForm::kBreach), age_, life, whole, crowns);
+    addCrown(0, splash_.entering ? entry : exit, age_, life, whole, crowns);
     // The hole that a dive leaves closes, and shoots up a column (a Worthington jet).
     if (splash_.entering && !skims)
-      addCrown(1, CrownForm::kBreach, age_ - 0.62 * life, 0.9 * life,
-               {0.4 * whole.x, 0.75 * whole.y, 0.4 * whole.z}, crowns);
+      addCrown(1, kBreach, age_ - 0.62 * life, 0.9 * life, {0.4 * whole.x, 0.75 * whole.y, 0.4 * whole.z},
+               crowns);
   }
 
   void addRings(std::vector<Ring>& rings) const {

@@ -188,11 +188,13 @@ struct CrownRecipe {
   double depth;  // how far the wall goes under the water, so that a tilt does not lift it out
 };
 /// These are in the order of CrownForm.
-constexpr std::array<CrownRecipe, 5> kCrownRecipes{{{0.55, 0.6, 0, 0, 0, 0.3},
+constexpr std::array<CrownRecipe, 7> kCrownRecipes{{{0.55, 0.6, 0, 0, 0, 0.3},
                                                     {0.5, 0.7, 0, 0.15, 0.1, 0.3},
                                                     {0.75, -0.15, 0, 0.1, 0, 0.6},
                                                     {0.5, 0.7, 0.7, 0.4, 0.3, 0.1},
-                                                    {0.55, 0.25, 1.0, 0.4, 0, 0.1}}};
+                                                    {0.5, 0.85, 0.55, 0.25, 0.45, 0.1},
+                                                    {0.55, 0.25, 1.0, 0.4, 0, 0.1},
+                                                    {0.5, 0.4, 0.85, 0.3, 0.2, 0.1}}};
 
 /// One crown at one moment. It is about 1 in radius and 1 tall, with its jets.
 class CrownMesher {

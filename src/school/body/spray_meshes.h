@@ -16,6 +16,14 @@ inline constexpr int kRingVariants = 3;
 
 /// The variants of the crown, in the order of its meshes. A fish heads along +X. The first three are round,
 /// and may be spun about +Y.
-enum class CrownForm : std::uint8_t { kDive, kOtherDive, kBreach, kSkim, kTakeOff };
+enum class CrownForm : std::uint8_t {
+  kDive,
+  kOtherDive,
+  kBreach,
+  kSkim,
+  kOtherSkim,
+  kTakeOff,
+  kOtherTakeOff
+};
 
 }  // namespace jostle::school

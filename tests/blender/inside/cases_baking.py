@@ -94,7 +94,7 @@ def case_a_bake_draws_the_fish_and_their_spray_with_no_add_on():
         events = simulation().school.splashes(FIRST / 24, (LAST + 1) / 24)
         bpy.ops.jostle.bake_school(one_rig=one_rig)
         assert bpy.context.view_layer.objects.active == school
-        assert len(bpy.data.actions) == (1 if one_rig else 4)
+        assert sum(obj.type == "ARMATURE" for obj in bpy.data.objects) == (1 if one_rig else 4)
         points = bpy.data.objects["Splash Events"].data
         np.testing.assert_allclose([one.co for one in points.vertices], events.positions, atol=1e-4)
         np.testing.assert_allclose(
@@ -130,14 +130,14 @@ def case_a_bake_plays_the_artists_own_swim_cycle():
     assert_shows(frames)
 
 
-def exported(write, read, file, **judging):
+def exported(write, read, file, one_rig=True, **judging):
     """An earlier bake of other fish is made and deleted first, and must leave no clip behind."""
     empty_scene()
     leaping_school().jostle_school.seed = 9
     bpy.ops.jostle.bake_school(one_rig=True)
     bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
     frames = expected(leaping_school())
-    bpy.ops.jostle.bake_school(one_rig=True)
+    bpy.ops.jostle.bake_school(one_rig=one_rig)
     write(filepath=scratch(file))
     if read:
         empty_scene()
@@ -150,14 +150,16 @@ def exported(write, read, file, **judging):
 
 def case_a_bake_comes_back_from_gltf_as_one_clip():
     """Before 3.5, the importer does not run with today's NumPy."""
-    exported(bpy.ops.export_scene.gltf, bpy.app.version >= (3, 5) and bpy.ops.import_scene.gltf, "school.glb")
-    data = Path(scratch("school.glb")).read_bytes()
-    tree = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
-    (clip,) = tree["animations"]
-    played = {
-        (tree["nodes"][one["target"]["node"]]["name"], one["target"]["path"]) for one in clip["channels"]
-    }
-    assert {("Fish 2", "weights"), ("Fish 2 Tail", "rotation"), ("Crown 0", "weights")} < played
+    read = bpy.app.version >= (3, 5) and bpy.ops.import_scene.gltf
+    for one_rig in (False, True):
+        exported(bpy.ops.export_scene.gltf, read, "school.glb", one_rig)
+        data = Path(scratch("school.glb")).read_bytes()
+        tree = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
+        (clip,) = tree["animations"]
+        played = {
+            (tree["nodes"][one["target"]["node"]]["name"], one["target"]["path"]) for one in clip["channels"]
+        }
+        assert {("Fish 2", "weights"), ("Fish 2 Tail", "rotation"), ("Crown 0", "weights")} < played
 
 
 def case_a_bake_comes_back_from_fbx_and_from_alembic_if_blender_has_that():

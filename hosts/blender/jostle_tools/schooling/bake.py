@@ -6,7 +6,7 @@ from bpy.props import BoolProperty
 
 from ..common import Floats, frames_a_second, jostle
 from . import bake_fish, bake_rig, bake_spray, handlers, misses, models
-from .bake_rig import Bone, Keyer
+from .bake_rig import Bone, Clip, Keyer
 from .create import SchoolOperator
 from .simulation import simulation_of
 
@@ -42,7 +42,8 @@ class _Bake:
             bones.setdefault(name, []).extend(bake_fish.bones_of(id, bend))
         bones[spray_rig] += self.spray.bones()
         rigs = bake_rig.new_rigs(context, _inside(top, "Rigs"), bones) if any(bones.values()) else {}
-        keyers = {name: Keyer(rig, self._frames) for name, rig in rigs.items()}
+        clip = Clip(top.name, self._frames)
+        keyers = {name: Keyer(rig, clip) for name, rig in rigs.items()}
 
         if bend:
             bake_fish.add_skin(model)
@@ -50,7 +51,7 @@ class _Bake:
             context.window_manager.progress_update(id)
             obj = self.fish.new_object(id, model.mesh.copy() if bend else model.mesh)
             top.objects.link(obj)
-            keyer = keyers.get(name) or Keyer(obj, self._frames)
+            keyer = keyers.get(name) or Keyer(obj, clip)
             carrier = keyer.carrier(bake_fish.name_of(id)) if one_rig else keyer.obj
             self.fish.move(id, keyer, carrier)
             if bend:
@@ -101,6 +102,7 @@ class BakeSchool(SchoolOperator):
         simulation = simulation_of(school)
         bake = _Bake(simulation.school, frames, frames_a_second(scene), school.jostle_school.splashes)
         warnings = simulation.notes + misses.between(simulation, scene.frame_start, scene.frame_end)
+        bake_rig.remove_leftovers()
         model = models.read_fish(school, scene)
         name = f"{school.name} Baked"
         warnings += bake.spray.warnings() + [
@@ -108,7 +110,6 @@ class BakeSchool(SchoolOperator):
             for one in scene.collection.children_recursive
             if one.name.startswith(name) and one.objects and not one.hide_render
         ]
-        bake_rig.remove_unused_actions()
         scene.collection.children.link(collection := bpy.data.collections.new(name))
         context.window_manager.progress_begin(0, count)
         bake.write(context, collection, model, self.bend, self.one_rig)

@@ -17,7 +17,8 @@ from ..common import Floats
 #: A bone that only carries something points along +Y, so its axes are those of its rig.
 CARRIER_LENGTH = 0.25
 _LINEAR = 1
-#: A custom property of a bake's actions, which holds the version of the bake's layout.
+_HAS_LAYERS = bpy.app.version >= (4, 4)
+#: A custom property of a bake's actions and changing meshes, which holds the version of its layout.
 _MARK, _VERSION = "jostle_bake", 1
 
 
@@ -68,27 +69,48 @@ def _select(before: Iterable[bpy.types.Object], after: Iterable[bpy.types.Object
             obj.select_set(state)
 
 
-def remove_unused_actions() -> None:
-    """The actions of a deleted bake linger until the file is closed, and exporters would write them too."""
-    bpy.data.batch_remove([action for action in bpy.data.actions if _MARK in action and not action.users])
+def remove_leftovers() -> None:
+    """Removes what lingers of a deleted bake. Exporters would write its actions, and 3.4 its shape keys."""
+    meshes = [mesh for mesh in bpy.data.meshes if _MARK in mesh and not mesh.users]
+    actions = [action for action in bpy.data.actions if _MARK in action and not action.users]
+    bpy.data.batch_remove([*meshes, *filter(None, (mesh.shape_keys for mesh in meshes)), *actions])
+
+
+class Clip:
+    """The animation of one bake. The glTF exporter writes it as one clip, however many objects it has."""
+
+    def __init__(self, name: str, frames: Floats) -> None:
+        self.name, self.frames = name, frames
+        self._action: bpy.types.Action | None = None
+
+    def action_for(self, obj: bpy.types.Object) -> bpy.types.Action:
+        """With layered actions the objects share one. Before those, the exporter joins tracks of one name."""
+        if not (_HAS_LAYERS and self._action):
+            self._action = bpy.data.actions.new(self.name if _HAS_LAYERS else f"{obj.name}Action")
+            self._action[_MARK] = _VERSION
+        animation = obj.animation_data_create()
+        animation.action = self._action
+        if not _HAS_LAYERS:
+            track = animation.nla_tracks.new()
+            track.name, track.mute = self.name, True
+            track.strips.new(self.name, int(self.frames[0]), self._action)
+        return self._action
 
 
 class Keyer:
-    """Keys an object, and its bones, in a new action that spans all the bake's frames."""
+    """Keys an object, and its bones, over all the frames of a clip."""
 
-    def __init__(self, obj: bpy.types.Object, frames: Floats) -> None:
-        self.obj, self._frames = obj, frames
-        self._action = obj.animation_data_create().action = bpy.data.actions.new(f"{obj.name}Action")
-        self._action[_MARK] = _VERSION
-        if obj.pose:  # The FBX exporter tries an action on each object that has all its paths, so add one.
-            obj[own := f"jostle_{uuid.uuid4().hex}"] = 0.0
-            self.key(f'["{own}"]', np.zeros(len(frames)))
+    def __init__(self, obj: bpy.types.Object, clip: Clip) -> None:
+        self.obj, self._frames, self._action = obj, clip.frames, clip.action_for(obj)
+        # The FBX exporter tries an action on each object that has all its paths, so give this its own.
+        obj[own := f"jostle_{uuid.uuid4().hex}"] = 0.0
+        self.key(f'["{own}"]', np.zeros(len(clip.frames)))
 
     def carrier(self, name: str) -> bpy.types.PoseBone:
         return self.obj.pose.bones[carrier_name(name)]
 
     def _curve(self, path: str, index: int) -> bpy.types.FCurve:
-        if hasattr(self._action, "fcurve_ensure_for_datablock"):  # From 4.4 on, actions are layered.
+        if _HAS_LAYERS:
             return self._action.fcurve_ensure_for_datablock(self.obj, path, index=index)
         return self._action.fcurves.new(path, index=index)
 
@@ -133,6 +155,7 @@ class Keyer:
 
 
 def add_shape_keys(obj: bpy.types.Object, shapes: Mapping[str, ArrayLike]) -> None:
+    obj.data[_MARK] = _VERSION
     obj.shape_key_add(name="Basis", from_mix=False)
     for name, points in shapes.items():
         shape = obj.shape_key_add(name=name, from_mix=False)
