@@ -9,6 +9,7 @@
 #include "jostle/audit.h"
 #include "jostle/drag.h"
 #include "jostle/dressing.h"
+#include "jostle/pose_set.h"
 #include "jostle/preview.h"
 #include "jostle/school.h"
 #include "jostle/seating.h"
@@ -32,8 +33,10 @@ class Digest {
   void add(const std::pair<ObjectId, ObjectId>& pair) { addAll(pair.first, pair.second); }
   void add(const Contact& contact) { addAll(contact.object, contact.point, contact.normal); }
   void add(const Splash& s) { addAll(s.time, s.fish, s.position, s.velocity, s.entering); }
-  void add(const Droplet& d) { addAll(d.id, d.position, d.velocity, d.radius); }
-  void add(const Ring& ring) { addAll(ring.id, ring.position, ring.radius, ring.strength); }
+  void add(const Droplet& d) { addAll(d.id, d.position, d.velocity, d.radius, d.age, d.life, d.orientation); }
+  void add(const Ring& r) { addAll(r.id, r.position, r.radius, r.strength, r.age, r.orientation, r.shape); }
+  void add(const Crown& c) { addAll(c.id, c.position, c.orientation, c.scale, c.age, c.strength, c.shape); }
+  void add(const Posture& p) { addAll(p.beat, p.effort, p.curl, p.arch, p.twist, p.air); }
   void add(const DragResult& r) { addAll(static_cast<int>(r.status), r.contacts, r.touched, r.pushed); }
   void add(const Scene& scene) {
     for (const ObjectId id : scene.ids()) addAll(id, scene.matrix(id));
@@ -339,7 +342,7 @@ void addTake(School& school, Digest& digest) {
     const SchoolFrame frame = school.at(time);
     const Spray spray = school.spray(time);
     digest.addAll(frame.positions, frame.velocities, frame.orientations, frame.lengths, frame.joints,
-                  frame.poses, spray.droplets, spray.rings);
+                  frame.poses, school.postures(time), spray.droplets, spray.rings, spray.crowns);
   }
   digest.add(school.splashes(0, 6));
 }
@@ -352,7 +355,7 @@ SchoolSettings smallSchool(Random& random) {
 }
 
 TEST(Digest, SchoolInOpenWater) {
-  expectDigest(0x398b97475cfb0c1a, 2, [](Random& random, Digest& digest) {
+  expectDigest(0x4df6bc9f3416068c, 2, [](Random& random, Digest& digest) {
     School school(smallSchool(random));
     school.setTarget({{0, 4}, {{5, -2, 0}, {12, -2, 9}}});
     addTake(school, digest);
@@ -360,7 +363,7 @@ TEST(Digest, SchoolInOpenWater) {
 }
 
 TEST(Digest, SchoolAmongObstacles) {
-  expectDigest(0x4e095f43c74af63c, 2, [](Random& random, Digest& digest) {
+  expectDigest(0xfb9b2a46ebbb9e52, 2, [](Random& random, Digest& digest) {
     Scene scene;
     scene.add(box({3, 12, 8}), placedAt({16, -3, 0}, randomTurn(random)));
     scene.add(sheet(200, 4), placedAt({0, -5, 0}));
@@ -371,7 +374,7 @@ TEST(Digest, SchoolAmongObstacles) {
 }
 
 TEST(Digest, SchoolUnderDirection) {
-  expectDigest(0xe575ac3fc1462978, 2, [](Random& random, Digest& digest) {
+  expectDigest(0x73e42edbd2f72ec5, 2, [](Random& random, Digest& digest) {
     SchoolSettings settings = smallSchool(random);
     settings.up = {0, 0, 1};
     settings.length = 0.4;
@@ -392,7 +395,7 @@ TEST(Digest, SchoolUnderDirection) {
 }
 
 TEST(Digest, SchoolWithNotes) {
-  expectDigest(0x8d6004a4ddbb0d1e, 1, [](Random& random, Digest& digest) {
+  expectDigest(0xf98430024c34177a, 1, [](Random& random, Digest& digest) {
     SchoolSettings large;
     large.count = 5;
     large.length = 2;
@@ -435,7 +438,7 @@ TEST(Digest, LargeShot) {
 }
 
 TEST(Digest, ClassicSchool) {
-  expectDigest(0x9e3f12b4cd71b385, 1, [](Random& random, Digest& digest) {
+  expectDigest(0x160b7bbc0e8d2bac, 1, [](Random& random, Digest& digest) {
     SchoolSettings settings = smallSchool(random);
     settings.style = SchoolStyle::kClassic;
     School school(settings);
@@ -444,8 +447,20 @@ TEST(Digest, ClassicSchool) {
   });
 }
 
+TEST(Digest, FishLooks) {
+  expectDigest(0xd539c054c9a6cd83, 1, [](Random& random, Digest& digest) {
+    School school(smallSchool(random));
+    const FishBody& body = flyingFish().body;
+    const PoseSet poses(200, body);
+    const std::vector<Posture> postures = school.postures(3);
+    digest.addAll(school.randoms(), poses.postures(), poses.nearest(postures), body.shape(postures[0]));
+    for (const SprayShapes* shapes : {&ringShapes(), &crownShapes()})
+      digest.add(shapes->meshes[3].mesh.points());
+  });
+}
+
 TEST(Digest, FishBodies) {
-  expectDigest(0x2290d58978f1a178, 1, [](Random& /*random*/, Digest& digest) {
+  expectDigest(0xcf837db074903cf4, 1, [](Random& /*random*/, Digest& digest) {
     for (const Mesh& mesh : {fishMesh(), coneMesh()}) {
       const FishBody body(mesh, {1, 0, 0}, {0, 1, 0});
       for (int pose = 0; pose < FishBody::kPoses; ++pose) digest.add(body.bend(FishBody::pose(pose)));
