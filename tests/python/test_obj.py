@@ -262,3 +262,27 @@ def test_the_first_library_of_a_result_holds_every_material(tmp_path):
     library = (out / "b.mtl").read_text()
     assert re.findall(r"newmtl (.*)", library) == ["gold", "tin", "glaze"]
     assert "map_Pr -imfchan g ../rough.png" in library
+
+
+def test_a_result_never_replaces_a_picture_of_its_scene(tmp_path):
+    (picture := tmp_path / "b_textures/gold.png").parent.mkdir()
+    picture.write_bytes(b"the scene's")
+    (tmp_path / "a.mtl").write_text("newmtl old\nmap_Kd b_textures/gold.png\n")
+    (part,) = tiled(tmp_path).parts
+    new = Material("new", textures={"colour": Texture("gold.png", data=b"the prop's")})
+    model = Model((dataclasses.replace(part, materials=(new, new)),))
+    scene = read(tmp_path / "a.obj", f"mtllib a.mtl\nusemtl old\n{TRIANGLE}".encode())
+    copied(scene, Prop("coin", model.geometry(), model=model), tmp_path / "b.obj")
+    assert picture.read_bytes() == b"the scene's"
+    assert "map_Kd b_textures/gold_2.png" in (tmp_path / "b.mtl").read_text()
+
+
+def test_a_link_to_an_obj_finds_its_materials(tmp_path):
+    (library := tmp_path / "library").mkdir()
+    tiled(library)
+    try:
+        (link := tmp_path / "latest.obj").symlink_to(library / "tile.obj")
+    except OSError:
+        pytest.skip("this user may not make links")
+    open_document(link).save(out := tmp_path / "out.obj")
+    assert out.read_text().startswith("mtllib library/tile.mtl\n")

@@ -19,7 +19,7 @@ from .._layout.paint import missing, paint_name, shares
 from .._layout.polygons import triangulate
 from .document import Document, Reading, decode, read_bytes, relative, same_folder
 from .obj_colours import Polypaint, colours
-from .obj_materials import library_files, library_text, read_library
+from .obj_materials import library_files, library_text, pictures, read_library
 from .obj_model import read_parts
 from .obj_objects import Objects
 from .obj_template import Finish, Template, from_elements, from_model
@@ -63,10 +63,8 @@ class ObjDocument(Document):
             )
         check_limit(int((obj.counts - 2).clip(0).sum()), MAX_TRIANGLES, "distinct triangles")
         self._has_moved, self._objects = False, Objects(obj, path.stem)
-        self._libraries = [
-            one for k in obj.places["mtllib"] for one in library_files(obj.lines[k], path.parent)
-        ]
-        self.inputs += self._libraries
+        self._libraries = [one for k in obj.places["mtllib"] for one in library_files(obj.lines[k], path)]
+        self.inputs += [file for one in self._libraries for file in (one, *sorted(pictures(one)))]
         #: The text of the copies, and the materials that they bring from other files, with their names.
         self._copies = ""
         self._brought: dict[Material, str] = {}
@@ -271,8 +269,9 @@ class ObjDocument(Document):
 
     def save(self, path: Path) -> None:
         lines = self._obj.lines.copy()
-        for index in [] if same_folder(path, self.path) else self._obj.places["mtllib"]:
-            if any(map(os.path.isfile, files := library_files(lines[index], self.path.parent))):
+        is_beside = same_folder(path, self.path) and not self.path.is_symlink()
+        for index in [] if is_beside else self._obj.places["mtllib"]:
+            if any(map(os.path.isfile, files := library_files(lines[index], self.path))):
                 lines[index] = "".join(self._material_link(file, path) for file in files)
         if self._copies:
             lines += [self._obj.newline, self._copies]

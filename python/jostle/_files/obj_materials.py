@@ -39,11 +39,18 @@ _OPTION = re.compile(
 _SHINIEST = 1000
 
 
-def library_files(line: str, folder: Path) -> list[Path]:
-    """Returns the files of an mtllib line. Spaces may part them, or be in their names."""
+def library_files(line: str, obj: Path) -> list[Path]:
+    """Returns the files of an mtllib line. Spaces may part them, or be in their names.
+
+    If the OBJ is a link, they may lie beside the file that it leads to.
+    """
     whole = rest_of(line)
     names = re.findall(r'(?i)"[^"]+"|[^\s#].*?\.mtl(?!\S)', whole)
-    readings = [[find_file(folder, name) for name in one] for one in ([whole], names, whole.split())]
+    readings = [
+        [find_file(folder, name) for name in one]
+        for folder in (obj.parent, obj.resolve().parent)
+        for one in ([whole], names, whole.split())
+    ]
     return next((files for files in readings if any(map(os.path.isfile, files))), readings[bool(names)])
 
 
@@ -68,6 +75,16 @@ def _numbers(line: str) -> list[float]:
 def _picture(line: str, folder: Path) -> Path:
     name = _OPTION.sub("", rest_of(line)).strip()
     return find_file(folder, name, name.partition(" #")[0].strip())
+
+
+def pictures(library: Path) -> set[Path]:
+    """Returns every file that a library names. One that cannot be read names none."""
+    try:
+        materials = read_library(library).values()
+    except (OSError, ValueError):
+        return set()
+    lines = {line for one in materials for word, line in one.items() if _NAMES_A_PICTURE.fullmatch(word)}
+    return {_picture(line, library.parent) for line in lines if rest_of(line)}
 
 
 def _texture(line: str, folder: Path, slot: Slot) -> Texture:
