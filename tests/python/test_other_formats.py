@@ -280,3 +280,24 @@ def test_a_host_is_never_started_in_place_of_its_python(tmp_path, monkeypatch):
         interpreter()
     (python := tmp_path / ("mayapy.exe" if os.name == "nt" else "mayapy")).touch(0o755)
     assert python.samefile(interpreter())
+
+
+def test_files_that_assimp_misreads_give_their_own_points(tmp_path):
+    (width,) = struct.unpack("<f", b"\n\0\x80\x3f")
+    points = [(width, 0, 0), (0, 1, 0), (0, 0, 1)]
+    header = "ply\nformat binary_little_endian 1.0\nelement vertex 3\n"
+    header += "".join(f"property float {axis}\n" for axis in "xyz")
+    header += "element face 1\nproperty list uchar int vertex_indices\nend_header\n"
+    data = np.array(points, "<f4").tobytes()
+    files = {
+        "starts_with_ten.ply": header.encode() + data + struct.pack("<B3i", 3, 0, 1, 2),
+        "padded.stl": bytes(80) + struct.pack("<I", 1) + bytes(12) + data + bytes(2) + b"\r\n",
+    }
+    for name, content in files.items():
+        (mesh,) = open_document(written(tmp_path / name, content)).layout.meshes
+        np.testing.assert_array_equal(mesh.points[mesh.triangles[0]], points)
+
+
+def test_a_text_ply_that_ends_within_its_last_face_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="cut short"):
+        open_document(written(tmp_path / "a.ply", ply(True).rstrip()[:-2]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 #: The bytes in a number of PLY, by what the name of its type ends in. Any other has 4.
 _SIZES = {b"char": 1, b"int8": 1, b"short": 2, b"16": 2, b"double": 8, b"64": 8}
+#: The bytes of a binary STL before its triangles, which end in their number, and those of each triangle.
+_STL_HEAD, _STL_TRIANGLE = 84, 50
 #: How many rows it has, and for each property the bytes of its length, if it is a list, and of one value.
 _Element: TypeAlias = tuple[int, list[tuple[int, int]]]
 
@@ -46,11 +49,25 @@ def _binary_end(data: bytes, start: int, elements: list[_Element], order: Litera
     return place
 
 
-def _is_cut_short(data: bytes) -> bool:
-    """Assimp takes a text STL as far as it goes, and makes up the rest of a PLY."""
-    if not (end := re.search(rb"end_header\s", data) if data[:3].lower() == b"ply" else None):
-        return bool(re.match(rb"\s*solid[^\0]*\Z", data[:512])) and b"endsolid" not in data[-512:]
-    header, elements = data[: end.start()], list[_Element]()
+def _is_text_cut_short(rows: list[bytes], elements: list[_Element]) -> bool:
+    if not (total := sum(count for count, _ in elements)) or len(rows) < total:
+        return len(rows) < total
+    words, needed = rows[-1].split(), 0
+    for length, _ in next(properties for count, properties in reversed(elements) if count):
+        needed += 1 + (
+            int(words[needed]) if length and needed < len(words) and words[needed].isdigit() else 0
+        )
+    return len(rows) == total and len(words) < needed
+
+
+def _ply_header(data: bytes) -> bytes:
+    """Returns nothing for a file that is no PLY."""
+    end = re.search(rb"\r\nend_header\r\n|end_header\s", data) if data[:3].lower() == b"ply" else None
+    return data[: end.end()] if end else b""
+
+
+def _elements(header: bytes) -> list[_Element]:
+    elements: list[_Element] = []
     for words in map(bytes.split, header.splitlines()):
         match words:
             case [b"element", _, number]:
@@ -59,12 +76,56 @@ def _is_cut_short(data: bytes) -> bool:
                 elements[-1][1].append((_size(length), _size(item)))
             case [b"property", kind, _] if elements:
                 elements[-1][1].append((0, _size(kind)))
-    if re.search(rb"format\s+ascii", header):
-        return len(data[end.end() :].strip().splitlines()) < sum(count for count, _ in elements)
-    start = end.end() + (header.endswith(b"\r\n") and data.startswith(b"\r\n", end.end() - 1))
-    return _binary_end(data, start, elements, "big" if b"binary_big_endian" in header else "little") > len(
-        data
-    )
+    return elements
+
+
+def _is_text(header: bytes) -> bool:
+    return bool(re.search(rb"format\s+ascii", header))
+
+
+def _is_cut_short(data: bytes) -> bool:
+    """Assimp takes a text STL as far as it goes, and makes up the rest of a PLY."""
+    if not (header := _ply_header(data)):
+        return bool(re.match(rb"\s*solid[^\0]*\Z", data[:512])) and b"endsolid" not in data[-512:]
+    elements = _elements(header)
+    if _is_text(header):
+        return _is_text_cut_short(data[len(header) :].strip().splitlines(), elements)
+    order: Literal["little", "big"] = "big" if b"binary_big_endian" in header else "little"
+    return _binary_end(data, len(header), elements, order) > len(data)
+
+
+def _for_assimp(data: bytes) -> bytes:
+    """Respells the sound files that Assimp would misread, and returns any other as it is."""
+    # It skips any first bytes of a binary PLY that look like line endings, so each vertex gets one ahead.
+    if header := _ply_header(data):
+        count, properties = next(iter(_elements(header)), (0, []))
+        is_plain = count > 0 and properties and not any(length for length, _ in properties)
+        if not is_plain or _is_text(header) or not data.startswith((b"\n", b"\r"), len(header)):
+            return data
+        rows = np.frombuffer(data, np.uint8, count * sum(size for _, size in properties), len(header))
+        padded = np.insert(rows.reshape(count, -1), 0, 1, axis=1).tobytes()
+        longer = header.replace(b"\nproperty", b"\nproperty uchar padding\nproperty", 1)
+        return longer + padded + data[len(header) + len(rows) :]
+    # It knows a binary STL by its exact size, but some programs add a few bytes.
+    size = _STL_HEAD + _STL_TRIANGLE * int.from_bytes(data[_STL_HEAD - 4 : _STL_HEAD], "little")
+    return data[:size] if size < len(data) < size + _STL_TRIANGLE else data
+
+
+def _imported(path: Path, data: bytes) -> assimp_py.Scene:
+    import assimp_py
+
+    with tempfile.TemporaryDirectory(prefix="jostle-") as folder:
+        if (respelt := _for_assimp(data)) is not data:
+            (path := Path(folder, path.name)).write_bytes(respelt)
+        try:
+            return assimp_py.import_file(str(path), assimp_py.Process_Triangulate)
+        except RuntimeError as error:
+            cause = " ".join(str(error).replace(str(path), path.name).split()).rpartition("': ")[2]
+            raise ValueError(f"it is damaged, or is not {path.suffix[1:].upper()}: {cause[:200]}") from error
+        except ValueError as error:
+            raise ValueError(
+                "it has points or lines that belong to no face; only surfaces can be read"
+            ) from error
 
 
 def _named_meshes(node: assimp_py.Node) -> Iterator[tuple[str, int]]:
@@ -98,20 +159,9 @@ def _part(name: str, mesh: assimp_py.Mesh, materials: tuple[Material, ...], is_s
 
 
 def read_solids(path: Path) -> Model:
-    import assimp_py
-
-    kind = path.suffix[1:].upper()
-    if _is_cut_short(read_bytes(path)):
+    if _is_cut_short(data := read_bytes(path)):
         raise ValueError("it is cut short")
-    try:
-        scene = assimp_py.import_file(str(path), assimp_py.Process_Triangulate)
-    except RuntimeError as error:
-        cause = " ".join(str(error).replace(str(path), path.name).split()).rpartition("': ")[2]
-        raise ValueError(f"it is damaged, or is not {kind}: {cause[:200]}") from error
-    except ValueError as error:
-        raise ValueError(
-            "it has points or lines that belong to no face; only surfaces can be read"
-        ) from error
+    scene = _imported(path, data)
     check_limit(sum(mesh.num_faces for mesh in scene.meshes), MAX_TRIANGLES, "distinct triangles")
     pictures = [name for one in scene.materials for names in one["TEXTURES"].values() for name in names]
     materials: tuple[Material, ...] = ()
@@ -122,7 +172,7 @@ def read_solids(path: Path) -> Model:
         notes = missing_note(materials[0].textures["colour"])
     unique = UniqueNames()
     parts = [
-        _part(unique(name or path.stem), scene.meshes[index], materials, kind == "STL")
+        _part(unique(name or path.stem), scene.meshes[index], materials, path.suffix.lower() == ".stl")
         for name, index in _named_meshes(scene.root_node)
         if scene.meshes[index].num_faces
     ]

@@ -85,7 +85,7 @@ class Rig:
             if not own.GetDeterminant():
                 raise ValueError("it is skinned, but its own scale is zero")
             each = each @ np.array(skeleton * own.GetInverse())
-        return each.swapaxes(1, 2)
+        return np.asarray(each).swapaxes(1, 2)
 
     def posed(self, points: Floats, time: Usd.TimeCode) -> Floats:
         """Returns the points as they are drawn at a time, in the mesh's own space."""
