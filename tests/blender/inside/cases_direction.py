@@ -140,11 +140,11 @@ def case_rings_lie_on_an_ocean():
     points = [water.matrix_world @ vertex.co for vertex in sea.vertices]
     tree = BVHTree.FromPolygons(points, [one.vertices for one in sea.loop_triangles])
     rings = [
-        i.matrix_world.copy()
+        [i.matrix_world @ vertex.co for vertex in i.object.data.vertices[:][::40]]
         for i in depsgraph.object_instances
-        if i.object.name[:9] > "Jostle 31" and i.is_instance
+        if i.is_instance and i.parent.original.get("jostle_role") == "rings"
     ]
-    rims = [ring @ Vector((np.cos(turn), np.sin(turn), 0)) for ring in rings for turn in range(6)]
+    rims = [point for ring in rings for point in ring]
     gaps = [tree.find_nearest(rim)[3] for rim in rims]
     assert len(rings) > 5
     assert np.mean(gaps) < 0.02

@@ -122,10 +122,11 @@ def bring(link):
     return wanted.collections[0]
 
 
-def centres(frame, is_wanted):
+def centres(frame, is_wanted, role="school"):
     bpy.context.scene.frame_set(frame)
     shown = bpy.context.evaluated_depsgraph_get().object_instances
-    fishes = (i for i in shown if i.is_instance and "Jostle" <= i.object.name < "Jostle 31")
+    ours = (i for i in shown if i.is_instance and i.object.original.get("jostle_role") == role)
+    fishes = (i for i in ours if i.object.data.polygons)
     return np.array([i.matrix_world.translation[:] for i in fishes if is_wanted(i.parent.original)])
 
 
@@ -153,8 +154,11 @@ def case_a_library_override_swims_its_own_route():
     expected = centres(90, lambda obj: obj.override_library)
     assert len(expected) == 12
     assert expected[:, 1].mean() < -8
+    rings = centres(90, bool, "rings")
+    assert len(rings) == len(simulation().school.spray(90 / 24).rings.ids) > 0
     reopen()
     np.testing.assert_array_equal(centres(90, lambda obj: obj.override_library), expected)
+    np.testing.assert_array_equal(centres(90, bool, "rings"), rings)
     bpy.ops.wm.read_homefile(use_empty=True)
 
 

@@ -179,6 +179,8 @@ def case_several_meshes_keep_their_looks_and_open_in_the_air():
     for obj, u in (body, 0.25), (fin, 0.75):
         obj.data.uv_layers.new(name=obj.name).data.foreach_set("uv", [u] * 48)
         obj.data.materials.append(bpy.data.materials.new(obj.name))
+    body.material_slots[0].link = "OBJECT"
+    body.material_slots[0].material = bpy.data.materials.new("Scales")
     fin.data.polygons.foreach_set("use_smooth", [True] * 6)
     if hasattr(fin.data, "use_auto_smooth"):
         fin.data.use_auto_smooth = True
@@ -205,7 +207,7 @@ def case_several_meshes_keep_their_looks_and_open_in_the_air():
         return faces, np.median(leans)
 
     faces, lean = drawn(school, looks, 1)[0]
-    assert faces == {(body.data.materials[0].name, 0.25), (fin.data.materials[0].name, 0.75)}
+    assert faces == {(body.material_slots[0].name, 0.25), (fin.data.materials[0].name, 0.75)}
     np.testing.assert_allclose(lean, 0.45, atol=0.05)
     widths = [np.ptp(np.array(drawn(school, frame=frame))[:, 8:, 2], axis=1) for frame in (1, 60)]
     np.testing.assert_allclose((widths[0].max(), widths[1][at(60)[:, 2, 3].argmax()]), (0.25, 1.25), atol=0.1)

@@ -24,8 +24,11 @@ def add_source(nodes: Builder, obj: bpy.types.Object | None = None) -> bpy.types
 
 def _one_copy(nodes: Builder) -> bpy.types.Node:
     index = nodes.math("ADD", nodes.add("InputIndex"), nodes.given["First"])
-    sample = {"Geometry": nodes.given["Points"], "Value": nodes.add("InputPosition"), "Index": index}
-    places = nodes.add("SampleIndex", {**sample}, data_type="FLOAT_VECTOR")
+    places = nodes.add(
+        "SampleIndex",
+        {0: nodes.given["Points"], "Value": nodes.add("InputPosition"), "Index": index},
+        data_type="FLOAT_VECTOR",
+    )
     return nodes.add(
         "GeometryToInstance", {0: nodes.add("SetPosition", {0: nodes.given[0], "Position": places})}
     )

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import bpy
 
-from .companions import SHOWN
+from ..common import ROLE
 from .roles import is_school, is_sheet
 
 #: An object's name, and the path of its library. A linked object and a local one may have the same name.
@@ -82,8 +82,8 @@ def active_school(context: bpy.types.Context) -> bpy.types.Object | None:
         marks = [mark.object for one in settings.overrides for mark in one.marks]
         guides = [settings.locator, settings.path, *marks, *(one.target for one in settings.overrides)]
         instanced = active.instance_collection and active.instance_collection.all_objects.get(obj.name) == obj
-        guides += [getattr(settings, role) for role in SHOWN]
-        if active in guides or instanced or (active == settings.water and is_sheet(active)):
+        is_spray = active.parent == obj and ROLE in active
+        if active in guides or instanced or is_spray or (active == settings.water and is_sheet(active)):
             return obj
     return None
 

@@ -1,7 +1,7 @@
 """The objects that belong to a school, and follow it when it is copied, moved, hidden or deleted.
 
-A school points at each of them, so they come along when it is appended or linked. Each also points back,
-which tells a school from its duplicate, since that begins by pointing at the same ones.
+A school points at each of them, so they come along when it is appended or linked. A duplicate begins by
+pointing at the same ones, and is then given copies.
 """
 
 import contextlib
@@ -11,29 +11,21 @@ from typing import Any, NamedTuple
 import bpy
 
 from ..common import ROLE
-from . import fingerprints
+from . import census, fingerprints
 from .roles import is_school
 
 #: These are roles, and also the names of the school's properties that point at them.
 SHOWN = ("droplets", "rings", "crowns", "splash_events")
-#: These are in no scene. The school's nodes read them.
+#: The school's nodes read these, which are in no scene. They are not its children: the glTF exporter would
+#: write them, and every edit of the school would have all its poses made again.
 UNSEEN = ("straight_fish", "bent_fish")
-_OWNER = "Jostle Owner"
 _SWITCHES = ("hide_render", "hide_viewport")
 
 
-def _owner(obj: bpy.types.Object) -> bpy.types.Object | None:
-    """One that is in no scene is no child, or the glTF exporter would write it. It has a muted constraint.
-
-    Unlike a custom property, neither way keeps a deleted school in the file.
-    """
-    return obj.constraints[_OWNER].target if _OWNER in obj.constraints else obj.parent
-
-
 def of(school: bpy.types.Object, role: str) -> bpy.types.Object | None:
-    """Returns the companion, unless it is missing or another school's."""
+    """Returns the companion, unless it is missing or the child of another school."""
     obj = getattr(school.jostle_school, role)
-    return obj if obj and _owner(obj) == school else None
+    return obj if obj and (role in UNSEEN or obj.parent == school) else None
 
 
 def shown(school: bpy.types.Object) -> list[bpy.types.Object]:
@@ -84,22 +76,21 @@ def claim(
     school: bpy.types.Object, role: str, make: Callable[..., bpy.types.Object] = new
 ) -> bpy.types.Object:
     """Returns the school's own companion. It copies one that is shared, and makes one that is missing."""
-    obj = of(school, role)
-    if obj and not obj.library:
-        return obj
     obj = getattr(school.jostle_school, role)
-    if obj is None or obj.library or is_school(_owner(obj)):
-        # An override may have lost its pointer when its file was opened.
-        strays = (one for one in bpy.data.objects if one.get(ROLE) == role and not one.library)
-        obj = next((one for one in strays if _owner(one) == school), None) or (
-            obj.copy() if obj else make(school, role)
-        )
-        setattr(school.jostle_school, role, obj)
     if role in UNSEEN:
-        link = obj.constraints.get(_OWNER) or obj.constraints.new("COPY_LOCATION")
-        link.name, link.target, link.mute = _OWNER, school, True
-        obj.hide_render = obj.hide_viewport = True  # Appending puts it in the scene.
+        others = (one for one in census.all_schools() if one != school)
+        if obj is None or obj.library or any(of(one, role) == obj for one in others):
+            obj = obj.copy() if obj else make(school, role)
+            obj.hide_render = obj.hide_viewport = True  # Appending puts it in the scene.
+            setattr(school.jostle_school, role, obj)
         return obj
+    if of(school, role) and not obj.library:
+        return obj
+    if obj is None or obj.library or is_school(obj.parent):
+        # An override may have lost its pointer when its file was opened.
+        stray = next((one for one in school.children if one.get(ROLE) == role and not one.library), None)
+        obj = stray or (obj.copy() if obj else make(school, role))
+        setattr(school.jostle_school, role, obj)
     obj.parent = school
     obj.matrix_parent_inverse.identity()
     obj.matrix_basis.identity()
@@ -162,13 +153,15 @@ def follow(school: bpy.types.Object, is_rearranged: bool) -> None:
             _set_hidden(obj, name, hiding[name])
 
 
-def release_strays(schools: list[bpy.types.Object]) -> None:
+def release_strays() -> None:
     """Takes the companions of deleted schools out of the scene. A copy that the artist made is theirs."""
-    owned = {getattr(school.jostle_school, role) for school in schools for role in (*SHOWN, *UNSEEN)}
+    owned = {
+        getattr(school.jostle_school, role) for school in census.all_schools() for role in (*SHOWN, *UNSEEN)
+    }
     for obj in [obj for obj in bpy.data.objects if obj.get(ROLE) in (*SHOWN, *UNSEEN) and obj not in owned]:
-        if not is_school(owner := _owner(obj)):
+        if not is_school(obj.parent):
             _rehouse(obj, frozenset())
-        elif of(owner, obj[ROLE]) and not obj.library:
+        elif of(obj.parent, obj[ROLE]) and not obj.library:
             del obj[ROLE]
 
 

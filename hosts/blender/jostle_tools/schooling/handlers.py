@@ -97,7 +97,7 @@ def _lead_companions(is_rearranged: bool) -> None:
             companions.follow(school, is_rearranged)
             spray.follow_materials(school)
         if is_rearranged:
-            companions.release_strays(census.all_schools())
+            companions.release_strays()
 
 
 def sync(obj: bpy.types.Object, scene: bpy.types.Scene, reach: Reach) -> None:

@@ -73,7 +73,7 @@ class Look:
             return False
         fish = engine.at(moment.time)
         held = fish if moment.held_time == moment.time else engine.at(moment.held_time)
-        columns = {
+        columns: points.Columns = {
             "position": fish.positions,
             "turn": fish.orientations,
             "size": fish.lengths,

@@ -18,7 +18,6 @@ from ..meshes import geometry_of, geometry_shown
 from ..reader import is_wire
 from . import fingerprints, joining, materials, stepping
 
-_SURFACES = ("MESH", "CURVE", "SURFACE", "FONT")
 #: An attribute of the fish, from which a procedural texture can take coordinates that do not slide.
 _REST = "rest_position"
 #: A swim cycle is read at each of its frames, but in no fewer and no more steps than these.
@@ -43,6 +42,15 @@ def source_of(school: bpy.types.Object) -> bpy.types.Object | bpy.types.Collecti
     return None if settings.cone else settings.fish_collection or settings.fish
 
 
+def _has_surface(obj: bpy.types.Object) -> bool:
+    """A bare line does not, such as the spine of a rig."""
+    if obj.type == "CURVE":
+        curve = obj.data
+        is_thick = curve.bevel_depth or curve.bevel_object or curve.extrude
+        return bool(is_thick or curve.dimensions == "2D")
+    return obj.type in ("MESH", "SURFACE", "FONT")
+
+
 def parts_in(source: bpy.types.Object | bpy.types.Collection) -> list[bpy.types.Object]:
     """Returns what is drawn of a collection, or of an object and its children. Hidden ones count."""
     if isinstance(source, bpy.types.Collection):
@@ -51,7 +59,7 @@ def parts_in(source: bpy.types.Object | bpy.types.Collection) -> list[bpy.types.
         objects = [source, *sorted(source.children_recursive, key=lambda obj: obj.name_full)]
     widgets = {bone.custom_shape for obj in objects if obj.pose for bone in obj.pose.bones}
     drawn = [obj for obj in objects if obj == source or not (is_wire(obj) or obj in widgets)]
-    return [obj for obj in drawn if obj.type in _SURFACES and ROLE not in obj]
+    return [obj for obj in drawn if _has_surface(obj) and ROLE not in obj]
 
 
 def parts_of(school: bpy.types.Object) -> list[bpy.types.Object]:
@@ -181,7 +189,10 @@ def _joined(evaluated: list[bpy.types.Object], matrices: list[Matrix], points: F
     meshes = [bpy.data.meshes.new_from_object(obj) for obj in evaluated]
     try:
         keeps_normals = any(map(joining.has_own_normals, meshes))
-        for mesh, matrix in zip(meshes, matrices, strict=True):
+        for obj, mesh, matrix in zip(evaluated, meshes, matrices, strict=True):
+            for k, slot in enumerate(obj.original.material_slots[: len(mesh.materials)]):
+                if slot.link == "OBJECT":  # Blender 3.4 leaves these out.
+                    mesh.materials[k] = slot.material
             if keeps_normals:
                 joining.hold_normals(mesh, np.array(matrix)[:3, :3])
             if matrix.is_negative:
@@ -197,7 +208,7 @@ def _own_fish(school: bpy.types.Object, scene: bpy.types.Scene) -> Fish:
     if settings.forward[1] == settings.back[1]:
         raise ValueError("the fish's Nose and Back must be different axes")
     if not parts:
-        raise ValueError(f'the fish "{source_of(school).name}" has no mesh')
+        raise ValueError("the fish has no mesh; choose another Mesh or Collection")
     if settings.air_shape and not any(settings.air_shape in key_blocks(obj) for obj in parts):
         raise ValueError(f'the fish has no shape key "{settings.air_shape}" to be its Air Shape')
     root = _root_of(school, parts[0])

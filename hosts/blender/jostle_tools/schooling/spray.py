@@ -131,6 +131,7 @@ def _held_shapes(now: Any, held: Any, steps: int, is_later: bool) -> NDArray[np.
 def _columns(engine: jostle.School, fish: jostle.Frame, moment: points.Moment) -> dict[str, points.Columns]:
     now = engine.spray(moment.time)
     held = now if moment.held_time == moment.time else engine.spray(moment.held_time)
+    kinds: tuple[Any, ...] = now.droplets, now.rings, now.crowns
     columns = {
         kind: {
             "position": pieces.positions,
@@ -141,9 +142,7 @@ def _columns(engine: jostle.School, fish: jostle.Frame, moment: points.Moment) -
             "fish": pieces.fish,
             "age": pieces.ages,
         }
-        for kind, pieces, shapes in zip(
-            _KINDS, (now.droplets, now.rings, now.crowns), jostle.spray_shapes(), strict=True
-        )
+        for kind, pieces, shapes in zip(_KINDS, kinds, jostle.spray_shapes(), strict=True)
     }
     columns["droplets"] |= {"velocity": now.droplets.velocities, "life": now.droplets.lives}
     columns["rings"]["strength"], columns["crowns"]["strength"] = now.rings.strengths, now.crowns.strengths
