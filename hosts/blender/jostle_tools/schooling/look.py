@@ -23,7 +23,8 @@ def _sources(school: bpy.types.Object) -> tuple[object, set[int]]:
 def _made_for(school: bpy.types.Object) -> object:
     """Returns something that changes when the artist removes what holds the fish."""
     straight = companions.of(school, "straight_fish")
-    return len(school.modifiers), straight and straight.data.name_full
+    trees = [bool(one.node_group) for one in school.modifiers if one.type == "NODES"]
+    return trees, straight and straight.data.name_full
 
 
 def _is_keyed_off(school: bpy.types.Object, moment: points.Moment) -> bool:
