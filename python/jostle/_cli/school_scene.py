@@ -15,8 +15,9 @@ from .._files import Document
 from .._files.document import Up
 from .._files.models import Fitted, Space
 from .._layout import Geometry, Layout
-from .._layout.animation import Animation, Placed, only, placed, transformed
+from .._layout.animation import Animation, Placed, only, placed
 from .._layout.layout import lineage
+from .._layout.matrices import transformed
 from .._layout.names import AmbiguousNameError, find
 from .._mesh import Mesh
 

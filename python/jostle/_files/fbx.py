@@ -11,17 +11,14 @@ import numpy as np
 
 from .._arguments import Floats, Integers
 from .._layout import Geometry, Layout
-from .._layout.animation import transformed
 from .._layout.layout import MAX_DEPTH, MAX_OBJECTS, MAX_TRIANGLES, check_limit
-from .._layout.model import Cycle, Material, Model, Part, unit_rows
+from .._layout.matrices import transformed, unit_rows
+from .._layout.model import Cycle, Material, Model, Part, if_moving
 from .._layout.polygons import check_faces, triangulate
 from .document import UniqueNames, Up, read_bytes
 from .fbx_access import Ufbx, floats, held, integers, matrix_of
 from .fbx_materials import material_of
 from .looks import from_srgb
-
-#: A part moves if some point travels by more than this share of its size.
-_STILL = 1e-6
 
 
 class FbxScene(NamedTuple):
@@ -171,16 +168,14 @@ def _cycles(scene: Ufbx, nodes: Sequence[Ufbx], cycle: Cycle) -> list[Floats | N
     if takes and not chosen:
         raise ValueError(f"it has no animation {cycle.name}; it has {', '.join(take.name for take in takes)}")
     for take in chosen:
-        first, last = cycle.span or (take.time_begin, take.time_end)
         steps = []
-        for time in np.linspace(first, last, cycle.steps, endpoint=False).tolist():
+        for time in cycle.times(take.time_begin, take.time_end).tolist():
             (then,) = held([ufbx.evaluate_scene(scene, take.anim, time, evaluate_skinning=True)])
             posed = held(then.nodes)
             steps.append([transformed(*_posed(posed[node.typed_id])) for node in nodes])
-        loops = [np.array(points) for points in zip(*steps, strict=True)]
-        moves = [np.ptp(loop, axis=0).max() > _STILL * np.ptp(loop[0], axis=0).max() for loop in loops]
-        if any(moves):
-            return [loop if is_moving else None for loop, is_moving in zip(loops, moves, strict=True)]
+        loops = [if_moving(np.array(points)) for points in zip(*steps, strict=True)]
+        if any(loop is not None for loop in loops):
+            return loops
     raise ValueError("it has no animation that moves a mesh")
 
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from .._arguments import Floats
 from .._layout.animation import Animation, only
-from .._layout.model import Cycle, unit_rows
+from .._layout.matrices import unit_rows
+from .._layout.model import Cycle
 from .._layout.names import choose
 from .gltf_data import WIDTHS, GltfData, Json, objects_in
 from .gltf_nodes import Nodes, Pose
@@ -128,8 +129,7 @@ def cycle_poses(nodes: Nodes, cycle: Cycle) -> list[Pose]:
     data = nodes.data
     animation = _chosen(data, cycle.name)
     keys = np.concatenate([data.accessor(one["input"], 1)[:, 0] for one in animation["samplers"]])
-    first, last = cycle.span or (keys.min(), keys.max())
-    times = first + (last - first) * np.arange(cycle.steps) / cycle.steps
+    times = cycle.times(keys.min(), keys.max())
     steps: list[dict[int, Json]] = [{} for _ in times]
     for channel in animation["channels"]:
         for index, key, element in _meant(nodes, _pointer(channel["target"])):

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._layout.layout import grouped
-from .._layout.model import Material, Part, Texture
+from .._layout.model import Material, Part, Texture, uv_steps
 from .document import read_bytes
 from .gltf_data import INDICES, SUFFIXES, VERTICES, GltfData, Json, objects_in
 from .gltf_extensions import used_in
@@ -28,13 +28,9 @@ _PLAIN = Material("Plain")
 
 def _placing(texture: Texture) -> Json:
     """Returns the values of KHR_texture_transform that are not its defaults. It cannot hold a shear."""
-    matrix = FLIP @ np.array([*texture.transform, (0, 0, 1)], np.float64) @ FLIP
-    angle = float(np.arctan2(-matrix[1, 0], matrix[0, 0]))
-    scale = [np.hypot(*matrix[:2, 0]), matrix[0, 1] * np.sin(angle) + matrix[1, 1] * np.cos(angle)]
-    values: Json = {"offset": (matrix[:2, 2], 0), "rotation": (angle, 0), "scale": (scale, 1)}
-    return {
-        key: np.array(one).tolist() for key, (one, blank) in values.items() if not np.allclose(one, blank)
-    }
+    angle, scale, offset = uv_steps(FLIP @ np.array([*texture.transform, (0, 0, 1)], np.float64) @ FLIP)
+    values: Json = {"offset": (offset, 0), "rotation": (-angle, 0), "scale": (scale, 1)}
+    return {key: value for key, (value, default) in values.items() if not np.allclose(value, default)}
 
 
 class LookWriter:

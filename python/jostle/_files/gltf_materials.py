@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._layout.model import Material, Slot, Texture, Wrap
+from .._layout.model import Material, Slot, Texture, Wrap, uv_matrix
 from .gltf_data import GltfData, Json, objects_in
 from .gltf_images import picture_of
 
@@ -77,10 +77,8 @@ class MaterialReader:
         sampler = self._data.item("samplers", texture["sampler"]) if "sampler" in texture else {}
         along_u, along_v = (WRAPS.get(sampler.get(key, 0), "repeat") for key in ("wrapS", "wrapT"))
         placing = use.get("extensions", {}).get(TRANSFORM, {})
-        cosine, sine = np.cos(placing.get("rotation", 0)), np.sin(placing.get("rotation", 0))
-        matrix = np.eye(3)
-        matrix[:2, :2] = np.array([(cosine, sine), (-sine, cosine)]) * placing.get("scale", (1, 1))
-        matrix[:2, 2] = placing.get("offset", (0, 0))
+        angle = -placing.get("rotation", 0)
+        matrix = uv_matrix(angle, placing.get("scale", (1, 1)), placing.get("offset", (0, 0)))
         first, second, _ = (FLIP @ matrix @ FLIP + 0.0).tolist()
         return dataclasses.replace(picture, wraps=(along_u, along_v), transform=(tuple(first), tuple(second)))
 

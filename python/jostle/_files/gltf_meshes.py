@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from .._arguments import Floats, Integers
 from .._layout import Geometry
-from .._layout.layout import MAX_TRIANGLES, check_limit
+from .._layout.layout import MAX_TRIANGLES, check_limit, joined
+from .._layout.matrices import cofactors, transformed
 from .._layout.paint import missing, paint_name, shares
 from .._layout.polygons import check_faces
 from .gltf_data import WIDTHS, GltfData, Json, normalised
@@ -118,8 +119,7 @@ class Primitive:
         """`joints` are (j, 4, 4) from the mesh's space to the world, for a skinned one."""
         points = self._morphed("POSITION", self.points, weights)
         if joints is not None:
-            matrices = self._skinning(joints)
-            points = (matrices[:, :, :3] * points[:, None]).sum(axis=2) + matrices[:, :, 3]
+            points = transformed(points, self._skinning(joints))
         if points is not self.points:
             check_faces(points, np.zeros(0, np.int64), np.zeros(0, np.int64))
         return points
@@ -129,9 +129,7 @@ class Primitive:
         normals = self._morphed("NORMAL", self.attribute("NORMAL", 3), weights)
         if joints is None:
             return normals
-        linear = self._skinning(joints)[:, :, :3]
-        cofactors = np.cross(linear[:, [1, 2, 0]], linear[:, [2, 0, 1]])
-        return np.asarray((cofactors * normals[:, None]).sum(axis=2))
+        return np.asarray((cofactors(self._skinning(joints)[:, :, :3]) * normals[:, None]).sum(axis=2))
 
 
 def read_primitives(data: GltfData, mesh: Json) -> list[Primitive]:
@@ -145,12 +143,7 @@ def read_primitives(data: GltfData, mesh: Json) -> list[Primitive]:
 
 def posed(primitives: Sequence[Primitive], weights: Sequence[float], joints: Floats | None) -> Geometry:
     """Returns the primitives as one mesh."""
-    firsts = np.cumsum([0, *(len(one.points) for one in primitives)])
-    triangles = (one.triangles + first for one, first in zip(primitives, firsts, strict=False))
-    return Geometry(
-        np.concatenate([np.zeros((0, 3)), *(one.posed_points(weights, joints) for one in primitives)]),
-        np.concatenate([np.zeros((0, 3), np.int64), *triangles]),
-    )
+    return joined([Geometry(one.posed_points(weights, joints), one.triangles) for one in primitives])
 
 
 def read_paint(data: GltfData, mesh: Json, mask: str, shape: str) -> Floats:

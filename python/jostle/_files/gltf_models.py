@@ -8,9 +8,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 import numpy as np
 
 from .._arguments import Floats
-from .._layout.animation import transformed
 from .._layout.layout import MAX_TRIANGLES, check_limit
-from .._layout.model import Cycle, Model, Part, unit_rows
+from .._layout.matrices import transformed, unit_rows
+from .._layout.model import Cycle, Model, Part, if_moving
 from .gltf_animation import cycle_poses
 from .gltf_data import GltfData, Json
 from .gltf_materials import MaterialReader, main_uv_set
@@ -114,9 +114,8 @@ def _parts(
     ]
     for name, matrix in rest.placings(index).items():
         loop = np.array([transformed(points, placings[name]) for points, placings in shapes])
-        moves = bool((loop != loop[:1]).any())
-        own = name.rpartition("/")[2]
-        yield name, dataclasses.replace(part.moved(matrix @ mirror), name=own, cycle=loop if moves else None)
+        own, cycle = name.rpartition("/")[2], if_moving(loop) if steps else None
+        yield name, dataclasses.replace(part.moved(matrix @ mirror), name=own, cycle=cycle)
 
 
 def model_of_nodes(nodes: Nodes, shapes: Collection[str], cycle: Cycle | None) -> Model:

@@ -13,7 +13,8 @@ import numpy as np
 from .._arguments import Floats, Integers
 from .._layout import Geometry, Layout, Prop
 from .._layout.layout import MAX_COORDINATE, MAX_TRIANGLES, Painted, check_limit, grouped, in_range
-from .._layout.model import Cycle, Material, Model, Part, Texture, unit_rows
+from .._layout.matrices import unit_rows
+from .._layout.model import Cycle, Material, Model, Part, Texture
 from .._layout.names import component
 from .._layout.paint import missing, paint_name, shares
 from .._layout.polygons import triangulate

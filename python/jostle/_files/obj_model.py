@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from .._arguments import Floats, Integers
-from .._layout.model import Material, Model, Part, unit_rows
+from .._layout.matrices import unit_rows
+from .._layout.model import Material, Model, Part
 from .looks import from_srgb
 from .obj_colours import Polypaint, colours
 from .obj_materials import material_of, read_library

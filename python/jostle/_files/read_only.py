@@ -70,7 +70,7 @@ class StlOrPlyDocument(ReadOnlyDocument):
         super().__init__(path, reading)
         self._model = read_apart(stl_and_ply.read_solids, path)
         names = [part.name for part in self._model.parts]
-        meshes = [Model((part,)).geometry() for part in self._model.parts]
+        meshes = [part.geometry() for part in self._model.parts]
         rows, matrices = np.arange(len(names)), np.tile(np.eye(4), (len(names), 1, 1))
         self.layout = Layout(meshes, names, rows, matrices, rows, single_precision=True)
 

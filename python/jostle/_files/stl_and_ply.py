@@ -12,7 +12,8 @@ import numpy as np
 
 from .._arguments import Floats
 from .._layout.layout import MAX_TRIANGLES, check_limit
-from .._layout.model import Material, Model, Part, Texture, unit_rows
+from .._layout.matrices import unit_rows
+from .._layout.model import Material, Model, Part, Texture
 from .._layout.polygons import check_faces
 from .document import UniqueNames, read_bytes
 from .looks import find_file, from_srgb, missing_note

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .layout import Floats, Geometry, Integers, Layout
+from .matrices import transformed
 
 
 class Placed(NamedTuple):
@@ -92,11 +93,6 @@ class Animation:
                 points[k, first:last] = transformed(self.points(shape, times[k]), matrix)
         triangles = [shape.geometry.triangles + first for shape, first in zip(shapes, ends, strict=False)]
         return times, points, np.concatenate(triangles)
-
-
-def transformed(points: Floats, matrix: Floats) -> Floats:
-    """Has the same bits on every machine, as `compose` has."""
-    return np.asarray(sum(points[:, k, None] * matrix[:3, k] for k in range(3)) + matrix[:3, 3])
 
 
 def only(names: Sequence[str], pattern: str) -> str:

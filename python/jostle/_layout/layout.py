@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
@@ -156,6 +156,16 @@ class Layout:
         """The rows of each asset that has more than one shape."""
         shared = np.flatnonzero(np.bincount(self.assets)[self.assets] > 1)
         return [shared[rows] for rows in grouped(self.assets[shared]).values()]
+
+
+def joined(meshes: Sequence[Geometry]) -> Geometry:
+    """Returns them as one mesh, with their points in order."""
+    firsts = np.cumsum([0, *(len(mesh.points) for mesh in meshes)])
+    triangles = (mesh.triangles + first for mesh, first in zip(meshes, firsts, strict=False))
+    return Geometry(
+        np.concatenate([np.zeros((0, 3)), *(mesh.points for mesh in meshes)]),
+        np.concatenate([np.zeros((0, 3), np.int64), *triangles]),
+    )
 
 
 def grouped(keys: Integers) -> dict[int, Integers]:

@@ -18,6 +18,21 @@ def compose(first: Floats, *others: Floats) -> Floats:
     return first
 
 
+def transformed(points: Floats, matrix: Floats) -> Floats:
+    """Moves (..., 3) points by one matrix, or each by its own. The bits are the same on every machine."""
+    return np.asarray(sum(points[..., k, None] * matrix[..., :3, k] for k in range(3)) + matrix[..., :3, 3])
+
+
+def cofactors(linear: Floats) -> Floats:
+    """They carry normals as the inverse transposes of (..., 3, 3) matrices do, and exist for flat ones too."""
+    return np.asarray(np.cross(linear[..., [1, 2, 0], :], linear[..., [2, 0, 1], :]))
+
+
+def unit_rows(vectors: Floats) -> Floats:
+    """Gives each row a length of 1. A row of zeros stays so."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300))
+
+
 def cosines_and_sines(angles: ArrayLike) -> tuple[Floats, Floats]:
     """To ten places, which hides the last bits that differ between systems."""
     return np.cos(angles).round(10), np.sin(angles).round(10)
@@ -109,13 +124,12 @@ def quaternion(turn: Floats) -> Floats:
     table = np.moveaxis(table, (0, 1), (-2, -1))
     best = np.diagonal(table, axis1=-2, axis2=-1).argmax(axis=-1)
     row = np.take_along_axis(table, best[..., None, None], axis=-2)[..., 0, :]
-    return np.asarray(row / np.linalg.norm(row, axis=-1, keepdims=True))
+    return unit_rows(row)
 
 
 def rotation(quaternions: Floats) -> Floats:
     """(..., 3, 3) from (..., 4), which need not be of unit length."""
-    length = np.linalg.norm(quaternions, axis=-1, keepdims=True)
-    unit = quaternions / np.where(length == 0, 1, length)
+    unit = unit_rows(quaternions)
     vector, scalar = unit[..., None, :3], unit[..., None, 3:]
     twice = 2 * np.cross(vector, np.eye(3))
     return np.asarray(np.eye(3) + scalar * twice + np.cross(vector, twice)).swapaxes(-1, -2)

@@ -13,13 +13,18 @@ from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from .layout import Floats, Geometry, Integers
-from .polygons import triangulate
+from .layout import Floats, Geometry, Integers, joined
+from .matrices import cofactors, transformed, unit_rows
+from .polygons import reversed_corners, triangulate
 
-#: What a texture may drive. The first, the fifth and the sixth take colours, and the rest one channel.
+#: What a texture may drive. "colour", "normal" and "emission" take three channels, and the rest take one.
 Slot: TypeAlias = Literal["colour", "opacity", "metallic", "roughness", "normal", "emission", "occlusion"]
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
+
+#: A part that strays by less than this share of its size has only been rounded, and does not move.
+_STILL = 1e-6
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,20 @@ class Texture:
     channel: str = "rgb"
     wraps: tuple[Wrap, Wrap] = ("repeat", "repeat")
     transform: tuple[tuple[float, float, float], tuple[float, float, float]] = ((1, 0, 0), (0, 1, 0))
+
+
+def uv_matrix(angle: float, scale: ArrayLike, offset: ArrayLike) -> Floats:
+    """Returns the 3x3 matrix that scales (u, v, 1), turns it anticlockwise in radians, and then shifts it."""
+    cosine, sine, matrix = np.cos(angle), np.sin(angle), np.eye(3)
+    matrix[:2, :2], matrix[:2, 2] = np.array([(cosine, -sine), (sine, cosine)]) * np.asarray(scale), offset
+    return matrix
+
+
+def uv_steps(matrix: Floats) -> tuple[float, list[float], list[float]]:
+    """Returns the angle, the scale and the offset that `uv_matrix` takes. Any shear is lost."""
+    angle = float(np.arctan2(matrix[1, 0], matrix[0, 0]))
+    scale = np.hypot(*matrix[:2, 0]), np.cos(angle) * matrix[1, 1] - np.sin(angle) * matrix[0, 1]
+    return angle, list(map(float, scale)), matrix[:2, 2].tolist()
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +127,9 @@ class Part:
         """Returns (t, 3) indices into `corners`, and so into `uvs`, `normals` and `colours`."""
         return triangulate(self.points[self.corners], self.counts, np.arange(len(self.corners)))
 
+    def geometry(self) -> Geometry:
+        return Geometry(self.points, self.corners[self.triangle_corners()])
+
     def corner_materials(self) -> Integers:
         """Returns for each corner the index of its face's material, or -1 for none."""
         if self.face_materials is None:
@@ -116,25 +138,18 @@ class Part:
 
     def moved(self, matrix: Floats) -> Part:
         """Returns it carried by a 4x4 matrix. A mirror reverses the faces, so they still face outward."""
-        linear, order = matrix[:3, :3], np.arange(len(self.corners))
-        # The cofactors carry normals as the inverse transpose does, and exist for a flattened part too.
-        cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]])
-        if np.linalg.det(linear) < 0:
-            ends = np.cumsum(self.counts)
-            order, cofactors = np.repeat(2 * ends - self.counts - 1, self.counts) - order, -cofactors
-
-        def carried(points: Floats) -> Floats:
-            return np.asarray(points @ linear.T + matrix[:3, 3])
-
+        order, turn = np.arange(len(self.corners)), cofactors(matrix[:3, :3])
+        if np.linalg.det(matrix[:3, :3]) < 0:
+            order, turn = reversed_corners(self.counts), -turn
         return dataclasses.replace(
             self,
-            points=carried(self.points),
+            points=transformed(self.points, matrix),
             corners=self.corners[order],
             uvs=None if self.uvs is None else self.uvs[order],
-            normals=None if self.normals is None else unit_rows(self.normals[order] @ cofactors.T),
+            normals=None if self.normals is None else unit_rows(self.normals[order] @ turn.T),
             colours=None if self.colours is None else self.colours[order],
-            morphs={name: carried(points) for name, points in self.morphs.items()},
-            cycle=None if self.cycle is None else carried(self.cycle),
+            morphs={name: transformed(points, matrix) for name, points in self.morphs.items()},
+            cycle=None if self.cycle is None else transformed(self.cycle, matrix),
             primvars={name: (kind, values[order]) for name, (kind, values) in self.primvars.items()},
         )
 
@@ -148,6 +163,16 @@ class Cycle(NamedTuple):
     #: seconds. By default it is all of the animation.
     span: tuple[float, float] | None = None
     steps: int = 16
+
+    def times(self, first_key: float, last_key: float) -> Floats:
+        """Returns the time of each step, in an animation that has these keys."""
+        first, last = self.span or (first_key, last_key)
+        return np.linspace(first, last, self.steps, endpoint=False, dtype=np.float64)
+
+
+def if_moving(loop: Floats) -> Floats | None:
+    """Returns (k, m, 3) points as a part's `cycle`, which is None if they stand still."""
+    return loop if np.ptp(loop, axis=0).max() > _STILL * np.ptp(loop[0], axis=0).max() else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,21 +196,8 @@ class Model:
 
     def geometry(self) -> Geometry:
         """Returns all of its parts as one mesh, with their points in order."""
-        firsts = np.cumsum([0, *(len(part.points) for part in self.parts)])
-        triangles = [
-            part.corners[part.triangle_corners()] + first
-            for part, first in zip(self.parts, firsts, strict=False)
-        ]
-        return Geometry(
-            np.concatenate([np.zeros((0, 3)), *(part.points for part in self.parts)]),
-            np.concatenate([np.zeros((0, 3), np.int64), *triangles]),
-        )
+        return joined([part.geometry() for part in self.parts])
 
     def materials(self) -> list[Material]:
         """Returns each material once."""
         return list(dict.fromkeys(material for part in self.parts for material in part.materials))
-
-
-def unit_rows(vectors: Floats) -> Floats:
-    """A vector of no length stays so."""
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300))

@@ -18,6 +18,11 @@ def check_faces(points: Floats, counts: Integers, corners: Integers) -> None:
         raise ValueError(f"point {sound.argmin()} is not finite, or is beyond {MAX_COORDINATE:g}")
 
 
+def reversed_corners(counts: Integers) -> Integers:
+    """Returns the order of the corners that makes each face wind the other way."""
+    return np.asarray(np.repeat(2 * np.cumsum(counts) - counts - 1, counts) - np.arange(counts.sum()))
+
+
 def triangulate(points: Floats, counts: Integers, corners: Integers) -> Integers:
     """Keeps each face's winding. Faces of under three corners have no area, and give nothing."""
     starts = np.cumsum(counts) - counts

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from .._arguments import Floats
 from .._files.gltf_data import GltfData, Json
-from .._layout.matrices import product, rotation
-from .._layout.model import unit_rows
+from .._layout.matrices import product, rotation, unit_rows
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pxr import Sdf, Usd, UsdShade
 
-from .._layout.model import Material, Slot, Texture, Wrap
+from .._layout.model import Material, Slot, Texture, Wrap, uv_matrix
 from ._pictures import anchored, packed
 
 #: The input of UsdPreviewSurface for each slot.
@@ -94,11 +94,8 @@ class _Network:
             self.uv_name = self.uv_name or self._primvar(node)
             if "UsdTransform2d" in str(node.GetShaderId()):
                 angle = np.radians(self._value(node, "rotation", 0))
-                step = np.eye(3)
-                step[:2, :2] = [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]
-                step[:2, :2] *= np.array(self._value(node, "scale", (1, 1)))
-                step[:2, 2] = self._value(node, "translation", (0, 0))
-                matrix = matrix @ step
+                scale, offset = self._value(node, "scale", (1, 1)), self._value(node, "translation", (0, 0))
+                matrix = matrix @ uv_matrix(angle, scale, offset)
         return tuple(map(tuple, matrix[:2].tolist()))
 
     def _texture(self, node: UsdShade.Shader, file: Usd.Attribute, channel: str) -> Texture:

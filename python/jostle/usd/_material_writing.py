@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from pxr import Gf, Sdf, Usd, UsdShade
 
-from .._layout.model import Material, Slot, Texture
+from .._layout.model import Material, Slot, Texture, uv_steps
 from ._material_reading import PREVIEW_INPUTS
 from ._pictures import Keep, anchored, packed
 from .stage.copies import unused_path
@@ -76,14 +76,13 @@ class _Preview:
     def _coordinates(self, slot: Slot, texture: Texture) -> UsdShade.Output:
         node = self._node("Coordinates", "UsdPrimvarReader_float2", varname=(_TYPES.String, "st"))
         if not np.array_equal(matrix := np.array(texture.transform, float), np.eye(3)[:2]):
-            angle = np.arctan2(matrix[1, 0], matrix[0, 0])
-            scale = np.hypot(*matrix[:, 0]), np.cos(angle) * matrix[1, 1] - np.sin(angle) * matrix[0, 1]
+            angle, scale, offset = uv_steps(matrix)
             node = self._node(
                 f"{slot.title()}Placing",
                 "UsdTransform2d",
                 rotation=(_TYPES.Float, float(np.degrees(angle))),
-                scale=(_TYPES.Float2, Gf.Vec2f(*map(float, scale))),
-                translation=(_TYPES.Float2, Gf.Vec2f(*matrix[:, 2].tolist())),
+                scale=(_TYPES.Float2, Gf.Vec2f(*scale)),
+                translation=(_TYPES.Float2, Gf.Vec2f(*offset)),
                 **{"in": (_TYPES.Float2, node.CreateOutput("result", _TYPES.Float2))},
             )
         return node.CreateOutput("result", _TYPES.Float2)

@@ -9,17 +9,16 @@ import numpy as np
 from pxr import Sdf, Usd, UsdGeom, UsdShade, UsdSkel
 
 from .._layout.layout import Floats, Integers, Layout
-from .._layout.model import Cycle, Model, Part, unit_rows
+from .._layout.matrices import transformed, unit_rows
+from .._layout.model import Cycle, Model, Part, if_moving
 from ._material_reading import Look, read_look
 from .stage.painting import corner_places, drawn_prims
 from .stage.reading import read_layout
 from .stage.shapes import Cover, Shapes
-from .stage.skinning import Rig, carried
+from .stage.skinning import Rig, skinned
 
 #: What exporters call the first set of texture coordinates, most usual first.
 _UV_NAMES = ("st", "st0", "st_0", "UVMap", "map1", "uv", "UV", "uv0", "UVChannel_1")
-#: A part that strays by less than this share of its size has only been rounded, and does not move.
-_STILL = 1e-6
 
 
 def _binding(prim: Usd.Prim) -> Sdf.Path | None:
@@ -170,14 +169,14 @@ class _Reader:
         at_corners = cover.corner_values(which[places["uniform"][1], None].astype(np.float64))
         bare = Part(
             prims[0].GetName(),
-            cover.points(carried(points, rest)),
+            cover.points(skinned(points, rest)),
             cover.counts,
             cover.corners,
             face_materials=at_corners[np.cumsum(cover.counts) - 1, 0].round().astype(np.int64)
             if which.any()
             else None,
             subdivision=str(mesh.GetSubdivisionSchemeAttr().Get()),
-            morphs={name: cover.points(carried(one, rest)) for name, one in rig.morphs(points).items()},
+            morphs={name: cover.points(skinned(one, rest)) for name, one in rig.morphs(points).items()},
             cycle=np.array([posed(time) for time in times]) if times else None,
         )
         primvars = {name: (kind, cover.corner_values(values)) for name, (kind, values) in primvars.items()}
@@ -205,8 +204,7 @@ def _times(stage: Usd.Stage, cycle: Cycle) -> list[Usd.TimeCode]:
         for attribute in prim.GetAuthoredAttributes()
         for time in attribute.GetTimeSamples()
     ] or [stage.GetStartTimeCode(), stage.GetEndTimeCode()]
-    first, last = cycle.span or (min(keys), max(keys))
-    return [Usd.TimeCode(time) for time in np.linspace(first, last, cycle.steps, endpoint=False).tolist()]
+    return [Usd.TimeCode(time) for time in cycle.times(min(keys), max(keys)).tolist()]
 
 
 def model_of_stage(
@@ -241,9 +239,8 @@ def model_of_stage(
         part = own[key].moved(matrix)
         if times:
             steps = own[key].points[None] if own[key].cycle is None else own[key].cycle
-            loop = carried(np.asarray(steps), np.array([one.get(name, matrix) for one in poses])[:, None])
-            moves = np.ptp(loop, axis=0).max() > _STILL * np.ptp(part.points, axis=0).max()
-            part = dataclasses.replace(part, cycle=loop if moves else None)
+            loop = transformed(np.asarray(steps), np.array([one.get(name, matrix) for one in poses])[:, None])
+            part = dataclasses.replace(part, cycle=if_moving(loop))
         parts.append(part)
     if cycle and all(part.cycle is None for part in parts):
         raise ValueError("nothing in it moves, so it has no cycle")

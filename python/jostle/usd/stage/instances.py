@@ -9,7 +9,7 @@ import numpy as np
 from pxr import Sdf, Usd, UsdGeom, Vt
 
 from ..._layout.layout import Floats
-from ..._layout.matrices import affine, motion, product, quaternion, rotation, turn_and_scale
+from ..._layout.matrices import affine, motion, product, quaternion, rotation, turn_and_scale, unit_rows
 from .edits import Edit, samples
 from .reading import instance_matrices
 
@@ -122,7 +122,7 @@ def move_instances(
         columns["angularVelocities"] = changed(
             instancer.GetAngularVelocitiesAttr(), lambda w, k: np.einsum("kij,kj->ki", rotation(turns[k]), w)
         )
-        turned = changed(source, lambda q, k: product(turns[k], _unit(q)), (0, 0, 0, 1))
+        turned = changed(source, lambda q, k: product(turns[k], unit_rows(q)), (0, 0, 0, 1))
         # Halves are kept up as well, for readers that know no better.
         for attribute in filter(None, (halves, floats)):
             values = {when: orientations(rows, attribute is halves) for when, rows in turned.items()}
@@ -132,7 +132,3 @@ def move_instances(
         for name, arrays in columns.items()
         if arrays
     ]
-
-
-def _unit(quaternions: Floats) -> Floats:
-    return np.asarray(quaternions / np.maximum(np.linalg.norm(quaternions, axis=1, keepdims=True), 1e-30))

@@ -11,7 +11,7 @@ from pxr import Usd
 
 from ..._layout.layout import MAX_COORDINATE, MAX_TRIANGLES, Floats, Geometry, Integers, Painted, check_limit
 from ..._layout.matrices import affine, cosines_and_sines
-from ..._layout.polygons import check_faces, triangulate
+from ..._layout.polygons import check_faces, reversed_corners, triangulate
 from .skinning import Rig
 from .subdivision import Cage, subdivide
 
@@ -217,7 +217,7 @@ class Cover:
         self._points, self.counts, corners = self._faces(self._surface)
         self._order = np.arange(len(corners))
         if self._surface.flipped:
-            self._order = np.repeat(2 * np.cumsum(self.counts) - self.counts - 1, self.counts) - self._order
+            self._order = reversed_corners(self.counts)
         self.corners = corners[self._order]
 
     def points(self, given: Floats) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 from pxr import Usd, UsdGeom, UsdSkel, Vt
 
 from ..._layout.layout import Floats
+from ..._layout.matrices import transformed
 
 
 class Rig:
@@ -74,9 +75,9 @@ class Rig:
         if indices.min() < 0 or indices.max() >= len(skinning):
             raise ValueError("its skin names a joint that its skeleton lacks")
         # Until the last line these are USD's matrices, which act on rows.
-        each = np.zeros((count, 4, 4))
+        each, by_joint = np.zeros((count, 4, 4)), np.array(skinning)
         for joint, weight in zip(indices.T, weights.T, strict=True):
-            each += weight[:, None, None] * np.array(skinning)[joint]
+            each += weight[:, None, None] * by_joint[joint]
         each[:, :, 3] = (0, 0, 0, 1)
         each = np.array(self._skin.GetGeomBindTransform(time)) @ each
         transforms = UsdGeom.XformCache(time)
@@ -89,11 +90,9 @@ class Rig:
 
     def posed(self, points: Floats, time: Usd.TimeCode) -> Floats:
         """Returns the points as they are drawn at a time, in the mesh's own space."""
-        return carried(self._weighted(points, time), self.matrices(len(points), time, at_rest=False))
+        return skinned(self._weighted(points, time), self.matrices(len(points), time, at_rest=False))
 
 
-def carried(points: Floats, matrices: Floats | None) -> Floats:
-    """Returns points that are moved by one matrix, or each by its own."""
-    if matrices is None:
-        return points
-    return np.asarray((matrices[..., :3, :3] @ points[..., None])[..., 0] + matrices[..., :3, 3])
+def skinned(points: Floats, matrices: Floats | None) -> Floats:
+    """Returns points that are moved by what `Rig.matrices` gave."""
+    return points if matrices is None else transformed(points, matrices)
