@@ -15,14 +15,14 @@ from .._arguments import Floats, Integers
 from .._layout import Layout, Prop
 from .._layout.animation import Animation
 from .._layout.layout import Painted
-from .._layout.model import Cycle, Model, Part
+from .._layout.model import Cycle, Model
 from .._layout.names import component
 from .._layout.props import Rules
 from .side_files import SideFiles
 
 Up: TypeAlias = tuple[float, float, float]
 
-#: For glTF and OBJ, which are held in memory whole.
+#: Files of every format but USD are held in memory whole.
 MAX_FILE_BYTES = 2 << 30
 
 # Without a handler, an empty text would print a warning about characters that could not be decoded.
@@ -104,18 +104,12 @@ class Document(ABC):
         """Returns how the scene changes with time."""
         return Animation()
 
+    @abstractmethod
     def model(self, cycle: Cycle | None = None) -> Model:
         """Returns what `layout` holds with its looks, in the file's own units and axes.
 
         With `cycle`, the parts that move also hold one loop of their animation. It is refused if none moves.
         """
-        if cycle:
-            raise ValueError("this file holds no animation that can be read")
-        layout = self.layout
-        rows = zip(layout.names, layout.mesh_indices, layout.matrices, strict=True)
-        return Model(
-            tuple(Part.of(name.rsplit("/")[-1], layout.meshes[k]).moved(matrix) for name, k, matrix in rows)
-        )
 
     @abstractmethod
     def mark(self, names: Sequence[str], kind: str | None, marked: bool) -> None:

@@ -94,7 +94,8 @@ def read_scene(path: Path) -> FbxScene:
             for skin in held(node.mesh.skin_deformers if node.mesh else [])
             for cluster in held(skin.clusters)
         ]
-        animated += [name] * any(one and one.element_id in keyed for one in (node, *bones))
+        if any(one and one.element_id in keyed for one in (node, *bones)):
+            animated.append(name)
         if is_drawn and node.attrib_type.name.startswith(("NURBS", "LINE")):
             skipped.append(f"{name}: curves and NURBS surfaces are not read")
         if not (is_drawn and node.mesh and node.mesh.num_triangles):
@@ -140,10 +141,8 @@ def _part(node: Ufbx, materials: Sequence[Material]) -> Part:
     """Returns a node's mesh in the world, before its skin and its blend shapes change it."""
     mesh, points = node.mesh, floats(node.mesh.vertices)
     own = tuple(materials[one.typed_id] for one in held(node.materials))
-    which, normals, colours = (
-        integers(mesh.face_material),
-        *map(_by_corner, (mesh.vertex_normal, mesh.vertex_color)),
-    )
+    which = integers(mesh.face_material)
+    normals, colours = _by_corner(mesh.vertex_normal), _by_corner(mesh.vertex_color)
     part = Part(
         node.name,
         points,

@@ -14,7 +14,7 @@ from .._layout.layout import MAX_OBJECTS, MAX_TRIANGLES, Painted, check_limit, l
 from .._layout.matrices import affine, quaternion, turns_scales_and_rests
 from .._layout.model import Cycle, Model, Part
 from .document import Document, Reading, read_bytes
-from .gltf_animation import Drivers, RestPose
+from .gltf_animation import Drivers
 from .gltf_data import SUFFIXES, GltfData, Json
 from .gltf_editing import Editor
 from .gltf_extensions import check_required
@@ -26,6 +26,7 @@ from .gltf_nodes import Nodes
 from .gltf_rigs import RiggedLayout, Rigs
 from .gltf_saving import save
 from .gltf_transforms import PARTS
+from .rest_pose import RestPose
 
 
 @contextmanager
@@ -111,6 +112,7 @@ class GltfDocument(Document):
         animation = RestPose(
             {name: nodes.rest.world(index) for name, index in self._named.items()},
             [name for name, index in self._named.items() if is_changed(index)],
+            "glTF",
         )
         animation.schools = [name for name in self._named if marks_of(self._node(name)).get("school")]
         return animation

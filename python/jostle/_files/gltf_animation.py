@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
 
 from .._arguments import Floats
-from .._layout.animation import Animation, only
 from .._layout.matrices import unit_rows
 from .._layout.model import Cycle
-from .._layout.names import choose
 from .gltf_data import WIDTHS, GltfData, Json, objects_in
 from .gltf_nodes import Nodes, Pose
 from .gltf_transforms import PARTS
@@ -141,19 +139,3 @@ def cycle_poses(nodes: Nodes, cycle: Cycle) -> list[Pose]:
                     row = [*old[: int(element)], *row, *old[int(element) + 1 :]]
                 own[key] = row
     return [Pose(nodes, changes) for changes in steps]
-
-
-class RestPose(Animation):
-    """The locators of a file, and the names of what its animation would change if that were played."""
-
-    def __init__(self, worlds: Mapping[str, Floats], animated: Collection[str]) -> None:
-        """`worlds` has the matrix of each node, by name."""
-        super().__init__()
-        self._worlds = worlds
-        self.left_out = dict.fromkeys(animated, "its glTF animation is left out; it is taken at rest")
-
-    def locator(self, pattern: str) -> str:
-        return only(choose(self._worlds, pattern, "node"), pattern)
-
-    def origins(self, name: str, times: Floats) -> Floats | None:
-        return np.tile(self._worlds[name][:3, 3], (len(times), 1)) if name in self._worlds else None

@@ -53,7 +53,7 @@ def content_of(texture: Texture) -> bytes:
     return read_bytes(texture.file)
 
 
-def packed(channels: Mapping[str, Texture]) -> bytes:
+def pack_channels(channels: Mapping[str, Texture]) -> bytes:
     """Returns a PNG or a JPEG that has each texture in some of its channels: "rgb", or one of "rgba".
 
     A picture that is already so keeps its bytes. The channels that are not given are white.

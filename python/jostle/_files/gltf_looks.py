@@ -15,7 +15,7 @@ from .._layout.model import Material, Part, Texture, uv_steps
 from .document import read_bytes
 from .gltf_data import INDICES, SUFFIXES, VERTICES, GltfData, Json, objects_in
 from .gltf_extensions import used_in
-from .gltf_images import content_of, media_type, packed, picture_of
+from .gltf_images import content_of, media_type, pack_channels, picture_of
 from .gltf_materials import FLIP, PACKING, TRANSFORM, WRAPS, main_uv_set, texture_uses, uv_set_of
 
 #: By the name of an attribute, a row for each point of a part. For NORMAL it is a row for each corner.
@@ -94,7 +94,7 @@ class LookWriter:
         """Textures that share a picture in glTF all lie as the first does."""
         first = next(iter(channels.values()))
         codes = {wrap: code for code, wrap in WRAPS.items()}
-        texture = {"source": self._image(packed(channels), first.name)}
+        texture = {"source": self._image(pack_channels(channels), first.name)}
         texture["sampler"] = self._once(
             "samplers", {"wrapS": codes[first.wraps[0]], "wrapT": codes[first.wraps[1]]}
         )

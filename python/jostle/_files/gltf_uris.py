@@ -7,7 +7,6 @@ import os
 import posixpath
 from pathlib import Path
 from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
-from urllib.request import url2pathname
 
 from .document import relative
 
@@ -37,6 +36,8 @@ def linked_file(uri: str, scene: Path) -> Path | None:
     """
     scheme = urlsplit(uri[:16].partition("/")[0]).scheme
     if scheme == "file":
+        from urllib.request import url2pathname  # Imported late, since it is slow to load.
+
         return Path(url2pathname(urlsplit(uri).path))
     if len(scheme) > 1 or uri.startswith("//"):  # One letter is a drive.
         return None

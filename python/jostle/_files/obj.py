@@ -214,15 +214,11 @@ class ObjDocument(Document):
         check_limit(total, MAX_TRIANGLES // 10, "new triangles, which OBJ cannot instance")
         obj, (templates, uvs) = self._obj, self._templates(props)
         text, first = [uvs], np.array([len(obj.places["v"]), 0, len(obj.places["vn"])])
-        finish, stem = (
-            Finish(obj.sections[-1].material, obj.sections[-1].smoothing),
-            _word(name, self._encoding),
-        )
+        finish = Finish(obj.sections[-1].material, obj.sections[-1].smoothing)
+        stem = _word(name, self._encoding)
         for number, (k, matrix) in enumerate(zip(which, matrices, strict=True)):
-            one, own = (
-                templates[k],
-                self._objects.unique(_word(f"{stem}_{number}_{props[k].name}", self._encoding)),
-            )
+            one = templates[k]
+            own = self._objects.unique(_word(f"{stem}_{number}_{props[k].name}", self._encoding))
             vectors = np.vstack([_moved(one.points, matrix, VERTEX), _moved(one.normals, matrix, NORMAL)])
             text += [
                 f"{self._objects.keyword} {own}\n",

@@ -122,9 +122,8 @@ def material_of(name: str, statements: Statements, library: Path, notes: list[st
         red, green, blue = numbers[:3] if len(numbers) > 2 else [[*numbers, default][0]] * 3
         return red, green, blue
 
-    clearness, shine = (
-        [*_numbers(statements.get(word, "")), rest][0] for word, rest in (("tr", 0), ("ns", 250))
-    )
+    clearness = next(iter(_numbers(statements.get("tr", ""))), 0)
+    shine = next(iter(_numbers(statements.get("ns", ""))), _SHINIEST / 4)  # That is a roughness of a half.
     return Material(
         name,
         colour=values("kd", "colour", 0.8),
@@ -151,12 +150,10 @@ def _translated(material: Material, way_to: Callable[[Texture], str]) -> Iterato
     yield "Ks 0.5 0.5 0.5"
     yield "Ke {:g} {:g} {:g}".format(*material.emission)
     yield f"Ns {_SHINIEST * (1 - material.roughness) ** 2:g}"
-    yield from (
-        f"d {material.opacity:g}",
-        f"Pr {material.roughness:g}",
-        f"Pm {material.metallic:g}",
-        "illum 2",
-    )
+    yield f"d {material.opacity:g}"
+    yield f"Pr {material.roughness:g}"
+    yield f"Pm {material.metallic:g}"
+    yield "illum 2"
     for slot, texture in material.textures.items():
         if slot in _MAPS:
             (across, _, right), (_, up, higher) = texture.transform

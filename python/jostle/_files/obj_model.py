@@ -69,10 +69,8 @@ def read_parts(obj: ObjText, objects: Mapping[str, Integers], libraries: Sequenc
             continue
         written, counts, sections = obj.corners_of(faces), obj.counts[faces], obj.sections_of(faces)
         used, corners = np.unique(written[:, VERTEX], return_inverse=True)
-        normals, smoothing = (
-            all_normals[written[:, NORMAL]],
-            np.array([groups[s.smoothing] for s in sections]),
-        )
+        normals = all_normals[written[:, NORMAL]]
+        smoothing = np.array([groups[one.smoothing] for one in sections])
         given = normals.any(axis=1)
         if not given.all():
             normals[~given] = _smoothed(obj.points[used], counts, corners, smoothing)[~given]

@@ -15,7 +15,7 @@ from .._layout.model import Cycle, Model
 from . import fbx, stl_and_ply
 from .apart import read_apart
 from .document import Document, Reading
-from .gltf_animation import RestPose
+from .rest_pose import RestPose
 
 
 class ReadOnlyDocument(Document):
@@ -54,9 +54,7 @@ class FbxDocument(ReadOnlyDocument):
         self.layout, self._worlds, self._animated = read_apart(fbx.read_scene, path)
 
     def animation(self) -> Animation:
-        pose = RestPose(self._worlds, ())
-        pose.left_out = dict.fromkeys(self._animated, "its FBX animation is left out; it is taken at rest")
-        return pose
+        return RestPose(self._worlds, self._animated, "FBX")
 
     def model(self, cycle: Cycle | None = None) -> Model:
         return read_apart(fbx.read_parts, self.path, cycle)
@@ -75,4 +73,6 @@ class StlOrPlyDocument(ReadOnlyDocument):
         self.layout = Layout(meshes, names, rows, matrices, rows, single_precision=True)
 
     def model(self, cycle: Cycle | None = None) -> Model:
-        return super().model(cycle) if cycle else self._model
+        if cycle:
+            raise ValueError("this file holds no animation that can be read")
+        return self._model

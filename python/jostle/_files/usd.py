@@ -18,7 +18,7 @@ from ..usd._model_writing import model_definer
 from .document import Document, Reading, absolute
 from .usd_saving import export, plain_words
 
-#: Of the form of an edit, which a result holds in its custom layer data. One that has no mark is of 1.
+#: A result states in its custom layer data which form of edit it is. A layer that states none counts as 1.
 _LAYER_VERSION = 1
 
 

@@ -17,9 +17,9 @@ from pathlib import Path
 import numpy as np
 from pxr import Sdf, Tf, Usd, UsdUtils, Vt
 
-from .._files.document import relative
 from .._files.usd_saving import plain_words
 from .._fish_body import FishBody
+from ._pictures import asset_path
 
 #: The first two say which range a layer is. Python cannot read the last, which a bake leaves at its default.
 _UNCOMPARED = ("startTimeCode", "endTimeCode", "subLayerOffsets")
@@ -41,11 +41,6 @@ def _paths_in(layer: Sdf.Layer) -> list[Sdf.Path]:
     paths: list[Sdf.Path] = []
     layer.Traverse(Sdf.Path.absoluteRootPath, paths.append)
     return [path for path in reversed(paths) if not path.IsTargetPath()]
-
-
-def _asset_path(file: Path, result: Path) -> str:
-    path = relative(file, result)
-    return path if path.startswith("../") or os.path.isabs(path) else f"./{path}"
 
 
 @dataclass(eq=False)
@@ -131,9 +126,9 @@ class _Union:
             if other == file or (
                 other.is_file() and file.is_file() and filecmp.cmp(other, file, shallow=False)
             ):
-                return _asset_path(other, self._result)
+                return asset_path(other, self._result)
         known.append(file)
-        return _asset_path(file, self._result)
+        return asset_path(file, self._result)
 
     def add(self, one: BakedRange) -> None:
         UsdUtils.ModifyAssetPaths(one.still, lambda asset: self._moved(asset, one.file.absolute().parent))
@@ -188,10 +183,10 @@ def join_ranges(
     union = _Union(result)
     for one in ranges:
         union.add(one)
-    layer, manifest = union.layer, _asset_path(save_manifest(_manifest(ranges[0])), result)
+    layer, manifest = union.layer, asset_path(save_manifest(_manifest(ranges[0])), result)
     layer.startTimeCode, layer.endTimeCode = first, last
     clips = {
-        "assetPaths": Sdf.AssetPathArray([_asset_path(one.file.absolute(), result) for one in ranges]),
+        "assetPaths": Sdf.AssetPathArray([asset_path(one.file.absolute(), result) for one in ranges]),
         "active": Vt.Vec2dArray([(one.first, k) for k, one in enumerate(ranges)]),
         "manifestAssetPath": Sdf.AssetPath(manifest),
     }

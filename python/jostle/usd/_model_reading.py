@@ -148,16 +148,15 @@ class _Reader:
             points = np.array(default, np.float64)
         rest = rig.matrices(len(points), self._time, at_rest=True)
         primvars = self._primvars(prims, places)
-        if self._subdivide and mesh.GetSubdivisionSchemeAttr().Get() != "none":
+        scheme = str(mesh.GetSubdivisionSchemeAttr().Get())
+        if self._subdivide and scheme != "none":
             primvars.pop("normals", None)
         elif rest is not None and "normals" in primvars:
             turns = np.linalg.pinv(rest[:, :3, :3])[places["vertex"][1]]
-            primvars["normals"] = (
-                primvars["normals"][0],
-                np.einsum("ci,cij->cj", primvars["normals"][1], turns),
-            )
-        if mesh.GetSubdivisionSchemeAttr().Get() != "none" and mesh.GetCreaseIndicesAttr().Get(self._time):
-            self.notes += [] if self._subdivide else [f"the creases of {mesh.GetPath()} need --subdivide"]
+            kind, normals = primvars["normals"]
+            primvars["normals"] = kind, np.einsum("ci,cij->cj", normals, turns)
+        if scheme != "none" and not self._subdivide and mesh.GetCreaseIndicesAttr().Get(self._time):
+            self.notes.append(f"the creases of {mesh.GetPath()} need --subdivide")
 
         def posed(time: Usd.TimeCode) -> Floats:
             keyed = np.array(mesh.GetPointsAttr().Get(time), np.float64)
@@ -175,7 +174,7 @@ class _Reader:
             face_materials=at_corners[np.cumsum(cover.counts) - 1, 0].round().astype(np.int64)
             if which.any()
             else None,
-            subdivision=str(mesh.GetSubdivisionSchemeAttr().Get()),
+            subdivision=scheme,
             morphs={name: cover.points(skinned(one, rest)) for name, one in rig.morphs(points).items()},
             cycle=np.array([posed(time) for time in times]) if times else None,
         )

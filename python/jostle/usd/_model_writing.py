@@ -95,16 +95,14 @@ class ModelWriter:
             return mesh
         groups = {0: np.arange(0)} if part.face_materials is None else grouped(part.face_materials)
         for index, faces in groups.items():
-            if index >= 0:
-                material, bound = (
-                    self.material(part.materials[index], part.colours is not None),
-                    mesh.GetPrim(),
-                )
-                if len(groups) > 1:
-                    name = unused_path(self._stage, mesh.GetPath(), material.GetPath().name).name
-                    binding = UsdShade.MaterialBindingAPI.Apply(bound)
-                    bound = binding.CreateMaterialBindSubset(name, _integers(faces)).GetPrim()
-                UsdShade.MaterialBindingAPI.Apply(bound).Bind(material)
+            if index < 0:
+                continue
+            material, bound = self.material(part.materials[index], part.colours is not None), mesh.GetPrim()
+            if len(groups) > 1:
+                name = unused_path(self._stage, mesh.GetPath(), material.GetPath().name).name
+                binding = UsdShade.MaterialBindingAPI.Apply(bound)
+                bound = binding.CreateMaterialBindSubset(name, _integers(faces)).GetPrim()
+            UsdShade.MaterialBindingAPI.Apply(bound).Bind(material)
         return mesh
 
 

@@ -41,15 +41,19 @@ def is_held(path: str) -> bool:
     return Path(path).parent.parent == Path(_scratch().name)
 
 
+def asset_path(file: Path, layer: Path) -> str:
+    """Returns how a layer should name a file. Without its "./", USD would take that for a search path."""
+    way = relative(file, layer)
+    return way if way.startswith("../") or os.path.isabs(way) else f"./{way}"
+
+
 def way_to(asset: str, path: Path, files: SideFiles) -> str:
     """Returns an absolute asset path as a layer at `path` should hold it. What was held goes to `files`."""
     outer, inner = Ar.SplitPackageRelativePathOuter(asset)
     if not os.path.isabs(outer):
         return asset
     file = Path(outer)
-    way = relative(files.texture(file.name, file.read_bytes()) if is_held(outer) else file, path)
-    # Without its "./", USD would take it for a search path.
-    way = way if way.startswith("../") or os.path.isabs(way) else f"./{way}"
+    way = asset_path(files.texture(file.name, file.read_bytes()) if is_held(outer) else file, path)
     return str(Ar.JoinPackageRelativePath(way, inner)) if inner else way
 
 
