@@ -301,3 +301,14 @@ def test_files_that_assimp_misreads_give_their_own_points(tmp_path):
 def test_a_text_ply_that_ends_within_its_last_face_is_refused(tmp_path):
     with pytest.raises(ValueError, match="cut short"):
         open_document(written(tmp_path / "a.ply", ply(True).rstrip()[:-2]))
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_a_text_stl_may_be_in_capitals(tmp_path, mark):
+    facet = "FACET NORMAL 0 0 1\nOUTER LOOP\nVERTEX 0 0 0\nVERTEX 0 2 0\nVERTEX 15E0 0 0\nENDLOOP\nENDFACET\n"
+    text = mark + f"SOLID Solid_Bolt\n{facet}ENDSOLID Solid_Bolt\n".encode()
+    layout = open_document(written(tmp_path / "PART.STL", text)).layout
+    assert layout.names == ["Solid_Bolt"]
+    assert layout.meshes[0].points.tolist() == [[0, 0, 0], [0, 2, 0], [15, 0, 0]]
+    with pytest.raises(ValueError, match="cut short"):
+        open_document(written(tmp_path / "CUT.STL", text.partition(b"ENDSOLID")[0]))

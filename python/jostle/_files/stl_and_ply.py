@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 import tempfile
 from collections.abc import Iterator
@@ -84,10 +85,21 @@ def _is_text(header: bytes) -> bool:
     return bool(re.search(rb"format\s+ascii", header))
 
 
+def _is_text_stl(data: bytes) -> bool:
+    """A binary one may begin with the same word, but soon has a zero byte."""
+    return bool(re.match(rb"(?i)(\xef\xbb\xbf)?\s*solid[^\0]*\Z", data[:512]))
+
+
+def _in_small_letters(stl: bytes) -> bytes:
+    """Some CAD programs write a text STL in capitals. The names of its solids keep theirs."""
+    pieces = re.split(rb"(?i)(solid)([^\r\n]*)", stl.removeprefix(codecs.BOM_UTF8))
+    return b"".join(piece if k % 3 == 2 else piece.lower() for k, piece in enumerate(pieces))
+
+
 def _is_cut_short(data: bytes) -> bool:
     """Assimp takes a text STL as far as it goes, and makes up the rest of a PLY."""
     if not (header := _ply_header(data)):
-        return bool(re.match(rb"\s*solid[^\0]*\Z", data[:512])) and b"endsolid" not in data[-512:]
+        return _is_text_stl(data) and b"endsolid" not in data[-512:].lower()
     elements = _elements(header)
     if _is_text(header):
         return _is_text_cut_short(data[len(header) :].strip().splitlines(), elements)
@@ -107,6 +119,8 @@ def _for_assimp(data: bytes) -> bytes:
         padded = np.insert(rows.reshape(count, -1), 0, 1, axis=1).tobytes()
         longer = header.replace(b"\nproperty", b"\nproperty uchar padding\nproperty", 1)
         return longer + padded + data[len(header) + len(rows) :]
+    if _is_text_stl(data):
+        return _in_small_letters(data)
     # It knows a binary STL by its exact size, but some programs add a few bytes.
     size = _STL_HEAD + _STL_TRIANGLE * int.from_bytes(data[_STL_HEAD - 4 : _STL_HEAD], "little")
     return data[:size] if size < len(data) < size + _STL_TRIANGLE else data
@@ -116,7 +130,7 @@ def _imported(path: Path, data: bytes) -> assimp_py.Scene:
     import assimp_py
 
     with tempfile.TemporaryDirectory(prefix="jostle-") as folder:
-        if (respelt := _for_assimp(data)) is not data:
+        if (respelt := _for_assimp(data)) != data:
             (path := Path(folder, path.name)).write_bytes(respelt)
         try:
             return assimp_py.import_file(str(path), assimp_py.Process_Triangulate)
