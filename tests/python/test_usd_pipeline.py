@@ -102,6 +102,29 @@ def test_a_piece_moves_whole_and_alone(text, name, moved):
     assert dragged(open_text(text), name) == [f"/G{part}" for part in moved.split(" ")]
 
 
+def cubes(*names):
+    return "".join(prim("Cube", name, at(3 * k, 5 + k, 0)) for k, name in enumerate(names))
+
+
+@pytest.mark.parametrize(
+    ("render", "proxy", "falls"),
+    [
+        (cubes("Seat", "Back"), cubes("Box"), {"Seat": 4, "Back": 4, "Box": 4}),
+        (prim("Xform", "Geo", cubes("A", "B")), prim("Xform", "Geo", cubes("Box")), {"B": 4, "Box": 4}),
+        (cubes("Cup", "Jug"), cubes("Cup"), {"Cup": 4, "Jug": 5}),
+    ],
+    ids=["unlike", "unlike within", "paired by parts"],
+)
+def test_each_keeps_a_render_group_with_its_proxy(tmp_path, jostle, render, proxy, falls):
+    groups = prim("Xform", "Hi", purpose("render"), render), prim("Xform", "Lo", purpose("proxy"), proxy)
+    scene = save(tmp_path / "set.usda", FLOOR, prim("Xform", "Props", prim("Xform", "Chair", *groups)))
+    jostle("drop", scene, "Props", "--each", "-o", tmp_path / "out.usda")
+    before, after = (places(Usd.Stage.Open(str(path))) for path in (scene, tmp_path / "out.usda"))
+    for path in before:
+        if fall := falls.get(path.rpartition("/")[2]):
+            assert before[path][3, 1] - after[path][3, 1] == pytest.approx(fall, abs=0.02), path
+
+
 def test_an_erased_prop_takes_its_proxy():
     stage = open_text(FLOOR, prim("Xform", "G", LINKED, prim("Cube", "B", at(9, 0, 0))))
     StageScene(stage, threads=1).erase((0, 0, 0), 3, "A")

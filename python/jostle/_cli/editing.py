@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from .._arguments import Floats
 from .._binding import Binding
@@ -50,14 +50,20 @@ class Edit:
             own = lineage(layout.names[row])
             asset = layout.assets[row]
             holders[asset] = [step for step in holders.get(asset, own) if step in own]
-        return [self._root(steps, name) for steps in holders.values()]
+        rules = self.document.rules
 
-    def _root(self, steps: list[str], name: str) -> str:
-        """Of an asset's holders, it is the asset's own root, unless that is above `name` or holds more."""
-        rows, nearest = self.document.layout.rows, steps[-1]
-        root = self.document.rules.asset(nearest)
-        is_within = root != nearest and root in steps and name in lineage(root)
-        return root if is_within and rows(root) == rows(nearest) else nearest
+        @cache
+        def is_one_asset(root: str) -> bool:
+            return all(rules.asset(layout.names[row]) == root for row in layout.rows(root))
+
+        def best(steps: list[str]) -> str:
+            """It is the asset's own root, unless that is above `name` or holds other assets too."""
+            root = rules.asset(nearest := steps[-1])
+            is_within = root != nearest and root in steps and name in lineage(root)
+            is_alone = is_within and (layout.rows(root) == layout.rows(nearest) or is_one_asset(root))
+            return root if is_alone else nearest
+
+        return list(dict.fromkeys(map(best, holders.values())))
 
     def units(self, patterns: Iterable[str], each: bool = False, loose: bool = False) -> list[str]:
         """The things that move, each as one piece. With `loose`, an instancer stands for its instances."""

@@ -60,13 +60,14 @@ class UsdDocument(Document):
         self.inputs += [Path(layer.realPath) for layer in self.stage.GetUsedLayers() if layer.realPath]
         self.states_unit, self.states_up = map(self.stage.HasAuthoredMetadata, ("metersPerUnit", "upAxis"))
         reading = self.reading
-        self.rules = io.StageRules(self.stage, reading.time)
+        self.rules = rules = io.StageRules(self.stage, reading.time)
+        self._pieces = rules.pieces
         self.layout = io.read_layout(
             self.stage, reading.time, purpose=reading.purpose, subdivide=reading.subdivide
         )
 
     def movable(self, name: str) -> list[str]:
-        return io.movable(self.stage, name)
+        return [self._pieces.mover(name)]
 
     def squaring(self, names: Sequence[str]) -> dict[str, Floats]:
         return io.squaring(self.stage, names, self.reading.time)

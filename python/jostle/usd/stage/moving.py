@@ -14,7 +14,7 @@ from ..._layout.matrices import in_space, motion
 from .edits import Edit, author, check
 from .extents import refresh_bounds, stored_bounds
 from .instances import move_instances, squared
-from .pieces import StandIns, locate, members, movable, rigs
+from .pieces import Pieces, locate, members, rigs
 from .reading import default_time, from_usd, instance_matrices, resets
 from .referrers import referrers, with_pins
 from .transform_ops import move_prim
@@ -70,10 +70,8 @@ def _drawer(name: str, prototypes: Prototypes) -> str | None:
 def _units(stage: Usd.Stage, moves: Mapping[str, Floats], prototypes: Prototypes) -> dict[str, Floats]:
     """Returns the world move of each prim and point instance that has to be edited."""
     units: dict[str, Floats] = {}
-    pieces = {
-        piece: np.asarray(moves[name], float) for name in sorted(moves) for piece in movable(stage, name)
-    }
-    stand_ins, skel_roots = StandIns(), []
+    finder, skel_roots = Pieces(stage), []
+    pieces = {finder.mover(name): np.asarray(moves[name], float) for name in sorted(moves)}
     # What is innermost comes first, and keeps its own move.
     for piece, matrix in sorted(pieces.items(), reverse=True):
         if matrix.shape != (4, 4) or not np.isfinite(matrix).all():
@@ -82,7 +80,7 @@ def _units(stage: Usd.Stage, moves: Mapping[str, Floats], prototypes: Prototypes
             units[piece] = matrix
             continue
         prim = stage.GetPrimAtPath(piece)
-        followers = [one for one in stand_ins(prim) if str(one.GetPath()) not in pieces]
+        followers = [one for one in finder.stand_ins(prim) if str(one.GetPath()) not in pieces]
         for member in (member for one in (prim, *followers) for member in members(one)):
             name = str(member.GetPath())
             # A scope may keep an instancer's prototypes out of sight, where their place means nothing.

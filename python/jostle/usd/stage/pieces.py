@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import reduce
+from typing import NamedTuple
 
 from pxr import Sdf, Usd, UsdGeom, UsdSkel
 
@@ -104,40 +105,6 @@ def _with_skeleton(prim: Usd.Prim) -> Usd.Prim:
     return whole
 
 
-def _purpose_root(prim: Usd.Prim) -> Usd.Prim | None:
-    return next((one for one in _lineage(prim) if _own_purpose(one) in ("render", "proxy")), None)
-
-
-def _with_stand_ins(prim: Usd.Prim) -> Usd.Prim:
-    """A group that holds only a render prim and its proxy is one thing, also to copy or remove."""
-    if (
-        not (top := _purpose_root(prim))
-        or (group := top.GetParent()).IsPseudoRoot()
-        or not _is_all_of(prim, group)
-    ):
-        return prim
-    others = [one for one in group.GetFilteredChildren(_PRESENT) if one != top and members(one)]
-    return group if others and all(_own_purpose(one) != "default" for one in others) else prim
-
-
-def movable(stage: Usd.Stage, name: str) -> list[str]:
-    """What must move to move `name`.
-
-    That is itself, as a rule. For a part of an instance, which cannot be edited, it is the instance. For a
-    skinned mesh it is what holds it and its skeleton, and for all that a component draws it is the component.
-    """
-    prim, index = locate(stage, name)
-    if index is not None and not prim.IsInstanceProxy():
-        return [f"{prim.GetPath()}[{index}]"]
-    while prim.IsInstanceProxy():
-        prim = prim.GetParent()
-    if prim.IsInstance() and not prim.IsA(UsdGeom.Xformable):
-        prim = _placer(prim)
-    prim = _with_stand_ins(_with_skeleton(prim))
-    component = next(filter(is_component, _lineage(prim)), prim)
-    return [str((component if component != prim and _is_all_of(prim, component) else prim).GetPath())]
-
-
 def members(prim: Usd.Prim) -> list[Usd.Prim]:
     """Returns the prims whose transforms place a prim. A scope has none, so those are its children."""
     if prim.IsA(UsdGeom.Xformable):
@@ -152,11 +119,62 @@ def _proxies(prim: Usd.Prim) -> list[Sdf.Path]:
     return list(link.GetForwardedTargets()) if link else []
 
 
-class StandIns:
-    """Finds the proxy of a render prim, or the other way round. It reads each parent's children once."""
+class _Holders(NamedTuple):
+    """The nearest prim at or above another that is for render or proxy, and the nearest component."""
 
-    def __init__(self) -> None:
+    purpose: Usd.Prim | None
+    component: Usd.Prim | None
+
+
+class Pieces:
+    """Remembers what it reads, so that many props share the work. Make a new one once prims come or go."""
+
+    def __init__(self, stage: Usd.Stage) -> None:
+        self._stage = stage
+        self._holders: dict[Usd.Prim, _Holders] = {stage.GetPseudoRoot(): _Holders(None, None)}
         self._children: dict[Usd.Prim, dict[str, list[Usd.Prim]]] = {}
+        self._movers: dict[str, str] = {}
+        self._has_loose_parts: dict[Usd.Prim, bool] = {}
+
+    def _holders_of(self, prim: Usd.Prim) -> _Holders:
+        if not (found := self._holders.get(prim)):
+            above = self._holders_of(prim.GetParent())
+            found = self._holders[prim] = _Holders(
+                prim if _own_purpose(prim) in ("render", "proxy") else above.purpose,
+                prim if is_component(prim) else above.component,
+            )
+        return found
+
+    def _with_stand_ins(self, prim: Usd.Prim) -> Usd.Prim:
+        """A group that holds only a render prim and its proxy is one thing, also to copy or remove."""
+        top = self._holders_of(prim).purpose
+        if not top or (group := top.GetParent()).IsPseudoRoot() or not _is_all_of(prim, group):
+            return prim
+        others = [one for one in group.GetFilteredChildren(_PRESENT) if one != top and members(one)]
+        return group if others and all(_own_purpose(one) != "default" for one in others) else prim
+
+    def _find_mover(self, name: str) -> str:
+        prim, index = locate(self._stage, name)
+        if index is not None and not prim.IsInstanceProxy():
+            return f"{prim.GetPath()}[{index}]"
+        while prim.IsInstanceProxy():
+            prim = prim.GetParent()
+        if prim.IsInstance() and not prim.IsA(UsdGeom.Xformable):
+            prim = _placer(prim)
+        prim = self._with_stand_ins(_with_skeleton(prim))
+        component = self._holders_of(prim).component or prim
+        return str((component if component != prim and _is_all_of(prim, component) else prim).GetPath())
+
+    def mover(self, name: str) -> str:
+        """Returns what must move to move `name`.
+
+        That is itself, as a rule. For a part of an instance, which cannot be edited, it is the instance. For
+        a skinned mesh it is what holds it and its skeleton, and for all that a component draws it is the
+        component.
+        """
+        if name not in self._movers:
+            self._movers[name] = self._find_mover(name)
+        return self._movers[name]
 
     def _by_purpose(self, parent: Usd.Prim) -> dict[str, list[Usd.Prim]]:
         if parent not in self._children:
@@ -165,9 +183,12 @@ class StandIns:
                 found.get(_own_purpose(child), []).append(child)
         return self._children[parent]
 
-    def __call__(self, prim: Usd.Prim) -> list[Usd.Prim]:
-        """They are linked by `proxyPrim`, or are the only such siblings, or lie alike beneath those."""
-        if not (top := _purpose_root(prim)):
+    def stand_ins(self, prim: Usd.Prim) -> list[Usd.Prim]:
+        """Returns the proxies of a render prim, or the other way round.
+
+        They are linked by `proxyPrim`, or are the only such siblings, or have the same path beneath those.
+        """
+        if not (top := self._holders_of(prim).purpose):
             return []
         siblings, is_render = self._by_purpose(top.GetParent()), _own_purpose(top) == "render"
         own, others = (siblings[one] for one in ("render", "proxy")[:: 1 if is_render else -1])
@@ -182,3 +203,24 @@ class StandIns:
         if not _is_all_of(prim, top):
             twins = [twin.GetPrimAtPath(prim.GetPath().MakeRelativePath(path)) for twin in twins]
         return [one for one in twins if one and not one.IsInstanceProxy()]
+
+    def sharing_stand_in(self, shape: Usd.Prim) -> Usd.Prim:
+        """Returns the group round a shape that has a stand-in only as a whole, or else the shape.
+
+        A group that is all that the stage draws is a set, and its shapes stay apart.
+        """
+        if not (top := self._holders_of(shape).purpose):
+            return shape
+        within = (one for one in _lineage(shape) if one.GetPath().HasPrefix(top.GetPath()))
+        if (group := next(filter(self.stand_ins, within), shape)) == shape:
+            return shape
+        if group not in self._has_loose_parts:
+            parts = (one for one in group.GetFilteredChildren(_PRESENT) if next(_shapes(one), None))
+            is_set = _is_all_of(group, self._stage.GetPseudoRoot())
+            self._has_loose_parts[group] = is_set or any(map(self.stand_ins, parts))
+        return shape if self._has_loose_parts[group] else group
+
+
+def movable(stage: Usd.Stage, name: str) -> list[str]:
+    """Returns what must move to move `name`, as `Pieces.mover` does."""
+    return [Pieces(stage).mover(name)]

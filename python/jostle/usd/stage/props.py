@@ -13,7 +13,7 @@ from ..._layout.props import Rules
 from .instances import has_only_halves
 from .marks import fixed_prims, meant_faults
 from .moving import Prototypes, check_move, find_prototypes
-from .pieces import locate, movable
+from .pieces import Pieces, locate
 from .reading import default_time, is_component
 
 
@@ -23,6 +23,7 @@ class StageRules(Rules):
     ) -> None:
         self._known_prototypes = prototypes
         self._stage, self._time = stage, default_time(stage, time)
+        self.pieces = Pieces(stage)
         self._editable: dict[str, bool] = {}
         #: By a prim's path. It is None for an instancer, each of whose instances is an asset.
         self._assets: dict[str, str | None] = {}
@@ -33,16 +34,16 @@ class StageRules(Rules):
         path, bracket, rest = shape.partition("[")
         if path not in self._assets:
             prim = locate(self._stage, shape)[0]
-            self._assets[path] = (
-                None if bracket and not prim.IsInstanceProxy() else self._piece(self._model(path) or path)
-            )
+            is_point_instance = bracket and not prim.IsInstanceProxy()
+            self._assets[path] = None if is_point_instance else self._piece(path, prim)
         return self._assets[path] or f"{path}[{rest.partition(']')[0]}]"
 
-    def _piece(self, path: str) -> str:
+    def _piece(self, path: str, prim: Usd.Prim) -> str:
+        whole = self._model(path) or str(self.pieces.sharing_stand_in(prim).GetPath())
         try:
-            return movable(self._stage, path)[0]
+            return self.pieces.mover(whole)
         except ValueError:
-            return path
+            return whole
 
     def _model(self, path: str) -> str | None:
         """Returns the outermost component or instance that is at or above a path."""
@@ -77,7 +78,7 @@ class StageRules(Rules):
                 self._editable[key] = True
             except ValueError:
                 self._editable[key] = False
-        return movable(self._stage, name) if self._editable[key] else []
+        return [self.pieces.mover(name)] if self._editable[key] else []
 
     def can_remove(self, name: str) -> bool:
         return True

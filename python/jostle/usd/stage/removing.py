@@ -10,7 +10,7 @@ from pxr import Sdf, Usd, UsdGeom, UsdShade
 from ..._layout.layout import lineage
 from .edits import all_or_nothing, batches
 from .extents import refresh_bounds
-from .pieces import StandIns, locate
+from .pieces import Pieces, locate
 from .reading import default_time, instance_ids
 from .referrers import pinning
 
@@ -99,11 +99,11 @@ def remove(stage: Usd.Stage, names: Iterable[str], time: float | Usd.TimeCode | 
     A prim that holds a material of some other prim is hidden instead, so that the other keeps its look.
     """
     code, prims, instances = default_time(stage, time), set[str](), defaultdict(list)
-    stand_ins = StandIns()
+    pieces = Pieces(stage)
     for name in names:
         prim, index = locate(stage, name)
         if index is None:
-            prims.update(str(one.GetPath()) for one in (prim, *stand_ins(prim)))
+            prims.update(str(one.GetPath()) for one in (prim, *pieces.stand_ins(prim)))
         else:
             instances[prim].append(index)
     with all_or_nothing(stage):
