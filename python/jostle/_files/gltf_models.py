@@ -134,4 +134,4 @@ def model_of_nodes(nodes: Nodes, shapes: Collection[str], cycle: Cycle | None) -
             parts += [part for name, part in found if name in shapes]
     if cycle and all(part.cycle is None for part in parts):
         raise ValueError(f"nothing moves in {cycle.name or 'its first animation'}")
-    return Model(tuple(parts), (data.path.absolute(), np.eye(4)), tuple(reader.notes))
+    return Model(tuple(parts), tuple(reader.notes))

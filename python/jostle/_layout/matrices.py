@@ -24,7 +24,7 @@ def transformed(points: Floats, matrix: Floats) -> Floats:
 
 
 def cofactors(linear: Floats) -> Floats:
-    """They carry normals as the inverse transposes of (..., 3, 3) matrices do, and exist for flat ones too."""
+    """They carry normals as the inverse transposes of (..., 3, 3) matrices do, even for flat ones."""
     return np.asarray(np.cross(linear[..., [1, 2, 0], :], linear[..., [2, 0, 1], :]))
 
 

@@ -181,18 +181,14 @@ class Model:
 
     Attributes:
         parts: Its meshes. Each instance is a part of its own.
-        source: The file that it came from, and the matrix from that file's space to the model's. A result of
-            the same format may refer to the file, or copy from it, to keep more than the parts hold.
         notes: Sentences about looks that could not be read.
     """
 
     parts: tuple[Part, ...]
-    source: tuple[Path, Floats] | None = None
     notes: tuple[str, ...] = ()
 
     def moved(self, matrix: Floats) -> Model:
-        source = self.source and (self.source[0], matrix @ self.source[1])
-        return Model(tuple(part.moved(matrix) for part in self.parts), source, self.notes)
+        return Model(tuple(part.moved(matrix) for part in self.parts), self.notes)
 
     def geometry(self) -> Geometry:
         """Returns all of its parts as one mesh, with their points in order."""

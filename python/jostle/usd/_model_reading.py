@@ -243,4 +243,4 @@ def model_of_stage(
         parts.append(part)
     if cycle and all(part.cycle is None for part in parts):
         raise ValueError("nothing in it moves, so it has no cycle")
-    return Model(tuple(parts), (file, np.eye(4)), tuple(dict.fromkeys(reader.notes)))
+    return Model(tuple(parts), tuple(dict.fromkeys(reader.notes)))
