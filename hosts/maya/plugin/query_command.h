@@ -1,4 +1,4 @@
-// What the commands that only answer a question share.
+// What the commands that have nothing to undo share.
 #pragma once
 
 #include <maya/MArgDatabase.h>

@@ -13,6 +13,13 @@
 namespace jostle::maya {
 namespace {
 
+/// Returns the school that the command names, with its keys up to date.
+SchoolNode& schoolAskedOf(const MArgParser& parser) {
+  SchoolNode& node = SchoolNode::named(toString(parser.commandArgumentString(0)));
+  refreshKeys(node, Resample::kEdited);
+  return node;
+}
+
 MSyntax framesSyntax() {
   MSyntax result;
   result.addFlag("-f", "-first", MSyntax::kDouble);
@@ -22,8 +29,7 @@ MSyntax framesSyntax() {
 }
 
 MStringArray findMisses(const MArgParser& parser) {
-  SchoolNode& node = SchoolNode::named(toString(parser.commandArgumentString(0)));
-  refreshKeys(node, Resample::kEdited);
+  SchoolNode& node = schoolAskedOf(parser);
   const SchoolInputs inputs = node.currentInputs();
   const double first =
       parser.isFlagSet("-f") ? parser.flagArgumentDouble("-f", 0) : earliestTime(inputs) * framesASecond();
@@ -51,8 +57,7 @@ MSyntax whereSyntax() {
 MDoubleArray findFish(const MArgParser& parser) {
   if (!parser.isFlagSet("-fi") || !parser.isFlagSet("-fr")) throw InputError("give both -fish and -frame");
   const int fish = parser.flagArgumentInt("-fi", 0);
-  SchoolNode& node = SchoolNode::named(toString(parser.commandArgumentString(0)));
-  refreshKeys(node, Resample::kEdited);
+  SchoolNode& node = schoolAskedOf(parser);
   ProgressBar bar;
   Vec3 place;
   Simulation().with(node.currentInputs(), [&](School& school) {
@@ -71,8 +76,7 @@ MDoubleArray findSplashes(const MArgParser& parser) {
   if (!parser.isFlagSet("-f") || !parser.isFlagSet("-l")) throw InputError("give both -first and -last");
   const double first = parser.flagArgumentDouble("-f", 0), last = parser.flagArgumentDouble("-l", 0);
   if (!(last >= first)) throw InputError("-last must not be before -first");
-  SchoolNode& node = SchoolNode::named(toString(parser.commandArgumentString(0)));
-  refreshKeys(node, Resample::kEdited);
+  SchoolNode& node = schoolAskedOf(parser);
   const double fps = framesASecond(), unit = MDistance::internalToUI(1.0);
   std::vector<double> numbers;
   ProgressBar bar;

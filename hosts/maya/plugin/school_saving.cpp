@@ -1,9 +1,9 @@
 #include "plugin/school_saving.h"
 
-#include <maya/MArgDatabase.h>
 #include <maya/MArgList.h>
 
 #include "jostle/shot_files.h"
+#include "plugin/query_command.h"
 #include "plugin/school_keys.h"
 #include "plugin/school_species.h"
 
@@ -18,7 +18,7 @@ std::filesystem::path fileNamed(const MString& name) {
   return std::u8string(text.begin(), text.end());
 }
 
-SchoolToSave schoolToSave(SchoolNode& node, const Shot& shot, const MArgDatabase& parser) {
+SchoolToSave schoolToSave(SchoolNode& node, const Shot& shot, const MArgParser& parser) {
   SchoolToSave school{toString(node.name()), &shot};
   school.settings["splashes"] = node.currentInputs().controls.at("splashes") != 0;
   for (unsigned k = 0; k < parser.numberOfFlagUses("-fi"); ++k) {
@@ -31,53 +31,42 @@ SchoolToSave schoolToSave(SchoolNode& node, const Shot& shot, const MArgDatabase
   return school;
 }
 
-class SaveSettingsCommand : public MPxCommand {
- public:
-  static MSyntax newSyntax() {
-    MSyntax result;
-    result.addFlag("-fl", "-file", MSyntax::kString);
-    result.addFlag("-f", "-first", MSyntax::kLong);
-    result.addFlag("-l", "-last", MSyntax::kLong);
-    result.addFlag("-fi", "-fish", MSyntax::kString, MSyntax::kString);
-    result.makeFlagMultiUse("-fi");
-    result.addArg(MSyntax::kString);
-    return result;
-  }
+MSyntax savingSyntax() {
+  MSyntax result;
+  result.addFlag("-fl", "-file", MSyntax::kString);
+  result.addFlag("-f", "-first", MSyntax::kLong);
+  result.addFlag("-l", "-last", MSyntax::kLong);
+  result.addFlag("-fi", "-fish", MSyntax::kString, MSyntax::kString);
+  result.makeFlagMultiUse("-fi");
+  result.addArg(MSyntax::kString);
+  return result;
+}
 
-  MStatus doIt(const MArgList& args) override {
-    MStatus status;
-    const MArgDatabase parser(syntax(), args, &status);
-    if (!status) return status;
-    return guarded([&] {
-      if (!parser.isFlagSet("-fl") || !parser.isFlagSet("-f") || !parser.isFlagSet("-l"))
-        throw InputError("it needs -file, -first and -last");
-      const BakeSettings bake{parser.flagArgumentInt("-f", 0), parser.flagArgumentInt("-l", 0),
-                              framesASecond(), kMetresPerCentimetre};
-      SchoolNode& node = SchoolNode::named(toString(parser.commandArgumentString(0)));
-      refreshKeys(node, Resample::kAll);
-      std::vector<std::string> written;
-      Simulation().withShots(node.currentInputs(), [&](const Simulation::Shots& shots) {
-        std::vector<SchoolToSave> schools;
-        for (SchoolNode* one : inYieldingOrder(node)) {
-          const Shot& shot = shots.at(reinterpret_cast<std::uintptr_t>(one));
-          schools.insert(schools.begin(), schoolToSave(*one, shot, parser));
-        }
-        for (const auto& file : saveSettings(fileNamed(parser.flagArgumentString("-fl", 0)), schools, bake)) {
-          const std::u8string name = file.generic_u8string();
-          written.emplace_back(name.begin(), name.end());
-        }
-      });
-      clearResult();
-      setResult(toMaya(written));
-    });
-  }
-};
+MStringArray saveShot(const MArgParser& parser) {
+  if (!parser.isFlagSet("-fl") || !parser.isFlagSet("-f") || !parser.isFlagSet("-l"))
+    throw InputError("it needs -file, -first and -last");
+  const BakeSettings bake{parser.flagArgumentInt("-f", 0), parser.flagArgumentInt("-l", 0), framesASecond(),
+                          kMetresPerCentimetre};
+  SchoolNode& node = SchoolNode::named(toString(parser.commandArgumentString(0)));
+  refreshKeys(node, Resample::kAll);
+  std::vector<std::string> written;
+  Simulation().withShots(node.currentInputs(), [&](const Simulation::Shots& shots) {
+    // The named school yields to the others, so it comes last in their order, but must be saved first.
+    std::vector<SchoolToSave> schools;
+    for (SchoolNode* one : inYieldingOrder(node)) {
+      const Shot& shot = shots.at(reinterpret_cast<std::uintptr_t>(one));
+      schools.insert(schools.begin(), schoolToSave(*one, shot, parser));
+    }
+    for (const auto& file : saveSettings(fileNamed(parser.flagArgumentString("-fl", 0)), schools, bake)) {
+      const std::u8string name = file.generic_u8string();
+      written.emplace_back(name.begin(), name.end());
+    }
+  });
+  return toMaya(written);
+}
 
 }  // namespace
 
-CommandSpec saveSettingsCommand() {
-  return {"jostleSaveSettings", []() -> void* { return new SaveSettingsCommand; },
-          SaveSettingsCommand::newSyntax};
-}
+CommandSpec saveSettingsCommand() { return QueryCommand<saveShot>::spec("jostleSaveSettings", savingSyntax); }
 
 }  // namespace jostle::maya

@@ -1,8 +1,8 @@
 #include "plugin/school_species.h"
 
-#include <maya/MArgDatabase.h>
 #include <maya/MIntArray.h>
 
+#include "plugin/query_command.h"
 #include "plugin/support.h"
 
 namespace jostle::maya {
@@ -22,30 +22,21 @@ std::vector<SchoolNode*> leadersOf(const SchoolNode& school) {
   return leaders;
 }
 
-class SpeciesCommand : public MPxCommand {
- public:
-  static MSyntax newSyntax() {
-    MSyntax result;
-    result.addFlag("-yt", "-yieldTo", MSyntax::kString);
-    result.addArg(MSyntax::kString);
-    return result;
-  }
+MSyntax speciesSyntax() {
+  MSyntax result;
+  result.addFlag("-yt", "-yieldTo", MSyntax::kString);
+  result.addArg(MSyntax::kString);
+  return result;
+}
 
-  MStatus doIt(const MArgList& args) override {
-    MStatus status;
-    const MArgDatabase parser(syntax(), args, &status);
-    if (!status) return status;
-    return guarded([&] {
-      SchoolNode& school = SchoolNode::named(toString(parser.commandArgumentString(0)));
-      SchoolNode* also = parser.isFlagSet("-yt")
-                             ? &SchoolNode::named(toString(parser.flagArgumentString("-yt", 0)))
-                             : nullptr;
-      MStringArray names;
-      for (const SchoolNode* one : inYieldingOrder(school, also)) names.append(one->name());
-      setResult(names);
-    });
-  }
-};
+MStringArray listSpecies(const MArgParser& parser) {
+  SchoolNode& school = SchoolNode::named(toString(parser.commandArgumentString(0)));
+  SchoolNode* also =
+      parser.isFlagSet("-yt") ? &SchoolNode::named(toString(parser.flagArgumentString("-yt", 0))) : nullptr;
+  MStringArray names;
+  for (const SchoolNode* one : inYieldingOrder(school, also)) names.append(one->name());
+  return names;
+}
 
 }  // namespace
 
@@ -75,8 +66,6 @@ MStatus SchoolNode::legalConnection(const MPlug& own, const MPlug& other, bool a
   return MS::kSuccess;
 }
 
-CommandSpec speciesCommand() {
-  return {"jostleSpecies", []() -> void* { return new SpeciesCommand; }, SpeciesCommand::newSyntax};
-}
+CommandSpec speciesCommand() { return QueryCommand<listSpecies>::spec("jostleSpecies", speciesSyntax); }
 
 }  // namespace jostle::maya
