@@ -35,6 +35,9 @@ Faces restOf(const MObject& mesh, int index, const SampledRig& rig) {
 Faces joined(MDataBlock& data, const MObject& array, const MObject& mesh, const MObject& placing,
              const SampledRig& rig = {}) {
   std::map<int, std::pair<Faces, Matrix4>> parts;
+  // A file leaves out an element that has no connection and no value but its default. That is so of a part
+  // which plays from a cache and lies at its group's origin, and then only the rig tells of it.
+  for (const auto& [index, faces] : rig.deformed) parts[index] = {faces, kIdentity};
   forEachElement(data, array, [&](int index, MDataHandle& part) {
     parts[index] = {restOf(part.child(mesh).asMesh(), index, rig), toMatrix4(part.child(placing).asMatrix())};
   });
@@ -47,9 +50,9 @@ Faces joined(MDataBlock& data, const MObject& array, const MObject& mesh, const 
 std::optional<FishModel> artistsModel(MDataBlock& data, int pose_count) {
   const FishAttributes& a = fishAttributes();
   SampledRig rig = SharedData::valueIn<SampledRig>(data.inputValue(a.sampled_rig).data());
-  Faces faces = data.inputArrayValue(a.parts).elementCount() == 0
-                    ? restOf(data.inputValue(a.mesh).asMesh(), 0, rig)
-                    : joined(data, a.parts, a.part_mesh, a.part_matrix, rig);
+  const bool is_one_mesh = data.inputArrayValue(a.parts).elementCount() == 0 && rig.deformed.size() < 2;
+  Faces faces = is_one_mesh ? restOf(data.inputValue(a.mesh).asMesh(), 0, rig)
+                            : joined(data, a.parts, a.part_mesh, a.part_matrix, rig);
   if (faces.counts.empty()) return std::nullopt;
   // After an edit of the fish's faces, the cycle is out of date until it has been sampled again.
   if (!rig.cycle.empty() && rig.cycle[0].size() != faces.points.size()) rig.cycle.clear();

@@ -252,6 +252,18 @@ TEST_F(RiggedFish, WithNoOriginalItIsTakenAsItIsOnTheCyclesFirstFrame) {
   EXPECT_THAT(straight()->uv_ids, IsEmpty());
 }
 
+TEST_F(RiggedFish, CachedPartsShowThoughTheirFileHoldsNothingOfThemButTheRig) {
+  disconnect(plug("fish.inMesh"));
+  addCube("fin", {});
+  link("finShape.outMesh", "fish.rigs[1].rigMesh");
+  set("fish.rigs[1].rigDeforms", 1);
+  idle();
+  EXPECT_EQ(straight()->counts.size(), 12);
+  addCube("eye", {});
+  join("eye", 2, 4);
+  EXPECT_EQ(straight()->counts.size(), 18);
+}
+
 TEST_F(RiggedFish, ItsCycleFollowsItsKeysAndLeavesOutItsOwnMoves) {
   key("tuna.translateY", 1, 0);
   key("tuna.translateY", 9, 500);
