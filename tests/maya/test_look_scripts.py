@@ -200,6 +200,15 @@ def test_a_bake_holds_the_spray_with_its_looks_and_the_splash_points(maya, cmds,
     assert points.values["splashVelocity0"] == [(40, 50, 0), (40, -50, 0)]
 
 
+def test_only_the_splash_points_that_were_asked_for_follow_the_time(maya, cmds, school, script):
+    maya.results["jostleSplashes"] = EVENTS
+    (baked,) = cmds.ls(script("bake").bake(school, 5, 40), dagObjects=True, type="particle", long=True)
+    assert maya.source(f"{baked}.currentTime") is None
+    assert cmds.getAttr(f"{baked}.currentTime") == cmds.getAttr(f"{baked}.startFrame") == 5
+    (asked,) = cmds.ls(script("splashes").add_points(school), dagObjects=True, type="particle", long=True)
+    assert maya.source(f"{asked}.currentTime") == "time1.outTime"
+
+
 def test_a_bake_can_leave_the_splashes_out(maya, cmds, school, script):
     script("bake").bake(school, splashes=False)
     cmds.setAttr(f"{school}.splashes", False)

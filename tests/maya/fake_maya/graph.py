@@ -94,7 +94,7 @@ class Graph(Base):
         | dict.fromkeys(("outColor", "base", "baseColor", "metalness", "specularRoughness", "specularIOR"))
         | dict.fromkeys(("transmission", "opacity")),
         "file": _NODE | {"outColor": None, "fileTextureName": ""},
-        "particle": _DAG | {"startFrame": 1.0},
+        "particle": _DAG | {"startFrame": 1.0, "currentTime": 0.0},
         **{
             kind: base | {line[2]: 0 for line in SURFACE if line[:2] == ["attribute", kind]} | defaults
             for kind, base, defaults in (

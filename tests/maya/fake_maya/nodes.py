@@ -150,6 +150,7 @@ class Nodes(Graph):
     @undoable
     def particle(self, position):
         transform = self.shape("particle", "particle#", position)
+        self.connectAttr("time1.outTime", f"|{transform}|{transform}Shape.currentTime")
         return [transform, f"{transform}Shape"]
 
     def shadingNode(self, kind, name, skipSelect, asShader=False, asTexture=False, isColorManaged=False):

@@ -102,7 +102,7 @@ def bake(
         if splashes and cmds.getAttr(f"{school}.splashes"):
             spray.bake(school, group, first, last)
             with suppress(spray.NoSplashError):
-                spray.add_points(school, first, last, group)
+                spray.stop_clock(spray.add_points(school, first, last, group))
         cmds.setAttr(f"{wiring.part(school, 'rootGroup')}.visibility", False)
         cmds.select(group)
     return str(group)

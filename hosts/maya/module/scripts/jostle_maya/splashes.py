@@ -114,3 +114,10 @@ def add_points(
             cmds.setAttr(f"{shape}.splashVelocity{end}", len(events), *velocities, type="vectorArray")
         cmds.setAttr(f"{points}.visibility", False)
         return str(cmds.parent(points, parent)[0] if parent else points)
+
+
+def stop_clock(points: str) -> None:
+    """A particle object whose time runs turns off parallel evaluation and Cached Playback for its scene."""
+    (shape,) = shapes_under([points], "particle")
+    wiring.disconnect(f"{shape}.currentTime")
+    cmds.setAttr(f"{shape}.currentTime", cmds.getAttr(f"{shape}.startFrame"))

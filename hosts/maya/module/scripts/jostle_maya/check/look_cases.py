@@ -121,11 +121,13 @@ class Look(WithSchool):
 
     def test_splash_points_keep_their_values_as_time_passes(self) -> None:
         frames = plugin.jostleSplashes(self.school, first=1, last=72)[::9]
-        (shape,) = shapes_under([splashes.add_points(self.school, 1, 72)], "particle")
+        running, stopped = (splashes.add_points(self.school, 1, 72) for _ in range(2))
+        splashes.stop_clock(stopped)
         for frame in (1, 2, 3):
             cmds.currentTime(frame)
-            self.assertEqual(cmds.getAttr(f"{shape}.count"), len(frames))
-            self.assertLess(math.dist(cmds.getAttr(f"{shape}.splashFrame"), frames), 1e-3)
+            for shape in shapes_under([running, stopped], "particle"):
+                self.assertEqual(cmds.getAttr(f"{shape}.count"), len(frames))
+                self.assertLess(math.dist(cmds.getAttr(f"{shape}.splashFrame"), frames), 1e-3)
 
     def baked(self) -> tuple[int, list[list[float]], int]:
         """Bakes and deletes the school. Returns a frame, the first fish's points and the rings in sight."""
