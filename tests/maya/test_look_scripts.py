@@ -113,6 +113,20 @@ def test_the_number_of_poses_follows_the_fish_and_is_bounded(maya, cmds, school,
         script("fish").set_poses(school, 30)
 
 
+def test_a_referenced_school_takes_a_finer_fish_and_keeps_its_poses(maya, cmds, school, script):
+    maya.usual_poses, maya.node(school).referenced = 31, True
+    script("school").use_mesh(school, cmds.polyCube()[0])
+    assert len(prototypes(cmds, "jostleFishInstancer1")) == cmds.getAttr(f"{FISH}.poseCount") == 32
+
+
+def test_fewer_poses_delete_no_prototype_of_the_artists(cmds, school, script):
+    mine = cmds.polyCube(name="mine")[0]
+    cmds.connectAttr(f"{mine}.matrix", "jostleFishInstancer1.inputHierarchy[32]")
+    script("fish").set_poses(school, 31)
+    assert len(prototypes(cmds, "jostleFishInstancer1")) == 31
+    assert (cmds.objExists(mine), cmds.objExists("jostlePose32")) == (True, False)
+
+
 def test_a_rigged_fish_is_connected_at_rest_and_sampled_as_it_is_shown(maya, cmds, school, script):
     for name in ("original", "tuna"):
         cmds.polyCube(name=name)

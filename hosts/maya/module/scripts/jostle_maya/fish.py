@@ -46,7 +46,7 @@ def set_poses(school: str, count: int | None = None) -> None:
         count = count or int(plugin.jostleLook(usualPoses=body)[0])
         for index in range(count, len(old)):
             cmds.removeMultiInstance(f"{instancer}.inputHierarchy[{index}]", b=True)
-        if spare := old[count:]:
+        if spare := [pose for pose in old[count:] if wiring.is_ours(pose)]:
             cmds.delete(spare)
         cmds.setAttr(f"{body}.poseCount", count)
         if count <= len(old):
@@ -96,8 +96,8 @@ def _sources(school: str, mesh: str) -> tuple[list[str], str]:
 
 
 def _fit_to_new_fish(school: str) -> None:
-    """A school that has only the basic poses keeps them."""
-    if len(pose_shapes(school)) > POSES:
+    """A school that has only the basic poses keeps them. So does a referenced one, whose nodes must stay."""
+    if len(pose_shapes(school)) > POSES and not cmds.referenceQuery(school, isNodeReferenced=True):
         set_poses(school)
 
 
