@@ -1,12 +1,17 @@
 """The module's layout, and that the names which its scripts use are the ones that the plug-in declares."""
 
 import ast
+import inspect
 import re
 import subprocess
 import sys
+from functools import reduce
+from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
+import pytest
 from fake_maya.plugin import OPTIONS, TABLES
 from fake_maya.reference import SURFACE
 
@@ -114,10 +119,34 @@ def test_the_scripts_counts_and_names_are_the_plugins(host, scripts):
     assert f"kRandomName = {random};" in text_of(host, "core/instances.h")
 
 
-def test_a_skinned_fish_bends_as_the_engine_does(script):
+def test_every_released_name_is_there_and_takes_the_same_arguments(script, monkeypatch):
+    """An argument may have been added, if it comes last and has a default."""
+    monkeypatch.setitem(sys.modules, "maya.utils", SimpleNamespace(executeDeferred=None))
+    for line in Path(__file__).with_name("released_scripts.txt").read_text().splitlines():
+        path, is_function, arguments = line.removesuffix(")").partition("(")
+        module, *names = path.split(".")
+        found = reduce(getattr, names, script(module))
+        if is_function:
+            now = [one.replace(annotation=one.empty) for one in inspect.signature(found).parameters.values()]
+            released = arguments.split(", ") if arguments else []
+            assert list(map(str, now[: len(released)])) == released, path
+            assert all(one.default is not one.empty for one in now[len(released) :]), path
+
+
+def test_the_names_that_are_kept_for_older_scripts_still_fit_the_plugin(host, script):
+    assert f"kRingShapes = {script('school').RINGS};" in text_of(host, "core/instances.h")
+    window = script("window")
+    shown = {
+        name for names in (*window.SECTIONS.values(), window.OVERRIDE, window.REPELLER) for name in names
+    }
+    assert shown <= {line[2] for line in SURFACE if line[:2] == ["attribute", "jostleSchool"]}
+
+
+@pytest.mark.parametrize("source", ["engine", "script"])
+def test_a_skinned_fish_bends_as_the_engine_does(script, source):
     skeleton, body = script("skeleton"), jostle.FishBody()
     points = np.c_[body.mesh.points, np.ones(len(body.mesh.points))]
-    weights = body.skin_weights()
+    weights = body.skin_weights() if source == "engine" else np.array([*map(skeleton.weights, points[:, 0])])
     assert np.allclose(weights.sum(axis=1), 1)
 
     def world(joint, angles):

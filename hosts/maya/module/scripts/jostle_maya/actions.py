@@ -8,6 +8,7 @@ from maya.api import OpenMaya
 from . import sets, tools
 from .common import is_prim, plugin, selectable
 from .dressing import FLAGS
+from .dressing import scatter as scatter
 
 
 def _options(*flags: str) -> dict[str, Any]:

@@ -176,7 +176,7 @@ class _Prim:
             raise ValueError(f"the stage has no {self.name}")
         if not self.shared.moved:
             self.shared.snapshot = Snapshot(
-                self.target.GetLayer(), [self.target.MapToSpecPath(self.prim.GetPath())], deep=True
+                self.target.GetLayer(), self.target.MapToSpecPath(self.prim.GetPath())
             )
         self._move_to(wanted)
         self.shared.moved += self.wanted is None

@@ -10,6 +10,7 @@ from .common import dag_path, in_scene_units, one_step, plugin, shapes_under, up
 from .fish import POSES as POSES
 from .fish import pose_shapes as pose_shapes
 from .fish import use_mesh as use_mesh
+from .older import RINGS as RINGS
 from .wiring import attach, attached, connect, is_ours, new_instancer, new_node
 from .wiring import disconnect as disconnect
 from .wiring import elements as elements

@@ -4,6 +4,7 @@ from maya import cmds
 from maya.api import OpenMaya, OpenMayaAnim
 
 from .common import dag_path, in_scene_units, shapes_under
+from .older import weights as weights
 from .wiring import under
 
 #: In the engine's order: the name, the index of the parent, and the place along X from it, in lengths.

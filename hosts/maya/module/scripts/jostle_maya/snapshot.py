@@ -21,8 +21,9 @@ def _places(path: Sdf.Path) -> bool:
 class Snapshot:
     """With `deep` it covers descendants too, since one that resets its transform stack is moved by itself."""
 
-    def __init__(self, layer: Sdf.Layer, roots: Sequence[Sdf.Path], deep: bool) -> None:
-        self._layer, self._roots, self._deep = layer, roots, deep
+    def __init__(self, layer: Sdf.Layer, root: Sdf.Path | Sequence[Sdf.Path], deep: bool = True) -> None:
+        self._layer, self._deep = layer, deep
+        self._roots = [root] if isinstance(root, Sdf.Path) else root
         self._prims, attributes = self._specs()
         self._store = Sdf.Layer.CreateAnonymous()
         Sdf.CreatePrimInLayer(self._store, "/kept")

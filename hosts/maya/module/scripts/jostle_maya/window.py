@@ -10,6 +10,10 @@ from maya.api import OpenMaya
 from . import rows
 from . import school as schools
 from .common import is_loaded, load, one_step, reporting, shapes_under
+from .older import OVERRIDE as OVERRIDE
+from .older import SECTIONS as SECTIONS
+from .rows import BODY as BODY
+from .rows import REPELLER as REPELLER
 
 NAME = "jostleSchoolWindow"
 _SCROLL, _COLUMN = f"{NAME}Scroll", f"{NAME}Column"
