@@ -12,6 +12,14 @@ namespace {
 
 constexpr double kSprayStep = 1.0 / 24;
 
+SchoolSettings oftenLeaping(int count) {
+  SchoolSettings settings;
+  settings.count = count;
+  settings.leap_rate = 3;
+  settings.threads = 1;
+  return settings;
+}
+
 std::vector<double> sprayTimes() {
   std::vector<double> times;
   for (int frame = 48; frame < 84; ++frame) times.push_back(frame * kSprayStep);
@@ -27,7 +35,7 @@ std::size_t shownAt(const std::vector<PooledObject>& pool, double time) {
 }
 
 TEST(MayaSpray, AnObjectIsUsedAgainAndIsHiddenAndTinyOnItsWayToAnotherPiece) {
-  School school({.count = 8, .leap_rate = 3, .threads = 1});
+  School school(oftenLeaping(8));
   const BakedSpray baked = bakeSpray(school, sprayTimes(), kSprayStep);
   EXPECT_EQ(baked.share, 1);
   for (const double time : sprayTimes())
@@ -49,7 +57,7 @@ TEST(MayaSpray, AnObjectIsUsedAgainAndIsHiddenAndTinyOnItsWayToAnotherPiece) {
 }
 
 TEST(MayaSpray, TooMuchIsThinnedToTheBudget) {
-  School school({.count = 30, .leap_rate = 3, .threads = 1});
+  School school(oftenLeaping(30));
   const BakedSpray baked = bakeSpray(school, sprayTimes(), kSprayStep, {.at_once = 100});
   std::size_t most = 0;
   for (const double time : sprayTimes()) most = std::max(most, shownAt(baked.pools[0], time));
