@@ -86,6 +86,68 @@ def test_an_artist_s_parts_and_swim_cycle_are_morph_targets(tmp_path):
         assert distance(drawn[f"School_Fish_{k}_Mesh"], points[look.body.mesh.triangles]) < 0.02
 
 
+def test_blender_is_given_one_skeleton_and_names_of_their_own(baked):
+    nodes, skins = baked[1].tree["nodes"], baked[1].tree["skins"]
+    assert {nodes[skin["skeleton"]]["name"] for skin in skins} == {"Fish"}
+    assert len({node["name"] for node in nodes}) == len(nodes)
+
+
+def test_the_file_keeps_the_rules_of_gltf_that_its_schema_cannot_state(baked):
+    shot = baked[1]
+    nodes, accessors, views = (shot.tree[key] for key in ("nodes", "accessors", "bufferViews"))
+    parents = {child: k for k, node in enumerate(nodes) for child in node.get("children", ())}
+    assert len(parents) == sum(len(node.get("children", ())) for node in nodes) == len(nodes) - 1
+
+    def above(node):
+        return [node, *above(parents[node])] if node in parents else [node]
+
+    def use(index):
+        return views[accessors[index]["bufferView"]].get("target")
+
+    def is_bounded(index):
+        ends = np.float32([accessors[index]["min"], accessors[index]["max"]])
+        return np.array_equal(ends, [shot.rows(index).min(axis=0), shot.rows(index).max(axis=0)])
+
+    for k, accessor in enumerate(accessors):
+        rows, view = shot.rows(k), views[accessor["bufferView"]]
+        assert rows.size
+        assert np.isfinite(rows).all()
+        assert accessor.get("byteOffset", 0) % 4 == view.get("byteOffset", 0) % 4 == 0
+    for skin in shot.tree["skins"]:
+        assert all(skin["skeleton"] in above(joint) for joint in skin["joints"])
+        assert shot.rows(skin["inverseBindMatrices"])[:, 3::4].tolist() == [[0, 0, 0, 1]] * 4
+        assert use(skin["inverseBindMatrices"]) is None
+    for mesh in shot.tree["meshes"]:
+        for primitive in mesh["primitives"]:
+            own, sets = primitive["attributes"], [primitive["attributes"], *primitive.get("targets", ())]
+            (shape,) = {(accessors[k]["count"], use(k)) for one in sets for k in one.values()}
+            assert shape[1] == 34962
+            assert all(is_bounded(one["POSITION"]) and one.keys() <= own.keys() for one in sets)
+            if "indices" in primitive:
+                assert (shot.rows(primitive["indices"]).max() < shape[0], use(primitive["indices"])) == (
+                    True,
+                    34963,
+                )
+                np.testing.assert_allclose(np.linalg.norm(shot.rows(own["NORMAL"]), axis=1), 1, atol=1e-4)
+            if "JOINTS_0" in own:
+                joints, weights = shot.rows(own["JOINTS_0"]), shot.rows(own["WEIGHTS_0"])
+                assert (weights >= 0).all()
+                assert (weights.sum(axis=1) == 1).all()
+                assert joints.max() < 4
+                assert not joints[weights == 0].any()
+    (animation,) = shot.tree["animations"]
+    assert len({(node, path) for node, path, _, _ in shot.tracks()}) == len(animation["channels"])
+    assert all(is_bounded(one["input"]) and use(one["output"]) is None for one in animation["samplers"])
+    for node, path, times, values in shot.tracks():
+        assert times[0] >= 0
+        assert "matrix" not in nodes[node]
+        if path == "weights":
+            (primitive,) = shot.tree["meshes"][nodes[node]["mesh"]]["primitives"]
+            assert values.shape[1] == len(primitive["targets"]) == len(nodes[node]["weights"])
+        else:
+            assert "skin" not in nodes[node]
+
+
 def test_keys_ascend_and_rotations_never_flip(baked):
     for _, path, times, values in baked[1].tracks():
         assert (np.diff(times) > 0).all()
@@ -144,6 +206,8 @@ def test_splashes_are_points_on_the_file_s_own_clock(tmp_path):
     found = np.hstack([shot.rows(index) for index in primitive["attributes"].values()])
     rows = splashes.positions, splashes.times - 0.5, splashes.velocities, splashes.ids, splashes.entering
     np.testing.assert_allclose(found, np.column_stack(rows), atol=1e-5)
+    # Blender 5.0 cannot import attributes of several widths.
+    assert {shot.rows(k).shape[1] for name, k in primitive["attributes"].items() if name[0] == "_"} == {1}
     assert (primitive["mode"], next(shot.tracks())[2][0]) == (0, 0)
 
 
@@ -156,10 +220,11 @@ def test_cancelling_writes_nothing(tmp_path):
 def test_the_command_bakes_each_species_and_refuses_too_many_fish(tmp_path, capfd):
     run = Command(capfd)
     (tuna := tmp_path / "tuna.toml").write_text("count = 2\nlength = 3\n")
-    report = run("school", "--count", 3, "--yields-to", tuna, "--frames", -1, 1, "-o", tmp_path / "shot.gltf")
+    cast = "--count", 3, "--name", "Sprats", "--yields-to", tuna
+    report = run("school", *cast, "--frames", -1, 1, "-o", tmp_path / "shot.gltf")
     assert [Path(path).name for path in report["wrote"]] == ["shot.gltf", "shot.bin"]
     names = open_document(tmp_path / "shot.gltf").layout.names
-    assert [name.partition("/")[0] for name in names] == ["School"] * 3 + ["tuna"] * 2
+    assert [name.partition("/")[0] for name in names] == ["Sprats"] * 3 + ["tuna"] * 2
     assert "bake to USD" in run.refuses("school", "--count", 20_000, "-o", tmp_path / "big.glb")
     assert "4,000 frames" in run.refuses(
         "school", "--count", 1000, "--frames", 1, 5000, "-o", tmp_path / "big.glb"

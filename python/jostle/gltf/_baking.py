@@ -74,17 +74,13 @@ class _Shot:
         self.looks, self._clip = LookWriter(self.data), Clip(self.data, times + delay)
         self.notes: list[str] = []
 
-    def _group(self, name: str, children: Sequence[int], **more: Json) -> list[int]:
-        """Returns a new node, unless it would be empty."""
-        return [self.data.append("nodes", {"name": name, "children": children} | more)] if children else []
-
     def _spray(self, name: str, school: School, pools: Sequence[Pool], conversion: Conversion) -> list[int]:
         nodes = []
         for pool in pools:
-            shadow = {"casts_shadow": getattr(spray_shapes(), pool.kind).casts_shadow}
-            nodes += self._group(
-                pool.kind.title(), pool.write(self.data, self.looks, self._clip), extras=shadow
-            )
+            if pieces := pool.write(self.data, self.looks, self._clip):
+                shadow = {"casts_shadow": pool.shapes.casts_shadow}
+                group = {"name": pool.kind.title(), "children": pieces, "extras": shadow}
+                nodes.append(self.data.append("nodes", group))
             if pool.peak > pool.most:
                 self.notes.append(
                     f"{name} has up to {pool.peak:,} {pool.kind} at once, which were thinned to "
@@ -110,7 +106,7 @@ class _Shot:
                 pool.record(getattr(spray, pool.kind))
             if not hear(done / len(self._times)):
                 raise Cancelled("the bake was cancelled")
-        children = self._group("Fish", fish.write(self.data, self.looks, self._clip, f"{name}_Fish"))
+        children = fish.write(self.data, self.looks, self._clip, f"{name}_Fish")
         children += self._spray(name, school, pools, conversion) if pools else []
         node: Json = {"name": name} | ({"children": children} if children else {})
         node |= {"translation": conversion.vectors(origin).tolist()} if origin.any() else {}

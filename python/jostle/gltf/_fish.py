@@ -42,9 +42,9 @@ def _primitives(looks: LookWriter, look: FishLook) -> Iterator[Json]:
         yield from looks.primitives(part, skin, targets)
 
 
-def _skeleton(data: GltfData) -> list[int]:
+def _skeleton(data: GltfData, fish: str) -> list[int]:
     """Returns new nodes, in the order of `FishBody.JOINT_NAMES`."""
-    joints = [data.append("nodes", {"name": name}) for name in FishBody.JOINT_NAMES]
+    joints = [data.append("nodes", {"name": f"{fish}_{name}"}) for name in FishBody.JOINT_NAMES]
     for k, parent in enumerate(FishBody.JOINT_PARENTS):
         if parent >= 0:
             data.item("nodes", joints[k])["translation"] = (_PIVOTS[k] - _PIVOTS[parent]).tolist()
@@ -71,7 +71,7 @@ class FishTracks:
             self._frames[key].append(values)
 
     def write(self, data: GltfData, looks: LookWriter, clip: Clip, name: str) -> list[int]:
-        """Returns a node for each fish. `name` is the mesh's."""
+        """Returns the node that holds the fish, unless there are none. `name` is the mesh's."""
         if not len(self._ids):
             return []
         tracks = {key: np.stack(self._frames.pop(key), axis=1) for key in list(self._frames)}
@@ -80,11 +80,15 @@ class FishTracks:
         mesh |= {"weights": [0] * len(morphs), "extras": {"targetNames": morphs}} if morphs else {}
         index = data.append("meshes", mesh)
         binding = data.add_accessor(np.array([affine(offset=-pivot).T for pivot in _PIVOTS]))
-        fish, bodies, skeletons = [], [], []
+        fish, bodies, skeletons = list[int](), [], []
+        # Blender makes an armature of each node that a skin calls its skeleton, and updates the whole scene
+        # for each. With one for the school, it imports 300 fish several times as fast.
+        group = data.append("nodes", {"name": "Fish", "children": fish})
         randoms, scales = self._school.randoms[self._ids].tolist(), tracks["scale"][:, 0].tolist()
         for id, random, scale in zip(self._ids.tolist(), randoms, scales, strict=True):
-            joints, own, extras = _skeleton(data), f"{name}_{id}", {"extras": {"id": id, "random": random}}
-            skin = {"name": own, "joints": joints, "skeleton": joints[_ROOT], "inverseBindMatrices": binding}
+            own, extras = f"{name}_{id}", {"extras": {"id": id, "random": random}}
+            joints = _skeleton(data, own)
+            skin = {"name": own, "joints": joints, "skeleton": group, "inverseBindMatrices": binding}
             body = {"name": f"{own}_Mesh", "mesh": index, "skin": data.append("skins", skin)}
             bodies.append(data.append("nodes", body | extras))
             node = {"name": own, "children": [joints[_ROOT], bodies[-1]], "scale": scale}
@@ -95,4 +99,4 @@ class FishTracks:
             clip.key(nodes, {"rotation": tracks["turns"][:, :, k]})
         if morphs:
             clip.key(bodies, {"weights": tracks["weights"]})
-        return fish
+        return [group]

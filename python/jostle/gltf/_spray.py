@@ -66,10 +66,12 @@ class Pool(SprayPool):
 
 def splash_points(data: GltfData, splashes: Splashes, conversion: Conversion, delay: float) -> int:
     """Returns a node with a point for each splash. `delay` is what the file's times add to the school's."""
+    # Blender 5.0 fails on a mesh whose own attributes differ in width, so each is a single number.
+    velocities = conversion.vectors(splashes.velocities).T
     columns = {
         "POSITION": conversion.vectors(splashes.positions - conversion.origin),
         "_TIME": splashes.times + delay,
-        "_VELOCITY": conversion.vectors(splashes.velocities),
+        **{f"_VELOCITY_{axis}": speeds for axis, speeds in zip("XYZ", velocities, strict=True)},
         "_FISH": splashes.ids,
         "_ENTERING": splashes.entering,
     }
