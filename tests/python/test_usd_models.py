@@ -202,6 +202,22 @@ def test_a_cycle_is_what_usd_would_draw_and_the_points_are_at_rest(tmp_path):
         np.testing.assert_allclose(part.cycle[step], drawn, atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("above", "tip"), [("", (3, 0, 0)), ("((0,2,0,0), (-2,0,0,0), (0,0,2,0), (0,0,0,1))", (0, 6, 0))]
+)
+def test_a_frame_that_was_saved_as_the_rest_pose_does_not_bend_the_model(tmp_path, above, tip):
+    swung = "((0.96,0,0.28,0), (0,1,0,0), (-0.28,0,0.96,0), ({},0,0,1))"
+    rest = f"restTransforms = [{swung.format(0)}, {swung.format(2)}]"
+    text = EEL.replace(f"restTransforms = [{shifted(0)}, {shifted(2)}]", rest)
+    if above:
+        moved = f'matrix4d xformOp:transform = {above}\nuniform token[] xformOpOrder = ["xformOp:transform"]'
+        text = text.replace("rel skel:animationSource", f"{moved}\nrel skel:animationSource")
+    (part,) = open_document(usda(tmp_path / "eel.usda", text)).model().parts
+    np.testing.assert_allclose(part.points[3], tip, atol=1e-6)
+    statue = text.replace("rel skel:animationSource = </Eel/Swim>", "")
+    assert open_document(usda(tmp_path / "statue.usda", statue)).model().parts[0].points[3, 2] > 1
+
+
 def test_a_cycle_that_is_not_there_is_refused(tmp_path):
     with pytest.raises(ValueError, match="nothing in it moves"):
         open_document(usda(tmp_path / "still.usda", FLOOR)).model(Cycle())

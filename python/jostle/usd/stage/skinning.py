@@ -3,10 +3,31 @@
 from __future__ import annotations
 
 import numpy as np
-from pxr import Usd, UsdGeom, UsdSkel, Vt
+from pxr import Gf, Usd, UsdGeom, UsdSkel, Vt
 
 from ..._layout.layout import Floats
 from ..._layout.matrices import transformed
+
+#: Joints whose matrices differ by less than this share of their size have only been rounded.
+_UNBENT = 1e-4
+
+
+def _unbent(skinning: Vt.Matrix4dArray, root_bind: Gf.Matrix4d, skeleton: Gf.Matrix4d) -> Vt.Matrix4dArray:
+    """Returns skinning matrices that leave a mesh in the form that it was bound in, where the root has it.
+
+    The root's turn is rounded to quarter turns. That drops its share of a pose, but keeps a change of axes.
+    """
+    given = np.array(skinning)
+    if np.ptp(given, axis=0).max() <= _UNBENT * np.abs(given[:, :, :3]).max():
+        return skinning
+    world, joint = given[0] @ skeleton, np.array(root_bind)[3]
+    if not (scale := np.cbrt(abs(np.linalg.det(world)))):
+        return skinning
+    place, axes = (joint @ world)[:3], np.round(world[:3, :3] / scale)
+    if np.array_equal(axes @ axes.T, np.eye(3)):
+        world[:3, :3] = axes * scale
+        world[3, :3] = place - joint[:3] @ world[:3, :3]
+    return Vt.Matrix4dArray([Gf.Matrix4d(world) * skeleton.GetInverse()] * len(given))
 
 
 class Rig:
@@ -69,6 +90,10 @@ class Rig:
         skinning = Vt.Matrix4dArray(
             [bind.GetInverse() * joint for bind, joint in zip(binds, joints, strict=True)]
         )
+        transforms = UsdGeom.XformCache(time)
+        own, skeleton = map(transforms.GetLocalToWorldTransform, (self._prim, self._skeleton.GetPrim()))
+        if at_rest and self._skeleton.GetAnimQuery():  # Blender saves the frame that it shows as the rest.
+            skinning = _unbent(skinning, binds[0], skeleton)
         if mapper := self._skin.GetJointMapper():
             skinning = mapper.RemapTransforms(skinning, Vt.Matrix4dArray())
         indices, weights = (np.array(one).reshape(count, -1) for one in influences)
@@ -80,8 +105,6 @@ class Rig:
             each += weight[:, None, None] * by_joint[joint]
         each[:, :, 3] = (0, 0, 0, 1)
         each = np.array(self._skin.GetGeomBindTransform(time)) @ each
-        transforms = UsdGeom.XformCache(time)
-        own, skeleton = map(transforms.GetLocalToWorldTransform, (self._prim, self._skeleton.GetPrim()))
         if own != skeleton:  # Most often they are equal, and then a move must not round the points anew.
             if not own.GetDeterminant():
                 raise ValueError("it is skinned, but its own scale is zero")
