@@ -1,6 +1,7 @@
 """What a lighter gets from a baked school: looks, poses, skeletons, splashes, and its place in a scene."""
 
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from file_tools import Command
 from pxr import Gf, Sdf, Usd, UsdGeom, UsdShade, UsdSkel, UsdUtils, UsdValidation
 
 import jostle
+from jostle._files import open_document
 from jostle._layout import Geometry
 from jostle._layout.model import Material, Model, Part
 from jostle._shapes import box
@@ -243,3 +245,24 @@ def test_the_texture_goes_beside_a_result_or_into_a_package(command, tmp_path):
 def test_a_bad_choice_is_refused(command, tmp_path, words, cause):
     assert cause in command.refuses(*FEW, *words, "-o", "a.usdc")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("bake", [("a.usdc", "--poses", 31), ("a.usdc", "--skinned"), ("a.glb",)])
+def test_check_sees_only_the_fish_of_a_bake_and_audit_sees_nothing(command, bake):
+    school = "school", "--count", 3, "--burst", 10, "--frames", 26, 30, "--threads", 1
+    command(*school, "-o", *bake)
+    assert any("Ring" in name for name in open_document(Path(bake[0])).layout.names)
+    checked = command("check", bake[0])
+    assert (checked["objects"], checked["skipped"]) == (3, [])
+    assert command("audit", bake[0])["props"] == 0
+
+
+def test_a_repair_mends_the_set_and_leaves_the_school_that_is_baked_over_it(command):
+    stage = Usd.Stage.CreateNew("set.usda")
+    stage.SetDefaultPrim(UsdGeom.Xform.Define(stage, "/Set").GetPrim())
+    for name, height in (("Floor", 0), ("Crate", 5)):
+        UsdGeom.Cube.Define(stage, f"/Set/{name}").AddTranslateOp().Set((20, height, 0))
+    stage.Save()
+    command(*FEW, "--scene", "set.usda", "-o", "shot.usdc")
+    report = command("audit", "shot.usdc", "--fixed", "Floor", "--repair", "-o", "mended.usda")
+    assert (report["props"], list(report["moved"]), report["removed"]) == (2, ["/Set/Crate"], [])

@@ -75,7 +75,7 @@ def audit(run: Run) -> int:
     if given.only and not given.repair:
         raise ValueError("--only says what to repair, so it needs --repair")
     saved = run.draft(given.report, ".txt", *_FORMS) if given.report else None
-    edit = Edit(run)
+    edit = Edit(run, with_schools=False)
     props, metres = edit.props(), edit.document.layout.metres_per_unit
     only, count = set(props.beneath(edit.find(given.only))), len(props.rows)
     found, fixed = _audit(run, edit, props), sum(map(props.is_fixed, props.rows))

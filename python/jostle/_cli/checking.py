@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from .._binding import Binding
+from .baked_schools import leave_out_schools
 from .options import Commands, add_command, add_scene
 from .pictures import CROSSING, Film
 from .run import Run, counted, progress_bar
@@ -8,7 +9,9 @@ from .run import Run, counted, progress_bar
 
 def check(run: Run) -> int:
     picture = run.picture_draft()
-    layout = run.open(run.arguments.scene).layout
+    document = run.open(run.arguments.scene)
+    leave_out_schools(run, document, keeps_fish=True)
+    layout = document.layout
     binding = Binding(layout, run.arguments.threads)
     with progress_bar("Checking") as progress:
         pairs = binding.overlaps(progress)

@@ -10,14 +10,17 @@ from .._binding import Binding
 from .._by_name.props import Changes, Fixed, Props
 from .._layout.layout import lineage, outermost
 from .._layout.names import find
+from .baked_schools import leave_out_schools
 from .pictures import CROSSING, MOVED, TOUCHED, Film
 from .run import Run
 
 
 class Edit:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, with_schools: bool = True) -> None:
         self._run, self._picture = run, run.picture_draft()
         self.document = run.open(run.arguments.scene)
+        if not with_schools:
+            leave_out_schools(run, self.document)
         output = run.arguments.output
         if output:
             self.document.check_editable()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -111,6 +111,16 @@ class Layout:
             self.mesh_indices, self.assets = self.mesh_indices[kept], self.assets[kept]
             self.matrices = self.matrices[kept]
         self.matrices[:, 3] = (0, 0, 0, 1)
+
+    def taking(self, kept: NDArray[np.bool_]) -> Layout:
+        """Returns a layout of the rows that are true."""
+        return replace(
+            self,
+            names=[self.names[row] for row in np.flatnonzero(kept)],
+            mesh_indices=self.mesh_indices[kept],
+            matrices=self.matrices[kept],
+            assets=self.assets[kept],
+        )
 
     @property
     def triangle_count(self) -> int:
