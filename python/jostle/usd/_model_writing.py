@@ -18,10 +18,19 @@ def _integers(values: Integers) -> Vt.IntArray:
     return Vt.IntArray.FromNumpy(np.ascontiguousarray(values, np.int32))
 
 
+def distinct_rows(rows: Floats) -> tuple[Floats, Integers]:
+    """Returns them in order, and each row's index into them. `np.unique` takes several times as long."""
+    order = np.lexsort(rows.T[::-1])
+    ordered, is_new, indices = rows[order], np.ones(len(rows), np.bool_), np.empty(len(rows), np.int64)
+    is_new[1:] = (ordered[1:] != ordered[:-1]).any(axis=1)
+    indices[order] = np.cumsum(is_new) - 1
+    return ordered[is_new], indices
+
+
 def set_primvar(mesh: UsdGeom.Mesh, part: Part, name: str, kind: str, at_corners: Floats) -> UsdGeom.Primvar:
     """Writes (c, n) values as a primvar of a type such as "normal3f[]", in the most compact interpolation."""
     value_type = Sdf.ValueTypeNames.Find(kind)
-    distinct, indices = np.unique(at_corners, axis=0, return_inverse=True)
+    distinct, indices = distinct_rows(at_corners)
     at_points = np.zeros((len(part.points), at_corners.shape[1]))
     at_points[part.corners] = at_corners
     # Subdivision smooths what is on the points, which would slide a texture, so UVs stay on the corners.
@@ -39,7 +48,7 @@ def set_primvar(mesh: UsdGeom.Mesh, part: Part, name: str, kind: str, at_corners
     )
     primvar.Set(values[0] if is_single else values)
     if interpolation == "faceVarying":
-        primvar.SetIndices(_integers(indices.ravel()))
+        primvar.SetIndices(_integers(indices))
     return primvar
 
 

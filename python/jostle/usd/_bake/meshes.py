@@ -12,7 +12,7 @@ from pxr import Sdf, Usd, UsdGeom, Vt
 
 from ..._arguments import Floats, Integers
 from ..._layout.model import Part
-from .._model_writing import ModelWriter
+from .._model_writing import ModelWriter, distinct_rows
 from ..stage.copies import unused_path
 from ..stage.edits import batches
 from ..stage.instances import vectors
@@ -41,8 +41,8 @@ class Normals(NamedTuple):
         at_points[part.corners] = part.normals
         if np.array_equal(at_points[part.corners], part.normals):
             return cls(np.arange(len(at_points)), at_points)
-        pairs, indices = np.unique(np.column_stack([part.corners, part.normals]), axis=0, return_inverse=True)
-        return cls(pairs[:, 0].astype(np.int64), pairs[:, 1:], indices.ravel())
+        pairs, indices = distinct_rows(np.column_stack([part.corners, part.normals]))
+        return cls(pairs[:, 0].astype(np.int64), pairs[:, 1:], indices)
 
 
 def define_part(writer: ModelWriter, path: Sdf.Path, part: Part, normals: Normals) -> UsdGeom.Mesh:
