@@ -153,20 +153,23 @@ def test_ranges_that_are_not_one_whole_shot_are_named_and_nothing_is_written(com
         assert set(tmp_path.iterdir()) == before
         return said
 
-    ranges((1, 2), (5, 6))
+    def bake(*spans, words=()):
+        ranges(*spans, words=("--no-splashes", *words))
+
+    bake((1, 2), (5, 6))
     assert "no range holds frames 3 to 4" in refusal()
     assert "frames 0, 3 to 4, 7 to 9" in refusal("--frames", 0, 9)
     assert "frames 3 to 4 are missing: bake part.3.usdc" in refusal("--frames", 1, 6, "--every", 2)
-    ranges((3, 5))
+    bake((3, 5))
     assert "part.3.usdc and part.5.usdc overlap, on frames 5" in refusal()
     (tmp_path / "cube.obj").write_text(obj_text({"fish": ((0, 0, 0), (3, 1, 1))}))
     for words, cause in (
         (("--burst", 900), "part.3.usdc: another take"),
         (("--fish", "cube.obj"), "part.3.usdc: another fish"),
-        (("--no-splashes",), "part.3.usdc: another layout"),
+        (("--splashes",), "part.3.usdc: another layout"),
         (("--fps", 48), "part.3.usdc and part.1.usdc were not baked alike"),
     ):
-        ranges((3, 4), words=words)
+        bake((3, 4), words=words)
         assert cause in refusal()
     (tmp_path / "part.3.usdc").write_bytes((tmp_path / "part.1.usdc").read_bytes()[:200])
     assert "part.3.usdc cannot be read" in refusal()
@@ -175,7 +178,7 @@ def test_ranges_that_are_not_one_whole_shot_are_named_and_nothing_is_written(com
 def test_neither_a_join_nor_a_job_may_replace_its_input(command, ranges, tmp_path):
     (tmp_path / "rocks.usda").write_text(SCENE)
     (tmp_path / "set.usda").write_text("#usda 1.0\n(subLayers = [@rocks.usda@])")
-    ranges((1, 1), words=("--scene", "set.usda"))
+    ranges((1, 1), words=("--scene", "set.usda", "--no-splashes"))
     for output in ("part.1.usdc", "rocks.usda"):
         assert "never changed" in command.refuses("join", "part.1.usdc", "-o", output)
     job = "school", "--scene", "set.usda", "--job", "job.json", "-o"
@@ -189,3 +192,9 @@ def test_the_limit_on_a_bake_is_a_limit_on_each_range(command):
     assert len(command(*words, "--job", "job.json")["ranges"]) == 500
     assert "several ranges" in command.refuses(*words, "--job", "job.json", "--frames-per-task", 25_000)
     assert "1,024 tasks" in command.refuses(*words, "--job", "job.json", "--frames-per-task", 10)
+
+
+def test_a_job_whose_every_task_would_fail_is_not_written(command, tmp_path):
+    said = command.refuses("school", "--count", 2, "--poses", 5, "-o", "a.usdc", "--job", "job.json")
+    assert "poses is 5" in said
+    assert not list(tmp_path.iterdir())

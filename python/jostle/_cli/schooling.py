@@ -22,6 +22,7 @@ from .._scene import Scene
 from ..gltf._baking import check_size as check_gltf_size
 from ..usd import bake_school
 from ..usd._bake.default_prim import join_default_prim
+from ..usd._bake.instanced import pose_set
 from ..usd._baking import check_size
 from ..usd._joining import mark_range
 from ..usd.stage.copies import unused_path
@@ -120,7 +121,7 @@ def _write_gltf(
     """Bakes the schools into a file of their own, and returns the node of each."""
     given, unique, cast = run.arguments, UniqueNames(), list[gltf.Species]()
     for one, look in looks.items():
-        name = unique(Path(one.species.name).stem if cast else "School")
+        name = unique(one.species.prim_name)
         cast.append(gltf.Species(name, one.school, look, one.species.settings.get("splashes", True)))
     with progress_bar("Baking") as progress:
         run.notes += gltf.bake_schools(
@@ -212,6 +213,9 @@ def school(run: Run) -> None:
         run.lines.append(f"Found {counted(len(moving), 'moving obstacle')}: {listed(moving)}.")
 
     if job:
+        for one, look in looks.items():  # A fault that is found here does not fail every task on the farm.
+            if "poses" in one.species.settings and not one.species.settings.get("skinned"):
+                pose_set(look, one.species.settings["poses"])
         job.write(cast)
         return
 

@@ -37,6 +37,17 @@ def _degrees_between(before: Floats, after: Floats) -> Floats:
     return np.asarray(axes * (degrees / np.maximum(sines, 1e-300))[:, None])
 
 
+def pose_set(look: FishLook, count: int | None) -> PoseSet:
+    """Refuses more poses than a bake can hold."""
+    poses, points = PoseSet(look.body, None if count is None else integer(count, "poses")), look.firsts[-1]
+    if len(poses) > BASIC_POSES and len(poses) * points > MAX_POSE_POINTS:
+        raise ValueError(
+            f"{len(poses):,} poses of {points:,} points are past the limit of {MAX_POSE_POINTS:,} points; "
+            "ask for fewer poses, or for skinned fish"
+        )
+    return poses
+
+
 class InstancedFish:
     """A hidden fish has no row, since many readers pass over `invisibleIds`. The others keep their ids."""
 
@@ -44,13 +55,8 @@ class InstancedFish:
         self, school: School, stage: Usd.Stage, path: Sdf.Path, look: FishLook, poses: int | None
     ) -> None:
         self._school, self._look = school, look
-        self._poses = PoseSet(look.body, None if poses is None else integer(poses, "poses"))
-        count, points = len(self._poses), look.firsts[-1]
-        if count > BASIC_POSES and count * points > MAX_POSE_POINTS:
-            raise ValueError(
-                f"{count:,} poses of {points:,} points are past the limit of {MAX_POSE_POINTS:,} points; "
-                "ask for fewer poses, or for skinned fish"
-            )
+        self._poses = pose_set(look, poses)
+        count = len(self._poses)
         self._is_used = np.arange(count) < BASIC_POSES
         shapes = (look.body.shape(postures) for _, postures in self._batches(np.arange(count)))
         self._reach = max(float(np.einsum("kij,kij->ki", some, some).max()) for some in shapes) ** 0.5
