@@ -133,5 +133,6 @@ def model_of_nodes(nodes: Nodes, shapes: Collection[str], cycle: Cycle | None) -
             found = _parts(nodes, index, meshes[mesh], reader, steps)
             parts += [part for name, part in found if name in shapes]
     if cycle and all(part.cycle is None for part in parts):
-        raise ValueError(f"nothing moves in {cycle.name or 'its first animation'}")
+        span = f" from {cycle.span[0]:g} to {cycle.span[1]:g} seconds" if cycle.span else ""
+        raise ValueError(f"nothing moves in {cycle.name or 'its first animation'}{span}")
     return Model(tuple(parts), tuple(reader.notes))
