@@ -130,7 +130,7 @@ def test_a_joint_turns_its_skin_evenly_and_the_short_way(gltf):
     assert still.cycle is None
     with pytest.raises(ValueError, match="no animation called Fly; it has Swim"):
         gltf.open().model(Cycle("Fly"))
-    with pytest.raises(ValueError, match="nothing moves.* from .* seconds"):
+    with pytest.raises(ValueError, match=r"nothing moves.* from .* seconds"):
         gltf.open().model(Cycle(span=(5, 6)))
 
 
