@@ -1,6 +1,6 @@
 """Builds a shot of flying fish that glide ahead of a boat, from nothing but numbers.
 
-`./run blender bow-wave` opens it. Blender's own flags may follow, so `-b -o picture -f 110` renders a frame.
+`./run blender bow-wave` opens it. Blender's own flags may follow, so `-b -o picture -f 94` renders a frame.
 """
 
 import math
@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-LAST_FRAME, SHOWN_FRAME, FPS = 144, 110, 24
+LAST_FRAME, SHOWN_FRAME, FPS = 144, 94, 24
 #: In metres, and metres a second along +X.
 BOAT_LENGTH, BOAT_SPEED = 9, 4
 
@@ -78,7 +78,7 @@ def _ripple(material: bpy.types.Material) -> None:
     """Adds the waves that are too small for the Ocean modifier's mesh."""
     nodes, link = material.node_tree.nodes, material.node_tree.links.new
     place, noise, bump = (nodes.new(f"ShaderNode{kind}") for kind in ("NewGeometry", "TexNoise", "Bump"))
-    noise.inputs["Scale"].default_value, noise.inputs["Detail"].default_value = 2.2, 3
+    noise.inputs["Scale"].default_value, noise.inputs["Detail"].default_value = 2.2, 2
     bump.inputs["Distance"].default_value = 0.09
     link(place.outputs["Position"], noise.inputs["Vector"])
     link(noise.outputs[0], bump.inputs["Height"])
@@ -87,11 +87,11 @@ def _ripple(material: bpy.types.Material) -> None:
 
 
 def _add_sea() -> bpy.types.Object:
-    water = _material("Sea", (0.002, 0.04, 0.075), 0.08)
+    water = _material("Sea", (0.002, 0.085, 0.11), 0.08)
     _ripple(water)
     bpy.ops.mesh.primitive_plane_add(size=4000, location=(0, 0, -0.45))
     bpy.context.object.name = "Horizon"
-    bpy.context.object.data.materials.append(water)
+    bpy.context.object.data.materials.append(_material("Far Sea", (0.01, 0.08, 0.17), 0.7))
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=200, y_subdivisions=200, size=60, location=(22, 0, 0))
     sea = bpy.context.object
     sea.name = "Sea"
@@ -114,8 +114,9 @@ def _add_school(boat: bpy.types.Object, sea: bpy.types.Object) -> None:
     settings.count, settings.length = 300, 0.25
     school.location = (5, 0, -0.8)
     _sail(settings.locator, (12, 0, -0.8))
-    settings.speed, settings.air_speed, settings.height = 14, 30, 2.2
+    settings.speed, settings.air_speed, settings.height = 14, 26, 2.8
     settings.glide, settings.leap_rate, settings.spacing, settings.size_variation = 1, 0.3, 1.8, 0.15
+    settings.splash_size, settings.splash_amount = 1.3, 1.5
     settings.obstacles = bpy.data.collections.new("Obstacles")
     settings.obstacles.objects.link(boat)
     settings.water = sea
@@ -124,7 +125,7 @@ def _add_school(boat: bpy.types.Object, sea: bpy.types.Object) -> None:
 def _add_daylight(scene: bpy.types.Scene) -> None:
     sun = _add("Sun", bpy.data.lights.new("Sun", "SUN"))
     sun.data.energy, sun.data.color = 4.5, (1, 0.94, 0.84)
-    sun.rotation_euler = (math.radians(55), 0, math.radians(10))
+    sun.rotation_euler = (math.radians(58), 0, math.radians(40))
     scene.world = bpy.data.worlds.new("Sky")
     if scene.world.node_tree is None:
         scene.world.use_nodes = True
@@ -140,9 +141,9 @@ def _add_daylight(scene: bpy.types.Scene) -> None:
 def _add_camera(scene: bpy.types.Scene) -> None:
     """It travels beside the school, and looks back at the bow."""
     scene.camera = camera = _add("Camera", bpy.data.cameras.new("Camera"))
-    eye, target = Vector((12, -4.5, 1.2)), Vector((6, 0, 0.2))
+    eye, target = Vector((8.5, -2.4, 0.6)), Vector((0, 3.5, -1.35))
     camera.rotation_euler = (target - eye).to_track_quat("-Z", "Y").to_euler()
-    camera.data.lens, camera.data.clip_end = 40, 5000
+    camera.data.lens, camera.data.clip_end = 26, 5000
     _sail(camera, eye[:])
 
 
@@ -158,7 +159,7 @@ def build() -> None:
     scene.render.engine, scene.view_settings.view_transform = "CYCLES", "Standard"
     scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 0.12
     scene.render.resolution_x, scene.render.resolution_y = 1280, 640
-    scene.cycles.samples, scene.cycles.use_denoising = 96, False  # Debian's Blender has no denoiser
+    scene.cycles.samples, scene.cycles.use_denoising = 64, False  # Debian's Blender has no denoiser
     scene.frame_set(SHOWN_FRAME)
 
 
