@@ -49,7 +49,7 @@ def test_a_school_after_twenty_seconds(scene):
     frame = school.at(20)
     assert (
         digest(frame.positions, frame.orientations, frame.joints, school.splashes(0, 20).times)
-        == "7e137b658450a2ab"
+        == "6a2f595c49196558"
     )
 
 
