@@ -133,7 +133,7 @@ def case_a_bake_plays_the_artists_own_swim_cycle():
 def exported(write, read, file, one_rig=True, **judging):
     """An earlier bake of other fish is made and deleted first, and must leave no clip behind."""
     empty_scene()
-    leaping_school().jostle_school.seed = 9
+    leaping_school(1).jostle_school.splashes = False
     bpy.ops.jostle.bake_school(one_rig=True)
     bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
     frames = expected(leaping_school())
@@ -164,9 +164,12 @@ def case_a_bake_comes_back_from_gltf_as_one_clip():
 
 def case_a_bake_comes_back_from_fbx_and_from_alembic_if_blender_has_that():
     """The FBX exporter simplifies curves, and starts a clip at time 0, which is imported as frame 1."""
-    exported(bpy.ops.export_scene.fbx, bpy.ops.import_scene.fbx, "school.fbx", delay=1 - FIRST, slack=0.03)
-    if bpy.app.build_options.alembic:
-        exported(bpy.ops.wm.alembic_export, bpy.ops.wm.alembic_import, "school.abc")
+    fbx = bpy.ops.export_scene.fbx, bpy.ops.import_scene.fbx, "school.fbx"
+    for one_rig in (False, True):
+        exported(*fbx, one_rig, delay=1 - FIRST, slack=0.03)
+        assert Path(scratch("school.fbx")).read_bytes().count(b"\x00\x01AnimStack") == 1
+        if bpy.app.build_options.alembic:
+            exported(bpy.ops.wm.alembic_export, bpy.ops.wm.alembic_import, "school.abc", one_rig)
 
 
 def case_the_events_of_a_bake_become_balls_only_as_they_happen():

@@ -65,6 +65,7 @@ def case_the_basic_look_gives_instances_that_match_the_engine():
     shown = at(60)
     expected = addon("schooling.simulation").simulation_of(school).school.at(60 / 24)
     np.testing.assert_allclose(shown, expected.matrices(), atol=1e-4)
+    assert len([obj for obj in bpy.context.scene.objects if not obj.parent]) == 3
     assert shown[:, 0, 3].mean() > 8
     names = [
         i.object.name[:9] for i in bpy.context.evaluated_depsgraph_get().object_instances if i.is_instance
@@ -307,11 +308,11 @@ def case_a_bake_matches_and_needs_no_add_on():
     bpy.context.scene.frame_end = 240
     live = at(130)
     bpy.ops.jostle.bake_school()
-    curves = addon("common").fcurves(bpy.data.objects["Fish 2"].parent)
-    turns = np.array(
-        [[k.co.y for k in c.keyframe_points] for c in curves if c.data_path == "rotation_quaternion"]
-    )
-    assert (turns[:, 1:] * turns[:, :-1]).sum(axis=0).min() > 0.9
+    turns = []
+    for frame in range(1, 241):
+        bpy.context.scene.frame_set(frame)
+        turns.append(bpy.data.objects["Fish 2"].parent.rotation_quaternion[:])
+    assert 0.9 < np.multiply(turns[1:], turns[:-1]).sum(axis=1).min() < 0.9999
     name = addon_name()
     addon_utils.disable(name, default_set=True)
     shapes = []

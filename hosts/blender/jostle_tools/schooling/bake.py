@@ -42,7 +42,7 @@ class _Bake:
             bones.setdefault(name, []).extend(bake_fish.bones_of(id, bend))
         bones[spray_rig] += self.spray.bones()
         rigs = bake_rig.new_rigs(context, _inside(top, "Rigs"), bones) if any(bones.values()) else {}
-        clip = Clip(top.name, self._frames)
+        clip = Clip(top.name, self._frames, one_rig)
         keyers = {name: Keyer(rig, clip) for name, rig in rigs.items()}
 
         if bend:
@@ -64,6 +64,7 @@ class _Bake:
             splashes.link(bake_spray.splash_events(self._engine, self._frames, self._fps))
             for obj in self.spray.objects(keyers[spray_rig]) if spray_rig in keyers else ():
                 splashes.link(obj)
+        clip.finish()
 
 
 def _inside(parent: bpy.types.Collection, name: str) -> bpy.types.Collection:

@@ -4,7 +4,6 @@ Blender's exporters make a separate clip of each action. So everything on a rig 
 action: its bones, and custom properties of those, which drive the shape keys.
 """
 
-import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -77,24 +76,37 @@ def remove_leftovers() -> None:
 
 
 class Clip:
-    """The animation of one bake. The glTF exporter writes it as one clip, however many objects it has."""
+    """The animation of one bake, arranged so that exporters write one clip, however many objects it has.
 
-    def __init__(self, name: str, frames: Floats) -> None:
-        self.name, self.frames = name, frames
+    The glTF exporter joins objects that share a layered action, or before those, tracks of one name. The FBX
+    exporter makes a clip of each active action, with its object alone, and of each unmuted strip, with the
+    whole scene. So several rigs play on solo tracks, which play even when muted, and only one is unmuted.
+    """
+
+    def __init__(self, name: str, frames: Floats, has_one_rig: bool) -> None:
+        self.name, self.frames, self._has_one_rig = name, frames, has_one_rig
         self._action: bpy.types.Action | None = None
+        self._objects: list[bpy.types.Object] = []
 
     def action_for(self, obj: bpy.types.Object) -> bpy.types.Action:
-        """With layered actions the objects share one. Before those, the exporter joins tracks of one name."""
         if not (_HAS_LAYERS and self._action):
             self._action = bpy.data.actions.new(self.name if _HAS_LAYERS else f"{obj.name}Action")
             self._action[_MARK] = _VERSION
-        animation = obj.animation_data_create()
-        animation.action = self._action
-        if not _HAS_LAYERS:
-            track = animation.nla_tracks.new()
-            track.name, track.mute = self.name, True
-            track.strips.new(self.name, int(self.frames[0]), self._action)
+        obj.animation_data_create().action = self._action
+        self._objects.append(obj)
         return self._action
+
+    def finish(self) -> None:
+        """Call it once all is keyed. A rigid fish keeps its active action, where scripts look for its keys."""
+        for k, obj in enumerate(() if self._has_one_rig else self._objects):
+            animation = obj.animation_data
+            track = animation.nla_tracks.new()
+            track.name, track.mute, track.is_solo = self.name, k > 0, True
+            strip = track.strips.new(self.name, int(self.frames[0]), animation.action)
+            if _HAS_LAYERS:
+                strip.action_slot = animation.action_slot
+            if obj.pose:
+                animation.action = None
 
 
 class Keyer:
@@ -102,9 +114,8 @@ class Keyer:
 
     def __init__(self, obj: bpy.types.Object, clip: Clip) -> None:
         self.obj, self._frames, self._action = obj, clip.frames, clip.action_for(obj)
-        # The FBX exporter tries an action on each object that has all its paths, so give this its own.
-        obj[own := f"jostle_{uuid.uuid4().hex}"] = 0.0
-        self.key(f'["{own}"]', np.zeros(len(clip.frames)))
+        # The FBX exporter also tries an action on each object that has all its paths, and none has this one.
+        self._curve('["jostle_bake"]', 0).mute = True
 
     def carrier(self, name: str) -> bpy.types.PoseBone:
         return self.obj.pose.bones[carrier_name(name)]
