@@ -261,6 +261,25 @@ def case_a_new_fish_keeps_what_the_artist_added_to_the_nodes_and_shapes():
     check_additions_survive(add_school(5, "BASIC"))
 
 
+def case_so_does_the_default_look():
+    school, reef = add_school(5), collection("Reef")
+    box("Coral", collection=reef)
+    info = tree_of(school).nodes.new("GeometryNodeCollectionInfo")
+    info.name, info.inputs[0].default_value = "A Reef", reef
+    school.material_slots[0].material = paint = bpy.data.materials.new("Paint")
+    trophy = add("Trophy", school.jostle_school.straight_fish.data)
+    before = drawn_sizes(school)
+    bpy.ops.object.duplicate()
+    twin = bpy.context.active_object
+    assert tick_cone(twin) == drawn_sizes(twin) != before == drawn_sizes(school)
+    for on in (True, False):
+        assert tick_cone(school, on) == drawn_sizes(school)
+    for one in (school, twin):
+        assert tree_of(one).nodes["A Reef"].inputs[0].default_value.objects.keys() == ["Coral"]
+    assert {len(trophy.data.vertices)} == before
+    assert school.jostle_school.straight_fish.data.materials[:] == [paint]
+
+
 def case_so_does_a_school_from_version_1():
     check_additions_survive(released_school())
 

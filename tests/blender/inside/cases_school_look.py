@@ -269,6 +269,38 @@ def case_poses_that_the_release_made_of_an_own_fish_are_kept():
     assert shapes.default_value.objects[0].data.name == "Sculpted"
 
 
+def case_nodes_of_the_artists_own_get_the_points_of_the_first_release():
+    def columns(school):
+        at(70)
+        return [[one.value for one in school.data.attributes[name].data] for name in ("shape", "id", "size")]
+
+    old, new = add_school(30, "BASIC"), add_school(30)
+    assert columns(new) == [values[:30] for values in columns(old)]
+    new.modifiers[0].node_group = bpy.data.node_groups.new("Own", "GeometryNodeTree")
+    assert columns(new) == columns(old)
+    assert max(columns(new)[0]) > 31
+    assert not any(obj.data.vertices for obj in spray_of(new))
+
+
+def case_a_fish_brings_its_children_when_its_school_is_appended():
+    settings = add_school(3).jostle_school
+    settings.fish = rig = add("Rig")
+    box("Body", size=(4, 1, 1), parent=rig)
+    box("Fin", parent=rig)
+    bpy.ops.wm.save_as_mainfile(filepath=scratch("source.blend"), copy=True)
+    for is_appended in (False, True):
+        if is_appended:
+            bpy.data.batch_remove([*bpy.data.objects])
+            bpy.ops.wm.append(directory=scratch("source.blend") + "/Object/", filename="Fish School")
+        school = bpy.data.objects["Fish School"]
+        assert len(drawn(school, frame=5)[0]) == 16
+        assert not simulation().error
+        select(bpy.data.objects["Fin"])
+        bpy.ops.object.delete()
+        assert len(drawn(school, frame=6)[0]) == 8
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.libraries])
+
+
 def case_the_spray_is_drawn_as_the_engine_gives_it():
     school = add_school(30)
     school.jostle_school.leap_rate = 1
@@ -335,8 +367,11 @@ def case_the_spray_follows_its_school():
     update()
     assert all(obj.hide_render and obj.hide_get() for obj in spray)
     school.hide_render = False
-    school.hide_set(False)
     update()
+    at(2)
+    school.hide_set(False)
+    at(3)
+    assert not any(obj.hide_get() for obj in spray)
     spray[1].hide_render = True
     bpy.context.scene.collection.objects.unlink(school)
     sea.objects.link(school)
@@ -382,6 +417,7 @@ def case_the_look_comes_with_a_school_that_is_appended_linked_or_overridden():
         bring = bpy.ops.wm.append if way == "append" else bpy.ops.wm.link
         bring(directory=scratch("source.blend") + "/Object/", filename="Fish School")
         update()
+        assert not [name for name in names() if name.startswith(".")]
         if way == "override":
             bpy.data.objects["Fish School"].override_create(remap_local_usages=True)
         at(2)

@@ -210,9 +210,9 @@ def refusal(call):
 
 
 def add_school(count=40, bodies="AUTO"):
-    bpy.ops.jostle.add_school()
+    bpy.ops.jostle.add_school(count=count)
     school = bpy.context.active_object
-    school.jostle_school.count, school.jostle_school.bodies = count, bodies
+    school.jostle_school.bodies = bodies
     bpy.ops.jostle.refresh_school()
     return school
 

@@ -18,8 +18,8 @@ MOST_COPIES = _BRANCHES**_LEVELS
 SOURCE = "Jostle Source"
 
 
-def add_source(nodes: Builder, obj: bpy.types.Object | None = None) -> bpy.types.NodeSocket:
-    return output(nodes.add("ObjectInfo", {"Object": obj}, name=SOURCE), "Geometry")
+def add_source(nodes: Builder) -> bpy.types.NodeSocket:
+    return output(nodes.add("ObjectInfo", name=SOURCE), "Geometry")
 
 
 def _one_copy(nodes: Builder) -> bpy.types.Node:
@@ -49,19 +49,33 @@ def _level(level: int) -> bpy.types.NodeTree:
     name = f".Jostle Bend {level}"
     if tree := bpy.data.node_groups.get((name, None)):
         return tree
+    if level > 1:  # These differ only in what they call, and copying nodes is far quicker than adding them.
+        below = _level(level - 1)
+        tree = below.copy()
+        tree.name = name
+        for node in (node for node in tree.nodes if node.type == "GROUP"):
+            node.node_tree = below
+        return tree
     nodes = Builder(name, Points="Geometry", Total="Float", First="Float", Span="Float")
-    copies = _branches(nodes, _level(level - 1)) if level else _one_copy(nodes)
+    copies = _branches(nodes, _level(0)) if level else _one_copy(nodes)
     is_needed = nodes.math("LESS_THAN", nodes.given["First"], nodes.given["Total"])
     return nodes.finish(nodes.add("Switch", {"Switch": is_needed, "True": copies}, input_type="GEOMETRY"))
 
 
-def new_tree(model: bpy.types.Object | None = None) -> bpy.types.NodeTree:
-    """Makes the nodes for a mesh that holds the points of the copies, one copy after another."""
-    nodes = Builder(".Jostle Bends")
-    mesh, points = add_source(nodes, model), nodes.given[0]
+def _pattern() -> bpy.types.NodeTree:
+    if tree := bpy.data.node_groups.get((name := ".Jostle Bend Pattern", None)):
+        return tree
+    nodes = Builder(name)
+    mesh, points = add_source(nodes), nodes.given[0]
     each, total = (nodes.add("AttributeDomainSize", {0: geometry}) for geometry in (mesh, points))
-    cloud = nodes.add(
-        "MeshToPoints", {0: points}
-    )  # Blender 3.4 would copy the mesh for every sampling of it.
+    # Blender 3.4 would copy a mesh for every sampling of it.
+    cloud = nodes.add("MeshToPoints", {0: points})
     inputs = mesh, cloud, total, 0, nodes.math("MULTIPLY", each, MOST_COPIES)
     return nodes.finish(nodes.add("Group", dict(enumerate(inputs)), node_tree=_level(_LEVELS)))
+
+
+def new_tree(model: bpy.types.Object | None = None) -> bpy.types.NodeTree:
+    """Makes the nodes for a mesh that holds the points of the copies, one copy after another."""
+    tree = _pattern().copy()
+    tree.name, tree.nodes[SOURCE].inputs["Object"].default_value = ".Jostle Bends", model
+    return tree

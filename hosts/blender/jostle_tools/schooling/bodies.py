@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common import jostle
+from ..common import column, jostle
 from ..instancing import add_instancer
 from ..nodes import Builder
 from . import bending, companions, instancer, models, points
@@ -125,9 +125,15 @@ class Bodies:
             return np.arange(shown.sum(), dtype=np.int32)
         self._poses = self._poses or jostle.PoseSet(body)
         if self._posed != bent.data.as_pointer():
-            points.set_places(bent.data, body.shape(self._poses.postures).reshape(-1, 3))
+            places = body.shape(self._poses.postures).reshape(-1, 3)
+            # They are still there after most undos, and Blender takes a while to make a thousand meshes.
+            if not np.array_equal(places, column(bent.data.vertices, "co", np.float32, 3)):
+                points.set_places(bent.data, places)
             self._posed = bent.data.as_pointer()
         return self._poses.nearest(engine.postures(moment.held_time)[shown])
+
+    def start_over(self) -> None:
+        self._posed = None
 
     def shrink(self, school: bpy.types.Object) -> None:
         """Leaves one straight copy, which keeps a saved file small, and shows if the add-on is off."""

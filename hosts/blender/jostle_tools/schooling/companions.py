@@ -19,6 +19,8 @@ SHOWN = ("droplets", "rings", "crowns", "splash_events")
 #: The school's nodes read these, which are in no scene. They are not its children: the glTF exporter would
 #: write them, and every edit of the school would have all its poses made again.
 UNSEEN = ("straight_fish", "bent_fish")
+#: The role of the objects that the spray's nodes read. They too are in no scene, and schools share them.
+SPRAY_SHAPES = "spray_shapes"
 _SWITCHES = ("hide_render", "hide_viewport")
 
 
@@ -154,11 +156,16 @@ def follow(school: bpy.types.Object, is_rearranged: bool) -> None:
 
 
 def release_strays() -> None:
-    """Takes the companions of deleted schools out of the scene. A copy that the artist made is theirs."""
-    owned = {
-        getattr(school.jostle_school, role) for school in census.all_schools() for role in (*SHOWN, *UNSEEN)
-    }
-    for obj in [obj for obj in bpy.data.objects if obj.get(ROLE) in (*SHOWN, *UNSEEN) and obj not in owned]:
+    """Takes out of the scene the spray of deleted schools, and the unseen objects that appending put there.
+
+    A copy that the artist made of some spray is theirs.
+    """
+    ours = [obj for obj in bpy.data.objects if obj.get(ROLE) in (*SHOWN, *UNSEEN, SPRAY_SHAPES)]
+    owned = {getattr(school.jostle_school, role) for school in census.all_schools() for role in SHOWN}
+    strays = [obj for obj in ours if obj not in owned]
+    homes = [*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)] if strays else []
+    housed = {obj for home in homes for obj in home.objects}
+    for obj in (obj for obj in strays if obj in housed):
         if not is_school(obj.parent):
             _rehouse(obj, frozenset())
         elif of(obj.parent, obj[ROLE]) and not obj.library:

@@ -4,9 +4,10 @@ import bmesh
 import bpy
 
 from ..common import ROLE, in_object_mode, jostle, reporting
+from ..controls import property_of
 from . import handlers, materials, proportions, takes
 from .census import active_school
-from .settings import VERSION
+from .settings import CONTROLS, VERSION
 from .simulation import simulation_of
 
 
@@ -25,6 +26,7 @@ class AddSchool(bpy.types.Operator):
     """Add a school of leaping fish, a locator that leads it, and the water"""
 
     bl_idname, bl_label, bl_options = "jostle.add_school", "Fish School", {"REGISTER", "UNDO"}
+    count: property_of(CONTROLS["count"], options={"SKIP_SAVE"})
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -50,6 +52,7 @@ class AddSchool(bpy.types.Operator):
             locator.empty_display_type, locator.show_in_front, locator.show_name = "SPHERE", True, True
             settings = school.jostle_school
             settings.version, settings.start_frame = VERSION, scene.frame_start
+            settings.count = self.count
             settings.motion, settings.use_surface = jostle.SCHOOL_MOTION, True
             settings.locator, settings.water, settings.bodies = locator, water, "AUTO"
             school.data.materials.append(materials.flying_fish())

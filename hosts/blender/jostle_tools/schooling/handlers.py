@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import bpy
 
 from ..common import frames_a_second, in_words
-from . import census, companions, fingerprints, points, readings, spray, telling
+from . import census, companions, fingerprints, models, points, readings, spray, telling
 from .description import has_surface
 from .simulation import Reach, all_simulations, forget_all_but, simulation_of, with_leaders
 from .stepping import layer_of
@@ -96,6 +96,7 @@ def _lead_companions(is_rearranged: bool) -> None:
         for school in census.all_schools():
             companions.follow(school, is_rearranged)
             spray.follow_materials(school)
+            models.release_parts(school)
         if is_rearranged:
             companions.release_strays()
 
@@ -190,6 +191,8 @@ def _on_frame(scene: bpy.types.Scene, *_: object) -> None:
         return
     if is_idle() and _has_unseen_edits(scene):
         _review(scene)
+    elif is_idle():  # Closing a school's eye counts as no edit.
+        _lead_companions(is_rearranged=False)
     _sync_all(scene, Reach.CURVES if _is_playing() else _reach_now())
 
 
@@ -229,10 +232,12 @@ def _on_save(*_: object) -> None:
     readings.save(reading for obj in census.all_schools() for reading in simulation_of(obj).readings)
     for obj in census.all_schools():
         simulation_of(obj).look.shrink(obj)
+        models.hold_parts(obj)
 
 
 def _after_save(*_: object) -> None:
     _sync_file(Reach.CURVES)
+    _lead_companions(is_rearranged=False)
 
 
 def _start_over(reach: Reach) -> None:

@@ -156,10 +156,19 @@ def modifier_for(school: bpy.types.Object, mark: str) -> bpy.types.NodesModifier
     return modifier
 
 
+def _trees_of(school: bpy.types.Object) -> list[bpy.types.NodeTree]:
+    return [one.node_group for one in school.modifiers if one.type == "NODES" and one.node_group]
+
+
+def has_own_tree(school: bpy.types.Object) -> bool:
+    """Returns whether the artist has replaced the school's nodes, rather than added to them."""
+    trees = _trees_of(school)
+    return bool(trees) and not any(map(_mark_of, trees))
+
+
 def faults(school: bpy.types.Object) -> list[str]:
     """Returns a sentence if shapes were deleted or renamed, so that the nodes draw the wrong ones or none."""
-    trees = [one.node_group for one in school.modifiers if one.type == "NODES" and one.node_group]
-    for tree in (tree for tree in trees if _SIGNATURE in tree):
+    for tree in (tree for tree in _trees_of(school) if _SIGNATURE in tree):
         if not any(node.type == "COLLECTION_INFO" for node in tree.nodes):
             continue  # The artist has given it other shapes.
         advice = "Undo that, or remove the school's modifier to get fresh shapes."

@@ -64,9 +64,11 @@ class Look:
     ) -> bool:
         """Writes the frame, unless it is there already. `state` changes whenever the fish may move."""
         is_basic, has_splashes = models.is_basic(school), school.jostle_school.splashes
+        # Nodes of the artist's own may have been written for the first release, which had no other spray.
+        is_on_points = is_basic or instancer.has_own_tree(school)
         owned = [companions.of(school, role) for role in (*companions.SHOWN, "bent_fish")]
         showing = (
-            *(moment, state, school.jostle_school.bodies, has_splashes, placement(school)),
+            *(moment, state, school.jostle_school.bodies, has_splashes, is_on_points, placement(school)),
             [obj and obj.data.as_pointer() for obj in (school, *owned)],
             self._bodies.state(school, moment.is_rendering),
         )
@@ -83,12 +85,12 @@ class Look:
             RANDOM: engine.randoms,
         }
         columns = points.chosen(columns, fish.visible)
-        if is_basic and has_splashes:
-            columns = prototypes.with_spray(columns, engine.spray(moment.time), len(fish.ids))
-        elif not is_basic and (poses := self._bodies.write(school, engine, fish.visible, moment)) is not None:
+        if not is_basic and (poses := self._bodies.write(school, engine, fish.visible, moment)) is not None:
             columns["pose"] = poses
+        if is_on_points and has_splashes:
+            columns = prototypes.with_spray(columns, engine.spray(moment.time), len(fish.ids))
         points.write(school.data, school, columns)
-        has_spray = has_splashes and not is_basic and not _is_keyed_off(school, moment)
+        has_spray = has_splashes and not is_on_points and not _is_keyed_off(school, moment)
         spray.write(school, engine if has_spray else None, fish, moment)
         self._shown = showing
         return True
@@ -103,6 +105,11 @@ class Look:
             f", and the spray of one fish in {every}" if every > 1 and school.jostle_school.splashes else ""
         )
         return f"Renders use {renders}. The viewport uses {viewport}{thinned}."
+
+    def start_over(self) -> None:
+        """Forgets what the file holds. What was computed from an unchanged fish is kept."""
+        self._read_for = self._shown = None
+        self._bodies.start_over()
 
     def shrink(self, school: bpy.types.Object) -> None:
         """Takes out what need not be saved. The next `show` puts it back."""

@@ -22,6 +22,8 @@ from . import fingerprints, joining, materials, stepping
 _REST = "rest_position"
 #: A swim cycle is read at each of its frames, but in no fewer and no more steps than these.
 _CYCLE_STEPS = 16, 64
+#: A custom property of a school while it is saved: a pointer to each part of its fish.
+_PARTS = "jostle_fish_parts"
 
 
 class Fish(NamedTuple):
@@ -68,6 +70,18 @@ def parts_of(school: bpy.types.Object) -> list[bpy.types.Object]:
     if is_basic(school) and isinstance(source, bpy.types.Object) and source.type == "MESH":
         return [source]
     return parts_in(source) if source else []
+
+
+def hold_parts(school: bpy.types.Object) -> None:
+    """Has the parts come along when the school is appended, since Blender brings no children by itself."""
+    if not school.library and (parts := parts_of(school)):
+        school[_PARTS] = {str(k): obj for k, obj in enumerate(parts)}
+
+
+def release_parts(school: bpy.types.Object) -> None:
+    """A part that is held would stay on the fish when the artist deletes it."""
+    if _PARTS in school and not school.library:
+        del school[_PARTS]
 
 
 def key_blocks(obj: bpy.types.Object) -> "bpy.types.bpy_prop_collection | dict[str, bpy.types.ShapeKey]":

@@ -49,5 +49,5 @@ def with_spray(fish: Columns, pieces: jostle.Spray, first_id: int) -> Columns:
         ),
         "id": (first_id + drops.ids % room, first_id + room + rings.ids[arcs] % room),
     }
-    zeros = (np.zeros(len(drops.ids) + len(arcs)),)
+    zeros = (np.zeros(len(drops.ids) + len(arcs), np.int32),)
     return {name: np.concatenate([values, *more.get(name, zeros)]) for name, values in fish.items()}

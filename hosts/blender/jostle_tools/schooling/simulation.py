@@ -41,9 +41,8 @@ class Simulation:
         self.error = self.notice = self.stored = ""
         self.awaited: list[str] = []
         self.look = Look()
-        self.state: object = (
-            None  # It changes whenever the fish may, also through a school that they yield to.
-        )
+        # It changes whenever the fish may, also through a school that they yield to.
+        self.state: object = None
         self._locator_seen: tuple[float, ...] | None = None
         self._read_for: object = None
         self._refusal = ""
@@ -82,7 +81,8 @@ class Simulation:
 
     def start_over(self) -> None:
         """After undo the file may hold other points and poses, and the locator was not moved by hand."""
-        self._locator_seen, self.look = None, Look()
+        self._locator_seen = None
+        self.look.start_over()
         self.doubt()
 
     def steer(self, obj: bpy.types.Object, scene: bpy.types.Scene, is_playing: bool) -> None:

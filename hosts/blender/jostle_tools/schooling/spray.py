@@ -8,13 +8,13 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ..common import jostle
+from ..common import ROLE, jostle
 from ..instancing import add_instancer
 from ..nodes import Builder, output
 from . import bending, companions, joining, materials, points
 
 _KINDS = ("droplets", "rings", "crowns")
-#: A custom property of a collection of shapes, which says what they are. Schools share these collections.
+#: A custom property of the object of a run of shapes, which says what they are. Schools share these objects.
 _SHAPES = "jostle_spray_shapes"
 _MATERIAL = "Jostle Material"
 #: With Automatic bodies, the viewport shows the spray of at most this many fish.
@@ -35,29 +35,28 @@ def mesh_of(shapes: jostle.SprayShapes, index: int) -> bpy.types.Mesh:
     return mesh
 
 
+def _new_run(name: str, shapes: jostle.SprayShapes, first: int) -> bpy.types.Object:
+    model = bpy.data.objects.new(f"{name} Faces", mesh_of(shapes, first))
+    run = bpy.data.objects.new(f"{name} Points", bpy.data.meshes.new(f"{name} Points"))
+    for obj in (model, run):
+        obj[ROLE], obj.hide_render, obj.hide_viewport = companions.SPRAY_SHAPES, True, True
+    steps = shapes.parts[first : first + shapes.steps]
+    points.set_places(run.data, np.concatenate([part.points for part in steps]))
+    run.modifiers.new("Jostle", "NODES").node_group = bending.new_tree(model)
+    run[_SHAPES] = name
+    return run
+
+
 def _runs_of(kind: str) -> list[bpy.types.Object]:
     """Returns an object for each run of shapes, which gives them as instances.
 
     The shapes of a run have the same faces. So the file holds one mesh, and only points for the rest.
     """
     shapes = getattr(jostle.spray_shapes(), kind)
-    firsts, label = range(0, len(shapes.parts), shapes.steps), f"{kind} {len(shapes.parts)} {shapes.steps}"
-    for collection in (one for one in bpy.data.collections if one.get(_SHAPES) == label and not one.library):
-        if len(collection.objects) == 2 * len(firsts):
-            return sorted((obj for obj in collection.objects if obj.modifiers), key=lambda obj: obj.name)
-    collection, runs = bpy.data.collections.new(f".Jostle {kind.title()}"), []
-    collection[_SHAPES] = label
-    for first in firsts:
-        name = f"{collection.name} {first:03}"
-        model = bpy.data.objects.new(f"{name} Faces", mesh_of(shapes, first))
-        run = bpy.data.objects.new(f"{name} Points", bpy.data.meshes.new(f"{name} Points"))
-        steps = shapes.parts[first : first + shapes.steps]
-        points.set_places(run.data, np.concatenate([part.points for part in steps]))
-        run.modifiers.new("Jostle", "NODES").node_group = bending.new_tree(model)
-        collection.objects.link(model)
-        collection.objects.link(run)
-        runs.append(run)
-    return runs
+    made = {obj[_SHAPES]: obj for obj in bpy.data.objects if _SHAPES in obj and not obj.library}
+    firsts = range(0, len(shapes.parts), shapes.steps)
+    names = {f".Jostle {kind.title()} {first} to {first + shapes.steps - 1}": first for first in firsts}
+    return [made.get(name) or _new_run(name, shapes, first) for name, first in names.items()]
 
 
 def _new_pieces(school: bpy.types.Object, kind: str) -> bpy.types.Object:
