@@ -46,6 +46,7 @@ _MODULES = (
     brush,
     gizmos,
     tools,
+    panel,  # It comes first in the sidebar. Below the dressing panels it would be out of sight.
     menus,
     panels,
     stored,
@@ -60,7 +61,6 @@ _MODULES = (
     directing,
     bake,
     saving,
-    panel,
     handlers,
     misses,
     labels,

@@ -7,7 +7,7 @@ import addon_utils
 import bpy
 import numpy as np
 from mathutils.kdtree import KDTree
-from shots import simulation
+from shots import key, simulation
 from stage import add_school, addon, addon_name, box, said, scratch, select
 
 FIRST, LAST = 40, 64
@@ -164,12 +164,19 @@ def case_a_bake_comes_back_from_gltf_as_one_clip():
 
 def case_a_bake_comes_back_from_fbx_and_from_alembic_if_blender_has_that():
     """The FBX exporter simplifies curves, and starts a clip at time 0, which is imported as frame 1."""
-    fbx = bpy.ops.export_scene.fbx, bpy.ops.import_scene.fbx, "school.fbx"
-    for one_rig in (False, True):
-        exported(*fbx, one_rig, delay=1 - FIRST, slack=0.03)
-        assert Path(scratch("school.fbx")).read_bytes().count(b"\x00\x01AnimStack") == 1
-        if bpy.app.build_options.alembic:
-            exported(bpy.ops.wm.alembic_export, bpy.ops.wm.alembic_import, "school.abc", one_rig)
+
+    def beside_a_boat(filepath):
+        """The exporter makes a clip of the boat's action on the rig too."""
+        key(box("Boat"), "location", (1, (0, 0, 0)), (9, (5, 0, 0)))
+        bpy.ops.export_scene.fbx(filepath=filepath)
+
+    exported(beside_a_boat, bpy.ops.import_scene.fbx, "school.fbx", delay=1 - FIRST, slack=0.03)
+    exported(
+        bpy.ops.export_scene.fbx, bpy.ops.import_scene.fbx, "school.fbx", False, delay=1 - FIRST, slack=0.03
+    )
+    assert Path(scratch("school.fbx")).read_bytes().count(b"\x00\x01AnimStack") == 1
+    for one_rig in (False, True) if bpy.app.build_options.alembic else ():
+        exported(bpy.ops.wm.alembic_export, bpy.ops.wm.alembic_import, "school.abc", one_rig)
 
 
 def case_the_events_of_a_bake_become_balls_only_as_they_happen():

@@ -352,6 +352,13 @@ def case_a_camera_that_tracks_something_keeps_blenders_keys():
     assert_at("Camera", 0, 0, 9)
 
 
+def case_the_schools_panel_is_above_those_for_dressing():
+    classes = [one for module in addon("registration")._MODULES for one in getattr(module, "CLASSES", ())]
+    assert (
+        next(one for one in classes if getattr(one, "bl_category", "") == "Jostle").bl_label == "Fish School"
+    )
+
+
 def case_an_edit_shows_at_once_and_every_panel_draws():
     school = add_school()
     hand = Hand()

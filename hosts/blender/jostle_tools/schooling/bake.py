@@ -35,14 +35,15 @@ class _Bake:
         one_rig: bool,
     ) -> None:
         """The fish go into `top`, and all else into collections inside that."""
-        spray_rig = "School Rig" if one_rig else "Splash Rig"
+        # The name sorts early. Blender's importers play the first clip, and can lose a later rig's skins.
+        spray_rig = "Baked Rig" if one_rig else "Splash Rig"
         rig_names = {id: spray_rig if one_rig else f"{bake_fish.name_of(id)} Rig" for id in self.fish.ids}
         bones: dict[str, list[Bone]] = {spray_rig: []}
         for id, name in rig_names.items() if bend or one_rig else ():
             bones.setdefault(name, []).extend(bake_fish.bones_of(id, bend))
         bones[spray_rig] += self.spray.bones()
         rigs = bake_rig.new_rigs(context, _inside(top, "Rigs"), bones) if any(bones.values()) else {}
-        clip = Clip(top.name, self._frames, one_rig)
+        clip = Clip(top.name, self._frames)
         keyers = {name: Keyer(rig, clip) for name, rig in rigs.items()}
 
         if bend:

@@ -80,11 +80,12 @@ class Clip:
 
     The glTF exporter joins objects that share a layered action, or before those, tracks of one name. The FBX
     exporter makes a clip of each active action, with its object alone, and of each unmuted strip, with the
-    whole scene. So several rigs play on solo tracks, which play even when muted, and only one is unmuted.
+    whole scene. So rigs play on solo tracks, which play even when muted, and only one is unmuted. Its clip
+    comes first in the file, so that is the one that an importer plays.
     """
 
-    def __init__(self, name: str, frames: Floats, has_one_rig: bool) -> None:
-        self.name, self.frames, self._has_one_rig = name, frames, has_one_rig
+    def __init__(self, name: str, frames: Floats) -> None:
+        self.name, self.frames = name, frames
         self._action: bpy.types.Action | None = None
         self._objects: list[bpy.types.Object] = []
 
@@ -97,8 +98,8 @@ class Clip:
         return self._action
 
     def finish(self) -> None:
-        """Call it once all is keyed. A rigid fish keeps its active action, where scripts look for its keys."""
-        for k, obj in enumerate(() if self._has_one_rig else self._objects):
+        """Call it once all is keyed. A rigid fish keeps its active action, which scripts may read."""
+        for k, obj in enumerate(self._objects):
             animation = obj.animation_data
             track = animation.nla_tracks.new()
             track.name, track.mute, track.is_solo = self.name, k > 0, True
