@@ -105,6 +105,8 @@ def case_a_bake_draws_the_fish_and_their_spray_with_no_add_on():
         assert all(obj.data.uv_layers and obj.data.materials[0] for obj in fish)
         shadows = [bpy.data.objects[name].visible_shadow for name in ("Droplets", "Ring 0", "Crown 0")]
         assert shadows == [True, False, True]
+        for bone in (bone for obj in bpy.data.objects if obj.pose for bone in obj.pose.bones):
+            bone.matrix_basis.identity()  # as the glTF exporter does
         addon_utils.disable(name := addon_name(), default_set=True)
         try:
             assert_shows(frames)
@@ -156,6 +158,7 @@ def case_a_bake_comes_back_from_gltf_as_one_clip():
         data = Path(scratch("school.glb")).read_bytes()
         tree = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
         (clip,) = tree["animations"]
+        assert not [node["name"] for node in tree["nodes"] if node["name"].startswith(".")]
         played = {
             (tree["nodes"][one["target"]["node"]]["name"], one["target"]["path"]) for one in clip["channels"]
         }

@@ -50,7 +50,8 @@ class BakedFish:
         return obj
 
     def move(self, id: int, keyer: Keyer, carrier: bpy.types.Object | bpy.types.PoseBone) -> None:
-        carrier.scale = (self._lengths[id],) * 3
+        # The glTF exporter clears whatever part of a pose has no key.
+        keyer.key(carrier.path_from_id("scale"), np.full((len(self._places), 3), self._lengths[id]))
         keyer.key(carrier.path_from_id("location"), self._places[:, id, :3])
         keyer.turn(carrier, self._places[:, id, 3:])
 
@@ -67,6 +68,11 @@ class BakedFish:
         bake_rig.skin_to(obj, keyer.obj)
 
 
+def add_morphs(obj: bpy.types.Object, body: jostle.FishBody) -> None:
+    if names := body.morph_names:
+        bake_rig.add_shape_keys(obj, dict(zip(names, body.morph_targets(), strict=True)))
+
+
 def add_skin(fish: models.Fish) -> None:
     """Gives the fish's mesh a vertex group for each joint, and a shape key for each morph target."""
     obj = bpy.data.objects.new("Fish", fish.mesh)
@@ -75,6 +81,5 @@ def add_skin(fish: models.Fish) -> None:
         group = obj.vertex_groups.new(name=name)
         for point in np.flatnonzero(weights).tolist():
             group.add((point,), weights[point], "REPLACE")
-    if names := fish.body.morph_names:
-        bake_rig.add_shape_keys(obj, dict(zip(names, fish.body.morph_targets(), strict=True)))
+    add_morphs(obj, fish.body)
     bpy.data.objects.remove(obj)

@@ -172,6 +172,7 @@ def add_shape_keys(obj: bpy.types.Object, shapes: Mapping[str, ArrayLike]) -> No
     for name, points in shapes.items():
         shape = obj.shape_key_add(name=name, from_mix=False)
         shape.data.foreach_set("co", np.asarray(points, np.float32).ravel())
+        shape.value = 0
 
 
 def skin_to(obj: bpy.types.Object, rig: bpy.types.Object) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..common import Floats, jostle
 from ..nodes import Builder, output
-from . import bake_rig, joining, spray
+from . import bake_rig, joining, points, spray
 from .bake_rig import Bone, Keyer
 
 #: The most pieces of each kind that show at once. Each needs a bone, and exporters are slow with many.
@@ -47,9 +47,9 @@ def _droplets(seats: list[_Seat], shapes: jostle.SprayShapes, keyer: Keyer) -> I
     mesh = joining.joined("Droplets", [one] * count, np.tile(part.points, (count, 1)))
     bpy.data.meshes.remove(one)
     obj = bpy.data.objects.new("Droplets", mesh)
-    for seat, points in zip(seats, np.arange(len(mesh.vertices)).reshape(count, -1), strict=True):
+    for seat, own in zip(seats, np.arange(len(mesh.vertices)).reshape(count, -1), strict=True):
         bone = _play(seat, keyer, _LEAST_DROPLET_SCALE)
-        obj.vertex_groups.new(name=bone.name).add(points.tolist(), 1, "REPLACE")
+        obj.vertex_groups.new(name=bone.name).add(own.tolist(), 1, "REPLACE")
     bake_rig.skin_to(obj, keyer.obj)
     yield obj
 
@@ -112,8 +112,7 @@ def splash_events(engine: jostle.School, frames: Floats, fps: float) -> bpy.type
     """Returns an object with a point for each splash, from the first frame until the last one ends."""
     events = engine.splashes(frames[0] / fps, (frames[-1] + 1) / fps)
     lengths, mesh = engine.at(frames[0] / fps).lengths, bpy.data.meshes.new("Splash Events")
-    mesh.vertices.add(len(events.times))
-    joining.set_points(mesh, events.positions)
+    points.set_places(mesh, events.positions)
     # Blender would blur the points by an attribute named "velocity", though they stand still.
     for name, kind, values in (
         ("frame", "FLOAT", (events.times * fps).astype(np.float32)),

@@ -37,7 +37,7 @@ def with_spray(fish: Columns, pieces: jostle.Spray, first_id: int) -> Columns:
 
     The first release's rings are whole, so of the arcs that a fish makes at one moment, only one is drawn.
     """
-    drops, rings, room = pieces.droplets, pieces.rings, (2**31 - 1 - first_id) // 2
+    drops, rings, room = pieces.droplets, pieces.rings, (spray.ID_LIMIT - 1 - first_id) // 2
     _, arcs = np.unique(rings.fish + 1j * rings.ages, return_index=True)
     more = {
         "position": (drops.positions, rings.positions[arcs]),

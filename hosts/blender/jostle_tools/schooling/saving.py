@@ -6,26 +6,15 @@ from pathlib import Path
 
 import addon_utils
 import bpy
-import numpy as np
 from bpy.props import BoolProperty, StringProperty
 
 from ..common import frames_a_second, in_object_mode, jostle
-from . import handlers, models, stepping, unkeyed
+from . import bake_fish, handlers, models, stepping, unkeyed
 from .create import SchoolOperator
 from .simulation import simulation_of, with_leaders
 
 _SUFFIX = ".toml"
 _EXPORTER = "io_scene_gltf2"
-
-
-def _add_shape_keys(obj: bpy.types.Object, body: jostle.FishBody) -> None:
-    """The command line knows the air shape and the steps of the cycle by these names."""
-    if body.morph_names:
-        obj.shape_key_add(name="Basis", from_mix=False)
-    for name, points in zip(body.morph_names, body.morph_targets(), strict=True):
-        key = obj.shape_key_add(name=name, from_mix=False)
-        key.data.foreach_set("co", points.astype(np.float32).ravel())
-        key.value = 0
 
 
 def _export_fish(school: bpy.types.Object, context: bpy.types.Context, path: Path) -> None:
@@ -38,7 +27,7 @@ def _export_fish(school: bpy.types.Object, context: bpy.types.Context, path: Pat
         undo.enter_context(unkeyed.kept(context.view_layer))
         obj = bpy.data.objects.new("Fish", mesh)
         undo.callback(bpy.data.objects.remove, obj)
-        _add_shape_keys(obj, body)
+        bake_fish.add_morphs(obj, body)  # The command line knows the air shape and the cycle by their names.
         step = undo.enter_context(stepping.in_scratch_scene([obj], context.scene))
         scratch = step(context.scene.frame_current).scene.original
         # The exporter shows the scene that it exports, so the window must be given back its own. That
