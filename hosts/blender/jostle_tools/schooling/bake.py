@@ -35,9 +35,9 @@ class _Bake:
         one_rig: bool,
     ) -> None:
         """The fish go into `top`, and all else into collections inside that."""
-        # The name sorts early. Blender's importers play the first clip, and can lose a later rig's skins.
-        spray_rig = "Baked Rig" if one_rig else "Splash Rig"
-        rig_names = {id: spray_rig if one_rig else f"{bake_fish.name_of(id)} Rig" for id in self.fish.ids}
+        # These names sort early. Blender's importers play the first clip, and can lose a later rig's skins.
+        spray_rig = "Baked Rig" if one_rig else "Baked Splash Rig"
+        rig_names = {id: spray_rig if one_rig else f"Baked Rig {id}" for id in self.fish.ids}
         bones: dict[str, list[Bone]] = {spray_rig: []}
         for id, name in rig_names.items() if bend or one_rig else ():
             bones.setdefault(name, []).extend(bake_fish.bones_of(id, bend))
