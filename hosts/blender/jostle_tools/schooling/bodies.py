@@ -45,7 +45,8 @@ def claim(school: bpy.types.Object) -> None:
     for modifier in bent.modifiers[:1]:
         companions.set_input(modifier, bending.SOURCE, "Object", straight)
     modifier = instancer.modifier_for(school, instancer.BODIES)
-    modifier.node_group = modifier.node_group or _new_tree()
+    if not modifier.node_group:  # Setting even the same tree has Blender rebuild the whole scene's relations.
+        modifier.node_group = _new_tree()
     companions.set_input(modifier, bending.SOURCE, "Object", bent)
 
 
