@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from unittest import mock
 
 import addon_utils
 import bpy
@@ -87,14 +88,14 @@ def empty_scene():
 
 
 def case_a_bake_draws_the_fish_and_their_spray_with_no_add_on():
-    for one_rig in (False, True):
+    for share_rigs in (False, True):
         empty_scene()
         school = leaping_school()
         frames, randoms = expected(school), simulation().school.randoms
         events = simulation().school.splashes(FIRST / 24, (LAST + 1) / 24)
-        bpy.ops.jostle.bake_school(one_rig=one_rig)
+        bpy.ops.jostle.bake_school(share_rigs=share_rigs)
         assert bpy.context.view_layer.objects.active == school
-        assert sum(obj.type == "ARMATURE" for obj in bpy.data.objects) == (1 if one_rig else 4)
+        assert sum(obj.type == "ARMATURE" for obj in bpy.data.objects) == (1 if share_rigs else 4)
         points = bpy.data.objects["Splash Events"].data
         np.testing.assert_allclose([one.co for one in points.vertices], events.positions, atol=1e-4)
         np.testing.assert_allclose(
@@ -127,19 +128,19 @@ def case_a_bake_plays_the_artists_own_swim_cycle():
     select(school)
     bpy.ops.jostle.refresh_school()
     frames = expected(school)
-    bpy.ops.jostle.bake_school(one_rig=True)
+    bpy.ops.jostle.bake_school(share_rigs=True)
     assert len(bpy.data.objects["Fish 0"].data.shape_keys.key_blocks) == 17
     assert_shows(frames)
 
 
-def exported(write, read, file, one_rig=True, **judging):
+def exported(write, read, file, share_rigs=True, **judging):
     """An earlier bake of other fish is made and deleted first, and must leave no clip behind."""
     empty_scene()
     leaping_school(1).jostle_school.splashes = False
-    bpy.ops.jostle.bake_school(one_rig=True)
+    bpy.ops.jostle.bake_school(share_rigs=True)
     bpy.data.batch_remove([*bpy.data.objects, *bpy.data.collections])
     frames = expected(leaping_school())
-    bpy.ops.jostle.bake_school(one_rig=one_rig)
+    bpy.ops.jostle.bake_school(share_rigs=share_rigs)
     write(filepath=scratch(file))
     if read:
         empty_scene()
@@ -153,8 +154,8 @@ def exported(write, read, file, one_rig=True, **judging):
 def case_a_bake_comes_back_from_gltf_as_one_clip():
     """Before 3.5, the importer does not run with today's NumPy."""
     read = bpy.app.version >= (3, 5) and bpy.ops.import_scene.gltf
-    for one_rig in (False, True):
-        exported(bpy.ops.export_scene.gltf, read, "school.glb", one_rig)
+    for share_rigs in (False, True):
+        exported(bpy.ops.export_scene.gltf, read, "school.glb", share_rigs)
         data = Path(scratch("school.glb")).read_bytes()
         tree = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
         (clip,) = tree["animations"]
@@ -178,8 +179,36 @@ def case_a_bake_comes_back_from_fbx_and_from_alembic_if_blender_has_that():
         bpy.ops.export_scene.fbx, bpy.ops.import_scene.fbx, "school.fbx", False, delay=1 - FIRST, slack=0.03
     )
     assert Path(scratch("school.fbx")).read_bytes().count(b"\x00\x01AnimStack") == 1
-    for one_rig in (False, True) if bpy.app.build_options.alembic else ():
-        exported(bpy.ops.wm.alembic_export, bpy.ops.wm.alembic_import, "school.abc", one_rig)
+    for share_rigs in (False, True) if bpy.app.build_options.alembic else ():
+        exported(bpy.ops.wm.alembic_export, bpy.ops.wm.alembic_import, "school.abc", share_rigs)
+
+
+def case_exporting_many_rigs_plays_the_shot_once_and_binds_a_fish_only_to_its_own_rig():
+    frames = expected(leaping_school())
+    with mock.patch.object(addon("schooling.bake"), "FISH_PER_RIG", 2):
+        bpy.ops.jostle.bake_school(share_rigs=True)
+    key(box("Boat"), "location", (1, (0, 0, 0)), (144, (5, 0, 0)))
+    bpy.ops.wm.save_as_mainfile(filepath=scratch("baked.blend"))
+    bpy.ops.wm.open_mainfile(filepath=scratch("baked.blend"))
+    select(*bpy.data.collections["Fish School Baked"].all_objects)
+    played = []
+    bpy.app.handlers.frame_change_post.append(count := lambda *_: played.append(1))
+    try:
+        bpy.ops.export_scene.fbx(filepath=scratch("school.fbx"), use_selection=True)
+        assert LAST - FIRST < len(played) < 2 * (LAST - FIRST)
+        played.clear()
+        bpy.ops.export_scene.gltf(filepath=scratch("school.glb"), use_selection=True)
+        assert len(played) < 2 * (LAST - FIRST) or bpy.app.version < (3, 6)  # It had no cache before that.
+    finally:
+        bpy.app.handlers.frame_change_post.remove(count)
+    assert_shows(frames)
+
+    data, spray = Path(scratch("school.fbx")).read_bytes(), bpy.data.objects["Baked Splash Rig"].data
+    assert data.count(b"\x00\x01AnimStack") == 1
+    assert data.count(b"TransformLink") == 2 * 10 + 5 + len(spray.bones)  # A fish has five bones.
+    empty_scene()
+    bpy.ops.import_scene.fbx(filepath=scratch("school.fbx"))
+    assert_shows(frames, delay=1 - FIRST, slack=0.03)
 
 
 def case_the_events_of_a_bake_become_balls_only_as_they_happen():
@@ -196,6 +225,15 @@ def case_the_events_of_a_bake_become_balls_only_as_they_happen():
         assert furthest(balls, recent) < 0.25
         counts.append(len(recent))
     assert min(counts) == 0 < max(counts)
+
+
+def case_only_a_large_bake_says_that_exporting_is_slow():
+    for count in (100, 101):
+        empty_scene()
+        leaping_school(count).jostle_school.splashes = False
+        bpy.context.scene.frame_end = FIRST + 1
+        report = said(lambda: bpy.ops.jostle.bake_school(bend=False))
+        assert ("can take minutes" in report) == ("untick All Actions" in report) == (count > 100)
 
 
 def case_too_much_spray_is_thinned_and_that_is_said():

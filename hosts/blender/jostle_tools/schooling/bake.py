@@ -12,6 +12,10 @@ from .simulation import simulation_of
 
 #: Fish times frames. Each costs about 500 bytes of keys, or 1,500 if the fish bends.
 MOST_KEYS = 5_000_000
+#: The FBX exporter binds each skinned mesh to every bone of its rig, so a rig costs the square of its fish.
+FISH_PER_RIG = 12
+#: With more fish than this, Blender's glTF and FBX exporters take over ten seconds even for a few frames.
+_MOST_FISH_TO_EXPORT_QUICKLY = 100
 
 
 class _Bake:
@@ -26,20 +30,29 @@ class _Bake:
             if has_splashes:
                 self.spray.record(time)
 
+    def _rig_names(self, bend: bool, share_rigs: bool) -> tuple[dict[int, str], str]:
+        """Returns the name of each fish's rig, and of the spray's.
+
+        They sort early, since Blender's importers play the first clip, and can lose a later rig's skins.
+        """
+        ids = self.fish.ids
+        if share_rigs and not (bend and len(ids) > FISH_PER_RIG):
+            return dict.fromkeys(ids, "Baked Rig"), "Baked Rig"
+        numbers = [k // FISH_PER_RIG for k in range(len(ids))] if share_rigs else ids
+        return {id: f"Baked Rig {k}" for id, k in zip(ids, numbers, strict=True)}, "Baked Splash Rig"
+
     def write(
         self,
         context: bpy.types.Context,
         top: bpy.types.Collection,
         model: models.Fish,
         bend: bool,
-        one_rig: bool,
+        share_rigs: bool,
     ) -> None:
         """The fish go into `top`, and all else into collections inside that."""
-        # These names sort early. Blender's importers play the first clip, and can lose a later rig's skins.
-        spray_rig = "Baked Rig" if one_rig else "Baked Splash Rig"
-        rig_names = {id: spray_rig if one_rig else f"Baked Rig {id}" for id in self.fish.ids}
+        rig_names, spray_rig = self._rig_names(bend, share_rigs)
         bones: dict[str, list[Bone]] = {spray_rig: []}
-        for id, name in rig_names.items() if bend or one_rig else ():
+        for id, name in rig_names.items() if bend or share_rigs else ():
             bones.setdefault(name, []).extend(bake_fish.bones_of(id, bend))
         bones[spray_rig] += self.spray.bones()
         rigs = bake_rig.new_rigs(context, _inside(top, "Rigs"), bones) if any(bones.values()) else {}
@@ -53,11 +66,11 @@ class _Bake:
             obj = self.fish.new_object(id, model.mesh.copy() if bend else model.mesh)
             top.objects.link(obj)
             keyer = keyers.get(name) or Keyer(obj, clip)
-            carrier = keyer.carrier(bake_fish.name_of(id)) if one_rig else keyer.obj
+            carrier = keyer.carrier(bake_fish.name_of(id)) if share_rigs else keyer.obj
             self.fish.move(id, keyer, carrier)
             if bend:
                 self.fish.bend(id, obj, model.body, keyer)
-            elif one_rig:
+            elif share_rigs:
                 bake_rig.hang_from(obj, carrier)
 
         if self._has_splashes:
@@ -80,17 +93,17 @@ class BakeSchool(SchoolOperator):
     bend: BoolProperty(
         name="Bend Bodies", default=True, description="Give each fish its own mesh, with bones and shape keys"
     )
-    one_rig: BoolProperty(
-        name="One Rig",
+    share_rigs: BoolProperty(
+        name="Share Rigs",
         default=False,
-        description="Key everything on one armature, so that it exports as one clip. Otherwise each fish's "
-        "object moves with it",
+        description="Move the fish by the bones of a few armatures. Otherwise each fish's object moves "
+        "with it",
     )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        """The button makes one rig. A script must ask for that, since it may read each fish's matrix."""
-        if not self.properties.is_property_set("one_rig"):
-            self.one_rig = True
+        """The button shares rigs. A script must ask for that, since it may read each fish's matrix."""
+        if not self.properties.is_property_set("share_rigs"):
+            self.share_rigs = True
         return self.execute(context)
 
     def edit(self, school: bpy.types.Object, context: bpy.types.Context) -> None:
@@ -114,16 +127,19 @@ class BakeSchool(SchoolOperator):
         ]
         scene.collection.children.link(collection := bpy.data.collections.new(name))
         context.window_manager.progress_begin(0, count)
-        bake.write(context, collection, model, self.bend, self.one_rig)
+        bake.write(context, collection, model, self.bend, self.share_rigs)
         context.window_manager.progress_end()
         if not model.mesh.users:
             bpy.data.meshes.remove(model.mesh)
         school.hide_render = True
         if context.view_layer.objects.get(school.name) == school:
             school.hide_set(True)
-        self.report(
-            {"INFO"}, f'Baked {len(bake.fish.ids):,} fish into "{collection.name}", and hid the school'
-        )
+        done = f'Baked {len(bake.fish.ids):,} fish into "{collection.name}", and hid the school'
+        if len(bake.fish.ids) > _MOST_FISH_TO_EXPORT_QUICKLY:
+            done += ". Exporting so many can take minutes; Save Settings lets the command line do it instead"
+            if not (self.bend or self.share_rigs):
+                done += ". For FBX, untick All Actions"
+        self.report({"INFO"}, done)
         if warnings:
             self.report({"WARNING"}, " ".join(warnings))
 

@@ -82,6 +82,9 @@ class Clip:
     exporter makes a clip of each active action, with its object alone, and of each unmuted strip, with the
     whole scene. So rigs play on solo tracks, which play even when muted, and only one is unmuted. Its clip
     comes first in the file, so that is the one that an importer plays.
+
+    A rig is left tweaking its strip. Otherwise the FBX exporter plays every action of the file on each rig,
+    and the glTF exporter plays the scene once for each rig.
     """
 
     def __init__(self, name: str, frames: Floats) -> None:
@@ -108,6 +111,8 @@ class Clip:
                 strip.action_slot = animation.action_slot
             if obj.pose:
                 animation.action = None
+                animation.nla_tracks.active, strip.select = track, True
+                animation.use_tweak_mode = True
 
 
 class Keyer:
