@@ -13,6 +13,8 @@ import pytest
 from file_tools import Command, obj_text
 from pxr import Sdf, Usd, UsdGeom
 
+import jostle
+
 #: Each of these would end or begin something, if it were not kept as text.
 ODD = "it's {{Param.Name}} #1 é" + ("" if os.name == "nt" else ' "a" $HOME')
 SCENE = """#usda 1.0
@@ -123,10 +125,12 @@ def test_a_job_run_by_openjd_on_another_mount_equals_a_whole_bake(command, tmp_p
     rule = {"source_path_format": "WINDOWS" if os.name == "nt" else "POSIX"}
     rule |= {"source_path": str(tmp_path / "desk"), "destination_path": str(tmp_path / "farm")}
     rules = json.dumps({"version": "pathmapping-1.0", "path_mapping_rules": [rule]})
-    jostle = shutil.which("jostle", path=sysconfig.get_path("scripts")) or "jostle"
+    # A package that pip has put in a folder of its own has its command in that folder.
+    folders = str(Path(jostle.__file__).parents[1] / "bin"), sysconfig.get_path("scripts")
+    program = shutil.which("jostle", path=os.pathsep.join(folders))
     openjd = [sys.executable, "-m", "openjd", "run", "job.json", "-p", "file://job.parameters.json"]
     done = subprocess.run(
-        [*openjd, "-p", f"Jostle={jostle}", "--path-mapping-rules", rules],
+        [*openjd, "-p", f"Jostle={program}", "--path-mapping-rules", rules],
         cwd=farm / "jobs",
         capture_output=True,
         text=True,
