@@ -190,7 +190,7 @@ std::vector<std::array<double, 4>> FishBody::skinWeights() const {
   for (std::size_t k = 0; k < weights.size(); ++k) {
     const school::PartBlend blend(mesh_.points()[k].x);
     // Weights that ease in and out leave no crease at the middle of a part.
-    weights[k][blend.ahead] = blend.share * blend.share * (3 - 2 * blend.share);
+    weights[k][blend.ahead] = school::smoothStep(blend.share);
     weights[k][blend.behind] = 1 - weights[k][blend.ahead];
   }
   return weights;

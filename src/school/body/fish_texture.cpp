@@ -3,6 +3,7 @@
 #include "base/random.h"
 #include "jostle/fish_body.h"
 #include "school/body/flying_fish.h"
+#include "school/state/clamp.h"
 
 namespace jostle {
 namespace school {
@@ -18,12 +19,6 @@ constexpr Vec3 kIrisPaint{0.85, 0.83, 0.68};
 constexpr Vec3 kMembranePaint{0.25, 0.38, 0.6};
 constexpr Vec3 kPaleMembranePaint{0.72, 0.8, 0.88};
 
-/// Eases from 0 at `from` to 1 at `to`, either of which may be the greater.
-double paintRamp(double value, double from, double to) {
-  const double share = std::clamp((value - from) / (to - from), 0.0, 1.0);
-  return share * share * (3 - 2 * share);
-}
-
 /// Returns the brightness of overlapping scales. `along` and `over` count their rows.
 double scaleShade(double along, double over) {
   // Each scale is a disc that covers the root of those behind it, so the first to hold a place is on top.
@@ -33,14 +28,14 @@ double scaleShade(double along, double over) {
     const double reach = length(Vec3{(along - row) * 0.6, shifted - file - 0.5, 0}) / 0.68;
     if (reach >= 1) continue;
     Random random(static_cast<std::uint64_t>(row), static_cast<std::uint64_t>(file));
-    return random.uniform(0.95, 1.05) * (0.94 + 0.1 * reach - 0.22 * paintRamp(reach, 0.78, 1));
+    return random.uniform(0.95, 1.05) * (0.94 + 0.1 * reach - 0.22 * smoothRamp(reach, 0.78, 1));
   }
 }
 
 Vec3 bodyPaint(double along, double over, bool fine) {
-  Vec3 paint = lerp(kBellyPaint, kFlankPaint, paintRamp(over, 0.15, 0.42));
-  paint = lerp(paint, kStripePaint, paintRamp(over, 0.48, 0.6));
-  paint = lerp(paint, kBackPaint, paintRamp(over, 0.58, 0.76));
+  Vec3 paint = lerp(kBellyPaint, kFlankPaint, smoothRamp(over, 0.15, 0.42));
+  paint = lerp(paint, kStripePaint, smoothRamp(over, 0.48, 0.6));
+  paint = lerp(paint, kBackPaint, smoothRamp(over, 0.58, 0.76));
   if (!fine) return paint;
 
   // The face is drawn as it is seen from the side.
@@ -48,27 +43,27 @@ Vec3 bodyPaint(double along, double over, bool fine) {
   const double x = section.x;
   const double y = section.middle - section.half_height * portable::cos(kPi * over);
   const double gill = x - (0.305 + 9 * (y + 0.005) * (y + 0.005));
-  paint = paint * (1 + (scaleShade(2 + 62 * along, 15 * over) - 1) * paintRamp(gill, 0, -0.01));
-  paint = lerp(paint, kInkPaint, 0.5 * paintRamp(std::abs(gill), 0.004, 0) * paintRamp(over, 0.8, 0.65));
+  paint = paint * (1 + (scaleShade(2 + 62 * along, 15 * over) - 1) * smoothRamp(gill, 0, -0.01));
+  paint = lerp(paint, kInkPaint, 0.5 * smoothRamp(std::abs(gill), 0.004, 0) * smoothRamp(over, 0.8, 0.65));
   const double mouth = std::abs(y - 0.005 + 0.45 * (kFishNose - x));
-  paint = lerp(paint, kInkPaint, 0.8 * paintRamp(mouth, 0.003, 0.001) * paintRamp(x, 0.462, 0.472));
+  paint = lerp(paint, kInkPaint, 0.8 * smoothRamp(mouth, 0.003, 0.001) * smoothRamp(x, 0.462, 0.472));
   const double eye = length(Vec3{x - 0.425, y - 0.01, 0});
-  paint = lerp(paint, kBackPaint, paintRamp(eye, 0.0275, 0.025));
-  paint = lerp(paint, kIrisPaint, paintRamp(eye, 0.024, 0.022));
-  return lerp(paint, kInkPaint, paintRamp(eye, 0.0165, 0.015));
+  paint = lerp(paint, kBackPaint, smoothRamp(eye, 0.0275, 0.025));
+  paint = lerp(paint, kIrisPaint, smoothRamp(eye, 0.024, 0.022));
+  return lerp(paint, kInkPaint, smoothRamp(eye, 0.0165, 0.015));
 }
 
 /// Darkens a membrane along each of its rays.
 Vec3 withRays(Vec3 paint, double over, int rays, bool fine) {
   const double off_ray = std::abs(over * rays - std::round(over * rays));
-  return lerp(paint, kBackPaint, fine ? 0.75 * paintRamp(off_ray, 0.2, 0.04) : 0.2);
+  return lerp(paint, kBackPaint, fine ? 0.75 * smoothRamp(off_ray, 0.2, 0.04) : 0.2);
 }
 
 /// A wing is dusky, with a pale band across it and a clear edge.
 Vec3 wingPaint(double along, double over, bool fine) {
-  Vec3 paint = lerp(kBackPaint, kMembranePaint, paintRamp(along, 0, 0.3));
-  const double band = paintRamp(std::abs(along - 0.5 - 0.1 * over), 0.17, 0.04) * paintRamp(over, 0, 0.35);
-  paint = lerp(paint, kPaleMembranePaint, std::max(0.85 * band, paintRamp(along, 0.88, 1)));
+  Vec3 paint = lerp(kBackPaint, kMembranePaint, smoothRamp(along, 0, 0.3));
+  const double band = smoothRamp(std::abs(along - 0.5 - 0.1 * over), 0.17, 0.04) * smoothRamp(over, 0, 0.35);
+  paint = lerp(paint, kPaleMembranePaint, std::max(0.85 * band, smoothRamp(along, 0.88, 1)));
   return withRays(paint, over, 14, fine);
 }
 

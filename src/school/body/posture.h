@@ -95,10 +95,7 @@ inline float addFlight(Posture& posture, const Flight& flight) {
   const float flourish = flight.flourish;
   const float vigour = std::abs(flourish);
   const float from_water = (0.5F - std::abs(share - 0.5F)) * flight.seconds;
-  const auto after = [&](float seconds) {
-    const float done = fastClamp(from_water * (1 / seconds), 0, 1);
-    return done * done * (3 - 2 * done);
-  };
+  const auto after = [&](float seconds) { return smoothStep(from_water * (1 / seconds)); };
   const float supple = 1 - flight.gliding * after(kStraighteningSeconds);
   posture.air = after(kWingSeconds);
   // Toward the top of the flight the tail beats less, and the body curls and arches.

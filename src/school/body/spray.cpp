@@ -6,6 +6,7 @@
 
 #include "base/random.h"
 #include "school/body/spray_meshes.h"
+#include "school/state/clamp.h"
 
 namespace jostle::school {
 namespace {
@@ -56,9 +57,6 @@ struct SplashPattern {
 constexpr SplashPattern kEntryPattern{17, 4, 2, 1.1, 0.36, 0.6, 0.7, 1.05, 0.42, 0.22};
 constexpr SplashPattern kExitPattern{10, 4, 0, 0.8, 0.21, 0.7, 2.6, 0.95, 0.22, 0.55};
 constexpr int kDrips = 6;
-
-/// Returns a smooth step from 0 to 1, as `share` goes from 0 to 1.
-double easedIn(double share) { return share >= 1 ? 1 : share * share * (3 - 2 * share); }
 
 /// Returns the shortest turn from +Y to a direction of unit length.
 Quat tiltTo(Vec3 unit) {
@@ -331,7 +329,7 @@ class SplashAtTime {
     const SchoolSpace& space = config_.space;
     drop.position = space.pointOut(place);
     drop.velocity = space.vectorOut(velocity);
-    drop.radius *= easedIn(swollen) * space.unit;
+    drop.radius *= smoothStep(swollen) * space.unit;
     drop.orientation = space.turn * tiltTo(normalized(velocity)) * bearingAt(random.uniform()).yaw;
     droplets.push_back(drop);
   }

@@ -7,18 +7,13 @@
 #include "base/random.h"
 #include "jostle/fish_body.h"
 #include "jostle/spray.h"
+#include "school/state/clamp.h"
 
 namespace jostle {
 namespace {
 
 /// What has dwindled away keeps this share of its size, so that its faces still have normals.
 constexpr double kVestige = 0.004;
-
-/// Returns 0 up to `from`, 1 after `to`, and a smooth step between them.
-double easedBetween(double from, double to, double value) {
-  const double share = std::clamp((value - from) / (to - from), 0.0, 1.0);
-  return share * share * (3 - 2 * share);
-}
 
 Vec3 outwardAt(double angle) { return {portable::cos(angle), 0, -portable::sin(angle)}; }
 
@@ -167,7 +162,7 @@ SprayMesh ringMesh(int variant, double spent) {
     const double behind = random.uniform();
     const double lasts = random.uniform(0.45, 1);
     const double size =
-        random.uniform(0.003, 0.012) * breadth * std::max(kVestige, 1 - easedBetween(0, lasts, spent));
+        random.uniform(0.003, 0.012) * breadth * std::max(kVestige, 1 - school::smoothRamp(spent, 0, lasts));
     const Vec3 centre = outwardAt((2 * u - 1) * school::kHalfArc) * (1.02 - 0.6 * behind * behind);
     // A fleck is a low dome, which the ring draws out along itself.
     const Vec3 across = normalized(centre) * (0.7 * size);
@@ -236,7 +231,7 @@ class CrownMesher {
 
   /// Returns how far up the sheet the wall reaches under a jet. It drains away before the jets do.
   [[nodiscard]] double cuspOf(double vigour) const {
-    return (0.36 + 0.34 * vigour) * std::max(kVestige, 1 - easedBetween(0.3, 1, spent_));
+    return (0.36 + 0.34 * vigour) * std::max(kVestige, 1 - school::smoothRamp(spent_, 0.3, 1));
   }
 
   void addWall() {
@@ -252,7 +247,7 @@ class CrownMesher {
                                                                      {0.7, -0.5},
                                                                      {0.35, -0.6},
                                                                      {0, -1}}};
-    const double thickness = 0.022 * std::max(kVestige, 1 - easedBetween(0.3, 1, spent_));
+    const double thickness = 0.022 * std::max(kVestige, 1 - school::smoothRamp(spent_, 0.3, 1));
     builder_.addGrid(kJets * kColumnsPerJet, kSection.size(), true, [&](int column, int row) {
       const Jet& left = jets_[column / kColumnsPerJet];
       const Jet& right = jets_[(column / kColumnsPerJet + 1) % kJets];
@@ -275,13 +270,13 @@ class CrownMesher {
     const double drift = random_.uniform(-0.25, 0.25);
     const double girth = random_.uniform(0.022, 0.04);
     const double root = cuspOf(jet.vigour);
-    const double tip = root + (0.1 + 0.4 * jet.vigour) * (0.3 + easedBetween(0, 0.6, spent_));
+    const double tip = root + (0.1 + 0.4 * jet.vigour) * (0.3 + school::smoothRamp(spent_, 0, 0.6));
     const auto along = [&](double share) {
       return sheetAt(jet.angle + drift * share * std::abs(share), root + (tip - root) * share);
     };
     const double u = aroundOf(jet.angle);
-    const double thread = girth * std::max(kVestige, 1 - easedBetween(0.3, 0.8, spent_));
-    const double neck = 0.7 - 0.55 * easedBetween(0.1, 0.5, spent_);
+    const double thread = girth * std::max(kVestige, 1 - school::smoothRamp(spent_, 0.3, 0.8));
+    const double neck = 0.7 - 0.55 * school::smoothRamp(spent_, 0.1, 0.5);
     const std::array<SprayMeshBuilder::Section, 6> sections{{{along(-0.25), thread},
                                                              {along(0.1), thread * 0.9},
                                                              {along(0.36), thread * neck},
@@ -290,9 +285,9 @@ class CrownMesher {
                                                              {along(0.68), thread * kVestige}}};
     const Vec3 axis = normalized(along(1) - along(0));
     builder_.addThread(sections, axis, 4, {u, std::min(root, 1.0)}, {u, 1});
-    const double bead = 1.1 * girth * std::max(kVestige, 1 - easedBetween(0.55, 1, spent_));
-    builder_.addBead(along(0.7 + 0.5 * easedBetween(0.1, 0.7, spent_)), axis * (1.2 * bead), bead, 5, {u, 1},
-                     {u, 1});
+    const double bead = 1.1 * girth * std::max(kVestige, 1 - school::smoothRamp(spent_, 0.55, 1));
+    builder_.addBead(along(0.7 + 0.5 * school::smoothRamp(spent_, 0.1, 0.7)), axis * (1.2 * bead), bead, 5,
+                     {u, 1}, {u, 1});
   }
 
   /// Returns a u that runs from the front to the back on both sides, so that it has no seam.
