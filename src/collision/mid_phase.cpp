@@ -2,6 +2,7 @@
 // once. A walk that runs long looks for a support plane, which can rule out a whole flat contact.
 #include "collision/mid_phase.h"
 
+#include "base/safepoint.h"
 #include "collision/placed_tree.h"
 
 namespace jostle {
@@ -16,6 +17,9 @@ constexpr int kStepsBeforePlane = 256;
 /// Every step of a walk pays for each plane, so one that has not cut a walk short for this long is dropped.
 constexpr int kMaxIdleWalks = 6;
 constexpr int kShortWalk = 16;
+
+/// A step takes some tenths of a microsecond, which is not long enough to look at a clock after each.
+constexpr int kStepsPerSafepoint = 256;
 
 /// Counts up to eight set bits. For std::popcount, the portable build would call a library.
 unsigned countLanes(unsigned bits) { return (bits * 0x08040201U >> 3U & 0x11111111U) * 0x11111111U >> 28U; }
@@ -105,6 +109,7 @@ class PairTraversal {
   /// Handles a pair of boxes that may touch.
   void step(const PlacedChild& mover, const PlacedChild& obstacle) {
     if (++steps_ == next_plane_) findPlane(mover, obstacle);
+    if (steps_ % kStepsPerSafepoint == 0) safepoint();
     for (std::size_t k = 0; k < barrier_count_; ++k) {
       if (!hides(barriers_[k], obstacle)) continue;
       if (query_.planes != nullptr && !deforms_ && steps_ < kShortWalk)
@@ -289,6 +294,7 @@ class PairTraversal {
 
 void forEachCandidatePair(const MidPhaseQuery& query, const double& limit, const PairVisitor& visit) {
   JOSTLE_ASSERT(query.margin > 0 && !query.mover.start.mesh->tree().triangles.empty());
+  safepoint();
   if (!query.obstacle.mesh->tree().triangles.empty()) PairTraversal(query, limit, visit).run();
 }
 

@@ -1,5 +1,6 @@
 #include "base/check.h"
 #include "base/executor.h"
+#include "base/safepoint.h"
 #include "geometry/mesh_data.h"
 
 namespace jostle {
@@ -22,8 +23,9 @@ const MeshData& MeshData::loaded() const {
   if (!source) return *this;
   const std::lock_guard lock(building_);
   if (!supplied_) {
-    Mesh mesh = source();
-    const Aabb& actual = mesh.data().bounds;
+    std::optional<Mesh> mesh;
+    onCallersThread([&] { mesh = source(); });
+    const Aabb& actual = mesh->data().bounds;
     const double excess = largest(max(bounds.low - actual.low, actual.high - bounds.high));
     if (excess > 0.1 * kGapPerSize * length(bounds.extent()))
       refuse("source gave a mesh that reaches ", excess, " outside its box");
