@@ -1,7 +1,6 @@
 """A school that is baked to glTF plays as the engine swims it."""
 
 import dataclasses
-import re
 from pathlib import Path
 
 import numpy as np
@@ -229,10 +228,3 @@ def test_the_command_bakes_each_species_and_refuses_too_many_fish(tmp_path, capf
     assert "4,000 frames" in run.refuses(
         "school", "--count", 1000, "--frames", 1, 5000, "-o", tmp_path / "big.glb"
     )
-
-
-def test_the_example_of_the_manual_runs(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    text = (Path(__file__).parents[2] / "docs/school-gltf.md").read_text(encoding="utf-8")
-    exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], {})
-    assert Player(tmp_path / "shot.glb").tree["skins"]

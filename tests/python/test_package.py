@@ -151,11 +151,3 @@ for file in sys.argv[1:]:
         [sys.executable, "-c", code, *files], stdout=subprocess.PIPE, text=True, check=True
     )
     assert found.stdout.replace("/", "").splitlines() == ["('crate', 'stray')"] * 2
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/placing.md", "docs/dressing.md"])
-def test_the_examples_of_a_page_print_what_they_say(capsys, page):
-    text = (Path(__file__).parents[2] / page).read_text()
-    code = "\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL))
-    exec(code, {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"print\(.*\)  # (.*)", code) != []

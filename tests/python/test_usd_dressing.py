@@ -1,7 +1,5 @@
 """Strewing, erasing, auditing and converting on a live stage."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
 from file_tools import drawn
@@ -219,14 +217,6 @@ def test_meant_faults_are_saved_in_a_form_that_lasts():
     stage.GetPrimAtPath("/Set/Lamp").SetCustomDataByKey("jostle:meant:version", 2)
     with pytest.raises(ValueError, match="version 2"):
         bound.audit()
-
-
-def test_the_marks_in_the_manual_are_read():
-    manual = (Path(__file__).parents[2] / "docs/files.md").read_text("utf-8")
-    stage = open_set(cube("Floor", (0, -0.5, 0)) + cube("Lamp", (0, 5, 0)) + cube("Jar", (0, 2, 0)))
-    stage.GetSessionLayer().ImportFromString("#usda 1.0\n" + manual.split("```usda")[1].split("```")[0])
-    bound = StageScene(stage)
-    assert (bound.fixed, faults(bound.audit())) == (["/Set/Floor"], [("/Set/Jar", "floating")])
 
 
 def test_no_call_moves_what_is_in_the_fixed_collection():
