@@ -19,6 +19,8 @@ from . import (
     turning,
     usd_press,
 )
+from .measure import TIME_LIMIT, CutOffError
+from .peers import ENGINES
 from .standard_drags import DRAGS
 
 
@@ -29,7 +31,7 @@ def main() -> None:
         "turn": lambda: turning.run(given.peers, models.load(given.models), given.drag or DRAGS),
         "place": lambda: cursor.run(given.peers, models.load(given.models)),
         "scale": lambda: scale.run(given.peers, models.load(given.models)),
-        "pour": lambda: pouring.run(given.peers),
+        "pour": lambda: pouring.run(given.peers, models.load(given.models), given.engine or ENGINES),
         "strew": lambda: strewing.run(given.peers, models.load(given.models)),
         "check": lambda: checking.run(given.peers, given.scene),
         "blender": blender.run,
@@ -44,6 +46,9 @@ def main() -> None:
     parser.add_argument(
         "--drag", action="append", choices=DRAGS, help="for move, turn and shipped; by default all"
     )
+    parser.add_argument(
+        "--engine", action="append", choices=ENGINES, help="for move and pour; by default all"
+    )
     parser.add_argument("--models", type=Path, help="a folder with kit/*.obj and scan/*.obj; else stand-ins")
     parser.add_argument("--scene", type=Path, help="the file for check; else a generated scene")
     parser.add_argument("--peers", type=Path, required=True, help=argparse.SUPPRESS)
@@ -54,7 +59,10 @@ def main() -> None:
         parser.error(f"{given.models} has no kit folder")
     for name in given.only or benchmarks:
         print(f"\n{name}", flush=True)
-        benchmarks[name]()
+        try:
+            benchmarks[name]()
+        except CutOffError:
+            print(f"A run was cut off after {TIME_LIMIT:.0f} seconds, and the rest of {name} is left out.")
 
 
 if __name__ == "__main__":

@@ -3,12 +3,18 @@
 
 #include <BulletCollision/CollisionShapes/btShapeHull.h>
 
+#include <algorithm>
 #include <array>
 #include <deque>
 #include <memory>
 #include <vector>
 
+#include "pour.h"
+
 namespace {
+
+/// Bullet's default of 0.04 would hold the props a fifteenth of their size apart.
+constexpr btScalar kHullMargin = 0.004F;
 
 struct Pour {
   btDefaultCollisionConfiguration configuration;
@@ -26,45 +32,35 @@ btVector3 vectorAt(const double* p) {
 
 }  // namespace
 
-#pragma GCC visibility push(default)
-extern "C" {
-
-void* pourCreate() {
+/// Debian builds Bullet for one thread.
+void* pourCreate(int /*threads*/) {
   auto* pour = new Pour;
   pour->world.setGravity({0, -9.81F, 0});
   return pour;
 }
 
-void pourDestroy(void* handle) { delete static_cast<Pour*>(handle); }
-
 void pourBox(void* handle, const double* extent) {
   static_cast<Pour*>(handle)->shapes.push_back(std::make_unique<btBoxShape>(vectorAt(extent) / 2));
 }
 
-/// With `reduced`, the hull keeps at most 42 of the points, as Bullet's manual advises.
-void pourHull(void* handle, const double* points, std::size_t count, double margin, bool reduced) {
-  auto hull = std::make_unique<btConvexHullShape>();
-  for (std::size_t k = 0; k < count; ++k) hull->addPoint(vectorAt(points + 3 * k), k + 1 == count);
-  hull->setMargin(0);
-  if (reduced) {
-    btShapeHull few(hull.get());
-    few.buildHull(0);
-    hull = std::make_unique<btConvexHullShape>(&few.getVertexPointer()->x(), few.numVertices());
-  } else {
-    hull->optimizeConvexHull();
-  }
-  hull->setMargin(static_cast<btScalar>(margin));
+/// The hull keeps at most 42 of the points, as Bullet's manual advises.
+void pourHull(void* handle, const double* points, std::size_t count) {
+  btConvexHullShape whole;
+  for (std::size_t k = 0; k < count; ++k) whole.addPoint(vectorAt(points + 3 * k), k + 1 == count);
+  whole.setMargin(0);
+  btShapeHull few(&whole);
+  few.buildHull(0);
+  auto hull = std::make_unique<btConvexHullShape>(&few.getVertexPointer()->x(), few.numVertices());
+  hull->setMargin(kHullMargin);
   hull->recalcLocalAabb();
   static_cast<Pour*>(handle)->shapes.push_back(std::move(hull));
 }
 
-/// `matrix` is rigid, with its rows in order. A body with no mass is fixed.
-void pourAdd(void* handle, std::size_t shape, const double* matrix, double mass, double friction) {
+void pourAdd(void* handle, std::size_t shape, const double* matrix, bool moves, double friction) {
   Pour& pour = *static_cast<Pour*>(handle);
   btVector3 inertia(0, 0, 0);
-  if (mass > 0) pour.shapes[shape]->calculateLocalInertia(static_cast<btScalar>(mass), inertia);
-  btRigidBody& body =
-      pour.bodies.emplace_back(static_cast<btScalar>(mass), nullptr, pour.shapes[shape].get(), inertia);
+  if (moves) pour.shapes[shape]->calculateLocalInertia(1, inertia);
+  btRigidBody& body = pour.bodies.emplace_back(moves ? 1 : 0, nullptr, pour.shapes[shape].get(), inertia);
   const std::array origin{matrix[3], matrix[7], matrix[11]};
   body.setWorldTransform(btTransform(
       btMatrix3x3(vectorAt(matrix), vectorAt(matrix + 4), vectorAt(matrix + 8)), vectorAt(origin.data())));
@@ -72,16 +68,11 @@ void pourAdd(void* handle, std::size_t shape, const double* matrix, double mass,
   pour.world.addRigidBody(&body);
 }
 
-/// Returns how many steps of a sixtieth of a second were taken.
-int pourRun(void* handle, int most_steps) {
+bool pourStep(void* handle) {
   Pour& pour = *static_cast<Pour*>(handle);
-  for (int step = 1; step < most_steps; ++step) {
-    pour.world.stepSimulation(1.0F / 60, 0);
-    bool awake = false;
-    for (const btRigidBody& body : pour.bodies) awake |= !body.isStaticObject() && body.isActive();
-    if (!awake) return step;
-  }
-  return most_steps;
+  pour.world.stepSimulation(1.0F / 60, 0);
+  return std::any_of(pour.bodies.begin(), pour.bodies.end(),
+                     [](const btRigidBody& body) { return !body.isStaticObject() && body.isActive(); });
 }
 
 void pourRead(void* handle, std::size_t body, double* matrix) {
@@ -91,5 +82,3 @@ void pourRead(void* handle, std::size_t body, double* matrix) {
     matrix[4 * row + 3] = pose.getOrigin()[row];
   }
 }
-}
-#pragma GCC visibility pop

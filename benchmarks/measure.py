@@ -4,16 +4,25 @@ from __future__ import annotations
 
 import ctypes
 import gc
+import hashlib
+import itertools
 import multiprocessing
 import os
 import re
+import signal
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 Result = TypeVar("Result")
+
+#: No run may take more seconds than this, so that a hang cannot stop the benchmarks after it.
+TIME_LIMIT = 180.0
 
 
 def resident_megabytes() -> float:
@@ -34,7 +43,62 @@ def measured(work: Callable[[], Result]) -> tuple[float, float, Result]:
     return seconds, int(peak) * 1024 / 1e6 - before, result
 
 
-def in_fresh_process(work: Callable[..., Result], *arguments: Any) -> Result:  # noqa: ANN401
-    """So that no contender inherits another's memory or warm caches."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(work, *arguments).result()
+class CutOffError(Exception):
+    """A run reached its time limit."""
+
+
+def limit_time(seconds: float) -> None:
+    """Within `in_fresh_process`, sets the time that is left. The system then ends the process, even inside a
+    library that never returns to Python."""
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+
+
+def _answer(pipe: Connection, work: Callable[..., object], *arguments: object) -> None:
+    limit_time(TIME_LIMIT)
+    result = work(*arguments)
+    limit_time(TIME_LIMIT)
+    pipe.send(result)
+
+
+def in_fresh_process(work: Callable[..., Result], *arguments: object) -> Result:
+    """Returns what `work` returns in a new process, which inherits no other run's memory or warm caches."""
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe(duplex=False)
+    process = context.Process(target=_answer, args=(theirs, work, *arguments))
+    process.start()
+    theirs.close()
+    try:
+        return cast(Result, ours.recv())
+    except EOFError:
+        process.join()
+        if process.exitcode == -signal.SIGALRM:
+            raise CutOffError from None
+        raise ChildProcessError(f"{work.__name__} ended with the exit code {process.exitcode}") from None
+    finally:
+        process.kill()
+        process.join()
+
+
+def digest(result: ArrayLike) -> str:
+    """A short name for a result, which changes if any of its bits does."""
+    return hashlib.sha256(np.asarray(result).tobytes()).hexdigest()[:8]
+
+
+class Table:
+    """Prints its headings at once, and each row as soon as it is measured.
+
+    `columns` gives the format of each heading's values, such as "9.2f", or "<11" for words on the left.
+    """
+
+    def __init__(self, columns: dict[str, str]) -> None:
+        self._formats = list(columns.values())
+        self.row(*columns)
+
+    def row(self, *values: object, remark: str = "") -> None:
+        """A value that is None or is left off the end shows as a dash."""
+        line = ""
+        for form, value in itertools.zip_longest(self._formats, values):
+            if value is None or isinstance(value, str):
+                value, form = "-" if value is None else value, form.partition(".")[0]
+            line += format(value, form if form.startswith("<") else f">{form}")
+        print(f"{line}   {remark}".rstrip(), flush=True)

@@ -49,6 +49,7 @@ class Models:
     props: list[Shape]
     boot: Shape
     mountain: Shape
+    vegetables: list[Shape]
 
 
 def load(folder: Path | None) -> Models:
@@ -56,8 +57,9 @@ def load(folder: Path | None) -> Models:
         return _stand_ins()
     kit = {path.stem: read_obj(path) for path in sorted(folder.glob("kit/*.obj"))}
     tile = kit.pop("floor_kitchen")
-    scans = [read_obj(folder / "scan" / f"{name}.obj") for name in ("boot", "mountain")]
-    return Models(kit["chair_A"], kit["bowl"], tile, list(kit.values()), *scans)
+    boot, mountain = [read_obj(folder / "scan" / f"{name}.obj") for name in ("boot", "mountain")]
+    vegetables = [shape for name, shape in kit.items() if name.startswith("food_ingredient_")]
+    return Models(kit["chair_A"], kit["bowl"], tile, list(kit.values()), boot, mountain, vegetables)
 
 
 def _stand_ins() -> Models:
@@ -76,6 +78,6 @@ def _stand_ins() -> Models:
     ground[:, 1] = 2.5 * shapes.bumps(ground, 22, 6, seed=1)
     boot = shapes.rock(1, 200, seed=2).under(scaling(1, 0.9, 0.45))
     tile = shapes.box(4, 0.5, 4, 2).under(translation(0, 0.25, 0))
-    return Models(
-        chair, bowl, tile, [*props, standing(shapes.rock(1, 20), 1.5)], boot, Shape(ground, triangles)
-    )
+    props.append(standing(shapes.rock(1, 20), 1.5))
+    vegetables = [shapes.rock(0.35, 14, k).under(scaling(1 + k / 8, 1, 1 - k / 16)) for k in range(5)]
+    return Models(chair, bowl, tile, props, boot, Shape(ground, triangles), vegetables)

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "bullet_drag.h"
+#include "drag.h"
 #include "support/oracle.h"
 
 namespace {
@@ -14,9 +15,6 @@ struct Peer {
 };
 
 }  // namespace
-
-#pragma GCC visibility push(default)
-extern "C" {
 
 /// 0 is the original method, 1 is tuned Bullet and 2 is FCL.
 void* peerCreate(int kind) {
@@ -33,20 +31,25 @@ void peerMesh(void* handle, const double* coordinates, std::size_t numbers, cons
       jostle::Mesh::fromArrays({coordinates, numbers}, {indices, count}));
 }
 
-void peerPlace(void* handle, std::size_t mesh, const double* numbers, bool moves) {
+void peerPlace(void* handle, std::size_t mesh, const double* matrix, bool moves) {
   Peer& peer = *static_cast<Peer*>(handle);
-  jostle::Matrix4 matrix;
-  std::memcpy(matrix.data(), numbers, sizeof(matrix));
+  jostle::Matrix4 pose;
+  std::memcpy(pose.data(), matrix, sizeof(pose));
   const auto place = [&](auto& engine) {
-    moves ? engine.setMover(peer.meshes[mesh], matrix) : engine.addObstacle(peer.meshes[mesh], matrix);
+    moves ? engine.setMover(peer.meshes[mesh], pose) : engine.addObstacle(peer.meshes[mesh], pose);
   };
   peer.bullet ? place(*peer.bullet) : place(peer.fcl);
 }
 
-/// Replaces the target with the position reached.
-void peerMove(void* handle, jostle::Vec3* target) {
-  if (auto& bullet = static_cast<Peer*>(handle)->bullet) *target = bullet->moveTo(*target);
+void peerMove(void* handle, double* target) {
+  if (auto& bullet = static_cast<Peer*>(handle)->bullet) {
+    const jostle::Vec3 reached = bullet->moveTo({target[0], target[1], target[2]});
+    std::memcpy(target, &reached, sizeof(reached));
+  }
 }
+
+#pragma GCC visibility push(default)
+extern "C" {
 
 double peerDistance(void* handle, const jostle::Vec3* offset) {
   return static_cast<Peer*>(handle)->fcl.distance(*offset);

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ctypes
+import importlib.util
+from collections.abc import Iterable
 from enum import IntEnum
 from pathlib import Path
 
@@ -13,6 +15,26 @@ from jostle._arguments import Floats
 from .standard_drags import StandardDrag
 
 _ADDRESS, _SIZE = ctypes.c_void_p, ctypes.c_size_t
+
+ENGINES = ("Jostle", "Jolt", "Rapier", "Bullet", "FCL")
+
+
+def jolt_library(library: Path) -> Path:
+    """Jolt's side is built apart from the other peers' library, and lies beside it."""
+    return library.with_name("jostle_jolt.so")
+
+
+def installed(library: Path, engines: Iterable[str]) -> list[str]:
+    """Returns those of the engines that are here, and prints why each of the others is not."""
+    missing = {}
+    if not jolt_library(library).exists():
+        missing["Jolt"] = "micromamba is not on PATH, or could not get jolt-physics from conda-forge"
+    if not importlib.util.find_spec("rapier3d"):
+        missing["Rapier"] = "pip could not get rapier3d from PyPI"
+    for engine in engines:
+        if engine in missing:
+            print(f"{engine} is left out, because {missing[engine]}.")
+    return [engine for engine in engines if engine not in missing]
 
 
 class Kind(IntEnum):

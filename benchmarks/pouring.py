@@ -1,9 +1,10 @@
-"""Pours props into a bin, beside Bullet, and judges both heaps on the props' real triangles."""
+"""Pours vegetables into a bin, beside Jolt, Rapier and Bullet, and judges each heap on the real triangles."""
 
 from __future__ import annotations
 
-import ctypes
 import time
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,109 +12,153 @@ import numpy as np
 import jostle
 from jostle import _shapes as shapes
 from jostle._arguments import Floats
+from jostle._shapes import Shape
 from tests.support.heaps import judge
 
-from .measure import in_fresh_process
+from .measure import CutOffError, Table, digest, in_fresh_process, limit_time
+from .models import Models
+from .peers import installed
+from .simulations import Boxes, Heap, simulation
 
-#: 400 triangles each, and about 0.7 in size: large enough for Bullet's default tolerances.
-PROPS = [
-    shapes.rock(0.2, 20, seed).under(shapes.scaling(1 + seed / 6, 1, 1 - seed / 12)) for seed in range(4)
-]
-SIZE = float(np.mean([np.linalg.norm(np.ptp(prop.points, axis=0)) for prop in PROPS]))
-FRICTION = 0.6
-#: Bullet's default of 0.04 would hold these props a tenth of their size apart.
-MARGIN = 0.004
-MOST_STEPS = 3600
-
-Heap = list[tuple[int, Floats]]
-
-
-def _width(count: int) -> float:
-    """Of the bin, so that every heap is about as deep as it is wide."""
-    return float(3.6 * (count / 500) ** (1 / 3))
+COUNT = 500
+#: The thread counts that each peer is run with.
+PEERS = {"Jolt": (1, 2), "Rapier": (1, 2), "Bullet": (1,)}
+#: A peer is cut off after this many seconds.
+PATIENCE = 30.0
+#: A heap may tremble long after it looks finished. So a peer stops when all its props are asleep, or
+#: sooner if none has moved by this share of its size in this many steps.
+STILL_SHARE, STILL_STEPS = 0.01, 30
+#: As a share of a prop's size. A wider gap is reported as infinite.
+WIDEST_GAP = 0.01
 
 
-def _bin(count: int) -> list[tuple[Floats, Floats]]:
-    """The extent and the matrix of each board."""
-    width = _width(count)
-    wall = np.array([1, 6 * width, width + 2]), shapes.translation(width / 2 + 0.5, 3 * width, 0)
-    walls = [(wall[0], shapes.rotation((0, 1, 0), 90 * k) @ wall[1]) for k in range(4)]
-    return [(np.array([width + 2, 1, width + 2]), shapes.translation(0, -0.5, 0)), *walls]
+class Job:
+    """The props and the bin. A vegetable is about one unit long, which suits every peer's defaults."""
+
+    def __init__(self, vegetables: list[Shape], count: int = COUNT) -> None:
+        # Bullet takes a shape's origin for its centre of mass.
+        middles = [(shape.points.min(axis=0) + shape.points.max(axis=0)) / 2 for shape in vegetables]
+        self.props = [s.under(shapes.translation(*-m)) for s, m in zip(vegetables, middles, strict=True)]
+        self.count = count
+        self.size = float(np.mean([np.linalg.norm(np.ptp(prop.points, axis=0)) for prop in self.props]))
+        #: Every heap is about as deep as it is wide.
+        self.width = 0.6 * self.size * float(np.cbrt(count))
+
+    def boards(self) -> Boxes:
+        width = self.width
+        wall, place = np.array([1, 6 * width, width + 2]), shapes.translation(width / 2 + 0.5, 3 * width, 0)
+        walls = [(wall, shapes.rotation((0, 1, 0), 90 * k) @ place) for k in range(4)]
+        return [(np.array([width + 2, 1, width + 2]), shapes.translation(0, -0.5, 0)), *walls]
+
+    def loose_start(self) -> Heap:
+        """The props turned at random, with their bounding spheres packed so that the fall is short."""
+        random, kinds = np.random.default_rng(1), np.arange(self.count) % len(self.props)
+        radii = 1.01 * np.array([np.linalg.norm(prop.points, axis=1).max() for prop in self.props])[kinds]
+        centres, start = np.zeros((self.count, 3)), []
+        for k, radius in enumerate(radii):
+            spots = random.uniform(-1, 1, (64, 1, 2)) * (self.width / 2 - radius)
+            squares = (radius + radii[:k]) ** 2 - ((spots - centres[:k, ::2]) ** 2).sum(axis=2)
+            heights = (centres[:k, 1] + np.sqrt(np.abs(squares))).max(
+                axis=1, where=squares > 0, initial=radius
+            )
+            centres[k, ::2], centres[k, 1] = spots[heights.argmin(), 0], heights.min()
+            turn = shapes.rotation(random.normal(size=3), random.uniform(0, 360))
+            start.append((int(kinds[k]), shapes.translation(*centres[k]) @ turn))
+        return start
 
 
-def _loose_start(count: int) -> Heap:
-    """Turned at random, in layers as close as they can be without touching."""
-    random = np.random.default_rng(1)
-    pitch = 2.02 * max(float(np.linalg.norm(prop.points, axis=1).max()) for prop in PROPS)
-    side = int(_width(count) / pitch)
-    start = []
-    for k in range(count):
-        x, z = (np.array([k % side, k // side % side]) - (side - 1) / 2) * _width(count) / side
-        turn = shapes.rotation(random.normal(size=3), random.uniform(0, 360))
-        start.append((k % len(PROPS), shapes.translation(x, (k // side**2 + 0.6) * pitch, z) @ turn))
-    return start
+@dataclass
+class Run:
+    seconds: float  # from plain arrays to the finished heap
+    cpu_seconds: float
+    heap: Heap
+    remark: str = ""
 
 
-def _jostle(count: int, settle: bool) -> tuple[float, Heap, str]:
-    start = _loose_start(count)
-    began = time.perf_counter()
-    scene = jostle.Scene()
-    for extent, matrix in _bin(count):
+def _clocks() -> Floats:
+    return np.array([time.perf_counter(), time.process_time()])
+
+
+def _jostle(job: Job, threads: int, settle: bool = False) -> Run:
+    """Pours the props, or with `settle` lets them fall from where the peers start."""
+    start = job.loose_start() if settle else []
+    began = _clocks()
+    scene = jostle.Scene(threads=threads)
+    for extent, matrix in job.boards():
         scene.add(jostle.Mesh(*shapes.box(*extent)), matrix)
-    meshes = [jostle.Mesh(*prop) for prop in PROPS]
+    meshes = [jostle.Mesh(*prop) for prop in job.props]
     if settle:
         ids = scene.settle([scene.add(meshes[kind], matrix) for kind, matrix in start])
     else:
-        ids = scene.scatter(meshes, count, (0, 2 * _width(count), 0), _width(count) / 2 - SIZE / 2)
-    seconds = time.perf_counter() - began
-    assert len(ids) == count
-    return seconds, [(meshes.index(scene.mesh(id)), scene.matrix(id)) for id in ids], ""
+        ids = scene.scatter(meshes, job.count, (0, 2 * job.width, 0), (job.width - job.size) / 2)
+    seconds, cpu_seconds = _clocks() - began
+    assert len(ids) == job.count
+    return Run(seconds, cpu_seconds, [(meshes.index(scene.mesh(id)), scene.matrix(id)) for id in ids])
 
 
-def _bullet(library: Path, count: int, reduced: bool) -> tuple[float, Heap, str]:
-    c, size, number = ctypes.CDLL(str(library)), ctypes.c_size_t, ctypes.c_double
-    c.pourCreate.restype = ctypes.c_void_p
-    start, boards = _loose_start(count), _bin(count)
-    began = time.perf_counter()
-    world = ctypes.c_void_p(c.pourCreate())
-    for prop in PROPS:
-        points = np.unique(prop.points, axis=0)
-        c.pourHull(world, points.ctypes, size(len(points)), number(MARGIN), reduced)
-    for kind, matrix in start:
-        c.pourAdd(world, size(kind), matrix.ctypes, number(1), number(FRICTION))
-    for k, (extent, matrix) in enumerate(boards):
-        c.pourBox(world, extent.ctypes)
-        c.pourAdd(world, size(len(PROPS) + k), matrix.ctypes, number(0), number(FRICTION))
-    steps = c.pourRun(world, MOST_STEPS)
-    seconds = time.perf_counter() - began
-    for k, (_, matrix) in enumerate(start):
-        c.pourRead(world, size(k), matrix.ctypes)
-    c.pourDestroy(world)
-    return seconds, start, f"{'asleep' if steps < MOST_STEPS else 'still awake'} after {steps} steps"
+def _peer(library: Path, engine: str, job: Job, threads: int) -> Run:
+    start, hulls = job.loose_start(), [np.unique(prop.points, axis=0) for prop in job.props]
+    limit_time(PATIENCE)
+    simulation(library, engine, 1, [], [], [])  # loading the library is not timed
+    began = _clocks()
+    world = simulation(library, engine, threads, hulls, start, job.boards())
+    spent, matrices = _clocks() - began, world.matrices()
+    steps, awake, moving = 0, True, True
+    while awake and moving:
+        began = _clocks()
+        while (awake := world.step()) and (steps := steps + 1) % STILL_STEPS:
+            pass
+        spent += _clocks() - began
+        before, matrices = matrices, world.matrices()
+        moving = np.linalg.norm((matrices - before)[:, :3, 3], axis=1).max() > STILL_SHARE * job.size
+    heap = [(kind, matrix) for (kind, _), matrix in zip(start, matrices, strict=True)]
+    return Run(spent[0], spent[1], heap, f", {'still' if awake else 'asleep'} after {steps} steps")
 
 
-def _report(name: str, count: int, result: tuple[float, Heap, str], reach: float) -> float:
-    seconds, heap, remark = result
-    props = [PROPS[kind].under(matrix).points[PROPS[kind].triangles] for kind, matrix in heap]
-    points, triangles = shapes.join(*(shapes.box(*extent).under(matrix) for extent, matrix in _bin(count)))
-    crossing, gap = judge(props, points[triangles], reach * SIZE)
-    height = np.mean([matrix[1, 3] for _, matrix in heap])
-    print(
-        f"{name:22}{count:6}{seconds:9.2f}{crossing / SIZE:10.2%}{gap / SIZE:9.3%}{height:13.2f}  {remark}",
-        flush=True,
+def _judged(job: Job, heap: Heap) -> tuple[float, float | None]:
+    """The deepest crossing and the widest gap under any prop, as shares of a prop's size.
+
+    The judge is slow, so of a larger heap it sees only the column in the middle, which cannot show gaps.
+    """
+    column = sorted(heap, key=lambda placed: float(np.hypot(*placed[1][::2, 3])))[:COUNT]
+    props = [job.props[kind].under(matrix).points[job.props[kind].triangles] for kind, matrix in column]
+    points, triangles = shapes.join(*(shapes.box(*extent).under(matrix) for extent, matrix in job.boards()))
+    crossing, gap = judge(props, points[triangles], WIDEST_GAP * job.size)
+    return crossing / job.size, gap / job.size if len(heap) == COUNT else None
+
+
+def run(library: Path, models: Models, engines: Iterable[str]) -> None:
+    engines, job = installed(library, engines), Job(models.vegetables)
+    table = Table(
+        {"method": "<16", "props": "6", "threads": "8", "seconds": "9.2f", "CPU": "7.2f", "/ ours": "8.1f"}
+        | {"crossing": "10.2%", "gap": "9.3%", "mean height": "13.2f"}
     )
-    return seconds
+    ours: dict[int, float] = {}  # the seconds of our pour, by the count of threads
+    results: dict[tuple[str, int], str] = {}
 
+    def report(method: str, job: Job, threads: int, result: Run) -> None:
+        ratio = result.seconds / ours[threads] if threads in ours else None
+        row = method, job.count, threads, result.seconds, result.cpu_seconds, ratio
+        matrices = np.array([matrix for _, matrix in result.heap])
+        if (earlier := results.get((method, job.count))) == digest(matrices):
+            table.row(*row, remark="the same result")
+            return
+        results[method, job.count] = digest(matrices)
+        remark = f"{'ANOTHER result' if earlier else 'result'} {digest(matrices)}{result.remark}"
+        table.row(*row, *_judged(job, result.heap), matrices[:, 1, 3].mean(), remark=remark)
 
-def run(library: Path) -> None:
-    print(f"{'':22}{'props':>6}{'seconds':>9}{'crossing':>10}{'gap':>9}{'mean height':>13}")
-    poured = _report("Jostle, scatter", 500, in_fresh_process(_jostle, 500, False), 1e-3)
-    settled = _report("Jostle, settle", 500, in_fresh_process(_jostle, 500, True), 1e-3)
-    theirs = min(
-        _report(name, 500, in_fresh_process(_bullet, library, 500, reduced), 0.04)
-        for name, reduced in (("Bullet, whole hulls", False), ("Bullet, reduced hulls", True))
-    )
-    tenfold = _report("Jostle, scatter", 5000, in_fresh_process(_jostle, 5000, False), 1e-3)
-    print(f"The quicker Bullet takes {theirs / poured:.1f} times as long as scatter", end="")
-    print(f" and {theirs / settled:.1f} times as long as settle.")
-    print(f"Ten times the props take {tenfold / poured:.1f} times as long.")
+    if "Jostle" in engines:
+        for method, settle in (("Jostle, pour", False), ("Jostle, settle", True)):
+            for threads in (1, 2):
+                result = in_fresh_process(_jostle, job, threads, settle)
+                ours.setdefault(threads, result.seconds)
+                report(method, job, threads, result)
+    for engine in engines:
+        for threads in PEERS.get(engine, ()):
+            try:
+                report(engine, job, threads, in_fresh_process(_peer, library, engine, job, threads))
+            except CutOffError:
+                table.row(engine, job.count, threads, remark=f"cut off after {PATIENCE:.0f} seconds")
+    if "Jostle" in engines:
+        tenfold = Job(models.vegetables, 10 * COUNT)
+        report("Jostle, pour", tenfold, 2, in_fresh_process(_jostle, tenfold, 2))

@@ -31,8 +31,7 @@ need_basics() {
 # need_requirements FILE: what it lists, in the virtual environment.
 need_requirements() {
   cmp -s "$1" ".venv/$1" && return
-  .venv/bin/python -m pip install -q --disable-pip-version-check -r "$1"
-  cp "$1" ".venv/$1"
+  .venv/bin/python -m pip install -q --disable-pip-version-check -r "$1" && cp "$1" ".venv/$1"
 }
 
 # What builds and checks the files that are shipped.
@@ -83,3 +82,14 @@ configure() {
 
 # build PRESET TARGET...: prints only the compiler's messages.
 build() { cmake --build --preset "$1" -j "$jobs" --target "${@:2}" | sed -E '/^(\[[0-9]+\/[0-9]+\]|ninja: no work)/d'; }
+
+# need_peers FOLDER: Rapier, and Jolt with its side of the benchmarks in FOLDER. The benchmarks run without a peer
+# that cannot be had, and say so.
+need_peers() {
+  need_requirements requirements-bench.txt || true
+  PYTHONPATH=tools .venv/bin/python -c \
+    'from shipping import conda; conda.environment("jolt", "jolt-physics=5.5", dependencies=False)' || return 0
+  cmake -S benchmarks/jolt -B build/jolt -G Ninja --log-level=WARNING -DCMAKE_PREFIX_PATH="$PWD/build/conda/jolt" \
+    -DCMAKE_LIBRARY_OUTPUT_DIRECTORY="$1" >/dev/null
+  cmake --build build/jolt -j "$jobs" -- --quiet
+}

@@ -74,9 +74,9 @@ step_lint() {
 }
 
 # No step waits for clang-tidy, so it takes only the time that the others leave, and keeps every core busy at the
-# end. What needs Maya's headers is left to the part called maya.
+# end. What needs Maya's headers is left to the part called maya, and Jolt's headers come only with ./run bench.
 step_tidy() {
-  cpp_files | grep '\.cpp$' | grep -Ev '^(hosts|tests)/maya/(plugin|standin)/' |
+  cpp_files | grep '\.cpp$' | grep -Ev '^(hosts|tests)/maya/(plugin|standin)/|^benchmarks/jolt/' |
     xargs nice -n 19 "$python" tools/tidy.py build/dev
 }
 
