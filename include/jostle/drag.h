@@ -70,6 +70,8 @@ struct GrabOptions {
   std::vector<std::vector<ObjectId>> push_groups{};
   /// Seconds after which an event returns, unfinished, at a safe pose. Zero is no limit; 0.008 suits a
   /// viewport. Repeating the event goes on, to the very pose that it would have reached in one go.
+  /// It covers the grab and all the work of an event, except for the source of a mesh on demand. A drag with
+  /// a budget has a thread of its own, which runs only while a call waits for it.
   double time_budget = 0;
   /// Keeps what Drag::recording() needs.
   bool record = false;
@@ -164,7 +166,7 @@ class Drag {
   [[nodiscard]] bool isOpen() const;
 
  private:
-  std::unique_ptr<DragSession> session_;
+  std::shared_ptr<DragSession> session_;
   int exceptions_at_grab_;
 };
 

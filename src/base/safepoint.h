@@ -39,7 +39,7 @@ class Supervisor {
 
 /// Call this between a microsecond and a millisecond apart, in any loop whose length grows with the input.
 ///
-/// It may throw, and other calls may use the same meshes and read the same scene before it returns. So hold
+/// It may throw, and calls on other scenes may use the same meshes before it returns. So hold
 /// no lock of a mesh, leave every mesh and the broad phase whole, and never call it from a destructor. A
 /// result must not depend on where the work was paused.
 void safepoint();

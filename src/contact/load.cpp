@@ -2,6 +2,7 @@
 // it. A prop stands if its centre of mass is over its support polygon. Settling it would be more exact, but
 // props that were put in place by hand are seldom in balance, and must come along all the same.
 #include "contact/load.h"
+#include "base/safepoint.h"
 
 #include <deque>
 #include <map>
@@ -69,6 +70,7 @@ class LoadSearch {
 
  private:
   [[nodiscard]] std::vector<ObjectId> objectsNear(ObjectId id) const {
+    safepoint();
     if (!world_.hasTriangles(id)) return {};
     const MeshInstance instance = world_.instance(id);
     std::vector<ObjectId> near;
@@ -181,6 +183,7 @@ class LoadSearch {
   /// Returns how a prop would stand on those of its neighbours that `counts` accepts.
   template <class Counts>
   Balance balanceOn(Prop& prop, const Counts& counts) {
+    safepoint();
     const Vec3 up = world_.up();
     std::vector<Vec3> points;
     for (Neighbour& neighbour : neighboursOf(prop)) {

@@ -1,12 +1,12 @@
 // The time and the steps that one mouse event may spend. When they run out, the solve is paused.
 #pragma once
 
-#include <chrono>
 #include <coroutine>
 #include <cstdint>
 #include <utility>
 
 #include "base/assert.h"
+#include "base/deadline.h"
 
 namespace jostle {
 
@@ -15,8 +15,6 @@ namespace jostle {
 /// A Task awaits step() before each cast.
 class Budget {
  public:
-  using Clock = std::chrono::steady_clock;
-
   /// The steps that one event may take. A mouse event takes tens, and a jump across a whole scan takes
   /// thousands.
   static constexpr std::uint32_t kMaxSteps = 20000;
@@ -36,16 +34,13 @@ class Budget {
     }
   };
 
-  /// Sets the limits for the events that follow. Zero seconds is no limit, and an event always gets one step.
-  void limit(double seconds, std::uint32_t steps) {
-    seconds_ = seconds;
+  /// Sets the limits for the events that follow. An event always gets one step.
+  void limit(Deadline due, std::uint32_t steps) {
+    due_ = due;
     most_ = steps;
   }
-  /// Starts the clock and the count of a new event.
-  void renew() {
-    taken_ = 0;
-    if (seconds_ > 0) began_ = Clock::now();
-  }
+  /// Starts the count of a new event.
+  void renew() { taken_ = 0; }
   void beginSolve() { in_solve_ = 0; }
   [[nodiscard]] bool isExhausted() const { return in_solve_ >= kMaxSolveSteps; }
   Awaiter step() { return {this}; }
@@ -59,15 +54,13 @@ class Budget {
  private:
   [[nodiscard]] bool isSpent() const {
     if (taken_ == 0) return false;
-    return taken_ >= most_ || isExhausted() ||
-           (seconds_ > 0 && std::chrono::duration<double>(Clock::now() - began_).count() >= seconds_);
+    return taken_ >= most_ || isExhausted() || (due_ != kNever && Deadline::clock::now() >= due_);
   }
 
   std::uint32_t taken_ = 0;
   std::uint32_t in_solve_ = 0;
   std::uint32_t most_ = kMaxSteps;
-  double seconds_ = 0;
-  Clock::time_point began_;
+  Deadline due_ = kNever;
   std::coroutine_handle<> paused_;
 };
 

@@ -32,8 +32,8 @@ class Gesture {
   void allowPushing(World& world, const PushGroups& groups, std::vector<ObjectId> ignore);
   void undoPushing();
   void reportTo(Selection::Witness witness) { selection_.reportTo(std::move(witness)); }
-  /// Sets the budget of every event from now on. Zero seconds is no limit.
-  void limitEvents(double seconds, std::uint32_t steps) { budget_.limit(seconds, steps); }
+  /// Sets when, and after how many steps, an event pauses.
+  void limitEvents(Deadline due, std::uint32_t steps) { budget_.limit(due, steps); }
   [[nodiscard]] std::uint32_t stepsTaken() const { return budget_.taken(); }
 
   /// Call this when obstacles were added, moved or removed.

@@ -1,5 +1,6 @@
 #include "drag/mover.h"
 
+#include "base/safepoint.h"
 #include "drag/allowed_dofs.h"
 
 namespace jostle {
@@ -154,6 +155,7 @@ std::optional<Impact> Mover::impactOf(const ContactPoint& contact, const Pose& t
 template <class Visit>
 void Mover::forEachCandidate(const Pose& to, const double& limit, const Visit& visit) {
   for (std::size_t k = 0; k < selection_.parts().size() && limit >= 0; ++k) {
+    if (k > 0) safepoint();
     Part& part = selection_.parts()[k];
     Aabb box = selection_.reach(part, pose_);
     if (to.linear != pose_.linear)

@@ -1,21 +1,11 @@
 // The interface through which a recorder watches a drag, so that dragging knows nothing of recordings.
 #pragma once
 
+#include "drag/event.h"
 #include "drag/push_groups.h"
 #include "scene/scene_state.h"
 
 namespace jostle {
-
-/// One call of a Drag, as it was given.
-struct Event {
-  EventKind kind = EventKind::kMove;
-  Vec3 vector;  ///< The offset, the axis, the factors or the ray's direction.
-  double angle = 0;
-  bool through = false;
-  // These belong to a place.
-  Vec3 origin{};
-  bool align = false;
-};
 
 /// Every call is made with the scene locked.
 class DragObserver {
@@ -35,9 +25,9 @@ class DragObserver {
   virtual void eventBegins(bool scene_was_edited) = 0;
   /// Hears of every object whose triangles the drag is about to depend on, perhaps many times.
   virtual void met(ObjectId id) = 0;
-  /// Hears the result of an event, which took this many steps and has been written to the scene.
-  virtual void eventEnded(const Event& event, const Snap& snap, const DragResult& result,
-                          std::uint32_t steps) = 0;
+  /// Hears the result of an event, which took this many steps and seconds, and has been written to the scene.
+  virtual void eventEnded(const Event& event, const Snap& snap, const DragResult& result, std::uint32_t steps,
+                          double seconds) = 0;
 };
 
 }  // namespace jostle

@@ -237,7 +237,7 @@ bool Seater::isInSight(Vec3 point) const {
 
 void Seater::pursue(Objective::Kind kind) {
   Budget budget;
-  budget.limit(0, kSeatSlideSteps);
+  budget.limit(kNever, kSeatSlideSteps);
   // A move that runs out of steps is abandoned where it is, which is clear.
   const Mat3 axes;
   Task<MoveResult> slide = constrainedMove(mover_, {kind, selection_, target_, axes.column}, {budget});

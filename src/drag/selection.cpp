@@ -1,5 +1,6 @@
 #include "drag/selection.h"
 
+#include "base/safepoint.h"
 #include "contact/gap.h"
 
 namespace jostle {
@@ -40,7 +41,9 @@ Selection::Selection(const World& world, std::span<const ObjectId> ids, const Gr
   ignored_.insert(ignored_.end(), ids.begin(), ids.end());
   std::sort(ignored_.begin(), ignored_.end());
   Aabb box;
+  parts_.reserve(ids.size());
   for (std::size_t k = 0; k < ids.size(); ++k) {
+    safepoint();
     const ObjectId id = ids[k];
     if (!world.hasTriangles(id)) continue;
     const MeshInstance instance = world.instance(id);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/check.h"
+#include "base/safepoint.h"
 #include "contact/load.h"
 #include "jostle/placing_controls.h"
 #include "scene/groups.h"
@@ -10,20 +11,17 @@
 namespace jostle {
 namespace {
 
-/// Callers give the three steps as one argument, so a refusal names its element and not the control.
-void checkSnap(const Snap& snap) {
-  const auto check = [](double step, std::string_view control, std::string_view name) {
-    const ControlRange limits = grabControls().spec(control).limits;
-    checkBetween(step, limits.least, limits.most, name);
-  };
-  check(snap.offset, "snap_offset", "snap[0], the step for offset,");
-  check(snap.angle, "snap_angle", "snap[1], the step for angle,");
-  check(snap.factor, "snap_factor", "snap[2], the step for factor,");
-}
+/// A step may overrun the budget by this share before it is paused, since most steps then end in the call
+/// that began them, with a new pose to show.
+constexpr double kStepGrace = 0.5;
+
+/// Changing stacks takes tens of microseconds, so a shorter budget than this pauses only between steps.
+constexpr double kLeastPausingBudget = 1e-4;
 
 void checkOptions(const SceneState& scene, const GrabOptions& options) {
   checkSnap(options.snap);
   grabControls().check(options);
+  static_cast<void>(AllowedDofs(options));  // checks `within` and the locks
   checkIds(scene, options.ignore, "ignore");
   checkIds(scene, options.push, "push");
   checkIds(scene, options.load, "load");
@@ -31,43 +29,43 @@ void checkOptions(const SceneState& scene, const GrabOptions& options) {
     checkIds(scene, options.push_groups[k], element("push_groups", k));
 }
 
-void checkEvent(const Event& event) {
-  if (event.kind == EventKind::kMove) {
-    checkVector(event.vector, "offset");
-  } else if (event.kind == EventKind::kRotate) {
-    checkedDirection(event.vector, "axis");
-    checkBetween(event.angle, -kMaxAngleTotal, kMaxAngleTotal, "angle");
-  } else if (event.kind == EventKind::kPlace) {
-    checkVector(event.origin, "origin");
-    checkedDirection(event.vector, "direction");
-    checkBetween(event.angle, -kMaxAngleTotal, kMaxAngleTotal, "spin");
-  } else {
-    for (int k = 0; k < 3; ++k)
-      checkBetween(at(event.vector, k), 1 / kMaxFactor, kMaxFactor, element("factor", k));
-  }
-}
-
-/// Rounds to a multiple of `step`, unless the step is zero or lost in the value's own rounding.
-double rounded(double value, double step) {
-  return step > 1e-15 * std::abs(value) ? std::round(value / step) * step : value;
-}
-
 }  // namespace
 
-DragSession::DragSession(Scene& scene, std::span<const ObjectId> ids, const GrabOptions& options,
-                         std::unique_ptr<DragObserver> observer)
-    : scene_(scene.state()),
-      snap_(options.snap),
-      time_budget_(options.time_budget),
-      observer_(std::move(observer)) {
-  const SceneCall call(*scene_);
-  World& world = scene_->world;
-  scene_->checkNoDrag();
-  if (ids.empty()) refuse("ids is empty, but a drag needs an object");
-  ids_ = checkedIds(*scene_, ids, "ids");
-  checkOptions(*scene_, options);
+DragSession::DragSession(Scene& scene, std::unique_ptr<DragObserver> observer)
+    : scene_(scene.state()), observer_(std::move(observer)) {}
 
-  // The load joins the selection.
+std::shared_ptr<DragSession> DragSession::grab(Scene& scene, std::span<const ObjectId> ids,
+                                               const GrabOptions& options,
+                                               std::unique_ptr<DragObserver> observer) {
+  SceneState& state = *scene.state();
+  const SceneCall call(state, SceneCall::kLeavePaused);
+  state.checkNoDrag();
+  if (ids.empty()) refuse("ids is empty, but a drag needs an object");
+  auto session = std::make_shared<DragSession>(scene, std::move(observer));
+  session->time_budget_ = options.time_budget;
+  const Deadline due = session->dueFromNow();
+  session->ids_ = checkedIds(state, ids, "ids");
+  checkOptions(state, options);
+  session->snap_ = options.snap;
+
+  // From here on, an error destroys the session, which lets go of the scene.
+  session->is_open_ = state.dragging = true;
+  state.step_finisher = [weak = std::weak_ptr(session)] {
+    const std::shared_ptr<DragSession> open = weak.lock();
+    if (open && open->job_.isUnderWay()) open->finishStep();
+  };
+  if (session->pausesWithinSteps()) {
+    session->beginJob([self = session.get(), options] { self->setUp(options); });
+    session->runJob(due);
+  } else {
+    session->setUp(options);
+  }
+  return session;
+}
+
+/// Finds the load, and makes the gesture. That loads the selection's meshes, so it can take long.
+void DragSession::setUp(const GrabOptions& options) {
+  World& world = scene_->world;
   const std::size_t own_count = ids_.size();
   appendNew(ids_, options.load);
   if (options.carry) {
@@ -75,35 +73,74 @@ DragSession::DragSession(Scene& scene, std::span<const ObjectId> ids, const Grab
     appendNew(ids_, findLoad(world, ids_, options.ignore));
   }
   const std::span<const ObjectId> load = std::span(ids_).subspan(own_count);
-  carried_.assign(load.begin(), load.end());
-  std::sort(carried_.begin(), carried_.end());
+  shown_.carried.assign(load.begin(), load.end());
+  std::sort(shown_.carried.begin(), shown_.carried.end());
 
   push_groups_.emplace(options, ids_);
-  for (const ObjectId id : ids_) grabbed_.push_back(world.instance(id).matrix);
-  gesture_ = std::make_unique<Gesture>(world, ids_, options, kSeamGaps, own_count);
+  auto gesture = std::make_unique<Gesture>(world, ids_, options, kSeamGaps, own_count);
   std::vector<ObjectId> held = push_groups_->ids();
-  if (!held.empty()) gesture_->allowPushing(world, *push_groups_, options.ignore);
+  if (!held.empty()) gesture->allowPushing(world, *push_groups_, options.ignore);
   if (observer_) {
     GrabOptions resolved = options;
     resolved.carry = false;
     resolved.load.assign(load.begin(), load.end());
     observer_->grabbed(*scene_, std::span(ids_).first(own_count), resolved, *push_groups_);
-    gesture_->reportTo([this](ObjectId id) { observer_->met(id); });
+    gesture->reportTo([this](ObjectId id) { observer_->met(id); });
+  }
+  grabbed_.reserve(ids_.size());
+  for (const ObjectId id : ids_) {
+    safepoint();
+    grabbed_.push_back(world.instance(id).matrix);
   }
   held.insert(held.end(), ids_.begin(), ids_.end());
   std::sort(held.begin(), held.end());
   edits_seen_ = scene_->edits;
   scene_->held = std::move(held);
-  scene_->dragging = true;
+  gesture_ = std::move(gesture);
 }
 
 void DragSession::refuseEnded() { refuse("this drag has ended; grab again to start another"); }
 
+bool DragSession::pausesWithinSteps() const { return time_budget_ >= kLeastPausingBudget; }
+
+Deadline DragSession::dueFromNow() const {
+  if (time_budget_ == 0) return kNever;
+  return Deadline::clock::now() + Deadline::duration(time_budget_);
+}
+
 DragResult DragSession::play(const Event& event, std::uint32_t most_steps) {
   checkEvent(event);
-  const SceneCall call(*scene_);
-  if (!gesture_) refuseEnded();
-  gesture_->limitEvents(time_budget_, most_steps);
+  const SceneCall call(*scene_, SceneCall::kLeavePaused);
+  if (!is_open_) refuseEnded();
+  const Deadline due = dueFromNow();
+  if (pausesWithinSteps() || job_.isUnderWay() || events_.hasWaiting())
+    return playInTurn({event, snap_}, due);
+  gesture_->limitEvents(due, most_steps);
+  solve({event, snap_});
+  return shown_;
+}
+
+/// Finishes the step that is paused, and then solves the events that have come since, until time is up.
+DragResult DragSession::playInTurn(const SnappedEvent& call, Deadline due) {
+  if (!job_.isUnderWay()) events_.finishCurrent();
+  events_.push(call);
+  do {
+    if (!job_.isUnderWay()) beginJob([this, next = events_.beginNext()] { solve(next); });
+    // An event that has been overtaken goes only as far as its next step.
+    if (gesture_) gesture_->limitEvents(events_.hasWaiting() ? Deadline() : due, Budget::kMaxSteps);
+    if (runJob(due) && !events_.hasWaiting()) return shown_;
+  } while (Deadline::clock::now() < due);
+  DragResult result = shown_;
+  result.status = Status::kUnfinished;
+  result.blockers.clear();
+  result.gave_up = false;
+  return result;
+}
+
+/// Solves an event until it ends or its budget pauses it between two steps, and writes the pose to the scene.
+void DragSession::solve(const SnappedEvent& call) {
+  const Deadline began = Deadline::clock::now();
+  idle_ = {};
 
   // Take in whatever the caller has changed in the scene since the last event.
   const bool was_edited = std::exchange(edits_seen_, scene_->edits) != scene_->edits;
@@ -112,50 +149,58 @@ DragResult DragSession::play(const Event& event, std::uint32_t most_steps) {
   World& world = scene_->world;
   world.refresh();
 
-  // Solve the event, and write the selection to the scene.
-  DragResult result = dispatch(event);
-  result.carried = carried_;
-  for (std::size_t k = 0; k < ids_.size(); ++k) world.place(ids_[k], gesture_->matrixOf(grabbed_[k]));
-  if (observer_) observer_->eventEnded(event, snap_, result, gesture_->stepsTaken());
-  return result;
+  DragResult result = dispatch(call.event, call.snap, *gesture_);
+  for (std::size_t k = 0; k < ids_.size(); ++k) {
+    if (job_.isRunning()) safepoint();  // only a job's half-written selection is hidden from the caller
+    world.place(ids_[k], gesture_->matrixOf(grabbed_[k]));
+  }
+  result.carried = std::move(shown_.carried);
+  shown_ = std::move(result);
+  const Deadline::duration spent = Deadline::clock::now() - began - idle_;
+  if (observer_) observer_->eventEnded(call.event, call.snap, shown_, gesture_->stepsTaken(), spent.count());
 }
 
-/// Snaps an event, keeps it to the allowed degrees of freedom, and hands it to the gesture.
-DragResult DragSession::dispatch(const Event& event) {
-  const AllowedDofs& dofs = gesture_->dofs();
-  if (event.kind == EventKind::kMove) {
-    if (snap_.offset == 0) return gesture_->move(event.vector, event.through);
-    Vec3 snapped;
-    for (const Vec3 axis : dofs.axes()) snapped += axis * rounded(dot(event.vector, axis), snap_.offset);
-    return gesture_->move(snapped, event.through);
+void DragSession::beginJob(std::function<void()> job) {
+  job_.begin(std::move(job));
+  scene_->world.beginDraft();
+}
+
+/// Runs the job until a little after it is due, and returns true if it has ended.
+bool DragSession::runJob(Deadline due) {
+  if (job_.wasLostInFork())
+    refuse("the process forked while this scene's drag was unfinished; cancel or finish the drag");
+  const auto note_where_it_stopped = [this] {
+    paused_at_ = Deadline::clock::now();
+    if (job_.isUnderWay()) return;
+    scene_->world.keepDraft();
+    if (!gesture_) release(false);  // it could not be set up
+  };
+  idle_ += Deadline::clock::now() - paused_at_;
+  try {
+    job_.runUntil(due + Deadline::duration(kStepGrace * time_budget_));
+  } catch (...) {
+    note_where_it_stopped();
+    throw;
   }
-  if (event.kind == EventKind::kRotate) {
-    const auto [axis, angle] =
-        dofs.allowedTurn(checkedDirection(event.vector, "axis"), rounded(event.angle, snap_.angle));
-    return gesture_->rotate(axis, angle, event.through);
-  }
-  if (event.kind == EventKind::kPlace) {
-    return gesture_->place({event.origin, checkedDirection(event.vector, "direction"), event.align,
-                            rounded(event.angle, snap_.angle), snap_.offset, snap_.corners});
-  }
-  Vec3 factors = event.vector;
-  for (double* factor : {&factors.x, &factors.y, &factors.z}) {
-    // An axis left alone stays alone.
-    if (*factor != 1) *factor = std::max(rounded(*factor, snap_.factor), snap_.factor);
-  }
-  return gesture_->scale(dofs.allowedScale(factors), event.through);
+  note_where_it_stopped();
+  return !job_.isUnderWay();
+}
+
+void DragSession::finishStep() {
+  if (gesture_) gesture_->limitEvents(Deadline(), Budget::kMaxSteps);
+  runJob(kNever);
 }
 
 void DragSession::setSnap(const Snap& snap) {
   const std::lock_guard lock(scene_->mutex);
-  if (!gesture_) refuseEnded();
+  if (!is_open_) refuseEnded();
   checkSnap(snap);
   snap_ = snap;
 }
 
 void DragSession::setTimeBudget(double seconds) {
   const std::lock_guard lock(scene_->mutex);
-  if (!gesture_) refuseEnded();
+  if (!is_open_) refuseEnded();
   checkControl(grabControls().spec("time_budget"), seconds);
   time_budget_ = seconds;
 }
@@ -163,7 +208,7 @@ void DragSession::setTimeBudget(double seconds) {
 bool DragSession::end(bool undo) {
   if (!is_open_) return false;
   const std::lock_guard lock(scene_->mutex);
-  if (!gesture_) return false;
+  if (!is_open_) return false;
   release(undo);
   return true;
 }
@@ -171,7 +216,9 @@ bool DragSession::end(bool undo) {
 void DragSession::close(bool undo) {
   if (!is_open_) return;
   if (scene_->mutex.isMine()) {
-    release(false);  // the call under way is reading the world
+    // The call under way is reading the world. If it is finishing this drag's step, it destroys the session
+    // afterwards.
+    if (!job_.isRunning()) release(false);
     return;
   }
   scene_->mutex.wait();
@@ -180,13 +227,20 @@ void DragSession::close(bool undo) {
 }
 
 void DragSession::release(bool undo) {
-  if (undo) {
+  // A step that is paused is abandoned, and the scene stays as the caller last saw it.
+  const bool is_half_changed = job_.wasLostInFork();
+  job_.abandon();
+  scene_->world.dropDraft();
+  if (undo && gesture_) {
     for (std::size_t k = 0; k < ids_.size(); ++k) scene_->world.place(ids_[k], grabbed_[k]);
     gesture_->undoPushing();
   }
+  if (is_half_changed)
+    static_cast<void>(gesture_.release());  // its coroutines cannot be destroyed in mid-run
   gesture_.reset();
   is_open_ = false;
   scene_->dragging = false;
+  scene_->step_finisher = nullptr;
   scene_->held.clear();
 }
 

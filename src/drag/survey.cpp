@@ -1,6 +1,7 @@
 // The survey of a start: which obstacles is a selection touching or sunk in, and which are its twins or its
 // ground cover? This file chooses an allowance for each that needs one, and keeps it up to date as the
 // selection moves.
+#include "base/safepoint.h"
 #include "contact/depenetration.h"
 #include "contact/enclosure.h"
 #include "contact/gap.h"
@@ -38,6 +39,7 @@ void insertSorted(std::vector<ObjectId>& ids, ObjectId id) {
 
 /// Returns the obstacles whose boxes meet the part's, and tells the witness of them.
 std::vector<ObjectId> Selection::neighbours(const Part& part, const Pose& pose) const {
+  safepoint();
   std::vector<ObjectId> ids;
   world_.broadPhase().overlapping(reach(part, pose), [&](ObjectId id) {
     if (!ignores(id)) ids.push_back(id);

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/safepoint.h"
+
 namespace jostle {
 
 Vec3 sumOfPositions(const World& world, std::span<const ObjectId> ids) {
@@ -20,12 +22,12 @@ void Recorder::grabbed(SceneState& scene, std::span<const ObjectId> ids, const G
 }
 
 void Recorder::eventBegins(bool scene_was_edited) {
-  event_began_ = std::chrono::steady_clock::now();
   if (scene_was_edited) noteEdits();
 }
 
 void Recorder::met(ObjectId id) {
   if (noted_.contains(id)) return;
+  safepoint();
   const World& world = scene_->world;
   const auto group = groups_->groupOf(id);
   const std::span<const ObjectId> members = group ? groups_->members(*group) : std::span(&id, 1);
@@ -44,13 +46,12 @@ void Recorder::met(ObjectId id) {
   }
 }
 
-void Recorder::eventEnded(const Event& event, const Snap& snap, const DragResult& result,
-                          std::uint32_t steps) {
+void Recorder::eventEnded(const Event& event, const Snap& snap, const DragResult& result, std::uint32_t steps,
+                          double seconds) {
   const World& world = scene_->world;
   if (edit_is_pending_) edited_entry_ = journal_.entries.size();
-  const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - event_began_;
   journal_.entries.push_back(
-      {event, snap, std::exchange(edit_is_pending_, false), std::exchange(pending_, {}), steps, spent.count(),
+      {event, snap, std::exchange(edit_is_pending_, false), std::exchange(pending_, {}), steps, seconds,
        result.status, world.instance(journal_.grabbed[0]).matrix, sumOfPositions(world, result.pushed)});
 }
 
@@ -69,11 +70,6 @@ void Recorder::noteEdits() {
       pending_.push_back({id, world.instance(id).matrix});
     }
   }
-}
-
-Journal Recorder::journal() const {
-  const std::lock_guard lock(scene_->mutex);
-  return journal_;
 }
 
 }  // namespace jostle

@@ -1,8 +1,6 @@
 // The recorder: watches a drag, and keeps its journal.
 #pragma once
 
-#include <chrono>
-
 #include "replay/journal.h"
 
 namespace jostle {
@@ -13,11 +11,11 @@ class Recorder : public DragObserver {
                const PushGroups& groups) override;
   void eventBegins(bool scene_was_edited) override;
   void met(ObjectId id) override;
-  void eventEnded(const Event& event, const Snap& snap, const DragResult& result,
-                  std::uint32_t steps) override;
+  void eventEnded(const Event& event, const Snap& snap, const DragResult& result, std::uint32_t steps,
+                  double seconds) override;
 
-  /// Returns a copy of the journal so far. It locks the scene, since an event may be under way.
-  [[nodiscard]] Journal journal() const;
+  /// Returns the journal so far. The scene must be locked.
+  [[nodiscard]] const Journal& journal() const { return journal_; }
 
  private:
   void noteEdits();
@@ -25,7 +23,6 @@ class Recorder : public DragObserver {
   SceneState* scene_ = nullptr;
   const PushGroups* groups_ = nullptr;
   Journal journal_;
-  std::chrono::steady_clock::time_point event_began_;
   /// The entry that the last edit went into, if there was one.
   std::optional<std::size_t> edited_entry_;
   /// True if the scene was edited before the event under way, whose entry will then take `pending_`.

@@ -42,17 +42,17 @@ Replay replay(std::span<const std::uint8_t> recording, const Progress& progress,
   const Journal journal = decode(recording);
   Replay result{sceneOf(journal, threads), journal.grabbed, {}, {}};
   const World& world = result.scene.state()->world;
-  DragSession session(result.scene, journal.grabbed, journal.options);
+  const auto session = DragSession::grab(result.scene, journal.grabbed, journal.options);
   for (const Journal::Entry& entry : journal.entries) {
     const std::size_t index = result.events.size();
     report(progress, shareOf(index, journal.entries.size()));
     if (entry.edited) applyEdit(result.scene, entry.placings);
-    session.setSnap(entry.snap);
+    session->setSnap(entry.snap);
     const bool paused = entry.status == Status::kUnfinished;
-    const auto began = Budget::Clock::now();
+    const auto began = Deadline::clock::now();
     const DragResult played =
-        session.play(entry.event, paused ? std::min(entry.steps, Budget::kMaxSteps) : Budget::kMaxSteps);
-    const std::chrono::duration<double> spent = Budget::Clock::now() - began;
+        session->play(entry.event, paused ? std::min(entry.steps, Budget::kMaxSteps) : Budget::kMaxSteps);
+    const std::chrono::duration<double> spent = Deadline::clock::now() - began;
     const double off = deviation(world.instance(journal.grabbed[0]), entry.matrix) +
                        length(sumOfPositions(world, played.pushed) - entry.pushed_sum);
     result.events.push_back(

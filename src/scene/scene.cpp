@@ -8,6 +8,7 @@ namespace {
 
 void checkEditable(const SceneState& state, ObjectId id) {
   state.checkId(id, "id");
+  state.finishPausedStep();
   if (std::binary_search(state.held.begin(), state.held.end(), id)) {
     refuse("id is ", id, ", which an open drag holds; finish or cancel the drag first");
   }
@@ -50,6 +51,7 @@ std::vector<ObjectId> Scene::addEach(std::span<const Mesh> meshes, std::span<con
   for (std::size_t k = 0; k < matrices.size(); ++k) {
     if (!isAffine(matrices[k])) checkMatrix(matrices[k], element("matrices", k));
   }
+  state_->finishPausedStep();
   std::vector<ObjectId> ids;
   ids.reserve(matrices.size());
   state_->world.reserve(matrices.size());
@@ -77,7 +79,7 @@ void Scene::setMatrix(ObjectId id, const Matrix4& matrix) {
 Matrix4 Scene::matrix(ObjectId id) const {
   const std::lock_guard lock(state_->mutex);
   state_->checkId(id, "id");
-  return toMatrix(state_->world.instance(id).matrix);
+  return toMatrix(state_->world.matrixBeforeDraft(id));
 }
 
 Mesh Scene::mesh(ObjectId id) const {

@@ -19,6 +19,11 @@ struct SceneState {
   void checkId(ObjectId id, std::string_view name) const;
   /// Throws InputError if a drag is open.
   void checkNoDrag() const;
+  /// An open drag may be paused in the middle of a step, with pointers into the world. Call this before
+  /// editing, searching or copying the world.
+  void finishPausedStep() const {
+    if (const auto finish = step_finisher) finish();  // a copy, since the drag may end meanwhile
+  }
 
   TurnLock mutex;
   World world;
@@ -28,13 +33,21 @@ struct SceneState {
   bool dragging = false;
   /// The objects that the open drag holds, in ascending order.
   std::vector<ObjectId> held;
+  /// Set while a drag is open.
+  std::function<void()> step_finisher;
 };
 
 /// Held for the length of a public call that collides things. It locks the scene, and limits all the parallel
 /// work beneath the call to the scene's threads. No thread outlives the call.
 class SceneCall {
  public:
-  explicit SceneCall(SceneState& state) : lock_(state.mutex), executor_(state.threads), scope_(executor_) {}
+  enum Paused { kFinishPaused, kLeavePaused };
+
+  /// Only a drag's own calls may leave its step paused.
+  explicit SceneCall(SceneState& state, Paused paused = kFinishPaused)
+      : lock_(state.mutex), executor_(state.threads), scope_(executor_) {
+    if (paused == kFinishPaused) state.finishPausedStep();
+  }
 
  private:
   std::lock_guard<TurnLock> lock_;

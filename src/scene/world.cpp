@@ -1,5 +1,7 @@
 #include "scene/world.h"
 
+#include <utility>
+
 namespace jostle {
 
 void World::reserve(std::size_t more) {
@@ -27,10 +29,21 @@ void World::restore(ObjectId id, const Mesh& mesh) {
 void World::place(ObjectId id, const Affine& matrix) {
   JOSTLE_ASSERT(contains(id));
   if (objects_[id].matrix == matrix) return;
+  if (before_draft_) before_draft_->try_emplace(before_draft_->end(), id, objects_[id].matrix);
   objects_[id].matrix = matrix;
   if (id >= indexed_ || !hasBounds(id)) return;
   broad_phase_.erase(id);
   broad_phase_.insert({id, instance(id).bounds()});
+}
+
+void World::dropDraft() {
+  if (const auto before = std::exchange(before_draft_, {})) {
+    for (const auto& [id, matrix] : *before) place(id, matrix);
+  }
+}
+
+Affine World::matrixBeforeDraft(ObjectId id) const {
+  return before_draft_ && before_draft_->contains(id) ? before_draft_->at(id) : instance(id).matrix;
 }
 
 void World::edit(ObjectId id, const Affine& matrix) {

@@ -1,6 +1,7 @@
 // The objects of a scene and their broad phase, with no checks and no locks.
 #pragma once
 
+#include <map>
 #include <optional>
 
 #include "base/assert.h"
@@ -22,6 +23,13 @@ class World {
   void place(ObjectId id, const Affine& matrix);
   /// Places an object for the caller, which gives it a new revision. What the engine moves keeps its own.
   void edit(ObjectId id, const Affine& matrix);
+
+  /// A draft is a run of `place` calls that the scene's owner must not see half done, and that can be undone.
+  void beginDraft() { before_draft_.emplace(); }
+  void keepDraft() { before_draft_.reset(); }
+  /// Undoes the draft, if there is one.
+  void dropDraft();
+  [[nodiscard]] Affine matrixBeforeDraft(ObjectId id) const;
 
   /// Revisions ascend as objects are added and edited. Returns the latest, or that of one object.
   [[nodiscard]] std::uint64_t revision() const { return revision_; }
@@ -70,6 +78,7 @@ class World {
   double rounding_;
   std::vector<Object> objects_;
   std::uint64_t revision_ = 0;
+  std::optional<std::map<ObjectId, Affine>> before_draft_;  // of each object that the draft has moved
   BroadPhase broad_phase_;
   ObjectId indexed_ = 0;  // the ids below this are in the broad phase
   ObjectId rebuilt_ = 0;  // the ids below this went in when it was last built afresh

@@ -31,6 +31,7 @@ bool sphereTouches(Vec3 travel, double radius, const Triangle& triangle) {
 Obstacles::Obstacles(const Scene& scene, Vec3 origin, const Mat3& inward) {
   SceneState& state = *scene.state();
   const std::lock_guard lock(state.mutex);
+  state.finishPausedStep();
   for (ObjectId id = 0; id < state.world.idLimit(); ++id) {
     // This asks for a mesh on demand now, so that no worker thread has to call the host.
     if (!state.world.hasTriangles(id)) continue;
