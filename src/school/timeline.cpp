@@ -1,4 +1,4 @@
-// Plays ticks from checkpoints. Whenever the checkpoints outgrow their cap, every other one is dropped.
+// Plays ticks from the nearest one that is kept, and offers each new one to the checkpoints.
 #include "school/timeline.h"
 
 #include "base/progress.h"
@@ -10,6 +10,7 @@ void Timeline::play(std::int64_t first, std::int64_t last, const Progress& progr
   JOSTLE_ASSERT(0 <= first && first <= last);
   // Start from the nearest tick that is kept, or else from the beginning.
   SharedTick tick = latestUpTo(first);
+  checkpoints_.plan(tick ? tick->index : -1, first, std::exchange(asked_, first));
   if (!tick) tick = keepAsRecent(simulateAfter(nullptr, progress, 0));
   const std::int64_t from = tick->index;
   while (true) {
@@ -25,7 +26,9 @@ void Timeline::play(std::int64_t first, std::int64_t last, const Progress& progr
 
 void Timeline::moveBookmark(SharedTick& bookmark, std::int64_t index, const Progress& progress) {
   const SharedTick kept = latestUpTo(index);
-  if (!bookmark || bookmark->index > index || (kept && kept->index > bookmark->index)) bookmark = kept;
+  const std::int64_t left = bookmark ? bookmark->index : -1;
+  if (left > index || (kept && kept->index > left)) bookmark = kept;
+  checkpoints_.plan(bookmark ? bookmark->index : -1, index, left);
   while (!bookmark || bookmark->index < index) {
     // The follower knows how much of its own work is done, and puts that in place of this share.
     report(progress, 0);
@@ -34,17 +37,16 @@ void Timeline::moveBookmark(SharedTick& bookmark, std::int64_t index, const Prog
   }
 }
 
-Timeline::SharedTick Timeline::latestUpTo(std::int64_t index) const {
-  const auto after = checkpoints_.upper_bound(index);
-  SharedTick best = after == checkpoints_.begin() ? nullptr : std::prev(after)->second;
+SharedTick Timeline::latestUpTo(std::int64_t index) const {
+  SharedTick best = checkpoints_.latestUpTo(index);
   for (const SharedTick& tick : recent_) {
     if (tick->index <= index && (!best || tick->index > best->index)) best = tick;
   }
   return best;
 }
 
-Timeline::SharedTick Timeline::simulateAfter(const SharedTick& last, const Progress& progress, double share) {
-  SharedTick tick = spare_ ? std::move(spare_) : std::make_shared<Tick>();
+SharedTick Timeline::simulateAfter(const SharedTick& last, const Progress& progress, double share) {
+  SharedTick tick = spare_ ? std::move(spare_) : checkpoints_.blankTick();
   const double time = config_.timeOf(last ? last->index + 1 : 0);
   const Leaders& leaders = config_.leaders;
   // A tick that finds it must look further at the leaders says so, and is worked out again.
@@ -56,38 +58,23 @@ Timeline::SharedTick Timeline::simulateAfter(const SharedTick& last, const Progr
     }
     last ? simulator_.next(*last, *tick) : simulator_.first(*tick);
   }
-  if (tick->index % stride_ == 0 && tick->bytes() <= cache_bytes_) keepAsCheckpoint(tick);
+  checkpoints_.offer(tick);
   return tick;
 }
 
-Timeline::SharedTick Timeline::keepAsRecent(const SharedTick& tick) {
+SharedTick Timeline::keepAsRecent(const SharedTick& tick) {
   recent_.push_back(tick);
-  if (recent_.size() <= kRecentTicks) return tick;
+  if (std::ssize(recent_) <= kRecentTicks) return tick;
   if (recent_.front().use_count() == 1) spare_ = recent_.front();
   recent_.pop_front();
   return tick;
 }
 
-template <class Test>
-void Timeline::dropCheckpoints(const Test& test) {
-  std::erase_if(checkpoints_, [&](const auto& entry) { return test(entry.first); });
-  bytes_ = 0;
-  for (const auto& [index, tick] : checkpoints_) bytes_ += tick->bytes();
-}
-
-void Timeline::keepAsCheckpoint(const SharedTick& tick) {
-  if (checkpoints_.emplace(tick->index, tick).second) bytes_ += tick->bytes();
-  while (bytes_ > cache_bytes_) {
-    stride_ *= 2;
-    dropCheckpoints([&](std::int64_t index) { return index % stride_ != 0; });
-  }
-}
-
 void Timeline::forgetAfter(double time) {
   const auto isLater = [&](std::int64_t index) { return config_.timeOf(index) > time; };
   std::erase_if(recent_, [&](const SharedTick& tick) { return isLater(tick->index); });
-  if (!checkpoints_.empty() && isLater(checkpoints_.rbegin()->first)) dropCheckpoints(isLater);
-  if (checkpoints_.empty()) stride_ = kFirstStride;
+  const SharedTick latest = checkpoints_.latestUpTo(std::numeric_limits<std::int64_t>::max());
+  if (latest && isLater(latest->index)) checkpoints_.dropIf(isLater);
 }
 
 }  // namespace jostle::school

@@ -122,6 +122,24 @@ def test_checkpoints_keep_to_their_cap_and_change_nothing():
         assert 0 < tight.cached_bytes <= 200_000 < roomy.cached_bytes
 
 
+@pytest.mark.parametrize(("kept", "most_replays"), [(5, 3.5), (16, 2.2), (500, 1)])
+def test_playing_backward_replays_few_ticks_and_changes_nothing(kept, most_replays):
+    """`kept` is about how many states fit in the cache. Progress is heard once for each simulated tick."""
+    roomy, times, steps = jostle.School(8), (np.arange(300) + 0.5) / 6, []
+    wanted = [roomy.at(time).positions for time in times]
+    cap = kept * roomy.cached_bytes // 50
+    tight = jostle.School(8, cache_bytes=cap)
+    tight.at(times[-1])
+    ticks = [*range(299, -1, -1)]
+    to_and_fro = [*range(150, 170), *range(170, 130, -1), *range(130, 160)]
+    for visits in (ticks, [150], to_and_fro):
+        steps.clear()
+        for tick in visits:
+            np.testing.assert_array_equal(tight.at(times[tick], steps.append).positions, wanted[tick])
+            assert tight.cached_bytes <= cap
+        assert len(visits) == 1 or len(steps) <= most_replays * len(visits)
+
+
 def test_an_edit_recomputes_only_what_follows_it():
     made, steps = school(), []
     made.set_keys("height", [0, 18, 20], [1, 2, 2])
