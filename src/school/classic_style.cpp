@@ -4,7 +4,9 @@
 // each trough it takes the level vector H to the locator, and then travels at 0.15 H a second, facing along
 // H. Troughs are found in continuous time, so the frame rate makes no difference.
 #include "base/progress.h"
+
 #include "base/random.h"
+#include "base/safepoint.h"
 #include "school/body/posture.h"
 #include "school/body/spray.h"
 #include "school/motion_style.h"
@@ -72,6 +74,7 @@ class ClassicStyle final : public MotionStyle {
            ++k) {
         const double time = config_.start_time + k * half_period;
         if (time >= end) break;
+        safepoint();
         if (time < begin || heightOf(id, time) == 0) continue;
         const ClassicState state = stateOf(id, k * half_period);
         found.push_back(

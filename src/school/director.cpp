@@ -2,6 +2,8 @@
 // the place where it would have come to rest, and that clears the way for those behind it in the next round.
 #include "school/director.h"
 
+#include "base/safepoint.h"
+
 #include <numeric>
 #include <tuple>
 
@@ -107,8 +109,10 @@ void Director::forEachRole(const std::function<void(std::uint32_t, Role&)>& job)
     const Stripe& rows = stripes_.all()[stripe];
     auto role = std::partition_point(roles_.begin(), roles_.end(),
                                      [&](const Role& one) { return one.row < rows.first; });
-    for (; role != roles_.end() && role->row < rows.end; ++role)
+    for (; role != roles_.end() && role->row < rows.end; ++role) {
+      safepoint();
       job(static_cast<std::uint32_t>(stripe), *role);
+    }
   });
 }
 

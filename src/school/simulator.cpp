@@ -3,6 +3,8 @@
 // The prefetches change no result. The numbers in them say how many fish or knots ahead to ask for memory.
 #include "school/simulator.h"
 
+#include "base/safepoint.h"
+
 #include "school/body/animation.h"
 #include "school/body/surface_crossings.h"
 #include "school/start/spawn.h"
@@ -156,6 +158,7 @@ void Simulator::carryOver(const Tick& last, Tick& tick) {
 }
 
 void Simulator::carryStripe(std::uint32_t stripe, const Tick& last, Tick& tick) {
+  safepoint();
   const Stripe& rows = stripes_.all()[stripe];
   const std::span last_rows = stripes_.lastRows();
   std::uint32_t knot = rows.first_knot;
@@ -185,6 +188,7 @@ void Simulator::swimStripe(std::uint32_t stripe, const Steering& steering, Tick&
   reservations_.prefetchDops(stripe);
   std::array<DesiredMotion, kSwimBatch> desires;
   for (std::uint32_t first = rows.first; first < rows.first_leaper; first += kSwimBatch) {
+    safepoint();
     const std::uint32_t end = std::min(first + kSwimBatch, rows.first_leaper);
     for (std::uint32_t row = first; row < end; ++row) {
       Fish& fish = tick.fish[row];
@@ -208,6 +212,7 @@ void Simulator::swimStripe(std::uint32_t stripe, const Steering& steering, Tick&
 
 /// Notes which swimmers may leap and where leapers splash, and animates every fish.
 void Simulator::finishStripe(std::uint32_t stripe, const KeyedValues& controls, Tick& tick) {
+  safepoint();
   const Stripe& rows = stripes_.all()[stripe];
   StripeOutput& output = outputs_[stripe];
   output.eager.clear();
@@ -245,6 +250,7 @@ void Simulator::bidInStripe(std::uint32_t stripe, const Steering& steering, Tick
 
   std::vector<Knot> leap;
   for (const std::uint32_t row : eager) {
+    safepoint();
     const Fish& fish = tick.fish[row];
     const std::optional<Fish> leaper = planLeap(config_, steering, tick, fish, leap);
     if (!leaper) continue;

@@ -4,6 +4,8 @@
 // The plain numbers in the curves here were chosen by eye, from close-up renders.
 #include "school/body/spray.h"
 
+#include "base/safepoint.h"
+
 #include "base/random.h"
 #include "school/body/spray_meshes.h"
 #include "school/state/clamp.h"
@@ -384,6 +386,7 @@ Spray sprayOf(const Config& config, std::span<const SurfaceCrossing> crossings, 
   spray.rings.reserve((kEntryPattern.outer_arcs + kEntryPattern.inner_arcs) * crossings.size());
   for (const SurfaceCrossing& crossing : crossings) {
     if (time <= crossing.splash.time) continue;
+    safepoint();
     const SplashAtTime splash(config, crossing, time);
     splash.addCrowns(spray.crowns);
     splash.addRings(spray.rings);

@@ -1,6 +1,8 @@
 // The first part of a group carries the others. A part joins if that would put it where its own keys do.
 #include "school/input/moving_groups.h"
 
+#include "base/safepoint.h"
+
 #include "base/check.h"
 #include "geometry/mesh_data.h"
 #include "school/state/mesh_distance.h"
@@ -74,6 +76,7 @@ std::vector<MovingPart> joinedInGroups(std::vector<MovingPart> parts) {
   for (const MovingPart& part : parts) {
     const std::size_t triangles = part.mesh.triangles().size();
     const auto joins = [&](PartGroup& group) {
+      safepoint();
       if (group.triangles + triangles > kMostGroupTriangles) return false;
       const std::optional<Affine> place = placeOnCarrier(part, *group.members[0].first);
       if (!place) return false;

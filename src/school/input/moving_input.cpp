@@ -1,6 +1,8 @@
 // The checks on the moving obstacles, and the comparison that says what an edit of them leaves unchanged.
 #include "school/input/moving_input.h"
 
+#include "base/safepoint.h"
+
 #include "base/check.h"
 #include "school/input/input_checks.h"
 #include "school/input/moving_groups.h"
@@ -26,6 +28,7 @@ double replaceMovingObstacles(Config& config, std::span<const MovingObstacle> ob
   const bool avoids = config.settings.avoid && config.settings.style == SchoolStyle::kNatural;
   std::vector<MovingPart> parts;
   for (std::size_t k = 0; k < obstacles.size(); ++k) {
+    safepoint();
     const Keys<Affine> keys = checkedMatrices(config.space, obstacles[k].matrices, element("obstacles", k));
     if (avoids && !obstacles[k].mesh.triangles().empty())
       parts.push_back({obstacles[k].mesh, KeyedPose(keys)});

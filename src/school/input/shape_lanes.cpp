@@ -6,6 +6,8 @@
 // sweeping, and its contours by marching squares.
 #include "school/input/shape_lanes.h"
 
+#include "base/safepoint.h"
+
 #include "school/state/heading.h"
 
 namespace jostle::school {
@@ -167,6 +169,7 @@ std::vector<LayerLane> traceLanes(const Voxels& voxels) {
     const LayerDepths depths(voxels, y);
     const double deepest = depths.deepest();
     for (int band = 0; band + kFirstLaneDepth < deepest; ++band) {
+      safepoint();
       for (const std::vector<Vec3>& loop : depths.contours(band + kFirstLaneDepth)) {
         if (band == 0 || !isSliver(loop)) lanes.push_back(laneAlong(smoothedLoop(loop), voxels, y));
       }

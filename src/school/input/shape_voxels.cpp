@@ -2,6 +2,8 @@
 // parts that overlap and leaves out cavities.
 #include "school/input/shape_voxels.h"
 
+#include "base/safepoint.h"
+
 #include "base/check.h"
 #include "geometry/shells.h"
 
@@ -74,6 +76,7 @@ void faceAlike(std::vector<ClosedPart>& parts) {
                          return std::abs(part.volume);
                        })->volume > 0;
   for (ClosedPart& part : parts) {
+    safepoint();
     const auto surrounds = [&](const ClosedPart& other) {
       return (other.volume > 0) == outward &&
              largest(max(other.bounds.low - part.bounds.low, part.bounds.high - other.bounds.high)) < 0;
@@ -167,6 +170,7 @@ Voxels voxelise(const Mesh& mesh, const Mat3& matrix, const std::string& name) {
   };
   for (const ClosedPart& part : parts) {
     for (Triangle t : part.triangles) {
+      safepoint();
       for (Vec3& corner : t) {
         corner = (corner - voxels.origin) / voxels.cell;
         touched[nearest(corner)] = 1;

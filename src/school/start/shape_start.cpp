@@ -2,6 +2,8 @@
 // first trajectory is clear of the obstacles and of the fish before it.
 #include "school/start/shape_start.h"
 
+#include "base/safepoint.h"
+
 #include "base/hash_tables.h"
 #include "base/random.h"
 #include "school/avoidance/obstacle_clearance.h"
@@ -113,6 +115,7 @@ std::optional<Buffer<Knot>> throwDarts(const Config& config, const Pattern& patt
     };
     const std::span<Knot> trajectory(&knots[fish.first_knot], kSwimKnots);
     const auto fits = [&](Vec3 point) {
+      safepoint();
       trajectory[0] = {point, {}, static_cast<float>(length(velocity))};
       trajectory[0].face(nose);
       trajectory[1] = trajectory[0];

@@ -1,6 +1,8 @@
 // Gives each fish its traits, a place and a first trajectory that is clear of all the others.
 #include "school/start/spawn.h"
 
+#include "base/safepoint.h"
+
 #include "base/random.h"
 #include "school/avoidance/obstacle_clearance.h"
 #include "school/start/shape_start.h"
@@ -43,6 +45,7 @@ bool setOff(const Config& config, const StartPlaces& places, Vec3 heading, doubl
   start.face(heading);
   start.speed = static_cast<float>(speed);
   return std::all_of(tick.fish.begin(), tick.fish.end(), [&](const Fish& fish) {
+    safepoint();
     const std::span<Knot> trajectory(&tick.knots[fish.first_knot], kSwimKnots);
     start.position = places.of(fish.id);
     trajectory[0] = trajectory[1] = start;

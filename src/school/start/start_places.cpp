@@ -1,6 +1,8 @@
 // The flood fill, and the choice of a cell for each fish.
 #include "school/start/start_places.h"
 
+#include "base/safepoint.h"
+
 #include <queue>
 
 #include "base/check.h"
@@ -119,6 +121,7 @@ std::vector<Vec3> StartPlaces::flood(const SpawnLayout& layout, std::size_t most
   queue.push({0, {}});
   seen.insert(key({}));
   for (std::size_t flooded = 0; !queue.empty() && centres.size() < most; ++flooded) {
+    safepoint();
     const auto [distance_sq, cell] = queue.top();
     if (distance_sq > furthest * furthest) break;
     queue.pop();
@@ -151,6 +154,7 @@ std::optional<std::uint32_t> StartPlaces::placeLargeFish(const SpawnLayout& layo
   for (auto fish = large_.begin(); fish != large_.end(); ++fish) {
     const double size = fish->first;
     const auto fits = [&](Vec3 point) {
+      safepoint();
       const auto crowds = [&](const auto& other) {
         return length(point - places_[other.second]) < kLargeFishRoom * (size + other.first);
       };
@@ -178,6 +182,7 @@ void StartPlaces::placeOtherFish(const SpawnLayout& layout, std::vector<Vec3>& f
   Random random = config_.randomFor(SchoolChance::kStartPlaces);
   for (std::uint32_t id = 0; id < config_.count; ++id) {
     if (is_large[id]) continue;
+    safepoint();
     std::swap(free[random.bits() % free.size()], free.back());
     const Vec3 centre = free.back();
     free.pop_back();

@@ -3,6 +3,8 @@
 // so folds, closed meshes and either winding need no care: the highest triangle wins.
 #include "school/state/surface_mesh.h"
 
+#include "base/safepoint.h"
+
 #include <bit>
 
 #include "base/aabb.h"
@@ -20,6 +22,8 @@ constexpr std::size_t kUsualLeaves = 16384;
 /// has more than the second number waiting.
 constexpr std::size_t kWalkWidth = 8;
 constexpr std::size_t kMostWaiting = 96;
+/// Sorting looks at this many triangles between safepoints.
+constexpr std::size_t kTrianglesPerSafepoint = 4096;
 /// This many trees cover the longest leap and the bands round it.
 constexpr std::size_t kTreeBuckets = 32;
 constexpr std::size_t kTreeWays = 3;
@@ -89,12 +93,14 @@ SurfaceMesh::SurfaceMesh(WaterSurface surface, const Affine& inward)
   std::vector<SortedTriangle> sorted;
   sorted.reserve(count);
   for (const Corners& corners : triangles_) {
+    if (sorted.size() % kTrianglesPerSafepoint == 0) safepoint();
     Vec3 sum;
     for (const std::uint32_t corner : corners) sum += pointOf(first, corner) + pointOf(middle, corner);
     sorted.push_back({corners, static_cast<float>(sum.x), static_cast<float>(sum.z)});
   }
   for (std::size_t width = leaves_; width > 1; width /= 2) {
     for (std::size_t leaf = 0; leaf < leaves_; leaf += width) {
+      safepoint();
       const std::size_t begin = firstOfLeaf(leaf);
       const std::span part = std::span(sorted).subspan(begin, firstOfLeaf(leaf + width) - begin);
       Aabb bounds;

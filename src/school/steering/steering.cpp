@@ -153,10 +153,8 @@ Steering::GroupGoal Steering::goalToward(Vec3 target, Vec3 velocity, Vec3 centre
 
 /// A fish's own target outranks the path, which outranks the school's target.
 Steering::GroupGoal Steering::goalInOpenWater(Fish& fish, const Knot& now) const {
-  if (const Keys<Vec3>* own = config_.ownTarget(fish.id)) {
-    const Vec3 target = valueAt(*own, time_);
-    return goalToward(target, (target - valueAt(*own, time_ - config_.tick)) / config_.tick, now.position, 0);
-  }
+  if (const Keys<Vec3>* own = config_.ownTarget(fish.id))
+    return goalToward(valueAt(*own, time_), velocityOf(*own), now.position, 0);
   if (!config_.path.empty()) return goalAlongPath(fish, now);
   return scatter_ ? goalOfFlier(fish, now) : school_goal_;
 }

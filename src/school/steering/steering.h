@@ -72,6 +72,10 @@ class Steering {
   };
 
   void surveyObstacles(const Tick& tick);
+  /// Returns the velocity of a fish's own target over the last tick.
+  [[nodiscard]] Vec3 velocityOf(const Keys<Vec3>& target) const {
+    return (valueAt(target, time_) - valueAt(target, time_ - config_.tick)) / config_.tick;
+  }
   [[nodiscard]] double depthOf(Vec3 point) const;
   [[nodiscard]] double millRadius(double radius) const;
   [[nodiscard]] GroupGoal goalToward(Vec3 target, Vec3 velocity, Vec3 centre, double radius) const;

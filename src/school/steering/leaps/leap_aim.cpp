@@ -26,10 +26,8 @@ constexpr double kHomeCore = 0.7;
 /// Returns nothing unless flights scatter the school, or if something other than a locator leads the fish.
 std::optional<Steering::Home> Steering::homeOf(const Fish& fish) const {
   if (!scatter_ || fish.route.leg != Leg::kDirect || followsPath(fish)) return {};
-  if (const Keys<Vec3>* own = config_.ownTarget(fish.id)) {
-    const Vec3 point = valueAt(*own, time_);
-    return Home{point, level(point - valueAt(*own, time_ - config_.tick)) / config_.tick, millRadius(0)};
-  }
+  if (const Keys<Vec3>* own = config_.ownTarget(fish.id))
+    return Home{valueAt(*own, time_), level(velocityOf(*own)), millRadius(0)};
   if (formation_.isActive()) return {};
   return Home{config_.obstacles.empty() ? target_ : mill_centre_, level(target_velocity_),
               millRadius(config_.radius())};

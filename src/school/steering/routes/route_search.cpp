@@ -4,6 +4,8 @@
 // takes finer steps. So its cost follows the length of shore that it passes, and not the area of the water.
 #include "school/steering/routes/route_search.h"
 
+#include "base/safepoint.h"
+
 #include <utility>
 
 #include "school/state/heading.h"
@@ -95,7 +97,14 @@ Route RouteSearch::traceBack(NodeId last, Vec3 start, bool arrives) const {
 }
 
 Route RouteSearch::find(Vec3 start, const Destination& destination) {
-  if (lattice_.size() > kMostKeptNodes) lattice_.clear();
+  // A search that was abandoned at a safepoint may have left a place or a ring of the lattice half made.
+  if (std::exchange(is_unfinished_, true) || lattice_.size() > kMostKeptNodes) lattice_.clear();
+  Route route = search(start, destination);
+  is_unfinished_ = false;
+  return route;
+}
+
+Route RouteSearch::search(Vec3 start, const Destination& destination) {
   goal_ = destination.point;
   ++search_;
   effort_ = 0;
@@ -116,6 +125,7 @@ Route RouteSearch::find(Vec3 start, const Destination& destination) {
     queue_.pop_back();
     if (std::exchange(visits_[id].is_closed, true)) continue;
     ++effort_;
+    safepoint();
     const WaterLattice::Node& node = lattice_.node(id);
     const double left = distanceLeft(node);
     if (left < kNearGoalSteps * WaterLattice::stepOf(std::max(node.scale, 1)) &&

@@ -35,6 +35,7 @@ class RouteSearch {
   /// depend on earlier searches.
   using Waiting = std::tuple<double, std::int32_t, std::int32_t, double, NodeId>;
 
+  Route search(Vec3 start, const Destination& destination);
   [[nodiscard]] double distanceLeft(const WaterLattice::Node& node) const;
   void reach(NodeId id, double cost, const WaterLattice::Link& back);
   void expand(NodeId id);
@@ -45,6 +46,7 @@ class RouteSearch {
   Vec3 goal_;
   std::uint64_t search_ = 0;
   int effort_ = 0;
+  bool is_unfinished_ = false;
   std::vector<Visit> visits_;   // by node
   std::vector<Waiting> queue_;  // a heap
 };

@@ -1,6 +1,8 @@
 // Fish cut the corners of a route by sight, each from its own place, so they do not swim it in single file.
 #include "school/steering/routes/routes.h"
 
+#include "base/safepoint.h"
+
 namespace jostle::school {
 namespace {
 
@@ -274,6 +276,7 @@ void Routes::searchForLost(Tick& tick) {
   int effort = 0;
   for (Seeker& seeker : seekers_) {
     if (!seeker.is_lost) continue;
+    safepoint();
     Fish& fish = tick.fish[seeker.row];
     WayFinder finder(config_, tick, seeker.row, seeker.errand);
     seeker.entry = finder.joinRoute(known);

@@ -2,6 +2,8 @@
 // the slots. No two ways then cross head on, whether the fish change shape or close up behind a shark.
 #include "school/steering/shapes/formation.h"
 
+#include "base/safepoint.h"
+
 #include <bit>
 #include <numeric>
 
@@ -184,6 +186,7 @@ void Formation::tradeSlots(int rounds) {
   const auto count = static_cast<std::uint32_t>(pairings_.size());
   Random random = config_.randomFor(SchoolChance::kSlotTrades, tick_->index);
   for (int round = 0; round < rounds; ++round) {
+    safepoint();
     // Rows that are near hold fish that are near, so strides of every order of size find every kind of trade.
     const int bits = 1 + random.below(static_cast<int>(std::bit_width(count)));
     const auto stride = static_cast<std::uint32_t>((1 << (bits - 1)) + random.below(1 << (bits - 1)));
