@@ -1,8 +1,9 @@
-// Drags a wedge down into a floor, where it slides instead of sinking; then asks a school where it is.
+// Drags a wedge down into a floor, where it slides instead of sinking. Then it lets a school swim.
 #include <jostle/drag.h>
-#include <jostle/scene.h>
+#include <jostle/dressing.h>
 #include <jostle/school.h>
 
+#include <cmath>
 #include <iostream>
 
 int main() {
@@ -18,10 +19,19 @@ int main() {
   jostle::Drag drag(scene, ids);
   const jostle::DragResult result = drag.move({3, -5, 0});
   drag.finish();
-  const jostle::Matrix4 now = scene.matrix(ids[0]);
-  std::cout << "The wedge slid to x = " << now[0][3] << ", y = " << now[1][3] << ".\n";
+  std::cout << std::lround(result.offset.x) << " across, " << std::lround(-result.offset.y) << " down\n";
+  // Prints: 3 across, 2 down
 
-  jostle::School school(jostle::SchoolSettings{});
-  std::cout << "After 2 seconds the first fish is at x = " << school.at(2).positions[0].x << ".\n";
-  return result.status == jostle::Status::kBlocked ? 0 : 1;
+  jostle::ScatterOptions pour;
+  pour.count = 10;
+  pour.centre = {0, 3, 0};
+  const std::vector<jostle::ObjectId> heap = jostle::scatter(scene, std::array{wedge}, pour);
+  std::cout << heap.size() << " poured, " << jostle::overlaps(scene).size() << " crossing\n";
+  // Prints: 10 poured, 0 crossing
+
+  jostle::SchoolSettings settings;
+  settings.count = 50;
+  jostle::School school(settings);
+  std::cout << school.at(2).positions.size() << " fish\n";
+  // Prints: 50 fish
 }

@@ -1,4 +1,4 @@
-// The `.jostle` file. docs/placing.md describes its layout.
+// The `.jostle` file. docs/recording-format.md gives its layout.
 #pragma once
 
 #include "replay/journal.h"

@@ -59,8 +59,8 @@ class Reader:
         for line, promised in re.findall(
             r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", example.text.replace("\\\n", " "), re.M
         ):
-            # A page may wrap a long line.
-            assert self._command(example, line).replace("\\", "/").split() == promised.split(), example
+            out = self._command(example, line).replace("\\", "/")
+            assert out.split() == promised.split(), f"{example} prints:\n{out}"  # A page may wrap a line.
 
     def toml(self, example):
         self._command(example, f"jostle school --settings {self._save(example)} --poses 31 -o tried.usdc")

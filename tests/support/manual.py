@@ -19,7 +19,7 @@ _FILE_NAME = re.compile(r"(?:#usda 1\.0\n)?(?:#|//) ([\w./-]+\.\w+)\n")
 _HOSTS = {"blender": r"\bbpy\b", "maya": r"\b(cmds|jostle_maya)\b", "python": r"\b(import|from) jostle\b"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Example:
     page: Path
     #: The line of the page on which its text begins.
@@ -29,7 +29,7 @@ class Example:
     #: Where it runs: "python", which includes the command line, "blender" or "maya".
     host: str
 
-    def __str__(self):
+    def __repr__(self):
         return f"{self.page.name}:{self.line}"
 
     @property
