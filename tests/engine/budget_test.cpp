@@ -63,6 +63,49 @@ TEST(Budget, TwoThreadsTakeTurnsAtOneSolve) {
   EXPECT_FALSE(replay(drag.recording()).first_difference);
 }
 
+/// Bedded rings, which take many budgets to survey. The floor takes more than one to load.
+struct Bed : Row {
+  Bed() {
+    const auto slow_floor = [] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      return sheet(20, 4);
+    };
+    scene.remove(0);
+    scene.add(Mesh::onDemand({-10, 0, -10}, {10, 0, 10}, slow_floor));
+    for (const double z : {-4, 4}) ids.push_back(scene.add(scene.mesh(ids[0]), placedAt({0, 0.1, z})));
+    options.carry = true;
+    options.time_budget = 1e-4;
+  }
+};
+
+TEST(Budget, AStepThatIsPausedEndsWhereAWholeOneDoes) {
+  Bed whole;
+  whole.options.time_budget = 0;
+  Drag(whole.scene, whole.ids, whole.options).move({9, -1, 0});
+  Bed paused;
+  Drag drag(paused.scene, paused.ids, paused.options);
+  const auto play = [&] {
+    while (drag.move({9, -1, 0}).status == Status::kUnfinished) {
+    }
+  };
+  std::thread other(play);
+  play();
+  other.join();
+  for (const ObjectId id : whole.scene.ids()) EXPECT_EQ(paused.scene.matrix(id), whole.scene.matrix(id));
+  EXPECT_FALSE(replay(drag.recording()).first_difference);
+}
+
+TEST(Budget, ACancelWithinAnyStepRestoresEverything) {
+  const Bed untouched;
+  for (int calls = 0; calls < 200; calls += 1 + calls / 4) {
+    Bed bed;
+    Drag drag(bed.scene, bed.ids, bed.options);
+    for (int k = 0; k < calls; ++k) drag.move({9, -1, 0});
+    drag.cancel();
+    for (const ObjectId id : bed.scene.ids()) ASSERT_EQ(bed.scene.matrix(id), untouched.scene.matrix(id));
+  }
+}
+
 TEST(Replay, RefusesEveryTruncation) {
   Row row;
   Drag drag(row.scene, row.ids, row.options);

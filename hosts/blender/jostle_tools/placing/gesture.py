@@ -42,6 +42,7 @@ class Gesture:
         self._within: Sequence[Floats] = ()
         self._drag: jostle.Drag | None = None
         self._unfinished: Event | None = None
+        self._written = self._lead_matrix()
 
     @property
     def _singly(self) -> bool:
@@ -100,7 +101,8 @@ class Gesture:
         return self.selection.scene.cast(origin, direction, self.selection.ids)
 
     def plumb_line(self) -> jostle.PlumbLine | None:
-        return self.selection.scene.plumb_line(self.selection.ids)
+        """There is none while an event is unfinished, since finding it is outside the time budget."""
+        return None if self.is_unfinished else self.selection.scene.plumb_line(self.selection.ids)
 
     @property
     def is_unfinished(self) -> bool:
@@ -109,14 +111,21 @@ class Gesture:
     def go_on(self) -> None:
         event, self._unfinished = self._unfinished, None
         if event and self._drag:
-            self.results = [event(self._drag)]
-            self._write()
-            self._unfinished = event if self.results[0].status == "unfinished" else None
+            result = event(self._drag)
+            self.results, is_unfinished = [result], result.status == "unfinished"
+            # Writing thousands of objects takes Blender many budgets, and a long solve seldom has a new pose.
+            if not is_unfinished or result.pushed or not np.array_equal(self._lead_matrix(), self._written):
+                self._write()
+            self._unfinished = event if is_unfinished else None
+
+    def _lead_matrix(self) -> Floats:
+        return self.selection.scene.matrix(self.selection.held[0].ids[0])
 
     def _write(self) -> None:
         for result in self.results:
             self.selection.note_pushed(result.pushed)
         self.selection.write()
+        self._written = self._lead_matrix()
 
     def _let_go(self) -> None:
         drag, self._drag, self._unfinished = self._drag, None, None

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
-from ..common import UP, Floats
+from ..common import UP, Floats, jostle
 from .gesture import Gesture
 from .goals import MoveBy
 from .modes import Mode
@@ -77,10 +77,15 @@ class Hopping(Mode):
         targets, ray = snap_targets(context, event), self.pointer.ray()
         align, spin = self.settings.align, self.spin
         step = self.settings.snap_offset if targets & {"GRID", "STEP"} else 0
-        self.gesture.play(lambda drag: drag.place(*ray, align, spin), step, "VERTEX" in targets)
+
+        def seat(drag: jostle.Drag) -> jostle.DragResult:
+            result = drag.place(*ray, align, spin)
+            if result.status != "unfinished" and result.touched and (hit := self.gesture.cast(*ray)):
+                self._normal, self.is_seated = hit.normal, True
+            return result
+
+        self.gesture.play(seat, step, "VERTEX" in targets)
         self.goal, self._spin_shown, self._slid_to = None, spin, self.pointer.mouse
-        if self.gesture.results[0].touched and (hit := self.gesture.cast(*ray)):
-            self._normal, self.is_seated = hit.normal, True
 
     def _start_slide(self, context: bpy.types.Context) -> _Slide:
         """It slides along the wall or the ground that it is on, and across the view if it is in the air."""
@@ -102,7 +107,7 @@ class Hopping(Mode):
         if targets & {"GRID", "STEP"}:
             offset = on_grid(offset, slide.axes, self.settings.snap_offset, self.gesture.pivot + slide.start)
         self._move(slide, offset)
-        if slide.follows_ground and not self.gesture.is_unfinished and self.gesture.plumb_line():
+        if slide.follows_ground and self.gesture.plumb_line():
             self._come_down(slide, offset, _LEAST_FALL * context.region_data.view_distance)
 
     def _come_down(self, slide: _Slide, offset: Floats, least: float) -> None:
