@@ -5,8 +5,8 @@ A page asks for a table with two comments, and whatever lies between them is rep
     <!-- controls: SCHOOL -->
     <!-- end of controls -->
 
-The names are those of tables in `jostle.controls`, and there may be several. After them, `for maya`,
-`for blender` or `for command_line` keeps the controls which that host offers, under its names for them.
+The names are those of tables in `jostle.controls`, and there may be several. After them, `for maya` or
+`for blender` keeps the controls which that host offers, under its names for them.
 A control that two tables share is listed once.
 """
 
@@ -27,8 +27,6 @@ def _name(spec: ControlSpec, host: Host | None) -> str:
             return spec.label
         case "maya":
             return f"`{spec.hosts['maya']}`"
-        case "command_line":
-            return f"`--{spec.hosts['command_line'].replace('_', '-')}`"
     return f"`{spec.name}`"
 
 
