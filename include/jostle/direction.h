@@ -34,7 +34,8 @@ class KeyedMesh {
 
   /// `coordinates` has x, y and z for each point of the first key, then for each of the second, and so on.
   /// `indices` has three for each triangle.
-  KeyedMesh(std::size_t keys, std::span<const double> coordinates, std::span<const std::int64_t> indices);
+  KeyedMesh(std::size_t keys, std::span<const double> coordinates, std::span<const std::int64_t> indices,
+            const Progress& progress = {});
 
   /// The numbers that a mesh is kept as. Its points cannot be had back from them without rounding, so a file
   /// that must give the very same mesh holds these.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -25,16 +26,28 @@ class Mesh {
   static constexpr std::size_t kMaxTriangles = (std::size_t{1} << 28U) - 1;
   static constexpr std::size_t kMaxPoints = 3 * kMaxTriangles;
 
-  Mesh(std::vector<Vec3> points, std::vector<Corners> triangles);
+  Mesh(std::vector<Vec3> points, std::vector<Corners> triangles, const Progress& progress = {});
 
   /// From flat arrays: x, y, z for each point and three indices for each triangle.
-  static Mesh fromArrays(std::span<const double> coordinates, std::span<const std::int64_t> indices);
+  static Mesh fromArrays(std::span<const double> coordinates, std::span<const std::int64_t> indices,
+                         const Progress& progress = {});
 
   /// A mesh that is only a box, from `low` to `high`, until something comes near it or asks for its
   /// triangles. `source` then runs once, on the thread that made the call, and must not use that call's
   /// scene. It may give an empty mesh, but none that reaches outside the box. If it throws, so does the
   /// call, and it is asked again next time.
   static Mesh onDemand(Vec3 low, Vec3 high, std::function<Mesh()> source);
+
+  /// What a mesh on demand was made from.
+  struct Demand {
+    Vec3 low;
+    Vec3 high;
+    std::function<Mesh()> source;
+  };
+  /// Returns nothing unless this is a mesh on demand.
+  [[nodiscard]] std::optional<Demand> demand() const;
+  /// Returns the mesh that the source gives, or this one if it is not on demand.
+  [[nodiscard]] Mesh loaded() const;
 
   [[nodiscard]] std::span<const Vec3> points() const;
   [[nodiscard]] std::span<const Corners> triangles() const;

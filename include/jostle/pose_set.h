@@ -18,15 +18,16 @@ class PoseSet {
 
   /// `count` is from FishBody::kPoses to kMaxPoses. A fish with no air shape needs no poses for its wings,
   /// and one with its own swim cycle needs more for the phases of its beat.
-  PoseSet(std::int64_t count, bool has_air_shape, bool has_cycle);
-  PoseSet(std::int64_t count, const FishBody& body)
-      : PoseSet(count, !body.shapes().air.empty(), !body.shapes().cycle.empty()) {}
+  PoseSet(std::int64_t count, bool has_air_shape, bool has_cycle, const Progress& progress = {});
+  PoseSet(std::int64_t count, const FishBody& body, const Progress& progress = {})
+      : PoseSet(count, !body.shapes().air.empty(), !body.shapes().cycle.empty(), progress) {}
 
   /// Give each to FishBody::shape.
   [[nodiscard]] std::span<const Posture> postures() const { return postures_; }
   /// Returns the index of the pose that looks most like each posture. In a set of only the basic poses, that
   /// is the one in SchoolFrame::poses.
-  [[nodiscard]] std::vector<std::int32_t> nearest(std::span<const Posture> postures) const;
+  [[nodiscard]] std::vector<std::int32_t> nearest(std::span<const Posture> postures,
+                                                  const Progress& progress = {}) const;
 
  private:
   /// A posture as distances in lengths of a fish, so that two which are near each other look alike.

@@ -24,6 +24,7 @@ struct PreviewSettings {
 };
 
 /// Red, green and blue bytes for each pixel, row by row from the top. It uses the scene's threads.
-std::vector<std::uint8_t> renderPreview(const Scene& scene, const PreviewSettings& settings);
+std::vector<std::uint8_t> renderPreview(const Scene& scene, const PreviewSettings& settings,
+                                        const Progress& progress = {});
 
 }  // namespace jostle

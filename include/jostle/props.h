@@ -15,7 +15,8 @@ namespace jostle {
 
 /// Returns the triangles of the objects as one mesh, in the space whose world matrix is `frame`. Objects that
 /// are mirrored in that space are rewound, so that their triangles still face outward.
-Mesh merge(const Scene& scene, std::span<const ObjectId> ids, const Matrix4& frame = kIdentity);
+Mesh merge(const Scene& scene, std::span<const ObjectId> ids, const Matrix4& frame = kIdentity,
+           const Progress& progress = {});
 
 /// Objects that move as one, and the locked channels of the transform that places them.
 struct LockedGroup {

@@ -20,6 +20,6 @@ struct RayHit {
 /// Returns where a ray first meets a triangle, from either side, or nothing if it meets none. `direction` may
 /// have any length but zero. The objects in `ignore` are left out. It may be called while a Drag is open.
 std::optional<RayHit> cast(const Scene& scene, Vec3 origin, Vec3 direction,
-                           std::span<const ObjectId> ignore = {});
+                           std::span<const ObjectId> ignore = {}, const Progress& progress = {});
 
 }  // namespace jostle

@@ -25,6 +25,22 @@ class Scene {
   /// far from the origin the gap then widens, so that they stay clear once rounded. No call on the scene uses
   /// more than `threads` threads, counting the caller's, and 0 means one for each core.
   explicit Scene(Vec3 up = {0, 1, 0}, bool single_precision = false, int threads = 0);
+
+  /// All that a scene holds. One that is made from this gives the same results, to the bit.
+  struct Stored {
+    Vec3 up{0, 1, 0};  ///< Of unit length.
+    bool single_precision = false;
+    int threads = 0;
+    ObjectId next_id = 0;
+    std::vector<Mesh> meshes{};  ///< Each is listed once.
+    /// The rest have an entry for each object, by ascending id.
+    std::vector<ObjectId> ids{};
+    std::vector<std::int64_t> mesh_indices{};
+    std::vector<Matrix4> matrices{};
+  };
+  [[nodiscard]] Stored stored(const Progress& progress = {}) const;
+  static Scene fromStored(const Stored& stored, const Progress& progress = {});
+
   Scene(const Scene&) = delete;
   Scene& operator=(const Scene&) = delete;
   Scene(Scene&&) = default;
@@ -33,9 +49,11 @@ class Scene {
 
   ObjectId add(const Mesh& mesh, const Matrix4& matrix = kIdentity);
   /// Adds all of the instances, or none if a matrix is bad.
-  std::vector<ObjectId> addMany(const Mesh& mesh, std::span<const Matrix4> matrices);
+  std::vector<ObjectId> addMany(const Mesh& mesh, std::span<const Matrix4> matrices,
+                                const Progress& progress = {});
   /// The same with a mesh for each matrix, or one for them all.
-  std::vector<ObjectId> addEach(std::span<const Mesh> meshes, std::span<const Matrix4> matrices);
+  std::vector<ObjectId> addEach(std::span<const Mesh> meshes, std::span<const Matrix4> matrices,
+                                const Progress& progress = {});
   void remove(ObjectId id);
   void setMatrix(ObjectId id, const Matrix4& matrix);
 

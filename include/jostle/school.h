@@ -5,6 +5,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -143,6 +144,25 @@ struct SchoolArrays {
   std::span<Posture> postures{};      ///< So may this one, which a SchoolFrame lacks.
 };
 
+class School;
+
+/// All that a school has been given, as it was given. A school that is given the same has the same take.
+struct SchoolInputs {
+  SchoolSettings settings;
+  std::vector<std::pair<Mesh, Matrix4>> obstacles{};  ///< The objects of its scene, as they stood.
+  std::vector<std::shared_ptr<School>> yields_to{};
+  Keys<Vec3> target{};
+  std::vector<Vec3> path{};
+  bool closed = false;
+  std::vector<Repeller> repellers{};
+  std::map<Control, Keys<double>> keys{};
+  std::map<std::int64_t, FishOverride> overrides{};
+  std::vector<MovingObstacle> moving_obstacles{};
+  std::optional<WaterSurface> surface{};
+  Keys<SchoolShape> shapes{};
+  Bursts bursts{};
+};
+
 /// Calls from several threads take turns. An edit recomputes only what follows it, less the look-ahead
 /// that the manual states. Times more than ten hours after the start are refused.
 class School {
@@ -150,7 +170,7 @@ class School {
   /// The meshes of `obstacles`, as they stand now, are avoided. Throws InputError if they leave no room.
   /// The fish keep clear of the schools in `yields_to`, follow any edits of those, and never change them.
   explicit School(const SchoolSettings& settings, const Scene* obstacles = nullptr,
-                  std::vector<std::shared_ptr<School>> yields_to = {});
+                  std::vector<std::shared_ptr<School>> yields_to = {}, const Progress& progress = {});
   School(const School&) = delete;
   School& operator=(const School&) = delete;
   School(School&&) = delete;
@@ -173,13 +193,15 @@ class School {
   void setOverride(std::int64_t fish, const FishOverride& changes);
 
   /// Fish see these coming, and part round them.
-  void setMovingObstacles(std::span<const MovingObstacle> obstacles);
+  void setMovingObstacles(std::span<const MovingObstacle> obstacles, const Progress& progress = {});
   /// With no surface, the water is the level and swell of the settings.
-  void setSurface(const std::optional<WaterSurface>& surface);
+  void setSurface(const std::optional<WaterSurface>& surface, const Progress& progress = {});
   /// Each shape holds from its time until the next. Before the first, the school has its plain shape.
-  void setShapes(const Keys<SchoolShape>& shapes);
+  void setShapes(const Keys<SchoolShape>& shapes, const Progress& progress = {});
   void setBursts(const Bursts& bursts);
 
+  [[nodiscard]] const SchoolSettings& settings() const;
+  [[nodiscard]] SchoolInputs inputs() const;
   [[nodiscard]] std::size_t count() const;
   SchoolFrame at(double time, const Progress& progress = {});
   /// The same as `at`, without the cost of a new frame's memory.
@@ -197,7 +219,8 @@ class School {
   /// Returns what could not be kept from `begin` up to but not including `end`, by time.
   std::vector<Miss> misses(double begin, double end, const Progress& progress = {});
   /// Each point moved along `up` onto the water's surface.
-  [[nodiscard]] std::vector<Vec3> surface(std::span<const Vec3> points, double time) const;
+  [[nodiscard]] std::vector<Vec3> surface(std::span<const Vec3> points, double time,
+                                          const Progress& progress = {}) const;
 
   /// What the checkpoints hold now.
   [[nodiscard]] std::int64_t cachedBytes() const;

@@ -20,8 +20,8 @@ using PropOf = std::function<std::vector<ObjectId>(ObjectId)>;
 
 /// Returns the objects that would fall without these, stacks and contents too, in ascending order. One that
 /// something else would hold up alone is left out. The cost follows what is found, and not the scene's size.
-std::vector<ObjectId> restingOn(const Scene& scene, std::span<const ObjectId> ids,
-                                const PropOf& prop_of = {});
+std::vector<ObjectId> restingOn(const Scene& scene, std::span<const ObjectId> ids, const PropOf& prop_of = {},
+                                const Progress& progress = {});
 
 /// The way straight down from something that is in the air.
 struct PlumbLine {
@@ -64,6 +64,6 @@ SwapResult swapProps(Scene& scene, std::span<const std::vector<ObjectId>> olds,
 /// spot with room. Returns false if there is none. `align` and `spin` are as for Drag::place, and the objects
 /// in `load` come along.
 bool placeOn(Scene& scene, std::span<const ObjectId> ids, std::span<const ObjectId> on, bool align = false,
-             double spin = 0, std::span<const ObjectId> load = {});
+             double spin = 0, std::span<const ObjectId> load = {}, const Progress& progress = {});
 
 }  // namespace jostle

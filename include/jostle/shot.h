@@ -7,13 +7,13 @@
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "jostle/school.h"
+#include "jostle/turn_lock.h"
 
 namespace jostle {
 
@@ -70,10 +70,15 @@ std::vector<std::size_t> yieldingOrder(std::span<const Yielding> schools, std::s
 /// Calls from several threads take turns.
 class Shot {
  public:
+  Shot() = default;
+  /// Takes over a school, as though it had been given that school's inputs as a description.
+  explicit Shot(std::shared_ptr<School> school);
+
   /// Brings the school up to date, and returns whether the description has changed. New settings, fixed
   /// obstacles or schools to yield to make a new school. Anything else edits the old one, which recomputes
-  /// only what follows the edit. Throws InputError for a bad description, and the school is then as it was.
-  bool update(const ShotDescription& description);
+  /// only what follows the edit. Throws InputError for a bad description. After that, or a cancel, the school
+  /// is as it was.
+  bool update(const ShotDescription& description, const Progress& progress = {});
 
   /// Returns the school of the last good description. Throws InputError if there has been none. Ask again
   /// after each update, and leave the editing of it to the shot.
@@ -87,7 +92,9 @@ class Shot {
   void clear();
 
  private:
-  mutable std::mutex mutex_;
+  bool follow(ShotDescription wanted);
+
+  mutable TurnLock mutex_{"shot"};
   std::shared_ptr<School> school_;
   ShotDescription resolved_;  ///< What `school_` was last given.
 };

@@ -36,8 +36,13 @@ class InputError : public std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
-/// Hears the share done, from 0 to 1, and returns false to cancel. It must not call the object at work.
+/// Hears the share done, which goes from 0 to 1 and never falls, and returns false to cancel. It is called on
+/// the caller's thread, at least five times a second, and must not call the object at work.
 using Progress = std::function<bool(double)>;
+
+/// Runs `work` under one Progress. Every call that it makes is heard and can be cancelled, even one that has
+/// no such argument, like the event of a Drag. It is given the Progress to pass to those that have.
+void withProgress(const Progress& progress, const std::function<void(const Progress&)>& work);
 
 /// Thrown when a Progress returns false. A School keeps the work done so far; a Scene is unchanged.
 class Cancelled : public std::runtime_error {

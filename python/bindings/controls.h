@@ -17,6 +17,8 @@ nb::class_<Settings> bindSettings(nb::module_& module, const char* name,
   nb::class_<Settings> bound(module, name);
   bound.def(nb::init<>())
       .def_static("controls", [&table] { return std::vector(table.specs().begin(), table.specs().end()); })
+      .def("get", [&table](const Settings& settings,
+                           std::string_view control) { return table.get(settings, control); })
       .def(
           "set",
           [&table](Settings& settings, std::string_view control, const ControlValue& value) {

@@ -8,13 +8,12 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include <chrono>
 #include <cstring>
 #include <memory>
 #include <span>
 #include <vector>
 
-#include "jostle/types.h"
+#include "interpreter.h"
 
 namespace nanobind::detail {
 
@@ -39,11 +38,6 @@ struct type_caster<jostle::Vec3> {
 
 namespace jostle::python {
 
-namespace nb = nanobind;
-
-/// Any call that can take long, or wait for a lock that a long call holds, runs without the GIL.
-using Unlocked = nb::call_guard<nb::gil_scoped_release>;
-
 template <class Number>
 using ArrayIn = nb::ndarray<const Number, nb::c_contig, nb::device::cpu>;
 template <class Number>
@@ -52,6 +46,12 @@ using ArrayOut = nb::ndarray<nb::numpy, Number>;
 template <class Number>
 std::span<const Number> flat(const ArrayIn<Number>& array) {
   return {array.data(), array.size()};
+}
+
+/// Sees an array as records that consist of its number type alone.
+template <class Record, class Number>
+std::span<const Record> viewAs(const ArrayIn<Number>& array) {
+  return {reinterpret_cast<const Record*>(array.data()), array.nbytes() / sizeof(Record)};
 }
 
 /// Copies an array into records that consist of its number type alone.
@@ -95,38 +95,6 @@ ArrayOut<Number> unfilled(std::span<Record>& records, std::initializer_list<std:
   const nb::capsule owner(memory, [](void* p) noexcept { ::operator delete(p); });
   records = {static_cast<Record*>(memory), bytes / sizeof(Record)};
   return {static_cast<Number*>(memory), shape, owner};
-}
-
-template <class Work>
-auto unlocked(const Work& work) {
-  const nb::gil_scoped_release released;
-  return work();
-}
-
-/// Runs `work(progress)` without the GIL, taking it back now and then to hear Ctrl-C and to report.
-template <class Work>
-auto watched(const nb::object& callback, const Work& work) {
-  using Clock = std::chrono::steady_clock;
-  const bool reports = !callback.is_none();
-  auto last = Clock::now();
-  const Progress progress = [&](double share) {
-    if (!reports && Clock::now() - last < std::chrono::milliseconds(50)) return true;
-    last = Clock::now();
-    const nb::gil_scoped_acquire held;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    return !reports || nb::cast<bool>(callback(share));
-  };
-  return unlocked([&] { return work(progress); });
-}
-
-/// Binds `call(arguments..., progress)` as a function of the arguments and then a progress callback or None.
-template <class... Arguments, class Call>
-void defineWatched(nb::module_& module, const char* name, Call call) {
-  using Callback = std::optional<nb::typed<nb::callable, bool(double)>>;
-  module.def(name, [call](Arguments... arguments, const Callback& callback) {
-    return watched(callback ? nb::object(*callback) : nb::none(),
-                   [&](const Progress& heard) { return call(arguments..., heard); });
-  });
 }
 
 void bindAudit(nb::module_& module);

@@ -1,6 +1,5 @@
 #include "jostle/dressing.h"
 
-#include <nanobind/stl/function.h>
 #include <nanobind/stl/map.h>
 
 #include "controls.h"
@@ -26,9 +25,10 @@ auto withReasons(Call call) {
 }
 
 void bindProps(nb::module_& module) {
-  module.def("merge", [](const Scene& scene, const Group& ids, const ArrayIn<double>& frame) {
-    return unlocked([&] { return merge(scene, ids, records<Matrix4>(frame).at(0)); });
-  });
+  defineWatched<const Scene&, const Group&, const ArrayIn<double>&>(
+      module, "merge", [](const Scene& scene, const Group& ids, const auto& frame, const Progress& heard) {
+        return merge(scene, ids, records<Matrix4>(frame).at(0), heard);
+      });
 
   nb::class_<LockedGroup>(module, "LockedGroup").def(nb::init<Group, Locks>());
   nb::class_<GroupsResult>(module, "GroupsResult")
@@ -58,11 +58,11 @@ void bindProps(nb::module_& module) {
 }
 
 void bindSeating(nb::module_& module) {
-  using MaybePropOf = std::optional<PropOf>;
-  module.def("resting_on", [](const Scene& scene, const Group& ids, const MaybePropOf& prop_of) {
-    const PropOf given = prop_of.value_or(nullptr);
-    return unlocked([&] { return restingOn(scene, ids, given); });
-  });
+  defineWatched<const Scene&, const Group&, const PropOfIn&>(
+      module, "resting_on",
+      [](const Scene& scene, const Group& ids, const PropOfIn& prop_of, const Progress& heard) {
+        return restingOn(scene, ids, propOf(prop_of), heard);
+      });
 
   nb::class_<PlumbLine>(module, "PlumbLine")
       .def_ro("top", &PlumbLine::top)
@@ -72,20 +72,16 @@ void bindSeating(nb::module_& module) {
     return unlocked([&] { return plumbLine(scene, ids, ignore); });
   });
 
-  module.def("place_on",
-             [](Scene& scene, const Group& ids, const Group& on, bool align, double spin, const Group& load) {
-               return unlocked([&] { return placeOn(scene, ids, on, align, spin, load); });
-             });
+  defineWatched<Scene&, const Group&, const Group&, bool, double, const Group&>(module, "place_on", &placeOn);
   defineWatched<Scene&, const Group&, const ArrayIn<double>&, std::size_t>(
       module, "repeat",
       [](Scene& scene, const Group& ids, const ArrayIn<double>& step, std::size_t count,
          const Progress& heard) { return repeat(scene, ids, records<Matrix4>(step).at(0), count, heard); });
-  defineWatched<Scene&, const Groups&, const Groups&, const MaybePropOf&>(
+  defineWatched<Scene&, const Groups&, const Groups&, const PropOfIn&>(
       module, "swap",
-      [](Scene& scene, const Groups& olds, const Groups& news, const MaybePropOf& prop_of,
+      [](Scene& scene, const Groups& olds, const Groups& news, const PropOfIn& prop_of,
          const Progress& heard) {
-        const PropOf none;
-        const SwapResult result = swapProps(scene, olds, news, prop_of ? *prop_of : none, heard);
+        const SwapResult result = swapProps(scene, olds, news, propOf(prop_of), heard);
         return std::make_tuple(result.done, result.left, result.moved);
       });
 }

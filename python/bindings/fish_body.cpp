@@ -17,7 +17,7 @@ FishShapes fishShapesOf(const ArrayIn<double>& air, const std::vector<ArrayIn<do
 auto shapedFish(const FishBody& body, const ArrayIn<float>& postures, const ArrayIn<double>& matrices) {
   std::span<float> coordinates;
   auto result = unfilled<float>(coordinates, {postures.shape(0), body.mesh().points().size(), 3});
-  unlocked([&] { body.shapeAll(records<Posture>(postures), records<Matrix4>(matrices), coordinates); });
+  unlocked([&] { body.shapeAll(viewAs<Posture>(postures), viewAs<Matrix4>(matrices), coordinates); });
   return result;
 }
 
@@ -59,14 +59,18 @@ auto skinPosesOf(const FishBody& body, const ArrayIn<float>& postures) {
 
 void bindPoseSet(nb::module_& module) {
   nb::class_<PoseSet>(module, "PoseSet")
-      .def(nb::init<std::int64_t, const FishBody&>(), Unlocked())
+      .def("__init__", watching<PoseSet*, std::int64_t, const FishBody&>(
+                           [](PoseSet* self, std::int64_t count, const FishBody& body,
+                              const Progress& heard) { new (self) PoseSet(count, body, heard); }))
       .def_static("usual_count", &PoseSet::usualCount)
       .def("postures",
            [](const PoseSet& poses) {
              return toRows<float>(std::vector(poses.postures().begin(), poses.postures().end()));
            })
-      .def("nearest", [](const PoseSet& poses, const ArrayIn<float>& postures) {
-        return toRows<std::int32_t>(unlocked([&] { return poses.nearest(records<Posture>(postures)); }));
+      .def("nearest", [](const PoseSet& poses, const ArrayIn<float>& postures, const ProgressIn& callback) {
+        return toRows<std::int32_t>(watched(callback, [&](const Progress& heard) {
+          return poses.nearest(viewAs<Posture>(postures), heard);
+        }));
       });
   module.def("pose_joints", [] {
     std::vector<Joints> poses(FishBody::kPoses);

@@ -1,5 +1,4 @@
 #include <nanobind/stl/array.h>
-#include <nanobind/stl/function.h>
 
 #include "controls.h"
 #include "jostle/placing_controls.h"
@@ -27,51 +26,106 @@ auto play(const Event& event) {
                          result.gave_up, result.offset, result.angle, result.factors);
 }
 
+/// The source of one mesh on demand. All the rows of one call share a loader.
+struct RowSource {
+  std::shared_ptr<nb::callable> loader;
+  std::size_t row;
+
+  Mesh operator()() const {
+    std::optional<Mesh> mesh;
+    withGil([&] { mesh = nb::cast<Mesh>((*loader)(row)); });
+    return *mesh;
+  }
+};
+
+using Loader = nb::typed<nb::callable, Mesh(std::size_t)>;
+using Box = std::pair<Vec3, Vec3>;
+
 void bindMesh(nb::module_& module) {
   nb::class_<Mesh>(module, "Mesh")
-      .def("__init__",
-           [](Mesh* self, const ArrayIn<double>& points, const ArrayIn<std::int64_t>& triangles) {
-             new (self) Mesh(unlocked([&] { return Mesh::fromArrays(flat(points), flat(triangles)); }));
-           })
+      .def("__init__", watching<Mesh*, const ArrayIn<double>&, const ArrayIn<std::int64_t>&>(
+                           [](Mesh* self, const auto& points, const auto& triangles, const Progress& heard) {
+                             new (self) Mesh(Mesh::fromArrays(flat(points), flat(triangles), heard));
+                           }))
       .def("key", [](const Mesh& mesh) { return reinterpret_cast<std::uintptr_t>(&mesh.data()); })
       .def("points",
            [](const Mesh& mesh) {
              return toRows<double>(
                  unlocked([&] { return std::vector(mesh.points().begin(), mesh.points().end()); }));
            })
-      .def("triangles", [](const Mesh& mesh) {
-        return toRows<std::int32_t>(
-            unlocked([&] { return std::vector(mesh.triangles().begin(), mesh.triangles().end()); }));
+      .def("triangles",
+           [](const Mesh& mesh) {
+             return toRows<std::int32_t>(
+                 unlocked([&] { return std::vector(mesh.triangles().begin(), mesh.triangles().end()); }));
+           })
+      .def("loaded", [](const Mesh& mesh) { return unlocked([&] { return mesh.loaded(); }); })
+      .def("box",
+           [](const Mesh& mesh) {
+             const std::optional<Mesh::Demand> demand = mesh.demand();
+             return demand ? std::optional(Box(demand->low, demand->high)) : std::nullopt;
+           })
+      .def("loader",
+           [](const Mesh& mesh) {
+             const std::optional<Mesh::Demand> demand = mesh.demand();
+             const RowSource* source = demand ? demand->source.target<RowSource>() : nullptr;
+             return source != nullptr ? nb::object(*source->loader) : nb::none();
+           })
+      .def("boxed", [](const Mesh& mesh, Vec3 low, Vec3 high) {
+        return Mesh::onDemand(low, high, [mesh] { return mesh; });
       });
 }
 
-using Source = std::function<Mesh(std::size_t)>;
-
 ArrayOut<ObjectId> addOnDemand(Scene& scene, const ArrayIn<double>& box_array,
-                               const ArrayIn<double>& matrix_array, Source source) {
-  const auto shared = std::make_shared<Source>(std::move(source));
-  return toRows<ObjectId>(unlocked([&] {
+                               const ArrayIn<double>& matrices, const Loader& loader,
+                               const ProgressIn& callback) {
+  // The last mesh may be let go of without the GIL, or after Python has gone.
+  const std::shared_ptr<nb::callable> shared(new nb::callable(loader), [](const nb::callable* last) {
+    if (Py_IsInitialized() != 0) withGil([&] { delete last; });
+  });
+  return toRows<ObjectId>(watched(callback, [&](const Progress& heard) {
+    constexpr std::size_t kRowsPerReport = 8192;
     std::vector<Mesh> meshes;
-    for (const auto& [low, high] : records<std::array<Vec3, 2>>(box_array)) {
-      meshes.push_back(
-          Mesh::onDemand(low, high, [shared, index = meshes.size()] { return (*shared)(index); }));
+    for (const auto& [low, high] : viewAs<std::array<Vec3, 2>>(box_array)) {
+      if (meshes.size() % kRowsPerReport == 0 && !heard(0)) throw Cancelled();
+      meshes.push_back(Mesh::onDemand(low, high, RowSource{shared, meshes.size()}));
     }
-    return scene.addEach(meshes, records<Matrix4>(matrix_array));
+    return scene.addEach(meshes, viewAs<Matrix4>(matrices), heard);
   }));
+}
+
+auto storedScene(const Scene& scene) {
+  Scene::Stored stored = unlocked([&] { return scene.stored(); });
+  const std::size_t count = stored.ids.size();
+  return std::make_tuple(stored.up, stored.single_precision, stored.threads, stored.next_id,
+                         std::move(stored.meshes), toRows<ObjectId>(std::move(stored.ids)),
+                         toRows<std::int64_t>(std::move(stored.mesh_indices)),
+                         toArray<double>(std::move(stored.matrices), {count, 4, 4}));
+}
+
+Scene sceneFromStored(Vec3 up, bool single_precision, int threads, ObjectId next_id,
+                      const std::vector<Mesh>& meshes, const ArrayIn<ObjectId>& ids,
+                      const ArrayIn<std::int64_t>& mesh_indices, const ArrayIn<double>& matrices) {
+  return unlocked([&] {
+    return Scene::fromStored({up, single_precision, threads, next_id, meshes, records<ObjectId>(ids),
+                              records<std::int64_t>(mesh_indices), records<Matrix4>(matrices)});
+  });
 }
 
 void bindScene(nb::module_& module) {
   nb::class_<Scene>(module, "Scene")
       .def(nb::init<Vec3, bool, int>())
+      .def("stored", &storedScene)
+      .def_static("from_stored", &sceneFromStored)
       .def("add_on_demand", &addOnDemand)
       .def("add",
            [](Scene& scene, const Mesh& mesh, const ArrayIn<double>& matrix) {
              return unlocked([&] { return scene.add(mesh, records<Matrix4>(matrix).at(0)); });
            })
       .def("add_many",
-           [](Scene& scene, const Mesh& mesh, const ArrayIn<double>& matrices) {
-             return toRows<ObjectId>(
-                 unlocked([&] { return scene.addMany(mesh, records<Matrix4>(matrices)); }));
+           [](Scene& scene, const Mesh& mesh, const ArrayIn<double>& matrices, const ProgressIn& callback) {
+             return toRows<ObjectId>(watched(callback, [&](const Progress& heard) {
+               return scene.addMany(mesh, viewAs<Matrix4>(matrices), heard);
+             }));
            })
       .def("set_matrix",
            [](Scene& scene, ObjectId id, const ArrayIn<double>& matrix) {
@@ -86,12 +140,7 @@ void bindScene(nb::module_& module) {
       .def("mesh", &Scene::mesh, Unlocked())
       .def("ids", [](const Scene& scene) { return toRows<ObjectId>(unlocked([&] { return scene.ids(); })); })
       .def("up", &Scene::up)
-      .def(
-          "cast",
-          [](const Scene& scene, Vec3 origin, Vec3 direction, const Ids& ignore) {
-            return cast(scene, origin, direction, ignore);
-          },
-          Unlocked());
+      .def("cast", watching<const Scene&, Vec3, Vec3, const Ids&>(&cast));
 
   nb::class_<RayHit>(module, "RayHit")
       .def_ro("object", &RayHit::object)
@@ -112,7 +161,14 @@ class HeldDrag {
   HeldDrag(HeldDrag&&) = delete;
   HeldDrag& operator=(HeldDrag&&) = delete;
   ~HeldDrag() {
-    if (drag_->isOpen()) unlocked([&] { drag_.reset(); });
+    if (!drag_->isOpen()) return;
+    if (Py_IsInitialized() == 0) {
+      // Python is exiting, so a daemon thread that holds the scene will never let go of it.
+      [[maybe_unused]] const Drag* leaked = drag_.release();
+      return;
+    }
+    const GilRelease released;
+    drag_.reset();
   }
 
   Drag* operator->() const { return drag_.get(); }
@@ -167,7 +223,7 @@ void bindDrag(nb::module_& module) {
       .def("is_open", [](const HeldDrag& drag) { return drag->isOpen(); });
 }
 
-auto replayBytes(const nb::bytes& data, const nb::object& callback, int threads) {
+auto replayBytes(const nb::bytes& data, const ProgressIn& callback, int threads) {
   const std::span bytes(static_cast<const std::uint8_t*>(data.data()), data.size());
   Replay played =
       watched(callback, [&](const Progress& progress) { return replay(bytes, progress, threads); });
@@ -189,7 +245,7 @@ void bindPlacing(nb::module_& module) {
   bindMesh(module);
   bindScene(module);
   bindDrag(module);
-  module.def("replay", &replayBytes, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("replay", &replayBytes);
 }
 
 }  // namespace jostle::python

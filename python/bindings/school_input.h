@@ -1,4 +1,4 @@
-// A school's inputs, from the arrays and tuples that the package gives.
+// A school's inputs, to and from the arrays and tuples that the package uses.
 #pragma once
 
 #include "convert.h"
@@ -40,6 +40,17 @@ inline std::vector<MovingObstacle> movingObstaclesOf(const std::vector<MovingObs
   obstacles.reserve(given.size());
   for (const auto& [mesh, keys] : given) obstacles.push_back({mesh, keysOf<Matrix4>(keys)});
   return obstacles;
+}
+
+inline auto movingRows(std::vector<MovingObstacle> obstacles) {
+  std::vector<std::pair<Mesh, KeysOut>> rows;
+  rows.reserve(obstacles.size());
+  for (auto& [mesh, keys] : obstacles) rows.emplace_back(mesh, toArrays(std::move(keys)));
+  return rows;
+}
+
+inline auto surfaceRow(const std::optional<WaterSurface>& surface) {
+  return surface ? std::optional(std::pair(toRows<double>(surface->times), surface->mesh)) : std::nullopt;
 }
 
 inline std::optional<WaterSurface> surfaceOf(const SurfaceIn& given) {

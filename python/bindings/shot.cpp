@@ -94,13 +94,8 @@ void bindFiles(nb::module_& module) {
   module.def("read_geometry", [](const nb::bytes& bytes) {
     const std::span all(static_cast<const std::uint8_t*>(bytes.data()), bytes.size());
     ShotGeometry geometry = unlocked([&] { return readGeometry(all); });
-    std::vector<std::pair<Mesh, KeysOut>> moving;
-    moving.reserve(geometry.moving_obstacles.size());
-    for (auto& [mesh, keys] : geometry.moving_obstacles) moving.emplace_back(mesh, toArrays(std::move(keys)));
-    std::optional<std::pair<ArrayOut<double>, KeyedMesh>> surface;
-    if (geometry.surface) surface.emplace(toRows<double>(geometry.surface->times), geometry.surface->mesh);
-    return std::tuple(placedRows(geometry.obstacles), moving, surface, placedRows(geometry.shapes),
-                      geometry.checksum);
+    return std::tuple(placedRows(geometry.obstacles), movingRows(std::move(geometry.moving_obstacles)),
+                      surfaceRow(geometry.surface), placedRows(geometry.shapes), geometry.checksum);
   });
 }
 
@@ -118,7 +113,8 @@ void bindShot(nb::module_& module) {
   });
   nb::class_<Shot>(module, "Shot")
       .def(nb::init<>())
-      .def("update", &Shot::update, Unlocked())
+      .def(nb::init<std::shared_ptr<School>>(), Unlocked())
+      .def("update", watching<Shot&, const ShotDescription&>(&Shot::update))
       .def("school", &Shot::school, Unlocked())
       .def("take_checksum", &takeChecksum, Unlocked());
   bindFiles(module);

@@ -26,13 +26,13 @@ auto columns(const std::vector<Record>& rows, Members Record::*... members) {
   return filled(std::span<Members>()...);
 }
 
-auto splashesIn(School& school, double begin, double end, const nb::object& callback) {
+auto splashesIn(School& school, double begin, double end, const ProgressIn& callback) {
   return columns(
       watched(callback, [&](const Progress& progress) { return school.splashes(begin, end, progress); }),
       &Splash::time, &Splash::fish, &Splash::position, &Splash::velocity, &Splash::entering);
 }
 
-auto sprayAt(School& school, double time, const nb::object& callback) {
+auto sprayAt(School& school, double time, const ProgressIn& callback) {
   const Spray spray = watched(callback, [&](const Progress& heard) { return school.spray(time, heard); });
   return std::make_tuple(
       columns(spray.droplets, &Droplet::id, &Droplet::position, &Droplet::velocity, &Droplet::radius,
@@ -57,8 +57,8 @@ auto rowOf(const SprayShapes& shapes) {
 }  // namespace
 
 void bindSpray(nb::module_& module) {
-  module.def("splashes", &splashesIn, nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
-  module.def("spray", &sprayAt, nb::arg(), nb::arg(), nb::arg().none());
+  module.def("splashes", &splashesIn);
+  module.def("spray", &sprayAt);
   module.def("spray_shapes", [] {
     return std::make_tuple(rowOf(dropletShapes()), rowOf(ringShapes()), rowOf(crownShapes()));
   });

@@ -1,23 +1,24 @@
 #include "jostle/strewing.h"
 
-#include <nanobind/stl/function.h>
-
 #include "controls.h"
 #include "jostle/placing_controls.h"
 
 namespace jostle::python {
 namespace {
 
-using MaybeDensity = std::optional<nb::typed<nb::callable, ArrayIn<double>(ArrayOut<double>)>>;
+using MaybeDensity = Callback<ArrayIn<double>(ArrayOut<double>)>;
 
 std::vector<ObjectId> strewWith(Scene& scene, const std::vector<Mesh>& meshes,
                                 const std::vector<ObjectId>& on, StrewOptions options,
                                 const MaybeDensity& density, const Progress& heard) {
   if (density) {
     options.density = [&](std::span<const Vec3> points) {
-      const nb::gil_scoped_acquire held;
-      const nb::object shares = (*density)(toRows<double>(std::vector(points.begin(), points.end())));
-      return records<double>(nb::cast<ArrayIn<double>>(shares));
+      std::vector<double> shares;
+      withGil([&] {
+        const nb::object given = (*density)(toRows<double>(std::vector(points.begin(), points.end())));
+        shares = records<double>(nb::cast<ArrayIn<double>>(given));
+      });
+      return shares;
     };
   }
   return strew(scene, meshes, on, options, heard);
@@ -25,12 +26,11 @@ std::vector<ObjectId> strewWith(Scene& scene, const std::vector<Mesh>& meshes,
 
 void defineDab(nb::module_& module, const char* name,
                DabResult (*call)(Scene&, const Dab&, const Progress&)) {
-  using Chooser = std::optional<PropOf>;
-  defineWatched<Scene&, const Dab&, const Chooser&, const Chooser&>(
+  defineWatched<Scene&, const Dab&, const PropOfIn&, const PropOfIn&>(
       module, name,
-      [call](Scene& scene, Dab dab, const Chooser& own, const Chooser& loose, const Progress& heard) {
-        dab.own = own.value_or(nullptr);
-        dab.loose = loose.value_or(nullptr);
+      [call](Scene& scene, Dab dab, const PropOfIn& own, const PropOfIn& loose, const Progress& heard) {
+        dab.own = propOf(own);
+        dab.loose = propOf(loose);
         const DabResult result = call(scene, dab, heard);
         return std::make_tuple(result.removed, result.moved, result.left);
       });

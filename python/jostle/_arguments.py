@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sized
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Sized
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,6 +19,10 @@ Ids: TypeAlias = int | np.integer[Any] | Iterable[int] | NDArray[np.integer[Any]
 ANY = -1
 #: Hears the share done, from 0 to 1. Returning False cancels.
 Progress: TypeAlias = Callable[[float], bool | None]
+
+#: NumPy converts this many numbers in a few milliseconds.
+_SLICE_SIZE = 1 << 20
+_Number = TypeVar("_Number", bound=np.generic)
 
 
 def _numeric(value: object, name: str, shape: tuple[int, ...]) -> NDArray[Any]:
@@ -48,10 +52,41 @@ def check_rows(value: object, name: str, most: int) -> None:
         raise ValueError(f"{name} has {len(value)} rows; the limit is {most}")
 
 
+def _slices(array: NDArray[Any]) -> Iterator[slice]:
+    """Cuts an array's rows into runs. NumPy does not hear Ctrl-C while it works on one."""
+    rows = max(_SLICE_SIZE * len(array) // max(array.size, 1), 1)
+    return (slice(first, first + rows) for first in range(0, len(array), rows))
+
+
+def contiguous(array: NDArray[Any], kind: type[_Number]) -> NDArray[_Number]:
+    """Returns the array as the engine reads it, which is a copy only if it must be."""
+    if array.size <= _SLICE_SIZE:
+        array = np.asarray(array, kind, order="C")  # np.require is ten times slower
+    if array.dtype == kind and array.flags.c_contiguous and array.flags.aligned:
+        return array
+    if array.size <= _SLICE_SIZE:
+        return array.copy()
+    result = np.empty(array.shape, kind)
+    for rows in _slices(array):
+        result[rows] = array[rows]
+    return result
+
+
 def floats(value: ArrayLike, name: str, *shape: int) -> Floats:
     """A contiguous float64 array of the given shape."""
-    array = np.asarray(_numeric(value, name, shape), np.float64, order="C")  # np.require is ten times slower
-    return array if array.flags.aligned else array.copy()
+    return contiguous(_numeric(value, name, shape), np.float64)
+
+
+def _check_whole(array: NDArray[Any], name: str) -> None:
+    listed = np.atleast_1d(array)
+    for rows in _slices(listed):
+        wide = listed[rows].astype(np.float64)
+        bad = (wide != np.floor(wide)) | (np.abs(wide) >= 2.0**63)
+        if bad.any():
+            row, *rest = np.argwhere(bad)[0]
+            index = (rows.start + row, *rest)[: array.ndim]
+            where = "".join(f"[{k}]" for k in index)
+            raise ValueError(f"{name}{where} is {array[index]}, but must be a whole number that fits 64 bits")
 
 
 def integers(value: object, name: str, *shape: int) -> Integers:
@@ -60,13 +95,8 @@ def integers(value: object, name: str, *shape: int) -> Integers:
     if array.dtype.kind == "b":
         raise ValueError(f"{name} must be whole numbers, not true or false")
     if array.dtype.kind == "f" or array.dtype == np.uint64:
-        wide = array.astype(np.float64)
-        bad = (wide != np.floor(wide)) | (np.abs(wide) >= 2.0**63)
-        if bad.any():
-            index = tuple(np.argwhere(bad)[0])
-            where = "".join(f"[{k}]" for k in index)
-            raise ValueError(f"{name}{where} is {array[index]}, but must be a whole number that fits 64 bits")
-    return np.require(array, np.int64, ("C", "A"))
+        _check_whole(array, name)
+    return contiguous(array, np.int64)
 
 
 def number(value: ArrayLike, name: str) -> float:
@@ -107,3 +137,8 @@ def going_on(progress: Progress | None) -> Callable[[float], bool] | None:
     if progress is None:
         return None
     return lambda share: (answer := progress(share)) is None or bool(answer)
+
+
+def part_of(progress: Progress | None, begin: float, end: float) -> Progress | None:
+    """Returns a listener for the part of the work that lies between two shares of the whole."""
+    return None if progress is None else lambda share: progress(begin + (end - begin) * share)

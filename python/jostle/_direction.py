@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _engine, controls
-from ._arguments import ANY, Floats, floats, integer, integers, number, small_integer
+from ._arguments import ANY, Floats, Progress, floats, going_on, integer, integers, number, small_integer
 from ._mesh import Mesh, handle_of
 
 #: In the order of the enum in jostle/direction.h.
@@ -44,7 +44,9 @@ class WaterSurface:
     It stores 12 bytes for each point of each key, and more than 50 million of those are refused.
     """
 
-    def __init__(self, times: ArrayLike, points: ArrayLike, triangles: ArrayLike) -> None:
+    def __init__(
+        self, times: ArrayLike, points: ArrayLike, triangles: ArrayLike, progress: Progress | None = None
+    ) -> None:
         self.times = floats(times, "times", ANY).copy()
         if isinstance(points, np.ndarray) and points.ndim == 3:
             self.check_size(*points.shape[:2])
@@ -56,7 +58,9 @@ class WaterSurface:
         if isinstance(points, np.ndarray) and points.ndim == 2:
             raise ValueError(f"points has shape {points.shape}, but it must be (keys, n, 3)")
         self._handle = _engine.KeyedMesh(
-            floats(points, "points", ANY, ANY, 3), integers(triangles, "triangles", ANY, 3)
+            floats(points, "points", ANY, ANY, 3),
+            integers(triangles, "triangles", ANY, 3),
+            going_on(progress),
         )
 
     @classmethod

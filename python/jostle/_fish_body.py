@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _engine
-from ._arguments import ANY, Floats, Vector, floats, integer, integers, vector
+from ._arguments import ANY, Floats, Progress, Vector, floats, going_on, integer, integers, vector
 from ._mesh import Mesh, handle_of
 
 
@@ -142,11 +142,13 @@ class PoseSet:
         count: From 31 to 4,096. By default it is 1,024, or fewer for a mesh of over about 2,000 points.
     """
 
-    def __init__(self, body: FishBody, count: int | None = None) -> None:
+    def __init__(self, body: FishBody, count: int | None = None, progress: Progress | None = None) -> None:
         if not isinstance(body, FishBody):
             raise ValueError(f"body must be a jostle.FishBody, not {type(body).__name__}")
         usual = _engine.PoseSet.usual_count(len(body.mesh.points))
-        self._handle = _engine.PoseSet(usual if count is None else integer(count, "count"), body._handle)
+        self._handle = _engine.PoseSet(
+            usual if count is None else integer(count, "count"), body._handle, going_on(progress)
+        )
 
     def __len__(self) -> int:
         return len(self.postures)
@@ -156,6 +158,6 @@ class PoseSet:
         """(count, 6), in the form of `School.postures`."""
         return self._handle.postures()
 
-    def nearest(self, postures: ArrayLike) -> NDArray[np.int32]:
+    def nearest(self, postures: ArrayLike, progress: Progress | None = None) -> NDArray[np.int32]:
         """Returns the index of the pose that looks most like each row of `School.postures`."""
-        return self._handle.nearest(_postures(postures))
+        return self._handle.nearest(_postures(postures), going_on(progress))

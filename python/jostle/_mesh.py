@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _engine
-from ._arguments import ANY, Floats, check_rows, floats, integers
+from ._arguments import ANY, Floats, Progress, check_rows, floats, going_on, integers
 
 
 class Mesh:
@@ -16,13 +16,14 @@ class Mesh:
     Args:
         points: (n, 3) coordinates; they are copied.
         triangles: (m, 3) indices into `points`.
+        progress: Hears the share done, from 0 to 1. Returning False raises `Cancelled`.
     """
 
-    def __init__(self, points: ArrayLike, triangles: ArrayLike) -> None:
+    def __init__(self, points: ArrayLike, triangles: ArrayLike, progress: Progress | None = None) -> None:
         check_rows(points, "points", _engine.MAX_POINTS)
         check_rows(triangles, "triangles", _engine.MAX_TRIANGLES)
         self._handle = _engine.Mesh(
-            floats(points, "points", ANY, 3), integers(triangles, "triangles", ANY, 3)
+            floats(points, "points", ANY, 3), integers(triangles, "triangles", ANY, 3), going_on(progress)
         )
 
     @classmethod

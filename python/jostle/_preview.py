@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _engine
-from ._arguments import integer, number, small_integer, vector
+from ._arguments import Progress, going_on, integer, number, small_integer, vector
 from ._scene import Scene
 
 
@@ -22,6 +22,7 @@ def preview(
     samples: int = 8,
     water: int | None = None,
     clarity: float = 3.0,
+    progress: Progress | None = None,
 ) -> NDArray[np.uint8]:
     """A ray-cast picture of the scene, as (height, width, 3) sRGB bytes.
 
@@ -33,6 +34,7 @@ def preview(
         samples: Rays a pixel, where it needs them. More give smoother shadows.
         water: An object to show as the surface of water.
         clarity: How far one can see beneath that surface.
+        progress: Hears the share done, from 0 to 1. Returning False raises `Cancelled`.
     """
     return _engine.render_preview(
         scene._handle,
@@ -45,4 +47,5 @@ def preview(
         {integer(id, "colours"): vector(colour, f"colours[{id}]") for id, colour in (colours or {}).items()},
         -1 if water is None else integer(water, "water"),
         number(clarity, "clarity"),
+        going_on(progress),
     )

@@ -12,9 +12,11 @@ from ._arguments import (
     Floats,
     Ids,
     Integers,
+    Progress,
     Vector,
     check_rows,
     floats,
+    going_on,
     id_list,
     integer,
     small_integer,
@@ -87,13 +89,19 @@ class Scene(Dressing, Seating, Strewing, Auditing):
             handle_of(mesh), np.eye(4) if matrix is None else floats(matrix, "matrix", 4, 4)
         )
 
-    def add_many(self, mesh: Mesh, matrices: ArrayLike) -> Integers:
+    def add_many(self, mesh: Mesh, matrices: ArrayLike, progress: Progress | None = None) -> Integers:
         """Places one instance for each of (k, 4, 4) matrices, and returns their k ids."""
         check_rows(matrices, "matrices", _engine.MAX_OBJECTS)
-        return self._handle.add_many(handle_of(mesh), floats(matrices, "matrices", ANY, 4, 4))
+        return self._handle.add_many(
+            handle_of(mesh), floats(matrices, "matrices", ANY, 4, 4), going_on(progress)
+        )
 
     def add_on_demand(
-        self, boxes: ArrayLike, matrices: ArrayLike, source: Callable[[int], Mesh | None]
+        self,
+        boxes: ArrayLike,
+        matrices: ArrayLike,
+        source: Callable[[int], Mesh | None],
+        progress: Progress | None = None,
     ) -> Integers:
         """Adds k objects whose triangles are asked for only when something comes near, and returns their ids.
 
@@ -113,7 +121,10 @@ class Scene(Dressing, Seating, Strewing, Auditing):
         if len(corners) != len(placed):
             raise ValueError(f"boxes has {len(corners)} rows, but matrices has {len(placed)}")
         return self._handle.add_on_demand(
-            corners, placed, lambda k: handle_of(source(k) or empty, "what source returns")
+            corners,
+            placed,
+            lambda k: handle_of(source(k) or empty, "what source returns"),
+            going_on(progress),
         )
 
     def ids(self) -> Integers:
@@ -136,16 +147,18 @@ class Scene(Dressing, Seating, Strewing, Auditing):
         """Takes the object out of the scene."""
         self._handle.remove(integer(id, "id"))
 
-    def merge(self, ids: Ids, frame: ArrayLike | None = None) -> Mesh:
+    def merge(self, ids: Ids, frame: ArrayLike | None = None, progress: Progress | None = None) -> Mesh:
         """Returns the triangles of several objects as one mesh, such as a prop and its children to pour.
 
         The mesh is in the world, or in the space whose world matrix is `frame`. Objects that are mirrored
         in that space are rewound, so that their triangles still face outward.
         """
         space = np.eye(4) if frame is None else floats(frame, "frame", 4, 4)
-        return Mesh._wrap(_engine.merge(self._handle, id_list(ids, "ids"), space))
+        return Mesh._wrap(_engine.merge(self._handle, id_list(ids, "ids"), space, going_on(progress)))
 
-    def cast(self, origin: ArrayLike, direction: ArrayLike, ignore: Ids = ()) -> RayHit | None:
+    def cast(
+        self, origin: ArrayLike, direction: ArrayLike, ignore: Ids = (), progress: Progress | None = None
+    ) -> RayHit | None:
         """Returns the nearest triangle that a ray meets, from either side, or None if it meets none.
 
         Args:
@@ -154,7 +167,10 @@ class Scene(Dressing, Seating, Strewing, Auditing):
             ignore: Objects that the ray passes through.
         """
         hit = self._handle.cast(
-            vector(origin, "origin"), vector(direction, "direction"), id_list(ignore, "ignore")
+            vector(origin, "origin"),
+            vector(direction, "direction"),
+            id_list(ignore, "ignore"),
+            going_on(progress),
         )
         if hit is None:
             return None

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _engine, controls
-from ._arguments import ANY, Floats, Progress, Vector, floats, going_on, integer, number, vector
+from ._arguments import ANY, Floats, Progress, Vector, floats, going_on, integer, number, part_of, vector
 from ._direction import (
     MISS_KINDS,
     Miss,
@@ -79,6 +79,7 @@ class School:
         splash_amount: float = 1.0,
         splash_size: float = 1.0,
         splash_life: float = 1.0,
+        progress: Progress | None = None,
     ) -> None:
         given = locals()
         if scene is not None and not isinstance(scene, Scene):
@@ -86,7 +87,7 @@ class School:
         settings = _engine.SchoolSettings()
         controls.fill(settings, controls.SCHOOL, given)
         self._handle = _engine.School(
-            settings, None if scene is None else scene._handle, school_handles(yields_to)
+            settings, None if scene is None else scene._handle, school_handles(yields_to), going_on(progress)
         )
         self._up = vector(up, "up")
 
@@ -156,25 +157,32 @@ class School:
         changes = fish_override(locals())
         self._handle.set_override(integer(id, "id"), changes)
 
-    def set_moving_obstacles(self, obstacles: Iterable[MovingObstacle]) -> None:
+    def set_moving_obstacles(
+        self, obstacles: Iterable[MovingObstacle], progress: Progress | None = None
+    ) -> None:
         """Replaces the moving meshes that fish see coming and part round."""
-        self._handle.set_moving_obstacles(moving_rows(obstacles))
+        self._handle.set_moving_obstacles(moving_rows(obstacles), going_on(progress))
 
-    def set_surface(self, times: ArrayLike, points: ArrayLike, triangles: ArrayLike) -> None:
+    def set_surface(
+        self, times: ArrayLike, points: ArrayLike, triangles: ArrayLike, progress: Progress | None = None
+    ) -> None:
         """Gives the school the artist's own water: one mesh, with (keys, n, 3) points. No keys removes it.
 
         Beyond its edge, `water_level` holds. `WaterSurface` says what it costs to store.
         """
-        surface = WaterSurface(times, points, triangles) if len(floats(times, "times", ANY)) else None
-        self._handle.set_surface(surface_keys(surface))
+        # Storing the points is the first half of the work, and comparing them with the old ones the second.
+        storing, setting = part_of(progress, 0, 0.5), part_of(progress, 0.5, 1)
+        has_keys = len(floats(times, "times", ANY)) > 0
+        surface = WaterSurface(times, points, triangles, storing) if has_keys else None
+        self._handle.set_surface(surface_keys(surface), going_on(setting))
 
-    def set_shapes(self, times: ArrayLike, shapes: Sequence[Shape]) -> None:
+    def set_shapes(self, times: ArrayLike, shapes: Sequence[Shape], progress: Progress | None = None) -> None:
         """From each time on, the school takes a shape about its locator.
 
         Each is "school", "ball", "vortex", a closed `Mesh`, or such a mesh paired with a matrix that turns
         and scales it.
         """
-        self._handle.set_shapes(shape_keys(times, shapes))
+        self._handle.set_shapes(shape_keys(times, shapes), going_on(progress))
 
     def set_bursts(self, times: ArrayLike, spread: float = 0.75) -> None:
         """Makes every fish leave the water in the `spread` seconds after each time."""
@@ -217,9 +225,11 @@ class School:
         rows = self._handle.misses(number(begin, "begin"), number(end, "end"), going_on(progress))
         return [Miss(MISS_KINDS[kind], fish, time) for kind, fish, time in rows]
 
-    def surface(self, points: ArrayLike, time: float) -> Floats:
+    def surface(self, points: ArrayLike, time: float, progress: Progress | None = None) -> Floats:
         """Each of (n, 3) points moved along `up` onto the water, swell included."""
-        return self._handle.surface(floats(points, "points", ANY, 3), number(time, "time"))
+        return self._handle.surface(
+            floats(points, "points", ANY, 3), number(time, "time"), going_on(progress)
+        )
 
     @property
     def cached_bytes(self) -> int:

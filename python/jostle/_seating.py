@@ -65,9 +65,13 @@ class Seating:
 
     _handle: _engine.Scene
 
-    def resting_on(self, ids: Ids, prop_of: PropOf | None = None) -> list[int]:
+    def resting_on(
+        self, ids: Ids, prop_of: PropOf | None = None, progress: Progress | None = None
+    ) -> list[int]:
         """Returns the ids that would fall without these, stacks and contents too, ascending."""
-        return _engine.resting_on(self._handle, id_list(ids, "ids"), checked_prop_of(prop_of))
+        return _engine.resting_on(
+            self._handle, id_list(ids, "ids"), checked_prop_of(prop_of), going_on(progress)
+        )
 
     def plumb_line(self, ids: Ids, ignore: Ids = ()) -> PlumbLine | None:
         """Returns the line from the middle of the objects' base down to the ground.
@@ -77,7 +81,15 @@ class Seating:
         line = _engine.plumb_line(self._handle, id_list(ids, "ids"), id_list(ignore, "ignore"))
         return None if line is None else PlumbLine(np.array(line.top), np.array(line.foot), line.ground)
 
-    def place_on(self, ids: Ids, on: Ids, align: bool = False, spin: float = 0.0, load: Ids = ()) -> bool:
+    def place_on(
+        self,
+        ids: Ids,
+        on: Ids,
+        align: bool = False,
+        spin: float = 0.0,
+        load: Ids = (),
+        progress: Progress | None = None,
+    ) -> bool:
         """Seats the objects, as one, on top of those in `on`. Returns False if there is no room.
 
         They go over the middle, or else to the nearest spot with room. `align` and `spin` are as for
@@ -90,6 +102,7 @@ class Seating:
             bool(align),
             number(spin, "spin"),
             id_list(load, "load"),
+            going_on(progress),
         )
 
     def repeat(

@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from . import _engine, controls
-from ._arguments import ANY, floats, integer, number, vector
+from ._arguments import ANY, Progress, floats, going_on, integer, number, vector
 from ._direction import MovingObstacle, Shape, WaterSurface, burst_keys, moving_rows, shape_keys, surface_keys
 from ._mesh import Mesh, handle_of
 from ._school import School, school_handles
@@ -132,24 +132,25 @@ class Shot:
         revision: How many descriptions have changed the school.
     """
 
-    def __init__(self, description: ShotDescription | None = None) -> None:
+    def __init__(self, description: ShotDescription | None = None, progress: Progress | None = None) -> None:
         self._handle = _engine.Shot()
         self._up = (0.0, 1.0, 0.0)
         self.revision = 0
         if description is not None:
-            self.update(description)
+            self.update(description, progress)
 
-    def update(self, description: ShotDescription) -> bool:
+    def update(self, description: ShotDescription, progress: Progress | None = None) -> bool:
         """Brings the school up to date, and returns whether the description has changed.
 
         New settings, fixed obstacles or schools to yield to make a new school. Anything else edits the old
-        one, which recomputes only what follows the edit. After a bad description the school is as it was.
+        one, which recomputes only what follows the edit. After a bad description, or a cancel, the school is
+        as it was.
         """
         if not isinstance(description, ShotDescription):
             raise ValueError(
                 f"description must be a jostle.ShotDescription, not {type(description).__name__}"
             )
-        changed = self._handle.update(_for_engine(description))
+        changed = self._handle.update(_for_engine(description), going_on(progress))
         self._up = vector(description.settings.get("up", (0, 1, 0)), "up")
         self.revision += changed
         return changed

@@ -1,11 +1,14 @@
 #include "base/executor.h"
 
-#include <algorithm>
-#include <chrono>
-#include <exception>
+#include <atomic>
+#include <condition_variable>
+#include <thread>
 #include <utility>
+#include <vector>
 
 #include "base/assert.h"
+#include "base/fork.h"
+#include "base/progress.h"
 
 namespace jostle {
 namespace {
@@ -35,15 +38,169 @@ std::size_t coreCount() {
   return cores;
 }
 
+void runSerially(std::size_t count, const Executor::Job& job) {
+  for (std::size_t index = 0; index < count; ++index) {
+    safepoint();
+    job(index);
+  }
+}
+
+/// A loop under way. It supervises the workers that help with it, and stops them once it has failed.
+class SharedLoop final : public Supervisor {
+ public:
+  SharedLoop(std::size_t count, const Executor::Job& job) : job_(job), count_(count) {}
+
+  [[nodiscard]] bool hasJobsLeft() const { return next_ < count_; }
+
+  void runJobs() {
+    noteFailureOf([&] {
+      // A job may wait for an earlier one, so one that has been taken must be run.
+      while (hasJobsLeft()) {
+        safepoint();
+        if (const std::size_t index = next_++; index < count_) job_(index);
+      }
+    });
+  }
+
+  template <class Work>
+  void noteFailureOf(const Work& work) {
+    try {
+      work();
+    } catch (...) {
+      next_ = count_;
+      if (is_failing_.exchange(true)) return;
+      error_ = std::current_exception();
+      has_failed_ = true;
+    }
+  }
+
+  void atSafepoint() override { rethrowFailure(); }
+  void rethrowFailure() const {
+    if (has_failed_) std::rethrow_exception(error_);
+  }
+
+  bool is_nested = false;
+  std::atomic<std::size_t> helpers = 0;  // the threads in it, apart from its caller
+
+ private:
+  const Executor::Job& job_;
+  std::size_t count_;
+  std::atomic<std::size_t> next_ = 0;
+  std::atomic<bool> is_failing_ = false;
+  std::atomic<bool> has_failed_ = false;  // set once `error_` may be read
+  std::exception_ptr error_;
+};
+
 }  // namespace
 
-struct Executor::Loop {
-  const Job& job;
-  std::size_t count;
-  bool is_nested = false;
-  std::atomic<std::size_t> next = 0;
-  std::atomic<std::size_t> helpers = 0;  // the threads in it, apart from its caller
-  std::exception_ptr error{};
+/// The worker threads, and all that they share.
+class Executor::Pool {
+ public:
+  explicit Pool(Executor& executor) : executor_(executor) {}
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  Pool(Pool&&) = delete;
+  Pool& operator=(Pool&&) = delete;
+
+  ~Pool() {
+    {
+      const std::lock_guard lock(mutex_);
+      closing_ = true;
+    }
+    wake_workers_.notify_all();
+    for (std::thread& worker : workers_) worker.join();
+  }
+
+  [[nodiscard]] bool isOrphaned() const { return generation_ != forkGeneration(); }
+
+  void run(SharedLoop& loop, std::size_t workers) {
+    Lock lock(mutex_, std::defer_lock);
+    lockWhen(lock, [] { return true; });
+    while (workers_.size() < workers) workers_.emplace_back([this] { serve(); });
+    loop.is_nested = !open_loops_.empty();
+    open_loops_.push_back(&loop);
+    ++loops_begun_;
+    lock.unlock();
+    wake_workers_.notify_all();
+    if (loop.is_nested) wake_callers_.notify_all();
+
+    loop.runJobs();
+
+    // The listener at any safepoint may fork, which fails the loop in the child.
+    if (isOrphaned()) return;
+    lockWhen(lock, [&] { return loop.helpers == 0; });
+    while (loop.helpers > 0) {
+      helpOrWait(lock, kLongestDeafWait);
+      loop.noteFailureOf(safepoint);
+      if (isOrphaned()) return;
+      lockWhen(lock, [] { return true; });
+    }
+    std::erase(open_loops_, &loop);
+  }
+
+  void helpOrWait(std::chrono::microseconds patience) {
+    Lock lock(mutex_);
+    helpOrWait(lock, patience);
+  }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  /// Helps with a nested loop if there is one, or else waits for news. It lets go of the lock.
+  void helpOrWait(Lock& lock, std::chrono::microseconds patience) {
+    if (SharedLoop* nested = findWork(true)) {
+      join(*nested, lock);
+    } else {
+      wake_callers_.wait_for(lock, patience);
+    }
+    if (lock.owns_lock()) lock.unlock();
+  }
+
+  /// Returns the innermost loop that has a job left to start. The mutex must be held.
+  [[nodiscard]] SharedLoop* findWork(bool nested_only) const {
+    const auto found = std::find_if(open_loops_.rbegin(), open_loops_.rend(), [&](const SharedLoop* loop) {
+      return loop->hasJobsLeft() && (loop->is_nested || !nested_only);
+    });
+    return found == open_loops_.rend() ? nullptr : *found;
+  }
+
+  /// Helps with another thread's loop. The lock is let go while the jobs run, and for good after a fork.
+  void join(SharedLoop& loop, Lock& lock) {
+    ++loop.helpers;
+    lock.unlock();
+    loop.runJobs();
+    if (isOrphaned()) return;
+    lockWhen(lock, [] { return true; });
+    if (--loop.helpers == 0) wake_callers_.notify_all();
+  }
+
+  void serve() {
+    const Scope scope(executor_);
+    Lock lock(mutex_);
+    while (!closing_) {
+      SharedLoop* loop = findWork(false);
+      if (loop == nullptr) {
+        wake_workers_.wait(lock);
+        continue;
+      }
+      const Supervisor::Scope supervised(loop);
+      join(*loop, lock);
+      if (findWork(false) != nullptr) continue;
+      const std::uint64_t seen = loops_begun_;
+      lock.unlock();
+      lockWhen(lock, [&] { return loops_begun_ != seen; });
+    }
+  }
+
+  Executor& executor_;
+  std::uint32_t generation_ = forkGeneration();
+  std::vector<std::thread> workers_;
+  std::mutex mutex_;
+  std::condition_variable wake_workers_;
+  std::condition_variable wake_callers_;
+  std::vector<SharedLoop*> open_loops_;  // outermost first
+  std::atomic<std::uint64_t> loops_begun_ = 0;
+  bool closing_ = false;
 };
 
 Executor::Scope::Scope(Executor& executor) : previous_(std::exchange(current_executor, &executor)) {}
@@ -54,106 +211,35 @@ Executor::Executor(int threads) : most_workers_((threads > 0 ? threads : coreCou
   JOSTLE_ASSERT(threads >= 0);
 }
 
-Executor::~Executor() {
-  if (workers_.empty()) return;
-  {
-    const std::lock_guard lock(mutex_);
-    closing_ = true;
-  }
-  wake_workers_.notify_all();
-  for (std::thread& worker : workers_) worker.join();
+Executor::~Executor() { forgetOrphanedPool(); }
+
+void Executor::forgetOrphanedPool() {
+  if (pool_ && pool_->isOrphaned()) [[maybe_unused]]
+    const Pool* leaked = pool_.release();
 }
 
 void Executor::forEach(std::size_t count, const Job& job) {
   const Scope scope(*this);
-  if (count <= 1 || most_workers_ == 0) {
-    for (std::size_t index = 0; index < count; ++index) job(index);
-    return;
-  }
-  Loop loop{job, count};
-  std::unique_lock lock(mutex_, std::defer_lock);
-  lockWhen(lock, [] { return true; });
-  while (workers_.size() < std::min(most_workers_, count - 1)) workers_.emplace_back([this] { serve(); });
-  loop.is_nested = !open_loops_.empty();
-  open_loops_.push_back(&loop);
-  ++loops_begun_;
-  lock.unlock();
-  wake_workers_.notify_all();
-  if (loop.is_nested) wake_callers_.notify_all();
-
-  runJobs(loop);
-
-  lockWhen(lock, [&] { return loop.helpers == 0; });
-  while (loop.helpers > 0) {
-    Loop* nested = findWork(true);
-    nested != nullptr ? join(*nested, lock) : wake_callers_.wait(lock);
-  }
-  std::erase(open_loops_, &loop);
-  if (loop.error) std::rethrow_exception(loop.error);
+  if (count <= 1 || most_workers_ == 0) return runSerially(count, job);
+  forgetOrphanedPool();
+  if (!pool_) pool_ = std::make_unique<Pool>(*this);
+  SharedLoop loop(count, job);
+  pool_->run(loop, std::min(most_workers_, count - 1));
+  loop.rethrowFailure();
 }
 
-std::unique_lock<std::mutex> Executor::lockAndHelp(std::mutex& mutex) {
-  Executor* executor = current_executor;
-  if (executor == nullptr) return std::unique_lock(mutex);
-  while (!mutex.try_lock()) {
-    std::unique_lock lock(executor->mutex_);
-    if (Loop* nested = executor->findWork(true)) {
-      executor->join(*nested, lock);
-    } else {
-      executor->wake_callers_.wait_for(lock, kHelpInterval);
-    }
+std::unique_lock<TurnLock> Executor::lockAndHelp(TurnLock& mutex) {
+  Pool* pool = current_executor != nullptr ? current_executor->pool_.get() : nullptr;
+  if (pool == nullptr || pool->isOrphaned()) return std::unique_lock(mutex);
+  while (!mutex.tryLock()) {
+    pool->helpOrWait(kHelpInterval);
+    safepoint();
   }
   return {mutex, std::adopt_lock};
 }
 
-/// Returns the innermost loop that has a job left to start. The mutex must be held.
-Executor::Loop* Executor::findWork(bool nested_only) const {
-  const auto found = std::find_if(open_loops_.rbegin(), open_loops_.rend(), [&](const Loop* loop) {
-    return loop->next < loop->count && (loop->is_nested || !nested_only);
-  });
-  return found == open_loops_.rend() ? nullptr : *found;
-}
-
-/// Helps with another thread's loop. The lock is held before and after, but not while the jobs run.
-void Executor::join(Loop& loop, std::unique_lock<std::mutex>& lock) {
-  ++loop.helpers;
-  lock.unlock();
-  runJobs(loop);
-  lockWhen(lock, [] { return true; });
-  if (--loop.helpers == 0) wake_callers_.notify_all();
-}
-
-void Executor::runJobs(Loop& loop) {
-  for (std::size_t index = loop.next++; index < loop.count; index = loop.next++) {
-    try {
-      loop.job(index);
-    } catch (...) {
-      const std::lock_guard lock(mutex_);
-      loop.error = std::current_exception();
-    }
-  }
-}
-
-void Executor::serve() {
-  const Scope scope(*this);
-  std::unique_lock lock(mutex_);
-  while (!closing_) {
-    Loop* loop = findWork(false);
-    if (loop == nullptr) {
-      wake_workers_.wait(lock);
-      continue;
-    }
-    join(*loop, lock);
-    if (findWork(false) != nullptr) continue;
-    const std::uint64_t seen = loops_begun_;
-    lock.unlock();
-    lockWhen(lock, [&] { return loops_begun_ != seen; });
-  }
-}
-
 void parallelFor(std::size_t count, const Executor::Job& job) {
-  if (current_executor != nullptr) return current_executor->forEach(count, job);
-  for (std::size_t index = 0; index < count; ++index) job(index);
+  current_executor != nullptr ? current_executor->forEach(count, job) : runSerially(count, job);
 }
 
 }  // namespace jostle

@@ -4,17 +4,16 @@
 // that call, however deeply it is nested, then shares that executor's threads and keeps to its limit.
 #pragma once
 
-#include <atomic>
-#include <condition_variable>
-#include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
-#include <thread>
-#include <vector>
+
+#include "jostle/turn_lock.h"
 
 namespace jostle {
 
-/// Starts its worker threads when a loop first needs them, and stops them when it is destroyed.
+/// Starts its worker threads when a loop first needs them, and stops them when it is destroyed. In a
+/// forked child, where they are gone, it starts new ones.
 class Executor {
  public:
   using Job = std::function<void(std::size_t)>;
@@ -43,30 +42,25 @@ class Executor {
 
   [[nodiscard]] std::size_t threads() const { return most_workers_ + 1; }
 
-  /// Calls `job` with each index below `count`, starting the calls in order, and waits for them all. It
-  /// rethrows an exception from any of them. A job may run a loop of its own, whose jobs must never wait.
+  /// Calls `job` with each index below `count`, starting the calls in order, and waits for them all. A job
+  /// may run a loop of its own, whose jobs must never wait.
+  ///
+  /// There is a safepoint before each job, and the caller comes to more while it waits. The first exception
+  /// from a job or a safepoint stops the other jobs at their next safepoints, and is then rethrown.
   void forEach(std::size_t count, const Job& job);
 
   /// Locks a mutex. While another thread holds it, this one helps with the current executor's nested loops,
   /// since the holder is probably running one.
-  static std::unique_lock<std::mutex> lockAndHelp(std::mutex& mutex);
+  static std::unique_lock<TurnLock> lockAndHelp(TurnLock& mutex);
 
  private:
-  struct Loop;
+  class Pool;
 
-  [[nodiscard]] Loop* findWork(bool nested_only) const;
-  void join(Loop& loop, std::unique_lock<std::mutex>& lock);
-  void runJobs(Loop& loop);
-  void serve();
+  /// Lets go of a pool whose threads were left behind by a fork. It cannot be stopped, so it is leaked.
+  void forgetOrphanedPool();
 
   std::size_t most_workers_;
-  std::vector<std::thread> workers_;
-  std::mutex mutex_;
-  std::condition_variable wake_workers_;
-  std::condition_variable wake_callers_;
-  std::vector<Loop*> open_loops_;  // outermost first
-  std::atomic<std::uint64_t> loops_begun_ = 0;
-  bool closing_ = false;
+  std::unique_ptr<Pool> pool_;  // null until a loop needs it
 };
 
 /// Runs a loop on the current executor, or on this thread alone if there is none.

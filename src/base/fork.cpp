@@ -1,17 +1,22 @@
 #include "base/fork.h"
 
+#include <atomic>
+
 #ifndef _WIN32
 #include <pthread.h>
 #endif
 
 namespace jostle {
+namespace {
 
-std::uint64_t forkCount() {
-  static std::uint64_t forks = 0;  // changes only in a child, while that has one thread
+std::atomic<std::uint32_t> forks_so_far = 0;
+
 #ifndef _WIN32
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });
+[[maybe_unused]] const int kCountsForks = pthread_atfork(nullptr, nullptr, [] { ++forks_so_far; });
 #endif
-  return forks;
-}
+
+}  // namespace
+
+std::uint32_t forkGeneration() { return forks_so_far.load(std::memory_order_relaxed); }
 
 }  // namespace jostle

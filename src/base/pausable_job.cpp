@@ -45,7 +45,7 @@ class PausableJob::Worker final : public Supervisor {
     thread_.join();
   }
 
-  [[nodiscard]] bool isInThisProcess() const { return forks_ == forkCount(); }
+  [[nodiscard]] bool isInThisProcess() const { return forks_ == forkGeneration(); }
   void take(std::function<void()> job) { job_ = std::move(job); }
   [[nodiscard]] bool hasJob() const { return job_ != nullptr; }
   std::exception_ptr takeError() { return std::exchange(error_, {}); }
@@ -112,7 +112,7 @@ class PausableJob::Worker final : public Supervisor {
   Deadline deadline_;
   bool is_closing_ = false;
 
-  std::uint64_t forks_ = forkCount();
+  std::uint32_t forks_ = forkGeneration();
   std::thread thread_{[this] { serve(); }};  // last, since it uses the rest
 };
 

@@ -214,16 +214,16 @@ bool DragSession::end(bool undo) {
 }
 
 void DragSession::close(bool undo) {
-  if (!is_open_) return;
+  if (!is_open_ || scene_->mutex.isOrphaned()) return;
+  const Supervisor::Scope never_cancelled(nullptr);
   if (scene_->mutex.isMine()) {
     // The call under way is reading the world. If it is finishing this drag's step, it destroys the session
     // afterwards.
     if (!job_.isRunning()) release(false);
     return;
   }
-  scene_->mutex.wait();
+  const std::lock_guard lock(scene_->mutex);
   release(undo);
-  scene_->mutex.unlock();
 }
 
 void DragSession::release(bool undo) {

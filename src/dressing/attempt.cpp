@@ -120,11 +120,6 @@ std::vector<ObjectId> findClashes(const World& world, const Group& group) {
   return found;
 }
 
-Progress partOf(const Progress& progress, double from, double to) {
-  if (!progress) return {};
-  return [progress, from, to](double share) { return progress(std::min(from + (to - from) * share, to)); };
-}
-
 Progress roundOf(const Progress& progress, int round) {
   const auto start = [](int number) { return 1 - 1 / (1 + 9.0 * number); };
   return partOf(progress, start(round), start(round + 1));

@@ -30,9 +30,6 @@ void tellById(std::span<const Group> groups, const Reasons<std::size_t>& reasons
 /// Returns the objects that the group overlaps, is in the solid of, or has in its own solid.
 std::vector<ObjectId> findClashes(const World& world, const Group& group);
 
-/// Returns a listener for the part of the work that lies between two shares of the whole.
-Progress partOf(const Progress& progress, double from, double to);
-
 /// Returns a listener for one round of work that may take any number of them. The first has most of the
 /// whole.
 Progress roundOf(const Progress& progress, int round);

@@ -182,7 +182,8 @@ Reasons<std::size_t> dropEach(Transaction& transaction, std::span<const Group> g
 }
 
 std::vector<ObjectId> drop(Scene& scene, std::span<const ObjectId> ids, bool together,
-                           const Progress& progress, double bed, Reasons<ObjectId>* reasons) {
+                           const Progress& given_progress, double bed, Reasons<ObjectId>* reasons) {
+  const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
   const std::vector<Group> groups = together ? std::vector<Group>{checkedIds(transaction.scene(), ids, "ids")}
                                              : checkedSingles(transaction.scene(), ids);
@@ -192,8 +193,10 @@ std::vector<ObjectId> drop(Scene& scene, std::span<const ObjectId> ids, bool tog
   return idsOf(groups, landed);
 }
 
-std::vector<std::size_t> dropGroups(Scene& scene, std::span<const Group> groups, const Progress& progress,
-                                    double bed, Reasons<std::size_t>* reasons) {
+std::vector<std::size_t> dropGroups(Scene& scene, std::span<const Group> groups,
+                                    const Progress& given_progress, double bed,
+                                    Reasons<std::size_t>* reasons) {
+  const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
   return dropAndCommit(transaction, checkedGroups(transaction.scene(), groups), bed, progress, reasons);
 }

@@ -54,7 +54,9 @@ bool restsOnSomething(const World& world, std::span<const ObjectId> ids, std::sp
                      [&](const MeshInstance& instance) { return isHeldUp(world, instance, left_out); });
 }
 
-std::vector<ObjectId> restingOn(const Scene& scene, std::span<const ObjectId> ids, const PropOf& prop_of) {
+std::vector<ObjectId> restingOn(const Scene& scene, std::span<const ObjectId> ids, const PropOf& prop_of,
+                                const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   SceneState& state = *scene.state();
   const SceneCall call(state);
   checkIds(state, ids, "ids");

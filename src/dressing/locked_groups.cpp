@@ -89,6 +89,7 @@ class MotionLadder {
       while (!moveAll()) restore();
       report(progress_, 1);
     } catch (...) {
+      const Supervisor::Scope never_cancelled(nullptr);
       restore();
       throw;
     }
@@ -258,7 +259,8 @@ DressingCall separatingUnbedded(double bed) {
 }
 
 GroupsResult moveOrStay(Scene& scene, std::span<const LockedGroup> groups, const DressingCall& call,
-                        const CanStore& can_store, const Progress& progress) {
+                        const CanStore& can_store, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   MotionLadder ladder(scene, groups, {call}, can_store, progress);
   for (std::size_t k = 0; k < groups.size(); ++k) ladder.enter(k, 0);
   return ladder.run();
@@ -266,7 +268,9 @@ GroupsResult moveOrStay(Scene& scene, std::span<const LockedGroup> groups, const
 
 GroupsResult settleChosen(Scene& scene, std::span<const LockedGroup> groups,
                           const std::function<bool(const LockedGroup&)>& is_chosen,
-                          const SettleOptions& options, const CanStore& can_store, const Progress& progress) {
+                          const SettleOptions& options, const CanStore& can_store,
+                          const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   constexpr std::size_t kTipping = 0, kUpright = 1;
   settleControls().check(options);
   SettleOptions upright = options;

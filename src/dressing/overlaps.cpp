@@ -11,7 +11,8 @@
 namespace jostle {
 
 std::vector<std::pair<ObjectId, ObjectId>> overlaps(const Scene& scene, std::span<const Group> groups,
-                                                    const Progress& progress) {
+                                                    const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   SceneState& state = *scene.state();
   const SceneCall call(state);
   HashMap<ObjectId, std::size_t> group_of;

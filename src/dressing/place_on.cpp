@@ -15,7 +15,8 @@ constexpr double kMarginShare = 0.2;
 }  // namespace
 
 bool placeOn(Scene& scene, std::span<const ObjectId> ids, std::span<const ObjectId> on, bool align,
-             double spin, std::span<const ObjectId> load) {
+             double spin, std::span<const ObjectId> load, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   checkBetween(spin, -kMaxAngleTotal, kMaxAngleTotal, "spin");
   Transaction transaction(scene);
   const World& world = transaction.world();
@@ -59,6 +60,7 @@ bool placeOn(Scene& scene, std::span<const ObjectId> ids, std::span<const Object
 
   Seater seater(selection);
   for (int k = 0; k < kSpots; ++k) {
+    report(progress, shareOf(k, kSpots));
     const Vec3 side = fromTurn(up * (k * kGoldenAngle)) * perpendicular(up);
     const Vec3 origin = above + side * (radius * std::sqrt(static_cast<double>(k) / kSpots));
     const auto request =
@@ -77,7 +79,7 @@ bool placeOn(Scene& scene, std::span<const ObjectId> ids, std::span<const Object
     if (k > 0 && !isWellIn(request->point + across(shift, up), origin + across(shift, up))) continue;
     for (const ObjectId id : moving)
       transaction.place(id, seater.grip().carry(world.instance(id).matrix, seat->pose));
-    transaction.commit({});
+    transaction.commit(progress);
     return true;
   }
   return false;

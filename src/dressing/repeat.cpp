@@ -100,7 +100,8 @@ class Row {
 }  // namespace
 
 std::vector<Group> repeat(Scene& scene, std::span<const ObjectId> ids, const Matrix4& step, std::size_t count,
-                          const Progress& progress) {
+                          const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   checkMatrix(step, "step");
   if (count > kMaxRepeats) refuse("count is ", count, ", but must be at most ", kMaxRepeats);
   Transaction transaction(scene);

@@ -4,8 +4,9 @@
 
 namespace jostle {
 
-std::vector<ObjectId> separate(Scene& scene, std::span<const ObjectId> ids, const Progress& progress,
+std::vector<ObjectId> separate(Scene& scene, std::span<const ObjectId> ids, const Progress& given_progress,
                                Reasons<ObjectId>* reasons) {
+  const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
   const std::vector<Group> groups = checkedSingles(transaction.scene(), ids);
   Reasons<std::size_t> found;
@@ -15,8 +16,9 @@ std::vector<ObjectId> separate(Scene& scene, std::span<const ObjectId> ids, cons
   return idsOf(groups, clear);
 }
 
-std::vector<std::size_t> separateGroups(Scene& scene, std::span<const Group> groups, const Progress& progress,
-                                        Reasons<std::size_t>* reasons) {
+std::vector<std::size_t> separateGroups(Scene& scene, std::span<const Group> groups,
+                                        const Progress& given_progress, Reasons<std::size_t>* reasons) {
+  const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
   std::vector<std::size_t> clear =
       untangle(transaction, checkedGroups(transaction.scene(), groups), progress, reasons);

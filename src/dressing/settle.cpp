@@ -29,7 +29,8 @@ std::vector<std::size_t> settleWithin(Transaction& transaction, std::span<const 
 }
 
 std::vector<ObjectId> settle(Scene& scene, std::span<const ObjectId> ids, const SettleOptions& options,
-                             const Progress& progress, Reasons<ObjectId>* reasons) {
+                             const Progress& given_progress, Reasons<ObjectId>* reasons) {
+  const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
   const std::vector<Group> groups = checkedSingles(transaction.scene(), ids);
   Reasons<std::size_t> found;
@@ -40,8 +41,9 @@ std::vector<ObjectId> settle(Scene& scene, std::span<const ObjectId> ids, const 
 }
 
 std::vector<std::size_t> settleGroups(Scene& scene, std::span<const Group> groups,
-                                      const SettleOptions& options, const Progress& progress,
+                                      const SettleOptions& options, const Progress& given_progress,
                                       Reasons<std::size_t>* reasons) {
+  const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
   std::vector<std::size_t> landed =
       settleWithin(transaction, checkedGroups(transaction.scene(), groups), options, progress, reasons);

@@ -185,7 +185,8 @@ class Swap {
 }  // namespace
 
 SwapResult swapProps(Scene& scene, std::span<const Group> olds, std::span<const Group> news,
-                     const PropOf& prop_of, const Progress& progress) {
+                     const PropOf& prop_of, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   if (olds.size() != news.size()) refuse("olds has ", olds.size(), " groups, but news has ", news.size());
   Transaction transaction(scene);
   std::set<ObjectId> seen;

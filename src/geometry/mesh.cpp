@@ -1,6 +1,6 @@
 #include "base/check.h"
 #include "base/executor.h"
-#include "base/safepoint.h"
+#include "base/progress.h"
 #include "geometry/mesh_data.h"
 
 namespace jostle {
@@ -37,6 +37,7 @@ const MeshData& MeshData::loaded() const {
 const ObbTree& MeshData::build() const {
   const ObbTree* shared = source ? &loaded().tree() : nullptr;
   const std::unique_lock lock = Executor::lockAndHelp(building_);
+  const Supervisor::Scope unpaused(nullptr);
   if (!hasTree()) {
     if (shared == nullptr)
       tree_ = triangles.empty() ? ObbTree{{ObbNode{}}, {}, {}} : buildObbTree(points, triangles);
@@ -57,43 +58,57 @@ Mesh Mesh::onDemand(Vec3 low, Vec3 high, std::function<Mesh()> source) {
   return Mesh(std::move(data));
 }
 
-Mesh::Mesh(std::vector<Vec3> points, std::vector<Corners> triangles) {
+std::optional<Mesh::Demand> Mesh::demand() const {
+  if (!data_->source) return {};
+  return Demand{data_->bounds.low, data_->bounds.high, data_->source};
+}
+
+Mesh Mesh::loaded() const { return Mesh(std::shared_ptr<const MeshData>(data_, &data_->loaded())); }
+
+Mesh::Mesh(std::vector<Vec3> points, std::vector<Corners> triangles, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   checkCounts(points.size(), triangles.size());
-  for (std::size_t k = 0; k < points.size(); ++k) {
+  forEachReporting(points.size(), progress, 0, 0.25, [&](std::size_t k) {
     if (!inRange(points[k])) checkVector(points[k], element("points", k));
-  }
+  });
   std::vector<std::uint8_t> used(points.size());
-  for (std::size_t k = 0; k < triangles.size(); ++k) {
+  forEachReporting(triangles.size(), progress, 0.25, 0.75, [&](std::size_t k) {
     for (std::size_t corner = 0; corner < 3; ++corner) {
       checkIndex(triangles[k][corner], k, corner, points.size());
       used[triangles[k][corner]] = 1;
     }
-  }
+  });
   auto data = std::make_shared<MeshData>();
-  for (std::size_t k = 0; k < points.size(); ++k) {
+  forEachReporting(points.size(), progress, 0.75, 1, [&](std::size_t k) {
     if (used[k] != 0) data->bounds.include(points[k]);
-  }
+  });
+  report(progress, 1);
   data->points = std::move(points);
   data->triangles = std::move(triangles);
   data_ = std::move(data);
 }
 
-Mesh Mesh::fromArrays(std::span<const double> coordinates, std::span<const std::int64_t> indices) {
+Mesh Mesh::fromArrays(std::span<const double> coordinates, std::span<const std::int64_t> indices,
+                      const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   if (coordinates.size() % 3 != 0) refuse("points has ", coordinates.size(), " numbers, not three a point");
   if (indices.size() % 3 != 0) refuse("triangles has ", indices.size(), " indices, not three a triangle");
   checkCounts(coordinates.size() / 3, indices.size() / 3);
-  std::vector<Vec3> points(coordinates.size() / 3);
-  for (std::size_t k = 0; k < points.size(); ++k) {
-    points[k] = {coordinates[3 * k], coordinates[3 * k + 1], coordinates[3 * k + 2]};
-  }
-  std::vector<Corners> triangles(indices.size() / 3);
-  for (std::size_t k = 0; k < triangles.size(); ++k) {
+  std::vector<Vec3> points;
+  points.reserve(coordinates.size() / 3);
+  forEachReporting(coordinates.size() / 3, progress, 0, 0.35, [&](std::size_t k) {
+    points.push_back({coordinates[3 * k], coordinates[3 * k + 1], coordinates[3 * k + 2]});
+  });
+  std::vector<Corners> triangles;
+  triangles.reserve(indices.size() / 3);
+  forEachReporting(indices.size() / 3, progress, 0.35, 0.7, [&](std::size_t k) {
+    Corners& corners = triangles.emplace_back();
     for (std::size_t corner = 0; corner < 3; ++corner) {
       checkIndex(indices[3 * k + corner], k, corner, points.size());
-      triangles[k][corner] = static_cast<std::uint32_t>(indices[3 * k + corner]);
+      corners[corner] = static_cast<std::uint32_t>(indices[3 * k + corner]);
     }
-  }
-  return {std::move(points), std::move(triangles)};
+  });
+  return {std::move(points), std::move(triangles), partOf(progress, 0.7, 1)};
 }
 
 std::span<const Vec3> Mesh::points() const { return data_->loaded().points; }

@@ -7,6 +7,7 @@
 
 #include "base/aabb.h"
 #include "geometry/obb_tree.h"
+#include "jostle/turn_lock.h"
 
 namespace jostle {
 
@@ -29,7 +30,7 @@ struct MeshData {
  private:
   [[nodiscard]] const ObbTree& build() const;
 
-  mutable std::mutex building_;
+  mutable TurnLock building_{"mesh"};
   mutable std::optional<Mesh> supplied_;
   mutable const ObbTree* ready_ = nullptr;
   mutable std::atomic<bool> built_ = false;

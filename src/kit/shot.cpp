@@ -146,15 +146,39 @@ void direct(School& school, const ShotDescription& shot, const ShotDescription& 
 
 }  // namespace
 
-bool Shot::update(const ShotDescription& description) {
-  ShotDescription wanted = resolve(description);
+Shot::Shot(std::shared_ptr<School> school) : school_(std::move(school)) {
+  if (!school_) throw InputError("school is null");
+  SchoolInputs given = school_->inputs();
+  resolved_.settings = given.settings;
+  resolved_.keys = std::move(given.keys);
+  resolved_.target = std::move(given.target);
+  resolved_.path = std::move(given.path);
+  resolved_.closed = given.closed;
+  resolved_.repellers = std::move(given.repellers);
+  resolved_.overrides = std::move(given.overrides);
+  resolved_.obstacles = std::move(given.obstacles);
+  resolved_.moving_obstacles = std::move(given.moving_obstacles);
+  resolved_.surface = std::move(given.surface);
+  resolved_.shapes = std::move(given.shapes);
+  resolved_.bursts = std::move(given.bursts);
+  resolved_.yields_to = std::move(given.yields_to);
+}
+
+bool Shot::update(const ShotDescription& description, const Progress& progress) {
+  bool has_changed = false;
+  withProgress(progress, [&](const Progress& /*watched*/) { has_changed = follow(resolve(description)); });
+  return has_changed;
+}
+
+bool Shot::follow(ShotDescription wanted) {
   const std::lock_guard lock(mutex_);
   if (school_ && wanted == resolved_) return false;
   if (school_ && canEditBetween(resolved_, wanted)) {
     try {
       direct(*school_, wanted, resolved_);
-    } catch (const InputError&) {
-      direct(*school_, resolved_, wanted);
+    } catch (...) {
+      const Progress never_cancels = [](double /*share*/) { return true; };
+      withProgress(never_cancels, [&](const Progress& /*watched*/) { direct(*school_, resolved_, wanted); });
       throw;
     }
   } else {

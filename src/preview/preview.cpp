@@ -149,6 +149,27 @@ bool isEven(const std::vector<Vec3>& picture, const PreviewSettings& settings, i
   return true;
 }
 
+/// The first samples of a picture take about this share of its time.
+constexpr double kRoughShare = 0.5;
+/// Progress is reported between bands of this many rows. That is enough to keep many threads busy.
+constexpr int kBandRows = 128;
+
+/// Calls `shade` with the column, row and number of each pixel, as the work between two shares of the whole.
+template <class Shade>
+void forEachPixel(const PreviewSettings& settings, const Progress& progress, double from, double to,
+                  const Shade& shade) {
+  for (int top = 0; top < settings.height; top += kBandRows) {
+    report(progress, from + (to - from) * shareOf(top, settings.height));
+    parallelFor(std::min(kBandRows, settings.height - top), [&](std::size_t row) {
+      const int y = top + static_cast<int>(row);
+      for (int x = 0; x < settings.width; ++x) {
+        safepoint();
+        shade(x, y, (top + row) * settings.width + x);
+      }
+    });
+  }
+}
+
 void check(const PreviewSettings& settings) {
   checkVector(settings.eye, "eye");
   checkVector(settings.target, "target");
@@ -165,36 +186,34 @@ void check(const PreviewSettings& settings) {
 
 }  // namespace
 
-std::vector<std::uint8_t> renderPreview(const Scene& scene, const PreviewSettings& settings) {
+std::vector<std::uint8_t> renderPreview(const Scene& scene, const PreviewSettings& settings,
+                                        const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   check(settings);
   SceneState& state = *scene.state();
   const SceneCall call(state);
   state.world.reindex();
   // Meshes on demand are loaded here, since a host can only answer on its own thread.
-  for (ObjectId id = 0; id < state.world.idLimit(); ++id) static_cast<void>(state.world.hasTriangles(id));
+  forEachReporting(state.world.idLimit(), progress, 0, 0,
+                   [&](ObjectId id) { static_cast<void>(state.world.hasTriangles(id)); });
   const Renderer renderer(state.world, settings);
   std::vector<std::uint8_t> bytes(std::size_t{3} * settings.width * settings.height);
   // A quarter of the samples come first. The rest go only where those differ from a neighbour's.
   const int early = (settings.samples + 3) / 4;
   std::vector<Vec3> rough(bytes.size() / 3);
-  parallelFor(settings.height, [&](std::size_t y) {
-    for (int x = 0; x < settings.width; ++x) {
-      rough[y * settings.width + x] = renderer.pixel(x, static_cast<int>(y), 0, early) / early;
+  forEachPixel(settings, progress, 0, kRoughShare, [&](int x, int y, std::size_t pixel) {
+    rough[pixel] = renderer.pixel(x, y, 0, early) / early;
+  });
+  forEachPixel(settings, progress, kRoughShare, 1, [&](int x, int y, std::size_t pixel) {
+    Vec3 colour = rough[pixel];
+    if (!isEven(rough, settings, x, y))
+      colour = (colour * early + renderer.pixel(x, y, early, settings.samples)) / settings.samples;
+    for (int k = 0; k < 3; ++k) {
+      const double shown = portable::pow(std::clamp(at(colour, k), 0.0, 1.0), 1 / 2.2);
+      bytes[3 * pixel + k] = static_cast<std::uint8_t>(std::lround(255 * shown));
     }
   });
-  parallelFor(settings.height, [&](std::size_t y) {
-    for (int x = 0; x < settings.width; ++x) {
-      Vec3 colour = rough[y * settings.width + x];
-      if (!isEven(rough, settings, x, static_cast<int>(y))) {
-        colour = (colour * early + renderer.pixel(x, static_cast<int>(y), early, settings.samples)) /
-                 settings.samples;
-      }
-      for (int k = 0; k < 3; ++k) {
-        const double shown = portable::pow(std::clamp(at(colour, k), 0.0, 1.0), 1 / 2.2);
-        bytes[3 * (y * settings.width + x) + k] = static_cast<std::uint8_t>(std::lround(255 * shown));
-      }
-    }
-  });
+  report(progress, 1);
   return bytes;
 }
 

@@ -19,10 +19,7 @@ void applyEdit(Scene& scene, std::span<const Journal::Placing> placings) {
 }
 
 Scene sceneOf(const Journal& journal, int threads) {
-  Scene scene(journal.up, journal.single_precision, threads);
-  // Making a direction of unit length a second time could change its last bit.
-  World& world = scene.state()->world;
-  if (length(world.up() - journal.up) < 1e-12) world = World(journal.up, world.rounding());
+  Scene scene = Scene::fromStored({journal.up, journal.single_precision, threads});
   for (const auto& [id, mesh] : journal.meshes) scene.add(mesh, toMatrix(kWaiting));
   applyEdit(scene, journal.placings);
   return scene;
@@ -38,7 +35,8 @@ double deviation(const MeshInstance& instance, const Affine& recorded) {
 
 }  // namespace
 
-Replay replay(std::span<const std::uint8_t> recording, const Progress& progress, int threads) {
+Replay replay(std::span<const std::uint8_t> recording, const Progress& given_progress, int threads) {
+  const WatchedProgress progress(given_progress);
   const Journal journal = decode(recording);
   Replay result{sceneOf(journal, threads), journal.grabbed, {}, {}};
   const World& world = result.scene.state()->world;

@@ -59,8 +59,9 @@ Vec3 nearestCorner(const World& world, const WorldHit& hit, Vec3 point) {
                            [&](Vec3 a, Vec3 b) { return lengthSq(a - point) < lengthSq(b - point); });
 }
 
-std::optional<RayHit> cast(const Scene& scene, Vec3 origin, Vec3 direction,
-                           std::span<const ObjectId> ignore) {
+std::optional<RayHit> cast(const Scene& scene, Vec3 origin, Vec3 direction, std::span<const ObjectId> ignore,
+                           const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   checkVector(origin, "origin");
   const Vec3 travel = checkedDirection(direction, "direction");
   SceneState& state = *scene.state();

@@ -1,6 +1,7 @@
 #include "jostle/scene.h"
 
 #include "base/check.h"
+#include "base/hash_tables.h"
 #include "scene/scene_state.h"
 
 namespace jostle {
@@ -32,31 +33,90 @@ Scene::Scene(Vec3 up, bool single_precision, int threads) {
                                         threads);
 }
 
+Scene::Stored Scene::stored(const Progress& given_progress) const {
+  const WatchedProgress progress(given_progress);
+  const SceneCall call(*state_);
+  const World& world = state_->world;
+  Stored stored{world.up(), world.rounding() > 0, state_->threads, world.idLimit()};
+  HashMap<const MeshData*, std::int64_t> index_of;
+  forEachReporting(world.idLimit(), progress, 0, 1, [&](ObjectId id) {
+    if (!world.contains(id)) return;
+    const auto [entry, is_new] = index_of.emplace(&world.mesh(id).data(), stored.meshes.size());
+    if (is_new) stored.meshes.push_back(world.mesh(id));
+    stored.ids.push_back(id);
+    stored.mesh_indices.push_back(entry->second);
+    stored.matrices.push_back(toMatrix(world.instance(id).matrix));
+  });
+  return stored;
+}
+
+Scene Scene::fromStored(const Stored& stored, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
+  const std::size_t count = stored.ids.size();
+  if (stored.mesh_indices.size() != count || stored.matrices.size() != count)
+    refuse("there are ", count, " ids, but not as many matrices and mesh indices");
+  checkBetween(stored.next_id, 0, kMaxObjects, "next_id");
+  Scene scene(stored.up, stored.single_precision, stored.threads);
+  World& world = scene.state_->world;
+  // Making a direction of unit length a second time could change its last bit.
+  if (length(world.up() - stored.up) < 1e-12) world = World(stored.up, world.rounding());
+  world.reserve(count);
+  const Mesh nothing({}, {});
+  const auto skipTo = [&](ObjectId id) {
+    forEachReporting(id - world.idLimit(), {}, 0, 0,
+                     [&](std::size_t) { world.remove(world.add(nothing, {})); });
+  };
+  forEachReporting(count, progress, 0, 1, [&](std::size_t k) {
+    const ObjectId id = stored.ids[k];
+    const std::int64_t mesh = stored.mesh_indices[k];
+    if (id < world.idLimit() || id >= stored.next_id)
+      refuse(element("ids", k), " is ", id, ", but ids must ascend from 0 and stay below next_id");
+    if (mesh < 0 || mesh >= std::ssize(stored.meshes))
+      refuse(element("mesh_indices", k), " is ", mesh, ", but there are ", stored.meshes.size(), " meshes");
+    if (!isAffine(stored.matrices[k])) checkMatrix(stored.matrices[k], element("matrices", k));
+    skipTo(id);
+    world.add(stored.meshes[mesh], toAffine(stored.matrices[k]));
+  });
+  skipTo(stored.next_id);
+  return scene;
+}
+
 ObjectId Scene::add(const Mesh& mesh, const Matrix4& matrix) {
   checkMatrix(matrix, "matrix");
   return addMany(mesh, {&matrix, 1})[0];
 }
 
-std::vector<ObjectId> Scene::addMany(const Mesh& mesh, std::span<const Matrix4> matrices) {
-  return addEach({&mesh, 1}, matrices);
+std::vector<ObjectId> Scene::addMany(const Mesh& mesh, std::span<const Matrix4> matrices,
+                                     const Progress& progress) {
+  return addEach({&mesh, 1}, matrices, progress);
 }
 
-std::vector<ObjectId> Scene::addEach(std::span<const Mesh> meshes, std::span<const Matrix4> matrices) {
+std::vector<ObjectId> Scene::addEach(std::span<const Mesh> meshes, std::span<const Matrix4> matrices,
+                                     const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   if (meshes.size() != 1 && meshes.size() != matrices.size())
     refuse("there are ", meshes.size(), " meshes for ", matrices.size(), " matrices");
   const std::lock_guard lock(state_->mutex);
   if (matrices.size() + state_->world.idLimit() > kMaxObjects) {
     refuse("matrices has ", matrices.size(), " rows, but a scene gives out at most ", kMaxObjects, " ids");
   }
-  for (std::size_t k = 0; k < matrices.size(); ++k) {
+  forEachReporting(matrices.size(), progress, 0, 0.25, [&](std::size_t k) {
     if (!isAffine(matrices[k])) checkMatrix(matrices[k], element("matrices", k));
-  }
+  });
   state_->finishPausedStep();
+  World& world = state_->world;
   std::vector<ObjectId> ids;
   ids.reserve(matrices.size());
-  state_->world.reserve(matrices.size());
-  for (const Matrix4& matrix : matrices)
-    ids.push_back(state_->world.add(meshes[ids.size() % meshes.size()], toAffine(matrix)));
+  world.reserve(matrices.size());
+  try {
+    forEachReporting(matrices.size(), progress, 0.25, 1, [&](std::size_t k) {
+      ids.push_back(world.add(meshes[k % meshes.size()], toAffine(matrices[k])));
+    });
+    report(progress, 1);
+  } catch (...) {
+    for (const ObjectId id : ids) world.remove(id);
+    throw;
+  }
   ++state_->edits;
   return ids;
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/executor.h"
-#include "base/turn_lock.h"
+#include "base/progress.h"
 #include "jostle/scene.h"
 #include "scene/world.h"
 
@@ -25,7 +25,7 @@ struct SceneState {
     if (const auto finish = step_finisher) finish();  // a copy, since the drag may end meanwhile
   }
 
-  TurnLock mutex;
+  TurnLock mutex{"scene"};
   World world;
   const int threads;
   /// Counts the caller's edits, so that an open drag can tell when to look again.

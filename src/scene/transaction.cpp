@@ -12,6 +12,7 @@ Transaction::Transaction(Scene& scene)
 
 Transaction::~Transaction() {
   if (committed_) return;
+  const Supervisor::Scope never_cancelled(nullptr);
   for (const auto& [id, mesh] : removed_) scene_.world.restore(id, mesh);
   for (const auto& [id, matrix] : originals_) {
     if (id < first_added_) scene_.world.place(id, matrix);

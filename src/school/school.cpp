@@ -13,6 +13,7 @@
 #include <tuple>
 
 #include "base/check.h"
+#include "base/progress.h"
 #include "school/body/spray.h"
 #include "school/input/input_checks.h"
 #include "school/input/moving_input.h"
@@ -53,36 +54,62 @@ double overrideSameUntil(const school::Config& config, const FishOverride& old, 
   return std::min(school::sameUntil(old.target, now.target), school::cuesSameUntil(config, old, now));
 }
 
+/// A school asks for each mesh on demand as it is given it. No worker then has to call the host, and the
+/// school does not depend on the source.
+void loadNow(const Mesh& mesh) { static_cast<void>(mesh.loaded()); }
+
+std::vector<std::pair<Mesh, Matrix4>> placedMeshesOf(const Scene& scene) {
+  const Scene::Stored stored = scene.stored();
+  for (const Mesh& mesh : stored.meshes) {
+    safepoint();
+    loadNow(mesh);
+  }
+  std::vector<std::pair<Mesh, Matrix4>> placed;
+  placed.reserve(stored.ids.size());
+  forEachReporting(stored.ids.size(), {}, 0, 0, [&](std::size_t k) {
+    placed.emplace_back(stored.meshes[stored.mesh_indices[k]], stored.matrices[k]);
+  });
+  return placed;
+}
+
 }  // namespace
 
 School::School(const SchoolSettings& settings, const Scene* obstacles,
-               std::vector<std::shared_ptr<School>> yields_to)
+               std::vector<std::shared_ptr<School>> yields_to, const Progress& given_progress)
     : state_(std::make_unique<State>(settings)) {
+  const WatchedProgress progress(given_progress);
   for (std::size_t k = 0; k < yields_to.size(); ++k) {
     if (!yields_to[k]) refuse(element("yields_to", k), " is null");
   }
+  SchoolInputs& given = state_->given;
+  given.yields_to = std::move(yields_to);
+  if (obstacles != nullptr) given.obstacles = placedMeshesOf(*obstacles);
   if (!settings.avoid || settings.style != SchoolStyle::kNatural) return;
-  if (obstacles != nullptr) {
+  if (!given.obstacles.empty()) {
     const State::SchoolCall call(*state_);
     school::Config& config = state_->config;
-    config.obstacles = school::Obstacles(*obstacles, config.space.origin, config.space.inward());
+    config.obstacles = school::Obstacles(given.obstacles, config.space.origin, config.space.inward());
     // A school that has no room is refused now, and not at its first frame.
     if (!config.obstacles.empty()) spawn(config);
   }
-  for (const std::shared_ptr<School>& leader : yields_to) state_->follow(leader);
+  for (const std::shared_ptr<School>& leader : given.yields_to) state_->follow(leader);
 }
 
-School::~School() = default;
+School::~School() {
+  // A thread that a fork left behind may have been half way through changing it.
+  if (state_->mutex.isOrphaned()) [[maybe_unused]]
+    const State* leaked = state_.release();
+}
 
 void School::setTarget(const Keys<Vec3>& keys) {
   const State::SchoolCall call(*state_);
   state_->replace(state_->config.target, checkedKeys(state_->config, orHorizon(state_->config, keys), ""));
-  state_->target = keys;
+  state_->given.target = keys;
 }
 
 Keys<Vec3> School::target() const {
   const State::SchoolCall call(*state_);
-  return state_->target;
+  return state_->given.target;
 }
 
 void School::feed(double time, Vec3 position) {
@@ -92,12 +119,13 @@ void School::feed(double time, Vec3 position) {
   checkVector(position, "position");
   // The last tick before now keeps the value that it had, and so the past is unchanged.
   const double before = std::nextafter(time, -kInfinity);
-  const double kept_until = state_->target.times.empty() ? before : config.timeOf(config.tickAt(before));
+  const double kept_until =
+      state_->given.target.times.empty() ? before : config.timeOf(config.tickAt(before));
   const bool has_past = time > config.start_time;
-  Keys<Vec3> keys =
-      endedWith(has_past ? orHorizon(config, state_->target) : state_->target, kept_until, time, position);
+  Keys<Vec3> keys = endedWith(has_past ? orHorizon(config, state_->given.target) : state_->given.target,
+                              kept_until, time, position);
   state_->replace(state_->config.target, checkedKeys(config, keys, ""));
-  state_->target = std::move(keys);
+  state_->given.target = std::move(keys);
 }
 
 void School::setPath(std::span<const Vec3> points, bool closed) {
@@ -105,6 +133,8 @@ void School::setPath(std::span<const Vec3> points, bool closed) {
   school::GuidePath path(checkedPoints(state_->config, {points.begin(), points.end()}, ""), closed);
   if (path != state_->config.path) state_->forgetAfter(-kInfinity);
   state_->config.path = std::move(path);
+  state_->given.path.assign(points.begin(), points.end());
+  state_->given.closed = closed;
 }
 
 void School::setRepellers(std::span<const Repeller> repellers) {
@@ -113,6 +143,7 @@ void School::setRepellers(std::span<const Repeller> repellers) {
   std::vector<Repeller> inward = checkedRepellers(config, repellers);
   state_->forgetAfter(repellersSameUntil(config.repellers, inward));
   config.repellers = std::move(inward);
+  state_->given.repellers.assign(repellers.begin(), repellers.end());
 }
 
 void School::setKeys(Control control, const Keys<double>& keys) {
@@ -120,6 +151,8 @@ void School::setKeys(Control control, const Keys<double>& keys) {
   checkBetween(static_cast<int>(control), 0, static_cast<int>(Control::kTwist), "control");
   state_->replace(state_->config.keyed[static_cast<std::size_t>(control)],
                   checkedKeys(state_->config, control, keys));
+  state_->given.keys.erase(control);
+  if (keys != Keys<double>{}) state_->given.keys[control] = keys;
 }
 
 void School::setOverride(std::int64_t fish, const FishOverride& changes) {
@@ -136,28 +169,44 @@ void School::setOverride(std::int64_t fish, const FishOverride& changes) {
   state_->forgetAfter(overrideSameUntil(config, old != nullptr ? *old : FishOverride{}, inward));
   config.overrides.erase(id);
   if (inward != FishOverride{}) config.overrides[id] = std::move(inward);
+  state_->given.overrides.erase(fish);
+  if (changes != FishOverride{}) state_->given.overrides[fish] = changes;
 }
 
-void School::setMovingObstacles(std::span<const MovingObstacle> obstacles) {
+void School::setMovingObstacles(std::span<const MovingObstacle> obstacles, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   const State::SchoolCall call(*state_);
+  for (const MovingObstacle& obstacle : obstacles) loadNow(obstacle.mesh);
   state_->forgetAfter(replaceMovingObstacles(state_->config, obstacles));
+  state_->given.moving_obstacles.assign(obstacles.begin(), obstacles.end());
 }
 
-void School::setSurface(const std::optional<WaterSurface>& surface) {
+void School::setSurface(const std::optional<WaterSurface>& surface, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   const State::SchoolCall call(*state_);
   state_->forgetAfter(replaceSurface(state_->config, surface));
+  state_->given.surface = surface;
 }
 
-void School::setShapes(const Keys<SchoolShape>& shapes) {
+void School::setShapes(const Keys<SchoolShape>& shapes, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   const State::SchoolCall call(*state_);
   state_->forgetAfter(replaceShapes(state_->config, shapes));
+  state_->given.shapes = shapes;
 }
 
 void School::setBursts(const Bursts& bursts) {
   const State::SchoolCall call(*state_);
   checkBursts(state_->config, bursts);
   state_->forgetAfter(burstsSameUntil(state_->config, bursts));
-  state_->config.bursts = bursts;
+  state_->given.bursts = state_->config.bursts = bursts;
+}
+
+const SchoolSettings& School::settings() const { return state_->given.settings; }
+
+SchoolInputs School::inputs() const {
+  const State::SchoolCall call(*state_);
+  return state_->given;
 }
 
 std::size_t School::count() const { return state_->config.count; }
@@ -168,7 +217,8 @@ SchoolFrame School::at(double time, const Progress& progress) {
   return frame;
 }
 
-void School::fill(double time, const SchoolArrays& arrays, const Progress& progress) {
+void School::fill(double time, const SchoolArrays& arrays, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   for (const std::size_t rows :
        {arrays.positions.size(), arrays.velocities.size(), arrays.orientations.size(), arrays.lengths.size(),
         arrays.joints.size(), arrays.poses.size(), arrays.visible.empty() ? count() : arrays.visible.size(),
@@ -199,7 +249,8 @@ std::vector<double> School::randoms() const {
   return result;
 }
 
-std::vector<Splash> School::splashes(double begin, double end, const Progress& progress) {
+std::vector<Splash> School::splashes(double begin, double end, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   const State::SchoolCall call(*state_);
   begin = checkedTime(state_->config, begin, "begin");
   end = checkedTime(state_->config, end, "end");
@@ -221,7 +272,8 @@ std::vector<Splash> School::splashes(double begin, double end, const Progress& p
   return found;
 }
 
-Spray School::spray(double time, const Progress& progress) {
+Spray School::spray(double time, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   const State::SchoolCall call(*state_);
   time = checkedTime(state_->config, time, "time");
   std::vector<school::SurfaceCrossing> crossings = state_->style->recentCrossings(time, progress);
@@ -230,7 +282,8 @@ Spray School::spray(double time, const Progress& progress) {
   return sprayOf(state_->config, crossings, time);
 }
 
-std::vector<Miss> School::misses(double begin, double end, const Progress& progress) {
+std::vector<Miss> School::misses(double begin, double end, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   const State::SchoolCall call(*state_);
   // These are not raised to the start, since a mark or a cue before the start is missed too.
   checkedTime(state_->config, begin, "begin");
@@ -243,15 +296,19 @@ std::vector<Miss> School::misses(double begin, double end, const Progress& progr
   return found;
 }
 
-std::vector<Vec3> School::surface(std::span<const Vec3> points, double time) const {
+std::vector<Vec3> School::surface(std::span<const Vec3> points, double time,
+                                  const Progress& given_progress) const {
+  const WatchedProgress progress(given_progress);
   const State::SchoolCall call(*state_);
   const school::Config& config = state_->config;
   checkNumber(time, "time");
   std::vector<Vec3> result = checkedPoints(config, {points.begin(), points.end()}, "");
-  for (Vec3& point : result) {
+  forEachReporting(result.size(), progress, 0, 1, [&](std::size_t k) {
+    safepoint();
+    Vec3& point = result[k];
     point.y = config.water.heightAt(point, std::max(time, config.start_time));
     point = config.space.pointOut(point);
-  }
+  });
   return result;
 }
 

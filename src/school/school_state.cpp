@@ -17,8 +17,8 @@ constexpr double kLatestLeaderSeconds = school::kMaxSeconds + 600;
 /// Takes all the locks, and never waits for one while it holds another. No order of taking them could rule
 /// out a deadlock, since one school's progress callback may call another school.
 std::vector<std::unique_lock<TurnLock>> lockTogether(std::span<TurnLock* const> mutexes) {
-  // The lock would refuse this thread too, but its message speaks of a scene.
-  if (std::ranges::any_of(mutexes, &TurnLock::isMine))
+  // The lock would refuse this thread too, but its message does not speak of yielding.
+  if (std::ranges::any_of(mutexes, [](const TurnLock* one) { return one->isMine() && !one->isOrphaned(); }))
     refuse("progress must not call the school that is at work, or one that is joined to it by yields_to");
   for (std::size_t awaited = 0;;) {
     std::vector<std::unique_lock<TurnLock>> locks;
@@ -39,7 +39,8 @@ School::State::State(const SchoolSettings& settings)
     : config(school::checkedConfig(settings)),
       workers(config.count, settings.threads),
       style(settings.style == SchoolStyle::kClassic ? school::classicStyle(config)
-                                                    : school::naturalStyle(config, workers)) {}
+                                                    : school::naturalStyle(config, workers)),
+      given{settings} {}
 
 School::State::SchoolCall::SchoolCall(State& state) : scope_(state.workers) {
   std::vector<TurnLock*> mutexes;

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "base/turn_lock.h"
+#include "jostle/turn_lock.h"
 #include "school/motion_style.h"
 
 namespace jostle {
@@ -38,9 +38,9 @@ struct School::State {
   school::Config config;
   school::Workers workers;
   std::unique_ptr<school::MotionStyle> style;
-  Keys<Vec3> target;  // as the caller gave it, in world space
+  SchoolInputs given;  // in world space
   std::set<std::int64_t> hidden;
-  TurnLock mutex;
+  TurnLock mutex{"school"};
 
  private:
   /// Joins a follower to one leader. The leader's lock guards it.

@@ -230,7 +230,8 @@ const char* nameOf(Fault fault) {
   return std::array{"floating", "crossing", "twin", "inside"}.at(static_cast<std::size_t>(fault));
 }
 
-std::vector<Finding> audit(const Scene& scene, const AuditOptions& options, const Progress& progress) {
+std::vector<Finding> audit(const Scene& scene, const AuditOptions& options, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   SceneState& state = *scene.state();
   const SceneCall call(state);
   // A repair accepts a fixed object that has gone since its audit. Here the whole set might then float.

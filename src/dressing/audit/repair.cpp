@@ -100,7 +100,8 @@ std::vector<std::size_t> orderOfMending(const AuditedSet& set, std::span<const F
 }  // namespace
 
 RepairResult repair(Scene& scene, std::span<const Finding> findings, const AuditOptions& options,
-                    const Progress& progress) {
+                    const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
   const World& world = transaction.world();
   for (std::size_t k = 0; k < findings.size(); ++k) {

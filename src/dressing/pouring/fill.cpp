@@ -294,7 +294,9 @@ double estimateCount(const Cavity& cavity, std::span<const FillKind> kinds) {
 }  // namespace
 
 std::vector<ObjectId> fill(Scene& scene, std::span<const Mesh> meshes, std::span<const ObjectId> container,
-                           const FillOptions& options, const Progress& progress, Reasons<ObjectId>* reasons) {
+                           const FillOptions& options, const Progress& given_progress,
+                           Reasons<ObjectId>* reasons) {
+  const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
   const World& world = transaction.world();
   checkPropKinds(meshes, options.matrices, options.size_variation, "fill the container with");

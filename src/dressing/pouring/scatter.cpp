@@ -110,7 +110,8 @@ class Disc {
 }  // namespace
 
 std::vector<ObjectId> scatter(Scene& scene, std::span<const Mesh> meshes, const ScatterOptions& options,
-                              const Progress& progress, Reasons<ObjectId>* reasons) {
+                              const Progress& given_progress, Reasons<ObjectId>* reasons) {
+  const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
   checkPropKinds(meshes, options.matrices, options.size_variation, "pour");
   scatterControls().check(options);

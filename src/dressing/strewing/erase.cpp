@@ -3,7 +3,8 @@
 
 namespace jostle {
 
-DabResult erase(Scene& scene, const Dab& dab, const Progress& progress) {
+DabResult erase(Scene& scene, const Dab& dab, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
   const std::vector<Group> props = propsUnder(transaction, dab);
   DabResult result;

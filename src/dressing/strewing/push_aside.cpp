@@ -214,7 +214,8 @@ class Sweep {
 
 }  // namespace
 
-DabResult pushAside(Scene& scene, const Dab& dab, const Progress& progress) {
+DabResult pushAside(Scene& scene, const Dab& dab, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
   std::vector<Group> props = propsUnder(transaction, dab);
   // The largest go first, since they would find no room among the others.

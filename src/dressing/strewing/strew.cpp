@@ -231,7 +231,8 @@ class Strewer {
 }  // namespace
 
 std::vector<ObjectId> strew(Scene& scene, std::span<const Mesh> meshes, std::span<const ObjectId> on,
-                            const StrewOptions& options, const Progress& progress) {
+                            const StrewOptions& options, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
   const std::vector<ObjectId> surfaces = checkStrew(transaction.scene(), meshes, on, options);
   std::vector<ObjectId> ids = Strewer(transaction, meshes, surfaces, options).run(progress);

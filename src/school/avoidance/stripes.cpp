@@ -4,6 +4,8 @@
 #include <atomic>
 #include <thread>
 
+#include "base/safepoint.h"
+
 namespace jostle::school {
 namespace {
 
@@ -111,7 +113,7 @@ void Stripes::forEachInTurn(Workers& workers, const std::function<void(std::uint
     for (const std::size_t beside : {(k + count - 1) % count, (k + 1) % count}) {
       const std::uint32_t other = stripes_[beside].index;
       if (index % 2 == 0 || (other != index - 1 && other != ((index + 1) & wrap))) continue;
-      while (!done[beside]) std::this_thread::yield();
+      for (; !done[beside]; safepoint()) std::this_thread::yield();
     }
     try {
       job(k);

@@ -3,6 +3,7 @@
 #include "jostle/pose_set.h"
 
 #include "base/check.h"
+#include "base/progress.h"
 #include "base/random.h"
 #include "school/body/posture.h"
 
@@ -77,8 +78,9 @@ int PoseSet::usualCount(std::size_t points) {
   return static_cast<int>(std::clamp(affordable, kFewestUsualPoses, kMostUsualPoses));
 }
 
-PoseSet::PoseSet(std::int64_t count, bool has_air_shape, bool has_cycle)
+PoseSet::PoseSet(std::int64_t count, bool has_air_shape, bool has_cycle, const Progress& given_progress)
     : has_air_shape_(has_air_shape), has_cycle_(has_cycle) {
+  const WatchedProgress progress(given_progress);
   checkBetween(count, FishBody::kPoses, kMaxPoses, "the number of poses");
   Random random(1);
   std::vector<PoseCandidate> candidates;
@@ -92,6 +94,7 @@ PoseSet::PoseSet(std::int64_t count, bool has_air_shape, bool has_cycle)
   std::vector<float> errors(candidates.size(), std::numeric_limits<float>::infinity());
   Posture next{.air = 1};
   for (int pose = 0; pose < count; ++pose) {
+    report(progress, shareOf(pose, count));
     postures_.push_back(pose < FishBody::kPoses ? school::basicPosture(pose) : next);
     const Outline outline = outlineOf(postures_.back());
     tree_.push_back({outline, pose, 0});
@@ -185,11 +188,14 @@ void PoseSet::search(std::span<const Node> nodes, const Outline& outline, Found&
   if (best < kPosesInLeaf) found = {least, tree_[first + best].pose};
 }
 
-std::vector<std::int32_t> PoseSet::nearest(std::span<const Posture> postures) const {
+std::vector<std::int32_t> PoseSet::nearest(std::span<const Posture> postures,
+                                           const Progress& given_progress) const {
+  const WatchedProgress progress(given_progress);
   school::checkPostures(postures);
   std::vector<std::int32_t> poses;
   poses.reserve(postures.size());
-  for (const Posture& posture : postures) {
+  forEachReporting(postures.size(), progress, 0, 1, [&](std::size_t k) {
+    const Posture& posture = postures[k];
     Found found;
     if (postures_.size() == FishBody::kPoses) {
       found.pose = school::nearestPose(posture);
@@ -197,7 +203,7 @@ std::vector<std::int32_t> PoseSet::nearest(std::span<const Posture> postures) co
       search(tree_, outlineOf(posture), found);
     }
     poses.push_back(found.pose);
-  }
+  });
   return poses;
 }
 

@@ -2,6 +2,7 @@
 #include "school/state/keyed_mesh.h"
 
 #include "base/check.h"
+#include "base/progress.h"
 
 namespace jostle {
 
@@ -13,7 +14,8 @@ void KeyedMesh::checkSize(std::size_t keys, std::size_t points) {
 }
 
 KeyedMesh::KeyedMesh(std::size_t keys, std::span<const double> coordinates,
-                     std::span<const std::int64_t> indices) {
+                     std::span<const std::int64_t> indices, const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
   if (keys == 0) refuse("points has no keys");
   if (coordinates.size() % (3 * keys) != 0)
     refuse("points has ", coordinates.size(), " coordinates, which do not divide among ", keys, " keys");
@@ -22,7 +24,7 @@ KeyedMesh::KeyedMesh(std::size_t keys, std::span<const double> coordinates,
   data->points = coordinates.size() / 3 / keys;
   checkSize(keys, data->points);
   data->offsets.reserve(keys * data->points);
-  for (std::size_t k = 0; k < keys * data->points; ++k) {
+  forEachReporting(keys * data->points, progress, 0, 1, [&](std::size_t k) {
     const Vec3 point{coordinates[3 * k], coordinates[3 * k + 1], coordinates[3 * k + 2]};
     if (!inRange(point)) checkVector(point, element(element("points", k / data->points), k % data->points));
     if (k == 0) data->origin = point;
@@ -30,7 +32,7 @@ KeyedMesh::KeyedMesh(std::size_t keys, std::span<const double> coordinates,
     data->bounds.include(offset);
     data->offsets.push_back(
         {static_cast<float>(offset.x), static_cast<float>(offset.y), static_cast<float>(offset.z)});
-  }
+  });
   const Mesh first = Mesh::fromArrays(coordinates.first(3 * data->points), indices);
   data->triangles.assign(first.triangles().begin(), first.triangles().end());
   data_ = std::move(data);
@@ -47,19 +49,20 @@ KeyedMesh::KeyedMesh(const Stored& stored) {
     return inRange(least / 2) && inRange(most / 2) && static_cast<float>(least) <= value &&
            value <= static_cast<float>(most);
   };
-  for (const auto& [x, y, z] : offsets) {
-    if (!holds(low.x, x, high.x) || !holds(low.y, y, high.y) || !holds(low.z, z, high.z))
+  auto data = std::make_shared<KeyedMeshData>(KeyedMeshData{keys, points, origin, {}, {low, high}, {}});
+  const Aabb& box = data->bounds;
+  data->offsets.reserve(offsets.size());
+  forEachReporting(offsets.size(), {}, 0, 0, [&](std::size_t k) {
+    const auto& [x, y, z] = data->offsets.emplace_back(stored.offsets[k]);
+    if (!holds(box.low.x, x, box.high.x) || !holds(box.low.y, y, box.high.y) ||
+        !holds(box.low.z, z, box.high.z))
       refuse("a point lies outside the box that is stored with it");
-  }
+  });
   for (const auto& [a, b, c] : triangles) {
     if (std::max({a, b, c}) >= points) refuse("a triangle names a point that is not among the ", points);
   }
-  data_ = std::make_shared<KeyedMeshData>(KeyedMeshData{keys,
-                                                        points,
-                                                        origin,
-                                                        {offsets.begin(), offsets.end()},
-                                                        {low, high},
-                                                        {triangles.begin(), triangles.end()}});
+  data->triangles.assign(triangles.begin(), triangles.end());
+  data_ = std::move(data);
 }
 
 KeyedMesh::Stored KeyedMesh::stored() const {

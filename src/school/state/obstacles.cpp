@@ -2,9 +2,9 @@
 #include "school/state/obstacles.h"
 
 #include "base/assert.h"
+#include "base/progress.h"
 #include "geometry/closest_points.h"
 #include "scene/query.h"
-#include "scene/scene_state.h"
 #include "school/state/spine.h"
 
 namespace jostle::school {
@@ -28,15 +28,12 @@ bool sphereTouches(Vec3 travel, double radius, const Triangle& triangle) {
   return !separates(way) && closestPoints({{{}, travel, travel}}, triangle).distance < radius;
 }
 
-Obstacles::Obstacles(const Scene& scene, Vec3 origin, const Mat3& inward) {
-  SceneState& state = *scene.state();
-  const std::lock_guard lock(state.mutex);
-  state.finishPausedStep();
-  for (ObjectId id = 0; id < state.world.idLimit(); ++id) {
-    // This asks for a mesh on demand now, so that no worker thread has to call the host.
-    if (!state.world.hasTriangles(id)) continue;
-    world_.add(state.world.mesh(id), Affine{inward, {}} * shifted(state.world.instance(id).matrix, -origin));
-  }
+Obstacles::Obstacles(std::span<const std::pair<Mesh, Matrix4>> placed, Vec3 origin, const Mat3& inward) {
+  world_.reserve(placed.size());
+  forEachReporting(placed.size(), {}, 0, 0, [&](std::size_t k) {
+    const auto& [mesh, matrix] = placed[k];
+    if (!mesh.triangles().empty()) world_.add(mesh, Affine{inward, {}} * shifted(toAffine(matrix), -origin));
+  });
   world_.refresh();
 }
 

@@ -14,7 +14,7 @@ class Obstacles {
  public:
   Obstacles() = default;
   /// A point of the scene is carried into school space by subtracting `origin` and then applying `inward`.
-  Obstacles(const Scene& scene, Vec3 origin, const Mat3& inward);
+  Obstacles(std::span<const std::pair<Mesh, Matrix4>> placed, Vec3 origin, const Mat3& inward);
 
   [[nodiscard]] bool empty() const { return world_.broadPhase().bounds().empty(); }
   /// Returns whether a sphere can move in a straight line without touching anything.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/executor.h"
+#include "base/safepoint.h"
 
 namespace jostle::school {
 
@@ -28,7 +29,10 @@ class Workers {
   /// Calls `job` with each index below `count`, starting the calls in order, and waits for them all.
   void forEach(std::size_t count, const Executor::Job& job) {
     if (shares_ticks_) return kept_.forEach(count, job);
-    for (std::size_t index = 0; index < count; ++index) job(index);
+    for (std::size_t index = 0; index < count; ++index) {
+      safepoint();
+      job(index);
+    }
   }
 
   /// Does the same for jobs too small to share out singly. One thread runs each `batch` of them, in order.
