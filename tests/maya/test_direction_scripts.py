@@ -39,7 +39,7 @@ def test_only_number_speed_height_and_the_leader_show_at_first(maya):
     assert [one.flags["collapse"] for one in (first, *rest)] == [False] + [True] * len(rest)
     assert [one.flags.get("attribute", one.label) for one in first.children[0].children] == [
         *(f"{SCHOOL}.{name}" for name in ("count", "speed", "leapHeight")),
-        "Leader: jostleLeader1",
+        "Locator: jostleLeader1",
         "Follow Selected Object",
     ]
     plugs = [one.flags["attribute"] for one in maya.widget(WINDOW).below("attrControlGrp")]

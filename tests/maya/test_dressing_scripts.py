@@ -36,7 +36,7 @@ def open_options(maya, label):
     return lambda label: maya.labelled("jostleOptionBox", label)
 
 
-@pytest.mark.parametrize("label", ["Strew", "Fill", "Scatter over Last Selected", "Drop", "Settle"])
+@pytest.mark.parametrize("label", ["Strew", "Fill", "Pour over Last Selected", "Drop", "Settle"])
 def test_each_control_of_an_option_box_reaches_its_command(maya, cmds, label):
     control, wanted = open_options(maya, label), {}
     for field in maya.widget("jostleOptionBox").below():
@@ -106,13 +106,13 @@ def test_the_list_says_each_fault_and_a_click_selects_and_frames(maya, cmds, win
 
 
 def test_mending_and_marking_take_the_chosen_rows_and_audit_again(maya, window):
-    window("Mend")
+    window("Repair")
     assert "choose a fault" in maya.take_error()
-    for label in ("Mend", "Mark as Meant", "Unmark"):
+    for label in ("Repair", "Mark as Meant", "Unmark"):
         click(maya, 1, 3)
         window(label)
     maya.results["jostleAudit"] = None
-    window("Mend All")
+    window("Repair All")
     assert maya.called("jostleRepair") == [((ROCK, STONE), AUDITING), ((), AUDITING | {"everything": True})]
     assert maya.called("jostleMeant") == [
         ((name,), {"kind": kind, "remove": remove})

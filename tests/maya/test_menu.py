@@ -161,7 +161,7 @@ def _(maya, press, label):
     assert selected(maya) == [BOWL, CUP]
 
 
-@pressing("Scatter over Last Selected")
+@pressing("Pour over Last Selected")
 def _(maya, press, label):
     maya.results["jostleScatter"] = [CUP]
     press()
@@ -343,7 +343,7 @@ def test_scatter_pours_into_a_usd_container(maya, cmds, path, centre):
     maya.unit = 100
     cmds.setAttr("stage.translateX", 1)
     cmds.select(CUP, BOWL, f"|stage|shape,{path}")
-    maya.choose("Scatter over Last Selected")
+    maya.choose("Pour over Last Selected")
     ((poured, flags),) = maya.called("jostleScatter")
     assert poured == (CUP, BOWL)
     assert [*flags["center"], flags["radius"]] == pytest.approx([*centre, 0.2])

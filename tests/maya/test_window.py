@@ -46,7 +46,7 @@ def test_every_button(maya, cmds, press):
         return maya.called("jostleKeys")[-1]
 
     press("Follow Selected Object", "rock")
-    assert (source("leaderMatrix"), labels(maya, "text")[0]) == ("rock.worldMatrix[0]", "Leader: rock")
+    assert (source("leaderMatrix"), labels(maya, "text")[0]) == ("rock.worldMatrix[0]", "Locator: rock")
     press("Swim Along Selected Curve", "rock")
     assert maya.take_error() == "Jostle: select a curve first"
     press("Swim Along Selected Curve", cmds.curve(name="lane", degree=1, point=[(0, 0, 0), (1, 0, 0)]))
@@ -139,7 +139,7 @@ def test_the_window_follows_a_rename(maya, cmds, press):
     cmds.rename("jostleLeader1", "boat")
     maya.idle()
     assert plugs(maya)[0] == "herring.count"
-    assert labels(maya, "text")[0] == "Leader: boat"
+    assert labels(maya, "text")[0] == "Locator: boat"
     press("Follow Selected Object", "rock")
     assert maya.source("herring.leaderMatrix") == "rock.worldMatrix[0]"
 

@@ -126,7 +126,7 @@ class JostleSettings(_Grabbing, Pouring, _StoredStrewing, bpy.types.PropertyGrou
         "0 is no limit",
     )
     props: PointerProperty(
-        name="Props",
+        name="Sources",
         type=bpy.types.Collection,
         description="What is strewn or poured, even if it is hidden; by default the selected objects",
     )

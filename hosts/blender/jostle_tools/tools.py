@@ -132,7 +132,7 @@ def register() -> None:
         _dragging_tool("scale", "Turning"),
         _brush_tool("brush", "jostle.brush", "Strew, pour, erase or push aside the props of a job"),
         _brush_tool(
-            "pour", "jostle.pour_brush", "Pour copies of the selected objects, or of the Props collection"
+            "pour", "jostle.pour_brush", "Pour copies of the selected objects, or of the Sources collection"
         ),
     )
     for tool in _tools:

@@ -79,9 +79,9 @@ std::string shortfallOf(EventKind kind, const Wish& wish, const DragResult& resu
   if (result.status != Status::kBlocked) return {};
   if (kind == EventKind::kPlace) {
     if (!limit.empty()) return "It spins no further: " + limit;
-    if (result.gave_up) return "The solver gave up on seating it there; try a little to one side";
+    if (result.gave_up) return "The solver gave up on placing it there; try a little to one side";
     return touched.empty() ? "There is no surface with room under the cursor"
-                           : "Seated as near as it fits, against " + blockersOf(touched);
+                           : "Placed as near as it fits, against " + blockersOf(touched);
   }
   const std::string progress = progressOf(kind, wish, result, unit);
   if (!limit.empty()) return progress + ": " + limit;

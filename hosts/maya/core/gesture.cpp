@@ -139,7 +139,7 @@ void Gesture::record() {
     if (!out) throw InputError("the folder \"" + name + "\" cannot be written to");
   } catch (const InputError& error) {
     std::filesystem::remove(file, ignored);
-    host_.warn(std::string("the gesture was not recorded: ") + error.what());
+    host_.warn(std::string("the drag was not recorded: ") + error.what());
   }
 }
 

@@ -139,7 +139,7 @@ std::vector<Option> listOptions() {
       list, kForTools, kNumber, "timeBudget", "tb", "Solving", "Time Budget (ms)",
       "A mouse event may take this long. The rest is done while it is idle.", 1000);
   addOwnOption<&Options::record_folder>(list, kForDrags, kText, "recordFolder", "rf", "Solving",
-                                        "Record to Folder", "Each gesture is saved there, for a bug report.");
+                                        "Record to Folder", "Each drag is saved there, for a bug report.");
   return list;
 }
 

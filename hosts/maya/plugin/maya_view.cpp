@@ -97,7 +97,7 @@ void MayaView::enqueue(Edit edit) {
   auto* command = static_cast<EditCommand*>(context_._newToolCommand());
   if (command == nullptr) {
     edit.undo();
-    throw InputError("could not make the undo step, so the gesture was taken back");
+    throw InputError("could not make the undo step, so the drag was taken back");
   }
   command->adopt(std::move(edit));
   command->finalize();  // and now it is Maya's

@@ -127,6 +127,9 @@ MStatus SchoolNode::initialize() {
         a.fish_use_leap = onOrOff("fishUseLeap", "ful", false),
         a.fish_leap = frame("fishLeapFrame", "flf"),
     };
+    // Scenes store these two under older words, which the artist need not see.
+    MFnAttribute(a.use_leader).setNiceNameOverride("Use Locator");
+    MFnAttribute(a.fish_use_target).setNiceNameOverride("Use Own Locator");
     of_override.insert(of_override.begin() + 1, a.fish_controls.begin(), a.fish_controls.end());
     const std::vector<MObject> of_cue{
         a.cue_fish = fromZero("cueFish", "cuf", ControlKind::kWhole, 0),

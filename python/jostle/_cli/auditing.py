@@ -53,7 +53,7 @@ def _repair(run: Run, edit: Edit, props: Props, found: Audit, only: set[str]) ->
     run.lines.append(f"Repaired {len(repair.mended):,} of {counted(len(found.lines), 'fault')}.")
     gone, mended = set(removed), {line.name for line in repair.mended}
     for line in repair.mended:
-        deed = "It was removed." if line.name in gone else "Repairing another mended it."
+        deed = "It was removed." if line.name in gone else "Repairing another repaired it too."
         if line.name in moves:
             deed = f"It was moved {report.length(_travel(props, line.name, moves[line.name]), metres)}."
         run.lines.append(f"  {line.name} {report.describe(line, metres, past=True)}. {deed}")
@@ -117,7 +117,7 @@ def mark(run: Run) -> None:
 def add_commands(commands: Commands) -> None:
     summary = "list the props that float, cross, are doubled or are buried, and repair them"
     parser = add_command(
-        commands, "audit", audit, summary, 'set.usd --fixed "Floor*" --repair -o mended.usda'
+        commands, "audit", audit, summary, 'set.usd --fixed "Floor*" --repair -o repaired.usda'
     )
     add_scene(parser)
     add_fixed(parser)

@@ -56,7 +56,7 @@ def _play(run: Run, verb: str, event: Callable[[Drag, float], DragResult]) -> No
     pushed = list(edit.binding.moves(pushed))
     touched = sorted(map(edit.binding.name, result.touched))
     blockers = [edit.binding.name(id) for id in result.blockers]
-    edit.write_moves(units + carried + pushed, result.touched)
+    edit.write_moves(units + carried + pushed, result.blockers)
     run.report |= {
         "status": result.status,
         "gave_up": result.gave_up,
@@ -73,9 +73,9 @@ def _play(run: Run, verb: str, event: Callable[[Drag, float], DragResult]) -> No
     if result.gave_up:
         run.lines.append("The solver gave up at a safe place, so there may be room to go on from the result.")
     elif result.status == "blocked":
-        run.lines.append(f"Blocked by {listed(blockers)}." if blockers else "Blocked short of the goal.")
+        run.lines.append(f"Blocked by {listed(blockers)}." if blockers else "Blocked before the end.")
     elif result.status == "unfinished":
-        run.lines.append("Stopped at a safe place short of the goal; run it again on the result to go on.")
+        run.lines.append("Stopped at a safe place before the end; run it again on the result to go on.")
 
 
 def _amount(verb: str, result: DragResult) -> str:

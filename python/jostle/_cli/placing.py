@@ -44,7 +44,7 @@ def add_commands(commands: Commands) -> None:
         commands,
         "place",
         place,
-        "seat things on top of something, each at its own spot",
+        "place things on top of something, each at its own spot",
         'set.usd "Plate*" --on Table -o laid.usda',
     )
     add_edit(parser)

@@ -41,7 +41,7 @@ def replay(run: Run) -> int:
 
 
 def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, "replay", replay, "play a recorded gesture, with no host", "stuck.jostle")
+    parser = add_command(commands, "replay", replay, "play a recorded drag, with no host", "stuck.jostle")
     parser.add_argument("recording", type=Path, metavar="FILE", help="from Maya, Blender, Python or --record")
     add_threads(parser)
     add_picture(parser)

@@ -113,7 +113,7 @@ class Describer:
         rows = self._settings.get("target", [])
         if "target_prim" in self._settings:
             if rows:
-                raise ValueError("give a target or a target prim, not both")
+                raise ValueError("give the locator as a target or a target prim, not both")
             rows = self._locate(self._settings["target_prim"])
         return self._keys(rows, "target")
 

@@ -56,7 +56,7 @@ _GROUPS: dict[str, dict[str, tuple[dict[str, Any], str]]] = {
         "fps": (options.NUMBER, "frames a second (the scene's, or 24)"),
         "start_frame": (
             options.NUMBER | {"metavar": "FRAME"},
-            "when they set off, whatever is baked (the target's first key, or the scene's start, or 0)",
+            "when they set off, whatever is baked (the locator's first key, or the scene's start, or 0)",
         ),
         "metres_per_unit": (options.NUMBER, "the length of a unit (the scene's, or 1)"),
         "name": ({"metavar": "NAME"}, "of the school's prim (School)"),

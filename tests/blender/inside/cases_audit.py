@@ -71,7 +71,7 @@ def case_the_list_names_each_fault_and_mend_all_leaves_the_sound_alone():
     assert (listed(), state()) == (ONE_OF_EACH, before)
     assert [row.other.name for row in audit().rows] == ["Table", "Block", "Floor", "Floor"]
     np.testing.assert_allclose([row.amount for row in audit().rows][2:], [0.1, 0.25], atol=2e-3)
-    assert "Mended 4, leaving no faults" in said(jostle.mend_all)
+    assert "Repaired 4, leaving no faults" in said(jostle.mend_all)
     assert (listed(), crossings(shrink=1e-3), "Table.001" in bpy.data.objects) == ([], [], False)
     assert_at("Sunk", -3, 0, 0.5)
     assert_at("Floater", -6, 0, 0.5)
@@ -93,7 +93,7 @@ def case_a_row_selects_its_whole_prop_and_mend_moves_only_that():
     one_of_each()
     adopt(box("Knob", (-6, 0, 1.3), (0.2, 0.2, 0.2)), bpy.data.objects["Floater"])
     jostle.audit()
-    assert "Click a finding" in refusal(jostle.mend)
+    assert "Click a fault" in refusal(jostle.mend)
     assert "no row 9" in refusal(lambda: jostle.mend(index=9))
     audit().index = row_of("Floater")
     assert names(bpy.context.selected_objects) == ["Floater", "Knob"]
@@ -286,7 +286,7 @@ def case_a_twin_that_is_a_whole_hierarchy_or_an_instance_goes_whole():
     bpy.ops.object.duplicate()
     jostle.audit()
     assert listed() == [("Asset.001", "twin"), ("Chair.001", "twin")]
-    assert said(jostle.mend_all).strip().endswith("Mended 2, leaving no faults")
+    assert said(jostle.mend_all).strip().endswith("Repaired 2, leaving no faults")
     assert names() == before
 
 
@@ -392,7 +392,7 @@ def case_a_bedded_job_is_no_fault_but_other_sunk_props_are():
     jostle.audit()
     assert sorted(listed()) == [("Chair", "crossing"), (deep.name, "crossing")]
     before = state()
-    assert "Mended 2, leaving no faults" in said(jostle.mend_all)
+    assert "Repaired 2, leaving no faults" in said(jostle.mend_all)
     assert {name for name, now in state().items() if now != before[name]} == {"Chair", deep.name}
     assert_at("Chair", 0, 0, 0.5)
     np.testing.assert_allclose(deep.location.z, 0.1 - 0.15 * 0.2 * 3**0.5, atol=2e-3)

@@ -71,7 +71,7 @@ def ground(name="Ground", side=10, cuts=10, height=lambda x, y: 0, **properties)
 
 
 def stones(*names, size=0.3):
-    """Puts cubes into a new Props collection, away from the ground."""
+    """Puts cubes into a new Sources collection, away from the ground."""
     props = bpy.context.scene.jostle.props = collection("Stones")
     return [box(name, (30 + k, 0, 0), (size,) * 3, collection=props) for k, name in enumerate(names)]
 

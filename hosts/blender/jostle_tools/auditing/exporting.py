@@ -77,7 +77,7 @@ class ExportAudit(JobOperator):
         except OSError as error:
             raise ValueError(f'"{path}" cannot be written: {error.strerror}') from error
         store(context, self.survey, result)
-        self.report({"INFO"}, f"Wrote {counted(len(lines), 'finding')} to {path}")
+        self.report({"INFO"}, f"Wrote {counted(len(lines), 'fault')} to {path}")
 
 
 CLASSES = (ExportAudit,)

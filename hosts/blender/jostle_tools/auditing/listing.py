@@ -76,12 +76,12 @@ def store(
         row.centre = prop.box.mean(axis=0) - prop.root.matrix_world.translation
         row.size, row.with_children = size_of(prop.box), bool(prop.family)
         if prop.stays:
-            row.note = f"It cannot be mended here, as it {prop.stays}."
+            row.note = f"It cannot be repaired here, as it {prop.stays}."
         elif worst in losses:
-            row.note = f"Mend All leaves it, as only this copy has {losses[worst]}."
+            row.note = f"Repair All leaves it, as only this copy has {losses[worst]}."
         else:
             words = (failures or {}).get(key)
-            row.note = f"It was not mended, as it {words}." if words else tried.get((key, row.amount), "")
+            row.note = f"It was not repaired, as it {words}." if words else tried.get((key, row.amount), "")
             row.was_tried = bool(row.note)
     point_at(audit, list(alike).index(active) if active in alike else -1)
     audit.props, audit.ground = len(survey.props), survey.ground.owner.name if survey.ground else ""

@@ -1,4 +1,4 @@
-"""Mend and Mend All. Each audits the set afresh, and mends only those listed faults that it finds again."""
+"""Repair and Repair All. Each audits the set afresh, and repairs only the listed faults that remain."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -99,8 +99,10 @@ class _Mending(JobOperator):
         store(context, after, faults, failures)
 
         remaining = sum(not fault.meant for fault in faults)
-        parts = [f"Mended {len(done):,}, leaving {counted(remaining, 'fault') if remaining else 'no faults'}"]
-        parts += [f"Not mended: {in_sentences(left)}"] * bool(left)
+        parts = [
+            f"Repaired {len(done):,}, leaving {counted(remaining, 'fault') if remaining else 'no faults'}"
+        ]
+        parts += [f"Not repaired: {in_sentences(left)}"] * bool(left)
         parts += [f"{counted(len(gone), 'row')} no longer held, since the set had changed"] * bool(gone)
         parts += [f"The original was given its twin's children: {named(handed)}"] * bool(handed)
         parts += lost[:5] + [f"So did {len(lost) - 5} more"] * (len(lost) > 5)
@@ -109,9 +111,9 @@ class _Mending(JobOperator):
 
 
 class Mend(_Mending, OnRow):
-    """Mend this fault by the least change: drop the prop, move it clear, bring it out, or remove the twin"""
+    """Repair this fault by the least change: drop the prop, move it clear, or remove the twin"""
 
-    bl_idname, bl_label, bl_options = "jostle.mend", "Mend", {"UNDO"}
+    bl_idname, bl_label, bl_options = "jostle.mend", "Repair", {"UNDO"}
 
     def listed(self, context: bpy.types.Context) -> set[Key]:
         row = self.row(context)
@@ -121,9 +123,9 @@ class Mend(_Mending, OnRow):
 
 
 class MendAll(_Mending):
-    """Mend every fault in the list that is not marked as meant, as one undo step"""
+    """Repair every fault in the list that is not marked as meant, as one undo step"""
 
-    bl_idname, bl_label = "jostle.mend_all", "Mend All"
+    bl_idname, bl_label = "jostle.mend_all", "Repair All"
 
     remove_unlike_twins: BoolProperty(
         name="Remove Unlike Twins",

@@ -53,7 +53,7 @@ class OnRow(JobOperator):
             )
         row = audit.rows[self.index] if self.index >= 0 else active_row(audit)
         if row is None:
-            raise ValueError("click a finding in the list first")
+            raise ValueError("click a fault in the list first")
         return row
 
 
@@ -88,7 +88,7 @@ class _Marking(OnRow):
 
 
 class MarkMeant(_Marking):
-    """Accept this fault, so that it is not counted or mended. The mark is saved with the scene"""
+    """Accept this fault, so that it is not counted or repaired. The mark is saved with the scene"""
 
     bl_idname, bl_label = "jostle.mark_meant", "Mark as Meant"
 

@@ -52,8 +52,8 @@ class Row(_OfAProp, bpy.types.PropertyGroup):
     with_children: BoolProperty(description="The object's children are part of the prop")
     centre: FloatVectorProperty(description="Of the prop, measured from the object's origin")
     size: FloatProperty()
-    note: StringProperty(description="Why it cannot be mended, or what mending it would lose")
-    was_tried: BoolProperty(description="The note tells why a mend failed")
+    note: StringProperty(description="Why it cannot be repaired, or what repairing it would lose")
+    was_tried: BoolProperty(description="The note tells why a repair failed")
 
 
 class _Options:
@@ -72,7 +72,7 @@ class AuditSettings(_Options, bpy.types.PropertyGroup):
     )
     props: IntProperty(description="How many props the last audit looked at. It is 0 before the first")
     ground: StringProperty(description="The name of the largest object, if nothing was fixed")
-    outcome: StringProperty(description="What the last mend did, if the list has not changed since")
+    outcome: StringProperty(description="What the last repair did, if the list has not changed since")
     seconds: FloatProperty(description="How long the last audit took")
     digest: StringProperty(description="Tells whether the set has changed since the last audit")
 
@@ -127,7 +127,7 @@ def register() -> None:
         options=set(),
         items=[
             ("AUTO", "Automatic", "It is one prop, unless it holds the ground or its parts lie apart", 0),
-            ("PROP", "One Prop", "Its parts may cross one another, and they are mended together", 1),
+            ("PROP", "One Prop", "Its parts may cross one another, and they are repaired together", 1),
             ("GROUP", "Separate Props", "Each child and each instance is audited by itself", 2),
         ],
     )

@@ -38,7 +38,7 @@ def largest_apart(context: bpy.types.Context, noun: str) -> tuple[list[Family], 
     least = ALIKE * max(sizes.values())
     if not (roots := [root for root in shown if sizes[root] < least]):
         alike = f"; all that is selected is of about one size, and so counts as {noun}s" * (len(shown) > 1)
-        raise ValueError(f"select some props as well as the {noun}, or choose a Props collection{alike}")
+        raise ValueError(f"select some props as well as the {noun}, or choose a Sources collection{alike}")
     return [family for root, family in shown.items() if sizes[root] >= least], roots
 
 

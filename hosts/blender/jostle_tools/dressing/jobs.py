@@ -46,7 +46,7 @@ def _job_in_scene(context: bpy.types.Context) -> bpy.types.Collection | None:
 def _why_not(context: bpy.types.Context, job: bpy.types.Collection) -> str:
     """Says why the job cannot be edited, in words that can follow its name, or else nothing."""
     settings = settings_of(context)
-    for name, holder in (("Fixed", settings.fixed), ("Props", settings.props)):
+    for name, holder in (("Fixed", settings.fixed), ("Sources", settings.props)):
         if holder and job in (holder, *holder.children_recursive):
             return f"is in the {name} collection"
     if job.library or job.override_library:
@@ -132,7 +132,7 @@ class Copies:
         if words := self._fixed.refusal(root) or refusal(root):
             return words
         if not self._sources.isdisjoint(family):
-            return "is in the Props collection"
+            return "is in the Sources collection"
         if not all(map(self._is_ours, family)):
             return "has a child of your own"
         return "is locked" if any(root.lock_location) or any(root.lock_rotation) else ""

@@ -44,7 +44,9 @@ class AddingPanel(OpenPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         self.buttons(("strew", "fill"), ("scatter",))
-        draw_settings(context, self.layout, "props")
+        column = self.layout.column(align=True)
+        column.label(text="Sources")
+        column.prop(context.scene.jostle, "props", text="")
         draw_settings(context, self.layout.column(align=True), "size_variation", "seed", "as_instances")
         column = self.layout.column(align=True)
         column.label(text="Job")

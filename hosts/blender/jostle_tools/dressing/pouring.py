@@ -50,12 +50,12 @@ def _containers_and_sources(context: bpy.types.Context) -> tuple[list[Family], l
     containers = [family for root, family in shown.items() if root not in members] or list(shown.values())
     parts = {obj for family in containers for obj in family}
     if not (roots := [root for root in sources(context) if root not in parts]):
-        raise ValueError(f'the Props collection "{chosen.name}" has nothing to fill the selection with')
+        raise ValueError(f'the Sources collection "{chosen.name}" has nothing to fill the selection with')
     return containers, roots
 
 
 class Fill(Filling, Adding):
-    """Fill each selected container to its rim with the Props collection, or else with the selected props"""
+    """Fill each selected container to its rim with the Sources collection, or else with the selected props"""
 
     bl_idname, bl_label = "jostle.fill", "Fill"
 

@@ -93,7 +93,7 @@ def whole_families(roots: Iterable[bpy.types.Object]) -> list[Family]:
 
 
 def sources(context: bpy.types.Context) -> list[bpy.types.Object]:
-    """The first object of each source: those of the Props collection, or else of the selection."""
+    """The first object of each source: those of the Sources collection, or else of the selection."""
     chosen = settings_of(context).props
     objects = chosen.all_objects[:] if chosen else context.selected_objects
     return roots_among(obj for obj in objects if INSTANCER not in obj)
@@ -173,11 +173,11 @@ class Props:
         if not self.kinds:
             chosen = settings_of(context).props
             raise ValueError(
-                f'the Props collection "{chosen.name}" has nothing with faces'
+                f'the Sources collection "{chosen.name}" has nothing with faces'
                 if chosen and not families
                 else "the props have no faces"
                 if families
-                else "select the objects to pour or strew, or choose a Props collection"
+                else "select the objects to pour or strew, or choose a Sources collection"
             )
         self._by_mesh = {prop.mesh: prop for prop in self.kinds}
 

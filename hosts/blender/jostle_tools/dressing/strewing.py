@@ -40,7 +40,7 @@ def _surfaces_and_sources(
         )
         if not selected:
             raise ValueError(
-                "select the surfaces to strew on; what is selected now is in the Props collection"
+                "select the surfaces to strew on; what is selected now is in the Sources collection"
             )
     else:
         families, roots = largest_apart(context, "surface")

@@ -18,12 +18,12 @@ def keep(recording: bytes) -> None:
 class SaveRecording(bpy.types.Operator, ExportHelper):
     """Save the last recorded gesture, with the meshes that it came near, for a bug report"""
 
-    bl_idname, bl_label, filename_ext = "jostle.save_recording", "Save Last Gesture", ".jostle"
+    bl_idname, bl_label, filename_ext = "jostle.save_recording", "Save Last Drag", ".jostle"
     filter_glob: StringProperty(default="*.jostle", options={"HIDDEN"})
 
     @classmethod
     def poll(cls, _context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Turn on Record, then make the gesture")
+        cls.poll_message_set("Turn on Record, then make the drag")
         return bool(_last)
 
     def execute(self, _context: bpy.types.Context) -> set[str]:
@@ -43,7 +43,7 @@ CLASSES = (SaveRecording,)
 
 def register() -> None:
     bpy.types.WindowManager.jostle_record = BoolProperty(
-        name="Record", options={"SKIP_SAVE"}, description="Keep the last gesture, so that it can be saved"
+        name="Record", options={"SKIP_SAVE"}, description="Keep the last drag, so that it can be saved"
     )
 
 

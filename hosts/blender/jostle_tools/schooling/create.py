@@ -110,7 +110,7 @@ class UseNewLook(SchoolOperator):
 class ClearTake(SchoolOperator):
     """Forget the moves of the locator that were recorded during playback"""
 
-    bl_idname, bl_label = "jostle.clear_take", "Clear Recorded Take"
+    bl_idname, bl_label = "jostle.clear_take", "Clear Live Take"
 
     def edit(self, school: bpy.types.Object, context: bpy.types.Context) -> None:
         takes.clear(school)

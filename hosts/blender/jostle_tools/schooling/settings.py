@@ -119,7 +119,7 @@ class JostleOverride(bpy.types.PropertyGroup):
     fish: IntProperty(name="Fish", min=0, description="Its number, which Show Ids shows", options=set())
     use_leap: BoolProperty(name="Leap on Cue", options=set())
     leap: IntProperty(name="Leap at Frame", default=48, options=set())
-    target: _object("Target", "Its own locator")
+    target: _object("Own Locator", "This fish follows that object instead of the school's locator")
     cues: CollectionProperty(type=JostleCue)
     marks: CollectionProperty(type=JostleMark)
 

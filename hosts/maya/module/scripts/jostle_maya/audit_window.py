@@ -104,8 +104,8 @@ def _export() -> None:
 
 _BUTTONS: dict[str, Callable[[], object]] = {
     "Audit": run,
-    "Mend": _mend_chosen,
-    "Mend All": _mend_all,
+    "Repair": _mend_chosen,
+    "Repair All": _mend_all,
     "Mark as Meant": partial(_mark, True),
     "Unmark": partial(_mark, False),
     "Export...": _export,

@@ -244,7 +244,7 @@ class Bridge:
     def _do_mesh(self, serial: str) -> str:
         found = (shown.by_serial[serial] for shown in self._shown.values() if serial in shown.by_serial)
         if (mesh := next(found, None)) is None:
-            raise ValueError("a USD stage changed during the gesture")
+            raise ValueError("a USD stage changed during the drag")
         arrays = mesh.points.astype(np.float32), mesh.triangles.astype(np.int32)
         return "\t".join(array.tobytes().hex() for array in arrays)
 

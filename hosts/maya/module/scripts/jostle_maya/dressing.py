@@ -100,7 +100,7 @@ def scatter() -> None:
     box, up = world_box(places[-1]), up_vector()
     options["center"] = [box[k + 3] if up[k] else (box[k] + box[k + 3]) / 2 for k in range(3)]
     options["radius"] = options["radius"] or min(box[k + 3] - box[k] for k in range(3) if not up[k]) / 3
-    with one_step("Scatter"):
+    with one_step("Pour"):
         if made := _make("Scatter", props, options | {"jobGroup": "poured#"}):
             cmds.select(made)
 

@@ -58,7 +58,7 @@ def _naming(words: str, plug: str, work: Callable[[], object] | None = None) -> 
 
 def _first(school: str) -> Iterator[Row]:
     yield from _controls(school, FIRST)
-    yield _naming("Leader", f"{school}.leaderMatrix")
+    yield _naming("Locator", f"{school}.leaderMatrix")
     yield Row("Follow Selected Object", work=lambda: schools.set_leader(school, _lead()))
 
 
@@ -204,7 +204,7 @@ def _bake(school: str) -> Iterator[Row]:
 
 def sections(school: str) -> dict[str, list[Row]]:
     """The rows under each heading. The plug-in says which controls there are, and in which groups."""
-    found = {FIRST_SECTION: list(_first(school)), "Leader": list(_leader(school))}
+    found = {FIRST_SECTION: list(_first(school)), "Locator": list(_leader(school))}
     for group in plugin.jostleLayout():
         names = tuple(name for name in plugin.jostleLayout(group=group) if name not in FIRST + FOLLOWING)
         found[group] = _controls(school, names)

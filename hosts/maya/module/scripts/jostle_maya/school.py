@@ -154,7 +154,7 @@ def copy_materials(source: str, targets: list[str]) -> None:
 
 
 def set_leader(school: str, leader: str) -> None:
-    with one_step("Set Leader"):
+    with one_step("Set Locator"):
         connect(world_plug(leader), f"{school}.leaderMatrix")
         cmds.setAttr(f"{school}.useLeader", True)
         plugin.jostleKeys(school, clearTake=True, quick=True)
@@ -214,7 +214,7 @@ def add_override(school: str, fish: int) -> str:
 
 
 def set_fish_target(override: str, target: str) -> None:
-    with one_step("Set Fish Target"):
+    with one_step("Set Fish Locator"):
         connect(world_plug(target), f"{override}.fishTargetMatrix")
         cmds.setAttr(f"{override}.fishUseTarget", True)
         plugin.jostleKeys(override.partition(".")[0], quick=True)

@@ -35,7 +35,7 @@ def school_window(trial: Trial) -> Steps[None]:
     window.create_school()
     yield REST
     expect(cmds.workspaceControl(window.NAME, exists=True), "the window did not open")
-    expect(cmds.frameLayout(f"{window.NAME}Leader", exists=True), "the window lacks the school's controls")
+    expect(cmds.frameLayout(f"{window.NAME}Locator", exists=True), "the window lacks the school's controls")
     expect(not trial.errors, "Maya showed an error")
 
 
