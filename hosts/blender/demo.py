@@ -12,7 +12,7 @@ Y_UP_TO_Z_UP = Matrix.Rotation(math.pi / 2, 4, "X")
 CRATE = (2.9, -1.4, 0)
 
 
-def _add(name: str, shape: Any, colour: tuple[float, ...], collection: bpy.types.Collection) -> Any:
+def add(name: str, shape: Any, colour: tuple[float, ...], collection: bpy.types.Collection) -> Any:
     mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(shape.points.tolist(), [], shape.triangles.tolist())
     mesh.transform(Y_UP_TO_Z_UP)
@@ -29,10 +29,10 @@ def _collection(name: str) -> bpy.types.Collection:
     return collection
 
 
-def _add_room(addon: str) -> None:
+def add_room(addon: str) -> None:
     room = importlib.import_module(f"{addon}.jostle._demo.placing").furnish()
     for name, id in room.ids.items():
-        obj = _add(name.title(), room.scene.mesh(id), room.colours[id], bpy.context.collection)
+        obj = add(name.title(), room.scene.mesh(id), room.colours[id], bpy.context.collection)
         obj.matrix_world = Y_UP_TO_Z_UP @ Matrix(room.scene.matrix(id)) @ Y_UP_TO_Z_UP.transposed()
     bpy.data.meshes["Floor"].transform(Matrix.Scale(0.045, 4))
     bpy.data.objects["Floor"].hide_select = True  # so that a drag on it box selects
@@ -53,7 +53,7 @@ def _add_crate(addon: str) -> None:
     ]
     bottom = shapes.box(1.26, 0.05, 1.26).under(shapes.translation(0, 0.025, 0))
     scene, fruit = bpy.context.scene, _collection("Fruit")
-    crate = _add("Crate", shapes.join(bottom, *slats, *posts), (0.72, 0.55, 0.36), bpy.context.collection)
+    crate = add("Crate", shapes.join(bottom, *slats, *posts), (0.72, 0.55, 0.36), bpy.context.collection)
     crate.location = scene.cursor.location = CRATE
     kinds = {
         "Apple": (shapes.rock(0.14, 14, 3), (0.85, 0.2, 0.17)),
@@ -61,7 +61,7 @@ def _add_crate(addon: str) -> None:
         "Cucumber": (shapes.ball(0.075, 14).under(shapes.scaling(1, 3.6, 1)), (0.3, 0.62, 0.25)),
     }
     for k, (name, (shape, colour)) in enumerate(kinds.items()):
-        obj = _add(name, shape, colour, fruit)
+        obj = add(name, shape, colour, fruit)
         obj.location, obj.rotation_euler.x = (1.2 + 0.35 * k, -2.9, 0.5), math.pi / 2
         obj.data.polygons.foreach_set("use_smooth", [True] * len(obj.data.polygons))
         obj.select_set(True)
@@ -79,7 +79,7 @@ def build(addon: str) -> None:
     bpy.data.batch_remove([obj for obj in bpy.data.objects if obj.type == "MESH"])
     for obj in bpy.data.objects:  # the camera and the light
         obj.hide_set(True)
-    _add_room(addon)
+    add_room(addon)
 
     context.scene.cursor.location = -22, 20, -0.5
     bpy.ops.jostle.add_school()
