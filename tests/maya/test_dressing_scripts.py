@@ -45,7 +45,7 @@ def test_each_control_of_an_option_box_reaches_its_command(maya, cmds, label):
             maya.enter(field, wanted[flag])
     cmds.select(ROCK, HILL)
     maya.press(control(label))
-    ((_, flags),) = maya.called(f"jostle{label.split()[0]}")
+    ((_, flags),) = maya.called(f"jostle{label.split()[0]}".replace("Pour", "Scatter"))
     assert wanted
     if "dropBedding" in wanted:
         wanted["bedding"] = wanted.pop("dropBedding")

@@ -9,7 +9,7 @@ from tests.support import manual
 
 EXAMPLES = manual.examples_for("maya")
 #: The examples take these meshes to be in the reader's scene.
-MESHES = "boat", "ocean", "reef", "sardine", "tuna", "tunaWingsOpen"
+MESHES = "apple", "boat", "crate", "hill", "ocean", "reef", "rock", "stone", "tuna", "tunaWingsOpen"
 
 
 @pytest.mark.parametrize("page", EXAMPLES)
@@ -17,6 +17,7 @@ def test_the_examples_of_a_page_run(page, maya, cmds, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in MESHES:
         cmds.polyCube(name=name)
+    maya.results["jostleWhere"] = [0.0, 0.0, 0.0]
     names = {}
     for example in EXAMPLES[page]:
         if example.language == "mel":

@@ -178,6 +178,19 @@ def test_pictures_show_what_moved(jostle, usd, name, monkeypatch):
     assert 0.005 < (red > blue + 80).mean() < 0.5
 
 
+def test_a_picture_does_not_blame_the_floor_that_a_prop_slides_along(jostle, tmp_path, monkeypatch):
+    painted = []
+    monkeypatch.setattr(pictures.Film, "save", lambda _film, _subject, colours, _eye: painted.append(colours))
+    (scene := tmp_path / "set.obj").write_text(
+        "o Floor\nv -9 0 -9\nv 0 0 9\nv 9 0 -9\nf -3 -2 -1\n"
+        "o Wall\nv 2 0 -9\nv 2 0 9\nv 2 9 0\nf -3 -2 -1\n"
+        "o Prop\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf -3 -2 -1\n"
+    )
+    report = jostle("move", scene, "Prop", "--by", 5, 0, 0, "-o", tmp_path / "out.obj")
+    assert (report["touched"], report["blockers"]) == (["Floor", "Wall"], ["Wall"])
+    assert list(painted[0].values()).count(pictures.TOUCHED) == 1
+
+
 def test_bad_input_gets_one_line_and_writes_nothing(jostle, file):
     out, folder = file.with_stem("out"), file.parent
     (broken := file.with_stem("broken")).write_bytes(file.read_bytes()[:200] + b"\nf 1 2 999\n")

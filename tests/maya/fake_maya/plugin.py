@@ -32,7 +32,7 @@ OWN_OPTIONS = {
     "recordFolder": ("Solving", "Record to Folder", ""),
 }
 _ACTIONS = (
-    *("Place", "Move", "Rotate", "Scale", "Drop", "Settle", "Separate", "Scatter"),
+    *("Place", "Move", "Rotate", "Scale", "Drop", "Settle", "Separate", "Scatter", "Edit"),
     *("Repeat", "Swap", "RestingOn", "Overlaps", "Type"),
     *("Strew", "Fill", "ToInstancer", "ToObjects", "Audit", "Repair", "Meant"),
     *("Misses", "SaveSettings", "Species", "Where", "Splashes"),
