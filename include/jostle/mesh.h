@@ -19,7 +19,7 @@ using Corners = std::array<std::uint32_t, 3>;
 
 /// An immutable triangle soup: open, self-crossing, degenerate and empty ones are all fine.
 ///
-/// Copies share their data and one bounding tree, which is built when something first comes near.
+/// Copies share their data and one bounding tree, which is built only where something comes near.
 /// A mesh may be used from any thread and in any number of scenes.
 class Mesh {
  public:
@@ -30,6 +30,8 @@ class Mesh {
 
   /// From flat arrays: x, y, z for each point and three indices for each triangle.
   static Mesh fromArrays(std::span<const double> coordinates, std::span<const std::int64_t> indices,
+                         const Progress& progress = {});
+  static Mesh fromArrays(std::span<const double> coordinates, std::span<const std::int32_t> indices,
                          const Progress& progress = {});
 
   /// A mesh that is only a box, from `low` to `high`, until something comes near it or asks for its

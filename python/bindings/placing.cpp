@@ -42,11 +42,12 @@ using Loader = nb::typed<nb::callable, Mesh(std::size_t)>;
 using Box = std::pair<Vec3, Vec3>;
 
 void bindMesh(nb::module_& module) {
+  const auto make = [](Mesh* self, const auto& points, const auto& triangles, const Progress& heard) {
+    new (self) Mesh(Mesh::fromArrays(flat(points), flat(triangles), heard));
+  };
   nb::class_<Mesh>(module, "Mesh")
-      .def("__init__", watching<Mesh*, const ArrayIn<double>&, const ArrayIn<std::int64_t>&>(
-                           [](Mesh* self, const auto& points, const auto& triangles, const Progress& heard) {
-                             new (self) Mesh(Mesh::fromArrays(flat(points), flat(triangles), heard));
-                           }))
+      .def("__init__", watching<Mesh*, const ArrayIn<double>&, const ArrayIn<std::int64_t>&>(make))
+      .def("__init__", watching<Mesh*, const ArrayIn<double>&, const ArrayIn<std::int32_t>&>(make))
       .def("key", [](const Mesh& mesh) { return reinterpret_cast<std::uintptr_t>(&mesh.data()); })
       .def("points",
            [](const Mesh& mesh) {

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -7,11 +9,18 @@ from . import _engine
 from ._arguments import ANY, Floats, Progress, check_rows, floats, going_on, integers
 
 
+def _indices(triangles: ArrayLike) -> NDArray[Any]:
+    """Hosts keep 32-bit indices, and widening those would take as long as making the mesh."""
+    if type(triangles) is np.ndarray and triangles.dtype == np.int32 and triangles.shape[1:] == (3,):
+        return np.require(triangles, requirements=("C", "A"))
+    return integers(triangles, "triangles", ANY, 3)
+
+
 class Mesh:
     """An immutable triangle soup. Open, self-crossing, degenerate and empty ones are all fine.
 
-    Any number of objects may share a mesh, and with it one bounding tree, which is built when
-    something first comes near.
+    Any number of objects may share a mesh, and with it one bounding tree, which is built only where
+    something comes near.
 
     Args:
         points: (n, 3) coordinates; they are copied.
@@ -22,9 +31,7 @@ class Mesh:
     def __init__(self, points: ArrayLike, triangles: ArrayLike, progress: Progress | None = None) -> None:
         check_rows(points, "points", _engine.MAX_POINTS)
         check_rows(triangles, "triangles", _engine.MAX_TRIANGLES)
-        self._handle = _engine.Mesh(
-            floats(points, "points", ANY, 3), integers(triangles, "triangles", ANY, 3), going_on(progress)
-        )
+        self._handle = _engine.Mesh(floats(points, "points", ANY, 3), _indices(triangles), going_on(progress))
 
     @classmethod
     def _wrap(cls, handle: _engine.Mesh) -> Mesh:

@@ -8,6 +8,20 @@
 
 namespace jostle {
 
+/// Picks items for a sample or a pivot, the same ones every time. Items from fixed places would be poor again
+/// and again on the regular patterns that meshes have.
+class Picker {
+ public:
+  /// `count` must be under 2^32.
+  std::size_t below(std::size_t count) {
+    state_ = state_ * 1664525U + 1013904223U;
+    return static_cast<std::size_t>(std::uint64_t{state_} * count >> 32U);
+  }
+
+ private:
+  std::uint32_t state_ = 1;
+};
+
 /// Moves the items that pass the test to the front, with no branch to mispredict, and returns their count.
 template <class Item, class Test>
 std::size_t moveToFront(std::span<Item> items, const Test& passes) {
@@ -23,12 +37,8 @@ std::size_t moveToFront(std::span<Item> items, const Test& passes) {
 /// Moves the `count` items with the least keys to the front. There must be fewer than 2^32 items.
 template <class Item, class Key>
 void moveLeastToFront(std::span<Item> items, std::size_t count, const Key& key) {
-  // Pivots from fixed places would be poor again and again on the regular patterns that meshes have.
-  std::uint32_t dice = 1;
-  const auto anyKey = [&] {
-    dice = dice * 1664525U + 1013904223U;
-    return key(items[static_cast<std::size_t>(std::uint64_t{dice} * items.size() >> 32U)]);
-  };
+  Picker picker;
+  const auto anyKey = [&] { return key(items[picker.below(items.size())]); };
   while (count > 0 && count < items.size()) {
     const auto a = anyKey();
     const auto b = anyKey();

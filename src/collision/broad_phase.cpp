@@ -2,8 +2,6 @@
 // logarithmic even for objects added in a row or all in one place.
 #include "collision/broad_phase.h"
 
-#include "base/select.h"
-
 namespace jostle {
 namespace {
 
@@ -14,44 +12,46 @@ double surfaceArea(const Aabb& box) {
 
 }  // namespace
 
-struct BroadPhase::Centre {
-  Vec3 point;
-  std::int32_t leaf;
-};
-
-void BroadPhase::assign(std::span<const Entry> entries) {
-  *this = {};
-  if (entries.empty()) return;
-  nodes_.reserve(2 * entries.size() + entries.size() / 16);
-  std::vector<Centre> centres;
-  centres.reserve(entries.size());
-  for (const Entry& entry : entries) centres.push_back({entry.box.centre(), addLeaf(entry)});
-  root_ = build(centres);
+BroadPhase::Node BroadPhase::leafFor(std::size_t slot, const Entry& entry) {
+  JOSTLE_ASSERT(!entry.box.empty());
+  return {entry.box, kNone, {static_cast<std::int32_t>(entry.id), static_cast<std::int32_t>(slot)}};
 }
 
-std::int32_t BroadPhase::build(std::span<Centre> leaves) {
-  if (leaves.size() == 1) return leaves[0].leaf;
-  Aabb spread;
-  for (const Centre& centre : leaves) spread.include(centre.point);
-  const std::array axes{&Vec3::x, &Vec3::y, &Vec3::z};
-  const auto axis = axes[largestAxis(spread.extent())];
-  const auto before = leaves.first(leaves.size() / 2);
-  moveLeastToFront(leaves, before.size(), [axis](const Centre& centre) { return centre.point.*axis; });
-  const std::int32_t first = build(before);
-  const std::int32_t second = build(leaves.subspan(before.size()));
-  const std::int32_t parent = allocate();
-  adopt(parent, first, second);
-  return parent;
+void BroadPhase::put(std::size_t slot, const Entry& entry) {
+  if (slot >= slots_.size()) slots_.resize(slot + 1);
+  if (auto& [leaf, drift] = slots_[slot]; leaf != kNone) {
+    // A box that is still within its own width of where it was inserted has good enough neighbours there.
+    Aabb& box = nodes_[leaf].box;
+    const double moved = largest(max(abs(entry.box.low - box.low), abs(entry.box.high - box.high)));
+    if (const double width = largest(entry.box.extent()); moved < (1 - drift) * width) {
+      drift += static_cast<float>(moved / width);
+      box = entry.box;
+      return refitAbove(leaf);
+    }
+    erase(slot);
+  }
+  const std::int32_t leaf = allocate();
+  nodes_[leaf] = leafFor(slot, entry);
+  link(leaf);
+  slots_[slot] = {leaf};
 }
 
-void BroadPhase::insert(const Entry& entry) {
-  const std::int32_t leaf = addLeaf(entry);
+void BroadPhase::refitAbove(std::int32_t index) {
+  while ((index = nodes_[index].parent) != kNone) {
+    Node& node = nodes_[index];
+    const Aabb box = merged(nodes_[node.child[0]].box, nodes_[node.child[1]].box);
+    if (box.low == node.box.low && box.high == node.box.high) return;
+    node.box = box;
+  }
+}
+
+void BroadPhase::link(std::int32_t leaf) {
   if (root_ == kNone) {
     root_ = leaf;
     return;
   }
   const auto growth = [&](std::int32_t index) {
-    return surfaceArea(merged(nodes_[index].box, entry.box)) - surfaceArea(nodes_[index].box);
+    return surfaceArea(merged(nodes_[index].box, nodes_[leaf].box)) - surfaceArea(nodes_[index].box);
   };
   std::int32_t sibling = root_;
   while (nodes_[sibling].height > 0) {
@@ -65,11 +65,11 @@ void BroadPhase::insert(const Entry& entry) {
   repairFrom(nodes_[parent].parent);
 }
 
-void BroadPhase::erase(ObjectId id) {
-  if (static_cast<std::size_t>(id) >= leaf_of_.size() || leaf_of_[id] == kNone) return;
-  const std::int32_t leaf = leaf_of_[id];
+void BroadPhase::erase(std::size_t slot) {
+  if (slot >= slots_.size() || slots_[slot].leaf == kNone) return;
+  const std::int32_t leaf = slots_[slot].leaf;
   const std::int32_t parent = nodes_[leaf].parent;
-  leaf_of_[id] = kNone;
+  slots_[slot] = {};
   spare_.push_back(leaf);
   if (parent == kNone) {
     root_ = kNone;
@@ -79,16 +79,6 @@ void BroadPhase::erase(ObjectId id) {
   replace(old.parent, parent, old.child[old.child[0] == leaf ? 1 : 0]);
   spare_.push_back(parent);
   repairFrom(old.parent);
-}
-
-std::int32_t BroadPhase::addLeaf(const Entry& entry) {
-  const std::int32_t leaf = allocate();
-  nodes_[leaf].box = entry.box;
-  nodes_[leaf].child[0] = static_cast<std::int32_t>(entry.id);
-  if (static_cast<std::size_t>(entry.id) >= leaf_of_.size()) leaf_of_.resize(entry.id + 1, kNone);
-  JOSTLE_ASSERT(leaf_of_[entry.id] == kNone && !entry.box.empty());
-  leaf_of_[entry.id] = leaf;
-  return leaf;
 }
 
 std::int32_t BroadPhase::allocate() {

@@ -8,9 +8,12 @@
 
 #include "base/aabb.h"
 #include "base/assert.h"
+#include "base/safepoint.h"
 
 namespace jostle {
 
+/// Each object has a slot, by which it is moved and erased. Memory grows with the highest slot, so slots
+/// should be dense, while ids may be sparse.
 class BroadPhase {
  public:
   struct Entry {
@@ -18,12 +21,14 @@ class BroadPhase {
     Aabb box;
   };
 
-  /// Replaces the contents. This is much quicker than inserting many entries singly.
-  void assign(std::span<const Entry> entries);
-  /// Adds an object that is not there yet.
-  void insert(const Entry& entry);
-  /// Removes an object, and does nothing if it is not there.
-  void erase(ObjectId id);
+  class Builder;
+
+  /// Adds an object, or moves the one that has this slot.
+  void put(std::size_t slot, const Entry& entry);
+  /// Adds an object whose slot is its id.
+  void insert(const Entry& entry) { put(entry.id, entry); }
+  /// Removes an object, and does nothing if the slot is empty.
+  void erase(std::size_t slot);
 
   [[nodiscard]] Aabb bounds() const { return root_ == kNone ? Aabb{} : nodes_[root_].box; }
   [[nodiscard]] int height() const { return root_ == kNone ? 0 : nodes_[root_].height; }
@@ -55,7 +60,7 @@ class BroadPhase {
     };
     queue.reserve(32);
     offer(root_);
-    while (!queue.empty() && queue.front().enter <= limit) {
+    for (unsigned steps = 1; !queue.empty() && queue.front().enter <= limit; ++steps) {
       const std::int32_t rank = queue.front().rank;
       std::pop_heap(queue.begin(), queue.end(), std::greater<>());
       queue.pop_back();
@@ -64,6 +69,7 @@ class BroadPhase {
       } else {
         for (const std::int32_t child : nodes_[-1 - rank].child) offer(child);
       }
+      if (steps % kNodesPerSafepoint == 0) safepoint();
     }
   }
 
@@ -77,11 +83,13 @@ class BroadPhase {
   friend class WideBvh;
 
   static constexpr std::int32_t kNone = -1;
+  /// A step of a search takes about a tenth of a microsecond.
+  static constexpr unsigned kNodesPerSafepoint = 512;
 
   struct Node {
     Aabb box;
     std::int32_t parent = kNone;
-    std::array<std::int32_t, 2> child{kNone, kNone};  ///< A leaf keeps its id in the first.
+    std::array<std::int32_t, 2> child{kNone, kNone};  ///< A leaf keeps its id and its slot here.
     std::int32_t height = 0;
   };
 
@@ -113,9 +121,14 @@ class BroadPhase {
     Vec3 travel_;
   };
 
-  struct Centre;
-  std::int32_t build(std::span<Centre> leaves);
-  std::int32_t addLeaf(const Entry& entry);
+  struct Slot {
+    std::int32_t leaf = kNone;
+    float drift = 0;  ///< How far the box has moved since it was inserted, in its own widths.
+  };
+
+  static Node leafFor(std::size_t slot, const Entry& entry);
+  void link(std::int32_t leaf);
+  void refitAbove(std::int32_t index);
   std::int32_t allocate();
   /// Makes two nodes the children of `parent`, and refits it.
   void adopt(std::int32_t parent, std::int32_t first, std::int32_t second);
@@ -125,8 +138,48 @@ class BroadPhase {
 
   std::vector<Node> nodes_;
   std::vector<std::int32_t> spare_;
-  std::vector<std::int32_t> leaf_of_;
+  std::vector<Slot> slots_;
   std::int32_t root_ = kNone;
+};
+
+/// Builds a tree in bulk, which is much quicker than inserting many objects singly. It works in short steps,
+/// and may be left and taken up again between any two.
+class BroadPhase::Builder {
+ public:
+  /// The tree gets room for this many slots, so that it need not be copied as it grows to them.
+  explicit Builder(std::size_t room);
+
+  /// Slots must ascend, and all must be added before the first step.
+  void add(std::size_t slot, const Entry& entry);
+  /// Does some tenths of a millisecond of the work, and returns true if there is more.
+  bool step();
+  BroadPhase take() { return std::move(tree_); }
+
+ private:
+  /// A leaf's coordinate along a cut, and then its id, which parts even equal boxes.
+  using Key = std::pair<double, std::int32_t>;
+
+  /// Leaves that are to become one subtree.
+  struct Run {
+    std::int32_t first;
+    std::int32_t end;
+    int axis = 0;
+    Key pivot{};
+    std::int32_t sorted = first;  // the leaves before this have been put on their side of the pivot
+    std::int32_t middle = first;  // and those before this are below it
+    std::array<std::int32_t, 2> halves{kNone, kNone};
+  };
+
+  struct Centre;
+  [[nodiscard]] Key keyOf(std::int32_t leaf, int axis) const;
+  void choosePivot(Run& run) const;
+  void partition(Run& run);
+  std::int32_t buildSmall(const Run& run);
+  std::int32_t buildOver(std::span<Centre> leaves);
+  std::int32_t join(std::int32_t first, std::int32_t second);
+
+  BroadPhase tree_;
+  std::vector<Run> runs_;  // each is a half of the one before
 };
 
 }  // namespace jostle

@@ -65,8 +65,8 @@ class LeafCache {
  public:
   const TriangleLanes& get(PlacedTree& tree, Child leaf) {
     const std::size_t slot = (leaf.first() + kWidth - 1) / kWidth % kSlots;
-    if (keys_[slot] != leaf.index()) tree.place(leaf, leaves_[slot]);
-    keys_[slot] = leaf.index();
+    if (keys_[slot] != leaf.key()) tree.place(leaf, leaves_[slot]);
+    keys_[slot] = leaf.key();
     return leaves_[slot];
   }
 
@@ -90,8 +90,8 @@ class PairTraversal {
         obstacle_({query.obstacle}, query.mover.start.centre(), unit_, kernels_) {}
 
   void run() {
-    const ObbNode& mover_root = mover_.tree().nodes[0];
-    const ObbNode& obstacle_root = obstacle_.tree().nodes[0];
+    const ObbNode& mover_root = mover_.tree().root();
+    const ObbNode& obstacle_root = obstacle_.tree().root();
     BoxLanes a;
     BoxLanes b;
     mover_.place(mover_root, a);
@@ -136,7 +136,7 @@ class PairTraversal {
   template <bool kMoving>
   void open(const PlacedChild& item, const PlacedChild& other) {
     PlacedTree& tree = kMoving ? mover_ : obstacle_;
-    const ObbNode* node = item.child.isLeaf() ? nullptr : &tree.tree().nodes[item.child.index()];
+    const ObbNode* node = item.child.isLeaf() ? nullptr : &tree.tree().node(item.child);
     BoxLanes boxes;
     const TriangleLanes* opened = nullptr;  // nothing below here places another leaf of this side
     if (node != nullptr) {
@@ -293,9 +293,9 @@ class PairTraversal {
 }  // namespace
 
 void forEachCandidatePair(const MidPhaseQuery& query, const double& limit, const PairVisitor& visit) {
-  JOSTLE_ASSERT(query.margin > 0 && !query.mover.start.mesh->tree().triangles.empty());
+  JOSTLE_ASSERT(query.margin > 0 && query.mover.start.mesh->tree().size() > 0);
   safepoint();
-  if (!query.obstacle.mesh->tree().triangles.empty()) PairTraversal(query, limit, visit).run();
+  if (query.obstacle.mesh->tree().size() > 0) PairTraversal(query, limit, visit).run();
 }
 
 }  // namespace jostle

@@ -50,12 +50,13 @@ class PlacedTree {
   }
 
   void place(Child leaf, TriangleLanes& out) {
-    const Vec3 origin = tree_.points[tree_.triangles[leaf.first()][0]];
+    const std::span<const Vec3> points = tree_.points();
+    const std::span<const Corners> triangles = tree_.leaf(leaf);
+    const Vec3 origin = points[triangles[0][0]];
     out.count = leaf.count();
     if (out.count < kWidth) out.corner = {};
     for (int k = 0; k < out.count; ++k) {
-      const Corners& corners = tree_.triangles[leaf.first() + k];
-      for (int c = 0; c < 3; ++c) setLane(out.corner[c], k, tree_.points[corners[c]] - origin);
+      for (int c = 0; c < 3; ++c) setLane(out.corner[c], k, points[triangles[k][c]] - origin);
     }
     centreOn(origin);
     kernels_.placeTriangles(frame_, out);

@@ -34,11 +34,12 @@ class RayTraversal {
   /// Tests everything beneath a child of the tree, nearest first. The ray is in the mesh's space.
   void descend(const ObbTree& tree, Child child, Vec3 origin, Vec3 travel) {
     if (child.isLeaf()) {
-      for (std::uint32_t k = child.first(); k < child.first() + child.count(); ++k)
-        test(shifted(tree.triangle(k), -origin), travel, k);
+      std::uint32_t index = child.first();
+      for (const Corners& corners : tree.leaf(child))
+        test(shifted(triangleOf(tree.points(), corners), -origin), travel, index++);
       return;
     }
-    const ObbNode& node = tree.nodes[child.index()];
+    const ObbNode& node = tree.node(child);
     clipToBoxes(node, origin - node.origin, travel).inOrder(node.count, limit_, [&](int k) {
       descend(tree, node.child[k], origin, travel);
     });
@@ -83,7 +84,8 @@ std::optional<TriangleHit> castRay(const MeshInstance& instance, const Ray& ray)
     const Vec3 origin = inward * (ray.origin - instance.matrix.translation);
     const Vec3 travel = inward * ray.travel;
     if (largest(max(abs(origin), abs(travel))) < kFloatRange && largest(abs(travel)) > 1 / kFloatRange) {
-      traversal.descend(instance.mesh->tree(), Child::node(0), origin, travel);
+      const ObbTree& tree = instance.mesh->tree();
+      traversal.descend(tree, Child(tree.root()), origin, travel);
       return traversal.hit();
     }
   }

@@ -1,10 +1,14 @@
 #include "collision/sphere_cast.h"
 
+#include "base/safepoint.h"
 #include "collision/placed_tree.h"
 #include "geometry/closest_points.h"
 
 namespace jostle {
 namespace {
+
+/// Opening a leaf, and visiting its triangles, takes up to a few microseconds.
+constexpr unsigned kSphereStepsPerSafepoint = 128;
 
 class SphereTraversal {
  public:
@@ -22,7 +26,8 @@ class SphereTraversal {
   /// Tests the ball against the boxes of a node's children or a leaf's triangles, and goes on into those it
   /// meets.
   void open(Child parent) {
-    const ObbNode* node = parent.isLeaf() ? nullptr : &tree_.tree().nodes[parent.index()];
+    if (++steps_ % kSphereStepsPerSafepoint == 0) safepoint();
+    const ObbNode* node = parent.isLeaf() ? nullptr : &tree_.tree().node(parent);
     BoxLanes boxes;
     if (node != nullptr) {
       tree_.place(*node, boxes);
@@ -55,6 +60,7 @@ class SphereTraversal {
   float margin_;
   const double& limit_;
   const TriangleVisitor& visit_;
+  unsigned steps_ = 0;
 };
 
 }  // namespace
@@ -62,7 +68,7 @@ class SphereTraversal {
 void castSphere(const MeshInstance& instance, const SphereCast& cast, const double& limit,
                 const TriangleVisitor& visit) {
   JOSTLE_ASSERT(cast.radius >= 0);
-  SphereTraversal(instance, cast, limit, visit).open(Child::node(0));
+  SphereTraversal(instance, cast, limit, visit).open(Child(instance.mesh->tree().root()));
 }
 
 bool isNear(Vec3 point, const MeshInstance& instance, double distance) {

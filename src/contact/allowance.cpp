@@ -29,7 +29,7 @@ constexpr std::size_t kFitSamplePairs = 2048;
 /// `offset`. The second test is needed because a mover that crosses nothing could be wholly under the floor.
 bool hasComeOut(const MeshInstance& mover, const MeshInstance& obstacle, Vec3 offset, double gap) {
   if (isNear(mover, obstacle, kStartGaps * gap)) return false;
-  const std::size_t count = mover.mesh->tree().triangles.size();
+  const std::size_t count = mover.mesh->tree().size();
   for (std::size_t k = 0; k < kSampleLines; ++k) {
     const Vec3 from = mover.triangle(static_cast<std::uint32_t>(k * count / kSampleLines))[k % 3];
     double limit = 1;

@@ -16,6 +16,9 @@ namespace {
 
 constexpr std::size_t kMaxPatches = 64;
 
+/// A walk over two objects that cross is seldom as long as this, and one over twins would go on to the end.
+constexpr std::size_t kPairsBeforeTwinTest = 256;
+
 /// Two triangles may be coplanar if the cosine between their normals is above this.
 constexpr double kCoplanar = 0.9999;
 
@@ -27,10 +30,20 @@ struct Patch {
 
 /// What the pairs of triangles that are within the tolerance show.
 struct PairEvidence {
-  bool deep = false;  // one pair crosses by more than the tolerance
+  bool certain = false;  // one pair crosses by more than the tolerance, or the two are twins
   bool crossed = false;
   std::vector<Patch> patches;
+
+  [[nodiscard]] bool isEmpty() const { return !crossed && patches.empty(); }
 };
+
+/// Returns true if the two have equal meshes, and no point of one is as far as `distance` from its fellow.
+/// This looks at no triangle.
+bool coincide(const MeshInstance& a, const MeshInstance& b, double distance) {
+  const Affine difference{a.matrix.linear - b.matrix.linear, a.matrix.translation - b.matrix.translation};
+  const Aabb shifts = transformed(a.mesh->bounds, difference);
+  return length(max(abs(shifts.low), abs(shifts.high))) < distance && a.mesh->equals(*b.mesh);
+}
 
 /// Returns the middle of what two triangles share, if they are coplanar and share more than an edge.
 std::optional<Vec3> sharedPoint(const Triangle& a, const Triangle& b, double tolerance) {
@@ -51,14 +64,16 @@ std::optional<Vec3> sharedPoint(const Triangle& a, const Triangle& b, double tol
 PairEvidence examinePairs(const MeshInstance& a, const MeshInstance& b, double tolerance) {
   PairEvidence evidence;
   std::array<std::size_t, 2> counts{};  // of patches that face opposite ways, and the same way
+  std::size_t pairs = 0;                // since the first evidence
   double limit = 1;
   const auto test = [&](std::uint32_t mine, std::uint32_t theirs) {
     const PlacedPair placed(a, b, {mine, theirs});
     const double distance = closestPoints(placed.mover, placed.obstacle).distance;
     if (distance > tolerance / 3) return;
     evidence.crossed |= distance <= 0;
-    if (distance <= 0 && penetration(placed.mover, placed.obstacle) > tolerance) {
-      evidence.deep = true;
+    if ((distance <= 0 && penetration(placed.mover, placed.obstacle) > tolerance) ||
+        (!evidence.isEmpty() && ++pairs == kPairsBeforeTwinTest && areTwins(a, b, tolerance))) {
+      evidence.certain = true;
       limit = -1;
       return;
     }
@@ -92,7 +107,7 @@ bool canShiftClear(const MeshInstance& a, const MeshInstance& b, Vec3 up, double
 
 /// Returns true if moving the faces of one of the two inward by the tolerance parts them.
 bool fitsExactly(const MeshInstance& a, const MeshInstance& b, double tolerance) {
-  const bool a_is_simpler = a.mesh->tree().triangles.size() <= b.mesh->tree().triangles.size();
+  const bool a_is_simpler = a.mesh->tree().size() <= b.mesh->tree().size();
   const MeshInstance& simpler = a_is_simpler ? a : b;
   const MeshData& data = simpler.mesh->loaded();
   const Mesh mesh(data.points, data.triangles);
@@ -124,7 +139,7 @@ bool shareSpace(const MeshInstance& a, const MeshInstance& b, std::span<const Pa
   return nested && !(on_its_floor && canShiftClear(a, b, up, tolerance));
 }
 
-/// Finds the objects that are one mesh under one matrix, as those of a clump of fresh copies are.
+/// Finds the objects that are equal meshes under one matrix, as those of a clump of fresh copies are.
 class CopyFinder {
  public:
   explicit CopyFinder(const World& world) : world_(world) {}
@@ -136,7 +151,7 @@ class CopyFinder {
     std::vector<ObjectId>& here = originals_at_[{place.x, place.y, place.z}];
     for (const ObjectId original : here) {
       const MeshInstance other = world_.instance(original);
-      if (other.mesh == instance.mesh && other.matrix == instance.matrix) return original;
+      if (other.matrix == instance.matrix && other.mesh->equals(*instance.mesh)) return original;
     }
     return here.emplace_back(id);
   }
@@ -159,7 +174,7 @@ std::vector<ObjectId> withoutCopies(const World& world, std::span<const ObjectId
 
 bool areTwins(const MeshInstance& a, const MeshInstance& b, double gap, std::size_t most_samples) {
   const auto liesOn = [&](const MeshInstance& one, const MeshInstance& other) {
-    const std::size_t count = one.mesh->tree().triangles.size();
+    const std::size_t count = one.mesh->tree().size();
     const std::size_t samples = std::min(count, most_samples);
     for (std::size_t k = 0; k < samples; ++k) {
       const Triangle t = one.triangle(static_cast<std::uint32_t>(k * count / samples));
@@ -167,17 +182,18 @@ bool areTwins(const MeshInstance& a, const MeshInstance& b, double gap, std::siz
     }
     return true;
   };
-  return liesOn(a, b) && liesOn(b, a);
+  return coincide(a, b, gap) || (liesOn(a, b) && liesOn(b, a));
 }
 
 bool overlap(const World& world, const MeshInstance& a, const MeshInstance& b, double allowed) {
-  JOSTLE_ASSERT(!a.mesh->tree().triangles.empty() && !b.mesh->tree().triangles.empty());
+  JOSTLE_ASSERT(!a.mesh->loaded().triangles.empty() && !b.mesh->loaded().triangles.empty());
   const MeshInstance& small = a.size() <= b.size() ? a : b;
   const MeshInstance& large = a.size() <= b.size() ? b : a;
   const double tolerance = std::max(kOverlapGaps * gapOf(world, small), allowed);
+  if (coincide(small, large, tolerance / 3)) return true;
   const PairEvidence evidence = examinePairs(small, large, tolerance);
-  if (evidence.deep) return true;
-  if (!evidence.crossed && evidence.patches.empty()) return false;
+  if (evidence.certain) return true;
+  if (evidence.isEmpty()) return false;
   if (areTwins(small, large, tolerance) || shareSpace(small, large, evidence.patches, world.up(), tolerance))
     return true;
   return evidence.crossed && !canShiftClear(small, large, world.up(), tolerance) &&

@@ -14,8 +14,8 @@ bool overlap(const World& world, const MeshInstance& a, const MeshInstance& b, d
 /// Returns the objects outside the group that it overlaps, in ascending order.
 std::vector<ObjectId> overlappedBy(const World& world, std::span<const ObjectId> group);
 
-/// Returns the objects in the order given, but only the first of those that are one mesh under one matrix.
-/// Whatever is true of its shape is true of its copies.
+/// Returns the objects in the order given, but only the first of those that are equal meshes under one
+/// matrix. Whatever is true of its shape is true of its copies.
 std::vector<ObjectId> withoutCopies(const World& world, std::span<const ObjectId> ids);
 
 /// Returns true if the two are the same surface in the same place, however their triangles are ordered.

@@ -104,7 +104,7 @@ bool isBehindFaces(const MeshInstance& inner, const MeshInstance& outer, Vec3 up
       !castRay(outer, {.origin = centre, .travel = offPole(up), .any_hit = true}))
     return false;
   // A point that is on the outer surface could be taken for either side of it.
-  const std::size_t count = inner.mesh->tree().triangles.size();
+  const std::size_t count = inner.mesh->tree().size();
   std::optional<Vec3> point;
   for (std::size_t k = 0; k < std::min(count, kBehindSamples) && !point; ++k) {
     const Triangle t =

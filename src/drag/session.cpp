@@ -232,7 +232,7 @@ void DragSession::release(bool undo) {
   job_.abandon();
   scene_->world.dropDraft();
   if (undo && gesture_) {
-    for (std::size_t k = 0; k < ids_.size(); ++k) scene_->world.place(ids_[k], grabbed_[k]);
+    for (std::size_t k = 0; k < ids_.size(); ++k) scene_->world.placeLater(ids_[k], grabbed_[k]);
     gesture_->undoPushing();
   }
   if (is_half_changed)

@@ -194,7 +194,7 @@ class BedSite {
     const double depth = std::min(depth_, kMostBuried * height_);
     double highest = 0;
     for (const MeshInstance& part : parts_) {
-      const std::size_t count = part.mesh->tree().triangles.size();
+      const std::size_t count = part.mesh->tree().size();
       const std::size_t samples = std::min(count, kHeightSamples);
       for (std::size_t k = 0; k < samples; ++k) {
         for (const Vec3 corner : part.triangle(static_cast<std::uint32_t>(k * count / samples))) {

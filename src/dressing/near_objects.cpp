@@ -15,13 +15,14 @@ std::size_t batchSizeFor(std::size_t count) { return std::clamp<std::size_t>(cou
 
 void forEachBatchOfPairs(const World& world, const PairSearch& search, const Progress& progress,
                          const std::function<void(std::span<const ObjectPair>)>& visit) {
-  const std::size_t batch = batchSizeFor(world.idLimit());
+  const std::size_t count = world.slotCount();
+  const std::size_t batch = batchSizeFor(count);
   std::vector<ObjectPair> pairs;
-  for (ObjectId next = 0; next < world.idLimit(); pairs.clear()) {
-    const double done = shareOf(next, world.idLimit());
+  for (std::size_t slot = 0; slot < count; pairs.clear()) {
+    const double done = shareOf(slot, count);
     report(progress, done);
-    for (std::size_t seen = 0; next < world.idLimit() && pairs.size() < batch && seen < 2 * batch;
-         ++next, ++seen) {
+    for (std::size_t seen = 0; slot < count && pairs.size() < batch && seen < 2 * batch; ++slot, ++seen) {
+      const ObjectId next = world.idAt(slot);
       const auto is_skipped = [&](ObjectId id) { return search.skips && search.skips(id); };
       if (!world.hasBounds(next) || is_skipped(next)) continue;
       const MeshInstance instance = world.instance(next);

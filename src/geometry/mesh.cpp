@@ -1,5 +1,4 @@
 #include "base/check.h"
-#include "base/executor.h"
 #include "base/progress.h"
 #include "geometry/mesh_data.h"
 
@@ -11,40 +10,77 @@ void checkCounts(std::size_t points, std::size_t triangles) {
   if (points > Mesh::kMaxPoints) refuse("points has ", points, " rows; the limit is ", Mesh::kMaxPoints);
 }
 
-void checkIndex(std::int64_t index, std::size_t triangle, std::size_t corner, std::size_t points) {
-  if (index >= 0 && static_cast<std::size_t>(index) < points) return;
+[[noreturn]] void refuseIndex(std::int64_t index, std::size_t triangle, std::size_t corner,
+                              std::size_t points) {
   refuse(element(element("triangles", triangle), corner), " is ", index, ", but there are ", points,
          " points, numbered from 0");
+}
+
+/// This is apart from its message so that it is inlined.
+inline void checkIndex(std::int64_t index, std::size_t triangle, std::size_t corner, std::size_t points) {
+  if (static_cast<std::uint64_t>(index) >= points) refuseIndex(index, triangle, corner, points);
+}
+
+template <class Index>
+Mesh meshFromArrays(std::span<const double> coordinates, std::span<const Index> indices,
+                    const Progress& given_progress) {
+  const WatchedProgress progress(given_progress);
+  if (coordinates.size() % 3 != 0) refuse("points has ", coordinates.size(), " numbers, not three a point");
+  if (indices.size() % 3 != 0) refuse("triangles has ", indices.size(), " indices, not three a triangle");
+  checkCounts(coordinates.size() / 3, indices.size() / 3);
+  std::vector<Vec3> points;
+  points.reserve(coordinates.size() / 3);
+  forEachReporting(coordinates.size() / 3, progress, 0, 0.35, [&](std::size_t k) {
+    points.push_back({coordinates[3 * k], coordinates[3 * k + 1], coordinates[3 * k + 2]});
+  });
+  std::vector<Corners> triangles;
+  triangles.reserve(indices.size() / 3);
+  forEachReporting(indices.size() / 3, progress, 0.35, 0.7, [&](std::size_t k) {
+    Corners& corners = triangles.emplace_back();
+    for (std::size_t corner = 0; corner < 3; ++corner) {
+      checkIndex(indices[3 * k + corner], k, corner, points.size());
+      corners[corner] = static_cast<std::uint32_t>(indices[3 * k + corner]);
+    }
+  });
+  return {std::move(points), std::move(triangles), partOf(progress, 0.7, 1)};
 }
 
 }  // namespace
 
 const MeshData& MeshData::loaded() const {
   if (!source) return *this;
-  const std::lock_guard lock(building_);
-  if (!supplied_) {
+  loading_.run([&] {
     std::optional<Mesh> mesh;
-    onCallersThread([&] { mesh = source(); });
+    onCallersThread([&] {
+      const Supervisor::Scope unpaused(nullptr);
+      mesh = source();
+    });
     const Aabb& actual = mesh->data().bounds;
     const double excess = largest(max(bounds.low - actual.low, actual.high - bounds.high));
     if (excess > 0.1 * kGapPerSize * length(bounds.extent()))
       refuse("source gave a mesh that reaches ", excess, " outside its box");
     supplied_ = std::move(mesh);
-  }
+  });
   return supplied_->data().loaded();
 }
 
 const ObbTree& MeshData::build() const {
-  const ObbTree* shared = source ? &loaded().tree() : nullptr;
-  const std::unique_lock lock = Executor::lockAndHelp(building_);
-  const Supervisor::Scope unpaused(nullptr);
-  if (!hasTree()) {
-    if (shared == nullptr)
-      tree_ = triangles.empty() ? ObbTree{{ObbNode{}}, {}, {}} : buildObbTree(points, triangles);
-    ready_ = shared == nullptr ? &tree_ : shared;
-    built_.store(true, std::memory_order_release);
+  if (!source) {
+    planting_.run([&] { tree_ = std::make_unique<ObbTree>(points, triangles); });
+    tree_->buildRoot();
   }
-  return *ready_;
+  const ObbTree& tree = source ? loaded().tree() : *tree_;
+  ready_.store(&tree, std::memory_order_release);
+  return tree;
+}
+
+bool MeshData::equals(const MeshData& other) const {
+  if (this == &other) return true;
+  if (bounds.low != other.bounds.low || bounds.high != other.bounds.high) return false;
+  const MeshData& a = loaded();
+  const MeshData& b = other.loaded();
+  return &a == &b || (a.points.size() == b.points.size() && a.triangles.size() == b.triangles.size() &&
+                      a.hash_.of(a.points, a.triangles) == b.hash_.of(b.points, b.triangles));
 }
 
 Mesh Mesh::onDemand(Vec3 low, Vec3 high, std::function<Mesh()> source) {
@@ -89,26 +125,13 @@ Mesh::Mesh(std::vector<Vec3> points, std::vector<Corners> triangles, const Progr
 }
 
 Mesh Mesh::fromArrays(std::span<const double> coordinates, std::span<const std::int64_t> indices,
-                      const Progress& given_progress) {
-  const WatchedProgress progress(given_progress);
-  if (coordinates.size() % 3 != 0) refuse("points has ", coordinates.size(), " numbers, not three a point");
-  if (indices.size() % 3 != 0) refuse("triangles has ", indices.size(), " indices, not three a triangle");
-  checkCounts(coordinates.size() / 3, indices.size() / 3);
-  std::vector<Vec3> points;
-  points.reserve(coordinates.size() / 3);
-  forEachReporting(coordinates.size() / 3, progress, 0, 0.35, [&](std::size_t k) {
-    points.push_back({coordinates[3 * k], coordinates[3 * k + 1], coordinates[3 * k + 2]});
-  });
-  std::vector<Corners> triangles;
-  triangles.reserve(indices.size() / 3);
-  forEachReporting(indices.size() / 3, progress, 0.35, 0.7, [&](std::size_t k) {
-    Corners& corners = triangles.emplace_back();
-    for (std::size_t corner = 0; corner < 3; ++corner) {
-      checkIndex(indices[3 * k + corner], k, corner, points.size());
-      corners[corner] = static_cast<std::uint32_t>(indices[3 * k + corner]);
-    }
-  });
-  return {std::move(points), std::move(triangles), partOf(progress, 0.7, 1)};
+                      const Progress& progress) {
+  return meshFromArrays(coordinates, indices, progress);
+}
+
+Mesh Mesh::fromArrays(std::span<const double> coordinates, std::span<const std::int32_t> indices,
+                      const Progress& progress) {
+  return meshFromArrays(coordinates, indices, progress);
 }
 
 std::span<const Vec3> Mesh::points() const { return data_->loaded().points; }

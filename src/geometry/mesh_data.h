@@ -2,12 +2,11 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 #include <optional>
 
 #include "base/aabb.h"
+#include "geometry/content_hash.h"
 #include "geometry/obb_tree.h"
-#include "jostle/turn_lock.h"
 
 namespace jostle {
 
@@ -23,18 +22,25 @@ struct MeshData {
 
   /// Returns the data that holds the points and triangles, loading a mesh on demand. It may turn out empty.
   [[nodiscard]] const MeshData& loaded() const;
-  /// Returns the tree, which the first caller builds. An empty mesh has a root without children.
-  [[nodiscard]] const ObbTree& tree() const { return hasTree() ? *ready_ : build(); }
-  [[nodiscard]] bool hasTree() const { return built_.load(std::memory_order_acquire); }
+  /// Returns the tree, whose root the first caller builds.
+  [[nodiscard]] const ObbTree& tree() const {
+    const ObbTree* ready = ready_.load(std::memory_order_acquire);
+    return ready != nullptr ? *ready : build();
+  }
+  [[nodiscard]] bool hasTree() const { return ready_.load(std::memory_order_acquire) != nullptr; }
+
+  /// Returns true if the two have equal boxes and equal arrays, and so equal trees. This may load them.
+  [[nodiscard]] bool equals(const MeshData& other) const;
 
  private:
   [[nodiscard]] const ObbTree& build() const;
 
-  mutable TurnLock building_{"mesh"};
+  mutable Once loading_;
   mutable std::optional<Mesh> supplied_;
-  mutable const ObbTree* ready_ = nullptr;
-  mutable std::atomic<bool> built_ = false;
-  mutable ObbTree tree_;
+  mutable Once planting_;
+  mutable std::unique_ptr<ObbTree> tree_;
+  mutable std::atomic<const ObbTree*> ready_ = nullptr;
+  mutable ContentHash hash_;
 };
 
 }  // namespace jostle

@@ -2,12 +2,10 @@
 // axes would be arbitrary on squares and cubes, which props are full of; edges of the mesh are not.
 #include "geometry/obb_fit.h"
 
-#include "base/aabb.h"
-
 namespace jostle {
 namespace {
 
-constexpr std::uint32_t kSampleTriangles = 16;
+constexpr std::size_t kSampleTriangles = 16;
 
 Aabb extentIn(const Mat3& axes, std::span<const Vec3> points) {
   Aabb box;
@@ -22,16 +20,18 @@ double cost(const Aabb& box) {
   return (e.x + pad) * (e.y + pad) * (e.z + pad);
 }
 
-Mat3 chooseAxes(const ObbTree& tree, std::uint32_t first, std::uint32_t count) {
-  const std::uint32_t taken = std::min(count, kSampleTriangles);
-  std::array<Vec3, std::size_t{3} * kSampleTriangles> storage;
-  const Vec3 origin = tree.triangle(first)[0];
+}  // namespace
+
+Mat3 chooseAxes(std::span<const Vec3> points, std::span<const Corners> triangles) {
+  const std::size_t taken = std::min(triangles.size(), kSampleTriangles);
+  std::array<Vec3, 3 * kSampleTriangles> storage;
+  const Vec3 origin = points[triangles[0][0]];
   Vec3 mean_normal;
   Triangle largest_triangle{};
   double largest_sq = 0;
   for (std::size_t k = 0; k < taken; ++k) {
-    const auto index = static_cast<std::uint32_t>(first + (2 * k + 1) * count / (std::size_t{2} * taken));
-    const Triangle triangle = shifted(tree.triangle(index), -origin);
+    const Corners& corners = triangles[(2 * k + 1) * triangles.size() / (2 * taken)];
+    const Triangle triangle = shifted(triangleOf(points, corners), -origin);
     std::copy(triangle.begin(), triangle.end(), &storage[3 * k]);
     const Vec3 normal = areaNormal(triangle);
     mean_normal += dot(normal, mean_normal) < 0 ? -normal : normal;  // whatever the winding
@@ -41,7 +41,7 @@ Mat3 chooseAxes(const ObbTree& tree, std::uint32_t first, std::uint32_t count) {
     }
   }
 
-  const std::span<const Vec3> sample(storage.data(), std::size_t{3} * taken);
+  const std::span<const Vec3> sample(storage.data(), 3 * taken);
   Mat3 best;
   double best_cost = cost(extentIn(best, sample));
   const auto offer = [&](Vec3 normal, Vec3 along) {
@@ -64,19 +64,26 @@ Mat3 chooseAxes(const ObbTree& tree, std::uint32_t first, std::uint32_t count) {
   return best;
 }
 
-}  // namespace
-
-Obb fitObb(const ObbTree& tree, std::uint32_t first, std::uint32_t count) {
-  const Mat3 axes = chooseAxes(tree, first, count);
+Obb fitObb(std::span<const Vec3> points, std::span<const Corners> triangles) {
+  const Mat3 axes = chooseAxes(points, triangles);
   const Mat3 into_box = transposed(axes);
-  const Vec3 origin = tree.triangle(first)[0];
-  Aabb box;
-  for (std::uint32_t index = first; index < first + count; ++index) {
-    for (const std::uint32_t corner : tree.triangles[index]) {
-      box.include(into_box * (tree.points[corner] - origin));
-    }
+  const Vec3 origin = points[triangles[0][0]];
+  Aabb extent;
+  for (const Corners& corners : triangles) {
+    for (const std::uint32_t corner : corners) extent.include(into_box * (points[corner] - origin));
   }
-  return {origin + axes * box.centre(), axes, box.extent() * 0.5};
+  return obbOf(origin, axes, extent);
+}
+
+void addChild(ObbNode& node, Child child, const Obb& box) {
+  const int k = node.count++;
+  if (k == 0) node.origin = box.centre;
+  const Vec3 centre = box.centre - node.origin;
+  node.child[k] = child;
+  node.reach = std::max(node.reach, static_cast<float>(length(centre)));
+  setLane(node.centre, k, centre);
+  setLane(node.half, k, box.half);
+  for (int axis = 0; axis < 3; ++axis) setLane(node.axis[axis], k, box.axes.column[axis]);
 }
 
 }  // namespace jostle

@@ -1,7 +1,9 @@
 // Fitting an oriented bounding box to triangles.
 #pragma once
 
-#include "geometry/obb_tree.h"
+#include "base/aabb.h"
+#include "geometry/obb_node.h"
+#include "geometry/triangle.h"
 
 namespace jostle {
 
@@ -11,7 +13,23 @@ struct Obb {
   Vec3 half;
 };
 
-/// Returns a tight box round a run of the tree's triangles. It is as thin as they are if they lie in a plane.
-Obb fitObb(const ObbTree& tree, std::uint32_t first, std::uint32_t count);
+/// Returns the box that has this extent along its axes, measured from `origin`.
+inline Obb obbOf(Vec3 origin, const Mat3& axes, const Aabb& extent) {
+  return {origin + axes * extent.centre(), axes, extent.extent() * 0.5};
+}
+
+/// Returns good axes for a box round some triangles, from a look at a few of them.
+Mat3 chooseAxes(std::span<const Vec3> points, std::span<const Corners> triangles);
+
+/// Returns a tight box round some triangles. It is as thin as they are if they lie in a plane.
+Obb fitObb(std::span<const Vec3> points, std::span<const Corners> triangles);
+
+/// Gives a node, which must have started as all zeros, its next child.
+void addChild(ObbNode& node, Child child, const Obb& box);
+
+/// Returns true if a cut leaves so few on one side that such cuts would make a tree too deep.
+inline bool isLopsided(std::size_t left, std::size_t count) {
+  return std::min(left, count - left) <= count / 32;
+}
 
 }  // namespace jostle

@@ -1,83 +1,97 @@
-// A mesh's bounding volume hierarchy (BVH): a tree of oriented bounding boxes (OBBs), with eight to a node so
-// that SIMD can test them at once.
+// A mesh's bounding volume hierarchy (BVH): a tree of oriented bounding boxes (OBBs), with eight to a node.
 //
 // Axis boxes do well on level floors and collapse on tilted ones, and on any two surfaces that lie
 // close and parallel, which is what contact is (Gottschalk, Lin and Manocha, "OBBTree").
+//
+// The tree grows where it is walked. Each branch owns a run of the tree's triangles, and is built from that
+// run alone, so the tree is the same in whatever order, and on whatever threads, its branches are built.
 #pragma once
 
-#include <array>
-#include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
-#include "base/assert.h"
+#include "geometry/obb_node.h"
+#include "geometry/once.h"
 #include "geometry/triangle.h"
-#include "jostle/mesh.h"
 
 namespace jostle {
 
-inline constexpr int kWidth = 8;
+class ObbSplit;
 
-/// One number, or one vector, for each child of a node.
-using Lanes = std::array<float, kWidth>;
-using Lanes3 = std::array<Lanes, 3>;
+/// A run of triangles whose nodes are built when a walk first enters it. A small branch is built whole. A
+/// large one gets a single node, over eight branches of its own.
+struct ObbBranch {
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+  ObbBranch* parent = nullptr;
 
-inline Vec3 lane(const Lanes3& v, int k) { return {v[0][k], v[1][k], v[2][k]}; }
-inline void setLane(Lanes3& v, int k, Vec3 value) {
-  v[0][k] = static_cast<float>(value.x);
-  v[1][k] = static_cast<float>(value.y);
-  v[2][k] = static_cast<float>(value.z);
-}
+  Once built;
+  std::vector<ObbNode> nodes;  ///< The first is the top.
+  std::unique_ptr<std::array<ObbBranch, kWidth>> children;
 
-/// Refers either to a node or to a leaf. A leaf is a run of up to kWidth of the tree's triangles.
-class Child {
+  TurnLock mutex{"mesh"};           ///< Guards the pointer below.
+  std::shared_ptr<ObbSplit> split;  ///< How far the building of a large branch has come.
+};
+
+/// Any thread may use a tree. Whatever builds a part of it reaches safepoints, and loses no work at them.
+class ObbTree {
  public:
-  Child() = default;
-  static Child node(std::uint32_t index) { return Child(index); }
-  static Child leaf(std::uint32_t first, std::uint32_t count) {
-    JOSTLE_ASSERT(count >= 1 && count <= kWidth);
-    return Child(kLeafBit | first << 3U | (count - 1));
+  /// The arrays must outlive the tree, which cannot be used before buildRoot has returned.
+  ObbTree(std::span<const Vec3> points, std::span<const Corners> triangles);
+  void buildRoot();
+
+  /// Returns the node whose one child is the whole mesh. For an empty mesh it has none.
+  [[nodiscard]] const ObbNode& root() const { return *root_; }
+  /// Returns the node of a child that is no leaf, and builds it if need be.
+  [[nodiscard]] const ObbNode& node(Child child) const {
+    return child.isBranch() ? topOf(child.target<ObbBranch>()) : child.target<const ObbNode>();
+  }
+  /// Returns the triangles of a leaf. Each starts at the corner opposite its longest edge.
+  [[nodiscard]] std::span<const Corners> leaf(Child child) const {
+    return {&triangles_[child.first()], static_cast<std::size_t>(child.count())};
   }
 
-  [[nodiscard]] bool isLeaf() const { return (bits_ & kLeafBit) != 0; }
-  [[nodiscard]] std::uint32_t index() const { return bits_; }
-  [[nodiscard]] std::uint32_t first() const { return (bits_ & ~kLeafBit) >> 3U; }
-  [[nodiscard]] int count() const { return static_cast<int>(bits_ & 7U) + 1; }
+  [[nodiscard]] std::span<const Vec3> points() const { return points_; }
+  /// Returns how many triangles there are. They are numbered in the order of the leaves.
+  [[nodiscard]] std::size_t size() const { return source_.size(); }
+  /// Builds the branch that holds the triangle, so work on all of a mesh should use the mesh's own array.
+  [[nodiscard]] const Corners& corners(std::uint32_t index) const {
+    JOSTLE_ASSERT(index < size());
+    if (!final_blocks_.empty() && !final_blocks_[index / kBlock].load(std::memory_order_acquire))
+      buildDownTo(index);
+    return triangles_[index];
+  }
+  [[nodiscard]] Triangle triangle(std::uint32_t index) const { return triangleOf(points_, corners(index)); }
+
+  /// Returns how many triangles are in leaves so far.
+  [[nodiscard]] std::size_t builtSize() const { return built_size_; }
 
  private:
-  explicit Child(std::uint32_t bits) : bits_(bits) {}
-  static constexpr std::uint32_t kLeafBit = 1U << 31U;
-  std::uint32_t bits_;
-};
+  static constexpr std::uint32_t kBlock = 64;
 
-struct alignas(32) ObbNode {
-  /// Measured from `origin`, so that floats are as exact in a far corner of a terrain as anywhere else.
-  Lanes3 centre;
-  std::array<Lanes3, 3> axis;
-  Lanes3 half;  ///< Half of the box's extent along each of its axes.
-  std::array<Child, kWidth> child;
-  Vec3 origin;
-  float reach;  ///< No centre is further from the origin.
-  int count;
-};
-
-struct ObbTree {
-  /// Node 0 has one child: the whole mesh.
-  std::vector<ObbNode> nodes;
-  /// The triangles, in the order of the leaves. Each starts at the corner opposite its longest edge.
-  std::vector<Corners> triangles;
-  std::span<const Vec3> points;
-
-  [[nodiscard]] Triangle triangle(std::uint32_t index) const {
-    JOSTLE_ASSERT(index < triangles.size());
-    const Corners& c = triangles[index];
-    return {points[c[0]], points[c[1]], points[c[2]]};
+  [[nodiscard]] const ObbNode& topOf(ObbBranch& branch) const {
+    if (!branch.built.isDone()) build(branch);
+    return branch.nodes[0];
   }
-};
+  void build(ObbBranch& branch) const;
+  void buildWhole(ObbBranch& branch) const;
+  void buildTop(ObbBranch& branch) const;
+  void buildDownTo(std::uint32_t index) const;
+  [[nodiscard]] std::span<Corners> runOf(const ObbBranch& branch) const;
+  [[nodiscard]] std::span<const Corners> sourceOf(const ObbBranch& branch) const;
 
-/// Builds a tree, on the current executor if the mesh is large. There must be a triangle, and `points` must
-/// outlive the tree.
-ObbTree buildObbTree(std::span<const Vec3> points, std::span<const Corners> triangles);
+  const ObbNode* root_ = nullptr;
+  std::span<const Vec3> points_;
+  std::span<const Corners> source_;
+  /// Left unwritten at first, since clearing it would be one long stretch with no safepoint.
+  std::unique_ptr<Corners[]> triangles_;
+  /// For a large mesh, says of each kBlock triangles whether they all lie in one branch that is built.
+  mutable std::vector<std::atomic<bool>> final_blocks_;
+  mutable std::atomic<std::size_t> built_size_ = 0;
+  mutable ObbBranch trunk_;
+  Once rooted_;
+};
 
 /// The support function: returns the least dot product of `direction` with any point of the mesh. The answer
 /// is too low by at most `tolerance`. The tree must not be empty.

@@ -3,8 +3,8 @@
 namespace jostle {
 
 Proportions proportionsOf(const MeshInstance& instance) {
-  // The tree's first node holds a tight box round the whole mesh.
-  const ObbNode& root = instance.mesh->tree().nodes[0];
+  // The tree's root holds a tight box round the whole mesh.
+  const ObbNode& root = instance.mesh->tree().root();
   std::array<Vec3, 3> edges;
   for (std::size_t k = 0; k < 3; ++k) edges[k] = normalized(instance.matrix.linear * lane(root.axis[k], 0));
   // An uneven scale may have sheared that box, so each side is measured between its two faces.

@@ -25,7 +25,7 @@ std::vector<Corners> weldedTriangles(const MeshData& mesh);
 std::vector<Shell> findShells(const MeshData& mesh);
 
 inline Triangle triangleOf(const MeshData& mesh, const Corners& corners) {
-  return {mesh.points[corners[0]], mesh.points[corners[1]], mesh.points[corners[2]]};
+  return triangleOf(mesh.points, corners);
 }
 
 }  // namespace jostle

@@ -1,24 +1,29 @@
 // Finds a mesh's support point, which is its extreme point in a direction, by branch and bound on its tree.
+#include "base/safepoint.h"
 #include "base/tolerances.h"
 #include "geometry/obb_tree.h"
 
 namespace jostle {
 namespace {
 
+/// A node takes about a tenth of a microsecond.
+constexpr unsigned kSupportNodesPerSafepoint = 1024;
+
 struct SupportSearch {
   const ObbTree& tree;
   Vec3 direction;
   double tolerance;
   double best = kInfinity;
+  unsigned opened = 0;
 
   void visit(Child child) {
     if (child.isLeaf()) {
-      for (int k = 0; k < child.count(); ++k) {
-        best = std::min(best, lowest(tree.triangle(child.first() + k), direction));
-      }
+      for (const Corners& corners : tree.leaf(child))
+        best = std::min(best, lowest(triangleOf(tree.points(), corners), direction));
       return;
     }
-    const ObbNode& node = tree.nodes[child.index()];
+    if (++opened % kSupportNodesPerSafepoint == 0) safepoint();
+    const ObbNode& node = tree.node(child);
     const double origin = dot(node.origin, direction);
     const double slack = kFloatSlack * length(direction);
     std::array<double, kWidth> bound{};
@@ -40,9 +45,9 @@ struct SupportSearch {
 }  // namespace
 
 double lowestAlong(const ObbTree& tree, Vec3 direction, double tolerance) {
-  JOSTLE_ASSERT(!tree.triangles.empty() && tolerance >= 0);
+  JOSTLE_ASSERT(tree.size() > 0 && tolerance >= 0);
   SupportSearch search{tree, direction, tolerance};
-  search.visit(tree.nodes[0].child[0]);
+  search.visit(tree.root().child[0]);
   return search.best - tolerance;
 }
 

@@ -2,14 +2,19 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "jostle/math.h"
+#include "jostle/mesh.h"
 
 namespace jostle {
 
 using Triangle = std::array<Vec3, 3>;
 
+inline Triangle triangleOf(std::span<const Vec3> points, const Corners& corners) {
+  return {points[corners[0]], points[corners[1]], points[corners[2]]};
+}
 inline Triangle operator*(const Affine& m, const Triangle& t) { return {m * t[0], m * t[1], m * t[2]}; }
 inline Triangle shifted(const Triangle& t, Vec3 by) { return {t[0] + by, t[1] + by, t[2] + by}; }
 /// Returns the vector from corner `k` to the next.

@@ -48,7 +48,7 @@ class Renderer {
         wide_(world.broadPhase(), settings.target),
         settings_(settings),
         water_(&settings.water, 1),
-        albedos_(world.idLimit(), linear(kGrey)),
+        albedos_(world.slotCount(), linear(kGrey)),
         range_(length(settings.target - settings.eye)),
         pitch_(2 * portable::tan(settings.field_of_view / 2) / settings.height),
         forward_((settings.target - settings.eye) / range_) {
@@ -56,7 +56,7 @@ class Renderer {
     right_ = length(side) > 1e-6 ? normalized(side) : perpendicular(forward_);
     light_ = normalized(world.up() * 1.3 - right_ * 0.9 - across(forward_, world.up()) * 0.45);
     for (const auto& [id, colour] : settings.colours) {
-      if (world.contains(id)) albedos_[id] = linear(colour);
+      if (world.contains(id)) albedos_[world.slotOf(id)] = linear(colour);
     }
   }
 
@@ -80,7 +80,7 @@ class Renderer {
     return lerp(kHorizon, kZenith, std::clamp(1.6 * dot(ray, world_.up()), 0.0, 1.0));
   }
 
-  [[nodiscard]] Vec3 albedo(ObjectId id) const { return albedos_[id]; }
+  [[nodiscard]] Vec3 albedo(ObjectId id) const { return albedos_[world_.slotOf(id)]; }
 
   [[nodiscard]] bool isOpen(Vec3 from, Vec3 ray, double reach) const {
     return !castRay(world_, {from, ray, reach, true}, water_, &wide_);
@@ -194,8 +194,9 @@ std::vector<std::uint8_t> renderPreview(const Scene& scene, const PreviewSetting
   const SceneCall call(state);
   state.world.reindex();
   // Meshes on demand are loaded here, since a host can only answer on its own thread.
-  forEachReporting(state.world.idLimit(), progress, 0, 0,
-                   [&](ObjectId id) { static_cast<void>(state.world.hasTriangles(id)); });
+  forEachReporting(state.world.slotCount(), progress, 0, 0, [&](std::size_t slot) {
+    static_cast<void>(state.world.hasTriangles(state.world.idAt(slot)));
+  });
   const Renderer renderer(state.world, settings);
   std::vector<std::uint8_t> bytes(std::size_t{3} * settings.width * settings.height);
   // A quarter of the samples come first. The rest go only where those differ from a neighbour's.

@@ -39,7 +39,8 @@ Scene::Stored Scene::stored(const Progress& given_progress) const {
   const World& world = state_->world;
   Stored stored{world.up(), world.rounding() > 0, state_->threads, world.idLimit()};
   HashMap<const MeshData*, std::int64_t> index_of;
-  forEachReporting(world.idLimit(), progress, 0, 1, [&](ObjectId id) {
+  forEachReporting(world.slotCount(), progress, 0, 1, [&](std::size_t slot) {
+    const ObjectId id = world.idAt(slot);
     if (!world.contains(id)) return;
     const auto [entry, is_new] = index_of.emplace(&world.mesh(id).data(), stored.meshes.size());
     if (is_new) stored.meshes.push_back(world.mesh(id));
@@ -61,23 +62,17 @@ Scene Scene::fromStored(const Stored& stored, const Progress& given_progress) {
   // Making a direction of unit length a second time could change its last bit.
   if (length(world.up() - stored.up) < 1e-12) world = World(stored.up, world.rounding());
   world.reserve(count);
-  const Mesh nothing({}, {});
-  const auto skipTo = [&](ObjectId id) {
-    forEachReporting(id - world.idLimit(), {}, 0, 0,
-                     [&](std::size_t) { world.remove(world.add(nothing, {})); });
-  };
   forEachReporting(count, progress, 0, 1, [&](std::size_t k) {
     const ObjectId id = stored.ids[k];
     const std::int64_t mesh = stored.mesh_indices[k];
-    if (id < world.idLimit() || id >= stored.next_id)
+    if (id <= (k > 0 ? stored.ids[k - 1] : -1) || id >= stored.next_id)
       refuse(element("ids", k), " is ", id, ", but ids must ascend from 0 and stay below next_id");
     if (mesh < 0 || mesh >= std::ssize(stored.meshes))
       refuse(element("mesh_indices", k), " is ", mesh, ", but there are ", stored.meshes.size(), " meshes");
     if (!isAffine(stored.matrices[k])) checkMatrix(stored.matrices[k], element("matrices", k));
-    skipTo(id);
     world.add(stored.meshes[mesh], toAffine(stored.matrices[k]));
   });
-  skipTo(stored.next_id);
+  world.renumber(stored.ids, stored.next_id);
   return scene;
 }
 
@@ -114,7 +109,7 @@ std::vector<ObjectId> Scene::addEach(std::span<const Mesh> meshes, std::span<con
     });
     report(progress, 1);
   } catch (...) {
-    for (const ObjectId id : ids) world.remove(id);
+    world.truncate(world.idLimit() - std::ssize(ids));
     throw;
   }
   ++state_->edits;
@@ -125,6 +120,7 @@ void Scene::remove(ObjectId id) {
   const std::lock_guard lock(state_->mutex);
   checkEditable(*state_, id);
   state_->world.remove(id);
+  state_->world.compact();
   ++state_->edits;
 }
 
@@ -150,11 +146,7 @@ Mesh Scene::mesh(ObjectId id) const {
 
 std::vector<ObjectId> Scene::ids() const {
   const std::lock_guard lock(state_->mutex);
-  std::vector<ObjectId> ids;
-  for (ObjectId id = 0; id < state_->world.idLimit(); ++id) {
-    if (state_->world.contains(id)) ids.push_back(id);
-  }
-  return ids;
+  return state_->world.ids();
 }
 
 Vec3 Scene::up() const { return state_->world.up(); }

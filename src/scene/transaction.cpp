@@ -7,6 +7,7 @@ namespace jostle {
 Transaction::Transaction(Scene& scene)
     : scene_(*scene.state()), call_(scene_), first_added_(scene_.world.idLimit()) {
   scene_.checkNoDrag();
+  scene_.world.compact();
   scene_.world.refresh();
 }
 
@@ -17,9 +18,7 @@ Transaction::~Transaction() {
   for (const auto& [id, matrix] : originals_) {
     if (id < first_added_) scene_.world.place(id, matrix);
   }
-  for (ObjectId id = first_added_; id < world().idLimit(); ++id) {
-    if (world().contains(id)) scene_.world.remove(id);
-  }
+  scene_.world.truncate(first_added_);
 }
 
 ObjectId Transaction::add(const Mesh& mesh, const Affine& matrix) {

@@ -50,7 +50,7 @@ TEST(ObbTree, FindsTheExtremePointOfALargeMesh) {
   const Mesh mesh = surface(90, 90, [&](double u, double v) {
     return Vec3{u, u * v, v} + random.inBall(0.01);
   });
-  ASSERT_EQ(mesh.data().tree().triangles.size(), mesh.triangles().size());
+  ASSERT_EQ(mesh.data().tree().size(), mesh.triangles().size());
   for (int trial = 0; trial < 50; ++trial) {
     const Vec3 direction = random.direction();
     double least = kInfinity;

@@ -52,7 +52,7 @@ class Auditor {
   /// leaves thousands in one place, which would make millions of pairs.
   std::vector<Clash> findIdentical() {
     std::vector<std::tuple<double, double, double, bool, PropId>> places;
-    for (PropId prop = 0; prop < world_.idLimit(); ++prop) {
+    for (const PropId prop : world_.ids()) {
       if (set_.propOf(prop) != prop || !world_.hasBounds(prop)) continue;
       const Vec3 centre = world_.instance(prop).centre();
       places.emplace_back(centre.x, centre.y, centre.z, !set_.isFixed(prop), prop);
@@ -142,17 +142,18 @@ class Auditor {
   /// Returns every prop that is no twin and is not joined, ascending.
   std::vector<PropId> findFloaters() {
     std::vector<PropId> floaters;
-    std::vector<bool> floats(world_.idLimit());
-    const std::size_t batch = batchSizeFor(world_.idLimit());
-    for (PropId prop = 0; prop < world_.idLimit(); ++prop) {
-      if (prop % batch == 0) stage(kClashesDone, kFloatersFound)(shareOf(prop, world_.idLimit()));
+    std::vector<bool> floats(world_.slotCount());
+    const std::size_t batch = batchSizeFor(floats.size());
+    for (std::size_t slot = 0; slot < floats.size(); ++slot) {
+      if (slot % batch == 0) stage(kClashesDone, kFloatersFound)(shareOf(slot, floats.size()));
+      const PropId prop = world_.idAt(slot);
       if (set_.propOf(prop) != prop || joins_.isKnown(prop) || twins_.contains(prop) ||
           set_.partsOf(prop).empty())
         continue;
-      if (!floats[prop]) {
-        for (const PropId other : joins_.islandOf(prop)) floats[other] = true;
+      if (!floats[slot]) {
+        for (const PropId other : joins_.islandOf(prop)) floats[world_.slotOf(other)] = true;
       }
-      if (floats[prop]) floaters.push_back(prop);
+      if (floats[slot]) floaters.push_back(prop);
     }
     return floaters;
   }

@@ -1,7 +1,5 @@
 #include "dressing/audit/audited_set.h"
 
-#include <numeric>
-
 #include "base/check.h"
 #include "contact/bearing.h"
 #include "contact/gap.h"
@@ -39,10 +37,10 @@ AuditedSet::AuditedSet(const SceneState& scene, const AuditOptions& options)
     : world_(scene.world),
       tolerance_(options.tolerance),
       bed_(options.bed),
-      props_(world_.idLimit()),
-      roles_(world_.idLimit()) {
+      props_(world_.slotCount()),
+      roles_(world_.slotCount()) {
   auditControls().check(options);
-  std::iota(props_.begin(), props_.end(), 0);
+  for (std::size_t slot = 0; slot < props_.size(); ++slot) props_[slot] = world_.idAt(slot);
   std::vector<Group> groups;
   groups.reserve(options.groups.size());
   for (std::size_t k = 0; k < options.groups.size(); ++k)
@@ -52,35 +50,36 @@ AuditedSet::AuditedSet(const SceneState& scene, const AuditOptions& options)
     const PropId prop = group[0];
     std::vector<MeshInstance> parts;
     for (const ObjectId id : group) {
-      props_[id] = prop;
+      props_[world_.slotOf(id)] = prop;
       if (world_.hasBounds(id)) parts.push_back(world_.instance(id));
     }
-    roles_[prop].is_group = true;
+    roleOf(prop).is_group = true;
     group_sizes_[prop] = wholeSizeOf(parts);
     groups_[prop] = std::move(group);
   }
 
-  for (const ObjectId id : remaining(scene, options.locked, "locked")) roles_[propOf(id)].is_locked = true;
+  for (const ObjectId id : remaining(scene, options.locked, "locked")) roleOf(propOf(id)).is_locked = true;
   for (std::size_t k = 0; k < options.meant.size(); ++k) {
     const auto [id, kind] = options.meant[k];
     checkIdWasGiven(scene, id, "meant", k);
     checkFault(kind, "meant", k);
-    roles_[propOf(id)].is_meant[static_cast<std::size_t>(kind)] = true;
+    if (world_.hasSlot(id)) roleOf(propOf(id)).is_meant[static_cast<std::size_t>(kind)] = true;
   }
   if (options.fixed) {
-    for (const ObjectId id : remaining(scene, *options.fixed, "fixed")) roles_[propOf(id)].is_fixed = true;
+    for (const ObjectId id : remaining(scene, *options.fixed, "fixed")) roleOf(propOf(id)).is_fixed = true;
   }
   Scenery scenery = findScenery(world_, options.fixed);
-  for (const ObjectId id : scenery.grounds) roles_[propOf(id)].is_fixed = true;
-  for (const ObjectId id : scenery.waters) roles_[id].is_water = true;
-  for (const ObjectId id : scenery.like_ground) roles_[propOf(id)].is_like_ground = true;
+  for (const ObjectId id : scenery.grounds) roleOf(propOf(id)).is_fixed = true;
+  for (const ObjectId id : scenery.waters) roleOf(id).is_water = true;
+  for (const ObjectId id : scenery.like_ground) roleOf(propOf(id)).is_like_ground = true;
   backdrops_ = std::move(scenery.backdrops);
-  for (const ObjectId id : backdrops_) roles_[id].is_backdrop = roles_[propOf(id)].is_fixed = true;
+  for (const ObjectId id : backdrops_) roleOf(id).is_backdrop = roleOf(propOf(id)).is_fixed = true;
 }
 
 std::span<const ObjectId> AuditedSet::members(PropId prop) const {
   JOSTLE_ASSERT(propOf(prop) == prop);
-  return roles_[prop].is_group ? std::span(groups_.at(prop)) : std::span(&props_[prop], 1);
+  if (!world_.hasSlot(prop)) return {};
+  return roleOf(prop).is_group ? std::span(groups_.at(prop)) : std::span(&props_[world_.slotOf(prop)], 1);
 }
 
 std::vector<ObjectId> AuditedSet::partsOf(std::span<const PropId> props) const {
@@ -94,17 +93,17 @@ std::vector<ObjectId> AuditedSet::partsOf(std::span<const PropId> props) const {
 }
 
 double AuditedSet::size(PropId prop) const {
-  if (roles_[prop].is_group) return group_sizes_.at(prop);
+  if (roleOf(prop).is_group) return group_sizes_.at(prop);
   return world_.hasBounds(prop) ? world_.instance(prop).size() : 0;
 }
 
 bool AuditedSet::areCompared(ObjectId a, ObjectId b) const {
-  return propOf(a) != propOf(b) && !(isFixed(propOf(a)) && isFixed(propOf(b))) && !roles_[a].is_backdrop &&
-         !roles_[b].is_backdrop;
+  return propOf(a) != propOf(b) && !(isFixed(propOf(a)) && isFixed(propOf(b))) && !roleOf(a).is_backdrop &&
+         !roleOf(b).is_backdrop;
 }
 
 bool AuditedSet::areIdentical(PropId a, PropId b) const {
-  if (roles_[a].is_group || roles_[b].is_group || !world_.hasBounds(a) || !world_.hasBounds(b)) return false;
+  if (roleOf(a).is_group || roleOf(b).is_group || !world_.hasBounds(a) || !world_.hasBounds(b)) return false;
   const MeshInstance first = world_.instance(a);
   const MeshInstance second = world_.instance(b);
   return first.mesh == second.mesh && first.matrix == second.matrix && areCompared(a, b);

@@ -22,21 +22,23 @@ class AuditedSet {
   /// Returns the sky domes, ascending. They take no part in an audit.
   [[nodiscard]] std::span<const ObjectId> backdrops() const { return backdrops_; }
 
-  [[nodiscard]] PropId propOf(ObjectId id) const { return props_[id]; }
+  [[nodiscard]] PropId propOf(ObjectId id) const {
+    return world_.hasSlot(id) ? props_[world_.slotOf(id)] : id;
+  }
   [[nodiscard]] std::span<const ObjectId> members(PropId prop) const;
   /// Returns the members of these props that have triangles. This loads meshes on demand.
   [[nodiscard]] std::vector<ObjectId> partsOf(std::span<const PropId> props) const;
   [[nodiscard]] std::vector<ObjectId> partsOf(PropId prop) const { return partsOf({&prop, 1}); }
   [[nodiscard]] double size(PropId prop) const;
 
-  [[nodiscard]] bool isFixed(PropId prop) const { return roles_[prop].is_fixed; }
-  [[nodiscard]] bool isLocked(PropId prop) const { return isFixed(prop) || roles_[prop].is_locked; }
+  [[nodiscard]] bool isFixed(PropId prop) const { return roleOf(prop).is_fixed; }
+  [[nodiscard]] bool isLocked(PropId prop) const { return isFixed(prop) || roleOf(prop).is_locked; }
   /// A prop that looks like part of a guessed ground may not move either.
-  [[nodiscard]] bool mayMove(PropId prop) const { return !isLocked(prop) && !roles_[prop].is_like_ground; }
+  [[nodiscard]] bool mayMove(PropId prop) const { return !isLocked(prop) && !roleOf(prop).is_like_ground; }
   /// Water holds up what touches it, and nothing clashes with it.
-  [[nodiscard]] bool isWater(ObjectId id) const { return roles_[id].is_water; }
+  [[nodiscard]] bool isWater(ObjectId id) const { return roleOf(id).is_water; }
   [[nodiscard]] bool isMeant(PropId prop, Fault kind) const {
-    return roles_[prop].is_meant[static_cast<std::size_t>(kind)];
+    return roleOf(prop).is_meant[static_cast<std::size_t>(kind)];
   }
   /// Returns true if the prop needs nothing to hold it up.
   [[nodiscard]] bool isAnchor(PropId prop) const {
@@ -71,10 +73,13 @@ class AuditedSet {
     std::array<bool, 4> is_meant{};
   };
 
+  [[nodiscard]] Role& roleOf(ObjectId id) { return roles_[world_.slotOf(id)]; }
+  [[nodiscard]] const Role& roleOf(ObjectId id) const { return roles_[world_.slotOf(id)]; }
+
   const World& world_;
   double tolerance_;
   double bed_;
-  std::vector<PropId> props_;  // for each object
+  std::vector<PropId> props_;  // by slot
   std::vector<Role> roles_;    // for each prop, except that a backdrop or water is an object
   HashMap<PropId, Group> groups_;
   HashMap<PropId, double> group_sizes_;

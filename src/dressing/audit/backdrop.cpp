@@ -200,7 +200,7 @@ bool isBackdrop(const World& world, ObjectId id, ObjectId ground_id, bool is_fix
 Scenery findScenery(const World& world, const std::optional<std::vector<ObjectId>>& fixed) {
   std::vector<ObjectId> all;
   std::vector<ObjectId> given = fixed.value_or(std::vector<ObjectId>{});
-  for (ObjectId id = 0; id < world.idLimit(); ++id) {
+  for (const ObjectId id : world.ids()) {
     if (world.hasBounds(id)) all.push_back(id);
   }
   std::erase_if(given, [&](ObjectId id) { return !world.hasBounds(id); });

@@ -52,7 +52,7 @@ bool isSheet(const MeshInstance& instance, double gap) {
   const Vec3 normal = instance.normal(0);
   if (normal == Vec3{}) return false;
   // Two more triangles rule out most meshes, before the whole is measured.
-  const auto count = static_cast<std::uint32_t>(instance.mesh->tree().triangles.size());
+  const auto count = static_cast<std::uint32_t>(instance.mesh->tree().size());
   for (const std::uint32_t k : {count / 2, count - 1}) {
     if (length(cross(instance.normal(k), normal)) > 0.01) return false;
   }

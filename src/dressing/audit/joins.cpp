@@ -28,7 +28,7 @@ struct Link {
 }  // namespace
 
 Joins::Joins(const AuditedSet& set, std::function<void()> heartbeat)
-    : set_(set), heartbeat_(std::move(heartbeat)), holders_(set.world().idLimit(), kNoHolder) {}
+    : set_(set), heartbeat_(std::move(heartbeat)), holders_(set.world().slotCount(), kNoHolder) {}
 
 bool Joins::holds(ObjectId holder, ObjectId held) const {
   const MeshInstance a = set_.world().instance(held);
@@ -40,7 +40,7 @@ bool Joins::holds(ObjectId holder, ObjectId held) const {
 void Joins::join(PropId prop, PropId holder) {
   JOSTLE_ASSERT(isKnown(holder));
   if (isKnown(prop)) return;
-  holders_[prop] = holder;
+  holders_[set_.world().slotOf(prop)] = holder;
   if (!set_.isFixed(holder)) held_[holder].push_back(prop);
 }
 
@@ -93,11 +93,11 @@ void Joins::forget(PropId prop) {
   for (std::vector<PropId> doubtful{prop}; !doubtful.empty();) {
     const PropId next = doubtful.back();
     doubtful.pop_back();
-    holders_[next] = kNoHolder;
+    holders_[set_.world().slotOf(next)] = kNoHolder;
     const auto held = held_.find(next);
     if (held == held_.end()) continue;
     for (const PropId other : std::exchange(held->second, {})) {
-      if (holders_[other] == next) doubtful.push_back(other);
+      if (holders_[set_.world().slotOf(other)] == next) doubtful.push_back(other);
     }
   }
 }

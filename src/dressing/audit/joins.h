@@ -15,7 +15,9 @@ class Joins {
   Joins(const AuditedSet& set, std::function<void()> heartbeat);
 
   /// Returns true if the prop is known to be joined. This makes no search.
-  [[nodiscard]] bool isKnown(PropId prop) const { return set_.isAnchor(prop) || holders_[prop] != kNoHolder; }
+  [[nodiscard]] bool isKnown(PropId prop) const {
+    return set_.isAnchor(prop) || holders_[set_.world().slotOf(prop)] != kNoHolder;
+  }
   /// Records that a prop touches one that is known to be joined.
   void join(PropId prop, PropId holder);
   /// Returns nothing if the prop is joined. Otherwise returns it, and all that it touches directly or not.

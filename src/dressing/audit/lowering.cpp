@@ -29,7 +29,7 @@ bool hasFlatBack(const MeshInstance& prop, Vec3 normal, Vec3 up, double gap) {
   const auto spans = [&](Vec3 axis) {
     double low = kInfinity;
     double high = -kInfinity;
-    for (std::uint32_t k = 0; k < prop.mesh->tree().triangles.size(); ++k) {
+    for (std::uint32_t k = 0; k < prop.mesh->tree().size(); ++k) {
       for (const Vec3 corner : prop.triangle(k)) {
         if (dot(corner, normal) > depth) continue;
         low = std::min(low, dot(corner, axis));

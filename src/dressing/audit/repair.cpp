@@ -129,7 +129,7 @@ RepairResult repair(Scene& scene, std::span<const Finding> findings, const Audit
     if (waiting.size() == turns.size()) break;
   }
 
-  for (ObjectId id = 0; id < world.idLimit(); ++id) {
+  for (const ObjectId id : world.ids()) {
     if (world.contains(id) && world.instance(id).matrix != transaction.original(id))
       result.moved.push_back(id);
   }

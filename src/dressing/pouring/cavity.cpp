@@ -86,7 +86,7 @@ HeightMap Cavity::layGrid(double breadth, const std::function<void()>& heartbeat
   const Mat3 into_grid = diagonal({1 / cell_size_, 1 / cell_size_, 1}) * transposed(frame);
   for (const MeshInstance& part : parts_) {
     const MeshInstance seen{part.mesh, Affine{into_grid, {}} * shifted(part.matrix, -corner_)};
-    for (std::uint32_t k = 0; k < part.mesh->tree().triangles.size(); ++k) {
+    for (std::uint32_t k = 0; k < part.mesh->tree().size(); ++k) {
       if (k % 4096 == 0) heartbeat();
       tops.raise(seen.triangle(k));
     }

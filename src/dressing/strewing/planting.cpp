@@ -31,7 +31,7 @@ constexpr double kApartGaps = kTouchGaps + 1;
 /// Calls `visit` with each corner below a level, and each point where an edge crosses that level.
 template <class Visit>
 void visitFoot(const MeshInstance& part, Vec3 up, double level, const Visit& visit) {
-  for (std::uint32_t index = 0; index < part.mesh->tree().triangles.size(); ++index) {
+  for (std::uint32_t index = 0; index < part.mesh->tree().size(); ++index) {
     const Triangle triangle = part.triangle(index);
     for (int k = 0; k < 3; ++k) {
       const double from = dot(triangle[k], up) - level;

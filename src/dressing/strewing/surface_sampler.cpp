@@ -67,7 +67,7 @@ void SurfaceSampler::addSurface(ObjectId id) {
   };
   castSphere(instance, {origin_, {}, radius}, 1.0, std::ref(collect));
   std::sort(found.begin(), found.end());
-  for (const std::uint32_t index : found) addFace(instance.mesh->tree().triangles[index]);
+  for (const std::uint32_t index : found) addFace(instance.mesh->tree().corners(index));
 }
 
 /// A face is ground whichever way it is wound. The caller rejects those that are the underside of a solid.

@@ -30,7 +30,7 @@ class DistanceSearch {
       if (passesOver(*nearest)) return;
       *nearest = kInfinity;
       const Child child = node.child[nearest - bounds.begin()];
-      child.isLeaf() ? measure(child) : open(tree_.nodes[child.index()]);
+      child.isLeaf() ? measure(child) : open(tree_.node(child));
     }
   }
 
@@ -85,7 +85,7 @@ class DistanceSearch {
 MeshDistance distanceToMesh(const MeshInstance& instance, const Spine& spine, double radius,
                             double accuracy) {
   DistanceSearch search(instance, spine, radius, accuracy);
-  search.open(instance.mesh->tree().nodes[0]);
+  search.open(instance.mesh->tree().root());
   return search.result();
 }
 

@@ -15,10 +15,7 @@ MovingMesh::MovingMesh(Mesh mesh, KeyedPose pose)
     : mesh_(std::move(mesh)),
       data_(&mesh_.data().loaded()),
       winding_(windingOf(*data_)),
-      pose_(std::move(pose)) {
-  // The tree is built now, so that no worker thread has to wait for it.
-  static_cast<void>(data_->tree());
-}
+      pose_(std::move(pose)) {}
 
 Aabb MovingMesh::boundsDuring(double begin, double end) const {
   Aabb box;
