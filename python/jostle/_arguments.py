@@ -77,6 +77,12 @@ def floats(value: ArrayLike, name: str, *shape: int) -> Floats:
     return contiguous(_numeric(value, name, shape), np.float64)
 
 
+def single_floats(value: ArrayLike, name: str, *shape: int) -> NDArray[np.float32]:
+    """A contiguous float32 array of the given shape."""
+    with np.errstate(over="ignore"):  # The engine refuses what is too large.
+        return contiguous(_numeric(value, name, shape), np.float32)
+
+
 def _check_whole(array: NDArray[Any], name: str) -> None:
     listed = np.atleast_1d(array)
     for rows in _slices(listed):

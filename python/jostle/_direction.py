@@ -4,14 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence, Sized
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _engine, controls
-from ._arguments import ANY, Floats, Progress, floats, going_on, integer, integers, number, small_integer
+from ._arguments import (
+    ANY,
+    Floats,
+    Progress,
+    floats,
+    going_on,
+    integer,
+    integers,
+    number,
+    single_floats,
+    small_integer,
+    vector,
+)
 from ._mesh import Mesh, handle_of
+from ._stored import Shared
 
 #: In the order of the enum in jostle/direction.h.
 MissKind: TypeAlias = Literal["obstacle", "mark", "leap"]
@@ -38,6 +51,28 @@ class MovingObstacle:
     matrices: ArrayLike
 
 
+class _KeyedMesh(Shared):
+    """The points and triangles of a `WaterSurface`, which are stored as the engine keeps them."""
+
+    _handle: _engine.KeyedMesh
+
+    def _fields(self) -> dict[str, Any]:
+        return dict(
+            zip(("origin", "low", "high", "offsets", "triangles"), self._handle.stored(), strict=True)
+        )
+
+    def _restore(self, fields: dict[str, Any]) -> None:
+        origin, low, high = (vector(fields[name], name) for name in ("origin", "low", "high"))
+        offsets = single_floats(fields["offsets"], "offsets", ANY, ANY, 3)
+        triangles = integers(fields["triangles"], "triangles", ANY, 3)
+        # An index that does not fit stays out of range, for the engine to refuse.
+        corners = triangles.clip(-1, _engine.MAX_POINTS).astype(np.uint32)
+        self._adopt(_engine.KeyedMesh.from_stored(origin, low, high, offsets, corners))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> _KeyedMesh:
+        return self
+
+
 class WaterSurface:
     """The artist's own water: one mesh, with (keys, n, 3) points in the world and a time for each key.
 
@@ -57,16 +92,13 @@ class WaterSurface:
                     raise ValueError(f"points[{k}] has {len(key)} points, but points[0] has {len(points[0])}")
         if isinstance(points, np.ndarray) and points.ndim == 2:
             raise ValueError(f"points has shape {points.shape}, but it must be (keys, n, 3)")
-        self._handle = _engine.KeyedMesh(
-            floats(points, "points", ANY, ANY, 3),
-            integers(triangles, "triangles", ANY, 3),
-            going_on(progress),
-        )
+        arrays = floats(points, "points", ANY, ANY, 3), integers(triangles, "triangles", ANY, 3)
+        self._mesh = _KeyedMesh._wrap(_engine.KeyedMesh(*arrays, going_on(progress)))
 
     @classmethod
     def _wrap(cls, times: Floats, handle: _engine.KeyedMesh) -> WaterSurface:
         surface = cls.__new__(cls)
-        surface.times, surface._handle = times, handle
+        surface.times, surface._mesh = times, _KeyedMesh._wrap(handle)
         return surface
 
     @staticmethod
@@ -112,10 +144,17 @@ def moving_rows(obstacles: Iterable[MovingObstacle]) -> list[tuple[_engine.Mesh,
     return rows
 
 
+def moving_obstacles_of(rows: Iterable[tuple[_engine.Mesh, tuple[Floats, Floats]]]) -> list[MovingObstacle]:
+    return [
+        MovingObstacle(Mesh._wrap(mesh), times, matrices.reshape(-1, 4, 4))
+        for mesh, (times, matrices) in rows
+    ]
+
+
 def surface_keys(surface: WaterSurface | None) -> tuple[Floats, _engine.KeyedMesh] | None:
     if surface is not None and not isinstance(surface, WaterSurface):
         raise ValueError(f"surface must be a jostle.WaterSurface, not {type(surface).__name__}")
-    return None if surface is None else (surface.times, surface._handle)
+    return None if surface is None else (surface.times, surface._mesh._handle)
 
 
 def _shape(given: Shape, name: str) -> _engine.SchoolShape:
@@ -131,6 +170,11 @@ def _shape(given: Shape, name: str) -> _engine.SchoolShape:
         shape.fill(handle_of(mesh, name), floats(matrix, f"{name} matrix", 4, 4))
     controls.fill(shape, controls.SHAPE, {"shape": given if isinstance(given, str) else "mesh"})
     return shape
+
+
+def shape_of(shape: _engine.SchoolShape) -> Shape:
+    mesh, matrix = shape.filling()
+    return str(controls.read(shape, controls.SHAPE)["shape"]) if mesh is None else (Mesh._wrap(mesh), matrix)
 
 
 def shape_keys(times: ArrayLike, shapes: Sequence[Shape]) -> tuple[Floats, list[_engine.SchoolShape]]:

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from types import TracebackType
-from typing import Literal, TypeAlias
+from typing import Literal, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -104,8 +104,14 @@ class Drag:
     and each call replaces its own. With `through`, that one event ignores collisions.
     """
 
-    def __init__(self, handle: _engine.Drag) -> None:
+    def __init__(self, handle: _engine.Drag, scene: object) -> None:
         self._handle = handle
+        self._scene = scene  # which holds the sources of its meshes on demand
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(
+            "a drag cannot be pickled or copied; finish it and send its scene, or send its recording"
+        )
 
     def move(self, offset: ArrayLike, through: bool = False) -> DragResult:
         """Moves toward the place at the grab plus `offset`, sliding along whatever is in the way."""

@@ -1,11 +1,25 @@
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _engine
-from ._arguments import ANY, Floats, Progress, Vector, floats, going_on, integer, integers, vector
+from ._arguments import (
+    ANY,
+    Floats,
+    Progress,
+    Vector,
+    floats,
+    going_on,
+    integer,
+    integers,
+    single_floats,
+    vector,
+)
 from ._mesh import Mesh, handle_of
+from ._stored import Stored
 
 
 def fish_mesh() -> Mesh:
@@ -28,11 +42,10 @@ def guess_nose(points: ArrayLike, back: ArrayLike) -> Vector:
 
 
 def _postures(postures: ArrayLike) -> NDArray[np.float32]:
-    with np.errstate(over="ignore"):  # The engine refuses what is too large.
-        return floats(postures, "postures", ANY, 6).astype(np.float32)
+    return single_floats(postures, "postures", ANY, 6)
 
 
-class FishBody:
+class FishBody(Stored):
     """Bends any unrigged mesh as a fish.
 
     Results are in fish space: the nose at +X, the back toward +Y, a length of 1 and the middle at the
@@ -52,6 +65,8 @@ class FishBody:
     JOINT_PARENTS = tuple(parent for _, parent, _ in _engine.fish_skeleton())
     JOINT_PIVOTS = tuple(pivot for _, _, pivot in _engine.fish_skeleton())
 
+    _handle: _engine.FishBody
+
     def __init__(
         self,
         mesh: Mesh | None = None,
@@ -67,13 +82,17 @@ class FishBody:
         if mesh is None:
             flying = _engine.flying_fish()[0]
             mesh, air = Mesh._wrap(flying.mesh()), flying.morph_targets()[0] if air is None else air
-        self._handle = _engine.FishBody(
-            handle_of(mesh),
-            nose,
-            vector(back, "back"),
-            floats([] if air is None else air, "air", ANY, 3),
-            [] if cycle is None else list(floats(cycle, "cycle", ANY, ANY, 3)),
-        )
+        handle, back = handle_of(mesh), vector(back, "back")
+        air = floats([] if air is None else air, "air", ANY, 3).copy()
+        steps = None if cycle is None else floats(cycle, "cycle", ANY, ANY, 3).copy()
+        self._handle = _engine.FishBody(handle, nose, back, air, [] if steps is None else list(steps))
+        self._given = {"mesh": mesh, "forward": nose, "back": back, "air": air, "cycle": steps}
+
+    def _fields(self) -> dict[str, Any]:
+        return self._given
+
+    def _restore(self, fields: dict[str, Any]) -> None:
+        FishBody.__init__(self, **fields)
 
     @property
     def mesh(self) -> Mesh:
@@ -131,7 +150,7 @@ class FishBody:
         return self._handle.skin_poses(_postures(postures))
 
 
-class PoseSet:
+class PoseSet(Stored):
     """Poses for an instancer: a fixed list of postures that covers what fish do.
 
     The first 31 are the basic poses, and a larger set begins with all of a smaller one.
@@ -142,6 +161,8 @@ class PoseSet:
         count: From 31 to 4,096. By default it is 1,024, or fewer for a mesh of over about 2,000 points.
     """
 
+    _handle: _engine.PoseSet
+
     def __init__(self, body: FishBody, count: int | None = None, progress: Progress | None = None) -> None:
         if not isinstance(body, FishBody):
             raise ValueError(f"body must be a jostle.FishBody, not {type(body).__name__}")
@@ -149,6 +170,13 @@ class PoseSet:
         self._handle = _engine.PoseSet(
             usual if count is None else integer(count, "count"), body._handle, going_on(progress)
         )
+        self._given = {"body": body, "count": len(self)}
+
+    def _fields(self) -> dict[str, Any]:
+        return self._given
+
+    def _restore(self, fields: dict[str, Any]) -> None:
+        PoseSet.__init__(self, **fields)
 
     def __len__(self) -> int:
         return len(self.postures)

@@ -83,10 +83,8 @@ def replay(
     handle, grabbed, rows, first_difference = _engine.replay(
         data, going_on(progress), small_integer(threads, "threads")
     )
-    scene = Scene()
-    scene._handle = handle
     events = [
         ReplayedEvent(_KINDS[kind], STATUSES[then], STATUSES[now], *figures)
         for kind, then, now, *figures in rows
     ]
-    return Replay(scene, grabbed, events, first_difference)
+    return Replay(Scene._wrap(handle), grabbed, events, first_difference)

@@ -1,7 +1,9 @@
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,14 +21,16 @@ from ._arguments import (
     going_on,
     id_list,
     integer,
+    integers,
     small_integer,
     vector,
 )
 from ._audit import Auditing
 from ._drag import Drag, Locks, Snap, snap_steps
 from ._dressing import Dressing
-from ._mesh import Mesh, handle_of
+from ._mesh import Loader, Mesh, Source, checked_mesh, handle_of
 from ._seating import Seating
+from ._stored import Stored
 from ._strewing import Strewing
 
 
@@ -57,7 +61,7 @@ class RayHit:
     corner: Floats = field(default_factory=lambda: np.zeros(3))
 
 
-class Scene(Dressing, Seating, Strewing, Auditing):
+class Scene(Dressing, Seating, Strewing, Auditing, Stored):
     """Meshes placed by affine matrices, which may mirror, shear or flatten.
 
     Calls from several threads take turns, and release the GIL. While a drag is open, the objects it
@@ -74,8 +78,52 @@ class Scene(Dressing, Seating, Strewing, Auditing):
     def __init__(
         self, up: ArrayLike = (0, 1, 0), *, single_precision: bool = False, threads: int = 0
     ) -> None:
-        self._handle = _engine.Scene(
-            vector(up, "up"), bool(single_precision), small_integer(threads, "threads")
+        self._adopt(
+            _engine.Scene(vector(up, "up"), bool(single_precision), small_integer(threads, "threads"))
+        )
+
+    def _adopt(self, handle: _engine.Scene) -> None:
+        self._handle = handle
+        #: The engine owns each loader, so an entry goes with the last of its meshes.
+        self._sources: weakref.WeakKeyDictionary[object, Source] = weakref.WeakKeyDictionary()
+
+    @classmethod
+    def _wrap(cls, handle: _engine.Scene) -> Scene:
+        scene = cls.__new__(cls)
+        scene._adopt(handle)
+        return scene
+
+    def _taken(self, mesh: Mesh, name: str = "mesh") -> _engine.Mesh:
+        """Returns the handle of a mesh that is to join the scene, and holds its source if it has one."""
+        handle = handle_of(mesh, name)
+        if mesh._source is not None:
+            self._sources[handle.loader()] = mesh._source
+        return handle
+
+    def _fields(self) -> dict[str, Any]:
+        up, single_precision, threads, next_id, meshes, ids, mesh_indices, matrices = self._handle.stored()
+        return {
+            "up": up,
+            "single_precision": single_precision,
+            "threads": threads,
+            "next_id": next_id,
+            "meshes": [Mesh._wrap(mesh) for mesh in meshes],
+            "ids": ids,
+            "mesh_indices": mesh_indices,
+            "matrices": matrices,
+        }
+
+    def _restore(self, fields: dict[str, Any]) -> None:
+        self._sources = weakref.WeakKeyDictionary()
+        self._handle = _engine.Scene.from_stored(
+            vector(fields["up"], "up"),
+            bool(fields["single_precision"]),
+            small_integer(fields["threads"], "threads"),
+            integer(fields["next_id"], "next_id"),
+            [self._taken(mesh, "each of meshes") for mesh in fields["meshes"]],
+            integers(fields["ids"], "ids", ANY),
+            integers(fields["mesh_indices"], "mesh_indices", ANY),
+            floats(fields["matrices"], "matrices", ANY, 4, 4),
         )
 
     @property
@@ -86,14 +134,14 @@ class Scene(Dressing, Seating, Strewing, Auditing):
     def add(self, mesh: Mesh, matrix: ArrayLike | None = None) -> int:
         """Places a mesh, by default at the origin, and returns its id. Ids ascend and are never reused."""
         return self._handle.add(
-            handle_of(mesh), np.eye(4) if matrix is None else floats(matrix, "matrix", 4, 4)
+            self._taken(mesh), np.eye(4) if matrix is None else floats(matrix, "matrix", 4, 4)
         )
 
     def add_many(self, mesh: Mesh, matrices: ArrayLike, progress: Progress | None = None) -> Integers:
         """Places one instance for each of (k, 4, 4) matrices, and returns their k ids."""
         check_rows(matrices, "matrices", _engine.MAX_OBJECTS)
         return self._handle.add_many(
-            handle_of(mesh), floats(matrices, "matrices", ANY, 4, 4), going_on(progress)
+            self._taken(mesh), floats(matrices, "matrices", ANY, 4, 4), going_on(progress)
         )
 
     def add_on_demand(
@@ -120,12 +168,13 @@ class Scene(Dressing, Seating, Strewing, Auditing):
         )
         if len(corners) != len(placed):
             raise ValueError(f"boxes has {len(corners)} rows, but matrices has {len(placed)}")
-        return self._handle.add_on_demand(
-            corners,
-            placed,
-            lambda k: handle_of(source(k) or empty, "what source returns"),
-            going_on(progress),
-        )
+
+        def checked(row: int) -> Mesh:
+            return checked_mesh(source(row) or empty, "what source returns")
+
+        loader = Loader(checked)
+        self._sources[loader] = checked
+        return self._handle.add_on_demand(corners, placed, loader, going_on(progress))
 
     def ids(self) -> Integers:
         """Every object's id, ascending."""
@@ -239,4 +288,4 @@ class Scene(Dressing, Seating, Strewing, Auditing):
         if push_groups is not None:
             options.push_groups = [id_list(ids, f"push_groups[{k}]") for k, ids in enumerate(push_groups)]
         options.locks = [one._to_engine() for one in locks]
-        return Drag(_engine.Drag(self._handle, id_list(ids, "ids"), options))
+        return Drag(_engine.Drag(self._handle, id_list(ids, "ids"), options), self)

@@ -1,34 +1,40 @@
 from __future__ import annotations
 
 import inspect
+import warnings
 from collections.abc import Iterable, Sequence
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _engine, controls
-from ._arguments import ANY, Floats, Progress, Vector, floats, going_on, integer, number, part_of, vector
+from ._arguments import ANY, Floats, Progress, floats, going_on, integer, number, part_of, vector
 from ._direction import (
     MISS_KINDS,
+    SCHOOL_MOTION,
     Miss,
     MovingObstacle,
     Shape,
     WaterSurface,
     burst_keys,
+    motion_notice,
+    moving_obstacles_of,
     moving_rows,
     shape_keys,
+    shape_of,
     surface_keys,
 )
 from ._scene import Scene
 from ._school_data import Frame, Repeller
-from ._school_input import control_keys, fish_override, point_keys, repeller_rows
+from ._school_input import KEYABLE, control_keys, fish_override, override_of, point_keys, repeller_rows
 from ._spray import Crowns, Droplets, Rings, Splashes, Spray
+from ._stored import Shared
 
 Control: TypeAlias = Literal["speed", "height", "leap_rate", "twist"]
 
 
-class School:
+class School(Shared):
     """A school of leaping fish, whose state is a pure function of its settings, keys and the time.
 
     The settings are fixed once the school is made, and `jostle.controls.SCHOOL` describes each of them.
@@ -38,6 +44,8 @@ class School:
 
     Args:
     """
+
+    _handle: _engine.School
 
     def __init__(
         self,
@@ -86,21 +94,49 @@ class School:
             raise ValueError(f"scene must be a jostle.Scene, not {type(scene).__name__}")
         settings = _engine.SchoolSettings()
         controls.fill(settings, controls.SCHOOL, given)
-        self._handle = _engine.School(
-            settings, None if scene is None else scene._handle, school_handles(yields_to), going_on(progress)
-        )
-        self._up = vector(up, "up")
+        obstacles = None if scene is None else scene._handle
+        self._adopt(_engine.School(settings, obstacles, school_handles(yields_to), going_on(progress)))
 
-    @classmethod
-    def _wrap(cls, handle: _engine.School, up: Vector) -> School:
-        school = cls.__new__(cls)
-        school._handle, school._up = handle, up
-        return school
+    def _fields(self) -> dict[str, Any]:
+        inputs = self._handle.inputs()
+        surface, (shape_times, shapes), bursts = inputs.surface(), inputs.shapes(), inputs.bursts()
+        return {
+            "motion": SCHOOL_MOTION,
+            "settings": controls.read(self._handle.settings(), controls.SCHOOL),
+            "scene": Scene._wrap(inputs.scene()),
+            "yields_to": [School._wrap(leader) for leader in inputs.yields_to()],
+            "target": inputs.target(),
+            "path": inputs.path(),
+            "repellers": [Repeller(*keys, radius, startle) for keys, radius, startle in inputs.repellers()],
+            "keys": {KEYABLE[control]: keys for control, keys in inputs.keys().items()},
+            "overrides": {id: override_of(changes) for id, changes in inputs.overrides().items()},
+            "moving_obstacles": moving_obstacles_of(inputs.moving_obstacles()),
+            "surface": WaterSurface._wrap(*surface) if surface else None,
+            "shapes": (shape_times, [shape_of(shape) for shape in shapes]),
+            "bursts": (bursts.times(), bursts.get("spread")),
+        }
+
+    def _restore(self, fields: dict[str, Any]) -> None:
+        School.__init__(self, **fields["settings"], scene=fields["scene"], yields_to=fields["yields_to"])
+        self.set_target(*fields["target"])
+        self.set_path(*fields["path"])
+        self.set_repellers(fields["repellers"])
+        for control, keys in fields["keys"].items():
+            self.set_keys(control, *keys)
+        for id, changes in fields["overrides"].items():
+            self.override(id, **changes)
+        self.set_moving_obstacles(fields["moving_obstacles"])
+        self._handle.set_surface(surface_keys(fields["surface"]), None)
+        self.set_shapes(*fields["shapes"])
+        self.set_bursts(*fields["bursts"])
+        if notice := motion_notice(fields["motion"]):
+            warnings.warn(notice, stacklevel=3)
 
     @property
     def up(self) -> Floats:
         """The direction out of the water, of length 1."""
-        return np.asarray(np.divide(self._up, np.linalg.norm(self._up)))
+        up = np.array(self._handle.settings().get("up"), np.float64)
+        return np.asarray(up / np.linalg.norm(up))
 
     def set_target(self, times: ArrayLike, points: ArrayLike) -> None:
         """Keys the locator that leads the school: linear between keys; one key is a fixed locator.

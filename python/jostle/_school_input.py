@@ -61,3 +61,9 @@ def fish_override(given: Mapping[str, Any]) -> _engine.FishOverride:
         named_point_keys(given.get("marks"), "marks"),
     )
     return changes
+
+
+def override_of(changes: _engine.FishOverride) -> dict[str, Any]:
+    """Returns the keyword arguments of `School.override`."""
+    target, leaps, marks = changes.direction()
+    return {**controls.read(changes, controls.OVERRIDE), "target": target, "leaps": leaps, "marks": marks}

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import copy
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from . import _engine, controls
-from ._arguments import ANY, Progress, floats, going_on, integer, number, vector
+from ._arguments import ANY, Progress, floats, going_on, integer, number
 from ._direction import MovingObstacle, Shape, WaterSurface, burst_keys, moving_rows, shape_keys, surface_keys
 from ._mesh import Mesh, handle_of
 from ._school import School, school_handles
 from ._school_data import Repeller
 from ._school_input import Keys, control_keys, fish_override, named_point_keys, pair, repeller_rows
+from ._stored import Stored
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -123,7 +125,7 @@ def yielding_order(yields_to: Mapping[str, Sequence[str]], name: str) -> list[st
     return [names[k] for k in _engine.yielding_order(list(yields_to.items()), names.index(name))]
 
 
-class Shot:
+class Shot(Stored):
     """A school that is kept in step with one description of everything that it depends on.
 
     The same description gives the same fish in every host, whatever descriptions came before it.
@@ -132,12 +134,27 @@ class Shot:
         revision: How many descriptions have changed the school.
     """
 
+    _handle: _engine.Shot
+
     def __init__(self, description: ShotDescription | None = None, progress: Progress | None = None) -> None:
         self._handle = _engine.Shot()
-        self._up = (0.0, 1.0, 0.0)
         self.revision = 0
         if description is not None:
             self.update(description, progress)
+
+    def _fields(self) -> dict[str, Any]:
+        return {"school": self.school if self.revision else None}
+
+    def _restore(self, fields: dict[str, Any]) -> None:
+        school = fields["school"]
+        self._handle = _engine.Shot() if school is None else _engine.Shot(school._handle)
+
+    def __copy__(self) -> Shot:
+        """A shot edits its school, so even a shallow copy has one of its own."""
+        rebuild, arguments, (fields, attributes) = self.__reduce__()
+        shot: Shot = rebuild(*arguments)
+        shot.__setstate__(({"school": copy.copy(fields["school"])}, attributes))
+        return shot
 
     def update(self, description: ShotDescription, progress: Progress | None = None) -> bool:
         """Brings the school up to date, and returns whether the description has changed.
@@ -151,14 +168,13 @@ class Shot:
                 f"description must be a jostle.ShotDescription, not {type(description).__name__}"
             )
         changed = self._handle.update(_for_engine(description), going_on(progress))
-        self._up = vector(description.settings.get("up", (0, 1, 0)), "up")
         self.revision += changed
         return changed
 
     @property
     def school(self) -> School:
         """The school of the last good description. Read it again after each update, and do not edit it."""
-        return School._wrap(self._handle.school(), self._up)
+        return School._wrap(self._handle.school())
 
     def checksum(self) -> str:
         """Returns a short text that differs between takes. The schools that it yields to have their own."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from . import _engine, controls
 from ._arguments import Floats, integers, number
-from ._direction import MovingObstacle, WaterSurface
+from ._direction import WaterSurface, moving_obstacles_of
 from ._mesh import Mesh
 from ._shot import Shot, ShotDescription
 
@@ -81,10 +81,7 @@ class SavedGeometry:
         except ValueError as error:
             raise ValueError(f"{path}: {error}") from None
         self.obstacles = list(map(_placed, fixed))
-        self.moving_obstacles = [
-            MovingObstacle(Mesh._wrap(mesh), times, matrices.reshape(-1, 4, 4))
-            for mesh, (times, matrices) in moving
-        ]
+        self.moving_obstacles = moving_obstacles_of(moving)
         self.surface = WaterSurface._wrap(*water) if water else None
         #: By the names that the settings give them.
         self.shapes = {f"saved mesh {k}": _placed(shape) for k, shape in enumerate(shapes, 1)}

@@ -126,6 +126,7 @@ def _figure(value: float) -> str:
 
 class _Settings(Protocol):
     def set(self, name: str, value: Value, /) -> None: ...
+    def get(self, name: str, /) -> Value: ...
 
 
 def fill(settings: _Settings, table: Table, values: Mapping[str, Any]) -> None:
@@ -133,6 +134,15 @@ def fill(settings: _Settings, table: Table, values: Mapping[str, Any]) -> None:
     for name, spec in table.items():
         if name in values:
             settings.set(name, spec.converted(values[name]))
+
+
+def read(settings: _Settings, table: Table) -> dict[str, Value]:
+    """Returns every control of one of the engine's structs, as `fill` takes them."""
+    values = {name: settings.get(name) for name in table}
+    choices = {
+        name: spec.choices[integer(values[name], name)].name for name, spec in table.items() if spec.choices
+    }
+    return values | choices
 
 
 def _spec(row: _engine.ControlSpec) -> ControlSpec:
