@@ -131,7 +131,7 @@ class Auditing:
         Args:
             fixed: These are never named or moved, and hold up what touches them. By default the ground is
                 guessed from the largest objects.
-            tolerance: Overlaps and gaps up to this distance are no fault.
+            tolerance: Crossings and gaps up to this distance are no fault.
             bed: A prop may also be bedded in what is beneath it by this share of its own size.
             groups: Objects that are one prop, such as the shapes of an asset.
             meant: Pairs of an id and a kind, which are not reported. A prop that is meant to float holds up

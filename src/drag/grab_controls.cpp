@@ -38,7 +38,7 @@ const ControlTable<GrabOptions>& grabControls() {
        {.name = "sink",
         .label = "Sink",
         .group = "Contact",
-        .help = "The selection may bed this deep into whatever is beneath it. Settling lifts it out again.",
+        .help = "The selection may sink this deep into whatever is beneath it. Settling lifts it out again.",
         .unit = kDistance,
         .limits = {0, kMaxMagnitude},
         .slider = {0, 1},

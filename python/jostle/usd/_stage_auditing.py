@@ -74,7 +74,7 @@ class StageAuditing(BoundStage):
 
         Args:
             fixed: These count as part of the Fixed set. If that is empty too, the ground is guessed.
-            tolerance: Overlaps and gaps up to this distance are no fault.
+            tolerance: Crossings and gaps up to this distance are no fault.
             bed: A prop may also be bedded in what is beneath it by this share of its own size.
             whole: Groups that are each one prop, though they are no assets.
             progress: Hears the share done, and returns False to cancel.
