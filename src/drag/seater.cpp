@@ -107,7 +107,9 @@ std::optional<Seat> Seater::seat(const SeatRequest& request) {
   if (request.must_touch) comeToRest();
   Seat seat{mover_.pose(), false, mover_.contacts()};
   const Vec3 missing = target_.offset - seat.pose.offset;
-  seat.is_on_point = length(missing) < kTouchGaps * selection_.widestGap();
+  const Vec3 up = selection_.world().up();
+  const Vec3 bedded = up * std::clamp(dot(missing, up), 0.0, selection_.sink());  // which was asked for
+  seat.is_on_point = length(missing - bedded) < kTouchGaps * selection_.widestGap();
   if (mover_.mayShowAfter(missing)) seat.pose.offset = target_.offset;
   return seat;
 }

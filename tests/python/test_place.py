@@ -145,6 +145,9 @@ def test_sink_beds_it_and_a_plane_keeps_it_from_hopping(scene):
     scene.assert_at(cube, 1.5, 0.5, 0)
     place(scene, cube, (0, 1, 0), sink=0.2)
     scene.assert_at(cube, 0, 1.3, 0)
+    with scene.grab(cube, sink=0.2) as drag:
+        assert drag.place((5, 9, 0), (0, -1, 0)).status == "reached"
+    scene.assert_at(cube, 5, 0.3, 0)
 
 
 def test_a_recording_holds_places_and_the_load(scene):
