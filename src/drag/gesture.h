@@ -38,6 +38,8 @@ class Gesture {
 
   /// Call this when obstacles were added, moved or removed.
   void worldChanged();
+  /// Drops the last answer, and the solve that was under way. Call this when an event has thrown.
+  void forget();
 
   /// Returns the matrix, after the last event, of an object that had `grabbed` at the grab.
   [[nodiscard]] Affine matrixOf(const Affine& grabbed) const {
@@ -54,8 +56,6 @@ class Gesture {
   Task<bool> solve(bool moving);
   DragResult resultAt(Status status);
   static void setContacts(DragResult& result, std::vector<Contact> contacts);
-  /// Drops the last answer, and the solve that was under way.
-  void forget();
   [[nodiscard]] bool isWanted(const Pose& pose) const;
   Pose flushPose();
 

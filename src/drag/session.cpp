@@ -55,7 +55,7 @@ std::shared_ptr<DragSession> DragSession::grab(Scene& scene, std::span<const Obj
     if (open && open->job_.isUnderWay()) open->finishStep();
   };
   if (session->pausesWithinSteps()) {
-    session->beginJob([self = session.get(), options] { self->setUp(options); });
+    session->job_.begin([self = session.get(), options] { self->setUp(options); });
     session->runJob(due);
   } else {
     session->setUp(options);
@@ -88,10 +88,8 @@ void DragSession::setUp(const GrabOptions& options) {
     gesture->reportTo([this](ObjectId id) { observer_->met(id); });
   }
   grabbed_.reserve(ids_.size());
-  for (const ObjectId id : ids_) {
-    safepoint();
-    grabbed_.push_back(world.instance(id).matrix);
-  }
+  forEachReporting(ids_.size(), {}, 0, 0,
+                   [&](std::size_t k) { grabbed_.push_back(world.instance(ids_[k]).matrix); });
   held.insert(held.end(), ids_.begin(), ids_.end());
   std::sort(held.begin(), held.end());
   edits_seen_ = scene_->edits;
@@ -125,7 +123,7 @@ DragResult DragSession::playInTurn(const SnappedEvent& call, Deadline due) {
   if (!job_.isUnderWay()) events_.finishCurrent();
   events_.push(call);
   do {
-    if (!job_.isUnderWay()) beginJob([this, next = events_.beginNext()] { solve(next); });
+    if (!job_.isUnderWay()) job_.begin([this, next = events_.beginNext()] { solve(next); });
     // An event that has been overtaken goes only as far as its next step.
     if (gesture_) gesture_->limitEvents(events_.hasWaiting() ? Deadline() : due, Budget::kMaxSteps);
     if (runJob(due) && !events_.hasWaiting()) return shown_;
@@ -149,20 +147,23 @@ void DragSession::solve(const SnappedEvent& call) {
   World& world = scene_->world;
   world.refresh();
 
-  DragResult result = dispatch(call.event, call.snap, *gesture_);
-  for (std::size_t k = 0; k < ids_.size(); ++k) {
-    if (job_.isRunning()) safepoint();  // only a job's half-written selection is hidden from the caller
-    world.place(ids_[k], gesture_->matrixOf(grabbed_[k]));
+  // The caller sees all that the event moves, or none of it.
+  DragResult result;
+  world.beginDraft();
+  try {
+    result = dispatch(call.event, call.snap, *gesture_);
+    forEachReporting(ids_.size(), {}, 0, 0,
+                     [&](std::size_t k) { world.placeLater(ids_[k], gesture_->matrixOf(grabbed_[k])); });
+  } catch (...) {
+    gesture_->forget();
+    world.dropDraft();
+    throw;
   }
+  world.keepDraft();
   result.carried = std::move(shown_.carried);
   shown_ = std::move(result);
   const Deadline::duration spent = Deadline::clock::now() - began - idle_;
   if (observer_) observer_->eventEnded(call.event, call.snap, shown_, gesture_->stepsTaken(), spent.count());
-}
-
-void DragSession::beginJob(std::function<void()> job) {
-  job_.begin(std::move(job));
-  scene_->world.beginDraft();
 }
 
 /// Runs the job until a little after it is due, and returns true if it has ended.
@@ -171,9 +172,7 @@ bool DragSession::runJob(Deadline due) {
     refuse("the process forked while this scene's drag was unfinished; cancel or finish the drag");
   const auto note_where_it_stopped = [this] {
     paused_at_ = Deadline::clock::now();
-    if (job_.isUnderWay()) return;
-    scene_->world.keepDraft();
-    if (!gesture_) release(false);  // it could not be set up
+    if (!job_.isUnderWay() && !gesture_) release(false);  // it could not be set up
   };
   idle_ += Deadline::clock::now() - paused_at_;
   try {

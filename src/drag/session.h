@@ -49,7 +49,6 @@ class DragSession {
   DragResult playInTurn(const SnappedEvent& call, Deadline due);
   [[nodiscard]] bool pausesWithinSteps() const;
   [[nodiscard]] Deadline dueFromNow() const;
-  void beginJob(std::function<void()> job);
   bool runJob(Deadline due);
   void finishStep();
   void release(bool undo);

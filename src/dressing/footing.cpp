@@ -67,7 +67,7 @@ std::vector<ObjectId> restingOn(const Scene& scene, std::span<const ObjectId> id
 std::optional<PlumbLine> plumbLine(const Scene& scene, std::span<const ObjectId> ids,
                                    std::span<const ObjectId> ignore) {
   SceneState& state = *scene.state();
-  const SceneCall call(state);
+  const SceneCall call(state, SceneCall::kSearchPaused);
   checkIds(state, ids, "ids");
   checkIds(state, ignore, "ignore");
   state.world.refresh();

@@ -65,7 +65,7 @@ std::optional<RayHit> cast(const Scene& scene, Vec3 origin, Vec3 direction, std:
   checkVector(origin, "origin");
   const Vec3 travel = checkedDirection(direction, "direction");
   SceneState& state = *scene.state();
-  const SceneCall call(state);
+  const SceneCall call(state, SceneCall::kSearchPaused);
   checkIds(state, ignore, "ignore");
   std::vector<ObjectId> ignored(ignore.begin(), ignore.end());
   std::sort(ignored.begin(), ignored.end());

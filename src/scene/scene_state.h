@@ -20,7 +20,7 @@ struct SceneState {
   /// Throws InputError if a drag is open.
   void checkNoDrag() const;
   /// An open drag may be paused in the middle of a step, with pointers into the world. Call this before
-  /// editing, searching or copying the world.
+  /// editing or copying the world.
   void finishPausedStep() const {
     if (const auto finish = step_finisher) finish();  // a copy, since the drag may end meanwhile
   }
@@ -41,12 +41,18 @@ struct SceneState {
 /// work beneath the call to the scene's threads. No thread outlives the call.
 class SceneCall {
  public:
-  enum Paused { kFinishPaused, kLeavePaused };
+  /// What becomes of a drag's step that is paused.
+  enum Paused {
+    kFinishPaused,
+    kLeavePaused,   ///< For the drag's own calls.
+    kSearchPaused,  ///< For the quick searches of a host during a drag. It is left, unless it has moved
+                    ///< something.
+  };
 
-  /// Only a drag's own calls may leave its step paused.
   explicit SceneCall(SceneState& state, Paused paused = kFinishPaused)
       : lock_(state.mutex), executor_(state.threads), scope_(executor_) {
-    if (paused == kFinishPaused) state.finishPausedStep();
+    if (paused == kFinishPaused || (paused == kSearchPaused && state.world.hasDraftMovedAny()))
+      state.finishPausedStep();
   }
 
  private:

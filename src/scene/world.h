@@ -43,6 +43,7 @@ class World {
   void keepDraft();
   /// Undoes the draft, if there is one, as `placeLater` would.
   void dropDraft();
+  [[nodiscard]] bool hasDraftMovedAny() const { return !draft_.empty(); }
   [[nodiscard]] Affine matrixBeforeDraft(ObjectId id) const;
 
   /// Returns the ids that have been placed or removed since the last call. None are noted until the first.

@@ -135,6 +135,30 @@ def test_an_edit_during_a_pause_is_seen_and_replays():
     assert jostle.replay(drag.recording()).first_difference is None
 
 
+def test_a_ray_cast_during_a_pause_does_not_wait_for_the_step():
+    yard = Yard()
+    with yard.grab() as drag:
+        drag.move((-1, 0, 0))
+        assert yard.scene.cast((2, 9, 4), (0, -1, 0)).id == yard.loose
+        assert len(yard.loads) < TILES / 2
+        assert finished(drag.move, (-1, 0, 0)).status == "reached"
+
+
+def test_an_event_that_fails_in_mid_push_moves_nothing():
+    yard = Yard()
+    yard.failing = {TILES}
+    wall = [(-0.5,) * 3, (0.5,) * 3]
+    yard.scene.add_on_demand([wall], [translation(6, 0.5, 4)], lambda _: yard.load(TILES))
+    start = yard.poses()
+    with yard.grab(None) as drag:
+        with pytest.raises(OSError, match="the tile is missing"):
+            finished(drag.move, (8, 0, 0))
+        np.testing.assert_array_equal(yard.poses(), start)
+        yard.failing = set()
+        assert finished(drag.move, (8, 0, 0)).status == "blocked"
+    assert yard.scene.matrix(yard.loose)[0, 3] == pytest.approx(5, abs=1e-3)
+
+
 def test_the_load_is_held_before_it_has_been_found():
     yard = Yard()
     with yard.grab(carry=True), pytest.raises(ValueError, match="open drag holds"):
