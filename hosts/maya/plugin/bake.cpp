@@ -1,6 +1,5 @@
 #include "plugin/bake.h"
 
-#include <maya/MArgDatabase.h>
 #include <maya/MDGModifier.h>
 #include <maya/MDoubleArray.h>
 #include <maya/MFnAnimCurve.h>
@@ -13,6 +12,7 @@
 #include "core/channels.h"
 #include "core/spray_pieces.h"
 #include "plugin/fish_node.h"
+#include "plugin/flags.h"
 #include "plugin/school_keys.h"
 #include "plugin/school_queries.h"
 
@@ -47,10 +47,8 @@ class KeyingCommand : public MPxCommand {
   }
 
   MStatus doIt(const MArgList& args) override {
-    MStatus status;
-    const MArgDatabase parser(syntax(), args, &status);
-    if (!status) return status;
-    status = guarded([&] { run(callOf(parser)); });
+    const MStatus status =
+        withArguments(syntax(), args, [&](const MArgParser& parser) { run(callOf(parser)); });
     if (!status) modifier_.undoIt();
     return status;
   }

@@ -2,7 +2,6 @@
 // `run`.
 #pragma once
 
-#include <maya/MArgDatabase.h>
 #include <maya/MArgList.h>
 
 #include "plugin/commands.h"
@@ -51,11 +50,8 @@ class Command : public MPxCommand {
   }
 
   MStatus doIt(const MArgList& args) override {
-    MStatus status;
-    const MArgDatabase parser(syntax(), args, &status);
-    if (!status) return status;
-    return guarded([&] {
-      if (Work::kUse != kForTools && session().tool != nullptr) session().tool->state().interrupt();
+    return withArguments(syntax(), args, [&](const MArgParser& parser) {
+      if (Work::kUse != kForTools) interruptAnyStroke();
       ProgressBar bar;
       Call call{parser, session().host, {}, bar.listener(), edit_};
       readFlags(parser, Work::kUse, call.options);

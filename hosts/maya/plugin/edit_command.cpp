@@ -1,6 +1,5 @@
 #include "plugin/edit_command.h"
 
-#include <maya/MArgDatabase.h>
 #include <maya/MArgList.h>
 
 #include "core/text.h"
@@ -28,9 +27,13 @@ std::vector<Path> pathsFlag(const MArgParser& parser, const char* flag) {
 
 }  // namespace
 
+void interruptAnyStroke() {
+  if (session().tool != nullptr) session().tool->state().interrupt();
+}
+
 MStatus afterAnyStroke(const std::function<void()>& work) {
   return guarded([&] {
-    if (session().tool != nullptr) session().tool->state().interrupt();
+    interruptAnyStroke();
     work();
   });
 }
@@ -49,10 +52,8 @@ MSyntax EditCommand::newSyntax() {
 }
 
 MStatus EditCommand::doIt(const MArgList& args) {
-  MStatus status;
-  const MArgDatabase parser(syntax(), args, &status);
-  if (!status) return status;
-  return afterAnyStroke([&] {
+  return withArguments(syntax(), args, [&](const MArgParser& parser) {
+    interruptAnyStroke();
     const std::string job = parser.isFlagSet("-job") ? toString(parser.flagArgumentString("-job", 0)) : "";
     edit_ = replayed(session().host, {valuesFlag(parser, "-p"), valuesFlag(parser, "-i"),
                                       valuesFlag(parser, "-dup"), pathsFlag(parser, "-d"), job});

@@ -31,8 +31,9 @@ class EditCommand : public MPxToolCommand {
   Edit edit_;
 };
 
-/// Runs work that edits the scene. A stroke holds the channels as they were at its press, so any stroke is
-/// taken back first.
+/// A stroke holds the channels as they were at its press, so it must be taken back before any other edit.
+void interruptAnyStroke();
+/// Does that, and then runs work that edits the scene.
 MStatus afterAnyStroke(const std::function<void()>& work);
 
 }  // namespace jostle::maya

@@ -1,6 +1,7 @@
 #include "plugin/flags.h"
 
 #include <maya/MAngle.h>
+#include <maya/MArgDatabase.h>
 #include <maya/MDistance.h>
 
 #include "plugin/support.h"
@@ -52,6 +53,13 @@ void addFlags(MSyntax& syntax, Use use) {
     if (!takes(use, option)) continue;
     syntax.addFlag(flagOf(option).asChar(), (MString("-") + option.spec.name).asChar(), typeOf(option.spec));
   }
+}
+
+MStatus withArguments(const MSyntax& syntax, const MArgList& args,
+                      const std::function<void(const MArgParser&)>& work) {
+  MStatus status;
+  const MArgDatabase parser(syntax, args, &status);
+  return status ? guarded([&] { work(parser); }) : status;
 }
 
 bool readFlags(const MArgParser& parser, Use use, Options& options) {

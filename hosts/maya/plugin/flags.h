@@ -13,6 +13,10 @@
 
 namespace jostle::maya {
 
+/// Parses the arguments of a command and runs its work, guarded. Maya itself reports what does not parse.
+MStatus withArguments(const MSyntax& syntax, const MArgList& args,
+                      const std::function<void(const MArgParser&)>& work);
+
 MString flagOf(const Option& option);
 /// With kForAll, those of the tools too.
 void addFlags(MSyntax& syntax, Use use);

@@ -66,7 +66,7 @@ void addLabels(MFnPlugin& plugin) {
 
 void forgetScene(void* /*data*/) {
   guarded([] {
-    if (session().tool != nullptr) session().tool->state().interrupt();
+    interruptAnyStroke();
     session().host.meshes().clear();
     session().history.clear();
   });

@@ -1,9 +1,8 @@
 // What the commands that have nothing to undo share.
 #pragma once
 
-#include <maya/MArgDatabase.h>
-
 #include "plugin/commands.h"
+#include "plugin/flags.h"
 #include "plugin/support.h"
 
 namespace jostle::maya {
@@ -17,10 +16,7 @@ class QueryCommand : public MPxCommand {
   }
 
   MStatus doIt(const MArgList& args) override {
-    MStatus status;
-    const MArgDatabase parser(syntax(), args, &status);
-    if (!status) return status;
-    return guarded([&] {
+    return withArguments(syntax(), args, [&](const MArgParser& parser) {
       const auto result = kAnswer(parser);
       clearResult();  // of any commands that the work ran
       setResult(result);

@@ -2,7 +2,6 @@
 
 #include <maya/MAnimControl.h>
 #include <maya/MAnimMessage.h>
-#include <maya/MArgDatabase.h>
 #include <maya/MDGMessage.h>
 #include <maya/MDGModifier.h>
 #include <maya/MDagMessage.h>
@@ -15,6 +14,7 @@
 
 #include "core/text.h"
 #include "plugin/fish_rig.h"
+#include "plugin/flags.h"
 #include "plugin/school_samples.h"
 #include "plugin/school_species.h"
 #include "plugin/school_upstream.h"
@@ -208,10 +208,7 @@ class KeysCommand : public MPxCommand {
   }
 
   MStatus doIt(const MArgList& args) override {
-    MStatus status;
-    const MArgDatabase parser(syntax(), args, &status);
-    if (!status) return status;
-    return guarded([&] {
+    return withArguments(syntax(), args, [&](const MArgParser& parser) {
       const SchoolAttributes& a = SchoolNode::attributes();
       SchoolNode& school = SchoolNode::named(toString(parser.commandArgumentString(0)));
       refreshKeys(school, parser.isFlagSet("-qk") ? Resample::kEdited : Resample::kAll);

@@ -1,10 +1,9 @@
 #include "plugin/trace.h"
 
-#include <maya/MArgDatabase.h>
-
 #include <utility>
 
 #include "core/text.h"
+#include "plugin/flags.h"
 #include "plugin/session.h"
 
 namespace jostle::maya {
@@ -22,10 +21,7 @@ class TraceCommand : public MPxCommand {
   }
 
   MStatus doIt(const MArgList& args) override {
-    MStatus status;
-    const MArgDatabase parser(syntax(), args, &status);
-    if (!status) return status;
-    return guarded([&] {
+    return withArguments(syntax(), args, [&](const MArgParser& parser) {
       if (parser.isFlagSet("-r")) {
         session().is_tracing = parser.flagArgumentBool("-r", 0);
       } else {
