@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _engine
 from ._arguments import ANY, Floats, floats, number, vector
@@ -22,6 +24,12 @@ def thinned(times: ArrayLike, values: ArrayLike) -> tuple[Floats, Floats]:
     """
     shape = (ANY,) if np.ndim(values) == 1 else (ANY, 3)
     return _engine.thinned((floats(times, "times", ANY), floats(values, "values", *shape)))
+
+
+def unflipped(turns: NDArray[Any]) -> NDArray[Any]:
+    """Gives each quaternion the sign that is nearer to the one before, so none turns the long way."""
+    flips = np.cumsum((turns[1:] * turns[:-1]).sum(axis=1) < 0) % 2
+    return np.concatenate([turns[:1], np.where(flips[:, None], -turns[1:], turns[1:])])
 
 
 def steer(

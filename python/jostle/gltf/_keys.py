@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .._arguments import Floats
 from .._files.gltf_data import GltfData, Json
 from .._layout.matrices import product, rotation, unit_rows
+from ..tracks import unflipped
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,6 @@ class Conversion:
             "rotation": product(self.turn, orientations).astype(np.float32),
             "scale": (scales * self.metres).astype(np.float32),
         }
-
-
-def _unflipped(turns: NDArray[Any]) -> NDArray[Any]:
-    """Gives each quaternion the sign that is nearer to the one before, so none turns the long way."""
-    flips = np.cumsum((turns[1:] * turns[:-1]).sum(axis=1) < 0) % 2
-    return np.concatenate([turns[:1], np.where(flips[:, None], -turns[1:], turns[1:])])
 
 
 class Clip:
@@ -78,7 +73,7 @@ class Clip:
             self._data.append("animations", self._animation)
         inputs = [self._input(own) for own in frames or [np.arange(len(self.times))] * len(nodes)]
         for path, given in properties.items():
-            tracks = [_unflipped(rows) if path == "rotation" else rows for rows in given]
+            tracks = [unflipped(rows) if path == "rotation" else rows for rows in given]
             outputs = self._data.add_accessors(
                 [rows.reshape(-1, 1) if path == "weights" else rows for rows in tracks]
             )

@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..common import Floats
+from ..common import Floats, jostle
 
 #: A bone that only carries something points along +Y, so its axes are those of its rig.
 CARRIER_LENGTH = 0.25
@@ -148,10 +148,9 @@ class Keyer:
 
     def turn(self, owner: Any, orientations: NDArray[Any], rows: NDArray[Any] | None = None) -> None:
         """Keys the object, or one of its pose bones, by quaternions x, y, z, w. None turns the long way."""
-        flips = np.cumsum((orientations * np.roll(orientations, 1, axis=0)).sum(axis=1)[1:] < 0) % 2
-        signs = np.append(1, 1 - 2 * flips)[:, None]
+        turns = np.roll(jostle.tracks.unflipped(orientations), 1, axis=1)
         owner.rotation_mode = "QUATERNION"
-        self.key(owner.path_from_id("rotation_quaternion"), np.roll(orientations, 1, axis=1) * signs, rows)
+        self.key(owner.path_from_id("rotation_quaternion"), turns, rows)
 
     def morph(
         self,
