@@ -1,6 +1,7 @@
 #include <nanobind/stl/array.h>
 
 #include "controls.h"
+#include "jostle/mirroring.h"
 #include "jostle/placing_controls.h"
 #include "jostle/query.h"
 #include "jostle/replay.h"
@@ -142,6 +143,12 @@ void bindScene(nb::module_& module) {
       .def("ids", [](const Scene& scene) { return toRows<ObjectId>(unlocked([&] { return scene.ids(); })); })
       .def("up", &Scene::up)
       .def("cast", watching<const Scene&, Vec3, Vec3, const Ids&>(&cast));
+
+  module.def("reconfigure", &reconfigure, Unlocked());
+  module.def("take_changes", [](Scene& scene) {
+    SceneChanges changes = unlocked([&] { return takeChanges(scene); });
+    return std::pair(std::move(changes.placed), std::move(changes.removed));
+  });
 
   nb::class_<RayHit>(module, "RayHit")
       .def_ro("object", &RayHit::object)

@@ -1,72 +1,66 @@
-"""Keeps an engine scene in step with a layout, and tells how names have moved in it."""
+"""Puts a layout into an engine scene, and tells how names have moved in it."""
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ._arguments import Floats, Integers, Progress
+from ._arguments import Floats, Integers, Progress, integer
 from ._layout import Geometry, Layout
-from ._layout.layout import MAX_TRIANGLES, check_limit, grouped
+from ._layout.layout import MAX_TRIANGLES, check_limit, grouped, resized
 from ._layout.matrices import motion
 from ._mesh import Mesh
 from ._scene import Scene
 
 
 class Binding:
-    def __init__(self, layout: Layout, threads: int = 0, meshes: Sequence[Mesh] = ()) -> None:
-        """`meshes` are the engine's for the first of the layout's, where those are made already."""
+    def __init__(self, layout: Layout, threads: int = 0, meshes: Mapping[int, Mesh] | None = None) -> None:
+        """`meshes` are the engine's for those of the layout, by index, where they are made already."""
         self.scene = Scene(layout.up, single_precision=layout.single_precision, threads=threads)
-        self.layout, self._threads = layout, threads
-        self._meshes = [*meshes, *(Mesh(*geometry) for geometry in layout.meshes[len(meshes) :])]
+        self.layout, self._threads, self._meshes = layout, threads, dict(meshes or {})
         #: The engine's id for each row of the layout.
         self.row_ids: Integers = np.zeros(len(layout.names), np.int64)
+        #: For each id, the row that it last had.
+        self._id_rows: Integers = np.zeros(0, np.int64)
         self._add(np.arange(len(layout.names)))
         self._nudged: dict[str, Floats] = {}
 
     def _add(self, rows: Integers) -> None:
+        """Ids go by mesh and then by the layout's order, since they break ties in the engine."""
+        rows = np.array(self.layout.in_order(rows.tolist()), np.int64)
         for index, places in grouped(self.layout.mesh_indices[rows]).items():
+            if index not in self._meshes:
+                self._meshes[index] = Mesh(*self.layout.meshes[index])
             alike = rows[places]
-            self.row_ids[alike] = self.scene.add_many(self._meshes[index], self.layout.matrices[alike])
-        self._rows_by_id = np.argsort(self.row_ids)
+            ids = self.row_ids[alike] = self.scene.add_many(self._meshes[index], self.layout.matrices[alike])
+            self._id_rows = resized(self._id_rows, ids[-1] + 1)
+            self._id_rows[ids] = alike
 
-    def stand_in(self, layout: Layout) -> Binding:
-        """Returns a new binding of a changed copy of the layout, whose meshes begin with this one's."""
+    def stand_in(self, single_precision: bool, meshes: Mapping[int, Geometry] | None = None) -> Binding:
+        """Returns a new binding of the layout, with another precision and with other meshes in some rows."""
+        layout = copy.copy(self.layout)
+        layout.single_precision = single_precision
+        if meshes:
+            layout.mesh_indices = layout.mesh_indices.copy()
+            layout.mesh_indices[list(meshes)] = len(layout.meshes) + np.arange(len(meshes))
+            layout.meshes = [*layout.meshes, *meshes.values()]
         return Binding(layout, self._threads, self._meshes)
 
-    def rebind(self, layout: Layout) -> None:
-        """Shapes that keep their name and their mesh keep their id."""
-
-        def keys(of: Layout) -> list[tuple[str, int]]:
-            return [
-                (name, id(of.meshes[k])) for name, k in zip(of.names, of.mesh_indices.tolist(), strict=True)
-            ]
-
-        present = set(self.scene.ids().tolist())
-        pairs = zip(keys(self.layout), self.row_ids.tolist(), strict=True)
-        old_ids = {key: known for key, known in pairs if known in present}
-        old_meshes = dict(zip(map(id, self.layout.meshes), self._meshes, strict=True))
-        ids = np.array([old_ids.pop(key, -1) for key in keys(layout)], np.int64)
-        kept = np.flatnonzero(ids >= 0)
-        held = np.array([self.scene.matrix(id) for id in ids[kept].tolist()]).reshape(-1, 4, 4)
-        for row in kept[(held != layout.matrices[kept]).any(axis=(1, 2))]:
-            self.scene.set_matrix(ids[row], layout.matrices[row])
-        for gone in old_ids.values():
-            self.scene.remove(gone)
-        self._meshes = [old_meshes.get(id(geometry)) or Mesh(*geometry) for geometry in layout.meshes]
-        self.layout, self.row_ids, self._nudged = layout, ids, {}
-        self._add(np.flatnonzero(ids < 0))
+    def row(self, id: int) -> int | None:
+        """Returns None for an object that is not in the layout."""
+        row: int = self._id_rows.item(id) if 0 <= id < len(self._id_rows) else 0
+        return row if row < len(self.row_ids) and self.row_ids.item(row) == id else None
 
     def ids(self, names: Iterable[str]) -> list[int]:
         """Of the shapes at and beneath full names."""
         return [int(self.row_ids[row]) for name in names for row in self.layout.rows(name)]
 
     def name(self, id: int) -> str:
-        place = np.searchsorted(self.row_ids, id, sorter=self._rows_by_id)
-        if place == len(self.row_ids) or self.row_ids[self._rows_by_id[place]] != id:
+        if (row := self.row(integer(id, "id"))) is None:
             raise ValueError(f"id is {id}, which is no shape of the stage")
-        return self.layout.names[int(self._rows_by_id[place])]
+        return self.layout.names[row]
 
     def overlaps(self, progress: Progress | None = None) -> list[tuple[str, str]]:
         assets = [self.row_ids[rows] for rows in self.layout.asset_rows()]

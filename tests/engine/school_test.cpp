@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <thread>
 
+#include "base/safepoint.h"
 #include "school/input/settings.h"
 #include "school/simulator.h"
 #include "school/state/keys.h"
@@ -126,6 +127,44 @@ TEST(School, RefusesACallFromItsOwnProgressCallback) {
   const auto callBack = [&](double) { return school.cachedBytes() >= 0; };
   EXPECT_THROW(school.at(1, callBack), InputError);
   EXPECT_EQ(school.at(1).positions, School({}).at(1).positions);
+}
+
+TEST(School, IsUnchangedByWorkThatIsAbandonedAtASafepoint) {
+  class Impatient final : public Supervisor {
+   public:
+    explicit Impatient(int patience) : patience_(patience) {}
+    void atSafepoint() override {
+      if (--patience_ < 0) throw Cancelled();
+    }
+
+   private:
+    int patience_;
+  };
+  Scene scene;
+  scene.add(box({1, 30, 24}), placedAt({16, 0, 0}));
+  for (const std::int64_t count : {30, 260}) {
+    SchoolSettings settings;
+    settings.count = count;
+    settings.threads = 2;
+    School abandoned(settings, &scene);
+    School undisturbed(settings, &scene);
+    for (School* school : {&abandoned, &undisturbed}) {
+      school->setTarget({{0}, {{30, -2, 0}}});
+      if (count < 100) school->setBursts({{1.5}});
+    }
+    int patience = 1;
+    for (std::optional<SchoolFrame> frame; !frame; patience += 1 + patience / 4) {
+      Impatient supervisor(patience);
+      const Supervisor::Scope scope(&supervisor);
+      try {
+        frame = abandoned.at(2);
+      } catch (const Cancelled&) {
+        continue;
+      }
+    }
+    EXPECT_GT(patience, 20);
+    EXPECT_EQ(abandoned.at(2).positions, undisturbed.at(2).positions);
+  }
 }
 
 TEST(School, GivesTheSameBitsOnEveryInstructionSet) {

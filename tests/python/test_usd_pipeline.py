@@ -12,7 +12,7 @@ from pxr import Gf, Sdf, Usd, UsdGeom, UsdSkel, UsdUtils
 from jostle._files.document import relative
 from jostle._layout.names import matching
 from jostle.usd import StageScene
-from jostle.usd.stage.live import LiveLayout, View
+from jostle.usd.stage import LiveLayout, View
 
 
 @pytest.fixture
@@ -381,7 +381,7 @@ def test_a_live_layout_follows_a_new_pose():
     for height in (2, 7):
         stage.GetAttributeAtPath("/Dog/Pose.translations").Set([(0, height, 0)])
         layout = live.read(view)
-        lowest = layout.meshes[0].points[:, 1].min() + layout.matrices[0, 1, 3]
+        lowest = layout.meshes[layout.mesh_indices[0]].points[:, 1].min() + layout.matrices[0, 1, 3]
         assert lowest == pytest.approx(lowest_when_skinned(stage), abs=1e-5)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from .._binding import Binding, centred
 from .._engine import Reason
 from .._layout import Layout, Prop
 from .._layout.layout import Painted
-from .._layout.names import AmbiguousNameError
+from .._layout.names import AmbiguousNameError, meaning
 from .._mesh import Mesh
 
 #: Across more than this many of its own sizes, rounding a prop's position to floats could make it cross.
@@ -40,11 +39,14 @@ def props_named(
     hidden: Callable[[str], Mapping[str, Layout]],
 ) -> list[Prop]:
     """Returns what a pattern means among the things that are drawn, or else among those that are not."""
+    # Wording the error for an unknown name reads every name, so the hidden prims are tried before that.
+    layouts = hidden(pattern) if meaning(binding.layout, pattern) is None else {}
     try:
-        found = {unit: binding.prop(unit) for unit in units(pattern)}
+        found = {} if layouts else {unit: binding.prop(unit) for unit in units(pattern)}
     except ValueError as error:
         if isinstance(error, AmbiguousNameError) or not (layouts := hidden(pattern)):
             raise
+    if layouts:
         found = {name: centred(Binding(one).merged(range(len(one.names)))) for name, one in layouts.items()}
     return [Prop(name.rpartition("/")[2], mesh, name, origin) for name, (mesh, origin) in found.items()]
 
@@ -90,12 +92,7 @@ class Adder:
         split = {row: one.geometry for row, one in paint.items() if one.geometry}
         if rounds == layout.single_precision and not split:
             return self._binding
-        indices = layout.mesh_indices.copy()
-        indices[list(split)] = len(layout.meshes) + np.arange(len(split))
-        meshes = [*layout.meshes, *split.values()]
-        return self._binding.stand_in(
-            replace(layout, meshes=meshes, mesh_indices=indices, single_precision=rounds)
-        )
+        return self._binding.stand_in(single_precision=rounds, meshes=split)
 
     def _copies(self, binding: Binding, ids: list[int]) -> Copies:
         scene, numbers = binding.scene, {mesh: k for k, mesh in enumerate(self._meshes)}

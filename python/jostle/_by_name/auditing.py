@@ -46,14 +46,15 @@ class Audit:
             (prop, kind)
             for name, kind in (*props.rules.meant(), *meant)
             for prop in props.beneath([name])
-            if kind in FAULTS and prop in props.rows
+            if kind in FAULTS and props.rows(prop)
         }
-        fixed = [id for prop in props.rows if props.is_fixed(prop) for id in ids(prop)]
+        every = props.all()
+        fixed = [id for prop in every if props.is_fixed(prop) for id in ids(prop)]
         findings = props.binding.scene.audit(
             fixed or None,
             tolerance,
             bed=bed,
-            groups=[ids(prop) for prop, rows in props.rows.items() if len(rows) > 1],
+            groups=[ids(prop) for prop in every if len(props.rows(prop)) > 1],
             meant=[(min(ids(prop)), kind) for prop, kind in sorted(self.meant)],
             progress=progress,
         )

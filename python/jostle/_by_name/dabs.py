@@ -33,11 +33,12 @@ def dab(
     Also returns why each prop that it should have taken is still there.
     """
     scene, near = props.binding.scene, props.near(floats(centre, "centre", 3), number(radius, "radius"))
-    ground = props.beneath([props.ground] if props.ground else [])[:1]
+    ground = props.of_ground()
     if names is None:
-        chosen = {prop for prop in near if props.size(prop) < 2 * radius and prop not in ground}
+        chosen = {prop for prop in near if props.size(prop) < 2 * radius and prop != ground}
     else:
-        chosen = set(props.beneath(names)).intersection(near)
+        given = set(names)
+        chosen = {prop for prop in near if props.meets(prop, given)}
     can_move = cache(props.can_move)
     own = set(filter(props.can_remove if erasing else can_move, chosen))
 
@@ -45,7 +46,7 @@ def dab(
         return props.ids(prop) if (prop := props.of(id)) and prop in own else None
 
     def loose_ids(id: int) -> list[int] | None:
-        return props.ids(prop) if (prop := props.of(id)) and prop not in ground and can_move(prop) else None
+        return props.ids(prop) if (prop := props.of(id)) and prop != ground and can_move(prop) else None
 
     if props.rules.needs_squaring():
         load = props.named(scene.resting_on([id for prop in own for id in props.ids(prop)], loose_ids))

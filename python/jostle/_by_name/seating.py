@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from .._binding import Binding
-from .._layout.props import Load, PropOf, Rules
+from .._layout.props import Load, PropOf, Rules, fixed_shapes
 
 
 class _Support:
@@ -32,7 +32,7 @@ class _Support:
 
 def load_of(binding: Binding, rules: Rules, units: Sequence[str], staying: Iterable[str] = ()) -> list[str]:
     """Returns the names of the props that rest on the units, but for those that are `staying` or fixed."""
-    fixed = map(rules.asset, rules.fixed(binding.layout.names))
+    fixed = map(rules.asset, fixed_shapes(binding.layout, rules))
     return Load(binding.layout, rules, [*units, *staying, *fixed], _Support(binding, units)).find()
 
 

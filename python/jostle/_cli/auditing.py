@@ -77,10 +77,10 @@ def audit(run: Run) -> int:
     saved = run.draft(given.report, ".txt", *_FORMS) if given.report else None
     edit = Edit(run, with_schools=False)
     props, metres = edit.props(), edit.document.layout.metres_per_unit
-    only, count = set(props.beneath(edit.find(given.only))), len(props.rows)
-    found, fixed = _audit(run, edit, props), sum(map(props.is_fixed, props.rows))
+    only, every = set(props.beneath(edit.find(given.only))), props.all()
+    found, fixed = _audit(run, edit, props), sum(map(props.is_fixed, every))
     ground = f"{fixed:,} fixed" if fixed else "none is fixed, so the ground is a guess"
-    run.lines += [f"Audit of {given.scene.name}: {counted(count, 'prop')}; {ground}.", ""]
+    run.lines += [f"Audit of {given.scene.name}: {counted(len(every), 'prop')}; {ground}.", ""]
     moved: list[str] = []
     if given.repair:
         changes = _repair(run, edit, props, found, only).changes
@@ -88,7 +88,7 @@ def audit(run: Run) -> int:
     run.lines += report.to_text(found.lines, metres).splitlines()
     if found.meant:
         run.lines += ["", f"Not reported: {counted(len(found.meant), 'mark')} of a fault that is meant."]
-    run.report = report.to_data(found.lines, metres) | {"props": count} | run.report
+    run.report = report.to_data(found.lines, metres) | {"props": len(every)} | run.report
     if saved:
         # The printed report leaves what was skipped to standard error, which a saved one must not lose.
         unread = ["", "Not read, and so not audited", *(f"  {one}" for one in run.skipped)] * bool(

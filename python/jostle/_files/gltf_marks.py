@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from .._layout.layout import lineage
 from .document import Document, MovableRules
@@ -48,7 +48,7 @@ class GltfRules(MovableRules):
         own = self.rigged.get(shape, shape)
         return next((step for step in lineage(shape) if step in self._props), own) if self._props else own
 
-    def fixed(self, shapes: Sequence[str]) -> list[str]:
+    def fixed(self, shapes: Iterable[str]) -> list[str]:
         fixed = self._marked("fixed").keys()
         return [shape for shape in shapes if not fixed.isdisjoint(lineage(shape))] if fixed else []
 

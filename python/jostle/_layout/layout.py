@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.int64]
+_Number = TypeVar("_Number", bound=np.generic)
 
 MAX_OBJECTS = 5_000_000
 #: Of distinct meshes; instances add none.
@@ -38,6 +39,14 @@ def check_limit(count: int, limit: int, what: str) -> None:
 def in_range(numbers: Floats) -> NDArray[np.bool_]:
     """False for what is not a number, too."""
     return np.abs(numbers) <= MAX_COORDINATE
+
+
+def transform_faults(matrices: Floats) -> dict[int, str]:
+    """Says why each matrix that cannot place a shape cannot."""
+    sound = np.asarray(in_range(matrices).all(axis=(1, 2)))
+    affine = (np.abs(matrices[:, 3] - (0, 0, 0, 1)) < 1e-6).all(axis=1)
+    faults = f"its transform is not finite, or is beyond {MAX_COORDINATE:g}", "its transform has perspective"
+    return {row: faults[bool(sound[row])] for row in np.flatnonzero(~(sound & affine)).tolist()}
 
 
 class Geometry(NamedTuple):
@@ -101,13 +110,10 @@ class Layout:
     aliases: dict[str, list[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        sound = np.asarray(in_range(self.matrices).all(axis=(1, 2)))
-        affine = (np.abs(self.matrices[:, 3] - (0, 0, 0, 1)) < 1e-6).all(axis=1)
-        for row in np.flatnonzero(~(sound & affine)):
-            fault = "has perspective" if sound[row] else f"is not finite, or is beyond {MAX_COORDINATE:g}"
-            self.skipped.append(f"{self.names[row]}: its transform {fault}")
-        if not (kept := sound & affine).all():
-            self.names = [self.names[row] for row in np.flatnonzero(kept)]
+        if faults := transform_faults(self.matrices):
+            self.skipped += [f"{self.names[row]}: {fault}" for row, fault in faults.items()]
+            kept = np.delete(np.arange(len(self.names)), list(faults))
+            self.names = [self.names[row] for row in kept]
             self.mesh_indices, self.assets = self.mesh_indices[kept], self.assets[kept]
             self.matrices = self.matrices[kept]
         self.matrices[:, 3] = (0, 0, 0, 1)
@@ -132,19 +138,37 @@ class Layout:
     def _by_name(self) -> list[int]:
         return sorted(range(len(self.names)), key=self.names.__getitem__)
 
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.names)}
+
+    def row(self, shape: str) -> int:
+        return self._rows[shape]
+
     def is_shape(self, name: str) -> bool:
         """Whether a shape has exactly this name."""
-        order = self._by_name
-        place = bisect_left(order, name, key=self.names.__getitem__)
-        return place < len(order) and self.names[order[place]] == name
+        return name in self._rows
 
     def rows(self, name: str) -> list[int]:
-        """The shapes at and beneath a name, ascending."""
-        order, found = self._by_name, []
-        for low, high in ((name, name + "\0"), (name + "/", name + "0"), (name + "[", name + "\\")):
-            first, last = (bisect_left(order, end, key=self.names.__getitem__) for end in (low, high))
-            found += order[first:last]
-        return sorted(found)
+        """The shapes at and beneath a name, in order."""
+        spans = spans_beneath(self._by_name, name, self.names.__getitem__)
+        return sorted(row for span in spans for row in self._by_name[span.start : span.stop])
+
+    def beneath(self, name: str) -> Iterator[str]:
+        """Yields the names of the same shapes, in any order and only as they are wanted."""
+        spans = spans_beneath(self._by_name, name, self.names.__getitem__)
+        return (self.names[self._by_name[place]] for span in spans for place in span)
+
+    def in_order(self, rows: list[int]) -> list[int]:
+        return sorted(rows)
+
+    @cached_property
+    def _paths(self) -> dict[str, None]:
+        return dict.fromkeys(path for name in self.names for path in lineage(name))
+
+    def paths(self, pattern: str) -> Collection[str]:
+        """Returns names that hold shapes, in order. All that the pattern can mean are among them."""
+        return self._paths
 
     def boxes(self, rows: list[int] | None = None) -> tuple[Floats, Floats, Floats]:
         """The middle and the half widths of each shape's box in the world, and the shape's own size."""
@@ -162,9 +186,24 @@ class Layout:
             2 * np.sqrt((arms**2).sum(axis=(1, 2))),
         )
 
+    @cached_property
+    def _all_boxes(self) -> tuple[Floats, Floats, Floats]:
+        return self.boxes()
+
+    def all_boxes(self) -> tuple[Floats, Floats, Floats]:
+        """Returns the `boxes` of every shape, which are kept."""
+        return self._all_boxes
+
+    def largest(self) -> str | None:
+        """Returns the name of the first shape that has the greatest size."""
+        sizes = self.all_boxes()[2]
+        rows = np.flatnonzero(sizes == sizes.max(initial=0)).tolist()
+        return self.names[self.in_order(rows)[0]] if rows else None
+
     def asset_rows(self) -> list[Integers]:
         """The rows of each asset that has more than one shape."""
-        shared = np.flatnonzero(np.bincount(self.assets)[self.assets] > 1)
+        _, which, counts = np.unique(self.assets, return_inverse=True, return_counts=True)
+        shared = np.flatnonzero(counts[which] > 1)
         return [shared[rows] for rows in grouped(self.assets[shared]).values()]
 
 
@@ -183,6 +222,24 @@ def grouped(keys: Integers) -> dict[int, Integers]:
     order = np.argsort(keys, kind="stable")
     distinct, starts = np.unique(keys[order], return_index=True)
     return dict(zip(distinct.tolist(), np.split(order, starts[1:]), strict=False))
+
+
+def resized(array: NDArray[_Number], count: int) -> NDArray[_Number]:
+    """Returns it with another number of rows, of which any new ones are unset. It is seldom copied.
+
+    The array must own its memory, or else have come from this function.
+    """
+    room = array.base if isinstance(array.base, np.ndarray) else array
+    if count > len(room):
+        room = np.zeros((count + count // 4, *array.shape[1:]), array.dtype)
+        room[: len(array)] = array
+    return room[:count]
+
+
+def spans_beneath(items: Sequence[Any], name: str, key: Callable[[Any], str] | None = None) -> list[range]:
+    """Returns the places of the names at and beneath a name, in a list that is sorted by name."""
+    ends = ((name, name + "\0"), (name + "/", name + "0"), (name + "[", name + "\\"))
+    return [range(bisect_left(items, low, key=key), bisect_left(items, high, key=key)) for low, high in ends]
 
 
 def lineage(name: str) -> list[str]:

@@ -7,8 +7,9 @@ import fnmatch
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable
+from functools import cache
 
-from .layout import Layout, lineage, outermost
+from .layout import Layout, outermost
 
 
 def component(name: str) -> str:
@@ -42,6 +43,10 @@ def _suggestion(pattern: str, paths: Iterable[str]) -> str:
     return f"; did you mean {endings[close[0]]}?" if close else ""
 
 
+def _unknown(paths: Iterable[str], given: str, noun: str) -> str:
+    return f"no {noun} is called {given}{_suggestion(given, paths)}"
+
+
 class AmbiguousNameError(ValueError):
     """A name that is no glob means several things."""
 
@@ -54,19 +59,34 @@ def _called(paths: Iterable[str], name: str) -> Iterable[str]:
     return (path for path in paths if path.endswith(ending) or path == ending[1:])
 
 
+def is_glob(given: str) -> bool:
+    return bool(re.search(r"[*?\[]", given))
+
+
+def _by_parts(given: str) -> str:
+    return "/".join(map(component, given.split("/")))
+
+
+def spellings(given: str) -> list[str]:
+    forms = (unicodedata.normalize(form, given) for form in ("NFC", "NFD"))
+    return list(dict.fromkeys((given, *forms, _by_parts(given), component(given))))
+
+
 def matching(paths: Collection[str], given: str) -> list[str]:
     """The outermost matches, if there are any.
 
     What is given is a glob only if nothing has it for a name. A name must mean just one thing.
     """
-    by_parts = "/".join(map(component, given.split("/")))
-    spellings = dict.fromkeys(
-        (given, *(unicodedata.normalize(form, given) for form in ("NFC", "NFD")), by_parts, component(given))
-    )
-    if not (matches := next(filter(None, (outermost(_called(paths, one)) for one in spellings)), [])):
+    return _matching(lambda _: paths, given)
+
+
+def _matching(paths: Callable[[str], Collection[str]], given: str) -> list[str]:
+    """`paths` gives those that a spelling could mean."""
+    named = (outermost(_called(paths(one), one)) for one in spellings(given))
+    if not (matches := next(filter(None, named), [])):
         # Brackets that some name has are taken as they stand, before they are taken for a set of letters.
-        globs = dict.fromkeys((by_parts, *spellings) if re.search(r"[*?\[]", given) else ())
-        return next(filter(None, (outermost(filter(_matcher(one), paths)) for one in globs)), [])
+        globs = dict.fromkeys((_by_parts(given), *spellings(given)) if is_glob(given) else ())
+        return next(filter(None, (outermost(filter(_matcher(one), paths(one))) for one in globs)), [])
     if len(matches) > 1:
         listed = ", ".join(matches[:4]) + (", ..." if len(matches) > 4 else "")
         raise AmbiguousNameError(
@@ -78,28 +98,27 @@ def matching(paths: Collection[str], given: str) -> list[str]:
 def choose(paths: Collection[str], given: str, noun: str) -> list[str]:
     """As `matching`, but there must be a match."""
     if not (matches := matching(paths, given)):
-        raise ValueError(f"no {noun} is called {given}{_suggestion(given, paths)}")
+        raise ValueError(_unknown(paths, given, noun))
     return matches
+
+
+def meaning(layout: Layout, pattern: str) -> list[str] | None:
+    """Returns the full names that a pattern means, or None if nothing in the layout is called so."""
+    if pattern and next(layout.beneath(pattern), None) is not None:
+        return [pattern]
+    aliases, matches = matching(layout.aliases, pattern), _matching(cache(layout.paths), pattern)
+    if aliases and not matches:
+        return [name for alias in aliases for name in layout.aliases[alias] if layout.rows(name)]
+    return matches or None
 
 
 def find(layout: Layout, patterns: Iterable[str]) -> list[str]:
     """Full names that hold shapes, none beneath another."""
     found: list[str] = []
-    paths: dict[str, None] = {}
     for pattern in patterns:
-        if pattern and layout.rows(pattern):
-            found.append(pattern)
-            continue
-        paths = paths or dict.fromkeys(path for name in layout.names for path in lineage(name))
-        if (aliases := matching(layout.aliases, pattern)) and not matching(paths, pattern):
-            found += [name for alias in aliases for name in layout.aliases[alias] if layout.rows(name)]
-            continue
-        try:
-            found += choose(paths, pattern, "visible shape")
-        except AmbiguousNameError:
-            raise
-        except ValueError as error:
+        if (names := meaning(layout, pattern)) is None:
             matches = _matcher(pattern)
             faults = (line for line in layout.skipped if matches(line.partition(": ")[0]))
-            raise ValueError(next(faults, error)) from None
+            raise ValueError(next(faults, None) or _unknown(layout.paths("*"), pattern, "visible shape"))
+        found += names
     return outermost(found)

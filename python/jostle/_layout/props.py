@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Protocol, TypeAlias
 
 from .layout import Layout, lineage, outermost
@@ -45,13 +45,23 @@ class Rules:
         """Whether some turns may be stored too coarsely to be turned further as they are."""
         return False
 
-    def fixed(self, shapes: Sequence[str]) -> list[str]:
+    def fixed(self, shapes: Iterable[str]) -> list[str]:
         """Returns those of the shapes that the file says no command may move."""
         return []
+
+    def fixed_roots(self) -> frozenset[str] | None:
+        """Returns names at or beneath which all the fixed shapes are, or None if they may be anywhere."""
+        return None
 
     def meant(self) -> list[tuple[str, str]]:
         """Returns the name and the kind of each fault that the file marks as meant."""
         return []
+
+
+def fixed_shapes(layout: Layout, rules: Rules) -> list[str]:
+    if (roots := rules.fixed_roots()) is None:
+        return rules.fixed(layout.names)
+    return rules.fixed(dict.fromkeys(shape for root in outermost(roots) for shape in layout.beneath(root)))
 
 
 class Load:
@@ -80,7 +90,7 @@ class Load:
         return None if prop in self._fixed else prop
 
     def _is_among(self, name: str, shapes: set[str]) -> bool:
-        return all(self._layout.names[row] in shapes for row in self._layout.rows(name))
+        return all(shape in shapes for shape in self._layout.beneath(name))
 
     def _is_one_prop(self, group: str) -> bool:
         def comes_along(shape: str) -> bool:
@@ -89,8 +99,7 @@ class Load:
             ground = None if "[" in shape[len(group) :] else self._support.ground(shape, group)
             return ground is not None and (ground in self._found or self._support.is_carrier(ground))
 
-        shapes = (self._layout.names[row] for row in self._layout.rows(group))
-        return all(map(comes_along, shapes)) and self._rules.shows_all(group)
+        return all(map(comes_along, self._layout.beneath(group))) and self._rules.shows_all(group)
 
     def find(self) -> list[str]:
         """Returns the names to move."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
@@ -14,6 +14,7 @@ from .._layout.layout import outermost
 from .._layout.names import find
 from .._scene import Scene
 from . import stage as io
+from ._live_binding import LiveBinding
 
 Names: TypeAlias = str | Iterable[str]
 
@@ -39,22 +40,19 @@ class BoundStage:
             raise ValueError(f"stage must be a Usd.Stage, not {type(stage).__name__}")
         self._stage, self._time = stage, io.default_time(stage, time)
         self._purpose, self._subdivide = purpose, subdivide
-        self._cache: dict[Hashable, io.Geometry] = {}
-        self._binding = Binding(self._read(), threads)
+        io.check_purpose(purpose)
+        self._live = io.LiveLayout(stage, subdivide=subdivide)
+        self._binding = LiveBinding(self._live.read(io.View(self._time, purpose)), threads)
         self._stale = self._dragging = False
         self._listener = Tf.Notice.Register(Usd.Notice.ObjectsChanged, self._hear, stage)
-
-    def _read(self) -> io.Layout:
-        return io.read_layout(
-            self._stage, self._time, purpose=self._purpose, subdivide=self._subdivide, cache=self._cache
-        )
 
     def _hear(self, _notice: object, _sender: object) -> None:
         self._stale = True
 
     def _fresh(self) -> Binding:
         if self._stale and not self._dragging:
-            self._binding.rebind(self._read())
+            self._live.read(io.View(self._time, self._purpose))
+            self._binding.catch_up()
             self._stale = False
         return self._binding
 
@@ -120,7 +118,7 @@ class BoundStage:
 
     @contextmanager
     def _editing(self) -> Iterator[None]:
-        """The stage is read anew afterwards, so the scene never strays from it."""
+        """Afterwards, whatever the engine has moved is put where the stage has it."""
         if self._dragging:
             raise ValueError("a drag is open on this stage")
         io.check_editable(self._stage)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 from pxr import Usd
@@ -41,13 +40,13 @@ def _rounded_clear(props: Props, names: Sequence[str], nearest: Floats, beyond: 
     if (np.linalg.norm(nearest, axis=1) <= _HARMLESS * np.array([props.size(one) for one in names])).all():
         return nearest
     layout, shifts, numbers = props.binding.layout, nearest.copy(), {name: k for k, name in enumerate(names)}
-    trial = props.binding.stand_in(replace(layout, single_precision=False))
+    trial = props.binding.stand_in(single_precision=False)
     before, stuck = set(trial.overlaps()), list(names)
     for sides in itertools.product((False, True), repeat=3):
         for name in stuck:
             k = numbers[name]
             shifts[k] = np.where(sides, beyond[k], nearest[k])
-            for row in props.rows[name]:
+            for row in props.rows(name):
                 trial.scene.set_matrix(trial.row_ids[row], affine(offset=shifts[k]) @ layout.matrices[row])
         # Of two that cross, only one tries another place.
         pairs = (

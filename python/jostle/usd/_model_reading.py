@@ -141,7 +141,7 @@ class _Reader:
     def mesh(self, prims: list[Usd.Prim], times: list[Usd.TimeCode]) -> Part:
         """Returns it in its own space. `prims` are the mesh and the instancers that draw it."""
         mesh, rig = UsdGeom.Mesh(prims[0]), Rig(prims[0], self._skeletons)
-        cover = Cover(Shapes(self._time, self._subdivide, {}), prims[0])
+        cover = Cover(Shapes(self._time, self._subdivide), prims[0])
         points, places = cover.given_points, corner_places(mesh, self._time)
         # Where points are keyed, their default value is the form that was modelled.
         if times and np.shape(default := mesh.GetPointsAttr().Get()) == points.shape:

@@ -9,6 +9,7 @@ from .._by_name.auditing import Audit, Repair, checked_fault
 from .._by_name.props import Props
 from .._engine import Reason
 from .._layout.layout import outermost
+from .._layout.props import fixed_shapes
 from ..report import Line
 from . import stage as io
 from ._bound_stage import BoundStage, Names
@@ -102,7 +103,7 @@ class StageAuditing(BoundStage):
     @property
     def fixed(self) -> list[str]:
         """The full names of the shapes in the stage's Fixed set, with an instancer for all its instances."""
-        shapes = self._rules().fixed(self._fresh().layout.names)
+        shapes = fixed_shapes(self._fresh().layout, self._rules())
         return sorted(outermost(shape.partition("[")[0] for shape in shapes))
 
     def mark_fixed(self, names: Names, fixed: bool = True) -> None:

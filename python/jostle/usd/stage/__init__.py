@@ -12,15 +12,17 @@ from ..._layout.matrices import motion
 from .animation import StageAnimation
 from .converting import Conversion
 from .copies import add_copies
-from .edits import all_or_nothing, check_editable
-from .live import LiveLayout, View
+from .live import LiveLayout
 from .marks import set_fixed, set_meant
-from .moving import find_prototypes, move, reach, squaring, world_matrix
+from .moving import move, reach, squaring, world_matrix
+from .nodes import View
 from .painting import painted
 from .pieces import movable
 from .props import StageRules
-from .reading import default_time, read_hidden, read_layout
+from .reading import check_purpose, default_time, read_hidden, read_layout
 from .removing import remove
+from .table import Table
+from .undoing import all_or_nothing, check_editable
 
 __all__ = [
     "Conversion",
@@ -30,12 +32,13 @@ __all__ = [
     "Prop",
     "StageAnimation",
     "StageRules",
+    "Table",
     "View",
     "add_copies",
     "all_or_nothing",
     "check_editable",
+    "check_purpose",
     "default_time",
-    "find_prototypes",
     "motion",
     "movable",
     "move",

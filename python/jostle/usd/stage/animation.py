@@ -57,7 +57,7 @@ class StageAnimation(Animation):
         super().__init__()
         self._stage, self._time = stage, default_time(stage, time)
         self._purpose, self._subdivide = purpose, subdivide
-        self._shapes = Shapes(self._time, subdivide, {})
+        self._shapes = Shapes(self._time, subdivide)
         self._known: dict[Hashable, object] = {}
         self.rate = stage.GetTimeCodesPerSecond()
         found, then = survey(stage), f"at time code {self._time.GetValue():g}"
@@ -296,6 +296,6 @@ class StageAnimation(Animation):
             if faces.ValueMightBeTimeVarying() and faces.Get(time) != faces.Get(self._time):
                 raise ValueError(f"{shape.name} has other faces {now} than {then}, but must keep its faces")
         try:
-            return Shapes(Usd.TimeCode(time), self._subdivide, {}).points(mesh.GetPrim())
+            return Shapes(Usd.TimeCode(time), self._subdivide).points(mesh.GetPrim())
         except ValueError as error:
             raise ValueError(f"{shape.name} {now}: {error}") from error

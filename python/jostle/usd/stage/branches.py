@@ -13,6 +13,13 @@ from ..._layout.matrices import compose
 
 #: In place of an asset's number: the shape is an asset by itself, unless a component holds it.
 LOOSE = -1
+IDENTITY = np.eye(4)
+IDENTITY.flags.writeable = False
+#: These stand among a branch's sources for what is no prim: it changes with time, something in it was left
+#: out, or it holds a point instancer.
+TIMED, FAULTY, INSTANCER = "time", "fault", "instancer"
+#: Before a path, this makes a source of that prim alone, and not of its descendants.
+PLACED = "@"
 
 
 class Place(NamedTuple):
@@ -40,9 +47,15 @@ class Rows(NamedTuple):
 class Copies(NamedTuple):
     place: Place
     branch: Branch
-    #: For point instances, their indices and matrices.
-    indices: Integers | None = None
-    matrices: Floats | None = None
+    #: For point instances, the number of their prototype, and their indices and matrices.
+    number: int | None = None
+    indices: Integers = np.zeros(0, np.int64)
+    matrices: Floats = np.zeros((0, 4, 4))
+
+    def names(self) -> list[str]:
+        """Returns those of the shapes of the point instances."""
+        own, parts = self.place.name, self.branch.rows.names
+        return [f"{own}[{index}]{part}" for index in self.indices.tolist() for part in parts]
 
 
 @dataclass(eq=False)
@@ -51,7 +64,7 @@ class Branch:
     copies: list[Copies] = field(default_factory=list)
     components: int = 0
     count: int = 0
-    #: The paths of the prototypes that it was made from, however deeply they are nested.
+    #: The paths of the prototypes and skeletons that it was made from, however deeply they are nested.
     sources: set[str] = field(default_factory=set)
 
     @cached_property
@@ -68,9 +81,10 @@ class Branch:
             )
         ]
         free = self.components
-        for place, branch, indices, matrices in self.copies:
+        for copies in self.copies:
+            place, branch, number, indices, matrices = copies
             rows = branch.rows
-            if indices is None or matrices is None:
+            if number is None:
                 assets = np.where(rows.assets == LOOSE, LOOSE, rows.assets + free)
                 free = max(free, assets.max() + 1)
                 if place.component != LOOSE:
@@ -86,7 +100,7 @@ class Branch:
                 total = len(indices) * branch.count
                 parts.append(
                     Rows(
-                        [f"{place.name}[{index}]{name}" for index in indices.tolist() for name in rows.names],
+                        copies.names(),
                         np.tile(rows.meshes, len(indices)),
                         compose(place.matrix, matrices[:, None], rows.matrices).reshape(-1, 4, 4),
                         free + np.arange(total) // branch.count,

@@ -10,11 +10,11 @@ from pxr import Sdf, Usd, UsdGeom
 
 from ..._layout.layout import Floats
 from .copies import Copier, Source, anchor
-from .edits import all_or_nothing
 from .looks import Original, Originals, as_key
 from .marks import meant_faults, set_meant
 from .reading import default_time
 from .removing import remove
+from .undoing import all_or_nothing
 
 #: Hears the share done. It raises to cancel.
 Tick = Callable[[float], None]

@@ -12,13 +12,14 @@ from pxr import Gf, Sdf, Usd, UsdGeom, UsdShade, Vt
 from ..._layout.layout import Floats, Geometry, Integers, Prop, grouped
 from ..._layout.matrices import affine, is_flat, quaternion, turns_scales_and_rests
 from ..._layout.model import Model
-from .edits import all_or_nothing, batches
+from .edits import batches
 from .extents import refresh_bounds
 from .instances import HAS_FLOAT_ORIENTATIONS, orientations, vectors
 from .looks import Original, Originals, bound_material, materials
 from .marks import clear_marks
 from .reading import CHILDREN, default_time, from_usd, is_component, resets
 from .referrers import referrers, refusal
+from .undoing import all_or_nothing, will_edit
 
 #: Saved layers hold this name.
 _PLACING_OP = "xformOp:transform:prop"
@@ -94,8 +95,10 @@ class Copier:
                 raise refusal(self._home, referrer)
             while referrer.GetChild(path.name):
                 path = unused_path(self._stage, self._home.GetPath(), f"{path.name}_")
+        will_edit(self._stage, path)
         prim = self._stage.DefinePrim(path, kind)
         for referrer in referrers(prim):
+            will_edit(self._stage, referrer.GetPath())
             referrer.SetActive(False)
         if np.array_equal(parent, np.eye(4)):
             UsdGeom.Xformable(prim).AddTranslateOp().Set(Gf.Vec3d(*place.tolist()))

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from pxr import Sdf, Usd
+
+from .undoing import check_editable, will_edit
 
 #: Maya's USD plug-in declares this metadatum, and sets it when an artist locks a channel.
 _LOCK = "mayaLock"
 _BATCH = 1000
 _Item = TypeVar("_Item")
-#: The layers that an `all_or_nothing` has copied, so that one within it need not copy them again.
-_guarded: set[Sdf.Layer] = set()
 
 
 class Edit(NamedTuple):
@@ -52,30 +51,6 @@ def batches(items: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
     return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
 
 
-def check_editable(stage: Usd.Stage) -> None:
-    if not (target := stage.GetEditTarget().GetLayer()).permissionToEdit:
-        raise ValueError(f"the layer {target.GetDisplayName()} is locked")
-
-
-@contextmanager
-def all_or_nothing(stage: Usd.Stage) -> Iterator[None]:
-    """Puts the edit target back as it was if the block fails, for edits that cannot be checked first."""
-    check_editable(stage)
-    if (target := stage.GetEditTarget().GetLayer()) in _guarded:
-        yield
-        return
-    saved = Sdf.Layer.CreateAnonymous()
-    saved.TransferContent(target)
-    _guarded.add(target)
-    try:
-        yield
-    except BaseException:
-        target.TransferContent(saved)
-        raise
-    finally:
-        _guarded.remove(target)
-
-
 def check(edit: Edit) -> None:
     check_unlocked(edit.prim.GetAttribute(edit.attribute))
     stage = edit.prim.GetStage()
@@ -97,6 +72,7 @@ def author(edits: Iterable[Edit]) -> None:
     for edit in edits:
         check(edit)
     for prim, name, kind, values in edits:
+        will_edit(prim.GetStage(), prim.GetPath())
         attribute = prim.GetAttribute(name) or prim.CreateAttribute(name, kind, False)
         for time, value in values.items():
             attribute.Set(value, Usd.TimeCode.Default() if time is None else time)

@@ -1,258 +1,196 @@
-"""A stage's layout, kept up to date by reading again only the prims that USD says have changed.
+"""A stage's layout, kept up to date at a cost that follows the size of each edit and not that of the stage.
 
-Each prim is a node that holds its own transform and its own shapes, in its own space. So moving or hiding a
-group reads one prim, and the world matrices of all the rest follow from a few products of whole arrays.
+USD says which prims have changed. A tree of nodes reads those again, and their shapes are then placed in the
+world and written into a table. The products of matrices are those of `read_layout`, in the same order.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 
 import numpy as np
-from pxr import Sdf, Tf, Usd
+from pxr import Tf, Usd, UsdGeom
 
-from ..._layout.layout import Geometry, Layout, lineage
-from .branches import LOOSE, Branch, Place
-from .moving import Prototypes, find_prototypes
-from .nodes import IDENTITY, Node, Table
-from .reading import Walk, composition_faults, default_time
+from ..._layout.layout import MAX_OBJECTS, Integers, check_limit, grouped, lineage, resized
+from ..._layout.matrices import compose
+from .branches import IDENTITY, INSTANCER, LOOSE, Branch, Copies
+from .catalogue import Catalogue, Changes
+from .nodes import Node, Redrawn, Tree, View
+from .reading import composition_faults, default_time, up_of
 from .shapes import Shapes
+from .table import Batch, Table
 
-_ANY_CHILD = Usd.TraverseInstanceProxies(Usd.PrimAllPrimsPredicate)
-
-
-class View(NamedTuple):
-    """Which of a stage's shapes count."""
-
-    time: Usd.TimeCode
-    #: Shapes of this purpose count, besides those of the default purpose.
-    purpose: str = "render"
-    #: Only this prim and its descendants count.
-    root: str = "/"
-    #: These prims and their descendants do not count. A part of an instance cannot be left out by itself.
-    excluded: frozenset[str] = frozenset()
+#: The number of an asset is that of a node, times this, plus a number within the node.
+_ASSETS_IN_A_NODE = 1 << 32
 
 
-@dataclass
-class _Changes:
-    """The paths of prims, by how much of each must be read again."""
+def _only(copies: Copies, chosen: Integers) -> Copies:
+    """Returns some of the instances of a point instancer's prototype."""
+    return copies._replace(indices=copies.indices[chosen], matrices=copies.matrices[chosen])
 
-    placed: set[str] = field(default_factory=set)
-    edited: set[str] = field(default_factory=set)
-    recomposed: set[str] = field(default_factory=set)
+
+def _differences(old: list[Copies], new: list[Copies]) -> tuple[list[Copies], list[Copies]]:
+    """Returns the point instances that have gone, and those that have come or moved."""
+    before, gone, come = {(one.number, one.branch): one for one in old}, [], []
+    for now in new:
+        if (was := before.pop((now.number, now.branch), None)) is None:
+            come.append(now)
+        elif np.array_equal(was.indices, now.indices):
+            come.append(_only(now, np.flatnonzero((was.matrices != now.matrices).any(axis=(1, 2)))))
+        else:
+            _, had, has = np.intersect1d(was.indices, now.indices, assume_unique=True, return_indices=True)
+            still = has[(was.matrices[had] == now.matrices[has]).all(axis=(1, 2))]
+            gone.append(_only(was, np.delete(np.arange(len(was.indices)), had)))
+            come.append(_only(now, np.delete(np.arange(len(now.indices)), still)))
+    return gone + list(before.values()), [one for one in come if len(one.indices)]
+
+
+def _are_points(content: Branch) -> bool:
+    return not content.shapes and all(copies.number is not None for copies in content.copies)
+
+
+class _Poses:
+    """What places each node and its own shape, as arrays by index, so that a group moves at once."""
+
+    def __init__(self) -> None:
+        self.worlds, self._locals, self._sizings = (IDENTITY[None].copy() for _ in range(3))
+        #: (n, 5): the node that it is placed in, its depth, its mesh, its asset, and whether it has a sizing.
+        self._facts = np.zeros((1, 5), np.int64)
+
+    def note(self, nodes: list[Node], count: int) -> None:
+        """Copies from nodes that have changed. Every index is less than `count`."""
+        self.worlds, self._locals = resized(self.worlds, count), resized(self._locals, count)
+        self._sizings, self._facts = resized(self._sizings, count), resized(self._facts, count)
+        for node in nodes:
+            if place := node.place:
+                shape, mesh = node.content.shapes[0] if node.content.shapes else (place, 0)
+                asset = (node.index if node.component == LOOSE else node.component) * _ASSETS_IN_A_NODE
+                parent, is_sized = 0 if place.reset else node.parent, shape.matrix is not IDENTITY
+                self._locals[node.index], self._sizings[node.index] = place.matrix, shape.matrix
+                self._facts[node.index] = parent, node.depth, mesh, asset, is_sized
+
+    def place(self, nodes: list[Node]) -> None:
+        """Works out their world matrices, one generation at a time."""
+        indices = np.array([node.index for node in nodes], np.int64)
+        for places in grouped(self._facts[indices, 1]).values():
+            level = indices[places]
+            self.worlds[level] = compose(self.worlds[self._facts[level, 0]], self._locals[level])
+
+    def own_shapes(self, nodes: list[Node]) -> Batch:
+        origins = np.full((len(nodes), 4), -1, np.int64)
+        indices = origins[:, 0] = np.array([node.index for node in nodes])
+        (*_, meshes, assets, is_sized), matrices = self._facts[indices].T, self.worlds[indices]
+        sized = np.flatnonzero(is_sized)
+        matrices[sized] = compose(matrices[sized], self._sizings[indices[sized]])
+        return Batch([node.name for node in nodes], meshes, matrices, assets, origins)
 
 
 class LiveLayout:
-    def __init__(self, stage: Usd.Stage, changed: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, stage: Usd.Stage, changed: Callable[[], None] = lambda: None, subdivide: int = 0
+    ) -> None:
         """`changed` is called during each change to the stage, so it must not read or edit that."""
         self.stage, self._changed = stage, changed
-        self._known: dict[Hashable, Geometry] = {}
-        self._changes = _Changes()
-        self._last: tuple[View, Layout] | None = None
-        self._prototypes: Prototypes | None = None
+        self._shapes = Shapes(default_time(stage), subdivide)
+        self._tree: Tree | None = None
+        self._table, self._changes, self._was_recomposed = Table(), Changes(), False
+        self._poses = _Poses()
+        self._catalogue = Catalogue.of(stage)  # Holding it spares each edit a search of the stage.
         self._listener = Tf.Notice.Register(Usd.Notice.ObjectsChanged, self._hear, stage)
 
-    @property
-    def prototypes(self) -> Prototypes:
-        if self._prototypes is None:
-            self._prototypes = find_prototypes(self.stage)
-        return self._prototypes
-
     def _hear(self, notice: Usd.Notice.ObjectsChanged, _: Usd.Stage) -> None:
-        resynced = notice.GetResyncedPaths()
-        paths = (*resynced, *notice.GetChangedInfoOnlyPaths())
-        if any(not path.IsPropertyPath() for path in resynced) or any(
-            path.name == "prototypes" for path in paths
-        ):
-            self._prototypes = None
-        if self._last:
-            for k, path in enumerate(paths):
-                if path == Sdf.Path.absoluteRootPath:
-                    if k < len(resynced) or notice.HasChangedFields(path):
-                        self._last = None
-                elif path.IsPrimPath():
-                    (self._changes.recomposed if k < len(resynced) else self._changes.edited).add(str(path))
-                elif path.name.startswith("xformOp") or path.name == "visibility":
-                    self._changes.placed.add(str(path.GetPrimPath()))
-                else:
-                    self._changes.edited.add(str(path.GetPrimPath()))
+        self._changes.hear(notice)
         self._changed()
 
-    def read(self, view: View) -> Layout:
-        """Returns the very same layout until something changes, and unchanged meshes are the same objects.
-
-        It has the shapes that `read_layout` gives, in another order. Its `skipped` may list only the faults
-        of the prims that were read for it.
-        """
-        last, changes = self._last, self._changes
-        if last and last[0] == view and changes == _Changes():
-            return last[1]
-        self._last, self._changes = None, _Changes()  # so that a failure leaves nothing half done
-        with np.errstate(all="ignore"):  # Layout names the shapes whose matrices overflow
-            if not last or last[0] != view or self._is_tangled(changes):
-                self._start(view)
-                self._tabulate(view)
-            elif self._apply(changes):
-                if changes.recomposed:
-                    self._walk.skipped += composition_faults(self.stage)
-                self._tabulate(view)
-            layout = self._layout()
-        self._last = view, layout
-        return layout
-
-    def _start(self, view: View) -> None:
-        time = default_time(self.stage, view.time)
-        self._shapes = Shapes(time, 0, self._known)
-        self._walk = Walk(time, view.purpose, self._shapes)
-        self._walk.skipped += composition_faults(self.stage)
-        self._top, self._meshes_seen = Node(""), -1
-        #: The prototypes whose changes matter to some node.
-        self._sources: set[str] = set()
-        self._ancestors = {"", *lineage(view.root)[:-1]} if view.root != "/" else set()
-        # USD reports no change under the paths that lie inside an instance.
-        above = (self.stage.GetPrimAtPath(name) for name in self._ancestors if name)
-        self._is_opaque: bool = any(prim and prim.IsInstance() for prim in above)
-
-    def _is_tangled(self, changes: _Changes) -> bool:
-        """Whether the reach of these changes is unknown, so that all must be read again."""
-        return self._is_opaque or self._walk.found_cycle or not self._ancestors.isdisjoint(changes.recomposed)
-
-    def _find(self, name: str) -> Node | None:
-        node: Node | None = self._top
-        for part in name.split("/")[1:]:
-            node = node.children.get(part) if node and node.children else None
-        return node
-
-    def _apply(self, changes: _Changes) -> bool:
-        """Marks what must be read again. Returns False if the table could be mended as it stands."""
-        for name in changes.recomposed:
-            above, _, own = name.rpartition("/")
-            if (parent := self._find(above)) and parent.children is not None:
-                parent.children.pop(own, None)
-                if (prim := self.stage.GetPrimAtPath(name)) and not prim.IsPrototype():
-                    parent.children[own] = Node(name)
-        is_stale = self._forget_prototypes(changes) or bool(changes.recomposed)
-        for node in filter(None, map(self._find, sorted(changes.placed | changes.edited))):
-            is_edited = node.name in changes.edited
-            if is_stale or not self._table.holds(node):
-                node.inherited, node.content, is_stale = None, None if is_edited else node.content, True
+    def read(self, view: View) -> Table:
+        """Returns the table, brought up to date. It is always the same one, and a mesh keeps its index."""
+        view, table = view._replace(time=default_time(self.stage, view.time)), self._table
+        tree, changes = self._tree, self._changes
+        if tree and tree.view == view and not changes:
+            return table
+        self._tree, self._changes = None, Changes()  # After a failure, all is read again.
+        with np.errstate(all="ignore"):  # The table names the shapes whose matrices overflow.
+            if tree and tree.can_follow(changes, view):
+                self._was_recomposed |= bool(changes.recomposed)
+                redrawn = tree.update(changes, view)
             else:
-                is_stale = not self._mend(node, is_edited)
-        return is_stale
+                self._shapes.time, self._was_recomposed = view.time, True
+                tree = Tree(self.stage, view, self._shapes)
+                redrawn = tree.read()
+                table.start(tree)
+            self._draw(tree, redrawn)
+        table.meshes, table.single_precision = self._shapes.meshes, tree.has_drawn(INSTANCER)
+        table.up, table.metres_per_unit = up_of(self.stage), UsdGeom.GetStageMetersPerUnit(self.stage)
+        self._tree = tree
+        return table
 
-    def _mend(self, node: Node, is_edited: bool) -> bool:
-        """Reads a drawn node again. Returns whether it still fits its place in the table."""
-        old, content, was_open = node.place, node.content, node.is_open
-        if old is None or content is None or node.inherited is None:
-            return False
-        self._enter(node, node.inherited, old.depth)
-        node.content = None if is_edited else content
-        if (new := node.place) is None or new._replace(matrix=old.matrix) != old:
-            return False
-        self._table.locals[node.index] = new.matrix
-        if not is_edited:
-            return True
-        fresh = self._read_content(node, new)
-        if content.copies or fresh.copies or fresh.count != content.count or node.is_open != was_open:
-            return False
-        for shape, mesh in fresh.shapes:
-            self._table.replace_shape(node, shape.matrix, mesh)
-        return True
+    def take_faults(self) -> list[str]:
+        """Returns some of what the table has `skipped`, with all that the last change has added to that."""
+        if self._tree is None:
+            return []
+        walk, was_recomposed, self._was_recomposed = self._tree.walk, self._was_recomposed, False
+        faults, walk.skipped = walk.skipped, []
+        faults += composition_faults(self.stage) if was_recomposed else []
+        return faults + [f"{name}: {fault}" for name, (fault, _) in self._table.bad_shapes.items()]
 
-    def _forget_prototypes(self, changes: _Changes) -> bool:
-        """Returns whether any prototype changed."""
-        names = changes.placed | changes.edited | changes.recomposed
-        holders = {above for name in names for above in lineage(name)}
-        touched = {
-            source
-            for source in self._sources
-            if source in holders
-            or (changes.recomposed and not changes.recomposed.isdisjoint(lineage(source)))
-        }
-        if not touched:
-            return False
-        branches = self._walk.branches
-        for key in [key for key, branch in branches.items() if branch and branch.sources & touched]:
-            del branches[key]
-        for node in self._all_nodes():
-            if node.content and not touched.isdisjoint(node.content.sources):
-                node.content = None
-        return True
+    def _draw(self, tree: Tree, redrawn: Redrawn) -> None:
+        table, cleared, whole = self._table, set(redrawn.cleared), list(redrawn.placed)
+        going: set[str] = set()
+        points: list[tuple[Node, Copies]] = []
+        for node, old in redrawn.reshaped:
+            if _are_points(old) and _are_points(node.content):
+                gone, come = _differences(old.copies, node.content.copies)
+                going.update(name for copies in gone for name in copies.names())
+                points += [(node, copies) for copies in come]
+            else:
+                going.update(old.rows.names if old.copies else [node.name])
+                whole.append(node)
+        going.update(name for root in cleared for name in table.beneath(root))
+        going.update(name for name in table.bad_shapes if not cleared.isdisjoint(lineage(name)))
+        count = sum(node.content.count for node in whole)
+        check_limit(len(table.names) - len(going) + count, MAX_OBJECTS, "objects")
+        carried = tree.drawn_beneath(redrawn.moved)
+        self._poses.note(whole + redrawn.moved, len(tree.nodes))
+        self._poses.place(redrawn.placed + carried)
+        table.change(going, self._batches(list(dict.fromkeys(whole + carried)) if whole else carried, points))
 
-    def _all_nodes(self) -> list[Node]:
-        """The hidden ones are kept too, so that showing a group again reads nothing."""
-        nodes = [self._top]
-        for node in nodes:
-            if node.children:
-                nodes += node.children.values()
-        return nodes
+    def _batches(self, nodes: list[Node], points: list[tuple[Node, Copies]]) -> Iterator[Batch]:
+        instances: dict[Branch, list[Node]] = defaultdict(list)
+        for node in [node for node in nodes if node.content.copies]:
+            for copies in node.content.copies:
+                if copies.number is None:
+                    instances[copies.branch].append(node)
+                else:
+                    points.append((node, copies))
+        if plain := [node for node in nodes if node.content.shapes]:
+            yield self._poses.own_shapes(plain)
+        yield from (self._instances(alike, branch) for branch, alike in instances.items())
+        yield from (self._point_instances(node, copies) for node, copies in points)
 
-    def _enter(self, node: Node, purpose: str, depth: int) -> None:
-        prim, node.inherited, node.place = self.stage.GetPrimAtPath(node.name), purpose, None
-        if (
-            prim
-            and prim.IsActive()
-            and prim.HasDefiningSpecifier()
-            and prim.GetSpecifier() != Sdf.SpecifierClass
-        ):
-            node.place = self._walk.enter(prim, Place(node.name, IDENTITY, purpose, depth), Branch(), "")
+    def _instances(self, nodes: list[Node], branch: Branch) -> Batch:
+        rows, parts = branch.rows, np.arange(branch.count)
+        indices, components = np.array([(node.index, node.component) for node in nodes]).T[:, :, None]
+        placed = compose(self._poses.worlds[indices], rows.matrices)
+        own = 1 + np.where(rows.assets == LOOSE, parts, branch.count + rows.assets)
+        is_absorbed = (components != LOOSE) & (rows.instanced == 0)
+        return Batch(
+            [node.name + name for node in nodes for name in rows.names],
+            np.tile(rows.meshes, len(nodes)),
+            np.where(rows.reset[:, None, None], rows.matrices, placed).reshape(-1, 4, 4),
+            np.where(is_absorbed, components * _ASSETS_IN_A_NODE, indices * _ASSETS_IN_A_NODE + own).ravel(),
+            np.stack(np.broadcast_arrays(indices, 0, 0, parts), axis=-1).reshape(-1, 4),
+        )
 
-    def _read_content(self, node: Node, place: Place) -> Branch:
-        content, inside = Branch(), Place(node.name, IDENTITY, place.purpose, place.depth)
-        prim = self.stage.GetPrimAtPath(node.name)
-        node.is_open = node.name in self._ancestors or self._walk.content(prim, inside, content, "")
-        node.content, node.purpose = content, place.purpose
-        self._sources |= content.sources
-        return content
-
-    def _gather(self, parent: Node, view: View, purpose: str, component: int, depth: int) -> None:
-        if parent.children is None:
-            prim = self.stage.GetPrimAtPath(parent.name or "/")
-            names = (child.GetName() for child in prim.GetFilteredChildren(_ANY_CHILD))
-            parent.children = {name: Node(f"{parent.name}/{name}") for name in names}
-        is_above = parent.name in self._ancestors
-        # Sorting makes the order the same whichever edits led here.
-        for _, node in sorted(parent.children.items()):
-            is_ancestor = is_above and node.name in self._ancestors
-            if not is_ancestor and (node.name in view.excluded or (is_above and node.name != view.root)):
-                continue
-            if node.inherited != purpose:
-                self._enter(node, purpose, depth)
-            if (place := node.place) is None:
-                continue
-            content = node.content if node.purpose == place.purpose else None
-            inner = self._table.add(
-                node, place, content or self._read_content(node, place), parent.index, component
-            )
-            if node.is_open and node.children != {}:
-                self._gather(node, view, place.purpose, inner, depth + 1)
-
-    def _tabulate(self, view: View) -> None:
-        self._table = Table()
-        if view.root != "/" or "/" not in view.excluded:
-            self._gather(self._top, view, "default", LOOSE, 1)
-        self._table.close()
-
-    def _layout(self) -> Layout:
-        # Memory grows only when a new mesh is read, so that is the time to look for unused ones.
-        if self._meshes_seen != len(self._shapes.meshes):
-            self._meshes_seen = len(self._shapes.meshes)
-            self._free_unused()
-        self._walk.skeletons.clear()
-        table, skipped, self._walk.skipped = self._table, self._walk.skipped, []
-        used, indices = np.unique(table.mesh_indices, return_inverse=True)
-        meshes = [self._shapes.meshes[index] for index in used.tolist()]
-        return Layout(meshes, table.names, indices, table.matrices(), table.asset_numbers, skipped)
-
-    def _free_unused(self) -> None:
-        contents = [node.content for node in self._all_nodes() if node.content]
-        self._sources = {source for content in contents for source in content.sources}
-        branches = self._walk.branches
-        for key in [
-            key for key, branch in branches.items() if not branch or not branch.sources <= self._sources
-        ]:
-            del branches[key]
-        contents += filter(None, branches.values())
-        self._shapes.keep_only({mesh for content in contents for _, mesh in content.shapes})
+    def _point_instances(self, node: Node, copies: Copies) -> Batch:
+        rows, indices = copies.branch.rows, copies.indices[:, None]
+        origins = np.broadcast_arrays(node.index, copies.number or 0, indices, np.arange(len(rows.names)))
+        return Batch(
+            copies.names(),
+            np.tile(rows.meshes, len(indices)),
+            compose(self._poses.worlds[node.index], copies.matrices[:, None], rows.matrices).reshape(
+                -1, 4, 4
+            ),
+            np.repeat(node.index * _ASSETS_IN_A_NODE + 1 + indices, len(rows.names)),
+            np.stack(origins, axis=-1).reshape(-1, 4),
+        )

@@ -12,10 +12,11 @@ from typing import Any
 from pxr import Sdf, Usd, UsdGeom, Vt
 
 from ..._layout.layout import lineage
-from .edits import all_or_nothing
+from .catalogue import Catalogue
 from .pieces import locate
 from .reading import instance_ids
 from .referrers import pinning
+from .undoing import all_or_nothing, will_edit
 
 #: The name of a collection, on any prim.
 FIXED = "jostleFixed"
@@ -24,22 +25,43 @@ _MEANT = "jostle:meant"
 _VERSION = 1
 
 
-def _collections(stage: Usd.Stage) -> list[Usd.CollectionAPI]:
-    schema = f"CollectionAPI:{FIXED}"
-    return [Usd.CollectionAPI(prim, FIXED) for prim in stage.Traverse() if schema in prim.GetAppliedSchemas()]
+def _collecting(prim: Usd.Prim) -> list[str]:
+    return [FIXED] if f"CollectionAPI:{FIXED}" in prim.GetAppliedSchemas() else []
 
 
-def fixed_prims(stage: Usd.Stage) -> set[str]:
-    """Returns the path of every prim that is in a Fixed set, or that its rule takes in."""
-    members: set[str] = set()
-    for collection in _collections(stage):
-        query, everything = collection.ComputeMembershipQuery(), Usd.TraverseInstanceProxies()
-        paths = Usd.CollectionAPI.ComputeIncludedPaths(query, stage, everything)
-        if collection.GetExpansionRuleAttr().Get() == "explicitOnly":  # moving a part would change the whole
-            roots = filter(None, map(stage.GetPrimAtPath, paths))
-            paths = [prim.GetPath() for root in roots for prim in Usd.PrimRange(root, everything)]
-        members.update(map(str, paths))
-    return members
+def _collections(catalogue: Catalogue) -> list[Usd.CollectionAPI]:
+    return [Usd.CollectionAPI(prim, FIXED) for prim in catalogue.traversed(_collecting, [FIXED])]
+
+
+class FixedSets:
+    """Says which prims are in a Fixed set, or are taken in by its rule, without listing them all."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._sets = [
+            (one.ComputeMembershipQuery(), one.GetExpansionRuleAttr().Get() == "explicitOnly")
+            for one in _collections(catalogue)
+        ]
+        #: The prims that a set picks by a pattern, which USD can only list.
+        self._picked = {
+            str(path)
+            for query, _ in self._sets
+            if not query.GetAsPathExpansionRuleMap()
+            for path in Usd.CollectionAPI.ComputeIncludedPaths(
+                query, catalogue.stage, Usd.TraverseInstanceProxies()
+            )
+        }
+        rules = (rule for query, _ in self._sets for rule in query.GetAsPathExpansionRuleMap().items())
+        paths = (str(path).rstrip("/") for path, rule in rules if rule != "exclude")
+        #: All the members are at or beneath these names. The whole stage has the empty name.
+        self.roots = frozenset(paths).union(self._picked)
+
+    def holds(self, path: str) -> bool:
+        # Where a set lists only a group, moving a part of that would change the whole.
+        return any(
+            step in self._picked or query.IsPathIncluded(step)
+            for query, is_explicit in self._sets
+            for step in (lineage(path) if is_explicit else [path])
+        )
 
 
 def _members(prim: Usd.Prim) -> dict[str, list[Sdf.Path]]:
@@ -56,7 +78,7 @@ def _set_members(prim: Usd.Prim, members: dict[str, list[Sdf.Path]]) -> None:
 def set_fixed(stage: Usd.Stage, names: Iterable[str], fixed: bool) -> None:
     """Adds prims to the Fixed set of their root prim, or takes them out of every Fixed set."""
     with all_or_nothing(stage):
-        collections = _collections(stage)
+        collections = _collections(Catalogue.of(stage))
         for name in names:
             prim, index = locate(stage, name)
             if index is not None:
@@ -73,6 +95,10 @@ def set_fixed(stage: Usd.Stage, names: Iterable[str], fixed: bool) -> None:
                             collection.GetIncludesRel().RemoveTarget(path)
                     if collection.ComputeMembershipQuery().IsPathIncluded(prim.GetPath()):
                         collection.ExcludePath(prim.GetPath())
+
+
+def _marked(prim: Usd.Prim) -> list[str]:
+    return [_MEANT] if prim.HasCustomDataKey(_MEANT) else []
 
 
 def _marks(prim: Usd.Prim) -> dict[str, Any]:
@@ -95,7 +121,7 @@ def _marks(prim: Usd.Prim) -> dict[str, Any]:
 def meant_faults(stage: Usd.Stage, time: Usd.TimeCode) -> list[tuple[str, str]]:
     """Returns the name and the kind of each mark."""
     found = []
-    for prim in stage.Traverse():
+    for prim in Catalogue.of(stage).traversed(_marked, [_MEANT]):
         marks = _marks(prim)
         found += [(str(prim.GetPath()), str(kind)) for kind in marks.get("kinds", ())]
         if marks.get("instances") and (instancer := UsdGeom.PointInstancer(prim)):
@@ -131,6 +157,7 @@ def set_meant(stage: Usd.Stage, faults: Iterable[tuple[str, str]], meant: bool, 
                 ids = instance_ids(UsdGeom.PointInstancer(prim), time)
                 old = set(marks.get("instances", {}).get(kind, ()))
                 values[f"instances:{kind}"] = Vt.Int64Array(sorted(change(old, {ids[k] for k in chosen})))
+            will_edit(stage, prim.GetPath())
             prim.SetCustomDataByKey(f"{_MEANT}:version", _VERSION)
             for key, value in values.items():
                 _set_mark(prim, f"{_MEANT}:{key}", value)

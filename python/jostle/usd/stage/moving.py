@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import TypeAlias
 
 import numpy as np
 from pxr import Sdf, Usd, UsdGeom, UsdSkel
 
 from ..._layout.layout import Floats, lineage
 from ..._layout.matrices import in_space, motion
+from .catalogue import Catalogue, instancers
 from .edits import Edit, author, check
 from .extents import refresh_bounds, stored_bounds
 from .instances import move_instances, squared
@@ -18,19 +18,6 @@ from .pieces import Pieces, locate, members, rigs
 from .reading import default_time, from_usd, instance_matrices, resets
 from .referrers import referrers, with_pins
 from .transform_ops import move_prim
-
-#: For the path of each prototype, that of a point instancer which draws it.
-Prototypes: TypeAlias = Mapping[str, str]
-
-
-def find_prototypes(stage: Usd.Stage) -> Prototypes:
-    """It searches the whole stage, so keep the answer for as long as a gesture lasts."""
-    return {
-        str(target): str(prim.GetPath())
-        for prim in stage.Traverse()
-        if prim.GetTypeName() == "PointInstancer"
-        for target in UsdGeom.PointInstancer(prim).GetPrototypesRel().GetTargets()
-    }
 
 
 def world_matrix(stage: Usd.Stage, name: str, time: float | Usd.TimeCode | None = None) -> Floats:
@@ -60,14 +47,13 @@ def squaring(
     return moves
 
 
-def _drawer(name: str, prototypes: Prototypes) -> str | None:
+def _drawer(name: str, catalogue: Catalogue | None) -> Sdf.Path | None:
     """Returns an instancer whose instances would change with a prim."""
-    return (
-        next((prototypes[step] for step in lineage(name) if step in prototypes), None) if prototypes else None
-    )
+    found = catalogue.traversed(instancers, lineage(name)) if catalogue else []
+    return found[-1].GetPath() if found else None
 
 
-def _units(stage: Usd.Stage, moves: Mapping[str, Floats], prototypes: Prototypes) -> dict[str, Floats]:
+def _units(stage: Usd.Stage, moves: Mapping[str, Floats], catalogue: Catalogue | None) -> dict[str, Floats]:
     """Returns the world move of each prim and point instance that has to be edited."""
     units: dict[str, Floats] = {}
     finder, skel_roots = Pieces(stage), []
@@ -86,7 +72,7 @@ def _units(stage: Usd.Stage, moves: Mapping[str, Floats], prototypes: Prototypes
             # A scope may keep an instancer's prototypes out of sight, where their place means nothing.
             if (
                 member != prim
-                and _drawer(name, prototypes)
+                and _drawer(name, catalogue)
                 and UsdGeom.Imageable(member).ComputeVisibility() == "invisible"
             ):
                 continue
@@ -106,10 +92,11 @@ def _units(stage: Usd.Stage, moves: Mapping[str, Floats], prototypes: Prototypes
 
 
 def _plan(
-    stage: Usd.Stage, moves: Mapping[str, Floats], code: Usd.TimeCode, prototypes: Prototypes
+    stage: Usd.Stage, moves: Mapping[str, Floats], code: Usd.TimeCode
 ) -> tuple[list[Edit], dict[Usd.Prim, Usd.Prim]]:
     """Returns the edits that make the moves, and for each moved prim the one whose contents change."""
-    units, cache = _units(stage, moves, prototypes), UsdGeom.XformCache(code)
+    catalogue = Catalogue.of(stage)
+    units, cache = _units(stage, moves, catalogue), UsdGeom.XformCache(code)
     edits: list[Edit] = []
     holders = {}
     instances: dict[Usd.Prim, dict[int, Floats]] = defaultdict(dict)
@@ -124,7 +111,7 @@ def _plan(
             local = in_space(own, from_usd(space(prim)), name)
         if np.array_equal(local, np.eye(4)):
             continue
-        if instancer := _drawer(name, prototypes):
+        if instancer := _drawer(name, catalogue):
             raise ValueError(f"{name} cannot be moved, because {instancer} draws instances of it")
         if index is None:
             edits += move_prim(UsdGeom.Xformable(prim), local, code)
@@ -138,17 +125,15 @@ def _plan(
 
 def reach(stage: Usd.Stage, name: str) -> list[Sdf.Path]:
     """Returns the prims outside a name that moving it may write to: stand-ins, referrers and bounds."""
-    units = [locate(stage, unit)[0] for unit in _units(stage, {name: np.eye(4)}, {})]
+    units = [locate(stage, unit)[0] for unit in _units(stage, {name: np.eye(4)}, None)]
     written = {*units, *(bound.GetPrim() for bound in stored_bounds(units))}
     paths = {one.GetPath() for prim in written for one in (prim, *referrers(prim))}
     return sorted(path for path in paths if not path.HasPrefix(locate(stage, name)[0].GetPath()))
 
 
-def check_move(
-    stage: Usd.Stage, moves: Mapping[str, Floats], time: Usd.TimeCode, prototypes: Prototypes
-) -> None:
+def check_move(stage: Usd.Stage, moves: Mapping[str, Floats], time: Usd.TimeCode) -> None:
     """Raises what `move` would, and changes nothing."""
-    for edit in _plan(stage, moves, time, prototypes)[0]:
+    for edit in _plan(stage, moves, time)[0]:
         check(edit)
 
 
@@ -156,16 +141,15 @@ def move(
     stage: Usd.Stage,
     moves: Mapping[str, Floats],
     time: float | Usd.TimeCode | None = None,
-    dragging: Prototypes | None = None,
+    dragging: bool = False,
 ) -> None:
     """Applies a world move to each name, and so to everything beneath it. Animation is carried along.
 
     A name beneath another gets its own move instead of that one's. A refusal changes nothing.
 
-    A step of a drag gives what `find_prototypes` returned as `dragging`. It then reads only what it moves, so
-    an `extentsHint` grows but does not shrink.
+    While `dragging` it reads only what it moves, so an `extentsHint` grows but does not shrink.
     """
     code = default_time(stage, time)
-    edits, changed = _plan(stage, moves, code, find_prototypes(stage) if dragging is None else dragging)
+    edits, changed = _plan(stage, moves, code)
     author(edits)
-    refresh_bounds(changed.values(), code, None if dragging is None else list(changed))
+    refresh_bounds(changed.values(), code, list(changed) if dragging else None)

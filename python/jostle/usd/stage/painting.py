@@ -60,4 +60,4 @@ def painted(
         )
     if places is by_interpolation["vertex"][1] and not subdivide:
         return Painted(values)
-    return Cover(Shapes(code, subdivide, {}), prim, Rig(prim, {})).painted(values[places])
+    return Cover(Shapes(code, subdivide), prim, Rig(prim, {})).painted(values[places])

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable
 
 import numpy as np
 from pxr import Usd, UsdGeom
 
 from ..._layout.matrices import affine
 from ..._layout.props import Rules
+from .catalogue import ANY_INSTANCER, Catalogue, instancers
 from .instances import has_only_halves
-from .marks import fixed_prims, meant_faults
-from .moving import Prototypes, check_move, find_prototypes
+from .marks import FixedSets, meant_faults
+from .moving import check_move
 from .pieces import Pieces, locate
 from .reading import default_time, is_component
 
 
 class StageRules(Rules):
-    def __init__(
-        self, stage: Usd.Stage, time: float | Usd.TimeCode | None = None, prototypes: Prototypes | None = None
-    ) -> None:
-        self._known_prototypes = prototypes
+    def __init__(self, stage: Usd.Stage, time: float | Usd.TimeCode | None = None) -> None:
+        self._catalogue = Catalogue.of(stage)
         self._stage, self._time = stage, default_time(stage, time)
         self.pieces = Pieces(stage)
         self._editable: dict[str, bool] = {}
@@ -65,16 +63,12 @@ class StageRules(Rules):
                 return False
         return True
 
-    @cached_property
-    def _prototypes(self) -> Prototypes:
-        return find_prototypes(self._stage) if self._known_prototypes is None else self._known_prototypes
-
     def movers(self, name: str) -> list[str]:
         # The instances of one instancer share its arrays, so one answer serves for them all.
         key = name.partition("[")[0] + "[" * ("[" in name)
         if key not in self._editable:
             try:
-                check_move(self._stage, {name: affine(offset=np.ones(3))}, self._time, self._prototypes)
+                check_move(self._stage, {name: affine(offset=np.ones(3))}, self._time)
                 self._editable[key] = True
             except ValueError:
                 self._editable[key] = False
@@ -84,15 +78,15 @@ class StageRules(Rules):
         return True
 
     def needs_squaring(self) -> bool:
-        instancers = filter(None, map(UsdGeom.PointInstancer, self._stage.Traverse()))
-        return any(has_only_halves(instancer, self._time) for instancer in instancers)
+        found = self._catalogue.traversed(instancers, [ANY_INSTANCER])
+        return any(has_only_halves(UsdGeom.PointInstancer(prim), self._time) for prim in found)
 
-    @cached_property
-    def _fixed(self) -> set[str]:
-        return fixed_prims(self._stage)
+    def fixed(self, shapes: Iterable[str]) -> list[str]:
+        sets = self._catalogue.memo(FixedSets)
+        return [shape for shape in shapes if sets.holds(shape.partition("[")[0])]
 
-    def fixed(self, shapes: Sequence[str]) -> list[str]:
-        return [shape for shape in shapes if shape.partition("[")[0] in self._fixed] if self._fixed else []
+    def fixed_roots(self) -> frozenset[str]:
+        return self._catalogue.memo(FixedSets).roots
 
     def meant(self) -> list[tuple[str, str]]:
         return meant_faults(self._stage, self._time)

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from pxr import Pcp, Sdf, Usd, UsdGeom
 
 from .edits import Edit, samples
+from .undoing import will_edit
 
 _Value = TypeVar("_Value")
 
@@ -86,9 +87,11 @@ def pinning(
 ) -> Iterator[None]:
     """Writes back whatever the block changes in a prim's referrers. Use it within `all_or_nothing`."""
     before = {referrer.GetPath(): read(referrer) for referrer in referrers(prim)}
+    will_edit(prim.GetStage(), prim.GetPath())
     yield
     for path, value in before.items():
         if read(referrer := prim.GetStage().GetPrimAtPath(path)) != value:
             if referrer.IsInstanceProxy():
                 raise refusal(prim, referrer)
+            will_edit(prim.GetStage(), path)
             write(referrer, value)

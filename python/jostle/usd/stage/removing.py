@@ -8,11 +8,13 @@ from collections.abc import Iterable
 from pxr import Sdf, Usd, UsdGeom, UsdShade
 
 from ..._layout.layout import lineage
-from .edits import all_or_nothing, batches
+from .catalogue import Catalogue, instancers
+from .edits import batches
 from .extents import refresh_bounds
 from .pieces import Pieces, locate
 from .reading import default_time, instance_ids
-from .referrers import pinning
+from .referrers import pinning, referrers
+from .undoing import all_or_nothing, will_edit
 
 _ACTIVE = Usd.TraverseInstanceProxies(Usd.PrimIsActive)
 
@@ -35,30 +37,34 @@ def _deactivate_instances(instancer: UsdGeom.PointInstancer, indices: list[int],
         raise ValueError(f"a stronger layer says which instances of {prim.GetPath()} are active")
 
 
-def _others(stage: Usd.Stage, going: set[str]) -> list[Usd.Prim]:
-    others, walk = [], iter(stage.Traverse(_ACTIVE))
-    for prim in walk:
-        if str(prim.GetPath()) in going:
-            walk.PruneChildren()
-        else:
-            others.append(prim)
-    return others
+def _binders(prim: Usd.Prim) -> set[str]:
+    """Lists a prim under each material that it binds, and under all that holds one."""
+    links = (
+        link for link in prim.GetAuthoredRelationships() if link.GetName().startswith("material:binding")
+    )
+    return {step for link in links for path in link.GetTargets() for step in lineage(str(path))}
 
 
-def _lenders(stage: Usd.Stage, going: set[str], others: list[Usd.Prim]) -> set[str]:
+def _stays(prim: Usd.Prim, going: set[str]) -> bool:
+    """A part of a prototype stays for as long as any of its instances does."""
+    steps = lineage(str(prim.GetPath()))
+    if prim.IsInPrototype():
+        return any(_stays(one, going) for one in prim.GetStage().GetPrimAtPath(steps[0]).GetInstances())
+    return going.isdisjoint(steps)
+
+
+def _lenders(stage: Usd.Stage, going: set[str]) -> set[str]:
     """Returns those that hold a material which another prim uses. A prototype of an instancer is refused."""
-
-    def holders(relationship: Usd.Relationship) -> set[str]:
-        return going.intersection(step for path in relationship.GetTargets() for step in lineage(str(path)))
-
-    for prim in others:
-        if prim.IsA(UsdGeom.PointInstancer) and (used := holders(prim.GetRelationship("prototypes"))):
-            raise ValueError(f"{min(used)} cannot be removed, because {prim.GetPath()} draws instances of it")
-    parts = (part for name in going for part in Usd.PrimRange(stage.GetPrimAtPath(name), _ACTIVE))
-    if not any(part.IsA(UsdShade.Material) for part in parts):
-        return set()
-    links = (link for prim in others for link in prim.GetAuthoredRelationships())
-    return {name for link in links if link.GetName().startswith("material:binding") for name in holders(link)}
+    catalogue, lenders = Catalogue.of(stage), set()
+    for name in sorted(going):
+        parts = list(Usd.PrimRange(stage.GetPrimAtPath(name), _ACTIVE))
+        for prim in catalogue.prims(instancers, (str(part.GetPath()) for part in parts)):
+            if _stays(prim, going):
+                raise ValueError(f"{name} cannot be removed, because {prim.GetPath()} draws instances of it")
+        has_material = any(part.IsA(UsdShade.Material) for part in parts)
+        if has_material and any(_stays(prim, going) for prim in catalogue.prims(_binders, [name])):
+            lenders.add(name)
+    return lenders
 
 
 def _is_shown(stage: Usd.Stage, path: Sdf.Path | str, time: Usd.TimeCode | None) -> bool:
@@ -70,10 +76,14 @@ def _is_shown(stage: Usd.Stage, path: Sdf.Path | str, time: Usd.TimeCode | None)
 
 
 def _remove_prims(stage: Usd.Stage, going: set[str], time: Usd.TimeCode) -> None:
-    others, target = _others(stage, going), stage.GetEditTarget()
-    lenders = _lenders(stage, going, others)
+    lenders, target = _lenders(stage, going), stage.GetEditTarget()
     watched = time if lenders else None
-    staying = [path for prim in others if _is_shown(stage, path := prim.GetPath(), watched)]
+    others = {
+        one.GetPath() for name in going for one in referrers(stage.GetPrimAtPath(name)) if _stays(one, going)
+    }
+    staying = [path for path in sorted(others) if _is_shown(stage, path, watched)]
+    for name in sorted(going):
+        will_edit(stage, name)
     for name in sorted(lenders):
         UsdGeom.Imageable(stage.GetPrimAtPath(name)).CreateVisibilityAttr("invisible")
     for batch in batches(sorted(going - lenders)):
@@ -88,6 +98,7 @@ def _remove_prims(stage: Usd.Stage, going: set[str], time: Usd.TimeCode) -> None
         if not _is_shown(stage, path, watched):
             if not (prim := stage.GetPrimAtPath(path)) or prim.IsInstanceProxy():
                 raise ValueError(f"{path} would be removed too, because it is an instance of what is to go")
+            will_edit(stage, path)
             prim.SetActive(True)
             if not _is_shown(stage, path, watched):
                 UsdGeom.Imageable(prim).CreateVisibilityAttr("inherited")

@@ -75,33 +75,33 @@ class _Surface(NamedTuple):
 class Shapes:
     """Gives prims that look alike one mesh, whether or not they are instances."""
 
-    def __init__(self, time: Usd.TimeCode, level: int, known: dict[Hashable, Geometry]) -> None:
+    def __init__(self, time: Usd.TimeCode, level: int) -> None:
         if not 0 <= level <= MAX_LEVEL:
             raise ValueError(f"the subdivision level is {level}, but must be from 0 to {MAX_LEVEL}")
         self.meshes: list[Geometry] = []
         self.indices: dict[Hashable, int] = {}
-        self._time, self._level, self._known, self._triangles = time, level, known, 0
+        self.time, self.level, self._triangles = time, level, 0
+        #: Reading an attribute that changes with time sets this.
+        self.is_timed = False
+        self._keys: dict[int, Hashable] = {}
 
     def _get(self, prim: Usd.Prim, name: str) -> Any:  # noqa: ANN401
-        attribute = prim.GetAttribute(name)
-        return attribute.Get(self._time) if attribute else None
+        if not (attribute := prim.GetAttribute(name)):
+            return None
+        self.is_timed |= attribute.ValueMightBeTimeVarying()
+        return attribute.Get(self.time)
 
-    def _index(self, key: Hashable) -> int:
-        if key not in self.indices:
-            self.indices[key] = len(self.meshes)
-            self.meshes.append(self._known[key])
-            self._triangles += len(self._known[key].triangles)
-            check_limit(self._triangles, MAX_TRIANGLES, "distinct triangles")
-        return self.indices[key]
+    def _add(self, key: Hashable, mesh: Geometry) -> None:
+        check_limit(self._triangles + len(mesh.triangles), MAX_TRIANGLES, "distinct triangles")
+        self._triangles += len(mesh.triangles)
+        self.indices[key], self._keys[len(self.meshes)] = len(self.meshes), key
+        self.meshes.append(mesh)
 
-    def keep_only(self, used: set[int]) -> None:
-        """Frees the other meshes, in `known` too. Those that stay keep their indices."""
-        for key in [key for key, index in self.indices.items() if index not in used]:
-            index = self.indices.pop(key)
-            self._triangles -= len(self.meshes[index].triangles)
-            self.meshes[index] = _NOTHING
-        for key in self._known.keys() - self.indices.keys():
-            del self._known[key]
+    def free(self, index: int) -> None:
+        """The other meshes keep their indices, and this one is never used again."""
+        del self.indices[self._keys.pop(index)]
+        self._triangles -= len(self.meshes[index].triangles)
+        self.meshes[index] = _NOTHING
 
     def implicit(self, prim: Usd.Prim) -> tuple[int, Floats]:
         """A mesh of unit size, and the matrix that gives it the prim's size and axis."""
@@ -132,9 +132,9 @@ class Shapes:
                 key, scale = ("Capsule", bottom / unit, top / unit, size("height") / unit), [unit] * 3
             else:
                 key, scale = ("Cylinder", bottom / unit, top / unit), [unit, unit, size("height")]
-        if key not in self._known:
-            self._known[key] = _build(*key)
-        return self._index(key), affine(_AXES[axis] * scale)
+        if key not in self.indices:
+            self._add(key, _build(*key))
+        return self.indices[key], affine(_AXES[axis] * scale)
 
     def _array(self, prim: Usd.Prim, name: str, kinds: str, *row: int) -> Any:  # noqa: ANN401
         value = self._get(prim, name)
@@ -153,8 +153,8 @@ class Shapes:
         )
         if not len(points) or not len(counts):
             raise ValueError(f"it has no {'faces' if len(points) else 'points'}")
-        points = rig.posed(points, self._time) if rig else points
-        scheme = str(self._get(prim, "subdivisionScheme")) if self._level else "none"
+        points = rig.posed(points, self.time) if rig else points
+        scheme = str(self._get(prim, "subdivisionScheme")) if self.level else "none"
         sharp = [
             self._array(prim, name, "fiu")
             for name in (
@@ -179,10 +179,10 @@ class Shapes:
         check_faces(points, counts, corners)
         is_hole = np.isin(np.arange(len(counts)), surface.holes).astype(np.int64)
         if scheme != "none":
-            finest = self._triangles + len(corners) * 4**self._level // (3 if scheme == "loop" else 2)
-            check_limit(finest, MAX_TRIANGLES, f"distinct triangles at subdivision level {self._level}")
+            finest = self._triangles + len(corners) * 4**self.level // (3 if scheme == "loop" else 2)
+            check_limit(finest, MAX_TRIANGLES, f"distinct triangles at subdivision level {self.level}")
             cage = Cage(points, counts, corners, is_hole, *_sharpness(len(points), *surface.sharp))
-            for _ in range(self._level):
+            for _ in range(self.level):
                 cage = subdivide(cage, scheme, surface.pinned)
             points, counts, corners, is_hole = cage[:4]
         solid = is_hole == 0
@@ -193,12 +193,12 @@ class Shapes:
         for array in (surface.points, surface.counts, surface.corners, surface.holes, *surface.sharp):
             digest.update(f"{array.dtype.str}{array.shape}".encode())
             digest.update(np.ascontiguousarray(array).data)
-        key = (digest.digest(), surface.scheme, self._level, surface.flipped, surface.pinned)
-        if key not in self._known:
+        key = (digest.digest(), surface.scheme, self.level, surface.flipped, surface.pinned)
+        if key not in self.indices:
             points, counts, corners = self.faces(surface)
             triangles = triangulate(points, counts, corners)
-            self._known[key] = Geometry(points, triangles[:, :: -1 if surface.flipped else 1])
-        return self._index(key)
+            self._add(key, Geometry(points, triangles[:, :: -1 if surface.flipped else 1]))
+        return self.indices[key]
 
     def points(self, prim: Usd.Prim) -> Floats:
         """Returns the points that `mesh` would give, without the work of making its triangles."""

@@ -47,6 +47,8 @@ class Rig:
             self._skeleton = caches[root].GetSkelQuery(skeleton)
             animation = UsdSkel.BindingAPI(skeleton).GetInheritedAnimationSource()
             self.sources = {str(one.GetPath()) for one in (root, skeleton, animation) if one}
+            if targets := binding.GetBlendShapeTargetsRel():
+                self.sources.update(map(str, targets.GetTargets()))
         names = binding.GetBlendShapesAttr().Get() if binding.GetBlendShapesAttr() else None
         self._names = list(names or ())
         self._shapes = UsdSkel.BlendShapeQuery(binding) if names else None

@@ -21,7 +21,7 @@ from __future__ import annotations
 import itertools
 import re
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -83,37 +83,37 @@ class _Shown:
         self.by_serial: dict[str, usd.Geometry] = {}
         self._shape, self._text = shape, ""
         self._number = next(_STAGE_NUMBERS)
-        #: By the identity of the geometry, which each entry keeps alive.
+        #: By the index of the mesh.
         self._known: dict[int, _Known] = {}
-        self._layout: usd.Layout | None = None
         self._matrix = np.eye(4)
+        #: By the row of the layout.
         self._lines: list[str] = []
-        #: For each line, the bits of its matrix, its geometry's identity and its asset.
-        self._facts = np.zeros((0, 14), np.uint64)
 
     def lines(self, proxy: Proxy, skip: Callable[[list[str]], None]) -> str:
         layout = self.live.read(usd.View(proxy.time, proxy.purpose, proxy.root, proxy.excluded))
-        if layout is self._layout and np.array_equal(proxy.matrix, self._matrix):
+        skip(self.live.take_faults())
+        rows, count = layout.take_changed(), len(layout.names)
+        if not np.array_equal(proxy.matrix, self._matrix):
+            rows, self._matrix = np.arange(count), proxy.matrix.copy()
+        if not len(rows) and count == len(self._lines):
             return self._text
-        skip(layout.skipped)
-        known = [self._known.get(id(mesh)) or _describe(mesh) for mesh in layout.meshes]
-        self._known = {id(one.mesh): one for one in known}
-        self.by_serial = {one.serial: one.mesh for one in known}
-        columns = (proxy.matrix @ layout.matrices)[:, :3].swapaxes(1, 2).reshape(-1, 12)
-        meshes = np.array([id(one.mesh) for one in known], np.uint64)[layout.mesh_indices]
-        facts = np.column_stack([columns.view(np.uint64), meshes, layout.assets.astype(np.uint64)])
-        if self._layout is not None and layout.names == self._layout.names:
-            rows = np.flatnonzero((facts != self._facts).any(axis=1))
-        else:
-            rows, self._lines = np.arange(len(facts)), [""] * len(facts)
-        matrices = columns[rows].tobytes().hex("\n", 12 * 8).split()
+        used = np.unique(layout.mesh_indices).tolist()
+        if used != list(self._known):
+            self._known = {mesh: self._known.get(mesh) or _describe(layout.meshes[mesh]) for mesh in used}
+            self.by_serial = {one.serial: one.mesh for one in self._known.values()}
+        self._lines[count:] = []
+        self._lines += [""] * (count - len(self._lines))
+        columns = (proxy.matrix @ layout.matrices[rows])[:, :3].swapaxes(1, 2)
+        matrices = columns.tobytes().hex("\n", 12 * 8).split()
         indices, assets = layout.mesh_indices[rows].tolist(), layout.assets[rows].tolist()
-        for row, matrix, mesh, asset in zip(rows.tolist(), matrices, indices, assets, strict=True):
+        changed, known, shape, number = rows.tolist(), self._known, self._shape, str(self._number)
+        # Converting all the names as one text is several times as fast, and a group may have very many.
+        paths = _to_path("", "\n,".join(map(layout.names.__getitem__, changed))).split("\n")
+        for row, path, matrix, mesh, asset in zip(changed, paths, matrices, indices, assets, strict=False):
             serial, _, box = known[mesh]
-            path = _to_path(self._shape, layout.names[row])
-            self._lines[row] = f"{path}\t{serial}\t{matrix}{box}\t{self._number}.{asset}"
-        self._text = "\n".join(self._lines)
-        self._layout, self._matrix, self._facts = layout, proxy.matrix.copy(), facts
+            self._lines[row] = f"{shape}{path}\t{serial}\t{matrix}{box}\t{number}.{asset}"
+        # Going by name makes the order the same whichever edits led here.
+        self._text = "\n".join(map(self._lines.__getitem__, layout.rows_by_name()))
         return self._text
 
 
@@ -133,7 +133,6 @@ class _Prim:
     name: str
     target: Usd.EditTarget
     shared: _Shared
-    prototypes: Mapping[str, str]
     #: Of the prims outside it that a move writes to. It is taken before any prim of the gesture has moved.
     outside: Snapshot = field(init=False)
     start: Floats = field(init=False)
@@ -169,7 +168,7 @@ class _Prim:
             # That shear would otherwise pass for a change of scale, which grows with each drag.
             goal[:3, :3] = (usd.motion(inward @ self.start, goal) @ self.squared)[:3, :3]
         with Usd.EditContext(stage, self.target):
-            usd.move(stage, {self.name: usd.motion(now, goal)}, time, self.prototypes)
+            usd.move(stage, {self.name: usd.motion(now, goal)}, time, dragging=True)
 
     def write(self, wanted: Floats) -> None:
         if not self.prim:
@@ -257,19 +256,17 @@ class Bridge:
         return _to_path(shape, usd.StageRules(proxy.stage, proxy.time).asset(name))
 
     def _do_editable(self, path: str) -> str:
-        shape, proxy, name = self._find(path)
-        rules = usd.StageRules(proxy.stage, proxy.time, self._shown[shape].live.prototypes)
+        _, proxy, name = self._find(path)
+        rules = usd.StageRules(proxy.stage, proxy.time)
         return "yes" if rules.movers(name) == [name] else ""
 
     def _do_open(self, path: str, closed: str) -> str:
         for token in closed.split():
             self._open.pop(token, None)
-        shape, proxy, name = self._find(path)
+        _, proxy, name = self._find(path)
         if np.linalg.matrix_rank(proxy.matrix) < 4:
             raise ValueError(f"{name} is in a stage that is scaled flat")
-        opened = _Prim(
-            proxy, name, proxy.stage.GetEditTarget(), _Shared(), self._shown[shape].live.prototypes
-        )
+        opened = _Prim(proxy, name, proxy.stage.GetEditTarget(), _Shared())
         for other in reversed(self._open.values()) if "[" in name else ():
             if other.prim == opened.prim and other.target == opened.target:
                 opened.shared = other.shared if other.shared.snapshot is None else opened.shared
