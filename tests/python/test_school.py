@@ -127,7 +127,7 @@ def test_playing_backward_replays_few_ticks_and_changes_nothing(kept, most_repla
     """`kept` is about how many states fit in the cache. Progress is heard once for each simulated tick."""
     roomy, times, steps = jostle.School(8), (np.arange(300) + 0.5) / 6, []
     wanted = [roomy.at(time).positions for time in times]
-    cap = kept * roomy.cached_bytes // 50
+    cap = int((kept + 0.5) * roomy.cached_bytes / 50)  # States differ a little in size.
     tight = jostle.School(8, cache_bytes=cap)
     tight.at(times[-1])
     ticks = [*range(299, -1, -1)]
