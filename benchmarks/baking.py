@@ -13,7 +13,7 @@ from pxr import Sdf
 import jostle
 from jostle._cli import main
 
-from .measure import in_fresh_process, measured
+from .measure import Table, in_fresh_process, measured, seconds_of
 
 FRAMES = 120
 #: A result's suffix, and the options that make it.
@@ -38,7 +38,7 @@ def _bake(options: str, path: Path) -> tuple[float, float]:
 
 def _rewrite(path: Path) -> float:
     """No baker could be quicker than USD reading a finished bake and writing it again."""
-    return measured(lambda: Sdf.Layer.FindOrOpen(str(path)).Export(str(path.with_stem("again"))))[0]
+    return seconds_of(lambda: Sdf.Layer.FindOrOpen(str(path)).Export(str(path.with_stem("again"))))
 
 
 def _poses() -> None:
@@ -46,24 +46,34 @@ def _poses() -> None:
     school.set_target([0, 4, 8], [(0, -2, 0), (20, -2, 0), (20, -2, 15)])
     postures = np.vstack([school.postures(time) for time in np.arange(1, 9, 0.21)])
     exact, air = body.shape(postures), postures[:, 5]
-    print(f"\n{'poses':>6}{'in water: median':>18}{'worst':>8}{'in the air: median':>20}{'worst':>8}")
+    print()
+    table = Table(
+        {"poses": "6", "median in water": "17.3f", "worst in water": "16.3f"}
+        | {"median in the air": "19.3f", "worst in the air": "18.3f"}
+    )
     for count in POSE_COUNTS:
         poses = jostle.PoseSet(body, count)
         errors = np.linalg.norm(body.shape(poses.postures)[poses.nearest(postures)] - exact, axis=2).max(
             axis=1
         )
         wet, dry = errors[air == 0], errors[air == 1]
-        print(f"{count:6}{np.median(wet):18.3f}{wet.max():8.3f}{np.median(dry):20.3f}{dry.max():8.3f}")
+        table.row(count, np.median(wet), wet.max(), np.median(dry), dry.max())
 
 
 def run() -> None:
-    print(f"{f'{FRAMES} frames':32}{'seconds':>8}{'file MB':>9}{'memory MB':>11}{'/ USD alone':>13}")
+    table = Table(
+        {
+            f"{FRAMES} frames": "<32",
+            "seconds": "8.2f",
+            "file MB": "9.1f",
+            "memory MB": "11.0f",
+            "/ USD alone": "13.1f",
+        }
+    )
     for name, (suffix, options) in BAKES.items():
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, f"school{suffix}")
             seconds, megabytes = in_fresh_process(_bake, options, path)
-            ratio = f"{seconds / in_fresh_process(_rewrite, path):13.1f}" if suffix == ".usdc" else ""
-            print(
-                f"{name:32}{seconds:8.2f}{path.stat().st_size / 1e6:9.1f}{megabytes:11.0f}{ratio}", flush=True
-            )
+            ratio = seconds / in_fresh_process(_rewrite, path) if suffix == ".usdc" else None
+            table.row(name, seconds, path.stat().st_size / 1e6, megabytes, ratio)
     _poses()

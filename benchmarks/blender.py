@@ -12,23 +12,33 @@ from typing import Any
 
 import numpy as np
 
+from .measure import TIME_LIMIT, CutOffError, Table
+
 #: Where tools/package.py leaves the add-on.
 SCRIPTS = Path(__file__).resolve().parent.parent / "build/blender"
+
+
+def start_blender(name: str, *arguments: object, threads: int = 0) -> None:
+    """Runs a script of this folder to its end."""
+    blender = shutil.which(os.environ.get("JOSTLE_BLENDER", "blender")) or "blender"
+    script = ["--python", str(Path(__file__).with_name(name)), "--", *map(str, arguments)]
+    try:
+        subprocess.run(
+            [blender, "-b", "--factory-startup", "-t", str(threads), "--python-exit-code", "1", *script],
+            check=True,
+            stdout=subprocess.DEVNULL,
+            # Debian's Blender takes its Python from the first one on PATH.
+            env=os.environ | {"PATH": "/usr/bin:/bin", "BLENDER_USER_SCRIPTS": str(SCRIPTS)},
+            timeout=TIME_LIMIT,
+        )
+    except subprocess.TimeoutExpired:
+        raise CutOffError from None
 
 
 def run_in_blender(name: str, *arguments: Path) -> Any:  # noqa: ANN401
     """Runs a script of this folder, whose last argument is a JSON file to write. Returns what it wrote."""
     with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder, "figures.json")
-        blender = shutil.which(os.environ.get("JOSTLE_BLENDER", "blender")) or "blender"
-        script = ["--python", str(Path(__file__).with_name(name)), "--", *map(str, arguments), str(out)]
-        # Debian's Blender takes its Python from the first one on PATH.
-        subprocess.run(
-            [blender, "-b", "--factory-startup", "--python-exit-code", "1", *script],
-            check=True,
-            stdout=subprocess.DEVNULL,
-            env=os.environ | {"PATH": "/usr/bin:/bin", "BLENDER_USER_SCRIPTS": str(SCRIPTS)},
-        )
+        start_blender(name, *arguments, out := Path(folder, "figures.json"))
         return json.loads(out.read_text())
 
 
@@ -41,9 +51,9 @@ def run() -> None:
         "worst event, against its median": (max(ours), np.median(theirs)),
     }
     title = f"Blender {figures['version']}"
-    print(f"{title:34}{'ours ms':>9}{'Blender ms':>12}{'ratio':>8}")
+    table = Table({title: "<34", "ours ms": "9.2f", "Blender ms": "12.2f", "ratio": "8.2f"})
     for name, (our, their) in rows.items():
-        print(f"{name:34}{our * 1e3:9.2f}{their * 1e3:12.2f}{our / their:8.2f}")
+        table.row(name, our * 1e3, their * 1e3, our / their)
     print(f"{figures['touching']} of {len(ours)} events were in contact")
 
 

@@ -7,7 +7,6 @@ size of a mesh needs a tree of its own.
 
 from __future__ import annotations
 
-import ctypes
 import itertools
 import time
 from pathlib import Path
@@ -21,7 +20,10 @@ from jostle._files import open_document
 from jostle._layout import Geometry, Layout
 from jostle._shapes import rotation, scaling, translation
 
-REPEATS = 5
+from .measure import Table, in_fresh_process
+from .peers import FclPairs
+
+REPEATS = 3
 
 
 def generated() -> Layout:
@@ -63,9 +65,8 @@ def _ours(layout: Layout) -> tuple[float, float, int]:
     return warm - began, time.process_time() - warm, len(found)
 
 
-def _fcl(library: ctypes.CDLL, layout: Layout, pairs: Integers) -> tuple[float, float, int]:
-    library.pairsCreate.restype = ctypes.c_void_p
-    handle = ctypes.c_void_p(library.pairsCreate())
+def _fcl(library: Path, layout: Layout, pairs: Integers) -> tuple[float, float, int]:
+    fcl = FclPairs(library)
     rows, local = np.unique(pairs, return_inverse=True)
     left, stretch, right = np.linalg.svd(layout.matrices[rows, :3, :3])
     mirrored = np.sign(np.linalg.det(left @ right))[:, None, None]
@@ -78,28 +79,30 @@ def _fcl(library: ctypes.CDLL, layout: Layout, pairs: Integers) -> tuple[float, 
         if (key := (index, (linear.round(6) + 0.0).tobytes())) not in models:
             models[key] = len(models)
             points, triangles = layout.meshes[index]
-            points, triangles = np.ascontiguousarray(points @ linear.T), np.ascontiguousarray(triangles)
-            library.pairsModel(handle, points.ctypes, len(points), triangles.ctypes, len(triangles))
-        library.pairsPlace(handle, models[key], np.ascontiguousarray(matrix).ctypes)
-    warm, crossing = time.process_time(), np.zeros(len(pairs), bool)
-    library.pairsCross(handle, local.astype(np.int64).ctypes, ctypes.c_size_t(len(pairs)), crossing.ctypes)
+            fcl.add_mesh(points @ linear.T, triangles)
+        fcl.place(models[key], matrix)
+    warm = time.process_time()
+    crossing = fcl.cross(*local.reshape(-1, 2).T)
     ended = time.process_time()
-    library.pairsDestroy(handle)
     return ended - began, ended - warm, int(crossing.sum())
 
 
-def run(peers: Path, scene: Path | None = None) -> None:
-    """Without a scene file, one is generated."""
+def _compare(library: Path, scene: Path | None) -> None:
     began = time.process_time()
     layout = open_document(scene).layout if scene else generated()
     print(
         f"{scene.name if scene else 'A generated scene'}, read in {time.process_time() - began:.2f} s: ",
         end="",
     )
-    pairs, library = _near_pairs(layout), ctypes.CDLL(str(peers))
+    pairs = _near_pairs(layout)
     print(f"{len(layout.names):,} objects, {layout.triangle_count:,} triangles, {len(pairs):,} near pairs")
     ours, theirs = np.median([(_ours(layout), _fcl(library, layout, pairs)) for _ in range(REPEATS)], axis=0)
-    print(f"{'':12}{'from arrays, ms':>17}{'trees built, ms':>17}{'overlaps':>10}")
+    table = Table({"": "<12", "from arrays, ms": "17.1f", "trees built, ms": "17.2f", "overlaps": "10.0f"})
     for name, (cold, warm, found) in (("Jostle", ours), ("FCL", theirs)):
-        print(f"{name:12}{cold * 1e3:17.1f}{warm * 1e3:17.1f}{found:10.0f}")
-    print(f"{'FCL / ours':12}{theirs[0] / ours[0]:17.1f}{theirs[1] / ours[1]:17.2f}")
+        table.row(name, cold * 1e3, warm * 1e3, found)
+    table.row("FCL / ours", *theirs[:2] / ours[:2])
+
+
+def run(library: Path, scene: Path | None = None) -> None:
+    """Without a scene file, one is generated."""
+    in_fresh_process(_compare, library, scene)

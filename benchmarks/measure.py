@@ -11,7 +11,7 @@ import os
 import re
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TypeVar, cast
@@ -19,10 +19,14 @@ from typing import TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
+from jostle._arguments import Floats
+
 Result = TypeVar("Result")
 
 #: No run may take more seconds than this, so that a hang cannot stop the benchmarks after it.
 TIME_LIMIT = 180.0
+#: A peer gets no more events after this many seconds of them, and is cut off if one takes that many.
+PATIENCE, LONGEST_EVENT = 2.0, 8.0
 
 
 def resident_megabytes() -> float:
@@ -79,6 +83,34 @@ def in_fresh_process(work: Callable[..., Result], *arguments: object) -> Result:
         process.join()
 
 
+def seconds_of(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def time_a_peer(events: Iterable[Callable[[], object]]) -> Floats:
+    """The seconds of as many events as there is patience for. Call it within `in_fresh_process`.
+
+    What a generator does between two events is not counted.
+    """
+    seconds: list[float] = []
+    began = None
+    for event in events:
+        began = began or time.perf_counter()
+        limit_time(LONGEST_EVENT)
+        seconds.append(seconds_of(event))
+        limit_time(TIME_LIMIT)
+        if time.perf_counter() - began > PATIENCE:
+            break
+    return np.array(seconds)
+
+
+def median_and_p99(seconds: Floats) -> Floats:
+    """Both are in milliseconds."""
+    return np.asarray(np.percentile(seconds, [50, 99]) * 1e3)
+
+
 def digest(result: ArrayLike) -> str:
     """A short name for a result, which changes if any of its bits does."""
     return hashlib.sha256(np.asarray(result).tobytes()).hexdigest()[:8]
@@ -99,6 +131,6 @@ class Table:
         line = ""
         for form, value in itertools.zip_longest(self._formats, values):
             if value is None or isinstance(value, str):
-                value, form = "-" if value is None else value, form.partition(".")[0]
+                value, form = "-" if value is None else value, form.partition(".")[0].rstrip(",")
             line += format(value, form if form.startswith("<") else f">{form}")
         print(f"{line}   {remark}".rstrip(), flush=True)

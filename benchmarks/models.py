@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from jostle import _shapes as shapes
+from jostle._arguments import Floats
 from jostle._shapes import Shape, scaling, translation
 
 
@@ -39,6 +40,15 @@ def standing(shape: Shape, size: float) -> Shape:
     return shape.under(
         scaling(size / float(np.linalg.norm(high - low))) @ translation(-middle[0], -low[1], -middle[2])
     )
+
+
+def lattice(count: int, spacing: float, height: float = 0) -> Floats:
+    """Level places, nearest the origin first, so that a larger set adds only what is far away."""
+    side = np.arange(-(reach := int(np.sqrt(count))), reach + 1)
+    cells = np.stack(np.meshgrid(side, side), axis=-1).reshape(-1, 2)
+    matrices = np.tile(translation(0, height, 0), (count, 1, 1))
+    matrices[:, [0, 2], 3] = spacing * cells[np.argsort((cells**2).sum(axis=1), kind="stable")[:count]]
+    return matrices
 
 
 @dataclass

@@ -17,14 +17,14 @@ from tests.support.heaps import judge
 
 from .measure import CutOffError, Table, digest, in_fresh_process, limit_time
 from .models import Models
-from .peers import installed
+from .peers import installed, load
 from .simulations import Boxes, Heap, simulation
 
 COUNT = 500
 #: The thread counts that each peer is run with.
 PEERS = {"Jolt": (1, 2), "Rapier": (1, 2), "Bullet": (1,)}
 #: A peer is cut off after this many seconds.
-PATIENCE = 30.0
+LONGEST_POUR = 30.0
 #: A heap may tremble long after it looks finished. So a peer stops when all its props are asleep, or
 #: sooner if none has moved by this share of its size in this many steps.
 STILL_SHARE, STILL_STEPS = 0.01, 30
@@ -98,8 +98,8 @@ def _jostle(job: Job, threads: int, settle: bool = False) -> Run:
 
 def _peer(library: Path, engine: str, job: Job, threads: int) -> Run:
     start, hulls = job.loose_start(), [np.unique(prop.points, axis=0) for prop in job.props]
-    limit_time(PATIENCE)
-    simulation(library, engine, 1, [], [], [])  # loading the library is not timed
+    limit_time(LONGEST_POUR)
+    load(library, engine)
     began = _clocks()
     world = simulation(library, engine, threads, hulls, start, job.boards())
     spent, matrices = _clocks() - began, world.matrices()
@@ -158,7 +158,7 @@ def run(library: Path, models: Models, engines: Iterable[str]) -> None:
             try:
                 report(engine, job, threads, in_fresh_process(_peer, library, engine, job, threads))
             except CutOffError:
-                table.row(engine, job.count, threads, remark=f"cut off after {PATIENCE:.0f} seconds")
+                table.row(engine, job.count, threads, remark=f"cut off after {LONGEST_POUR:.0f} seconds")
     if "Jostle" in engines:
         tenfold = Job(models.vegetables, 10 * COUNT)
         report("Jostle, pour", tenfold, 2, in_fresh_process(_jostle, tenfold, 2))

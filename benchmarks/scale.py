@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +13,9 @@ from jostle import _shapes as shapes
 from jostle._arguments import Floats
 from jostle._shapes import Shape
 
-from .measure import in_fresh_process, resident_megabytes
-from .models import Models, standing
-from .peers import Kind, Peer
+from .measure import Table, in_fresh_process, resident_megabytes
+from .models import Models, lattice, standing
+from .peers import Kind, Peer, load
 from .standard_drags import StandardDrag
 
 #: The original method converts every instance, at some 50 KB each, so it cannot hold the million.
@@ -40,15 +39,6 @@ class Figures:
     megabytes: float = np.nan
 
 
-def _grid(count: int, spacing: float) -> Floats:
-    """Places on the ground, nearest the origin first, so that a larger set adds only what is far away."""
-    side = np.arange(-(reach := int(np.sqrt(count))), reach + 1)
-    cells = np.stack(np.meshgrid(side, side), axis=-1).reshape(-1, 2)
-    matrices = np.tile(np.eye(4), (count, 1, 1))
-    matrices[:, [0, 2], 3] = spacing * cells[np.argsort((cells**2).sum(axis=1), kind="stable")[:count]]
-    return matrices
-
-
 def _round_trip(radius: float, height: float) -> Floats:
     angle = np.linspace(0, 2 * np.pi, 1000)
     return np.column_stack([radius * np.cos(angle), np.full_like(angle, height), radius * np.sin(angle)])
@@ -57,13 +47,13 @@ def _round_trip(radius: float, height: float) -> Floats:
 def _instances(models: Models, count: int) -> Set:
     """A chair dragged over a field of others."""
     targets = _round_trip(4, 0.8)
-    return Set([models.chair] * 2, [_grid(count, 1.5)], targets[0] + (0, 2, 0), targets)
+    return Set([models.chair] * 2, [lattice(count, 1.5)], targets[0] + (0, 2, 0), targets)
 
 
 def _terrain(models: Models, tiles: int) -> Set:
     """A boot pressed on a terrain of 20 million triangles, or on the middle of it; no two tiles are alike."""
     points, triangles = shapes.sheet(34, round(np.sqrt(TILE_TRIANGLES / 2)))
-    places, ground = _grid(tiles, 34), []
+    places, ground = lattice(tiles, 34), []
     for place in places:
         x, z = (points + place[:3, 3])[:, ::2].T
         heights = np.sin(0.4 * x) * np.cos(0.3 * z) + 0.1 * np.sin(2.3 * x + 1.7 * z)
@@ -91,7 +81,7 @@ def _original(library: Path, kind: str, models: Models, count: int) -> Figures:
     """Its start-up alone, without an event."""
     stage = (_instances if kind == "instances" else _terrain)(models, count)
     obstacles = [(k + 1, matrix) for k, matrices in enumerate(stage.matrices) for matrix in matrices]
-    ctypes.CDLL(str(library))
+    load(library, "Bullet")
     began = time.perf_counter()
     peer = Peer(library, Kind.ORIGINAL, StandardDrag(stage.shapes, obstacles, stage.start, stage.targets))
     seconds = time.perf_counter() - began
@@ -100,8 +90,10 @@ def _original(library: Path, kind: str, models: Models, count: int) -> Figures:
 
 
 def run(library: Path, models: Models) -> None:
-    print(f"{'scene':24}{'first ms':>10}{'original ms':>13}{'sooner':>8}", end="")
-    print(f"{'median ms':>11}{'MB':>8}{'bytes each':>12}")
+    table = Table(
+        {"scene": "<24", "first ms": "10.1f", "original ms": "13.0f", "sooner": "8.0f", "median ms": "11.3f"}
+        | {"MB": "8.1f", "bytes each": "12.0f"}
+    )
     for kind, count in [
         ("instances", 100),
         ("instances", MOST_ORIGINAL_INSTANCES),
@@ -111,11 +103,9 @@ def run(library: Path, models: Models) -> None:
     ]:
         ours = in_fresh_process(_ours, kind, models, count)
         units = count if kind == "instances" else count * TILE_TRIANGLES + len(models.boot.triangles)
-        against, each = f"{'-':>13}{'-':>8}", "-"
+        against: tuple[float | None, ...] = None, None
         if count in (MOST_ORIGINAL_INSTANCES, TILES):
             original = in_fresh_process(_original, library, kind, models, count).first
-            against = f"{original * 1e3:13.0f}{original / ours.first:8.0f}"
-        if units > 1000:  # less is lost among the fixed costs
-            each = f"{ours.megabytes * 1e6 / units:.0f}"
-        print(f"{f'{units:,} {kind}':24}{ours.first * 1e3:10.1f}{against}", end="")
-        print(f"{ours.median * 1e3:11.3f}{ours.megabytes:8.1f}{each:>12}", flush=True)
+            against = original * 1e3, original / ours.first
+        each = ours.megabytes * 1e6 / units if units > 1000 else None  # less is lost among the fixed costs
+        table.row(f"{units:,} {kind}", ours.first * 1e3, *against, ours.median * 1e3, ours.megabytes, each)

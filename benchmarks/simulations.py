@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import ctypes
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from jostle._arguments import Floats
 
-from .peers import jolt_library
+from .peers import jolt_library, rapier_pose
 
 #: What Jostle's pours use.
 FRICTION = 0.6
@@ -46,14 +45,6 @@ class Compiled:
         for k, matrix in enumerate(matrices):
             self._c.pourRead(self._world, ctypes.c_size_t(k), matrix.ctypes)
         return matrices
-
-
-def rapier_pose(matrix: Floats) -> Any:  # noqa: ANN401
-    """A rigid matrix as Rapier's isometry, which has no constructor from one."""
-    import rapier3d
-
-    turn = rapier3d.Rotation3.face_toward(tuple(matrix[:3, 2]), tuple(matrix[:3, 1]))
-    return rapier3d.Isometry3(tuple(matrix[:3, 3]), turn)
 
 
 class Rapier:

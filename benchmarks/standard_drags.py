@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +14,44 @@ from jostle import _shapes as shapes
 from jostle._arguments import Floats
 from jostle._shapes import Shape, rotation, translation
 
+from .measure import resident_megabytes
 from .models import Models, refined, standing
+
+#: What the hosts allow one call, in seconds.
+BUDGET = 0.008
+#: Under the cursor, the eye looks down at about 40 degrees, from this many of the mover's sizes away.
+EYE = np.array([2.0, 9.0, 11.0])
+
+Event = Callable[[], jostle.DragResult]
+
+
+def play(events: Iterable[Event], look: Callable[[], Floats] | None = None) -> tuple[Floats, list[Floats]]:
+    """Returns the seconds of every call, and what `look` returns after each event.
+
+    An event that runs out of its budget is repeated until it ends, as a host does while the mouse rests.
+    """
+    calls, seen = [], []
+    for event in events:
+        status = "unfinished"
+        while status == "unfinished":
+            began = time.perf_counter()
+            status = event().status
+            calls.append(time.perf_counter() - began)
+        if look:
+            seen.append(look())
+    return np.array(calls), seen
+
+
+@dataclass
+class Played:
+    first: float  # seconds from plain arrays to the end of the first call
+    calls: Floats  # the seconds of each
+    poses: Floats  # the mover's matrix after each event
+    megabytes: float  # what the scene and the drag add
+
+    @property
+    def positions(self) -> Floats:
+        return self.poses[:, :3, 3]
 
 
 @dataclass
@@ -38,6 +77,28 @@ class StandardDrag:
         for index, matrix in self.obstacles:
             scene.add(meshes[index], matrix)
         return scene, scene.add(meshes[0], self.start_matrix)
+
+    def moves(self, handle: jostle.Drag) -> list[Event]:
+        return [partial(handle.move, offset) for offset in self.targets - self.start]
+
+    def placings(self, handle: jostle.Drag) -> list[Event]:
+        """The cursor follows the same path."""
+        eye = EYE * self.size
+        return [partial(handle.place, eye, direction) for direction in self.targets - eye]
+
+    def played(
+        self,
+        events_of: Callable[[StandardDrag, jostle.Drag], Iterable[Event]] = moves,
+        *,
+        tilt: bool = False,
+        time_budget: float | None = None,
+    ) -> Played:
+        memory, began = resident_megabytes(), time.perf_counter()
+        scene, mover = self.staged()
+        with scene.grab([mover], tilt=tilt, time_budget=time_budget) as handle:
+            setup = time.perf_counter() - began
+            calls, poses = play(events_of(self, handle), lambda: scene.matrix(mover))
+            return Played(setup + calls[0], calls, np.array(poses), resident_megabytes() - memory)
 
 
 def _on(mover: Shape, obstacle: Shape, start: Floats, targets: Floats) -> StandardDrag:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import ctypes
 import tempfile
-import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +16,9 @@ from jostle._arguments import Floats, Integers
 from tests.support.bodies import near_pairs
 
 from .blender import run_in_blender
-from .measure import in_fresh_process, measured
+from .measure import Table, in_fresh_process, measured, seconds_of
 from .models import Models, standing
+from .peers import FclPairs
 
 COUNT = 10_000
 #: The rocks' boxes cover this share of the terrain's, seen from above, whatever their number.
@@ -71,7 +71,7 @@ def _drop(models: Models, strewn: Strewn) -> float:
     hill = Hillside(models, COUNT)
     lift = shapes.translation(0, 0, hill.size)
     ids = [hill.scene.add(hill.meshes[kind], lift @ matrix) for kind, matrix in zip(*strewn, strict=True)]
-    return measured(lambda: hill.scene.drop(ids))[0]
+    return seconds_of(lambda: hill.scene.drop(ids))
 
 
 def _blender(hill: Hillside, distances: list[float]) -> tuple[str, list[tuple[float, Strewn]]]:
@@ -90,30 +90,20 @@ def _blender(hill: Hillside, distances: list[float]) -> tuple[str, list[tuple[fl
     return figures["version"], runs
 
 
-def _faults(peers: Path, hill: Hillside, strewn: Strewn) -> tuple[int, int, int]:
+def _faults(peers: Path, models: Models, strewn: Strewn) -> tuple[int, int, int]:
     """FCL counts the pairs of rocks that cross, the rocks that cross the ground, and those that float."""
-    fcl, (kinds, matrices), count = ctypes.CDLL(str(peers)), strewn, len(strewn[0])
-    fcl.pairsCreate.restype = ctypes.c_void_p
-    handle = ctypes.c_void_p(fcl.pairsCreate())
+    hill, fcl, (kinds, matrices), count = Hillside(models, COUNT), FclPairs(peers), strewn, len(strewn[0])
     for shape in (*hill.rocks, hill.terrain):
-        points, triangles = map(np.ascontiguousarray, shape)
-        fcl.pairsModel(handle, points.ctypes, len(points), triangles.ctypes, len(triangles))
+        fcl.add_mesh(*shape)
     sizes = np.array([np.linalg.norm(np.ptp(rock.points, axis=0)) for rock in hill.rocks])
     # A rock floats if it misses the ground even when it is lowered along its own up by the allowed gap.
     lowered = matrices.copy()
     lowered[:, :3, 3] -= matrices[:, :3, 2] * TOUCH * sizes[kinds, None]
     for kind, matrix in zip([*kinds, *kinds, len(hill.rocks)], [*matrices, *lowered, np.eye(4)], strict=True):
-        fcl.pairsPlace(handle, int(kind), np.ascontiguousarray(matrix).ctypes)
-
-    def cross(first: Integers, second: Integers | int) -> Integers:
-        pairs, found = np.column_stack(np.broadcast_arrays(first, second)), np.zeros(len(first), bool)
-        fcl.pairsCross(handle, pairs.astype(np.int64).ctypes, ctypes.c_size_t(len(pairs)), found.ctypes)
-        return found.astype(np.int64)
-
-    sunk, touching = (cross(np.arange(count) + first, 2 * count) for first in (0, count))
-    crossing = cross(*near_pairs(matrices[:, :3, 3], 1.5 * sizes.max()))
-    fcl.pairsDestroy(handle)
-    return crossing.sum(), sunk.sum(), count - (sunk | touching).sum()
+        fcl.place(kind, matrix)
+    sunk, touching = (fcl.cross(np.arange(count) + first, 2 * count) for first in (0, count))
+    crossing = fcl.cross(*near_pairs(matrices[:, :3, 3], 1.5 * sizes.max()))
+    return int(crossing.sum()), int(sunk.sum()), count - int((sunk | touching).sum())
 
 
 def _compare(peers: Path, models: Models) -> None:
@@ -127,10 +117,11 @@ def _compare(peers: Path, models: Models) -> None:
         f"Blender {version}, mean width apart": theirs[0],
         f"Blender {version}, most width apart": theirs[1],
     }
-    print(f"{'':34}{'rocks':>7}{'ms':>7}{'cross a rock':>14}{'cross the ground':>18}{'float':>7}")
+    table = Table(
+        {"": "<34", "rocks": "7", "ms": "7.0f", "cross a rock": "14", "cross the ground": "18", "float": "7"}
+    )
     for name, (seconds, strewn) in rows.items():
-        crossing, sunk, floating = _faults(peers, hill, strewn)
-        print(f"{name:34}{len(strewn[0]):7}{seconds * 1e3:7.0f}{crossing:14}{sunk:18}{floating:7}")
+        table.row(name, len(strewn[0]), seconds * 1e3, *in_fresh_process(_faults, peers, models, strewn))
     drop = in_fresh_process(_drop, models, ours[1])
     print(f"Dropping the same rocks takes {drop * 1e3:.0f} ms, on one thread. ", end="")
     print(
@@ -152,14 +143,15 @@ def _grow(models: Models, count: int) -> list[float]:
 
 
 def _growth(models: Models) -> None:
-    print(f"\n{'rocks':>8}{'strew ms':>10}{'MB':>7}{'audit ms':>10}{'MB':>7}   times the row before")
+    print()
+    table = Table(
+        {"rocks": "8", "strew ms": "10.0f", "strew MB": "10.1f", "audit ms": "10.0f", "audit MB": "10.1f"}
+    )
     before = None
     for count in (COUNT // 10, COUNT, 10 * COUNT):
         row = np.median([in_fresh_process(_grow, models, count) for _ in range(3)], axis=0)
-        ratios = "" if before is None else "".join(f"{ratio:6.1f}" for ratio in row / before)
-        print(
-            f"{count:8}{row[0] * 1e3:10.0f}{row[1]:7.1f}{row[2] * 1e3:10.0f}{row[3]:7.1f}{ratios}", flush=True
-        )
+        ratios = "" if before is None else "grown by" + "".join(f"{ratio:6.1f}" for ratio in row / before)
+        table.row(count, *row * (1e3, 1, 1e3, 1), remark=ratios)
         before = row
 
 
@@ -182,25 +174,25 @@ def _dabs(models: Models) -> None:
         "push aside": lambda at, _: scene.push_aside(at, radius, heading=(1, 0, 0), own=own),
         "erase": lambda at, _: scene.erase(at, radius, own=own),
     }
-    print(f"\n{f'a dab among {COUNT:,} rocks':26}{'median ms':>10}{'worst ms':>10}")
+    print()
+    table = Table({f"a dab among {COUNT:,} rocks": "<26", "median ms": "10.2f", "worst ms": "10.2f"})
     for row, (name, dab) in enumerate(dabs.items()):
         seconds = []
         for k in range(60):
             hit = scene.cast(((k - 30) * radius / 4, 12 * row - 18, 100), (0, 0, -1))
             assert hit
-            began = time.perf_counter()
-            dab(hit.point, k)
-            seconds.append(time.perf_counter() - began)
-        print(f"{name:26}{np.median(seconds) * 1e3:10.2f}{max(seconds) * 1e3:10.2f}")
+            seconds.append(seconds_of(partial(dab, hit.point, k)))
+        table.row(name, np.median(seconds) * 1e3, max(seconds) * 1e3)
 
 
 def _dabs_in_blender() -> None:
     figures = run_in_blender("blender_dab.py")
     columns = figures["jobs"]["500 objects"]["STREW"]
-    print(f"\n{'Blender ' + figures['version'] + ', ms':26}" + "".join(f"{name:>9}" for name in columns))
+    print()
+    table = Table({f"Blender {figures['version']}, ms": "<26"} | dict.fromkeys(columns, "9.1f"))
     for job, modes in figures["jobs"].items():
         for mode, times in modes.items():
-            print(f"{job:18}{mode.lower():8}" + "".join(f"{value:9.1f}" for value in times.values()))
+            table.row(f"{job:18}{mode.lower()}", *times.values())
 
 
 def run(peers: Path, models: Models) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -12,25 +11,23 @@ import numpy as np
 import jostle
 from jostle._arguments import Floats
 
-from .measure import in_fresh_process
+from .measure import Table, in_fresh_process, median_and_p99, time_a_peer
 from .models import Models
-from .peers import Kind, Peer
-from .standard_drags import DRAGS, StandardDrag
+from .peers import Fcl
+from .standard_drags import DRAGS, Event, Played, StandardDrag
 
 GESTURES = ("rotate", "scale", "tilt")
 EVENTS = 300
-#: FCL is cut off after this many seconds. It takes the poses in a random order, so that is a fair sample.
-PATIENCE = 8.0
 
 
-def events(gesture: str, drag: StandardDrag, handle: jostle.Drag) -> Iterator[Callable[[], object]]:
+def _events(gesture: str, drag: StandardDrag, handle: jostle.Drag) -> Iterator[Event]:
     """Tilt follows the drag's own path. The others are pressed into contact a third of the way along it."""
-    offsets = drag.targets - drag.start
+    moves = drag.moves(handle)
     if gesture == "tilt":
-        yield from (partial(handle.move, offset) for offset in offsets)
+        yield from moves
         return
-    for offset in offsets[: len(offsets) // 3]:
-        handle.move(offset)
+    for move in moves[: len(moves) // 3]:
+        move()
     for event in range(EVENTS):
         swing = np.sin(4 * np.pi * event / EVENTS)
         if gesture == "scale":
@@ -39,43 +36,31 @@ def events(gesture: str, drag: StandardDrag, handle: jostle.Drag) -> Iterator[Ca
             yield partial(handle.rotate, drag.axes[:, 1 if 2 * event < EVENTS else 0], 0.6 * swing)
 
 
-def _play(gesture: str, drag: StandardDrag) -> tuple[Floats, Floats]:
-    scene, mover = drag.staged()
-    seconds, poses = [], []
-    with scene.grab([mover], tilt=gesture == "tilt") as handle:
-        for event in events(gesture, drag, handle):
-            began = time.perf_counter()
-            event()
-            seconds.append(time.perf_counter() - began)
-            poses.append(scene.matrix(mover))
-    return np.array(seconds), np.array(poses)
+def _play(gesture: str, drag: StandardDrag) -> Played:
+    return drag.played(partial(_events, gesture), tilt=gesture == "tilt")
 
 
-def _query(library: Path, drag: StandardDrag, poses: Floats) -> Floats:
-    peer, seconds = Peer(library, Kind.FCL, drag), []
-    end = time.perf_counter() + PATIENCE
-    for pose in np.random.default_rng(0).permutation(poses):
-        peer.pose(pose)
-        began = time.perf_counter()
-        peer.distance(np.zeros(3))
-        seconds.append(time.perf_counter() - began)
-        if time.perf_counter() > end:
-            break
-    return np.array(seconds)
+def _query(library: Path, drag: StandardDrag, poses: dict[str, Floats]) -> dict[str, Floats]:
+    """FCL takes each gesture's poses in a random order, so that those it has time for are a fair sample."""
+    fcl = Fcl(library, drag)
+
+    def queries(matrices: Floats) -> Iterator[Callable[[], object]]:
+        for matrix in np.random.default_rng(0).permutation(matrices):
+            fcl.pose(matrix)
+            yield partial(fcl.distance, np.zeros(3))
+
+    return {gesture: time_a_peer(queries(matrices)) for gesture, matrices in poses.items()}
 
 
 def run(library: Path, models: Models, names: Iterable[str]) -> None:
-    print(
-        f"{'drag':11}{'gesture':8}{'median ms':>10}{'p99 ms':>9}{'FCL poses':>11}{'FCL median':>12}", end=""
+    table = Table(
+        {"drag": "<11", "gesture": "<8", "median ms": "10.3f", "p99 ms": "9.2f", "FCL poses": "11"}
+        | {"FCL median": "12.3f", "FCL p99": "9.2f", "median / FCL": "14.2f", "p99 / FCL": "11.2f"}
     )
-    print(f"{'FCL p99':>9}{'median / FCL':>14}{'p99 / FCL':>11}")
     for name in names:
         drag = DRAGS[name](models)
+        played = {gesture: in_fresh_process(_play, gesture, drag) for gesture in GESTURES}
+        queries = in_fresh_process(_query, library, drag, {key: one.poses for key, one in played.items()})
         for gesture in GESTURES:
-            seconds, poses = in_fresh_process(_play, gesture, drag)
-            queries = in_fresh_process(_query, library, drag, poses)
-            ours, theirs = (np.percentile(times, [50, 99]) * 1e3 for times in (seconds, queries))
-            print(
-                f"{name:11}{gesture:8}{ours[0]:10.3f}{ours[1]:9.2f}{len(queries):11}{theirs[0]:12.3f}", end=""
-            )
-            print(f"{theirs[1]:9.2f}{ours[0] / theirs[0]:14.2f}{ours[1] / theirs[1]:11.2f}", flush=True)
+            ours, theirs = median_and_p99(played[gesture].calls), median_and_p99(queries[gesture])
+            table.row(name, gesture, *ours, len(queries[gesture]), *theirs, *ours / theirs)

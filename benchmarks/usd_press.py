@@ -23,6 +23,8 @@ from pxr import Gf, Sdf, Usd, UsdGeom, Vt
 
 import jostle
 
+from .measure import Table
+
 SIZES, KINDS, REPEATS, TARGET = (2_000, 20_000), 50, 7, 20
 SHAPE, SPACING = "|stage|stageShape", 4.0
 _SCRIPTS = Path(__file__).parents[1] / "hosts/maya/module/scripts"
@@ -139,11 +141,20 @@ def _press(plugin: _Plugin, stage: Usd.Stage, prop: int) -> tuple[float, float, 
 
 def run(peers: Path) -> None:
     library = ctypes.CDLL(str(peers.with_stem("jostle_usd_press")))
-    print(f"{'meshes':>7}  {'':29}{'ms':>9}{'C++ ms':>9}{'calls':>7}{'first read / this':>19}")
+    table = Table(
+        {
+            "": "<29",
+            "meshes": "7,",
+            "ms": "9.1f",
+            "C++ ms": "9.1f",
+            "calls": "7.0f",
+            "first read / this": "19.1f",
+        }
+    )
     for count in SIZES:
         stage = generated(count)
         first = np.median([_Plugin(library, stage).do("Read") for _ in range(3)], axis=0)
-        print(f"{count:7,}  {'first read':29}{first[0]:9.1f}{first[1]:9.1f}{first[2]:7.0f}")
+        table.row("first read", count, *first)
         plugin = _Plugin(library, stage)
         for name, between in _cases(plugin, stage).items():
             timings = []
@@ -153,9 +164,9 @@ def run(peers: Path) -> None:
                 timings.append(_press(plugin, stage, 10))
                 plugin.do("End", False)
             whole, native, calls = np.median(timings, axis=0)
-            ratio, label = first[0] / whole, f"press after {name}"
-            verdict = "" if ratio > TARGET else f"  (the target is {TARGET})"
-            print(f"{count:7,}  {label:29}{whole:9.1f}{native:9.1f}{calls:7.0f}{ratio:19.1f}{verdict}")
+            ratio = first[0] / whole
+            verdict = "" if ratio > TARGET else f"(the target is {TARGET})"
+            table.row(f"press after {name}", count, whole, native, calls, ratio, remark=verdict)
     print("The calls of a press:", end=" ")
     _press(plugin, stage, 10)
     print(", ".join(f"{verb} {times}" for verb, times in plugin.calls.items()))
