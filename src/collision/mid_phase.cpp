@@ -1,8 +1,10 @@
 // At each step the larger of two boxes is opened, and its eight children are tested against the other box at
-// once. A walk that runs long looks for a support plane, which can rule out a whole flat contact.
+// once. The triangles of an opened leaf go down the other tree together. A walk that runs long looks for a
+// support plane, which can rule out a whole flat contact.
 #include "collision/mid_phase.h"
 
 #include "base/safepoint.h"
+#include "collision/placed_cache.h"
 #include "collision/placed_tree.h"
 
 namespace jostle {
@@ -12,45 +14,59 @@ constexpr std::size_t kMaxPlanes = 4;
 
 /// A walk that has run this many steps looks for a support plane, and again each time that doubles.
 /// Finding one costs about as much as these steps did.
-constexpr int kStepsBeforePlane = 256;
+constexpr unsigned kStepsBeforePlane = 256;
+
+/// A triangle whose box is as large as the mover's is a floor. A walk looks for a support plane as soon as
+/// this many of the mover's leaves have come near floors, since the plane then spares every later walk its
+/// work.
+constexpr float kFloorSizeSq = 0.25F;
+constexpr int kLeavesBeforePlane = 3;
 
 /// Every step of a walk pays for each plane, so one that has not cut a walk short for this long is dropped.
 constexpr int kMaxIdleWalks = 6;
-constexpr int kShortWalk = 16;
+constexpr unsigned kShortWalk = 16;
 
 /// A step takes some tenths of a microsecond, which is not long enough to look at a clock after each.
-constexpr int kStepsPerSafepoint = 256;
+constexpr unsigned kStepsPerSafepoint = 256;
 
 /// Counts up to eight set bits. For std::popcount, the portable build would call a library.
 unsigned countLanes(unsigned bits) { return (bits * 0x08040201U >> 3U & 0x11111111U) * 0x11111111U >> 28U; }
 
-/// A node, a leaf or one triangle, with its box in the working space.
+/// A node, a leaf or some triangles of an opened leaf, with their boxes in the working space.
 struct PlacedChild {
-  BoxRef box;
+  const BoxLanes* boxes;
+  /// A bit for each box that is meant. Only triangles go several together, which saves the walk a step for
+  /// each.
+  unsigned alive;
   Child child;
-  /// If this is one triangle of an opened leaf, points to that leaf. The triangle is in the same lane as its
-  /// box.
+  /// If these are triangles of an opened leaf, points to that leaf. Each is in the same lane as its box.
   const TriangleLanes* opened = nullptr;
 
-  [[nodiscard]] float sizeSq() const { return box.lanes->size[box.index]; }
-  [[nodiscard]] Vec3 centre() const { return lane(box.lanes->centre, box.index); }
+  /// Returns the lane of the first box, which is the one that the functions below measure.
+  [[nodiscard]] int index() const { return std::countr_zero(alive); }
+  [[nodiscard]] PlacedChild only(unsigned bits) const { return {boxes, bits, child, opened}; }
+  [[nodiscard]] BoxRef box() const { return {boxes, index()}; }
+  [[nodiscard]] float sizeSq() const { return boxes->size[index()]; }
+  [[nodiscard]] Vec3 centre() const { return lane(boxes->centre, index()); }
   [[nodiscard]] double reach(Vec3 axis) const {
     double sum = 0;
-    for (const Lanes3& half : box.lanes->half) sum += std::abs(dot(lane(half, box.index), axis));
+    for (const Lanes3& half : boxes->half) sum += std::abs(dot(lane(half, index()), axis));
     return sum;
   }
   [[nodiscard]] Vec3 thinAxis() const {
     Vec3 best;
     double least = kInfinity;
-    for (const Lanes3& normal : box.lanes->normal) {
-      const Vec3 axis = normalized(lane(normal, box.index));
+    for (const Lanes3& normal : boxes->normal) {
+      const Vec3 axis = normalized(lane(normal, index()));
       if (axis == Vec3{} || reach(axis) >= least) continue;
       least = reach(axis);
       best = axis;
     }
     return best;
   }
-  [[nodiscard]] bool isTriangle() const { return child.isLeaf() && child.count() == 1; }
+  [[nodiscard]] bool isTriangle() const {
+    return opened != nullptr || (child.isLeaf() && child.count() == 1);
+  }
 };
 
 /// A support plane in the working space, at the start of the motion and at its end.
@@ -60,20 +76,18 @@ struct Barrier {
   double end;
 };
 
-/// Keeps the leaves that were lately placed, since each is usually near several of the other side's.
-class LeafCache {
- public:
-  const TriangleLanes& get(PlacedTree& tree, Child leaf) {
-    const std::size_t slot = (leaf.first() + kWidth - 1) / kWidth % kSlots;
-    if (keys_[slot] != leaf.key()) tree.place(leaf, leaves_[slot]);
-    keys_[slot] = leaf.key();
-    return leaves_[slot];
+/// One of the two trees of a walk, with what has been placed of it.
+struct WalkedTree : PlacedTree {
+  using PlacedTree::PlacedTree;
+
+  [[nodiscard]] const void* addressOf(Child leaf) const { return tree().leaf(leaf).data(); }
+  const TriangleLanes& trianglesOf(Child leaf) {
+    return leaves.get(addressOf(leaf), [&](TriangleLanes& out) { place(leaf, out); });
   }
 
- private:
-  static constexpr std::size_t kSlots = 16;
-  std::array<TriangleLanes, kSlots> leaves_;
-  std::array<std::uint32_t, kSlots> keys_{};
+  /// These hold all that a walk of a few contacts places, and still fit a processor's second cache.
+  PlacedCache<BoxLanes, 32> boxes;
+  PlacedCache<TriangleLanes, 16> leaves;
 };
 
 class PairTraversal {
@@ -87,7 +101,10 @@ class PairTraversal {
         margin_(query.margin / unit_),
         deforms_(query.mover.deforms()),
         mover_(query.mover, query.mover.start.centre(), unit_, kernels_),
-        obstacle_({query.obstacle}, query.mover.start.centre(), unit_, kernels_) {}
+        obstacle_({query.obstacle}, query.mover.start.centre(), unit_, kernels_),
+        travel_(toFloats(mover_.change().translation)) {
+    readLimit();
+  }
 
   void run() {
     const ObbNode& mover_root = mover_.tree().root();
@@ -96,26 +113,30 @@ class PairTraversal {
     BoxLanes b;
     mover_.place(mover_root, a);
     obstacle_.place(obstacle_root, b);
-    if ((kernels_.testBoxes(b, {&a, 0}, false, filter()) & 1U) == 0) return;
+    ready(a);
+    ready(b);
+    if ((kernels_.testBoxes(b, a, 1, false, filter_) & 1U) == 0) return;
     recallPlanes();
-    step({{&a, 0}, mover_root.child[0]}, {{&b, 0}, obstacle_root.child[0]});
+    stepInto<true>({&a, 1, mover_root.child[0]}, {&b, 1, obstacle_root.child[0]});
   }
 
  private:
-  [[nodiscard]] SatQuery filter() const {
-    return {static_cast<float>(margin_), static_cast<float>(limit_ * (1 + 1e-6)), deforms_};
+  /// Only the visitor changes the limit, so call this after each visit.
+  void readLimit() {
+    filter_ = {static_cast<float>(margin_), static_cast<float>(limit_ * (1 + 1e-6)), deforms_};
   }
 
-  /// Handles a pair of boxes that may touch.
-  void step(const PlacedChild& mover, const PlacedChild& obstacle) {
-    if (++steps_ == next_plane_) findPlane(mover, obstacle);
-    if (steps_ % kStepsPerSafepoint == 0) safepoint();
-    for (std::size_t k = 0; k < barrier_count_; ++k) {
-      if (!hides(barriers_[k], obstacle)) continue;
-      if (query_.planes != nullptr && !deforms_ && steps_ < kShortWalk)
-        query_.planes->planes[k].idle_walks = 0;
-      return;
-    }
+  void ready(BoxLanes& boxes) const {
+    if (!deforms_) kernels_.setTravel(travel_, boxes);
+  }
+
+  /// Handles a pair that may touch. Each of several triangles counts as a step.
+  void step(const PlacedChild& mover, PlacedChild& obstacle) {
+    const unsigned pairs = countLanes(mover.opened != nullptr ? mover.alive : obstacle.alive);
+    steps_ += pairs;
+    if (steps_ % kStepsPerSafepoint < pairs) safepoint();
+    if (barrier_count_ > 0 && !dropHidden(obstacle)) return;
+    if (isPlaneDue(mover, obstacle) && findPlane(mover, obstacle) && !dropHidden(obstacle)) return;
     if (mover.child.isLeaf() && obstacle.child.isLeaf()) {
       testLeaves(mover, obstacle);
     } else if (worthOpening(mover, obstacle) >= worthOpening(obstacle, mover)) {
@@ -132,30 +153,53 @@ class PairTraversal {
     return item.isTriangle() || item.sizeSq() < other.sizeSq() ? -1 : item.sizeSq();
   }
 
-  /// Tests the children of `item` against `other`, and steps into each that may touch it, earliest first.
+  template <bool kMoving>
+  void stepInto(PlacedChild&& item, PlacedChild&& other) {
+    step(kMoving ? item : other, kMoving ? other : item);
+  }
+
+  /// Tests the children or the triangles of `item` against `other`, and steps into those that may touch it.
   template <bool kMoving>
   void open(const PlacedChild& item, const PlacedChild& other) {
-    PlacedTree& tree = kMoving ? mover_ : obstacle_;
-    const ObbNode* node = item.child.isLeaf() ? nullptr : &tree.tree().node(item.child);
-    BoxLanes boxes;
-    const TriangleLanes* opened = nullptr;  // nothing below here places another leaf of this side
-    if (node != nullptr) {
-      tree.place(*node, boxes);
-    } else {
-      opened = &(kMoving ? mover_leaf_ : obstacle_leaf_).get(tree, item.child);
-      kernels_.boxTriangles(*opened, boxes);
+    WalkedTree& tree = kMoving ? mover_ : obstacle_;
+    const auto test = [&](BoxLanes& boxes, int count) {
+      return kernels_.testBoxes(boxes, *other.boxes, other.alive, kMoving, filter_) & firstLanes(count);
+    };
+    if (item.child.isLeaf()) {
+      // Nothing below here places another leaf of this side.
+      const TriangleLanes& triangles = tree.trianglesOf(item.child);
+      const auto place = [&](BoxLanes& out) {
+        kernels_.boxTriangles(triangles, kMoving && deforms_, out);
+        ready(out);
+      };
+      tree.boxes.with(tree.addressOf(item.child), place, [&](BoxLanes& boxes) {
+        if (const unsigned bits = test(boxes, triangles.count); bits != 0)
+          stepInto<kMoving>({&boxes, bits, item.child, &triangles}, other.only(other.alive));
+      });
+      return;
     }
-    unsigned bits = kernels_.testBoxes(boxes, other.box, kMoving, filter()) &
-                    firstLanes(node != nullptr ? node->count : item.child.count());
+    const ObbNode& node = tree.tree().node(item.child);
+    const auto place = [&](BoxLanes& out) {
+      tree.place(node, out);
+      ready(out);
+    };
+    tree.boxes.with(&node, place, [&](BoxLanes& boxes) {
+      if (const unsigned bits = test(boxes, node.count); bits != 0)
+        stepIntoEach<kMoving>(node, boxes, bits, other);
+    });
+  }
+
+  /// Steps into the children that have a bit, earliest first.
+  template <bool kMoving>
+  void stepIntoEach(const ObbNode& node, const BoxLanes& boxes, unsigned bits, const PlacedChild& other) {
     const std::size_t depth = depth_++;
     const bool marks = query_.planes != nullptr && depth < query_.planes->trail.size();
     const int start = marks ? query_.planes->trail[depth] : 0;
     while (bits != 0) {
       const int k = takeEarliest(bits, boxes.enter, start);
-      if (boxes.enter[k] > filter().limit) break;
-      const PlacedChild child{
-          {&boxes, k}, node != nullptr ? node->child[k] : Child::leaf(item.child.first() + k, 1), opened};
-      step(kMoving ? child : other, kMoving ? other : child);
+      if (boxes.enter[k] > filter_.limit) break;
+      stepInto<kMoving>({&boxes, 1U << static_cast<unsigned>(k), node.child[k]},
+                        other.only(static_cast<int>(boxes.met[k])));
       if (limit_ >= 0) continue;
       if (marks) query_.planes->trail[depth] = static_cast<std::uint8_t>(k);
       break;
@@ -172,15 +216,11 @@ class PairTraversal {
 
   template <bool kMoving>
   Side sideOf(const PlacedChild& leaf, const PlacedChild& other) {
-    if (leaf.opened != nullptr) {
-      const auto lane = static_cast<unsigned>(leaf.box.index);
-      return {leaf.opened, 1U << lane, leaf.child.first() - lane};
-    }
-    const TriangleLanes& triangles =
-        kMoving ? mover_leaf_.get(mover_, leaf.child) : obstacle_leaf_.get(obstacle_, leaf.child);
+    if (leaf.opened != nullptr) return {leaf.opened, leaf.alive, leaf.child.first()};
+    const TriangleLanes& triangles = (kMoving ? mover_ : obstacle_).trianglesOf(leaf.child);
     return {&triangles,
             other.isTriangle() ? firstLanes(triangles.count)
-                               : kernels_.testTrianglesOnBox(triangles, other.box, kMoving, filter()),
+                               : kernels_.testTrianglesOnBox(triangles, other.box(), kMoving, filter_),
             leaf.child.first()};
   }
 
@@ -197,18 +237,20 @@ class PairTraversal {
       const int row = std::countr_zero(rows);
       Lanes enter;
       unsigned bits =
-          kernels_.testTriangles(*many.triangles, many.alive, *few.triangles, row, moving, filter(), enter);
+          kernels_.testTriangles(*many.triangles, many.alive, *few.triangles, row, moving, filter_, enter);
       while (bits != 0) {
         const int k = takeEarliest(bits, enter);
-        if (enter[k] > filter().limit) break;
+        if (enter[k] > filter_.limit) break;
         moving ? visit_(mine.first + k, theirs.first + row) : visit_(mine.first + row, theirs.first + k);
+        readLimit();
       }
     }
   }
 
   /// A lone triangle is measured exactly: a floor may be so large that its box's rounding spans the gap.
   [[nodiscard]] Triangle exactly(const PlacedChild& obstacle) const {
-    return obstacle_.matrix() * obstacle_.tree().triangle(obstacle.child.first());
+    const int lane = obstacle.opened != nullptr ? obstacle.index() : 0;
+    return obstacle_.matrix() * obstacle_.tree().triangle(obstacle.child.first() + lane);
   }
 
   /// Returns true if the obstacle stays more than the margin behind the plane throughout the motion.
@@ -216,8 +258,32 @@ class PairTraversal {
     const double top = obstacle.isTriangle()
                            ? highest(exactly(obstacle), barrier.normal)
                            : dot(obstacle.centre(), barrier.normal) + obstacle.reach(barrier.normal) +
-                                 obstacle.box.lanes->slack[obstacle.box.index];
+                                 obstacle.boxes->slack[obstacle.index()];
     return top + margin_ < barrier.start + std::min(0.0, (barrier.end - barrier.start) * limit_);
+  }
+
+  /// Drops the obstacle's boxes that a plane hides, and returns true if any is left.
+  bool dropHidden(PlacedChild& obstacle) {
+    for (PlacedChild rest = obstacle; rest.alive != 0; rest.alive &= rest.alive - 1) {
+      for (std::size_t k = 0; k < barrier_count_; ++k) {
+        if (!hides(barriers_[k], rest)) continue;
+        if (query_.planes != nullptr && !deforms_ && steps_ < kShortWalk)
+          query_.planes->planes[k].idle_walks = 0;
+        obstacle.alive ^= 1U << static_cast<unsigned>(rest.index());
+        break;
+      }
+    }
+    return obstacle.alive != 0;
+  }
+
+  /// Returns true if the walk has run long, or if a sliding mover seems to lie flat on a floor.
+  bool isPlaneDue(const PlacedChild& mover, const PlacedChild& obstacle) {
+    if (steps_ >= next_plane_) {
+      next_plane_ *= 2;
+      return true;
+    }
+    return obstacle.sizeSq() > kFloorSizeSq && obstacle.isTriangle() && mover.child.isLeaf() &&
+           ++floor_leaves_ == kLeavesBeforePlane && query_.planes != nullptr && !deforms_;
   }
 
   [[nodiscard]] double lowestUnder(const Mat3& linear, Vec3 normal) const {
@@ -247,9 +313,8 @@ class PairTraversal {
   }
 
   /// Tries the thin axis of each box as the normal of a support plane, and keeps the first that hides
-  /// `obstacle`.
-  void findPlane(const PlacedChild& mover, const PlacedChild& obstacle) {
-    next_plane_ *= 2;
+  /// `obstacle`. Returns true if there is one.
+  bool findPlane(const PlacedChild& mover, const PlacedChild& obstacle) {
     const Vec3 flat = obstacle.isTriangle() ? normalized(areaNormal(exactly(obstacle))) : obstacle.thinAxis();
     const Vec3 on_it = obstacle.isTriangle() ? exactly(obstacle)[0] : obstacle.centre();
     for (const Vec3 axis : {flat, mover.thinAxis()}) {
@@ -268,8 +333,9 @@ class PairTraversal {
         if (kept.size() == kMaxPlanes) kept.pop_back();
         kept.insert(kept.begin(), plane);
       }
-      return;
+      return true;
     }
+    return false;
   }
 
   const MidPhaseQuery& query_;
@@ -279,15 +345,16 @@ class PairTraversal {
   double unit_;
   double margin_;
   bool deforms_;
-  PlacedTree mover_;
-  PlacedTree obstacle_;
-  LeafCache mover_leaf_;
-  LeafCache obstacle_leaf_;
+  WalkedTree mover_;
+  WalkedTree obstacle_;
+  Float3 travel_;
+  SatQuery filter_{};
   std::array<Barrier, kMaxPlanes> barriers_;
   std::size_t barrier_count_ = 0;
   std::size_t depth_ = 0;
-  std::int64_t steps_ = 0;
-  std::int64_t next_plane_ = kStepsBeforePlane;
+  std::uint64_t steps_ = 0;
+  std::uint64_t next_plane_ = kStepsBeforePlane;
+  std::int64_t floor_leaves_ = 0;
 };
 
 }  // namespace

@@ -54,12 +54,14 @@ class PlacedTree {
     const std::span<const Corners> triangles = tree_.leaf(leaf);
     const Vec3 origin = points[triangles[0][0]];
     out.count = leaf.count();
-    if (out.count < kWidth) out.corner = {};
-    for (int k = 0; k < out.count; ++k) {
-      for (int c = 0; c < 3; ++c) setLane(out.corner[c], k, points[triangles[k][c]] - origin);
+    // With a fixed count and no branch, this becomes vector code. Spare lanes repeat the last triangle.
+    for (int c = 0; c < 3; ++c) {
+      std::array<const Vec3*, kWidth> p;
+      for (int k = 0; k < kWidth; ++k) p[k] = &points[triangles[std::min(k, out.count - 1)][c]];
+      for (int k = 0; k < kWidth; ++k) setLane(out.corner[c], k, *p[k] - origin);
     }
     centreOn(origin);
-    kernels_.placeTriangles(frame_, out);
+    kernels_.placeTriangles(frame_, deforms_, out);
   }
 
  private:

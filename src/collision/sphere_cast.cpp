@@ -34,7 +34,7 @@ class SphereTraversal {
     } else {
       TriangleLanes triangles;
       tree_.place(parent, triangles);
-      kernels_.boxTriangles(triangles, boxes);
+      kernels_.boxTriangles(triangles, false, boxes);
     }
     unsigned bits = kernels_.testBall(boxes, travel_, {margin_, limit(), false}) &
                     firstLanes(node != nullptr ? node->count : parent.count());

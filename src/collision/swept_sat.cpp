@@ -5,6 +5,8 @@
 // therefore has no fused multiply-add, and no lane's answer depends on the lanes beside it.
 #include "collision/swept_sat.h"
 
+#include <bit>
+
 #include "base/processor.h"
 #include "base/simd.h"
 #include "base/tolerances.h"
@@ -77,8 +79,20 @@ JOSTLE_SIMD_INLINE V3 unit(const V3& v) {
   const V3 scaled = mul(v, all(0.995F) / hn::Sqrt(square));
   return mul(scaled, hn::IfThenElseZero(square < all(3e38F), all(1)));
 }
+/// Returns how far a box reaches along an axis. A triangle's box is flat, and has only two edges.
+template <bool kFlat = false>
 JOSTLE_SIMD_INLINE V radius(const V33& half, const V3& axis) {
-  return hn::Abs(dot(half[0], axis)) + hn::Abs(dot(half[1], axis)) + hn::Abs(dot(half[2], axis));
+  const V two = hn::Abs(dot(half[0], axis)) + hn::Abs(dot(half[1], axis));
+  return kFlat ? two : two + hn::Abs(dot(half[2], axis));
+}
+JOSTLE_SIMD_INLINE V slownessOf(V rate) {
+  return all(1) / hn::CopySignToAbs(greater(hn::Abs(rate), all(1e-30F)), rate);
+}
+
+JOSTLE_SIMD_INLINE unsigned bitsOf(hn::Mask<Tag> mask) {
+  std::array<std::uint8_t, 8> bytes{};
+  hn::StoreMaskBits(Tag(), mask, bytes.data());
+  return bytes[0] & ((1U << static_cast<unsigned>(kStep)) - 1);
 }
 
 /// Where a shape lies along an axis, and how far each end moves over the motion.
@@ -101,25 +115,25 @@ struct Span {
     keep(mover.low - obstacle.high - margin, mover.low_change - drift);
     keep(obstacle.low - mover.high - margin, hn::Neg(mover.high_change) - drift);
   }
-  /// Keeps the times at which `rate * t` lies from `low` to `high`, which must include the margin.
-  JOSTLE_SIMD_INLINE void keepBetween(V low, V high, V rate) {
-    const V slowness = all(1) / hn::CopySignToAbs(greater(hn::Abs(rate), all(1e-30F)), rate);
-    const V first = low * slowness;
-    const V second = high * slowness;
-    enter = greater(enter, lesser(first, second));
-    exit = lesser(exit, greater(first, second));
+  /// Keeps the times at which a slide has gone `middle` along an axis, give or take `reach` and the margin.
+  JOSTLE_SIMD_INLINE void keepAround(V middle, V reach, V slowness) {
+    const V time = middle * slowness;
+    const V spread = (reach + margin) * hn::Abs(slowness);
+    // If both overflow, the NaN comes first and is passed over.
+    enter = greater(time - spread, enter);
+    exit = lesser(time + spread, exit);
   }
   /// Does what meet() does for a mover that only slides. It leaves the drift to widen(), and so takes half
   /// the work.
   JOSTLE_SIMD_INLINE void pass(const Shadow& mover, const Shadow& obstacle) {
-    keepBetween(obstacle.low - mover.high - margin, obstacle.high - mover.low + margin, mover.low_change);
+    const V slowness = slownessOf(mover.low_change);
+    const V first = (obstacle.low - mover.high - margin) * slowness;
+    const V second = (obstacle.high - mover.low + margin) * slowness;
+    enter = greater(enter, lesser(first, second));
+    exit = lesser(exit, greater(first, second));
   }
   JOSTLE_SIMD_INLINE void widen() { margin = drift * lesser(exit, all(1e30F)) + margin; }
-  [[nodiscard]] JOSTLE_SIMD_INLINE unsigned bits() const {
-    std::array<std::uint8_t, 8> bytes{};
-    hn::StoreMaskBits(Tag(), hn::Not(enter > exit), bytes.data());
-    return bytes[0] & ((1U << static_cast<unsigned>(kStep)) - 1);
-  }
+  [[nodiscard]] JOSTLE_SIMD_INLINE unsigned bits() const { return bitsOf(hn::Not(enter > exit)); }
 };
 
 JOSTLE_SIMD_INLINE Span begin(const SatQuery& filter, V slack, V speed) {
@@ -159,11 +173,12 @@ struct Triangles {
   [[nodiscard]] JOSTLE_SIMD_INLINE V3 edge(int from) const {
     return sub(load<kOne>(lanes.corner[(from + 1) % 3], k), load<kOne>(lanes.corner[from], k));
   }
-  [[nodiscard]] JOSTLE_SIMD_INLINE V3 normal() const { return unit(cross(edge(0), edge(1))); }
+  [[nodiscard]] JOSTLE_SIMD_INLINE V3 normal() const { return load<kOne>(lanes.normal, k); }
   [[nodiscard]] JOSTLE_SIMD_INLINE V slack() const { return load<kOne>(lanes.slack, k); }
   [[nodiscard]] JOSTLE_SIMD_INLINE V speed() const {
+    if constexpr (kRole != Role::kDeforming) return norm1(load<kOne>(lanes.velocity[0], k));
     const V33 v = load<kOne>(lanes.velocity, k);
-    return kRole == Role::kDeforming ? greater(norm1(v[0]), greater(norm1(v[1]), norm1(v[2]))) : norm1(v[0]);
+    return greater(norm1(v[0]), greater(norm1(v[1]), norm1(v[2])));
   }
   [[nodiscard]] JOSTLE_SIMD_INLINE Shadow shadow(const V3& axis) const {
     const V a = dot(load<kOne>(lanes.corner[0], k), axis);
@@ -263,110 +278,159 @@ void placeBoxes(const ObbNode& node, const WorkingFrame& frame, bool deforms, Bo
   }
 }
 
-void placeTriangles(const WorkingFrame& frame, TriangleLanes& triangles) {
+void placeTriangles(const WorkingFrame& frame, bool deforms, TriangleLanes& triangles) {
   for (int k = 0; k < kWidth; k += kStep) {
     V reach = all(0);
+    V33 p;
+    store(all(frame.velocity), triangles.velocity[0], k);
     for (int c = 0; c < 3; ++c) {
       const V3 local = mul(load(triangles.corner[c], k), all(frame.scale));
       reach = greater(reach, norm1(local));
-      store(add(times(all(frame.linear), local), all(frame.origin)), triangles.corner[c], k);
-      store(add(times(all(frame.change), local), all(frame.velocity)), triangles.velocity[c], k);
+      p[c] = add(times(all(frame.linear), local), all(frame.origin));
+      store(p[c], triangles.corner[c], k);
+      if (deforms) store(add(times(all(frame.change), local), all(frame.velocity)), triangles.velocity[c], k);
     }
+    store(unit(cross(sub(p[1], p[0]), sub(p[2], p[0]))), triangles.normal, k);
     store((reach + norm1(all(frame.origin))) * all(kFloatSlack), triangles.slack, k);
   }
 }
 
-void boxTriangles(const TriangleLanes& triangles, BoxLanes& out) {
+void boxTriangles(const TriangleLanes& triangles, bool deforms, BoxLanes& out) {
   const V half = all(0.5F);
   const V3 none{all(0), all(0), all(0)};
   out.has_cuts = true;
   for (int k = 0; k < kWidth; k += kStep) {
     const V33 p = load(triangles.corner, k);
-    const V33 v = load(triangles.velocity, k);
     const V33 edges{mul(sub(p[1], p[0]), half), mul(sub(p[2], p[0]), half), none};
-    const V3 normal = unit(cross(edges[0], edges[1]));
+    const V3 normal = load(triangles.normal, k);
     for (int a = 0; a < 3; ++a) {
       store(edges[a], out.half[a], k);
-      store(a < 2 ? add(edges[a], mul(sub(v[a + 1], v[0]), half)) : none, out.half_end[a], k);
       const V3 side = a < 2 ? unit(cross(normal, edges[1 - a])) : normal;
       store(side, out.normal[a], k);
-      store(hn::Abs(dot(edges[0], side)) + hn::Abs(dot(edges[1], side)), out.reach[a], k);
+      store(radius<true>(edges, side), out.reach[a], k);
     }
     const V3 diagonal = sub(edges[1], edges[0]);
     const V3 cut = unit(cross(diagonal, normal));
     const V corner = hn::Neg(dot(add(edges[0], edges[1]), cut));
     const V skew = hn::Abs(dot(diagonal, cut));
+    const V low = lesser(corner, hn::Neg(skew));
+    const V high = greater(corner, skew);
     store(cut, out.cut, k);
-    store(lesser(corner, hn::Neg(skew)), out.cut_low, k);
-    store(greater(corner, skew), out.cut_high, k);
+    store((high + low) * half, out.cut_middle, k);
+    store((high - low) * half, out.cut_reach, k);
     store(mul(add(p[1], p[2]), half), out.centre, k);
-    store(mul(add(v[1], v[2]), half), out.velocity, k);
     store(dot(edges[0], edges[0]) + dot(edges[1], edges[1]), out.size, k);
     store(load(triangles.slack, k) * all(2), out.slack, k);
+    if (deforms) {
+      const V33 v = load(triangles.velocity, k);
+      for (int a = 0; a < 2; ++a) store(add(edges[a], mul(sub(v[a + 1], v[0]), half)), out.half_end[a], k);
+      store(none, out.half_end[2], k);
+      store(mul(add(v[1], v[2]), half), out.velocity, k);
+    } else {
+      store(load(triangles.velocity[0], k), out.velocity, k);
+    }
   }
 }
 
-template <Role kRole, bool kMoving>
-unsigned testBoxesAs(BoxLanes& boxes, BoxRef other, const SatQuery& filter) {
-  unsigned bits = 0;
+void setTravel(const Float3& travel, BoxLanes& boxes) {
+  boxes.drift = (std::abs(travel[0]) + std::abs(travel[1]) + std::abs(travel[2])) * kFloatSlack;
   for (int k = 0; k < kWidth; k += kStep) {
-    auto pair = pairWithBox<Boxes, kRole, kMoving>(boxes, k, other, filter);
+    for (int a = 0; a < 3; ++a)
+      store(slownessOf(dot(all(travel), load(boxes.normal[a], k))), boxes.slowness[a], k);
+    if (boxes.has_cuts) store(slownessOf(dot(all(travel), load(boxes.cut, k))), boxes.slowness[3], k);
+  }
+}
+
+template <bool kMoving>
+struct DeformingBoxes {
+  static JOSTLE_SIMD_INLINE Span span(BoxRef many, BoxRef one, bool /*moving*/, const SatQuery& filter) {
+    auto pair = pairWithBox<Boxes, Role::kDeforming, kMoving>(*many.lanes, many.index, one, filter);
     for (int face = 0; face < 3; ++face) {
       pair.test(pair.mover.normal(face));
       pair.test(pair.obstacle.normal(face));
     }
-    store(pair.span.enter, boxes.enter, k);
-    bits |= pair.span.bits() << static_cast<unsigned>(k);
+    return pair.span;
   }
-  return bits;
+};
+
+/// Tests the axes of one side's boxes against the other side's. `apart` runs from the mover to the obstacle,
+/// and `sign` is 1 if the axes are the obstacle's and otherwise -1.
+template <bool kOne, bool kCuts, bool kOtherCuts>
+JOSTLE_SIMD_INLINE void keepOnAxes(Span& span, BoxRef own, BoxRef other, const V3& apart, float sign) {
+  const BoxLanes& lanes = *own.lanes;
+  const int k = own.index;
+  const V33 half = load<!kOne>(other.lanes->half, other.index);
+  for (int face = 0; face < 3; ++face) {
+    const V3 axis = load<kOne>(lanes.normal[face], k);
+    span.keepAround(dot(apart, axis), load<kOne>(lanes.reach[face], k) + radius<kOtherCuts>(half, axis),
+                    load<kOne>(lanes.slowness[face], k));
+  }
+  if constexpr (kCuts) {
+    const V3 axis = load<kOne>(lanes.cut, k);
+    span.keepAround(dot(apart, axis) + load<kOne>(lanes.cut_middle, k) * all(sign),
+                    load<kOne>(lanes.cut_reach, k) + radius<kOtherCuts>(half, axis),
+                    load<kOne>(lanes.slowness[3], k));
+  }
 }
 
-/// This is the commonest test of all. It is written out so as to use each box's known reach along its own
-/// normals.
-unsigned testSlidingBoxes(BoxLanes& boxes, BoxRef other, bool moving, const SatQuery& filter) {
-  const BoxLanes& one = *other.lanes;
-  const int index = other.index;
+/// This is the commonest test of all. It uses what is known of each box along its own normals.
+template <bool kManyCuts, bool kOneCuts>
+struct SlidingBoxes {
+  static JOSTLE_SIMD_INLINE Span span(BoxRef many, BoxRef one, bool moving, const SatQuery& filter) {
+    const float sign = moving ? 1 : -1;
+    const V3 apart =
+        mul(sub(load<true>(one.lanes->centre, one.index), load(many.lanes->centre, many.index)), all(sign));
+    const V slack = load(many.lanes->slack, many.index) + load<true>(one.lanes->slack, one.index);
+    Span span{all(0), all(filter.limit), all(filter.margin) + slack, all(many.lanes->drift)};
+    span.widen();
+    keepOnAxes<true, kOneCuts, kManyCuts>(span, one, many, apart, sign);
+    keepOnAxes<false, kManyCuts, kOneCuts>(span, many, one, apart, -sign);
+    return span;
+  }
+};
+
+template <class Test>
+unsigned testOneBox(BoxLanes& boxes, const BoxLanes& others, unsigned alive, bool moving,
+                    const SatQuery& filter) {
   unsigned bits = 0;
   for (int k = 0; k < kWidth; k += kStep) {
-    const V3 travel = moving ? load(boxes.velocity, k) : mul(load<true>(one.velocity, index), all(-1));
-    const V3 apart = sub(load<true>(one.centre, index), load(boxes.centre, k));
-    Span span = begin(filter, load(boxes.slack, k) + load<true>(one.slack, index), norm1(travel));
-    span.widen();
-    const auto test = [&](const V3& axis, V own, const V33& half) HWY_ATTR {
-      const V reach = own + span.margin + radius(half, axis);
-      const V middle = dot(apart, axis);
-      span.keepBetween(middle - reach, middle + reach, dot(travel, axis));
-    };
-    for (int face = 0; face < 3; ++face)
-      test(load<true>(one.normal[face], index), load<true>(one.reach[face], index), load(boxes.half, k));
-    for (int face = 0; face < 3; ++face)
-      test(load(boxes.normal[face], k), load(boxes.reach[face], k), load<true>(one.half, index));
-    if (one.has_cuts) {
-      const V3 axis = load<true>(one.cut, index);
-      const V reach = span.margin + radius(load(boxes.half, k), axis);
-      const V middle = dot(apart, axis);
-      span.keepBetween(middle + load<true>(one.cut_low, index) - reach,
-                       middle + load<true>(one.cut_high, index) + reach, dot(travel, axis));
-    }
-    if (boxes.has_cuts) {
-      const V3 axis = load(boxes.cut, k);
-      const V reach = span.margin + radius(load<true>(one.half, index), axis);
-      const V middle = dot(apart, axis);
-      span.keepBetween(middle - load(boxes.cut_high, k) - reach, middle - load(boxes.cut_low, k) + reach,
-                       dot(travel, axis));
-    }
+    const Span span = Test::span({&boxes, k}, {&others, std::countr_zero(alive)}, moving, filter);
     store(span.enter, boxes.enter, k);
+    store(all(static_cast<float>(static_cast<int>(alive))), boxes.met, k);
     bits |= span.bits() << static_cast<unsigned>(k);
   }
   return bits;
 }
 
-unsigned testBoxes(BoxLanes& boxes, BoxRef other, bool moving, const SatQuery& filter) {
-  if (filter.deforms) {
-    return moving ? testBoxesAs<Role::kDeforming, true>(boxes, other, filter)
-                  : testBoxesAs<Role::kDeforming, false>(boxes, other, filter);
+template <class Test>
+unsigned testEachBox(BoxLanes& boxes, const BoxLanes& others, unsigned alive, bool moving,
+                     const SatQuery& filter) {
+  unsigned bits = 0;
+  for (int k = 0; k < kWidth; k += kStep) {
+    V enter = all(3e38F);
+    V met = all(0);
+    for (unsigned rest = alive; rest != 0; rest &= rest - 1) {
+      const Span span = Test::span({&boxes, k}, {&others, std::countr_zero(rest)}, moving, filter);
+      const auto misses = span.enter > span.exit;
+      enter = hn::IfThenElse(misses, enter, lesser(enter, span.enter));
+      met = met + hn::IfThenZeroElse(misses, all(static_cast<float>(static_cast<int>(rest & (0 - rest)))));
+      store(met, boxes.met, k);
+    }
+    store(enter, boxes.enter, k);
+    bits |= bitsOf(met > all(0)) << static_cast<unsigned>(k);
   }
-  return testSlidingBoxes(boxes, other, moving, filter);
+  return bits;
+}
+
+unsigned testBoxes(BoxLanes& boxes, const BoxLanes& others, unsigned alive, bool moving,
+                   const SatQuery& filter) {
+  // Only one side's triangles are ever boxed at a time.
+  const auto test = filter.deforms
+                        ? moving ? testEachBox<DeformingBoxes<true>> : testEachBox<DeformingBoxes<false>>
+                    : boxes.has_cuts  ? testOneBox<SlidingBoxes<true, false>>
+                    : others.has_cuts ? testEachBox<SlidingBoxes<false, true>>
+                                      : testOneBox<SlidingBoxes<false, false>>;
+  return test(boxes, others, alive, moving, filter);
 }
 
 template <Role kRole, bool kMoving>
@@ -404,8 +468,9 @@ unsigned testTrianglesAs(const TriangleLanes& triangles, unsigned alive, const T
     const Triangles<Role::kStill, true> one{others, index};
     const Triangles<Role::kStill, false> many{triangles, k};
     const V3 one_normal = one.normal();
-    const V3 many_normal = many.normal();
     pair.test(one_normal);
+    if (!anyLeft()) continue;
+    const V3 many_normal = many.normal();
     pair.test(many_normal);
     if (!anyLeft()) continue;
     for (int e = 0; e < 3; ++e) pair.test(unit(cross(one_normal, one.edge(e))));
@@ -448,8 +513,8 @@ unsigned testBall(BoxLanes& boxes, const Float3& travel, const SatQuery& filter)
 }  // namespace
 
 // Constant data: code here, run at load, would be compiled for instructions that the processor may lack.
-constexpr SatKernels kKernels{placeBoxes,         placeTriangles, boxTriangles, testBoxes,
-                              testTrianglesOnBox, testTriangles,  testBall};
+constexpr SatKernels kKernels{placeBoxes, placeTriangles,     boxTriangles,  setTravel,
+                              testBoxes,  testTrianglesOnBox, testTriangles, testBall};
 
 }  // namespace jostle::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -36,17 +36,23 @@ struct alignas(32) BoxLanes {
   Lanes size;                      ///< The square of half the diagonal.
   Lanes slack;                     ///< A bound on the rounding.
   Lanes enter;                     ///< When the box may first touch what it was tested against.
-  /// A triangle fills half of its box. Along `cut`, it lies from `cut_low` to `cut_high` of the centre.
+  Lanes met;  ///< The bits of the boxes that it may touch, among those it was tested against.
+  /// A triangle fills half of its box. Along `cut`, it lies within `cut_reach` of the centre plus
+  /// `cut_middle`.
   Lanes3 cut;
-  Lanes cut_low;
-  Lanes cut_high;
+  Lanes cut_middle;
+  Lanes cut_reach;
+  /// For a mover that only slides, one over its speed along each normal and along the cut.
+  std::array<Lanes, 4> slowness;
+  float drift;  ///< A bound on the rounding of that speed.
   bool has_cuts;
 };
 
 /// The triangles of one leaf in the working space.
 struct alignas(32) TriangleLanes {
   std::array<Lanes3, 3> corner;
-  std::array<Lanes3, 3> velocity;
+  std::array<Lanes3, 3> velocity;  ///< Unless the mover deforms, only the first is set.
+  Lanes3 normal;
   Lanes slack;
   int count;
 };
@@ -64,14 +70,18 @@ struct SatQuery {
 };
 
 /// Each test returns a bit for every lane that may touch. `moving` says that the lanes are the mover's
-/// and the single box is the obstacle's, not the other way round.
+/// and what they are tested against is the obstacle's, not the other way round.
 struct SatKernels {
   void (*placeBoxes)(const ObbNode& node, const WorkingFrame& frame, bool deforms, BoxLanes& out);
   /// Carries triangles into the working space in place. Their corners come in relative to the frame.
-  void (*placeTriangles)(const WorkingFrame& frame, TriangleLanes& triangles);
+  void (*placeTriangles)(const WorkingFrame& frame, bool deforms, TriangleLanes& triangles);
   /// Writes a parallelogram round each triangle.
-  void (*boxTriangles)(const TriangleLanes& triangles, BoxLanes& out);
-  unsigned (*testBoxes)(BoxLanes& boxes, BoxRef other, bool moving, const SatQuery& filter);
+  void (*boxTriangles)(const TriangleLanes& triangles, bool deforms, BoxLanes& out);
+  /// Readies the boxes of either side to be tested, if the mover only slides by `travel`.
+  void (*setTravel)(const Float3& travel, BoxLanes& boxes);
+  /// Tests the boxes against each of the `others` that is `alive`, and sets their `enter` and `met`.
+  unsigned (*testBoxes)(BoxLanes& boxes, const BoxLanes& others, unsigned alive, bool moving,
+                        const SatQuery& filter);
   unsigned (*testTrianglesOnBox)(const TriangleLanes& triangles, BoxRef other, bool moving,
                                  const SatQuery& filter);
   /// Tests the triangles that are `alive` against one of the `others`.

@@ -1,5 +1,5 @@
-// The dual active-set method of Goldfarb and Idnani, for an identity Hessian. With at most six active
-// half-spaces it is cheapest to orthogonalise them afresh each time.
+// The dual active-set method of Goldfarb and Idnani, for an identity Hessian. The active normals are kept
+// with an orthonormal basis, by Gram and Schmidt.
 #include "contact/qp.h"
 
 #include "base/assert.h"
@@ -9,69 +9,79 @@ namespace {
 
 constexpr int kMaxQpIterations = 100;
 
-struct ActiveSet {
-  std::array<Step, 6> normals{};
-  Step forces{};
-  int count = 0;
-
-  /// Writes `normal` as `shares` of the active normals plus the rest, which is returned.
-  Step split(const Step& normal, Step& shares) const {
-    std::array<Step, 6> basis;
-    std::array<Step, 6> upper;
-    const auto reduce = [&](Step v, int size, Step& along) {
-      along = {};
-      for (int pass = 0; pass < 2; ++pass) {  // once is not enough for the normals of a fine mesh
-        for (int k = 0; k < size; ++k) {
-          const double share = dot(v, basis[k]);
-          along[k] += share;
-          v = added(v, basis[k], -share);
-        }
-      }
-      return v;
-    };
-    for (int k = 0; k < count; ++k) {
-      const Step rest = reduce(normals[k], k, upper[k]);
-      upper[k][k] = length(rest);
-      basis[k] = added({}, rest, 1 / upper[k][k]);
-    }
-    const Step rest = reduce(normal, count, shares);
-    for (int k = count - 1; k >= 0; --k) {
-      for (int later = k + 1; later < count; ++later) shares[k] -= upper[later][k] * shares[later];
-      shares[k] /= upper[k][k];
-    }
-    return rest;
-  }
-
+class ActiveSet {
+ public:
   /// Moves `x` onto `space`, letting go of active half-spaces that would have to pull. Returns false if it
   /// cannot.
   bool enforce(const HalfSpace& space, Step& x) {
     double force = 0;
     while (true) {
-      Step shares;
-      const Step rest = split(space.normal, shares);
-      const bool independent = count < 6 && dot(rest, rest) > 1e-18;
+      Step along;
+      const Step rest = reduce(space.normal, count_, along);
+      const Step shares = sharesOf(along);
+      const bool independent = count_ < 6 && dot(rest, rest) > 1e-18;
       const double full = independent ? (space.least - dot(space.normal, x)) / dot(rest, rest) : kInfinity;
       double step = full;
       int released = -1;
-      for (int k = 0; k < count; ++k) {
-        if (shares[k] > 0 && forces[k] / shares[k] < step) {
-          step = forces[k] / shares[k];
+      for (int k = 0; k < count_; ++k) {
+        if (shares[k] > 0 && forces_[k] / shares[k] < step) {
+          step = forces_[k] / shares[k];
           released = k;
         }
       }
       if (step == kInfinity) return false;
       if (independent) x = added(x, rest, step);
-      forces = added(forces, shares, -step);
+      forces_ = added(forces_, shares, -step);
       force += step;
       if (released < 0) {
-        normals[count] = space.normal;
-        forces[count++] = force;
+        normals_[count_] = space.normal;
+        setBasis(count_, rest, along);
+        forces_[count_++] = force;
         return true;
       }
-      normals[released] = normals[--count];
-      forces[released] = forces[count];
+      normals_[released] = normals_[--count_];
+      forces_[released] = forces_[count_];
+      for (int k = released; k < count_; ++k) setBasis(k, reduce(normals_[k], k, along), along);
     }
   }
+
+ private:
+  /// Writes how far `v` goes `along` each of the first `size` vectors of the basis, and returns the rest of
+  /// it.
+  Step reduce(Step v, int size, Step& along) const {
+    along = {};
+    for (int pass = 0; pass < 2; ++pass) {  // once is not enough for the normals of a fine mesh
+      for (int k = 0; k < size; ++k) {
+        const double share = dot(v, basis_[k]);
+        along[k] += share;
+        v = added(v, basis_[k], -share);
+      }
+    }
+    return v;
+  }
+
+  /// Takes what reduce() gave for the normal numbered `k`.
+  void setBasis(int k, const Step& rest, const Step& along) {
+    upper_[k] = along;
+    upper_[k][k] = length(rest);
+    basis_[k] = added({}, rest, 1 / upper_[k][k]);
+  }
+
+  /// Turns amounts of the basis into amounts of the active normals.
+  [[nodiscard]] Step sharesOf(Step along) const {
+    for (int k = count_ - 1; k >= 0; --k) {
+      for (int later = k + 1; later < count_; ++later) along[k] -= upper_[later][k] * along[later];
+      along[k] /= upper_[k][k];
+    }
+    return along;
+  }
+
+  // Only the first `count_` of each of these three are set.
+  std::array<Step, 6> normals_;
+  std::array<Step, 6> basis_;
+  std::array<Step, 6> upper_;  // each normal in terms of the basis
+  Step forces_{};
+  int count_ = 0;
 };
 
 }  // namespace

@@ -76,16 +76,23 @@ bool SaddleEscape::lookAround() {
   return true;
 }
 
-/// Returns one of the unit directions at right angles to the pull.
-Vec3 SaddleEscape::way(int k) const {
+/// Returns the unit directions at right angles to the pull.
+std::array<Vec3, SaddleEscape::kWays> SaddleEscape::ways() const {
+  static const auto circle = [] {
+    std::array<Vec3, kWays> points;
+    for (int k = 0; k < kWays; ++k)
+      points[k] = {portable::cos(2 * kPi * k / kWays), portable::sin(2 * kPi * k / kWays), 0};
+    return points;
+  }();
   const Vec3 forward = normalized(pull_);
   // The first direction comes from the shapes, so that the world's axes make no difference.
   const Vec3 hinge =
       axes_.size() == 2 ? cross(axes_[0], axes_[1]) : edge(known_[0].contact.triangles.obstacle, 0);
   Vec3 side = normalized(cross(forward, hinge));
   if (side == Vec3{}) side = perpendicular(forward);
-  const double angle = 2 * kPi * k / kWays;
-  return side * portable::cos(angle) + cross(forward, side) * portable::sin(angle);
+  std::array<Vec3, kWays> found;
+  for (int k = 0; k < kWays; ++k) found[k] = side * circle[k].x + cross(forward, side) * circle[k].y;
+  return found;
 }
 
 /// Returns the step nearest to `goal` that the known contacts allow, once the selection has been shifted
@@ -109,11 +116,13 @@ std::optional<Vec3> SaddleEscape::allowed(Vec3 by, Vec3 goal) {
 
 /// Returns the nudge that leaves the least of the pull, and marks those that gain nothing as spent.
 std::optional<SaddleEscape::Nudge> SaddleEscape::best() {
+  if (std::find(is_spent_.begin(), is_spent_.end(), false) == is_spent_.end()) return {};
+  const std::array<Vec3, kWays> aside = ways();
   std::optional<Nudge> found;
   double least = length(pull_) - gap_;
   for (int k = 0; k < kWays; ++k) {
     if (is_spent_[k]) continue;
-    const Vec3 by = allowed({}, way(k) * (kNudgeGaps * gap_)).value_or(Vec3{});
+    const Vec3 by = allowed({}, aside[k] * (kNudgeGaps * gap_)).value_or(Vec3{});
     const double left =
         length(by) < gap_ ? kInfinity : length(pull_ - by - allowed(by, pull_ - by).value_or(Vec3{}));
     is_spent_[k] = left >= length(pull_) - gap_;

@@ -38,7 +38,7 @@ class SaddleEscape {
   void learn(const ContactId& id);
   bool lookAround();
   [[nodiscard]] std::optional<Vec3> allowed(Vec3 by, Vec3 goal);
-  [[nodiscard]] Vec3 way(int k) const;
+  [[nodiscard]] std::array<Vec3, kWays> ways() const;
   std::optional<Nudge> best();
 
   const Mover& mover_;

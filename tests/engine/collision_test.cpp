@@ -4,6 +4,7 @@
 #include <set>
 
 #include "collision/broad_phase.h"
+#include "collision/placed_cache.h"
 #include "collision/shape_cast.h"
 #include "jostle/query.h"
 #include "shapes.h"
@@ -81,6 +82,25 @@ TEST(MidPhase, MissesNoPairAndVisitsThemInOneOrderOnEveryInstructionSet) {
   EXPECT_GT(close_pairs, 200);
 }
 
+TEST(PlacedCache, KeepsEveryEntryInUseOnAPathLongerThanItself) {
+  const std::array<int, 9> items{};
+  PlacedCache<std::size_t, 4> cache;
+  int placings = 0;
+  const std::function<void(std::size_t)> descend = [&](std::size_t depth) {
+    const auto place = [&](std::size_t& entry) {
+      entry = depth;
+      ++placings;
+    };
+    cache.with(&items[depth], place, [&](const std::size_t& entry) {
+      if (depth + 1 < items.size()) descend(depth + 1);
+      EXPECT_EQ(entry, depth);
+    });
+  };
+  descend(0);
+  EXPECT_EQ(placings, 9);
+  descend(0);
+}
+
 // An instruction that only estimates its result gives other bits on Intel than on AMD, and errs by up to
 // 4e-4.
 TEST(MidPhase, NormalisesWithoutTheProcessorsEstimates) {
@@ -92,8 +112,10 @@ TEST(MidPhase, NormalisesWithoutTheProcessorsEstimates) {
     }
   }
   for (const SatKernels& kernels : supportedSatKernels()) {
+    TriangleLanes placed = triangles;
+    kernels.placeTriangles({{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, {}, 1, 1, {}, {}}, false, placed);
     BoxLanes boxes{};
-    kernels.boxTriangles(triangles, boxes);
+    kernels.boxTriangles(placed, false, boxes);
     for (const Lanes3& normal : boxes.normal) {
       for (int k = 0; k < kWidth; ++k)
         EXPECT_NEAR(std::hypot(normal[0][k], normal[1][k], normal[2][k]), 0.995, 1e-6);
