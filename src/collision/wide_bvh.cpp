@@ -8,6 +8,7 @@ WideBvh::WideBvh(const BroadPhase& tree, Vec3 centre) : centre_(centre) {
 
 /// Makes a wide node of the binary nodes beneath `top`, and returns its index.
 std::int32_t WideBvh::collapse(const BroadPhase& tree, std::int32_t top) {
+  safepoint();
   // Replace the tallest child by its own two, until there are eight or only leaves.
   std::vector<std::int32_t> children{top};
   while (children.size() < kWidth) {

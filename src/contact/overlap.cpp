@@ -109,10 +109,8 @@ bool canShiftClear(const MeshInstance& a, const MeshInstance& b, Vec3 up, double
 bool fitsExactly(const MeshInstance& a, const MeshInstance& b, double tolerance) {
   const bool a_is_simpler = a.mesh->tree().size() <= b.mesh->tree().size();
   const MeshInstance& simpler = a_is_simpler ? a : b;
-  const MeshData& data = simpler.mesh->loaded();
-  const Mesh mesh(data.points, data.triangles);
   for (const double depth : {tolerance, -tolerance}) {  // the second is for meshes that are inside out
-    const Mesh thinner = inset(mesh, simpler.matrix.linear, depth);
+    const Mesh thinner = inset(*simpler.mesh, simpler.matrix.linear, depth);
     if (!isNear({&thinner.data(), {{}, simpler.matrix.translation}}, a_is_simpler ? b : a, tolerance / 100))
       return true;
   }
@@ -177,6 +175,7 @@ bool areTwins(const MeshInstance& a, const MeshInstance& b, double gap, std::siz
     const std::size_t count = one.mesh->tree().size();
     const std::size_t samples = std::min(count, most_samples);
     for (std::size_t k = 0; k < samples; ++k) {
+      safepoint();
       const Triangle t = one.triangle(static_cast<std::uint32_t>(k * count / samples));
       if (!isNear(t[k % 3], other, gap) || !isNear((t[0] + t[1] + t[2]) / 3, other, gap)) return false;
     }

@@ -228,7 +228,7 @@ bool Selection::allowExactFit(Part& part, ObjectId obstacle, const Pose& pose) {
     std::optional<CollisionShape>& shape = part.insets[side];
     const double depth = kGapPerSize * part.grab_size * (side == 0 ? 1 : -1);
     if (depth == 0) return false;
-    if (!shape) shape = {inset(part.shape.mesh, grabbed.linear, depth), {{}, grabbed.translation}};
+    if (!shape) shape = {inset(part.shape.mesh.data(), grabbed.linear, depth), {{}, grabbed.translation}};
     if (isNear(instanceOf(*shape, pose), world_.instance(obstacle), kStartGaps * part.gap)) continue;
     part.allowances.insert_or_assign(obstacle, Allowance::exactFit(*shape));
     return true;

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <set>
 
+#include "base/safepoint.h"
 #include "drag/selection.h"
 
 namespace jostle {
@@ -17,11 +18,13 @@ void Selection::shareTwins(const Pose& pose) {
   };
   std::map<ObjectId, std::size_t> copy_of;
   for (std::size_t k = 0; k < parts_.size(); ++k) {
+    safepoint();
     for (const ObjectId twin : parts_[k].twins)
       leader[clusterOf(k)] = clusterOf(copy_of.emplace(twin, k).first->second);
   }
   for (std::size_t k = 0; k < parts_.size(); ++k) {
     if (parts_[k].twins.empty()) continue;
+    safepoint();
     for (const ObjectId id : neighbours(parts_[k], pose)) {
       if (const auto copy = copy_of.find(id); copy != copy_of.end())
         leader[clusterOf(k)] = clusterOf(copy->second);
@@ -30,6 +33,7 @@ void Selection::shareTwins(const Pose& pose) {
   std::vector<std::vector<ObjectId>> shared(parts_.size());
   for (const auto& [twin, k] : copy_of) shared[clusterOf(k)].push_back(twin);
   for (std::size_t k = 0; k < parts_.size(); ++k) {
+    safepoint();
     parts_[k].cluster = clusterOf(k);
     parts_[k].twins = shared[parts_[k].cluster];
   }
@@ -40,6 +44,7 @@ void Selection::releaseTwins(const Pose& pose) {
   std::set<std::size_t> caught;  // the clusters of which some part is still in a twin
   for (const Part& part : parts_) {
     if (part.twins.empty() || caught.contains(part.cluster)) continue;
+    safepoint();
     const std::vector<ObjectId> ids = neighbours(part, pose);
     const auto holds = [&](ObjectId id) {
       return part.hasTwin(id) && isNear(instanceOf(part.shape, pose), world_.instance(id), part.gap);

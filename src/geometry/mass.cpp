@@ -3,6 +3,7 @@
 // triangles, which is exact for a convex one with a face missing and always lies within its hull.
 #include "geometry/mass.h"
 
+#include "geometry/long_loops.h"
 #include "geometry/shells.h"
 
 namespace jostle {
@@ -15,9 +16,11 @@ constexpr double kThickness = 1e-3;
 
 MassCache::Weighed MassCache::measure(const MeshData& mesh) {
   Weighed weighed;
+  Pacer pace;
   for (const Shell& shell : findShells(mesh)) {
     Mass area;
     for (const Shell::Face& face : shell.faces) {
+      pace();
       const Triangle t = triangleOf(mesh, face.corners);
       area.include({length(areaNormal(t)) / 2, (t[0] + t[1] + t[2]) / 3});
     }
@@ -26,6 +29,7 @@ MassCache::Weighed MassCache::measure(const MeshData& mesh) {
     double volume = 0;
     Vec3 moment;  // about the centre of the area
     for (const Shell::Face& face : shell.faces) {
+      pace();
       const Triangle t = shifted(triangleOf(mesh, face.corners), -area.centre);
       const double cone = dot(t[0], cross(t[1], t[2])) / 6;
       const double share = shell.is_open ? std::abs(cone) : face.is_flipped ? -cone : cone;

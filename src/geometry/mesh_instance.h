@@ -20,10 +20,7 @@ struct MeshInstance {
   }
   /// Returns how low the instance reaches along a unit direction. The answer is too low by at most
   /// `tolerance`.
-  [[nodiscard]] double lowest(Vec3 direction, double tolerance) const {
-    return lowestAlong(mesh->tree(), transposedTimes(matrix.linear, direction), tolerance) +
-           dot(matrix.translation, direction);
-  }
+  [[nodiscard]] double lowest(Vec3 direction, double tolerance) const;
 };
 
 inline MeshInstance shifted(const MeshInstance& instance, Vec3 offset) {

@@ -22,9 +22,8 @@ double cost(const Aabb& box) {
 
 }  // namespace
 
-Mat3 chooseAxes(std::span<const Vec3> points, std::span<const Corners> triangles) {
-  const std::size_t taken = std::min(triangles.size(), kSampleTriangles);
-  std::array<Vec3, 3 * kSampleTriangles> storage;
+Mat3 chooseAxes(std::span<const Vec3> points, std::span<const Corners> triangles, std::span<Vec3> storage) {
+  const std::size_t taken = std::min(triangles.size(), storage.size() / 3);
   const Vec3 origin = points[triangles[0][0]];
   Vec3 mean_normal;
   Triangle largest_triangle{};
@@ -65,7 +64,8 @@ Mat3 chooseAxes(std::span<const Vec3> points, std::span<const Corners> triangles
 }
 
 Obb fitObb(std::span<const Vec3> points, std::span<const Corners> triangles) {
-  const Mat3 axes = chooseAxes(points, triangles);
+  std::array<Vec3, 3 * kSampleTriangles> storage;
+  const Mat3 axes = chooseAxes(points, triangles, storage);
   const Mat3 into_box = transposed(axes);
   const Vec3 origin = points[triangles[0][0]];
   Aabb extent;

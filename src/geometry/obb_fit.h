@@ -18,8 +18,9 @@ inline Obb obbOf(Vec3 origin, const Mat3& axes, const Aabb& extent) {
   return {origin + axes * extent.centre(), axes, extent.extent() * 0.5};
 }
 
-/// Returns good axes for a box round some triangles, from a look at a few of them.
-Mat3 chooseAxes(std::span<const Vec3> points, std::span<const Corners> triangles);
+/// Returns good axes for a box round some triangles, from a look at as many as `storage` can hold the corners
+/// of.
+Mat3 chooseAxes(std::span<const Vec3> points, std::span<const Corners> triangles, std::span<Vec3> storage);
 
 /// Returns a tight box round some triangles. It is as thin as they are if they lie in a plane.
 Obb fitObb(std::span<const Vec3> points, std::span<const Corners> triangles);

@@ -14,8 +14,25 @@ constexpr std::size_t kSplitSamples = 512;
 /// A chunk takes a tenth of a millisecond, and five times that if its points lie all over a large array.
 constexpr std::size_t kSplitChunk = 8192;
 
+/// Triangles are fetched this many at a time, so that the waits for memory overlap. In most meshes so many in
+/// a row lie together, and go to one part.
+constexpr std::uint32_t kSplitBatch = 32;
+
 /// Returns twice the middle of a triangle's box, which the two halves of a quad share.
-Vec3 sortingPoint(const Triangle& t) { return min(min(t[0], t[1]), t[2]) + max(max(t[0], t[1]), t[2]); }
+inline Vec3 sortingPoint(const Triangle& t) {
+  return min(min(t[0], t[1]), t[2]) + max(max(t[0], t[1]), t[2]);
+}
+
+inline Aabb extentOf(std::span<const Triangle> triangles, const Mat3& axes) {
+  Aabb extent;
+  for (const Triangle& t : triangles) {
+    const Vec3 a = transposedTimes(axes, t[0]);
+    const Vec3 b = transposedTimes(axes, t[1]);
+    const Vec3 c = transposedTimes(axes, t[2]);
+    extent = merged(extent, {min(min(a, b), c), max(max(a, b), c)});
+  }
+  return extent;
+}
 
 }  // namespace
 
@@ -39,7 +56,7 @@ void ObbSplit::chooseCuts() {
   for (std::size_t k = 0; k < kSplitSamples; ++k) {
     const auto index = static_cast<std::uint32_t>(std::uint64_t{k} * source_.size() / kSplitSamples +
                                                   picker.below(source_.size() / kSplitSamples));
-    samples[k] = {sortingPoint(triangleOf(points_, source_[index])), index};
+    samples[k] = {sortingPoint(shifted(triangleOf(points_, source_[index]), -origin_)), index};
   }
 
   // Cut the largest part until there are eight.
@@ -74,20 +91,20 @@ void ObbSplit::chooseCuts() {
 
   std::vector<Corners> sorted;
   sorted.reserve(kSplitSamples);
+  std::vector<Vec3> storage(3 * kSplitSamples);
   for (int k = 0; k < kWidth; ++k) {
     for (const Sample& sample : parts[k]) sorted.push_back(source_[sample.index]);
-    axes_[k] = chooseAxes(points_, std::span(sorted).last(parts[k].size()));
+    axes_[k] = chooseAxes(points_, std::span(sorted).last(parts[k].size()), storage);
   }
-  whole_axes_ = chooseAxes(points_, sorted);
+  whole_axes_ = chooseAxes(points_, sorted, storage);
 }
 
-int ObbSplit::partOf(const Triangle& triangle, std::uint32_t index) const {
-  const auto [x, y, z] = sortingPoint(triangle);
-  const std::array point{x, y, z};
+int ObbSplit::partOf(Vec3 point, std::uint32_t index) const {
+  const std::array coordinates{point.x, point.y, point.z};
   int next = 0;
   do {
     const Cut& cut = cuts_[next];
-    const double along = point[cut.axis];
+    const double along = coordinates[cut.axis];
     next = cut.next[along == cut.key.first ? index >= cut.key.second : along > cut.key.first];
   } while (next >= 0);
   return ~next;
@@ -132,20 +149,27 @@ void ObbSplit::measure(Chunk& chunk) {
   if (source_.data() == target_.data()) chunk.copy.assign(source.begin(), source.end());
   chunk.parts.resize(source.size());
   chunk.extents.resize(kWidth);
-  // Fetching a batch before any is used lets the waits for memory overlap.
-  constexpr std::uint32_t kBatch = 32;
-  std::array<Triangle, kBatch> batch;
-  for (std::uint32_t begin = 0; begin < source.size(); begin += kBatch) {
-    const std::size_t count = std::min<std::size_t>(kBatch, source.size() - begin);
-    for (std::uint32_t k = 0; k < count; ++k) batch[k] = triangleOf(points_, source[begin + k]);
+  std::array<Triangle, kSplitBatch> batch;
+  for (std::uint32_t begin = 0; begin < source.size(); begin += kSplitBatch) {
+    const auto count = static_cast<std::uint32_t>(std::min<std::size_t>(kSplitBatch, source.size() - begin));
+    Aabb spread;
     for (std::uint32_t k = 0; k < count; ++k) {
-      const int part = partOf(batch[k], first + begin + k);
-      const Vec3 a = transposedTimes(axes_[part], batch[k][0] - origin_);
-      const Vec3 b = transposedTimes(axes_[part], batch[k][1] - origin_);
-      const Vec3 c = transposedTimes(axes_[part], batch[k][2] - origin_);
-      chunk.extents[part] = merged(chunk.extents[part], {min(min(a, b), c), max(max(a, b), c)});
-      chunk.parts[begin + k] = static_cast<std::uint8_t>(part);
-      ++chunk.counts[part];
+      const Corners& c = source[begin + k];
+      batch[k] = {points_[c[0]] - origin_, points_[c[1]] - origin_, points_[c[2]] - origin_};
+      spread.include(sortingPoint(batch[k]));
+    }
+    const auto include = [&](int part, std::uint32_t from, std::uint32_t size) {
+      chunk.extents[part] =
+          merged(chunk.extents[part], extentOf(std::span(batch).subspan(from, size), axes_[part]));
+      chunk.counts[part] += size;
+      std::fill_n(&chunk.parts[begin + from], size, static_cast<std::uint8_t>(part));
+    };
+    // A part is a box, so it holds all that lies between two of its points.
+    const std::uint32_t index = first + begin;
+    if (const int part = partOf(spread.low, index); part == partOf(spread.high, index + count - 1)) {
+      include(part, 0, count);
+    } else {
+      for (std::uint32_t k = 0; k < count; ++k) include(partOf(sortingPoint(batch[k]), index + k), k, 1);
     }
   }
 }

@@ -44,7 +44,7 @@ class ObbSplit {
   };
 
   void chooseCuts();
-  [[nodiscard]] int partOf(const Triangle& triangle, std::uint32_t index) const;
+  [[nodiscard]] int partOf(Vec3 point, std::uint32_t index) const;
   [[nodiscard]] std::span<const Corners> sourceOf(const Chunk& chunk) const;
   void forEachChunk(Once Chunk::*step, void (ObbSplit::*job)(Chunk&));
   void measure(Chunk& chunk);

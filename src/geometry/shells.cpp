@@ -3,8 +3,9 @@
 // one. That holds however the double is wound or triangulated.
 #include "geometry/shells.h"
 
-#include <numeric>
 #include <tuple>
+
+#include "geometry/long_loops.h"
 
 namespace jostle {
 namespace {
@@ -32,15 +33,16 @@ class ShellFinder {
 
   ShellFinder(const MeshData& mesh, std::span<const Corners> triangles, Folds folds)
       : triangles_(triangles),
-        parent_(triangles.size()),
+        parent_(longTable(triangles.size(), [](std::size_t k) { return static_cast<std::uint32_t>(k); })),
         flipped_(triangles.size()),
         open_(triangles.size()) {
-    std::iota(parent_.begin(), parent_.end(), 0);
+    Pacer pace;
     std::vector<EdgeUse> uses;
     std::vector<Vec3> normals;
     uses.reserve(3 * triangles.size());
     normals.reserve(triangles.size());
     for (std::uint32_t t = 0; t < triangles.size(); ++t) {
+      pace();
       normals.push_back(normalized(areaNormal(triangleOf(mesh, triangles[t]))));
       for (int k = 0; k < 3; ++k) {
         const std::uint64_t from = triangles[t][k];
@@ -48,8 +50,9 @@ class ShellFinder {
         uses.push_back({std::min(from, to) << 32U | std::max(from, to), t, from < to});
       }
     }
-    std::sort(uses.begin(), uses.end());
+    longSort(uses);
     for (std::size_t k = 0, end = 0; k < uses.size(); k = end) {
+      pace();
       while (end < uses.size() && uses[end].ends == uses[k].ends) ++end;
       const EdgeUse& first = uses[k];
       const EdgeUse& last = uses[end - 1];
@@ -71,10 +74,13 @@ class ShellFinder {
 
   std::vector<Shell> shells() {
     std::vector<Shell> shells;
-    std::vector<std::size_t> shell_of(triangles_.size());
+    std::vector<std::size_t> shell_of;
+    shell_of.reserve(triangles_.size());
+    Pacer pace;
     for (std::uint32_t t = 0; t < triangles_.size(); ++t) {
+      pace();
       const auto [first, flipped] = find(t);
-      shell_of[t] = first == t ? shells.size() : shell_of[first];
+      shell_of.push_back(first == t ? shells.size() : shell_of[first]);
       if (first == t) shells.emplace_back();
       shells[shell_of[t]].faces.push_back({triangles_[t], flipped});
       shells[shell_of[t]].is_open |= open_[t];
@@ -115,16 +121,21 @@ class ShellFinder {
 /// its other diagonal, though its halves do not lie on the original's.
 void markSamePoints(std::span<const Shell> patches, std::vector<bool>& is_double) {
   std::vector<std::pair<std::vector<std::uint32_t>, std::size_t>> keys(patches.size());
+  Pacer pace;
   for (std::size_t k = 0; k < patches.size(); ++k) {
     std::vector<std::uint32_t>& points = keys[k].first;
-    for (const Shell::Face& face : patches[k].faces)
+    points.reserve(3 * patches[k].faces.size());
+    for (const Shell::Face& face : patches[k].faces) {
+      pace();
       points.insert(points.end(), face.corners.begin(), face.corners.end());
-    std::sort(points.begin(), points.end());
+    }
+    longSort(points);
     points.erase(std::unique(points.begin(), points.end()), points.end());
     keys[k].second = k;
   }
-  std::sort(keys.begin(), keys.end());
+  longSort(keys);
   for (std::size_t k = 1; k < keys.size(); ++k) {
+    pace();
     if (keys[k].first == keys[k - 1].first) is_double[keys[k].second] = true;
   }
 }
@@ -143,9 +154,12 @@ void markSamePlace(const MeshData& mesh, std::span<const Shell> patches, std::ve
     double reach = -kInfinity;
   };
   std::vector<Place> places;
+  places.reserve(patches.size());
+  Pacer pace;
   for (std::size_t k = 0; k < patches.size(); ++k) {
     Place place{0, k};
     for (const Shell::Face& face : patches[k].faces) {
+      pace();
       const Triangle t = shifted(triangleOf(mesh, face.corners), -mesh.bounds.low);
       const double area = length(areaNormal(t));
       place.middle += (t[0] + t[1] + t[2]) * (area / 3);
@@ -158,11 +172,12 @@ void markSamePlace(const MeshData& mesh, std::span<const Shell> patches, std::ve
     place.along = dot(place.middle, askew);
     places.push_back(place);
   }
-  std::stable_sort(places.begin(), places.end(),
-                   [](const Place& a, const Place& b) { return a.along < b.along; });
+  longSort(places, [](const Place& a, const Place& b) { return a.along < b.along; });
   for (auto a = places.begin(); a != places.end(); ++a) {
+    pace();
     const double tolerance = kSamePlace * std::sqrt(a->area);
     for (auto b = a + 1; b != places.end() && b->along - a->along < tolerance; ++b) {
+      pace();
       if (std::max(length(a->middle - b->middle), std::abs(a->reach - b->reach)) < tolerance &&
           std::max(std::abs(a->area - b->area), std::abs(a->shadow - b->shadow)) < kSamePlace * a->area)
         is_double[std::max(a->patch, b->patch)] = true;
@@ -176,20 +191,25 @@ std::vector<Corners> weldedTriangles(const MeshData& mesh) {
   const double cell = std::max(1e-7 * length(mesh.bounds.extent()), 1e-300);
   std::vector<std::tuple<double, double, double, std::uint32_t>> places;
   places.reserve(mesh.points.size());
+  Pacer pace;
   for (const Vec3 point : mesh.points) {
+    pace();
     const Vec3 p = (point - mesh.bounds.low) / cell;
     places.emplace_back(std::rint(p.x), std::rint(p.y), std::rint(p.z), places.size());
   }
-  std::sort(places.begin(), places.end());
+  longSort(places);
   std::vector<std::uint32_t> leader(places.size());
   for (std::size_t k = 0, first = 0; k < places.size(); ++k) {
+    pace();
     const auto& [x, y, z, index] = places[k];
     const auto& [first_x, first_y, first_z, first_index] = places[first];
     if (x != first_x || y != first_y || z != first_z) first = k;
     leader[index] = std::get<3>(places[first]);
   }
   std::vector<Corners> triangles;
+  triangles.reserve(mesh.triangles.size());
   for (const Corners& c : mesh.triangles) {
+    pace();
     const Corners t{leader[c[0]], leader[c[1]], leader[c[2]]};
     if (t[0] != t[1] && t[1] != t[2] && t[2] != t[0]) triangles.push_back(t);
   }
@@ -213,9 +233,13 @@ std::vector<Shell> findShells(const MeshData& mesh) {
       return patches;
     }
     triangles.clear();
+    Pacer pace;
     for (std::size_t k = 0; k < patches.size(); ++k) {
       if (is_double[k]) continue;
-      for (const Shell::Face& face : patches[k].faces) triangles.push_back(face.corners);
+      for (const Shell::Face& face : patches[k].faces) {
+        pace();
+        triangles.push_back(face.corners);
+      }
     }
   }
 }

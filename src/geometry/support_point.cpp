@@ -1,20 +1,17 @@
 // Finds a mesh's support point, which is its extreme point in a direction, by branch and bound on its tree.
-#include "base/safepoint.h"
 #include "base/tolerances.h"
-#include "geometry/obb_tree.h"
+#include "geometry/long_loops.h"
+#include "geometry/mesh_instance.h"
 
 namespace jostle {
 namespace {
-
-/// A node takes about a tenth of a microsecond.
-constexpr unsigned kSupportNodesPerSafepoint = 1024;
 
 struct SupportSearch {
   const ObbTree& tree;
   Vec3 direction;
   double tolerance;
   double best = kInfinity;
-  unsigned opened = 0;
+  Pacer pace{};
 
   void visit(Child child) {
     if (child.isLeaf()) {
@@ -22,7 +19,7 @@ struct SupportSearch {
         best = std::min(best, lowest(triangleOf(tree.points(), corners), direction));
       return;
     }
-    if (++opened % kSupportNodesPerSafepoint == 0) safepoint();
+    pace();
     const ObbNode& node = tree.node(child);
     const double origin = dot(node.origin, direction);
     const double slack = kFloatSlack * length(direction);
@@ -49,6 +46,19 @@ double lowestAlong(const ObbTree& tree, Vec3 direction, double tolerance) {
   SupportSearch search{tree, direction, tolerance};
   search.visit(tree.root().child[0]);
   return search.best - tolerance;
+}
+
+double MeshInstance::lowest(Vec3 direction, double tolerance) const {
+  const Vec3 inward = transposedTimes(matrix.linear, direction);
+  const double base = dot(matrix.translation, direction);
+  // Along an axis of the mesh, its box has the answer. A search would build every valley of a terrain.
+  const Aabb& box = mesh->loaded().bounds;
+  const auto timesInward = [&](Vec3 v) { return Vec3{v.x * inward.x, v.y * inward.y, v.z * inward.z}; };
+  const Vec3 least = min(timesInward(box.low), timesInward(box.high));
+  const Vec3 spans = max(timesInward(box.low), timesInward(box.high)) - least;
+  const double doubt = std::min({spans.x + spans.y, spans.y + spans.z, spans.z + spans.x});
+  if (doubt <= tolerance) return least.x + least.y + least.z + doubt - tolerance + base;
+  return lowestAlong(mesh->tree(), inward, tolerance) + base;
 }
 
 }  // namespace jostle

@@ -67,7 +67,7 @@ TEST(ObbTree, CopesWithIdenticalTriangles) {
 }
 
 TEST(Inset, MovesEveryFaceOfAMirroredBoxInward) {
-  const Mesh thinner = inset(box(), diagonal({-2, 1, 1}), 0.01);
+  const Mesh thinner = inset(box().data(), diagonal({-2, 1, 1}), 0.01);
   for (const Vec3 point : thinner.points()) EXPECT_LT(length(abs(point) - Vec3{0.99, 0.49, 0.49}), 1e-4);
 }
 

@@ -48,7 +48,7 @@ class Auditor {
     };
   }
 
-  /// Finds the twins that have their originals' very meshes and matrices. An instancer that has gone wrong
+  /// Finds the twins whose meshes and matrices equal their originals'. An instancer that has gone wrong
   /// leaves thousands in one place, which would make millions of pairs.
   std::vector<Clash> findIdentical() {
     std::vector<std::tuple<double, double, double, bool, PropId>> places;

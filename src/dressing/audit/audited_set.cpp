@@ -106,7 +106,7 @@ bool AuditedSet::areIdentical(PropId a, PropId b) const {
   if (roleOf(a).is_group || roleOf(b).is_group || !world_.hasBounds(a) || !world_.hasBounds(b)) return false;
   const MeshInstance first = world_.instance(a);
   const MeshInstance second = world_.instance(b);
-  return first.mesh == second.mesh && first.matrix == second.matrix && areCompared(a, b);
+  return first.matrix == second.matrix && areCompared(a, b) && first.mesh->equals(*second.mesh);
 }
 
 double AuditedSet::touchDistance(ObjectId held, ObjectId holder) const {

@@ -1,0 +1,47 @@
+// Safepoints for work on a whole mesh, whose steps are too short to stop after each.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "base/safepoint.h"
+
+namespace jostle {
+
+/// Call one of these at each step of up to a fifth of a microsecond, and it reaches a safepoint now and then.
+class Pacer {
+ public:
+  void operator()() {
+    if (++steps_ % kStepsPerStop == 0) safepoint();
+  }
+
+ private:
+  static constexpr unsigned kStepsPerStop = 2048;
+  unsigned steps_ = 0;
+};
+
+/// A stable sort that reaches safepoints. If one throws, the items are left in no useful state.
+template <class Item, class Less = std::less<>>
+void longSort(std::vector<Item>& items, const Less& less = {}) {
+  Pacer pace;
+  std::stable_sort(items.begin(), items.end(), [&](const Item& a, const Item& b) {
+    pace();
+    return less(a, b);
+  });
+}
+
+/// Returns a vector of what `make` gives for each index below `count`.
+template <class Make>
+auto longTable(std::size_t count, const Make& make) {
+  std::vector<decltype(make(count))> table;
+  table.reserve(count);
+  Pacer pace;
+  for (std::size_t k = 0; k < count; ++k) {
+    pace();
+    table.push_back(make(k));
+  }
+  return table;
+}
+
+}  // namespace jostle
