@@ -6,6 +6,7 @@ import pytest
 import jostle
 from jostle._shapes import Shape, ball, box, join, lathe, post, rock, rotation, sheet, translation
 from tests.python.test_settling import mallet, matrices, soup, tilt, unwelded
+from tests.support.heaps import clearance
 
 X, Y, Z = np.eye(3)
 FIR = lathe([(0, 0), (0.15, 0), (0.15, 2), (1.5, 2), (0, 7)], 8)
@@ -122,11 +123,18 @@ def test_poured_props_bed_in_by_their_own_size(scene):
 
 
 @pytest.mark.parametrize("slope", [25, 40])
-def test_a_brush_stroke_on_a_soft_hillside_stays_where_it_was_made(scene, slope):
+@pytest.mark.parametrize(("spacing", "share_bedded"), [(0.5, 0.5), (1, 0.8)])
+def test_a_brush_stroke_on_a_soft_hillside_stays_where_it_was_made(scene, slope, spacing, share_bedded):
     hill = scene.put(sheet(200), turn=rotation(Z, slope))
-    ids = [pour(scene, rock(0.3, 10, k % 3), 1, (0, 3, k / 2), 1, seed=k, bed=0.1)[0] for k in range(30)]
+    ids = [
+        pour(scene, rock(0.3, 10, k % 3), 1, (0, 3, k * spacing), 1, seed=k, bed=0.1)[0] for k in range(30)
+    ]
     assert np.abs(places(scene, ids)[:, 0]).max() < 4
-    assert (depths(scene, ids, slope) > 0.05).mean() > 0.7
+    # Only a rock that comes down on another is not bedded. In the closer stroke, about three in ten do.
+    bedded, soups = depths(scene, ids, slope) > 0.05, [soup(scene, id) for id in ids]
+    assert bedded.mean() > share_bedded
+    for k in np.flatnonzero(~bedded):
+        assert clearance(soups[k], np.vstack(soups[:k]), 1e-3) < 1e-3
     assert all(hill in pair for pair in scene.overlaps())
 
 
