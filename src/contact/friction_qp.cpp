@@ -7,6 +7,7 @@
 #include <array>
 
 #include "base/assert.h"
+#include "base/safepoint.h"
 
 namespace jostle {
 namespace {
@@ -25,154 +26,258 @@ void addTo(double* a, const double* b, double share, std::size_t size) {
   for (std::size_t k = 0; k < size; ++k) a[k] += share * b[k];
 }
 
-/// Returns whichever of the eight edges of the cone of friction is most against the slip. One edge lies
-/// straight up the slope, so that things hold to exactly the angle that their friction says.
-Vec3 coneEdge(const ContactConstraint& constraint, Vec3 slip, Vec3 pull) {
-  const Vec3 downhill = across(pull, constraint.normal);
-  const Vec3 u =
-      lengthSq(downhill) > 1e-12 * lengthSq(pull) ? normalized(downhill) : perpendicular(constraint.normal);
-  const Vec3 v = cross(constraint.normal, u);
-  const double a = dot(slip, u);
-  const double b = dot(slip, v);
-  const double slant = std::numbers::sqrt2 - 1;
-  const Vec3 way = u * (std::abs(a) >= slant * std::abs(b) ? std::copysign(1.0, a) : 0) +
-                   v * (std::abs(b) >= slant * std::abs(a) ? std::copysign(1.0, b) : 0);
-  return constraint.normal - normalized(way) * constraint.friction;
-}
-
 }  // namespace
+
+/// One solve, in coordinates that are scaled by the root of the mass, where "nearest" is plain distance. Most
+/// islands are one body, and knowing their size lets the compiler unroll every loop. Zero stands for any
+/// size.
+template <std::size_t kFixedSize>
+class FrictionQp::Solver {
+ public:
+  Solver(FrictionQp& memory, std::span<ContactConstraint> constraints)
+      : scales_(memory.scales_),
+        tangents_(memory.tangents_),
+        active_(memory.active_),
+        constraints_(constraints),
+        numbers_(memory.numbers_.data()) {}
+
+  static std::size_t numbersFor(std::size_t size) { return size * (kVectors + 2 * size); }
+
+  bool run(Vec3 pull, double tolerance, std::span<Twist> twists) {
+    start(pull);
+    for (std::size_t iteration = 0; iteration < 40 * size(); ++iteration) {
+      if constexpr (kFixedSize == 0) safepoint();
+      for (std::size_t k = 0; k < size() / 6; ++k) {
+        const double* own = x() + 6 * k;
+        twists[k] = {Vec3{own[0], own[1], own[2]} * scales_[k].shift,
+                     Vec3{own[3], own[4], own[5]} * scales_[k].turn};
+      }
+      const Broken worst = findWorst(twists, tolerance);
+      if (worst.constraint == constraints_.size()) {
+        for (ContactConstraint& constraint : constraints_) constraint.load = 0;
+        for (const Active& active : active_) constraints_[active.constraint].load += active.force;
+        return true;
+      }
+      if (!enforce(worst)) return false;
+    }
+    return false;
+  }
+
+ private:
+  /// A half-space that the motion falls short of: the travel at a contact along `way` must reach `bound`.
+  struct Broken {
+    std::size_t constraint;
+    double shortfall;
+    Vec3 way;
+    double bound;
+  };
+
+  static constexpr std::size_t kVectors = 6;
+
+  [[nodiscard]] std::size_t size() const { return kFixedSize == 0 ? 6 * scales_.size() : kFixedSize; }
+  /// The motion so far.
+  [[nodiscard]] double* x() const { return numbers_; }
+  /// The Jacobian row of the constraint that is being enforced, the part of it that the active rows do not
+  /// span, and the rest of it in the basis.
+  [[nodiscard]] double* row() const { return numbers_ + size(); }
+  [[nodiscard]] double* unspanned() const { return numbers_ + 2 * size(); }
+  [[nodiscard]] double* shares() const { return numbers_ + 3 * size(); }
+  /// How fast the force of each active row falls as the new one rises.
+  [[nodiscard]] double* trade() const { return numbers_ + 4 * size(); }
+  /// The QR factors of the active rows: the basis is orthonormal, and the factor is upper triangular. The
+  /// inverses of its diagonal are kept too, since a division is slow.
+  [[nodiscard]] double* inverses() const { return numbers_ + 5 * size(); }
+  [[nodiscard]] double* basis(std::size_t k) const { return numbers_ + (kVectors + k) * size(); }
+  [[nodiscard]] double* column(std::size_t k) const { return basis(size() + k); }
+
+  static void put(double* to, Vec3 v) { to[0] = v.x, to[1] = v.y, to[2] = v.z; }
+
+  /// Sets `trade` to the forces on the active rows that add up to `shares`.
+  void backSubstitute() const {
+    std::copy_n(shares(), size(), trade());
+    for (std::size_t k = active_.size(); k-- > 0;) {
+      trade()[k] *= inverses()[k];
+      addTo(trade(), column(k), -trade()[k], k);
+    }
+  }
+
+  /// Moves to the nearest motion to a free fall that meets the active rows, less any that would have to pull.
+  void start(Vec3 pull) {
+    std::fill_n(x(), size(), 0);
+    for (std::size_t k = 0; k < size() / 6; ++k) put(x() + 6 * k, pull / scales_[k].shift);
+    while (!active_.empty()) {
+      double* wanted = unspanned();
+      for (std::size_t k = 0; k < active_.size(); ++k) {
+        double rest = active_[k].bound;
+        for (std::size_t i = 0; i < k; ++i) rest -= column(k)[i] * wanted[i];
+        wanted[k] = rest * inverses()[k];
+        shares()[k] = wanted[k] - inner(basis(k), x(), size());
+      }
+      backSubstitute();
+      const double* least = std::min_element(trade(), trade() + active_.size());
+      if (*least >= 0) break;
+      release(least - trade());
+    }
+    for (std::size_t k = 0; k < active_.size(); ++k) {
+      active_[k].force = trade()[k];
+      addTo(x(), basis(k), shares()[k], size());
+    }
+  }
+
+  /// Finds the constraint, or the edge of a cone of friction, that the motion breaks by most. A cone has
+  /// eight edges. One lies straight up the slope, so that things hold to exactly the angle that their
+  /// friction says.
+  [[nodiscard]] Broken findWorst(std::span<const Twist> twists, double tolerance) const {
+    constexpr double kDiagonal = std::numbers::sqrt2 / 2;
+    const auto slips = [&](std::size_t k, Vec3 travel) {
+      return std::pair{dot(travel, tangents_[k].downhill), dot(travel, tangents_[k].level)};
+    };
+    std::size_t worst = constraints_.size();
+    double most = tolerance;
+    for (std::size_t k = 0; k < constraints_.size(); ++k) {
+      const ContactConstraint& constraint = constraints_[k];
+      const Vec3 travel = constraint.travel(twists);
+      const auto [a, b] = slips(k, travel);
+      const double slip =
+          std::max(std::max(std::abs(a), std::abs(b)), kDiagonal * (std::abs(a) + std::abs(b)));
+      const double shortfall = std::max(-constraint.slack, constraint.friction * slip - constraint.play) -
+                               dot(travel, constraint.normal);
+      worst = shortfall > most ? k : worst;
+      most = std::max(most, shortfall);
+    }
+    if (worst == constraints_.size()) return {worst, 0, {}, 0};
+
+    const ContactConstraint& constraint = constraints_[worst];
+    const auto [a, b] = slips(worst, constraint.travel(twists));
+    const double slant = std::numbers::sqrt2 - 1;
+    const bool is_downhill = std::abs(a) >= slant * std::abs(b);
+    const bool is_level = std::abs(b) >= slant * std::abs(a);
+    const double grip = constraint.friction * (is_downhill && is_level ? kDiagonal : 1);
+    const double along_a = is_downhill ? std::copysign(grip, a) : 0;
+    const double along_b = is_level ? std::copysign(grip, b) : 0;
+    if (along_a * a + along_b * b - constraint.play <= -constraint.slack)
+      return {worst, most, constraint.normal, -constraint.slack};
+    const Vec3 edge =
+        constraint.normal - tangents_[worst].downhill * along_a - tangents_[worst].level * along_b;
+    return {worst, most, edge, -constraint.play};
+  }
+
+  /// Parts the row into its shares in the basis and what is left, and returns the square of what is left.
+  [[nodiscard]] double project(const ContactConstraint& constraint, double row_sq) const {
+    std::copy_n(row(), size(), unspanned());
+    for (std::size_t k = 0; k < active_.size(); ++k) {
+      const auto over = [&](std::size_t body) { return inner(basis(k) + 6 * body, row() + 6 * body, 6); };
+      shares()[k] = over(constraint.body) + (constraint.other == kFixed ? 0 : over(constraint.other));
+      if (shares()[k] != 0) addTo(unspanned(), basis(k), -shares()[k], size());
+    }
+    const double left_sq = inner(unspanned(), unspanned(), size());
+    if (left_sq >= 1e-4 * row_sq || active_.size() == size()) return left_sq;
+    // What little is left is mostly rounding, unless it is projected again.
+    for (std::size_t k = 0; k < active_.size(); ++k) {
+      const double share = inner(basis(k), unspanned(), size());
+      addTo(unspanned(), basis(k), -share, size());
+      shares()[k] += share;
+    }
+    return inner(unspanned(), unspanned(), size());
+  }
+
+  /// Moves until a half-space is met, letting go of each active row whose force falls to zero on the way.
+  bool enforce(Broken broken) {
+    const ContactConstraint& constraint = constraints_[broken.constraint];
+    JOSTLE_ASSERT(constraint.body != constraint.other && constraint.play >= 0);
+    std::fill_n(row(), size(), 0);
+    const auto push = [&](std::size_t body, Vec3 arm, Vec3 way) {
+      put(row() + 6 * body, way * scales_[body].shift);
+      put(row() + 6 * body + 3, cross(arm, way) * scales_[body].turn);
+    };
+    push(constraint.body, constraint.arm, broken.way);
+    if (constraint.other != kFixed) push(constraint.other, constraint.other_arm, -broken.way);
+    const double row_sq = inner(row(), row(), size());
+    for (double force = 0;;) {
+      const std::size_t count = active_.size();
+      const double left_sq = project(constraint, row_sq);
+      const bool can_move = count < size() && left_sq > 1e-16 * row_sq;
+      double stride = can_move ? broken.shortfall / left_sq : kInfinity;
+      std::size_t spent = count;
+      backSubstitute();
+      for (std::size_t k = count; k-- > 0;) {
+        if (trade()[k] > 1e-12 && active_[k].force < stride * trade()[k]) {
+          stride = active_[k].force / trade()[k];
+          spent = k;
+        }
+      }
+      if (stride == kInfinity) return false;
+      if (can_move) {
+        addTo(x(), unspanned(), stride, size());
+        broken.shortfall -= stride * left_sq;
+      }
+      force += stride;
+      for (std::size_t k = 0; k < count; ++k)
+        active_[k].force = std::max(0.0, active_[k].force - stride * trade()[k]);
+      if (spent == count) {
+        std::copy_n(shares(), size(), column(count));
+        column(count)[count] = std::sqrt(left_sq);
+        const double inverse = inverses()[count] = 1 / column(count)[count];
+        for (std::size_t k = 0; k < size(); ++k) basis(count)[k] = unspanned()[k] * inverse;
+        active_.push_back({broken.constraint, broken.bound, force});
+        return true;
+      }
+      release(spent);
+    }
+  }
+
+  /// Removes a column of the factor, and restores its triangle with Givens rotations.
+  void release(std::size_t index) {
+    active_.erase(active_.begin() + static_cast<std::ptrdiff_t>(index));
+    const std::size_t count = active_.size();
+    for (std::size_t k = index; k < count; ++k) std::copy_n(column(k + 1), size(), column(k));
+    for (std::size_t k = index; k < count; ++k) {
+      inverses()[k] = 1 / std::sqrt(column(k)[k] * column(k)[k] + column(k)[k + 1] * column(k)[k + 1]);
+      const double cosine = column(k)[k] * inverses()[k];
+      const double sine = column(k)[k + 1] * inverses()[k];
+      const auto rotate = [&](double& a, double& b) {
+        const double first = cosine * a + sine * b;
+        b = cosine * b - sine * a;
+        a = first;
+      };
+      for (std::size_t i = k; i < count; ++i) rotate(column(i)[k], column(i)[k + 1]);
+      for (std::size_t i = 0; i < size(); ++i) rotate(basis(k)[i], basis(k + 1)[i]);
+    }
+  }
+
+  std::span<const Scale> scales_;
+  std::span<const Tangents> tangents_;
+  std::vector<Active>& active_;
+  std::span<ContactConstraint> constraints_;
+  double* numbers_;
+};
 
 bool FrictionQp::solve(std::span<const Inertia> bodies, std::span<ContactConstraint> constraints, Vec3 pull,
                        double tolerance, std::vector<Twist>& twists) {
-  JOSTLE_ASSERT(!bodies.empty() && tolerance > 0);
-  // In coordinates scaled by the root of the mass, "nearest" is plain distance.
-  size_ = 6 * bodies.size();
-  for (std::vector<double>* vector : {&x_, &row_, &free_, &shares_, &trade_}) vector->assign(size_, 0);
-  basis_.resize(size_ * size_);
-  factor_.resize(size_ * size_);
+  JOSTLE_ASSERT(!bodies.empty());
+  scales_.clear();
+  for (const Inertia& body : bodies) {
+    const double shift = 1 / std::sqrt(body.mass);
+    scales_.push_back({shift, shift / body.gyration});
+  }
+  numbers_.resize(Solver<0>::numbersFor(6 * bodies.size()));
+  tangents_.clear();
   active_.clear();
-  twists.resize(bodies.size());
-  const auto put = [](double* to, Vec3 v) { to[0] = v.x, to[1] = v.y, to[2] = v.z; };
-  for (std::size_t k = 0; k < bodies.size(); ++k) put(&x_[6 * k], pull * std::sqrt(bodies[k].mass));
-
-  for (std::size_t iteration = 0; iteration < 40 * size_; ++iteration) {
-    for (std::size_t k = 0; k < bodies.size(); ++k) {
-      const double* x = &x_[6 * k];
-      const double scale = 1 / std::sqrt(bodies[k].mass);
-      twists[k] = {Vec3{x[0], x[1], x[2]} * scale, Vec3{x[3], x[4], x[5]} * (scale / bodies[k].gyration)};
-    }
-    // Find the constraint, or the edge of a cone, that the motion breaks by most. If there is none, it is the
-    // answer.
-    std::size_t worst = constraints.size();
-    double shortfall = tolerance;
-    Vec3 way;
-    for (std::size_t k = 0; k < constraints.size(); ++k) {
-      const ContactConstraint& constraint = constraints[k];
-      const Vec3 travel = constraint.travel(twists);
-      const double approach = -dot(travel, constraint.normal);
-      if (approach - constraint.slack > shortfall) {
-        worst = k;
-        shortfall = approach - constraint.slack;
-        way = constraint.normal;
-      }
-      const Vec3 slip = travel + constraint.normal * approach;
-      if (approach + constraint.friction * length(slip) - constraint.play <= shortfall) continue;
-      const Vec3 edge = coneEdge(constraint, slip, pull);
-      if (-dot(travel, edge) - constraint.play > shortfall) {
-        worst = k;
-        shortfall = -dot(travel, edge) - constraint.play;
-        way = edge;
-      }
-    }
-    if (worst == constraints.size()) {
-      for (ContactConstraint& constraint : constraints) constraint.load = 0;
-      for (const Active& active : active_) constraints[active.constraint].load += active.force;
-      return true;
-    }
-    // Build that constraint's Jacobian row, and move until it is met.
-    std::fill(row_.begin(), row_.end(), 0);
-    const auto push = [&](std::size_t body, Vec3 arm, Vec3 force) {
-      const Vec3 scaled = force / std::sqrt(bodies[body].mass);
-      put(&row_[6 * body], scaled);
-      put(&row_[6 * body + 3], cross(arm, scaled) / bodies[body].gyration);
-    };
-    const ContactConstraint& constraint = constraints[worst];
-    JOSTLE_ASSERT(constraint.body != constraint.other && constraint.play >= 0);
-    push(constraint.body, constraint.arm, way);
-    if (constraint.other != kFixed) push(constraint.other, constraint.other_arm, -way);
-    if (!enforce(worst, constraint, shortfall)) return false;
-  }
-  return false;
+  return solveAgain(constraints, pull, tolerance, twists);
 }
 
-/// Moves until `row_` is met, letting go of each active row whose force falls to zero on the way.
-bool FrictionQp::enforce(std::size_t index, const ContactConstraint& constraint, double shortfall) {
-  const double row_sq = inner(row_.data(), row_.data(), size_);
-  for (double force = 0;;) {
-    const std::size_t count = active_.size();
-    free_ = row_;
-    for (std::size_t k = 0; k < count; ++k) {
-      const auto over = [&](std::size_t body) { return inner(basis(k) + 6 * body, &row_[6 * body], 6); };
-      shares_[k] = over(constraint.body) + (constraint.other == kFixed ? 0 : over(constraint.other));
-      if (shares_[k] != 0) addTo(free_.data(), basis(k), -shares_[k], size_);
-    }
-    double free_sq = inner(free_.data(), free_.data(), size_);
-    if (free_sq < 1e-4 * row_sq) {  // what little is left is mostly rounding, unless it is projected again
-      for (std::size_t k = 0; k < count; ++k) {
-        const double share = inner(basis(k), free_.data(), size_);
-        addTo(free_.data(), basis(k), -share, size_);
-        shares_[k] += share;
-      }
-      free_sq = inner(free_.data(), free_.data(), size_);
-    }
-    const bool can_move = count < size_ && free_sq > 1e-16 * row_sq;
-    double stride = can_move ? shortfall / free_sq : kInfinity;
-    std::size_t spent = count;
-    std::copy_n(shares_.begin(), count, trade_.begin());
-    for (std::size_t k = count; k-- > 0;) {
-      trade_[k] /= factor(k, k);
-      addTo(trade_.data(), &factor(0, k), -trade_[k], k);
-      if (trade_[k] > 1e-12 && active_[k].force < stride * trade_[k]) {
-        stride = active_[k].force / trade_[k];
-        spent = k;
-      }
-    }
-    if (stride == kInfinity) return false;
-    if (can_move) {
-      addTo(x_.data(), free_.data(), stride, size_);
-      shortfall -= stride * free_sq;
-    }
-    force += stride;
-    for (std::size_t k = 0; k < count; ++k)
-      active_[k].force = std::max(0.0, active_[k].force - stride * trade_[k]);
-    if (spent == count) {
-      factor(count, count) = std::sqrt(free_sq);
-      std::copy_n(shares_.begin(), count, &factor(0, count));
-      for (std::size_t k = 0; k < size_; ++k) basis(count)[k] = free_[k] / factor(count, count);
-      active_.push_back({index, force});
-      return true;
-    }
-    release(spent);
+bool FrictionQp::solveAgain(std::span<ContactConstraint> constraints, Vec3 pull, double tolerance,
+                            std::vector<Twist>& twists) {
+  JOSTLE_ASSERT(!scales_.empty() && constraints.size() >= tangents_.size() && tolerance > 0);
+  for (const ContactConstraint& constraint : constraints.subspan(tangents_.size())) {
+    const Vec3 slope = across(pull, constraint.normal);
+    const Vec3 downhill =
+        lengthSq(slope) > 1e-12 * lengthSq(pull) ? normalized(slope) : perpendicular(constraint.normal);
+    tangents_.push_back({downhill, cross(constraint.normal, downhill)});
   }
-}
-
-/// Removes a column of the factor, and restores its triangle with Givens rotations.
-void FrictionQp::release(std::size_t index) {
-  active_.erase(active_.begin() + static_cast<std::ptrdiff_t>(index));
-  const std::size_t count = active_.size();
-  for (std::size_t k = index; k < count; ++k) std::copy_n(&factor(0, k + 1), k + 2, &factor(0, k));
-  for (std::size_t k = index; k < count; ++k) {
-    const double both = std::sqrt(factor(k, k) * factor(k, k) + factor(k + 1, k) * factor(k + 1, k));
-    const double cosine = factor(k, k) / both;
-    const double sine = factor(k + 1, k) / both;
-    const auto rotate = [&](double& a, double& b) {
-      const double first = cosine * a + sine * b;
-      b = cosine * b - sine * a;
-      a = first;
-    };
-    for (std::size_t column = k; column < count; ++column) rotate(factor(k, column), factor(k + 1, column));
-    for (std::size_t i = 0; i < size_; ++i) rotate(basis(k)[i], basis(k + 1)[i]);
-  }
+  twists.resize(scales_.size());
+  return scales_.size() == 1 ? Solver<6>(*this, constraints).run(pull, tolerance, twists)
+                             : Solver<0>(*this, constraints).run(pull, tolerance, twists);
 }
 
 }  // namespace jostle

@@ -57,28 +57,36 @@ class FrictionQp {
   /// if no motion satisfies the constraints.
   bool solve(std::span<const Inertia> bodies, std::span<ContactConstraint> constraints, Vec3 pull,
              double tolerance, std::vector<Twist>& twists);
+  /// Does the same after a solve that succeeded, and starts from the constraints that were active then. The
+  /// pull may have changed, frictions may have risen, and more constraints may have been appended.
+  bool solveAgain(std::span<ContactConstraint> constraints, Vec3 pull, double tolerance,
+                  std::vector<Twist>& twists);
 
  private:
+  /// One half-space that the motion lies on the edge of: its row times the motion is `bound`.
   struct Active {
     std::size_t constraint;
+    double bound;
     double force;
   };
+  /// What a body's shift and turn are to its scaled coordinates.
+  struct Scale {
+    double shift;
+    double turn;
+  };
+  /// Two directions across a contact's normal. The first is straight down the slope.
+  struct Tangents {
+    Vec3 downhill;
+    Vec3 level;
+  };
+  template <std::size_t kFixedSize>
+  class Solver;
 
-  bool enforce(std::size_t index, const ContactConstraint& constraint, double shortfall);
-  void release(std::size_t index);
-  double* basis(std::size_t k) { return &basis_[k * size_]; }
-  double& factor(std::size_t row, std::size_t column) { return factor_[column * size_ + row]; }
-
-  std::size_t size_ = 0;
-  std::vector<double> x_;       // the motion so far
-  std::vector<double> row_;     // the Jacobian row of the constraint that is being enforced
-  std::vector<double> free_;    // the part of that row which the active rows do not span
-  std::vector<double> shares_;  // the rest of it, in the basis
-  std::vector<double> trade_;   // how fast the force of each active row falls as the new one rises
-  /// The QR factors of the active rows: `basis_` is orthonormal, and `factor_` is upper triangular.
-  std::vector<double> basis_;
-  std::vector<double> factor_;
+  std::vector<Scale> scales_;
+  std::vector<Tangents> tangents_;
   std::vector<Active> active_;
+  /// Holds the solver's vectors and matrices.
+  std::vector<double> numbers_;
 };
 
 }  // namespace jostle

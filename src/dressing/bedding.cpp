@@ -309,12 +309,14 @@ bool bedChosen(Transaction& transaction, std::span<const Group> groups, std::spa
     if (!sinkers[k].is_borne) limit(k, 0);
   }
   while (!queue.empty()) {
+    safepoint();
     const Sinker& lower = sinkers[queue.extract(queue.begin()).value().second];
     for (const auto& [upper, room] : lower.above) limit(upper, lower.drop + room);
   }
 
   bool moved = false;
   for (const std::size_t k : chosen) {
+    safepoint();
     if (sinkers[k].drop == 0) continue;
     moved = true;
     for (const ObjectId id : groups[k])

@@ -88,7 +88,8 @@ class Dropper {
   /// Lowers groups as one, and returns true if they moved.
   bool lower(std::span<const std::size_t> some) {
     const Group ids = idsOf(groups_, some);
-    const std::optional<Fall> fall = findFall(world_, ids, [&] { report(progress_, done_); });
+    report(progress_, done_);
+    const std::optional<Fall> fall = findFall(world_, ids);
     if (!fall) {
       for (const std::size_t k : some) reasons_[k] = Reason::kNothingBeneath;
       return false;

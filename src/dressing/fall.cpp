@@ -1,10 +1,11 @@
 #include "dressing/fall.h"
 
+#include "base/safepoint.h"
 #include "drag/gesture.h"
 
 namespace jostle {
 std::optional<Fall> findFall(const World& world, std::span<const ObjectId> ids,
-                             const std::function<void()>& heartbeat, std::span<const ObjectId> ignore) {
+                             std::span<const ObjectId> ignore) {
   GrabOptions options;
   options.ignore.assign(ignore.begin(), ignore.end());
   options.within = {world.up()};
@@ -12,7 +13,7 @@ std::optional<Fall> findFall(const World& world, std::span<const ObjectId> ids,
   const double depth = 2 * dot(world.broadPhase().bounds().extent(), abs(world.up()));
   DragResult result;
   do {
-    if (heartbeat) heartbeat();
+    safepoint();
     result = gesture.move(world.up() * -depth, false);
   } while (result.status == Status::kUnfinished);
   if (result.status == Status::kReached) return {};

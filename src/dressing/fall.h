@@ -1,8 +1,6 @@
 // A fall is a drag along one line, to a point beneath the whole scene.
 #pragma once
 
-#include <functional>
-
 #include "scene/world.h"
 
 namespace jostle {
@@ -13,10 +11,9 @@ struct Fall {
   std::vector<ObjectId> supports;
 };
 
-/// Returns how these objects would fall as one, or nothing if they would fall for ever. `heartbeat` is called
-/// now and then. The objects in `ignore` are no obstacle.
+/// Returns how these objects would fall as one, or nothing if they would fall for ever. The objects in
+/// `ignore` are no obstacle.
 std::optional<Fall> findFall(const World& world, std::span<const ObjectId> ids,
-                             const std::function<void()>& heartbeat = {},
                              std::span<const ObjectId> ignore = {});
 
 }  // namespace jostle

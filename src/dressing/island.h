@@ -5,12 +5,21 @@
 #include <map>
 
 #include "base/tolerances.h"
+#include "collision/bounding_ball.h"
+#include "collision/hull_front.h"
 #include "contact/contact.h"
 #include "contact/friction_qp.h"
 #include "geometry/mass.h"
 #include "scene/groups.h"
 
 namespace jostle {
+
+/// What the islands of one call have found out about its meshes. Islands on several threads may share it, if
+/// their bodies' meshes have been weighed.
+struct ShapeCache {
+  MassCache masses;
+  HullCache hulls;
+};
 
 /// A contact in the terms of the bodies that it joins. The stepper completes its constraint for each solve.
 struct BodyContact {
@@ -38,7 +47,9 @@ class Island {
   };
 
   /// Each group must have triangles.
-  Island(const World& world, MassCache& masses, std::span<const Group* const> groups);
+  Island(const World& world, ShapeCache& shapes, std::span<const Group* const> groups);
+  /// Makes an island of one prop that is not in the world. It must have triangles.
+  Island(const World& world, ShapeCache& shapes, const MeshInstance& prop);
 
   [[nodiscard]] std::span<const RigidBody> bodies() const { return bodies_; }
   [[nodiscard]] const World& world() const { return world_; }
@@ -50,9 +61,9 @@ class Island {
   /// stepped.
   [[nodiscard]] bool isWedged() const { return wedged_; }
 
-  /// Casts the bodies along a step. For each obstacle that would come too near, it appends the contact that
-  /// gets there first.
-  void findBlockers(std::span<const Twist> twists, std::vector<BodyContact>& found) const;
+  /// Casts the bodies along a step. For each obstacle that would come too near, it appends a contact or more.
+  /// Hollows that are shallower than `tolerance` may count as filled.
+  void findBlockers(std::span<const Twist> twists, double tolerance, std::vector<BodyContact>& found);
   [[nodiscard]] BodyContact measure(const ContactId& id) const;
   /// Takes a step. The caller vouches that nothing blocks it.
   void apply(std::span<const Twist> twists);
@@ -69,18 +80,62 @@ class Island {
     double gap;
   };
 
+  /// Where a part or a fixed object may be during one test: in a box, and within a ball that travels.
+  struct Reach {
+    Aabb box;
+    Ball ball{{}, kInfinity};
+    Vec3 travel{};
+
+    [[nodiscard]] bool meets(const Reach& other) const;
+  };
+
+  /// A fixed object that has come within a part's reach, and how the two were last parted.
+  struct Met {
+    Member object;
+    HullFront front;
+  };
+
+  /// A fixed object that a part may meet. Its ball is boundless until their boxes first meet.
+  struct Neighbour {
+    ObjectId id;
+    Reach reach;
+    std::unique_ptr<Met> met;
+  };
+
+  /// What is round one part.
+  struct Neighbourhood {
+    Ball own_ball;  ///< In the space of the part's mesh.
+    /// Where the part may be during the test that is under way.
+    Reach reach;
+    /// The neighbours are all the fixed objects in this region, in ascending order.
+    Aabb region;
+    std::vector<Neighbour> neighbours;
+    /// Its fronts with the parts of later bodies, by their indices.
+    std::map<std::size_t, HullFront> fronts;
+  };
+
+  void addBody(MassCache& masses, std::span<const std::pair<ObjectId, MeshInstance>> objects);
   [[nodiscard]] Member obstacle(ObjectId id) const;
+  void setReach(std::size_t part, const Affine& end, double margin);
+  void cover(std::size_t part);
+  [[nodiscard]] HullFront frontOf(const Member& part, const Member& other) const;
   template <class Visit>
-  void forEachNear(const Member& part, std::span<const Aabb> reaches, const Visit& visit) const;
+  void forEachNear(std::size_t part, const Visit& visit);
   [[nodiscard]] Vec3 allowance(const Member& part, ObjectId obstacle) const;
   [[nodiscard]] Gaps gaps(const Member& part, const Member& other) const;
   [[nodiscard]] BodyContact contactOf(const ContactId& id, const Member& other,
                                       const ClosestPoints& closest) const;
   void allowFlushStarts();
+  void setMotions(std::span<const Twist> twists);
 
   const World& world_;
+  HullCache& hulls_;
   std::vector<RigidBody> bodies_;
   std::vector<Member> parts_;
+  std::vector<Neighbourhood> neighbourhoods_;  ///< One for each part.
+  /// The motion of each body in the step that was last cast, and the hits of one part against one object.
+  std::vector<Affine> motions_;
+  std::vector<ShapeHit> hits_;
   std::map<ObjectId, std::size_t> part_of_;
   /// A part that starts flush with an obstacle collides with it as if shifted by this, until they part.
   std::map<std::pair<ObjectId, ObjectId>, Vec3> allowances_;

@@ -9,10 +9,14 @@ namespace jostle {
 namespace {
 
 /// The longest step of any point, in radii of the first body.
-constexpr double kLongStep = 0.3;
+constexpr double kLongStep = 0.4;
 
 /// The hover is this times the step squared over the radius.
-constexpr double kHover = 0.25;
+constexpr double kHover = 0.15;
+
+/// A hollow that is shallower than this share of the hover may count as filled, since a body that hovers
+/// could hardly get into it. A long step then rolls over convex hulls, and a short one over the triangles.
+constexpr double kFilledShare = 0.8;
 
 /// A body has arrived if a pull of this many steps moves it less than half of one.
 constexpr double kLongestPull = 512;
@@ -79,12 +83,16 @@ void IslandStepper::scaleStep(double share) {
   for (Twist& twist : twists_) twist = {twist.shift * share, twist.turn * share};
 }
 
+double IslandStepper::frictionOf(const BodyContact& contact, const Load& load) const {
+  const bool slippery = !load.full_friction && contact.id.obstacle >= settings_.first_poured;
+  const double friction = slippery ? settings_.poured_friction : settings_.friction;
+  return load.frictionless ? 0 : friction + load.extra_grip * (friction + 0.2);
+}
+
 /// Completes a contact's constraint with its friction, and with the room that it has under these terms.
 ContactConstraint IslandStepper::constraintOf(const BodyContact& contact, const Terms& terms) const {
   ContactConstraint constraint = contact.constraint;
-  const bool slippery = !terms.load.full_friction && contact.id.obstacle >= settings_.first_poured;
-  const double friction = slippery ? settings_.poured_friction : settings_.friction;
-  constraint.friction = terms.load.frictionless ? 0 : friction + terms.load.extra_grip * (friction + 0.2);
+  constraint.friction = frictionOf(contact, terms.load);
   constraint.slack = contact.distance - contact.gap;
   if (terms.closed_gaps == 0) constraint.slack -= contact.allowance + hover(terms.step);
   if (!terms.push_out) constraint.slack = std::max(constraint.slack, 0.0);
@@ -95,10 +103,19 @@ ContactConstraint IslandStepper::constraintOf(const BodyContact& contact, const 
   return constraint;
 }
 
-bool IslandStepper::solve(const Terms& terms) {
+/// Makes the constraints afresh. Until this is next called, each solve starts from the one before.
+void IslandStepper::setTerms(const Terms& terms) {
   constraints_.clear();
   for (const BodyContact& contact : contacts_) constraints_.push_back(constraintOf(contact, terms));
-  return solver_.solve(inertias_, constraints_, terms.load.down * (pull_ * terms.step), 0.01 * gap_, twists_);
+  is_warm_ = false;
+}
+
+bool IslandStepper::solve(const Terms& terms) {
+  const Vec3 pull = terms.load.down * (pull_ * terms.step);
+  const double tolerance = 0.01 * gap_;
+  is_warm_ = is_warm_ ? solver_.solveAgain(constraints_, pull, tolerance, twists_)
+                      : solver_.solve(inertias_, constraints_, pull, tolerance, twists_);
+  return is_warm_;
 }
 
 /// Finds the pull that gives a step of about the wanted length, or else uses the strongest and sets
@@ -126,7 +143,7 @@ bool IslandStepper::solveForLength(const Terms& terms, bool& arrived) {
 /// fault, and solving again would not help.
 IslandStepper::Way IslandStepper::castStep(const Terms& terms) {
   const std::size_t known = contacts_.size();
-  island_.findBlockers(twists_, contacts_);
+  island_.findBlockers(twists_, kFilledShare * hover(terms.step) + kTinyGaps * gap_, contacts_);
   Way way = contacts_.size() == known ? Way::kClear : Way::kBlockedByKnown;
   for (const BodyContact& contact : std::span(contacts_).subspan(known)) {
     const ContactConstraint& constraint = constraints_.emplace_back(constraintOf(contact, terms));
@@ -138,10 +155,22 @@ IslandStepper::Way IslandStepper::castStep(const Terms& terms) {
 
 bool IslandStepper::isAtRest(const Load& load, double closed_gaps) {
   const Terms terms{load, shortest_, closed_gaps, false};
+  setTerms(terms);
+  return holds(terms);
+}
+
+bool IslandStepper::outlasts(const Load& load) {
+  for (std::size_t k = 0; k < contacts_.size(); ++k)
+    constraints_[k].friction = frictionOf(contacts_[k], load);
+  return holds({load, shortest_, kStillGaps, false});
+}
+
+/// Returns true if the contacts, and any more that the casts find, leave the bodies no step to take.
+bool IslandStepper::holds(const Terms& terms) {
   pull_ = kLongestPull;
   for (std::size_t round = 0; round < 32 + 8 * inertias_.size() && solve(terms); ++round) {
     double fall = 0;
-    for (const Twist& twist : twists_) fall = std::max(fall, dot(twist.shift, load.down));
+    for (const Twist& twist : twists_) fall = std::max(fall, dot(twist.shift, terms.load.down));
     const double share = reach() / shortest_;
     if (share < 0.5 && fall < island_.bodies()[0].gap / 4) return true;
     if (share > 1) scaleStep(1 / share);
@@ -167,6 +196,7 @@ std::vector<BodyContact> IslandStepper::bearings() const {
 StepResult IslandStepper::step(const Load& load, double length) {
   JOSTLE_ASSERT(length > 0);
   Terms terms{load, length, 0, true};
+  setTerms(terms);
   pull_ = std::clamp(pull_, 1.0, 8.0);
   StepResult result;
 
@@ -176,6 +206,7 @@ StepResult IslandStepper::step(const Load& load, double length) {
   for (std::size_t round = 0; round < rounds && way == Way::kBlocked; ++round) {
     if (!solveForLength(terms, result.arrived)) {  // the place is too tight to hover in
       terms.push_out = false;
+      setTerms(terms);
       pull_ = 1;
       if (!solveForLength(terms, result.arrived)) return {};
     }
@@ -203,7 +234,7 @@ StepResult IslandStepper::step(const Load& load, double length) {
     if (settings_.is_soft && dot(constraints_[k].normal, island_.world().up()) > kLeastSoftRise)
       result.on_soft = result.on_soft || settings_.is_soft(contacts_[k].id.obstacle);
   }
-  remeasure(length);
+  remeasure(length, way == Way::kClear);
   return result;
 }
 
@@ -218,16 +249,20 @@ bool IslandStepper::reverses() const {
 }
 
 /// Measures the contacts again, and keeps those that are still near.
-void IslandStepper::remeasure(double step) {
-  std::vector<BodyContact> kept;
+void IslandStepper::remeasure(double step, bool has_moved) {
+  std::size_t kept = 0;
   for (std::size_t k = 0; k < contacts_.size(); ++k) {
-    const auto same = [&](const BodyContact& other) { return other.id == contacts_[k].id; };
-    if (std::any_of(kept.begin(), kept.end(), same)) continue;
-    const BodyContact now = island_.measure(contacts_[k].id);
-    const double range = 3 * now.wide_gap + (constraints_[k].load > 0 ? step / 2 : 2 * hover(step));
-    if (now.distance > 0 && now.distance < range) kept.push_back(now);
+    const BodyContact& old = contacts_[k];
+    const double range = 3 * old.wide_gap + (constraints_[k].load > 0 ? step / 2 : 2 * hover(step));
+    const auto same = [&](const BodyContact& other) { return other.id == old.id; };
+    if (std::any_of(contacts_.data(), contacts_.data() + kept, same)) continue;
+    // One that the step has taken well out of range is not worth measuring.
+    if (has_moved && old.distance + dot(old.constraint.travel(twists_), old.constraint.normal) > 2 * range)
+      continue;
+    const BodyContact now = island_.measure(old.id);
+    if (now.distance > 0 && now.distance < range) contacts_[kept++] = now;
   }
-  contacts_ = std::move(kept);
+  contacts_.resize(kept);
 }
 
 double IslandStepper::fall() {

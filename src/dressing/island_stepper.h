@@ -62,6 +62,9 @@ class IslandStepper {
 
   /// Returns true if the contacts nearer than `closed_gaps` could hold the bodies. It moves nothing.
   bool isAtRest(const Load& load, double closed_gaps);
+  /// After a test that found the bodies at rest within kStillGaps, makes that test under another load, which
+  /// must have no less grip. The forces that held them are the first guess.
+  bool outlasts(const Load& load);
   /// Returns the objects that bore the weight in the last call of isAtRest.
   [[nodiscard]] std::vector<ObjectId> bearers() const;
   /// Returns the contacts with those objects.
@@ -86,12 +89,15 @@ class IslandStepper {
   [[nodiscard]] double reach() const;
   [[nodiscard]] double hover(double step) const;
   [[nodiscard]] ContactConstraint constraintOf(const BodyContact& contact, const Terms& terms) const;
+  [[nodiscard]] double frictionOf(const BodyContact& contact, const Load& load) const;
   void scaleStep(double share);
+  void setTerms(const Terms& terms);
   bool solve(const Terms& terms);
   bool solveForLength(const Terms& terms, bool& arrived);
+  bool holds(const Terms& terms);
   Way castStep(const Terms& terms);
   [[nodiscard]] bool reverses() const;
-  void remeasure(double step);
+  void remeasure(double step, bool has_moved);
 
   Island& island_;
   const TumbleSettings& settings_;
@@ -106,7 +112,8 @@ class IslandStepper {
   std::vector<ContactConstraint> constraints_;  ///< One for each contact.
   std::vector<Twist> twists_;
   std::vector<Twist> last_twists_;
-  double pull_ = 1;  ///< How far a free body would fall, in steps.
+  bool is_warm_ = false;  ///< True once the solver has met these constraints, or the first of them.
+  double pull_ = 1;       ///< How far a free body would fall, in steps.
 };
 
 }  // namespace jostle

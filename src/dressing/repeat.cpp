@@ -82,7 +82,7 @@ class Row {
       transaction_.move(copy, {{}, world_.up() * (next - lifted)});
       lifted = next;
     }
-    const std::optional<Fall> fall = findFall(world_, copy, {});
+    const std::optional<Fall> fall = findFall(world_, copy);
     if (!fall || length(fall->by) > lifted + most) return false;
     transaction_.move(copy, {{}, fall->by});
     return true;

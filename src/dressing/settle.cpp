@@ -12,9 +12,9 @@ std::vector<std::size_t> settleWithin(Transaction& transaction, std::span<const 
                                       const SettleOptions& options, const Progress& progress,
                                       Reasons<std::size_t>* reasons, std::span<const ObjectId> other_props) {
   settleControls().check(options);
-  MassCache masses;
+  ShapeCache shapes;
   const Attempt bring_to_rest = [&](std::span<const Group> clear, const Progress& heard) {
-    SettleScheduler scheduler(transaction, masses, {options.friction, options.upright}, clear,
+    SettleScheduler scheduler(transaction, shapes, {options.friction, options.upright}, clear,
                               [&](std::size_t seen) { report(heard, shareOf(seen, clear.size())); });
     scheduler.settle();
     return scheduler.reasons();

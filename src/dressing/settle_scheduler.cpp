@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "base/safepoint.h"
 #include "contact/gap.h"
 #include "dressing/attempt.h"
 #include "dressing/fall.h"
@@ -52,19 +53,28 @@ std::vector<ObjectId> touching(const World& world, const Group& group,
   return ids;
 }
 
+std::size_t threadsOf(const Transaction& transaction) {
+  return Executor(transaction.scene().threads).threads();
+}
+
 }  // namespace
 
-SettleScheduler::SettleScheduler(Transaction& transaction, MassCache& masses, const TumbleSettings& settings,
+SettleScheduler::SettleScheduler(Transaction& transaction, ShapeCache& shapes, const TumbleSettings& settings,
                                  std::span<const Group> groups, std::function<void(std::size_t)> heard)
     : transaction_(transaction),
       world_(transaction.world()),
-      masses_(masses),
+      shapes_(shapes),
       settings_(settings),
       heard_(std::move(heard)),
-      heartbeat_([this] { heard_(seen_); }),
       props_(groups.size()),
-      turns_left_(kTurnsEach * (groups.size() + 10)) {
+      turns_left_(kTurnsEach * (groups.size() + 10)),
+      alone_(threadsOf(transaction),
+             [this](std::size_t prop) {
+               return tryOut({&prop, 1});
+             }),
+      loaded_(threadsOf(transaction), [this](std::size_t prop) { return tryOut(withLoad(prop)); }) {
   for (std::size_t k = 0; k < groups.size(); ++k) {
+    safepoint();
     props_[k].ids = &groups[k];
     props_[k].loose =
         std::any_of(groups[k].begin(), groups[k].end(), [&](ObjectId id) { return world_.hasTriangles(id); });
@@ -72,11 +82,45 @@ SettleScheduler::SettleScheduler(Transaction& transaction, MassCache& masses, co
     for (const ObjectId id : groups[k]) {
       prop_of_[id] = k;
       props_[k].start.push_back(world_.instance(id).matrix);
+      if (world_.hasTriangles(id))
+        shapes.masses.weigh(world_.instance(id));  // before threads share the cache
     }
   }
 }
 
+/// Tumbles some props without changing the world, so it may run on any thread.
+SettleScheduler::Trial SettleScheduler::tryOut(std::span<const std::size_t> props) const {
+  std::vector<const Group*> groups;
+  Group tower;
+  for (const std::size_t prop : props) {
+    groups.push_back(props_[prop].ids);
+    tower.insert(tower.end(), groups.back()->begin(), groups.back()->end());
+  }
+  const bool is_tower = props.size() > kMaxLoad + 1;
+  if (is_tower) groups = {&tower};
+  Island island(world_, shapes_, groups);
+  if (island.isWedged()) return {true, {}, {}};
+  const int steps = props.size() == 1 ? kStepsAlone : is_tower ? kStepsAsTower : kStepsLoaded;
+  Trial trial{false, tumble(island, world_.up(), settings_, steps), {}};
+  for (std::size_t k = 0; k < props.size(); ++k)
+    trial.motions.push_back(island.bodies()[k % groups.size()].moved);
+  return trial;
+}
+
+void SettleScheduler::forgetTrials() {
+  alone_.forget();
+  loaded_.forget();
+}
+
+double SettleScheduler::largestGap(const Group& ids) const {
+  double gap = 0;
+  for (const ObjectId id : ids)
+    gap = std::max(gap, world_.hasBounds(id) ? gapOf(world_, world_.instance(id)) : 0);
+  return gap;
+}
+
 void SettleScheduler::enqueue(std::size_t prop) {
+  safepoint();
   if (!props_[prop].loose || props_[prop].waiting) return;
   props_[prop].waiting = true;
   double height = kInfinity;
@@ -101,6 +145,7 @@ void SettleScheduler::wakeAround(std::size_t prop) {
 
 /// Moves props, and wakes whatever touches them where they were and where they arrive.
 void SettleScheduler::move(std::span<const std::size_t> props, std::span<const Affine> motions) {
+  forgetTrials();
   std::vector<bool> queued(props.size());  // the others join the queue when they have their new heights
   for (std::size_t k = 0; k < props.size(); ++k) queued[k] = std::exchange(props_[props[k]].waiting, true);
   for (const std::size_t prop : props) wakeAround(prop);
@@ -136,20 +181,36 @@ void SettleScheduler::setSupports(std::size_t prop, std::span<const ObjectId> id
 }
 
 void SettleScheduler::takeTurn(std::size_t prop) {
-  // On its first turn a prop drops straight down, first with its company and then alone.
+  const auto trial_now = [&] {
+    return alone_.take(prop, [&](std::size_t most) {
+      std::vector<std::size_t> next;
+      for (auto entry = queue_.begin(); entry != queue_.end() && next.size() < most; ++entry) {
+        const Prop& later = props_[entry->second];
+        if (!later.seen && start_ != Start::kLanded) break;  // it will most likely drop, and void the rest
+        if (later.loose) next.push_back(entry->second);
+      }
+      return next;
+    });
+  };
+  // On its first turn a prop drops straight down, first with its company and then alone. One that has landed
+  // is spared that if what it rests on would stop the drop at once.
+  std::optional<Trial> trial;
   if (!std::exchange(props_[prop].seen, true)) {
     ++seen_;
-    if (const std::vector<std::size_t> company = companyOf(prop); company.size() > 1) lower(company);
-    lowerAlone(prop);
-    if (!props_[prop].loose) return;
+    if (start_ == Start::kLanded) trial = trial_now();
+    if (!trial || trial->result.clearance > kLeastFallGaps * largestGap(*props_[prop].ids)) {
+      if (const std::vector<std::size_t> company = companyOf(prop); company.size() > 1) lower(company);
+      lowerAlone(prop);
+      if (!props_[prop].loose) return;
+      if (props_[prop].moves > 0) trial.reset();
+    }
   }
   // Then it tumbles, as an island of one.
-  Island island(world_, masses_, {&props_[prop].ids, 1});
-  if (island.isWedged()) return lowerAlone(prop);  // as a peg in its hole, it can only go straight down
-  const TumbleResult result = tumble(island, world_.up(), settings_, kStepsAlone, heartbeat_);
-  setSupports(prop, result.supports);
-  if (result.kind == TumbleResult::kMoved) move({&prop, 1}, {&island.bodies()[0].moved, 1});
-  if (result.kind == TumbleResult::kLost) giveUp(prop, Reason::kFallsAway);
+  if (!trial) trial = trial_now();
+  if (trial->is_wedged) return lowerAlone(prop);  // as a peg in its hole, it can only go straight down
+  setSupports(prop, trial->result.supports);
+  if (trial->result.kind == TumbleResult::kMoved) move({&prop, 1}, trial->motions);
+  if (trial->result.kind == TumbleResult::kLost) giveUp(prop, Reason::kFallsAway);
 }
 
 /// Returns the prop and whatever hangs in the air with it, touching. One at a time, the bricks of a wall
@@ -176,12 +237,9 @@ std::optional<std::vector<ObjectId>> SettleScheduler::lower(std::span<const std:
   Group ids;
   for (const std::size_t prop : props)
     ids.insert(ids.end(), props_[prop].ids->begin(), props_[prop].ids->end());
-  const std::optional<Fall> fall = findFall(world_, ids, heartbeat_);
+  const std::optional<Fall> fall = findFall(world_, ids);
   if (!fall) return {};
-  double gap = 0;
-  for (const ObjectId id : ids)
-    gap = std::max(gap, world_.hasBounds(id) ? gapOf(world_, world_.instance(id)) : 0);
-  if (-dot(fall->by, world_.up()) > kLeastFallGaps * gap)
+  if (-dot(fall->by, world_.up()) > kLeastFallGaps * largestGap(ids))
     move(props, std::vector(props.size(), Affine{{}, fall->by}));
   return fall->supports;
 }
@@ -203,6 +261,7 @@ void SettleScheduler::giveUp(std::size_t prop, Reason reason) {
   reasons_[prop] = reason;
   wakeAround(prop);
   if (props_[prop].moves == 0) return;
+  forgetTrials();
   const Group& ids = *props_[prop].ids;
   std::vector<Affine> now;
   for (std::size_t k = 0; k < ids.size(); ++k) {
@@ -230,47 +289,36 @@ std::vector<std::size_t> SettleScheduler::withLoad(std::size_t prop) const {
   return all;
 }
 
-/// Tumbles a prop together with its load, and returns true if they gave way.
-bool SettleScheduler::tryLoad(std::span<const std::size_t> props) {
-  std::vector<const Group*> groups;
-  Group tower;
-  for (const std::size_t prop : props) {
-    groups.push_back(props_[prop].ids);
-    tower.insert(tower.end(), groups.back()->begin(), groups.back()->end());
-  }
-  const bool is_tower = props.size() > kMaxLoad + 1;
-  if (is_tower) groups = {&tower};
-  Island island(world_, masses_, groups);
-  if (island.isWedged()) return false;
-  if (tumble(island, world_.up(), settings_, is_tower ? kStepsAsTower : kStepsLoaded, heartbeat_).kind !=
-      TumbleResult::kMoved)
-    return false;
-  std::vector<Affine> motions(props.size());
-  for (std::size_t k = 0; k < props.size(); ++k) motions[k] = island.bodies()[k % groups.size()].moved;
-  move(props, motions);
-  return true;
-}
-
 /// Tries each load in which something has changed, and returns true if anything moved.
 bool SettleScheduler::tryLoads() {
   std::vector<std::size_t> due;
   for (std::size_t k = 0; k < props_.size(); ++k) {
+    safepoint();
     const std::vector<std::size_t> all = withLoad(k);
     if (std::any_of(all.begin(), all.end(), [&](std::size_t prop) { return props_[prop].stale; }))
       due.push_back(k);
   }
   for (Prop& prop : props_) prop.stale = false;
   bool moved = false;
-  for (const std::size_t prop : due) {
-    const std::vector<std::size_t> all = withLoad(prop);
-    if (all.size() < 2 || !props_[prop].loose) continue;
+  const auto is_loaded = [&](std::size_t prop) { return props_[prop].loose && withLoad(prop).size() > 1; };
+  for (auto current = due.begin(); current != due.end(); ++current) {
+    const std::size_t prop = *current;
+    if (!is_loaded(prop)) continue;
     if (turns_left_ == 0 || props_[prop].moves >= kMostMoves) {
       reasons_[prop] = Reason::kOutOfSteps;
       continue;
     }
-    heartbeat_();
+    heard_(seen_);
     --turns_left_;
-    if (!tryLoad(all)) continue;
+    const Trial trial = loaded_.take(prop, [&](std::size_t most) {
+      std::vector<std::size_t> next;
+      for (auto later = current + 1; later != due.end() && next.size() < most; ++later) {
+        if (is_loaded(*later)) next.push_back(*later);
+      }
+      return next;
+    });
+    if (trial.result.kind != TumbleResult::kMoved) continue;
+    move(withLoad(prop), trial.motions);
     drain();
     moved = true;
   }
@@ -284,7 +332,7 @@ void SettleScheduler::drain() {
     queue_.erase(queue_.begin());
     props_[prop].waiting = false;
     if (!props_[prop].loose) continue;
-    heartbeat_();
+    heard_(seen_);
     if (props_[prop].moves < kMostMoves) {
       takeTurn(prop);
     } else {
@@ -294,7 +342,8 @@ void SettleScheduler::drain() {
   }
 }
 
-std::vector<std::size_t> SettleScheduler::settle() {
+std::vector<std::size_t> SettleScheduler::settle(Start start) {
+  start_ = start;
   // Bring each prop to rest by itself.
   for (std::size_t k = 0; k < props_.size(); ++k) enqueue(k);
   drain();
@@ -338,7 +387,7 @@ void SettleScheduler::explainRestless() {
     ids.insert(ids.end(), props_[k].ids->begin(), props_[k].ids->end());
   }
   for (const std::size_t prop : adrift) {
-    if (!findFall(world_, *props_[prop].ids, heartbeat_, ids)) {
+    if (!findFall(world_, *props_[prop].ids, ids)) {
       reasons_[prop] = whyNothingIsBeneath(prop);
     } else if (!restsOnSomething(world_, *props_[prop].ids, ids)) {
       reasons_[prop] = Reason::kOutOfSteps;

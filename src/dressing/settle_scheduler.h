@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/hash_tables.h"
+#include "dressing/side_by_side.h"
 #include "dressing/tumble.h"
 #include "jostle/reasons.h"
 #include "scene/transaction.h"
@@ -12,13 +13,19 @@ namespace jostle {
 
 class SettleScheduler {
  public:
+  enum class Start {
+    kAnywhere,
+    /// Each group has just come down, so it is likely to need no drop.
+    kLanded,
+  };
+
   /// `heard` is told how many groups have had their first turn, and may throw.
-  SettleScheduler(Transaction& transaction, MassCache& masses, const TumbleSettings& settings,
+  SettleScheduler(Transaction& transaction, ShapeCache& shapes, const TumbleSettings& settings,
                   std::span<const Group> groups, std::function<void(std::size_t)> heard);
 
   /// Settles the groups, and returns the indices of those that landed or ran out of steps. The others may
   /// have moved; moveOrLeave() puts them back.
-  std::vector<std::size_t> settle();
+  std::vector<std::size_t> settle(Start start = Start::kAnywhere);
   /// After settle(), returns why each other group did not land, and which of those returned ran out of steps.
   [[nodiscard]] const Reasons<std::size_t>& reasons() const { return reasons_; }
 
@@ -40,6 +47,17 @@ class SettleScheduler {
     std::vector<std::size_t> riders;    ///< The props that rest on it.
   };
 
+  /// What would become of a prop by itself, or of a prop and its load, if they were tumbled now.
+  struct Trial {
+    bool is_wedged = false;
+    TumbleResult result;
+    /// The motion of each prop.
+    std::vector<Affine> motions;
+  };
+
+  [[nodiscard]] Trial tryOut(std::span<const std::size_t> props) const;
+  [[nodiscard]] double largestGap(const Group& ids) const;
+  void forgetTrials();
   void enqueue(std::size_t prop);
   void wakeAround(std::size_t prop);
   void move(std::span<const std::size_t> props, std::span<const Affine> motions);
@@ -51,7 +69,6 @@ class SettleScheduler {
   [[nodiscard]] Reason whyNothingIsBeneath(std::size_t prop) const;
   void setSupports(std::size_t prop, std::span<const ObjectId> ids);
   [[nodiscard]] std::vector<std::size_t> withLoad(std::size_t prop) const;
-  bool tryLoad(std::span<const std::size_t> props);
   bool tryLoads();
   void drain();
   [[nodiscard]] std::vector<bool> findSupported() const;
@@ -59,10 +76,9 @@ class SettleScheduler {
 
   Transaction& transaction_;
   const World& world_;
-  MassCache& masses_;
+  ShapeCache& shapes_;
   TumbleSettings settings_;
   std::function<void(std::size_t)> heard_;
-  std::function<void()> heartbeat_;
   std::vector<Prop> props_;
   HashMap<ObjectId, std::size_t> prop_of_;
   /// The props that wait for a turn, ordered by the heights of their lowest points.
@@ -70,6 +86,10 @@ class SettleScheduler {
   Reasons<std::size_t> reasons_;
   std::size_t seen_ = 0;
   std::size_t turns_left_;
+  Start start_ = Start::kAnywhere;
+  /// The trials of props alone, and with their loads, that have been made ahead of their turns.
+  LookAhead<Trial> alone_;
+  LookAhead<Trial> loaded_;
 };
 
 }  // namespace jostle

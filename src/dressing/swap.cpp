@@ -168,7 +168,7 @@ class Swap {
     if (!found) return false;
     transaction_.move(group, {{}, found->pose.offset});
     if (!rests || restsOnSomething(world_, group, options.ignore)) return true;
-    if (const std::optional<Fall> fall = findFall(world_, group, {}, options.ignore))
+    if (const std::optional<Fall> fall = findFall(world_, group, options.ignore))
       transaction_.move(group, {{}, fall->by});
     return true;
   }

@@ -42,16 +42,16 @@ class Tumble {
     }
   }
 
-  TumbleResult run(int most_steps, const std::function<void()>& heartbeat) {
+  TumbleResult run(int most_steps) {
     const bool rests = stepper_.isAtRest({-up_, kStillGrip}, kStillGaps);
-    TumbleResult stayed{TumbleResult::kStayed, stepper_.bearers()};
-    if ((!rests || nudge()) && !sink(rests, most_steps, heartbeat)) return {TumbleResult::kLost, {}};
+    TumbleResult stayed{TumbleResult::kStayed, stepper_.bearers(), clearance()};
+    if ((!rests || nudge()) && !sink(rests, most_steps)) return {TumbleResult::kLost, {}};
     // A body that may not turn slides off wherever it would have toppled off.
     std::optional<Vec3> away = wayOffPerch();
     for (int perches = 0; away && perches < kMostPerches; ++perches) {
       const double before = drop(0);
       shove({normalized(*away - up_), 0, false, true});
-      if (!sink(false, most_steps, heartbeat)) return {TumbleResult::kLost, {}};
+      if (!sink(false, most_steps)) return {TumbleResult::kLost, {}};
       away = wayOffPerch();
       if (drop(0) < before + stepper_.shortest() && perches > 0) break;
     }
@@ -60,12 +60,12 @@ class Tumble {
     return result;
   }
 
-  TumbleResult::Kind knock(Vec3 aside, int most_steps, const std::function<void()>& heartbeat) {
+  TumbleResult::Kind knock(Vec3 aside, int most_steps) {
     for (const double side : {1, -1}) {
       const Load tilted{normalized(aside * (side * kKnock) - up_), kKnockGrip, true};
       if (stepper_.isAtRest(tilted, kStillGaps)) continue;
       shove(tilted);
-      if (!sink(true, most_steps, heartbeat)) return TumbleResult::kLost;
+      if (!sink(true, most_steps)) return TumbleResult::kLost;
       if (hasComeDown()) return TumbleResult::kMoved;
     }
     return TumbleResult::kStayed;
@@ -74,6 +74,16 @@ class Tumble {
  private:
   [[nodiscard]] double drop(std::size_t body) const {
     return dot(starts_[body] - bodies_[body].mass.centre, up_);
+  }
+
+  /// Returns how far the bodies could go straight down before one of the contacts that bear them blocked.
+  [[nodiscard]] double clearance() const {
+    double least = kInfinity;
+    for (const BodyContact& contact : stepper_.bearings()) {
+      const double rise = dot(contact.constraint.normal, up_);
+      if (rise > 0) least = std::min(least, (contact.distance - kStopGaps * contact.gap) / rise);
+    }
+    return least;
   }
 
   /// Returns the sum of each body's mass times how far it has come down.
@@ -96,7 +106,7 @@ class Tumble {
   bool nudge() {
     if (settings_.upright) return false;
     for (const Load& tilted : slightTilts(up_)) {
-      if (stepper_.isAtRest(tilted, kStillGaps)) continue;
+      if (stepper_.outlasts(tilted)) continue;
       for (const double steps : {2, 6, 18}) stepper_.step(tilted, steps * stepper_.shortest());
       return true;
     }
@@ -122,15 +132,17 @@ class Tumble {
     return {normalized(away * settings_.spread - up_), 0, true};
   }
 
-  /// Returns the length of the next step, which grows while the way is open.
-  [[nodiscard]] double nextLength(double length, const StepResult& last) const {
+  /// Returns the length of the next step, which grows while the way is open. The step after an arrival only
+  /// comes down from the hover, which is no sign of an open way.
+  [[nodiscard]] double nextLength(double length, const StepResult& last, bool had_arrived) const {
     if (last.arrived) return length / 8;
+    if (had_arrived) return length;
     if (last.length < length / 2 || last.reversed) return length / 2;
     return length * (length < stepper_.longest() / 8 ? 3 : 1.5);
   }
 
   /// Steps the bodies downhill until they rest or get no lower. Returns false if they fall past everything.
-  bool sink(bool nudged, int most_steps, const std::function<void()>& heartbeat) {
+  bool sink(bool nudged, int most_steps) {
     const double shortest = stepper_.shortest();
     double length = nudged ? 8 * shortest : 0;
     double cap = stepper_.longest();
@@ -141,8 +153,6 @@ class Tumble {
     StepResult last;
     last.on_fixed = nudged;
     for (int step = 1; step <= most_steps; ++step) {
-      if (step % 64 == 0) heartbeat();
-
       // Bodies that nothing holds fall straight down until they touch.
       if (!last.on_fixed) {
         const double fallen = stepper_.fall();
@@ -153,6 +163,7 @@ class Tumble {
 
       // Take one step. A poured prop leans outward while it is on the heap, until that gets it no further.
       const bool leans = spreading && last.on_poured;
+      const bool had_arrived = last.arrived;
       last = stepper_.step(leans ? outward() : Load{-up_}, length);
       if (leans && (last.arrived || stalled == kStallSteps - 2)) {
         spreading = last.arrived = false;
@@ -165,9 +176,9 @@ class Tumble {
       }
 
       // Once the steps are short, test for rest.
-      const bool is_close = length <= 4 * shortest && (last.arrived || last.length == 0);
+      const bool is_close = length <= 8 * shortest && (last.arrived || last.length == 0);
       if (is_close && stepper_.isAtRest({-up_}, kRestGaps)) return true;
-      length = nextLength(length, last);
+      length = nextLength(length, last, had_arrived);
 
       // Long steps may go round in a circle, up onto the hover and down again. So shorten those that get no
       // lower.
@@ -195,15 +206,13 @@ class Tumble {
 
 }  // namespace
 
-TumbleResult tumble(Island& island, Vec3 up, const TumbleSettings& settings, int most_steps,
-                    const std::function<void()>& heartbeat) {
+TumbleResult tumble(Island& island, Vec3 up, const TumbleSettings& settings, int most_steps) {
   JOSTLE_ASSERT(most_steps > 0);
-  return Tumble(island, up, settings).run(most_steps, heartbeat);
+  return Tumble(island, up, settings).run(most_steps);
 }
 
-TumbleResult::Kind knockOver(Island& island, Vec3 aside, const TumbleSettings& settings, int most_steps,
-                             const std::function<void()>& heartbeat) {
-  return Tumble(island, island.world().up(), settings).knock(aside, most_steps, heartbeat);
+TumbleResult::Kind knockOver(Island& island, Vec3 aside, const TumbleSettings& settings, int most_steps) {
+  return Tumble(island, island.world().up(), settings).knock(aside, most_steps);
 }
 
 }  // namespace jostle

@@ -43,7 +43,13 @@ TEST(FrictionQp, FindsTheProjectionOntoEveryCone) {
       support.play = 2 * support.slack;
     }
     std::vector<Twist> twists;
-    ASSERT_TRUE(solver.solve(std::vector<Inertia>(1), supports, pull, 1e-10, twists)) << seed;
+    if (seed % 2 == 0) {
+      ASSERT_TRUE(solver.solve(std::vector<Inertia>(1), supports, pull, 1e-10, twists)) << seed;
+    } else {  // it starts from the answer for some of the supports, under another pull
+      const std::span some = std::span(supports).first(supports.size() / 2);
+      ASSERT_TRUE(solver.solve(std::vector<Inertia>(1), some, pull * random.uniform(0.1, 9), 1e-10, twists));
+      ASSERT_TRUE(solver.solveAgain(supports, pull, 1e-10, twists)) << seed;
+    }
     const Step x = solveQp({pull.x, pull.y, pull.z}, spelledOut(supports, pull), 1e-10).value();
     EXPECT_LT(length(twists[0].shift - Vec3{x[0], x[1], x[2]}), 1e-6) << seed;
     EXPECT_LT(length(twists[0].turn - Vec3{x[3], x[4], x[5]}), 1e-6) << seed;

@@ -167,8 +167,8 @@ class Auditor {
       ignore.insert(ignore.end(), parts.begin(), parts.end());
     }
     const std::vector<ObjectId> parts = set_.partsOf(props);
-    const std::optional<Fall> fall = findFall(
-        world_, parts, [this] { tell(done_); }, ignore);
+    tell(done_);
+    const std::optional<Fall> fall = findFall(world_, parts, ignore);
     Finding finding{prop, Fault::kFloating, fall ? length(fall->by) : kInfinity, {}};
     if (!fall) return finding;
     // The fall may also brush a twin, or a floater that is lodged in this one.

@@ -283,7 +283,7 @@ class Clearing {
       return false;
     std::vector<ObjectId> ignore = set_.partsOf(clash.other);
     ignore.insert(ignore.end(), set_.backdrops().begin(), set_.backdrops().end());
-    const std::optional<Fall> fall = findFall(world_, parts, shop_.heartbeat, ignore);
+    const std::optional<Fall> fall = findFall(world_, parts, ignore);
     return !fall || length(fall->by) < clash.amount;
   }
 

@@ -35,7 +35,7 @@ bool Workshop::mayAllMove(std::span<const PropId> props) const {
 }
 
 std::optional<Fall> Workshop::fallOf(std::span<const PropId> props) const {
-  return findFall(set.world(), set.partsOf(props), heartbeat, set.backdrops());
+  return findFall(set.world(), set.partsOf(props), set.backdrops());
 }
 
 bool Workshop::standsOnAnyBut(PropId prop, std::vector<ObjectId> ignore) const {

@@ -5,6 +5,7 @@
 
 #include <utility>
 
+#include "base/safepoint.h"
 #include "collision/ray_cast.h"
 
 namespace jostle {
@@ -46,12 +47,11 @@ bool Basin::admits(const Proportions& prop) const {
          prop.length <= 2 * std::sqrt(span * span + depth * depth);
 }
 
-Cavity::Cavity(std::vector<MeshInstance> parts, Vec3 up, double breadth,
-               const std::function<void()>& heartbeat)
+Cavity::Cavity(std::vector<MeshInstance> parts, Vec3 up, double breadth)
     : parts_(std::move(parts)), up_(up), east_(perpendicular(up)), north_(cross(up, east_)) {
-  const HeightMap tops = layGrid(breadth, heartbeat);
+  const HeightMap tops = layGrid(breadth);
   findBasins(tops, breadth);
-  reachUnderOverhangs(tops, heartbeat);
+  reachUnderOverhangs(tops);
 }
 
 Vec3 Cavity::pointAt(double x, double y, double height) const {
@@ -64,7 +64,7 @@ Vec3 Cavity::middleOf(int cell, double height) const {
 }
 
 /// Chooses the grid, and returns the height of the container's top in each cell.
-HeightMap Cavity::layGrid(double breadth, const std::function<void()>& heartbeat) {
+HeightMap Cavity::layGrid(double breadth) {
   const Mat3 frame{{east_, north_, up_}};
   Aabb box;
   for (const MeshInstance& part : parts_) {
@@ -87,7 +87,7 @@ HeightMap Cavity::layGrid(double breadth, const std::function<void()>& heartbeat
   for (const MeshInstance& part : parts_) {
     const MeshInstance seen{part.mesh, Affine{into_grid, {}} * shifted(part.matrix, -corner_)};
     for (std::uint32_t k = 0; k < part.mesh->tree().size(); ++k) {
-      if (k % 4096 == 0) heartbeat();
+      safepoint();
       tops.raise(seen.triangle(k));
     }
   }
@@ -155,7 +155,7 @@ void Cavity::addBasin(std::span<const int> cells, const HeightMap& floors, const
 }
 
 /// Spreads the basins from cell to cell, wherever the container hangs over more of its own inside.
-void Cavity::reachUnderOverhangs(const HeightMap& tops, const std::function<void()>& heartbeat) {
+void Cavity::reachUnderOverhangs(const HeightMap& tops) {
   std::vector<int> reached;
   for (int cell = 0; cell < tops.size(); ++cell) {
     if (cells_[cell].basin != kNoBasin) reached.push_back(cell);
@@ -163,8 +163,8 @@ void Cavity::reachUnderOverhangs(const HeightMap& tops, const std::function<void
   // The widest mouth spreads first, so that a slot beside it does not claim what lies under its edge.
   const auto width = [&](int cell) { return basins_[cells_[cell].basin].width; };
   std::stable_sort(reached.begin(), reached.end(), [&](int a, int b) { return width(a) < width(b); });
-  for (std::size_t visits = 0; !reached.empty(); ++visits) {
-    if (visits % 4096 == 0) heartbeat();
+  while (!reached.empty()) {
+    safepoint();
     const int from = reached.back();
     reached.pop_back();
     tops.forEachNeighbour(from, [&](int to) {
@@ -252,6 +252,7 @@ std::vector<Column> Cavity::columns(double spacing) const {
   const auto place_of = [&](std::int64_t index) { return (static_cast<double>(index) + 0.5) * stride; };
   for (int cell = 0; cell < std::ssize(cells_); ++cell) {
     if (cells_[cell].basin == kNoBasin) continue;
+    safepoint();
     for (auto y = first_from(cell / columns_); y < first_from(cell / columns_ + 1); ++y) {
       for (auto x = first_from(cell % columns_); x < first_from(cell % columns_ + 1); ++x) {
         if (const auto column = columnAt(place_of(x), place_of(y))) found.push_back(*column);

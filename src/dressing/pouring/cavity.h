@@ -1,7 +1,6 @@
 // The cavity of a container: the space in it that would hold props, up to the rim that they would spill over.
 #pragma once
 
-#include <functional>
 #include <optional>
 
 #include "dressing/pouring/height_map.h"
@@ -37,8 +36,8 @@ struct Column {
 class Cavity {
  public:
   /// Gaps in the container that are narrower than `breadth`, which is that of the props, count as wall. The
-  /// parts must have triangles. `heartbeat` is called now and then, and may throw.
-  Cavity(std::vector<MeshInstance> parts, Vec3 up, double breadth, const std::function<void()>& heartbeat);
+  /// parts must have triangles.
+  Cavity(std::vector<MeshInstance> parts, Vec3 up, double breadth);
 
   [[nodiscard]] std::span<const Basin> basins() const { return basins_; }
   /// These return the volume and the floor area of the basins that admit the prop.
@@ -60,10 +59,10 @@ class Cavity {
     double slack = 0;
   };
 
-  HeightMap layGrid(double breadth, const std::function<void()>& heartbeat);
+  HeightMap layGrid(double breadth);
   void findBasins(const HeightMap& tops, double breadth);
   void addBasin(std::span<const int> cells, const HeightMap& floors, const HeightMap& insets, double rim);
-  void reachUnderOverhangs(const HeightMap& tops, const std::function<void()>& heartbeat);
+  void reachUnderOverhangs(const HeightMap& tops);
   [[nodiscard]] std::optional<Cell> stepAside(int from, int to, double top) const;
   [[nodiscard]] double distanceToWall(Vec3 point, Vec3 direction, double reach = kInfinity) const;
   [[nodiscard]] Vec3 pointAt(double x, double y, double height) const;

@@ -73,6 +73,8 @@ struct Grade {
   /// How far above the rim the middle of one of its props could be.
   double overshoot = 0;
   std::vector<Column> columns;
+  /// For each column, the object that was last found in the way there. It is the likeliest to be so again.
+  std::vector<std::optional<ObjectId>> blockers;
   /// The height of each spot and the index of its column, lowest first.
   using Spot = std::pair<double, std::size_t>;
   std::priority_queue<Spot, std::vector<Spot>, std::greater<>> spots;
@@ -103,8 +105,7 @@ class Filler {
         kinds_(std::move(kinds)),
         options_(options),
         progress_(progress),
-        pourer_(transaction, {options.settle.friction, options.settle.upright}, options.seed,
-                [this] { heartbeat(); }) {}
+        pourer_(transaction, {options.settle.friction, options.settle.upright}, options.seed) {}
 
   std::vector<ObjectId> run(Reasons<ObjectId>* reasons) {
     sortIntoGrades();
@@ -117,7 +118,7 @@ class Filler {
   }
 
  private:
-  void heartbeat() const { report(progress_, 0.8 * std::min(1.0, strides_taken_ / strides_in_all_)); }
+  void reportShare() const { report(progress_, 0.8 * std::min(1.0, strides_taken_ / strides_in_all_)); }
 
   void sortIntoGrades() {
     std::vector<FillKind*> order;
@@ -143,6 +144,7 @@ class Filler {
     grade.stride = kind.layer() / kStridesPerProp;
     grade.overshoot = kGradeSpread * (1 + options_.size_variation) * kind.shape.length / 2;
     grade.columns = cavity_.columns(grade.spacing);
+    grade.blockers.resize(grade.columns.size());
     for (std::size_t k = 0; k < grade.columns.size(); ++k) {
       // The spots by the walls start a little lower, so that each layer is laid from the outside in.
       const Column& column = grade.columns[k];
@@ -160,37 +162,37 @@ class Filler {
     while (!grade.spots.empty()) {
       const auto [height, index] = grade.spots.top();
       const Column& column = grade.columns[index];
-      if (const auto start = findRoom(kind, scale, column, height, grade.spacing)) {
-        heartbeat();
+      if (const auto start = findRoom(kind, scale, index, height)) {
+        reportShare();
         if (letGo(kind, scale, *start, column.basin->rim - height)) return;
       }
       grade.spots.pop();
       if (height + grade.stride < grade.topOf(column)) grade.spots.emplace(height + grade.stride, index);
-      if (static_cast<std::int64_t>(++strides_taken_) % 256 == 0) heartbeat();
+      if (static_cast<std::int64_t>(++strides_taken_) % 256 == 0) reportShare();
     }
-    pourer_.discard();
   }
 
   /// Lets a prop go from this far below the rim. Keeps it, and returns true, if the container holds it.
   bool letGo(const FillKind& kind, double scale, const Affine& start, double depth) {
-    const Pourer::Landing landing = pourer_.letGo(*kind.mesh, start);
+    const auto [landing, prop] = pourer_.letGo({&kind.mesh->data(), start});
     if (landing == Pourer::Landing::kPerched) return false;
-    if (landing == Pourer::Landing::kRests && isHeld(pourer_.inHand(), kind, scale, 0)) {
-      pourer_.keep();
+    if (landing == Pourer::Landing::kRests && isHeld(prop, kind, scale, 0)) {
+      if (!pourer_.keep(*kind.mesh, prop.matrix)) return false;
       if (++kept_ > kMostFilled) refuseTooMany();
       return true;
     }
     // What rolls off the top of the heap is no leak.
-    const bool has_leaked = depth > kind.shape.length && (landing == Pourer::Landing::kLost ||
-                                                          !cavity_.columnAt(pourer_.inHand().centre()));
+    const bool has_leaked =
+        depth > kind.shape.length && (landing == Pourer::Landing::kLost || !cavity_.columnAt(prop.centre()));
     if (has_leaked && ++leaks_ > kMostLeaks + 2 * kept_)
       refuse("the props fall out through the gaps in the container; use larger props");
     return false;
   }
 
   /// Tries a few poses with their middles at a spot, and returns the first that a prop can be let go from.
-  std::optional<Affine> findRoom(const FillKind& kind, double scale, const Column& column, double height,
-                                 double spacing) {
+  std::optional<Affine> findRoom(const FillKind& kind, double scale, std::size_t index, double height) {
+    Grade& grade = grades_[kind.grade];
+    const Column& column = grade.columns[index];
     if (!column.basin->admits(kind.shape)) return {};
     // The first pose is any at all, and the next lies flat. Where it is too narrow to lie, the rest stand.
     const bool is_narrow = kind.shape.length * scale > column.basin->width && !options_.settle.upright;
@@ -202,9 +204,11 @@ class Filler {
         turn = toMat3(fromTurn(pourer_.random().inBall(kPoseTilt))) * turnToVertical(axis, up_) * turn;
       }
       MeshInstance prop{&kind.mesh->data(), {turn * kind.linear * scale, {}}};
-      const Vec3 aside = across(pourer_.random().inBall(0.7 * spacing), up_);
+      const Vec3 aside = across(pourer_.random().inBall(0.7 * grade.spacing), up_);
       prop.matrix.translation = column.foot + aside + up_ * (height - dot(column.foot, up_)) - prop.centre();
-      if (!isHeld(prop, kind, scale, kind.layer() / kStridesPerProp) || !pourer_.isFree(prop)) continue;
+      if (!isHeld(prop, kind, scale, kind.layer() / kStridesPerProp) ||
+          !pourer_.isFree(prop, grade.blockers[index]))
+        continue;
       // A prop that could not have come from above might be linked through another, as rings in a chain are.
       const Vec3 way_in = stands ? turn * kind.shape.long_axis : up_;
       if (pourer_.shareClearOfHeap(prop, way_in * std::copysign(prop.size(), dot(way_in, up_))) == 1)
@@ -311,7 +315,7 @@ std::vector<ObjectId> fill(Scene& scene, std::span<const Mesh> meshes, std::span
   std::vector<FillKind> kinds = measureKinds(meshes, options.matrices);
   double breadth = kInfinity;
   for (const FillKind& kind : kinds) breadth = std::min(breadth, kind.shape.breadth);
-  const Cavity cavity(std::move(parts), world.up(), breadth, [&] { report(progress, 0); });
+  const Cavity cavity(std::move(parts), world.up(), breadth);
   if (cavity.basins().empty())
     refuse("the container has no inside; it needs a floor, walls all round and an opening at the top");
   if (const auto lid = findLid(world, cavity, container))

@@ -7,6 +7,7 @@
 #include <queue>
 
 #include "base/aabb.h"
+#include "base/safepoint.h"
 
 namespace jostle {
 namespace {
@@ -50,6 +51,7 @@ HeightMap filteredAndTransposed(const HeightMap& map, int growth, const Filter& 
   std::vector<double> line(map.columns());
   for (int row = 0; row < map.rows(); ++row) {
     for (int column = 0; column < map.columns(); ++column) line[column] = map[row * map.columns() + column];
+    safepoint();
     const std::vector<double> filtered = filter(line);
     for (int k = 0; k < result.rows(); ++k) result[k * map.rows() + row] = filtered[k];
   }
@@ -66,6 +68,7 @@ void HeightMap::raise(const Triangle& triangle) {
   const std::vector<Vec3> whole(triangle.begin(), triangle.end());
   const double top = highest(triangle, {0, 0, 1});
   for (int row = first_row; row <= last_row; ++row) {
+    safepoint();
     const std::vector<Vec3> strip = withinStrip(whole, {0, 1, 0}, row);
     const auto [first, last] = stripsOf(strip, 0, columns_);
     for (int column = first; column <= last; ++column) {
@@ -109,6 +112,7 @@ HeightMap HeightMap::flooded() const {
   while (!shores.empty()) {
     const Shore shore = shores.top();
     shores.pop();
+    if (shore.second % columns_ == 0) safepoint();
     forEachNeighbour(shore.second, [&](int other) { reach(other, shore.first); });
   }
   return levels;

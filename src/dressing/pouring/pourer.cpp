@@ -2,8 +2,6 @@
 // packing of equal and unequal spheres in two and three dimensions"). Then the heap settles as a whole.
 #include "dressing/pouring/pourer.h"
 
-#include <utility>
-
 #include "contact/enclosure.h"
 #include "contact/gap.h"
 #include "contact/solid.h"
@@ -35,17 +33,13 @@ constexpr double kBlockSizes = 2;
 
 }  // namespace
 
-Pourer::Pourer(Transaction& transaction, const SettleOptions& options, std::uint64_t seed,
-               std::function<void()> heartbeat)
+Pourer::Pourer(Transaction& transaction, const SettleOptions& options, std::uint64_t seed)
     : transaction_(transaction),
       world_(transaction.world()),
       options_(options),
-      heartbeat_(std::move(heartbeat)),
       random_(seed),
       settings_{options.friction, options.upright, world_.idLimit(),
-                kPouredFrictionShare * options.friction} {
-  if (options.bed > 0) settings_.is_soft = [this](ObjectId id) { return isGroundFor(in_hand_, id); };
-}
+                kPouredFrictionShare * options.friction} {}
 
 std::vector<std::size_t> Pourer::dealRound(std::size_t kinds) {
   std::vector<std::size_t> order;
@@ -65,26 +59,31 @@ Mat3 Pourer::randomTurn() {
   }
 }
 
-/// Returns the id of the prop in hand, if there is one.
-std::vector<ObjectId> Pourer::heldIds() const { return in_hand_ == kNoProp ? Group{} : Group{in_hand_}; }
-
-bool Pourer::isFree(const MeshInstance& prop) const {
+bool Pourer::isFree(const MeshInstance& prop, std::optional<ObjectId>& blocker) const {
   const double reach = kReachGaps * gapOf(world_, prop);
-  std::vector<ObjectId> ids = world_.objectsIn(grown(prop.bounds(), reach));
-  std::erase(ids, in_hand_);
-  const auto is_near = [&](ObjectId id) { return isNear(prop, world_.instance(id), reach); };
+  if (blocker && isNear(prop, world_.instance(*blocker), reach)) return false;
+  // The nearest objects are the likeliest to be in the way, and a deep crossing is the quickest to find.
+  const std::vector<ObjectId> ids = world_.objectsIn(grown(prop.bounds(), reach));
+  std::vector<std::pair<double, ObjectId>> nearest;
+  nearest.reserve(ids.size());
+  for (const ObjectId id : ids)
+    nearest.emplace_back(lengthSq(world_.instance(id).centre() - prop.centre()), id);
+  std::sort(nearest.begin(), nearest.end());
+  for (const auto& [distance_sq, id] : nearest) {
+    if (id == blocker || !isNear(prop, world_.instance(id), reach)) continue;
+    blocker = id;
+    return false;
+  }
   const auto is_within = [&](ObjectId id) {
     const MeshInstance other = world_.instance(id);
     return other.size() < prop.size() && encloses(prop, other, world_.up());
   };
-  // The latest props are the likeliest to be in the way.
-  return std::none_of(ids.rbegin(), ids.rend(), is_near) && std::none_of(ids.begin(), ids.end(), is_within) &&
-         !findSolidAround(world_, prop, heldIds());
+  return std::none_of(ids.begin(), ids.end(), is_within) && !findSolidAround(world_, prop, {});
 }
 
 bool Pourer::isInSolidOf(const MeshInstance& prop, ObjectId id) const {
   // Solids may overlap, as boulders do, so the first that is found need not be the only one.
-  std::vector<ObjectId> ignore = heldIds();
+  std::vector<ObjectId> ignore;
   while (const std::optional<ObjectId> solid = findSolidAround(world_, prop, ignore)) {
     if (*solid == id) return true;
     ignore = sortedUnion(ignore, {&*solid, 1});
@@ -96,60 +95,55 @@ double Pourer::shareClearOfHeap(const MeshInstance& prop, Vec3 travel) const {
   const double gap = gapOf(world_, prop);
   double limit = 1;
   world_.broadPhase().cast(grown(prop.bounds(), 10 * gap), travel, limit, [&](ObjectId id) {
-    if (isPoured(id)) castShape(sliding(prop, travel), world_.instance(id), {10 * gap, 5 * gap}, limit);
+    if (id >= settings_.first_poured)
+      castShape(sliding(prop, travel), world_.instance(id), {10 * gap, 5 * gap}, limit);
   });
   return limit;
 }
 
-Pourer::Landing Pourer::letGo(const Mesh& mesh, const Affine& start, std::optional<Vec3> source) {
-  if (in_hand_ == kNoProp) in_hand_ = transaction_.add(mesh, start);
-  transaction_.place(in_hand_, start);
-  settings_.source = source.value_or(Vec3{});
-  settings_.spread = source ? kSpread : 0;
-  const Group group{in_hand_};
-  const Group* groups = &group;
-  Island island(world_, masses_, {&groups, 1});
-  const TumbleResult result = tumble(island, world_.up(), settings_, kStepsEach, heartbeat_);
-  if (result.kind == TumbleResult::kLost) return Landing::kLost;
-  if (result.is_perched) return Landing::kPerched;
-  if (result.kind == TumbleResult::kMoved) transaction_.move(group, island.bodies()[0].moved);
-  if (options_.upright) return stacks_.wouldTopple(in_hand_) ? Landing::kPerched : Landing::kRests;
-  return knockOverIfOnEdge() ? Landing::kRests : Landing::kLost;
+Pourer::Poured Pourer::letGo(const MeshInstance& start, std::optional<Vec3> source) const {
+  TumbleSettings settings = settings_;
+  settings.source = source.value_or(Vec3{});
+  settings.spread = source ? kSpread : 0;
+  if (options_.bed > 0) settings.is_soft = [&](ObjectId id) { return isGroundFor(start, id); };
+  Island island(world_, shapes_, start);
+  const TumbleResult result = tumble(island, world_.up(), settings, kStepsEach);
+  if (result.kind == TumbleResult::kLost) return {Landing::kLost, start};
+  if (result.is_perched) return {Landing::kPerched, start};
+  const MeshInstance prop = result.kind == TumbleResult::kMoved ? island.instances()[0] : start;
+  return options_.upright ? Poured{Landing::kRests, prop} : knockOverIfOnEdge(prop, settings);
 }
 
 /// A real coin that lands on its edge has the speed to fall over, and so has a pencil on its end. Nothing
-/// here has any speed, so the prop in hand is knocked instead. Returns false if it then falls past
-/// everything.
-bool Pourer::knockOverIfOnEdge() {
+/// here has any speed, so the prop is knocked instead.
+Pourer::Poured Pourer::knockOverIfOnEdge(MeshInstance prop, const TumbleSettings& settings) const {
   const Vec3 up = world_.up();
-  const Group group{in_hand_};
-  const Group* groups = &group;
   for (int knocks = 0; knocks < kMostKnocks; ++knocks) {
-    const MeshInstance prop = inHand();
     const Proportions shape = proportionsOf(prop);
     if (shape.length < kSlenderness * shape.thickness) break;
     const double tolerance = gapOf(world_, prop);
     const double height = -prop.lowest(-up, tolerance) - prop.lowest(up, tolerance);
     const Vec3 aside = across(shape.thin_axis, up);
     if (height < kSlenderness * shape.thickness || length(aside) < kLeastEdgeSine) break;
-    Island island(world_, masses_, {&groups, 1});
-    const TumbleResult::Kind kind = knockOver(island, normalized(aside), settings_, kStepsEach, heartbeat_);
-    if (kind != TumbleResult::kMoved) return kind == TumbleResult::kStayed;
-    transaction_.move(group, island.bodies()[0].moved);
+    Island island(world_, shapes_, prop);
+    const TumbleResult::Kind kind = knockOver(island, normalized(aside), settings, kStepsEach);
+    if (kind == TumbleResult::kLost) return {Landing::kLost, prop};
+    if (kind == TumbleResult::kStayed) break;
+    prop = island.instances()[0];
   }
-  return true;
+  return {Landing::kRests, prop};
 }
 
 /// Returns true if a prop may bed into an object. It may not bed into other props, whichever call made them.
-bool Pourer::isGroundFor(ObjectId prop, ObjectId id) const {
-  const MeshInstance instance = world_.instance(prop);
+/// `own` holds the prop's id, if it has one.
+bool Pourer::isGroundFor(const MeshInstance& prop, ObjectId id, std::span<const ObjectId> own) const {
   const MeshInstance object = world_.instance(id);
   if (id >= settings_.first_poured) return false;
   // Another instance of its own mesh is a neighbour, however much their sizes vary.
-  const double size = object.mesh == instance.mesh ? object.size() : instance.size();
-  if (isNeighbour(world_, id, size, {&prop, 1})) return false;
+  const double size = object.mesh == prop.mesh ? object.size() : prop.size();
+  if (isNeighbour(world_, id, size, own)) return false;
   // With nothing beneath it, a small object is ground only if it is a tile.
-  if (object.size() > kBlockSizes * instance.size()) return true;
+  if (object.size() > kBlockSizes * prop.size()) return true;
   const Proportions shape = proportionsOf(object);
   return shape.breadth > kSlenderness * shape.thickness;
 }
@@ -161,7 +155,7 @@ bool Pourer::bed(const Group& prop) {
   std::vector<ObjectId> ground;
   std::vector<ObjectId> others;
   for (const ObjectId id : world_.objectsIn(grown(before.bounds(), options_.bed * before.size())))
-    (isGroundFor(prop[0], id) ? ground : others).push_back(id);
+    (isGroundFor(before, id, prop) ? ground : others).push_back(id);
   bedIn(transaction_, {&prop, 1}, options_.bed, {}, others);
   const MeshInstance after = world_.instance(prop[0]);
   const bool is_held = std::any_of(ground.begin(), ground.end(), [&](ObjectId id) {
@@ -171,15 +165,17 @@ bool Pourer::bed(const Group& prop) {
   return is_held;
 }
 
-void Pourer::keep() {
-  JOSTLE_ASSERT(in_hand_ != kNoProp);
-  if (options_.upright) stacks_.add(in_hand_);
-  Group prop{std::exchange(in_hand_, kNoProp)};
+bool Pourer::keep(const Mesh& mesh, const Affine& matrix) {
+  Group prop{transaction_.add(mesh, matrix)};
+  if (options_.upright) {
+    if (stacks_.wouldTopple(prop[0])) {
+      transaction_.remove(prop[0]);
+      return false;
+    }
+    stacks_.add(prop[0]);
+  }
   if (!bed(prop)) loose_.push_back(std::move(prop));
-}
-
-void Pourer::discard() {
-  if (in_hand_ != kNoProp) transaction_.remove(std::exchange(in_hand_, kNoProp));
+  return true;
 }
 
 std::vector<ObjectId> Pourer::finish(const std::function<void(double)>& heard, Reasons<ObjectId>* reasons,
@@ -200,8 +196,8 @@ std::vector<ObjectId> Pourer::finish(const std::function<void(double)>& heard, R
     return true;
   };
   do {
-    SettleScheduler scheduler(transaction_, masses_, {options_.friction, options_.upright}, loose_, seen);
-    ids = idsOf(loose_, scheduler.settle());
+    SettleScheduler scheduler(transaction_, shapes_, {options_.friction, options_.upright}, loose_, seen);
+    ids = idsOf(loose_, scheduler.settle(SettleScheduler::Start::kLanded));
     found.clear();
     tellById(loose_, scheduler.reasons(), &found);
   } while (std::erase_if(loose_, stops_being_loose) > 0);

@@ -20,7 +20,7 @@ constexpr std::size_t kMostStackBodies = 12;
 Stacks::Stacked Stacks::measure(ObjectId prop) const {
   const Group group{prop};
   const Group* groups = &group;
-  Island island(world_, masses_, {&groups, 1});
+  Island island(world_, shapes_, {&groups, 1});
   IslandStepper stepper(island, settings_);
   stepper.isAtRest({-world_.up()}, kStillGaps);
   Stacked stacked;
@@ -45,7 +45,7 @@ bool Stacks::stands(const Group& load) const {
   std::vector<const Group*> groups;
   groups.reserve(bodies.size());
   for (const Group& body : bodies) groups.push_back(&body);
-  Island island(world_, masses_, groups);
+  Island island(world_, shapes_, groups);
   return island.isWedged() || couldStand(island, settings_.friction);
 }
 

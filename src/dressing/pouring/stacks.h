@@ -12,8 +12,8 @@ namespace jostle {
 class Stacks {
  public:
   /// `settings` says which objects are poured, and must outlive this.
-  Stacks(const World& world, MassCache& masses, const TumbleSettings& settings)
-      : world_(world), masses_(masses), settings_(settings) {}
+  Stacks(const World& world, ShapeCache& shapes, const TumbleSettings& settings)
+      : world_(world), shapes_(shapes), settings_(settings) {}
 
   /// Returns true if a new prop, which is at rest, would topple one of the props beneath it.
   [[nodiscard]] bool wouldTopple(ObjectId prop) const;
@@ -32,7 +32,7 @@ class Stacks {
   [[nodiscard]] bool stands(const Group& load) const;
 
   const World& world_;
-  MassCache& masses_;
+  ShapeCache& shapes_;
   const TumbleSettings& settings_;
   std::map<ObjectId, Stacked> props_;
 };
