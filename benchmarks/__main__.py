@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -21,7 +22,7 @@ from . import (
     turning,
     usd_press,
 )
-from .measure import TIME_LIMIT, CutOffError
+from .measure import CutOffError
 from .peers import ENGINES
 from .standard_drags import DRAGS
 
@@ -65,14 +66,18 @@ def main() -> None:
         parser.error(f"no benchmark is called {unknown.pop()}")
     if given.models and not (given.models / "kit").is_dir():
         parser.error(f"{given.models} has no kit folder")
+    failed = []
     for name in given.only or [name for name in benchmarks if name != "shipped"]:
         print(f"\n{name}", flush=True)
         began = time.perf_counter()
         try:
             benchmarks[name]()
-        except CutOffError:
-            print(f"A run was cut off after {TIME_LIMIT:.0f} seconds, and the rest of {name} is left out.")
+        except (CutOffError, ChildProcessError) as error:
+            print(f"The rest of {name} is left out, because {error}.")
+            failed.append(name)
         print(f"({name} took {time.perf_counter() - began:.0f} seconds)")
+    if failed:
+        sys.exit(f"These did not finish: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def start_blender(name: str, *arguments: object, threads: int = 0) -> None:
             timeout=TIME_LIMIT,
         )
     except subprocess.TimeoutExpired:
-        raise CutOffError from None
+        raise CutOffError(f"{name} reached its time limit") from None
 
 
 def run_in_blender(name: str, *arguments: Path) -> Any:  # noqa: ANN401

@@ -15,7 +15,7 @@ from pxr import Usd, UsdGeom
 
 import jostle
 from jostle import _shapes as shapes
-from jostle._arguments import Floats, Integers
+from jostle._arguments import Floats, Ids, Integers
 from jostle._shapes import Shape, translation
 from jostle.usd import StageScene
 
@@ -59,10 +59,10 @@ def _over_hills(hills: Shape, chair: Shape, count: int) -> tuple[jostle.Scene, I
 
 def _drag(
     scene: jostle.Scene,
-    ids: ArrayLike,
+    ids: Ids,
     way: ArrayLike,
     events: int,
-    push: Integers | None = None,
+    push: Ids | None = None,
     carry: bool = False,
 ) -> Floats:
     """Returns the seconds of the grab and of every call, on a budget, as the handle goes all the way."""
@@ -110,8 +110,10 @@ def _standard(
 
 def _carry_plates(_: Models) -> float:
     scene, table = laid_tables(1, 1000)
+    plate = table + 1000
+    height = scene.matrix(plate)[1, 3]
     calls = _drag(scene, [table], (0, 0.3, 0), 3, carry=True)
-    _check_place(scene, table + 1, 1, 0.81)
+    _check_place(scene, plate, 1, height + 0.3)
     return float(calls.max()) / BUDGET
 
 
@@ -264,7 +266,7 @@ def _repair(models: Models) -> LongCall:
 
 def _repeat(models: Models) -> LongCall:
     scene, chair = _floored(models.chair, lattice(1, 0))
-    return partial(scene.repeat, chair, (2, 0, 0), 1000)
+    return partial(scene.repeat, chair, translation(2, 0, 0), 1000)
 
 
 def _check_stage(_: Models) -> LongCall:

@@ -75,9 +75,10 @@ def in_fresh_process(work: Callable[..., Result], *arguments: object) -> Result:
         return cast(Result, ours.recv())
     except EOFError:
         process.join()
+        name = getattr(work, "func", work).__name__  # a partial has no name of its own
         if process.exitcode == -signal.SIGALRM:
-            raise CutOffError from None
-        raise ChildProcessError(f"{work.__name__} ended with the exit code {process.exitcode}") from None
+            raise CutOffError(f"{name} reached its time limit") from None
+        raise ChildProcessError(f"{name} ended with the exit code {process.exitcode}") from None
     finally:
         process.kill()
         process.join()
