@@ -142,10 +142,21 @@ step_install() { tools/check_install.sh; }
 
 plan_fuzz() {
   need clang libclang-rt-dev
-  step fuzz
+  need_requirements requirements-fuzz.txt
+  configure fuzz
+  list_package
+  step fuzzer
+  step fuzz fuzzer package
 }
 
-step_fuzz() { tools/fuzz.sh; }
+step_fuzzer() { build fuzz engine_fuzzer; }
+
+# tools/fuzz.sh sets the seconds and the names.
+step_fuzz() {
+  local arguments
+  read -ra arguments <<<"${JOSTLE_FUZZ:-}"
+  PYTHONPATH=$checked/site "$python" tests/fuzz/campaign.py "${arguments[@]}"
+}
 
 # run_tests_of PRESET COMMAND...: every test in one process.
 run_tests_of() {

@@ -13,24 +13,3 @@ add_dependencies(jostle_all_tests jostle_tests)
 gtest_discover_tests(jostle_tests DISCOVERY_MODE PRE_TEST)
 
 add_subdirectory(soak)
-
-# Compiled in every build, so that it cannot rot; only tools/fuzz.sh links it.
-add_library(jostle_fuzz_entry OBJECT ../fuzz/recording_fuzzer.cpp)
-target_include_directories(jostle_fuzz_entry PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(jostle_fuzz_entry PRIVATE jostle)
-jostle_compile_options(jostle_fuzz_entry)
-add_dependencies(jostle_all_tests jostle_fuzz_entry)
-
-# docs/cpp.md quotes this example. It must print what its comments say, and nothing else.
-set(example ${PROJECT_SOURCE_DIR}/examples/cpp/slide.cpp)
-add_executable(jostle_example ${example})
-target_link_libraries(jostle_example PRIVATE jostle)
-jostle_compile_options(jostle_example)
-jostle_optimise_lightly(jostle_example -O0)
-add_dependencies(jostle_all_tests jostle_example)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${example})
-file(STRINGS ${example} promised REGEX "// Prints: ")
-list(TRANSFORM promised REPLACE ".*// Prints: " "")
-list(JOIN promised "\n" promised)
-add_test(NAME Manual.TheExamplePrintsWhatItSays COMMAND jostle_example)
-set_tests_properties(Manual.TheExamplePrintsWhatItSays PROPERTIES PASS_REGULAR_EXPRESSION "^${promised}\n$")

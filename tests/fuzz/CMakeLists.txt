@@ -1,0 +1,10 @@
+if(JOSTLE_FUZZ)
+  add_executable(engine_fuzzer engine_fuzzer.cpp)
+  target_link_options(engine_fuzzer PRIVATE -fsanitize=fuzzer)
+else() # It is compiled with the tests too, so that it cannot rot.
+  add_library(engine_fuzzer OBJECT engine_fuzzer.cpp)
+  add_dependencies(jostle_all_tests engine_fuzzer)
+endif()
+target_include_directories(engine_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(engine_fuzzer PRIVATE jostle)
+jostle_compile_options(engine_fuzzer)
