@@ -15,6 +15,7 @@ from warnings import catch_warnings, simplefilter
 from pxr import Tf, UsdUtils
 
 from .. import __version__
+from ..__main__ import interrupted
 from .._files.usd_saving import plain_words
 from .._outcome import NotAtRestWarning
 from . import (
@@ -34,7 +35,7 @@ from . import (
 from .options import Parser
 from .run import Run, counted
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT = 2
 #: These stop a command as Ctrl+C does. On Windows, Ctrl+Break and a farm's manager send SIGBREAK.
 _STOPPING = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGBREAK")]
 
@@ -116,8 +117,7 @@ def main(words: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
-        print("jostle: interrupted", file=sys.stderr)
-        return INTERRUPTED
+        return interrupted()
     except (ValueError, OSError, MemoryError, Tf.ErrorException) as error:
         if "--verbose" in words:
             traceback.print_exc()
