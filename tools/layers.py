@@ -23,6 +23,8 @@ LAYERS = {
     "preview": _CORE,
     "kit": [],
 }
+#: Every folder of src/ may include this too, since any of them may have a long loop.
+SAFEPOINT = Path("src/base/safepoint.h")
 #: These include nothing from src/.
 PUBLIC = ["include", "python", "hosts", "examples"]
 
@@ -51,7 +53,9 @@ def faults(root: Path) -> Iterator[str]:
             yield f"{file} is in no layer; add its folder to tools/layers.py"
             continue
         allowed = [None, own, *LAYERS.get(own or "", [])]
-        yield from (f"{file} may not include {one}" for one in headers if layer_of(one) not in allowed)
+        for header in headers:
+            if layer_of(header) not in allowed and not (own and header == SAFEPOINT):
+                yield f"{file} may not include {header}"
     try:
         graphlib.TopologicalSorter(includes).prepare()
     except graphlib.CycleError as error:

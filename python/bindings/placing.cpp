@@ -20,8 +20,8 @@ ArrayOut<double> rowsOf(const DragResult& result, Vec3 Contact::*member) {
 }
 
 template <class Event>
-auto play(const Event& event) {
-  const DragResult result = unlocked(event);
+auto play(const ProgressIn& callback, const Event& event) {
+  const DragResult result = watched(callback, [&](const Progress& /*heard*/) { return event(); });
   return std::make_tuple(static_cast<int>(result.status), result.touched, rowsOf(result, &Contact::point),
                          rowsOf(result, &Contact::normal), result.pushed, result.carried, result.blockers,
                          result.gave_up, result.offset, result.angle, result.factors);
@@ -200,15 +200,22 @@ void bindDrag(nb::module_& module) {
 
   nb::class_<HeldDrag>(module, "Drag")
       .def(nb::init<Scene&, const Ids&, const GrabOptions&>())
-      .def("move", [](const HeldDrag& drag, Vec3 offset,
-                      bool through) { return play([&] { return drag->move(offset, through); }); })
-      .def("rotate", [](const HeldDrag& drag, Vec3 axis, double angle,
-                        bool through) { return play([&] { return drag->rotate(axis, angle, through); }); })
-      .def("scale", [](const HeldDrag& drag, Vec3 factors,
-                       bool through) { return play([&] { return drag->scale(factors, through); }); })
+      .def("move",
+           [](const HeldDrag& drag, Vec3 offset, bool through, const ProgressIn& callback) {
+             return play(callback, [&] { return drag->move(offset, through); });
+           })
+      .def("rotate",
+           [](const HeldDrag& drag, Vec3 axis, double angle, bool through, const ProgressIn& callback) {
+             return play(callback, [&] { return drag->rotate(axis, angle, through); });
+           })
+      .def("scale",
+           [](const HeldDrag& drag, Vec3 factors, bool through, const ProgressIn& callback) {
+             return play(callback, [&] { return drag->scale(factors, through); });
+           })
       .def("place",
-           [](const HeldDrag& drag, Vec3 origin, Vec3 direction, bool align, double spin) {
-             return play([&] { return drag->place(origin, direction, align, spin); });
+           [](const HeldDrag& drag, Vec3 origin, Vec3 direction, bool align, double spin,
+              const ProgressIn& callback) {
+             return play(callback, [&] { return drag->place(origin, direction, align, spin); });
            })
       .def(
           "set_snap",

@@ -116,7 +116,7 @@ void bindShot(nb::module_& module) {
       .def(nb::init<std::shared_ptr<School>>(), Unlocked())
       .def("update", watching<Shot&, const ShotDescription&>(&Shot::update))
       .def("school", &Shot::school, Unlocked())
-      .def("take_checksum", &takeChecksum, Unlocked());
+      .def("take_checksum", [](const Shot& shot) { return unlocked([&] { return takeChecksum(shot); }); });
   bindFiles(module);
 }
 

@@ -6,6 +6,9 @@
 namespace jostle::python {
 namespace {
 
+/// Copying this many rows takes about a millisecond.
+constexpr std::size_t kRowsPerSignalCheck = 65536;
+
 template <class Member>
 auto blankColumn(std::span<Member>& column, std::size_t rows) {
   if constexpr (std::is_arithmetic_v<Member>) {
@@ -20,7 +23,10 @@ template <class Record, class... Members>
 auto columns(const std::vector<Record>& rows, Members Record::*... members) {
   const auto filled = [&](std::span<Members>... column) {
     auto arrays = std::make_tuple(blankColumn(column, rows.size())...);
-    for (std::size_t k = 0; k < rows.size(); ++k) ((column[k] = rows[k].*members), ...);
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      if (k % kRowsPerSignalCheck == 0 && PyErr_CheckSignals() != 0) throw nb::python_error();
+      ((column[k] = rows[k].*members), ...);
+    }
     return arrays;
   };
   return filled(std::span<Members>()...);

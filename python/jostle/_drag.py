@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _engine
-from ._arguments import Floats, Vector, floats, number, vector
+from ._arguments import Floats, Progress, Vector, floats, going_on, number, vector
 
 Status: TypeAlias = Literal["reached", "blocked", "unfinished"]
 STATUSES: tuple[Status, ...] = ("reached", "blocked", "unfinished")
@@ -101,7 +101,8 @@ class Drag:
     """One gesture, from press to release. Get it from `Scene.grab`, and use it in a `with` block.
 
     Each call is a mouse event and gives the total wanted since the grab. The drag holds three totals,
-    and each call replaces its own. With `through`, that one event ignores collisions.
+    and each call replaces its own. With `through`, that one event ignores collisions. A long event calls its
+    `progress` with a share of 0, since its length is not known ahead, and can be cancelled by it.
     """
 
     def __init__(self, handle: _engine.Drag, scene: object) -> None:
@@ -113,24 +114,35 @@ class Drag:
             "a drag cannot be pickled or copied; finish it and send its scene, or send its recording"
         )
 
-    def move(self, offset: ArrayLike, through: bool = False) -> DragResult:
+    def move(self, offset: ArrayLike, through: bool = False, progress: Progress | None = None) -> DragResult:
         """Moves toward the place at the grab plus `offset`, sliding along whatever is in the way."""
-        return _result(self._handle.move(vector(offset, "offset"), bool(through)))
+        return _result(self._handle.move(vector(offset, "offset"), bool(through), going_on(progress)))
 
-    def rotate(self, axis: ArrayLike, angle: float, through: bool = False) -> DragResult:
+    def rotate(
+        self, axis: ArrayLike, angle: float, through: bool = False, progress: Progress | None = None
+    ) -> DragResult:
         """Turns about a world axis through the pivot.
 
         About one axis the angle is unwrapped; when the axis changes, the turn is the shortest.
         """
-        return _result(self._handle.rotate(vector(axis, "axis"), number(angle, "angle"), bool(through)))
+        return _result(
+            self._handle.rotate(
+                vector(axis, "axis"), number(angle, "angle"), bool(through), going_on(progress)
+            )
+        )
 
-    def scale(self, factor: ArrayLike, through: bool = False) -> DragResult:
+    def scale(self, factor: ArrayLike, through: bool = False, progress: Progress | None = None) -> DragResult:
         """Scales about the pivot by a positive number, or by three along the first object's own axes."""
         factors = (number(factor, "factor"),) * 3 if np.ndim(factor) == 0 else vector(factor, "factor")
-        return _result(self._handle.scale(factors, bool(through)))
+        return _result(self._handle.scale(factors, bool(through), going_on(progress)))
 
     def place(
-        self, origin: ArrayLike, direction: ArrayLike, align: bool = False, spin: float = 0.0
+        self,
+        origin: ArrayLike,
+        direction: ArrayLike,
+        align: bool = False,
+        spin: float = 0.0,
+        progress: Progress | None = None,
     ) -> DragResult:
         """Hops over whatever lies between, and seats the selection on the first surface that a ray meets.
 
@@ -145,7 +157,7 @@ class Drag:
             spin: The total angle about that up.
         """
         ray = vector(origin, "origin"), vector(direction, "direction")
-        return _result(self._handle.place(*ray, bool(align), number(spin, "spin")))
+        return _result(self._handle.place(*ray, bool(align), number(spin, "spin"), going_on(progress)))
 
     def set_snap(self, snap: Snap, corners: bool = False) -> None:
         """Changes the grab's `snap` for the events that follow.

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <mutex>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -16,9 +17,6 @@ namespace {
 /// Waking a thread takes about as long as a short loop runs, so a thread spins for this long before it
 /// sleeps.
 constexpr std::chrono::microseconds kSpinTime{300};
-
-/// A thread that waits for a mutex looks for a nested loop this often.
-constexpr std::chrono::microseconds kHelpInterval{100};
 
 thread_local Executor* current_executor = nullptr;
 
@@ -130,7 +128,7 @@ class Executor::Pool {
     if (isOrphaned()) return;
     lockWhen(lock, [&] { return loop.helpers == 0; });
     while (loop.helpers > 0) {
-      helpOrWait(lock, kLongestDeafWait);
+      helpOrWait(lock);
       loop.noteFailureOf(safepoint);
       if (isOrphaned()) return;
       lockWhen(lock, [] { return true; });
@@ -138,20 +136,15 @@ class Executor::Pool {
     std::erase(open_loops_, &loop);
   }
 
-  void helpOrWait(std::chrono::microseconds patience) {
-    Lock lock(mutex_);
-    helpOrWait(lock, patience);
-  }
-
  private:
   using Lock = std::unique_lock<std::mutex>;
 
   /// Helps with a nested loop if there is one, or else waits for news. It lets go of the lock.
-  void helpOrWait(Lock& lock, std::chrono::microseconds patience) {
+  void helpOrWait(Lock& lock) {
     if (SharedLoop* nested = findWork(true)) {
       join(*nested, lock);
     } else {
-      wake_callers_.wait_for(lock, patience);
+      wake_callers_.wait_for(lock, kLongestDeafWait);
     }
     if (lock.owns_lock()) lock.unlock();
   }
@@ -226,16 +219,6 @@ void Executor::forEach(std::size_t count, const Job& job) {
   SharedLoop loop(count, job);
   pool_->run(loop, std::min(most_workers_, count - 1));
   loop.rethrowFailure();
-}
-
-std::unique_lock<TurnLock> Executor::lockAndHelp(TurnLock& mutex) {
-  Pool* pool = current_executor != nullptr ? current_executor->pool_.get() : nullptr;
-  if (pool == nullptr || pool->isOrphaned()) return std::unique_lock(mutex);
-  while (!mutex.tryLock()) {
-    pool->helpOrWait(kHelpInterval);
-    safepoint();
-  }
-  return {mutex, std::adopt_lock};
 }
 
 void parallelFor(std::size_t count, const Executor::Job& job) {

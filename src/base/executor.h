@@ -6,9 +6,6 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
-
-#include "jostle/turn_lock.h"
 
 namespace jostle {
 
@@ -48,10 +45,6 @@ class Executor {
   /// There is a safepoint before each job, and the caller comes to more while it waits. The first exception
   /// from a job or a safepoint stops the other jobs at their next safepoints, and is then rethrown.
   void forEach(std::size_t count, const Job& job);
-
-  /// Locks a mutex. While another thread holds it, this one helps with the current executor's nested loops,
-  /// since the holder is probably running one.
-  static std::unique_lock<TurnLock> lockAndHelp(TurnLock& mutex);
 
  private:
   class Pool;

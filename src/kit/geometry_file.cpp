@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/safepoint.h"
 #include "jostle/shot_files.h"
 
 namespace jostle {
@@ -18,7 +19,17 @@ constexpr std::string_view kGeometrySignature = "\x89JOSTLE GEOMETRY\r\n";
 constexpr std::uint32_t kGeometryVersion = 1;
 constexpr std::size_t kChecksumDigits = 16;
 
+/// A long run of bytes is dealt with in pieces of this size, with a safepoint before each.
+constexpr std::size_t kGeometryPieceBytes = std::size_t{1} << 18U;
+
 using PlacedMeshes = std::vector<std::pair<Mesh, Matrix4>>;
+
+void forEachPieceOf(std::string_view bytes, const ByteSink& visit) {
+  for (std::size_t first = 0; first < bytes.size(); first += kGeometryPieceBytes) {
+    safepoint();
+    visit(bytes.substr(first, kGeometryPieceBytes));
+  }
+}
 
 PlacedMeshes shapeMeshesOf(const ShotDescription& shot) {
   PlacedMeshes meshes;
@@ -52,7 +63,7 @@ class GeometryWriter {
  private:
   void put(std::string_view bytes) {
     checksum_.add(bytes);
-    sink_(bytes);
+    forEachPieceOf(bytes, sink_);
   }
   template <class Value>
   void value(const Value& one) {
@@ -145,8 +156,12 @@ class GeometryReader {
   std::vector<Value> list() {
     const auto count = value<std::uint64_t>();
     if (count > rest_.size() / sizeof(Value)) damaged();
-    std::vector<Value> values(count);
-    for (Value& one : values) one = value<Value>();
+    std::vector<Value> values;
+    values.reserve(count);
+    while (values.size() < count) {
+      if (values.size() % (kGeometryPieceBytes / sizeof(Value)) == 0) safepoint();
+      values.push_back(value<Value>());
+    }
     return values;
   }
 
@@ -180,6 +195,14 @@ class GeometryReader {
 };
 
 }  // namespace
+
+void Checksum::add(std::string_view bytes) {
+  forEachPieceOf(bytes, [this](std::string_view piece) {
+    std::uint64_t value = value_;  // a copy stays in a register
+    for (const char byte : piece) value = (value ^ static_cast<std::uint8_t>(byte)) * kPrime;
+    value_ = value;
+  });
+}
 
 std::string Checksum::text() const {
   std::string digits;

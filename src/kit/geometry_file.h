@@ -11,9 +11,7 @@ namespace jostle {
 /// Fowler, Noll and Vo's 64-bit hash, FNV-1a. Any change of one byte changes it.
 class Checksum {
  public:
-  void add(std::string_view bytes) {
-    for (const char byte : bytes) value_ = (value_ ^ static_cast<std::uint8_t>(byte)) * kPrime;
-  }
+  void add(std::string_view bytes);
   /// Returns sixteen hexadecimal digits.
   [[nodiscard]] std::string text() const;
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/check.h"
+#include "geometry/long_loops.h"
 #include "geometry/mesh_data.h"
 
 namespace jostle {
@@ -108,7 +109,10 @@ class FileLayout {
     auto count = static_cast<std::uint32_t>(values.size());
     stream_.count(count, least_bytes);
     values.resize(count);
-    for (Value& value : values) transfer(value);
+    for (Value& value : values) {
+      pace_();
+      transfer(value);
+    }
   }
   template <class Value>
   void choice(Value& value, std::uint8_t count) {
@@ -167,6 +171,7 @@ class FileLayout {
 
   Stream& stream_;
   std::uint32_t version_;
+  Pacer pace_;
 };
 
 void renumber(Journal& journal) {

@@ -4,11 +4,14 @@
 
 #include "base/check.h"
 #include "base/hash_tables.h"
+#include "geometry/long_loops.h"
 
 namespace jostle {
 
 void checkIds(const SceneState& scene, std::span<const ObjectId> ids, std::string_view name) {
+  Pacer pace;
   for (std::size_t k = 0; k < ids.size(); ++k) {
+    pace();
     if (!scene.world.contains(ids[k])) scene.checkId(ids[k], element(name, k));
   }
 }
@@ -18,22 +21,25 @@ std::vector<ObjectId> checkedIds(const SceneState& scene, std::span<const Object
   checkIds(scene, ids, name);
   std::vector<ObjectId> distinct;
   HashSet<ObjectId> seen;
+  seen.reserve(ids.size());
+  Pacer pace;
   for (const ObjectId id : ids) {
+    pace();
     if (seen.insert(id).second) distinct.push_back(id);
   }
   return distinct;
 }
 
 std::vector<Group> checkedSingles(const SceneState& scene, std::span<const ObjectId> ids) {
-  std::vector<Group> groups;
-  for (const ObjectId id : checkedIds(scene, ids, "ids")) groups.push_back({id});
-  return groups;
+  const std::vector<ObjectId> distinct = checkedIds(scene, ids, "ids");
+  return longTable(distinct.size(), [&](std::size_t k) { return Group{distinct[k]}; });
 }
 
 std::vector<Group> checkedGroups(const SceneState& scene, std::span<const Group> groups) {
   std::vector<Group> checked;
   HashMap<ObjectId, std::size_t> owners;
   for (std::size_t k = 0; k < groups.size(); ++k) {
+    safepoint();
     checked.push_back(checkedIds(scene, groups[k], element("groups", k)));
     for (const ObjectId id : checked.back()) {
       const auto [owner, is_new] = owners.emplace(id, k);

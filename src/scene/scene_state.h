@@ -7,6 +7,7 @@
 #include "base/executor.h"
 #include "base/progress.h"
 #include "jostle/scene.h"
+#include "jostle/turn_lock.h"
 #include "scene/world.h"
 
 namespace jostle {

@@ -16,7 +16,7 @@ Transaction::~Transaction() {
   const Supervisor::Scope never_cancelled(nullptr);
   for (const auto& [id, mesh] : removed_) scene_.world.restore(id, mesh);
   for (const auto& [id, matrix] : originals_) {
-    if (id < first_added_) scene_.world.place(id, matrix);
+    if (id < first_added_) scene_.world.placeLater(id, matrix);
   }
   scene_.world.truncate(first_added_);
 }

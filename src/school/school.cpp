@@ -14,6 +14,7 @@
 
 #include "base/check.h"
 #include "base/progress.h"
+#include "geometry/long_loops.h"
 #include "school/body/spray.h"
 #include "school/input/input_checks.h"
 #include "school/input/moving_input.h"
@@ -261,12 +262,16 @@ std::vector<Splash> School::splashes(double begin, double end, const Progress& g
            " fish is ", kMaxFishSeconds / state_->config.count, ": ask for the splashes in parts");
   }
   const school::SchoolSpace& space = state_->config.space;
-  for (const school::SurfaceCrossing& crossing : state_->style->crossings(begin, end, progress)) {
+  const std::vector<school::SurfaceCrossing> crossings = state_->style->crossings(begin, end, progress);
+  found.reserve(crossings.size());
+  Pacer pace;
+  for (const school::SurfaceCrossing& crossing : crossings) {
+    pace();
     const Splash& s = crossing.splash;
     if (state_->hidden.contains(s.fish)) continue;
     found.push_back({s.time, s.fish, space.pointOut(s.position), space.vectorOut(s.velocity), s.entering});
   }
-  std::stable_sort(found.begin(), found.end(), [](const Splash& a, const Splash& b) {
+  longSort(found, [](const Splash& a, const Splash& b) {
     return std::tie(a.time, a.fish) < std::tie(b.time, b.fish);
   });
   return found;
@@ -290,7 +295,7 @@ std::vector<Miss> School::misses(double begin, double end, const Progress& given
   checkedTime(state_->config, end, "end");
   if (end <= begin) return {};
   std::vector<Miss> found = state_->style->misses(begin, end, progress);
-  std::stable_sort(found.begin(), found.end(), [](const Miss& a, const Miss& b) {
+  longSort(found, [](const Miss& a, const Miss& b) {
     return std::tie(a.time, a.fish, a.kind) < std::tie(b.time, b.fish, b.kind);
   });
   return found;

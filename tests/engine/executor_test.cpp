@@ -18,13 +18,10 @@ namespace {
 TEST(Executor, RunsEachNestedJobOnceOnItsOwnThreads) {
   for (const int threads : {1, 2, 5}) {
     Executor executor(threads);
-    TurnLock one_at_a_time("test");
     std::mutex guard;
     std::set<std::thread::id> seen;
     std::vector<int> calls(std::size_t{12} * 30);
     executor.forEach(12, [&](std::size_t outer) {
-      std::unique_lock<TurnLock> lock;
-      if (outer % 2 == 0) lock = Executor::lockAndHelp(one_at_a_time);
       parallelFor(30, [&](std::size_t inner) {
         ++calls[outer * 30 + inner];
         const std::lock_guard guarded(guard);

@@ -3,6 +3,7 @@
 
 #include "base/aabb.h"
 #include "base/check.h"
+#include "base/safepoint.h"
 #include "school/body/posture.h"
 #include "school/body/spine_deformer.h"
 
@@ -165,6 +166,7 @@ void FishBody::shapeAll(std::span<const Posture> postures, std::span<const Matri
     refuse("there is room for ", coordinates.size(), " coordinates, but the fish have ", needed);
   auto out = coordinates.begin();
   for (std::size_t fish = 0; fish < postures.size(); ++fish) {
+    safepoint();
     const Affine placing = matrices.empty() ? Affine{} : toAffine(matrices[fish]);
     for (const Vec3 point : shape(postures[fish])) {
       const Vec3 placed = placing * point;
@@ -175,6 +177,7 @@ void FishBody::shapeAll(std::span<const Posture> postures, std::span<const Matri
 
 std::vector<Vec3> FishBody::normals(const Posture& posture, std::span<const std::int64_t> points,
                                     std::span<const Vec3> straight) const {
+  safepoint();
   school::checkPostures({&posture, 1});
   const school::SpineDeformer spine(jointsUnder(shapes_, posture));
   std::vector<Vec3> normals = followSurface(mesh_, morphed(*this, posture), points, straight);
