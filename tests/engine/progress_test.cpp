@@ -8,6 +8,7 @@
 #include "base/executor.h"
 #include "interrupter.h"
 #include "jostle/audit.h"
+#include "jostle/drag.h"
 #include "jostle/query.h"
 #include "jostle/school.h"
 #include "jostle/strewing.h"
@@ -106,8 +107,8 @@ TEST(Cancelling, LeavesASchoolWithTheSameTake) {
   };
   const auto direct = [](School& school) { school.setShapes({{0.5}, {{ShapeKind::kMesh, box({8, 3, 8})}}}); };
   const auto look = [](School& school) { return school.at(1.5).positions; };
-  cancelThroughout(make, look, look, 2);
-  cancelThroughout(make, direct, look, 30);
+  cancelThroughout(make, look, look, 4);
+  cancelThroughout(make, direct, look, 100);
 }
 
 TEST(Cancelling, StopsWorkersThatTheCallerIsWaitingFor) {

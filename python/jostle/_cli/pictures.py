@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from .._arguments import Floats, Vector
+from .._arguments import Floats, Vector, part_of
 from .._mesh import Mesh
 from .._preview import preview
 from .._scene import Scene
@@ -99,7 +99,9 @@ class Film:
         best, target = self._camera(points, subject)
         start = best if eye is None else np.array(eye)
         if not self._moving:
-            Image.fromarray(preview(scene, start, target, colours=colours, **STILL)).save(self._path)
+            with progress_bar("Drawing") as progress:
+                picture = preview(scene, start, target, colours=colours, progress=progress, **STILL)
+            Image.fromarray(picture).save(self._path)
             return
         poses = self._poses if len(self._poses) > 1 else [{}] * 24
         frames, height = [], scene.up * ((start - target) @ scene.up)
@@ -109,6 +111,6 @@ class Film:
                     scene.set_matrix(id, matrix)
                 angle, arm = 0 if pose else 2 * np.pi * k / len(poses), start - target - height
                 place = target + height + arm * np.cos(angle) + np.cross(scene.up, arm) * np.sin(angle)
-                frames.append(preview(scene, place, target, colours=colours, **MOVING))
-                progress((k + 1) / len(poses))
+                part = part_of(progress, k / len(poses), (k + 1) / len(poses))
+                frames.append(preview(scene, place, target, colours=colours, progress=part, **MOVING))
         save_gif(frames, self._path, [700, *[50] * (len(frames) - 2), 1200] if poses[0] else 150)

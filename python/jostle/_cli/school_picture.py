@@ -103,7 +103,14 @@ class SchoolPicture:
         lengths = self._school.at(time).lengths
         clarity = _CLARITY * float(np.median(lengths)) if len(lengths) else 1
         picture = preview(
-            scene, eye, target, colours={**colours, **added}, water=water, clarity=clarity, **size
+            scene,
+            eye,
+            target,
+            colours={**colours, **added},
+            water=water,
+            clarity=clarity,
+            progress=None,
+            **size,
         )
         for id in added:
             scene.remove(id)
