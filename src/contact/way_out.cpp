@@ -11,6 +11,7 @@
 #include <map>
 
 #include "base/random.h"
+#include "base/safepoint.h"
 #include "base/tolerances.h"
 #include "contact/depenetration.h"
 #include "contact/enclosure.h"
@@ -79,7 +80,24 @@ class PocketSearch {
     regions_.emplace(0, Region{});
   }
 
-  /// Returns the next clear shift that is within reach, nearest first.
+  /// Returns the nearest clear shift that is within reach and `serves`. Call it once.
+  std::optional<Vec3> find(const std::function<bool(Vec3)>& serves) {
+    std::optional<Vec3> way = next();
+    while (way && !serves(*way)) way = next();
+    gave_up_ = !regions_.empty();
+    // There may be so many regions left that freeing them at once would overrun a drag's budget.
+    for (; !regions_.empty(); regions_.erase(regions_.begin())) safepoint();
+    return way;
+  }
+
+  [[nodiscard]] bool gaveUp() const { return gave_up_; }
+
+ private:
+  struct Region {
+    Vec3 nearest;
+    std::vector<HalfSpace> walls;
+  };
+
   std::optional<Vec3> next() {
     while (examined_ < most_crossings_ && !regions_.empty()) {
       examined_ += kCrossingsPerVisit;
@@ -91,14 +109,6 @@ class PocketSearch {
     }
     return {};
   }
-
-  [[nodiscard]] bool gaveUp() const { return !regions_.empty(); }
-
- private:
-  struct Region {
-    Vec3 nearest;
-    std::vector<HalfSpace> walls;
-  };
 
   /// Returns the facets of a pair that crosses at this shift, nearest first and measured from the shift.
   [[nodiscard]] std::optional<std::vector<HalfSpace>> deepestCrossing(Vec3 shift) {
@@ -142,6 +152,7 @@ class PocketSearch {
   double reach_;
   std::size_t most_crossings_;
   std::size_t examined_ = 0;
+  bool gave_up_ = false;
   std::multimap<double, Region> regions_;  // nearest first, and in the order of their finding where they tie
 };
 
@@ -180,9 +191,7 @@ std::optional<Vec3> findWayOut(const MeshInstance& mover, const MeshInstance& ob
            !(is_floor || is_ground || encloses(obstacle, shifted(mover, way), up));
   };
   PocketSearch search(mover, obstacle, gap, length(*found) - kTinyGaps * gap, most_crossings);
-  while (const std::optional<Vec3> way = search.next()) {
-    if (serves(*way)) return way;
-  }
+  if (const std::optional<Vec3> way = search.find(serves)) return way;
 
   // A deep tangle has too many regions. Rays all round then find the pockets that are not very narrow.
   Vec3 best = *found;

@@ -3,8 +3,8 @@
 
 #include <optional>
 #include <vector>
-#include "collision/time_of_impact.h"
 
+#include "collision/time_of_impact.h"
 #include "geometry/mesh_instance.h"
 
 namespace jostle {

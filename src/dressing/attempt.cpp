@@ -16,6 +16,7 @@ class StartPoses {
   StartPoses(Transaction& transaction, std::span<const Group> groups)
       : transaction_(transaction), groups_(groups) {
     for (std::size_t k = 0; k < groups.size(); ++k) {
+      safepoint();
       for (const ObjectId id : groups[k]) starts_[id] = {k, transaction.world().instance(id).matrix};
     }
   }

@@ -21,11 +21,10 @@ constexpr std::size_t kFallsEach = 64;
 constexpr int kMostDropRounds = 16;
 
 /// Returns the indices of the groups that have triangles, ordered by their lowest points.
-std::deque<std::size_t> lowestFirst(const World& world, std::span<const Group> groups,
-                                    const Progress& progress) {
+std::deque<std::size_t> lowestFirst(const World& world, std::span<const Group> groups) {
   std::vector<std::pair<double, std::size_t>> heights;
   for (std::size_t k = 0; k < groups.size(); ++k) {
-    report(progress, 0);
+    safepoint();
     double height = kInfinity;
     for (const ObjectId id : groups[k]) {
       if (!world.hasTriangles(id)) continue;
@@ -47,10 +46,11 @@ class Dropper {
         world_(transaction.world()),
         groups_(groups),
         progress_(progress),
-        queue_(lowestFirst(world_, groups, progress)),
+        queue_(lowestFirst(world_, groups)),
         count_(queue_.size()),
         supports_(groups.size()) {
     for (std::size_t k = 0; k < groups.size(); ++k) {
+      safepoint();
       reasons_[k] = Reason::kNoTriangles;
       for (const ObjectId id : groups[k]) group_of_[id] = k;
     }
@@ -81,6 +81,7 @@ class Dropper {
     for (std::size_t falls = 0; !queue_.empty() && falls < kFallsEach * count_; queue_.pop_front(), ++falls) {
       const std::size_t k = queue_.front();
       done_ = std::max(done_, shareOf(std::min(falls, count_ - 1), count_));
+      report(progress_, done_);
       if (!reasons_.contains(k)) lower({&k, 1});
     }
   }
@@ -88,7 +89,6 @@ class Dropper {
   /// Lowers groups as one, and returns true if they moved.
   bool lower(std::span<const std::size_t> some) {
     const Group ids = idsOf(groups_, some);
-    report(progress_, done_);
     const std::optional<Fall> fall = findFall(world_, ids);
     if (!fall) {
       for (const std::size_t k : some) reasons_[k] = Reason::kNothingBeneath;
@@ -117,6 +117,7 @@ class Dropper {
     std::vector<std::size_t> held;
     const std::set<std::size_t> waiting(queue_.begin(), queue_.end());
     for (std::size_t k = 0; k < groups_.size(); ++k) {
+      safepoint();
       const bool stands = !waiting.contains(k);
       if (reasons_.contains(k) || (stands && supports_[k].empty())) held.push_back(k);
       for (const ObjectId id : supports_[k]) {

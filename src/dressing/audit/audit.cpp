@@ -22,16 +22,16 @@ constexpr double kFloatersFound = 0.95;
 class Auditor {
  public:
   Auditor(const AuditedSet& set, const Progress& progress)
-      : set_(set), world_(set.world()), progress_(progress), joins_(set, [this] { tell(done_); }) {}
+      : set_(set), world_(set.world()), progress_(progress), joins_(set) {}
 
   std::vector<Finding> run() {
     ClashFinder finder(set_);
     const std::vector<Clash> copies = findIdentical();
     std::vector<Meeting> suspects = testPairs(finder);
-    nameClashes(finder.judge(std::move(suspects), stage(kPairsDone, kClashesDone)));
+    nameClashes(finder.judge(std::move(suspects), partOf(progress_, kPairsDone, kClashesDone)));
     nameIdentical(copies);
     nameFloaters(findFloaters());
-    tell(1);
+    report(progress_, 1);
     std::vector<Finding> findings;
     findings.reserve(named_.size());
     for (const auto& [prop, finding] : named_) findings.push_back(finding);
@@ -39,20 +39,12 @@ class Auditor {
   }
 
  private:
-  void tell(double share) { report(progress_, done_ = share); }
-
-  Progress stage(double from, double to) {
-    return [=, this](double share) {
-      tell(from + (to - from) * share);
-      return true;
-    };
-  }
-
   /// Finds the twins whose meshes and matrices equal their originals'. An instancer that has gone wrong
   /// leaves thousands in one place, which would make millions of pairs.
   std::vector<Clash> findIdentical() {
     std::vector<std::tuple<double, double, double, bool, PropId>> places;
     for (const PropId prop : world_.ids()) {
+      safepoint();
       if (set_.propOf(prop) != prop || !world_.hasBounds(prop)) continue;
       const Vec3 centre = world_.instance(prop).centre();
       places.emplace_back(centre.x, centre.y, centre.z, !set_.isFixed(prop), prop);
@@ -61,6 +53,7 @@ class Auditor {
     std::vector<Clash> copies;
     std::vector<PropId> originals;  // those at the present place
     for (const auto& place : places) {
+      safepoint();
       const PropId prop = std::get<PropId>(place);
       if (!originals.empty() && world_.instance(originals[0]).centre() != world_.instance(prop).centre())
         originals.clear();
@@ -96,25 +89,27 @@ class Auditor {
     const PairSearch search{.reach = [&](const MeshInstance& small) { return set_.reachOf(small); },
                             .wants = [&](ObjectId a, ObjectId b) { return set_.areCompared(a, b); },
                             .skips = [&](ObjectId id) { return twins_.contains(id); }};
-    forEachBatchOfPairs(world_, search, stage(0, kPairsDone), [&](std::span<const ObjectPair> pairs) {
-      for (const Meeting& meeting : finder.meet(pairs)) {
-        if (meeting.isSuspect()) suspects.push_back(meeting);
-        if (!meeting.touch) continue;
-        const PropId small = set_.propOf(meeting.pair.small);
-        const PropId large = set_.propOf(meeting.pair.large);
-        if (joins_.isKnown(large)) {
-          joins_.join(small, large);
-        } else {
-          contacts.insert(contacts.end(), {{small, large}, {large, small}});
-        }
-      }
-    });
+    forEachBatchOfPairs(world_, search, partOf(progress_, 0, kPairsDone),
+                        [&](std::span<const ObjectPair> pairs) {
+                          for (const Meeting& meeting : finder.meet(pairs)) {
+                            if (meeting.isSuspect()) suspects.push_back(meeting);
+                            if (!meeting.touch) continue;
+                            const PropId small = set_.propOf(meeting.pair.small);
+                            const PropId large = set_.propOf(meeting.pair.large);
+                            if (joins_.isKnown(large)) {
+                              joins_.join(small, large);
+                            } else {
+                              contacts.insert(contacts.end(), {{small, large}, {large, small}});
+                            }
+                          }
+                        });
     std::sort(contacts.begin(), contacts.end());
     std::vector<PropId> holders;
     for (const auto& [holder, held] : contacts) {
       if (joins_.isKnown(holder) && (holders.empty() || holders.back() != holder)) holders.push_back(holder);
     }
     for (std::size_t k = 0; k < holders.size(); ++k) {
+      safepoint();
       auto contact = std::lower_bound(contacts.begin(), contacts.end(), std::pair(holders[k], PropId{0}));
       for (; contact != contacts.end() && contact->first == holders[k]; ++contact) {
         if (joins_.isKnown(contact->second)) continue;
@@ -143,9 +138,10 @@ class Auditor {
   std::vector<PropId> findFloaters() {
     std::vector<PropId> floaters;
     std::vector<bool> floats(world_.slotCount());
+    const Progress searching = partOf(progress_, kClashesDone, kFloatersFound);
     const std::size_t batch = batchSizeFor(floats.size());
     for (std::size_t slot = 0; slot < floats.size(); ++slot) {
-      if (slot % batch == 0) stage(kClashesDone, kFloatersFound)(shareOf(slot, floats.size()));
+      if (slot % batch == 0) report(searching, shareOf(slot, floats.size()));
       const PropId prop = world_.idAt(slot);
       if (set_.propOf(prop) != prop || joins_.isKnown(prop) || twins_.contains(prop) ||
           set_.partsOf(prop).empty())
@@ -167,7 +163,6 @@ class Auditor {
       ignore.insert(ignore.end(), parts.begin(), parts.end());
     }
     const std::vector<ObjectId> parts = set_.partsOf(props);
-    tell(done_);
     const std::optional<Fall> fall = findFall(world_, parts, ignore);
     Finding finding{prop, Fault::kFloating, fall ? length(fall->by) : kInfinity, {}};
     if (!fall) return finding;
@@ -185,7 +180,7 @@ class Auditor {
   void nameFloaters(const std::vector<PropId>& floaters) {
     std::map<PropId, Finding> drops;
     for (const PropId prop : floaters) {
-      done_ = kFloatersFound + (1 - kFloatersFound) * shareOf(drops.size(), floaters.size());
+      report(progress_, kFloatersFound + (1 - kFloatersFound) * shareOf(drops.size(), floaters.size()));
       drops.emplace(prop, dropOf({&prop, 1}));
     }
     // One that rests on another floater has as far to fall as the bottom of their stack.
@@ -195,6 +190,7 @@ class Auditor {
     };
     HashSet<PropId> followed;
     for (const PropId prop : floaters) {
+      safepoint();
       std::vector<Finding*> stack{&drops.at(prop)};
       while (followed.insert(stack.back()->id).second && restsOnFloater(*stack.back()))
         stack.push_back(&drops.at(*stack.back()->other));
@@ -217,7 +213,6 @@ class Auditor {
   const AuditedSet& set_;
   const World& world_;
   const Progress& progress_;
-  double done_ = 0;
   Joins joins_;
   HashSet<PropId> twins_;
   HashMap<PropId, std::vector<PropId>>

@@ -1,6 +1,7 @@
 #include "dressing/audit/audited_set.h"
 
 #include "base/check.h"
+#include "base/safepoint.h"
 #include "contact/bearing.h"
 #include "contact/gap.h"
 #include "dressing/audit/backdrop.h"
@@ -46,6 +47,7 @@ AuditedSet::AuditedSet(const SceneState& scene, const AuditOptions& options)
   for (std::size_t k = 0; k < options.groups.size(); ++k)
     groups.push_back(remaining(scene, options.groups[k], element("groups", k)));
   for (Group& group : checkedGroups(scene, groups)) {
+    safepoint();
     if (group.size() < 2) continue;
     const PropId prop = group[0];
     std::vector<MeshInstance> parts;

@@ -3,6 +3,7 @@
 // boulder by having the ground within it, and by holding nothing up.
 #include "dressing/audit/backdrop.h"
 
+#include "base/safepoint.h"
 #include "collision/ray_cast.h"
 #include "collision/shape_cast.h"
 #include "contact/enclosure.h"
@@ -32,6 +33,7 @@ constexpr int kReliefSide = 8;
 std::vector<ObjectId> largestOf(const World& world, const std::vector<ObjectId>& ascending) {
   std::vector<ObjectId> largest;
   for (const ObjectId id : ascending) {
+    safepoint();
     const double size = world.instance(id).size() * (1 - kSameSceneSize);
     auto place = largest.end();
     while (place != largest.begin() && world.instance(*(place - 1)).size() < size) --place;

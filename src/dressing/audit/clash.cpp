@@ -329,6 +329,7 @@ std::vector<Meeting> ClashFinder::meet(std::span<const ObjectPair> pairs) {
   parallelFor(pairs.size(), [&](std::size_t k) { meetings[k] = meetObjects(set_, pairs[k]); });
   for (Meeting& meeting : meetings) {
     if (!meeting.is_behind) continue;
+    safepoint();
     const MeshInstance inner = set_.world().instance(meeting.pair.small);
     const Vec3 rise = meeting.is_top_only ? toTopOf(inner, set_.world().up()) : Vec3{};
     meeting.is_in_room = rooms_.isRoom(meeting.pair.large, shifted(inner, rise));
@@ -346,6 +347,7 @@ std::vector<Clash> ClashFinder::judge(std::vector<Meeting> meetings, const Progr
   std::vector<std::span<const Meeting>> cases;
   HashSet<PropId> loaded;
   for (std::size_t from = 0, to = 0; from < meetings.size(); from = to) {
+    safepoint();
     const auto props = propsOf(meetings[from]);
     while (to < meetings.size() && propsOf(meetings[to]) == props) ++to;
     cases.emplace_back(&meetings[from], to - from);

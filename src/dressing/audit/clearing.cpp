@@ -37,7 +37,7 @@ class Clearing {
         return Reason::kNearTwin;
       if (clash.prop == prop && standsBeside(job, clash)) job.peers.push_back(clash.other);
       const PropId other = clash.prop == prop ? clash.other : clash.prop;
-      if (std::find(job.riders.begin(), job.riders.end(), other) != job.riders.end()) continue;
+      if (job.takes(other)) continue;
       // Of a large group, such as a building, only the part that it is in may be passed through.
       const bool is_whole = clash.prop != prop || set_.size(other) < kLeastBuildingSizes * set_.size(prop);
       appendNew(job.tangled, is_whole ? set_.partsOf(other) : std::vector{clash.obstacle});
@@ -55,8 +55,7 @@ class Clearing {
 
     const Vec3 up = world_.up();
     const double rise = dot(normalized(worst.way), up);
-    std::vector<ObjectId> above = set_.partsOf(job.riders);
-    above.insert(above.end(), job.tangled.begin(), job.tangled.end());
+    const std::vector<ObjectId> above = sortedUnion(set_.partsOf(job.riders), job.tangled);
     const bool stood =
         worst.kind == Fault::kCrossing && rise < kSteepWay && shop_.standsOnAnyBut(prop, above);
     if (worst.kind == Fault::kCrossing) {
@@ -95,6 +94,13 @@ class Clearing {
     std::vector<PropId> riders;     // the prop, and all that moves with it
     std::vector<ObjectId> tangled;  // the objects that it clashes with, which do not ride
     std::vector<PropId> peers;      // those of about its size that stand on the same floor
+
+    [[nodiscard]] bool takes(PropId other) const {
+      return std::find(riders.begin(), riders.end(), other) != riders.end();
+    }
+    [[nodiscard]] bool isTangledWith(ObjectId id) const {
+      return std::find(tangled.begin(), tangled.end(), id) != tangled.end();
+    }
   };
 
   /// Returns true if a prop crosses one of about its own size, and both stand on the same floor.
@@ -126,9 +132,8 @@ class Clearing {
     const Ray back{JointShape(world_, set_.partsOf(job.prop)).instance().centre(), -by, 1};
     const auto isPassed = [&](ObjectId id) {
       const PropId other = set_.propOf(id);
-      return (!set_.isFixed(other) && set_.size(other) <= set_.size(job.prop)) ||
-             std::find(job.riders.begin(), job.riders.end(), other) != job.riders.end() ||
-             std::find(job.tangled.begin(), job.tangled.end(), id) != job.tangled.end();
+      return (!set_.isFixed(other) && set_.size(other) <= set_.size(job.prop)) || job.takes(other) ||
+             job.isTangledWith(id);
     };
     return by != Vec3{} && castRayPast(world_, back, isPassed);
   }
@@ -155,8 +160,7 @@ class Clearing {
   /// way each time, or else the unit direction that is given.
   bool slideOut(Trial& trial, const Job& job, std::optional<Vec3> direction) {
     GrabOptions options;
-    options.ignore = job.tangled;
-    options.ignore.insert(options.ignore.end(), set_.backdrops().begin(), set_.backdrops().end());
+    options.ignore = sortedUnion(job.tangled, set_.backdrops());
     std::vector<Clash> clashes = job.clashes;
     for (int ways = 0; const Clash* worst = shop_.worstOf(job.prop, clashes); ++ways) {
       std::optional<Vec3> way = worst->way;
@@ -181,10 +185,7 @@ class Clearing {
     const Group parts = set_.partsOf(job.riders);
     std::vector<Affine> starts;
     for (const ObjectId id : parts) starts.push_back(world_.instance(id).matrix);
-    untangle(shop_.transaction, {&parts, 1}, [&](double) {
-      shop_.heartbeat();
-      return true;
-    });
+    untangle(shop_.transaction, {&parts, 1}, {});
     const Vec3 by = world_.instance(parts[0]).matrix.translation - starts[0].translation;
     for (std::size_t k = 0; k < parts.size(); ++k) shop_.transaction.place(parts[k], starts[k]);
     trial.shift(job.riders, by);
@@ -218,7 +219,7 @@ class Clearing {
     const Vec3 start = world_.instance(job.prop).matrix.translation;
     const auto shiftSoFar = [&] { return world_.instance(job.prop).matrix.translation - start; };
     for (int retake = 0; retake < kMostRetakes; ++retake, trial.undo()) {
-      shop_.heartbeat();
+      safepoint();
       trial.enlist(job.riders);
       if (!move(trial, job) || (!job.peers.empty() && hasGoneThroughWall(job, shiftSoFar()))) break;
       if (must_stand && !shop_.standsOnAnyBut(job.prop, set_.partsOf(job.riders))) {
@@ -247,13 +248,12 @@ class Clearing {
   /// something else. They are no load, but the riders cannot rise without them.
   void addWhatIsInTheWayUp(Job& job) {
     for (std::size_t k = 0; k < job.riders.size(); ++k) {
-      shop_.heartbeat();
+      safepoint();
       const PropId rider = job.riders[k];
       set_.forEachNeighbour(rider, [&](ObjectId part, ObjectId id) {
         const PropId other = set_.propOf(id);
-        if (!set_.mayMove(other) || set_.isMeant(other, Fault::kFloating) ||
-            std::find(job.riders.begin(), job.riders.end(), other) != job.riders.end() ||
-            std::find(job.tangled.begin(), job.tangled.end(), id) != job.tangled.end())
+        if (!set_.mayMove(other) || set_.isMeant(other, Fault::kFloating) || job.takes(other) ||
+            job.isTangledWith(id))
           return;
         const auto bearing = Bearing::between(world_, world_.instance(id), world_.instance(part));
         if (bearing && bearing->resists(-world_.up()) &&
@@ -267,8 +267,7 @@ class Clearing {
   [[nodiscard]] bool isPinned(const Job& job) const {
     const std::vector<ObjectId> parts = set_.partsOf(job.riders);
     const std::vector<ObjectId> load = findLoad(world_, parts, set_.backdrops(), [&](ObjectId id) {
-      const bool is_tangled = std::find(job.tangled.begin(), job.tangled.end(), id) != job.tangled.end();
-      return is_tangled ? std::vector<ObjectId>{} : set_.partsOf(set_.propOf(id));
+      return job.isTangledWith(id) ? std::vector<ObjectId>{} : set_.partsOf(set_.propOf(id));
     });
     return std::any_of(load.begin(), load.end(), [&](ObjectId id) { return !set_.mayMove(set_.propOf(id)); });
   }
@@ -281,9 +280,8 @@ class Clearing {
     if (dot(normalized(clash.way), up) > -kSteepWay || set_.size(clash.prop) < set_.size(clash.other) / 2 ||
         !isSlab(JointShape(world_, parts).instance(), up) || isSlab(world_.instance(clash.obstacle), up))
       return false;
-    std::vector<ObjectId> ignore = set_.partsOf(clash.other);
-    ignore.insert(ignore.end(), set_.backdrops().begin(), set_.backdrops().end());
-    const std::optional<Fall> fall = findFall(world_, parts, ignore);
+    const std::optional<Fall> fall =
+        findFall(world_, parts, sortedUnion(set_.partsOf(clash.other), set_.backdrops()));
     return !fall || length(fall->by) < clash.amount;
   }
 

@@ -6,12 +6,11 @@
 #include <tuple>
 #include <utility>
 
+#include "base/safepoint.h"
 #include "collision/shape_cast.h"
 
 namespace jostle {
 namespace {
-
-constexpr std::size_t kLinksPerHeartbeat = 64;
 
 /// Two objects that may touch. The least is tried first, and no two tie.
 struct Link {
@@ -27,8 +26,7 @@ struct Link {
 
 }  // namespace
 
-Joins::Joins(const AuditedSet& set, std::function<void()> heartbeat)
-    : set_(set), heartbeat_(std::move(heartbeat)), holders_(set.world().slotCount(), kNoHolder) {}
+Joins::Joins(const AuditedSet& set) : set_(set), holders_(set.world().slotCount(), kNoHolder) {}
 
 bool Joins::holds(ObjectId holder, ObjectId held) const {
   const MeshInstance a = set_.world().instance(held);
@@ -60,8 +58,8 @@ std::vector<PropId> Joins::islandOf(PropId prop) {
     });
   };
   spreadFrom(prop, {});
-  for (std::size_t tried = 1; !links.empty(); ++tried) {
-    if (tried % kLinksPerHeartbeat == 0) heartbeat_();
+  while (!links.empty()) {
+    safepoint();
     const Link link = links.top();
     links.pop();
     const PropId next = set_.propOf(link.holder);
@@ -76,7 +74,7 @@ std::vector<PropId> Joins::islandOf(PropId prop) {
       if (set_.propOf(step.held) == prop) break;
     }
     for (const PropId branch : island) {
-      if (++tried % kLinksPerHeartbeat == 0) heartbeat_();
+      safepoint();
       const Link& by = reached.at(branch);
       if (!isKnown(branch) && isKnown(set_.propOf(by.held)) && holds(by.held, by.holder))
         join(branch, set_.propOf(by.held));

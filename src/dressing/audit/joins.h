@@ -1,7 +1,6 @@
 // Which props a chain of contacts joins to something fixed.
 #pragma once
 
-#include <functional>
 #include <set>
 
 #include "dressing/audit/audited_set.h"
@@ -11,8 +10,7 @@ namespace jostle {
 /// Keeps the chains that it has found as a forest, so that a move only puts in doubt what hung on the mover.
 class Joins {
  public:
-  /// `heartbeat` is called now and then during a long search.
-  Joins(const AuditedSet& set, std::function<void()> heartbeat);
+  explicit Joins(const AuditedSet& set);
 
   /// Returns true if the prop is known to be joined. This makes no search.
   [[nodiscard]] bool isKnown(PropId prop) const {
@@ -34,7 +32,6 @@ class Joins {
   static constexpr PropId kNoHolder = -1;
 
   const AuditedSet& set_;
-  std::function<void()> heartbeat_;
   HashSet<PropId> left_out_;
   std::vector<PropId> holders_;
   HashMap<PropId, std::vector<PropId>> held_;  // some may have found another holder since

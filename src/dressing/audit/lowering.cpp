@@ -96,7 +96,7 @@ bool hangUp(Workshop& shop, const std::vector<PropId>& island) {
 /// Two floaters that touched side by side land when the lower one does. This lets the other go on down.
 void dropIfClinging(Workshop& shop, PropId prop) {
   const AuditedSet& set = shop.set;
-  shop.heartbeat();
+  safepoint();
   if (shop.standsOnAnyBut(prop, {})) return;
   const std::vector<PropId> riders = shop.withRiders(prop, shop.clashesOf({&prop, 1}));
   const std::vector<PropId> holders = shop.touching(riders);

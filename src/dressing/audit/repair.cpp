@@ -14,10 +14,8 @@ constexpr int kRepairPasses = 3;
 
 class Repairer {
  public:
-  Repairer(Transaction& transaction, const AuditedSet& set, const std::function<void()>& heartbeat)
-      : set_(set),
-        world_(set.world()),
-        shop_{transaction, set, ClashFinder(set), Joins(set, heartbeat), heartbeat} {}
+  Repairer(Transaction& transaction, const AuditedSet& set)
+      : set_(set), world_(set.world()), shop_{transaction, set, ClashFinder(set), Joins(set)} {}
 
   /// Call this before the findings that were left get another turn.
   void beginPass() { lost_.clear(); }
@@ -81,6 +79,7 @@ std::vector<std::size_t> orderOfMending(const AuditedSet& set, std::span<const F
   const World& world = set.world();
   std::vector<std::tuple<int, double, std::size_t>> ranks;
   for (std::size_t k = 0; k < findings.size(); ++k) {
+    safepoint();
     const Fault kind = findings[k].kind;
     const PropId prop = set.propOf(findings[k].id);
     double height = kInfinity;
@@ -109,8 +108,7 @@ RepairResult repair(Scene& scene, std::span<const Finding> findings, const Audit
     checkFault(findings[k].kind, "findings", k);
   }
   const AuditedSet set(transaction.scene(), options);
-  double done = 0;
-  Repairer repairer(transaction, set, [&] { report(progress, done); });
+  Repairer repairer(transaction, set);
 
   RepairResult result;
   std::vector<std::size_t> waiting = orderOfMending(set, findings);
@@ -119,8 +117,7 @@ RepairResult repair(Scene& scene, std::span<const Finding> findings, const Audit
     repairer.beginPass();
     const std::vector<std::size_t> turns = std::exchange(waiting, {});
     for (std::size_t turn = 0; turn < turns.size(); ++turn) {
-      if (pass == 0) done = shareOf(turn, turns.size());
-      report(progress, done);
+      pass == 0 ? report(progress, shareOf(turn, turns.size())) : safepoint();
       if (const Unmended outcome = repairer.mend(findings[turns[turn]])) {
         result.left.emplace(turns[turn], *outcome);
         waiting.push_back(turns[turn]);
@@ -130,8 +127,8 @@ RepairResult repair(Scene& scene, std::span<const Finding> findings, const Audit
   }
 
   for (const ObjectId id : world.ids()) {
-    if (world.contains(id) && world.instance(id).matrix != transaction.original(id))
-      result.moved.push_back(id);
+    safepoint();
+    if (world.instance(id).matrix != transaction.original(id)) result.moved.push_back(id);
   }
   result.removed = repairer.removed();
   std::sort(result.removed.begin(), result.removed.end());

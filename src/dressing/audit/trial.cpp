@@ -38,9 +38,8 @@ std::optional<Fall> Workshop::fallOf(std::span<const PropId> props) const {
   return findFall(set.world(), set.partsOf(props), set.backdrops());
 }
 
-bool Workshop::standsOnAnyBut(PropId prop, std::vector<ObjectId> ignore) const {
-  ignore.insert(ignore.end(), set.backdrops().begin(), set.backdrops().end());
-  return restsOnSomething(set.world(), set.partsOf(prop), ignore);
+bool Workshop::standsOnAnyBut(PropId prop, std::span<const ObjectId> ignore) const {
+  return restsOnSomething(set.world(), set.partsOf(prop), sortedUnion(ignore, set.backdrops()));
 }
 
 std::vector<PropId> Workshop::touching(std::span<const PropId> props) const {
@@ -93,7 +92,7 @@ void Trial::enlist(std::span<const PropId> props, const std::vector<Clash>* clas
   if (fresh.empty()) return;
   // Each is asked alone, since those that move as one now may be parted later in the trial.
   for (const PropId prop : fresh) {
-    workshop_.heartbeat();
+    safepoint();
     for (const Clash& clash : clashes != nullptr ? *clashes : workshop_.clashesOf({&prop, 1}))
       old_clashes_.insert(keyOf(clash));
   }
@@ -131,7 +130,7 @@ void Trial::undo() {
 bool Trial::hasCleared(PropId prop) {
   const auto is_new = [&](const Clash& clash) { return !old_clashes_.contains(keyOf(clash)); };
   return std::all_of(enlisted_.begin(), enlisted_.end(), [&](PropId moved) {
-    workshop_.heartbeat();
+    safepoint();
     const std::vector<Clash> clashes = workshop_.clashesOf({&moved, 1});
     return std::none_of(clashes.begin(), clashes.end(), is_new) &&
            (moved != prop || workshop_.worstOf(prop, clashes) == nullptr);

@@ -20,7 +20,6 @@ struct Workshop {
   const AuditedSet& set;
   ClashFinder finder;
   Joins joins;
-  std::function<void()> heartbeat;
 
   /// Returns every clash that one of these props has with a prop that is not among them, in either role.
   std::vector<Clash> clashesOf(std::span<const PropId> props);
@@ -29,7 +28,7 @@ struct Workshop {
   [[nodiscard]] bool mayAllMove(std::span<const PropId> props) const;
   [[nodiscard]] std::optional<Fall> fallOf(std::span<const PropId> props) const;
   /// Returns true if an object that is not in `ignore` holds the prop up.
-  [[nodiscard]] bool standsOnAnyBut(PropId prop, std::vector<ObjectId> ignore) const;
+  [[nodiscard]] bool standsOnAnyBut(PropId prop, std::span<const ObjectId> ignore) const;
   /// Returns the other props that one of these is near enough to hold, ascending.
   [[nodiscard]] std::vector<PropId> touching(std::span<const PropId> props) const;
   /// Returns a prop and all that must move with it: its load, its twins and what is buried in it.

@@ -2,12 +2,11 @@
 
 #include <set>
 
+#include "base/random.h"
 #include "contact/load.h"
 #include "dressing/footing.h"
 #include "dressing/settle.h"
 #include "jostle/placing_controls.h"
-
-#include "base/random.h"
 
 namespace jostle {
 namespace {
@@ -28,6 +27,7 @@ std::vector<Group> distinctProps(std::span<const ObjectId> ids, const PropOf& as
   std::vector<Group> props;
   std::set<ObjectId> seen;
   for (const ObjectId id : ids) {
+    safepoint();
     if (seen.contains(id)) continue;
     Group prop = ask(id);
     std::erase_if(prop, [&](ObjectId member) { return !seen.insert(member).second; });

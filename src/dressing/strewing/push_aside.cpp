@@ -91,6 +91,7 @@ class Sweep {
     const double pitch = std::max(kPitchPerSize * sitting->stance.size, kPitchPerRadius * dab_.radius);
     const double rim = dab_.radius + sitting->stance.foot_radius / std::numbers::sqrt2;
     for (int k = 0; k < kPointsTried; ++k) {
+      safepoint();
       const double arm = pitch * std::sqrt(k / kPi) * (1 + kSpiralWidening * k / kPointsTried);
       const Vec3 spiral = fromTurn(normal * (k * kGoldenAngle)) * outward * arm;
       const Vec3 to = outward * std::max(rim + pitch / 2, length(from)) + spiral;

@@ -150,6 +150,7 @@ class Strewer {
   /// Gives each dart a new point, unless that is plainly taken. Returns false if there is no ground.
   bool aim(std::span<Dart> darts) {
     for (Dart& dart : darts) {
+      safepoint();
       const std::optional<GroundPoint> at = sampler_.next();
       if (!at) return false;
       dart = {{dart.kind, dart.scale}, dart.throws + 1, *at, random_.uniform(-kPi, kPi)};

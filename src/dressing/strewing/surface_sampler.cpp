@@ -117,6 +117,7 @@ std::optional<GroundPoint> SurfaceSampler::draw() {
 }
 
 void SurfaceSampler::refill() {
+  safepoint();
   for (std::size_t k = 0; k < draws_each_refill_; ++k) {
     if (const auto drawn = draw()) ready_.push_back(*drawn);
   }
