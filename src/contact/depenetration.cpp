@@ -188,6 +188,7 @@ std::array<Vec3, 13> directionsRound(const Mat3& axes) {
 std::optional<Vec3> depenetrate(DepenetrationSpace& space, const DepenetrationSearch& search) {
   JOSTLE_ASSERT(search.gap > 0 && search.finishers > 0 && search.crossings_per_stride > 0);
   std::vector<Runner> runners = chooseRunners(space.crossingsAt({}, kSampleCrossings), search);
+  for (Runner& runner : runners) runner.distance = space.headStart(runner.direction);
   std::optional<Vec3> best;
   double least = kInfinity;
   for (int finished = 0; finished < search.finishers && !runners.empty();) {

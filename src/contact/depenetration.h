@@ -39,6 +39,8 @@ class DepenetrationSpace {
   /// Returns up to `most` crossings with each obstacle that the mover is in at `offset`. If there are none,
   /// it is clear.
   [[nodiscard]] virtual std::vector<Crossing> crossingsAt(Vec3 offset, std::size_t most) const = 0;
+  /// Returns how far along a unit direction the mover is already known to find no place.
+  [[nodiscard]] virtual double headStart(Vec3 /*direction*/) const { return 0; }
   /// Sends the runner with this number on toward `target`. Returns the offset that it gets to, or nothing if
   /// its way is barred.
   virtual std::optional<Vec3> advance(std::size_t runner, Vec3 target) = 0;

@@ -5,6 +5,7 @@
 #include <set>
 #include <tuple>
 
+#include "base/safepoint.h"
 #include "contact/bearing.h"
 #include "contact/gap.h"
 #include "contact/load.h"
@@ -22,6 +23,8 @@ constexpr double kUpwardCosine = 0.7;
 constexpr double kAlikeSizes = 2;
 /// A slab, such as a floor tile, is no higher than this share of its size.
 constexpr double kSlabShare = 0.3;
+/// Two copies of a mesh are in the same place if their middles are within this share of their size.
+constexpr double kSamePlaceShare = 0.01;
 
 /// Returns the longest of the ways by which the parts of a group leave one object, or nothing if one of them
 /// is longer than `reach`.
@@ -48,15 +51,17 @@ bool isAmong(std::span<const ObjectId> ascending, ObjectId id) {
 }  // namespace
 
 Carrying::Carrying(const World& world, std::span<const Group> groups,
-                   std::span<const std::vector<ObjectId>> holders, const std::function<void()>& heartbeat)
+                   std::span<const std::vector<ObjectId>> holders)
     : world_(world),
       groups_(groups),
       sizes_(groups.size()),
       ranks_(groups.size()),
       is_deep_(groups.size()),
+      copy_rises_(groups.size()),
       tangled_(groups.size()) {
   std::vector<std::pair<double, std::size_t>> heights;
   for (std::size_t k = 0; k < groups.size(); ++k) {
+    safepoint();
     for (const ObjectId id : groups[k]) group_of_[id] = k;
     const std::vector<MeshInstance> parts = instancesOf(world, groups[k]);
     sizes_[k] = wholeSizeOf(parts);
@@ -65,14 +70,14 @@ Carrying::Carrying(const World& world, std::span<const Group> groups,
   }
   std::sort(heights.begin(), heights.end());
   for (const auto& [height, k] : heights) {
-    heartbeat();
+    safepoint();
     examine(k, holders[k]);
   }
 
   // The smallest go first, so that the cup moves and not the table. Of two alike, the later one goes first,
   // since it is the duplicate. But a prop always goes before what it stands in, however small that is.
   for (const auto& [height, k] : heights) {
-    heartbeat();
+    safepoint();
     for (const std::size_t bearer : bearersOf(k, holders[k])) {
       if (ranks_[bearer].size <= ranks_[k].size)
         ranks_[k] = {ranks_[bearer].size, std::max(ranks_[k].level, ranks_[bearer].level + 1)};
@@ -120,13 +125,33 @@ void Carrying::examine(std::size_t group, std::span<const ObjectId> holders) {
       return false;
     return !wayOutOf(world_, groups_[group], id, kLittleShare * std::min(sizes_[group], sizeOfProp(id)));
   };
-  is_deep_[group] = std::any_of(alike.begin(), alike.end(), is_deep);
+  const MeshInstance own = world_.instance(groups_[group][0]);
+  const auto is_copy = [&](ObjectId id) {
+    const MeshInstance other = world_.instance(id);
+    return other.mesh == own.mesh && length(other.centre() - own.centre()) < kSamePlaceShare * own.size();
+  };
+  if (std::any_of(alike.begin(), alike.end(), is_copy)) copy_rises_[group] = 0;
+  const std::vector<ObjectId> distinct = withoutCopies(world_, alike);
+  is_deep_[group] = std::any_of(distinct.begin(), distinct.end(), is_deep);
   tangled_[group] = is_deep_[group] && !restsOnSomething(world_, groups_[group], alike);
 }
 
-void Carrying::noteMove(std::size_t group, Vec3 shift) {
+void Carrying::noteMove(std::size_t group, Vec3 shift, std::span<const ObjectId> carried) {
   // A copy that has had to climb onto its twins is not their load, or they would all end in one tower.
-  if (is_deep_[group] && dot(shift, world_.up()) > kLittleShare * sizes_[group]) tangled_[group] = true;
+  const double rise = dot(shift, world_.up());
+  if (is_deep_[group] && rise > kLittleShare * sizes_[group]) tangled_[group] = true;
+
+  // Flat copies do make a stack, since each lifts the last by so little. That ends when it is as high as they
+  // are large, for the way aside is then the shorter.
+  std::set<std::size_t> stack{group};
+  for (const ObjectId id : carried) stack.insert(group_of_.at(id));
+  std::erase_if(stack, [&](std::size_t k) { return !copy_rises_[k]; });
+  bool is_full = false;
+  for (const std::size_t k : stack) {
+    copy_rises_[k] = copy_rises_[k].value_or(0) + rise;
+    is_full = is_full || copy_rises_[k] > sizes_[k];
+  }
+  for (const std::size_t k : stack) tangled_[k] = tangled_[k] || is_full;
 }
 
 /// Returns how far the group must rise to leave an object, if that is a level slab which it stands out of.
@@ -208,10 +233,10 @@ std::vector<ObjectId> Carrying::lyingOn(std::size_t group, std::span<const Objec
 
 /// Returns how far the group will rise to leave the ground, or zero if it has far to go in some other way.
 double Carrying::liftOf(std::size_t group, std::span<const ObjectId> holders) const {
+  if (std::any_of(holders.begin(), holders.end(), [&](ObjectId id) { return isTangled(id); })) return 0;
   const bool rests = restsOnSomething(world_, groups_[group], holders);
   double lift = 0;
-  for (const ObjectId id : holders) {
-    if (isTangled(id)) return 0;
+  for (const ObjectId id : withoutCopies(world_, holders)) {
     const std::optional<Vec3> way = wayOutOf(world_, groups_[group], id, sizes_[group]);
     if (leadsAlong(way, world_.up())) {
       lift = std::max(lift, dot(*way, world_.up()));

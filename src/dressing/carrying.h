@@ -16,16 +16,15 @@ struct Cargo {
 
 class Carrying {
  public:
-  /// `holders` has, for each group, the objects that it overlaps. `heartbeat` is called often, and may throw.
-  Carrying(const World& world, std::span<const Group> groups, std::span<const std::vector<ObjectId>> holders,
-           const std::function<void()>& heartbeat);
+  /// `holders` has, for each group, the objects that it overlaps.
+  Carrying(const World& world, std::span<const Group> groups, std::span<const std::vector<ObjectId>> holders);
 
   /// Returns the groups that overlap something, in the order in which they should leave.
   [[nodiscard]] const std::vector<std::size_t>& order() const { return order_; }
   /// Returns the cargo of a group that now overlaps these objects, which must ascend.
   [[nodiscard]] Cargo cargoOf(std::size_t group, std::span<const ObjectId> holders) const;
-  /// Records that a group has come clear by this shift.
-  void noteMove(std::size_t group, Vec3 shift);
+  /// Records that a group has come clear by this shift, with these objects on it.
+  void noteMove(std::size_t group, Vec3 shift, std::span<const ObjectId> carried);
 
  private:
   struct Rank {
@@ -56,6 +55,8 @@ class Carrying {
   std::vector<double> sizes_;
   std::vector<Rank> ranks_;
   std::vector<bool> is_deep_;  // in others of its own size
+  /// For a group that started in the same place as a copy of itself, how far it has risen since.
+  std::vector<std::optional<double>> copy_rises_;
   std::vector<bool> tangled_;  // nobody's load
   std::vector<std::size_t> order_;
 };

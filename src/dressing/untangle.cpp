@@ -25,27 +25,39 @@ constexpr std::size_t kCrossingsPerStride = 16;
 constexpr double kBarredGaps = 100;
 constexpr double kBarredShare = 0.25;
 
-/// The directions in which a group found its way barred. An exact copy that starts in the same place need
-/// not try them again, and trying them is most of the work for the last of a clump.
-class BarredWays {
+/// Of the objects that have a part's own mesh, only so many have a say in one stride. A clump of copies that
+/// are a little out of place would otherwise cost its square.
+constexpr int kMostLookalikes = 4;
+
+/// How far a group got in each direction. The copies that left before it only took up room, so an exact copy
+/// that starts in the same place goes on from there. Without that, each would search past all the others.
+class TriedWays {
  public:
+  struct Way {
+    Vec3 direction;
+    double distance = 0;  ///< To the furthest place that was tried.
+    bool is_barred = false;
+  };
+
   /// Forgets them all, unless these parts are just like the last.
   void startFrom(std::span<const MeshInstance> parts) {
     const auto same = [](const auto& a, const auto& b) { return a.mesh == b.mesh && a.matrix == b.matrix; };
     if (std::equal(parts.begin(), parts.end(), parts_.begin(), parts_.end(), same)) return;
     parts_.assign(parts.begin(), parts.end());
-    directions_.clear();
+    ways_.clear();
   }
-  void add(Vec3 way) { directions_.push_back(normalized(way)); }
-  [[nodiscard]] bool contains(Vec3 way) const {
+
+  /// Returns what is known of a unit direction.
+  Way& along(Vec3 direction) {
     constexpr double kOneWay = 0.9999;
-    return std::any_of(directions_.begin(), directions_.end(),
-                       [&](Vec3 direction) { return dot(direction, way) > kOneWay * length(way); });
+    const auto known = std::find_if(ways_.begin(), ways_.end(),
+                                    [&](const Way& way) { return dot(way.direction, direction) > kOneWay; });
+    return known != ways_.end() ? *known : ways_.emplace_back(Way{direction});
   }
 
  private:
   std::vector<MeshInstance> parts_;
-  std::vector<Vec3> directions_;
+  std::vector<Way> ways_;
 };
 
 /// One group among all the objects of a scene.
@@ -54,11 +66,11 @@ class GroupEscape final : public DepenetrationSpace {
   /// The way out may lead through the `holders`, which the group overlaps, and through whatever is
   /// `passable`. The group must stay under the objects that are `pinning` it.
   GroupEscape(Transaction& transaction, const Group& group, std::vector<ObjectId> holders,
-              std::span<const ObjectId> passable, std::span<const ObjectId> pinning, BarredWays& barred)
+              std::span<const ObjectId> passable, std::span<const ObjectId> pinning, TriedWays& tried)
       : transaction_(transaction),
         world_(transaction.world()),
         group_(group),
-        barred_(barred),
+        tried_(tried),
         holders_(std::move(holders)) {
     options_.ignore = holders_;
     std::copy_if(passable.begin(), passable.end(), std::back_inserter(options_.ignore),
@@ -77,7 +89,7 @@ class GroupEscape final : public DepenetrationSpace {
       box_ = merged(box_, parts_.back().bounds());
     }
     JOSTLE_ASSERT(!parts_.empty());
-    barred_.startFrom(parts_);
+    tried_.startFrom(parts_);
     for (const ObjectId id : pinning) {
       if (world_.hasTriangles(id)) pins_.push_back(pinOf(id));
     }
@@ -111,25 +123,35 @@ class GroupEscape final : public DepenetrationSpace {
     std::vector<Crossing> found;
     for (const MeshInstance& part : parts_) {
       const MeshInstance moved = shifted(part, offset);
+      int lookalikes = 0;
       for (const ObjectId id : world_.objectsIn(grown(moved.bounds(), gap_))) {
-        if (std::binary_search(options_.ignore.begin(), options_.ignore.end(), id) &&
-            !std::binary_search(copies_.ignore.begin(), copies_.ignore.end(), id))
-          findCrossings(moved, world_.instance(id), gap_, most, found);
+        const MeshInstance other = world_.instance(id);
+        if (!std::binary_search(options_.ignore.begin(), options_.ignore.end(), id) ||
+            std::binary_search(copies_.ignore.begin(), copies_.ignore.end(), id) ||
+            (other.mesh == part.mesh && lookalikes == kMostLookalikes))
+          continue;
+        const std::size_t known = found.size();
+        findCrossings(moved, other, gap_, most, found);
+        if (other.mesh == part.mesh && found.size() > known) ++lookalikes;
       }
     }
     return found;
   }
 
+  [[nodiscard]] double headStart(Vec3 direction) const override { return tried_.along(direction).distance; }
+
   std::optional<Vec3> advance(std::size_t runner, Vec3 target) override {
     if (target == Vec3{}) return target;
-    if (barred_.contains(target)) return {};
+    TriedWays::Way& way = tried_.along(normalized(target));
+    if (way.is_barred) return {};
+    way.distance = length(target);
     Gesture& drag = drags_.try_emplace(runner, world_, group_, options_).first->second;
     drag.move(target, false);
     const Vec3 offset = drag.matrixOf(start_[0]).translation - start_[0].translation;
     const bool is_barred =
         length(target) > kBarredGaps * gap_ && dot(offset, target) < kBarredShare * lengthSq(target);
     if (!is_barred || crossingsAt(offset, 1).empty()) return offset;
-    barred_.add(target);
+    way.is_barred = true;
     return {};
   }
 
@@ -188,7 +210,7 @@ class GroupEscape final : public DepenetrationSpace {
   Transaction& transaction_;
   const World& world_;
   const Group& group_;
-  BarredWays& barred_;
+  TriedWays& tried_;
   std::vector<ObjectId> holders_;
   std::vector<Pin> pins_;
   GrabOptions options_;
@@ -202,7 +224,7 @@ class GroupEscape final : public DepenetrationSpace {
 
 /// Moves a group clear together with its load, or else returns why it could not.
 std::optional<Reason> freeGroup(Transaction& transaction, Carrying& carrying, std::span<const Group> groups,
-                                std::size_t group, std::span<const ObjectId> passable, BarredWays& barred) {
+                                std::size_t group, std::span<const ObjectId> passable, TriedWays& tried) {
   Group body = groups[group];
   std::vector<ObjectId> holders = overlappedBy(transaction.world(), body);
   if (holders.empty()) return {};
@@ -212,8 +234,8 @@ std::optional<Reason> freeGroup(Transaction& transaction, Carrying& carrying, st
     holders = overlappedBy(transaction.world(), body);
   }
   if (const auto way =
-          GroupEscape(transaction, body, std::move(holders), passable, cargo.pinning, barred).run()) {
-    carrying.noteMove(group, *way);
+          GroupEscape(transaction, body, std::move(holders), passable, cargo.pinning, tried).run()) {
+    carrying.noteMove(group, *way, cargo.carried);
     return {};
   }
   return cargo.pinning.empty() ? Reason::kShutIn : Reason::kUnderLoad;
@@ -223,24 +245,22 @@ Reasons<std::size_t> freeGroups(Transaction& transaction, std::span<const Group>
                                 const Progress& progress) {
   const World& world = transaction.world();
   std::size_t clear = 0;
-  const auto heartbeat = [&] { report(progress, shareOf(clear, groups.size())); };
   std::vector<std::vector<ObjectId>> holders;
   for (const Group& group : groups) {
-    heartbeat();
+    report(progress, shareOf(clear, groups.size()));
     if (holders.emplace_back(overlappedBy(world, group)).empty()) ++clear;
   }
   if (clear == groups.size()) return {};
 
-  Carrying carrying(world, groups, holders, heartbeat);
+  Carrying carrying(world, groups, holders);
   std::vector<std::size_t> waiting = carrying.order();
   Reasons<std::size_t> reasons;
   const auto freeEach = [&](std::span<const ObjectId> passable) {
     reasons.clear();
-    BarredWays barred;
+    TriedWays tried;
     for (const std::size_t k : std::exchange(waiting, {})) {
-      heartbeat();
-      if (const std::optional<Reason> reason =
-              freeGroup(transaction, carrying, groups, k, passable, barred)) {
+      report(progress, shareOf(clear, groups.size()));
+      if (const std::optional<Reason> reason = freeGroup(transaction, carrying, groups, k, passable, tried)) {
         reasons[k] = *reason;
         waiting.push_back(k);
       } else {

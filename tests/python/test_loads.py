@@ -256,6 +256,14 @@ def test_a_crate_that_is_sunk_deep_carries_out_what_is_in_the_floor_too(scene):
         scene.assert_at(id, 0, y, 0, within=2e-3)
 
 
+def test_flat_copies_in_one_place_stack_no_higher_than_they_are_large(scene):
+    scene.put(sheet(99))
+    ids = scene.add_many(jostle.Mesh(*box(1, 0.15, 1)), [translation(0, 0.075, 0)] * 24)
+    assert len(scene.separate(ids)) == 24
+    assert max(scene.position(id)[1] for id in ids) < 2
+    assert_none_cross(scene, list(ids))
+
+
 def test_copies_in_one_place_do_not_carry_each_other_into_a_tower(scene):
     scene.put(sheet(99))
     ids = scene.add_many(jostle.Mesh(*box(1, 0.6, 1)), [translation(0, 0.3, 0)] * 12)
