@@ -5,15 +5,13 @@
 // loose bodies can jam, each is cast only once, and none goes further than it must.
 #pragma once
 
-#include "base/hash_tables.h"
+#include <deque>
+
 #include "drag/budget.h"
 #include "drag/pushed_bodies.h"
 #include "drag/task.h"
 
 namespace jostle {
-
-/// Returns the first hit on the way of a translation, among the obstacles that `counts` accepts.
-std::optional<CastHit> castAmong(Mover& mover, Vec3 way, const std::function<bool(ObjectId)>& counts);
 
 /// Whatever some sources would push, if they went straight ahead. It is found by Dijkstra's algorithm.
 class Convoy {
@@ -45,35 +43,58 @@ class Convoy {
   /// Finds the members and the holds, and moves nothing. Unless it is `thorough`, it looks no further than
   /// the nearest hold. Returns how far the convoy can go.
   Task<double> gather(Budget& budget, bool thorough);
-  /// Gathers as far as the nearest hold, without pausing.
+  /// Gathers as far as the nearest hold, without taking steps of the budget.
   double gatherAtOnce();
-  /// Moves the convoy by a distance that is no more than it can go, and returns the bodies that moved.
-  std::vector<PushedBody*> advance(double distance);
+  /// Moves the convoy by a distance that is no more than it can go. `about_to_move` hears of each body that
+  /// will move, and of how far, and must not throw.
+  void advance(double distance, const std::function<void(PushedBody&, double)>& about_to_move = {});
 
   [[nodiscard]] Vec3 direction() const { return direction_; }
   [[nodiscard]] double length() const { return length_; }
-  [[nodiscard]] const std::vector<Member>& members() const { return members_; }
+  [[nodiscard]] const std::deque<Member>& members() const { return members_; }
   /// Returns the holds, nearest first.
-  [[nodiscard]] const std::vector<Hold>& holds() const { return holds_; }
+  [[nodiscard]] const std::deque<Hold>& holds() const { return holds_; }
   [[nodiscard]] Mover& moverOf(std::size_t member) const {
     return members_[member].body != nullptr ? members_[member].body->mover : bodies_.lead();
   }
 
  private:
+  /// Work that cannot matter until the convoy has gone as far as `at`. A cast against a loose body waits its
+  /// turn, since by then another member has often set that body moving.
+  struct Job {
+    enum class Kind {
+      kStart,  ///< Find what is in a member's way.
+      kCast,   ///< Cast one of its parts against a loose obstacle.
+      kFit,    ///< Find a plane between the two, which may put that cast off.
+    };
+    double at;
+    Kind kind;
+    std::size_t member;
+    double start;  ///< The member's. The job is void if that has changed.
+    std::size_t part = 0;
+    ObjectId obstacle = 0;
+    auto operator<=>(const Job&) const = default;
+  };
+
+  [[nodiscard]] const Member* memberOf(const PushedBody* body) const;
   bool reachBody(PushedBody& body, double start, std::size_t pusher, const CastHit& push);
   void followLinks(std::size_t first);
-  std::optional<std::size_t> nextBefore(double end);
-  void castMember(std::size_t index, double end);
+  void enqueue(const Job& job);
+  std::optional<Job> nextBefore(double end);
+  void run(const Job& job, double end);
+  void startMember(const Job& job, double end);
+  void meetLoose(Job job, double end);
+  [[nodiscard]] double closingRun(const Job& job, double end) const;
 
   PushedBodies& bodies_;
   Vec3 direction_;
   double length_;
   double reach_;
   bool lead_rides_ = false;
-  std::vector<Member> members_;
-  std::vector<Hold> holds_;
-  HashMap<const PushedBody*, std::size_t> index_of_;
-  std::vector<std::pair<double, std::size_t>> queue_;  // a heap of starts and members, earliest first
+  // These may grow so long that copying them to make room would overrun the budget.
+  std::deque<Member> members_;
+  std::deque<Hold> holds_;
+  std::vector<Job> queue_;  // a heap, earliest first
 };
 
 /// Lowers bodies together, each until it rests on something or has gone as far as it may. Lowering them one
@@ -82,8 +103,7 @@ class Descent {
  public:
   /// The lead must be placed in the world.
   explicit Descent(PushedBodies& bodies) : bodies_(bodies) {}
-  /// Makes a descent that changes only what is shown. The lead counts as shifted by `lead_shift`, and two
-  /// things that move in the gesture rest at the smaller one's gap, instead of at the senior's.
+  /// Makes a descent that changes only what is shown. See PushCast::asShown.
   Descent(PushedBodies& bodies, Vec3 lead_shift) : bodies_(bodies), lead_shift_(lead_shift) {}
 
   /// Lets a body come down by at most `most`. Add each body once, and all before the first cast.
@@ -91,8 +111,8 @@ class Descent {
   /// Casts one more body, and moves nothing.
   void castNext();
   [[nodiscard]] bool isCast() const { return cast_ == sinkers_.size(); }
-  /// Moves the bodies, which must all have been cast. Returns true if any moved.
-  bool lower();
+  /// Casts the bodies that are left, and moves them all.
+  void lower();
 
  private:
   struct Sinker {
@@ -102,10 +122,11 @@ class Descent {
     std::vector<std::pair<std::size_t, double>> above;
   };
 
+  void limitDrops();
+
   PushedBodies& bodies_;
   std::optional<Vec3> lead_shift_;
-  std::vector<Sinker> sinkers_;
-  HashMap<const PushedBody*, std::size_t> index_of_;
+  std::deque<Sinker> sinkers_;
   std::size_t cast_ = 0;
 };
 

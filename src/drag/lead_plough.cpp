@@ -2,6 +2,7 @@
 // and how far, and tells being held from giving up.
 #include <utility>
 
+#include "drag/push_cast.h"
 #include "drag/pushing.h"
 
 namespace jostle {
@@ -45,7 +46,7 @@ Task<double> Pushing::plough(CastHit& met, const Pose& to, Budget& budget) {
   // The lead must not plough along a way that it cannot take itself.
   const Vec3 way = to.offset - lead_.pose().offset;
   const auto isFixed = [&](ObjectId id) { return !mayPush(id); };
-  const auto fixed = castAmong(lead_, way, isFixed);
+  const auto fixed = castLeadAmong(bodies_, way, isFixed);
   if (fixed && fixed->at_once) {
     met = lead_.earliest(*fixed, to);
     co_return 0;
@@ -65,7 +66,7 @@ Task<double> Pushing::plough(CastHit& met, const Pose& to, Budget& budget) {
   const Vec3 level = across(way, up_);
   const bool is_before = dot(level, into) > std::abs(dot(way - level, into));
   const double gap = lead_.selection().gap();
-  const bool descends = dot(way, up_) < -gap && !castAmong(lead_, up_ * (-kNearGaps * gap), isFixed);
+  const bool descends = dot(way, up_) < -gap && !castLeadAmong(bodies_, up_ * (-kNearGaps * gap), isFixed);
   const PloughRequest riding{nullptr, true, normalized(way), length(way) * most};
   const PloughRequest ahead{nullptr, false, normalized(level), length(level) * most, -dot(way, up_) * most};
   if (is_crowded_ && (is_before || (!descends && dot(into, up_) > kSteep)))
@@ -90,7 +91,7 @@ Task<double> Pushing::ploughLead(const PloughRequest& request, CastHit& met, con
 
   // The chain that holds the lead may begin at another body, and the one that it met may have slid away.
   const auto isFirstLink = [&](ObjectId id) { return id == result.first_link; };
-  std::optional<CastHit> hit = castAmong(lead_, to.offset - lead_.pose().offset, isFirstLink);
+  std::optional<CastHit> hit = castLeadAmong(bodies_, to.offset - lead_.pose().offset, isFirstLink);
   if (!hit || !hit->at_once) hit = lead_.castTo(to);
   if (!hit || !hit->at_once) co_return 1;
   met = *hit;
@@ -126,7 +127,7 @@ Task<PloughResult> Pushing::runPlough(const PloughRequest& request, Budget& budg
   const PloughResult result = co_await plough.run();
   if (!plough.moved().empty()) ++moves_;
   if (request.source != nullptr) {  // only a convoy that the lead heads is sure to go no further than it must
-    for (const auto& [body, from] : plough.moved()) overshoots_.emplace_back(body, from);
+    overshoots_.insert(overshoots_.end(), plough.moved().begin(), plough.moved().end());
   }
   is_crowded_ = result.members > kSmallConvoy;
   poor_ploughs_ =
@@ -141,7 +142,7 @@ bool Pushing::makeFlushRoom(Vec3 by) {
   if (by == Vec3{} || length(by) > kFlushGaps * lead_.selection().widestGap()) return false;
   bodies_.place(lead_);
   // The shift closes the gap to some surface, along which the bodies must go.
-  const auto flush = castAmong(lead_, by, [&](ObjectId id) { return !mayPush(id); });
+  const auto flush = castLeadAmong(bodies_, by, [&](ObjectId id) { return !mayPush(id); });
   if (!flush) return false;
   const Vec3 normal = flush->impact.closest.normal;
   std::vector<const PushedBody*> nudged;
@@ -151,7 +152,7 @@ bool Pushing::makeFlushRoom(Vec3 by) {
            std::find(nudged.begin(), nudged.end(), body) == nudged.end();
   };
   while (nudged.size() < kMaxNudged) {
-    const auto hit = castAmong(lead_, by, counts);
+    const auto hit = castLeadAmong(bodies_, by, counts);
     if (!hit) break;
     PushedBody& body = bodies_.of(hit->id.obstacle);
     nudged.push_back(&body);

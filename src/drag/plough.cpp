@@ -27,10 +27,21 @@ constexpr double kLongestSlide = 2;
 /// A body slides past another by at most this share of its size at a time, since their normal changes.
 constexpr double kSlidePast = 0.25;
 
-/// Returns the source from which a chain of pushes leads to a member.
-std::size_t sourceOf(const Convoy& convoy, std::size_t member) {
-  while (convoy.members()[member].pusher != member) member = convoy.members()[member].pusher;
-  return member;
+/// At most this many members slip to each side at a time, beginning with those that the push reached first,
+/// since they bear the most. They take along whatever is beside them. If all the members of a large heap
+/// slipped by their own amounts, every contact in it would have to be found again at each step.
+constexpr std::size_t kMostSlipping = 6;
+
+/// Returns, for each member of a convoy, whether a chain of pushes leads from it to a hold.
+std::vector<bool> findHeld(const Convoy& convoy) {
+  std::vector<bool> is_held(convoy.members().size());
+  for (const Convoy::Hold& hold : convoy.holds()) {
+    for (std::size_t member = hold.member; !is_held[member]; member = convoy.members()[member].pusher) {
+      safepoint();
+      is_held[member] = true;
+    }
+  }
+  return is_held;
 }
 
 /// Returns the object that the source pushes, in the chain that leads to a member.
@@ -69,7 +80,7 @@ Task<PloughResult> Plough::run() {
     source != nullptr ? convoy.add(*source) : convoy.addLead(request_.lead_rides);
     const double reach = co_await convoy.gather(budget_, true);
     result.members = convoy.members().size();
-    stale_.clear();
+    gathered_ = bodies_.shifts();
 
     // If it cannot go far, make the members that are held give way, and try again.
     if (reach + gone() < (round < kEagerRounds ? kGoodRun : kFairRun) * request_.length) {
@@ -87,7 +98,7 @@ Task<PloughResult> Plough::run() {
     }
 
     // Go as far as is clear.
-    JOSTLE_ASSERT(stale_.empty());
+    JOSTLE_ASSERT(gathered_ == bodies_.shifts());
     co_await budget_.step();
     advance(convoy, reach, source != nullptr);
     result.distance = source != nullptr ? 0 : reach;
@@ -104,15 +115,10 @@ Task<PloughResult> Plough::run() {
 
 /// Moves a convoy. If it `lifts`, the height that its members gain is a pusher's doing, and they keep it.
 void Plough::advance(Convoy& convoy, double distance, bool lifts) {
-  for (const Convoy::Member& member : convoy.members()) {
-    PushedBody* const body = member.body;
-    if (body == nullptr || member.start >= distance) continue;
-    if (has_moved_.insert(body).second) moved_.emplace_back(body, body->mover.pose().offset);
-    stale_.insert(body);
-    if (lifts && !isLevel(convoy.direction(), up_))
-      body->lifted += dot(convoy.direction(), up_) * (distance - member.start);
-  }
-  convoy.advance(distance);
+  convoy.advance(distance, [&](PushedBody& body, double run) {
+    if (body.last_shift <= began_) moved_.emplace_back(&body, body.mover.pose().offset);
+    if (lifts && !isLevel(convoy.direction(), up_)) body.lifted += dot(convoy.direction(), up_) * run;
+  });
 }
 
 /// Returns the surfaces' own normal at a member's hit, pointing at that member.
@@ -169,11 +175,13 @@ Task<bool> Plough::shiftEach(Vec3 direction, std::vector<std::pair<PushedBody*, 
       advance(convoy, longest, false);
       co_return true;
     }
-    for (const Convoy::Hold& hold : convoy.holds()) {
-      const PushedBody* const source = convoy.members()[sourceOf(convoy, hold.member)].body;
-      if (source == needed) co_return false;
-      std::erase_if(shifts, [&](const auto& entry) { return entry.first == source; });
-    }
+    const std::vector<bool> is_held = findHeld(convoy);
+    const auto isHeldSource = [&](const PushedBody* body) {
+      safepoint();
+      return is_held[body->slot] && convoy.members()[body->slot].pusher == body->slot;
+    };
+    if (needed != nullptr && isHeldSource(needed)) co_return false;
+    std::erase_if(shifts, [&](const auto& entry) { return isHeldSource(entry.first); });
   }
   co_return false;
 }
@@ -181,14 +189,15 @@ Task<bool> Plough::shiftEach(Vec3 direction, std::vector<std::pair<PushedBody*, 
 /// Follows the chain of pushes back from each hold, until one of its links slides. Returns false, and tries
 /// no more, if none does in the chain of the nearest hold.
 Task<bool> Plough::loosenChains(const Convoy& convoy) {
-  const std::vector<Convoy::Member>& members = convoy.members();
+  const std::deque<Convoy::Member>& members = convoy.members();
   std::vector<bool> is_firm(members.size());  // it is held, and its pusher has been tried against it
   bool is_nearest = true;
   for (const Convoy::Hold& hold : convoy.holds()) {
+    safepoint();
     bool gave_way = false;
     for (Convoy::Hold link = hold; members[link.member].body != nullptr;) {
       const Convoy::Member& member = members[link.member];
-      if (!is_nearest && stale_.contains(member.body)) break;
+      if (!is_nearest && member.body->last_shift > gathered_) break;
       gave_way = co_await slide(convoy, link.member, link);
       // The chain may also slide whole, along what holds its far end.
       if (!gave_way && is_nearest && link.member != hold.member && member.pusher == 0)
@@ -239,7 +248,7 @@ Task<bool> Plough::slide(const Convoy& convoy, std::size_t index, const Convoy::
   co_return false;
 }
 
-/// Lets each member that was pushed at a glancing contact slip sideways, as far as is clear. Without this a
+/// Lets members that were pushed at a glancing contact slip sideways. Without this a
 /// heap would be driven along whole, and never part.
 Task<bool> Plough::slipAside(const Convoy& convoy, double distance) {
   if (std::abs(dot(convoy.direction(), up_)) > kSteep) co_return false;
@@ -250,6 +259,8 @@ Task<bool> Plough::slipAside(const Convoy& convoy, double distance) {
   for (const Vec3 side : {left, -left}) {
     std::vector<std::pair<PushedBody*, double>> slips;
     for (const Convoy::Member& member : convoy.members()) {
+      if (slips.size() == kMostSlipping) break;
+      safepoint();
       const Vec3 into = -member.push.impact.closest.normal;
       if (member.body == nullptr || member.start >= distance || std::abs(dot(into, up_)) > kSteep) continue;
       const Vec3 centre = member.body->selection.grip().pivot + member.body->mover.pose().offset;
@@ -267,13 +278,15 @@ Task<bool> Plough::slipAside(const Convoy& convoy, double distance) {
 Task<bool> Plough::stepDown(double further) {
   Descent descent(bodies_);
   for (const auto& [body, from] : moved_) {
+    safepoint();
     if (const double most = body->climbed() + further; most > body->selection.gap()) descent.add(*body, most);
   }
   while (!descent.isCast()) {
     co_await budget_.step();
     descent.castNext();
   }
-  co_return descent.lower();
+  descent.lower();
+  co_return true;
 }
 
 }  // namespace jostle

@@ -2,7 +2,6 @@
 // come down again afterward, and those that meet a wall at a slant slide along it.
 #pragma once
 
-#include "base/hash_tables.h"
 #include "drag/convoy.h"
 
 namespace jostle {
@@ -51,7 +50,11 @@ struct PloughResult {
 class Plough {
  public:
   Plough(PushedBodies& bodies, const PloughRequest& request, Budget& budget)
-      : bodies_(bodies), request_(request), budget_(budget), up_(bodies.world().up()) {}
+      : bodies_(bodies),
+        request_(request),
+        budget_(budget),
+        up_(bodies.world().up()),
+        began_(bodies.shifts()) {}
 
   Task<PloughResult> run();
   /// Returns the bodies that have moved, each with its offset from before.
@@ -74,9 +77,10 @@ class Plough {
   Budget& budget_;
   Vec3 up_;
   std::vector<std::pair<PushedBody*, Vec3>> moved_;
-  HashSet<const PushedBody*> has_moved_;
-  /// The bodies that have moved since the convoy was gathered, so that what it knows of them is stale.
-  HashSet<const PushedBody*> stale_;
+  /// What PushedBodies::shifts was at the start, and when the convoy was last gathered. What the convoy knows
+  /// of a body that has moved since then is stale.
+  std::uint64_t began_;
+  std::uint64_t gathered_ = 0;
 };
 
 }  // namespace jostle

@@ -1,50 +1,54 @@
 #include "drag/push_groups.h"
 
 #include "base/check.h"
+#include "base/safepoint.h"
 
 namespace jostle {
 
 PushGroups::PushGroups(const GrabOptions& options, std::span<const ObjectId> grabbed) {
   if (options.push.empty() && options.push_groups.empty()) return;
-  std::vector<ObjectId> left_out = options.ignore;
-  left_out.insert(left_out.end(), grabbed.begin(), grabbed.end());
-  std::sort(left_out.begin(), left_out.end());
-  const auto add = [&](std::vector<ObjectId> group) {
-    std::sort(group.begin(), group.end());
-    group.erase(std::unique(group.begin(), group.end()), group.end());
-    starts_.push_back(members_.size());
+  for (const ObjectId id : options.ignore) entryOf(id) = kLeftOut;
+  for (const ObjectId id : grabbed) entryOf(id) = kLeftOut;
+  members_.reserve(options.push.size());
+  starts_.reserve(options.push.size() + options.push_groups.size() + 1);
+  const auto add = [&](std::span<const ObjectId> group) {
+    if (count() % kPageIds == 0) safepoint();
     for (const ObjectId id : group) {
-      if (std::binary_search(left_out.begin(), left_out.end(), id)) continue;
+      if (const std::optional<std::size_t> other = groupOf(id);
+          other && *other != count() && count() < options.push_groups.size()) {
+        refuse(element("push_groups", count()), " has ", id, ", which is also in ",
+               element("push_groups", *other));
+      }
+      std::int32_t& entry = entryOf(id);
+      if (entry != 0) continue;
+      entry = static_cast<std::int32_t>(count() + 1);
       members_.push_back(id);
-      group_of_.emplace_back(id, starts_.size() - 1);
     }
+    std::sort(members_.begin() + starts_.back(), members_.end());
+    starts_.push_back(static_cast<std::uint32_t>(members_.size()));
   };
   for (const std::vector<ObjectId>& group : options.push_groups) add(group);
-  for (const ObjectId id : options.push) add({id});
-  starts_.push_back(members_.size());
+  for (const ObjectId& id : options.push) add({&id, 1});
+}
 
-  std::sort(group_of_.begin(), group_of_.end());
-  const auto repeats = [&](const auto& first, const auto& second) {
-    if (first.first == second.first && second.second < options.push_groups.size()) {
-      refuse(element("push_groups", second.second), " has ", first.first, ", which is also in ",
-             element("push_groups", first.second));
-    }
-    return first.first == second.first;
-  };
-  group_of_.erase(std::unique(group_of_.begin(), group_of_.end(), repeats), group_of_.end());
+std::int32_t& PushGroups::entryOf(ObjectId id) {
+  const auto page = static_cast<std::size_t>(id) / kPageIds;
+  if (page >= pages_.size()) pages_.resize(page + 1);
+  if (!pages_[page]) pages_[page] = std::make_unique<Page>();
+  return (*pages_[page])[id % kPageIds];
 }
 
 std::vector<ObjectId> PushGroups::ids() const {
   std::vector<ObjectId> ids;
-  ids.reserve(group_of_.size());
-  for (const auto& [id, group] : group_of_) ids.push_back(id);
+  ids.reserve(members_.size());
+  for (std::size_t page = 0; page < pages_.size(); ++page) {
+    if (!pages_[page]) continue;
+    safepoint();
+    for (std::size_t k = 0; k < kPageIds; ++k) {
+      if ((*pages_[page])[k] > 0) ids.push_back(static_cast<ObjectId>(page * kPageIds + k));
+    }
+  }
   return ids;
-}
-
-std::optional<std::size_t> PushGroups::groupOf(ObjectId id) const {
-  const auto found = std::lower_bound(group_of_.begin(), group_of_.end(), std::pair(id, std::size_t{0}));
-  if (found == group_of_.end() || found->first != id) return {};
-  return found->second;
 }
 
 std::span<const ObjectId> PushGroups::members(std::size_t group) const {

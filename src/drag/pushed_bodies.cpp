@@ -4,27 +4,32 @@
 
 namespace jostle {
 
-PushedBody* PushedBodies::find(ObjectId id) const {
-  const auto group = groups_.groupOf(id);
-  const auto found = group ? met_.find(*group) : met_.end();
-  return found == met_.end() ? nullptr : found->second.get();
+PushedBodies::PushedBodies(World& world, Mover& lead, const PushGroups& groups, std::vector<ObjectId> ignore)
+    : world_(world), lead_(lead), groups_(groups), ignore_(std::move(ignore)), of_group_(groups.count()) {
+  std::sort(ignore_.begin(), ignore_.end());
 }
 
 PushedBody& PushedBodies::of(ObjectId id) {
   JOSTLE_ASSERT(mayPush(id));
   const std::size_t group = groups_.groupOf(id).value_or(0);
-  if (!met_.contains(group)) {
-    GrabOptions options;
-    options.ignore = ignore_;
-    auto body = std::make_unique<PushedBody>(world_, groups_.members(group), options);
-    body->selection.reportTo(lead_.selection().witness());
-    body->selection.deferTo([this, junior = body.get()](ObjectId other) { return seniorOf(other, *junior); });
-    met_.emplace(group, std::move(body));
+  if (of_group_[group] == nullptr) {
+    PushedBody& body = met_.emplace_back(world_, groups_.members(group));
+    body.selection.alsoIgnore(ignore_);
+    body.selection.reportTo(lead_.selection().witness());
+    body.selection.deferTo([this, &body](ObjectId other) { return seniorOf(other, body); });
+    unreported_.push_back(&body);
+    of_group_[group] = &body;
   }
-  return *met_[group];
+  wake(*of_group_[group]);
+  return *of_group_[group];
+}
+
+void PushedBodies::wake(PushedBody& body) {
+  if (!std::exchange(body.is_awake, true)) awake_.push_back(&body);
 }
 
 void PushedBodies::prepare(PushedBody& body) {
+  wake(body);
   if (!body.rank) survey(body);
   double reach = body.senior_reach;
   for (const ObjectId id : body.ids) reach = std::max(reach, lead_.selection().reachAgainst(id));
@@ -34,25 +39,45 @@ void PushedBodies::prepare(PushedBody& body) {
 
 void PushedBodies::beginEvent() {
   if (!met_.empty()) lead_.obstaclesMoved();
-  for (auto& [group, body] : met_) {
+  std::vector<PushedBody*> were_awake = std::exchange(awake_, {});
+  changeAll(were_awake, [&](PushedBody* body) {
+    // If this event fails, the world goes back to how it is now, and the body will have to be placed again.
+    const bool was_elsewhere = !body->isPlacedIn(world_);
     place(*body);
     body->event_start = body->mover.pose().offset;
     body->poor_shoves = 0;
     body->answer = PushedBody::Answer::kFree;
-  }
+    body->is_awake = false;
+    // A body with a twin must notice when that has gone.
+    const std::vector<Part>& parts = body->selection.parts();
+    if (was_elsewhere || body->mayHover() ||
+        std::any_of(parts.begin(), parts.end(), [](const Part& part) { return !part.twins.empty(); }))
+      wake(*body);
+  });
 }
 
 void PushedBodies::resurvey() {
-  for (PushedBody* body : std::exchange(surveyed_, {})) survey(*body);
+  // A body that an error leaves without a rank is surveyed when it is next cast.
+  const std::vector<PushedBody*> by_rank = std::exchange(surveyed_, {});
+  allowed_reach_.clear();
+  changeAll(met_, [&](PushedBody& body) {
+    body.rank.reset();
+    body.planes.clear();
+    body.grounded_at.reset();
+    wake(body);
+  });
+  for (PushedBody* body : by_rank) survey(*body);
 }
 
 void PushedBodies::place(Mover& mover) {
-  for (const Part& part : mover.selection().parts())
+  changeAll(mover.selection().parts(), [&](const Part& part) {
     world_.place(part.id, mover.selection().grip().carry(part.shape.grabbed, mover.pose()));
+  });
 }
 
 void PushedBodies::shift(PushedBody& body, Vec3 by) {
   body.mover.moveTo(shifted(body.mover.pose(), by));
+  body.last_shift = ++shifts_;
   place(body);
   lead_.obstaclesMoved();
 }
@@ -74,35 +99,49 @@ std::optional<Senior> PushedBodies::seniorOf(ObjectId id, const PushedBody& juni
 
 /// Gives a body the next rank, and finds its allowances.
 void PushedBodies::survey(PushedBody& body) {
-  body.senior_reach = 0;
-  for (const PushedBody* senior : surveyed_) {
-    for (const ObjectId id : body.ids)
-      body.senior_reach = std::max(body.senior_reach, senior->selection.reachAgainst(id));
+  safepoint();
+  double allowed = 0;
+  for (const ObjectId id : body.ids) {
+    if (const auto found = allowed_reach_.find(id); found != allowed_reach_.end())
+      allowed = std::max(allowed, found->second);
   }
+  body.senior_reach = kReachGaps * widest_gap_ + allowed;
   body.rank = surveyed_.size();
   body.mover.forgetContacts();
   try {
     body.selection.survey(body.mover.pose());
-  } catch (...) {  // a mesh on demand failed
+  } catch (...) {  // a safepoint threw, or a mesh on demand failed
     body.rank.reset();
     throw;
   }
   surveyed_.push_back(&body);
+  widest_gap_ = std::max(widest_gap_, body.selection.widestGap());
+  for (const Part& part : body.selection.parts()) {
+    for (const auto& [id, allowance] : part.allowances) {
+      if (mayPush(id)) allowed_reach_[id] = std::max(allowed_reach_[id], allowance.reach());
+    }
+  }
 }
 
 const std::vector<ObjectId>& PushedBodies::pushed() {
-  const std::size_t known = pushed_.size();
-  for (auto& [group, body] : met_) {
-    if (body->reported || body->mover.pose().offset == Vec3{}) continue;
-    body->reported = true;
-    pushed_.insert(pushed_.end(), body->ids.begin(), body->ids.end());
-  }
-  if (pushed_.size() > known) std::sort(pushed_.begin(), pushed_.end());
+  const auto known = std::ssize(pushed_);
+  std::erase_if(unreported_, [&](const PushedBody* body) {
+    const bool has_moved = body->mover.pose().offset != Vec3{};
+    if (has_moved) pushed_.insert(pushed_.end(), body->ids.begin(), body->ids.end());
+    return has_moved;
+  });
+  std::sort(pushed_.begin() + known, pushed_.end());
+  std::inplace_merge(pushed_.begin(), pushed_.begin() + known, pushed_.end());
   return pushed_;
 }
 
+bool PushedBodies::hasDisplacedAny() const {
+  return std::any_of(met_.begin(), met_.end(),
+                     [](const PushedBody& body) { return body.mover.pose().offset != Vec3{}; });
+}
+
 void PushedBodies::undo() {
-  for (const auto& [group, body] : met_) body->placeIn(world_, {});
+  for (const PushedBody& body : met_) body.placeIn(world_, {});
 }
 
 }  // namespace jostle

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "drag/mover.h"
+#include "drag/pushed_planes.h"
 
 namespace jostle {
 
@@ -22,8 +23,8 @@ struct PushedBody {
     kGivenUp,  ///< The lead stopped at it because a limit ran out.
   };
 
-  PushedBody(const World& world, std::span<const ObjectId> members, const GrabOptions& options)
-      : ids(members), selection(world, ids, options, {}), mover(selection) {
+  PushedBody(const World& world, std::span<const ObjectId> members)
+      : ids(members), selection(world, ids, {}, {}), mover(selection), planes(ids.size()) {
     for (const ObjectId id : ids) grabbed.push_back(world.instance(id).matrix);
   }
 
@@ -32,12 +33,20 @@ struct PushedBody {
       world.place(ids[k], selection.grip().carry(grabbed[k], pose));
   }
 
+  [[nodiscard]] bool isPlacedIn(const World& world) const {
+    return world.instance(ids[0]).matrix == selection.grip().carry(grabbed[0], mover.pose());
+  }
+
   /// Returns the size of its smallest object.
   [[nodiscard]] double size() const { return selection.gap() / kGapPerSize; }
   /// Returns how far it is above its place at the grab.
   [[nodiscard]] double height() const { return dot(mover.pose().offset, selection.world().up()); }
   /// Returns how much of that height it gained by riding up over things.
   [[nodiscard]] double climbed() const { return std::max(0.0, height() - lifted); }
+  /// Returns true if it may be able to come down from where it was lifted or has climbed.
+  [[nodiscard]] bool mayHover() const {
+    return height() > kRestGaps * selection.gap() && grounded_at != mover.pose().offset;
+  }
 
   [[nodiscard]] static bool isAmong(Vec3 direction, std::span<const Vec3> directions) {
     return std::any_of(directions.begin(), directions.end(),
@@ -55,22 +64,30 @@ struct PushedBody {
   std::vector<Affine> grabbed;
   Selection selection;
   Mover mover;
+  PushedPlanes planes;
   /// Its place among the bodies that have been surveyed. The lower rank is the senior.
   std::optional<std::size_t> rank;
   double senior_reach = 0;
-  /// True once the drag's results list it as pushed.
-  bool reported = false;
+  /// True while it is among PushedBodies::awake.
+  bool is_awake = false;
+  /// Its index in the last list that took it in, such as a convoy's. It is never cleared, so the body is in a
+  /// list only if that has it at this index.
+  std::size_t slot = 0;
+  /// What PushedBodies::shifts was when a convoy or a descent last moved it.
+  std::uint64_t last_shift = 0;
+  /// The offset at which it was last found to rest on something fixed.
+  std::optional<Vec3> grounded_at;
   /// How much of its height it was given by a pusher, and not by the ground.
   double lifted = 0;
   /// True while it waits for something that it pushes, so that a ring of bodies cannot push it in turn.
   bool busy = false;
 
-  /// A body that it pushed at once in a convoy.
+  /// A body that it pushed in a convoy.
   struct Link {
     PushedBody* body;
     CastHit hit;
     Vec3 direction;
-    Vec3 apart;  ///< The difference of their offsets at that time.
+    Vec3 apart;  ///< The difference of their offsets when they touch.
   };
   std::vector<Link> links;
 

@@ -176,32 +176,37 @@ void Pushing::closeUp(std::span<const Contact> rests) {
   const Vec3 level = across(way, up_);
   const double slope = std::clamp(-dot(way, up_) / std::max(length(level), 1e-300), 0.0, 1.0);
   Descent descent(bodies_);
-  for (PushedBody* body : bodies_.surveyed()) {
+  for (PushedBody* body : bodies_.awake()) {
+    safepoint();
     const Vec3 moved = body->mover.pose().offset - body->event_start;
     const double downhill = slope * dot(moved, normalized(level));
     const double most = std::max(body->height(), downhill > 0 ? downhill + dot(moved, up_) : 0);
     const auto holdsLead = [&](const Contact& contact) {
       return body->answer != PushedBody::Answer::kFree && bodies_.find(contact.object) == body;
     };
-    if (most > kRestGaps * body->selection.gap() && std::none_of(rests.begin(), rests.end(), holdsLead))
+    if (most > kRestGaps * body->selection.gap() && body->grounded_at != body->mover.pose().offset &&
+        std::none_of(rests.begin(), rests.end(), holdsLead))
       descent.add(*body, most);
   }
-  if (!descent.isCast()) bodies_.place(lead_);
-  while (!descent.isCast()) descent.castNext();
-  descent.lower();
-  for (PushedBody* body : bodies_.surveyed()) body->selection.releaseParted(body->mover.pose());
+  lower(descent);
+  for (PushedBody* body : bodies_.awake()) {
+    safepoint();
+    body->selection.releaseParted(body->mover.pose());
+  }
 }
 
 void Pushing::showResting(const Pose& shown) {
-  double widest = lead_.selection().widestGap();
-  for (const PushedBody* body : bodies_.surveyed()) widest = std::max(widest, body->selection.widestGap());
   Descent descent(bodies_, shown.offset - lead_.pose().offset);
-  for (PushedBody* body : bodies_.surveyed()) {
-    if (body->height() > kRestGaps * body->selection.gap())
-      descent.add(*body, std::min(body->height(), kSeamGaps * widest));
+  for (PushedBody* body : bodies_.awake()) {
+    safepoint();
+    if (body->mayHover()) descent.add(*body, std::min(body->height(), kSeamGaps * bodies_.widestGap()));
   }
-  if (!descent.isCast()) bodies_.place(lead_);
-  while (!descent.isCast()) descent.castNext();
+  lower(descent);
+}
+
+void Pushing::lower(Descent& descent) {
+  if (descent.isCast()) return;
+  bodies_.place(lead_);
   descent.lower();
 }
 
@@ -213,17 +218,16 @@ bool Pushing::slideAllBack(std::span<const Contact> rests) {
 
   // Find where each body stood before its first shove.
   std::vector<std::pair<PushedBody*, Vec3>> starts;
-  for (const Shove& shove : std::exchange(shoves_, {})) {
-    if (shove.body->shoves++ == 0) starts.emplace_back(shove.body, shove.before.pose.offset);
-  }
-  for (const auto& [body, from] : std::exchange(overshoots_, {})) {
-    if (body->shoves++ == 0) starts.emplace_back(body, from);
-  }
-  for (const auto& [body, start] : starts) body->shoves = 0;
-  for (const Contact& contact : rests) {
-    std::erase_if(
-        starts, [&](const auto& entry) { return entry.first->selection.partOf(contact.object) != nullptr; });
-  }
+  const auto note = [&](PushedBody* body, Vec3 start) {
+    safepoint();
+    const bool is_known = body->slot < starts.size() && starts[body->slot].first == body;
+    const auto bearsLead = [&](const Contact& contact) { return bodies_.find(contact.object) == body; };
+    if (is_known || std::any_of(rests.begin(), rests.end(), bearsLead)) return;
+    body->slot = starts.size();
+    starts.emplace_back(body, start);
+  };
+  for (const Shove& shove : std::exchange(shoves_, {})) note(shove.body, shove.before.pose.offset);
+  for (const auto& [body, from] : std::exchange(overshoots_, {})) note(body, from);
 
   // Slide each back toward that place. One that comes back may make room for another, hence the passes.
   bodies_.place(lead_);
@@ -239,6 +243,7 @@ bool Pushing::slideAllBack(std::span<const Contact> rests) {
 
 /// Moves a body straight toward the offset `start`, as far as is clear.
 void Pushing::slideBack(PushedBody& body, Vec3 start) {
+  safepoint();
   Mover& mover = body.mover;
   if (mover.pose().offset == start) return;
   bodies_.prepare(body);
@@ -285,11 +290,6 @@ void Pushing::resurvey() {
 const std::vector<ObjectId>& Pushing::pushed() {
   for (const PushedBody* body : tried_) bodies_.place(*body);
   return bodies_.pushed();
-}
-
-bool Pushing::hasDisplacedAny() const {
-  return std::any_of(bodies_.surveyed().begin(), bodies_.surveyed().end(),
-                     [](const PushedBody* body) { return body->mover.pose().offset != Vec3{}; });
 }
 
 }  // namespace jostle

@@ -47,7 +47,7 @@ class Pushing final : public PushHook {
   const std::vector<ObjectId>& pushed();
   /// Returns true if any object is away from its place at the grab now. Unlike pushed(), this does not depend
   /// on when the solve was paused.
-  [[nodiscard]] bool hasDisplacedAny() const;
+  [[nodiscard]] bool hasDisplacedAny() const { return bodies_.hasDisplacedAny(); }
   /// Puts everything back, bit for bit.
   void undo() { bodies_.undo(); }
 
@@ -86,6 +86,7 @@ class Pushing final : public PushHook {
 
   static void giveUp(PushedBody& body);
 
+  void lower(Descent& descent);
   bool slideAllBack(std::span<const Contact> rests);
   void slideBack(PushedBody& body, Vec3 start);
   void forgetTries();

@@ -58,6 +58,9 @@ class Selection {
   void reportTo(Witness witness) { witness_ = std::move(witness); }
   [[nodiscard]] const Witness& witness() const { return witness_; }
 
+  /// Ignores these ascending ids too. They must outlive the selection, and so many can share one long list.
+  void alsoIgnore(std::span<const ObjectId> ids) { also_ignored_ = ids; }
+
   /// Tells whether an obstacle is a part of a senior selection.
   using Seniors = std::function<std::optional<Senior>(ObjectId)>;
   void deferTo(Seniors seniors) { seniors_ = std::move(seniors); }
@@ -120,7 +123,8 @@ class Selection {
     return {&shape.mesh.data(), grip_.carry(shape.grabbed, pose)};
   }
   [[nodiscard]] bool ignores(ObjectId id) const {
-    return std::binary_search(ignored_.begin(), ignored_.end(), id);
+    return std::binary_search(ignored_.begin(), ignored_.end(), id) ||
+           std::binary_search(also_ignored_.begin(), also_ignored_.end(), id);
   }
   [[nodiscard]] std::optional<Senior> seniorOf(ObjectId id) const {
     return seniors_ ? seniors_(id) : std::nullopt;
@@ -140,6 +144,7 @@ class Selection {
   std::vector<Part> parts_;
   Aabb grab_box_;                  // measured from the pivot
   std::vector<ObjectId> ignored_;  // ascending, and including the selection's own objects
+  std::span<const ObjectId> also_ignored_;
   bool has_twins_ = false;
   std::uint64_t revision_ = 0;  // of the world, at the last survey
   Witness witness_;

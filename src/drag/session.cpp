@@ -90,8 +90,9 @@ void DragSession::setUp(const GrabOptions& options) {
   grabbed_.reserve(ids_.size());
   forEachReporting(ids_.size(), {}, 0, 0,
                    [&](std::size_t k) { grabbed_.push_back(world.instance(ids_[k]).matrix); });
-  held.insert(held.end(), ids_.begin(), ids_.end());
-  std::sort(held.begin(), held.end());
+  const auto first_grabbed = held.insert(held.end(), ids_.begin(), ids_.end());
+  std::sort(first_grabbed, held.end());
+  std::inplace_merge(held.begin(), first_grabbed, held.end());
   edits_seen_ = scene_->edits;
   scene_->held = std::move(held);
   gesture_ = std::move(gesture);

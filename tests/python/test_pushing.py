@@ -317,6 +317,50 @@ def test_what_a_growing_or_turning_pusher_lifts_rests_on_it(scene):
             assert 0 < lowest - 0.1 * factor < 5e-4 * 4
 
 
+def test_what_is_ignored_is_no_obstacle_to_pushed_props_whatever_their_ids(room):
+    far = room.add_many(Mesh(*box()), [translation(-50, 0.5, 2 * k) for k in range(2100)])
+    row = [room.put(box(), 2 * k, 0.5, 0) for k in range(3)]
+    ghost = room.put(box(), 5.5, 0.5, 0)
+    with room.grab(row[0], push=[row[2], far[3], ghost, *row], ignore=[ghost, far[1500]]) as drag:
+        assert drag.move((9, 0, 0)).pushed == row[1:]
+    room.assert_at(row[2], 7.5, 0.5, 0, within=NEAR)
+    room.assert_at(ghost, 5.5, 0.5, 0, within=0)
+
+
+def test_a_wall_that_is_turned_in_mid_drag_stops_a_crowd_that_has_been_passing_it(scene):
+    scene.put(sheet(99))
+    wall = scene.put(box(20, 2, 0.2), 12, 1, 0.7)
+    row = [scene.put(box(), 1.01 * k, 0.5, 0) for k in range(-18, 7)]
+    with scene.grab(row[0], push=row) as drag:
+        for x in (0.5, 1, 1.5):
+            assert drag.move((x, 0, 0)).status == "reached"
+        scene.set_matrix(wall, translation(12, 1, 0.7) @ rotation((0, 1, 0), 90))
+        assert drag.move((9, 0, 0)).status == "blocked"
+    scene.assert_at(row[-1], 11.4, 0.5, 0, within=NEAR)
+
+
+def test_a_push_goes_on_soundly_after_events_that_failed_midway(scene):
+    failures = [OSError("not now")] * 3
+
+    def supply(_):
+        if failures:
+            raise failures.pop()
+        return Mesh(*box())
+
+    scene.put(sheet(99))
+    blade = scene.put(box(0.2, 1, 9), 0, 0.5, 0)
+    cubes = [scene.put(box(), 1, 0.5, z) for z in (-2, 0, 2)]
+    scene.add_on_demand([[(-0.5, -0.5, -0.5), (0.5, 0.5, 0.5)]], [translation(4, 0.5, 2)], supply)
+    with scene.grab(blade, push=cubes) as drag:
+        for _ in range(3):
+            with pytest.raises(OSError, match="not now"):
+                drag.move((9, 0, 0))
+            scene.assert_at(cubes[0], 1, 0.5, -2, within=0)
+        assert drag.move((9, 0, 0)).status == "blocked"
+    for cube, z in zip(cubes, (-2, 0, 2), strict=True):
+        scene.assert_at(cube, 3, 0.5, z, within=NEAR)
+
+
 def test_bad_lists_are_refused_and_pushable_objects_are_held(room):
     a, b, c = (room.put(box(), 2 * k, 0.5, 0) for k in range(3))
     with pytest.raises(ValueError, match=r"push\[1\] is 99"):
