@@ -19,12 +19,14 @@ ArrayOut<double> rowsOf(const DragResult& result, Vec3 Contact::*member) {
   return toRows<double>(std::move(rows));
 }
 
+ArrayOut<double> arrayOf(Vec3 v) { return toArray<double>(std::vector{v}, {3}); }
+
 template <class Event>
 auto play(const ProgressIn& callback, const Event& event) {
   const DragResult result = watched(callback, [&](const Progress& /*heard*/) { return event(); });
   return std::make_tuple(static_cast<int>(result.status), result.touched, rowsOf(result, &Contact::point),
                          rowsOf(result, &Contact::normal), result.pushed, result.carried, result.blockers,
-                         result.gave_up, result.offset, result.angle, result.factors);
+                         result.gave_up, arrayOf(result.offset), result.angle, arrayOf(result.factors));
 }
 
 /// The source of one mesh on demand. All the rows of one call share a loader.

@@ -91,10 +91,10 @@ class DragResult:
 
 def _result(
     event: tuple[
-        int, list[int], Floats, Floats, list[int], list[int], list[int], bool, Vector, float, Vector
+        int, list[int], Floats, Floats, list[int], list[int], list[int], bool, Floats, float, Floats
     ],
 ) -> DragResult:
-    return DragResult(STATUSES[event[0]], *event[1:8], np.array(event[8]), event[9], np.array(event[10]))
+    return DragResult(STATUSES[event[0]], *event[1:])
 
 
 class Drag:
