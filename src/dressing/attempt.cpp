@@ -6,6 +6,7 @@
 #include "contact/enclosure.h"
 #include "contact/overlap.h"
 #include "dressing/footing.h"
+#include "geometry/long_loops.h"
 
 namespace jostle {
 namespace {
@@ -89,9 +90,7 @@ std::vector<std::size_t> moveOrLeave(Transaction& transaction, std::span<const G
 
 Reasons<std::size_t> attemptOn(std::span<const Group> groups, std::span<const std::size_t> chosen,
                                const Attempt& attempt, const Progress& progress) {
-  std::vector<Group> some;
-  some.reserve(chosen.size());
-  for (const std::size_t k : chosen) some.push_back(groups[k]);
+  const std::vector<Group> some = longTable(chosen.size(), [&](std::size_t k) { return groups[chosen[k]]; });
   Reasons<std::size_t> reasons;
   for (const auto& [k, reason] : attempt(some, progress)) reasons[chosen[k]] = reason;
   return reasons;

@@ -9,6 +9,7 @@
 #include "base/tolerances.h"
 #include "dressing/bedding.h"
 #include "dressing/fall.h"
+#include "geometry/long_loops.h"
 #include "jostle/drag.h"
 #include "jostle/placing_controls.h"
 
@@ -33,7 +34,7 @@ std::deque<std::size_t> lowestFirst(const World& world, std::span<const Group> g
     }
     if (height < kInfinity) heights.emplace_back(height, k);
   }
-  std::sort(heights.begin(), heights.end());
+  longSort(heights);
   std::deque<std::size_t> order;
   for (const auto& [height, k] : heights) order.push_back(k);
   return order;

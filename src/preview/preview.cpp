@@ -3,6 +3,7 @@
 #include "jostle/preview.h"
 
 #include "base/check.h"
+#include "geometry/long_loops.h"
 #include "scene/query.h"
 #include "scene/scene_state.h"
 
@@ -201,7 +202,7 @@ std::vector<std::uint8_t> renderPreview(const Scene& scene, const PreviewSetting
   std::vector<std::uint8_t> bytes(std::size_t{3} * settings.width * settings.height);
   // A quarter of the samples come first. The rest go only where those differ from a neighbour's.
   const int early = (settings.samples + 3) / 4;
-  std::vector<Vec3> rough(bytes.size() / 3);
+  std::vector<Vec3> rough = longTable(bytes.size() / 3, [](std::size_t) { return Vec3{}; });
   forEachPixel(settings, progress, 0, kRoughShare, [&](int x, int y, std::size_t pixel) {
     rough[pixel] = renderer.pixel(x, y, 0, early) / early;
   });

@@ -9,6 +9,7 @@
 #include "dressing/audit/clash.h"
 #include "dressing/audit/joins.h"
 #include "dressing/fall.h"
+#include "geometry/long_loops.h"
 
 namespace jostle {
 namespace {
@@ -49,7 +50,7 @@ class Auditor {
       const Vec3 centre = world_.instance(prop).centre();
       places.emplace_back(centre.x, centre.y, centre.z, !set_.isFixed(prop), prop);
     }
-    std::sort(places.begin(), places.end());
+    longSort(places);
     std::vector<Clash> copies;
     std::vector<PropId> originals;  // those at the present place
     for (const auto& place : places) {
@@ -103,7 +104,7 @@ class Auditor {
                             }
                           }
                         });
-    std::sort(contacts.begin(), contacts.end());
+    longSort(contacts);
     std::vector<PropId> holders;
     for (const auto& [holder, held] : contacts) {
       if (joins_.isKnown(holder) && (holders.empty() || holders.back() != holder)) holders.push_back(holder);
