@@ -102,6 +102,25 @@ run_ctest() {
   ctest --preset "$1" -j "$jobs" | grep -Ev '^ *Start +[0-9]+: | Passed +[0-9.]+ sec$'
 }
 
+# run_tests_of PRESET COMMAND...: every test in one process.
+run_tests_of() {
+  build "$1" jostle_tests
+  "${@:2}" --gtest_brief=1
+}
+
+plan_threads() {
+  configure_sanitized threads
+  step threads oracle
+}
+
+# The long seeded runs are left to the other parts: their scenes and schools are too small to use threads.
+step_threads() {
+  # The sanitizer cannot start where addresses are as random as newer kernels make them.
+  local steady=(setarch "$(uname -m)" --addr-no-randomize)
+  "${steady[@]}" true 2>/dev/null || steady=()
+  run_tests_of threads "${steady[@]}" build/threads/tests/engine/jostle_tests --gtest_filter=-'SchoolSoak*:Drag.*'
+}
+
 plan_python() {
   list_package
   step python package
@@ -158,12 +177,6 @@ step_fuzz() {
   PYTHONPATH=$checked/site "$python" tests/fuzz/campaign.py "${arguments[@]}"
 }
 
-# run_tests_of PRESET COMMAND...: every test in one process.
-run_tests_of() {
-  build "$1" jostle_all_tests
-  "${@:2}" --gtest_brief=1
-}
-
 plan_clang() {
   need clang
   configure clang
@@ -171,20 +184,8 @@ plan_clang() {
 }
 
 step_clang() {
-  build clang _engine
+  build clang _engine jostle_all_tests
   run_tests_of clang build/clang/tests/engine/jostle_tests
-}
-
-plan_threads() {
-  configure_sanitized threads
-  step threads oracle
-}
-
-step_threads() {
-  # The sanitizer cannot start where addresses are as random as newer kernels make them.
-  local steady=(setarch "$(uname -m)" --addr-no-randomize)
-  "${steady[@]}" true 2>/dev/null || steady=()
-  run_tests_of threads "${steady[@]}" build/threads/tests/engine/jostle_tests
 }
 
 # The parts that try what is shipped. They build it into $shipped, one target at a time.
