@@ -22,7 +22,7 @@ from tests.support.manual_files import write_files
 EXAMPLES = manual.examples_for("python")
 #: These build, install or test Jostle, which other parts of the tests do.
 BUILDING = re.compile(
-    r"(\w+=\S+ )*(\./run|cmake|pip|\S*python3? (-m (pip|venv|pytest)|(tools|tests)/\S+))( |$)"
+    r"(\w+=\S+ )*(\./run|tools/\w+\.sh|cmake|pip|\S*python3? (-m (pip|venv|pytest)|(tools|tests)/\S+))( |$)"
 )
 SOURCE_FOLDERS = "benchmarks", "cmake", "examples", "hosts", "include", "python", "src", "tests", "tools"
 
