@@ -41,7 +41,7 @@ def test_each_row_is_complete(table):
 @pytest.mark.parametrize(
     ("function", "table", "others"),
     [
-        (jostle.School.__init__, controls.SCHOOL, {"self", "scene", "yields_to"}),
+        (jostle.School.__init__, controls.SCHOOL, {"self", "scene", "yields_to", "progress"}),
         (jostle.School.override, controls.OVERRIDE, {"self", "id", "target", "leaps", "marks"}),
         (jostle.Scene.settle, controls.SETTLE, {"self", "ids", "progress"}),
         (jostle.Scene.settle_groups, controls.SETTLE, {"self", "groups", "locks", "progress"}),
