@@ -12,6 +12,29 @@ double surfaceArea(const Aabb& box) {
 
 }  // namespace
 
+std::vector<std::int32_t> BroadPhase::heapOfIdsIn(const Aabb& box) const {
+  std::vector<std::int32_t> ids;
+  if (root_ == kNone || !intersect(box, nodes_[root_].box)) return ids;
+  ids.reserve(32);
+  std::vector<std::int32_t> stack;
+  stack.reserve(32);
+  stack.push_back(root_);
+  for (unsigned steps = 1; !stack.empty(); ++steps) {
+    const Node& node = nodes_[stack.back()];
+    stack.pop_back();
+    if (node.height == 0) {
+      ids.push_back(node.child[0]);
+      std::push_heap(ids.begin(), ids.end(), std::greater<>());
+    } else {
+      for (const std::int32_t child : node.child) {
+        if (intersect(box, nodes_[child].box)) stack.push_back(child);
+      }
+    }
+    if (steps % kNodesPerSafepoint == 0) safepoint();
+  }
+  return ids;
+}
+
 BroadPhase::Node BroadPhase::leafFor(std::size_t slot, const Entry& entry) {
   JOSTLE_ASSERT(!entry.box.empty());
   return {entry.box, kNone, {static_cast<std::int32_t>(entry.id), static_cast<std::int32_t>(slot)}};

@@ -76,7 +76,12 @@ class BroadPhase {
   /// Calls `visit(id)`, in ascending order, for each object whose box meets this one.
   template <class Visit>
   void overlapping(const Aabb& box, const Visit& visit) const {
-    cast(box, {}, 0.0, visit);
+    std::vector<std::int32_t> ids = heapOfIdsIn(box);
+    for (unsigned steps = 1; !ids.empty(); ++steps, ids.pop_back()) {
+      std::pop_heap(ids.begin(), ids.end(), std::greater<>());
+      visit(ObjectId{ids.back()});
+      if (steps % kNodesPerSafepoint == 0) safepoint();
+    }
   }
 
  private:
@@ -126,6 +131,9 @@ class BroadPhase {
     float drift = 0;  ///< How far the box has moved since it was inserted, in its own widths.
   };
 
+  /// Returns the ids of the objects whose boxes meet this one, as a heap with the least on top. Sorting them
+  /// would be one long stretch with no safepoint.
+  [[nodiscard]] std::vector<std::int32_t> heapOfIdsIn(const Aabb& box) const;
   static Node leafFor(std::size_t slot, const Entry& entry);
   void link(std::int32_t leaf);
   void refitAbove(std::int32_t index);

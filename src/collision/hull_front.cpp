@@ -111,8 +111,10 @@ class HullFront::Sweep {
       Separation then{-PlacedHull{*pair.hulls[0], matrix}.highest(-now.normal) - now.plane, now.normal,
                       now.plane};
       if (then.distance <= gaps_.stop) {
+        const double share = std::max(0.0, (now.distance - aim()) / (now.distance - then.distance));
         then = probe(pair, matrix, now.normal, gaps_.stop + kRoomShare * reach_);
-        if (then.distance <= gaps_.stop) return findImpact(pair, time, next, then, hits);
+        if (then.distance <= gaps_.stop)
+          return findImpact(pair, {time, time + share * (next - time), next}, then, hits);
         if (!blendParts(pair, time, now, next, then)) {
           next = (time + next) / 2;
           continue;
@@ -143,6 +145,16 @@ class HullFront::Sweep {
   }
 
  private:
+  /// Two times that an impact lies between, and where to look for it first.
+  struct Bracket {
+    double clear;
+    double guess;
+    double blocked;
+  };
+
+  /// Returns the middle of the distances at which an impact is reported.
+  [[nodiscard]] double aim() const { return (gaps_.stop + gaps_.rest + tolerance_) / 2; }
+
   [[nodiscard]] Affine matrixAt(double time) const {
     return {start_.linear + motion_.change.linear * time,
             start_.translation + motion_.change.translation * time};
@@ -180,14 +192,12 @@ class HullFront::Sweep {
     return verdict;
   }
 
-  /// Closes in on where hulls meet that are clear at one time, and have the separation `found` at a later
-  /// one. It takes Newton's steps where they stay between the two, and bisects where they do not.
-  PairVerdict findImpact(Pair& pair, double clear, double blocked, Separation found,
-                         std::vector<ShapeHit>& hits) const {
-    const double near = gaps_.rest + tolerance_;
+  /// Closes in on where hulls meet, from their separation `found` at the time when they are blocked. It takes
+  /// Newton's steps where they stay within the bracket, and bisects where they do not.
+  PairVerdict findImpact(Pair& pair, Bracket bracket, Separation found, std::vector<ShapeHit>& hits) const {
+    auto& [clear, guess, blocked] = bracket;
     double time = blocked;
     for (int probes = 0; probes < kMostProbes; ++probes) {
-      double next = probes == 0 ? clear : -1;
       if (found.distance > 0) {
         Vec3 point;
         for (std::size_t k = 0; k < pair.simplex.count; ++k)
@@ -195,13 +205,13 @@ class HullFront::Sweep {
         const double closing = -dot(motion_.change * point, found.normal);
         if (closing > 0) {
           const bool meets = found.distance - closing * (1 - time) <= gaps_.stop;
-          if (meets && found.distance <= near) return report(pair, time, found, hits);
-          next = time + (found.distance - (gaps_.stop + near) / 2) / closing;
+          if (meets && found.distance <= gaps_.rest + tolerance_) return report(pair, time, found, hits);
+          guess = time + (found.distance - aim()) / closing;
         }
       }
       (found.distance > gaps_.stop ? clear : blocked) = time;
-      time =
-          (next > clear && next < blocked) || (probes == 0 && next == clear) ? next : (clear + blocked) / 2;
+      time = guess >= clear && guess < blocked ? guess : (clear + blocked) / 2;
+      guess = kInfinity;
       found = probe(pair, matrixAt(time), found.normal, kInfinity);
     }
     return castTriangles(pair, hits);
