@@ -141,14 +141,16 @@ void PausableJob::begin(std::function<void()> job) {
 
 void PausableJob::runUntil(Deadline deadline) {
   JOSTLE_ASSERT(is_under_way_ && !is_running_ && !wasLostInFork());
-  for (;;) {
-    is_running_ = true;
+  struct Running {
+    bool& flag;
+    ~Running() { flag = false; }
+  } running{is_running_};
+  is_running_ = true;
+  for (;; safepoint()) {
     worker_->runUntil(std::min<Deadline>(deadline, std::chrono::steady_clock::now() + kLongestTurn));
-    is_running_ = false;
     is_under_way_ = worker_->hasJob();
     if (const std::exception_ptr error = worker_->takeError()) std::rethrow_exception(error);
     if (!is_under_way_ || std::chrono::steady_clock::now() >= deadline) return;
-    safepoint();
   }
 }
 

@@ -32,7 +32,7 @@ class PausableJob {
 
   /// Returns true from `begin` until the job has ended.
   [[nodiscard]] bool isUnderWay() const { return is_under_way_; }
-  /// Returns true while `runUntil` runs, and so within the callbacks that the job makes.
+  /// Returns true while `runUntil` runs, and so within the job's callbacks and the caller's listener.
   [[nodiscard]] bool isRunning() const { return is_running_; }
   /// Returns true in a child process that was forked while the job was paused. The job cannot go on there,
   /// and what it was changing may be half changed.

@@ -74,6 +74,20 @@ void Gesture::worldChanged() {
   surveyed_ = world_as_grabbed_ = false;
 }
 
+void Gesture::returnTo(const Bookmark& before) {
+  forget();
+  const bool has_pushed = pushing_ && pushing_->takePosesFromWorld();
+  const Pose& now = mover_.pose();
+  if (has_pushed || now.offset != before.collided.offset || now.linear != before.collided.linear)
+    surveyed_ = false;
+  mover_.moveTo(before.collided);
+  wanted_ = before.wanted;
+  shown_ = before.shown;
+  axis_ = before.axis;
+  angle_ = before.angle;
+  skipped_ = before.skipped;
+}
+
 void Gesture::allowPushing(World& world, const PushGroups& groups, std::vector<ObjectId> ignore) {
   JOSTLE_ASSERT(&world == &selection_.world() && !surveyed_);
   pushing_.emplace(world, mover_, groups, std::move(ignore));

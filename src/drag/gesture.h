@@ -11,6 +11,16 @@ namespace jostle {
 
 class Gesture {
  public:
+  /// What was wanted, and where the selection was, between two events.
+  struct Bookmark {
+    Pose collided;
+    Pose wanted;
+    Pose shown;
+    Vec3 axis;
+    double angle;
+    double skipped;
+  };
+
   /// The ids after the first `own_count` are load.
   Gesture(const World& world, std::span<const ObjectId> ids, const GrabOptions& options,
           double seam_gaps = kSeamGaps, std::size_t own_count = SIZE_MAX);
@@ -38,8 +48,11 @@ class Gesture {
 
   /// Call this when obstacles were added, moved or removed.
   void worldChanged();
-  /// Drops the last answer, and the solve that was under way. Call this when an event has thrown.
-  void forget();
+  [[nodiscard]] Bookmark bookmark() const {
+    return {mover_.pose(), wanted_, shown_, axis_, angle_, skipped_};
+  }
+  /// Takes back an event that has thrown. The world must be as it was before that event.
+  void returnTo(const Bookmark& before);
 
   /// Returns the matrix, after the last event, of an object that had `grabbed` at the grab.
   [[nodiscard]] Affine matrixOf(const Affine& grabbed) const {
@@ -55,6 +68,8 @@ class Gesture {
   void beginSolve();
   Task<bool> solve(bool moving);
   DragResult resultAt(Status status);
+  /// Drops the last answer, and the solve that was under way.
+  void forget();
   static void setContacts(DragResult& result, std::vector<Contact> contacts);
   [[nodiscard]] bool isWanted(const Pose& pose) const;
   Pose flushPose();

@@ -41,7 +41,7 @@ void PushedBodies::beginEvent() {
   if (!met_.empty()) lead_.obstaclesMoved();
   std::vector<PushedBody*> were_awake = std::exchange(awake_, {});
   changeAll(were_awake, [&](PushedBody* body) {
-    // If this event fails, the world goes back to how it is now, and the body will have to be placed again.
+    // One that was shown away from where it is collided must be shown so again.
     const bool was_elsewhere = !body->isPlacedIn(world_);
     place(*body);
     body->event_start = body->mover.pose().offset;
@@ -138,6 +138,18 @@ const std::vector<ObjectId>& PushedBodies::pushed() {
 bool PushedBodies::hasDisplacedAny() const {
   return std::any_of(met_.begin(), met_.end(),
                      [](const PushedBody& body) { return body.mover.pose().offset != Vec3{}; });
+}
+
+bool PushedBodies::takePosesFromWorld() {
+  bool was_any_elsewhere = false;
+  for (PushedBody& body : met_) {
+    if (body.isPlacedIn(world_)) continue;
+    was_any_elsewhere = true;
+    const Vec3 offset = world_.instance(body.ids[0]).matrix.translation - body.grabbed[0].translation;
+    body.mover.moveTo(shifted(Pose{}, offset));
+    body.lifted = std::min(body.lifted, std::max(0.0, body.height()));
+  }
+  return was_any_elsewhere;
 }
 
 void PushedBodies::undo() {

@@ -72,6 +72,8 @@ class PushedBodies {
   const std::vector<ObjectId>& pushed();
   /// Returns true if any object is away from its place at the grab now.
   [[nodiscard]] bool hasDisplacedAny() const;
+  /// Puts each body where the world has it, and returns true if any was elsewhere.
+  bool takePosesFromWorld();
   /// Puts everything back, bit for bit.
   void undo();
 

@@ -48,6 +48,8 @@ class Pushing final : public PushHook {
   /// Returns true if any object is away from its place at the grab now. Unlike pushed(), this does not depend
   /// on when the solve was paused.
   [[nodiscard]] bool hasDisplacedAny() const { return bodies_.hasDisplacedAny(); }
+  /// Puts each body where the world has it, and returns true if any was elsewhere.
+  bool takePosesFromWorld() { return bodies_.takePosesFromWorld(); }
   /// Puts everything back, bit for bit.
   void undo() { bodies_.undo(); }
 

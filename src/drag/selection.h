@@ -146,7 +146,8 @@ class Selection {
   std::vector<ObjectId> ignored_;  // ascending, and including the selection's own objects
   std::span<const ObjectId> also_ignored_;
   bool has_twins_ = false;
-  std::uint64_t revision_ = 0;  // of the world, at the last survey
+  bool has_unshared_twins_ = false;  // outlasts a survey that a safepoint cuts short
+  std::uint64_t revision_ = 0;       // of the world, at the last survey
   Witness witness_;
   Seniors seniors_;
   double senior_reach_ = 0;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/check.h"
+#include "base/long_loops.h"
 #include "base/safepoint.h"
 #include "contact/load.h"
 #include "jostle/placing_controls.h"
@@ -87,9 +88,7 @@ void DragSession::setUp(const GrabOptions& options) {
     observer_->grabbed(*scene_, std::span(ids_).first(own_count), resolved, *push_groups_);
     gesture->reportTo([this](ObjectId id) { observer_->met(id); });
   }
-  grabbed_.reserve(ids_.size());
-  forEachReporting(ids_.size(), {}, 0, 0,
-                   [&](std::size_t k) { grabbed_.push_back(world.instance(ids_[k]).matrix); });
+  grabbed_ = longTable(ids_.size(), [&](std::size_t k) { return world.instance(ids_[k]).matrix; });
   const auto first_grabbed = held.insert(held.end(), ids_.begin(), ids_.end());
   std::sort(first_grabbed, held.end());
   std::inplace_merge(held.begin(), first_grabbed, held.end());
@@ -150,14 +149,14 @@ void DragSession::solve(const SnappedEvent& call) {
 
   // The caller sees all that the event moves, or none of it.
   DragResult result;
+  const Gesture::Bookmark before = gesture_->bookmark();
   world.beginDraft();
   try {
     result = dispatch(call.event, call.snap, *gesture_);
-    forEachReporting(ids_.size(), {}, 0, 0,
-                     [&](std::size_t k) { world.placeLater(ids_[k], gesture_->matrixOf(grabbed_[k])); });
+    longLoop(ids_.size(), [&](std::size_t k) { world.placeLater(ids_[k], gesture_->matrixOf(grabbed_[k])); });
   } catch (...) {
-    gesture_->forget();
     world.dropDraft();
+    gesture_->returnTo(before);
     throw;
   }
   world.keepDraft();

@@ -49,7 +49,7 @@ std::vector<ObjectId> Selection::neighbours(const Part& part, const Pose& pose) 
 }
 
 void Selection::forgetStart() {
-  has_twins_ = false;
+  has_twins_ = has_unshared_twins_ = false;
   for (Part& part : parts_) {
     part.allowances.clear();
     part.twins.clear();
@@ -69,7 +69,6 @@ void Selection::forgetEdited() {
 
 void Selection::survey(const Pose& pose) {
   forgetEdited();
-  bool found_twins = false;
   std::vector<Meeting> met;
   for (Part& part : parts_) {
     const MeshInstance mover = instanceOf(part.shape, pose);
@@ -81,15 +80,15 @@ void Selection::survey(const Pose& pose) {
         met.emplace_back(&part, id);
         if (!areTwins(mover, other, part.gap)) continue;
         insertSorted(part.twins, id);
-        found_twins = true;
+        has_twins_ = has_unshared_twins_ = true;
       } else if (!part.allowances.contains(id) && mayBeCover(mover, other) &&
                  encloses(mover, other, world_.up())) {
         met.emplace_back(&part, id);
       }
     }
   }
-  has_twins_ = has_twins_ || found_twins;
-  if (found_twins) shareTwins(pose);
+  if (has_unshared_twins_) shareTwins(pose);
+  has_unshared_twins_ = false;
   std::erase_if(met, [](const Meeting& meeting) { return meeting.first->hasTwin(meeting.second); });
   surveyAfresh(met, pose);
 }
@@ -140,7 +139,8 @@ void Selection::releaseParted(const Pose& pose) {
 }
 
 void Selection::releaseCover(Part& part, const Pose& pose) {
-  std::erase_if(part.cover, [&](ObjectId id) {
+  std::vector<ObjectId> cover = part.cover;  // a safepoint that throws would leave it half erased
+  std::erase_if(cover, [&](ObjectId id) {
     const MeshInstance mover = instanceOf(part.shape, pose);
     const MeshInstance other = world_.instance(id);
     if (part.passesThrough(id) && !isNear(mover, other, part.gap) && !encloses(mover, other, world_.up()))
@@ -148,6 +148,7 @@ void Selection::releaseCover(Part& part, const Pose& pose) {
     // A part that may still go back as deep as it started must also be able to lift out again.
     return !part.allowances.contains(id) && !intersect(mover.bounds(), other.bounds());
   });
+  part.cover = std::move(cover);
 }
 
 /// Chooses the kind of allowance, if any, for a part that starts touching an obstacle or sunk in it.

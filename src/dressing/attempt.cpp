@@ -3,10 +3,10 @@
 #include <numeric>
 
 #include "base/hash_tables.h"
+#include "base/long_loops.h"
 #include "contact/enclosure.h"
 #include "contact/overlap.h"
 #include "dressing/footing.h"
-#include "geometry/long_loops.h"
 
 namespace jostle {
 namespace {

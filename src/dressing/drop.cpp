@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "base/hash_tables.h"
+#include "base/long_loops.h"
 #include "base/tolerances.h"
 #include "dressing/bedding.h"
 #include "dressing/fall.h"
-#include "geometry/long_loops.h"
 #include "jostle/drag.h"
 #include "jostle/placing_controls.h"
 

@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "base/assert.h"
-#include "geometry/long_loops.h"
+#include "base/long_loops.h"
 
 namespace jostle {
 namespace {

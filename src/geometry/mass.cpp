@@ -3,7 +3,7 @@
 // triangles, which is exact for a convex one with a face missing and always lies within its hull.
 #include "geometry/mass.h"
 
-#include "geometry/long_loops.h"
+#include "base/long_loops.h"
 #include "geometry/shells.h"
 
 namespace jostle {

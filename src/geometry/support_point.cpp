@@ -1,6 +1,6 @@
 // Finds a mesh's support point, which is its extreme point in a direction, by branch and bound on its tree.
+#include "base/long_loops.h"
 #include "base/tolerances.h"
-#include "geometry/long_loops.h"
 #include "geometry/mesh_instance.h"
 
 namespace jostle {

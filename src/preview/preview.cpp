@@ -3,7 +3,7 @@
 #include "jostle/preview.h"
 
 #include "base/check.h"
-#include "geometry/long_loops.h"
+#include "base/long_loops.h"
 #include "scene/query.h"
 #include "scene/scene_state.h"
 

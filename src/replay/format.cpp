@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/check.h"
-#include "geometry/long_loops.h"
+#include "base/long_loops.h"
 #include "geometry/mesh_data.h"
 
 namespace jostle {

@@ -4,7 +4,7 @@
 
 #include "base/check.h"
 #include "base/hash_tables.h"
-#include "geometry/long_loops.h"
+#include "base/long_loops.h"
 
 namespace jostle {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/progress.h"
+#include "base/long_loops.h"
 
 namespace jostle {
 namespace {
@@ -24,7 +24,7 @@ void World::reserve(std::size_t more) {
   if (needed <= objects_.capacity()) return;
   std::vector<Object> roomier;
   roomier.reserve(needed + needed / 4);
-  forEachReporting(objects_.size(), {}, 0, 0, [&](std::size_t slot) { roomier.push_back(objects_[slot]); });
+  longLoop(objects_.size(), [&](std::size_t slot) { roomier.push_back(objects_[slot]); });
   objects_ = std::move(roomier);
 }
 

@@ -13,8 +13,8 @@
 #include <tuple>
 
 #include "base/check.h"
+#include "base/long_loops.h"
 #include "base/progress.h"
-#include "geometry/long_loops.h"
 #include "school/body/spray.h"
 #include "school/input/input_checks.h"
 #include "school/input/moving_input.h"
@@ -67,7 +67,7 @@ std::vector<std::pair<Mesh, Matrix4>> placedMeshesOf(const Scene& scene) {
   }
   std::vector<std::pair<Mesh, Matrix4>> placed;
   placed.reserve(stored.ids.size());
-  forEachReporting(stored.ids.size(), {}, 0, 0, [&](std::size_t k) {
+  longLoop(stored.ids.size(), [&](std::size_t k) {
     placed.emplace_back(stored.meshes[stored.mesh_indices[k]], stored.matrices[k]);
   });
   return placed;

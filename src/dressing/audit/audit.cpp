@@ -5,11 +5,11 @@
 #include <array>
 #include <map>
 
+#include "base/long_loops.h"
 #include "base/progress.h"
 #include "dressing/audit/clash.h"
 #include "dressing/audit/joins.h"
 #include "dressing/fall.h"
-#include "geometry/long_loops.h"
 
 namespace jostle {
 namespace {

@@ -3,7 +3,7 @@
 #include "dressing/strewing/surface_sampler.h"
 
 #include "base/check.h"
-#include "base/progress.h"
+#include "base/long_loops.h"
 #include "collision/sphere_cast.h"
 #include "geometry/closest_points.h"
 
@@ -58,7 +58,7 @@ void SurfaceSampler::addSurface(ObjectId id) {
   }
   if (!options_.radius) {
     const std::span<const Corners> triangles = world_.mesh(id).triangles();
-    forEachReporting(triangles.size(), {}, 0, 0, [&](std::size_t k) { addFace(triangles[k]); });
+    longLoop(triangles.size(), [&](std::size_t k) { addFace(triangles[k]); });
     return;
   }
   // The tree finds the faces in the ball, so that a dab costs the same on a terrain of any size.
@@ -69,8 +69,7 @@ void SurfaceSampler::addSurface(ObjectId id) {
   };
   castSphere(instance, {origin_, {}, radius}, 1.0, std::ref(collect));
   std::sort(found.begin(), found.end());
-  forEachReporting(found.size(), {}, 0, 0,
-                   [&](std::size_t k) { addFace(instance.mesh->tree().corners(found[k])); });
+  longLoop(found.size(), [&](std::size_t k) { addFace(instance.mesh->tree().corners(found[k])); });
 }
 
 /// A face is ground whichever way it is wound. The caller rejects those that are the underside of a solid.

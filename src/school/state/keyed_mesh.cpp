@@ -2,6 +2,7 @@
 #include "school/state/keyed_mesh.h"
 
 #include "base/check.h"
+#include "base/long_loops.h"
 #include "base/progress.h"
 
 namespace jostle {
@@ -52,7 +53,7 @@ KeyedMesh::KeyedMesh(const Stored& stored) {
   auto data = std::make_shared<KeyedMeshData>(KeyedMeshData{keys, points, origin, {}, {low, high}, {}});
   const Aabb& box = data->bounds;
   data->offsets.reserve(offsets.size());
-  forEachReporting(offsets.size(), {}, 0, 0, [&](std::size_t k) {
+  longLoop(offsets.size(), [&](std::size_t k) {
     const auto& [x, y, z] = data->offsets.emplace_back(stored.offsets[k]);
     if (!holds(box.low.x, x, box.high.x) || !holds(box.low.y, y, box.high.y) ||
         !holds(box.low.z, z, box.high.z))

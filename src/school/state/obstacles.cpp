@@ -2,7 +2,7 @@
 #include "school/state/obstacles.h"
 
 #include "base/assert.h"
-#include "base/progress.h"
+#include "base/long_loops.h"
 #include "geometry/closest_points.h"
 #include "scene/query.h"
 #include "school/state/spine.h"
@@ -30,7 +30,7 @@ bool sphereTouches(Vec3 travel, double radius, const Triangle& triangle) {
 
 Obstacles::Obstacles(std::span<const std::pair<Mesh, Matrix4>> placed, Vec3 origin, const Mat3& inward) {
   world_.reserve(placed.size());
-  forEachReporting(placed.size(), {}, 0, 0, [&](std::size_t k) {
+  longLoop(placed.size(), [&](std::size_t k) {
     const auto& [mesh, matrix] = placed[k];
     if (!mesh.triangles().empty()) world_.add(mesh, Affine{inward, {}} * shifted(toAffine(matrix), -origin));
   });

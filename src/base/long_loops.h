@@ -1,4 +1,4 @@
-// Safepoints for work on a whole mesh, whose steps are too short to stop after each.
+// Safepoints for loops over a whole mesh or scene, whose steps are too short to stop after each.
 #pragma once
 
 #include <algorithm>
@@ -21,6 +21,16 @@ class Pacer {
   unsigned steps_ = 0;
 };
 
+/// Calls `step` with each index below `count`. A loop that also tells its share uses forEachReporting.
+template <class Step>
+void longLoop(std::size_t count, const Step& step) {
+  Pacer pace;
+  for (std::size_t k = 0; k < count; ++k) {
+    pace();
+    step(k);
+  }
+}
+
 /// A stable sort that reaches safepoints. If one throws, the items are left in no useful state.
 template <class Item, class Less = std::less<>>
 void longSort(std::vector<Item>& items, const Less& less = {}) {
@@ -36,11 +46,7 @@ template <class Make>
 auto longTable(std::size_t count, const Make& make) {
   std::vector<decltype(make(count))> table;
   table.reserve(count);
-  Pacer pace;
-  for (std::size_t k = 0; k < count; ++k) {
-    pace();
-    table.push_back(make(k));
-  }
+  longLoop(count, [&](std::size_t k) { table.push_back(make(k)); });
   return table;
 }
 
