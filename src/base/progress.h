@@ -32,9 +32,10 @@ class WatchedProgress final : private Supervisor {
 
   const Progress& listener_;
   Progress front_;
-  double share_ = 0;
-  Clock::time_point due_;
-  std::exception_ptr stop_;  // set once the listener has cancelled or thrown, and is not to be called again
+  // Callers declare the object const, and safepoints change these.
+  mutable double share_ = 0;
+  mutable Clock::time_point due_;
+  mutable std::exception_ptr stop_;  // set once the listener has cancelled or thrown, and is not called again
   std::optional<Scope> scope_;
 };
 

@@ -2,6 +2,8 @@
 // simplex that rounding has led astray costs time but cannot hide a contact.
 #include "collision/gjk.h"
 
+#include "geometry/closest_points.h"
+
 namespace jostle {
 namespace {
 
@@ -70,33 +72,6 @@ Vec3 reduceSimplex(Simplex& simplex, Differences& w) {
 }
 
 }  // namespace
-
-// The regions of the corners, the edges and the face are told apart as in Ericson's "Real-Time Collision
-// Detection", section 5.1.5.
-Vec3 nearestToOrigin(const Triangle& triangle) {
-  const Vec3 u = triangle[1] - triangle[0];
-  const Vec3 v = triangle[2] - triangle[0];
-  const Vec3 along_u{-dot(u, triangle[0]), -dot(u, triangle[1]), -dot(u, triangle[2])};
-  const Vec3 along_v{-dot(v, triangle[0]), -dot(v, triangle[1]), -dot(v, triangle[2])};
-  const Vec3 areas = cross(along_u, along_v);
-  if (areas.x > 0 && areas.y > 0 && areas.z > 0) return areas * (1 / (areas.x + areas.y + areas.z));
-  const auto between = [](double before, double after) { return before / (before + after); };
-  if (areas.z <= 0 && along_u.x > 0 && along_u.y < 0) {
-    const double share = between(along_u.x, -along_u.y);
-    return {1 - share, share, 0};
-  }
-  if (areas.y <= 0 && along_v.x > 0 && along_v.z < 0) {
-    const double share = between(along_v.x, -along_v.z);
-    return {1 - share, 0, share};
-  }
-  if (areas.x <= 0 && along_v.y > along_u.y && along_u.z > along_v.z) {
-    const double share = between(along_v.y - along_u.y, along_u.z - along_v.z);
-    return {0, 1 - share, share};
-  }
-  Vec3 corner;
-  at(corner, largestAxis(-Vec3{lengthSq(triangle[0]), lengthSq(triangle[1]), lengthSq(triangle[2])})) = 1;
-  return corner;
-}
 
 Separation separateHulls(const PlacedHull& a, const PlacedHull& b, Vec3 hint, double enough,
                          Simplex& simplex) {

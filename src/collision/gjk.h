@@ -38,7 +38,4 @@ struct Separation {
 Separation separateHulls(const PlacedHull& a, const PlacedHull& b, Vec3 hint, double enough,
                          Simplex& simplex);
 
-/// Returns the barycentric coordinates of the point of a triangle that is nearest to the origin.
-Vec3 nearestToOrigin(const Triangle& triangle);
-
 }  // namespace jostle

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "base/safepoint.h"
+#include "geometry/closest_points.h"
 
 namespace jostle {
 namespace {

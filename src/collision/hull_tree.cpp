@@ -132,7 +132,7 @@ double Hull::measureConcavity() const {
 
 const Hull& Hull::half(std::size_t which) const {
   JOSTLE_ASSERT(!isTriangle());
-  std::call_once(split_, [this] {
+  split_.run([this] {
     auto parts = partTriangles(mesh_, triangles_);
     for (std::size_t k = 0; k < 2; ++k) halves_[k] = std::make_unique<Hull>(mesh_, std::move(parts[k]));
   });

@@ -12,6 +12,7 @@
 #include "base/tolerances.h"
 #include "collision/farthest_point.h"
 #include "geometry/mesh_instance.h"
+#include "geometry/once.h"
 
 namespace jostle {
 
@@ -74,7 +75,7 @@ class Hull {
   std::vector<std::uint32_t> points_;
   std::vector<std::uint32_t> triangles_;
   double concavity_ = 0;
-  mutable std::once_flag split_;
+  mutable Once split_;
   mutable std::array<std::unique_ptr<Hull>, 2> halves_;
 };
 

@@ -3,6 +3,8 @@
 // is measured against every point of both meshes, so a search that ends early costs time but is never wrong.
 #include "collision/separating_plane.h"
 
+#include "geometry/closest_points.h"
+
 namespace jostle {
 namespace {
 
@@ -32,18 +34,13 @@ Vec3 furthestPoint(const MeshInstance& instance, Vec3 direction) {
 
 /// Returns the vector to a point from the nearest point of a triangle, which may be degenerate.
 Vec3 awayFrom(const Triangle& triangle, Vec3 point) {
-  const Vec3 area = areaNormal(triangle);
-  bool is_over_face = true;
-  Vec3 least = point - triangle[0];
-  for (int k = 0; k < 3; ++k) {
-    const Vec3 side = edge(triangle, k);
-    const Vec3 from = point - triangle[k];
-    if (dot(cross(side, from), area) > 0) continue;
-    is_over_face = false;
-    const Vec3 away = from - side * std::clamp(dot(from, side) / std::max(lengthSq(side), 1e-300), 0.0, 1.0);
-    if (lengthSq(away) < lengthSq(least)) least = away;
-  }
-  return is_over_face ? area * (dot(point - triangle[0], area) / lengthSq(area)) : least;
+  const Triangle around = shifted(triangle, -point);
+  const Vec3 weights = nearestToOrigin(around);
+  const Vec3 away = -blend(around, weights);
+  if (largest(-weights) >= 0) return away;
+  // Over a large face, only its own normal is exact enough for a tiny gap.
+  const Vec3 normal = normalized(areaNormal(triangle));
+  return normal * dot(away, normal);
 }
 
 /// Puts a new corner in place of the one whose loss leaves the triangle nearest to a point.

@@ -25,7 +25,7 @@ class CallbackGuard final : Supervisor {
   }
   void onCallersThread(const std::function<void()>& /*callback*/) override { throw NeedsCallersThread(); }
 
-  std::optional<Scope> scope_;
+  mutable std::optional<Scope> scope_;  // safepoints change it, even in a const guard
 };
 
 }  // namespace

@@ -33,6 +33,9 @@ double exitDistance(const Triangle& a, const Triangle& b, Vec3 direction, double
 /// Returns the length of the shortest shift that would part two crossing triangles.
 double penetration(const Triangle& a, const Triangle& b);
 
+/// Returns the barycentric coordinates of the point of a triangle that is nearest to the origin.
+Vec3 nearestToOrigin(const Triangle& triangle);
+
 /// The parameters, each from 0 to 1, of the closest points of the segments p + s u and q + t v.
 struct SegmentParameters {
   double s;
