@@ -26,15 +26,15 @@ constexpr double kRoomDistances = 300;
 /// What a test found out about a pair of hulls. The first two are the indices of the hulls.
 enum class PairVerdict { kSplitMover, kSplitObstacle, kSettled };
 
-struct HullPoint {
+struct FanPoint {
   std::uint32_t triangle = 0;
   Vec3 weights;
 };
 
 /// Returns a point of the mesh within `tolerance` of one side's closest point, if the triangles round the
 /// corners of the simplex have one.
-std::optional<HullPoint> findOnSurface(const PlacedHull& placed, const Simplex& simplex, std::size_t side,
-                                       double tolerance) {
+std::optional<FanPoint> findOnSurface(const PlacedHull& placed, const Simplex& simplex, std::size_t side,
+                                      double tolerance) {
   const WeldedMesh& mesh = placed.hull.mesh();
   const std::span points(simplex.points[side].data(), simplex.count);
   for (const std::uint32_t triangle : mesh.fan(points[0])) {
@@ -42,11 +42,11 @@ std::optional<HullPoint> findOnSurface(const PlacedHull& placed, const Simplex& 
     std::array<double, 4> weights{};  // the last gathers the points that are no corner
     for (std::size_t k = 0; k < points.size(); ++k)
       weights[std::find(corners.begin(), corners.end(), points[k]) - corners.begin()] += simplex.weights[k];
-    if (weights[3] == 0) return HullPoint{triangle, {weights[0], weights[1], weights[2]}};
+    if (weights[3] == 0) return FanPoint{triangle, {weights[0], weights[1], weights[2]}};
   }
   Vec3 closest;
   for (std::size_t k = 0; k < points.size(); ++k) closest += mesh.points[points[k]] * simplex.weights[k];
-  std::optional<HullPoint> found;
+  std::optional<FanPoint> found;
   double least_sq = tolerance * tolerance;
   const std::span weights_used(simplex.weights.data(), simplex.count);
   const auto heaviest = std::max_element(weights_used.begin(), weights_used.end()) - weights_used.begin();

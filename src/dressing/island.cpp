@@ -30,7 +30,7 @@ constexpr double kRegionShare = 0.5;
 
 /// An object of more than this many times a part's size, and this many triangles, is cast against by its OBB
 /// tree. The part meets so little of it that splitting its hull down to there would cost more than it saved.
-constexpr double kTerrainSizes = 4;
+constexpr double kWideGroundSizes = 4;
 constexpr std::size_t kMostGroundTriangles = 512;
 
 Affine rigidMotion(const Twist& twist, Vec3 centre) {
@@ -145,7 +145,7 @@ void Island::cover(std::size_t part) {
 
 HullFront Island::frontOf(const Member& part, const Member& other) const {
   safepoint();
-  const bool is_ground = other.instance.size() > kTerrainSizes * part.instance.size() &&
+  const bool is_ground = other.instance.size() > kWideGroundSizes * part.instance.size() &&
                          other.instance.mesh->loaded().triangles.size() > kMostGroundTriangles;
   const Hull* own = is_ground ? nullptr : hulls_.hullOf(*part.instance.mesh);
   return {own, own == nullptr ? nullptr : hulls_.hullOf(*other.instance.mesh)};
