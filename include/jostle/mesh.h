@@ -31,6 +31,8 @@ class Mesh {
   /// From flat arrays: x, y, z for each point and three indices for each triangle.
   static Mesh fromArrays(std::span<const double> coordinates, std::span<const std::int64_t> indices,
                          const Progress& progress = {});
+  /// This one is a template so that `{}` for the indices is not ambiguous.
+  template <class = void>
   static Mesh fromArrays(std::span<const double> coordinates, std::span<const std::int32_t> indices,
                          const Progress& progress = {});
 

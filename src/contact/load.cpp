@@ -2,13 +2,13 @@
 // it. A prop stands if its centre of mass is over its support polygon. Settling it would be more exact, but
 // props that were put in place by hand are seldom in balance, and must come along all the same.
 #include "contact/load.h"
-#include "base/safepoint.h"
 
 #include <deque>
 #include <map>
 #include <set>
 
 #include "base/check.h"
+#include "base/safepoint.h"
 #include "contact/bearing.h"
 #include "contact/overlap.h"
 #include "geometry/mass.h"

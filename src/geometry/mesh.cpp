@@ -129,10 +129,12 @@ Mesh Mesh::fromArrays(std::span<const double> coordinates, std::span<const std::
   return meshFromArrays(coordinates, indices, progress);
 }
 
+template <class>
 Mesh Mesh::fromArrays(std::span<const double> coordinates, std::span<const std::int32_t> indices,
                       const Progress& progress) {
   return meshFromArrays(coordinates, indices, progress);
 }
+template Mesh Mesh::fromArrays<void>(std::span<const double>, std::span<const std::int32_t>, const Progress&);
 
 std::span<const Vec3> Mesh::points() const { return data_->loaded().points; }
 std::span<const Corners> Mesh::triangles() const { return data_->loaded().triangles; }

@@ -4,7 +4,6 @@
 // each trough it takes the level vector H to the locator, and then travels at 0.15 H a second, facing along
 // H. Troughs are found in continuous time, so the frame rate makes no difference.
 #include "base/progress.h"
-
 #include "base/random.h"
 #include "base/safepoint.h"
 #include "school/body/posture.h"

@@ -2,11 +2,10 @@
 // the place where it would have come to rest, and that clears the way for those behind it in the next round.
 #include "school/director.h"
 
-#include "base/safepoint.h"
-
 #include <numeric>
 #include <tuple>
 
+#include "base/safepoint.h"
 #include "base/select.h"
 #include "school/state/spine.h"
 #include "school/steering/cues/approach.h"

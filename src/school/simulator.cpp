@@ -4,7 +4,6 @@
 #include "school/simulator.h"
 
 #include "base/safepoint.h"
-
 #include "school/body/animation.h"
 #include "school/body/surface_crossings.h"
 #include "school/start/spawn.h"

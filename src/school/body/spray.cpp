@@ -4,9 +4,8 @@
 // The plain numbers in the curves here were chosen by eye, from close-up renders.
 #include "school/body/spray.h"
 
-#include "base/safepoint.h"
-
 #include "base/random.h"
+#include "base/safepoint.h"
 #include "school/body/spray_meshes.h"
 #include "school/state/clamp.h"
 

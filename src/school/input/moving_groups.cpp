@@ -1,9 +1,8 @@
 // The first part of a group carries the others. A part joins if that would put it where its own keys do.
 #include "school/input/moving_groups.h"
 
-#include "base/safepoint.h"
-
 #include "base/check.h"
+#include "base/safepoint.h"
 #include "geometry/mesh_data.h"
 #include "school/state/mesh_distance.h"
 

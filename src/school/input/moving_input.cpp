@@ -1,9 +1,8 @@
 // The checks on the moving obstacles, and the comparison that says what an edit of them leaves unchanged.
 #include "school/input/moving_input.h"
 
-#include "base/safepoint.h"
-
 #include "base/check.h"
+#include "base/safepoint.h"
 #include "school/input/input_checks.h"
 #include "school/input/moving_groups.h"
 

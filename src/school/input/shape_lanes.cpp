@@ -7,7 +7,6 @@
 #include "school/input/shape_lanes.h"
 
 #include "base/safepoint.h"
-
 #include "school/state/heading.h"
 
 namespace jostle::school {

@@ -2,9 +2,8 @@
 // parts that overlap and leaves out cavities.
 #include "school/input/shape_voxels.h"
 
-#include "base/safepoint.h"
-
 #include "base/check.h"
+#include "base/safepoint.h"
 #include "geometry/shells.h"
 
 namespace jostle::school {

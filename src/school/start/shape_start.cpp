@@ -2,10 +2,9 @@
 // first trajectory is clear of the obstacles and of the fish before it.
 #include "school/start/shape_start.h"
 
-#include "base/safepoint.h"
-
 #include "base/hash_tables.h"
 #include "base/random.h"
+#include "base/safepoint.h"
 #include "school/avoidance/obstacle_clearance.h"
 #include "school/avoidance/reservation.h"
 #include "school/start/start_point.h"

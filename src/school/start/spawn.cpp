@@ -1,9 +1,8 @@
 // Gives each fish its traits, a place and a first trajectory that is clear of all the others.
 #include "school/start/spawn.h"
 
-#include "base/safepoint.h"
-
 #include "base/random.h"
+#include "base/safepoint.h"
 #include "school/avoidance/obstacle_clearance.h"
 #include "school/start/shape_start.h"
 #include "school/start/start_places.h"

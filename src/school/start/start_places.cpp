@@ -1,13 +1,12 @@
 // The flood fill, and the choice of a cell for each fish.
 #include "school/start/start_places.h"
 
-#include "base/safepoint.h"
-
 #include <queue>
 
 #include "base/check.h"
 #include "base/hash_tables.h"
 #include "base/random.h"
+#include "base/safepoint.h"
 #include "school/start/start_point.h"
 #include "school/state/uniform_grid.h"
 #include "school/steering/traffic/traffic.h"

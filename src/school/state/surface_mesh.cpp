@@ -3,11 +3,10 @@
 // so folds, closed meshes and either winding need no care: the highest triangle wins.
 #include "school/state/surface_mesh.h"
 
-#include "base/safepoint.h"
-
 #include <bit>
 
 #include "base/aabb.h"
+#include "base/safepoint.h"
 #include "base/select.h"
 #include "school/state/clamp.h"
 

@@ -4,10 +4,9 @@
 // takes finer steps. So its cost follows the length of shore that it passes, and not the area of the water.
 #include "school/steering/routes/route_search.h"
 
-#include "base/safepoint.h"
-
 #include <utility>
 
+#include "base/safepoint.h"
 #include "school/state/heading.h"
 
 namespace jostle::school {

@@ -2,12 +2,11 @@
 // the slots. No two ways then cross head on, whether the fish change shape or close up behind a shark.
 #include "school/steering/shapes/formation.h"
 
-#include "base/safepoint.h"
-
 #include <bit>
 #include <numeric>
 
 #include "base/random.h"
+#include "base/safepoint.h"
 #include "school/state/clamp.h"
 #include "school/steering/shapes/shape_body.h"
 
