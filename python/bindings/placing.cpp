@@ -11,22 +11,24 @@ namespace {
 
 using Ids = std::vector<ObjectId>;
 
-/// Returns one member of each contact, as rows.
-ArrayOut<double> rowsOf(const DragResult& result, Vec3 Contact::*member) {
+/// Returns the offset, the factors, the contacts' points and then their normals. Making an array takes about
+/// as long as a short cast, so they share one.
+ArrayOut<double> rowsOf(const DragResult& result) {
   std::vector<Vec3> rows;
-  rows.reserve(result.contacts.size());
-  for (const Contact& contact : result.contacts) rows.push_back(contact.*member);
+  rows.reserve(2 + 2 * result.contacts.size());
+  rows.push_back(result.offset);
+  rows.push_back(result.factors);
+  for (const Contact& contact : result.contacts) rows.push_back(contact.point);
+  for (const Contact& contact : result.contacts) rows.push_back(contact.normal);
   return toRows<double>(std::move(rows));
 }
 
-ArrayOut<double> arrayOf(Vec3 v) { return toArray<double>(std::vector{v}, {3}); }
-
 template <class Event>
 auto play(const ProgressIn& callback, const Event& event) {
-  const DragResult result = watched(callback, [&](const Progress& /*heard*/) { return event(); });
-  return std::make_tuple(static_cast<int>(result.status), result.touched, rowsOf(result, &Contact::point),
-                         rowsOf(result, &Contact::normal), result.pushed, result.carried, result.blockers,
-                         result.gave_up, arrayOf(result.offset), result.angle, arrayOf(result.factors));
+  DragResult result = watched(callback, [&](const Progress& /*heard*/) { return event(); });
+  return std::make_tuple(static_cast<int>(result.status), std::move(result.touched), std::move(result.pushed),
+                         std::move(result.carried), std::move(result.blockers), result.gave_up, result.angle,
+                         rowsOf(result));
 }
 
 /// The source of one mesh on demand. All the rows of one call share a loader.

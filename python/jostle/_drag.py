@@ -89,12 +89,26 @@ class DragResult:
     factors: Floats = field(default_factory=lambda: np.ones(3))
 
 
-def _result(
-    event: tuple[
-        int, list[int], Floats, Floats, list[int], list[int], list[int], bool, Floats, float, Floats
-    ],
-) -> DragResult:
-    return DragResult(STATUSES[event[0]], *event[1:])
+def _result(event: tuple[int, list[int], list[int], list[int], list[int], bool, float, Floats]) -> DragResult:
+    status, touched, pushed, carried, blockers, gave_up, angle, rows = event
+    normals_start = len(rows) // 2 + 1
+    fields = {
+        "status": STATUSES[status],
+        "touched": touched,
+        "points": rows[2:normals_start],
+        "normals": rows[normals_start:],
+        "pushed": pushed,
+        "carried": carried,
+        "blockers": blockers,
+        "gave_up": gave_up,
+        "offset": rows[0],
+        "angle": angle,
+        "factors": rows[1],
+    }
+    # A frozen dataclass sets its fields one call at a time, which takes longer than a free move does.
+    result = object.__new__(DragResult)
+    object.__setattr__(result, "__dict__", fields)
+    return result
 
 
 class Drag:
