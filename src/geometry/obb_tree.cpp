@@ -11,6 +11,11 @@ namespace {
 /// A branch of up to this many triangles is built whole, with no safepoint. That takes about a millisecond.
 constexpr std::uint32_t kWholeBranch = 4096;
 
+/// A mesh of up to this many triangles gets all its branches when a walk first enters one. That takes about
+/// one frame on one core, and spares a drag over it a hitch at each branch. Larger ones would keep the user
+/// waiting.
+constexpr std::size_t kWholeMesh = 16 * std::size_t{kWholeBranch};
+
 }  // namespace
 
 ObbTree::ObbTree(std::span<const Vec3> points, std::span<const Corners> triangles)
@@ -36,6 +41,7 @@ std::span<const Corners> ObbTree::sourceOf(const ObbBranch& branch) const {
 }
 
 void ObbTree::build(ObbBranch& branch) const {
+  if (size() <= kWholeMesh) return buildAll();
   if (branch.count > kWholeBranch) return buildTop(branch);
   // While one thread builds this branch, any that are idle build its neighbours. A mesh that is touched all
   // over is then built on every core, though it is walked on one.
@@ -46,6 +52,17 @@ void ObbTree::build(ObbBranch& branch) const {
   parallelFor(jobs.size(), [&](std::size_t k) {
     if (!branch.built.isDone()) buildWhole(*jobs[k]);
   });
+}
+
+void ObbTree::buildAll() const {
+  std::vector<ObbBranch*> large{&trunk_};
+  std::vector<ObbBranch*> small;
+  for (std::size_t k = 0; k < large.size(); ++k) {
+    buildTop(*large[k]);
+    for (ObbBranch& child : *large[k]->children)
+      (child.count > kWholeBranch ? large : small).push_back(&child);
+  }
+  parallelFor(small.size(), [&](std::size_t k) { buildWhole(*small[k]); });
 }
 
 void ObbTree::buildWhole(ObbBranch& branch) const {

@@ -3,8 +3,9 @@
 // Axis boxes do well on level floors and collapse on tilted ones, and on any two surfaces that lie
 // close and parallel, which is what contact is (Gottschalk, Lin and Manocha, "OBBTree").
 //
-// The tree grows where it is walked. Each branch owns a run of the tree's triangles, and is built from that
-// run alone, so the tree is the same in whatever order, and on whatever threads, its branches are built.
+// A large mesh's tree grows where it is walked. Each branch owns a run of the tree's triangles, and is built
+// from that run alone, so the tree is the same in whatever order, and on whatever threads, its branches are
+// built.
 #pragma once
 
 #include <memory>
@@ -75,6 +76,7 @@ class ObbTree {
     return branch.nodes[0];
   }
   void build(ObbBranch& branch) const;
+  void buildAll() const;
   void buildWhole(ObbBranch& branch) const;
   void buildTop(ObbBranch& branch) const;
   void buildDownTo(std::uint32_t index) const;

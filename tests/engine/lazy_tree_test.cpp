@@ -76,8 +76,12 @@ TEST(LazyTree, HoldsEachTriangleOnceAndWithinAllItsBoxes) {
   }
 }
 
-TEST(LazyTree, IsTheSameHoweverItWasBuilt) {
-  const Mesh plain = hills(140);
+/// Takes the cells along a side of the hills. The smaller tree is built at once, and the larger in branches.
+class LazyTreeOfHills : public ::testing::TestWithParam<std::uint32_t> {};
+INSTANTIATE_TEST_SUITE_P(Cells, LazyTreeOfHills, ::testing::Values(140, 185));
+
+TEST_P(LazyTreeOfHills, IsTheSameHoweverItWasBuilt) {
+  const Mesh plain = hills(GetParam());
   const WalkedTree expected(plain);
   const auto expectSame = [&](const Mesh& mesh) {
     const WalkedTree walked(mesh);
@@ -85,7 +89,7 @@ TEST(LazyTree, IsTheSameHoweverItWasBuilt) {
   };
 
   // Its triangles are asked for from the last, and the work is abandoned again and again.
-  const Mesh interrupted = hills(140);
+  const Mesh interrupted = hills(GetParam());
   int interruptions = 0;
   for (auto k = static_cast<std::uint32_t>(plain.triangles().size()); k > 1000; k -= 1000) {
     Triangle found;
@@ -95,7 +99,7 @@ TEST(LazyTree, IsTheSameHoweverItWasBuilt) {
   EXPECT_GT(interruptions, 4);
   expectSame(interrupted);
 
-  const Mesh shared = hills(140);
+  const Mesh shared = hills(GetParam());
   std::thread other([&] { expectSame(shared); });
   Executor executor(3);
   const Executor::Scope scope(executor);
@@ -103,13 +107,13 @@ TEST(LazyTree, IsTheSameHoweverItWasBuilt) {
   other.join();
 }
 
-TEST(LazyTree, AnotherCallCanFinishWhatAPausedOneBegan) {
+TEST_P(LazyTreeOfHills, AnotherCallCanFinishWhatAPausedOneBegan) {
   struct Intruder final : Supervisor {
     void atSafepoint() override {
       const Scope none(nullptr);
       if (--countdown == 0) seen = WalkedTree(mesh).triangles;
     }
-    Mesh mesh = hills(100);
+    Mesh mesh = hills(GetParam());
     int countdown = 0;
     std::vector<Corners> seen;
   };
@@ -135,6 +139,12 @@ TEST(LazyTree, WorkAtOnePlaceBuildsLittleOfATerrain) {
     EXPECT_TRUE(castRay({&ground.data(), {}}, {{33, 9, 33}, {0, -1, 0}}));
     EXPECT_LT(ground.data().tree().builtSize(), ground.triangles().size() / 8);
   }
+}
+
+TEST(LazyTree, TheFirstTouchOfAMiddlingMeshLeavesNothingToBuild) {
+  const Mesh ground = hills(140);
+  EXPECT_TRUE(castRay({&ground.data(), {}}, {{33, 9, 33}, {0, -1, 0}}));
+  EXPECT_EQ(ground.data().tree().builtSize(), ground.triangles().size());
 }
 
 TEST(LazyTree, TheHeightOfALevelTerrainNeedsNoTree) {
