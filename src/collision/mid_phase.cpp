@@ -15,6 +15,8 @@ constexpr std::size_t kMaxPlanes = 4;
 /// A walk that has run this many steps looks for a support plane, and again each time that doubles.
 /// Finding one costs about as much as these steps did.
 constexpr unsigned kStepsBeforePlane = 256;
+/// On rough ground no plane helps. So each wasted search doubles a slide's wait, up to this many times.
+constexpr std::size_t kMaxPlaneDelays = 2;
 
 /// A triangle whose box is as large as the mover's is a floor. A walk looks for a support plane as soon as
 /// this many of the mover's leaves have come near floors, since the plane then spares every later walk its
@@ -22,7 +24,8 @@ constexpr unsigned kStepsBeforePlane = 256;
 constexpr float kFloorSizeSq = 0.25F;
 constexpr int kLeavesBeforePlane = 3;
 
-/// Every step of a walk pays for each plane, so one that has not cut a walk short for this long is dropped.
+/// Every box of an obstacle pays for each plane, so one that has not cut a walk short for this long is
+/// dropped.
 constexpr int kMaxIdleWalks = 6;
 constexpr unsigned kShortWalk = 16;
 
@@ -41,10 +44,12 @@ struct PlacedChild {
   Child child;
   /// If these are triangles of an opened leaf, points to that leaf. Each is in the same lane as its box.
   const TriangleLanes* opened = nullptr;
+  /// The walk's count of changes when the support planes last failed to hide these boxes.
+  std::uint32_t seen_at = 0;
 
   /// Returns the lane of the first box, which is the one that the functions below measure.
   [[nodiscard]] int index() const { return std::countr_zero(alive); }
-  [[nodiscard]] PlacedChild only(unsigned bits) const { return {boxes, bits, child, opened}; }
+  [[nodiscard]] PlacedChild only(unsigned bits) const { return {boxes, bits, child, opened, seen_at}; }
   [[nodiscard]] BoxRef box() const { return {boxes, index()}; }
   [[nodiscard]] float sizeSq() const { return boxes->size[index()]; }
   [[nodiscard]] Vec3 centre() const { return lane(boxes->centre, index()); }
@@ -121,8 +126,9 @@ class PairTraversal {
   }
 
  private:
-  /// Only the visitor changes the limit, so call this after each visit.
+  /// Only the visitor changes the limit, so call this after a visit that does.
   void readLimit() {
+    ++changes_;
     filter_ = {static_cast<float>(margin_), static_cast<float>(limit_ * (1 + 1e-6)), deforms_};
   }
 
@@ -135,7 +141,7 @@ class PairTraversal {
     const unsigned pairs = countLanes(mover.opened != nullptr ? mover.alive : obstacle.alive);
     steps_ += pairs;
     if (steps_ % kStepsPerSafepoint < pairs) safepoint();
-    if (barrier_count_ > 0 && !dropHidden(obstacle)) return;
+    if (barrier_count_ > 0 && obstacle.seen_at != changes_ && !dropHidden(obstacle)) return;
     if (isPlaneDue(mover, obstacle) && findPlane(mover, obstacle) && !dropHidden(obstacle)) return;
     if (mover.child.isLeaf() && obstacle.child.isLeaf()) {
       testLeaves(mover, obstacle);
@@ -241,8 +247,9 @@ class PairTraversal {
       while (bits != 0) {
         const int k = takeEarliest(bits, enter);
         if (enter[k] > filter_.limit) break;
+        const double before = limit_;
         moving ? visit_(mine.first + k, theirs.first + row) : visit_(mine.first + row, theirs.first + k);
-        readLimit();
+        if (limit_ != before) readLimit();
       }
     }
   }
@@ -267,12 +274,15 @@ class PairTraversal {
     for (PlacedChild rest = obstacle; rest.alive != 0; rest.alive &= rest.alive - 1) {
       for (std::size_t k = 0; k < barrier_count_; ++k) {
         if (!hides(barriers_[k], rest)) continue;
-        if (query_.planes != nullptr && !deforms_ && steps_ < kShortWalk)
+        if (query_.planes != nullptr && !deforms_ && steps_ < kShortWalk) {
           query_.planes->planes[k].idle_walks = 0;
+          query_.planes->wasted_searches = 0;
+        }
         obstacle.alive ^= 1U << static_cast<unsigned>(rest.index());
         break;
       }
     }
+    obstacle.seen_at = changes_;
     return obstacle.alive != 0;
   }
 
@@ -305,10 +315,11 @@ class PairTraversal {
     SupportPlanes& kept = *query_.planes;
     const MeshInstance& mover = query_.mover.start;
     if (kept.mesh != mover.mesh || kept.linear != mover.matrix.linear)
-      kept = {mover.mesh, mover.matrix.linear, {}, kept.trail};
+      kept = {mover.mesh, mover.matrix.linear, {}, 0, kept.trail};
     if (deforms_) return;
-    std::erase_if(kept.planes,
-                  [](SupportPlanes::Plane& plane) { return ++plane.idle_walks > kMaxIdleWalks; });
+    kept.wasted_searches += std::erase_if(
+        kept.planes, [](SupportPlanes::Plane& plane) { return ++plane.idle_walks > kMaxIdleWalks; });
+    next_plane_ <<= std::min(kept.wasted_searches, kMaxPlaneDelays);
     for (const SupportPlanes::Plane& plane : kept.planes) barriers_[barrier_count_++] = barrierOf(plane);
   }
 
@@ -328,6 +339,7 @@ class PairTraversal {
       barrier_count_ = std::min(barrier_count_ + 1, kMaxPlanes);
       std::shift_right(barriers_.begin(), barriers_.end(), 1);
       barriers_[0] = barrier;
+      ++changes_;
       if (query_.planes != nullptr) {
         std::vector<SupportPlanes::Plane>& kept = query_.planes->planes;
         if (kept.size() == kMaxPlanes) kept.pop_back();
@@ -335,6 +347,7 @@ class PairTraversal {
       }
       return true;
     }
+    if (query_.planes != nullptr) ++query_.planes->wasted_searches;
     return false;
   }
 
@@ -351,6 +364,7 @@ class PairTraversal {
   SatQuery filter_{};
   std::array<Barrier, kMaxPlanes> barriers_;
   std::size_t barrier_count_ = 0;
+  std::uint32_t changes_ = 0;  // of the limit or the planes, either of which may hide more
   std::size_t depth_ = 0;
   std::uint64_t steps_ = 0;
   std::uint64_t next_plane_ = kStepsBeforePlane;

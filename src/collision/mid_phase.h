@@ -21,6 +21,8 @@ struct SupportPlanes {
   const MeshData* mesh = nullptr;
   Mat3 linear;
   std::vector<Plane> planes;
+  /// The searches that found no plane, or an idle one, since a plane last cut a walk short.
+  std::size_t wasted_searches = 0;
   /// The lanes that led to the pair which last ended a walk. The next walk starts there and goes round,
   /// since what it had passed is the least likely to block.
   std::array<std::uint8_t, 24> trail{};

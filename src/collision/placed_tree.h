@@ -84,11 +84,15 @@ inline unsigned firstLanes(int count) { return (1U << static_cast<unsigned>(coun
 /// Removes the lane with the least `enter` from `bits`, and returns it. Among equals, it takes the first from
 /// `start` on. At least one bit must be set.
 inline int takeEarliest(unsigned& bits, const Lanes& enter, int start = 0) {
-  int best = std::countr_zero(bits);
-  for (unsigned rest = bits & (bits - 1); rest != 0; rest &= rest - 1) {
+  // Times are never below zero, so their bits sort as they do. One number for the time and the tie needs no
+  // branch, which the processor would often guess wrong.
+  std::uint64_t least = ~std::uint64_t{0};
+  for (unsigned rest = bits; rest != 0; rest &= rest - 1) {
     const int k = std::countr_zero(rest);
-    best = enter[k] < enter[best] || (enter[k] == enter[best] && best < start && k >= start) ? k : best;
+    const std::uint64_t time = std::bit_cast<std::uint32_t>(std::abs(enter[k]));
+    least = std::min(least, time * kWidth + static_cast<unsigned>(k - start) % kWidth);
   }
+  const int best = static_cast<int>((least + start) % kWidth);
   bits ^= 1U << static_cast<unsigned>(best);
   return best;
 }
