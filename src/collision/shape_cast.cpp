@@ -1,6 +1,18 @@
 #include "collision/shape_cast.h"
 
+#include <utility>
+
 namespace jostle {
+namespace {
+
+/// A long slide is first cast this many gaps only. A mover that is pressed on rough ground mostly hits within
+/// them, and a short walk finds that without looking at all that lies further on.
+constexpr double kShortCastGaps = 50;
+/// If that cast is clear it was wasted, so the slide must be much longer, and the mover dense enough to gain.
+constexpr double kLongCastGaps = 16 * kShortCastGaps;
+constexpr std::size_t kDenseMoverTriangles = 4096;
+
+}  // namespace
 
 PlacedPair::PlacedPair(const MeshInstance& mover_instance, const MeshInstance& obstacle_instance,
                        TrianglePair pair)
@@ -25,7 +37,16 @@ std::optional<ShapeHit> castShape(const Motion& mover, const MeshInstance& obsta
     first = {{mine, theirs}, *impact};
     limit = impact->halt <= at_once ? -1 : impact->halt;
   };
-  forEachCandidatePair({mover, obstacle, gaps.stop, planes}, limit, std::ref(test));
+  const MidPhaseQuery query{mover, obstacle, gaps.stop, planes};
+  if (planes != nullptr && mover.start.mesh->tree().size() >= kDenseMoverTriangles && !mover.deforms()) {
+    if (const double way = length(mover.change.translation) / gaps.rest; way * limit > kLongCastGaps) {
+      const double whole = std::exchange(limit, kShortCastGaps / way);
+      forEachCandidatePair(query, limit, std::ref(test));
+      if (first) return first;
+      limit = whole;
+    }
+  }
+  forEachCandidatePair(query, limit, std::ref(test));
   return first;
 }
 
