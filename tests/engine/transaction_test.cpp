@@ -70,7 +70,9 @@ TEST(Transaction, PutsBackWhatItRemovedUnlessItIsCommitted) {
     EXPECT_FALSE(transaction.world().contains(boxes.ids[0]));
   }
   EXPECT_EQ(boxes.heights(), (std::vector<double>{1, 3, 5}));
-  EXPECT_EQ(boxes.scene.state()->world.objectsIn({{1, 1, 0}, {1, 1, 0}}), std::vector{boxes.ids[0]});
+  World& world = boxes.scene.state()->world;
+  world.refresh();  // as every call does before it searches
+  EXPECT_EQ(world.objectsIn({{1, 1, 0}, {1, 1, 0}}), std::vector{boxes.ids[0]});
 }
 
 #if defined(JOSTLE_ASSERTIONS) && defined(__linux__)

@@ -79,7 +79,7 @@ def test_the_sheet_and_the_manual_have_every_option(host, scripts):
     )
     in_windows = ["Auditing", "Delivery", "Dropping"]
     assert sorted(re.findall(r"\w+", " ".join(sections)) + in_windows) == sorted(set(groups.values()))
-    manual = text_of(host.parents[1] / "docs", "maya.md", "maya-dressing.md")
+    manual = text_of(host.parents[1] / "docs", "maya-scripting.md")
     assert [name for name in groups if f"`{name}`" not in manual] == []
 
 

@@ -108,7 +108,12 @@ def test_copying_loads_no_mesh_on_demand():
     assert asked == [0]
 
 
-def test_a_subclass_keeps_its_type_and_attributes(scene):
+class Kitchen(jostle.Scene):
+    pass
+
+
+def test_a_subclass_keeps_its_type_and_attributes():
+    scene = Kitchen()
     scene.name, scene.itself = "kitchen", scene
     twin = pickled(scene)
     assert (type(twin), twin.name, twin.itself) == (type(scene), "kitchen", twin)
@@ -130,14 +135,15 @@ def test_results_can_come_back_from_a_worker():
         _ = pickled(jostle.Shot()).school
 
 
-def test_a_drag_is_refused_but_its_scene_is_taken_as_it_stands(scene):
-    cube = scene.put(box())
+def test_a_drag_is_refused_but_its_scene_is_taken_as_it_stands():
+    scene = jostle.Scene()
+    cube = scene.add(jostle.Mesh(*box()))
     with scene.grab([cube]) as drag:
         drag.move((1, 0, 0))
         with pytest.raises(TypeError, match="a drag cannot be pickled"):
             pickle.dumps(drag)
         twin = pickled(scene)
-    twin.assert_at(cube, 1, 0, 0)
+    np.testing.assert_array_equal(twin.matrix(cube), translation(1, 0, 0))
     twin.remove(cube)
 
 
