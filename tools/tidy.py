@@ -24,8 +24,8 @@ ROOT = Path(__file__).resolve().parent.parent
 #: only one of the files that Highway includes again. Any other file is checked by itself.
 UNITS = [
     r"src/(school|kit)/",
-    r"src/",
-    r"hosts/|python/|examples/",
+    r"src/(?!collision/farthest_point)",
+    r"src/|hosts/|python/|examples/",
     r"tests/engine/soak/|tests/support/plain_oracle",
     r"benchmarks/|tests/support/",
     r"tests/",
