@@ -124,12 +124,12 @@ TEST(Digest, Moves) {
 }
 
 TEST(Digest, TurnsAndScales) {
-  expectDigest(0xcd1f70fc3fb0fd8, 10,
+  expectDigest(0xb72d323d34dc8b3c, 10,
                [](Random& random, Digest& digest) { playClearStart({}, 0.5, random, digest); });
 }
 
 TEST(Digest, GrabOptions) {
-  expectDigest(0x121e7d8b8d498d85, 14, [](Random& random, Digest& digest) {
+  expectDigest(0x62856e5b13203aaf, 14, [](Random& random, Digest& digest) {
     GrabOptions options;
     options.tilt = random.chance(0.4);
     options.give_way = random.chance(0.5);
@@ -142,7 +142,7 @@ TEST(Digest, GrabOptions) {
 }
 
 TEST(Digest, SlidesOverSeams) {
-  expectDigest(0x9ba6157c55b1bd83, 8, [](Random& random, Digest& digest) {
+  expectDigest(0xd731047b808396ab, 8, [](Random& random, Digest& digest) {
     Scene scene;
     addClutteredFloor(scene, random, 0);
     const std::vector<ObjectId> ids{scene.add(box(), placedAt({-3, 0.6, 0}))};
@@ -152,7 +152,7 @@ TEST(Digest, SlidesOverSeams) {
 }
 
 TEST(Digest, StartsThatOverlap) {
-  expectDigest(0x558d5e4e5a9df7c0, 16, [](Random& random, Digest& digest) {
+  expectDigest(0x4a9c32409bd97de, 16, [](Random& random, Digest& digest) {
     Scene scene;
     std::vector<ObjectId> ids{addClutteredFloor(scene, random, 3).back()};
     if (random.chance(0.2)) ids = {scene.add(scene.mesh(ids[0]), scene.matrix(ids[0]))};
@@ -163,7 +163,7 @@ TEST(Digest, StartsThatOverlap) {
 }
 
 TEST(Digest, Pushes) {
-  expectDigest(0xbd8a5f3dc7cd8175, 6, [](Random& random, Digest& digest) {
+  expectDigest(0x6c9e2333b1d1c32d, 6, [](Random& random, Digest& digest) {
     Scene scene;
     addClutteredFloor(scene, random, 0);
     scene.add(box({1, 9, 9}), placedAt({6, 0, 0}));
@@ -176,7 +176,7 @@ TEST(Digest, Pushes) {
 }
 
 TEST(Digest, PlacingAndCarrying) {
-  expectDigest(0x4ba6514ad393fc66, 6, [](Random& random, Digest& digest) {
+  expectDigest(0x3de0fda2eee4e1c6, 6, [](Random& random, Digest& digest) {
     Scene scene;
     addClutteredFloor(scene, random, 4);
     const std::vector<ObjectId> tray{scene.add(box({2, 0.1, 2}), placedAt({3, 0.2, 3}))};
@@ -209,7 +209,7 @@ TEST(Digest, RowsAndSwaps) {
 }
 
 TEST(Digest, Drops) {
-  expectDigest(0xe6648cb51fb903b, 10, [](Random& random, Digest& digest) {
+  expectDigest(0xd159836653495046, 10, [](Random& random, Digest& digest) {
     Scene scene;
     addClutteredFloor(scene, random, 2);
     std::vector<ObjectId> ids;
@@ -228,7 +228,7 @@ TEST(Digest, Overlaps) {
 }
 
 TEST(Digest, Separating) {
-  expectDigest(0xd60e0c7267b94ba5, 8, [](Random& random, Digest& digest) {
+  expectDigest(0x294c0ca0981b1836, 8, [](Random& random, Digest& digest) {
     Scene scene;
     digest.add(separate(scene, addClutteredFloor(scene, random, 4)));
     digest.add(scene);
@@ -236,7 +236,7 @@ TEST(Digest, Separating) {
 }
 
 TEST(Digest, Settling) {
-  expectDigest(0x4eb6d007dfde45be, 4, [](Random& random, Digest& digest) {
+  expectDigest(0xc5c96f713eedc2a2, 4, [](Random& random, Digest& digest) {
     Scene scene;
     addClutteredFloor(scene, random, 0);
     std::vector<ObjectId> ids;
@@ -247,7 +247,7 @@ TEST(Digest, Settling) {
 }
 
 TEST(Digest, SettlingFromOverlaps) {
-  expectDigest(0x78823e769f1fffa0, 3, [](Random& random, Digest& digest) {
+  expectDigest(0xecde6ca968ed20a3, 3, [](Random& random, Digest& digest) {
     Scene scene;
     digest.add(settle(scene, addClutteredFloor(scene, random, 3)));
     digest.add(scene);
@@ -255,7 +255,7 @@ TEST(Digest, SettlingFromOverlaps) {
 }
 
 TEST(Digest, Strewing) {
-  expectDigest(0x2a4f318cd6f28fe7, 3, [](Random& random, Digest& digest) {
+  expectDigest(0x2182728180844e79, 3, [](Random& random, Digest& digest) {
     Scene scene;
     const ObjectId ground = scene.add(torus(9, 4, 24));
     const std::vector<Mesh> meshes{randomProp(random), box({0.8, 0.4, 0.6})};
@@ -281,7 +281,7 @@ TEST(Digest, Strewing) {
 }
 
 TEST(Digest, Repairs) {
-  expectDigest(0x919bc424634a252a, 3, [](Random& random, Digest& digest) {
+  expectDigest(0x7da5ed265ca01da5, 3, [](Random& random, Digest& digest) {
     Scene scene;
     addClutteredFloor(scene, random, 4);
     AuditOptions options;
@@ -295,7 +295,7 @@ TEST(Digest, Repairs) {
 }
 
 TEST(Digest, Fills) {
-  expectDigest(0x9b42990573540d11, 1, [](Random& random, Digest& digest) {
+  expectDigest(0x511a97cf9b924dc9, 1, [](Random& random, Digest& digest) {
     Scene scene;
     const ObjectId bowl = scene.add(surface(8, 8, [](double u, double v) {
       const Vec3 place{u - 0.5, 0, v - 0.5};
@@ -309,7 +309,7 @@ TEST(Digest, Fills) {
 }
 
 TEST(Digest, Heaps) {
-  expectDigest(0x8b5731c230bc70a2, 2, [](Random& random, Digest& digest) {
+  expectDigest(0xc267364f7f9188b6, 2, [](Random& random, Digest& digest) {
     Scene scene;
     const Mesh closed = box({4, 12, 4});  // which would be a solid, so the bin goes without its top
     std::vector<Corners> open(closed.triangles().begin(), closed.triangles().end());

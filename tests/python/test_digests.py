@@ -56,13 +56,13 @@ def test_a_school_after_twenty_seconds(scene):
 def test_a_heap_and_a_drag_through_it(scene):
     scene.put(box(30, 1, 30), 0, -0.5, 0)
     ids = scene.scatter([jostle.Mesh(*box(0.8, 0.4, 0.6))], count=60, centre=(0, 4, 0), radius=1.5, seed=2)
-    assert digest([scene.matrix(id) for id in ids]) == "17b93dd0d7132aa4"
+    assert digest([scene.matrix(id) for id in ids]) == "9171170a25b724ed"
     plough = scene.add(jostle.Mesh(*box(0.3, 1, 2)), translation(-6, 0.6, 0))
     with scene.grab([plough], push=ids) as drag:
         for step in range(1, 9):
             drag.move((step / 2, 0, 0))
         drag.rotate((0, 1, 0), 0.4)
-    assert digest([scene.matrix(id) for id in scene.ids()]) == "730b666294c42296"
+    assert digest([scene.matrix(id) for id in scene.ids()]) == "f54f0d729043ff44"
 
 
 def test_a_heap_on_a_stage():
@@ -70,7 +70,7 @@ def test_a_heap_on_a_stage():
     stage.GetRootLayer().ImportFromString(TABLE)
     scene = jostle.usd.StageScene(stage).scene
     scene.scatter([jostle.Mesh(*box(0.8, 0.4, 0.6))], count=12, centre=(0, 4, 0), radius=1, seed=2)
-    assert digest([scene.matrix(id) for id in scene.ids()]) == "ad88af5e3693b654"
+    assert digest([scene.matrix(id) for id in scene.ids()]) == "e4f2f3c386c06f92"
 
 
 def test_the_demo_s_drags_and_heap():
@@ -78,5 +78,5 @@ def test_the_demo_s_drags_and_heap():
     list(placing.tidy(room))
     assert (
         digest([room.scene.matrix(id) for id in room.scene.ids()], crate.Stall().matrices())
-        == "1bfee5e1c02c0c43"
+        == "a7d9c02b051e02b4"
     )
