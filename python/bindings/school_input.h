@@ -45,7 +45,8 @@ inline std::vector<MovingObstacle> movingObstaclesOf(const std::vector<MovingObs
 inline auto movingRows(std::vector<MovingObstacle> obstacles) {
   std::vector<std::pair<Mesh, KeysOut>> rows;
   rows.reserve(obstacles.size());
-  for (auto& [mesh, keys] : obstacles) rows.emplace_back(mesh, toArrays(std::move(keys)));
+  for (MovingObstacle& obstacle : obstacles)
+    rows.emplace_back(std::move(obstacle.mesh), toArrays(std::move(obstacle.matrices)));
   return rows;
 }
 

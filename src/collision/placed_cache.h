@@ -3,7 +3,6 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <cstdint>
 
 namespace jostle {
@@ -50,7 +49,7 @@ class PlacedCache {
 
   /// This is Knuth's multiplicative hash. It decides only what is placed twice, and so changes no result.
   static std::size_t hashOf(const void* address) {
-    return std::uint64_t{std::bit_cast<std::uintptr_t>(address)} * 0x9E3779B97F4A7C15U >> (64 - kHintBits);
+    return std::uint64_t{reinterpret_cast<std::uintptr_t>(address)} * 0x9E3779B97F4A7C15U >> (64 - kHintBits);
   }
 
   std::array<Placed, kSlots> entries_;

@@ -22,9 +22,10 @@ constexpr double kEntwinedShare = 0.05;
 /// Returns the point of an instance that is furthest along a direction, leaving out its translation.
 Vec3 furthestPoint(const MeshInstance& instance, Vec3 direction) {
   const Vec3 local = transposedTimes(instance.matrix.linear, direction);
-  const Vec3* furthest = nullptr;
+  const std::vector<Vec3>& points = instance.mesh->loaded().points;
+  const Vec3* furthest = &points.front();
   double most = -kInfinity;
-  for (const Vec3& point : instance.mesh->loaded().points) {
+  for (const Vec3& point : points) {
     const double along = dot(point, local);
     furthest = along > most ? &point : furthest;
     most = std::max(most, along);

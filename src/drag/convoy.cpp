@@ -205,7 +205,7 @@ void Descent::castNext() {
     const bool sinks =
         below != nullptr && below->slot < sinkers_.size() && sinkers_[below->slot].body == below;
     const double gives = sinks ? sinkers_[below->slot].drop : 0;
-    if (gives > 0) sinkers_[below->slot].above.emplace_back(index, met->share * most);
+    if (sinks && gives > 0) sinkers_[below->slot].above.emplace_back(index, met->share * most);
     sinker.drop = std::min(sinker.drop, met->share * most + gives);
     limit = sinker.drop / most;
   });

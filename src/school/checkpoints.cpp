@@ -2,6 +2,8 @@
 // slots, about s^r / r! ticks can be played backward while none is simulated more than r times.
 #include "school/checkpoints.h"
 
+#include "base/assert.h"
+
 namespace jostle::school {
 namespace {
 
@@ -15,6 +17,7 @@ constexpr double kSlotReuse = 2;
 /// Returns the most ticks, counting the checkpoint that they start from, that can be played backward with
 /// some free slots and the recent ticks, when none is simulated more than `passes` times.
 std::int64_t reversibleTicks(std::int64_t slots, std::int64_t passes) {
+  JOSTLE_ASSERT(slots >= 0);
   std::int64_t binomial = 1;
   for (std::int64_t k = 1; k <= std::min(slots, passes); ++k)
     binomial = binomial * (std::max(slots, passes) + k) / k;
