@@ -294,3 +294,17 @@ def test_an_instancer_drops_as_its_instances(jostle, usd):
     usd.write_text(usd_text() + rocks)
     jostle("drop", usd, "Rocks", "-o", out := usd.with_stem("out"))
     np.testing.assert_allclose(bounds(out, "Rocks"), [(-8, 0, -1), (-3, 2, 1)], atol=2e-3)
+
+
+def test_the_manuals_words_do_what_the_older_names_do(jostle, usd):
+    def written(*words):
+        jostle(*words, "-o", out := usd.with_name("out.usda"))
+        return out.read_text()
+
+    heap = usd, "crate", "--over", "floor", "--count", 2
+    assert written("pour", *heap) == written("scatter", *heap)
+    school = "school", "--count", 3, "--frames", 1, 9, "--poses", 31
+    led = written(*school, "--locator", 1, 0, -2, 30)
+    assert led == written(*school, "--target", 1, 0, -2, 30) != written(*school)
+    school += "--scene", usd
+    assert written(*school, "--locator-prim", "stray") == written(*school, "--target-prim", "stray")

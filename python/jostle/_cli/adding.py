@@ -1,4 +1,4 @@
-"""scatter, strew and fill: the commands that add copies of props."""
+"""pour, strew and fill: the commands that add copies of props."""
 
 from __future__ import annotations
 
@@ -90,7 +90,7 @@ def _report_restless(run: Run, copies: Copies) -> None:
         )
 
 
-def scatter(run: Run) -> None:
+def pour(run: Run) -> None:
     given, edit = run.arguments, Edit(run)
     props, up = [prop for source in _sources(run, edit) for prop in source], edit.scene.up
     size = float(sizes_of(props).max())
@@ -183,13 +183,15 @@ def _add_sources(parser: Parser, name: str) -> None:
 
 
 def add_commands(commands: Commands) -> None:
-    def add(action: Callable[[Run], None], summary: str, example: str) -> Parser:
-        parser = add_command(commands, action.__name__, action, summary, f"set.usd {example} -o out.usda")
+    def add(action: Callable[[Run], None], summary: str, example: str, *aliases: str) -> Parser:
+        example = f"set.usd {example} -o out.usda"
+        parser = add_command(commands, action.__name__, action, summary, example, *aliases)
         add_edit(parser, "*")
-        _add_sources(parser, action.__name__.title())
+        # The copies are still called by the command's older name, since scripts look for them by that.
+        _add_sources(parser, (*aliases, action.__name__)[0].title())
         return parser
 
-    parser = add(scatter, "pour copies of props into or over something", "Apple Pear --over Crate")
+    parser = add(pour, "pour copies of props into or over something", "Apple Pear --over Crate", "scatter")
     where = parser.add_mutually_exclusive_group(required=True)
     where.add_argument("--over", **NAMES, help="pour from just above these")
     where.add_argument("--centre", "--center", **XYZ, help="pour from the level disc round this point")

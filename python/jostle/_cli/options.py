@@ -90,10 +90,16 @@ class Parser(argparse.ArgumentParser):
 
 
 def add_command(
-    commands: Commands, name: str, action: Callable[[Run], int | None], summary: str, example: str
+    commands: Commands,
+    name: str,
+    action: Callable[[Run], int | None],
+    summary: str,
+    example: str,
+    *aliases: str,
 ) -> Parser:
     parser = commands.add_parser(
         name,
+        aliases=aliases,
         help=summary,
         description=f"{summary[0].upper()}{summary[1:]}.",
         epilog=f"example:\n  jostle {name} {example}",

@@ -151,7 +151,9 @@ def add_flags(parser: options.Parser) -> None:
         options.add_control(group("school"), CONTROLS[name])
     for title, flags in _GROUPS.items():
         for name, (shape, meaning) in flags.items():
-            group(title).add_argument(f"--{name.replace('_', '-')}", **shape, help=meaning)
+            spellings = dict.fromkeys((name.replace("target", "locator"), name))
+            flag_names = (f"--{spelling.replace('_', '-')}" for spelling in spellings)
+            group(title).add_argument(*flag_names, dest=name, **shape, help=meaning)
     for name, spec in CONTROLS.items():
         if name not in _FIRST_CONTROLS:
             options.add_control(group("school" if spec.group == "Number" else spec.group.lower()), spec)

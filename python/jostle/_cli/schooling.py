@@ -249,7 +249,7 @@ def school(run: Run) -> None:
 
 
 def add_commands(commands: Commands) -> None:
-    example = "--count 300 --frames 1 120 --target 1 0 -1 0 --target 120 25 -1 8 -o school.usdc"
+    example = "--count 300 --frames 1 120 --locator 1 0 -1 0 --locator 120 25 -1 8 -o school.usdc"
     parser = add_command(commands, "school", school, "bake a school of leaping fish to USD or glTF", example)
     parser.usage = "%(prog)s -o OUT [--settings FILE] [--count N] [--frames FIRST LAST] [options]"
     parser.add_argument(
