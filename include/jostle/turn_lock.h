@@ -25,6 +25,8 @@ class TurnLock {
   void lock();
   /// Takes the lock if it comes free within `patience`, and returns whether it did.
   [[nodiscard]] bool tryLock(std::chrono::microseconds patience = {});
+  /// Takes the lock and never throws. The caller vouches that it is neither this thread's nor orphaned.
+  void wait();
   void unlock();
 
   [[nodiscard]] bool isMine() const {
@@ -34,6 +36,8 @@ class TurnLock {
   [[nodiscard]] bool isOrphaned() const;
 
  private:
+  void countUser();
+
   const char* owner_;
   /// The low half counts the threads that hold it or wait for it. The high half tells their process.
   std::atomic<std::uint64_t> users_ = 0;

@@ -73,7 +73,7 @@ class Convoy {
     double start;  ///< The member's. The job is void if that has changed.
     std::size_t part = 0;
     ObjectId obstacle = 0;
-    auto operator<=>(const Job&) const = default;
+    auto operator<=>(const Job&) const = default;  // NOLINT(modernize-use-nullptr): the zero is no pointer
   };
 
   [[nodiscard]] const Member* memberOf(const PushedBody* body) const;

@@ -221,7 +221,8 @@ void DragSession::close(bool undo) {
     if (!job_.isRunning()) release(false);
     return;
   }
-  const std::lock_guard lock(scene_->mutex);
+  scene_->mutex.wait();
+  const std::lock_guard lock(scene_->mutex, std::adopt_lock);
   release(undo);
 }
 
