@@ -14,6 +14,8 @@ from pxr import Usd, UsdGeom
 from jostle import _engine
 from jostle._cli import main, pictures
 from jostle._demo.schooling import Shot
+from jostle._files import open_document
+from jostle._layout import Prop
 
 
 @pytest.fixture
@@ -308,3 +310,15 @@ def test_the_manuals_words_do_what_the_older_names_do(jostle, usd):
     assert led == written(*school, "--target", 1, 0, -2, 30) != written(*school)
     school += "--scene", usd
     assert written(*school, "--locator-prim", "stray") == written(*school, "--target-prim", "stray")
+
+
+def test_a_transform_op_that_usd_does_not_know_is_bad_input(usd):
+    stage = Usd.Stage.Open(str(usd))
+    crate = next(prim for prim in stage.Traverse() if prim.GetName() == "crate")
+    order = crate.GetAttribute("xformOpOrder")
+    order.Set([*order.Get(), "xformOp:wobble"])
+    stage.Save()
+    document, name = open_document(usd), str(crate.GetPath())
+    prop = Prop("crate", document.layout.meshes[0], name, np.eye(4))
+    with pytest.raises(ValueError, match=r"USD cannot copy it.*wobble"):
+        document.add("heap", [prop], np.zeros(1, int), np.eye(4)[None])

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from pxr import Ar, Sdf, Tf, Usd
@@ -22,6 +23,15 @@ from .usd_saving import export, plain_words
 _LAYER_VERSION = 1
 
 
+@contextmanager
+def _refusing(failure: str) -> Iterator[None]:
+    """USD finds some faults of a file only when they are in its way. They are bad input like any other."""
+    try:
+        yield
+    except Tf.ErrorException as error:
+        raise ValueError(f"{failure}: {plain_words(error)}") from error
+
+
 class UsdDocument(Document):
     SUFFIXES = (".usd", ".usda", ".usdc", ".usdz")
     HAS_INSTANCERS = True
@@ -35,11 +45,9 @@ class UsdDocument(Document):
                 raise ValueError("USD cannot read a byte-order mark; save it as UTF-8 without one")
             if re.match(rb"#usda[^\r\n]*\r[^\n]", start):
                 raise ValueError("USD cannot read lines that end in CR alone; save it with LF or CRLF")
-        try:
-            self._open(str(absolute(path)))
-        except Tf.ErrorException as error:
-            raise ValueError(f"USD cannot read it: {plain_words(error)}") from error
+        self._open(str(absolute(path)))
 
+    @_refusing("USD cannot read it")
     def _open(self, path: str) -> None:
         if not (source := Sdf.Layer.FindOrOpen(path)):
             raise ValueError("USD cannot read it")
@@ -66,18 +74,22 @@ class UsdDocument(Document):
             self.stage, reading.time, purpose=reading.purpose, subdivide=reading.subdivide
         )
 
+    @_refusing("USD cannot move it")
     def movable(self, name: str) -> list[str]:
         return [self._pieces.mover(name)]
 
     def squaring(self, names: Sequence[str]) -> dict[str, Floats]:
         return io.squaring(self.stage, names, self.reading.time)
 
+    @_refusing("USD cannot move it")
     def move(self, moves: Mapping[str, Floats]) -> None:
         io.move(self.stage, moves, self.reading.time)
 
+    @_refusing("USD cannot remove it")
     def remove(self, names: Sequence[str]) -> None:
         io.remove(self.stage, names, self.reading.time)
 
+    @_refusing("USD cannot copy it")
     def add(
         self, name: str, props: Sequence[io.Prop], which: Integers, matrices: Floats, instancer: bool = True
     ) -> str:
@@ -96,15 +108,13 @@ class UsdDocument(Document):
     def animation(self) -> io.StageAnimation:
         return io.StageAnimation(self.stage, self.reading.time, self.reading.purpose, self.reading.subdivide)
 
+    @_refusing("USD cannot read its looks")
     def model(self, cycle: Cycle | None = None) -> Model:
         # Its own session layer takes whatever the reading authors.
         stage, reading = Usd.Stage.Open(self._layer, self.stage.GetPathResolverContext()), self.reading
         stage.SetEditTarget(stage.GetSessionLayer())
         time, file = io.default_time(stage, reading.time), absolute(self.path)
-        try:
-            return model_of_stage(stage, file, self.layout, time, reading.purpose, reading.subdivide, cycle)
-        except Tf.ErrorException as error:
-            raise ValueError(f"USD cannot read its looks: {plain_words(error)}") from error
+        return model_of_stage(stage, file, self.layout, time, reading.purpose, reading.subdivide, cycle)
 
     def mark(self, names: Sequence[str], kind: str | None, marked: bool) -> None:
         if kind is None:
