@@ -183,15 +183,17 @@ def _add_sources(parser: Parser, name: str) -> None:
 
 
 def add_commands(commands: Commands) -> None:
-    def add(action: Callable[[Run], None], summary: str, example: str, *aliases: str) -> Parser:
+    def add(action: Callable[[Run], None], group: str, summary: str, example: str, *aliases: str) -> Parser:
         example = f"set.usd {example} -o out.usda"
         parser = add_command(commands, action.__name__, action, summary, example, *aliases)
         add_edit(parser, "*")
-        # The copies are still called by the command's older name, since scripts look for them by that.
-        _add_sources(parser, (*aliases, action.__name__)[0].title())
+        _add_sources(parser, group)
         return parser
 
-    parser = add(pour, "pour copies of props into or over something", "Apple Pear --over Crate", "scatter")
+    # The copies keep the command's older name, since scripts look for them by that.
+    parser = add(
+        pour, "Scatter", "pour copies of props into or over something", "Apple Pear --over Crate", "scatter"
+    )
     where = parser.add_mutually_exclusive_group(required=True)
     where.add_argument("--over", **NAMES, help="pour from just above these")
     where.add_argument("--centre", "--center", **XYZ, help="pour from the level disc round this point")
@@ -200,6 +202,7 @@ def add_commands(commands: Commands) -> None:
 
     parser = add(
         strew,
+        "Strew",
         "set copies of props down over a surface, crossing nothing",
         '"Rock*" --on Hill --count 500 --bed 0.1 --max-slope 40',
     )
@@ -218,7 +221,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--radius", **NUMBER, help="of that ball")
     parser.add_argument("--spaced-from", **NAMES, help="keep --spacing from these too")
 
-    parser = add(fill, "fill a container to its rim with copies of props", "Apple Pear --into Crate")
+    parser = add(fill, "Fill", "fill a container to its rim with copies of props", "Apple Pear --into Crate")
     parser.add_argument("--into", **NAMES, required=True, help="the container, or its parts")
     add_controls(parser, FILL)
     for name in ("friction", "upright"):
