@@ -266,5 +266,5 @@ def test_the_help_begins_with_the_four_main_controls(capfd):
         main(["school", "--help"])
     lines = capfd.readouterr().out.partition("\nschool:")[2].splitlines()
     flags = [line.split()[0] for line in lines if line.startswith("  --")]
-    assert flags[:4] == ["--count", "--speed", "--height", "--target"]
+    assert flags[:4] == ["--count", "--speed", "--height", "--locator"]
     assert {"--air-speed", "--size-variation", "--thickness", "--circling"} < set(flags)
