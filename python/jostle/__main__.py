@@ -2,21 +2,14 @@
 
 import sys
 
-INTERRUPTED = 130
+from ._stopping import ending_at_once
 
 
 def main() -> int:
     """Ctrl-C may also come while the command's libraries are loading, which takes about a second."""
-    try:
+    with ending_at_once():
         from . import _cli
-    except KeyboardInterrupt:
-        return interrupted()
     return _cli.main()
-
-
-def interrupted() -> int:
-    print("jostle: interrupted", file=sys.stderr)
-    return INTERRUPTED
 
 
 if __name__ == "__main__":

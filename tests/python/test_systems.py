@@ -11,6 +11,7 @@ import stat
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -81,15 +82,37 @@ def test_no_example_in_the_help_needs_single_quotes(capfd):
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", *(["SIGBREAK"] if sys.platform == "win32" else [])])
-def test_a_signal_leaves_no_half_written_file(usd, monkeypatch, name):
+@pytest.mark.parametrize("swallowed", [(), (KeyboardInterrupt,)], ids=["raised", "swallowed"])
+def test_a_signal_leaves_no_half_written_file(usd, monkeypatch, name, swallowed):
+    def save(*_):
+        with suppress(*swallowed):
+            signal.raise_signal(number)
+
     number = getattr(signal, name)
     before = signal.signal(number, signal.default_int_handler if name == "SIGINT" else signal.SIG_IGN)
-    monkeypatch.setattr(pictures.Film, "save", lambda *_: signal.raise_signal(number))
+    monkeypatch.setattr(pictures.Film, "save", save)
     try:
         assert main(["drop", str(usd), "cafe_table", "-o", str(usd.with_stem("out"))]) == 130
     finally:
         signal.signal(number, before)
     assert list(usd.parent.iterdir()) == [usd]
+
+
+def test_ctrl_c_is_heard_while_usd_loads(usd):
+    """USD swallows any exception that is raised in a module that it loads."""
+    script = """if True:
+        import contextlib, runpy, signal, sys
+
+        def press(event, details):
+            if event == "import" and details[0] == "pxr":
+                with contextlib.suppress(KeyboardInterrupt):
+                    signal.raise_signal(signal.SIGINT)
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        sys.addaudithook(press)
+        runpy.run_module("jostle", run_name="__main__")"""
+    run = subprocess.run([sys.executable, "-c", script, "check", usd], capture_output=True, text=True)
+    assert (run.returncode, run.stdout, run.stderr) == (130, "", "jostle: interrupted\n")
 
 
 def test_a_usd_result_has_the_same_line_endings_and_slashes_everywhere(jostle, usd, monkeypatch):

@@ -5,17 +5,14 @@ from __future__ import annotations
 import errno
 import json
 import os
-import signal
 import sys
 import traceback
 from collections.abc import Sequence
-from typing import NoReturn
 from warnings import catch_warnings, simplefilter
 
 from pxr import Tf, UsdUtils
 
-from .. import __version__
-from ..__main__ import interrupted
+from .. import __version__, _stopping
 from .._files.usd_saving import plain_words
 from .._outcome import NotAtRestWarning
 from . import (
@@ -36,8 +33,6 @@ from .options import Parser
 from .run import Run, counted
 
 BAD_INPUT = 2
-#: These stop a command as Ctrl+C does. On Windows, Ctrl+Break and a farm's manager send SIGBREAK.
-_STOPPING = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGBREAK")]
 
 
 def _parser() -> Parser:
@@ -66,10 +61,6 @@ def _parser() -> Parser:
     for module in modules:
         module.add_commands(commands)
     return parser
-
-
-def _interrupt(_number: int, _frame: object) -> NoReturn:
-    raise KeyboardInterrupt
 
 
 def _cause(error: BaseException) -> str:
@@ -105,25 +96,21 @@ def main(words: Sequence[str] | None = None) -> int:
         if hasattr(stream, "reconfigure"):  # a console may lack the letters of a name
             stream.reconfigure(errors="backslashreplace")
     words = sys.argv[1:] if words is None else words
-    handlers = {number: signal.signal(number, _interrupt) for number in _STOPPING}
     usd_messages = UsdUtils.CoalescingDiagnosticDelegate()  # while it lives, USD prints nothing
     status = 0
     try:
         arguments = _parser().parse_args(words or ["--help"])
-        with Run(arguments) as run, catch_warnings():
+        with _stopping.raising(), Run(arguments) as run, catch_warnings():
             simplefilter("ignore", NotAtRestWarning)  # each command says so in its own words
             status = arguments.command(run) or 0
         _show(run, [" ".join(one.commentary.split()) for one in usd_messages.TakeUncoalescedDiagnostics()])
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
-        return interrupted()
+        return _stopping.interrupted()
     except (ValueError, OSError, MemoryError, Tf.ErrorException) as error:
         if "--verbose" in words:
             traceback.print_exc()
         print("jostle:", *_cause(error).splitlines(), file=sys.stderr)
         return BAD_INPUT
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
     return status

@@ -15,6 +15,7 @@ from types import TracebackType
 
 from tqdm import tqdm
 
+from .. import _stopping
 from .._arguments import Progress
 from .._files import Document, Reading, open_document
 from .._files.document import Up
@@ -55,6 +56,7 @@ def progress_bar(title: str) -> Iterator[Progress]:
     with tqdm(desc=title, total=1000, bar_format=shape, delay=0.5, leave=False, disable=None) as bar:
 
         def hear(share: float) -> None:
+            _stopping.check()
             bar.update(int(1000 * share) - bar.n)
 
         yield hear
@@ -184,6 +186,7 @@ class Run:
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
         try:
+            _stopping.check()
             finished = self._drafts if kind is None else {}
             for path in finished:
                 _check_replaceable(path)
