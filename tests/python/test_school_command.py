@@ -183,16 +183,49 @@ def test_a_hidden_fish_is_left_out_and_nothing_else_changes(bake):
     assert len(column(every, 70, prim="/School/Rings")) > 0 == len(column(none, 70, prim="/School/Rings"))
 
 
-def test_a_picture_has_no_hidden_fish(bake, monkeypatch):
+@pytest.fixture
+def orange_pixels(bake, monkeypatch):
+    """Counts those of a small picture of the school."""
     monkeypatch.setattr("jostle._cli.school_picture.STILL", {"width": 96, "height": 64, "samples": 1})
 
-    def orange_pixels(*words):
-        bake("--count", 3, "--frames", 1, 1, "--eye", 0, -2, 8, "--picture", "a.png", *words)
+    def count(*words):
+        bake("--frames", 1, 1, "--poses", 31, "--picture", "a.png", *words)
         with Image.open("a.png") as picture:
             pixels = np.array(picture, np.int64)
         return (pixels[..., 0] > pixels[..., 2] + 30).sum()
 
-    assert orange_pixels() > 0 == orange_pixels("--hide", 0, 1, 2)
+    return count
+
+
+def test_a_picture_has_no_hidden_fish(orange_pixels):
+    words = "--count", 3, "--eye", 0, -2, 8
+    assert orange_pixels(*words) > 0 == orange_pixels(*words, "--hide", 0, 1, 2)
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_picture_is_not_taken_from_behind_a_cliff(orange_pixels, tmp_path, side):
+    stage = new_stage(tmp_path / "set.usda")
+    cliff = UsdGeom.Cube.Define(stage, "/Cliff")
+    slide(cliff, {0: (0, 0, 7 * side)})
+    cliff.AddScaleOp().Set((90, 90, 1))
+    stage.Save()
+    words = "--count", 20, "--start", 0, -20, 0
+    assert orange_pixels(*words, "--scene", "set.usda") > orange_pixels(*words) / 2 > 0
+
+
+@pytest.mark.parametrize(
+    ("rates", "fps", "frames"),
+    [
+        ("timeCodesPerSecond = 30", 30, [1000, 1002]),  # This is all that Blender writes.
+        ("framesPerSecond = 25", 25, [1000, 1002]),
+        ("timeCodesPerSecond = 48; framesPerSecond = 24", 24, [500, 501]),
+        ("timeCodesPerSecond = 1000", 24, [24, 24]),
+    ],
+)
+def test_a_bake_keeps_the_frame_numbers_of_its_scene(bake, tmp_path, rates, fps, frames):
+    (tmp_path / "set.usda").write_text(f"#usda 1.0\n({rates}; startTimeCode = 1000; endTimeCode = 1002)")
+    report = bake("--scene", "set.usda", "--count", 1, "--poses", 31)
+    assert (report["fps"], report["frames"], report["stage"].GetTimeCodesPerSecond()) == (fps, frames, fps)
 
 
 @pytest.mark.parametrize("source", ["Crate", "crate.obj"])

@@ -110,6 +110,12 @@ def test_a_shot_that_uses_everything_comes_back_to_the_bit(baked, changes):
     assert (stage.GetTimeCodesPerSecond(), stage.GetEndTimeCode()) == (FPS, 1)
 
 
+def test_a_saved_obstacle_is_named_by_its_file(command):
+    jostle.save_settings("shot.toml", everything(), frames=(1, 1), fps=FPS)
+    report = command("school", "--settings", "shot.toml", "--poses", 31, "-o", "out.usdc")
+    assert report["moving_obstacles"] == ["number 1 in shot.geometry"]
+
+
 def test_times_in_seconds_are_saved_as_frames_where_that_is_exact(tmp_path):
     times = [k / 24 for k in range(200)]
     description = jostle.ShotDescription(target=(times, np.zeros((200, 3))))

@@ -64,6 +64,13 @@ def test_every_setting_refuses_a_table_by_name():
         assert refusal({"overrides": [{"id": 0, name: {"a": 1}}]}).startswith(f"overrides[0].{name}")
 
 
+def test_a_file_may_call_the_locator_what_the_manual_does():
+    text = b'locator-prim = "Lead"\noverrides = [{id = 0, locator = [[1, 2, 3, 4]]}]'
+    settings = school_settings.parse(text, Path("shot.toml"))
+    assert settings["target_prim"] == "Lead"
+    assert list(map(list, settings["overrides"][0]["target"])) == [[1, 2, 3, 4]]
+
+
 def test_the_looser_ways_of_writing_a_setting_are_read():
     given = {
         "count": 12.0,

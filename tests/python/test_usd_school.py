@@ -126,7 +126,7 @@ def test_a_version_1_settings_file_means_what_it_did(command, tmp_path):
         ({"count": 10**6, "frames": [1, 1000]}, "several ranges"),
         ({"key": [["depth", 1, 2]]}, "takes no keys"),
         ({"target_prim": "Lead"}, "USD --scene"),
-        ({"target": [[5, 0, 0, 0], [5, 1, 0, 0]]}, "target has two keys on frame 5"),
+        ({"target": [[5, 0, 0, 0], [5, 1, 0, 0]]}, "the locator has two keys on frame 5"),
         ({"shape": [[5, "ball"], [5, "vortex"]]}, "shape has two keys on frame 5"),
         ({"shape": [[5, "bal"]]}, "bal, but there is no --scene"),
         ({"shape": [5, "ball"]}, "list of [frame, shape]"),

@@ -95,14 +95,19 @@ def one_or_more(form: Form) -> Form:
     )
 
 
+def _our_name(key: str) -> str:
+    """A key may be spelt as its flag is: with dashes, and with "locator" for "target"."""
+    return key.replace("-", "_").replace("locator", "target")
+
+
 def _by_our_names(known: Collection[str], given: dict[str, Any]) -> dict[str, Any]:
-    """A name may have dashes, as its flag has, and the later spelling wins. JSON's null gives no value."""
+    """Of two spellings of a name, the later wins. JSON's null gives no value."""
     for key in given:
-        if (name := key.replace("-", "_")) not in known:
+        if (name := _our_name(key)) not in known:
             close = difflib.get_close_matches(name[:100].lower(), known, 1)
             words = f"there is no setting called {key}" + (f"; did you mean {close[0]}?" if close else "")
             raise PydanticCustomError("name", "{words}", {"words": words})
-    return {key.replace("-", "_"): value for key, value in given.items() if value is not None}
+    return {_our_name(key): value for key, value in given.items() if value is not None}
 
 
 def table(forms: Mapping[str, Form], required: Collection[str] = ()) -> Form:

@@ -115,7 +115,7 @@ def add_command(
 def add_picture(parser: Parser) -> None:
     group = parser.add_argument_group("preview")
     group.add_argument("--picture", type=Path, metavar="FILE", help="a .png of the result, or a moving .gif")
-    group.add_argument("--eye", **XYZ, help="where its camera stands (default: where it sees the most)")
+    group.add_argument("--eye", **XYZ, help="where its camera stands (default: where it has a clear view)")
 
 
 def add_reading(parser: Parser) -> None:
@@ -186,6 +186,6 @@ def add_edit(parser: Parser, names: str = "+") -> None:
         "names",
         nargs=names,
         metavar="NAME",
-        help='a path, the end of one, or a quoted glob: Chair, "/Set/Cup*", "Pawns[3]"',
+        help='a path, the end of one, or a quoted pattern: Chair, "/Set/Cup*", "Pawns[3]"',
     )
     add_output(parser)

@@ -59,6 +59,11 @@ def frame_points(
     return target + back * max(distance, 1.2 * z.max(), 1e-6), target
 
 
+def clearest(cameras: Sequence[tuple[Floats, Floats]], seen: Sequence[int]) -> tuple[Floats, Floats]:
+    """Returns the first camera that sees nearly as much as any does."""
+    return next(camera for camera, much in zip(cameras, seen, strict=True) if much >= 0.75 * max(seen))
+
+
 class Film:
     """Remembers poses as a command goes, if a picture was asked for."""
 
@@ -72,7 +77,7 @@ class Film:
             self._poses.append({id: self._scene.matrix(id) for id in ids})
 
     def _camera(self, points: Floats, subject: Sequence[int]) -> tuple[Floats, Floats]:
-        """Of several round the subject, the first that sees nearly as much of it as any does."""
+        """Returns an eye and a target that show the points, with a clear view of the subject."""
         scene, marked = self._scene, dict.fromkeys(subject, (1, 0, 0))
         margin = 2.0 if len(subject) < 4 else 1.2
         cameras = [
@@ -81,8 +86,7 @@ class Film:
             for around in (30, -30, 120, -120, 210, 75)
         ]
         glimpses = (preview(scene, *one, colours=marked, width=60, height=40, samples=1) for one in cameras)
-        seen = np.array([(picture[..., 0] // 2 > picture[..., 1]).sum() for picture in glimpses])
-        return cameras[int((seen >= 0.75 * seen.max()).argmax())]
+        return clearest(cameras, [(picture[..., 0] // 2 > picture[..., 1]).sum() for picture in glimpses])
 
     def save(self, subject: Sequence[int], colours: Mapping[int, Vector], eye: Vector | None) -> None:
         """A GIF plays the poses, or circles the subject if there are none."""

@@ -113,9 +113,9 @@ class Describer:
         rows = self._settings.get("target", [])
         if "target_prim" in self._settings:
             if rows:
-                raise ValueError("give the locator as a target or a target prim, not both")
+                raise ValueError("give the locator as keys or as a prim, not both")
             rows = self._locate(self._settings["target_prim"])
-        return self._keys(rows, "target")
+        return self._keys(rows, "the locator")
 
     def _mark(self, row: Row) -> Row:
         """Returns a time and a point, from those or from a time and the name of a locator."""

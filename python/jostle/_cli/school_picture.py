@@ -20,7 +20,7 @@ from .._preview import preview
 from .._scene import Scene
 from .._school import School
 from .._spray import spray_shapes
-from .pictures import MOVING, STILL, frame_points, save_gif
+from .pictures import MOVING, STILL, clearest, frame_points, save_gif
 from .run import progress_bar
 from .school_scene import Obstacles
 
@@ -40,6 +40,10 @@ _LEAST_REACH = 8
 _ROOM = 0.5
 #: The busiest place in a school is looked for among about this many of its fish.
 _SAMPLED_FISH = 500
+#: The camera tries these angles round the school and above it, in degrees, until nothing is in its way.
+_ANGLES = [(around, above) for above in (22, 50, 80) for around in (10, 190, 100, 280)]
+#: It judges each by about this many fish, at each of a few times.
+_SIGHTED_FISH = 20
 
 
 class _Poses(dict[int, Mesh]):
@@ -141,6 +145,12 @@ def _middles(school: School, times: Floats, reach: float) -> Iterator[Floats]:
         yield middle
 
 
+def _in_sight(scene: Scene, eye: Floats, positions: Floats) -> int:
+    """Counts how many of a sample of the fish are not behind anything."""
+    rays = positions[:: math.ceil(len(positions) / _SIGHTED_FISH)] - eye
+    return sum(not (hit := scene.cast(eye, ray)) or hit.distance**2 > ray @ ray for ray in rays)
+
+
 def save_picture(
     path: Path,
     schools: Sequence[tuple[School, FishBody]],
@@ -164,10 +174,18 @@ def save_picture(
     depths = [(school.surface([middle], time)[0] - middle) @ up for time, middle in middles.items()]
     is_deep = np.median(depths) > _DEEP * np.median(lengths)
     box = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
-    arm, _ = frame_points(reach * box * (1 if is_deep else 1 - 0.7 * up), up, 10, 22, 1 if is_deep else 0.8)
+    box, margin = (reach * box, 1.0) if is_deep else (reach * box * (1 - 0.7 * up), 0.8)
+
+    def target_of(middle: Floats) -> Floats:
+        return middle if is_deep else np.asarray(school.surface([middle], times[0])[0])
 
     for mesh, matrix in obstacles.fixed:
         scene.add(mesh, matrix)
+    targets = map(target_of, _middles(school, np.array(list(glimpses)), reach))
+    views = list(zip(targets, glimpses.values(), strict=True))
+    cameras = [frame_points(box, up, *angles, margin) for angles in _ANGLES]
+    seen = [sum(_in_sight(scene, at + arm, one.positions) for at, one in views) for arm, _ in cameras]
+    arm, _ = clearest(cameras, seen)
     movers = {scene.add(one.mesh, np.eye(4)): one for one in obstacles.moving.values()}
     painter, pictures = SchoolPicture(school, body, scene, 1.5 * reach), []
     for k, (other, its_body) in enumerate(schools[1:]):
@@ -178,7 +196,7 @@ def save_picture(
         ):
             for id, one in movers.items():
                 scene.set_matrix(id, _matrix_on(one, frame))
-            target = middle if is_deep else school.surface([middle], times[0])[0]
+            target = target_of(middle)
             place = target + arm if eye is None else np.array(eye)
             with_sea = not is_deep and (place - school.surface([place], time)[0]) @ up > 0
             colours = dict.fromkeys(movers, MOVING_OBSTACLE)

@@ -176,10 +176,9 @@ def make_schools(cast: Sequence[Species], scene: SchoolScene, opens: float, metr
             if saved := told.saved:
                 moving += saved.moving_obstacles
                 obstacles.fixed += saved.obstacles
-                obstacles.moving |= {
-                    f"saved obstacle {k}": dataclasses.replace(one, times=np.multiply(one.times, scene.fps))
-                    for k, one in enumerate(saved.moving_obstacles, 1)
-                }
+                for k, one in enumerate(saved.moving_obstacles, 1):
+                    name = f"number {k} in {species.settings['geometry'].name}"
+                    obstacles.moving[name] = dataclasses.replace(one, times=np.multiply(one.times, scene.fps))
             times, stated = told.target[0], species.settings.get("start_frame")
             unstated = times[0] if len(times) > 1 else told.seconds(opens)
             begins = unstated if stated is None else told.seconds(stated)

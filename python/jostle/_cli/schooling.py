@@ -39,6 +39,15 @@ from .school_species import Species, Swimming, make_schools, motion_notes, read_
 _LONG_RUN_UP = 10
 #: No key is earlier than this many seconds.
 _LONG_AGO = -1e15
+#: Time codes that come faster than this are ticks of a clock, such as milliseconds, and not frames.
+_MOST_FRAMES_A_SECOND = 120
+
+
+def _frame_rate(stage: Usd.Stage) -> float:
+    """Blender states only the rate of its time codes, which are its frames. USD would then answer 24."""
+    rate = stage.GetTimeCodesPerSecond()
+    codes_are_frames = not stage.HasAuthoredMetadata("framesPerSecond") and rate <= _MOST_FRAMES_A_SECOND
+    return float(rate if codes_are_frames else stage.GetFramesPerSecond() or rate)
 
 
 def _notes(scene: SchoolScene, schools: Sequence[Swimming]) -> list[str]:
@@ -193,7 +202,7 @@ def school(run: Run) -> None:
     stage = document.stage if isinstance(document, UsdDocument) else Usd.Stage.CreateInMemory()
     up, metres = up_and_metres(settings, document, given.up)
     rate = stage.GetTimeCodesPerSecond()
-    fps = settings.get("fps", stage.GetFramesPerSecond() or rate)
+    fps = settings.get("fps", _frame_rate(stage))
     if not (fps > 0 and rate > 0 and metres > 0):
         raise ValueError("fps, and the scene's time codes a second and metres a unit, must be positive")
     codes = (stage.GetStartTimeCode(), stage.GetEndTimeCode()) if stage.HasAuthoredTimeCodeRange() else (0, 0)
