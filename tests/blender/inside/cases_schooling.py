@@ -273,6 +273,18 @@ def case_any_mesh_is_the_fish_whichever_way_it_faces():
     assert "different axes" in refusal(bpy.ops.jostle.refresh_school)
 
 
+def case_wings_that_were_left_open_do_not_widen_the_fish():
+    settings, body = add_school(3, "BASIC").jostle_school, box("Body", size=(1, 2, 8))
+    body.shape_key_add()
+    wings = body.shape_key_add(name="Wings")
+    for point in wings.data:
+        point.co.x *= 7
+    wings.value = 1
+    bpy.context.view_layer.update()
+    settings.fish = body
+    assert settings.width == 0.25
+
+
 def case_an_imported_fish_is_taken_as_it_stands_and_its_nose_is_guessed():
     school = add_school(3, "BASIC")
     models = collection("Models")

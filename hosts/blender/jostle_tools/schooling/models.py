@@ -89,6 +89,14 @@ def key_blocks(obj: bpy.types.Object) -> "bpy.types.bpy_prop_collection | dict[s
     return keys.key_blocks if keys else {}
 
 
+def size_of(obj: bpy.types.Object) -> list[float]:
+    """Returns a part's dimensions, without the wings that a shape key may be holding open."""
+    if obj.type != "MESH" or not any(key.value for key in list(key_blocks(obj).values())[1:]):
+        return list(obj.dimensions)
+    points = geometry_of(obj.data, with_triangles=False)[0]
+    return list(np.abs(np.ptp(points, axis=0) * obj.matrix_world.to_scale())) if len(points) else [0, 0, 0]
+
+
 def _set_air(copy: bpy.types.Object, name: str, is_open: bool) -> None:
     if key := key_blocks(copy).get(name):
         key.mute, key.slider_max, key.value = not is_open, 1, 1

@@ -56,7 +56,7 @@ def _object(name: str, description: str, kind: str = "", **more: Any) -> Any:
 def _fit_width(settings: "JostleSchool", _context: bpy.types.Context) -> None:
     """Or the bodies of a fat fish would pass through each other."""
     source = settings.fish_collection or settings.fish
-    sizes = [sorted(obj.dimensions) for obj in models.parts_in(source)] if source else []
+    sizes = [sorted(models.size_of(obj)) for obj in models.parts_in(source)] if source else []
     _, girth, length = max(sizes, key=sum, default=(0, 0, 0))  # The largest part is the body.
     settings.width = girth / length if length else 0.2
 
