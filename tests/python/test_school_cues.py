@@ -253,3 +253,14 @@ def test_direction_is_the_same_on_any_number_of_threads():
         return made.at(7).positions
 
     np.testing.assert_array_equal(take(1), take(3))
+
+
+def test_a_mark_under_water_keeps_a_hero_out_of_a_burst_and_so_on_its_next_mark():
+    school = jostle.School(count=30, threads=1)
+    school.set_bursts([28 / 24], 0.4)
+    times = [28 / 24, 60 / 24]
+    points = np.array([school.at(time).positions[3] for time in times])
+    points[:, 1] = -2, 1.5
+    school.override(3, marks=(times, points))
+    assert np.linalg.norm(school.at(times[1]).positions[3] - points[1]) < 0.1
+    assert np.flatnonzero(school.at(40 / 24).positions[:, 1] < 0).tolist() == [3]
