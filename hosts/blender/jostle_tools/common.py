@@ -1,7 +1,7 @@
 """The engine, which packaging puts inside the add-on, and small things that both tools need."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import bpy
@@ -61,6 +61,11 @@ def set_column(collection: Any, name: str, values: NDArray[Any]) -> None:
         setattr(item, name, value)
 
 
+def stacked(matrices: Iterable[Matrix]) -> Floats:
+    """NumPy takes several times longer to find its own way through Blender's matrices."""
+    return np.array([row[:] for matrix in matrices for row in matrix]).reshape(-1, 4, 4)
+
+
 def placement(obj: bpy.types.Object) -> Matrix:
     """Its world matrix, also if it is disabled in viewports: newer Blenders then never compute one."""
     if obj.constraints or (obj.parent and obj.parent_type != "OBJECT"):
@@ -83,6 +88,13 @@ def fcurves(owner: bpy.types.ID) -> list[bpy.types.FCurve]:
 
 def frames_a_second(scene: bpy.types.Scene) -> float:
     return float(scene.render.fps / scene.render.fps_base)
+
+
+def active_tool(context: bpy.types.Context) -> str:
+    """The id of the toolbar's tool in object mode, or nothing in any other mode."""
+    workspace = getattr(context, "workspace", None)
+    tool = workspace and in_object_mode(context) and workspace.tools.from_space_view3d_mode("OBJECT")
+    return str(tool.idname) if tool else ""
 
 
 def in_object_mode(context: bpy.types.Context) -> bool:

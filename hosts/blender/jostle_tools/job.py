@@ -18,7 +18,7 @@ Progress: TypeAlias = Callable[[float], bool]
 Work: TypeAlias = Callable[[Progress], Any]
 
 #: Seconds. Shorter work shows no progress, and longer work lets Blender draw this often.
-_PATIENCE = 0.1
+PATIENCE = 0.1
 _running: list["Job"] = []
 
 
@@ -68,7 +68,7 @@ class Job:
 
     def is_done(self) -> bool:
         """Waits a little, and meanwhile reads whatever triangles the work asks for."""
-        deadline = time.monotonic() + _PATIENCE
+        deadline = time.monotonic() + PATIENCE
         while not self._outcome.done() and (left := deadline - time.monotonic()) > 0:
             try:
                 self.requests.get(timeout=left)()

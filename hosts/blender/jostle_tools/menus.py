@@ -2,7 +2,7 @@
 
 import bpy
 
-from .common import in_object_mode
+from .common import active_tool, in_object_mode
 from .schooling.census import active_school
 from .settings import SETTLE, draw_settings, grab_names
 
@@ -68,7 +68,8 @@ class OptionsPanel(SidebarPanel):
     bl_idname, bl_label, bl_options = "JOSTLE_PT_options", "Drag Options", {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.section(context, *grab_names("Turning", "Moving"), "carry", "settle_on_release", "push")
+        carry = "place_carry" if active_tool(context) == "jostle.place_tool" else "carry"
+        self.section(context, *grab_names("Turning", "Moving"), carry, "settle_on_release", "push")
         self.section(context, *grab_names("Snapping"))
         self.section(context, "time_budget", "show_contacts")
         row = self.layout.row()

@@ -28,11 +28,17 @@ _kept: dict[int, dict[int, _Entry]] = {}
 
 
 def geometry_of(data: bpy.types.Mesh, with_triangles: bool = True) -> Geometry:
-    points = column(data.vertices, "co", np.float32, 3)
+    """From 4.0 on, Blender gives a large mesh four times sooner through the attributes that it is kept in."""
+    has_attributes = bpy.app.version >= (4, 0) and len(data.loops) > 0
+    places = (data.attributes["position"].data, "vector") if has_attributes else (data.vertices, "co")
+    points = column(*places, np.float32, 3)
     if not with_triangles:
         return points, np.zeros((0, 3), np.uint32)
     data.calc_loop_triangles()
-    return points, column(data.loop_triangles, "vertices", np.uint32, 3)
+    if not has_attributes:
+        return points, column(data.loop_triangles, "vertices", np.uint32, 3)
+    vertices = column(data.attributes[".corner_vert"].data, "value", np.int32).view(np.uint32)
+    return points, vertices[column(data.loop_triangles, "loops", np.uint32, 3)]
 
 
 def geometry_shown(evaluated: bpy.types.Object, with_triangles: bool = True) -> Geometry:

@@ -9,11 +9,10 @@ from operator import attrgetter
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 from numpy.typing import NDArray
 
 from . import meshes
-from .common import ROLE, UP, Floats, column, jostle
+from .common import ROLE, UP, Floats, column, jostle, stacked
 from .job import on_main_thread
 from .settings import settings_of
 
@@ -43,11 +42,6 @@ def _boxes(corners: NDArray[np.float32]) -> NDArray[np.float32]:
     low, high = np.minimum(low, high), np.maximum(low, high)
     slack = 0.01 * (high - low).max(axis=0)
     return np.array([low - slack, high + slack]).transpose(2, 0, 1)
-
-
-def _array(matrices: Sequence[Matrix]) -> Floats:
-    """NumPy takes several times longer to find its own way through Blender's matrices."""
-    return np.array([row[:] for matrix in matrices for row in matrix]).reshape(-1, 4, 4)
 
 
 def _sound_objects(
@@ -136,11 +130,12 @@ class SceneReader:
         if is_obstacle:
             for layer in (depsgraph.view_layer, *_backdrops(depsgraph.scene)):
                 self._add_obstacles(depsgraph, layer, is_obstacle, wanted)
-        for original in sorted(wanted, key=lambda obj: obj.name_full):
-            if _is_solid(evaluated := original.evaluated_get(depsgraph)):
-                id = self.scene.add(meshes.of_object(evaluated), evaluated.matrix_world)
-                self.ids_of[original].append(id)
-                self._note(id, [original], self.scene.matrix(id)[None])
+        shown = (obj.evaluated_get(depsgraph) for obj in sorted(wanted, key=lambda obj: obj.name_full))
+        solids = list(filter(_is_solid, shown))
+        for evaluated, matrix in zip(solids, stacked(obj.matrix_world for obj in solids), strict=True):
+            id = self.scene.add(meshes.of_object(evaluated), matrix)
+            self.ids_of[evaluated.original].append(id)
+            self._note(id, [evaluated.original], matrix[None])
         self._add_instances(depsgraph, is_obstacle, wanted)
 
     def owner_of(self, id: int) -> bpy.types.Object:
@@ -215,7 +210,7 @@ class SceneReader:
 
         for (key, is_listed), rows in found.items():
             shape, (owners, matrices, paths) = shapes[key], zip(*rows, strict=True)
-            placed = _array(matrices)
+            placed = stacked(matrices)
             if isinstance(shape, jostle.Mesh):
                 ids = self.scene.add_many(shape, placed)
             elif is_wire(shape):

@@ -116,7 +116,7 @@ class JostleSettings(_Grabbing, Pouring, _StoredStrewing, bpy.types.PropertyGrou
         description="At the end of a drag, the selection and what it pushed fall and come to rest",
     )
     time_budget: FloatProperty(
-        name="Time Budget",
+        name="Time Budget (ms)",
         default=8,
         min=0,
         max=1000,

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bl_ui.space_toolsystem_common import activate_by_id
 
+from .common import active_tool
 from .dressing.disc import draw_cursor
 from .dressing.panels import draw_brush_header
 from .settings import draw_settings, grab_names
@@ -141,9 +142,7 @@ def register() -> None:
 
 def unregister() -> None:
     """Blender would keep a tool active after it has gone, with no keys and with its cursor still drawn."""
-    workspace = getattr(bpy.context, "workspace", None)
-    active = workspace and bpy.context.mode == "OBJECT" and workspace.tools.from_space_view3d_mode("OBJECT")
-    if active and active.idname.startswith("jostle."):
+    if active_tool(bpy.context).startswith("jostle."):
         activate_by_id(bpy.context, "VIEW_3D", "builtin.select_box")
     while _tools:
         bpy.utils.unregister_tool(_tools.pop())

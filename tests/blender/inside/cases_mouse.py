@@ -1,8 +1,12 @@
 """Placing and schooling under the mouse."""
 
+import itertools
+from types import SimpleNamespace
+from unittest import mock
+
 import bpy
 import numpy as np
-from hand import Hand, gestures, is_idle, shown, until
+from hand import Hand, gestures, is_idle, shown, stalled, until
 from shots import at, obstacles_of, ocean, sampled, short_school, simulation
 from stage import (
     add,
@@ -173,7 +177,8 @@ def case_the_solve_goes_on_while_the_mouse_is_still_to_the_same_end():
         yield from hand.tap("G")
         yield from hand.go(1.2, 3, steps=1, wait=False)
         assert any(gesture.is_unfinished for gesture in gestures) == bool(budget)
-        next(g._drag for g in gestures if g._drag).set_time_budget(0.002)  # or it would take many events
+        for gesture in gestures:
+            gesture._budget = 0.002  # or it would take many events
         if wait:
             yield from until(is_idle)
             ends.append(position("Ball"))
@@ -181,6 +186,60 @@ def case_the_solve_goes_on_while_the_mouse_is_still_to_the_same_end():
         ends.append(position("Ball"))
     assert ends[0][2] > 1.9
     np.testing.assert_array_equal(ends, [ends[0]] * 5)
+
+
+def case_a_long_solve_is_not_redrawn_and_after_the_release_only_escape_ends_it():
+    room(0.4)
+    hand, before, clock = Hand(), state(), itertools.count(step=60)
+    modal = addon("placing.modal")
+    for key, x in (("ESC", 0), (None, 2)):
+        with (
+            mock.patch.object(modal, "time", SimpleNamespace(monotonic=lambda: next(clock))),
+            mock.patch.object(modal.Overlay, "tint") as draws,
+            stalled(),
+        ):
+            yield from hand.hover(-2, 3)
+            yield from hand.type("G", "X", "2", wait=False)
+            assert shown.words.startswith("Solving")
+            draws.reset_mock()
+            yield from hand.go(-1, 3, wait=False)
+            yield from hand.type("RET", wait=False)
+            yield from hand.go(-2, 3, wait=False)
+            assert not draws.called
+            assert not is_idle()
+            assert state() == before
+            if key:
+                yield from hand.type(key)
+        yield from until(is_idle)
+        assert_at("Cube", x, 0, 0.4)
+    yield from hand.tap("Z", ctrl=True)
+    assert state() == before
+
+
+def case_individual_origins_keep_to_the_time_budget_and_end_the_same():
+    floor()
+    select(*(box(f"Cube {k}", (2 * k - 2, 0, 0.5)) for k in range(3)))
+    bpy.context.scene.tool_settings.transform_pivot_point = "INDIVIDUAL_ORIGINS"
+    hand, ends = Hand(), []
+    for budget in (0, 1e-3):
+        bpy.context.scene.jostle.time_budget = budget
+        yield from hand.hover(-2, 3)
+        yield from hand.type("R", "Y", "4", "5", wait=False)
+        assert is_idle() != bool(budget)
+        yield from hand.tap("RET")
+        ends.append(state())
+        assert_at("Cube 2", 2, 0, 0.5**0.5)
+        yield from hand.tap("Z", ctrl=True)
+    assert ends[0] == ends[1]
+
+
+def case_handles_show_only_in_their_own_tool():
+    room()
+    for tool, expected in (("move", [True, False, False]), ("place", [False, False, False])):
+        hand = Hand(f"jostle.{tool}_tool")
+        yield
+        with bpy.context.temp_override(window=hand.window, area=hand.area):
+            assert [group.poll(bpy.context) for group in addon("placing.gizmos").CLASSES] == expected
 
 
 def case_a_recorded_gesture_replays_without_blender():

@@ -1,9 +1,26 @@
 """The Place tool in a perspective view: the key gestures of dressing a kitchen."""
 
+import threading
+from unittest import mock
+
 import bpy
 import numpy as np
-from hand import Hand, shown
-from stage import add, adopt, assert_at, box, crossings, floor, names, position, select, shaped, shapes, state
+from hand import Hand, is_idle, shown, stalled, until
+from stage import (
+    add,
+    addon,
+    adopt,
+    assert_at,
+    box,
+    crossings,
+    floor,
+    names,
+    position,
+    select,
+    shaped,
+    shapes,
+    state,
+)
 
 #: The height of the table's top.
 TOP = 1.45
@@ -77,6 +94,65 @@ def case_shift_slides_a_chair_under_the_table_and_a_ring_onto_a_peg():
     yield from hand.bring((3.3, -1.5, 0.1), (3, 0, 0.8))  # pointing at the tip threads it on too
     assert_at("Ring", 3, 0, 0.06, within=0.06)
     assert crossings(1e-4) == []
+
+
+def case_a_slide_that_is_paused_still_spins_and_comes_down():
+    hand = kitchen()
+    box("Cube", (0, 0, TOP + 0.2501), (0.5, 0.5, 0.5))
+    yield from ready(hand)
+    yield from hand.hold("shift")
+    yield from hand.press_on((0, 0, TOP + 0.5))
+    yield from hand.point_at((0.5, 0, TOP + 0.5))
+    with stalled():
+        yield from hand.send("WHEELUPMOUSE", "PRESS", wait=False)
+        yield from hand.point_at((3, 0, TOP + 0.5), wait=False)
+    yield from hand.let_go()
+    yield from hand.hold("shift", down=False)
+    assert position("Cube")[0] > 2
+    assert abs(position("Cube")[2] - 0.25) < 1e-3
+    assert abs(bpy.data.objects["Cube"].rotation_euler.z - np.radians(15)) < 1e-5
+
+
+def case_a_stamp_that_is_still_being_solved_survives_its_click_and_the_right_click():
+    hand = kitchen()
+    select(box("Jar", (3, 0, 0.2), (0.4, 0.4, 0.4)))
+    yield from ready(hand)
+    with stalled():
+        yield from hand.type("V", wait=False)
+        yield from hand.point_at((0, 0, TOP), wait=False)
+        yield from hand.type("LEFTMOUSE", "RIGHTMOUSE", wait=False)
+    yield from until(is_idle)
+    assert names() == ["Floor", "Jar", "Jar.001", "Table"]
+    assert_at("Jar.001", 0, 0, TOP + 0.2, within=0.06)
+
+
+def case_a_drag_that_is_over_before_its_load_is_known_is_still_played_or_cancelled():
+    hand = kitchen()
+    box("Plate", (0.5, 0, TOP + 0.0501), (0.3, 0.3, 0.1))
+    before = yield from ready(hand)
+    scene, may_end = addon("common").jostle.Scene, threading.Event()
+    resting_on = scene.resting_on
+
+    def slowly(self, ids, prop_of, progress):
+        while not may_end.wait(0.01) and progress(0):
+            pass
+        return resting_on(self, ids, prop_of, progress)
+
+    for escapes in (True, False):
+        with mock.patch.object(scene, "resting_on", slowly):
+            yield from hand.press_on((-0.3, 0, TOP))
+            yield from hand.point_at((3, -1, 0), wait=False)
+            yield from hand.send("LEFTMOUSE", "RELEASE", wait=False)
+            yield from hand.point_at((-3, 0, 0), steps=1, wait=False)
+            assert not is_idle()
+            if escapes:
+                yield from hand.type("ESC")
+                assert state() == before
+            else:
+                may_end.set()
+                yield from until(lambda: not addon("placing.overlay").Overlay.is_shown)
+    assert_at("Table", 3, -1, 0, within=0.05)
+    assert_at("Plate", 3.5, -1, TOP + 0.05, within=0.05)
 
 
 def case_a_aligns_to_a_slope():

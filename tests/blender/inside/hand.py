@@ -4,9 +4,11 @@ Each `yield` lets Blender run its loop once, which handles every event sent so f
 take longer than that is waited for by its condition, so a busy machine changes nothing.
 """
 
+import contextlib
 import time
 import weakref
 from types import SimpleNamespace
+from unittest import mock
 
 import bpy
 import numpy as np
@@ -53,6 +55,15 @@ def until(condition):
 
 def is_idle():
     return not addon("job")._running and not any(gesture.is_unfinished for gesture in gestures)
+
+
+@contextlib.contextmanager
+def stalled():
+    """Every move and hop is unfinished meanwhile, as at the start of a drag of thousands of props."""
+    engine = addon("common").jostle
+    paused = engine.DragResult("unfinished", [], np.zeros((0, 3)), np.zeros((0, 3)))
+    with mock.patch.multiple(engine.Drag, move=lambda *_: paused, place=lambda *_: paused):
+        yield
 
 
 class Hand:
@@ -124,7 +135,7 @@ class Hand:
         for key in keys:
             yield from self.type(key, **modifiers)
 
-    def type(self, *keys, **modifiers):
+    def type(self, *keys, wait=True, **modifiers):
         """Sends all the keys before Blender draws again, which is quicker."""
         x, y = map(int, self.pixel.round())
         for key in keys:
@@ -132,7 +143,8 @@ class Hand:
             self.window.event_simulate(name, "PRESS", x=x, y=y, **self.held, **modifiers, **text)
             self.window.event_simulate(name, "RELEASE", x=x, y=y, **self.held)
         yield
-        yield from until(is_idle)
+        if wait:
+            yield from until(is_idle)
 
     def press_button(self, operator, **arguments):
         """As a click on its button in a menu does: by invoking it, with an undo step."""

@@ -51,15 +51,15 @@ def _mend(survey: Survey, keys: set[Key], may_lose: bool, progress: Progress) ->
 
 
 def _write_moves(survey: Survey, ids: list[int]) -> None:
-    """A repair shifts props and never turns them. All are solved before any is written."""
-    solved = []
+    """A repair shifts props and never turns them."""
+    each, frames = [], []
     for prop in dict.fromkeys(survey.prop_of[id] for id in ids):
         channels, (_, before) = Channels(prop.root), prop.pieces[0].shapes[0]
         frame = np.array(channels.frame)
         frame[:3, 3] += (survey.scene.matrix(prop.ids[0]) - before)[:3, 3]
-        solved.append((channels, channels.solve(frame)))
-    for channels, values in solved:
-        channels.write(values)
+        each.append(channels)
+        frames.append(frame)
+    Channels.write(each, frames)
 
 
 class _Mending(JobOperator):

@@ -157,7 +157,8 @@ class AuditPanel(_Panel):
         # These counts also explain the icons, which are all that a narrow list shows of the kinds.
         legend = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for kind in filter(counts.get, _ICONS):
-            legend.label(text=f"{counts[kind]:,} {kind}", icon=_ICONS[kind], translate=False)
+            words = counted(counts[kind], kind) if kind == "twin" else f"{counts[kind]:,} {kind}"
+            legend.label(text=words, icon=_ICONS[kind], translate=False)
         if rows:
             listing = layout.column()
             listing.active = not stale

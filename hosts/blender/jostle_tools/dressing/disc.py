@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from ..common import Floats
+from ..common import Floats, active_tool
 from ..placing.overlay import draw_lines
 from ..placing.pointer import ray_at
 from ..reader import is_wire, obstacle_test
@@ -39,8 +39,7 @@ class Held:
 
 
 def mode_of_tool(context: bpy.types.Context) -> str:
-    tool = context.workspace.tools.from_space_view3d_mode("OBJECT")
-    return "POUR" if tool and tool.idname == POUR_TOOL else str(context.scene.jostle.brush_mode)
+    return "POUR" if active_tool(context) == POUR_TOOL else str(context.scene.jostle.brush_mode)
 
 
 def _hits(context: bpy.types.Context, x: int, y: int) -> Iterator[Spot]:

@@ -39,7 +39,7 @@ class _OnSelection(JobOperator):
         call, arguments = self.engine_call(selection.scene), locked_groups(selection.held)
 
         def with_load(laden: list[Held]) -> dict[str, Any]:
-            selection.take_load(bpy.context, each_apart=False, of=laden)
+            selection.load_search(bpy.context, each_apart=False, of=laden)(lambda _: True)
             return locked_groups(selection.moved)
 
         def work(progress: Callable[[float], bool]) -> jostle.Outcome:

@@ -1,5 +1,7 @@
 """One object's location, rotation and scale: from channels to a world matrix, and back."""
 
+from collections.abc import Sequence
+
 import bpy
 import numpy as np
 from mathutils import Euler, Matrix, Quaternion
@@ -9,6 +11,10 @@ from ..common import Floats, fcurves, jostle
 _ROTATION_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 #: Blender's matrices are floats, so they are only ever this square.
 _SHEAR = 1e-5
+_NO_PARENT = np.eye(4)
+
+#: An object's location, rotation and scale, by the names of those properties.
+Values = dict[str, tuple[float, ...]]
 
 
 class Refused(ValueError):
@@ -20,6 +26,8 @@ class Refused(ValueError):
 
 
 def _parent_matrix(obj: bpy.types.Object) -> Floats:
+    if not (obj.parent or obj.constraints):
+        return _NO_PARENT
     steered = [c for c in obj.constraints if c.enabled and c.influence > 0]
     if other := next((c for c in steered if c.type != "CHILD_OF"), None):
         raise Refused(obj, f'is placed by its constraint "{other.name}"', "; disable that first")
@@ -46,6 +54,12 @@ def gimbal_axes(obj: bpy.types.Object) -> Floats:
     return axes
 
 
+def _unless_locked(
+    values: tuple[float, ...], locks: Sequence[bool], start: Sequence[float]
+) -> tuple[float, ...]:
+    return tuple(np.where(locks, start, values).tolist()) if any(locks) else values
+
+
 class Channels:
     """Remembers the channels at the grab. Its `frame` is the object's world matrix without its own scale."""
 
@@ -56,7 +70,7 @@ class Channels:
             raise Refused(obj, "is a library override that is not editable")
         self.object = obj
         self._path = _ROTATION_PATHS.get(obj.rotation_mode, "rotation_euler")
-        self._start = {path: tuple(getattr(obj, path)) for path in ("location", self._path, "scale")}
+        self._start = {path: getattr(obj, path)[:] for path in ("location", self._path, "scale")}
         self._parent = _parent_matrix(obj)
         if self._path == "rotation_euler":
             self._delta, own = Euler(obj.delta_rotation_euler, obj.rotation_mode), obj.rotation_euler
@@ -70,23 +84,22 @@ class Channels:
                 Quaternion(),
                 Quaternion(obj.rotation_axis_angle[1:], obj.rotation_axis_angle[0]),
             )
-        self._local = np.eye(4)
-        self._local[:3, :3] = self._delta.to_matrix() @ own.to_matrix()
-        self._local[:3, 3] = np.add(obj.location, obj.delta_location)
-        self.frame = self._parent @ self._local
+        turn, origin = self._delta.to_matrix() @ own.to_matrix(), obj.location + obj.delta_location
+        self._local = np.array([*((*turn[k][:], origin[k]) for k in range(3)), (0, 0, 0, 1)])
+        self.frame: Floats = self._parent @ self._local
 
     @property
     def turns_without_shear(self) -> bool:
         """False under an unevenly scaled parent."""
-        return bool(np.linalg.cond(self._parent[:3, :3]) < 1 + _SHEAR / 4)
+        return self._parent is _NO_PARENT or bool(np.linalg.cond(self._parent[:3, :3]) < 1 + _SHEAR / 4)
 
     def locks(self, rigid: bool = False) -> jostle.Locks | None:
         """A channel that a driver sets counts as locked. With `rigid`, so does a turn that would shear."""
         obj = self.object
         flags = {
-            "location": list(obj.lock_location),
-            self._path: list(obj.lock_rotation),
-            "scale": list(obj.lock_scale),
+            "location": list(obj.lock_location[:]),
+            self._path: list(obj.lock_rotation[:]),
+            "scale": list(obj.lock_scale[:]),
         }
         for driver in obj.animation_data.drivers if obj.animation_data else ():
             if driver.data_path in flags and not driver.mute:
@@ -106,46 +119,64 @@ class Channels:
             gimbal @ parent.T,
         )
 
-    def solve(self, frame: Floats) -> dict[str, tuple[float, ...]]:
-        """The channels that give this frame. Those that it does not change keep their bits."""
-        local, values = np.linalg.solve(self._parent, frame), dict(self._start)
-        if not np.array_equal(frame[:3, 3], self.frame[:3, 3]):
-            values["location"] = tuple(self._start["location"] + (local[:3, 3] - self._local[:3, 3]))
-        if np.array_equal(frame[:3, :3], self.frame[:3, :3]):
-            return values
-        factors = np.linalg.norm(local[:3, :3], axis=0)
-        turn = local[:3, :3] / factors
-        if np.abs(turn.T @ turn - np.eye(3)).max() > _SHEAR:
-            raise ValueError(f'that would shear "{self.object.name}", which Blender cannot store')
-        values["scale"] = tuple(np.where(np.abs(factors - 1) > 1e-6, factors, 1) * self._start["scale"])
-        if np.abs(turn - self._local[:3, :3]).max() > 3e-7:
-            values[self._path] = self._rotation(self._delta.to_matrix().transposed() @ Matrix(turn))
-        return values
+    @staticmethod
+    def solve(each: Sequence["Channels"], frames: Sequence[Floats]) -> list[Values]:
+        """For each object, the channels that give its frame. Those that it does not change keep their bits.
 
-    def _rotation(self, turn: Matrix) -> tuple[float, ...]:
+        They are solved together, since NumPy takes as long to begin on one object as to finish on dozens.
+        """
+        if not each:
+            return []
+        wanted, old_frames = np.array(frames), np.array([one.frame for one in each])
+        local = np.linalg.solve(np.array([one._parent for one in each]), wanted)
+        old_local = np.array([one._local for one in each])
+        is_shifted = (wanted != old_frames)[:, :3, 3].any(axis=1)
+        is_reshaped = (wanted != old_frames)[:, :3, :3].any(axis=(1, 2))
+        factors = np.linalg.norm(local[:, :3, :3], axis=1)
+        turns = local[:, :3, :3] / factors[:, None]
+        shears = np.abs(turns.transpose(0, 2, 1) @ turns - np.eye(3)).max(axis=(1, 2))
+        for k in np.flatnonzero(is_reshaped & (shears > _SHEAR)).tolist():
+            raise ValueError(f'that would shear "{each[k].object.name}", which Blender cannot store')
+        shifts = np.where(is_shifted[:, None], (local - old_local)[:, :3, 3], 0)
+        factors = np.where(is_reshaped[:, None] & (np.abs(factors - 1) > 1e-6), factors, 1)
+        locations = (shifts + [one._start["location"] for one in each]).astype(np.float32).tolist()
+        scales = (factors * [one._start["scale"] for one in each]).astype(np.float32).tolist()
+        solved = [
+            one._start | {"location": tuple(location), "scale": tuple(scale)}
+            for one, location, scale in zip(each, locations, scales, strict=True)
+        ]
+        is_turned = is_reshaped & (np.abs(turns - old_local[:, :3, :3]).max(axis=(1, 2)) > 3e-7)
+        for k, turn in zip(np.flatnonzero(is_turned).tolist(), turns[is_turned].tolist(), strict=True):
+            solved[k][each[k]._path] = each[k]._rotation(Matrix(turn))
+        return solved
+
+    def _rotation(self, whole_turn: Matrix) -> tuple[float, ...]:
         """In the object's rotation mode, and nearest to what it shows now, so that angles count on."""
-        obj = self.object
+        obj, turn = self.object, self._delta.to_matrix().transposed() @ whole_turn
         if self._path == "rotation_euler":
-            angles = turn.to_euler(obj.rotation_mode, obj.rotation_euler)
-            return tuple(np.where(obj.lock_rotation, self._start[self._path], angles))
+            angles = turn.to_euler(obj.rotation_mode, obj.rotation_euler)[:]
+            return _unless_locked(angles, obj.lock_rotation[:], self._start[self._path])
         quaternion = turn.to_quaternion()
         if self._path == "rotation_quaternion":
             quaternion.make_compatible(obj.rotation_quaternion)
             return tuple(quaternion)
         return (quaternion.angle, *quaternion.axis)
 
-    def write(self, values: dict[str, tuple[float, ...]]) -> None:
-        values = values | {
-            "location": tuple(
-                np.where(self.object.lock_location, self._start["location"], values["location"])
-            )
-        }
-        for path, value in values.items():
-            if np.any(np.array(value, np.float32) != tuple(getattr(self.object, path))):
-                setattr(self.object, path, value)
+    def _write(self, values: Values) -> None:
+        obj = self.object
+        location = _unless_locked(values["location"], obj.lock_location[:], self._start["location"])
+        for path, value in (values | {"location": location}).items():
+            if getattr(obj, path)[:] != value:
+                setattr(obj, path, value)
+
+    @staticmethod
+    def write(each: Sequence["Channels"], frames: Sequence[Floats]) -> None:
+        """Gives each object its frame, or changes none of them if Blender cannot hold one."""
+        for one, values in zip(each, Channels.solve(each, frames), strict=True):
+            one._write(values)
 
     def restore(self) -> None:
-        self.write(self._start)
+        self._write(self._start)
 
     def auto_key(self, context: bpy.types.Context) -> None:
         tools, edit = context.scene.tool_settings, context.preferences.edit

@@ -8,6 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ..common import UP, Floats, in_object_mode, jostle, reporting
 from ..job import JobOperator, Work
+from .channels import Channels
 from .cloning import clone, homes_of, show_in_view
 from .hierarchy import Selected, families_of, select_descendants, select_only
 from .modal import UNSEEN, Transform
@@ -56,10 +57,8 @@ class _Row:
         held, scene = self.selection.held, self.selection.scene
         firsts = np.cumsum([0] + [len(one.ids) for one in held[:-1]])
         # Solving them all first means that a refusal leaves nothing behind.
-        rows = [
-            [one.channels.solve(scene.matrix(ids[first])) for one, first in zip(held, firsts, strict=True)]
-            for ids in copies
-        ]
+        each = [one.channels for one in held]
+        rows = [Channels.solve(each, [scene.matrix(ids[first]) for first in firsts]) for ids in copies]
         families = families_of(context, [one.object for one in held]).values()
         homes = {member: homes_of(context, member) for family in families for member in family}
         pairs: list[tuple[bpy.types.Object, bpy.types.Object]] = []
@@ -147,12 +146,10 @@ class _Stamping(_Duplicating, Seating):
         select_descendants(context)
         super().copy(context)
 
-    def steer(self, context: bpy.types.Context, event: bpy.types.Event) -> None:
+    def objection(self) -> str:
         """A copy that has found no seat is still inside its original, and cannot be left there."""
-        super().steer(context, event)
-        if self.released_at is not None and not (self.mode.is_seated or self.gesture.selection.offset.any()):
-            self.released_at = None
-            self.report({"WARNING"}, "Point at a surface that has room for the copy")
+        has_left = self.mode.is_seated or self.gesture.selection.offset.any()
+        return "" if has_left else "Point at a surface that has room for the copy"
 
 
 class DuplicatePlace(_Stamping):
@@ -171,15 +168,18 @@ class Stamp(_Stamping):
         return f"{own}    {self.mode.HINTS}"
 
     def choose(self, context: bpy.types.Context, event: bpy.types.Event) -> bool:
-        self.linked = True
+        self.linked, self.is_last = True, False
         #: For the original and then each stamp: its objects, and its motion from the original.
         self.stamps = [(Selected(context), np.eye(4))]
         return super().choose(context, event)
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        key = event.type if event.value == "PRESS" and self.released_at is None else ""
+        key = event.type if event.value == "PRESS" else ""
         if key not in (*_FINISHING_KEYS, "BACK_SPACE"):
             return super().modal(context, event)
+        if self.is_released:  # a stamp is still being solved or settled, and a right click must not cancel it
+            self.is_last |= key in _FINISHING_KEYS
+            return {"RUNNING_MODAL"}
         with reporting(self):
             return self._finish(context) if key in _FINISHING_KEYS else self._go_back(context, event)
         self.cancel(context)
@@ -202,6 +202,8 @@ class Stamp(_Stamping):
         self.before.restore(context)
         self.copy(context)
         self.grab(context, event)
+        if self.is_last:
+            return self._finish(context)
         self.mode.spin = spin
         context.workspace.status_text_set(self.hints())
         self.play(context, event)

@@ -1,18 +1,21 @@
 """One gesture on the selection, in world terms: no mouse, and no keys."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Generator, Iterable, Sequence
 from functools import partial
 
 import bpy
 import numpy as np
 
 from ..common import Floats, jostle
-from ..job import Work
+from ..job import PATIENCE, Work
 from ..settings import GRAB, SETTLE, arguments_of, settings_of
 from . import recording
 from .selection import Held, Selection, locked_groups, pivot_of
 
 Event = Callable[[jostle.Drag], jostle.DragResult]
+#: Work that yields wherever it may be paused.
+_Solve = Generator[None, None, None]
 
 
 class Gesture:
@@ -29,20 +32,25 @@ class Gesture:
         carry: bool = False,
         copying: bool = False,
     ) -> None:
-        self._settings, self.mode, self._budgeted = settings_of(context), mode, budgeted
+        self._settings, self.mode = settings_of(context), mode
+        #: Seconds of solving at a time, or 0 for no limit.
+        self._budget = self._settings.time_budget / 1000 * budgeted
         self.selection = Selection(context, self._settings.push, copying=copying)
         self.pivot = pivot_of(context)
         self.results: list[jostle.DragResult] = []
         own_origins = context.scene.tool_settings.transform_pivot_point == "INDIVIDUAL_ORIGINS"
         self._own_origins = own_origins and len(self.selection.held) > 1
-        if carry:
-            self.selection.take_load(context, each_apart=self._own_origins)
+        #: This must be run before the first event.
+        self.load_search = self.selection.load_search(context, self._own_origins) if carry else None
         self._grabbed: dict[int, Floats] = {}
         self._record = context.window_manager.jostle_record
         self._within: Sequence[Floats] = ()
         self._drag: jostle.Drag | None = None
-        self._unfinished: Event | None = None
+        self._solve: _Solve | None = None
+        self._waiting: Event | None = None
         self._written = self._lead_matrix()
+        #: How often the engine's result has been copied to Blender.
+        self.writes = 0
 
     @property
     def _singly(self) -> bool:
@@ -52,7 +60,6 @@ class Gesture:
         options = arguments_of(self._settings, GRAB, "Snapping")
         options["tilt"] &= all(held.channels.turns_without_shear for held in group + load)
         options["carry"] = False  # only the add-on knows which shapes make one prop, so it names the load
-        budget = self._settings.time_budget / 1000 if self._budgeted and not self._singly else 0
         self._drag = self.selection.scene.grab(
             [id for held in group for id in held.ids],
             load=[id for one in load for id in one.ids],
@@ -60,7 +67,7 @@ class Gesture:
             within=np.array(self._within) if self.mode == "MOVE" and self._within else None,
             locks=[locks for held in group + load if (locks := held.channels.locks())],
             push_groups=[one.ids for one in self.selection.loose],
-            time_budget=budget or None,
+            time_budget=self._budget or None,
             record=self._record,
             **options,
         )
@@ -68,10 +75,11 @@ class Gesture:
 
     def restart(self, mode: str, within: Sequence[Floats]) -> None:
         """Starts again from the grab."""
+        self._abandon()
         if self._drag and self._drag.is_open:
             self._drag.cancel()
         self._put_back()
-        self.mode, self._within, self._drag, self._unfinished, self.results = mode, within, None, None, []
+        self.mode, self._within, self._drag, self.results = mode, within, None, []
 
     def _put_back(self) -> None:
         for id, matrix in self._grabbed.items():
@@ -79,22 +87,50 @@ class Gesture:
 
     def play(self, event: Event, grid: float = 0, corners: bool = False) -> None:
         """A seat under the cursor is snapped to a `grid` of this step, or to the `corners` of triangles."""
-        selection = self.selection
         if not self._singly:
-            (self._drag or self._grab(selection.held, selection.load, self.pivot)).set_snap(grid, corners)
-            self._unfinished = event
-            self.go_on()
+            self.play_in_turn([event], grid, corners)
             return
-        # A scene has one drag at a time, so each event replays them all from the grab.
+        # Nothing shows until every object has had its turn, so a round that has begun is not given up.
+        self._waiting, self._solve = event, self._solve or self._solve_singly()
+        self.go_on()
+
+    def play_in_turn(self, events: Iterable[Event], grid: float = 0, corners: bool = False) -> None:
+        """Takes each event only when the one before has finished, so it may depend on how that one ended."""
+        drag = self._drag or self._grab(self.selection.held, self.selection.load, self.pivot)
+        drag.set_snap(grid, corners)
+        self._solve = self._solve_in_turn(drag, events)
+        self.go_on()
+
+    def _solve_in_turn(self, drag: jostle.Drag, events: Iterable[Event]) -> _Solve:
+        for event in events:
+            self.results = [event(drag)]
+            while self.results[0].status == "unfinished":
+                yield
+                self.results = [event(drag)]
+
+    def _solve_singly(self) -> _Solve:
+        """A scene has one drag at a time, so each round plays them all from the grab."""
+        selection = self.selection
         if not self._grabbed:
             ids = selection.ids + [id for one in selection.loose for id in one.ids]
             self._grabbed = {id: selection.scene.matrix(id) for id in ids}
-        self._put_back()
-        self.results = []
-        for held in selection.held:
-            with self._grab([held], held.load, held.channels.frame[:3, 3]) as drag:
-                self.results.append(event(drag))
-        self._write()
+        while event := self._waiting:
+            self._waiting, results = None, []
+            self._put_back()
+            for held in selection.held:
+                yield
+                with self._grab([held], held.load, held.channels.frame[:3, 3]) as drag:
+                    while (result := event(drag)).status == "unfinished":
+                        yield
+                results.append(result)
+            self.results = results
+            if self._waiting:
+                self._write()
+
+    def _abandon(self) -> None:
+        solve, self._solve = self._solve, None
+        if solve:
+            solve.close()
 
     def cast(self, origin: Floats, direction: Floats) -> jostle.RayHit | None:
         """What a ray meets, apart from the selection and its load."""
@@ -106,17 +142,33 @@ class Gesture:
 
     @property
     def is_unfinished(self) -> bool:
-        return self._unfinished is not None
+        return self._solve is not None
 
     def go_on(self) -> None:
-        event, self._unfinished = self._unfinished, None
-        if event and self._drag:
-            result = event(self._drag)
-            self.results, is_unfinished = [result], result.status == "unfinished"
-            # Writing thousands of objects takes Blender many budgets, and a long solve seldom has a new pose.
-            if not is_unfinished or result.pushed or not np.array_equal(self._lead_matrix(), self._written):
-                self._write()
-            self._unfinished = event if is_unfinished else None
+        """Solves for one time budget, and shows how far that got."""
+        self._solve_for(self._budget)
+        # Writing thousands of objects takes Blender many budgets, and a long solve seldom has a new pose.
+        if self.is_unfinished and not self._singly and self._has_new_pose():
+            self._write()
+
+    def hurry(self) -> None:
+        """Solves for as long as Blender may be kept waiting, and shows nothing but the end."""
+        self._solve_for(PATIENCE)
+
+    def _solve_for(self, seconds: float) -> None:
+        """0 is no limit."""
+        if self._drag and self._drag.is_open:
+            self._drag.set_time_budget(seconds)
+        # One more call may take a whole budget, so none begins in the second half.
+        solve, self._solve, deadline = self._solve, None, time.monotonic() + seconds / 2
+        for _ in solve or ():
+            if seconds and time.monotonic() > deadline:
+                self._solve = solve
+                return
+        self._write()
+
+    def _has_new_pose(self) -> bool:
+        return bool(self.results[0].pushed) or not np.array_equal(self._lead_matrix(), self._written)
 
     def _lead_matrix(self) -> Floats:
         return self.selection.scene.matrix(self.selection.held[0].ids[0])
@@ -125,10 +177,11 @@ class Gesture:
         for result in self.results:
             self.selection.note_pushed(result.pushed)
         self.selection.write()
-        self._written = self._lead_matrix()
+        self._written, self.writes = self._lead_matrix(), self.writes + 1
 
     def _let_go(self) -> None:
-        drag, self._drag, self._unfinished = self._drag, None, None
+        self._abandon()
+        drag, self._drag = self._drag, None
         if drag:
             drag.finish()
             if self._record:

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..common import in_object_mode
+from ..common import active_tool
 from .overlay import AXIS_COLOURS, Overlay
 from .pointer import orientation_of
 from .selection import pivot_of
@@ -22,7 +22,8 @@ class _Handles(bpy.types.GizmoGroup):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return in_object_mode(context) and bool(context.selected_objects)
+        """Once a tool has been used, Blender offers its handles to each new viewport, whatever its tool."""
+        return active_tool(context) == f"{cls.OPERATOR}_tool" and bool(context.selected_objects)
 
     def add(self, kind: str, axis: int, confined: Iterable[int], **looks: object) -> None:
         gizmo = self.gizmos.new(f"GIZMO_GT_{kind}_3d")

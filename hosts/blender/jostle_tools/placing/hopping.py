@@ -1,6 +1,7 @@
 """Placing under the cursor: the selection hops from surface to surface, or slides while Shift is held."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import bpy
@@ -8,8 +9,8 @@ import numpy as np
 from mathutils import Matrix, Quaternion, Vector
 
 from ..common import UP, Floats, jostle
-from .gesture import Gesture
-from .goals import MoveBy
+from .gesture import Event, Gesture
+from .goals import MoveBy, TurnBy
 from .modes import Mode
 from .pointer import Constraint, Pointer, ray_at
 from .snapping import on_grid, snap_targets
@@ -31,6 +32,8 @@ class _Slide:
     start: Floats  # the drag's offset when the slide began
     axes: list[Floats]  # of the plane that it slides in; none for the view's
     follows_ground: bool
+    least_fall: float  # by which it feels for the ground
+    offset: Floats | float = 0.0  # how far the mouse has asked it to go
     fall: float = 0.0  # how far it has come down since
 
 
@@ -49,6 +52,7 @@ class Hopping(Mode):
         self._slide: _Slide | None = None
         self._slid_to = pointer.mouse
         self._spin_shown = 0.0
+        self._turn: TurnBy | None = None  # the wheel's, until it has been solved
 
     def take(self, event: bpy.types.Event) -> bool:
         if event.type == "MOUSEMOVE":
@@ -68,7 +72,7 @@ class Hopping(Mode):
             self._slid_to = self.pointer.mouse
             self._slide_on(context, event, self._slide)
         elif self._slide and (self.pointer.mouse - self._slid_to).length < _STEADY_HAND:
-            self._turn_in_place()
+            self._play_slide(self._slide)
         else:
             self._slide = None
             self._hop(context, event)
@@ -85,7 +89,7 @@ class Hopping(Mode):
             return result
 
         self.gesture.play(seat, step, "VERTEX" in targets)
-        self.goal, self._spin_shown, self._slid_to = None, spin, self.pointer.mouse
+        self.goal, self._turn, self._spin_shown, self._slid_to = None, None, spin, self.pointer.mouse
 
     def _start_slide(self, context: bpy.types.Context) -> _Slide:
         """It slides along the wall or the ground that it is on, and across the view if it is in the air."""
@@ -94,45 +98,53 @@ class Hopping(Mode):
         hit = self.gesture.selection.scene.cast(*ray_at(context, *self._slid_to))
         held = hit.point if hit and hit.id in self.gesture.selection.ids else self.gesture.pivot + start
         pointer = Pointer(context, held, self._slid_to)
+        least = _LEAST_FALL * context.region_data.view_distance
         if abs(self._normal @ UP) < _WALL:
             across = Vector(self._normal).cross(UP).normalized()
-            return _Slide(pointer, start, [np.array(across), np.cross(across, self._normal)], False)
-        is_resting = self.gesture.plumb_line() is None
-        return _Slide(pointer, start, list(np.eye(3)[:2]) if is_resting else [], is_resting)
+            return _Slide(pointer, start, [np.array(across), np.cross(across, self._normal)], False, least)
+        is_resting = self._plumb_line() is None
+        return _Slide(pointer, start, list(np.eye(3)[:2]) if is_resting else [], is_resting, least)
 
     def _slide_on(self, context: bpy.types.Context, event: bpy.types.Event, slide: _Slide) -> None:
         slide.pointer.follow(event)
-        self._turn_in_place()
         offset, targets = slide.pointer.offset(slide.axes), snap_targets(context, event)
         if targets & {"GRID", "STEP"}:
             offset = on_grid(offset, slide.axes, self.settings.snap_offset, self.gesture.pivot + slide.start)
-        self._move(slide, offset)
-        if slide.follows_ground and self.gesture.plumb_line():
-            self._come_down(slide, offset, _LEAST_FALL * context.region_data.view_distance)
+        slide.offset = offset
+        self._play_slide(slide)
 
-    def _come_down(self, slide: _Slide, offset: Floats, least: float) -> None:
-        """Lowers it until it is held. A ring's line to the ground ends on its peg, so it tries further."""
-        while line := self.gesture.plumb_line():
-            slide.fall += max(float(np.linalg.norm(line.top - line.foot)), least)
-            self._move(slide, offset)
-            fallen = float((slide.start - self.gesture.results[0].offset) @ UP)
-            if fallen < slide.fall - least / 2:
-                break
-        slide.fall = float((slide.start - self.gesture.results[0].offset) @ UP)
-        self._move(slide, offset)
-
-    def _move(self, slide: _Slide, offset: Floats) -> None:
-        self.goal = MoveBy(slide.start + offset - np.multiply(UP, slide.fall), start=slide.start)
-        self.gesture.play(self.goal)
-
-    def _turn_in_place(self) -> None:
+    def _play_slide(self, slide: _Slide) -> None:
         """The wheel also spins a prop that is sliding, on top of the turn that it already has."""
         if self.spin != self._spin_shown:
             more = Quaternion(self._normal if self.settings.align else UP, self.spin - self._spin_shown)
-            turn = more @ Matrix(self.gesture.selection.step).to_quaternion()
+            shown = Matrix(self.gesture.selection.step).to_quaternion()
+            turn = more @ (Quaternion(self._turn.axis, self._turn.angle) if self._turn else shown)
             turn.make_compatible(Quaternion())
-            self.gesture.play(lambda drag: drag.rotate(turn.axis[:], turn.angle))
-            self._spin_shown = self.spin
+            self._turn, self._spin_shown = TurnBy(np.array(turn.axis), turn.angle), self.spin
+        self.gesture.play_in_turn(self._steps_of(slide))
+
+    def _steps_of(self, slide: _Slide) -> Iterator[Event]:
+        """It comes down until it is held. A ring's line to the ground ends on its peg, so it tries on."""
+        if self._turn:
+            yield self._turn
+            self._turn = None
+        yield self._move(slide, fall := slide.fall)
+        if not (slide.follows_ground and self._plumb_line()):
+            return
+        while line := self._plumb_line():
+            fall += max(float(np.linalg.norm(line.top - line.foot)), slide.least_fall)
+            yield self._move(slide, fall)
+            slide.fall = float((slide.start - self.gesture.results[0].offset) @ UP)
+            if slide.fall < fall - slide.least_fall / 2:
+                break
+        yield self._move(slide, slide.fall)
+
+    def _plumb_line(self) -> jostle.PlumbLine | None:
+        return self.gesture.selection.scene.plumb_line(self.gesture.selection.ids)
+
+    def _move(self, slide: _Slide, fall: float) -> MoveBy:
+        self.goal = MoveBy(slide.start + slide.offset - np.multiply(UP, fall), start=slide.start)
+        return self.goal
 
     def heading(self, context: bpy.types.Context) -> str:
         align, spin = "on" if self.settings.align else "off", angle_unit(context).text(self.spin, 2)

@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, BoolVectorProperty, FloatVectorProperty, Str
 from ..common import ROLE, in_object_mode, in_words, reporting
 from ..job import Job, is_cancel
 from ..left import report_left
+from .backlog import Backlog
 from .gesture import Event, Gesture
 from .goals import Goal, MoveBy, ScaleBy, TurnBy
 from .modes import MODES_BY_KEY, Mode, Moving
@@ -21,8 +22,6 @@ from .units import length_unit
 #: line, and end somewhere else.
 UNSEEN = {"HIDDEN", "SKIP_SAVE"}
 _SHAPELESS = {"EMPTY", "CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER", "LATTICE"}
-#: Seconds for which an unfinished solve may go on after the release. Every pose on the way is safe.
-_MOST_OVERTIME = 10
 
 
 def _may_have_shapes(context: bpy.types.Context) -> bool:
@@ -39,6 +38,8 @@ class Transform(bpy.types.Operator):
     MODE: type[Mode] = Moving
     #: Whether it moves a new copy of the selection.
     COPYING = False
+    #: The search for the load, while it goes on.
+    loading: Job | None = None
 
     constraint_axis: BoolVectorProperty(options=UNSEEN)
     orientation: StringProperty(description="For the axes; by default the scene's", options=UNSEEN)
@@ -77,10 +78,9 @@ class Transform(bpy.types.Operator):
     def play_whole(self, context: bpy.types.Context, gesture: Gesture, event: Event) -> None:
         """Plays a gesture of one event to its end."""
         try:
+            if gesture.load_search:
+                gesture.load_search(lambda _: True)
             gesture.play(event)
-            deadline = time.monotonic() + _MOST_OVERTIME
-            while gesture.is_unfinished and time.monotonic() < deadline:
-                gesture.go_on()
             outcome = outcome_of(context, gesture, event if isinstance(event, Goal) else None)
             work = gesture.release()
             self._keep(context, gesture, outcome, Job("Settle", work) if work else None)
@@ -98,6 +98,10 @@ class Transform(bpy.types.Operator):
             if not self.choose(context, event):
                 return {"PASS_THROUGH", "CANCELLED"}  # Blender shows reports only from an operator that ends
             self.grab(context, event)
+            self.backlog = Backlog()
+            if search := self.gesture.load_search:
+                self.loading = Job("Finding what to carry", search)
+                self._load(context)
             self.overlay = Overlay()
             self.timer = context.window_manager.event_timer_add(0.01, window=context.window)
             context.workspace.status_text_set(self.hints())
@@ -110,6 +114,10 @@ class Transform(bpy.types.Operator):
         """Selects what is to move. Returns False to leave the event to Blender."""
         return True
 
+    def objection(self) -> str:
+        """Says why the gesture may not end where it is, or else nothing."""
+        return ""
+
     def take_back(self, context: bpy.types.Context) -> None:
         """Undoes what `choose` did."""
 
@@ -119,15 +127,31 @@ class Transform(bpy.types.Operator):
         self.mode = self.MODE(context, self.gesture, pointer, self._constraint(context))
         self.mode.restart()
         self.refusal, self.outcome = "", Outcome()
-        self.released_at: float | None = None
+        self.is_released, self._released_at = False, 0.0
         self.settling: Job | None = None
+
+    def _load(self, context: bpy.types.Context) -> None:
+        """Waits a little for the load. Once that is known, the gesture hears what it has missed."""
+        if self.loading and self.loading.is_done():
+            loading, self.loading = self.loading, None
+            loading.result(context)
+            context.workspace.status_text_set(self.hints())
+            for event in self.backlog.events:
+                if not self.is_released:
+                    self.steer(context, event)
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         with reporting(self):
             if not is_cancel(event):
-                if self.released_at is None:
+                if self.loading:
+                    self.backlog.add(event)
+                    self.loading.show(context)
+                    if event.type == "TIMER":
+                        self._load(context)
+                    return {"RUNNING_MODAL"}
+                if not self.is_released:
                     self.steer(context, event)
-                if event.type == "TIMER" and self.gesture.is_unfinished and not self.settling:
+                if event.type == "TIMER" and self.gesture.is_unfinished:
                     self.play(context, None)
                 if not self._is_over(context):
                     return {"RUNNING_MODAL"}
@@ -146,8 +170,8 @@ class Transform(bpy.types.Operator):
         return {"FINISHED"}
 
     def cancel(self, context: bpy.types.Context) -> None:
-        if self.settling:
-            self.settling.stop(context)
+        if job := self.loading or self.settling:
+            job.stop(context)
         self.gesture.cancel()
         self.take_back(context)
         self.overlay.remove()
@@ -159,7 +183,7 @@ class Transform(bpy.types.Operator):
             "RELEASE" if self.release_confirm else "PRESS"
         )
         if clicked or (pressed and event.type in ("RET", "NUMPAD_ENTER", "SPACE")):
-            self.released_at = time.monotonic()
+            self.is_released, self._released_at = True, time.monotonic()
         elif (pressed and self._switch(context, event)) or self.mode.take(event):
             self.play(context, event)
 
@@ -177,16 +201,22 @@ class Transform(bpy.types.Operator):
 
     def play(self, context: bpy.types.Context, event: bpy.types.Event | None) -> None:
         """With no event, goes on with the last."""
-        self.refusal = ""
+        self.refusal, gesture = "", self.gesture
+        before = gesture.writes, self.outcome
         try:
-            if event is None:
-                self.gesture.go_on()
-            else:
+            if event is not None:
                 self.mode.play(context, event)
+            elif self.is_released:
+                gesture.hurry()
+            else:
+                gesture.go_on()
         except ValueError as error:  # the last pose that Blender could hold stays
             self.refusal = in_words(error)
-        self.outcome = outcome_of(context, self.gesture, self.mode.goal)
-        self._show(context)
+        self.outcome = outcome_of(context, gesture, self.mode.goal)
+        # Drawing a heavy set takes many budgets, so drawing it after each would starve a long solve.
+        has_news = self.refusal or before != (gesture.writes, self.outcome)
+        if has_news or (event is not None and event.type != "MOUSEMOVE"):
+            self._show(context)
 
     def _show(self, context: bpy.types.Context) -> None:
         gesture, overlay, constraint = self.gesture, self.overlay, self.mode.constraint
@@ -207,10 +237,17 @@ class Transform(bpy.types.Operator):
 
     def _is_over(self, context: bpy.types.Context) -> bool:
         """After the release the solve may still have to finish, and then the selection to settle."""
-        if self.released_at is None:
+        if not self.is_released:
+            return False
+        if self.gesture.is_unfinished:
+            waited = time.monotonic() - self._released_at
+            context.workspace.status_text_set(f"Finishing the drag: {waited:.0f} s    Esc: cancel")
             return False
         if not self.settling:
-            if self.gesture.is_unfinished and time.monotonic() < self.released_at + _MOST_OVERTIME:
+            if words := self.objection():
+                self.is_released = False
+                self.report({"WARNING"}, words)
+                context.workspace.status_text_set(self.hints())
                 return False
             if not (work := self.gesture.release()):
                 return True

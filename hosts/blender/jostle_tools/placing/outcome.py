@@ -20,7 +20,7 @@ class Outcome:
 def outcome_of(context: bpy.types.Context, gesture: Gesture, goal: Goal | None) -> Outcome:
     """With no goal, the event asked for a seat under the cursor."""
     if gesture.is_unfinished:
-        return Outcome("Solving")
+        return Outcome("Solving: it will catch up")
     if not gesture.results:
         return Outcome()
     result = next((one for one in gesture.results if one.status == "blocked"), gesture.results[0])

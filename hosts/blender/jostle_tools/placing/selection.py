@@ -10,6 +10,7 @@ import numpy as np
 
 from ..common import Floats, jostle
 from ..fixed import Fixed
+from ..job import Progress, Work, on_main_thread
 from ..left import Left
 from ..reader import SceneReader, obstacle_test
 from .channels import Channels, Refused, refusal
@@ -51,7 +52,7 @@ def pivot_of(context: bpy.types.Context) -> Floats:
         return np.array(context.scene.cursor.location)
     if mode == "ACTIVE_ELEMENT" and context.active_object:
         return np.array(context.active_object.matrix_world.translation)
-    origins = np.array([obj.matrix_world.translation for obj in context.selected_objects])
+    origins = np.array([obj.matrix_world.translation[:] for obj in context.selected_objects])
     middle = (origins.min(axis=0) + origins.max(axis=0)) / 2
     return np.asarray(middle if mode == "BOUNDING_BOX_CENTER" else origins.mean(axis=0))
 
@@ -140,15 +141,26 @@ class Selection:
     def props_around(self, context: bpy.types.Context) -> PropsAround:
         return PropsAround(context, self._reader, (held.object for held in self.held))
 
-    def take_load(self, context: bpy.types.Context, each_apart: bool, of: Iterable[Held] = ()) -> None:
+    def load_search(self, context: bpy.types.Context, each_apart: bool, of: Iterable[Held] = ()) -> Work:
         """Finds what rests on the selection or on part `of` it, and with `each_apart` on each object."""
         props, ids = self.props_around(context), [id for held in of for id in held.ids] or self.ids
-        shapes = {props.root_of(id): id for id in self.scene.resting_on(ids, props.ids_of)}
+        prop_of = on_main_thread(props.ids_of)
+
+        def search(progress: Progress) -> None:
+            whole = self.scene.resting_on(ids, prop_of, progress)
+            apart = {
+                held: self.scene.resting_on(held.ids, prop_of, progress) for held in self.held if each_apart
+            }
+            on_main_thread(lambda _: self._take_load(props, whole, apart))(0)
+
+        return search
+
+    def _take_load(self, props: PropsAround, whole: list[int], apart: dict[Held, list[int]]) -> None:
+        shapes = {props.root_of(id): id for id in whole}
         load = {root: self._hold(root, props.ids_of(id)) for root, id in shapes.items()}
         self.load = list(load.values())
-        for held in self.held if each_apart else ():
-            roots = dict.fromkeys(map(props.root_of, self.scene.resting_on(held.ids, props.ids_of)))
-            held.load = [load.pop(root) for root in roots if root in load]
+        for held, ids in apart.items():
+            held.load = [load.pop(root) for root in dict.fromkeys(map(props.root_of, ids)) if root in load]
         self.moved += self.load
         carried = {id for one in self.load for id in one.ids}
         self.loose = [one for one in self.loose if carried.isdisjoint(one.ids)]
@@ -167,9 +179,8 @@ class Selection:
     def write(self) -> None:
         """Copies the engine's result to Blender: all of it, or none if Blender cannot hold some."""
         self.is_written = False
-        solved = [held.channels.solve(self.scene.matrix(held.ids[0])) for held in self.moved]
-        for held, values in zip(self.moved, solved, strict=True):
-            held.channels.write(values)
+        frames = [self.scene.matrix(held.ids[0]) for held in self.moved]
+        Channels.write([held.channels for held in self.moved], frames)
         self.is_written = True
 
     def restore(self) -> None:

@@ -1,11 +1,12 @@
 """Blender's snapping settings, and where they send a move."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import bpy
 import numpy as np
 
-from ..common import Floats
+from ..common import Floats, stacked
 from .gesture import Gesture
 from .pointer import Pointer
 
@@ -53,16 +54,21 @@ class SnapBase:
     """The points of the selection, as it was at the grab, that Blender's Snap With may put on a target."""
 
     def __init__(self, context: bpy.types.Context, pivot: Floats) -> None:
-        kind, objects = context.scene.tool_settings.snap_target, context.selected_objects
-        if kind == "CLOSEST":
-            shaped = [obj for obj in objects if obj.dimensions.length] or objects
-            placed = ((np.array(obj.bound_box), np.array(obj.matrix_world)) for obj in shaped)
-            self._points = np.vstack([box @ matrix[:3, :3].T + matrix[:3, 3] for box, matrix in placed])
-        elif kind == "CENTER":
-            self._points = pivot[None]
-        else:
-            chosen = [context.active_object] if kind == "ACTIVE" and context.active_object else objects
-            self._points = np.mean([obj.matrix_world.translation for obj in chosen], axis=0)[None]
+        self._kind, self._pivot = context.scene.tool_settings.snap_target, pivot
+        is_active = self._kind == "ACTIVE" and context.active_object
+        objects = [context.active_object] if is_active else context.selected_objects
+        self._matrices = {obj: obj.matrix_world.copy() for obj in objects}
+
+    @cached_property
+    def _points(self) -> Floats:
+        """Most moves never snap, so the press does not wait for these."""
+        if self._kind == "CENTER":
+            return self._pivot[None]
+        if self._kind != "CLOSEST":
+            return np.asarray(stacked(self._matrices.values())[:, :3, 3].mean(axis=0, keepdims=True))
+        shaped = [obj for obj in self._matrices if obj.dimensions.length] or self._matrices
+        placed = zip(shaped, stacked(self._matrices[obj] for obj in shaped), strict=True)
+        return np.vstack([np.array(obj.bound_box) @ at[:3, :3].T + at[:3, 3] for obj, at in placed])
 
     def offset_to(self, target: Floats) -> Floats:
         offsets = target - self._points

@@ -111,10 +111,13 @@ class EditingStroke(Stroke):
             if (root := family[0]) not in self._erased:
                 self._erased[root], root.scale = (family, root.scale[:]), (0, 0, 0)
         shapes = [id for id in result.moved if id not in self._rows]
-        for root, id in {(self._family(id) or [self._around.root_of(id)])[0]: id for id in shapes}.items():
-            channels = self._moved[root] = self._moved.get(root) or Channels(root)
-            motion = self.scene.matrix(id) @ np.linalg.pinv(self._reader.matrix_as_read(id))
-            channels.write(channels.solve(motion @ channels.frame))
+        roots = {(self._family(id) or [self._around.root_of(id)])[0]: id for id in shapes}
+        self._moved |= {root: Channels(root) for root in roots if root not in self._moved}
+        frames = [
+            self.scene.matrix(id) @ np.linalg.pinv(self._reader.matrix_as_read(id)) @ self._moved[root].frame
+            for root, id in roots.items()
+        ]
+        Channels.write([self._moved[root] for root in roots], frames)
 
     @property
     def is_empty(self) -> bool:
