@@ -233,13 +233,16 @@ def case_individual_origins_keep_to_the_time_budget_and_end_the_same():
     assert ends[0] == ends[1]
 
 
-def case_handles_show_only_in_their_own_tool():
+def case_each_tool_shows_only_its_own_handles_and_its_own_carry():
     room()
-    for tool, expected in (("move", [True, False, False]), ("place", [False, False, False])):
-        hand = Hand(f"jostle.{tool}_tool")
+    for tool, has_handles, carry in (("move", True, "carry"), ("place", False, "place_carry")):
+        hand, panel = Hand(f"jostle.{tool}_tool"), mock.Mock()
         yield
         with bpy.context.temp_override(window=hand.window, area=hand.area):
-            assert [group.poll(bpy.context) for group in addon("placing.gizmos").CLASSES] == expected
+            showing = [group.bl_label for group in addon("placing.gizmos").CLASSES if group.poll(bpy.context)]
+            addon("menus").OptionsPanel.draw(panel, bpy.context)
+        assert showing == ["Jostle Move"] * has_handles
+        assert {"carry", "place_carry"} & set(panel.section.call_args_list[0].args[1:]) == {carry}
 
 
 def case_a_recorded_gesture_replays_without_blender():
