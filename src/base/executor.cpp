@@ -4,7 +4,6 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
-#include <utility>
 #include <vector>
 
 #include "base/assert.h"
@@ -196,9 +195,7 @@ class Executor::Pool {
   bool closing_ = false;
 };
 
-Executor::Scope::Scope(Executor& executor) : previous_(std::exchange(current_executor, &executor)) {}
-
-Executor::Scope::~Scope() { current_executor = previous_; }
+Executor::Scope::Scope(Executor& executor) : ScopedValue(current_executor, &executor) {}
 
 Executor::Executor(int threads) : most_workers_((threads > 0 ? threads : coreCount()) - 1) {
   JOSTLE_ASSERT(threads >= 0);

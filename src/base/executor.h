@@ -7,6 +7,8 @@
 #include <functional>
 #include <memory>
 
+#include "base/scoped_value.h"
+
 namespace jostle {
 
 /// Starts its worker threads when a loop first needs them, and stops them when it is destroyed. In a
@@ -16,17 +18,9 @@ class Executor {
   using Job = std::function<void(std::size_t)>;
 
   /// Makes an executor the current one on this thread, for as long as the scope lives.
-  class Scope {
+  class Scope : ScopedValue<Executor*> {
    public:
     explicit Scope(Executor& executor);
-    Scope(const Scope&) = delete;
-    Scope& operator=(const Scope&) = delete;
-    Scope(Scope&&) = delete;
-    Scope& operator=(Scope&&) = delete;
-    ~Scope();
-
-   private:
-    Executor* previous_;
   };
 
   /// `threads` counts the calling thread, and 0 means one for each core.

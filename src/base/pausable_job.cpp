@@ -141,11 +141,7 @@ void PausableJob::begin(std::function<void()> job) {
 
 void PausableJob::runUntil(Deadline deadline) {
   JOSTLE_ASSERT(is_under_way_ && !is_running_ && !wasLostInFork());
-  struct Running {
-    bool& flag;
-    ~Running() { flag = false; }
-  } running{is_running_};
-  is_running_ = true;
+  const ScopedValue running(is_running_, true);
   for (;; safepoint()) {
     worker_->runUntil(std::min<Deadline>(deadline, std::chrono::steady_clock::now() + kLongestTurn));
     is_under_way_ = worker_->hasJob();

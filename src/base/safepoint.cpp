@@ -1,7 +1,5 @@
 #include "base/safepoint.h"
 
-#include <utility>
-
 namespace jostle {
 namespace {
 
@@ -9,9 +7,7 @@ thread_local Supervisor* current_supervisor = nullptr;
 
 }  // namespace
 
-Supervisor::Scope::Scope(Supervisor* supervisor) : previous_(std::exchange(current_supervisor, supervisor)) {}
-
-Supervisor::Scope::~Scope() { current_supervisor = previous_; }
+Supervisor::Scope::Scope(Supervisor* supervisor) : ScopedValue(current_supervisor, supervisor) {}
 
 void safepoint() {
   if (current_supervisor != nullptr) current_supervisor->atSafepoint();

@@ -6,22 +6,16 @@
 
 #include <functional>
 
+#include "base/scoped_value.h"
+
 namespace jostle {
 
 class Supervisor {
  public:
   /// Makes a supervisor, or none, the one of this thread for as long as the scope lives.
-  class Scope {
+  class Scope : ScopedValue<Supervisor*> {
    public:
     explicit Scope(Supervisor* supervisor);
-    Scope(const Scope&) = delete;
-    Scope& operator=(const Scope&) = delete;
-    Scope(Scope&&) = delete;
-    Scope& operator=(Scope&&) = delete;
-    ~Scope();
-
-   private:
-    Supervisor* previous_;
   };
 
   Supervisor() = default;

@@ -4,7 +4,6 @@
 
 #include <bit>
 
-#include "base/processor.h"
 #include "base/simd.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -53,6 +52,8 @@ std::size_t farthestPoint(std::span<const Lanes3> points, const Float3& directio
   return static_cast<int>(rows[winner]) * kWidth + winner;
 }
 
+constexpr FarthestPoint kFarthestPoint = farthestPoint;
+
 }  // namespace jostle::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -60,17 +61,7 @@ HWY_AFTER_NAMESPACE();
 namespace jostle {
 
 const std::vector<FarthestPoint>& supportedFarthestPoint() {
-  static const std::vector<FarthestPoint> supported = [] {
-    std::vector<FarthestPoint> sets;
-#if HWY_TARGETS & HWY_AVX2
-    if (hasAvx2()) sets.push_back(N_AVX2::farthestPoint);
-#endif
-#if HWY_TARGETS & HWY_SSE4
-    if (hasSse4()) sets.push_back(N_SSE4::farthestPoint);
-#endif
-    sets.push_back(HWY_STATIC_DISPATCH(farthestPoint));
-    return sets;
-  }();
+  static const std::vector<FarthestPoint> supported = JOSTLE_SIMD_VERSIONS(kFarthestPoint);
   return supported;
 }
 

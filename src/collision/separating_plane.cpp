@@ -19,7 +19,8 @@ constexpr int kMaxHullSteps = 20;
 /// size.
 constexpr double kEntwinedShare = 0.05;
 
-/// Returns the point of an instance that is furthest along a direction, leaving out its translation.
+/// Returns the point of an instance that is furthest along a direction, leaving out its translation. The
+/// plane rests on this point, so the single precision of `FarthestPoint` would not do.
 Vec3 furthestPoint(const MeshInstance& instance, Vec3 direction) {
   const Vec3 local = transposedTimes(instance.matrix.linear, direction);
   const std::vector<Vec3>& points = instance.mesh->loaded().points;

@@ -7,7 +7,6 @@
 
 #include <bit>
 
-#include "base/processor.h"
 #include "base/simd.h"
 #include "base/tolerances.h"
 
@@ -85,6 +84,7 @@ JOSTLE_SIMD_INLINE V radius(const V33& half, const V3& axis) {
   const V two = hn::Abs(dot(half[0], axis)) + hn::Abs(dot(half[1], axis));
   return kFlat ? two : two + hn::Abs(dot(half[2], axis));
 }
+/// Returns one over a rate, which stays finite for a rate of zero.
 JOSTLE_SIMD_INLINE V slownessOf(V rate) {
   return all(1) / hn::CopySignToAbs(greater(hn::Abs(rate), all(1e-30F)), rate);
 }
@@ -102,7 +102,8 @@ struct Shadow {
 
 /// The span of time in which two shapes may still touch, given the axes that have been tested.
 struct Span {
-  V enter, exit, margin, drift;
+  V enter, exit, margin;
+  V drift;  // a bound on the rounding of the speed
 
   /// Keeps the times at which `start + rate * t` is not positive.
   JOSTLE_SIMD_INLINE void keep(V start, V rate) {
@@ -111,6 +112,7 @@ struct Span {
     enter = greater(enter, hn::IfThenElseZero(closing, time));
     exit = hn::IfThenElse(closing, exit, lesser(exit, hn::Neg(time)));
   }
+  /// Keeps the times at which the two shadows are within the margin of each other.
   JOSTLE_SIMD_INLINE void meet(const Shadow& mover, const Shadow& obstacle) {
     keep(mover.low - obstacle.high - margin, mover.low_change - drift);
     keep(obstacle.low - mover.high - margin, hn::Neg(mover.high_change) - drift);
@@ -123,8 +125,7 @@ struct Span {
     enter = greater(time - spread, enter);
     exit = lesser(time + spread, exit);
   }
-  /// Does what meet() does for a mover that only slides. It leaves the drift to widen(), and so takes half
-  /// the work.
+  /// Does what meet() does for a mover that only slides, in half the work. Call widen() first.
   JOSTLE_SIMD_INLINE void pass(const Shadow& mover, const Shadow& obstacle) {
     const V slowness = slownessOf(mover.low_change);
     const V first = (obstacle.low - mover.high - margin) * slowness;
@@ -132,6 +133,7 @@ struct Span {
     enter = greater(enter, lesser(first, second));
     exit = lesser(exit, greater(first, second));
   }
+  /// Adds to the margin all the rounding that the speed can cause over the span.
   JOSTLE_SIMD_INLINE void widen() { margin = drift * lesser(exit, all(1e30F)) + margin; }
   [[nodiscard]] JOSTLE_SIMD_INLINE unsigned bits() const { return bitsOf(hn::Not(enter > exit)); }
 };
@@ -424,7 +426,7 @@ unsigned testEachBox(BoxLanes& boxes, const BoxLanes& others, unsigned alive, bo
 
 unsigned testBoxes(BoxLanes& boxes, const BoxLanes& others, unsigned alive, bool moving,
                    const SatQuery& filter) {
-  // Only one side's triangles are ever boxed at a time.
+  // Only one side's triangles are ever boxed at a time, and only such boxes come with more than one alive.
   const auto test = filter.deforms
                         ? moving ? testEachBox<DeformingBoxes<true>> : testEachBox<DeformingBoxes<false>>
                     : boxes.has_cuts  ? testOneBox<SlidingBoxes<true, false>>
@@ -522,20 +524,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace jostle {
 
-// Highway's own dispatch lives in its shared library, which a host may have loaded in another version.
-// Choosing here keeps Highway to its headers.
 const std::vector<SatKernels>& supportedSatKernels() {
-  static const std::vector<SatKernels> supported = [] {
-    std::vector<SatKernels> sets;
-#if HWY_TARGETS & HWY_AVX2
-    if (hasAvx2()) sets.push_back(N_AVX2::kKernels);
-#endif
-#if HWY_TARGETS & HWY_SSE4
-    if (hasSse4()) sets.push_back(N_SSE4::kKernels);
-#endif
-    sets.push_back(HWY_STATIC_DISPATCH(kKernels));
-    return sets;
-  }();
+  static const std::vector<SatKernels> supported = JOSTLE_SIMD_VERSIONS(kKernels);
   return supported;
 }
 

@@ -10,7 +10,6 @@
 // machines of a render farm agree.
 #include "school/avoidance/capsule_ccd.h"
 
-#include "base/processor.h"
 #include "base/simd.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -343,17 +342,7 @@ HWY_AFTER_NAMESPACE();
 namespace jostle::school {
 
 const std::vector<CapsuleCcd>& supportedCapsuleCcd() {
-  static const std::vector<CapsuleCcd> supported = [] {
-    std::vector<CapsuleCcd> sets;
-#if HWY_TARGETS & HWY_AVX2
-    if (hasAvx2()) sets.push_back(N_AVX2::kCapsuleCcd);
-#endif
-#if HWY_TARGETS & HWY_SSE4
-    if (hasSse4()) sets.push_back(N_SSE4::kCapsuleCcd);
-#endif
-    sets.push_back(HWY_STATIC_DISPATCH(kCapsuleCcd));
-    return sets;
-  }();
+  static const std::vector<CapsuleCcd> supported = JOSTLE_SIMD_VERSIONS(kCapsuleCcd);
   return supported;
 }
 
