@@ -49,19 +49,22 @@ Mesh meshFromArrays(std::span<const double> coordinates, std::span<const Index> 
 
 const MeshData& MeshData::loaded() const {
   if (!source) return *this;
-  loading_.run([&] {
-    std::optional<Mesh> mesh;
-    onCallersThread([&] {
-      const Supervisor::Scope unpaused(nullptr);
-      mesh = source();
-    });
-    const Aabb& actual = mesh->data().bounds;
-    const double excess = largest(max(bounds.low - actual.low, actual.high - bounds.high));
-    if (excess > 0.1 * kGapPerSize * length(bounds.extent()))
-      refuse("source gave a mesh that reaches ", excess, " outside its box");
-    supplied_ = std::move(mesh);
-  });
+  while (!loading_.isDone()) {
+    // The thread that runs the source holds the lock, so a source that asks for its own mesh is refused.
+    onCallersThread([this] { loading_.offer([this] { load(); }); });
+    loading_.waitForOthers();
+  }
   return supplied_->data().loaded();
+}
+
+void MeshData::load() const {
+  const Supervisor::Scope unpaused(nullptr);
+  Mesh mesh = source();
+  const Aabb& actual = mesh.data().bounds;
+  const double excess = largest(max(bounds.low - actual.low, actual.high - bounds.high));
+  if (excess > 0.1 * kGapPerSize * length(bounds.extent()))
+    refuse("source gave a mesh that reaches ", excess, " outside its box");
+  supplied_ = std::move(mesh);
 }
 
 const ObbTree& MeshData::build() const {

@@ -33,6 +33,7 @@ struct MeshData {
   [[nodiscard]] bool equals(const MeshData& other) const;
 
  private:
+  void load() const;
   [[nodiscard]] const ObbTree& build() const;
 
   mutable Once loading_;

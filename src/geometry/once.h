@@ -25,6 +25,11 @@ class Once {
     if (mutex_.tryLock()) runUnder(std::unique_lock(mutex_, std::adopt_lock), job);
   }
 
+  /// Waits for a thread that is doing the job, which may yet fail.
+  void waitForOthers() {
+    if (!isDone()) const std::lock_guard lock(mutex_);
+  }
+
  private:
   template <class Job>
   void runUnder(const std::unique_lock<TurnLock>& /*lock*/, const Job& job) {

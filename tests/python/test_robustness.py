@@ -102,6 +102,24 @@ def test_a_callback_that_calls_its_scene_is_refused_and_the_drag_goes_on():
     """) == ["a callback must not call the scene that is calling it", "blocked 1.0"]
 
 
+@pytest.mark.parametrize("budget", [None, 0.008])
+def test_a_source_that_reads_its_own_mesh_is_refused_and_the_drag_goes_on(budget):
+    assert output_of(f"""
+        def source(k):
+            return own.pop().points if own else cube
+        (wall,) = scene.add_on_demand([[(-1, -1, -1), (1, 1, 1)]], [np.eye(4)], source)
+        own = [scene.mesh(wall)]
+        with scene.grab(scene.add(cube, translation(5, 0, 0)), time_budget={budget}) as drag:
+            for _ in range(2):
+                try:
+                    while (status := drag.move((-9, 0, 0)).status) == "unfinished":
+                        pass
+                    print(status)
+                except ValueError as error:
+                    print(error)
+    """) == ["a callback must not call the mesh that is calling it", "blocked"]
+
+
 @linux_only
 def test_ten_thousand_gestures_leak_nothing():
     (growth,) = output_of("""
