@@ -12,6 +12,14 @@
 namespace jostle {
 namespace {
 
+/// Rounding can send the method round in a circle, so it gives up after this many steps for each unknown.
+constexpr std::size_t kStepsPerUnknown = 40;
+
+/// These are shares of the square of a row. If less than the first is left once the active rows are taken out
+/// of it, that is mostly rounding. If less than the second is left, the row depends on them.
+constexpr double kMostlyRoundingSq = 1e-4;
+constexpr double kDependentRowSq = 1e-16;
+
 /// Returns the dot product of vectors whose size is a multiple of six. The six sums do not wait on each
 /// other.
 double inner(const double* a, const double* b, std::size_t size) {
@@ -29,8 +37,8 @@ void addTo(double* a, const double* b, double share, std::size_t size) {
 }  // namespace
 
 /// One solve, in coordinates that are scaled by the root of the mass, where "nearest" is plain distance. Most
-/// islands are one body, and knowing their size lets the compiler unroll every loop. Zero stands for any
-/// size.
+/// islands are one body, and knowing their size lets the compiler unroll every loop. A `kFixedSize` of zero
+/// stands for any size.
 template <std::size_t kFixedSize>
 class FrictionQp::Solver {
  public:
@@ -45,7 +53,7 @@ class FrictionQp::Solver {
 
   bool run(Vec3 pull, double tolerance, std::span<Twist> twists) {
     start(pull);
-    for (std::size_t iteration = 0; iteration < 40 * size(); ++iteration) {
+    for (std::size_t iteration = 0; iteration < kStepsPerUnknown * size(); ++iteration) {
       if constexpr (kFixedSize == 0) safepoint();
       for (std::size_t k = 0; k < size() / 6; ++k) {
         const double* own = x() + 6 * k;
@@ -72,6 +80,7 @@ class FrictionQp::Solver {
     double bound;
   };
 
+  /// The vectors that come before the two matrices in `numbers_`.
   static constexpr std::size_t kVectors = 6;
 
   [[nodiscard]] std::size_t size() const { return kFixedSize == 0 ? 6 * scales_.size() : kFixedSize; }
@@ -149,9 +158,9 @@ class FrictionQp::Solver {
 
     const ContactConstraint& constraint = constraints_[worst];
     const auto [a, b] = slips(worst, constraint.travel(twists));
-    const double slant = std::numbers::sqrt2 - 1;
-    const bool is_downhill = std::abs(a) >= slant * std::abs(b);
-    const bool is_level = std::abs(b) >= slant * std::abs(a);
+    constexpr double kSlant = std::numbers::sqrt2 - 1;  // the tangent of half the angle between two edges
+    const bool is_downhill = std::abs(a) >= kSlant * std::abs(b);
+    const bool is_level = std::abs(b) >= kSlant * std::abs(a);
     const double grip = constraint.friction * (is_downhill && is_level ? kDiagonal : 1);
     const double along_a = is_downhill ? std::copysign(grip, a) : 0;
     const double along_b = is_level ? std::copysign(grip, b) : 0;
@@ -171,8 +180,8 @@ class FrictionQp::Solver {
       if (shares()[k] != 0) addTo(unspanned(), basis(k), -shares()[k], size());
     }
     const double left_sq = inner(unspanned(), unspanned(), size());
-    if (left_sq >= 1e-4 * row_sq || active_.size() == size()) return left_sq;
-    // What little is left is mostly rounding, unless it is projected again.
+    if (left_sq >= kMostlyRoundingSq * row_sq || active_.size() == size()) return left_sq;
+    // A second projection takes the rounding out.
     for (std::size_t k = 0; k < active_.size(); ++k) {
       const double share = inner(basis(k), unspanned(), size());
       addTo(unspanned(), basis(k), -share, size());
@@ -196,7 +205,7 @@ class FrictionQp::Solver {
     for (double force = 0;;) {
       const std::size_t count = active_.size();
       const double left_sq = project(constraint, row_sq);
-      const bool can_move = count < size() && left_sq > 1e-16 * row_sq;
+      const bool can_move = count < size() && left_sq > kDependentRowSq * row_sq;
       double stride = can_move ? broken.shortfall / left_sq : kInfinity;
       std::size_t spent = count;
       backSubstitute();

@@ -69,7 +69,7 @@ class FrictionQp {
     double bound;
     double force;
   };
-  /// What a body's shift and turn are to its scaled coordinates.
+  /// Multiplying a body's scaled coordinates by these gives its shift and its turn.
   struct Scale {
     double shift;
     double turn;

@@ -1,5 +1,6 @@
 // The dual active-set method of Goldfarb and Idnani, for an identity Hessian. The active normals are kept
-// with an orthonormal basis, by Gram and Schmidt.
+// with an orthonormal basis, by Gram and Schmidt. FrictionQp uses the same method for any number of bodies.
+// This one has at most six unknowns, and so allocates nothing.
 #include "contact/qp.h"
 
 #include "base/assert.h"

@@ -48,8 +48,8 @@ struct HalfSpace {
 /// Returns a tolerance that is far below the gap, and yet above the rounding of a goal of this length.
 inline double qpTolerance(double gap, double goal_length) { return 1e-5 * gap + 1e-14 * goal_length; }
 
-/// Returns the step nearest to `goal` that lies in every half-space, or nothing if they share no point. The
-/// answer may miss each of them by `tolerance`.
+/// Returns the step nearest to `goal` that lies in every half-space, or nothing if they share no point or the
+/// search does not end. The answer may miss each of them by `tolerance`.
 std::optional<Step> solveQp(const Step& goal, std::span<const HalfSpace> spaces, double tolerance);
 
 }  // namespace jostle

@@ -32,9 +32,6 @@ struct Part {
     const Allowance* allowance = allowanceAgainst(other);
     return hasTwin(other) || (allowance != nullptr && allowance->passes());
   }
-  [[nodiscard]] bool hasCover(ObjectId other) const {
-    return std::binary_search(cover.begin(), cover.end(), other);
-  }
   [[nodiscard]] bool hasTwin(ObjectId other) const {
     return std::binary_search(twins.begin(), twins.end(), other);
   }

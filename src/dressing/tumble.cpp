@@ -28,6 +28,9 @@ constexpr int kMostPerches = 6;
 /// Soft ground stops a body that has gone this many of its radii since it came down on it.
 constexpr double kSoftRollRadii = 1.5;
 
+/// A step is short if it is at most this many times the shortest. A nudged body starts with such a step.
+constexpr double kShortStepRatio = 8;
+
 /// After this many steps that get no lower, the steps are shortened; when they cannot be, the body is stuck.
 constexpr int kStallSteps = 8;
 
@@ -144,7 +147,7 @@ class Tumble {
   /// Steps the bodies downhill until they rest or get no lower. Returns false if they fall past everything.
   bool sink(bool nudged, int most_steps) {
     const double shortest = stepper_.shortest();
-    double length = nudged ? 8 * shortest : 0;
+    double length = nudged ? kShortStepRatio * shortest : 0;
     double cap = stepper_.longest();
     double best = descent();
     int stalled = 0;
@@ -176,7 +179,7 @@ class Tumble {
       }
 
       // Once the steps are short, test for rest.
-      const bool is_close = length <= 8 * shortest && (last.arrived || last.length == 0);
+      const bool is_close = length <= kShortStepRatio * shortest && (last.arrived || last.length == 0);
       if (is_close && stepper_.isAtRest({-up_}, kRestGaps)) return true;
       length = nextLength(length, last, had_arrived);
 

@@ -3,6 +3,7 @@
 // wall.
 #include "dressing/untangle.h"
 
+#include <map>
 #include <utility>
 
 #include "contact/bearing.h"
