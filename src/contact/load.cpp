@@ -81,13 +81,21 @@ class LoadSearch {
     return near;
   }
 
+  [[nodiscard]] bool isKnownToStay(ObjectId id) const {
+    const auto known = prop_of_id_.find(id);
+    return known != prop_of_id_.end() && known->second->members.empty();
+  }
+
   /// Takes each prop that touches this moving object and would fall.
   void examineRound(ObjectId id) {
     for (const ObjectId other : objectsNear(id)) {
-      if (moving_.contains(other)) continue;
+      if (moving_.contains(other) || isKnownToStay(other)) continue;
       const MeshInstance holder = world_.instance(id);
       const MeshInstance near = world_.instance(other);
-      if (near.size() > kLeastGroundSizes * holder.size() && overlap(world_, near, holder)) continue;
+      if (near.size() > kLeastGroundSizes * holder.size() && overlap(world_, near, holder)) {
+        propOf(other);  // Ground that never moves is then spared this test for all else that is bedded in it.
+        continue;
+      }
       const auto bearing = Bearing::between(world_, near, holder);
       if (!bearing) continue;
       Prop& prop = propOf(other);
