@@ -11,6 +11,7 @@ from pxr import Gf, Sdf, Usd, UsdGeom, UsdShade
 
 from jostle._layout.layout import outermost
 from jostle._layout.names import find
+from jostle._shapes import translation
 from jostle.usd import StageScene
 from jostle.usd import stage as io
 from tests.support.stage_artist import BASE, MESH, Artist
@@ -253,3 +254,45 @@ def test_a_first_instancer_widens_the_gap_as_it_would_on_a_fresh_stage():
         bound.drop("Cube_0")
         heights.append(bound.scene.matrix(bound.ids("Cube_0")[0])[1, 3])
     assert heights[0] == heights[1] > 0.501
+
+
+def place_of(stage, name):
+    return tuple(UsdGeom.Xformable.Get(stage, name).ComputeLocalToWorldTransform(0).ExtractTranslation())
+
+
+def test_writing_again_does_not_repeat_a_move():
+    bound = StageScene(stage := cubes(4), threads=1)
+    bound.drop("Cube_0")
+    bound.write("Cube_0")
+    assert place_of(stage, "/Set/Cube_0") == pytest.approx((0, 0.5, 0), abs=0.01)
+    scene, (first, second) = bound.scene, bound.ids(["Cube_1", "Cube_2"])
+    scene.set_matrix(second, translation(7, 7, 7))
+    for x in (10, 20, 30):
+        scene.set_matrix(first, translation(x, 4, 0))
+        bound.write("Cube_1")
+        assert place_of(stage, "/Set/Cube_1") == pytest.approx((x, 4, 0))
+    assert place_of(stage, "/Set/Cube_2") == (6, 1, 0)
+    bound.write("Cube_*")
+    assert place_of(stage, "/Set/Cube_1") == pytest.approx((30, 4, 0))
+    assert place_of(stage, "/Set/Cube_2") == pytest.approx((7, 7, 7))
+
+
+def test_writing_goes_by_the_stage_as_it_is_now():
+    bound = StageScene(stage := cubes(4), threads=1)
+    scene, moved = bound.scene, bound.ids("Cube_1")[0]
+    bound.drop("Cube_0")
+    scene.set_matrix(moved, translation(7, 7, 7))
+    for name in ("/Set/Cube_0", "/Set/Cube_1"):
+        stage.GetPrimAtPath(name).GetAttribute("xformOp:translate").Set((0, 50, 0))
+    bound.write(["Cube_0", "Cube_1"])
+    assert place_of(stage, "/Set/Cube_0") == (0, 50, 0)
+    assert place_of(stage, "/Set/Cube_1") == pytest.approx((7, 7, 7))
+
+
+def test_a_drag_is_written_only_when_it_ends():
+    bound = StageScene(stage := cubes(4), threads=1)
+    with bound.grab("Cube_0") as drag:
+        drag.move((0, 2, 0))
+        with pytest.raises(ValueError, match="a drag is open"):
+            bound.write("Cube_0")
+    assert place_of(stage, "/Set/Cube_0") == pytest.approx((0, 3, 0))

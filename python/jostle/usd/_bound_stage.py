@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
@@ -51,10 +51,13 @@ class BoundStage:
 
     def _fresh(self) -> Binding:
         if self._stale and not self._dragging:
-            self._live.read(io.View(self._time, self._purpose))
-            self._binding.catch_up()
-            self._stale = False
+            self._catch_up(keep_moves=False)
         return self._binding
+
+    def _catch_up(self, keep_moves: bool) -> None:
+        self._live.read(io.View(self._time, self._purpose))
+        self._binding.catch_up(keep_moves)
+        self._stale = False
 
     @property
     def scene(self) -> Scene:
@@ -102,8 +105,11 @@ class BoundStage:
 
     def write(self, names: Names) -> None:
         """Moves prims or point instances to where their shapes now are in `scene`."""
-        stale, self._stale = self._stale, False  # a fresh reading would undo what is to be written
+        self._check_no_drag()
+        stale = self._stale
         try:
+            if stale:
+                self._catch_up(keep_moves=True)
             self._write(self.find(names))
         finally:
             self._stale |= stale
@@ -112,6 +118,16 @@ class BoundStage:
         moves = self._binding.moves(units)
         Fixed(self._binding.layout, self._rules()).refuse(moves)
         io.move(self._stage, moves, self._time)
+        self._note_written(moves)
+
+    def _note_written(self, names: Collection[str]) -> None:
+        if names:
+            self._binding.note_written(names)
+            self._stale = True
+
+    def _check_no_drag(self) -> None:
+        if self._dragging:
+            raise ValueError("a drag is open on this stage")
 
     def _will_turn(self, units: Sequence[str]) -> None:
         self._binding.nudge(io.squaring(self._stage, units, self._time))
@@ -119,8 +135,7 @@ class BoundStage:
     @contextmanager
     def _editing(self) -> Iterator[None]:
         """Afterwards, whatever the engine has moved is put where the stage has it."""
-        if self._dragging:
-            raise ValueError("a drag is open on this stage")
+        self._check_no_drag()
         io.check_editable(self._stage)
         self._fresh()
         self._dragging = True
@@ -133,3 +148,4 @@ class BoundStage:
         with io.all_or_nothing(self._stage):
             io.move(self._stage, changes.moves, self._time)
             io.remove(self._stage, changes.removed, self._time)
+        self._note_written(changes.moves)

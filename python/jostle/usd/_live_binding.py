@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -30,17 +31,40 @@ class LiveBinding(Binding):
         #: Both outlast a call that is interrupted.
         self._waiting: set[int] = set()
         self._loose: dict[tuple[str, int], int] = {}
+        #: The ids that have been moved in the scene alone.
+        self._unwritten: set[int] = set()
 
-    def catch_up(self) -> None:
-        """Follows the changes to the layout, and undoes any that were made in the scene alone."""
+    def _hear_scene(self) -> None:
+        placed, removed = _engine.take_changes(self.scene._handle)
+        self._unwritten.update(placed)
+        self._waiting.update(rows := self._rows_of(removed))
+        self.row_ids[rows] = _ABSENT
+
+    def _rows_of(self, ids: Iterable[int]) -> list[int]:
+        return [row for row in map(self.row, ids) if row is not None]
+
+    def _follow_layout(self, ids: Collection[int]) -> None:
+        self._waiting.update(self._rows_of(ids))
+        self._unwritten.difference_update(ids)
+
+    def note_written(self, names: Iterable[str]) -> None:
+        """The stage now has these names where the scene has them, so no move of theirs is left to keep."""
+        self._hear_scene()
+        self._follow_layout(self.ids(names))
+
+    def catch_up(self, keep_moves: bool = False) -> None:
+        """Follows the changes to the layout, and undoes any that were made in the scene alone.
+
+        With `keep_moves`, what was moved in the scene alone stays there, so that it can be written.
+        """
         table, scene, count = self._table, self.scene, len(self._table.names)
         if (settings := (table.up, table.single_precision)) != self._settings:
             _engine.reconfigure(scene._handle, *settings)
             self._settings = settings
-        placed, removed = (list(map(self.row, ids)) for ids in _engine.take_changes(scene._handle))
-        self.row_ids[[row for row in removed if row is not None]] = _ABSENT
+        self._hear_scene()
+        if not keep_moves:
+            self._follow_layout(list(self._unwritten))
         self._waiting.update(table.take_changed().tolist(), range(count, len(self._shapes)))
-        self._waiting.update(row for row in placed + removed if row is not None)
         self._rename(count)
 
         rows = np.array(sorted(row for row in self._waiting if row < count), np.int64)
@@ -48,7 +72,8 @@ class LiveBinding(Binding):
         self._id_rows[self.row_ids[kept]] = kept
         held = np.array([scene.matrix(id) for id in self.row_ids[kept].tolist()]).reshape(-1, 4, 4)
         for row in kept[(held != table.matrices[kept]).any(axis=(1, 2))]:
-            scene.set_matrix(self.row_ids[row], table.matrices[row])
+            if (id := self.row_ids.item(row)) not in self._unwritten:
+                scene.set_matrix(id, table.matrices[row])
         while self._loose:
             scene.remove(self._loose.popitem()[1])
         self._add(rows[self.row_ids[rows] == _ABSENT])
