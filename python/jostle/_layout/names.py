@@ -39,7 +39,13 @@ def _suggestion(pattern: str, paths: Iterable[str]) -> str:
         "/".join(path.lstrip("/").split("/")[-depth:]).casefold(): path
         for path in reversed([path for path in paths if "[" in pattern or "[" not in path][:20_000])
     }
-    close = difflib.get_close_matches(pattern.strip("/").casefold()[:200], endings, 1, 0.5)
+    wanted = pattern.strip("/").casefold()[:200]
+
+    def is_alike(ending: str) -> bool:
+        """A shared parent alone would make any two short names seem close."""
+        return bool(difflib.get_close_matches(wanted.rpartition("/")[2], [ending.rpartition("/")[2]], 1, 0.5))
+
+    close = list(filter(is_alike, difflib.get_close_matches(wanted, endings, 5, 0.5)))
     return f"; did you mean {endings[close[0]]}?" if close else ""
 
 
@@ -90,7 +96,7 @@ def _matching(paths: Callable[[str], Collection[str]], given: str) -> list[str]:
     if len(matches) > 1:
         listed = ", ".join(matches[:4]) + (", ..." if len(matches) > 4 else "")
         raise AmbiguousNameError(
-            f"{given} could be any of {listed}; give more of its path, or a glob for all"
+            f"{given} could be any of {listed}; give more of its path, or a pattern with * for all"
         )
     return matches
 

@@ -13,7 +13,7 @@ def check_faces(points: Floats, counts: Integers, corners: Integers) -> None:
     if (counts < 0).any() or counts.sum() != len(corners):
         raise ValueError(f"its faces need {counts.sum()} corners, but it lists {len(corners)}")
     if len(strays := corners[(corners < 0) | (corners >= len(points))]):
-        raise ValueError(f"a face uses point {strays[0]}, but it has {len(points)} points")
+        raise ValueError(f"a face uses point {strays[0]}, but the number of points is {len(points)}")
     if not (sound := in_range(points).all(axis=1)).all():
         raise ValueError(f"point {sound.argmin()} is not finite, or is beyond {MAX_COORDINATE:g}")
 
