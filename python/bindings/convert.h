@@ -63,6 +63,16 @@ std::vector<Record> records(const ArrayIn<Number>& array) {
   return result;
 }
 
+/// Calls `take` with each row of a long argument, and reports now and then that the call has yet to begin.
+template <class Take>
+void forEachRow(std::size_t count, const Progress& heard, const Take& take) {
+  constexpr std::size_t kRowsPerReport = 8192;
+  for (std::size_t row = 0; row < count; ++row) {
+    if (row % kRowsPerReport == 0 && !heard(0)) throw Cancelled();
+    take(row);
+  }
+}
+
 template <class Options>
 void setMatrices(Options& options, const ArrayIn<double>& matrices) {
   options.matrices = records<Matrix4>(matrices);

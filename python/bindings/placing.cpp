@@ -89,12 +89,11 @@ ArrayOut<ObjectId> addOnDemand(Scene& scene, const ArrayIn<double>& box_array,
     if (Py_IsInitialized() != 0) withGil([&] { delete last; });
   });
   return toRows<ObjectId>(watched(callback, [&](const Progress& heard) {
-    constexpr std::size_t kRowsPerReport = 8192;
+    const auto boxes = viewAs<std::array<Vec3, 2>>(box_array);
     std::vector<Mesh> meshes;
-    for (const auto& [low, high] : viewAs<std::array<Vec3, 2>>(box_array)) {
-      if (meshes.size() % kRowsPerReport == 0 && !heard(0)) throw Cancelled();
-      meshes.push_back(Mesh::onDemand(low, high, RowSource{shared, meshes.size()}));
-    }
+    forEachRow(boxes.size(), heard, [&](std::size_t row) {
+      meshes.push_back(Mesh::onDemand(boxes[row][0], boxes[row][1], RowSource{shared, row}));
+    });
     return scene.addEach(meshes, viewAs<Matrix4>(matrices), heard);
   }));
 }
@@ -246,13 +245,15 @@ auto replayBytes(const nb::bytes& data, const ProgressIn& callback, int threads)
   const std::span bytes(static_cast<const std::uint8_t*>(data.data()), data.size());
   Replay played =
       watched(callback, [&](const Progress& progress) { return replay(bytes, progress, threads); });
-  std::vector<std::tuple<int, int, int, double, double, double>> rows;
-  rows.reserve(played.events.size());
+  std::vector<std::array<int, 3>> codes;
+  std::vector<std::array<double, 3>> figures;
   for (const ReplayedEvent& event : played.events) {
-    rows.emplace_back(static_cast<int>(event.kind), static_cast<int>(event.recorded_status),
-                      static_cast<int>(event.status), event.recorded_seconds, event.seconds, event.deviation);
+    codes.push_back({static_cast<int>(event.kind), static_cast<int>(event.recorded_status),
+                     static_cast<int>(event.status)});
+    figures.push_back({event.recorded_seconds, event.seconds, event.deviation});
   }
-  return std::make_tuple(std::move(played.scene), played.grabbed, std::move(rows), played.first_difference);
+  return std::make_tuple(std::move(played.scene), played.grabbed, toRows<int>(std::move(codes)),
+                         toRows<double>(std::move(figures)), played.first_difference);
 }
 
 }  // namespace

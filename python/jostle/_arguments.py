@@ -22,6 +22,9 @@ Progress: TypeAlias = Callable[[float], bool | None]
 
 #: NumPy converts this many numbers in a few milliseconds.
 _SLICE_SIZE = 1 << 20
+#: Python converts this many items, one at a time, in some ten milliseconds.
+_ITEMS_PER_REPORT = 4096
+_Item = TypeVar("_Item")
 _Number = TypeVar("_Number", bound=np.generic)
 
 
@@ -143,6 +146,20 @@ def going_on(progress: Progress | None) -> Callable[[float], bool] | None:
     if progress is None:
         return None
     return lambda share: (answer := progress(share)) is None or bool(answer)
+
+
+def report(progress: Progress | None, share: float, what: str = "call") -> None:
+    """Tells the listener, if there is one, what share is done. Raises `Cancelled` if it says to stop."""
+    if (heard := going_on(progress)) and not heard(share):
+        raise _engine.Cancelled(f"the {what} was cancelled")
+
+
+def reporting(items: Iterable[_Item], progress: Progress | None, share: float) -> Iterator[_Item]:
+    """Yields the items, and repeats a share now and then, so that a long loop is not silent."""
+    for count, item in enumerate(items, 1):
+        if count % _ITEMS_PER_REPORT == 0:
+            report(progress, share)
+        yield item
 
 
 def part_of(progress: Progress | None, begin: float, end: float) -> Progress | None:

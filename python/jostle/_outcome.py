@@ -27,7 +27,7 @@ class Outcome(list[int]):
 
 def outcome(done: list[int], reasons: Mapping[int, Reason], depth: int = 0) -> Outcome:
     """Also warns of props that ran out of steps. `depth` counts the calls between this and the public one."""
-    if restless := sum(reason is Reason.OUT_OF_STEPS for reason in reasons.values()):
+    if restless := list(reasons.values()).count(Reason.OUT_OF_STEPS):
         message = f"{restless} of {len(done)} props had not come to rest when the steps ran out"
         warnings.warn(message, NotAtRestWarning, stacklevel=3 + depth)
     return Outcome(done, reasons)

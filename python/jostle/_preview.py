@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _engine
-from ._arguments import Progress, going_on, integer, number, small_integer, vector
+from ._arguments import Progress, going_on, integer, number, reporting, small_integer, vector
 from ._scene import Scene
 
 
@@ -36,6 +36,10 @@ def preview(
         clarity: How far one can see beneath that surface.
         progress: Hears the share done, from 0 to 1. Returning False raises `Cancelled`.
     """
+    colours = colours or {}
+    ids, rows = np.empty(len(colours), np.int64), np.empty((len(colours), 3))
+    for k, (id, colour) in enumerate(reporting(colours.items(), progress, 0.0)):
+        ids[k], rows[k] = integer(id, "colours"), vector(colour, f"colours[{id}]")
     return _engine.render_preview(
         scene._handle,
         vector(eye, "eye"),
@@ -44,7 +48,8 @@ def preview(
         small_integer(width, "width"),
         small_integer(height, "height"),
         small_integer(samples, "samples"),
-        {integer(id, "colours"): vector(colour, f"colours[{id}]") for id, colour in (colours or {}).items()},
+        ids,
+        rows,
         -1 if water is None else integer(water, "water"),
         number(clarity, "clarity"),
         going_on(progress),

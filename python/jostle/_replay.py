@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from . import _engine
-from ._arguments import Progress, going_on, small_integer
+from ._arguments import Progress, going_on, reporting, small_integer
 from ._drag import STATUSES, Status
 from ._scene import Scene
 
@@ -80,11 +80,12 @@ def replay(
     data = (
         bytes(recording) if isinstance(recording, bytes | bytearray | memoryview) else _read(Path(recording))
     )
-    handle, grabbed, rows, first_difference = _engine.replay(
+    handle, grabbed, codes, figures, first_difference = _engine.replay(
         data, going_on(progress), small_integer(threads, "threads")
     )
+    rows = zip(*codes.T.tolist(), *figures.T.tolist(), strict=True)
     events = [
-        ReplayedEvent(_KINDS[kind], STATUSES[then], STATUSES[now], *figures)
-        for kind, then, now, *figures in rows
+        ReplayedEvent(_KINDS[kind], STATUSES[then], STATUSES[now], *rest)
+        for kind, then, now, *rest in reporting(rows, progress, 1.0)
     ]
     return Replay(Scene._wrap(handle), grabbed, events, first_difference)

@@ -50,4 +50,10 @@ auto longTable(std::size_t count, const Make& make) {
   return table;
 }
 
+/// Empties a vector whose items each own memory. Its destructor would free them all with no safepoint.
+template <class Item>
+void longClear(std::vector<Item>& items) {
+  longLoop(items.size(), [&](std::size_t) { items.pop_back(); });
+}
+
 }  // namespace jostle

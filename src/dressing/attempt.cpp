@@ -1,6 +1,7 @@
 #include "dressing/attempt.h"
 
 #include <numeric>
+#include <utility>
 
 #include "base/hash_tables.h"
 #include "base/long_loops.h"
@@ -29,6 +30,7 @@ class StartPoses {
   }
 
   void putBack(std::size_t group) {
+    safepoint();
     for (const ObjectId id : groups_[group]) transaction_.place(id, starts_.at(id).matrix);
   }
 
@@ -65,19 +67,24 @@ std::vector<std::size_t> moveOrLeave(Transaction& transaction, std::span<const G
   std::vector<std::size_t> moving(groups.size());
   std::iota(moving.begin(), moving.end(), 0);
   Reasons<std::size_t> all;
+  Pacer pace;
   // Each round but the last leaves at least one more group, so the rounds do end.
   for (int round = 0;; ++round) {
     std::erase_if(all, [](const auto& entry) { return entry.second == Reason::kOutOfSteps; });
     std::vector<std::size_t> astray;
     bool starts_afresh = false;
     for (const auto& [group, reason] : attemptOn(groups, moving, attempt, roundOf(progress, round))) {
+      pace();
       all[group] = reason;
       if (!isLeft(all, group) || !starts.hasMoved(group)) continue;
       astray.push_back(group);
       // What has nothing beneath it is most likely a floor, and may have taken everything else with it.
       starts_afresh = starts_afresh || reason == Reason::kNothingBeneath;
     }
-    std::erase_if(moving, [&](std::size_t group) { return isLeft(all, group); });
+    std::erase_if(moving, [&](std::size_t group) {
+      pace();
+      return isLeft(all, group);
+    });
     if (astray.empty()) break;
     if (starts_afresh) {
       for (const std::size_t group : moving) starts.putBack(group);
@@ -90,9 +97,14 @@ std::vector<std::size_t> moveOrLeave(Transaction& transaction, std::span<const G
 
 Reasons<std::size_t> attemptOn(std::span<const Group> groups, std::span<const std::size_t> chosen,
                                const Attempt& attempt, const Progress& progress) {
-  const std::vector<Group> some = longTable(chosen.size(), [&](std::size_t k) { return groups[chosen[k]]; });
+  std::vector<Group> some = longTable(chosen.size(), [&](std::size_t k) { return groups[chosen[k]]; });
   Reasons<std::size_t> reasons;
-  for (const auto& [k, reason] : attempt(some, progress)) reasons[chosen[k]] = reason;
+  Pacer pace;
+  for (const auto& [k, reason] : attempt(some, progress)) {
+    pace();
+    reasons.insert_or_assign(reasons.end(), chosen[k], reason);
+  }
+  longClear(some);
   return reasons;
 }
 
@@ -104,9 +116,24 @@ bool isLeft(const Reasons<std::size_t>& reasons, std::size_t group) {
 void tellById(std::span<const Group> groups, const Reasons<std::size_t>& reasons, Reasons<ObjectId>* by_id) {
   if (by_id == nullptr) return;
   by_id->clear();
+  Pacer pace;
   for (const auto& [group, reason] : reasons) {
-    for (const ObjectId id : groups[group]) (*by_id)[id] = reason;
+    pace();
+    for (const ObjectId id : groups[group]) by_id->insert_or_assign(by_id->end(), id, reason);
   }
+}
+
+std::vector<ObjectId> commitById(Transaction& transaction, std::vector<Group> groups, const GroupsCall& call,
+                                 const Progress& progress, Reasons<ObjectId>* reasons) {
+  Reasons<std::size_t> found;
+  std::vector<ObjectId> done = idsOf(groups, call(groups, &found));
+  // Nothing after the commit may be cancelled, so all that takes long comes before it.
+  Reasons<ObjectId> by_id;
+  tellById(groups, std::exchange(found, {}), reasons != nullptr ? &by_id : nullptr);
+  longClear(groups);
+  transaction.commit(progress);
+  if (reasons != nullptr) *reasons = std::move(by_id);
+  return done;
 }
 
 std::vector<ObjectId> findClashes(const World& world, const Group& group) {

@@ -27,6 +27,13 @@ bool isLeft(const Reasons<std::size_t>& reasons, std::size_t group);
 /// Gives each object the reason of its group, unless `by_id` is null.
 void tellById(std::span<const Group> groups, const Reasons<std::size_t>& reasons, Reasons<ObjectId>* by_id);
 
+/// Returns the indices of the groups that it has dealt with, and writes why it left the others.
+using GroupsCall = std::function<std::vector<std::size_t>(std::span<const Group>, Reasons<std::size_t>*)>;
+
+/// Makes a call on groups, commits it, and gives its result and its reasons by id.
+std::vector<ObjectId> commitById(Transaction& transaction, std::vector<Group> groups, const GroupsCall& call,
+                                 const Progress& progress, Reasons<ObjectId>* reasons);
+
 /// Returns the objects that the group overlaps, is in the solid of, or has in its own solid.
 std::vector<ObjectId> findClashes(const World& world, const Group& group);
 

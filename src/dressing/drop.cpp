@@ -165,14 +165,12 @@ class Dropper {
   double done_ = 0;
 };
 
-/// Drops the groups, commits, and returns the indices of those that landed.
-std::vector<std::size_t> dropAndCommit(Transaction& transaction, std::span<const Group> groups, double bed,
-                                       const Progress& progress, Reasons<std::size_t>* reasons) {
+/// Drops the groups, and returns the indices of those that landed.
+std::vector<std::size_t> dropWithin(Transaction& transaction, std::span<const Group> groups, double bed,
+                                    const Progress& progress, Reasons<std::size_t>* reasons) {
   checkBed(bed);
-  std::vector<std::size_t> landed = landAndBed(
-      transaction, groups, std::bind_front(dropEach, std::ref(transaction)), {bed}, progress, reasons);
-  transaction.commit(progress);
-  return landed;
+  return landAndBed(transaction, groups, std::bind_front(dropEach, std::ref(transaction)), {bed}, progress,
+                    reasons);
 }
 
 }  // namespace
@@ -188,12 +186,13 @@ std::vector<ObjectId> drop(Scene& scene, std::span<const ObjectId> ids, bool tog
                            const Progress& given_progress, double bed, Reasons<ObjectId>* reasons) {
   const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
-  const std::vector<Group> groups = together ? std::vector<Group>{checkedIds(transaction.scene(), ids, "ids")}
-                                             : checkedSingles(transaction.scene(), ids);
-  Reasons<std::size_t> found;
-  const std::vector<std::size_t> landed = dropAndCommit(transaction, groups, bed, progress, &found);
-  tellById(groups, found, reasons);
-  return idsOf(groups, landed);
+  const GroupsCall call = [&](std::span<const Group> groups, Reasons<std::size_t>* found) {
+    return dropWithin(transaction, groups, bed, progress, found);
+  };
+  return commitById(transaction,
+                    together ? std::vector<Group>{checkedIds(transaction.scene(), ids, "ids")}
+                             : checkedSingles(transaction.scene(), ids),
+                    call, progress, reasons);
 }
 
 std::vector<std::size_t> dropGroups(Scene& scene, std::span<const Group> groups,
@@ -201,7 +200,10 @@ std::vector<std::size_t> dropGroups(Scene& scene, std::span<const Group> groups,
                                     Reasons<std::size_t>* reasons) {
   const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
-  return dropAndCommit(transaction, checkedGroups(transaction.scene(), groups), bed, progress, reasons);
+  std::vector<std::size_t> landed =
+      dropWithin(transaction, checkedGroups(transaction.scene(), groups), bed, progress, reasons);
+  transaction.commit(progress);
+  return landed;
 }
 
 }  // namespace jostle

@@ -8,12 +8,10 @@ std::vector<ObjectId> separate(Scene& scene, std::span<const ObjectId> ids, cons
                                Reasons<ObjectId>* reasons) {
   const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
-  const std::vector<Group> groups = checkedSingles(transaction.scene(), ids);
-  Reasons<std::size_t> found;
-  const std::vector<std::size_t> clear = untangle(transaction, groups, progress, &found);
-  transaction.commit(progress);
-  tellById(groups, found, reasons);
-  return idsOf(groups, clear);
+  const GroupsCall call = [&](std::span<const Group> groups, Reasons<std::size_t>* found) {
+    return untangle(transaction, groups, progress, found);
+  };
+  return commitById(transaction, checkedSingles(transaction.scene(), ids), call, progress, reasons);
 }
 
 std::vector<std::size_t> separateGroups(Scene& scene, std::span<const Group> groups,

@@ -22,8 +22,9 @@ std::vector<std::size_t> settleWithin(Transaction& transaction, std::span<const 
   const Attempt land = [&](std::span<const Group> loose, const Progress& heard) {
     Reasons<std::size_t> found;
     const std::vector<std::size_t> clear = untangle(transaction, loose, partOf(heard, 0, 0.1), &found);
-    found.merge(attemptOn(loose, clear, bring_to_rest, partOf(heard, 0.1, 1)));
-    return found;
+    Reasons<std::size_t> all = attemptOn(loose, clear, bring_to_rest, partOf(heard, 0.1, 1));
+    all.merge(found);
+    return all;
   };
   return landAndBed(transaction, groups, land, {options.bed, other_props}, progress, reasons);
 }
@@ -32,12 +33,10 @@ std::vector<ObjectId> settle(Scene& scene, std::span<const ObjectId> ids, const 
                              const Progress& given_progress, Reasons<ObjectId>* reasons) {
   const WatchedProgress progress(given_progress);
   Transaction transaction(scene);
-  const std::vector<Group> groups = checkedSingles(transaction.scene(), ids);
-  Reasons<std::size_t> found;
-  const std::vector<std::size_t> landed = settleWithin(transaction, groups, options, progress, &found);
-  transaction.commit(progress);
-  tellById(groups, found, reasons);
-  return idsOf(groups, landed);
+  const GroupsCall call = [&](std::span<const Group> groups, Reasons<std::size_t>* found) {
+    return settleWithin(transaction, groups, options, progress, found);
+  };
+  return commitById(transaction, checkedSingles(transaction.scene(), ids), call, progress, reasons);
 }
 
 std::vector<std::size_t> settleGroups(Scene& scene, std::span<const Group> groups,

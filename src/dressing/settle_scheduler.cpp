@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "base/safepoint.h"
+#include "base/long_loops.h"
 #include "contact/gap.h"
 #include "dressing/attempt.h"
 #include "dressing/fall.h"
@@ -302,6 +302,7 @@ bool SettleScheduler::tryLoads() {
   bool moved = false;
   const auto is_loaded = [&](std::size_t prop) { return props_[prop].loose && withLoad(prop).size() > 1; };
   for (auto current = due.begin(); current != due.end(); ++current) {
+    safepoint();
     const std::size_t prop = *current;
     if (!is_loaded(prop)) continue;
     if (turns_left_ == 0 || props_[prop].moves >= kMostMoves) {
@@ -352,9 +353,10 @@ std::vector<std::size_t> SettleScheduler::settle(Start start) {
   }
   explainRestless();
   std::vector<std::size_t> landed;
-  for (std::size_t k = 0; k < props_.size(); ++k) {
+  longLoop(props_.size(), [&](std::size_t k) {
     if (!isLeft(reasons_, k)) landed.push_back(k);
-  }
+  });
+  longClear(props_);
   return landed;
 }
 
@@ -362,11 +364,13 @@ std::vector<std::size_t> SettleScheduler::settle(Start start) {
 std::vector<bool> SettleScheduler::findSupported() const {
   std::vector<std::size_t> found;
   std::vector<bool> supported(props_.size());
-  for (std::size_t k = 0; k < props_.size(); ++k) {
+  longLoop(props_.size(), [&](std::size_t k) {
     supported[k] = props_[k].loose && props_[k].grounded;
     if (supported[k]) found.push_back(k);
-  }
+  });
+  Pacer pace;
   for (std::size_t k = 0; k < found.size(); ++k) {
+    pace();
     for (const std::size_t rider : props_[found[k]].riders) {
       if (!supported[rider]) found.push_back(rider);
       supported[rider] = true;

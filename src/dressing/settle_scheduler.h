@@ -24,7 +24,7 @@ class SettleScheduler {
                   std::span<const Group> groups, std::function<void(std::size_t)> heard);
 
   /// Settles the groups, and returns the indices of those that landed or ran out of steps. The others may
-  /// have moved; moveOrLeave() puts them back.
+  /// have moved; moveOrLeave() puts them back. Call it only once.
   std::vector<std::size_t> settle(Start start = Start::kAnywhere);
   /// After settle(), returns why each other group did not land, and which of those returned ran out of steps.
   [[nodiscard]] const Reasons<std::size_t>& reasons() const { return reasons_; }

@@ -49,14 +49,16 @@ class Renderer {
         wide_(world.broadPhase(), settings.target),
         settings_(settings),
         water_(&settings.water, 1),
-        albedos_(world.slotCount(), linear(kGrey)),
+        albedos_(longTable(world.slotCount(), [grey = linear(kGrey)](std::size_t) { return grey; })),
         range_(length(settings.target - settings.eye)),
         pitch_(2 * portable::tan(settings.field_of_view / 2) / settings.height),
         forward_((settings.target - settings.eye) / range_) {
     const Vec3 side = cross(forward_, world.up());
     right_ = length(side) > 1e-6 ? normalized(side) : perpendicular(forward_);
     light_ = normalized(world.up() * 1.3 - right_ * 0.9 - across(forward_, world.up()) * 0.45);
+    Pacer pace;
     for (const auto& [id, colour] : settings.colours) {
+      pace();
       if (world.contains(id)) albedos_[world.slotOf(id)] = linear(colour);
     }
   }
@@ -180,8 +182,13 @@ void check(const PreviewSettings& settings) {
   checkBetween(settings.height, 1, 8192, "height");
   checkBetween(settings.samples, 1, 1024, "samples");
   checkBetween(settings.clarity, 1 / kMaxMagnitude, kMaxMagnitude, "clarity");
+  Pacer pace;
   for (const auto& [id, colour] : settings.colours) {
-    for (int k = 0; k < 3; ++k) checkBetween(at(colour, k), 0, 1, element(element("colours", id), k));
+    pace();
+    for (int k = 0; k < 3; ++k) {
+      const double value = at(colour, k);
+      if (!(value >= 0 && value <= 1)) checkBetween(value, 0, 1, element(element("colours", id), k));
+    }
   }
 }
 
@@ -199,13 +206,14 @@ std::vector<std::uint8_t> renderPreview(const Scene& scene, const PreviewSetting
     static_cast<void>(state.world.hasTriangles(state.world.idAt(slot)));
   });
   const Renderer renderer(state.world, settings);
-  std::vector<std::uint8_t> bytes(std::size_t{3} * settings.width * settings.height);
   // A quarter of the samples come first. The rest go only where those differ from a neighbour's.
   const int early = (settings.samples + 3) / 4;
-  std::vector<Vec3> rough = longTable(bytes.size() / 3, [](std::size_t) { return Vec3{}; });
+  std::vector<Vec3> rough = longTable(static_cast<std::size_t>(settings.width) * settings.height,
+                                      [](std::size_t) { return Vec3{}; });
   forEachPixel(settings, progress, 0, kRoughShare, [&](int x, int y, std::size_t pixel) {
     rough[pixel] = renderer.pixel(x, y, 0, early) / early;
   });
+  std::vector<std::uint8_t> bytes = longTable(3 * rough.size(), [](std::size_t) { return std::uint8_t{0}; });
   forEachPixel(settings, progress, kRoughShare, 1, [&](int x, int y, std::size_t pixel) {
     Vec3 colour = rough[pixel];
     if (!isEven(rough, settings, x, y))

@@ -108,10 +108,10 @@ class FileLayout {
   void list(std::vector<Value>& values, std::size_t least_bytes) {
     auto count = static_cast<std::uint32_t>(values.size());
     stream_.count(count, least_bytes);
-    values.resize(count);
-    for (Value& value : values) {
+    values.reserve(count);
+    for (std::size_t k = 0; k < count; ++k) {
       pace_();
-      transfer(value);
+      transfer(k < values.size() ? values[k] : values.emplace_back());
     }
   }
   template <class Value>
@@ -236,12 +236,15 @@ Journal decode(std::span<const std::uint8_t> bytes) {
   reader.end();
 
   std::vector<Mesh> meshes;
-  for (StoredMesh& stored : contents.meshes) meshes.push_back(restored(std::move(stored)));
-  for (std::size_t id = 0; id < contents.mesh_of.size(); ++id) {
+  for (StoredMesh& stored : contents.meshes) {
+    safepoint();
+    meshes.push_back(restored(std::move(stored)));
+  }
+  longLoop(contents.mesh_of.size(), [&](std::size_t id) {
     if (contents.mesh_of[id] >= meshes.size())
       refuse("the recording is damaged: object ", id, " has no mesh");
     contents.journal.meshes.emplace(static_cast<ObjectId>(id), meshes[contents.mesh_of[id]]);
-  }
+  });
   return std::move(contents.journal);
 }
 

@@ -1,6 +1,7 @@
 #include "jostle/replay.h"
 
 #include "base/check.h"
+#include "base/long_loops.h"
 #include "base/progress.h"
 #include "drag/session.h"
 #include "replay/format.h"
@@ -13,8 +14,10 @@ namespace {
 constexpr Affine kWaiting{kZeroMat3, {kMaxMagnitude, kMaxMagnitude, kMaxMagnitude}};
 
 void applyEdit(Scene& scene, std::span<const Journal::Placing> placings) {
-  for (const auto& [id, matrix] : placings)
+  longLoop(placings.size(), [&](std::size_t k) {
+    const auto& [id, matrix] = placings[k];
     matrix ? scene.setMatrix(id, toMatrix(*matrix)) : scene.remove(id);
+  });
   ++scene.state()->edits;  // an edit of something far away also makes a gesture look again
 }
 

@@ -20,3 +20,15 @@ def test_each_of_many_instances_covers_its_own_disc(far, depth):
     is_red = image[..., 0] > image[..., 2]
     assert is_red[distance < 0.68].all()
     assert not is_red[distance > 0.71].any()
+
+
+def test_many_colours_can_be_cancelled_before_all_are_read():
+    colours = dict.fromkeys(range(20000), (1, 0, 0)) | {20000: "not a colour"}
+    with pytest.raises(jostle.Cancelled):
+        jostle.preview(jostle.Scene(), (0, 0, 5), (0, 0, 0), colours=colours, progress=lambda _: False)
+
+
+@pytest.mark.parametrize("value", [-0.1, 1.1, np.nan])
+def test_a_bad_colour_is_named(value):
+    with pytest.raises(ValueError, match=r"colours\[7\]\[1\]"):
+        jostle.preview(jostle.Scene(), (0, 0, 5), (0, 0, 0), colours={3: (1, 1, 1), 7: (0, value, 0)})

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from .._arguments import Floats, Progress, going_on, integer, number
+from .._arguments import Floats, Progress, integer, number, part_of, report
 from .._direction import SCHOOL_MOTION
-from .._engine import Cancelled
 from .._files.document import UniqueNames
 from .._files.gltf_data import SUFFIXES, GltfData, Json
 from .._files.gltf_looks import LookWriter
@@ -90,10 +89,10 @@ class _Shot:
             nodes.append(splash_points(self.data, splashes, conversion, self._delay))
         return nodes
 
-    def add(self, species: Species, name: str, hear: Callable[[float], bool]) -> int:
+    def add(self, species: Species, name: str, progress: Progress | None) -> int:
         """Returns the school's node."""
         school, grid = species.school, _GRID / self._metres
-        places = school.at(self._times[0], lambda _: hear(0)).positions
+        places = school.at(self._times[0], part_of(progress, 0, 0)).positions
         origin = np.round(places.sum(axis=0) / max(len(places), 1) / grid) * grid
         conversion = Conversion.of(school.up, self._metres, origin)
         fish = FishTracks(school, species.look or FishLook.flying_fish(), conversion)
@@ -104,8 +103,7 @@ class _Shot:
             spray = school.spray(time) if pools else None
             for pool in pools:
                 pool.record(getattr(spray, pool.kind))
-            if not hear(done / len(self._times)):
-                raise Cancelled("the bake was cancelled")
+            report(progress, done / len(self._times), "bake")
         children = fish.write(self.data, self.looks, self._clip, f"{name}_Fish")
         children += self._spray(name, school, pools, conversion) if pools else []
         node: Json = {"name": name} | ({"children": children} if children else {})
@@ -142,7 +140,7 @@ def bake_schools(
 
     The arguments are those of `bake_school`. `side_files` is for the command line, which drafts its files.
     """
-    first, last, hear = integer(first, "first"), integer(last, "last"), going_on(progress) or (lambda _: True)
+    first, last = integer(first, "first"), integer(last, "last")
     fps, metres, file = number(fps, "fps"), number(metres_per_unit, "metres_per_unit"), Path(path)
     if not (0 < fps < np.inf and 0 < metres < np.inf):
         raise ValueError(f"fps is {fps:g} and metres_per_unit is {metres:g}, but both must be positive")
@@ -155,8 +153,8 @@ def bake_schools(
     if not np.diff((times + delay).astype(np.float32)).all():
         raise ValueError(f"frame {last} is too late for glTF to tell frames apart; start the clip from zero")
     shot, unique, roots = _Shot(times, delay, metres), UniqueNames(), list[int]()
-    for one in cast:
-        roots.append(shot.add(one, unique(one.name), lambda share: hear((len(roots) + share) / len(cast))))
+    for k, one in enumerate(cast):
+        roots.append(shot.add(one, unique(one.name), part_of(progress, k / len(cast), (k + 1) / len(cast))))
     extras = {"fps": fps, "frames": [first, last]}
     shot.data.json |= {"scene": 0, "scenes": [{"name": "Shot", "nodes": roots, "extras": extras}]}
     save(shot.data, file, side_files or SideFiles(file))

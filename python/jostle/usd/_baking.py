@@ -9,9 +9,8 @@ from pathlib import Path
 
 from pxr import Sdf, Usd, UsdGeom
 
-from .._arguments import Progress, going_on, integer, number
+from .._arguments import Progress, integer, number, report
 from .._direction import SCHOOL_MOTION
-from .._engine import Cancelled
 from .._files.side_files import SideFiles
 from .._fish_body import FishBody
 from .._fish_look import PLAIN_FISH, FishLook
@@ -116,7 +115,7 @@ def bake_school(
         splashes: Whether to write the spray and the splashes.
         progress: Hears the share done, and returns False to cancel.
     """
-    first, last, hear = integer(first, "first"), integer(last, "last"), going_on(progress)
+    first, last = integer(first, "first"), integer(last, "last")
     if not path.startswith("/") or not Sdf.Path.IsValidPathString(path) or stage.GetPrimAtPath(path):
         raise ValueError(f"path is {path!r}, but must be the absolute path of a prim that is not there yet")
     rate, root = number(stage.GetTimeCodesPerSecond(), "the stage's time codes a second"), Sdf.Path(path)
@@ -135,8 +134,7 @@ def bake_school(
             fish.sample(time, rate)
             if spray:
                 spray.sample(time, rate)
-            if hear and not hear((time - first + 1) / (last - first + 1)):
-                raise Cancelled("the bake was cancelled")
+            report(progress, (time - first + 1) / (last - first + 1), "bake")
         # The meshes come last, when it is known which are used, and so that a cancelled bake writes no file.
         if spray:
             spray.finish()

@@ -3,29 +3,19 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from pxr import Usd
 
-from .._arguments import Floats, Progress, going_on
+from .._arguments import Floats, Progress, report
 from .._by_name.props import Props
-from .._engine import Cancelled
 from .._layout.matrices import affine
 from . import stage as io
 
 #: A prop that rounding shifts by less than this share of its size cannot come to cross anything.
 _HARMLESS = 2e-5
-
-
-def _ticker(progress: Progress | None) -> Callable[[float], None]:
-    heard = going_on(progress)
-
-    def tick(share: float) -> None:
-        if heard and not heard(share):
-            raise Cancelled("the conversion was cancelled")
-
-    return tick
 
 
 def _convertible(props: Props, names: list[str]) -> list[str]:
@@ -73,7 +63,7 @@ def to_instancer(
         raise ValueError("no prop is named")
     conversion = io.Conversion(stage, chosen, time)
     shifts = _rounded_clear(props, chosen, *conversion.roundings())
-    return conversion.to_instancer(name, shifts, _ticker(progress)), chosen
+    return conversion.to_instancer(name, shifts, partial(report, progress, what="conversion")), chosen
 
 
 def to_prims(
@@ -90,5 +80,5 @@ def to_prims(
             f"{names[0]} has no point instances that can be edited" if names else "no prop is named"
         )
     chosen.sort(key=lambda one: (one.partition("[")[0], int(one.partition("[")[2][:-1])))
-    paths = io.Conversion(stage, chosen, time).to_prims(name, _ticker(progress))
+    paths = io.Conversion(stage, chosen, time).to_prims(name, partial(report, progress, what="conversion"))
     return dict(zip(chosen, paths, strict=True))

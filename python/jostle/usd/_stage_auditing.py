@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .._arguments import Progress
+from .._arguments import Progress, part_of
 from .._audit import Fault
 from .._by_name.auditing import Audit, Repair, checked_fault
 from .._by_name.props import Props
@@ -49,10 +49,6 @@ def _found(line: Line, settings: _Settings) -> Line:
     return found
 
 
-def _half(progress: Progress | None, which: int) -> Progress | None:
-    return (lambda share: progress((which + share) / 2)) if progress else None
-
-
 class StageAuditing(BoundStage):
     """The calls of `StageScene` that find and mend the faults of a set, and that mark it."""
 
@@ -96,7 +92,9 @@ class StageAuditing(BoundStage):
         settings = next((line.settings for line in lines if isinstance(line, _Found)), _Settings())
         chosen = {(line.name, checked_fault(line.kind)) for line in lines}
         with self._editing():
-            repair = self._audit(settings, _half(progress, 0)).repair(chosen, _half(progress, 1))
+            repair = self._audit(settings, part_of(progress, 0, 0.5)).repair(
+                chosen, part_of(progress, 0.5, 1)
+            )
             self._apply(repair.changes)
         return NamedRepair((_found(line, settings) for line in repair.left), repair)
 
