@@ -85,6 +85,7 @@ def test_a_prop_with_no_room_stays_and_is_named(jostle, usd, capfd):
     np.testing.assert_array_equal(bounds(out, "jar2"), bounds(usd, "jar2"))
     assert "itself" in jostle.refuses("place", usd, "cup", "--on", "cup", "-o", out)
     assert "did you mean /Set/table" in jostle.refuses("place", usd, "cup", "--on", "tabel", "-o", out)
+    assert "did you mean" not in jostle.refuses("place", usd, "cup", "--on", "/Set/xyz", "-o", out)
 
 
 def test_a_load_is_placed_with_its_carrier(jostle, file):
