@@ -257,6 +257,16 @@ TEST_F(MayaGesture, IdleTicksFinishWhatTheBudgetCutShort) {
   EXPECT_EQ(prop(), expected);
 }
 
+TEST_F(MayaGesture, EscapeTakesBackAReleaseThatHasWorkLeft) {
+  const auto before = host.state();
+  options.budget_ms = 1e-6;
+  press(Tool::kMove).play({.offset = {4, -9, 0}});
+  ASSERT_EQ(gesture->result().status, Status::kUnfinished);
+  EXPECT_THROW(gesture->finish([](double) { return false; }), Cancelled);
+  gesture.reset();
+  EXPECT_EQ(host.state(), before);
+}
+
 TEST_F(MayaGesture, OtherInstancesOfItsTransformAreNamedAndLeftOut) {
   host.add("|alias", {2, 3, 0});
   rules().aliases = {"|alias"};

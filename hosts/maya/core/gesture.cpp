@@ -1,6 +1,5 @@
 #include "core/gesture.h"
 
-#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <set>
@@ -12,8 +11,8 @@
 namespace jostle::maya {
 namespace {
 
-/// How long a release may spend on what is left. Wherever that stops is a safe pose.
-constexpr std::chrono::seconds kLongestFinish{10};
+/// A release that has work left listens for Escape this often, in seconds.
+constexpr double kReleaseBudget = 0.1;
 
 }  // namespace
 
@@ -96,14 +95,9 @@ bool Gesture::play(const Wish& wish) {
 
 Edit Gesture::finish(const Progress& progress) {
   if (solver_) {
-    const auto deadline = std::chrono::steady_clock::now() + kLongestFinish;
-    solver_->setTimeBudget(std::chrono::duration<double>(kLongestFinish).count());
-    const Wish wish = *wish_;
-    while (std::chrono::steady_clock::now() < deadline && play(wish)) {
-    }
-    if (!solver_->isWhole()) {
-      solver_->setTimeBudget(0);
-      play(wish);
+    solver_->setTimeBudget(kReleaseBudget);
+    for (const Wish wish = *wish_; result_.status == Status::kUnfinished; play(wish)) {
+      if (progress && !progress(0)) throw Cancelled();
     }
     if (!options_.record_folder.empty()) record();
     solver_.reset();

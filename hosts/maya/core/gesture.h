@@ -30,6 +30,7 @@ class Gesture {
   /// if there is work left. Returns whether it did anything.
   bool play(const Wish& wish);
   /// Completes the solve, settles if that is asked for, writes any recording, and says if it fell short.
+  /// If `progress` cancels the solve, it throws Cancelled.
   Edit finish(const Progress& progress = {});
 
   /// Something else has edited the scene meanwhile. When the gesture is taken back, that edit will stay.
