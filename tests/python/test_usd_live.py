@@ -289,10 +289,19 @@ def test_writing_goes_by_the_stage_as_it_is_now():
     assert place_of(stage, "/Set/Cube_1") == pytest.approx((7, 7, 7))
 
 
-def test_a_drag_is_written_only_when_it_ends():
+@pytest.mark.parametrize("cancel", [False, True])
+def test_a_drag_may_be_written_after_each_event(cancel):
     bound = StageScene(stage := cubes(4), threads=1)
     with bound.grab("Cube_0") as drag:
-        drag.move((0, 2, 0))
-        with pytest.raises(ValueError, match="a drag is open"):
+        for rise in (2, 5, 5, 3):
+            drag.move((0, rise, 0))
+            drag.rotate((0, 0, 1), rise / 10)
             bound.write("Cube_0")
-    assert place_of(stage, "/Set/Cube_0") == pytest.approx((0, 3, 0))
+            assert place_of(stage, "/Set/Cube_0") == pytest.approx((0, 1 + rise, 0), abs=1e-5)
+        drag.move((0, 4, 0))
+        if cancel:
+            drag.cancel()
+    assert place_of(stage, "/Set/Cube_0") == pytest.approx((0, 1 if cancel else 5, 0), abs=1e-5)
+    shown = StageScene(stage, threads=1)
+    turn = shown.scene.matrix(shown.ids("Cube_0")[0])
+    assert np.arctan2(turn[1, 0], turn[0, 0]) == pytest.approx(0 if cancel else 0.3, abs=1e-5)

@@ -6,8 +6,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, TypeAlias
 
+import numpy as np
 from pxr import Tf, Usd
 
+from .._arguments import Floats
 from .._binding import Binding
 from .._by_name.props import Changes, Fixed, Props
 from .._layout.layout import outermost
@@ -44,6 +46,8 @@ class BoundStage:
         self._live = io.LiveLayout(stage, subdivide=subdivide)
         self._binding = LiveBinding(self._live.read(io.View(self._time, purpose)), threads)
         self._stale = self._dragging = False
+        #: The moves that have been written since the stage was read. It is not read while a drag is open.
+        self._written: dict[str, Floats] = {}
         self._listener = Tf.Notice.Register(Usd.Notice.ObjectsChanged, self._hear, stage)
 
     def _hear(self, _notice: object, _sender: object) -> None:
@@ -56,6 +60,7 @@ class BoundStage:
 
     def _catch_up(self, keep_moves: bool) -> None:
         self._live.read(io.View(self._time, self._purpose))
+        self._written = {}
         self._binding.catch_up(keep_moves)
         self._stale = False
 
@@ -105,10 +110,9 @@ class BoundStage:
 
     def write(self, names: Names) -> None:
         """Moves prims or point instances to where their shapes now are in `scene`."""
-        self._check_no_drag()
         stale = self._stale
         try:
-            if stale:
+            if stale and not self._dragging:
                 self._catch_up(keep_moves=True)
             self._write(self.find(names))
         finally:
@@ -117,17 +121,19 @@ class BoundStage:
     def _write(self, units: list[str]) -> None:
         moves = self._binding.moves(units)
         Fixed(self._binding.layout, self._rules()).refuse(moves)
-        io.move(self._stage, moves, self._time)
-        self._note_written(moves)
+        totals = {unit: np.eye(4) for unit in units if unit in self._written} | moves
+        steps = {
+            unit: total @ np.linalg.inv(self._written[unit]) if unit in self._written else total
+            for unit, total in totals.items()
+        }
+        io.move(self._stage, steps, self._time)
+        self._written |= totals
+        self._note_written(steps)
 
     def _note_written(self, names: Collection[str]) -> None:
         if names:
             self._binding.note_written(names)
             self._stale = True
-
-    def _check_no_drag(self) -> None:
-        if self._dragging:
-            raise ValueError("a drag is open on this stage")
 
     def _will_turn(self, units: Sequence[str]) -> None:
         self._binding.nudge(io.squaring(self._stage, units, self._time))
@@ -135,7 +141,8 @@ class BoundStage:
     @contextmanager
     def _editing(self) -> Iterator[None]:
         """Afterwards, whatever the engine has moved is put where the stage has it."""
-        self._check_no_drag()
+        if self._dragging:
+            raise ValueError("a drag is open on this stage")
         io.check_editable(self._stage)
         self._fresh()
         self._dragging = True
