@@ -396,3 +396,21 @@ def test_a_jumble_is_repaired_alike_on_any_number_of_threads(seed):
     deepest, widest = judge(results[0], stage.soup(0), 0.01)
     assert deepest < 2e-4
     assert widest < 2e-3
+
+
+@pytest.mark.parametrize("slack", [0, 0.001])
+def test_a_row_makes_room_for_a_counter_that_is_wedged_in_it(stage, slack):
+    oven = stage.put(block(2.2, 0.8, 2.2), -2.095, 0, 0)
+    row = [stage.put(block(2, 0.8, 2), k * (2 + slack), 0, 0) for k in range(3)]
+    jar, stool = stage.put(JAR, 4, 0.8, 0), stage.put(block(), 6, 0, 0)
+    assert mend(stage, fixed=[0, oven]).moved == [*row, jar]
+    for id, x in zip([*row, stool], (0.005, 2.005, 4.005, 6), strict=True):
+        np.testing.assert_allclose(stage.position(id), (x, 0, 0), atol=0.003)
+    np.testing.assert_allclose(stage.position(jar), (4.005, 0.8, 0), atol=0.003)
+
+
+def test_a_counter_in_a_row_that_cannot_give_stays_on_the_floor(stage):
+    ends = [stage.put(block(2, 0.8, 2), x, 0, 0) for x in (-1.995, 2)]
+    counter = stage.put(block(2, 0.8, 2))
+    mend(stage, fixed=[0, *ends])
+    assert stage.position(counter)[1] == pytest.approx(0, abs=0.003)

@@ -1,5 +1,5 @@
-// The ways are tried from the least change to the greatest: along the ground, the shortest way out, a search
-// among all that is round the prop, and then each direction in turn.
+// The ways are tried from the least change to the greatest: along the ground, the shortest way out, the same
+// with the rest of its row, a search among all that is round the prop, and then each direction in turn.
 #include "dressing/audit/clearing.h"
 
 #include "contact/bearing.h"
@@ -23,6 +23,10 @@ constexpr int kMostRetakes = 3;
 constexpr double kLeastBuildingSizes = 3;
 /// A way out is steep if the cosine between it and up is above this.
 constexpr double kSteepWay = 0.9;
+/// A row makes room for a prop by up to this share of the prop's size, which hardly shows. It has up to this
+/// many other props, since each takes another drag to find.
+constexpr double kMostRowShift = 0.02;
+constexpr int kMostInRow = 32;
 
 class Clearing {
  public:
@@ -35,12 +39,15 @@ class Clearing {
     for (const Clash& clash : clashes) {
       if (clash.prop == prop && clash.kind != Fault::kTwin && isNearTwin(set_, clash))
         return Reason::kNearTwin;
-      if (clash.prop == prop && standsBeside(job, clash)) job.peers.push_back(clash.other);
+      if (clash.prop == prop && clash.kind == Fault::kCrossing) addIfPeer(job, clash.other);
       const PropId other = clash.prop == prop ? clash.other : clash.prop;
       if (job.takes(other)) continue;
       // Of a large group, such as a building, only the part that it is in may be passed through.
       const bool is_whole = clash.prop != prop || set_.size(other) < kLeastBuildingSizes * set_.size(prop);
       appendNew(job.tangled, is_whole ? set_.partsOf(other) : std::vector{clash.obstacle});
+    }
+    if (!job.peers.empty()) {
+      for (const PropId other : shop_.touching({&prop, 1})) addIfPeer(job, other);
     }
     Reason reason = Reason::kShutIn;
     const auto succeeds = [&](bool must_stand, const std::function<bool(Trial&, const Job&)>& move) {
@@ -68,6 +75,7 @@ class Clearing {
       // What stands on something leaves along that, where the shortest way would lift it off.
       const bool is_slanted = std::abs(rise) > 1e-3 && std::abs(rise) < kSteepWay;
       if ((stood && is_slanted && slides(true, normalized(across(worst.way, up)))) || slides(stood, {}) ||
+          (stood && shiftsRow(job, across(worst.way, up))) ||
           succeeds(stood, [&](Trial& trial, const Job& now) { return searchOut(trial, now); }))
         return {};
     }
@@ -103,20 +111,20 @@ class Clearing {
     }
   };
 
-  /// Returns true if a prop crosses one of about its own size, and both stand on the same floor.
-  [[nodiscard]] bool standsBeside(const Job& job, const Clash& clash) const {
-    if (clash.kind != Fault::kCrossing || set_.size(clash.other) > kLeastBuildingSizes * set_.size(job.prop))
-      return false;
+  /// Counts a neighbour as a peer if it is of about the prop's size, and both stand on the same floor.
+  void addIfPeer(Job& job, PropId neighbour) const {
+    if (set_.size(neighbour) > kLeastBuildingSizes * set_.size(job.prop)) return;
     const Vec3 up = world_.up();
     const JointShape own(world_, set_.partsOf(job.prop));
-    const JointShape other(world_, set_.partsOf(clash.other));
+    const JointShape other(world_, set_.partsOf(neighbour));
     const double height = widthAlong(other.instance(), up);
     const double step = own.instance().lowest(up, own.gap()) - other.instance().lowest(up, own.gap());
     // A rug, a pallet or a platform is there to be stood on.
     if (height < widthAlong(own.instance(), up) / 2 || std::abs(step) > height / 4 ||
         (isSlab(other.instance(), up) && !isSlab(own.instance(), up)))
-      return false;
-    return shop_.standsOnAnyBut(job.prop, sortedUnion(set_.partsOf(job.riders), set_.partsOf(clash.other)));
+      return;
+    if (shop_.standsOnAnyBut(job.prop, sortedUnion(set_.partsOf(job.riders), set_.partsOf(neighbour))))
+      appendNew(job.peers, std::vector{neighbour});
   }
 
   /// Returns true if `other` is a peer, and this shift would take the prop more than halfway up it.
@@ -180,6 +188,24 @@ class Clearing {
     return true;
   }
 
+  /// Makes a trial of a short, level way, in which the props that stand in that way move too. Returns true if
+  /// it is kept.
+  bool shiftsRow(Job job, Vec3 way) {
+    if (length(way) > kMostRowShift * set_.size(job.prop)) return false;
+    GrabOptions options;
+    options.ignore = sortedUnion(job.tangled, set_.backdrops());
+    for (int count = 0; count <= kMostInRow; ++count) {
+      const DragResult result = Gesture(world_, set_.partsOf(job.riders), options).move(way, false);
+      if (result.blockers.empty())
+        return count > 0 &&
+               !attempt(job, true, [&](Trial& trial, const Job& now) { return slideOut(trial, now, {}); });
+      const PropId next = set_.propOf(result.blockers[0]);
+      if (!set_.mayMove(next) || set_.size(next) > kLeastBuildingSizes * set_.size(job.prop)) break;
+      appendNew(job.riders, shop_.withRiders(next, shop_.clashesOf({&next, 1})));
+    }
+    return false;
+  }
+
   /// Searches for a way among all that is round the riders, as separate() does.
   bool searchOut(Trial& trial, const Job& job) {
     const Group parts = set_.partsOf(job.riders);
@@ -228,11 +254,10 @@ class Clearing {
         trial.shift(job.riders, fall->by);
       }
       if (const Unmended outcome = setDown(shop_, trial, job.prop, job.riders)) return outcome;
-      const auto isOnTopOf = [&](PropId peer) {
-        return climbs(job, peer, shiftSoFar()) &&
-               !shop_.standsOnAnyBut(job.prop, sortedUnion(set_.partsOf(job.riders), set_.partsOf(peer)));
-      };
-      if (std::any_of(job.peers.begin(), job.peers.end(), isOnTopOf) || !trial.hasCleared(job.prop)) break;
+      const bool is_on_its_peers =
+          std::ranges::any_of(job.peers, [&](PropId peer) { return climbs(job, peer, shiftSoFar()); }) &&
+          !shop_.standsOnAnyBut(job.prop, sortedUnion(set_.partsOf(job.riders), set_.partsOf(job.peers)));
+      if (is_on_its_peers || !trial.hasCleared(job.prop)) break;
       const std::vector<PropId> stranded = trial.stranded();
       if (stranded.empty()) {
         trial.keep();
