@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <filesystem>
-#include <set>
+#include <unordered_set>
 
 #include "jostle/drag.h"
 #include "jostle/dressing.h"
@@ -19,7 +19,7 @@ TEST(Executor, RunsEachNestedJobOnceOnItsOwnThreads) {
   for (const int threads : {1, 2, 5}) {
     Executor executor(threads);
     std::mutex guard;
-    std::set<std::thread::id> seen;
+    std::unordered_set<std::thread::id> seen;
     std::vector<int> calls(std::size_t{12} * 30);
     executor.forEach(12, [&](std::size_t outer) {
       parallelFor(30, [&](std::size_t inner) {
