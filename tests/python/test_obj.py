@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from file_tools import obj_text
 
+from jostle._binding import Binding
 from jostle._files import open_document
 from jostle._layout import Prop
 from jostle._layout.model import Material, Model, Texture
@@ -286,3 +287,12 @@ def test_a_link_to_an_obj_finds_its_materials(tmp_path):
         pytest.skip("this user may not make links")
     open_document(link).save(out := tmp_path / "out.obj")
     assert out.read_text().startswith("mtllib library/tile.mtl\n")
+
+
+@pytest.mark.parametrize("ending", ["", "\n", " \\\n", " \\\r", " \\\r\n\0"])
+def test_copies_never_join_the_last_line(tmp_path, ending):
+    document = read(tmp_path / "a.obj", f"o a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3{ending}".encode())
+    geometry, origin = Binding(document.layout).prop("a")
+    document.add("heap", [Prop("a", geometry, "a", origin)], np.zeros(1, int), MOVE[None])
+    document.save(out := tmp_path / "out.obj")
+    assert open_document(out).layout.names == ["a", "heap_0_a"]

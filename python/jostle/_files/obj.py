@@ -271,7 +271,8 @@ class ObjDocument(Document):
             if any(map(os.path.isfile, files := library_files(lines[index], self.path))):
                 lines[index] = "".join(self._material_link(file, path) for file in files)
         if self._copies:
-            lines += [self._obj.newline, self._copies]
+            # The last line may be unfinished, or continued by a backslash, so a blank line comes first.
+            lines += [self._obj.newline * (1 if lines[-1].endswith("\n") else 2), self._copies]
             if self._brought:
                 first = min([*self._obj.places["mtllib"], *self._obj.places["v"][:1]])
                 lines.insert(first, self._material_link(self._write_library(path), path))
