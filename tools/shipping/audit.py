@@ -14,7 +14,7 @@ from .targets import STABLE, Target
 
 #: The libraries that a module may need, which every such system has.
 _LIBRARIES = {
-    "linux": ["libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "ld-linux-*"],
+    "linux": ["libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "libgcc_s.so.1", "ld-linux-*"],
     "windows": ["python3*.dll", "kernel32.dll", "ntdll.dll", "api-ms-win-*"],
     "macos": ["/usr/lib/libsystem.b.dylib", "/usr/lib/libc++.1.dylib"],
 }

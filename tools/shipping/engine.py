@@ -68,6 +68,8 @@ class Build:
         }
         if target.system == "windows":
             options["Python_LIBRARY"] = python / f"libs/python3{'' if minor == STABLE else minor}.lib"
+        if target.system == "linux" and not self.is_native:
+            options["CMAKE_PROJECT_INCLUDE"] = ROOT / "cmake/zig_linux.cmake"
         if target.system == "macos" and not self.is_native:
             options["LD64"] = conda.environment("lld", "lld=22") / "bin/ld64.lld"
             options["CMAKE_PROJECT_INCLUDE"] = ROOT / "cmake/zig_macos.cmake"
