@@ -44,6 +44,7 @@ def results_of(things):
 
 
 def stored_sample(_):
+    pytest.importorskip("numpy._core", reason="this NumPy cannot read the pickled arrays of NumPy 2")
     return pickle.loads(Path(__file__).with_name("version-1.pickle").read_bytes())
 
 

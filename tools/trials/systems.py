@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from shipping import conda
+from shipping.engine import zig
 from shipping.programs import ROOT
 from shipping.targets import TARGETS, this_machine
 
@@ -28,6 +29,13 @@ _PYTEST = (
 )
 #: Wine says this whenever Blender starts.
 _NOISE = re.compile(rb"wine: Read access denied for device .*\n")
+#: Wine 8 lacks this function of Windows 10. Libraries written in Rust, such as pydantic-core, all need it.
+_RANDOM_BYTES = """
+unsigned char SystemFunction036(void*, unsigned long);
+__declspec(dllexport) int ProcessPrng(void* bytes, unsigned long long count) {
+  return SystemFunction036(bytes, count);
+}
+"""
 
 
 def _relay(pipe: int) -> None:
@@ -130,6 +138,10 @@ class Wine(System):
         setup = ["wine", "winecfg", "-v", "win10"]
         subprocess.run(setup, env=self._variables, stdin=quiet, stdout=quiet, stderr=quiet, check=True)
         self._temporary.mkdir(exist_ok=True)
+        if not (library := self._drive_c / "windows/system32/bcryptprimitives.dll").exists():
+            (source := prefix / "random.c").write_text(_RANDOM_BYTES)
+            compiler = zig() / "zig", "cc", "-target", self.target.zig
+            subprocess.run([*compiler, "-shared", source, "-ladvapi32", "-o", library], check=True)
 
     def spelled(self, word: str | Path) -> str:
         if isinstance(word, str):

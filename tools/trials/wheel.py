@@ -24,7 +24,7 @@ PYTHONS = {
     # This is the newest Python for which usd-core has wheels.
     "3.14": Trial(tests="tests/python/test_command_line.py"),
 }
-_TEST_TOOLS = "pytest", "trimesh", "DracoPy"
+_TEST_TOOLS = "pytest", "trimesh", "DracoPy", "openjd-cli"
 _TRIANGLES = {
     "one.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n",
     "one.stl": "solid one\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\n"
