@@ -188,6 +188,8 @@ def join_ranges(
     clips = {
         "assetPaths": Sdf.AssetPathArray([asset_path(one.file.absolute(), result) for one in ranges]),
         "active": Vt.Vec2dArray([(one.first, k) for k, one in enumerate(ranges)]),
+        # Without these, USD 26.8 and earlier misplace the frames of a reference that is retimed.
+        "times": Vt.Vec2dArray([(frame, frame) for frame in sorted({ranges[0].first, ranges[-1].last})]),
         "manifestAssetPath": Sdf.AssetPath(manifest),
     }
     # The clips go no higher than they must, so that the rest of a scene never looks into them.
