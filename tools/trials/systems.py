@@ -140,7 +140,7 @@ class Wine(System):
         self._temporary.mkdir(exist_ok=True)
         if not (library := self._drive_c / "windows/system32/bcryptprimitives.dll").exists():
             (source := prefix / "random.c").write_text(_RANDOM_BYTES)
-            compiler = zig() / "zig", "cc", "-target", self.target.zig
+            compiler = zig() / "zig", "cc", "-target", self.target.zig, "-O3", "-g0"
             subprocess.run([*compiler, "-shared", source, "-ladvapi32", "-o", library], check=True)
 
     def spelled(self, word: str | Path) -> str:
