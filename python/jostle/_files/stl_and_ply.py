@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -127,20 +128,24 @@ def _for_assimp(data: bytes) -> bytes:
 
 
 def _imported(path: Path, data: bytes) -> assimp_py.Scene:
+    """On Windows, assimp_py cannot open a path with accents, so it gets a copy with a plain name."""
     import assimp_py
 
+    name, before = f"model{path.suffix}", Path.cwd()
     with tempfile.TemporaryDirectory(prefix="jostle-") as folder:
-        if (respelt := _for_assimp(data)) != data:
-            (path := Path(folder, path.name)).write_bytes(respelt)
+        Path(folder, name).write_bytes(_for_assimp(data))
+        os.chdir(folder)
         try:
-            return assimp_py.import_file(str(path), assimp_py.Process_Triangulate)
+            return assimp_py.import_file(name, assimp_py.Process_Triangulate)
         except RuntimeError as error:
-            cause = " ".join(str(error).replace(str(path), path.name).split()).rpartition("': ")[2]
+            cause = " ".join(str(error).replace(name, path.name).split()).rpartition("': ")[2]
             raise ValueError(f"it is damaged, or is not {path.suffix[1:].upper()}: {cause[:200]}") from error
         except ValueError as error:
             raise ValueError(
                 "it has points or lines that belong to no face; only surfaces can be read"
             ) from error
+        finally:
+            os.chdir(before)
 
 
 def _named_meshes(node: assimp_py.Node) -> Iterator[tuple[str, int]]:
