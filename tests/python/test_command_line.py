@@ -322,3 +322,18 @@ def test_a_transform_op_that_usd_does_not_know_is_bad_input(usd):
     prop = Prop("crate", document.layout.meshes[0], name, np.eye(4))
     with pytest.raises(ValueError, match=r"USD cannot copy it.*wobble"):
         document.add("heap", [prop], np.zeros(1, int), np.eye(4)[None])
+
+
+def test_an_attribute_of_a_type_that_usd_does_not_know_is_bad_input(tmp_path):
+    (path := tmp_path / "a.usda").write_text("""#usda 1.0
+def Mesh "Tent" {
+    point3f[] points = [(0, 0, 0), (2, 0, 0), (0, 2, 0)]
+    int[] faceVertexCounts = [3]
+    int[] faceVertexIndices = [0, 1, 2]
+    def GeomSubset "Door" {
+        uniform token familyName = "materialBind"
+        wobble[] indices = [0]
+    }
+}""")
+    with pytest.raises(ValueError, match=r"USD cannot read its looks.*wrong type"):
+        open_document(path).model()

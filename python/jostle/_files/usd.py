@@ -30,6 +30,8 @@ def _refusing(failure: str) -> Iterator[None]:
         yield
     except Tf.ErrorException as error:
         raise ValueError(f"{failure}: {plain_words(error)}") from error
+    except TypeError as error:  # A file may give any attribute any type, and USD hands that on.
+        raise ValueError(f"{failure}: an attribute has a value of the wrong type ({error})") from error
 
 
 class UsdDocument(Document):
