@@ -119,8 +119,9 @@ except ValueError as error:
 def test_a_program_may_exit_while_its_daemon_threads_are_in_calls():
     assert_runs_cleanly("""
 class Slow:
-    def __del__(self, sleep=time.sleep):
-        sleep(0.15)  # Each thread asks for the interpreter meanwhile.
+    def __del__(self, lock=threading.Lock()):  # On Windows, time.sleep no longer works this late.
+        lock.acquire()
+        lock.acquire(timeout=0.15)  # Each thread asks for the interpreter meanwhile.
 sys.modules["slow"] = Slow()
 def short_calls(scene=jostle.Scene()):
     while True:
